@@ -1,0 +1,32 @@
+package emu
+
+import (
+	"image"
+	"time"
+)
+
+// Files maps relative names, in UTF-8 with forward slashes, to contents.
+type Files = map[string][]byte
+
+// Game is all that a runtime needs to start a game. Machines share it, and never change it.
+type Game struct {
+	// Package is the game's main file.
+	Package []byte
+	// Resources are the other files that came with it.
+	Resources Files
+	Settings  Settings
+}
+
+// Settings are an operator's choices for one game. Each zero value means the default.
+type Settings struct {
+	// TimerFloor is the least delay of the game's timer. Some games relied on a slow phone.
+	TimerFloor time.Duration
+	// HeapBytes is the size of the game's memory.
+	HeapBytes int
+	// Date is what the game's calendar shows at boot. Some games have an expiry date.
+	Date time.Time
+	// Screen is the display's width and height.
+	Screen image.Point
+	// PlayArea is where play happens. The agent skips scenes that change the picture outside it.
+	PlayArea image.Rectangle
+}
