@@ -1,10 +1,87 @@
 // Package tile is tilecast's lossless picture codec. docs/codec.md specifies the format.
 package tile
 
+import (
+	"fmt"
+	"image"
+	"slices"
+)
+
+// MaxWidth and MaxHeight bound each side of a picture, and MaxPixels its area:
+// 640x480 and 480x640 both fit.
+const (
+	MaxWidth  = 640
+	MaxHeight = 640
+	MaxPixels = 640 * 480
+)
+
 // Picture is one frame, row by row with no padding. Exactly one of RGB565 and XRGB is set.
 type Picture struct {
 	Width, Height int
 	RGB565        []uint16
 	// XRGB holds 0x00RRGGBB. The top byte is ignored.
 	XRGB []uint32
+}
+
+// Image returns a copy of the picture in 8-bit colour.
+func (p Picture) Image() *image.RGBA {
+	img := image.NewRGBA(image.Rect(0, 0, p.Width, p.Height))
+	for i := range p.Width * p.Height {
+		c := p.colorAt(i)
+		copy(img.Pix[4*i:], []byte{byte(c >> 16), byte(c >> 8), byte(c), 0xff})
+	}
+	return img
+}
+
+// Equal reports whether two pictures look the same, whatever their pixel formats.
+func (p Picture) Equal(q Picture) bool {
+	if p.Width != q.Width || p.Height != q.Height || p.pixelCount() != q.pixelCount() {
+		return false
+	}
+	if len(p.RGB565) > 0 && len(q.RGB565) > 0 {
+		return slices.Equal(p.RGB565, q.RGB565)
+	}
+	for i := range p.pixelCount() {
+		if p.colorAt(i) != q.colorAt(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p Picture) pixelCount() int {
+	if len(p.RGB565) > 0 {
+		return len(p.RGB565)
+	}
+	return len(p.XRGB)
+}
+
+// colorAt returns pixel i as 0x00RRGGBB.
+func (p Picture) colorAt(i int) uint32 {
+	if len(p.RGB565) > 0 {
+		return widen(p.RGB565[i])
+	}
+	return p.XRGB[i] & 0xffffff
+}
+
+// widen repeats each channel's top bits below it, so that white stays white.
+func widen(c uint16) uint32 {
+	r, g, b := uint32(c>>11), uint32(c>>5&63), uint32(c&31)
+	return (r<<3|r>>2)<<16 | (g<<2|g>>4)<<8 | b<<3 | b>>2
+}
+
+func sizeFits(width, height int) bool {
+	return width >= 1 && width <= MaxWidth && height >= 1 && height <= MaxHeight && width*height <= MaxPixels
+}
+
+func (p Picture) validate() error {
+	switch {
+	case !sizeFits(p.Width, p.Height):
+		return fmt.Errorf("tile: cannot code a %dx%d picture: the limit is 640x480, either way up", p.Width, p.Height)
+	case len(p.RGB565) > 0 && len(p.XRGB) > 0:
+		return fmt.Errorf("tile: a %dx%d picture has both RGB565 and XRGB pixels", p.Width, p.Height)
+	case p.pixelCount() != p.Width*p.Height:
+		return fmt.Errorf("tile: a %dx%d picture has %d pixels", p.Width, p.Height, p.pixelCount())
+	}
+	return nil
 }
