@@ -1,0 +1,97 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// Page is a browser's one tab.
+type Page struct {
+	t       testing.TB
+	ctx     context.Context
+	fingers map[int]Point
+}
+
+// For returns the same tab, failing t in place of the test that opened it. Subtests share a browser so.
+func (p *Page) For(t testing.TB) *Page {
+	return &Page{t: t, ctx: p.ctx, fingers: p.fingers}
+}
+
+// Do runs chromedp actions, for whatever Page has no method.
+func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
+	p.t.Helper()
+	run(p, "browser action", chromedp.Steps(actions...))
+}
+
+// Navigate opens the URL and waits for its load event.
+func (p *Page) Navigate(url string) {
+	p.t.Helper()
+	run(p, "open "+url, chromedp.Navigate(url))
+}
+
+// Eval evaluates JavaScript, awaits it if it gives a promise, and decodes the
+// value as JSON into result, unless that is nil. It is not a user's gesture.
+func (p *Page) Eval(script string, result any) {
+	p.t.Helper()
+	what := "evaluate " + abridge(script)
+	if result == nil {
+		run(p, what, chromedp.Evaluate[chromedp.Void](script, chromedp.EvalAwaitPromise))
+		return
+	}
+	value := run(p, what, chromedp.Evaluate[[]byte](script, chromedp.EvalAwaitPromise))
+	if err := json.Unmarshal(value, result); err != nil {
+		p.t.Fatalf("%s: got %q: %v", what, abridge(string(value)), err)
+	}
+}
+
+// WaitFor waits until a JavaScript expression is truthy. One that throws, or that
+// is cut short by a navigation, is tried again.
+func (p *Page) WaitFor(condition string) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	check := chromedp.Evaluate[bool]("(async () => Boolean(await ("+condition+")))()", chromedp.EvalAwaitPromise)
+	for {
+		met, err := chromedp.Run(ctx, check)
+		if met {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			p.t.Fatalf("gave up waiting for %s (last error: %v)", abridge(condition), err)
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+// Screenshot writes the viewport to a PNG file.
+func (p *Page) Screenshot(path string) {
+	p.t.Helper()
+	if err := os.WriteFile(path, run(p, "take a screenshot", chromedp.CaptureScreenshot()), 0o600); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func run[T any](p *Page, what string, action chromedp.Action[T]) T {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, patience)
+	defer cancel()
+	result, err := chromedp.Run(ctx, action)
+	if err != nil {
+		p.t.Fatalf("%s: %v", what, err)
+	}
+	return result
+}
+
+func abridge(text string) string {
+	const limit = 200
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit]) + "..."
+	}
+	return text
+}
