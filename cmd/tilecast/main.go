@@ -1,0 +1,56 @@
+// Tilecast runs feature-phone games on a server and plays them in any browser.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Run runCommand `cmd:"" help:"Play a game file with no server, as fast as possible."`
+}
+
+// console is where a command writes: results to out, progress and logs to err.
+type console struct {
+	out, err io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := execute(ctx, os.Args[1:], console{os.Stdout, os.Stderr}); err != nil {
+		fmt.Fprintln(os.Stderr, "tilecast:", oneLine(err))
+		os.Exit(1)
+	}
+}
+
+func execute(ctx context.Context, args []string, con console) error {
+	parser, err := kong.New(&commands{},
+		kong.Name("tilecast"),
+		kong.Description("Cloud gaming for feature-phone games."),
+		kong.DefaultEnvars("TILECAST"),
+		kong.Writers(con.out, con.err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(con),
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fmt.Errorf("%w; see tilecast --help", err)
+	}
+	return command.Run()
+}
+
+func oneLine(err error) string {
+	return strings.NewReplacer("\n", "; ", "\r", " ").Replace(err.Error())
+}

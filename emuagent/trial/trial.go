@@ -1,0 +1,86 @@
+// Package trial plays a game with no server, on a virtual clock, as fast as it can.
+package trial
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// Outcome is how a trial ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OK     Outcome = "ok"     // the game ran to the end of the trial
+	Exited Outcome = "exited" // the game closed itself
+	Fault  Outcome = "fault"  // the game crashed
+)
+
+// Config says how to play.
+type Config struct {
+	Runtime  emu.Runtime
+	Duration time.Duration
+	Keys     keyscript.Script
+	// Observe, if set, gets every event of the game.
+	Observe func(emu.Event)
+}
+
+// Result is what a trial saw.
+type Result struct {
+	Outcome Outcome
+	// Fault is the cause when the outcome is Fault.
+	Fault error
+	// Frames counts the flushes that changed the picture.
+	Frames         int
+	DistinctFrames int
+	LastChange     time.Duration
+	// Picture is the last one drawn. Its size is zero if there was none.
+	Picture tile.Picture
+}
+
+// Play runs the game from boot. It fails only if the game does not load or ctx ends.
+func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
+	result := Result{Outcome: OK}
+	player := config.Keys.Start()
+	machine, err := config.Runtime.Start(game, nil, func(event emu.Event) {
+		if frame, ok := event.(emu.Frame); ok && !frame.Picture.Equal(result.Picture) {
+			result.Picture = emu.CopyPicture(result.Picture, frame.Picture)
+			result.Frames++
+			result.LastChange = frame.Time
+			player.See(frame.Picture)
+		}
+		if config.Observe != nil {
+			config.Observe(event)
+		}
+	})
+	if err != nil {
+		return Result{}, err
+	}
+
+	// The machine is not closed: what a game draws as it saves is no part of the trial.
+	for now := time.Duration(0); now <= config.Duration; {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		for player.Due() <= now {
+			machine.Input(now, player.Take())
+		}
+		next, err := machine.Step(now)
+		if errors.Is(err, emu.ErrExited) {
+			result.Outcome = Exited
+			break
+		}
+		if err != nil {
+			result.Outcome, result.Fault = Fault, err
+			break
+		}
+		now = max(now, min(next, player.Due()))
+	}
+	result.DistinctFrames = player.DistinctPictures()
+	return result, nil
+}

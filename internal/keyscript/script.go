@@ -1,0 +1,119 @@
+// Package keyscript plays the part of a player: it gives timed inputs from a file or a seed.
+package keyscript
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/textfile"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// Never is when the next input of a finished script is due.
+const Never = time.Duration(math.MaxInt64)
+
+const (
+	shortPress   = 120 * time.Millisecond
+	maxFileBytes = 4 << 20
+)
+
+// Script is a plan of inputs that any number of players can follow. The zero Script has none.
+type Script struct {
+	steps  []step
+	random bool
+	seed   uint64
+}
+
+type step struct {
+	at    time.Duration
+	input *playpb.Input
+}
+
+// Random is the script that presses keys by the given seed.
+func Random(seed uint64) Script {
+	return Script{random: true, seed: seed}
+}
+
+// Load takes "random:SEED" or the path of a file.
+func Load(name string) (Script, error) {
+	if digits, ok := strings.CutPrefix(name, "random:"); ok {
+		seed, err := strconv.ParseUint(digits, 10, 64)
+		if err != nil {
+			return Script{}, fmt.Errorf("the seed in %q is not a whole number; try random:1", name)
+		}
+		return Random(seed), nil
+	}
+	text, err := textfile.Read(name, maxFileBytes)
+	if err != nil {
+		return Script{}, fmt.Errorf("%w; keys are random:SEED or a file", err)
+	}
+	script, err := Parse(text)
+	if err != nil {
+		return Script{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return script, nil
+}
+
+// Player follows a script once.
+type Player struct {
+	steps   []step
+	presser *presser
+	taken   uint32
+
+	seen     map[uint64]struct{}
+	hashSeed maphash.Seed
+	scratch  []byte
+}
+
+// Start returns a player at the script's beginning.
+func (s Script) Start() *Player {
+	player := &Player{steps: s.steps, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed()}
+	if s.random {
+		player.presser = newPresser(s.seed)
+	}
+	return player
+}
+
+// Due is the time of the next input, or Never.
+func (p *Player) Due() time.Duration {
+	switch {
+	case p.presser != nil:
+		return p.presser.due
+	case len(p.steps) > 0:
+		return p.steps[0].at
+	default:
+		return Never
+	}
+}
+
+// Take returns the input that is due next, numbered from 1.
+func (p *Player) Take() *playpb.Input {
+	p.taken++
+	if p.presser != nil {
+		input := p.presser.take(len(p.seen))
+		input.Number = p.taken
+		return input
+	}
+	next := p.steps[0]
+	p.steps = p.steps[1:]
+	return &playpb.Input{Number: p.taken, Kind: next.input.GetKind()}
+}
+
+// See shows the player a picture. Random keys react to a game that shows nothing new.
+func (p *Player) See(picture tile.Picture) {
+	// Appending slices of fixed-size numbers cannot fail.
+	p.scratch, _ = binary.Append(p.scratch[:0], binary.LittleEndian, picture.RGB565)
+	p.scratch, _ = binary.Append(p.scratch, binary.LittleEndian, picture.XRGB)
+	p.seen[maphash.Bytes(p.hashSeed, p.scratch)] = struct{}{}
+}
+
+// DistinctPictures is how many different pictures the player has seen.
+func (p *Player) DistinctPictures() int {
+	return len(p.seen)
+}
