@@ -1,0 +1,93 @@
+// Package webclient serves the web player. Its TypeScript and CSS are embedded as source and
+// bundled at start-up, so that building tilecast needs nothing but Go.
+package webclient
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"net/http"
+	"regexp"
+)
+
+//go:embed src
+var source embed.FS
+
+// Handler returns the player: the library at /, a game at /play/ID, and their assets.
+func Handler() (http.Handler, error) {
+	script, err := bundle(source, "src/main.ts")
+	if err != nil {
+		return nil, err
+	}
+	style, err := bundle(source, "src/style/main.css")
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := source.ReadFile("src/manifest.json")
+	if err != nil {
+		return nil, err
+	}
+	icon, err := iconPNG()
+	if err != nil {
+		return nil, err
+	}
+
+	mux := http.NewServeMux()
+	// A name that changes with the content can be cached for ever.
+	mountHashed := func(extension string, content *asset) string {
+		path := "/assets/player-" + content.digest + extension
+		content.immutable = true
+		mux.Handle("GET "+path, content)
+		return path
+	}
+	page, err := renderPage(pageLinks{
+		Script: mountHashed(".js", newAsset("text/javascript; charset=utf-8", script)),
+		Style:  mountHashed(".css", newAsset("text/css; charset=utf-8", style)),
+	})
+	if err != nil {
+		return nil, err
+	}
+	mux.Handle("GET /{$}", page)
+	mux.Handle("GET /play/{game}", page)
+	mux.Handle("GET /manifest.json", newAsset("application/manifest+json", manifest))
+	mux.Handle("GET /icon.png", newAsset("image/png", icon))
+	return secured(mux), nil
+}
+
+type pageLinks struct{ Script, Style string }
+
+func renderPage(links pageLinks) (*asset, error) {
+	page, err := template.ParseFS(source, "src/index.html")
+	if err != nil {
+		return nil, fmt.Errorf("read the player's page: %w", err)
+	}
+	var html bytes.Buffer
+	if err := page.Execute(&html, links); err != nil {
+		return nil, fmt.Errorf("render the player's page: %w", err)
+	}
+	return newAsset("text/html; charset=utf-8", html.Bytes()), nil
+}
+
+func secured(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy(r.Host))
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		next.ServeHTTP(w, r)
+	})
+}
+
+var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+(:[0-9]+)?$`)
+
+func contentPolicy(host string) string {
+	connect := "'self'"
+	// Early versions of Safari 15 do not count a WebSocket to the page's own host as 'self'.
+	if plainHost.MatchString(host) {
+		connect += " ws://" + host + " wss://" + host
+	}
+	return "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; " +
+		"img-src 'self' blob:; media-src blob: data:; connect-src " + connect + "; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+}
