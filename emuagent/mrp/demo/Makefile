@@ -1,0 +1,29 @@
+# Builds the committed packages. They come out the same, byte for byte, from any clang and lld 14.
+CLANG ?= clang
+LLD ?= ld.lld
+OUT ?= .
+BUILD ?= build
+
+CFLAGS = --target=armv5te-none-eabi -mthumb -mfloat-abi=soft -Os -std=c17 -ffreestanding -fPIE \
+	-ffunction-sections -fdata-sections -Wall -Wextra -Werror -Isrc/sdk -include hidden.h
+LDFLAGS = -pie --no-dynamic-linker -z norelro --gc-sections --oformat binary -T src/sdk/ext.ld
+
+.PHONY: all
+.SECONDARY:
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+
+all: $(OUT)/demo.mrp $(OUT)/flash.mrp $(OUT)/probe/probe.mrp $(OUT)/probe/cutscene.mrp
+
+objects = $(patsubst src/%.c,$(BUILD)/%.o,$(sort $(wildcard src/$(1)/*.c)))
+
+$(OUT)/%.mrp: $(BUILD)/$$(*F).ext $$(wildcard src/$$(*F)/game.json src/$$(*F)/assets/* internal/pack/*.go)
+	@mkdir -p $(@D)
+	go run ./internal/pack src/$(*F) $< $@
+
+$(BUILD)/%.ext: $(call objects,sdk) $$(call objects,$$*) src/sdk/ext.ld
+	$(LLD) $(LDFLAGS) -o $@ $(filter %.o,$^)
+
+$(BUILD)/%.o: src/%.c $(wildcard src/*/*.h) Makefile
+	@mkdir -p $(@D)
+	$(CLANG) $(CFLAGS) -c -o $@ $<
