@@ -192,6 +192,14 @@ const (
 	NoticeKind_NOTICE_KIND_NETWORK_REFUSED NoticeKind = 2
 	// The game could not write a file, because its saves are at their quota.
 	NoticeKind_NOTICE_KIND_SAVES_FULL NoticeKind = 3
+	// The place where the player left off could not be restored. The game began from boot.
+	NoticeKind_NOTICE_KIND_PLACE_LOST  NoticeKind = 4
+	NoticeKind_NOTICE_KIND_SLOT_SAVED  NoticeKind = 5
+	NoticeKind_NOTICE_KIND_SLOT_LOADED NoticeKind = 6
+	// The slot could not be saved or loaded. The game goes on as it was.
+	NoticeKind_NOTICE_KIND_SLOT_FAILED NoticeKind = 7
+	// The connection will end with END_REASON_IDLE unless an input comes soon.
+	NoticeKind_NOTICE_KIND_IDLE NoticeKind = 8
 )
 
 // Enum value maps for NoticeKind.
@@ -201,12 +209,22 @@ var (
 		1: "NOTICE_KIND_PAYMENT_REFUSED",
 		2: "NOTICE_KIND_NETWORK_REFUSED",
 		3: "NOTICE_KIND_SAVES_FULL",
+		4: "NOTICE_KIND_PLACE_LOST",
+		5: "NOTICE_KIND_SLOT_SAVED",
+		6: "NOTICE_KIND_SLOT_LOADED",
+		7: "NOTICE_KIND_SLOT_FAILED",
+		8: "NOTICE_KIND_IDLE",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
 		"NOTICE_KIND_PAYMENT_REFUSED": 1,
 		"NOTICE_KIND_NETWORK_REFUSED": 2,
 		"NOTICE_KIND_SAVES_FULL":      3,
+		"NOTICE_KIND_PLACE_LOST":      4,
+		"NOTICE_KIND_SLOT_SAVED":      5,
+		"NOTICE_KIND_SLOT_LOADED":     6,
+		"NOTICE_KIND_SLOT_FAILED":     7,
+		"NOTICE_KIND_IDLE":            8,
 	}
 )
 
@@ -253,6 +271,10 @@ const (
 	EndReason_END_REASON_REFUSED EndReason = 5
 	// The server is stopping.
 	EndReason_END_REASON_SHUTDOWN EndReason = 6
+	// The player did nothing for long. The game is held, as after a dropped connection.
+	EndReason_END_REASON_IDLE EndReason = 7
+	// The operator ended the game.
+	EndReason_END_REASON_OPERATOR EndReason = 8
 )
 
 // Enum value maps for EndReason.
@@ -265,6 +287,8 @@ var (
 		4: "END_REASON_TAKEN_OVER",
 		5: "END_REASON_REFUSED",
 		6: "END_REASON_SHUTDOWN",
+		7: "END_REASON_IDLE",
+		8: "END_REASON_OPERATOR",
 	}
 	EndReason_value = map[string]int32{
 		"END_REASON_UNSPECIFIED": 0,
@@ -274,6 +298,8 @@ var (
 		"END_REASON_TAKEN_OVER":  4,
 		"END_REASON_REFUSED":     5,
 		"END_REASON_SHUTDOWN":    6,
+		"END_REASON_IDLE":        7,
+		"END_REASON_OPERATOR":    8,
 	}
 )
 
@@ -389,6 +415,9 @@ type Up struct {
 	//	*Up_PictureReset
 	//	*Up_DataSaver
 	//	*Up_Quit
+	//	*Up_Restart
+	//	*Up_SaveSlot
+	//	*Up_LoadSlot
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -485,6 +514,33 @@ func (x *Up) GetQuit() *Quit {
 	return nil
 }
 
+func (x *Up) GetRestart() *Restart {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Restart); ok {
+			return x.Restart
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetSaveSlot() *Slot {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_SaveSlot); ok {
+			return x.SaveSlot
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetLoadSlot() *Slot {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_LoadSlot); ok {
+			return x.LoadSlot
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -513,6 +569,18 @@ type Up_Quit struct {
 	Quit *Quit `protobuf:"bytes,6,opt,name=quit,proto3,oneof"`
 }
 
+type Up_Restart struct {
+	Restart *Restart `protobuf:"bytes,7,opt,name=restart,proto3,oneof"`
+}
+
+type Up_SaveSlot struct {
+	SaveSlot *Slot `protobuf:"bytes,8,opt,name=save_slot,json=saveSlot,proto3,oneof"`
+}
+
+type Up_LoadSlot struct {
+	LoadSlot *Slot `protobuf:"bytes,9,opt,name=load_slot,json=loadSlot,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Input) isUp_Kind() {}
@@ -524,6 +592,12 @@ func (*Up_PictureReset) isUp_Kind() {}
 func (*Up_DataSaver) isUp_Kind() {}
 
 func (*Up_Quit) isUp_Kind() {}
+
+func (*Up_Restart) isUp_Kind() {}
+
+func (*Up_SaveSlot) isUp_Kind() {}
+
+func (*Up_LoadSlot) isUp_Kind() {}
 
 // Down is a message from the agent. A player ignores kinds that it does not know.
 type Down struct {
@@ -812,8 +886,10 @@ type Welcome struct {
 	// The protocol version that this connection uses.
 	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// The game goes on where it was. Otherwise it began from boot.
-	Resumed       bool   `protobuf:"varint,2,opt,name=resumed,proto3" json:"resumed,omitempty"`
-	GameTimeMs    uint32 `protobuf:"varint,3,opt,name=game_time_ms,json=gameTimeMs,proto3" json:"game_time_ms,omitempty"`
+	Resumed    bool   `protobuf:"varint,2,opt,name=resumed,proto3" json:"resumed,omitempty"`
+	GameTimeMs uint32 `protobuf:"varint,3,opt,name=game_time_ms,json=gameTimeMs,proto3" json:"game_time_ms,omitempty"`
+	// How many slots the player can save this game in. 0 if it has no snapshots.
+	Slots         uint32 `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -865,6 +941,13 @@ func (x *Welcome) GetResumed() bool {
 func (x *Welcome) GetGameTimeMs() uint32 {
 	if x != nil {
 		return x.GameTimeMs
+	}
+	return 0
+}
+
+func (x *Welcome) GetSlots() uint32 {
+	if x != nil {
+		return x.Slots
 	}
 	return 0
 }
@@ -1104,7 +1187,9 @@ type Report struct {
 	// A piece came out of order, or its repeat came first, since the last report.
 	Loss bool `protobuf:"varint,2,opt,name=loss,proto3" json:"loss,omitempty"`
 	// If not 0, the agent answers at once with a Heartbeat that echoes it.
-	Ping          uint32 `protobuf:"varint,3,opt,name=ping,proto3" json:"ping,omitempty"`
+	Ping uint32 `protobuf:"varint,3,opt,name=ping,proto3" json:"ping,omitempty"`
+	// How long ago the last of those pieces arrived, so that the agent can tell the round trip.
+	WaitedMs      uint32 `protobuf:"varint,4,opt,name=waited_ms,json=waitedMs,proto3" json:"waited_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1156,6 +1241,13 @@ func (x *Report) GetLoss() bool {
 func (x *Report) GetPing() uint32 {
 	if x != nil {
 		return x.Ping
+	}
+	return 0
+}
+
+func (x *Report) GetWaitedMs() uint32 {
+	if x != nil {
+		return x.WaitedMs
 	}
 	return 0
 }
@@ -1302,6 +1394,7 @@ func (x *DataSaver) GetBytesPerSecond() uint32 {
 	return 0
 }
 
+// Quit ends the visit. Where it can, the agent keeps the game's place for the next.
 type Quit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1338,6 +1431,88 @@ func (*Quit) Descriptor() ([]byte, []int) {
 	return file_proto_playpb_play_proto_rawDescGZIP(), []int{11}
 }
 
+// Restart boots the game again from its own save files.
+type Restart struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Restart) Reset() {
+	*x = Restart{}
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Restart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Restart) ProtoMessage() {}
+
+func (x *Restart) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Restart.ProtoReflect.Descriptor instead.
+func (*Restart) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
+}
+
+// Slot names a place for a snapshot, from 1. A Notice tells how saving or loading went.
+type Slot struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Number        uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Slot) Reset() {
+	*x = Slot{}
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Slot) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Slot) ProtoMessage() {}
+
+func (x *Slot) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Slot.ProtoReflect.Descriptor instead.
+func (*Slot) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Slot) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 type Frame struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One coded picture. See docs/codec.md.
@@ -1351,7 +1526,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1538,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1551,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Frame) GetData() []byte {
@@ -1407,7 +1582,7 @@ type Clip struct {
 
 func (x *Clip) Reset() {
 	*x = Clip{}
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1419,7 +1594,7 @@ func (x *Clip) String() string {
 func (*Clip) ProtoMessage() {}
 
 func (x *Clip) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1432,7 +1607,7 @@ func (x *Clip) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clip.ProtoReflect.Descriptor instead.
 func (*Clip) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Clip) GetDigest() []byte {
@@ -1471,7 +1646,7 @@ type Sound struct {
 
 func (x *Sound) Reset() {
 	*x = Sound{}
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1483,7 +1658,7 @@ func (x *Sound) String() string {
 func (*Sound) ProtoMessage() {}
 
 func (x *Sound) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1496,7 +1671,7 @@ func (x *Sound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sound.ProtoReflect.Descriptor instead.
 func (*Sound) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Sound) GetChannel() uint32 {
@@ -1537,7 +1712,7 @@ type Volume struct {
 
 func (x *Volume) Reset() {
 	*x = Volume{}
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1549,7 +1724,7 @@ func (x *Volume) String() string {
 func (*Volume) ProtoMessage() {}
 
 func (x *Volume) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,7 +1737,7 @@ func (x *Volume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Volume.ProtoReflect.Descriptor instead.
 func (*Volume) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Volume) GetPercent() uint32 {
@@ -1582,7 +1757,7 @@ type Vibration struct {
 
 func (x *Vibration) Reset() {
 	*x = Vibration{}
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1594,7 +1769,7 @@ func (x *Vibration) String() string {
 func (*Vibration) ProtoMessage() {}
 
 func (x *Vibration) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1607,7 +1782,7 @@ func (x *Vibration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vibration.ProtoReflect.Descriptor instead.
 func (*Vibration) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Vibration) GetMs() uint32 {
@@ -1639,7 +1814,7 @@ type Prompt struct {
 
 func (x *Prompt) Reset() {
 	*x = Prompt{}
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1651,7 +1826,7 @@ func (x *Prompt) String() string {
 func (*Prompt) ProtoMessage() {}
 
 func (x *Prompt) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1664,7 +1839,7 @@ func (x *Prompt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
 func (*Prompt) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Prompt) GetId() uint32 {
@@ -1737,7 +1912,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1749,7 +1924,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1762,7 +1937,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Answer) GetPrompt() uint32 {
@@ -1803,7 +1978,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1815,7 +1990,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1828,7 +2003,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Notice) GetKind() NoticeKind {
@@ -1850,7 +2025,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1862,7 +2037,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1875,7 +2050,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *End) GetReason() EndReason {
@@ -1901,7 +2076,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x16\n" +
-	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xce\x02\n" +
+	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xf3\x03\n" +
 	"\x02Up\x12/\n" +
 	"\x05hello\x18\x01 \x01(\v2\x17.tilecast.play.v1.HelloH\x00R\x05hello\x12/\n" +
 	"\x05input\x18\x02 \x01(\v2\x17.tilecast.play.v1.InputH\x00R\x05input\x122\n" +
@@ -1909,7 +2084,10 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\rpicture_reset\x18\x04 \x01(\v2\x17.tilecast.play.v1.ResetH\x00R\fpictureReset\x12<\n" +
 	"\n" +
 	"data_saver\x18\x05 \x01(\v2\x1b.tilecast.play.v1.DataSaverH\x00R\tdataSaver\x12,\n" +
-	"\x04quit\x18\x06 \x01(\v2\x16.tilecast.play.v1.QuitH\x00R\x04quitB\x06\n" +
+	"\x04quit\x18\x06 \x01(\v2\x16.tilecast.play.v1.QuitH\x00R\x04quit\x125\n" +
+	"\arestart\x18\a \x01(\v2\x19.tilecast.play.v1.RestartH\x00R\arestart\x125\n" +
+	"\tsave_slot\x18\b \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bsaveSlot\x125\n" +
+	"\tload_slot\x18\t \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bloadSlotB\x06\n" +
 	"\x04kind\"\x96\x04\n" +
 	"\x04Down\x12/\n" +
 	"\x05frame\x18\x01 \x01(\v2\x17.tilecast.play.v1.FrameH\x00R\x05frame\x125\n" +
@@ -1929,12 +2107,13 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x1d\n" +
 	"\n" +
 	"cache_list\x18\x03 \x01(\fR\tcacheList\x12(\n" +
-	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"_\n" +
+	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"u\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\x12 \n" +
 	"\fgame_time_ms\x18\x03 \x01(\rR\n" +
-	"gameTimeMs\"\x83\x03\n" +
+	"gameTimeMs\x12\x14\n" +
+	"\x05slots\x18\x04 \x01(\rR\x05slots\"\x83\x03\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x122\n" +
 	"\bkey_down\x18\x02 \x01(\x0e2\x15.tilecast.play.v1.KeyH\x00R\akeyDown\x12.\n" +
@@ -1949,11 +2128,12 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x04kind\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\rR\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\rR\x01y\"H\n" +
+	"\x01y\x18\x02 \x01(\rR\x01y\"e\n" +
 	"\x06Report\x12\x16\n" +
 	"\x06pieces\x18\x01 \x01(\rR\x06pieces\x12\x12\n" +
 	"\x04loss\x18\x02 \x01(\bR\x04loss\x12\x12\n" +
-	"\x04ping\x18\x03 \x01(\rR\x04ping\"A\n" +
+	"\x04ping\x18\x03 \x01(\rR\x04ping\x12\x1b\n" +
+	"\twaited_ms\x18\x04 \x01(\rR\bwaitedMs\"A\n" +
 	"\tHeartbeat\x12\x12\n" +
 	"\x04ping\x18\x01 \x01(\rR\x04ping\x12 \n" +
 	"\fgame_time_ms\x18\x02 \x01(\rR\n" +
@@ -1963,7 +2143,10 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"cache_list\x18\x01 \x01(\fR\tcacheList\"5\n" +
 	"\tDataSaver\x12(\n" +
 	"\x10bytes_per_second\x18\x01 \x01(\rR\x0ebytesPerSecond\"\x06\n" +
-	"\x04Quit\"1\n" +
+	"\x04Quit\"\t\n" +
+	"\aRestart\"\x1e\n" +
+	"\x04Slot\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\"1\n" +
 	"\x05Frame\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\rR\x05input\"F\n" +
@@ -2033,13 +2216,18 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\x87\x01\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\x8f\x02\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bNOTICE_KIND_PAYMENT_REFUSED\x10\x01\x12\x1f\n" +
 	"\x1bNOTICE_KIND_NETWORK_REFUSED\x10\x02\x12\x1a\n" +
-	"\x16NOTICE_KIND_SAVES_FULL\x10\x03*\xb5\x01\n" +
+	"\x16NOTICE_KIND_SAVES_FULL\x10\x03\x12\x1a\n" +
+	"\x16NOTICE_KIND_PLACE_LOST\x10\x04\x12\x1a\n" +
+	"\x16NOTICE_KIND_SLOT_SAVED\x10\x05\x12\x1b\n" +
+	"\x17NOTICE_KIND_SLOT_LOADED\x10\x06\x12\x1b\n" +
+	"\x17NOTICE_KIND_SLOT_FAILED\x10\a\x12\x14\n" +
+	"\x10NOTICE_KIND_IDLE\x10\b*\xe3\x01\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEND_REASON_QUIT\x10\x01\x12\x15\n" +
@@ -2047,7 +2235,9 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10END_REASON_FAULT\x10\x03\x12\x19\n" +
 	"\x15END_REASON_TAKEN_OVER\x10\x04\x12\x16\n" +
 	"\x12END_REASON_REFUSED\x10\x05\x12\x17\n" +
-	"\x13END_REASON_SHUTDOWN\x10\x06B0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
+	"\x13END_REASON_SHUTDOWN\x10\x06\x12\x13\n" +
+	"\x0fEND_REASON_IDLE\x10\a\x12\x17\n" +
+	"\x13END_REASON_OPERATOR\x10\bB0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
 
 var (
 	file_proto_playpb_play_proto_rawDescOnce sync.Once
@@ -2062,7 +2252,7 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_proto_playpb_play_proto_goTypes = []any{
 	(Key)(0),          // 0: tilecast.play.v1.Key
 	(PromptKind)(0),   // 1: tilecast.play.v1.PromptKind
@@ -2080,15 +2270,17 @@ var file_proto_playpb_play_proto_goTypes = []any{
 	(*Reset)(nil),     // 13: tilecast.play.v1.Reset
 	(*DataSaver)(nil), // 14: tilecast.play.v1.DataSaver
 	(*Quit)(nil),      // 15: tilecast.play.v1.Quit
-	(*Frame)(nil),     // 16: tilecast.play.v1.Frame
-	(*Clip)(nil),      // 17: tilecast.play.v1.Clip
-	(*Sound)(nil),     // 18: tilecast.play.v1.Sound
-	(*Volume)(nil),    // 19: tilecast.play.v1.Volume
-	(*Vibration)(nil), // 20: tilecast.play.v1.Vibration
-	(*Prompt)(nil),    // 21: tilecast.play.v1.Prompt
-	(*Answer)(nil),    // 22: tilecast.play.v1.Answer
-	(*Notice)(nil),    // 23: tilecast.play.v1.Notice
-	(*End)(nil),       // 24: tilecast.play.v1.End
+	(*Restart)(nil),   // 16: tilecast.play.v1.Restart
+	(*Slot)(nil),      // 17: tilecast.play.v1.Slot
+	(*Frame)(nil),     // 18: tilecast.play.v1.Frame
+	(*Clip)(nil),      // 19: tilecast.play.v1.Clip
+	(*Sound)(nil),     // 20: tilecast.play.v1.Sound
+	(*Volume)(nil),    // 21: tilecast.play.v1.Volume
+	(*Vibration)(nil), // 22: tilecast.play.v1.Vibration
+	(*Prompt)(nil),    // 23: tilecast.play.v1.Prompt
+	(*Answer)(nil),    // 24: tilecast.play.v1.Answer
+	(*Notice)(nil),    // 25: tilecast.play.v1.Notice
+	(*End)(nil),       // 26: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
 	7,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
@@ -2097,30 +2289,33 @@ var file_proto_playpb_play_proto_depIdxs = []int32{
 	13, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
 	14, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
 	15, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
-	16, // 6: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	8,  // 7: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	12, // 8: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	17, // 9: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	18, // 10: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	19, // 11: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	20, // 12: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	21, // 13: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	23, // 14: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	24, // 15: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	0,  // 16: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	0,  // 17: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	10, // 18: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	10, // 19: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	10, // 20: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	22, // 21: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	1,  // 22: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	2,  // 23: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	3,  // 24: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	16, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
+	17, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
+	17, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
+	18, // 9: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	8,  // 10: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	12, // 11: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	19, // 12: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	20, // 13: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	21, // 14: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	22, // 15: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	23, // 16: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	25, // 17: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	26, // 18: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	0,  // 19: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	0,  // 20: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	10, // 21: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	10, // 22: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	10, // 23: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	24, // 24: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	1,  // 25: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	2,  // 26: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	3,  // 27: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -2135,6 +2330,9 @@ func file_proto_playpb_play_proto_init() {
 		(*Up_PictureReset)(nil),
 		(*Up_DataSaver)(nil),
 		(*Up_Quit)(nil),
+		(*Up_Restart)(nil),
+		(*Up_SaveSlot)(nil),
+		(*Up_LoadSlot)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[2].OneofWrappers = []any{
 		(*Down_Frame)(nil),
@@ -2163,7 +2361,7 @@ func file_proto_playpb_play_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

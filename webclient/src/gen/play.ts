@@ -99,6 +99,11 @@ export const enum NoticeKind {
   NOTICE_KIND_PAYMENT_REFUSED = "NOTICE_KIND_PAYMENT_REFUSED",
   NOTICE_KIND_NETWORK_REFUSED = "NOTICE_KIND_NETWORK_REFUSED",
   NOTICE_KIND_SAVES_FULL = "NOTICE_KIND_SAVES_FULL",
+  NOTICE_KIND_PLACE_LOST = "NOTICE_KIND_PLACE_LOST",
+  NOTICE_KIND_SLOT_SAVED = "NOTICE_KIND_SLOT_SAVED",
+  NOTICE_KIND_SLOT_LOADED = "NOTICE_KIND_SLOT_LOADED",
+  NOTICE_KIND_SLOT_FAILED = "NOTICE_KIND_SLOT_FAILED",
+  NOTICE_KIND_IDLE = "NOTICE_KIND_IDLE",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -106,6 +111,11 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_PAYMENT_REFUSED: 1,
   NOTICE_KIND_NETWORK_REFUSED: 2,
   NOTICE_KIND_SAVES_FULL: 3,
+  NOTICE_KIND_PLACE_LOST: 4,
+  NOTICE_KIND_SLOT_SAVED: 5,
+  NOTICE_KIND_SLOT_LOADED: 6,
+  NOTICE_KIND_SLOT_FAILED: 7,
+  NOTICE_KIND_IDLE: 8,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -113,6 +123,11 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   1: NoticeKind.NOTICE_KIND_PAYMENT_REFUSED,
   2: NoticeKind.NOTICE_KIND_NETWORK_REFUSED,
   3: NoticeKind.NOTICE_KIND_SAVES_FULL,
+  4: NoticeKind.NOTICE_KIND_PLACE_LOST,
+  5: NoticeKind.NOTICE_KIND_SLOT_SAVED,
+  6: NoticeKind.NOTICE_KIND_SLOT_LOADED,
+  7: NoticeKind.NOTICE_KIND_SLOT_FAILED,
+  8: NoticeKind.NOTICE_KIND_IDLE,
 };
 
 export const enum EndReason {
@@ -123,6 +138,8 @@ export const enum EndReason {
   END_REASON_TAKEN_OVER = "END_REASON_TAKEN_OVER",
   END_REASON_REFUSED = "END_REASON_REFUSED",
   END_REASON_SHUTDOWN = "END_REASON_SHUTDOWN",
+  END_REASON_IDLE = "END_REASON_IDLE",
+  END_REASON_OPERATOR = "END_REASON_OPERATOR",
 }
 
 export const encodeEndReason: { [key: string]: number } = {
@@ -133,6 +150,8 @@ export const encodeEndReason: { [key: string]: number } = {
   END_REASON_TAKEN_OVER: 4,
   END_REASON_REFUSED: 5,
   END_REASON_SHUTDOWN: 6,
+  END_REASON_IDLE: 7,
+  END_REASON_OPERATOR: 8,
 };
 
 export const decodeEndReason: { [key: number]: EndReason } = {
@@ -143,6 +162,8 @@ export const decodeEndReason: { [key: number]: EndReason } = {
   4: EndReason.END_REASON_TAKEN_OVER,
   5: EndReason.END_REASON_REFUSED,
   6: EndReason.END_REASON_SHUTDOWN,
+  7: EndReason.END_REASON_IDLE,
+  8: EndReason.END_REASON_OPERATOR,
 };
 
 export interface Piece {
@@ -241,6 +262,9 @@ export interface Up {
   picture_reset?: Reset;
   data_saver?: DataSaver;
   quit?: Quit;
+  restart?: Restart;
+  save_slot?: Slot;
+  load_slot?: Slot;
 }
 
 export function encodeUp(message: Up): Uint8Array {
@@ -315,6 +339,39 @@ function _encodeUp(message: Up, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Restart restart = 7;
+  let $restart = message.restart;
+  if ($restart !== undefined) {
+    writeVarint32(bb, 58);
+    let nested = popByteBuffer();
+    _encodeRestart($restart, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Slot save_slot = 8;
+  let $save_slot = message.save_slot;
+  if ($save_slot !== undefined) {
+    writeVarint32(bb, 66);
+    let nested = popByteBuffer();
+    _encodeSlot($save_slot, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Slot load_slot = 9;
+  let $load_slot = message.load_slot;
+  if ($load_slot !== undefined) {
+    writeVarint32(bb, 74);
+    let nested = popByteBuffer();
+    _encodeSlot($load_slot, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeUp(binary: Uint8Array): Up {
@@ -375,6 +432,30 @@ function _decodeUp(bb: ByteBuffer): Up {
       case 6: {
         let limit = pushTemporaryLength(bb);
         message.quit = _decodeQuit(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Restart restart = 7;
+      case 7: {
+        let limit = pushTemporaryLength(bb);
+        message.restart = _decodeRestart(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Slot save_slot = 8;
+      case 8: {
+        let limit = pushTemporaryLength(bb);
+        message.save_slot = _decodeSlot(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Slot load_slot = 9;
+      case 9: {
+        let limit = pushTemporaryLength(bb);
+        message.load_slot = _decodeSlot(bb);
         bb.limit = limit;
         break;
       }
@@ -713,6 +794,7 @@ export interface Welcome {
   version?: number;
   resumed?: boolean;
   game_time_ms?: number;
+  slots?: number;
 }
 
 export function encodeWelcome(message: Welcome): Uint8Array {
@@ -741,6 +823,13 @@ function _encodeWelcome(message: Welcome, bb: ByteBuffer): void {
   if ($game_time_ms !== undefined) {
     writeVarint32(bb, 24);
     writeVarint32(bb, $game_time_ms);
+  }
+
+  // optional uint32 slots = 4;
+  let $slots = message.slots;
+  if ($slots !== undefined) {
+    writeVarint32(bb, 32);
+    writeVarint32(bb, $slots);
   }
 }
 
@@ -773,6 +862,12 @@ function _decodeWelcome(bb: ByteBuffer): Welcome {
       // optional uint32 game_time_ms = 3;
       case 3: {
         message.game_time_ms = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional uint32 slots = 4;
+      case 4: {
+        message.slots = readVarint32(bb) >>> 0;
         break;
       }
 
@@ -1018,6 +1113,7 @@ export interface Report {
   pieces?: number;
   loss?: boolean;
   ping?: number;
+  waited_ms?: number;
 }
 
 export function encodeReport(message: Report): Uint8Array {
@@ -1046,6 +1142,13 @@ function _encodeReport(message: Report, bb: ByteBuffer): void {
   if ($ping !== undefined) {
     writeVarint32(bb, 24);
     writeVarint32(bb, $ping);
+  }
+
+  // optional uint32 waited_ms = 4;
+  let $waited_ms = message.waited_ms;
+  if ($waited_ms !== undefined) {
+    writeVarint32(bb, 32);
+    writeVarint32(bb, $waited_ms);
   }
 }
 
@@ -1078,6 +1181,12 @@ function _decodeReport(bb: ByteBuffer): Report {
       // optional uint32 ping = 3;
       case 3: {
         message.ping = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional uint32 waited_ms = 4;
+      case 4: {
+        message.waited_ms = readVarint32(bb) >>> 0;
         break;
       }
 
@@ -1269,6 +1378,87 @@ function _decodeQuit(bb: ByteBuffer): Quit {
     switch (tag >>> 3) {
       case 0:
         break end_of_message;
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Restart {
+}
+
+export function encodeRestart(message: Restart): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeRestart(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeRestart(message: Restart, bb: ByteBuffer): void {
+}
+
+export function decodeRestart(binary: Uint8Array): Restart {
+  return _decodeRestart(wrapByteBuffer(binary));
+}
+
+function _decodeRestart(bb: ByteBuffer): Restart {
+  let message: Restart = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Slot {
+  number?: number;
+}
+
+export function encodeSlot(message: Slot): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeSlot(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeSlot(message: Slot, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+}
+
+export function decodeSlot(binary: Uint8Array): Slot {
+  return _decodeSlot(wrapByteBuffer(binary));
+}
+
+function _decodeSlot(bb: ByteBuffer): Slot {
+  let message: Slot = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
 
       default:
         skipUnknownField(bb, tag & 7);
