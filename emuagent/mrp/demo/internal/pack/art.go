@@ -16,6 +16,7 @@ type sprite struct {
 	name    string
 	filters []string
 	frames  []picture
+	block   int // the first of the frames that rows now go to
 }
 
 // compileArt makes a member for each sprite in text art. README.md describes the notation.
@@ -29,10 +30,18 @@ func compileArt(source string, colours palette) ([]member, error) {
 			sprites = append(sprites, &sprite{name: words[1], filters: words[2:]})
 			return nil
 		case len(sprites) == 0:
-			return errors.New("pixels come before any sprite")
-		default:
-			return sprites[len(sprites)-1].addRow(words)
+			return errors.New("no sprite has begun")
 		}
+		last := sprites[len(sprites)-1]
+		switch {
+		case words[0] == "variant" && len(words) > 1:
+			sprites = append(sprites, &sprite{name: words[1], filters: words[2:], frames: last.frames, block: len(last.frames)})
+		case words[0] == "more":
+			last.block = len(last.frames)
+		default:
+			return last.addRow(words)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -64,13 +73,14 @@ func (p palette) define(words []string) error {
 	return nil
 }
 
-// addRow takes one row of every frame.
+// addRow takes one row of every frame in the block.
 func (s *sprite) addRow(words []string) error {
-	if s.frames == nil {
-		s.frames = make([]picture, len(words))
+	if len(s.frames) == s.block {
+		s.frames = append(s.frames, make([]picture, len(words))...)
 	}
-	if len(words) != len(s.frames) {
-		return fmt.Errorf("this row has %d frames, but the first has %d", len(words), len(s.frames))
+	frames := s.frames[s.block:]
+	if len(words) != len(frames) {
+		return fmt.Errorf("this row has %d frames, but the first has %d", len(words), len(frames))
 	}
 	for i, word := range words {
 		if first := s.frames[0]; len(first) > 0 && len(word) != first.width() {
@@ -80,7 +90,7 @@ func (s *sprite) addRow(words []string) error {
 		for x := range row {
 			row[x].letter = word[x]
 		}
-		s.frames[i] = append(s.frames[i], row)
+		frames[i] = append(frames[i], row)
 	}
 	return nil
 }
@@ -92,6 +102,9 @@ func (s *sprite) encode(colours palette) ([]byte, error) {
 	}
 	var data []byte
 	for i, frame := range s.frames {
+		if len(frame) != len(s.frames[0]) {
+			return nil, fmt.Errorf("frame %d has %d rows, but the first has %d", i+1, len(frame), len(s.frames[0]))
+		}
 		frame, err := frame.filtered(s.filters)
 		if err != nil {
 			return nil, err

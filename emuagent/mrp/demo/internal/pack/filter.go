@@ -50,6 +50,8 @@ func (p picture) filtered(filters []string) (picture, error) {
 			p = p.slanted()
 		case name == "fade" && letters != "":
 			p = p.faded(letters)
+		case name == "swap" && len(letters)%2 == 0:
+			p = p.swapped(letters[:len(letters)/2], letters[len(letters)/2:])
 		case name == "extrude" && letters != "":
 			p = p.extruded(letters)
 		case name == "outline" && len(letters) == 1:
@@ -98,6 +100,16 @@ func (p picture) faded(letters string) picture {
 			return dot{letter: letters[y*len(letters)/len(p)]}
 		}
 		return p[y][x]
+	})
+}
+
+func (p picture) swapped(from, to string) picture {
+	return paint(p.width(), len(p), func(x, y int) dot {
+		d := p[y][x]
+		if i := strings.IndexByte(from, d.letter); i >= 0 {
+			d.letter = to[i]
+		}
+		return d
 	})
 }
 
