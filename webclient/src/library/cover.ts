@@ -1,0 +1,143 @@
+// A cover for a game that has none: a pixel landscape that follows from its id.
+
+import type { Game } from "../api.ts";
+import { el, svg } from "../ui/dom.ts";
+
+const WIDTH = 48;
+const HEIGHT = 36;
+
+type Colour = [hue: number, saturation: number, lightness: number];
+
+/** The colours at the top of the sky, at the horizon, and of the nearest land. */
+const MOODS: [Colour, Colour, Colour][] = [
+  [
+    [262, 52, 34],
+    [388, 96, 72],
+    [268, 48, 14],
+  ],
+  [
+    [208, 78, 46],
+    [172, 72, 80],
+    [178, 62, 15],
+  ],
+  [
+    [346, 68, 46],
+    [404, 98, 72],
+    [338, 56, 15],
+  ],
+  [
+    [230, 58, 20],
+    [196, 74, 58],
+    [228, 54, 10],
+  ],
+  [
+    [172, 56, 30],
+    [68, 72, 74],
+    [160, 56, 11],
+  ],
+  [
+    [16, 80, 48],
+    [46, 98, 74],
+    [8, 56, 17],
+  ],
+  [
+    [246, 56, 48],
+    [338, 92, 82],
+    [250, 44, 17],
+  ],
+  [
+    [216, 70, 40],
+    [204, 86, 84],
+    [220, 52, 17],
+  ],
+];
+
+type Random = () => number;
+/** Gives the height of land for each column. */
+type Terrain = (random: Random) => (x: number) => number;
+
+const hills: Terrain = (random) => {
+  const [phase, stretch] = [random() * 7, 4 + random() * 3];
+  return (x) => 3 + 2.2 * Math.sin(x / stretch + phase) + Math.sin(x / 2.9 + phase * 3) * 0.6;
+};
+
+const peaks: Terrain = (random) => {
+  const summits = [0, 1, 2, 3].map((i) => ({ at: Math.round((i + random()) * 12), top: 3 + random() * 6 }));
+  return (x) => Math.max(0, ...summits.map(({ at, top }) => top - Math.abs(x - at) * 0.8));
+};
+
+const towers: Terrain = (random) => {
+  let height = 0;
+  let until = 0;
+  return (x) => {
+    if (x >= until) [height, until] = [random() * 8, x + 2 + random() * 3];
+    return height;
+  };
+};
+
+const TERRAINS = [hills, peaks, peaks, towers];
+
+export function cover(game: Game): HTMLElement {
+  const random = seeded(game.id);
+  const pick = <T>(choices: T[]) => choices[Math.floor(random() * choices.length)];
+  const [zenith, horizon, land] = pick(MOODS);
+  const terrain = pick(TERRAINS);
+
+  const bands = [0, 6, 11, 15, 18, 21].map((y, i) =>
+    svg("rect", { y, width: WIDTH, height: HEIGHT - y, fill: blend(zenith, horizon, i / 5) }),
+  );
+  const stars = Array.from({ length: 6 }, () => `M${whole(random, WIDTH)} ${whole(random, 13)}h.6v.6h-.6z`);
+  const sun = disc(26 + whole(random, 14), 10 + whole(random, 7), 3 + whole(random, 3));
+  const haze: Colour = [zenith[0], zenith[1] * 0.8, 52];
+  const ridges = [25, 30, 36].map((base, i) =>
+    svg("path", { d: ridge(base, terrain(random)), fill: blend(haze, land, (i + 1) / 3) }),
+  );
+  const art = svg(
+    "svg",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "xMidYMid slice" },
+    ...bands,
+    svg("path", { d: stars.join(""), fill: "#fff8" }),
+    svg("path", { d: sun, fill: "#fff6dc" }),
+    ...ridges,
+  );
+  return el("div", { class: "cover", "aria-hidden": "true" }, art, el("b", {}, initials(game.title)));
+}
+
+/** Two Chinese characters, or the first letters of two words. */
+export function initials(title: string): string {
+  const names = title.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const chinese = title.match(/\p{Script=Han}/gu);
+  return (chinese ?? names.map((name) => [...name][0])).slice(0, 2).join("").toUpperCase();
+}
+
+function ridge(base: number, heightAt: (x: number) => number): string {
+  const steps = Array.from({ length: WIDTH }, (_, x) => `V${Math.round(base - 1 - heightAt(x))}h1`);
+  return `M0 ${HEIGHT}${steps.join("")}V${HEIGHT}z`;
+}
+
+function disc(x: number, y: number, radius: number): string {
+  const rows = Array.from({ length: 2 * radius }, (_, row) => {
+    const half = Math.round(Math.sqrt(radius ** 2 - (row + 0.5 - radius) ** 2));
+    return `M${x - half} ${y - radius + row}h${2 * half}v1h${-2 * half}z`;
+  });
+  return rows.join("");
+}
+
+function blend(from: Colour, to: Colour, share: number): string {
+  const [hue, saturation, lightness] = from.map((value, i) => Math.round(value + (to[i] - value) * share));
+  return `hsl(${hue},${saturation}%,${lightness}%)`;
+}
+
+function whole(random: Random, below: number): number {
+  return Math.floor(random() * below);
+}
+
+function seeded(text: string): Random {
+  let state = 0;
+  for (let i = 0; i < text.length; i++) state = Math.imul(state ^ text.charCodeAt(i), 0x01000193);
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    const mixed = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 0) / 2 ** 32;
+  };
+}

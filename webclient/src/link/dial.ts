@@ -1,0 +1,58 @@
+// Claims a seat and opens the best wire to it.
+
+import type { Seat } from "../api.ts";
+import type { Peer, PendingWire, Wire } from "./wire.ts";
+
+const HEAD_START_MS = 1500;
+const OPEN_TIMEOUT_MS = 10_000;
+const SKIP_WEBRTC_MS = 5 * 60_000;
+
+export interface Network {
+  claimSeat(game: string, offer: string | undefined): Promise<Seat>;
+  offerPeer(): Promise<Peer>;
+  socketWire(path: string): PendingWire;
+}
+
+export interface Connection {
+  wire: Wire;
+  ticket: string;
+}
+
+export class Dialer {
+  private skipWebrtcUntil = 0;
+
+  constructor(private readonly network: Network) {}
+
+  async dial(game: string): Promise<Connection> {
+    const skipWebrtc = Date.now() < this.skipWebrtcUntil;
+    const peer = skipWebrtc ? undefined : await this.network.offerPeer().catch(() => undefined);
+    const wires = peer ? [peer.wire] : [];
+    let winner: Wire | undefined;
+    try {
+      const seat = await this.network.claimSeat(game, peer?.offer);
+      const channel = peer && seat.answer ? openChannel(peer, seat.answer) : Promise.reject();
+      winner = await within(HEAD_START_MS, channel).catch(() => {
+        const socket = this.network.socketWire(seat.socket);
+        wires.push(socket);
+        return within(OPEN_TIMEOUT_MS, Promise.any([channel, socket.opened.then(() => socket)]));
+      });
+      if (peer && winner !== peer.wire) this.skipWebrtcUntil = Date.now() + SKIP_WEBRTC_MS;
+      return { wire: winner, ticket: seat.ticket };
+    } finally {
+      for (const wire of wires) if (wire !== winner) wire.close();
+    }
+  }
+}
+
+async function openChannel(peer: Peer, answer: string): Promise<Wire> {
+  await peer.accept(answer);
+  await peer.wire.opened;
+  return peer.wire;
+}
+
+function within<T>(ms: number, promise: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`nothing opened in ${ms} ms`)), ms);
+    promise.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,113 @@
+// The player's own menu. The game is paused while it is open.
+
+import { LIBRARY_PATH } from "../route.ts";
+import { changeSetting, choicesOf, type Settings, setting } from "../settings.ts";
+import { Dialog } from "../ui/dialog.ts";
+import { button, el } from "../ui/dom.ts";
+import { type IconName, icon } from "../ui/icons.ts";
+import { words } from "../words/words.ts";
+
+export interface MenuListener {
+  changed(name: keyof Settings): void;
+  screenshot(): void;
+  restart(): void;
+  quit(): void;
+  close(): void;
+}
+
+export function openMenu(parent: HTMLElement, title: string, listener: MenuListener): Dialog {
+  const text = words().menu;
+  const { changed, close } = listener;
+  const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
+  const body = el(
+    "div",
+    { class: "sheet-body" },
+    el(
+      "div",
+      { class: "rows" },
+      toggle("sound", text.sound, changed),
+      segments("layout", [text.keypad], (layout) => text.layouts[layout], changed),
+      segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
+      toggle("figures", text.figures, changed),
+    ),
+    el(
+      "div",
+      { class: "tiles" },
+      el("a", { href: LIBRARY_PATH }, icon("grid"), words().allGames),
+      button({ name: "screenshot" }, listener.screenshot, icon("camera"), text.screenshot),
+      confirmed("restart", "restart", listener.restart),
+      confirmed("quit", "power", listener.quit),
+    ),
+    keyboardHelp(),
+  );
+  const resume = button({ class: "primary", name: "resume", "data-first": "" }, close, text.resume);
+  const corner = button({ class: "round", "aria-label": text.resume }, close, icon("close"));
+  const options = { class: "menu", title, corner, onEscape: close, onBackdrop: close };
+  return new Dialog(parent, options, body, el("div", { class: "buttons" }, resume));
+}
+
+function toggle(name: "sound" | "figures", label: string, changed: MenuListener["changed"]): HTMLElement {
+  const flip = () => {
+    changeSetting(name, !setting(name));
+    row.setAttribute("aria-checked", `${setting(name)}`);
+    changed(name);
+  };
+  const attributes = { class: "row", name, role: "switch", "aria-checked": `${setting(name)}` };
+  const row = button(attributes, flip, label, el("span", { class: "switch" }));
+  return row;
+}
+
+function segments<Name extends "layout" | "bytesPerSecond">(
+  name: Name,
+  [label, hint]: string[],
+  describe: (value: Settings[Name]) => string,
+  changed: MenuListener["changed"],
+): HTMLElement {
+  const values = choicesOf(name);
+  const mark = () => {
+    for (const [i, value] of values.entries())
+      buttons[i].setAttribute("aria-pressed", `${value === setting(name)}`);
+  };
+  const buttons = values.map((value) => {
+    const choose = () => {
+      changeSetting(name, value);
+      mark();
+      changed(name);
+    };
+    return button({ name, value }, choose, describe(value));
+  });
+  mark();
+  return el(
+    "div",
+    { class: "row" },
+    el("span", {}, label, hint && el("small", {}, hint)),
+    el("div", { class: "segments", role: "group", "aria-label": label }, ...buttons),
+  );
+}
+
+/** A button that asks first, because it throws away progress that the game has not saved. */
+function confirmed(name: "restart" | "quit", sign: IconName, act: () => void): HTMLElement {
+  const text = words().menu;
+  const press = () => {
+    if (tile.classList.contains("asking")) act();
+    tile.classList.add("asking");
+    tile.replaceChildren(icon(sign), text.confirm);
+  };
+  const tile = button({ name, "aria-live": "polite" }, press, icon(sign), text[name]);
+  return tile;
+}
+
+function keyboardHelp(): HTMLElement {
+  const text = words().menu.keyboard;
+  const hint = (meaning: string, ...keys: string[]) =>
+    el("li", {}, ...keys.map((key) => el("kbd", {}, key)), meaning);
+  return el(
+    "ul",
+    { class: "keyboard-help" },
+    hint(text.move, "←↑↓→", "WASD"),
+    hint(text.select, "Enter", "Space"),
+    hint(text.soft, "Q", "E"),
+    hint(text.symbols, "Z", "X"),
+    hint(text.menu, "Esc"),
+  );
+}

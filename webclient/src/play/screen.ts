@@ -1,0 +1,197 @@
+// The play screen: joins a session to the picture, the controls, the speaker and the dialogs.
+
+import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
+import { Controls } from "../input/controls.ts";
+import type { Catalog } from "../library/catalog.ts";
+import type { Dialer } from "../link/dial.ts";
+import { LIBRARY_PATH } from "../route.ts";
+import { rememberGame, type Settings, setting } from "../settings.ts";
+import { Speaker } from "../sound/speaker.ts";
+import { openCache } from "../tile/cache.ts";
+import type { Dialog } from "../ui/dialog.ts";
+import { button, el } from "../ui/dom.ts";
+import { icon } from "../ui/icons.ts";
+import type { Scope } from "../ui/scope.ts";
+import type { Words } from "../words/en.ts";
+import { words } from "../words/words.ts";
+import { keepAwake } from "./awake.ts";
+import { Display } from "./display.ts";
+import { Figures } from "./figures.ts";
+import { openMenu } from "./menu.ts";
+import { Prompts } from "./prompt.ts";
+import { Session, type State } from "./session.ts";
+import { Status } from "./status.ts";
+import { Toast } from "./toast.ts";
+
+const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
+  [NoticeKind.NOTICE_KIND_PAYMENT_REFUSED]: "payment",
+  [NoticeKind.NOTICE_KIND_NETWORK_REFUSED]: "network",
+  [NoticeKind.NOTICE_KIND_SAVES_FULL]: "savesFull",
+  [NoticeKind.NOTICE_KIND_PLACE_LOST]: "restarted",
+  [NoticeKind.NOTICE_KIND_IDLE]: "idle",
+};
+
+export class PlayScreen {
+  private readonly root = el("main", { class: "play" });
+  private readonly title = el("h1", {}, "tilecast");
+  private readonly speaker = new Speaker();
+  private readonly toast = new Toast();
+  private readonly status = new Status(() => this.session.start());
+  private readonly prompts = new Prompts({
+    answer: (answer) => this.session.input({ answer }),
+    openMenu: () => this.openMenu(),
+  });
+  private readonly session: Session;
+  private readonly display: Display;
+  private readonly controls: Controls;
+  private readonly figures: Figures;
+  private menu?: Dialog;
+  /** The game has run since the player last started it, so a new connection should resume it. */
+  private underWay = false;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly game: string,
+    private readonly catalog: Catalog,
+    dialer: Dialer,
+    private readonly leave: () => void,
+  ) {
+    this.session = new Session(() => dialer.dial(game), openCache(game), {
+      state: (state, detail) => this.enter(state, detail),
+      picture: (picture) => this.display.show(picture),
+      message: (down) => this.receive(down),
+    });
+    this.display = new Display(scope);
+    this.figures = new Figures(this.session, this.display);
+    this.controls = new Controls(
+      scope,
+      this.display,
+      (input) => this.session.input(input),
+      () => this.session.state === "playing" && !this.menu && !this.prompts.dialog,
+    );
+  }
+
+  show(): void {
+    this.layOut();
+    void this.showTitle();
+    this.listen();
+    for (const name of ["sound", "layout", "bytesPerSecond", "figures"] as const) this.apply(name);
+    this.speaker.unlock();
+    this.visibilityChanged();
+    this.session.start();
+    keepAwake(this.scope);
+    this.scope.defer(() => {
+      this.controls.releaseAll();
+      this.session.close();
+      this.speaker.close();
+      this.figures.setShown(false);
+    });
+  }
+
+  private layOut(): void {
+    const back = el(
+      "a",
+      { class: "round", href: LIBRARY_PATH, "aria-label": words().allGames },
+      icon("left"),
+    );
+    const menu = button(
+      { class: "open-menu", "aria-label": words().menu.open },
+      () => this.openMenu(),
+      icon("menu"),
+    );
+    this.display.stage.append(el("div", { class: "overlay" }, this.figures.element), this.status.element);
+    const phone = el("div", { class: "phone" }, this.display.stage, menu, ...this.controls.keypad.groups);
+    this.root.append(el("header", {}, back, this.title), phone, this.prompts.element, this.toast.element);
+    document.body.replaceChildren(this.root);
+  }
+
+  private async showTitle(): Promise<void> {
+    // If this fails so does the session, which tells the player why.
+    const game = await this.catalog.find(this.game).catch(() => undefined);
+    if (!game || this.scope.closed) return;
+    this.title.textContent = game.title;
+    document.title = `${game.title} · tilecast`;
+  }
+
+  private listen(): void {
+    this.scope.on(document, "visibilitychange", () => this.visibilityChanged());
+    this.scope.on(window, "keydown", (event: KeyboardEvent) => {
+      if (event.key === "Escape" && !event.repeat) this.openMenu();
+    });
+  }
+
+  private visibilityChanged(): void {
+    this.updatePause();
+    this.session.setHidden(document.hidden);
+  }
+
+  private updatePause(): void {
+    const paused = document.hidden || this.menu !== undefined;
+    if (paused) this.controls.releaseAll();
+    this.session.setPaused(paused);
+  }
+
+  private apply(name: keyof Settings): void {
+    if (name === "sound") this.speaker.setMuted(!setting(name));
+    if (name === "layout") this.root.dataset.layout = setting(name);
+    if (name === "bytesPerSecond") this.session.setBytesPerSecond(setting(name));
+    if (name === "figures") this.figures.setShown(setting(name));
+  }
+
+  private enter(state: State, detail?: string): void {
+    this.root.dataset.state = state;
+    this.root.dataset.path = this.session.path ?? "";
+    this.status.show(state, detail);
+    this.controls.releaseAll();
+    if (state === "playing") return;
+    if (state === "connecting") this.underWay = false;
+    this.speaker.silence();
+    this.prompts.close();
+    this.display.vibrate(0);
+  }
+
+  private receive(down: Down): void {
+    if (down.welcome) this.welcome(down.welcome);
+    if (down.clip) this.speaker.addClip(down.clip);
+    if (down.sound) this.speaker.play(down.sound);
+    if (down.volume) this.speaker.setGameVolume(down.volume.percent ?? 0);
+    if (down.vibration) this.display.vibrate(down.vibration.ms ?? 0);
+    if (down.prompt) {
+      this.controls.releaseAll();
+      this.prompts.show(down.prompt);
+      this.menu?.focus();
+    }
+    const notice = down.notice?.kind && NOTICES[down.notice.kind];
+    if (notice) this.toast.show(words().notices[notice], 8);
+  }
+
+  private welcome({ resumed }: Welcome): void {
+    if (resumed && !this.underWay) this.toast.show(words().notices.resumed, 2.5);
+    if (!resumed && this.underWay) this.toast.show(words().notices.restarted, 6);
+    if (!resumed) this.prompts.forgetEntry();
+    this.underWay = true;
+    this.speaker.setGameVolume(100);
+    rememberGame(this.game);
+  }
+
+  private openMenu(): void {
+    this.menu ??= openMenu(this.root, this.title.textContent ?? "", {
+      changed: (name) => this.apply(name),
+      screenshot: () => this.display.saveScreenshot(this.game),
+      restart: () => {
+        this.closeMenu();
+        this.session.restart();
+      },
+      quit: () => this.session.quit(this.leave),
+      close: () => this.closeMenu(),
+    });
+    this.updatePause();
+  }
+
+  private closeMenu(): void {
+    this.menu?.close();
+    this.menu = undefined;
+    this.prompts.dialog?.focus();
+    this.updatePause();
+  }
+}

@@ -1,0 +1,60 @@
+// The player's choices, kept in localStorage where there is one.
+
+const CHOICES = {
+  language: ["auto", "en", "zh"],
+  theme: ["auto", "light", "dark"],
+  layout: ["full", "compact", "touch"],
+  sound: [true, false],
+  figures: [false, true],
+  bytesPerSecond: [0, 4000, 2000, 1000],
+} as const;
+
+export type Settings = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
+
+const PREFIX = "tilecast.v1.";
+const changed: Partial<Settings> = {};
+
+export function choicesOf<Name extends keyof Settings>(name: Name): readonly Settings[Name][] {
+  const choices: { [N in keyof Settings]: readonly Settings[N][] } = CHOICES;
+  return choices[name];
+}
+
+/** A setting that was never made, or that this version does not know, has its first choice. */
+export function setting<Name extends keyof Settings>(name: Name): Settings[Name] {
+  const choices = choicesOf(name);
+  const value = changed[name] ?? load(name);
+  return choices.find((choice) => choice === value) ?? choices[0];
+}
+
+export function changeSetting<Name extends keyof Settings>(name: Name, value: Settings[Name]): void {
+  changed[name] = value;
+  store(name, value);
+}
+
+const RECENT_LIMIT = 4;
+
+/** The ids of the games played last, newest first. */
+export function recentGames(): string[] {
+  const ids = load("recent");
+  return Array.isArray(ids) ? ids.filter((id) => typeof id === "string") : [];
+}
+
+export function rememberGame(id: string): void {
+  store("recent", [...new Set([id, ...recentGames()])].slice(0, RECENT_LIMIT));
+}
+
+function load(name: string): unknown {
+  try {
+    return JSON.parse(localStorage.getItem(PREFIX + name) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+function store(name: string, value: unknown): void {
+  try {
+    localStorage.setItem(PREFIX + name, JSON.stringify(value));
+  } catch {
+    // Storage is blocked or full. A setting still lasts as long as the page.
+  }
+}

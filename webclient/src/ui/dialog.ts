@@ -1,0 +1,66 @@
+// A modal sheet. Safari has the dialog element only from 15.4.
+
+import { type Child, el } from "./dom.ts";
+
+export interface DialogOptions {
+  class: string;
+  title: string;
+  /** A control beside the title. */
+  corner: HTMLElement;
+  onEscape(): void;
+  onBackdrop?(): void;
+}
+
+const FOCUSABLE = "a, button, input, textarea";
+
+export class Dialog {
+  private readonly backdrop: HTMLElement;
+  private readonly sheet: HTMLElement;
+
+  constructor(parent: HTMLElement, options: DialogOptions, ...content: Child[]) {
+    const { title, corner } = options;
+    this.sheet = el(
+      "div",
+      { class: "sheet", role: "dialog", "aria-modal": "true", "aria-label": title, tabindex: "-1" },
+      el("div", { class: "sheet-head" }, el("h2", {}, title), corner),
+      ...content,
+    );
+    this.backdrop = el("div", { class: `backdrop ${options.class}`, tabindex: "-1" }, this.sheet);
+    this.backdrop.addEventListener("click", (event) => {
+      if (event.target === this.backdrop) options.onBackdrop?.();
+    });
+    this.backdrop.addEventListener("keydown", (event) => {
+      // Keys belong to the dialog alone, and those of an input method to that alone.
+      event.stopPropagation();
+      if (event.isComposing || event.keyCode === 229) return;
+      if (event.key === "Escape" && !event.repeat) options.onEscape();
+      else this.keyDown(event);
+    });
+    parent.append(this.backdrop);
+    this.focus();
+  }
+
+  focus(): void {
+    (this.sheet.querySelector<HTMLElement>("[data-first]") ?? this.sheet).focus({ preventScroll: true });
+  }
+
+  close(): void {
+    this.backdrop.remove();
+  }
+
+  private keyDown(event: KeyboardEvent): void {
+    const inField = event.target instanceof Element && event.target.matches("input, textarea");
+    // The key that opened the dialog may still be down.
+    if (event.repeat && (event.key === "Enter" || event.key === " ")) event.preventDefault();
+    else if (event.key === "Tab") this.moveFocus(event, event.shiftKey ? -1 : 1);
+    else if (event.key === "ArrowUp" && !inField) this.moveFocus(event, -1);
+    else if (event.key === "ArrowDown" && !inField) this.moveFocus(event, 1);
+  }
+
+  private moveFocus(event: KeyboardEvent, step: number): void {
+    event.preventDefault();
+    const controls = [...this.sheet.querySelectorAll<HTMLElement>(FOCUSABLE)];
+    const index = controls.indexOf(event.target as HTMLElement) + step;
+    controls[index < 0 ? controls.length - 1 : index % controls.length].focus();
+  }
+}

@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { type TestContext, test } from "node:test";
+import { ApiError } from "../src/api.ts";
+import { EndReason, Key } from "../src/gen/play.ts";
+import { Session, type State } from "../src/play/session.ts";
+import { openCache } from "../src/tile/cache.ts";
+import { Decoder } from "../src/tile/decoder.ts";
+import { FakeWire, fakeTime } from "./fakes.ts";
+
+/** Starts a session. Dialling fails with `server.error` while there is one. */
+async function start(t: TestContext, error?: Error) {
+  const pass = fakeTime(t);
+  const server = { error, dials: 0, wire: new FakeWire("websocket") };
+  const states: State[] = [];
+  const dial = async () => {
+    server.dials++;
+    if (server.error) throw server.error;
+    server.wire = new FakeWire("websocket");
+    return { wire: server.wire, ticket: `ticket ${server.dials}` };
+  };
+  const listener = { state: (state: State) => states.push(state), picture() {}, message() {} };
+  const session = new Session(dial, Promise.resolve(await openCache("demo")), listener);
+  session.start();
+  await pass(0);
+  if (!error) server.wire.deliver({ welcome: { version: 1 } });
+  return { pass, server, states, session };
+}
+
+test("a dropped connection is made again, with the player's settings and new input numbers", async (t) => {
+  const { pass, server, states, session } = await start(t);
+  session.setBytesPerSecond(2000);
+  session.setPaused(true);
+  server.wire.hangUp();
+  session.input({ key_down: Key.KEY_5 });
+  await pass(250);
+  server.wire.deliver({ welcome: { version: 1, resumed: true } });
+
+  assert.deepEqual(states, ["connecting", "playing", "reconnecting", "playing"]);
+  const { version, ticket, bytes_per_second } = server.wire.ups[0].hello ?? {};
+  assert.deepEqual([version, ticket, bytes_per_second], [1, "ticket 2", 2000]);
+  assert.deepEqual(server.wire.sent("input"), [{ number: 1, paused: true }]);
+});
+
+test("reconnecting backs off, and gives up in the end", async (t) => {
+  const { pass, server, session } = await start(t);
+  server.error = new TypeError("offline");
+  server.wire.hangUp();
+  await pass(20_000);
+  assert.equal(session.state, "reconnecting");
+  assert.ok(server.dials >= 8 && server.dials <= 13, `${server.dials} dials in 20 s`);
+  await pass(400_000);
+  assert.equal(session.state, "unreachable");
+});
+
+test("a hidden page waits to be shown before it reconnects", async (t) => {
+  const { pass, server, session } = await start(t);
+  session.setHidden(true);
+  server.wire.hangUp();
+  await pass(30_000);
+  assert.equal(server.dials, 1);
+  session.setHidden(false);
+  assert.equal(server.dials, 2);
+});
+
+test("a full server is asked again until it has a seat", async (t) => {
+  const { pass, server, session } = await start(t, new ApiError("no_seat", ""));
+  await pass(600_000);
+  assert.equal(session.state, "full");
+  server.error = undefined;
+  await pass(5000);
+  assert.equal(server.wire.sent("hello").length, 1);
+});
+
+for (const [error, state] of [
+  [new ApiError("unknown_game", ""), "unknownGame"],
+  [new ApiError("unavailable", ""), "unreachable"],
+  [new TypeError("offline"), "unreachable"],
+] as const) {
+  test(`a first dial that fails with ${error instanceof ApiError ? error.code : error} is ${state}`, async (t) => {
+    const { pass, server, states } = await start(t, error);
+    await pass(30_000);
+    assert.deepEqual([states, server.dials], [["connecting", state], 1]);
+  });
+}
+
+for (const [reason, state] of [
+  [EndReason.END_REASON_EXITED, "ended"],
+  [EndReason.END_REASON_FAULT, "crashed"],
+  [EndReason.END_REASON_TAKEN_OVER, "takenOver"],
+  [EndReason.END_REASON_REFUSED, "outdated"],
+  [EndReason.END_REASON_SHUTDOWN, "shutdown"],
+  [EndReason.END_REASON_IDLE, "idle"],
+  [EndReason.END_REASON_OPERATOR, "endedByOperator"],
+  [undefined, "ended"],
+] as const) {
+  test(`${reason} is final, as ${state}`, async (t) => {
+    const { pass, server, session } = await start(t);
+    server.wire.deliver({ end: { reason } });
+    server.wire.hangUp();
+    await pass(30_000);
+    assert.deepEqual([session.state, server.dials, server.wire.closed], [state, 1, true]);
+  });
+}
+
+test("quitting waits for the agent, but not for ever", async (t) => {
+  const { pass, server, session } = await start(t);
+  const done = t.mock.fn();
+  session.quit(done);
+  session.quit(done);
+  await pass(1000);
+  assert.deepEqual([server.wire.sent("quit").length, server.wire.closed], [1, false]);
+  await pass(30_000);
+  assert.deepEqual([done.mock.callCount(), server.dials, server.wire.closed], [1, 1, true]);
+});
+
+test("a connection that arrives after the player has left is closed unused", async (t) => {
+  const { pass, server, session } = await start(t);
+  session.start();
+  session.close();
+  await pass(0);
+  assert.deepEqual([server.dials, server.wire.ups, server.wire.closed], [2, [], true]);
+});
+
+test("a damaged picture is reset once, and streams that keep failing ask for a reload", async (t) => {
+  t.mock.method(console, "warn", () => {});
+  const { server, session } = await start(t);
+  const decode = t.mock.method(Decoder.prototype, "decode", () => null);
+  const deliverDamage = () => {
+    decode.mock.mockImplementationOnce(() => assert.fail("damaged"));
+    for (let i = 0; i < 5; i++) server.wire.deliver({ frame: { data: Uint8Array.of(i) } });
+  };
+  deliverDamage();
+  assert.deepEqual([server.wire.sent("picture_reset").length, session.state], [1, "playing"]);
+  for (let i = 0; i < 3; i++) deliverDamage();
+  assert.equal(session.state, "outdated");
+});

@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { initials } from "../src/library/cover.ts";
+import { search } from "../src/library/search.ts";
+import { admit } from "../src/play/entry.ts";
+import { gameAt, gamePath } from "../src/route.ts";
+
+test("search takes every word, in any case or width, and puts titles first", () => {
+  const games = [
+    { id: "a", title: "三国志", vendor: "Tank Works" },
+    { id: "b", title: "ＴＡＮＫ大战２", description: "经典射击" },
+    { id: "c", title: "Snake (.*)" },
+  ];
+  const ids = (query: string) => search(games, query).map((game) => game.id);
+  assert.deepEqual(ids(""), ["a", "b", "c"]);
+  assert.deepEqual(ids(" tank "), ["b", "a"]);
+  assert.deepEqual(ids("射击　大战2"), ["b"]);
+  assert.deepEqual(ids(".*"), ["c"]);
+  assert.deepEqual(ids("undefined"), []);
+});
+
+test("a cover bears two characters of its title", () => {
+  const titles = ["3D坦克大战", "sky runner 2", "<Flash>", "𠮷野", "!!"];
+  assert.deepEqual(titles.map(initials), ["坦克", "SR", "F", "𠮷野", ""]);
+});
+
+test("an entry keeps to its limit without splitting a character", () => {
+  assert.equal(admit("张三丰", 2, false), "张三");
+  assert.equal(admit("a😀", 2, false), "a");
+  assert.equal(admit("１2x３4", 3, true), "123");
+});
+
+test("a game's link leads back to it", () => {
+  for (const id of ["demo", "三国 2/?#%"]) assert.equal(gameAt(gamePath(id)), id);
+  assert.equal(gameAt("/"), undefined);
+  assert.equal(gameAt("/play/%E4"), "%E4");
+});

@@ -1,0 +1,123 @@
+package webclient
+
+import (
+	"bytes"
+	"compress/gzip"
+	"image/png"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+)
+
+var sharedHandler = sync.OnceValues(Handler)
+
+// get takes headers as name, value, name, value.
+func get(t *testing.T, url string, headers ...string) *httptest.ResponseRecorder {
+	t.Helper()
+	handler, err := sharedHandler()
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := httptest.NewRequest(http.MethodGet, url, nil)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, request)
+	return response
+}
+
+func scriptPath(t *testing.T) string {
+	t.Helper()
+	path := regexp.MustCompile(`/assets/[^"]+\.js`).FindString(get(t, "/").Body.String())
+	if path == "" {
+		t.Fatal("the page names no script")
+	}
+	return path
+}
+
+func TestRoutes(t *testing.T) {
+	for path, want := range map[string]int{
+		"/":                     http.StatusOK,
+		"/play/demo":            http.StatusOK,
+		"/play/":                http.StatusNotFound,
+		"/src/main.ts":          http.StatusNotFound,
+		"/assets/player-old.js": http.StatusNotFound,
+	} {
+		if got := get(t, path).Code; got != want {
+			t.Errorf("GET %s = %d, want %d", path, got, want)
+		}
+	}
+}
+
+func TestEverythingThatThePageLinksIsServed(t *testing.T) {
+	links := regexp.MustCompile(`(?:href|src)="([^"]+)"`).FindAllStringSubmatch(get(t, "/").Body.String(), -1)
+	if len(links) < 4 {
+		t.Fatalf("the page links only %q", links)
+	}
+	for _, link := range links {
+		if response := get(t, link[1]); response.Code != http.StatusOK || response.Body.Len() == 0 {
+			t.Errorf("GET %s = %d with %d bytes", link[1], response.Code, response.Body.Len())
+		}
+	}
+	if _, err := png.Decode(get(t, "/icon.png").Body); err != nil {
+		t.Errorf("the icon: %v", err)
+	}
+}
+
+func TestScriptIsCompressedAndUnderItsBudget(t *testing.T) {
+	path := scriptPath(t)
+	compressed := get(t, path, "Accept-Encoding", "br, gzip;q=0.8")
+	t.Logf("the script is %d bytes gzipped", compressed.Body.Len())
+	if size := compressed.Body.Len(); size > 60_000 {
+		t.Errorf("the script is %d bytes gzipped, want at most 60000", size)
+	}
+	reader, err := gzip.NewReader(compressed.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inflated, err := io.ReadAll(reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, accept := range []string{"", "br", "gzip; q=0"} {
+		if !bytes.Equal(get(t, path, "Accept-Encoding", accept).Body.Bytes(), inflated) {
+			t.Errorf("with Accept-Encoding %q the script is not the plain one", accept)
+		}
+	}
+}
+
+func TestOnlyHashedNamesAreCachedWithoutAsking(t *testing.T) {
+	if got := get(t, scriptPath(t)).Header().Get("Cache-Control"); !strings.Contains(got, "immutable") {
+		t.Errorf("the script has Cache-Control %q", got)
+	}
+	page := get(t, "/").Header()
+	if got := page.Get("Cache-Control"); got != "no-cache" {
+		t.Errorf("the page has Cache-Control %q", got)
+	}
+	if got := get(t, "/", "If-None-Match", page.Get("ETag")).Code; got != http.StatusNotModified {
+		t.Errorf("an unchanged page = %d, want 304", got)
+	}
+}
+
+func TestContentPolicy(t *testing.T) {
+	policy := get(t, "http://192.168.1.5:8080/").Header().Get("Content-Security-Policy")
+	if strings.Contains(policy, "unsafe") || !strings.Contains(policy, "connect-src 'self' ws://192.168.1.5:8080 ") {
+		t.Errorf("policy = %s", policy)
+	}
+	if policy := contentPolicy("x;script-src'unsafe-inline'"); strings.Contains(policy, "unsafe") {
+		t.Errorf("a host name changed the policy: %s", policy)
+	}
+}
+
+func TestBundleNamesAMissingImport(t *testing.T) {
+	files := fstest.MapFS{"src/main.ts": {Data: []byte(`import "./gone.ts";`)}}
+	if _, err := bundle(files, "src/main.ts"); err == nil || !strings.Contains(err.Error(), "src/gone.ts") {
+		t.Errorf("error = %v, want one that names src/gone.ts", err)
+	}
+}
