@@ -2,7 +2,7 @@
 #include "land.h"
 
 // Each season has a chain of islands, with open sea between one and the next.
-enum { CHAIN_ROWS = 192, STRAIT_ROWS = 20, FIRST_ROW = 24, SEED = 7 };
+enum { CHAIN_ROWS = 192, STRAIT_ROWS = 20, FIRST_ROW = 24, SEED = 11 };
 
 // The sea covers more than half, because shots are easier to see over it.
 enum { FLOOD = 10 };
