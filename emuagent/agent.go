@@ -1,0 +1,126 @@
+// Package emuagent runs games for players. An agent has many seats on one UDP port, and dials out
+// to the signaling server, which invites players to them.
+package emuagent
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/internal/rtc"
+)
+
+// Library gives the agent its games.
+type Library interface {
+	// Open returns the package version with the given digest, and the runtime that plays it.
+	Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error)
+}
+
+// Config sets an agent up. The fields without a default are required.
+type Config struct {
+	// Server is the signaling server's base URL.
+	Server    string
+	NodeToken string
+	Seats     int
+	Library   Library
+	// Socket carries every player's WebRTC. The agent closes it.
+	Socket net.PacketConn
+
+	// Name is shown to operators. It defaults to the agent's random id.
+	Name string
+	// UnsentDir keeps saves while the store is down. Without it they wait in memory only.
+	UnsentDir string
+	// WaitFor is how long an invited player has to connect. The default is 20 seconds.
+	WaitFor time.Duration
+	// HoldFor is how long a game waits for a player who dropped. The default is five minutes.
+	HoldFor time.Duration
+	// IdleAfter is how long a player may give no input before the game is held. The default is 15 minutes.
+	IdleAfter time.Duration
+	// HTTP defaults to http.DefaultClient.
+	HTTP *http.Client
+	// Log defaults to slog.Default().
+	Log *slog.Logger
+}
+
+// Agent is a set of seats.
+type Agent struct {
+	config   Config
+	id       string
+	endpoint *rtc.Endpoint
+	keeper   *progress.Keeper
+	seats    []*seat
+	reporter reporter
+
+	// ticketKey comes from the server.
+	ticketKey atomic.Pointer[ed25519.PublicKey]
+	// connections counts the goroutines that serve players' connections.
+	connections sync.WaitGroup
+}
+
+// New checks the configuration. The caller must go on to Run.
+func New(config Config) (*Agent, error) {
+	if config.Server == "" || config.NodeToken == "" || config.Library == nil || config.Socket == nil {
+		return nil, errors.New("an agent needs a server, a node token, a library and a socket")
+	}
+	if config.Seats < 1 || config.Seats > maxSeats {
+		return nil, fmt.Errorf("an agent has from 1 to %d seats, not %d", maxSeats, config.Seats)
+	}
+	id := rand.Text()
+	config.Server = strings.TrimSuffix(config.Server, "/")
+	config.Name = cmp.Or(config.Name, id)
+	config.WaitFor = cmp.Or(config.WaitFor, 20*time.Second)
+	config.HoldFor = cmp.Or(config.HoldFor, 5*time.Minute)
+	config.IdleAfter = cmp.Or(config.IdleAfter, 15*time.Minute)
+	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
+	config.Log = cmp.Or(config.Log, slog.Default())
+
+	client := progress.Client{HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken}
+	keeper, err := progress.NewKeeper(client, config.UnsentDir, config.Log)
+	if err != nil {
+		return nil, fmt.Errorf("reading unsent saves: %w", err)
+	}
+	a := &Agent{config: config, id: id, keeper: keeper, endpoint: rtc.NewAgentEndpoint(config.Socket)}
+	for number := range uint32(config.Seats) {
+		seat := newSeat(a, number)
+		a.seats = append(a.seats, seat)
+		a.reporter.statuses = append(a.reporter.statuses, seat.status())
+	}
+	return a, nil
+}
+
+const maxSeats = 10_000
+
+// Run serves players until ctx ends or the server refuses the node token. Before it returns,
+// it tells every player and stores their progress, so the server should outlive it.
+func (a *Agent) Run(ctx context.Context) error {
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
+	var keeper sync.WaitGroup
+	keeper.Go(func() { a.keeper.Run(keeping) })
+
+	serving, stopServing := context.WithCancel(ctx)
+	var seats sync.WaitGroup
+	for _, seat := range a.seats {
+		seats.Go(func() { seat.run(serving) })
+	}
+	err := a.stayLinked(serving)
+
+	stopServing()
+	seats.Wait()
+	a.connections.Wait()
+	a.endpoint.Close()
+	stopKeeping()
+	keeper.Wait()
+	return err
+}

@@ -1,0 +1,165 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/stream"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// idleWarning is how long before being held an idle player is told.
+const idleWarning = time.Minute
+
+// connection is a seated player's link. Its goroutine only receives; the seat does the rest.
+type connection struct {
+	agent    *Agent
+	conn     *link.Conn
+	stream   *stream.Stream
+	received chan delivery
+	closed   chan struct{}
+
+	heardAt, actedAt time.Time
+	warnedIdle       bool
+	// costly limits the requests that take milliseconds or reach the store.
+	costly *rate.Limiter
+}
+
+type delivery struct {
+	message *playpb.Up
+	err     error
+}
+
+func (a *Agent) connect(arrived arrival, visit *visit, welcome *playpb.Welcome) *connection {
+	c := &connection{
+		agent:    a,
+		conn:     arrived.conn,
+		stream:   stream.New(arrived.conn, &visit.stage, arrived.hello, welcome, visit.inputBase),
+		received: make(chan delivery, 16),
+		closed:   make(chan struct{}),
+		heardAt:  time.Now(),
+		actedAt:  time.Now(),
+		costly:   rate.NewLimiter(1, 20),
+	}
+	a.connections.Go(c.receive)
+	return c
+}
+
+// receive goes on reading after the seat has let go, since a transport must be read while it closes.
+func (c *connection) receive() {
+	for {
+		d := delivery{message: &playpb.Up{}}
+		d.err = c.conn.Receive(d.message)
+		select {
+		case c.received <- d:
+		case <-c.closed:
+		}
+		if d.err != nil {
+			return
+		}
+	}
+}
+
+// close says goodbye if end is set. It does not wait.
+func (c *connection) close(end *playpb.End) {
+	close(c.closed)
+	if end == nil {
+		c.agent.connections.Go(c.conn.Abort)
+		return
+	}
+	c.stream.End(end)
+	c.agent.connections.Go(c.conn.Close)
+}
+
+// hear acts on what the seat's player sent.
+func (s *seat) hear(ctx context.Context, d delivery) {
+	if d.err == nil && isCostly(d.message) && !s.player.costly.Allow() {
+		d.err = errTooManyRequests
+	}
+	if errors.Is(d.err, link.ErrProtocol) || errors.Is(d.err, errTooManyRequests) {
+		s.drop(refusal(d.err), d.err)
+		return
+	}
+	if d.err != nil {
+		s.drop(nil, d.err)
+		return
+	}
+
+	player := s.player
+	var err error
+	switch kind := d.message.GetKind().(type) {
+	case *playpb.Up_Input:
+		player.actedAt, player.warnedIdle = time.Now(), false
+		s.visit.input(kind.Input)
+	case *playpb.Up_Report:
+		s.visit.clock.advance()
+		player.stream.Acknowledge(kind.Report, s.visit.clock.now)
+	case *playpb.Up_PictureReset:
+		s.log().Warn("a player's decoder asked for a reset")
+		player.stream.ResetPicture(kind.PictureReset.GetCacheList())
+	case *playpb.Up_DataSaver:
+		player.stream.SetBudget(kind.DataSaver.GetBytesPerSecond())
+	case *playpb.Up_Restart:
+		err = s.visit.restart(ctx)
+	case *playpb.Up_SaveSlot:
+		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.visit.saveSlot(ctx, kind.SaveSlot.GetNumber()))
+	case *playpb.Up_LoadSlot:
+		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.visit.loadSlot(ctx, kind.LoadSlot.GetNumber()))
+	case *playpb.Up_Quit:
+		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_QUIT})
+	}
+	if err != nil {
+		s.finish(ctx, s.endFor(err))
+	}
+	// Taken last, so that the seat's own wait for the store never counts as the player's silence.
+	player.heardAt = time.Now()
+}
+
+var errTooManyRequests = errors.New("too many resets, restarts or slot requests")
+
+func isCostly(message *playpb.Up) bool {
+	switch message.GetKind().(type) {
+	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot:
+		return true
+	default:
+		return false
+	}
+}
+
+// tell lets the player know how a slot request went.
+func (s *seat) tell(success playpb.NoticeKind, err error) {
+	notice := emu.Notice{Kind: success}
+	if err != nil {
+		s.log().Info("a slot request failed", "error", err)
+		notice.Kind = playpb.NoticeKind_NOTICE_KIND_SLOT_FAILED
+	}
+	s.visit.stage.Show(notice)
+}
+
+// watchPlayer holds the seat of a player who is silent or idle. It returns when to look again.
+func (s *seat) watchPlayer() time.Time {
+	player, now := s.player, time.Now()
+	idleAfter := s.agent.config.IdleAfter
+	silentAt, idleAt := player.heardAt.Add(link.SilenceLimit), player.actedAt.Add(idleAfter)
+	warnAt := idleAt.Add(-min(idleWarning, idleAfter/2))
+	switch {
+	// A message that waits to be heard is no silence: it is this process that stood still.
+	case !now.Before(silentAt) && len(player.received) == 0:
+		s.drop(nil, errors.New("the player went silent"))
+	case !now.Before(idleAt):
+		s.drop(&playpb.End{Reason: playpb.EndReason_END_REASON_IDLE}, errors.New("the player is idle"))
+	case player.warnedIdle:
+		return earliest(silentAt, idleAt)
+	case now.Before(warnAt):
+		return earliest(silentAt, warnAt)
+	default:
+		player.warnedIdle = true
+		s.visit.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_IDLE})
+	}
+	return now
+}

@@ -1,0 +1,135 @@
+package emuagent
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+const (
+	dialLimit   = 10 * time.Second
+	firstRedial = 100 * time.Millisecond
+	lastRedial  = 5 * time.Second
+)
+
+// ErrTokenRefused is what Run returns when the server does not accept the node token.
+var ErrTokenRefused = errors.New("the server refused the node token")
+
+// stayLinked keeps a link to the signaling server. Games go on while there is none.
+func (a *Agent) stayLinked(ctx context.Context) error {
+	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
+		began := time.Now()
+		err := a.serveLink(ctx)
+		if errors.Is(err, ErrTokenRefused) {
+			return err
+		}
+		if time.Since(began) > lastRedial {
+			wait = firstRedial
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait):
+			a.config.Log.Warn("dialing the server again", "error", err)
+		}
+	}
+}
+
+func (a *Agent) serveLink(ctx context.Context) error {
+	socket, err := a.dial(ctx, "/api/v1/node/link")
+	if err != nil {
+		return err
+	}
+	conn := wsmsg.New(ctx, socket)
+	defer conn.Close()
+	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name})
+	for {
+		var message ctlpb.Down
+		if err := conn.Receive(&message); err != nil {
+			return err
+		}
+		switch kind := message.GetKind().(type) {
+		case *ctlpb.Down_Welcome:
+			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
+		case *ctlpb.Down_Reserve:
+			if !a.post(kind.Reserve) {
+				// The server now has a wrong view of the seat, and the next Hello corrects it.
+				return fmt.Errorf("seat %d does not take commands", kind.Reserve.GetSeat())
+			}
+		case *ctlpb.Down_Relay:
+			a.post(kind.Relay)
+		case *ctlpb.Down_Release:
+			a.post(kind.Release)
+		}
+	}
+}
+
+// command is a message from the server for one seat.
+type command interface{ GetSeat() uint32 }
+
+// post drops a command rather than wait, so that one stuck seat cannot hold up the others.
+func (a *Agent) post(c command) bool {
+	if c.GetSeat() >= uint32(len(a.seats)) {
+		return false
+	}
+	select {
+	case a.seats[c.GetSeat()].commands <- c:
+		return true
+	default:
+		return false
+	}
+}
+
+func (a *Agent) dial(ctx context.Context, path string) (*websocket.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialLimit)
+	defer cancel()
+	//nolint:bodyclose // Dial closes the body itself.
+	socket, response, err := websocket.Dial(ctx, a.config.Server+path, &websocket.DialOptions{
+		HTTPClient: a.config.HTTP,
+		HTTPHeader: http.Header{"Authorization": {"Bearer " + a.config.NodeToken}},
+	})
+	if err != nil && response != nil && response.StatusCode == http.StatusUnauthorized {
+		return nil, fmt.Errorf("%s: %w", a.config.Server, ErrTokenRefused)
+	}
+	return socket, err
+}
+
+// reporter tells the server about seats. It remembers each one's status for the next link's Hello.
+type reporter struct {
+	mu       sync.Mutex
+	conn     *wsmsg.Conn
+	statuses []*ctlpb.SeatStatus
+}
+
+func (r *reporter) greet(conn *wsmsg.Conn, hello *ctlpb.Hello) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.conn, hello.Seats = conn, slices.Clone(r.statuses)
+	conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
+}
+
+func (r *reporter) report(status *ctlpb.SeatStatus) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.statuses[status.GetSeat()] = status
+	if r.conn != nil {
+		r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
+	}
+}
+
+func (r *reporter) reply(to *ctlpb.Reserve, answer, refusal string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	reserved := &ctlpb.Reserved{Seat: to.GetSeat(), Epoch: to.GetEpoch(), Answer: answer, Refusal: refusal}
+	r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
+}

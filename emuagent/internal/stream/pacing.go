@@ -1,0 +1,83 @@
+package stream
+
+import (
+	"time"
+
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// windowBytes is how much may be on its way before frames are dropped: a quarter of a second
+// at 200 kbit/s. It must exceed what a player may leave unreported.
+const windowBytes = 3 * link.ReportBytes
+
+// window follows the messages that the player has not reported yet.
+type window struct {
+	flights   []flight
+	bytes     int
+	roundTrip time.Duration
+}
+
+type flight struct {
+	link.Sent
+	at time.Time
+}
+
+func (w *window) hasRoom() bool {
+	return w.bytes < windowBytes
+}
+
+func (w *window) add(sent link.Sent, now time.Time) {
+	w.flights = append(w.flights, flight{sent, now})
+	w.bytes += sent.Bytes
+}
+
+func (w *window) acknowledge(report *playpb.Report, now time.Time) {
+	for len(w.flights) > 0 && w.flights[0].Pieces <= report.GetPieces() {
+		first := w.flights[0]
+		w.flights = w.flights[1:]
+		w.bytes -= first.Bytes
+		if first.Pieces == report.GetPieces() {
+			w.roundTrip = max(0, now.Sub(first.at)-time.Duration(report.GetWaitedMs())*time.Millisecond)
+		}
+	}
+}
+
+const (
+	// packetOverhead is what IP, UDP, DTLS, SCTP and a piece's own fields add to its data.
+	packetOverhead = 105
+	// leastBudget covers heartbeats with some to spare, so that the picture never stops for good.
+	leastBudget = 500
+	// budgetBurst is how much unspent time is saved up.
+	budgetBurst = time.Second
+)
+
+// budget is the data saver. A frame may overdraw it, and then the next waits until that is repaid.
+type budget struct {
+	// bytesPerSecond is 0 for no limit.
+	bytesPerSecond int
+	repaidAt       time.Time
+}
+
+func (b *budget) set(bytesPerSecond uint32) {
+	*b = budget{}
+	if bytesPerSecond > 0 {
+		b.bytesPerSecond = int(min(max(bytesPerSecond, leastBudget), 1<<30))
+	}
+}
+
+func (b *budget) hasRoom(now time.Time) bool {
+	return !now.Before(b.repaidAt)
+}
+
+func (b *budget) spend(bytes int, now time.Time) {
+	if b.bytesPerSecond == 0 {
+		return
+	}
+	if earliest := now.Add(-budgetBurst); b.repaidAt.Before(earliest) {
+		b.repaidAt = earliest
+	}
+	pieces := (bytes + link.PieceBytes - 1) / link.PieceBytes
+	cost := time.Duration(bytes+pieces*packetOverhead) * time.Second / time.Duration(b.bytesPerSecond)
+	b.repaidAt = b.repaidAt.Add(cost)
+}

@@ -1,0 +1,179 @@
+package stream
+
+import (
+	"time"
+
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+const (
+	heartbeatAfter = 2 * time.Second
+	repeatAfter    = 5 * time.Millisecond
+)
+
+// Stream sends a stage to one connection. After a failure it sends nothing more, and Flush says why.
+type Stream struct {
+	conn  *link.Conn
+	stage *Stage
+	err   error
+
+	encoder *tile.Encoder
+	// inputBase is how far the machine's input numbers are ahead of this connection's.
+	inputBase, echoedInput uint32
+	clips                  clipSender
+
+	window    window
+	budget    budget
+	lossUntil time.Time
+	lastSent  time.Time
+	bytesSent uint64
+}
+
+// New welcomes the player who said hello. The machine has seen inputBase inputs before this connection.
+func New(conn *link.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Welcome, inputBase uint32) *Stream {
+	s := &Stream{conn: conn, stage: stage, inputBase: inputBase, echoedInput: inputBase}
+	s.SetBudget(hello.GetBytesPerSecond())
+	s.ResetPicture(hello.GetCacheList())
+	stage.resend()
+	s.send(&playpb.Down{Kind: &playpb.Down_Welcome{Welcome: welcome}})
+	return s
+}
+
+// ResetPicture starts the picture stream again.
+func (s *Stream) ResetPicture(cacheList []byte) {
+	s.encoder = tile.NewEncoder(tile.EncoderConfig{CacheList: cacheList})
+	s.stage.frame.resend()
+}
+
+// SetBudget sets the data saver. 0 lifts it.
+func (s *Stream) SetBudget(bytesPerSecond uint32) {
+	s.budget.set(bytesPerSecond)
+}
+
+// Acknowledge takes the player's report.
+func (s *Stream) Acknowledge(report *playpb.Report, gameTime time.Duration) {
+	now := time.Now()
+	s.window.acknowledge(report, now)
+	if report.GetLoss() {
+		s.lossUntil = now.Add(link.LossMemory)
+	}
+	// The room is for a player who pings but never acknowledges, and would grow the window's list.
+	if report.GetPing() != 0 && len(s.window.flights) < windowBytes {
+		s.sendHeartbeat(report.GetPing(), gameTime)
+	}
+}
+
+// RoundTrip is the latest measured.
+func (s *Stream) RoundTrip() time.Duration {
+	return s.window.roundTrip
+}
+
+// TakeBytesSent returns the piece data sent since the last call.
+func (s *Stream) TakeBytesSent() uint64 {
+	bytes := s.bytesSent
+	s.bytesSent = 0
+	return bytes
+}
+
+// Flush sends what has changed and has room. It returns when to call again, if nothing happens sooner.
+func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
+	now := time.Now()
+	untilStill := s.stage.frame.value.Time + stillAfter - gameTime
+	if untilStill <= 0 {
+		s.stage.Refresh()
+	}
+	if s.window.hasRoom() {
+		// Room is judged once for both, so that a busy picture cannot starve the sound.
+		affordable := s.budget.hasRoom(now)
+		if affordable {
+			s.sendFrame()
+		}
+		s.sendSounds(gameTime, affordable)
+		s.sendControls()
+	}
+	if now.Sub(s.lastSent) >= heartbeatAfter {
+		s.sendHeartbeat(0, gameTime)
+	}
+
+	wait := heartbeatAfter - now.Sub(s.lastSent)
+	if s.stage.cutscene.withheld {
+		wait = min(wait, untilStill)
+	}
+	if !s.budget.hasRoom(now) {
+		wait = min(wait, s.budget.repaidAt.Sub(now))
+	}
+	return now.Add(wait), s.err
+}
+
+// End sends the last picture, whatever room there is, and the reason.
+func (s *Stream) End(end *playpb.End) {
+	s.stage.Refresh()
+	s.sendFrame()
+	s.send(&playpb.Down{Kind: &playpb.Down_End{End: end}})
+}
+
+func (s *Stream) sendFrame() {
+	frame, changed := s.stage.frame.take()
+	if !changed || s.err != nil {
+		return
+	}
+	var message playpb.Frame
+	if message.Data, s.err = s.encoder.Encode(frame.Picture); message.Data == nil {
+		return
+	}
+	if frame.Input > s.echoedInput {
+		message.Input, s.echoedInput = frame.Input-s.inputBase, frame.Input
+	}
+	s.send(&playpb.Down{Kind: &playpb.Down_Frame{Frame: &message}})
+}
+
+func (s *Stream) sendControls() {
+	if percent, changed := s.stage.volume.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Volume{Volume: &playpb.Volume{Percent: uint32(percent)}}})
+	}
+	if prompt, changed := s.stage.prompt.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
+	}
+	if duration, changed := s.stage.vibration.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Vibration{Vibration: &playpb.Vibration{Ms: Milliseconds(duration)}}})
+	}
+	for _, kind := range s.stage.notices {
+		s.send(&playpb.Down{Kind: &playpb.Down_Notice{Notice: &playpb.Notice{Kind: kind}}})
+	}
+	s.stage.notices = nil
+}
+
+func (s *Stream) sendHeartbeat(ping uint32, gameTime time.Duration) {
+	heartbeat := &playpb.Heartbeat{Ping: ping, GameTimeMs: Milliseconds(gameTime)}
+	s.send(&playpb.Down{Kind: &playpb.Down_Heartbeat{Heartbeat: heartbeat}})
+}
+
+func (s *Stream) send(message *playpb.Down) {
+	if s.err != nil {
+		return
+	}
+	now := time.Now()
+	// Every message is repeated, not frames alone: one that is lost holds up those behind it.
+	var repeats []time.Duration
+	if now.Before(s.lossUntil) {
+		repeats = append(repeats, repeatAfter)
+	}
+	var sent link.Sent
+	if sent, s.err = s.conn.Send(message, repeats...); s.err != nil {
+		return
+	}
+	s.window.add(sent, now)
+	s.budget.spend(sent.Bytes, now)
+	if sent.Repeated {
+		s.budget.spend(sent.Bytes, now)
+	}
+	s.lastSent = now
+	s.bytesSent += uint64(sent.Bytes)
+}
+
+// Milliseconds converts a time for the wire.
+func Milliseconds(d time.Duration) uint32 {
+	return uint32(max(0, d.Milliseconds()))
+}

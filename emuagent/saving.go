@@ -1,0 +1,155 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// saveDelay gathers a burst of writes into one save.
+const saveDelay = 2 * time.Second
+
+// boot starts the newest version of the game on the given files.
+func (v *visit) boot(ctx context.Context, files emu.Files) error {
+	p, err := v.open(ctx, v.newest)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnavailable, err)
+	}
+	return v.replaceMachine(p, func() (emu.Machine, error) { return p.runtime.Start(p.game, files, v.observe) })
+}
+
+// restore leaves the running game as it was if it fails.
+func (v *visit) restore(ctx context.Context, snapshot *ctlpb.Snapshot) error {
+	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	defer cancel()
+	p, err := v.open(ctx, snapshot.GetPackage())
+	if err != nil {
+		return err
+	}
+	if !p.runtime.Capabilities().Snapshots {
+		return errNoSnapshots
+	}
+	err = v.replaceMachine(p, func() (emu.Machine, error) { return p.runtime.Restore(p.game, snapshot.GetData(), v.observe) })
+	if err != nil {
+		return err
+	}
+	// The snapshot may have caught keys down. A game ignores the release of one that is not.
+	for key := range playpb.Key_name {
+		v.heldKeys[playpb.Key(key)] = true
+	}
+	v.finger = &playpb.Point{}
+	v.letGo()
+	return nil
+}
+
+var errNoSnapshots = errors.New("this game has no snapshots")
+
+func (v *visit) replaceMachine(p pack, start func() (emu.Machine, error)) error {
+	var machine emu.Machine
+	if err := contain(v.log, func() (err error) { machine, err = start(); return err }); err != nil {
+		return err
+	}
+	v.closeMachine()
+	v.pack, v.machine, v.over, v.closed = p, machine, false, false
+	v.clock.resume(machine.Now())
+	v.stage.Begin(p.game.Settings.PlayArea)
+	return nil
+}
+
+// closeMachine gives the game its chance to save, once. What it draws meanwhile is not shown.
+func (v *visit) closeMachine() {
+	if v.machine != nil && !v.closed {
+		v.closed = true
+		_ = contain(v.log, func() error { v.machine.Close(); return nil })
+	}
+}
+
+func (v *visit) restart(ctx context.Context) error {
+	v.closeMachine()
+	v.over = true
+	// Storing the files voids any stored place, so that the next visit cannot undo the restart.
+	v.saveAt = time.Now()
+	return v.boot(ctx, v.machine.Saves())
+}
+
+func (v *visit) slots() uint32 {
+	if v.machine == nil || !v.pack.runtime.Capabilities().Snapshots {
+		return 0
+	}
+	return ctlpb.Slots
+}
+
+func (v *visit) checkSlot(slot uint32) error {
+	if slot < 1 || slot > v.slots() {
+		return fmt.Errorf("there is no slot %d", slot)
+	}
+	return nil
+}
+
+func (v *visit) saveSlot(ctx context.Context, slot uint32) error {
+	if err := v.checkSlot(slot); err != nil {
+		return err
+	}
+	snapshot, err := v.snapshot()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	defer cancel()
+	return v.keeper.SaveSlot(ctx, v.key, v.stored.GetLease(), slot, snapshot)
+}
+
+func (v *visit) loadSlot(ctx context.Context, slot uint32) error {
+	if err := v.checkSlot(slot); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	defer cancel()
+	snapshot, err := v.keeper.LoadSlot(ctx, v.key, slot)
+	if err != nil {
+		return err
+	}
+	if err := v.restore(ctx, snapshot); err != nil {
+		return err
+	}
+	// The game's files went back with it.
+	v.saveAt = time.Now()
+	return nil
+}
+
+func (v *visit) snapshot() (*ctlpb.Snapshot, error) {
+	snapshot := &ctlpb.Snapshot{Package: v.pack.digest}
+	err := contain(v.log, func() (err error) { snapshot.Data, err = v.machine.Snapshot(); return err })
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, nil
+}
+
+// close ends the game, and stores its files with the place where the player left off.
+func (v *visit) close(ctx context.Context) error {
+	if v.machine == nil {
+		return nil
+	}
+	var place *ctlpb.Snapshot
+	var err error
+	if !v.over && v.slots() > 0 {
+		place, err = v.snapshot()
+	}
+	v.closeMachine()
+	// An agent that is stopping still gets its try.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeLimit)
+	defer cancel()
+	return errors.Join(err, v.keeper.PutAndFlush(ctx, v.key, v.nextProgress(place)))
+}
+
+func (v *visit) nextProgress(place *ctlpb.Snapshot) *ctlpb.Progress {
+	v.saveAt = time.Time{}
+	v.stored.Sequence++
+	return &ctlpb.Progress{Lease: v.stored.GetLease(), Sequence: v.stored.GetSequence(), Files: v.machine.Saves(), Snapshot: place}
+}

@@ -1,0 +1,262 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/emuagent/internal/stream"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const reportEvery = 2 * time.Second
+
+// seat is the place of one player. One goroutine owns it; others reach it through its two channels.
+type seat struct {
+	agent    *Agent
+	number   uint32
+	commands chan command
+	arrivals chan arrival
+
+	state state
+	epoch uint64
+	// visit is nil while the seat is idle.
+	visit *visit
+	// invitation is nil unless a ticket is out.
+	invitation *invitation
+	// player is nil unless the seat is busy.
+	player *connection
+	// heldUntil is when a held game ends.
+	heldUntil  time.Time
+	reportedAt time.Time
+	bytesSent  uint64
+}
+
+func newSeat(agent *Agent, number uint32) *seat {
+	return &seat{agent: agent, number: number, state: idle, commands: make(chan command, 16), arrivals: make(chan arrival)}
+}
+
+func (s *seat) run(ctx context.Context) {
+	wake := time.NewTimer(time.Hour)
+	defer wake.Stop()
+	for {
+		var received <-chan delivery
+		if s.player != nil {
+			received = s.player.received
+		}
+		select {
+		case <-ctx.Done():
+			s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_SHUTDOWN})
+			return
+		case c := <-s.commands:
+			s.obey(ctx, c)
+		case a := <-s.arrivals:
+			s.admit(ctx, a)
+		case d := <-received:
+			s.hear(ctx, d)
+		case <-wake.C:
+		}
+		wake.Reset(time.Until(s.tend(ctx)))
+	}
+}
+
+// tend does what is due, and returns when more will be.
+func (s *seat) tend(ctx context.Context) time.Time {
+	now := time.Now()
+	if s.invitation != nil && !now.Before(s.invitation.expires) {
+		s.withdrawInvitation()
+		s.report()
+	}
+	next := now.Add(time.Hour)
+	if s.state == busy {
+		next = s.play(ctx)
+	}
+	switch {
+	case s.invitation != nil:
+		return earliest(next, s.invitation.expires)
+	case s.state == waiting, s.state == held && !now.Before(s.heldUntil):
+		s.finish(ctx, nil)
+	case s.state == held:
+		return s.heldUntil
+	}
+	return next
+}
+
+// play gives the game one slice and sends the result.
+func (s *seat) play(ctx context.Context) time.Time {
+	nextStep, err := s.visit.step()
+	if err != nil {
+		s.finish(ctx, s.endFor(err))
+		return time.Now().Add(time.Hour)
+	}
+	nextFlush, err := s.player.stream.Flush(s.visit.clock.now)
+	if err != nil {
+		s.drop(nil, err)
+		return time.Now().Add(time.Hour)
+	}
+	if time.Since(s.reportedAt) >= reportEvery {
+		s.report()
+	}
+	return earliest(nextStep, nextFlush, s.watchPlayer())
+}
+
+func (s *seat) endFor(err error) *playpb.End {
+	if errors.Is(err, emu.ErrExited) {
+		return &playpb.End{Reason: playpb.EndReason_END_REASON_EXITED}
+	}
+	s.log().Warn("a game failed", "error", err)
+	return &playpb.End{Reason: playpb.EndReason_END_REASON_FAULT, Detail: publicCause(err)}
+}
+
+func (s *seat) obey(ctx context.Context, c command) {
+	switch c := c.(type) {
+	case *ctlpb.Reserve:
+		s.reserve(ctx, c)
+	case *ctlpb.Relay:
+		if s.invitation != nil && c.GetEpoch() == s.epoch {
+			s.invitation.awaitRelay(c.GetId())
+		}
+	case *ctlpb.Release:
+		if c.GetEpoch() == s.epoch {
+			s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_OPERATOR})
+		}
+	}
+}
+
+func (s *seat) reserve(ctx context.Context, request *ctlpb.Reserve) {
+	if request.GetEpoch() <= s.epoch {
+		s.agent.reporter.reply(request, "", "the epoch is not new")
+		return
+	}
+	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
+	if s.visit != nil && s.visit.key.Player != key.Player && !s.canYield() {
+		// The server thought otherwise. It takes the status under the new epoch as the truth.
+		s.epoch = request.GetEpoch()
+		s.withdrawInvitation()
+		s.report()
+		s.agent.reporter.reply(request, "", "another player has the seat")
+		return
+	}
+	if s.visit != nil && s.visit.key != key {
+		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER})
+	}
+	if s.visit == nil {
+		s.visit = newVisit(s.agent, key, request.GetPackage())
+	}
+	s.epoch = request.GetEpoch()
+	s.withdrawInvitation()
+	s.invitation = s.invite(ctx)
+	answer := s.invitation.awaitChannel(request.GetOffer())
+	s.move(invited)
+	s.agent.reporter.reply(request, answer, "")
+	// The player is busy connecting, so this costs them no time.
+	s.visit.fetch(ctx)
+}
+
+// admit seats a player who shows the ticket, in place of any older connection of theirs.
+func (s *seat) admit(ctx context.Context, a arrival) {
+	if err := s.checkTicket(a.hello); err != nil {
+		s.log().Info("refused a connection", "error", err)
+		s.agent.turnAway(a.conn, refusal(err))
+		return
+	}
+	s.withdrawInvitation()
+	s.disconnect(&playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER})
+	resumed, err := s.visit.enter(ctx)
+	if err != nil {
+		s.agent.turnAway(a.conn, s.endFor(err))
+		s.finish(ctx, nil)
+		return
+	}
+	welcome := &playpb.Welcome{
+		Version:    playpb.Version,
+		Resumed:    resumed,
+		GameTimeMs: stream.Milliseconds(s.visit.clock.now),
+		Slots:      s.visit.slots(),
+	}
+	s.player = s.agent.connect(a, s.visit, welcome)
+	s.move(joined)
+	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
+}
+
+// drop freezes the game until the player returns. The player is told only if end is set.
+func (s *seat) drop(end *playpb.End, cause error) {
+	s.log().Info("holding a seat", "cause", cause)
+	s.disconnect(end)
+	s.visit.leave()
+	s.heldUntil = time.Now().Add(s.agent.config.HoldFor)
+	s.move(dropped)
+}
+
+// finish stores the player's progress and frees the seat.
+func (s *seat) finish(ctx context.Context, end *playpb.End) {
+	if s.visit == nil {
+		return
+	}
+	s.withdrawInvitation()
+	// The store comes first, so that a player who is told of the end knows that all is saved.
+	if err := s.visit.close(ctx); err != nil {
+		s.log().Warn("progress is not stored yet", "error", err)
+	}
+	s.disconnect(end)
+	s.log().Info("a seat is free", "reason", end.GetReason())
+	s.visit = nil
+	s.move(finished)
+}
+
+func (s *seat) disconnect(end *playpb.End) {
+	if s.player != nil {
+		s.player.close(end)
+		s.bytesSent += s.player.stream.TakeBytesSent()
+		s.player = nil
+	}
+}
+
+func (s *seat) canYield() bool {
+	return s.state == held && s.invitation == nil && s.visit.slots() > 0
+}
+
+func (s *seat) move(what happening) {
+	s.state = transition(s.state, what)
+	s.report()
+}
+
+func (s *seat) report() {
+	if s.player != nil {
+		s.bytesSent += s.player.stream.TakeBytesSent()
+	}
+	s.reportedAt = time.Now()
+	s.agent.reporter.report(s.status())
+}
+
+func (s *seat) status() *ctlpb.SeatStatus {
+	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state, CanYield: s.canYield(), BytesSent: s.bytesSent}
+	if s.visit != nil {
+		status.Player, status.Game = s.visit.key.Player, s.visit.key.Game
+	}
+	if s.player != nil {
+		status.Path, status.RoundTripMs = string(s.player.conn.Path()), stream.Milliseconds(s.player.stream.RoundTrip())
+	}
+	return status
+}
+
+func (s *seat) log() *slog.Logger {
+	log := s.agent.config.Log.With("seat", s.number)
+	if s.visit != nil {
+		log = log.With("player", s.visit.key.Player, "game", s.visit.key.Game)
+	}
+	return log
+}
+
+func earliest(first time.Time, others ...time.Time) time.Time {
+	for _, other := range others {
+		if other.Before(first) {
+			first = other
+		}
+	}
+	return first
+}

@@ -1,0 +1,210 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/emuagent/internal/stream"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const (
+	fetchLimit = 15 * time.Second
+	// storeLimit is short of the silence after which a player gives the link up.
+	storeLimit = 3 * time.Second
+)
+
+// visit is one player's stay in one game, over any number of connections.
+type visit struct {
+	library Library
+	keeper  *progress.Keeper
+	log     *slog.Logger
+	key     progress.Key
+	// newest is the digest of the package version that a boot uses.
+	newest string
+
+	// Set by fetch. stored keeps only its lease and sequence once the game runs.
+	fetched  bool
+	fetchErr error
+	stored   *ctlpb.Progress
+	pack     pack
+
+	// machine is nil until the player has shown a ticket.
+	machine emu.Machine
+	// over says that the machine has exited or failed, and has no place to go on from.
+	over   bool
+	closed bool
+	clock  gameClock
+	stage  stream.Stage
+	// saveAt is when changed files go to the store. It is zero when there are none.
+	saveAt time.Time
+
+	// A connection numbers its inputs from 1, and the machine counts on from inputBase.
+	inputBase, lastInput uint32
+	heldKeys             map[playpb.Key]bool
+	finger               *playpb.Point
+}
+
+// pack is a package version, ready to play.
+type pack struct {
+	digest  string
+	runtime emu.Runtime
+	game    emu.Game
+}
+
+func newVisit(agent *Agent, key progress.Key, digest string) *visit {
+	return &visit{
+		library:  agent.config.Library,
+		keeper:   agent.keeper,
+		log:      agent.config.Log.With("player", key.Player, "game", key.Game),
+		key:      key,
+		newest:   digest,
+		heldKeys: map[playpb.Key]bool{},
+	}
+}
+
+// errUnavailable hides from players what only an operator can act on.
+var errUnavailable = errors.New("the server could not fetch the game or its saves; try again soon")
+
+func publicCause(err error) string {
+	if errors.Is(err, errUnavailable) {
+		return errUnavailable.Error()
+	}
+	return err.Error()
+}
+
+// fetch gets the game and the player's progress, unless it has them. A failure shows in enter.
+func (v *visit) fetch(ctx context.Context) {
+	if v.fetched {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+	defer cancel()
+	if v.pack, v.fetchErr = v.open(ctx, v.newest); v.fetchErr == nil {
+		v.stored, v.fetchErr = v.keeper.Claim(ctx, v.key)
+	}
+	v.fetched = v.fetchErr == nil
+}
+
+func (v *visit) open(ctx context.Context, digest string) (pack, error) {
+	if digest == v.pack.digest && v.pack.runtime != nil {
+		return v.pack, nil
+	}
+	runtime, game, err := v.library.Open(ctx, digest)
+	return pack{digest, runtime, game}, err
+}
+
+// enter readies the game for a new connection, and reports whether it goes on where it was.
+func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
+	v.inputBase = v.lastInput
+	if v.machine != nil {
+		v.clock.resume(v.clock.now)
+		v.letGo()
+		return true, nil
+	}
+	if v.fetchErr != nil {
+		return false, fmt.Errorf("%w: %w", errUnavailable, v.fetchErr)
+	}
+	files, place := v.stored.GetFiles(), v.stored.GetSnapshot()
+	v.stored.Files, v.stored.Snapshot = nil, nil
+	if place != nil {
+		if err = v.restore(ctx, place); err == nil {
+			return true, nil
+		}
+		v.log.Warn("booting a game whose snapshot does not restore", "error", err)
+		v.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PLACE_LOST})
+	}
+	return false, v.boot(ctx, files)
+}
+
+// leave is for a player who dropped. The game is frozen simply by not being stepped.
+func (v *visit) leave() {
+	if !v.saveAt.IsZero() {
+		v.keeper.Put(v.key, v.nextProgress(nil))
+	}
+}
+
+// step runs one slice of the game, and returns when to come again.
+func (v *visit) step() (again time.Time, err error) {
+	v.clock.advance()
+	err = contain(v.log, func() (err error) {
+		v.clock.due, err = v.machine.Step(v.clock.now)
+		return err
+	})
+	if err != nil {
+		v.over = true
+		return time.Time{}, err
+	}
+	again = v.clock.realTime(v.clock.due)
+	switch {
+	case v.saveAt.IsZero():
+	case time.Now().Before(v.saveAt):
+		again = earliest(again, v.saveAt)
+	default:
+		v.keeper.Put(v.key, v.nextProgress(nil))
+	}
+	return again, nil
+}
+
+func (v *visit) observe(event emu.Event) {
+	if v.closed {
+		return
+	}
+	if _, changed := event.(emu.SavesChanged); changed && v.saveAt.IsZero() {
+		v.saveAt = time.Now().Add(saveDelay)
+	}
+	v.stage.Show(event)
+}
+
+func (v *visit) input(input *playpb.Input) {
+	switch kind := input.GetKind().(type) {
+	case *playpb.Input_KeyDown:
+		if _, known := playpb.Key_name[int32(kind.KeyDown)]; known {
+			v.heldKeys[kind.KeyDown] = true
+		}
+	case *playpb.Input_KeyUp:
+		delete(v.heldKeys, kind.KeyUp)
+	case *playpb.Input_TouchDown:
+		v.finger = kind.TouchDown
+	case *playpb.Input_TouchMove:
+		v.finger = kind.TouchMove
+	case *playpb.Input_TouchUp:
+		v.finger = nil
+	}
+	v.lastInput = max(v.lastInput, v.inputBase+input.GetNumber())
+	input.Number = v.lastInput
+	v.clock.advance()
+	v.machine.Input(v.clock.now, input)
+	v.stage.Refresh()
+}
+
+// letGo lifts the keys and the finger that a lost connection left down, and ends its pause.
+func (v *visit) letGo() {
+	v.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
+	for _, key := range slices.Sorted(maps.Keys(v.heldKeys)) {
+		v.input(&playpb.Input{Kind: &playpb.Input_KeyUp{KeyUp: key}})
+	}
+	if v.finger != nil {
+		v.input(&playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: v.finger}})
+	}
+}
+
+// contain turns a runtime's panic into the fault of one game.
+func contain(log *slog.Logger, work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Error("a runtime panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = errors.New("the emulator failed")
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,126 @@
+package rtc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/pion/webrtc/v4"
+
+	"github.com/tilecast/tilecast/internal/link"
+)
+
+// Peer is one connection with its one data channel. Once Open returns, it is a link.Transport.
+type Peer struct {
+	pc      *webrtc.PeerConnection
+	channel *webrtc.DataChannel
+	opened  chan struct{}
+	ended   chan struct{}
+	end     func()
+
+	// Set by Open.
+	stream io.ReadWriter
+	path   link.Path
+	buffer [link.MaxDatagramBytes]byte
+}
+
+func newPeer(api *webrtc.API) (*Peer, error) {
+	pc, err := api.NewPeerConnection(webrtc.Configuration{})
+	if err != nil {
+		return nil, err
+	}
+	p := &Peer{pc: pc, opened: make(chan struct{}), ended: make(chan struct{})}
+	p.end = sync.OnceFunc(func() { close(p.ended) })
+	// Agreeing on the channel beforehand saves a round trip.
+	p.channel, err = pc.CreateDataChannel("play", &webrtc.DataChannelInit{
+		Negotiated: new(true), ID: new(uint16(0)), Ordered: new(false),
+	})
+	if err != nil {
+		_ = pc.Close()
+		return nil, err
+	}
+	p.channel.OnOpen(sync.OnceFunc(func() { close(p.opened) }))
+	pc.OnDataChannel(func(unwanted *webrtc.DataChannel) { _ = unwanted.Close() })
+	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
+		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
+			p.end()
+		}
+	})
+	return p, nil
+}
+
+// Accept takes the answer to the peer's offer.
+func (p *Peer) Accept(answer string) error {
+	return p.pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: answer})
+}
+
+// Open waits for the data channel. Whatever it returns, the peer must be closed.
+func (p *Peer) Open(ctx context.Context) error {
+	select {
+	case <-p.opened:
+	case <-p.ended:
+		return errors.New("the data channel did not open")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	stream, err := p.channel.Detach()
+	if err != nil {
+		return err
+	}
+	p.stream, p.path = stream, p.selectedPath()
+	return nil
+}
+
+func (p *Peer) selectedPath() link.Path {
+	pair, err := p.pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
+	if err == nil && pair != nil &&
+		(pair.Local.Typ == webrtc.ICECandidateTypeRelay || pair.Remote.Typ == webrtc.ICECandidateTypeRelay) {
+		return link.Relay
+	}
+	return link.Direct
+}
+
+// Path implements link.Transport.
+func (p *Peer) Path() link.Path {
+	return p.path
+}
+
+// Send implements link.Transport.
+func (p *Peer) Send(datagram []byte) error {
+	// pion's own queue has no bound.
+	if p.channel.BufferedAmount() > link.MaxQueuedBytes {
+		return link.ErrBacklog
+	}
+	_, err := p.stream.Write(datagram)
+	return err
+}
+
+// Receive implements link.Transport.
+func (p *Peer) Receive() ([]byte, error) {
+	n, err := p.stream.Read(p.buffer[:])
+	switch {
+	case errors.Is(err, io.ErrShortBuffer):
+		return nil, fmt.Errorf("%w: a datagram is over %d bytes", link.ErrProtocol, len(p.buffer))
+	case err != nil:
+		return nil, err
+	}
+	return p.buffer[:n], nil
+}
+
+// Close implements link.Transport.
+func (p *Peer) Close(flush time.Duration) {
+	acknowledged := make(chan struct{})
+	p.channel.OnBufferedAmountLow(sync.OnceFunc(func() { close(acknowledged) }))
+	if flush > 0 && p.channel.BufferedAmount() > 0 {
+		select {
+		case <-acknowledged:
+		case <-p.ended:
+		case <-time.After(flush):
+		}
+	}
+	_ = p.pc.GracefulClose()
+	p.end()
+}

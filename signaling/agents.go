@@ -1,0 +1,76 @@
+package signaling
+
+import (
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+const helloLimit = 10 * time.Second
+
+func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
+	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
+		conn := wsmsg.New(ctx, socket)
+		defer conn.Close()
+		if err := s.followAgent(conn); ctx.Err() == nil {
+			s.config.Log.Info("an agent left", "cause", err)
+		}
+	})
+}
+
+func (s *Server) followAgent(conn *wsmsg.Conn) error {
+	hello, err := receiveHello(conn)
+	if err != nil {
+		return err
+	}
+	key, _ := s.config.TicketKey.Public().(ed25519.PublicKey)
+	conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key}}})
+	agent := s.fleet.add(hello, conn)
+	defer s.fleet.remove(agent)
+	s.config.Log.Info("an agent joined", "name", hello.GetName(), "seats", len(hello.GetSeats()))
+	for {
+		var message ctlpb.Up
+		if err := conn.Receive(&message); err != nil {
+			return fmt.Errorf("%s: %w", hello.GetName(), err)
+		}
+		switch kind := message.GetKind().(type) {
+		case *ctlpb.Up_Status:
+			s.fleet.update(agent, kind.Status)
+		case *ctlpb.Up_Reserved:
+			s.fleet.answer(agent, kind.Reserved)
+		}
+	}
+}
+
+func receiveHello(conn *wsmsg.Conn) (*ctlpb.Hello, error) {
+	defer time.AfterFunc(helloLimit, conn.Close).Stop()
+	var first ctlpb.Up
+	if err := conn.Receive(&first); err != nil {
+		return nil, err
+	}
+	if hello := first.GetHello(); hello.GetVersion() > 0 && hello.GetAgent() != "" {
+		return hello, nil
+	}
+	return nil, errors.New("the first message was not a Hello with a version and an id")
+}
+
+// withSocket upgrades a request, and serves the socket until serve returns or the server closes.
+func (s *Server) withSocket(w http.ResponseWriter, r *http.Request, serve func(context.Context, *websocket.Conn)) {
+	s.sockets.RLock()
+	defer s.sockets.RUnlock()
+	// No socket here goes by a cookie, so the origin proves nothing, and a proxy may rewrite the host.
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return // Accept has answered.
+	}
+	defer func() { _ = socket.CloseNow() }()
+	serve(s.closing, socket)
+}

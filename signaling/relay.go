@@ -1,0 +1,115 @@
+package signaling
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+const (
+	agentDialLimit = 20 * time.Second
+	lingerLimit    = 2 * time.Second
+)
+
+// relays holds the players' sockets that wait for an agent, by the relay's id.
+// Each relay has a socket of its own to the agent, so a slow player holds up nobody else.
+type relays struct{ waiting sync.Map }
+
+type relay struct {
+	agentSocket chan *websocket.Conn
+	done        chan struct{}
+}
+
+func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
+	session := []byte(chi.URLParam(r, "session"))
+	c, found := s.fleet.find(func(s *seat) bool {
+		return s.session != "" && subtle.ConstantTimeCompare([]byte(s.session), session) == 1
+	})
+	if !found {
+		return httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
+	}
+	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) {
+		id, waiting := rand.Text(), relay{make(chan *websocket.Conn), make(chan struct{})}
+		s.relays.waiting.Store(id, waiting)
+		defer s.relays.waiting.Delete(id)
+		defer close(waiting.done)
+		c.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: &ctlpb.Relay{Seat: c.seat, Epoch: c.epoch, Id: id}}})
+		select {
+		case agent := <-waiting.agentSocket:
+			splice(ctx, player, agent)
+		case <-time.After(agentDialLimit):
+		case <-c.agent.conn.Done():
+		}
+	})
+	return nil
+}
+
+func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request) error {
+	value, _ := s.relays.waiting.LoadAndDelete(chi.URLParam(r, "relay"))
+	waiting, found := value.(relay)
+	if !found {
+		return httpapi.Errorf(http.StatusNotFound, "unknown_relay", "the player is not waiting any more")
+	}
+	s.withSocket(w, r, func(_ context.Context, agent *websocket.Conn) {
+		select {
+		case waiting.agentSocket <- agent:
+			<-waiting.done
+		case <-waiting.done:
+		}
+	})
+	return nil
+}
+
+// splice copies messages both ways until the agent's side ends, or the player's does.
+func splice(ctx context.Context, player, agent *websocket.Conn) {
+	ctx, cancel := context.WithCancel(ctx)
+	var upward sync.WaitGroup
+	upward.Go(func() {
+		if playerEnded := pump(ctx, player, agent); playerEnded {
+			cancel()
+		} else {
+			// The agent has gone, but its last words may still be on their way down.
+			time.AfterFunc(lingerLimit, cancel)
+			drain(ctx, player)
+		}
+	})
+	pump(ctx, agent, player)
+	// A pong proves that the player has read all, which closing TCP at once could discard.
+	linger, stop := context.WithTimeout(ctx, lingerLimit)
+	_ = player.Ping(linger)
+	stop()
+	cancel()
+	upward.Wait()
+}
+
+// pump reports whether it was the source that ended.
+func pump(ctx context.Context, from, to *websocket.Conn) (sourceEnded bool) {
+	from.SetReadLimit(link.MaxDatagramBytes)
+	for {
+		kind, message, err := from.Read(ctx)
+		if err != nil {
+			return true
+		}
+		if to.Write(ctx, kind, message) != nil {
+			return false
+		}
+	}
+}
+
+func drain(ctx context.Context, socket *websocket.Conn) {
+	for {
+		if _, _, err := socket.Read(ctx); err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,87 @@
+// Package signaling gives players seats. It takes the links that agents dial, passes WebRTC offers
+// and answers between the two, signs tickets, and relays the WebSocket of a player with no data channel.
+package signaling
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// Visitor is who made a request.
+type Visitor struct {
+	// Player is a stable id. A player has at most one seat.
+	Player string
+	// Address is where they come from, for Config.SeatsPerAddress. Empty means no limit.
+	Address string
+}
+
+// Config sets a server up. An *httpapi.Error from one of its functions goes to the caller as it is.
+type Config struct {
+	// Identify may set a cookie. Required.
+	Identify func(http.ResponseWriter, *http.Request) (Visitor, error)
+	// Package returns the digest of the version in which new visits to a game begin. Required.
+	Package func(ctx context.Context, game string) (digest string, err error)
+	// TicketKey signs tickets. Without it the server makes one, which lasts as long as it does.
+	TicketKey ed25519.PrivateKey
+	// SeatsPerAddress is 0 for no limit.
+	SeatsPerAddress int
+	// Log defaults to slog.Default().
+	Log *slog.Logger
+}
+
+// Server is the allocator and the signaling server.
+type Server struct {
+	config Config
+	fleet  fleet
+	relays relays
+
+	// closing ends the WebSockets, which an http.Server's Shutdown does not.
+	closing context.Context
+	close   context.CancelFunc
+	sockets sync.RWMutex
+}
+
+// New returns a server with no agents yet.
+func New(config Config) (*Server, error) {
+	if config.Identify == nil || config.Package == nil {
+		return nil, errors.New("a signaling server needs Identify and Package")
+	}
+	if config.TicketKey == nil {
+		var err error
+		if _, config.TicketKey, err = ed25519.GenerateKey(nil); err != nil {
+			return nil, err
+		}
+	}
+	config.Log = cmp.Or(config.Log, slog.Default())
+	s := &Server{config: config}
+	s.closing, s.close = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// PlayerRoutes adds the routes that anybody may call.
+func (s *Server) PlayerRoutes(r chi.Router) {
+	r.Post("/api/v1/sessions", httpapi.Handle(s.config.Log, s.createSession))
+	r.Get("/api/v1/sessions/{session}/socket", httpapi.Handle(s.config.Log, s.relayPlayer))
+}
+
+// NodeRoutes adds the routes for agents. The router must already require a node token.
+func (s *Server) NodeRoutes(r chi.Router) {
+	r.Get("/api/v1/node/link", s.serveAgent)
+	r.Get("/api/v1/node/relays/{relay}", httpapi.Handle(s.config.Log, s.relayAgent))
+}
+
+// Close ends every WebSocket, and waits for their handlers.
+func (s *Server) Close() {
+	s.close()
+	s.sockets.Lock()
+	defer s.sockets.Unlock()
+}

@@ -1,0 +1,106 @@
+package signaling
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/ticket"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+const (
+	maxRequestBytes = 32 << 10
+	reserveLimit    = 20 * time.Second
+	reserveTries    = 3
+	// ticketLife allows for a node whose clock is off. The agent's own wait is much shorter.
+	ticketLife = 5 * time.Minute
+)
+
+type sessionRequest struct {
+	Game  string `json:"game"`
+	Offer string `json:"offer"`
+}
+
+type sessionResponse struct {
+	Ticket string `json:"ticket"`
+	Answer string `json:"answer,omitempty"`
+	Socket string `json:"socket"`
+}
+
+var (
+	errSeatLost = errors.New("the seat was not to be had")
+	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced", "a newer request of the same player took the seat")
+)
+
+func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
+	var request sessionRequest
+	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
+		return err
+	}
+	if request.Game == "" {
+		return httpapi.BadRequest(`name a game, as in {"game": "demo"}`)
+	}
+	visitor, err := s.config.Identify(w, r)
+	if err != nil {
+		return err
+	}
+	digest, err := s.config.Package(r.Context(), request.Game)
+	if err != nil {
+		return err
+	}
+	for range reserveTries {
+		reserve := &ctlpb.Reserve{Player: visitor.Player, Game: request.Game, Package: digest, Offer: request.Offer}
+		response, err := s.reserve(r.Context(), visitor, reserve)
+		if err == nil {
+			httpapi.WriteJSON(w, http.StatusCreated, response)
+		}
+		if !errors.Is(err, errSeatLost) {
+			return err
+		}
+	}
+	return errNoAgent
+}
+
+func (s *Server) reserve(ctx context.Context, visitor Visitor, request *ctlpb.Reserve) (sessionResponse, error) {
+	c, err := s.fleet.claim(visitor, request, s.config.SeatsPerAddress)
+	if err != nil {
+		return sessionResponse{}, err
+	}
+	answer, err := s.awaitAnswer(ctx, c)
+	if err != nil {
+		return sessionResponse{}, err
+	}
+	signed, err := ticket.Sign(s.config.TicketKey, &ctlpb.Ticket{
+		Agent:       c.agent.id,
+		Seat:        c.seat,
+		Epoch:       c.epoch,
+		Player:      visitor.Player,
+		ExpiresUnix: time.Now().Add(ticketLife).Unix(),
+	})
+	return sessionResponse{Ticket: signed, Answer: answer, Socket: "/api/v1/sessions/" + c.session + "/socket"}, err
+}
+
+// awaitAnswer never frees the seat itself: the agent does, when nobody comes.
+func (s *Server) awaitAnswer(ctx context.Context, c claim) (string, error) {
+	select {
+	case reserved, current := <-c.reserved:
+		if !current {
+			return "", errReplaced
+		}
+		if refusal := reserved.GetRefusal(); refusal != "" {
+			s.config.Log.Warn("an agent refused a seat", "name", c.agent.name, "seat", c.seat, "cause", refusal)
+			return "", errSeatLost
+		}
+		return reserved.GetAnswer(), nil
+	case <-c.agent.conn.Done():
+		s.fleet.remove(c.agent)
+		return "", errSeatLost
+	case <-time.After(reserveLimit):
+		return "", errNoAgent
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
