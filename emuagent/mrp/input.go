@@ -1,0 +1,196 @@
+package mrp
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// The platform's types of event.
+const (
+	eventKeyDown    = 0
+	eventKeyUp      = 1
+	eventTouchDown  = 2
+	eventTouchUp    = 3
+	eventMenuChoice = 4
+	eventMenuBack   = 5
+	eventDialog     = 6
+	eventClose      = 8
+	eventSMSResult  = 9
+	eventTouchMove  = 12
+)
+
+// The platform's key codes. Digits are themselves.
+const (
+	keyStar, keyPound                    = 10, 11
+	keyUp, keyDown, keyLeft, keyRight    = 12, 13, 14, 15
+	keySoftLeft, keySoftRight, keySelect = 17, 18, 20
+	// finger is the touch screen's place among the held keys.
+	finger = 31
+)
+
+var keyCodes = map[playpb.Key]uint32{
+	playpb.Key_KEY_0: 0, playpb.Key_KEY_1: 1, playpb.Key_KEY_2: 2, playpb.Key_KEY_3: 3, playpb.Key_KEY_4: 4,
+	playpb.Key_KEY_5: 5, playpb.Key_KEY_6: 6, playpb.Key_KEY_7: 7, playpb.Key_KEY_8: 8, playpb.Key_KEY_9: 9,
+	playpb.Key_KEY_STAR: keyStar, playpb.Key_KEY_POUND: keyPound,
+	playpb.Key_KEY_UP: keyUp, playpb.Key_KEY_DOWN: keyDown, playpb.Key_KEY_LEFT: keyLeft, playpb.Key_KEY_RIGHT: keyRight,
+	playpb.Key_KEY_SOFT_LEFT: keySoftLeft, playpb.Key_KEY_SOFT_RIGHT: keySoftRight, playpb.Key_KEY_SELECT: keySelect,
+}
+
+// maxQueuedInputs is enough for a script of several minutes that is queued at once.
+const maxQueuedInputs = 4096
+
+// inputs is what the player has done that the game has not yet seen, and what it has seen.
+type inputs struct {
+	Queue []input `json:"queue"`
+	// Taken is the number of the last input that left the queue.
+	Taken uint32 `json:"taken"`
+	// Held has a bit for each key that the game believes to be down.
+	Held uint32 `json:"held"`
+	// X and Y are where the finger last was.
+	X uint32 `json:"x"`
+	Y uint32 `json:"y"`
+}
+
+type action uint8
+
+const (
+	press action = iota
+	release
+	drag
+	answer
+	leave
+	comeBack
+)
+
+type input struct {
+	At     time.Duration `json:"at"`
+	Number uint32        `json:"number"`
+	Action action        `json:"action"`
+	// Key is a key code or finger.
+	Key   uint32 `json:"key,omitempty"`
+	X     uint32 `json:"x,omitempty"`
+	Y     uint32 `json:"y,omitempty"`
+	Reply reply  `json:"reply,omitzero"`
+}
+
+func (in *inputs) due() time.Duration {
+	if len(in.Queue) == 0 {
+		return emu.Never
+	}
+	return in.Queue[0].At
+}
+
+func (m *machine) Input(at time.Duration, given *playpb.Input) {
+	in, makesSense := m.translate(given)
+	if !makesSense || m.err != nil {
+		return
+	}
+	in.At, in.Number = min(at, maxClock), given.GetNumber()
+	queue := m.Inputs.Queue
+	if len(queue) >= maxQueuedInputs {
+		// A full queue takes only what lets go, each once: no key stays held and no pause stays on.
+		same := func(other input) bool { return other.Action == in.Action && other.Key == in.Key }
+		if in.Action != release && in.Action != comeBack || slices.ContainsFunc(queue[maxQueuedInputs:], same) {
+			return
+		}
+	}
+	m.Inputs.Queue = append(queue, in)
+}
+
+func (m *machine) translate(given *playpb.Input) (in input, makesSense bool) {
+	key := func(a action, key playpb.Key) (input, bool) {
+		code, known := keyCodes[key]
+		return input{Action: a, Key: code}, known
+	}
+	touch := func(a action, p *playpb.Point) (input, bool) {
+		x, y := min(p.GetX(), uint32(m.Settings.Width-1)), min(p.GetY(), uint32(m.Settings.Height-1))
+		return input{Action: a, Key: finger, X: x, Y: y}, true
+	}
+	switch kind := given.GetKind().(type) {
+	case *playpb.Input_KeyDown:
+		return key(press, kind.KeyDown)
+	case *playpb.Input_KeyUp:
+		return key(release, kind.KeyUp)
+	case *playpb.Input_TouchDown:
+		return touch(press, kind.TouchDown)
+	case *playpb.Input_TouchMove:
+		return touch(drag, kind.TouchMove)
+	case *playpb.Input_TouchUp:
+		return touch(release, kind.TouchUp)
+	case *playpb.Input_Answer:
+		return input{Action: answer, Reply: newReply(kind.Answer)}, true
+	case *playpb.Input_Paused:
+		if kind.Paused {
+			return input{Action: leave}, true
+		}
+		return input{Action: comeBack}, true
+	}
+	return input{}, false
+}
+
+// takeInput turns the first queued input into the calls that it stands for, often one or none.
+func (m *machine) takeInput() {
+	in := m.Inputs.Queue[0]
+	m.Inputs.Queue = m.Inputs.Queue[1:]
+	m.Inputs.Taken = in.Number
+	held := m.Inputs.Held>>in.Key&1 != 0
+
+	switch {
+	case in.Action == comeBack && m.App.Paused:
+		m.resume()
+	case in.Action == answer:
+		// Also in a pause: a player who leaves to copy a text may answer before the resume arrives.
+		m.answerControl(in.Reply)
+	case m.App.Paused:
+	case in.Action == leave:
+		m.releaseAll()
+		m.pause()
+	case in.Action == press && m.Controls.top() != nil:
+		m.pressInControl(in.Key)
+	case in.Action == press && !held, in.Action == release && held, in.Action == drag && held:
+		m.deliver(in)
+	}
+	if len(m.App.Pending) > 0 {
+		m.beginNextCallback()
+	}
+}
+
+func (m *machine) deliver(in input) {
+	if in.Action == release {
+		m.Inputs.Held &^= 1 << in.Key
+	} else {
+		m.Inputs.Held |= 1 << in.Key
+	}
+	if in.Key != finger {
+		m.post(keyEvents[in.Action], in.Key, 0)
+		return
+	}
+	m.Inputs.X, m.Inputs.Y = in.X, in.Y
+	m.post(touchEvents[in.Action], in.X, in.Y)
+}
+
+var (
+	keyEvents   = [drag + 1]uint32{press: eventKeyDown, release: eventKeyUp}
+	touchEvents = [drag + 1]uint32{press: eventTouchDown, release: eventTouchUp, drag: eventTouchMove}
+)
+
+func (m *machine) releaseAll() {
+	for key := range uint32(finger + 1) {
+		if m.Inputs.Held>>key&1 != 0 {
+			m.deliver(input{Action: release, Key: key, X: m.Inputs.X, Y: m.Inputs.Y})
+		}
+	}
+}
+
+// maxPending leaves room to release every key at once.
+const maxPending = 64
+
+// post queues an event for the game.
+func (m *machine) post(kind, first, second uint32) {
+	if len(m.App.Pending) < maxPending {
+		m.App.Pending = append(m.App.Pending, eventCall(kind, first, second))
+	}
+}

@@ -1,0 +1,175 @@
+package mrp
+
+import (
+	"io"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const (
+	chinaMobile = 0
+	// platValue is added to the values that plat returns, to tell them from a status.
+	platValue = 1000
+)
+
+// plat serves the extension codes that take one number.
+func (m *machine) plat() uint32 {
+	const (
+		socketState, hasTouchScreen, language, randomBelow = 1001, 1205, 1206, 1211
+		deliverHangUp, cardStatus, filePosition, volume    = 1214, 1218, 1231, 1302
+		chinese, yes                                       = 0, 1
+	)
+	switch code, parameter := m.arg(0), m.arg(1); code {
+	case socketState:
+		return failed
+	case hasTouchScreen, cardStatus:
+		return platValue + yes
+	case language:
+		return platValue + chinese
+	case randomBelow:
+		return platValue + m.rand()%max(parameter, 1)
+	case deliverHangUp:
+		return ok
+	case filePosition:
+		position, err := m.files.SetPosition(parameter, 0, io.SeekCurrent)
+		if err != nil {
+			return failed
+		}
+		return platValue + uint32(position)
+	case volume:
+		return m.setVolume(int32(parameter))
+	}
+	return ignored
+}
+
+// platEx serves the extension codes that take and return buffers.
+// Its arguments are the code, the input and its length, and where to put the same of the output.
+func (m *machine) platEx() uint32 {
+	const (
+		fontMetrics, workingDir, wideToGBK   = 1201, 1204, 1207
+		backlightOn, backlightOff, diskSpace = 1222, 1223, 1305
+	)
+	code := m.arg(0)
+	switch code {
+	case fontMetrics:
+		m.memory.Write(bufferResult, []byte{wideGlyph, glyphHeight, narrowGlyph, glyphHeight})
+		return m.output(bufferResult, 4)
+	case workingDir:
+		return m.changeDir()
+	case wideToGBK:
+		return m.narrow()
+	case backlightOn, backlightOff:
+		return ok
+	case diskSpace:
+		// Games refuse to start without megabytes to spare, though they write a few kilobytes.
+		const unit, total, free = 1024, 256 << 10, 128 << 10
+		m.memory.SetWords(bufferResult, total, unit, free, unit)
+		return m.output(bufferResult, 16)
+	}
+
+	switch operation, device := code/10, code%10; {
+	case device < 1 || device > devices:
+	case operation >= mediaInit && operation <= mediaAsk:
+		return m.useDevice(operation, device)
+	case operation == channelOpen:
+		return m.openChannel(device)
+	case operation >= channelPlay && operation <= channelClose:
+		return m.useChannel(operation)
+	}
+	return ignored
+}
+
+// output returns a buffer from platEx.
+func (m *machine) output(address uint32, length int) uint32 {
+	m.memory.SetWords(m.arg(3), address)
+	m.memory.SetWords(m.arg(4), uint32(length))
+	return ok
+}
+
+// control serves the codes that scripts use too. Its first argument is the script engine.
+func (m *machine) control() uint32 {
+	const (
+		uptime, hookEvent, hookTimer, hookPause, hookResume, hostDrawsGlyphs = 1, 2, 3, 5, 6, 7
+		leastFree, heapTop, freeBytes                                        = 100, 101, 102
+		soundSwitch, vibrationSwitch, sleep                                  = 300, 301, 400
+	)
+	switch code, value := m.arg(1), m.arg(2); code {
+	case uptime:
+		return m.uptime()
+	case hookEvent:
+		m.App.Hooks[codeEvent] = value
+	case hookTimer:
+		m.App.Hooks[codeTimer] = value
+	case hookPause:
+		m.App.Hooks[codePause] = value
+	case hookResume:
+		m.App.Hooks[codeResume] = value
+	case hostDrawsGlyphs:
+		return value
+	case leastFree:
+		return m.heap.Get(heap.LeastFree)
+	case heapTop:
+		return m.heap.Get(heap.Top)
+	case freeBytes:
+		return m.heap.Get(heap.FreeBytes)
+	case soundSwitch:
+		m.memory.SetWords(varSoundOn, value)
+	case vibrationSwitch:
+		m.memory.SetWords(varVibrationOn, value)
+	case sleep:
+		return m.sleepFor(value)
+	}
+	return ok
+}
+
+func (m *machine) controlBuffer() uint32 {
+	const setRAMPackage = 2
+	if m.arg(1) == setRAMPackage {
+		m.memory.SetWords(varRAMPackage, m.arg(2), m.arg(3))
+	}
+	return ok
+}
+
+// userInfo describes a phone that does not exist.
+func (m *machine) userInfo() uint32 {
+	const size, version = 64, 101080182
+	var info [size]byte
+	copy(info[0:], "000000000000000")  // IMEI
+	copy(info[16:], "460000000000000") // IMSI
+	copy(info[32:], "tile")
+	copy(info[40:], "cast")
+	m.memory.Write(m.arg(0), info[:])
+	m.memory.SetWords(m.arg(0)+48, version)
+	return ok
+}
+
+// sendSMS refuses, since games send messages in order to charge for them.
+func (m *machine) sendSMS() uint32 {
+	const wantsResult = 16
+	if m.arg(2)&wantsResult != 0 {
+		m.post(eventSMSResult, failed, 0)
+	}
+	m.notify(playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED)
+	return failed
+}
+
+func (m *machine) refuseNetwork() uint32 {
+	m.notify(playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED)
+	return failed
+}
+
+const (
+	noticeKinds = playpb.NoticeKind_NOTICE_KIND_SAVES_FULL + 1
+	// noticeGap keeps a game that retries from flooding the player.
+	noticeGap = 10 * time.Second
+)
+
+func (m *machine) notify(kind playpb.NoticeKind) {
+	if m.Clock >= m.NoticeAfter[kind] {
+		m.NoticeAfter[kind] = m.Clock + noticeGap
+		m.emit(emu.Notice{Kind: kind})
+	}
+}
