@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	defaultSaveQuota  = 1 << 20
+	defaultSaveQuota  = 8 << 20
 	defaultTimerFloor = 30 * time.Millisecond
 	maxTimerFloor     = time.Second
 	defaultHeapBytes  = 2 << 20
@@ -40,7 +40,8 @@ var defaultDate = time.Date(2011, time.January, 1, 12, 0, 0, 0, time.UTC)
 type Config struct {
 	// System holds the operator's plugins and fonts. Every game sees them under c:/mythroad/.
 	System emu.Files
-	// SaveQuota limits the files that one game writes, in bytes. Zero means 1 MiB.
+	// SaveQuota limits the files that one game writes, in bytes. Zero means 8 MiB:
+	// saved games are small, but some games first unpack megabytes of their own resources.
 	SaveQuota int
 }
 
