@@ -44,6 +44,13 @@ type Notice struct{ Kind playpb.NoticeKind }
 // SavesChanged says that Machine.Saves would now give another result.
 type SavesChanged struct{}
 
+// FileMissing says that the game looked for a file that is not there, which is often harmless.
+// One that was missed just before a refused network call is what the game wanted to download.
+type FileMissing struct {
+	// Name is as it would be in Game.Resources.
+	Name string
+}
+
 // Log is a line of the game's own debug output.
 type Log struct{ Text string }
 
@@ -54,4 +61,5 @@ func (Vibration) event()    {}
 func (Prompt) event()       {}
 func (Notice) event()       {}
 func (SavesChanged) event() {}
+func (FileMissing) event()  {}
 func (Log) event()          {}

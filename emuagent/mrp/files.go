@@ -2,7 +2,9 @@ package mrp
 
 import (
 	"errors"
+	"io/fs"
 
+	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -29,10 +31,19 @@ func (m *machine) changeStatus(err error) uint32 {
 	return status(err)
 }
 
+func (m *machine) reportMissing(path string) {
+	if name, valid := m.files.StoredName(path); valid {
+		m.emit(emu.FileMissing{Name: name})
+	}
+}
+
 // open returns 0 when it fails, unlike the other calls.
 func (m *machine) open() uint32 {
-	mode := m.arg(1)
-	handle, err := m.files.Open(m.pathArg(0), mode&(modeWrite|modeReadWrite|modeCreate) != 0, mode&modeCreate != 0)
+	path, mode := m.pathArg(0), m.arg(1)
+	handle, err := m.files.Open(path, mode&(modeWrite|modeReadWrite|modeCreate) != 0, mode&modeCreate != 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		m.reportMissing(path)
+	}
 	m.changeStatus(err)
 	return handle
 }
@@ -47,12 +58,15 @@ func (m *machine) fileKind() uint32 {
 	if m.files.IsDir(path) {
 		return kindDirectory
 	}
+	m.reportMissing(path)
 	return kindAbsent
 }
 
 func (m *machine) fileLength() uint32 {
-	contents, found := m.files.Contents(m.pathArg(0))
+	path := m.pathArg(0)
+	contents, found := m.files.Contents(path)
 	if !found {
+		m.reportMissing(path)
 		return failed
 	}
 	return uint32(len(contents))
