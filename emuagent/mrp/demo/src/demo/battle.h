@@ -34,6 +34,7 @@ extern Player player;
 
 void player_load(void);
 void player_reset(void);
+void player_tap(Key key);
 void player_drag(int dx, int dy);
 void player_steer(void);
 void player_fire(void);

@@ -8,10 +8,7 @@ typedef enum { TITLE, BEST_SCORES, FLYING, PAUSED, CRASHING, GAME_OVER } Scene;
 
 static Scene scene;
 static int crashed_at;
-static struct {
-    bool steering;
-    int x, y;
-} finger;
+static Vector finger; // in whole pixels
 
 static bool can_sign(void) { return scene == GAME_OVER && scores_latest_rank() != UNRANKED; }
 
@@ -97,25 +94,27 @@ static void right_soft_key(void) {
 }
 
 static void touch(int x, int y) {
-    bool flying = scene == FLYING;
-    finger.steering = false;
-    if (flying ? hud_pause_button_at(x, y) : right_soft_key_at(x, y)) {
-        right_soft_key();
-    } else {
-        if (!flying || hud_bomb_button_at(x, y)) confirm();
-        finger = (__typeof__(finger)){true, x, y};
+    finger = (Vector){x, y};
+    if (scene == FLYING) {
+        if (hud_pause_button_at(x, y)) right_soft_key();
+        if (hud_bomb_button_at(x, y)) confirm();
+    } else if (on_soft_key_bar(y)) {
+        if (x < screen.width / 2) confirm();
+        else right_soft_key();
+    } else if (scene != GAME_OVER) { // There, a stray touch would cost the chance to sign.
+        confirm();
     }
 }
 
 static void drag(int x, int y) {
-    if (finger.steering && scene == FLYING) player_drag(x - finger.x, y - finger.y);
-    finger.x = x;
-    finger.y = y;
+    if (scene == FLYING) player_drag(x - finger.x, y - finger.y);
+    finger = (Vector){x, y};
 }
 
 void game_event(Event event, int a, int b) {
     switch (event) {
     case EVENT_KEY_DOWN:
+        if (scene == FLYING) player_tap(a);
         if (a == KEY_SELECT || a == KEY_5 || a == KEY_SOFT_LEFT) confirm();
         if (a == KEY_SOFT_RIGHT) right_soft_key();
         break;

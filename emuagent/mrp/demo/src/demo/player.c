@@ -8,6 +8,7 @@ static Craft ship;
 static Sprite *flame;
 static Vector goal; // where keys and drags have sent the ship
 static bool banking;
+static uint32_t tapped; // keys that went down since the last frame, and may be up again
 
 void player_load(void) {
     ship = craft_load("ship");
@@ -28,13 +29,16 @@ static void move_goal(Vector by) {
 // The ship follows a finger's motion and not its place, so that the finger need not hide it.
 void player_drag(int dx, int dy) { move_goal(pixels(dx, dy)); }
 
+void player_tap(Key key) { tapped |= 1u << key; }
+
 static int held(Key arrow, Key digit, Key corner, Key other_corner) {
-    return key_held(arrow) || key_held(digit) || key_held(corner) || key_held(other_corner);
+    return ((keys_held | tapped) & (1u << arrow | 1u << digit | 1u << corner | 1u << other_corner)) != 0;
 }
 
 void player_steer(void) {
     int right = held(KEY_RIGHT, KEY_6, KEY_3, KEY_9) - held(KEY_LEFT, KEY_4, KEY_1, KEY_7);
     int down = held(KEY_DOWN, KEY_8, KEY_7, KEY_9) - held(KEY_UP, KEY_2, KEY_1, KEY_3);
+    tapped = 0;
     move_goal((Vector){right * KEY_SPEED, down * KEY_SPEED});
     Vector step = {clamp(goal.x - player.at.x, -DRAG_SPEED, DRAG_SPEED), clamp(goal.y - player.at.y, -DRAG_SPEED, DRAG_SPEED)};
     player.at = plus(player.at, step);

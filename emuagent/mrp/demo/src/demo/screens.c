@@ -26,7 +26,7 @@ void draw_soft_keys(const char *left, const char *right) {
     lettering_draw(FONT_WHITE, right, screen.width - 5 - lettering_width(FONT_WHITE, right), y + 4);
 }
 
-bool right_soft_key_at(int x, int y) { return x >= screen.width / 2 && y >= screen.height - BAR_REACH; }
+bool on_soft_key_bar(int y) { return y >= screen.height - BAR_REACH; }
 
 void draw_title(void) {
     int centre = screen.width / 2, y = screen.height / 4;

@@ -31,4 +31,4 @@ void draw_title(void);
 void draw_paused(void);
 void draw_scores(const char *heading, int marked_rank);
 void draw_soft_keys(const char *left, const char *right);
-bool right_soft_key_at(int x, int y);
+bool on_soft_key_bar(int y);
