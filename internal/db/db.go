@@ -1,0 +1,129 @@
+// Package db opens the database, SQLite or PostgreSQL, and keeps its schema current.
+//
+// The same SQL runs on both: number parameters $1, $2; make ids in Go; store times as BIGINT
+// milliseconds; cast sum() to BIGINT; fold case in Go before LIKE; and read before a write only inside Tx.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// Engine is a kind of database.
+type Engine string
+
+const (
+	SQLite     Engine = "SQLite"
+	PostgreSQL Engine = "PostgreSQL"
+)
+
+const (
+	maxConnections = 16
+	connectTimeout = 10 * time.Second
+
+	// Only synchronous(FULL) keeps an acknowledged write through a power cut. An immediate
+	// transaction waits for its turn, where a deferred one would fail on its first write.
+	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+		"&_pragma=foreign_keys(1)&_txlock=immediate"
+)
+
+// DB is a pool of connections.
+type DB struct {
+	*sql.DB
+	Engine Engine
+
+	name string
+	// writer queues SQLite's transactions in order, which its own polling for the lock does not.
+	writer chan struct{}
+}
+
+// String names the database without its password.
+func (d *DB) String() string { return d.name }
+
+// Open connects to a postgres:// URL, or to an SQLite file given as PATH or sqlite:PATH, and migrates it.
+func Open(ctx context.Context, location string) (*DB, error) {
+	d, err := Connect(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.Migrate(ctx); err != nil {
+		_ = d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Connect is Open without the migration.
+func Connect(ctx context.Context, location string) (*DB, error) {
+	d, err := pool(location)
+	if err != nil {
+		return nil, err
+	}
+	d.SetMaxOpenConns(maxConnections)
+	d.SetMaxIdleConns(maxConnections)
+	d.SetConnMaxIdleTime(5 * time.Minute)
+	if err := d.PingContext(ctx); err != nil {
+		_ = d.Close()
+		// pgx puts each address that it tried on a line of its own.
+		return nil, fmt.Errorf("cannot open %s: %s", d, strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return d, nil
+}
+
+// SQLitePath returns the file that a location names, if it names one.
+func SQLitePath(location string) (string, bool) {
+	if path, ok := strings.CutPrefix(location, "sqlite:"); ok {
+		return strings.TrimPrefix(path, "//"), true
+	}
+	if strings.Contains(location, "://") || strings.Contains(location, "password=") {
+		return "", false
+	}
+	return location, true
+}
+
+func pool(location string) (*DB, error) {
+	if strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://") {
+		return postgresPool(location)
+	}
+	if path, ok := SQLitePath(location); ok && path != "" {
+		return sqlitePool(path)
+	}
+	return nil, errors.New("the database must be a postgres:// URL or the path of an SQLite file")
+}
+
+func postgresPool(location string) (*DB, error) {
+	config, err := pgx.ParseConfig(location)
+	if err != nil {
+		// The cause quotes the URL, and cannot reliably hide a password that did not parse.
+		return nil, errors.New("the database URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/NAME, " +
+			"percent-encode the password, and check the options and the files that they name")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	name := fmt.Sprintf("the PostgreSQL database %q at %s:%d", config.Database, config.Host, config.Port)
+	return &DB{DB: stdlib.OpenDB(*config), Engine: PostgreSQL, name: name}, nil
+}
+
+func sqlitePool(path string) (*DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
+	connections, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	return &DB{DB: connections, Engine: SQLite, name: "the SQLite database " + path, writer: make(chan struct{}, 1)}, nil
+}

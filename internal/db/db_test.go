@@ -1,0 +1,158 @@
+package db_test
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+)
+
+func exec(t *testing.T, d *db.DB, statement string, args ...any) {
+	t.Helper()
+	if _, err := d.ExecContext(t.Context(), statement, args...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func number(t *testing.T, q db.Querier, query string) (n int) {
+	t.Helper()
+	if err := q.QueryRowContext(t.Context(), query).Scan(&n); err != nil {
+		t.Fatal(err)
+	}
+	return n
+}
+
+func TestTransactionsLoseNoUpdate(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		exec(t, d, `CREATE TABLE counter (n BIGINT)`)
+		exec(t, d, `INSERT INTO counter VALUES (0)`)
+		var group errgroup.Group
+		group.SetLimit(8)
+		for range 80 {
+			group.Go(func() error {
+				return d.Tx(t.Context(), func(tx *sql.Tx) error {
+					var n int
+					if err := tx.QueryRow(`SELECT n FROM counter`).Scan(&n); err != nil {
+						return err
+					}
+					_, err := tx.Exec(`UPDATE counter SET n = $1`, n+1)
+					return err
+				})
+			})
+		}
+		if err := group.Wait(); err != nil {
+			t.Fatal(err)
+		}
+		if n := number(t, d, `SELECT n FROM counter`); n != 80 {
+			t.Errorf("80 increments reached %d", n)
+		}
+	})
+}
+
+func TestFailedTransactionChangesNothing(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		exec(t, d, `CREATE TABLE things (id TEXT PRIMARY KEY)`)
+		err := d.Tx(t.Context(), func(tx *sql.Tx) error {
+			_, first := tx.Exec(`INSERT INTO things VALUES ('a')`)
+			_, second := tx.Exec(`INSERT INTO things VALUES ('a')`)
+			return errors.Join(first, second)
+		})
+		if n := number(t, d, `SELECT count(*) FROM things`); !db.IsDuplicate(err) || n != 0 {
+			t.Errorf("got %v and %d rows, want a duplicate and none", err, n)
+		}
+	})
+}
+
+func TestViewStandsStillWhileOthersWrite(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		exec(t, d, `CREATE TABLE things (id TEXT)`)
+		err := d.View(t.Context(), func(tx *sql.Tx) error {
+			before := number(t, tx, `SELECT count(*) FROM things`)
+			exec(t, d, `INSERT INTO things VALUES ('a')`)
+			if after := number(t, tx, `SELECT count(*) FROM things`); after != before {
+				t.Errorf("the view went from %d rows to %d", before, after)
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestContainingTakesWildcardsLiterally(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		exec(t, d, `CREATE TABLE things (name TEXT)`)
+		exec(t, d, `INSERT INTO things VALUES ('50%'), ('a_b'), ($1), ('仙剑奇侠')`, `c\d`)
+		for text, want := range map[string][]string{"%": {"50%"}, "_": {"a_b"}, `\`: {`c\d`}, "剑": {"仙剑奇侠"}, "\x00\xff": {}} {
+			got, err := db.Collect(t.Context(), d, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
+				`SELECT name FROM things WHERE name LIKE $1 ESCAPE '\'`, db.Containing(text))
+			if err != nil || !slices.Equal(got, want) {
+				t.Errorf("%q found %q, %v; want %q", text, got, err, want)
+			}
+		}
+	})
+}
+
+func TestNewerSchemaIsRefused(t *testing.T) {
+	dbtest.EachURL(t, func(t *testing.T, url string) {
+		exec(t, dbtest.Open(t, url), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
+		if _, err := db.Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer tilecast (schema 9999") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestReplicasMigrateAtOnce(t *testing.T) {
+	url := dbtest.PostgresURL(t)
+	var group errgroup.Group
+	for range 6 {
+		group.Go(func() error {
+			d, err := db.Open(t.Context(), url)
+			if err != nil {
+				return err
+			}
+			return d.Close()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestErrorsHideThePassword(t *testing.T) {
+	empty := t.TempDir()
+	for _, url := range []string{
+		"postgres://ann:hunter2@/games?host=" + empty,
+		"postgres://ann@/games?password=hunter2&host=" + empty,
+		"postgres://ann:hunter2%zz@/games?host=" + empty,
+		"postgres://ann:hunter2@/games?sslmode=maybe&host=" + empty,
+		"mysql://ann:hunter2@localhost/games",
+		"host=" + empty + " password=hunter2",
+	} {
+		_, err := db.Open(t.Context(), url)
+		if err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s gave %q, want one line without the password", url, err)
+		}
+	}
+}
+
+func TestSQLiteIsDurableUnderAnyName(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "游戏 #1 100%.db")
+	d := dbtest.Open(t, "sqlite:"+path)
+	if _, err := os.Stat(path); err != nil {
+		t.Error(err)
+	}
+	const full = 2
+	if got := number(t, d, `PRAGMA synchronous`); got != full {
+		t.Errorf("synchronous is %d, want %d", got, full)
+	}
+}

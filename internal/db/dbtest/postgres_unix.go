@@ -1,0 +1,146 @@
+//go:build unix
+
+package dbtest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tilecast/tilecast/internal/testenv"
+)
+
+// keeper runs the server for as long as its own input stays open. The test binary holds the other
+// end, so the server and its folder go however that binary ends, with no need for a TestMain.
+const keeper = `
+"$1/initdb" --no-sync --auth=trust --username=test --encoding=UTF8 --locale=C -D "$2/data" || exit
+"$1/postgres" -D "$2/data" -k "$2" -p 5432 -c listen_addresses= -c fsync=off -c shared_buffers=32MB -c max_connections=200 &
+read -r line
+kill -QUIT $!
+wait
+rm -rf "$2"`
+
+// nobody is the user who runs the server for root, whom PostgreSQL refuses.
+const nobody = 65534
+
+var server struct {
+	once      sync.Once
+	folder    string
+	err       error
+	lifeline  io.Closer
+	databases atomic.Int64
+}
+
+// PostgresURL makes an empty database that lasts until the test ends, or skips the test.
+// The server listens on a Unix socket only, and is shared by the whole test binary.
+func PostgresURL(t testing.TB) string {
+	t.Helper()
+	programs := findPrograms(t)
+	server.once.Do(func() { server.err = start(programs) })
+	if server.err != nil {
+		t.Fatalf("starting PostgreSQL: %v", server.err)
+	}
+	name := fmt.Sprint("test", server.databases.Add(1))
+	if err := administer("CREATE DATABASE " + name); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := administer("DROP DATABASE " + name + " WITH (FORCE)"); err != nil {
+			t.Error(err)
+		}
+	})
+	return urlOf(name)
+}
+
+func findPrograms(t testing.TB) string {
+	t.Helper()
+	// Debian keeps the server's programs off the PATH.
+	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
+	slices.Reverse(debian)
+	initdb, err := filepath.EvalSymlinks(testenv.Tool(t, append([]string{"initdb"}, debian...)...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Dir(initdb)
+}
+
+func start(programs string) (err error) {
+	// TMPDIR may be closed to other users, or too long for a socket's name.
+	if server.folder, err = os.MkdirTemp("/tmp", "tilecast-postgres-"); err != nil {
+		return err
+	}
+	log, err := os.Create(filepath.Join(server.folder, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	cmd := exec.Command("sh", "-c", keeper, "sh", programs, server.folder)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = "/", log, log
+	// In a group of its own, the keeper outlives a Ctrl-C and can clean up.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		if err := os.Chown(server.folder, nobody, nobody); err != nil {
+			return err
+		}
+	}
+	if server.lifeline, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if err := awaitServer(cmd); err != nil {
+		output, _ := os.ReadFile(log.Name())
+		_ = os.RemoveAll(server.folder)
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+}
+
+func awaitServer(cmd *exec.Cmd) error {
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	timeout := time.After(3 * time.Minute)
+	for {
+		err := administer("SELECT 1")
+		if err == nil {
+			return nil
+		}
+		select {
+		case err := <-ended:
+			return fmt.Errorf("initdb failed: %w", err)
+		case <-timeout:
+			return err
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+func administer(statement string) error {
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, urlOf("postgres"))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement)
+	return err
+}
+
+func urlOf(database string) string {
+	return "postgres://test@/" + database + "?port=5432&host=" + url.QueryEscape(server.folder)
+}
