@@ -30,6 +30,7 @@ func onEachScreen(t *testing.T, test func(t *testing.T, size image.Point)) {
 // phone plays a game on the real runtime, and keeps what came out.
 type phone struct {
 	t       *testing.T
+	game    emu.Game
 	machine emu.Machine
 	now     time.Duration
 	err     error
@@ -42,18 +43,31 @@ type phone struct {
 
 func boot(t *testing.T, name string, size image.Point, saves emu.Files) *phone {
 	t.Helper()
-	p := &phone{t: t}
-	game := emu.Game{Package: packages[name], Settings: emu.Settings{Screen: size}}
+	p := &phone{t: t, game: emu.Game{Package: packages[name], Settings: emu.Settings{Screen: size}}}
 	var err error
-	if p.machine, err = mrp.New(mrp.Config{}).Start(game, saves, p.receive); err != nil {
+	if p.machine, err = mrp.New(mrp.Config{}).Start(p.game, saves, p.receive); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(p.machine.Close)
 	p.wait(200 * time.Millisecond)
 	if got := image.Pt(p.picture.Width, p.picture.Height); got != size {
 		t.Fatalf("the picture after boot is %v", got)
 	}
 	return p
+}
+
+// bookmark returns a function that takes the game back to this moment, and forgets its events.
+func (p *phone) bookmark() (rewind func()) {
+	snapshot, err := p.machine.Snapshot()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	now := p.now
+	return func() {
+		if p.machine, err = mrp.New(mrp.Config{}).Restore(p.game, snapshot, p.receive); err != nil {
+			p.t.Fatal(err)
+		}
+		p.now, p.events = now, nil
+	}
 }
 
 func (p *phone) receive(event emu.Event) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -182,6 +183,38 @@ func TestSkylarkRanksANewScore(t *testing.T) {
 	}
 	if got[2] <= 3 || !slices.Equal(got, []int{900_000, 800_000, got[2], 3, 2}) {
 		t.Errorf("the table is %v", got)
+	}
+}
+
+// dodge flies for a second, and tries other courses while the ship gets hit.
+func (p *phone) dodge(dice *rand.Rand) {
+	rewind := p.bookmark()
+	for range 12 {
+		rewind()
+		// A drag into a corner first makes the second one absolute.
+		corner, goal := portrait.Sub(image.Pt(1, 1)), image.Pt(50+dice.IntN(120), 190+dice.IntN(80))
+		for _, input := range []*playpb.Input{
+			touchDown(image.Pt(0, 0)), touchMove(corner), touchMove(goal), touchUp(goal),
+		} {
+			p.machine.Input(p.now, input)
+		}
+		if p.wait(time.Second); len(all[emu.Vibration](p)) == 0 {
+			return
+		}
+	}
+}
+
+func TestSkylarkFlagshipCanBeBeaten(t *testing.T) {
+	p := boot(t, "demo", portrait, nil)
+	p.press(playpb.Key_KEY_SELECT)
+	dice := rand.New(rand.NewPCG(1, 1))
+	for _, banner := range []string{"WARNING", "STAGE CLEAR", "STAGE 2"} {
+		for !p.shows(banner) {
+			if p.now > 3*time.Minute || len(p.machine.Saves()) > 0 {
+				t.Fatalf("no %q by %v", banner, p.now)
+			}
+			p.dodge(dice)
+		}
 	}
 }
 

@@ -10,8 +10,8 @@ static const struct {
     {3, 4, 7, RGB(0xffe058), RGB(0xfff8c8), WHITE},
     {7, 7, 9, RGB(0xff9830), RGB(0xffe058), WHITE},
     {10, 7, 8, RGB(0xc83044), RGB(0xff9830), RGB(0xffe058)},
-    {12, 6, 4, RGB(0x602840), RGB(0xd84838), RGB(0xff9830)},
-    {14, 4, 0, RGB(0x3c4060), RGB(0x687498), RGB(0x9cacc8)},
+    {11, 7, 9, RGB(0x402838), RGB(0x884048), RGB(0xf07030)},
+    {13, 5, 0, RGB(0x3c4060), RGB(0x687498), RGB(0x9cacc8)},
     {16, 2, 0, RGB(0x687498), RGB(0x9cacc8), RGB(0xc8d4e8)},
 };
 
@@ -27,8 +27,8 @@ static Sprite *fireball;
 static void paint_layer(int step, int inset, Colour colour) {
     int lift = inset / 2; // towards the light
     for (int i = 0; i < PUFFS; i++) {
-        Vector offset = polar(3 + i * TURN / PUFFS, steps[step].spread - i % 3);
-        draw_disc(SIZE / 2 + offset.x - lift, SIZE / 2 + offset.y - lift, steps[step].radius - i % 2 - inset, colour);
+        Vector offset = polar(3 + i * TURN / PUFFS + i * i % 5, steps[step].spread - i % 3);
+        draw_disc(SIZE / 2 + offset.x - lift, SIZE / 2 + offset.y - lift, steps[step].radius - i * 2 % 3 - inset, colour);
     }
     draw_disc(SIZE / 2, SIZE / 2, steps[step].core - inset, colour);
 }

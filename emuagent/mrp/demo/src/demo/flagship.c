@@ -16,7 +16,7 @@ void flagship_clear(void) { ship.live = false; }
 bool flagship_present(void) { return ship.live; }
 
 void flagship_launch(void) {
-    int hull = 110 + 30 * stage_difficulty();
+    int hull = 150 + 30 * stage_difficulty();
     ship = (__typeof__(ship)){.live = true, .at = pixels(screen.width / 2, -24), .hull = hull, .full_hull = hull};
 }
 
@@ -72,7 +72,7 @@ void flagship_update(void) {
 void flagship_damage(int amount) {
     if (!fighting()) return;
     ship.hull -= amount;
-    if (ship.flashing == 0) ship.flashing = 8;
+    ship.flashing = 2;
     if (ship.hull > 0) return;
     player_reward(POINTS * stage);
     orbs_clear();
@@ -90,7 +90,9 @@ void flagship_draw_shadow(void) {
 
 void flagship_draw(void) {
     if (!ship.live) return;
-    craft_draw(&craft, 0, ship.flashing > 7, ship.at);
+    // Only the core shows a hit: a hull this large would strobe.
+    craft_draw(&craft, 0, false, ship.at);
+    if (ship.flashing > 0) draw_disc(whole(ship.at.x), whole(ship.at.y), 3, WHITE);
     if (!fighting()) return;
     int width = screen.width / 2, x = screen.width / 4, y = HUD_HEIGHT + 3;
     fill(x - 1, y - 1, width + 2, 6, INK);

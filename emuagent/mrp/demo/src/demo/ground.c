@@ -20,13 +20,13 @@ static const Layer layers[] = {
     {SHORE, false, ALL_YEAR(0xf0fcf8)},
     {SHORE + 2, false, {RGB(0xd8c088), RGB(0xc8a878), RGB(0x8898b8)}},
     {MEADOW - 2, false, {RGB(0xf8e4a8), RGB(0xe8d0a0), RGB(0xb0bcd4)}},
-    {MEADOW, false, {RGB(0x489848), RGB(0x98803c), RGB(0xf8fcff)}},
-    {150, true, {RGB(0x78c450), RGB(0xc8b450), RGB(0xe0ecf8)}},
-    {CLIFF - 4, true, {RGB(0x60b44c), RGB(0xb8a048), RGB(0xd0e0f0)}},
-    {CLIFF - 1, false, {RGB(0x409048), RGB(0x907840), RGB(0xa8bcdc)}},
+    {MEADOW, false, {RGB(0x489848), RGB(0x788038), RGB(0xf8fcff)}},
+    {150, true, {RGB(0x78c450), RGB(0xb8bc58), RGB(0xe0ecf8)}},
+    {CLIFF - 4, true, {RGB(0x60b44c), RGB(0xa0ac50), RGB(0xd0e0f0)}},
+    {CLIFF - 1, false, {RGB(0x409048), RGB(0x788040), RGB(0xa8bcdc)}},
     {CLIFF + 1, false, {RGB(0x584038), RGB(0x583830), RGB(0x485070)}},
-    {184, true, {RGB(0x90d058), RGB(0xd8b858), RGB(0xe8f0fc)}},
-    {256, false, {RGB(0xa8dc68), RGB(0xe8cc70), RGB(0xf8fcff)}},
+    {184, true, {RGB(0x90d058), RGB(0xd0c860), RGB(0xe8f0fc)}},
+    {256, false, {RGB(0xa8dc68), RGB(0xe4d878), RGB(0xf8fcff)}},
 };
 
 // A cliff shows its south face, listed from the foot up to the lip, in light and shade.

@@ -17,7 +17,7 @@ void player_load(void) {
 
 void player_reset(void) {
     goal = pixels(screen.width / 2, screen.height * 2 / 3);
-    player = (Player){.at = goal, .hull = HULL_MAX, .guns = 1, .bombs = 2};
+    player = (Player){.at = goal, .hull = HULL_MAX, .guns = 2, .bombs = 2};
     banking = false;
 }
 
