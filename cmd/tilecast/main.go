@@ -14,7 +14,8 @@ import (
 )
 
 type commands struct {
-	Run runCommand `cmd:"" help:"Play a game file with no server, as fast as possible."`
+	Run   runCommand   `cmd:"" help:"Play a game file with no server, as fast as possible."`
+	Check checkCommand `cmd:"" help:"Try game files or folders, and say which games play."`
 }
 
 // console is where a command writes: results to out, progress and logs to err.
@@ -33,7 +34,16 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string, con console) error {
-	parser, err := kong.New(&commands{},
+	_, command, err := parse(ctx, args, con)
+	if err != nil {
+		return err
+	}
+	return command.Run()
+}
+
+func parse(ctx context.Context, args []string, con console) (*commands, *kong.Context, error) {
+	var all commands
+	parser, err := kong.New(&all,
 		kong.Name("tilecast"),
 		kong.Description("Cloud gaming for feature-phone games."),
 		kong.DefaultEnvars("TILECAST"),
@@ -42,13 +52,13 @@ func execute(ctx context.Context, args []string, con console) error {
 		kong.Bind(con),
 	)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fmt.Errorf("%w; see tilecast --help", err)
+		return nil, nil, fmt.Errorf("%w; see tilecast --help", err)
 	}
-	return command.Run()
+	return &all, command, nil
 }
 
 func oneLine(err error) string {

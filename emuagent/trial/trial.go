@@ -8,6 +8,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
@@ -41,18 +42,31 @@ type Result struct {
 	LastChange     time.Duration
 	// Picture is the last one drawn. Its size is zero if there was none.
 	Picture tile.Picture
+	Notices []Notice
+}
+
+// Notice is something that a player would have been told.
+type Notice struct {
+	Kind playpb.NoticeKind
+	Time time.Duration
+	// DistinctFrames is how many the game had shown by then.
+	DistinctFrames int
 }
 
 // Play runs the game from boot. It fails only if the game does not load or ctx ends.
 func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	result := Result{Outcome: OK}
 	player := config.Keys.Start()
+	var now time.Duration
 	machine, err := config.Runtime.Start(game, nil, func(event emu.Event) {
 		if frame, ok := event.(emu.Frame); ok && !frame.Picture.Equal(result.Picture) {
-			result.Picture = emu.CopyPicture(result.Picture, frame.Picture)
+			result.Picture = frame.Picture.CopyTo(result.Picture)
 			result.Frames++
 			result.LastChange = frame.Time
 			player.See(frame.Picture)
+		}
+		if notice, ok := event.(emu.Notice); ok {
+			result.Notices = append(result.Notices, Notice{notice.Kind, now, player.DistinctPictures()})
 		}
 		if config.Observe != nil {
 			config.Observe(event)
@@ -63,7 +77,7 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	}
 
 	// The machine is not closed: what a game draws as it saves is no part of the trial.
-	for now := time.Duration(0); now <= config.Duration; {
+	for now <= config.Duration {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}

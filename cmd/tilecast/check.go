@@ -1,0 +1,163 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/tilecast/tilecast/emuagent/check"
+	"github.com/tilecast/tilecast/emuagent/gamefile"
+	"github.com/tilecast/tilecast/emuagent/mrp"
+	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
+	"github.com/tilecast/tilecast/internal/keyscript"
+)
+
+type checkCommand struct {
+	Paths   []string `arg:"" name:"path" help:"Game files, or folders to search for .mrp files."`
+	Seconds seconds  `default:"30" help:"Game time to play each game."`
+	Keys    string   `default:"random:1" help:"random:SEED, or a file of keys as for run."`
+	Jobs    uint16   `placeholder:"N" help:"Games to play at once. The default is one for each core."`
+	HTML    string   `placeholder:"FILE" help:"Also write a contact sheet: one page, with each game's last picture."`
+	JSON    bool     `help:"Print the result as one JSON object."`
+	runtimeFlags
+}
+
+func (c *checkCommand) Run(ctx context.Context, con console) error {
+	config := check.Config{
+		Inspect:  inspectMRP,
+		Shows:    screentext.Shows,
+		Duration: c.Seconds.duration(),
+		Jobs:     cmp.Or(int(c.Jobs), runtime.GOMAXPROCS(0)),
+		Pictures: c.HTML != "",
+	}
+	var err error
+	if config.Runtime, err = c.runtime(); err != nil {
+		return err
+	}
+	if config.Keys, err = keyscript.Load(c.Keys); err != nil {
+		return fmt.Errorf("--keys: %w", err)
+	}
+	if err := c.vetSheetPath(); err != nil {
+		return fmt.Errorf("--html: %w", err)
+	}
+	paths, err := c.findGames(con)
+	if err != nil {
+		return err
+	}
+
+	bar := newProgressBar(con.err)
+	config.Progress = bar.show
+	report, err := check.Run(ctx, paths, config)
+	bar.erase()
+	if err != nil {
+		return err
+	}
+	if err := c.writeSheet(report); err != nil {
+		return fmt.Errorf("--html: %w", err)
+	}
+	return con.report(report, c.JSON)
+}
+
+// findGames lists each file once. It warns of a folder that it can read only in part.
+func (c *checkCommand) findGames(con console) ([]string, error) {
+	var paths []string
+	listed := map[string]bool{}
+	for _, root := range c.Paths {
+		found, err := gamefile.Find(root)
+		if err != nil && len(found) == 0 {
+			return nil, err
+		}
+		if err != nil {
+			fmt.Fprintf(con.err, "tilecast: left out part of %s: %q\n", root, oneLine(err))
+		}
+		for _, path := range found {
+			if clean := filepath.Clean(path); !listed[clean] {
+				listed[clean] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("no .mrp file in %s; name a folder of games, or the files", strings.Join(c.Paths, ", "))
+	}
+	return paths, nil
+}
+
+// vetSheetPath finds the usual mistakes before the games are played, which may take minutes.
+func (c *checkCommand) vetSheetPath() error {
+	if c.HTML == "" {
+		return nil
+	}
+	// `--html *.mrp` would otherwise overwrite the first game.
+	if strings.EqualFold(filepath.Ext(c.HTML), ".mrp") {
+		return fmt.Errorf("%s is the name of a game; name the page to write, such as sheet.html", c.HTML)
+	}
+	if info, err := os.Stat(c.HTML); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; name the page to write, such as sheet.html", c.HTML)
+	}
+	_, err := os.Stat(filepath.Dir(c.HTML))
+	return err
+}
+
+func (c *checkCommand) writeSheet(report check.Report) error {
+	if c.HTML == "" {
+		return nil
+	}
+	var page bytes.Buffer
+	if err := report.WriteSheet(&page); err != nil {
+		return err
+	}
+	return os.WriteFile(c.HTML, page.Bytes(), 0o644)
+}
+
+func inspectMRP(data []byte) check.Package {
+	info, err := mrp.InspectDeeply(data)
+	found := check.Package{Title: info.Title, Vendor: info.Vendor, Billing: len(info.Billing) > 0}
+	switch {
+	case err == nil:
+		return found
+	case errors.Is(err, mrp.ErrScriptOnly):
+		found.Verdict = check.ScriptOnly
+	case errors.Is(err, mrp.ErrNotMRP), errors.Is(err, mrp.ErrNoGame):
+		found.Verdict = check.NotAGame
+	case errors.Is(err, mrp.ErrTooLarge):
+		found.Verdict = check.TooLarge
+	default:
+		found.Verdict = check.Damaged
+	}
+	found.Reason = err.Error()
+	return found
+}
+
+// progressBar redraws one line of a terminal.
+type progressBar struct{ terminal io.Writer }
+
+// newProgressBar returns a bar that stays out of files and pipes.
+func newProgressBar(w io.Writer) progressBar {
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return progressBar{w}
+	}
+	return progressBar{io.Discard}
+}
+
+const (
+	progressCells = 24
+	progressLine  = progressCells + len("[] 999999/999999")
+)
+
+func (b progressBar) show(done, total int) {
+	fmt.Fprintf(b.terminal, "\r[%-*s] %d/%d", progressCells, strings.Repeat("#", progressCells*done/total), done, total)
+}
+
+func (b progressBar) erase() {
+	fmt.Fprintf(b.terminal, "\r%*s\r", progressLine, "")
+}

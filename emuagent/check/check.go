@@ -1,0 +1,116 @@
+// Package check tries a library of games, and tells an operator what to expect of each.
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"image/png"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/gamefile"
+	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// Config says how to try games.
+type Config struct {
+	Runtime emu.Runtime
+	// Inspect describes a package of that runtime without running it.
+	Inspect func(data []byte) Package
+	// Shows reports whether a picture holds a word in the runtime's own fonts.
+	Shows func(picture tile.Picture, word string) bool
+
+	Duration time.Duration
+	Keys     keyscript.Script
+	// Jobs is how many games run at once.
+	Jobs int
+	// Pictures keeps each game's last picture, for a contact sheet.
+	Pictures bool
+	// Progress, if set, is told how many files are done, by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Package is what can be told of a game without running it.
+type Package struct {
+	Title, Vendor string
+	Billing       bool
+	// Verdict and Reason are set only for a package that is not worth running.
+	Verdict Verdict
+	Reason  string
+}
+
+// Run tries the files, and reports on them in the same order. It fails only if ctx ends.
+func Run(ctx context.Context, paths []string, config Config) (Report, error) {
+	var progress sync.Mutex
+	done := 0
+	advance := func(files int) {
+		progress.Lock()
+		defer progress.Unlock()
+		done += files
+		if config.Progress != nil {
+			config.Progress(done, len(paths))
+		}
+	}
+	advance(0)
+
+	games := make([]Game, len(paths))
+	var group errgroup.Group
+	group.SetLimit(max(config.Jobs, 1))
+	for i, path := range paths {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				games[i] = config.try(ctx, path)
+				advance(1)
+			}
+			return context.Cause(ctx)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Report{}, err
+	}
+	return Report{Seconds: config.Duration.Seconds(), Summary: summarize(games), Games: games}, nil
+}
+
+func (c Config) try(ctx context.Context, path string) Game {
+	file, err := gamefile.Load(path)
+	if err != nil {
+		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
+	}
+	found := c.Inspect(file.Game.Package)
+	game := Game{
+		Path: path, Title: cmp.Or(file.Title, found.Title), Vendor: found.Vendor,
+		Verdict: found.Verdict, Reason: found.Reason, Billing: found.Billing,
+	}
+	if game.Verdict != "" {
+		return game
+	}
+
+	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: c.Runtime, Duration: c.Duration, Keys: c.Keys})
+	if err != nil {
+		// The package is sound, so the runtime has refused what lies beside it.
+		game.Verdict, game.Reason = Unreadable, err.Error()
+		return game
+	}
+	seen := evidence{
+		Result:   result,
+		duration: c.Duration,
+		billing:  found.Billing,
+		shows:    func(word string) bool { return c.Shows(result.Picture, word) },
+	}
+	game.Verdict, game.Reason = seen.judge()
+	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames
+	game.LastChangeMS, game.KeptAnimating = result.LastChange.Milliseconds(), seen.keptAnimating()
+	if c.Pictures && result.Frames > 0 {
+		var file bytes.Buffer
+		if png.Encode(&file, result.Picture.Image()) == nil {
+			game.PNG = file.Bytes()
+		}
+	}
+	return game
+}

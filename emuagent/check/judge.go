@@ -1,0 +1,122 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const (
+	// A game keeps animating if it shows this many distinct frames, and changes this near the end.
+	animatingFrames = 50
+	animatingWithin = 3 * time.Second
+	// errorScreens is the most new pictures that a game needs to say that something failed.
+	errorScreens = 5
+)
+
+const (
+	smsRefused     = playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED
+	networkRefused = playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED
+	savesFull      = playpb.NoticeKind_NOTICE_KIND_SAVES_FULL
+)
+
+// A prompt is a phrase that shows why a game waits, even if no key has said yes to it.
+type prompt struct {
+	phrase, meaning string
+	verdict         Verdict
+}
+
+var prompts = []prompt{
+	{"资费", "tariff", Payment},
+	{"信息费", "message fee", Payment},
+	{"通信费", "carrier's fee", Payment},
+	{"拨号失败", "dialling failed", Download},
+	{"下载提示", "download notice", Download},
+}
+
+// evidence is all that a verdict on a game that ran rests on.
+type evidence struct {
+	trial.Result
+	duration time.Duration
+	billing  bool
+	// shows reports whether the last picture holds a word.
+	shows func(word string) bool
+}
+
+func (e evidence) keptAnimating() bool {
+	return e.Outcome == trial.OK && e.DistinctFrames >= animatingFrames && e.duration-e.LastChange <= animatingWithin
+}
+
+func (e evidence) judge() (Verdict, string) {
+	if e.Outcome == trial.Fault {
+		return Fault, e.Fault.Error()
+	}
+	if verdict, reason := e.obstacle(); verdict == Download && e.billing {
+		// The billing plugin is fetched at the moment of the charge, under the name of an update.
+		return Payment, reason + ", most likely to fetch its billing plugin"
+	} else if verdict != "" {
+		return verdict, reason
+	}
+
+	frames := count(e.DistinctFrames, "distinct frame")
+	switch {
+	case e.Outcome == trial.Exited:
+		return Exits, "closed itself after " + frames + e.asides()
+	case e.Frames == 0:
+		return Blank, "drew nothing in " + inSeconds(e.duration) + e.asides()
+	case e.keptAnimating():
+		return Plays, frames + e.asides()
+	default:
+		return FewChanges, frames + ", last change at " + inSeconds(e.LastChange) + e.asides()
+	}
+}
+
+// obstacle returns Payment or Download if the game ended up stopped by one, and otherwise nothing.
+func (e evidence) obstacle() (Verdict, string) {
+	if notice, ok := e.stoppedBy(smsRefused); ok {
+		return Payment, "stopped when its paid SMS was refused at " + inSeconds(notice.Time)
+	}
+	for _, p := range prompts {
+		if e.shows(p.phrase) {
+			return p.verdict, fmt.Sprintf("ended on %s (%s) at %s", p.phrase, p.meaning, inSeconds(e.LastChange))
+		}
+	}
+	if notice, ok := e.stoppedBy(networkRefused); ok {
+		return Download, "stopped when it could not go online at " + inSeconds(notice.Time)
+	}
+	return "", ""
+}
+
+// stoppedBy returns the refusal of a kind after which the game showed next to nothing new.
+func (e evidence) stoppedBy(kind playpb.NoticeKind) (trial.Notice, bool) {
+	for _, notice := range e.Notices {
+		if notice.Kind == kind && e.DistinctFrames-notice.DistinctFrames <= errorScreens && !e.keptAnimating() {
+			return notice, true
+		}
+	}
+	return trial.Notice{}, false
+}
+
+// asides tells of what went wrong without deciding the verdict.
+func (e evidence) asides() (text string) {
+	for _, aside := range []struct {
+		kind playpb.NoticeKind
+		text string
+	}{
+		{smsRefused, "tried to send a paid SMS"},
+		{networkRefused, "tried to go online"},
+		{savesFull, "ran out of room for saves"},
+	} {
+		if i := slices.IndexFunc(e.Notices, func(n trial.Notice) bool { return n.Kind == aside.kind }); i >= 0 {
+			text += fmt.Sprintf("; %s at %s", aside.text, inSeconds(e.Notices[i].Time))
+		}
+	}
+	return text
+}
+
+func inSeconds(d time.Duration) string {
+	return fmt.Sprintf("%v s", d.Round(time.Second/10).Seconds())
+}
