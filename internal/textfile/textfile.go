@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Read returns the file's text as Decode gives it. It refuses a file of over limit bytes.
@@ -39,6 +40,14 @@ func Decode(data []byte) string {
 	// These decoders replace what they cannot read, and never fail.
 	text, _ := guessEncoding(data).NewDecoder().Bytes(data)
 	return tidy.Replace(string(text))
+}
+
+// DecodeName turns a file's name from UTF-8 or GBK into UTF-8, with accents composed: a Mac keeps them apart.
+func DecodeName(name string) string {
+	if !utf8.ValidString(name) {
+		name, _ = simplifiedchinese.GB18030.NewDecoder().String(name)
+	}
+	return norm.NFC.String(name)
 }
 
 func guessEncoding(data []byte) encoding.Encoding {

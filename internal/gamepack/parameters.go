@@ -1,0 +1,185 @@
+package gamepack
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"github.com/tilecast/tilecast/internal/textfile"
+)
+
+const (
+	parametersVersion  = 1
+	maxParametersBytes = 64 << 10
+)
+
+// Parameters is the content of a parameter file, in one spelling. docs/games.md describes it.
+type Parameters struct {
+	Title string `json:"title,omitzero"`
+	Settings
+}
+
+// Settings are the parameters that bear on how a game runs. Each zero value means the default.
+// The runtime judges their range.
+type Settings struct {
+	TimerFloorMS int  `json:"timer_floor_ms,omitzero"`
+	HeapKB       int  `json:"heap_kb,omitzero"`
+	Date         Date `json:"date,omitzero"`
+	Screen       Size `json:"screen,omitzero"`
+	PlayArea     Area `json:"play_area,omitzero"`
+}
+
+// Date is a day in the calendar.
+type Date struct{ Year, Month, Day int }
+
+// MarshalText gives the form 2011-01-31.
+func (d Date) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%04d-%02d-%02d", d.Year, d.Month, d.Day), nil
+}
+
+// Size is that of a screen, in pixels.
+type Size struct{ Width, Height int }
+
+// MarshalText gives the form 240x320.
+func (s Size) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, "%dx%d", s.Width, s.Height), nil
+}
+
+// Area is a part of the screen.
+type Area struct {
+	X      int `json:"x"`
+	Y      int `json:"y"`
+	Width  int `json:"width"`
+	Height int `json:"height"`
+}
+
+// written is a parameter file as people write it. A json.Number may stand in quotes.
+type written struct {
+	Version      json.Number `json:"version"`
+	Title        string      `json:"title"`
+	TimerFloorMS json.Number `json:"timer_floor_ms"`
+	HeapKB       json.Number `json:"heap_kb"`
+	Date         string      `json:"date"`
+	Screen       string      `json:"screen"`
+	PlayArea     *struct {
+		X      json.Number `json:"x"`
+		Y      json.Number `json:"y"`
+		Width  json.Number `json:"width"`
+		Height json.Number `json:"height"`
+	} `json:"play_area"`
+}
+
+// ParseParameters reads a parameter file in any common encoding.
+func ParseParameters(data []byte) (Parameters, error) {
+	if len(data) > maxParametersBytes {
+		return Parameters{}, fmt.Errorf("a parameter file may have %d KiB", maxParametersBytes>>10)
+	}
+	text := textfile.Decode(data)
+	// A newer file may have keys that this version does not know, so its version is the cause to name.
+	var head struct{ Version float64 }
+	if json.Unmarshal([]byte(text), &head) == nil && head.Version > parametersVersion {
+		return Parameters{}, fmt.Errorf("version %v is newer than this tilecast reads; upgrade tilecast", head.Version)
+	}
+	var w written
+	if err := decodeStrictly(text, &w); err != nil {
+		return Parameters{}, err
+	}
+	settings, err := w.settings()
+	if err != nil {
+		return Parameters{}, err
+	}
+	return Parameters{Title: strings.TrimSpace(w.Title), Settings: settings}, nil
+}
+
+// decodeStrictly refuses unknown keys, so that a misspelt setting is not silently without effect.
+func decodeStrictly(text string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := text[:min(int(syntax.Offset), len(text))]
+		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(strings.TrimSuffix(before, "\n"), "\n"), err)
+	}
+	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s; see docs/games.md", cmp.Or(wrongType.Field, "the whole file"), wrongType.Value)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON is cut short")
+	case err != nil:
+		return fmt.Errorf("%s; see docs/games.md", strings.TrimPrefix(err.Error(), "json: "))
+	case strings.TrimSpace(text[decoder.InputOffset():]) != "":
+		return errors.New("there is more text after the closing brace")
+	}
+	return nil
+}
+
+func (w written) settings() (s Settings, err error) {
+	whole := func(key string, number json.Number) int {
+		const most = 1<<16 - 1
+		value, parseErr := cmp.Or(number, "0").Float64()
+		if parseErr != nil || value < 0 || value > most || value != float64(int(value)) {
+			err = cmp.Or(err, fmt.Errorf("%s must be a whole number from 0 to %d, not %.20s", key, most, number))
+		}
+		return int(value)
+	}
+	if whole("version", w.Version) > parametersVersion {
+		err = cmp.Or(err, fmt.Errorf("version %s is newer than this tilecast reads; upgrade tilecast", w.Version))
+	}
+	s.HeapKB = whole("heap_kb", w.HeapKB)
+	if w.TimerFloorMS != "" {
+		// Whoever writes 0 means "no floor", not the default.
+		s.TimerFloorMS = max(whole("timer_floor_ms", w.TimerFloorMS), 1)
+	}
+	if a := w.PlayArea; a != nil {
+		s.PlayArea = Area{whole("x", a.X), whole("y", a.Y), whole("width", a.Width), whole("height", a.Height)}
+		if s.PlayArea.Width == 0 || s.PlayArea.Height == 0 {
+			err = cmp.Or(err, errors.New("play_area needs a width and a height"))
+		}
+	}
+	var dateErr, sizeErr error
+	s.Date, dateErr = parseDate(w.Date)
+	s.Screen, sizeErr = parseSize(w.Screen)
+	return s, cmp.Or(err, dateErr, sizeErr)
+}
+
+var unifyDate = strings.NewReplacer("/", "-", ".", "-", "年", "-", "月", "-", "日", "")
+
+// parseDate takes only dates that begin with the year: 01/02/2011 has two meanings.
+func parseDate(text string) (Date, error) {
+	plain := unifyDate.Replace(strings.TrimSpace(width.Fold.String(text)))
+	if plain == "" {
+		return Date{}, nil
+	}
+	for _, layout := range []string{"2006-1-2", "20060102"} {
+		if day, err := time.Parse(layout, plain); err == nil {
+			return Date{day.Year(), int(day.Month()), day.Day()}, nil
+		}
+	}
+	return Date{}, fmt.Errorf(`the date %.40q is not a year, month and day like "2011-01-31"`, text)
+}
+
+var unifySize = strings.NewReplacer("X", "x", "×", "x", "*", "x", " ", "")
+
+func parseSize(text string) (Size, error) {
+	plain := unifySize.Replace(width.Fold.String(text))
+	if plain == "" {
+		return Size{}, nil
+	}
+	across, down, _ := strings.Cut(plain, "x")
+	w, errW := strconv.ParseUint(across, 10, 16)
+	h, errH := strconv.ParseUint(down, 10, 16)
+	if errW != nil || errH != nil || w == 0 || h == 0 {
+		return Size{}, fmt.Errorf(`the screen %.40q is not a size like "240x320"`, text)
+	}
+	return Size{int(w), int(h)}, nil
+}

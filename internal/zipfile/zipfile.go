@@ -1,0 +1,125 @@
+// Package zipfile opens zip files as people make them, on any system and in any language.
+package zipfile
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tilecast/tilecast/internal/textfile"
+)
+
+const (
+	// MaxEntries counts files, folders and litter alike.
+	MaxEntries   = 20_000
+	maxNameBytes = 1024
+	maxDepth     = 32
+
+	entrySignature = "PK\x01\x02"
+	encryptedFlag  = 1
+)
+
+// Is reports whether data begins as a zip file does, empty or not.
+func Is(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("PK\x05\x06"))
+}
+
+// OtherArchive names the format of an archive that is no zip, or returns "".
+func OtherArchive(data []byte) string {
+	for signature, name := range map[string]string{"Rar!": "RAR", "7z\xbc\xaf": "7z", "\x1f\x8b": "gzip"} {
+		if bytes.HasPrefix(data, []byte(signature)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// IsLitter reports whether a name is hidden, or was left by a file manager or an archiver.
+func IsLitter(name string) bool {
+	litter := []string{"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
+	return strings.HasPrefix(name, ".") || slices.Contains(litter, strings.ToLower(name))
+}
+
+// Open returns an archive that lists only ordinary files, in order, under clean and distinct names
+// in UTF-8. It inflates nothing. No file yields more than its header says, so callers check that size.
+func Open(data []byte) (*zip.Reader, error) {
+	// Counted first, because the reader makes room for every entry before it returns.
+	if bytes.Count(data, []byte(entrySignature)) > MaxEntries {
+		return nil, fmt.Errorf("the zip has over %d entries", MaxEntries)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, errors.New("the zip is damaged or cut short")
+	}
+	byName := map[string]*zip.File{}
+	for _, file := range archive.File {
+		name := strings.ReplaceAll(textfile.DecodeName(file.Name), `\`, "/")
+		if err := checkName(name); err != nil {
+			return nil, err
+		}
+		if file.Name = path.Clean(name); strings.HasSuffix(name, "/") || !file.Mode().IsRegular() || file.Name == "." {
+			continue
+		}
+		if err := checkReadable(file); err != nil {
+			return nil, err
+		}
+		if twin := byName[file.Name]; twin != nil && (twin.CRC32 != file.CRC32 || twin.UncompressedSize64 != file.UncompressedSize64) {
+			return nil, fmt.Errorf("the zip holds two different files named %q", file.Name)
+		}
+		byName[file.Name] = file
+	}
+	// The reader indexes its files on first use, so it serves these names as an fs.FS.
+	archive.File = nil
+	for name, file := range byName {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			if byName[dir] != nil {
+				return nil, fmt.Errorf("%q is both a file and a folder in the zip", dir)
+			}
+		}
+		archive.File = append(archive.File, file)
+	}
+	slices.SortFunc(archive.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
+	return archive, nil
+}
+
+func checkName(name string) error {
+	parts := strings.Split(name, "/")
+	hasDrive := len(name) > 1 && name[1] == ':'
+	switch {
+	case len(name) > maxNameBytes || len(parts) > maxDepth:
+		return fmt.Errorf("the name %.40q... in the zip has over %d bytes or %d folders", name, maxNameBytes, maxDepth)
+	case strings.HasPrefix(name, "/") || hasDrive || slices.Contains(parts, ".."):
+		return fmt.Errorf("the name %q reaches outside the zip", name)
+	// A Mac keeps a folder's icon in a file of this name.
+	case strings.ContainsFunc(strings.TrimSuffix(name, "Icon\r"), unicode.IsControl):
+		return fmt.Errorf("the name %q in the zip holds a control character", name)
+	}
+	return nil
+}
+
+func checkReadable(file *zip.File) error {
+	switch {
+	case file.Flags&encryptedFlag != 0:
+		return fmt.Errorf("%q needs a password; make the zip without one", file.Name)
+	case file.Method != zip.Store && file.Method != zip.Deflate:
+		return fmt.Errorf("%q is compressed by method %d; make the zip with the usual one, Deflate", file.Name, file.Method)
+	case file.UncompressedSize64 > 1<<40:
+		// So that sizes can be added up without overflow.
+		return fmt.Errorf("%q claims to hold over a terabyte", file.Name)
+	}
+	return nil
+}
+
+// Size is the number of bytes that the files unpack to.
+func Size(files []*zip.File) int64 {
+	var size int64
+	for _, file := range files {
+		size += int64(file.UncompressedSize64)
+	}
+	return size
+}
