@@ -6,10 +6,10 @@ static const struct {
     int reload, orbs; // frames between volleys at the lowest difficulty, and their size
     bool flies;
 } kinds[ENEMY_KINDS] = {
-    [DRONE] = {"drone", 1, 50, 0, 0, true},
+    [DRONE] = {"drone", 2, 50, 0, 0, true},
     [DART] = {"dart", 1, 80, 150, 1, true},
     [SWOOPER] = {"swooper", 1, 100, 190, 1, true},
-    [BOMBER] = {"bomber", 9, 500, 56, 3, true},
+    [BOMBER] = {"bomber", 14, 500, 56, 3, true},
     [TURRET] = {"turret", 3, 200, 80, 1, false},
     [GUNBOAT] = {"gunboat", 4, 250, 96, 2, false},
 };
@@ -24,6 +24,9 @@ typedef struct {
 
 // A surface gun glows before it fires, and no gun fires from too near to dodge.
 enum { GLOW_FRAMES = 10, POINT_BLANK = 48, MARGIN = 48 };
+
+// Bolts pass an enemy that has only just come in, so that the player gets to see it.
+enum { SAFE_ABOVE = HUD_HEIGHT + 28 };
 
 static Enemy enemies[24];
 static Craft crafts[ENEMY_KINDS];
@@ -105,7 +108,7 @@ void enemies_update(void) {
 
 bool enemies_strike(Vector at) {
     EACH(enemy, enemies) {
-        if (touches(enemy, at, 2) && in_view(enemy)) {
+        if (whole(enemy->at.y) > SAFE_ABOVE && touches(enemy, at, 2)) {
             damage(enemy, 1);
             return true;
         }

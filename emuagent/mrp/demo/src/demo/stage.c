@@ -81,16 +81,21 @@ void stage_update(void) {
     }
 }
 
+static void draw_ribbon(const char *text, Colour edge) {
+    int y = screen.height / 20 * 8;
+    fill(0, y, screen.width, 24, edge);
+    fill(0, y + 1, screen.width, 22, NAVY);
+    lettering_centre(FONT_LARGE, text, y + 4);
+}
+
 void stage_draw_banner(void) {
-    int y = screen.height / 3;
-    if (phase == WAVES && elapsed < BANNER_FRAMES) {
+    if (phase == WAVES && elapsed < BANNER_FRAMES * 3 / 4) {
         char text[20];
         sprintf(text, "STAGE %d", stage);
-        lettering_centre(FONT_LARGE, text, y);
-    } else if (phase == WARNING && elapsed % 24 < 16) {
-        lettering_centre(FONT_LARGE, "WARNING", y);
-        lettering_centre(FONT_WHITE, "FLAGSHIP AHEAD", y + 22);
-    } else if (phase == CLEARED && elapsed > BANNER_FRAMES / 4) {
-        lettering_centre(FONT_LARGE, "STAGE CLEAR", y);
+        draw_ribbon(text, STEEL);
+    } else if (phase == WARNING && elapsed > BANNER_FRAMES) {
+        draw_ribbon("WARNING", elapsed % 16 < 8 ? RED : GOLD);
+    } else if (phase == CLEARED && elapsed < BANNER_FRAMES) {
+        draw_ribbon("STAGE CLEAR", GOLD);
     }
 }
