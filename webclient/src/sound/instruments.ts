@@ -96,7 +96,7 @@ const programs: Record<number, Instrument> = {
   22: instrument(0.03, held("reed", 0.55, 0.03), held("square", 0.3, 0.06)),
   23: ensemble(0.03, "reed", "saw", 0.025),
   // Guitars: nylon, steel, jazz, clean, muted, overdriven and distorted, harmonics.
-  24: instrument(0.07, struck("soft", 0.8, 0.8), struck("pluck", 0.45, 0.16)),
+  24: instrument(0.07, struck("soft", 0.7, 0.7), struck("pluck", 0.7, 0.14)),
   25: instrument(0.07, struck("warm", 0.65, 1), struck("pluck", 0.6, 0.4)),
   26: instrument(0.05, struck("soft", 0.85, 0.9), struck("hammer", 0.4, 0.2)),
   27: instrument(0.05, struck("hammer", 0.75, 1), struck("pluck", 0.45, 0.3, 1.002)),
@@ -190,7 +190,7 @@ const programs: Record<number, Instrument> = {
   115: instrument(0.04, struck("sine", 1.4, 0.035, 2), struck("noise", 0.5, 0.01, 6)),
   116: instrument(0.2, struck("soft", 1.5, 0.16, 0.5), struck("noise", 0.9, 0.05, 1.5)),
   117: instrument(0.15, struck("sine", 1.4, 0.15, 0.5), struck("noise", 0.6, 0.04, 4)),
-  119: instrument(0.02, held("noise", 0.4, 2, 20)),
+  119: instrument(0.02, held("noise", 0.7, 1.8, 20)),
   // Sound effects: fret and breath, seashore, bird, telephone, helicopter, applause, gunshot.
   120: instrument(0.05, struck("noise", 0.5, 0.1, 6)),
   122: instrument(0.5, held("noise", 0.45, 0.9, 3, 0.5)),

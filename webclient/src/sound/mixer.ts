@@ -7,10 +7,10 @@ import { Bank, quickFade } from "./voices.ts";
 /** Outlasts a stalled page, and the one timer a second of a background tab. */
 const lookahead = 1.2;
 /** Time for the first nodes to reach the audio thread. */
-export const lead = 0.03;
+const lead = 0.03;
 const fadeSeconds = 10 * quickFade;
 const musicLevel = 0.2;
-export const recordingLevel = 0.7;
+const recordingLevel = 0.7;
 const roomLevel = 0.13;
 const roomSeconds = 0.8;
 

@@ -45,6 +45,7 @@ export function readScore(bytes: Uint8Array): Score | undefined {
   if (!file) return undefined;
   const score: Score = { events: [], duration: Math.max(file.duration, shortestScore) };
   const channels = Array.from({ length: 16 }, (_, number) => new Channel(number, score));
+  for (const message of file.messages) channels[message.status & 15].survey(message);
   for (const message of file.messages) channels[message.status & 15].receive(message);
   score.events.sort((a, b) => a.time - b.time || Number(a.kind === "note") - Number(b.kind === "note"));
   return score.events.some((event) => event.kind === "note") ? score : undefined;
@@ -64,6 +65,8 @@ class Channel {
   private readonly pedalled = new Set<Note>();
   /** The latest note of each key, and the note-offs still due for that key. */
   private readonly keys = new Map<number, { note: Note; offsDue: number }>();
+  /** Where notes of one key overlap, the last note-off ends the sound, unless the file leaves some out. */
+  private readonly missingOffs = new Int32Array(128);
   private readonly knobs = new Map<Knob, Control>();
 
   constructor(
@@ -71,6 +74,11 @@ class Channel {
     private readonly score: Score,
   ) {
     this.program = channel === drumChannel ? "drums" : 0;
+  }
+
+  /** Sees every message before the first is received. */
+  survey({ status, first, second }: Message): void {
+    if (status < 0xa0) this.missingOffs[first] += status >= 0x90 && second > 0 ? 1 : -1;
   }
 
   receive({ time, status, first, second }: Message): void {
@@ -99,20 +107,16 @@ class Channel {
   private keyDown(key: number, velocity: number): void {
     const { now: time, channel, program } = this;
     const earlier = this.keys.get(key);
-    const overlaps = earlier !== undefined && this.sounds(earlier.note);
-    if (overlaps) this.end(earlier.note);
+    if (earlier && this.sounds(earlier.note)) this.end(earlier.note);
     const length = this.score.duration - time;
     const note: Note = { kind: "note", time, channel, length, key, velocity: velocity / 127, program };
     this.score.events.push(note);
-    this.keys.set(key, { note, offsDue: overlaps ? earlier.offsDue + 1 : 1 });
+    this.keys.set(key, { note, offsDue: earlier && this.missingOffs[key] <= 0 ? earlier.offsDue + 1 : 1 });
   }
 
-  // Where notes of one key overlap, the first note-off may be the earlier note's, or the only
-  // one to come. So it ends the note, and a second one moves that end.
   private keyUp(key: number): void {
     const held = this.keys.get(key);
-    if (!held || held.offsDue === 0) return;
-    held.offsDue--;
+    if (!held || held.offsDue === 0 || --held.offsDue > 0) return;
     if (this.pedal) this.pedalled.add(held.note);
     else this.end(held.note);
   }

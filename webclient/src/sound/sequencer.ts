@@ -3,7 +3,7 @@ import { type Cue, createGain, type Playback } from "./playback.ts";
 import { type Control, type Knob, type Note, restingKnobs, type Score } from "./score.ts";
 import { type Bank, type Outlet, quickFade, Voice } from "./voices.ts";
 
-export const maxVoices = 40;
+const maxVoices = 40;
 /** A voice is not taken from a note younger than this, which also bounds the notes in a second. */
 const protectedAge = 0.08;
 /** How long the last notes can ring after the score's end. */
@@ -26,7 +26,8 @@ export class Sequencer implements Playback {
     this.end = cue.loop ? Infinity : cue.origin + score.duration + longestTail;
   }
 
-  schedule(from: number, until: number): void {
+  schedule(due: number, until: number): void {
+    const from = this.onFrame(due);
     const { events, duration } = this.score;
     const { origin, loop } = this.cue;
     const duePass = loop ? Math.floor((from - origin) / duration) : 0;
@@ -43,7 +44,7 @@ export class Sequencer implements Playback {
     };
     while (this.next < events.length) {
       const event = events[this.next];
-      const time = origin + this.pass * duration + event.time;
+      const time = this.onFrame(origin + this.pass * duration + event.time);
       if (time >= until) break;
       if (time > from) catchUp();
       if (event.kind === "note") this.play(event, Math.max(time, from), Math.max(0, from - time));
@@ -60,6 +61,12 @@ export class Sequencer implements Playback {
   dispose(): void {
     for (const voice of this.voices) voice.cut(this.bank.context.currentTime);
     for (const strip of this.strips) strip?.dispose();
+  }
+
+  /** A drum that starts between two frames is interpolated, and loses its treble. */
+  private onFrame(time: number): number {
+    const rate = this.bank.context.sampleRate;
+    return Math.round(time * rate) / rate;
   }
 
   private play(note: Note, start: number, age: number): void {
