@@ -16,8 +16,8 @@ static void draw_play(void) {
     int width = screen.width - 2 * MARGIN_X, height = screen.height - 2 * MARGIN_Y;
     fill(0, 0, screen.width, screen.height, RGB(0x303030));
     fill(MARGIN_X, MARGIN_Y, width, height, RGB(0x006030));
-    fill(MARGIN_X + bounce(play_frames * 3, width - BALL), MARGIN_Y + bounce(play_frames * 2, height - BALL), BALL, BALL,
-         RGB(0xffffff));
+    int x = bounce(play_frames * 3, width - BALL), y = bounce(play_frames * 2, height - BALL);
+    fill(MARGIN_X + x, MARGIN_Y + y, BALL, BALL, RGB(0xffffff));
 }
 
 static void draw_scene(void) {
@@ -29,7 +29,9 @@ static void draw_scene(void) {
 static void draw(void) {
     if (scene_frames_left > 0) draw_scene();
     else draw_play();
-    for (int i = 0; i < LAMPS; i++) fill(MARGIN_X + i * 8, MARGIN_Y, 8, 8, presses >> i & 1 ? RGB(0xff4040) : RGB(0x000000));
+    for (int i = 0; i < LAMPS; i++) {
+        fill(MARGIN_X + i * 8, MARGIN_Y, 8, 8, presses >> i & 1 ? RGB(0xff4040) : RGB(0x000000));
+    }
     screen_flush();
 }
 

@@ -124,7 +124,9 @@ void enemies_damage_all(int amount) {
 
 void enemies_draw_surface(void) {
     EACH(enemy, enemies) {
-        if (!kinds[enemy->kind].flies) craft_draw(&crafts[enemy->kind], enemy->reloading < GLOW_FRAMES, enemy->flashing, enemy->at);
+        if (!kinds[enemy->kind].flies) {
+            craft_draw(&crafts[enemy->kind], enemy->reloading < GLOW_FRAMES, enemy->flashing, enemy->at);
+        }
     }
     EACH(enemy, enemies) {
         if (kinds[enemy->kind].flies && enemy->age >= 0) craft_draw_shadow(&crafts[enemy->kind], enemy->at);
@@ -134,6 +136,8 @@ void enemies_draw_surface(void) {
 void enemies_draw_air(void) {
     EACH(enemy, enemies) {
         const Craft *craft = &crafts[enemy->kind];
-        if (kinds[enemy->kind].flies && enemy->age >= 0) craft_draw(craft, ticks / 2 % craft->sprite->frames, enemy->flashing, enemy->at);
+        if (kinds[enemy->kind].flies && enemy->age >= 0) {
+            craft_draw(craft, ticks / 2 % craft->sprite->frames, enemy->flashing, enemy->at);
+        }
     }
 }

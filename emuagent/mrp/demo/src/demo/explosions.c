@@ -28,7 +28,8 @@ static void paint_layer(int step, int inset, Colour colour) {
     int lift = inset / 2; // towards the light
     for (int i = 0; i < PUFFS; i++) {
         Vector offset = polar(3 + i * TURN / PUFFS + i * i % 5, steps[step].spread - i % 3);
-        draw_disc(SIZE / 2 + offset.x - lift, SIZE / 2 + offset.y - lift, steps[step].radius - i * 2 % 3 - inset, colour);
+        int radius = steps[step].radius - i * 2 % 3 - inset;
+        draw_disc(SIZE / 2 + offset.x - lift, SIZE / 2 + offset.y - lift, radius, colour);
     }
     draw_disc(SIZE / 2, SIZE / 2, steps[step].core - inset, colour);
 }

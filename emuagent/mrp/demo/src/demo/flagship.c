@@ -48,7 +48,9 @@ static void sink(void) {
     explode_ring(ship.at, 38, 9, 2);
     pickup_drop(PICKUP_REPAIR, plus(ship.at, pixels(-12, 0)));
     pickup_drop(PICKUP_BOMB, plus(ship.at, pixels(12, 0)));
-    for (int angle = 0; angle < TURN; angle += TURN / 8) pickup_drop(PICKUP_COIN, plus(ship.at, polar(angle, 36 * PIXEL)));
+    for (int angle = 0; angle < TURN; angle += TURN / 8) {
+        pickup_drop(PICKUP_COIN, plus(ship.at, polar(angle, 36 * PIXEL)));
+    }
 }
 
 static bool touches(Vector point) { return within(ship.at, point, 44, 12) || within(ship.at, point, 10, 22); }

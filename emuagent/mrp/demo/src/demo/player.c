@@ -40,7 +40,8 @@ void player_steer(void) {
     int down = held(KEY_DOWN, KEY_8, KEY_7, KEY_9) - held(KEY_UP, KEY_2, KEY_1, KEY_3);
     tapped = 0;
     move_goal((Vector){right * KEY_SPEED, down * KEY_SPEED});
-    Vector step = {clamp(goal.x - player.at.x, -DRAG_SPEED, DRAG_SPEED), clamp(goal.y - player.at.y, -DRAG_SPEED, DRAG_SPEED)};
+    Vector step = {clamp(goal.x - player.at.x, -DRAG_SPEED, DRAG_SPEED),
+                   clamp(goal.y - player.at.y, -DRAG_SPEED, DRAG_SPEED)};
     player.at = plus(player.at, step);
     banking = abs(step.x) > PIXEL;
     if (player.shielded > 0) player.shielded--;

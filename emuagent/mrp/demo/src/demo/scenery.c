@@ -59,7 +59,8 @@ void scenery_paint(int columns, int first_row) {
                 x += (dice >> 8 & 3) - 2;
                 y += dice >> 10 & 3;
             }
-            blit(sprite_frame(sprite, (dice >> 12 & 0xff) * sprite->frames >> 8), x - sprite->width / 2, y - sprite->height + 3);
+            int frame = (dice >> 12 & 0xff) * sprite->frames >> 8;
+            blit(sprite_frame(sprite, frame), x - sprite->width / 2, y - sprite->height + 3);
         }
     }
 }

@@ -77,5 +77,7 @@ void draw_scores(const char *heading, int marked_rank) {
     int x = (screen.width - width) / 2, y = (screen.height - height) / 16 * 8;
     draw_panel(x, y, width, height);
     lettering_centre(FONT_LARGE, heading, y + 10);
-    for (int rank = 0; rank < RANKS; rank++) draw_record(rank, rank == marked_rank, x + 8, y + 37 + rank * ROW_HEIGHT, width - 16);
+    for (int rank = 0; rank < RANKS; rank++) {
+        draw_record(rank, rank == marked_rank, x + 8, y + 37 + rank * ROW_HEIGHT, width - 16);
+    }
 }

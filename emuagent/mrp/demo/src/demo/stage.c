@@ -38,7 +38,9 @@ static void launch_wave(void) {
         for (int i = -wing; i <= wing; i++) enemy_launch(DART, pixels(x + 26 * i, ENTRY_Y), side, 6 * abs(i));
         break;
     case SWOOPER:
-        for (int i = 0; i < count; i++) enemy_launch(SWOOPER, pixels(side > 0 ? 24 : screen.width - 24, ENTRY_Y), side, 7 * i);
+        for (int i = 0; i < count; i++) {
+            enemy_launch(SWOOPER, pixels(side > 0 ? 24 : screen.width - 24, ENTRY_Y), side, 7 * i);
+        }
         break;
     default:
         enemy_launch(kind, pixels(x, ENTRY_Y), side, 0);

@@ -45,7 +45,9 @@ static void draw(void) {
     fill(0, 0, screen.width, screen.height, RGB(0x000000));
     for (int row = 0; row < COUNT(words); row++) {
         for (int bit = 0; bit < 32; bit++) {
-            if (words[row] >> bit & 1) fill(bit * CELL_WIDTH, row * CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT, RGB(0xffffff));
+            if (words[row] >> bit & 1) {
+                fill(bit * CELL_WIDTH, row * CELL_HEIGHT, CELL_WIDTH, CELL_HEIGHT, RGB(0xffffff));
+            }
         }
     }
     screen_flush();

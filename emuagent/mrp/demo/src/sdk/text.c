@@ -40,18 +40,22 @@ int menu_open(const Char *title, const Char *const *items, int count) {
 
 int dialog_open(const Char *title, const Char *text) {
     HostText first, second;
-    return HOST(69, int, const Char *, const Char *, int)(to_host(&first, title), to_host(&second, text), BUTTONS_OK_CANCEL);
+    return HOST(69, int, const Char *, const Char *, int)(
+        to_host(&first, title), to_host(&second, text), BUTTONS_OK_CANCEL);
 }
 
 int edit_open(const Char *title, const Char *text, int max_length) {
     HostText first, second;
-    return HOST(75, int, const Char *, const Char *, int, int)(to_host(&first, title), to_host(&second, text), EDIT_ANY, max_length);
+    return HOST(75, int, const Char *, const Char *, int, int)(
+        to_host(&first, title), to_host(&second, text), EDIT_ANY, max_length);
 }
 
 int edit_read(int edit, Char *text, int max_length) {
     const uint8_t *bytes = HOST(77, const uint8_t *, int)(edit);
     int length = 0;
-    for (; bytes && length < max_length && (bytes[0] || bytes[1]); bytes += 2) text[length++] = bytes[0] << 8 | bytes[1];
+    for (; bytes && length < max_length && (bytes[0] || bytes[1]); bytes += 2) {
+        text[length++] = bytes[0] << 8 | bytes[1];
+    }
     text[length] = 0;
     return length;
 }
