@@ -56,7 +56,7 @@ func (e evidence) judge() (Verdict, string) {
 	}
 	if verdict, reason := e.obstacle(); verdict == Download && e.billing {
 		// The billing plugin is fetched at the moment of the charge, under the name of an update.
-		return Payment, reason + ", most likely to fetch its billing plugin"
+		return Payment, reason + ", most likely for its billing plugin"
 	} else if verdict != "" {
 		return verdict, reason
 	}
