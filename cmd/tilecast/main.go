@@ -14,6 +14,9 @@ import (
 )
 
 type commands struct {
+	Serve serveCommand `cmd:"" help:"Serve games to browsers from this machine."`
+	Play  playCommand  `cmd:"" help:"Play on a server with no browser, and measure it."`
+	Load  loadCommand  `cmd:"" help:"Start many players on a server, and sum up what they saw."`
 	Run   runCommand   `cmd:"" help:"Play a game file with no server, as fast as possible."`
 	Check checkCommand `cmd:"" help:"Try game files or folders, and say which games play."`
 }

@@ -91,7 +91,7 @@ func (s *Stage) showFrame(frame emu.Frame) {
 		return
 	}
 	skip := s.cutscene.skips(before, frame)
-	frame.Picture = emu.CopyPicture(before.Picture, frame.Picture)
+	frame.Picture = frame.Picture.CopyTo(before.Picture)
 	s.frame.value, s.frame.set = frame, true
 	s.frame.dirty = s.frame.dirty || !skip
 }

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// testServer is `tilecast serve` inside the test's process.
+type testServer struct {
+	URL string
+	// Out is what it has printed on standard output.
+	Out *syncBuffer
+	// Stop returns when the server has stopped. The end of the test calls it too.
+	Stop    func()
+	runtime *recordingRuntime
+}
+
+var announcedURL = regexp.MustCompile(`Play at (\S+)\n`)
+
+// startServe runs serve on a free port with a new data folder, unless the flags say otherwise.
+func startServe(t *testing.T, flags ...string) *testServer {
+	t.Helper()
+	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
+	t.Cleanup(cancel)
+	server := &testServer{Out: &syncBuffer{}}
+	con := console{out: server.Out, err: t.Output()}
+	all, _, err := parse(ctx, slices.Concat([]string{"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir()}, flags), con)
+	if err != nil {
+		t.Fatal(err)
+	}
+	games, err := all.Serve.runtime()
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.runtime = &recordingRuntime{Runtime: games}
+
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		if err := all.Serve.serve(ctx, con, server.runtime); err != nil {
+			t.Errorf("serve: %v", err)
+		}
+	}()
+	server.Stop = func() { cancel(); <-stopped }
+	t.Cleanup(server.Stop)
+	for {
+		if match := announcedURL.FindStringSubmatch(server.Out.String()); match != nil {
+			server.URL = match[1]
+			return server
+		}
+		select {
+		case <-stopped:
+			t.FailNow()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// LastFrame is the newest picture of the game that was started or restored last.
+func (s *testServer) LastFrame() tile.Picture {
+	s.runtime.mu.Lock()
+	defer s.runtime.mu.Unlock()
+	if s.runtime.newest == nil {
+		return tile.Picture{}
+	}
+	return s.runtime.newest.CopyTo(tile.Picture{})
+}
+
+// recordingRuntime keeps the frames where games hand them over, before any codec has seen them.
+type recordingRuntime struct {
+	emu.Runtime
+	mu     sync.Mutex
+	newest *tile.Picture
+}
+
+func (r *recordingRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	return r.Runtime.Start(game, saves, r.record(emit))
+}
+
+func (r *recordingRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
+	return r.Runtime.Restore(game, snapshot, r.record(emit))
+}
+
+func (r *recordingRuntime) record(emit func(emu.Event)) func(emu.Event) {
+	picture := &tile.Picture{}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.newest = picture
+	return func(event emu.Event) {
+		if frame, ok := event.(emu.Frame); ok {
+			r.mu.Lock()
+			*picture = frame.Picture.CopyTo(*picture)
+			r.mu.Unlock()
+		}
+		emit(event)
+	}
+}
+
+// tilecast runs a command, and returns its standard output.
+func tilecast(t *testing.T, args ...string) (string, error) {
+	t.Helper()
+	var out bytes.Buffer
+	err := execute(t.Context(), args, console{out: &out, err: t.Output()})
+	return out.String(), err
+}
+
+// tilecastJSON runs a command that must succeed, with --json.
+func tilecastJSON[Report any](t *testing.T, args ...string) Report {
+	t.Helper()
+	out, err := tilecast(t, append(args, "--json")...)
+	if err != nil {
+		t.Fatalf("tilecast %v: %v", args, err)
+	}
+	var report Report
+	if err := json.Unmarshal([]byte(out), &report); err != nil {
+		t.Fatalf("tilecast %v printed %q: %v", args, out, err)
+	}
+	return report
+}
+
+type syncBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *syncBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *syncBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}

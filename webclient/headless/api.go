@@ -1,0 +1,119 @@
+package headless
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// api calls the server's REST routes as one player, who is known by a cookie.
+type api struct {
+	server *url.URL
+	token  string
+	http   *http.Client
+}
+
+func newAPI(config Config, network *meteredNetwork) (*api, error) {
+	address := config.Server
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	server, err := url.Parse(strings.TrimRight(address, "/"))
+	if err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https" {
+		return nil, fmt.Errorf("%q is not a server's address like http://127.0.0.1:8080", config.Server)
+	}
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{Jar: jar, Transport: &http.Transport{DialContext: network.dial}}
+	return &api{server: server, token: config.AdminToken, http: client}, nil
+}
+
+func (a *api) close() {
+	a.http.CloseIdleConnections()
+}
+
+func (a *api) login(ctx context.Context, name, password string) error {
+	err := a.call(ctx, http.MethodPost, "/api/v1/login", map[string]string{"name": name, "password": password}, nil)
+	if err != nil {
+		return fmt.Errorf("logging in: %w", err)
+	}
+	return nil
+}
+
+type invitation struct {
+	Ticket string `json:"ticket"`
+	Answer string `json:"answer"`
+	Socket string `json:"socket"`
+}
+
+func (a *api) allocate(ctx context.Context, game, offer string) (invitation, error) {
+	var invited invitation
+	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", map[string]string{"game": game, "offer": offer}, &invited)
+	return invited, err
+}
+
+// addedGames returns up to limit of the games that the operator added.
+func (a *api) addedGames(ctx context.Context, limit int) ([]string, error) {
+	var ids []string
+	for page := 1; page != 0 && len(ids) < limit; {
+		var list struct {
+			Games []struct {
+				ID      string `json:"id"`
+				Bundled bool   `json:"bundled"`
+			} `json:"games"`
+			NextPage int `json:"next_page"`
+		}
+		if err := a.call(ctx, http.MethodGet, fmt.Sprintf("/api/v1/games?page=%d", page), nil, &list); err != nil {
+			return nil, fmt.Errorf("listing games: %w", err)
+		}
+		for _, game := range list.Games {
+			if !game.Bundled {
+				ids = append(ids, game.ID)
+			}
+		}
+		page = list.NextPage
+	}
+	return ids, nil
+}
+
+func (a *api) call(ctx context.Context, method, path string, send, receive any) error {
+	var body bytes.Buffer
+	if send != nil {
+		if err := json.NewEncoder(&body).Encode(send); err != nil {
+			return err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, a.server.String()+path, &body)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if a.token != "" {
+		request.Header.Set("Authorization", "Bearer "+a.token)
+	}
+	response, err := a.http.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("cannot reach %s (%w); check that the server runs at that address", a.server.Redacted(), failure.Err)
+	}
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if err := httpapi.ResponseError(response); err != nil || receive == nil {
+		return err
+	}
+	if err := json.NewDecoder(http.MaxBytesReader(nil, response.Body, 4<<20)).Decode(receive); err != nil {
+		return fmt.Errorf("%s does not answer as tilecast does: %w", a.server.Redacted(), err)
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+// Package headless plays on a tilecast server as the page does, with no browser, and measures it.
+package headless
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+const redialEvery = 500 * time.Millisecond
+
+// Config says where and how to play.
+type Config struct {
+	Server string
+	Game   string
+	// Duration counts from the allocation request, as do the keys and every time in the result.
+	Duration time.Duration
+	Keys     keyscript.Script
+
+	// Transport defaults to Auto.
+	Transport Transport
+	// Cache, if set, serves picture blocks and takes new ones.
+	Cache *tile.Cache
+	// BytesPerSecond is the data saver's budget, or 0.
+	BytesPerSecond uint32
+	// With no User the client plays as a new guest.
+	User, Password string
+	// AdminToken lets it do so where guests may not, and past rate limits.
+	AdminToken string
+	// Network defaults to the system's.
+	Network Network
+}
+
+// Result is what a player saw.
+type Result struct {
+	Counters
+	// Transport is that of the last connection.
+	Transport             Transport
+	FirstFrame, LastFrame time.Duration
+	// Latencies run from sending an input to decoding the first frame drawn after it was applied.
+	Latencies []time.Duration
+	// Speed is game time over real time, while connected.
+	Speed   float64
+	Picture tile.Picture
+	// End is the agent's last word. It is nil if the connection was down when the time ran out.
+	End *playpb.End
+}
+
+// Counters are the figures that add up over players.
+type Counters struct {
+	Frames           int `json:"frames"`
+	ChecksumFailures int `json:"checksum_failures"`
+	// PayloadBytes counts the picture down and the cache list up.
+	PayloadBytes int `json:"payload_bytes"`
+	SoundBytes   int `json:"sound_bytes"`
+	// Wire bytes are counted at the sockets, plus 28 for each UDP packet.
+	WireBytesDown int `json:"wire_bytes_down"`
+	WireBytesUp   int `json:"wire_bytes_up"`
+	Reconnects    int `json:"reconnects"`
+	// Restarts counts the times that the game began again from boot.
+	Restarts int `json:"restarts"`
+}
+
+// player is one visit, over any number of connections.
+type player struct {
+	config  Config
+	network *meteredNetwork
+	api     *api
+	keys    *keyscript.Player
+
+	began    time.Time
+	welcomes int
+	result   Result
+	// Time connected, by the game's clock and by ours.
+	gameTime, realTime time.Duration
+}
+
+// Play plays for the whole duration, or until the game ends, and reconnects when it must.
+// It fails only if it never gets into the game, or ctx ends.
+func Play(ctx context.Context, config Config) (Result, error) {
+	config.Transport = cmp.Or(config.Transport, Auto)
+	p := &player{config: config, network: newMeteredNetwork(config.Network), keys: config.Keys.Start()}
+	var err error
+	if p.api, err = newAPI(config, p.network); err != nil {
+		return Result{}, err
+	}
+	defer p.api.close()
+	if config.User != "" {
+		if err := p.api.login(ctx, config.User, config.Password); err != nil {
+			return Result{}, err
+		}
+	}
+
+	p.began = time.Now()
+	err = p.playOnce(ctx, ctx)
+	if p.welcomes == 0 {
+		if end := p.result.End; end != nil {
+			err = fmt.Errorf("the game did not start: %s", cmp.Or(end.GetDetail(), end.GetReason().String()))
+		}
+		return Result{}, err
+	}
+	p.reconnect(ctx)
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	p.result.Reconnects = p.welcomes - 1
+	p.result.WireBytesDown, p.result.WireBytesUp = int(p.network.down.Load()), int(p.network.up.Load())
+	if p.realTime > 0 {
+		p.result.Speed = p.gameTime.Seconds() / p.realTime.Seconds()
+	}
+	return p.result, nil
+}
+
+func (p *player) reconnect(ctx context.Context) {
+	dialing, cancel := context.WithDeadline(ctx, p.began.Add(p.config.Duration))
+	defer cancel()
+	for p.result.End == nil && dialing.Err() == nil {
+		err := p.playOnce(ctx, dialing)
+		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && isFinal(refusal.Status) {
+			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
+		}
+		if p.result.End == nil {
+			select {
+			case <-time.After(redialEvery):
+			case <-dialing.Done():
+			}
+		}
+	}
+}
+
+func isFinal(status int) bool {
+	return status < http.StatusInternalServerError && status != http.StatusTooManyRequests
+}
+
+func (p *player) playOnce(ctx, dialing context.Context) error {
+	transport, ticket, err := p.connect(dialing)
+	if err != nil {
+		return err
+	}
+	return newSession(p, transport).run(ctx, ticket)
+}
+
+func (p *player) elapsed() time.Duration {
+	return time.Since(p.began)
+}
