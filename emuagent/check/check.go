@@ -100,7 +100,6 @@ func (c Config) try(ctx context.Context, path string) Game {
 	seen := evidence{
 		Result:   result,
 		duration: c.Duration,
-		billing:  found.Billing,
 		shows:    func(word string) bool { return c.Shows(result.Picture, word) },
 	}
 	game.Verdict, game.Reason = seen.judge()

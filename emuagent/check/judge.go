@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/trial"
@@ -15,6 +16,8 @@ const (
 	animatingWithin = 3 * time.Second
 	// errorScreens is the most new pictures that a game needs to say that something failed.
 	errorScreens = 5
+
+	billingPlugin = "plugins/netpay.mrp"
 )
 
 const (
@@ -41,7 +44,6 @@ var prompts = []prompt{
 type evidence struct {
 	trial.Result
 	duration time.Duration
-	billing  bool
 	// shows reports whether the last picture holds a word.
 	shows func(word string) bool
 }
@@ -54,11 +56,11 @@ func (e evidence) judge() (Verdict, string) {
 	if e.Outcome == trial.Fault {
 		return Fault, e.Fault.Error()
 	}
-	if verdict, reason := e.obstacle(); verdict == Download && e.billing {
-		// The billing plugin is fetched at the moment of the charge, under the name of an update.
-		return Payment, reason + ", most likely for its billing plugin"
-	} else if verdict != "" {
-		return verdict, reason
+	switch verdict, reason := e.obstacle(); verdict {
+	case Payment:
+		return Payment, reason
+	case Download:
+		return e.explainDownload(reason)
 	}
 
 	frames := count(e.DistinctFrames, "distinct frame")
@@ -88,6 +90,21 @@ func (e evidence) obstacle() (Verdict, string) {
 		return Download, "stopped when it could not go online at " + inSeconds(notice.Time)
 	}
 	return "", ""
+}
+
+// explainDownload names the package that a game stopped for. One that wants its billing plugin
+// calls that an update, but does so at the moment of the charge.
+func (e evidence) explainDownload(reason string) (Verdict, string) {
+	for _, miss := range slices.Backward(e.Misses) {
+		switch name := strings.ToLower(miss.Name); {
+		case e.DistinctFrames-miss.DistinctFrames > errorScreens:
+		case name == billingPlugin:
+			return Payment, "wants its billing plugin, and " + reason
+		case strings.HasSuffix(name, ".mrp"):
+			return Download, "wants " + miss.Name + ", and " + reason
+		}
+	}
+	return Download, reason
 }
 
 // stoppedBy returns the refusal of a kind after which the game showed next to nothing new.

@@ -17,40 +17,51 @@ func TestJudge(t *testing.T) {
 	const s = time.Second
 	sms := trial.Notice{Kind: smsRefused, Time: 7 * s, DistinctFrames: 60}
 	dial := trial.Notice{Kind: networkRefused, Time: 8 * s, DistinctFrames: 60}
+	const offline = "stopped when it could not go online at 8 s"
+	missed := func(distinct int, names ...string) trial.Result {
+		result := ran(trial.OK, 61, 9*s, dial)
+		for _, name := range names {
+			result.Misses = append(result.Misses, trial.Miss{Name: name, DistinctFrames: distinct})
+		}
+		return result
+	}
 	tests := []struct {
 		result  trial.Result
 		screen  string
-		billing bool
 		verdict Verdict
 		reason  string
 	}{
-		{ran(trial.OK, 50, 27*s), "", true, Plays, "50 distinct frames"},
-		{ran(trial.OK, 49, 30*s), "", false, FewChanges, "49 distinct frames, last change at 30 s"},
-		{ran(trial.OK, 50, 26900*time.Millisecond), "", false, FewChanges, "50 distinct frames, last change at 26.9 s"},
-		{ran(trial.OK, 0, 0), "", false, Blank, "drew nothing in 30 s"},
-		{ran(trial.Exited, 90, 29*s), "", false, Exits, "closed itself after 90 distinct frames"},
+		{ran(trial.OK, 50, 27*s), "", Plays, "50 distinct frames"},
+		{ran(trial.OK, 49, 30*s), "", FewChanges, "49 distinct frames, last change at 30 s"},
+		{ran(trial.OK, 50, 26900*time.Millisecond), "", FewChanges, "50 distinct frames, last change at 26.9 s"},
+		{ran(trial.OK, 0, 0), "", Blank, "drew nothing in 30 s"},
+		{ran(trial.Exited, 90, 29*s), "", Exits, "closed itself after 90 distinct frames"},
 		{
-			ran(trial.Exited, 1, 0, trial.Notice{Kind: savesFull}), "", false,
+			ran(trial.Exited, 1, 0, trial.Notice{Kind: savesFull}), "",
 			Exits, "closed itself after 1 distinct frame; ran out of room for saves at 0 s",
 		},
-		{trial.Result{Outcome: trial.Fault, Fault: errors.New("in memcpy")}, "资费", false, Fault, "in memcpy"},
+		{trial.Result{Outcome: trial.Fault, Fault: errors.New("in memcpy")}, "资费", Fault, "in memcpy"},
 
 		// A refusal decides only if the game gets no further.
-		{ran(trial.OK, 65, 9*s, sms), "", false, Payment, "stopped when its paid SMS was refused at 7 s"},
-		{ran(trial.Exited, 61, 9*s, sms), "", false, Payment, "stopped when its paid SMS was refused at 7 s"},
-		{ran(trial.OK, 66, 9*s, sms), "", false, FewChanges, "66 distinct frames, last change at 9 s; tried to send a paid SMS at 7 s"},
-		{ran(trial.OK, 61, 9*s, dial), "", false, Download, "stopped when it could not go online at 8 s"},
-		{ran(trial.OK, 200, 30*s, dial, dial), "", true, Plays, "200 distinct frames; tried to go online at 8 s"},
+		{ran(trial.OK, 65, 9*s, sms), "", Payment, "stopped when its paid SMS was refused at 7 s"},
+		{ran(trial.Exited, 61, 9*s, sms), "", Payment, "stopped when its paid SMS was refused at 7 s"},
+		{ran(trial.OK, 66, 9*s, sms), "", FewChanges, "66 distinct frames, last change at 9 s; tried to send a paid SMS at 7 s"},
+		{ran(trial.OK, 61, 9*s, dial), "", Download, offline},
+		{ran(trial.OK, 200, 30*s, dial, dial), "", Plays, "200 distinct frames; tried to go online at 8 s"},
 
 		// A prompt on the last screen decides, whether or not a key answered it.
-		{ran(trial.OK, 200, 29*s), "资费2元", false, Payment, "ended on 资费 (tariff) at 29 s"},
-		{ran(trial.OK, 3, 2*s), "下载提示", false, Download, "ended on 下载提示 (download notice) at 2 s"},
-		{ran(trial.OK, 61, 9*s, dial), "拨号失败", true, Payment, "ended on 拨号失败 (dialling failed) at 9 s, most likely for its billing plugin"},
-		{ran(trial.OK, 200, 30*s), "下载更多游戏", true, Plays, "200 distinct frames"},
+		{ran(trial.OK, 200, 29*s), "资费2元", Payment, "ended on 资费 (tariff) at 29 s"},
+		{ran(trial.OK, 3, 2*s), "下载提示", Download, "ended on 下载提示 (download notice) at 2 s"},
+		{ran(trial.OK, 200, 30*s), "下载更多游戏", Plays, "200 distinct frames"},
+
+		// The package that it missed just before tells a payment from other downloads.
+		{missed(59, "Plugins/NetPay.mrp", "vld"), "", Payment, "wants its billing plugin, and " + offline},
+		{missed(59, billingPlugin, "plugins/flash.mrp"), "", Download, "wants plugins/flash.mrp, and " + offline},
+		{missed(0, billingPlugin), "", Download, offline},
 	}
 	for _, test := range tests {
 		shows := func(word string) bool { return strings.Contains(test.screen, word) }
-		verdict, reason := evidence{test.result, 30 * s, test.billing, shows}.judge()
+		verdict, reason := evidence{test.result, 30 * s, shows}.judge()
 		if verdict != test.verdict || reason != test.reason {
 			t.Errorf("got %s: %s\nwant %s: %s", verdict, reason, test.verdict, test.reason)
 		}

@@ -4,6 +4,7 @@ package trial
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -43,6 +44,17 @@ type Result struct {
 	// Picture is the last one drawn. Its size is zero if there was none.
 	Picture tile.Picture
 	Notices []Notice
+	// Misses are the last few files that the game looked for in vain, oldest first.
+	Misses []Miss
+}
+
+const maxMisses = 8
+
+// Miss is a file that was not there.
+type Miss struct {
+	Name string
+	// DistinctFrames is how many the game had shown by then.
+	DistinctFrames int
 }
 
 // Notice is something that a player would have been told.
@@ -59,15 +71,7 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	player := config.Keys.Start()
 	var now time.Duration
 	machine, err := config.Runtime.Start(game, nil, func(event emu.Event) {
-		if frame, ok := event.(emu.Frame); ok && !frame.Picture.Equal(result.Picture) {
-			result.Picture = frame.Picture.CopyTo(result.Picture)
-			result.Frames++
-			result.LastChange = frame.Time
-			player.See(frame.Picture)
-		}
-		if notice, ok := event.(emu.Notice); ok {
-			result.Notices = append(result.Notices, Notice{notice.Kind, now, player.DistinctPictures()})
-		}
+		result.record(event, now, player)
 		if config.Observe != nil {
 			config.Observe(event)
 		}
@@ -97,4 +101,22 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	}
 	result.DistinctFrames = player.DistinctPictures()
 	return result, nil
+}
+
+func (r *Result) record(event emu.Event, now time.Duration, player *keyscript.Player) {
+	switch event := event.(type) {
+	case emu.Frame:
+		if !event.Picture.Equal(r.Picture) {
+			r.Picture = emu.CopyPicture(r.Picture, event.Picture)
+			r.Frames++
+			r.LastChange = event.Time
+			player.See(event.Picture)
+		}
+	case emu.Notice:
+		r.Notices = append(r.Notices, Notice{event.Kind, now, player.DistinctPictures()})
+	case emu.FileMissing:
+		r.Misses = slices.DeleteFunc(r.Misses, func(m Miss) bool { return m.Name == event.Name })
+		r.Misses = append(r.Misses, Miss{event.Name, player.DistinctPictures()})
+		r.Misses = r.Misses[max(0, len(r.Misses)-maxMisses):]
+	}
 }
