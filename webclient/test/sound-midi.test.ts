@@ -102,6 +102,13 @@ test("a flood of turns is thinned, and ends on the last value", () => {
   assert.equal(pans[pans.length - 1][1], -1);
 });
 
+test("a flood of notes is thinned, and the notes after it are kept", () => {
+  const flood = Array.from({ length: 1000 }, (_, i) => note(0, 10, i % 128));
+  const notes = notesOf(song(...flood, note(100, 10, 60)));
+  assert.equal(notes.length, 65);
+  assert.equal(ms(notes[64].time), 100);
+});
+
 test("wrong track lengths and counts lose nothing", () => {
   for (const length of [0, 3, 200]) {
     const file = midiFile([track([...note(0, 100, 60), ...end(100)]), track(note(200, 100, 62))]);

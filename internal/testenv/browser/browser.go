@@ -111,11 +111,11 @@ func (l *pageLog) record(event any) {
 	case *runtime.EventExceptionThrown:
 		l.exceptions = append(l.exceptions, event.ExceptionDetails.Text+" "+describe(event.ExceptionDetails.Exception))
 	case *runtime.EventConsoleAPICalled:
-		line := "console." + string(event.Type) + ":"
+		words := []string{"console." + string(event.Type) + ":"}
 		for _, arg := range event.Args {
-			line += " " + describe(arg)
+			words = append(words, describe(arg))
 		}
-		l.console = append(l.console, line)
+		l.console = append(l.console, strings.Join(words, " "))
 	}
 }
 

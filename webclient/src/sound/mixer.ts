@@ -9,7 +9,7 @@ const lookahead = 1.2;
 /** Time for the first nodes to reach the audio thread. */
 const lead = 0.03;
 const fadeSeconds = 10 * quickFade;
-const musicLevel = 0.2;
+const musicLevel = 0.25;
 const recordingLevel = 0.7;
 const roomLevel = 0.13;
 const roomSeconds = 0.8;

@@ -34,6 +34,8 @@ export const restingKnobs: Record<Knob, number> = { gain: (100 / 127) ** 2, pan:
 
 /** Turns of a knob that are closer than this become one. */
 const knobResolution = 0.008;
+const floodNotes = 64;
+const floodSeconds = 0.05;
 const shortestScore = 0.1;
 const drumChannel = 9;
 /** The banks by which General MIDI 2 and XG put drums on another channel. */
@@ -48,7 +50,19 @@ export function readScore(bytes: Uint8Array): Score | undefined {
   for (const message of file.messages) channels[message.status & 15].survey(message);
   for (const message of file.messages) channels[message.status & 15].receive(message);
   score.events.sort((a, b) => a.time - b.time || Number(a.kind === "note") - Number(b.kind === "note"));
+  score.events = withoutFloods(score.events);
   return score.events.some((event) => event.kind === "note") ? score : undefined;
+}
+
+/** Drops notes that come faster than any voice could take them, which a loop would go over again and again. */
+function withoutFloods(events: Score["events"]): Score["events"] {
+  const starts: number[] = [];
+  return events.filter(({ kind, time }) => {
+    if (kind !== "note") return true;
+    if (starts.length >= floodNotes && time - starts[starts.length - floodNotes] < floodSeconds) return false;
+    starts.push(time);
+    return true;
+  });
 }
 
 class Channel {
