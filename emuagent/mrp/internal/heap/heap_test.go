@@ -1,0 +1,91 @@
+package heap
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
+)
+
+const base, length = guest.WritableFrom + 0x100, 0x4000
+
+func newHeap() *Heap {
+	h := &Heap{Memory: &guest.Memory{Bytes: make([]byte, base+length)}, Variables: guest.WritableFrom}
+	h.Reset(base, length)
+	return h
+}
+
+// The model is a map of granules in use, searched for the first gap that is long enough.
+func TestIsFirstFitAndMergesEverything(t *testing.T) {
+	type block struct{ address, size uint32 }
+	h, random := newHeap(), rand.New(rand.NewPCG(1, 1))
+	used := make([]byte, length/granule)
+	mark := func(b block, value byte) {
+		for i := range roundUp(b.size) / granule {
+			used[(b.address-base)/granule+i] = value
+		}
+	}
+	var blocks []block
+	for range 5000 {
+		if i := random.IntN(len(blocks) + 1); i < len(blocks) && random.IntN(5) < 2 {
+			h.Free(blocks[i].address, blocks[i].size)
+			mark(blocks[i], 0)
+			blocks = slices.Delete(blocks, i, i+1)
+			continue
+		}
+		size, want := 1+random.Uint32N(600), uint32(0)
+		if gap := bytes.Index(used, make([]byte, roundUp(size)/granule)); gap >= 0 {
+			want = base + uint32(gap)*granule
+			blocks = append(blocks, block{want, size})
+			mark(block{want, size}, 1)
+		}
+		if got := h.Alloc(size); got != want {
+			t.Fatalf("Alloc(%d) = %#x, want %#x", size, got, want)
+		}
+		if got, want := h.Get(FreeBytes), granule*bytes.Count(used, []byte{0}); int(got) != want {
+			t.Fatalf("%d bytes count as free, want %d", got, want)
+		}
+	}
+	for _, b := range blocks {
+		h.Free(b.address, b.size)
+	}
+	if h.Alloc(length) != base || h.Get(LeastFree) != 0 || h.Get(Top) != length {
+		t.Error("the heap did not become one block again")
+	}
+}
+
+func TestRefusesSenselessRequests(t *testing.T) {
+	h := newHeap()
+	freed, kept := h.Alloc(64), h.Alloc(64)
+	h.Free(freed, 64)
+	before := bytes.Clone(h.Memory.Bytes)
+	for _, size := range []uint32{0, length, math.MaxUint32, math.MaxUint32 - 8} {
+		if got := h.Alloc(size); got != 0 {
+			t.Errorf("Alloc(%d) = %#x", size, got)
+		}
+	}
+	for _, b := range [][2]uint32{{0, 8}, {kept, 0}, {base - 8, 8}, {base + length, 8}, {freed, 64}, {freed + 8, 8}, {kept, 72}, {kept, length}} {
+		h.Free(b[0], b[1])
+	}
+	if !bytes.Equal(h.Memory.Bytes, before) {
+		t.Error("the heap changed")
+	}
+}
+
+func TestWalksOfADamagedListEnd(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 200 {
+		h := newHeap()
+		for offset := uint32(0); offset < length; offset += 8 {
+			h.Memory.SetWords(base+offset, random.Uint32N(length)&^7, random.Uint32N(64))
+		}
+		h.Alloc(100)
+		h.Free(base+length-8, 8)
+		if h.Visited > 2*length/granule {
+			t.Fatalf("%d blocks were visited", h.Visited)
+		}
+	}
+}
