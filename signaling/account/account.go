@@ -1,0 +1,116 @@
+// Package account knows who may do what. It keeps accounts, logins, tokens, preferences and the
+// audit log, and guards every route of the API.
+package account
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// Config sets a Service up.
+type Config struct {
+	// DB is required.
+	DB *db.DB
+	// Guests lets people play without an account.
+	Guests bool
+	// Signup lets anybody make an account.
+	Signup bool
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+	// AdminToken and NodeTokens work without being stored. An empty one is ignored.
+	AdminToken string
+	NodeTokens []string
+
+	// EndGame ends a player's live game, if any, when their account is disabled or deleted.
+	EndGame func(ctx context.Context, id string)
+	// Erase deletes what other packages hold for a deleted account. It is called at once, and again
+	// later until it succeeds, which also removes what a game saved as it ended.
+	Erase func(ctx context.Context, id string) error
+
+	// Log defaults to slog.Default().
+	Log *slog.Logger
+}
+
+// Service is safe for concurrent use. Replicas share all its state but the rate limits.
+type Service struct {
+	config    Config
+	db        *db.DB
+	log       *slog.Logger
+	passwords *hasher
+	fixed     map[fixedToken]access.Caller
+
+	failuresByAddress, failuresByName, signups, guests *limiter
+
+	// Tests replace these.
+	now                func() time.Time
+	tokenCheckInterval time.Duration
+}
+
+// New returns a service. Call Prune now and then to clear away what has expired.
+func New(config Config) *Service {
+	if config.EndGame == nil {
+		config.EndGame = func(context.Context, string) {}
+	}
+	if config.Erase == nil {
+		config.Erase = func(context.Context, string) error { return nil }
+	}
+	return &Service{
+		config:    config,
+		db:        config.DB,
+		log:       cmp.Or(config.Log, slog.Default()),
+		passwords: newHasher(),
+		fixed:     fixedTokens(config),
+
+		// A name bears more failures than an address, so that one address cannot lock its owner out.
+		failuresByAddress: newLimiter("wrong passwords", 20, 10*time.Second),
+		failuresByName:    newLimiter("wrong passwords", 50, 5*time.Second),
+		// A school or a mobile network shows many people at one address.
+		signups: newLimiter("sign-ups", 100, 30*time.Second),
+		guests:  newLimiter("new guests", 300, 2*time.Second),
+
+		now:                time.Now,
+		tokenCheckInterval: 10 * time.Second,
+	}
+}
+
+// OpenRoutes adds the routes that anybody may call. The router must use the guard Anybody.
+func (s *Service) OpenRoutes(r chi.Router) {
+	r.Get("/api/v1/me", httpapi.Handle(s.log, s.getMe))
+	r.Get("/api/v1/me/preferences", httpapi.Handle(s.log, s.listPreferences))
+	r.Post("/api/v1/signup", httpapi.Handle(s.log, s.signUp))
+	r.Post("/api/v1/login", httpapi.Handle(s.log, s.logIn))
+	r.Post("/api/v1/logout", httpapi.Handle(s.log, s.logOut))
+	r.Post("/api/v1/setup", httpapi.Handle(s.log, s.setUp))
+	// These ask for an account themselves: Players would make a guest only to refuse or delete them.
+	r.Post("/api/v1/me/password", httpapi.Handle(s.log, s.changePassword))
+	r.Post("/api/v1/me/delete", httpapi.Handle(s.log, s.deleteMe))
+}
+
+// PlayerRoutes adds the routes for a guest or a player. The router must use the guard Players.
+func (s *Service) PlayerRoutes(r chi.Router) {
+	r.Put("/api/v1/me/preferences/{key}", httpapi.Handle(s.log, s.setPreference))
+	r.Delete("/api/v1/me/preferences/{key}", httpapi.Handle(s.log, s.deletePreference))
+}
+
+// AdminRoutes adds the routes for users, tokens and the audit log. The router must use the guard Operators.
+func (s *Service) AdminRoutes(r chi.Router) {
+	r.Get("/api/v1/admin/users", httpapi.Handle(s.log, s.listUsers))
+	r.Post("/api/v1/admin/users", httpapi.Handle(s.log, s.createUser))
+	r.Get("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.getUser))
+	r.Patch("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.editUser))
+	r.Delete("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.deleteUser))
+	r.Post("/api/v1/admin/users/{id}/password", httpapi.Handle(s.log, s.resetPassword))
+	r.Get("/api/v1/admin/tokens", httpapi.Handle(s.log, s.listTokens))
+	r.Post("/api/v1/admin/tokens", httpapi.Handle(s.log, s.createToken))
+	r.Delete("/api/v1/admin/tokens/{id}", httpapi.Handle(s.log, s.revokeToken))
+	r.Get("/api/v1/admin/audit", httpapi.Handle(s.log, s.listAudit))
+}

@@ -1,0 +1,67 @@
+package account
+
+import (
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Address returns where a request comes from: its peer, or else the nearest hop of
+// X-Forwarded-For that is not a trusted proxy. Hops before that one are the caller's own invention.
+func (s *Service) Address(r *http.Request) netip.Addr {
+	address, _ := parseHop(r.RemoteAddr)
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for _, hop := range slices.Backward(hops) {
+		previous, ok := parseHop(hop)
+		if !ok || !s.isProxy(address) {
+			break
+		}
+		address = previous
+	}
+	return address
+}
+
+// network is what limits count by. One IPv6 subscriber has a whole /64.
+func (s *Service) network(r *http.Request) string {
+	address := s.Address(r)
+	if address.Is6() {
+		return netip.PrefixFrom(address, 64).Masked().String()
+	}
+	return address.String()
+}
+
+func (s *Service) isProxy(address netip.Addr) bool {
+	return slices.ContainsFunc(s.config.TrustedProxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) })
+}
+
+// parseHop reads an address with or without a port.
+func parseHop(hop string) (netip.Addr, bool) {
+	hop = strings.TrimSpace(hop)
+	address, err := netip.ParseAddr(hop)
+	if err != nil {
+		var withPort netip.AddrPort
+		withPort, err = netip.ParseAddrPort(hop)
+		address = withPort.Addr()
+	}
+	return address.Unmap().WithZone(""), err == nil
+}
+
+// overHTTPS believes X-Forwarded-Proto from anybody: a lie only spoils the liar's own cookie.
+func overHTTPS(r *http.Request) bool {
+	first, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Proto"), ",")
+	return r.TLS != nil || strings.EqualFold(strings.TrimSpace(first), "https")
+}
+
+// isCrossSite reports whether a page on another site made a browser send a request that changes something.
+func (s *Service) isCrossSite(r *http.Request) bool {
+	// Safari 15 sends no Sec-Fetch-Site, so its Origin is held against the host, which a proxy may have replaced.
+	host, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Host"), ",")
+	if peer, _ := parseHop(r.RemoteAddr); host != "" && s.isProxy(peer) {
+		asSent := *r
+		asSent.Host = strings.TrimSpace(host)
+		r = &asSent
+	}
+	var protection http.CrossOriginProtection
+	return protection.Check(r) != nil
+}

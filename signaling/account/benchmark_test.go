@@ -1,0 +1,44 @@
+package account
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+)
+
+// BenchmarkAccounts times whole requests among 100,000 accounts, each with a login.
+func BenchmarkAccounts(b *testing.B) {
+	for engine, url := range map[string]func(testing.TB) string{"sqlite": dbtest.SQLiteURL, "postgres": dbtest.PostgresURL} {
+		b.Run(engine, func(b *testing.B) {
+			s := newSite(b, dbtest.Open(b, url(b)))
+			s.passwords = newHasher()
+			for _, statement := range []string{
+				`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
+				INSERT INTO accounts SELECT 'id' || n, 'player', '玩家' || n, '玩家' || n, '` + digest("a") + `', false, false, n, n FROM numbers`,
+				`INSERT INTO logins SELECT id, id, 1, 1 FROM accounts`,
+				`ANALYZE accounts`,
+			} {
+				if _, err := s.db.ExecContext(b.Context(), statement); err != nil {
+					b.Fatal(err)
+				}
+			}
+			player, _ := s.signedUp("ann")
+			for name, request := range map[string]func() answer{
+				"me":        func() answer { return player.get("/api/v1/me") },
+				"login":     func() answer { return player.logIn("ann", password) },
+				"firstPage": func() answer { return s.admin().get(usersPath) },
+				"lastPage":  func() answer { return s.admin().get(usersPath + "?page=1000") },
+				"search":    func() answer { return s.admin().get(usersPath + "?q=家4242") },
+			} {
+				b.Run(name, func(b *testing.B) {
+					for b.Loop() {
+						if a := request(); a.Code != http.StatusOK {
+							b.Fatal(a.Body)
+						}
+					}
+				})
+			}
+		})
+	}
+}

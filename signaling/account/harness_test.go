@@ -1,0 +1,211 @@
+package account
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+const (
+	adminToken = "the admin token"
+	nodeToken  = "the node token"
+	password   = "correct horse"
+)
+
+// site is a service behind a router, with a clock that stands still until the test moves it.
+type site struct {
+	*Service
+	t       testing.TB
+	router  *chi.Mux
+	elapsed atomic.Int64
+
+	mu            sync.Mutex
+	ended, erased []string
+	eraseErr      error
+}
+
+// onEachEngine runs a test on a site that is open to guests and sign-ups.
+func onEachEngine(t *testing.T, test func(*testing.T, *site)) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) { test(t, newSite(t, d)) })
+}
+
+// onSQLite is for tests of what never reaches the database.
+func onSQLite(t *testing.T) *site { return newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t))) }
+
+func newSite(t testing.TB, d *db.DB) *site {
+	s := &site{t: t, router: chi.NewRouter()}
+	s.Service = New(Config{
+		DB: d, Guests: true, Signup: true, AdminToken: adminToken, NodeTokens: []string{nodeToken},
+		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		EndGame: func(_ context.Context, id string) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.ended = append(s.ended, id)
+		},
+		Erase: func(_ context.Context, id string) error {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if s.eraseErr == nil {
+				s.erased = append(s.erased, id)
+			}
+			return s.eraseErr
+		},
+	})
+	start := time.Now()
+	s.now = func() time.Time { return start.Add(time.Duration(s.elapsed.Load())) }
+	s.passwords.cost = cost{memoryKiB: 8, passes: 1, threads: 1}
+
+	s.OpenRoutes(s.router.With(s.Anybody))
+	s.PlayerRoutes(s.router.With(s.Players))
+	s.AdminRoutes(s.router.With(s.Operators))
+	echo := func(w http.ResponseWriter, r *http.Request) {
+		httpapi.WriteJSON(w, http.StatusOK, access.From(r.Context()))
+	}
+	s.router.With(s.Public).Get("/public", echo)
+	s.router.With(s.Players).Get("/player", echo)
+	s.router.With(s.Nodes).Get("/node", echo)
+	s.router.With(s.Anybody).Post("/seat", httpapi.Handle(s.log, func(w http.ResponseWriter, r *http.Request) error {
+		id, network, err := s.Identify(w, r)
+		if err == nil {
+			httpapi.WriteJSON(w, http.StatusOK, seat{id, network})
+		}
+		return err
+	}))
+	return s
+}
+
+type seat struct{ ID, Network string }
+
+func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
+
+func (s *site) rows(table string) (n int) {
+	s.t.Helper()
+	if err := s.db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM `+table).Scan(&n); err != nil {
+		s.t.Fatal(err)
+	}
+	return n
+}
+
+func (s *site) prune() {
+	s.t.Helper()
+	if err := s.Prune(s.t.Context()); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// client is a browser or a program.
+type client struct {
+	site   *site
+	origin string
+	peer   string
+	header http.Header
+	jar    *cookiejar.Jar
+}
+
+func (s *site) stranger() *client {
+	jar, _ := cookiejar.New(nil)
+	return &client{site: s, origin: "http://games.test", peer: "192.0.2.1:4000", header: http.Header{}, jar: jar}
+}
+
+func (s *site) bearer(token string) *client {
+	return s.stranger().with("Authorization", "Bearer "+token)
+}
+
+func (s *site) admin() *client { return s.bearer(adminToken) }
+
+func (s *site) guest() (*client, string) {
+	s.t.Helper()
+	c := s.stranger()
+	return c, decode[seat](c.post("/seat", nil).want(http.StatusOK)).ID
+}
+
+func (s *site) signedUp(name string) (*client, string) {
+	s.t.Helper()
+	c := s.stranger()
+	return c, decode[me](c.post("/api/v1/signup", credentials{name, password}).want(http.StatusCreated)).ID
+}
+
+func (s *site) operator(name string) (*client, string) {
+	s.t.Helper()
+	c, id := s.signedUp(name)
+	s.admin().send(http.MethodPatch, "/api/v1/admin/users/"+id, object{"role": "operator"}).want(http.StatusOK)
+	return c, id
+}
+
+type object = map[string]any
+
+func (c *client) with(header, value string) *client {
+	c.header.Add(header, value)
+	return c
+}
+
+func (c *client) from(peer string) *client {
+	c.peer = peer
+	return c
+}
+
+func (c *client) get(path string) answer            { return c.send(http.MethodGet, path, nil) }
+func (c *client) post(path string, body any) answer { return c.send(http.MethodPost, path, body) }
+func (c *client) me() me                            { return decode[me](c.get("/api/v1/me").want(http.StatusOK)) }
+
+func (c *client) logIn(name, password string) answer {
+	return c.post("/api/v1/login", credentials{name, password})
+}
+
+func (c *client) send(method, path string, body any) answer {
+	encoded, _ := json.Marshal(body)
+	r := httptest.NewRequestWithContext(c.site.t.Context(), method, c.origin+path, bytes.NewReader(encoded))
+	r.RemoteAddr, r.Header = c.peer, c.header.Clone()
+	r.Header.Set("Content-Type", "application/json")
+	for _, cookie := range c.jar.Cookies(r.URL) {
+		r.AddCookie(cookie)
+	}
+	a := answer{ResponseRecorder: httptest.NewRecorder(), t: c.site.t, request: method + " " + path}
+	c.site.router.ServeHTTP(a, r)
+	c.jar.SetCookies(r.URL, (&http.Response{Header: a.Header()}).Cookies())
+	return a
+}
+
+type answer struct {
+	*httptest.ResponseRecorder
+	t       testing.TB
+	request string
+}
+
+func (a answer) want(status int) answer {
+	a.t.Helper()
+	if a.Code != status {
+		a.t.Fatalf("%s: got %d %s, want %d", a.request, a.Code, a.Body, status)
+	}
+	return a
+}
+
+func (a answer) fails(status int, code string) {
+	a.t.Helper()
+	if got := decode[struct{ Error httpapi.Error }](a.want(status)).Error; got.Code != code {
+		a.t.Fatalf("%s: got %+v, want the code %s", a.request, got, code)
+	}
+}
+
+func decode[T any](a answer) (value T) {
+	a.t.Helper()
+	if err := json.Unmarshal(a.Body.Bytes(), &value); err != nil {
+		a.t.Fatalf("%s: %v in %s", a.request, err, a.Body)
+	}
+	return value
+}

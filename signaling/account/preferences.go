@@ -1,0 +1,100 @@
+package account
+
+import (
+	"database/sql"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+const (
+	maxPreferenceBytes  = 16 << 10
+	maxPreferences      = 500
+	maxPreferencesBytes = 256 << 10
+)
+
+var (
+	preferenceKeyPattern = regexp.MustCompile(`^[A-Za-z0-9._:-]{1,128}$`)
+
+	errTooManyPreferences = httpapi.Errorf(http.StatusConflict, "too_many_preferences",
+		"an account holds at most %d preferences and %d KiB; delete some first", maxPreferences, maxPreferencesBytes>>10)
+)
+
+func preferenceKey(r *http.Request) (string, error) {
+	// chi leaves a parameter escaped when the caller escaped more than it had to, as browsers do a colon.
+	key, err := url.PathUnescape(chi.URLParam(r, "key"))
+	if err != nil || !preferenceKeyPattern.MatchString(key) {
+		return "", httpapi.BadRequest("a key is 1 to 128 letters, digits and the signs . _ : -")
+	}
+	return key, nil
+}
+
+func (s *Service) listPreferences(w http.ResponseWriter, r *http.Request) error {
+	type preference struct{ key, value string }
+	var stored []preference
+	if own, refusal := proofFrom(r.Context()).account(); refusal == nil {
+		scan := func(rows *sql.Rows, p *preference) error { return rows.Scan(&p.key, &p.value) }
+		var err error
+		if stored, err = db.Collect(r.Context(), s.db, scan, `SELECT name, value FROM preferences WHERE account_id = $1`, own.ID); err != nil {
+			return err
+		}
+	}
+	values := map[string]json.RawMessage{}
+	for _, p := range stored {
+		values[p.key] = json.RawMessage(p.value)
+	}
+	httpapi.WriteJSON(w, http.StatusOK, map[string]any{"preferences": values})
+	return nil
+}
+
+func (s *Service) setPreference(w http.ResponseWriter, r *http.Request) error {
+	ctx, id := r.Context(), access.From(r.Context()).ID
+	key, err := preferenceKey(r)
+	if err != nil {
+		return err
+	}
+	var raw json.RawMessage
+	if err := httpapi.ReadJSON(w, r, maxPreferenceBytes, &raw); err != nil {
+		return err
+	}
+	value := db.Text(string(raw))
+	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
+		var others, size int
+		err := tx.QueryRowContext(ctx, `SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM preferences WHERE account_id = $1 AND name <> $2`,
+			id, key).Scan(&others, &size)
+		if err != nil {
+			return err
+		}
+		if others >= maxPreferences || size+len(value) > maxPreferencesBytes {
+			return errTooManyPreferences
+		}
+		_, err = tx.ExecContext(ctx, `
+			INSERT INTO preferences (account_id, name, value, size) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (account_id, name) DO UPDATE SET value = $3, size = $4`, id, key, value, len(value))
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (s *Service) deletePreference(w http.ResponseWriter, r *http.Request) error {
+	key, err := preferenceKey(r)
+	if err != nil {
+		return err
+	}
+	if _, err := s.db.ExecContext(r.Context(), `DELETE FROM preferences WHERE account_id = $1 AND name = $2`, access.From(r.Context()).ID, key); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}

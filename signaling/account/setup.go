@@ -1,0 +1,72 @@
+package account
+
+import (
+	"context"
+	"database/sql"
+	"net/http"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+const setupCodeLife = day
+
+var errBadSetupCode = httpapi.Errorf(http.StatusForbidden, "bad_setup_code",
+	"this link is used or out of date; while there is no operator, the server prints a new one at each start")
+
+// NewSetupCode returns a code with which one person can become the operator within a day,
+// or "" if there is an operator. It is stored, so that it works on every replica.
+func (s *Service) NewSetupCode(ctx context.Context) (code string, err error) {
+	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
+		code = ""
+		if operated, err := hasOperator(ctx, tx); err != nil || operated {
+			return err
+		}
+		code = newSecret()
+		_, err := tx.ExecContext(ctx, `INSERT INTO setup_codes (digest, expires_at) VALUES ($1, $2)`,
+			digest(code), s.now().Add(setupCodeLife).UnixMilli())
+		return err
+	})
+	return code, err
+}
+
+func (s *Service) setUp(w http.ResponseWriter, r *http.Request) error {
+	ctx := r.Context()
+	var request struct {
+		credentials
+		Code string `json:"code"`
+	}
+	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
+		return err
+	}
+	// This first look keeps strangers from the hasher. The second settles a race.
+	if err := s.checkSetupCode(ctx, s.db, request.Code); err != nil {
+		return err
+	}
+	operator, err := s.namedUser(ctx, access.Operator, request.credentials)
+	if err != nil {
+		return err
+	}
+	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
+		if err := s.checkSetupCode(ctx, tx, request.Code); err != nil {
+			return user{}, err
+		}
+		return inPlaceOfGuest(r, tx, operator)
+	})
+	if err != nil {
+		return err
+	}
+	s.record(r, begun.caller(), http.StatusCreated, nil)
+	return s.writeMe(w, r, http.StatusCreated, begun.caller())
+}
+
+func (s *Service) checkSetupCode(ctx context.Context, q db.Querier, code string) error {
+	var valid bool
+	err := q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM setup_codes WHERE digest = $1 AND expires_at > $2)`,
+		digest(code), s.now().UnixMilli()).Scan(&valid)
+	if err == nil && !valid {
+		return errBadSetupCode
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package account
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/secure/precis"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+const (
+	maxNameLength      = 32
+	maxTokenNameLength = 64
+)
+
+// cleanName returns a name as it is shown. The nickname rules of RFC 8266 allow every script,
+// tidy spaces and widths, and refuse control and invisible characters.
+func cleanName(name string, maxLength int) (string, error) {
+	clean, err := precis.Nickname.String(name)
+	if err != nil || strings.IndexFunc(clean, isVisible) < 0 || utf8.RuneCountInString(clean) > maxLength {
+		return "", httpapi.Errorf(http.StatusBadRequest, "bad_name",
+			"a name has 1 to %d characters, with no control or invisible ones", maxLength)
+	}
+	return clean, nil
+}
+
+func isVisible(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) }
+
+// fold returns text as it is compared and searched. Its results are stored, so it must not change.
+func fold(text string) string {
+	folded := norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))
+	return strings.Join(strings.Fields(folded), " ")
+}
+
+// newSecret returns 130 random bits, in letters and digits that are safe in a URL and a file name.
+func newSecret() string { return strings.ToLower(rand.Text()) }
+
+// newID is shorter than a secret, since people read and type it.
+func newID() string { return newSecret()[:16] }
+
+// digest is how a secret is stored. Secrets are random, so a slow hash would add nothing.
+func digest(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
