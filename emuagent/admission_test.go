@@ -1,0 +1,209 @@
+package emuagent_test
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/ticket"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const refused = playpb.EndReason_END_REASON_REFUSED
+
+func onEachPath(t *testing.T, test func(*testing.T, *bed, link.Path), options ...func(*emuagent.Config)) {
+	for _, path := range []link.Path{link.Direct, link.WebSocket} {
+		t.Run(string(path), func(t *testing.T) {
+			inBed(t, func(t *testing.T, b *bed) { test(t, b, path) }, options...)
+		})
+	}
+}
+
+func TestSeatGoesThroughItsStates(t *testing.T) {
+	onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+		b.wantSeats(idle, idle)
+		p := b.connect("ann", "probe", path)
+		b.wantSeats(waiting, idle)
+		if starts, _ := b.library.counts(); starts != 0 {
+			t.Error("the game started before the ticket was shown")
+		}
+		p.hello(p.invited.Ticket)
+		b.wantSeats(busy, idle)
+		if status := b.signaling.Agents()[0].Seats[0].Status; status.GetPath() != string(path) || !p.probe().Valid {
+			t.Errorf("status {%v}, picture %+v", status, p.probe())
+		}
+		p.quit()
+		p.wantEnd(playpb.EndReason_END_REASON_QUIT)
+		b.wantSeats(idle, idle)
+		p.wantClosed()
+	})
+}
+
+func TestWaitingSeatIsFreedWhenNobodyComes(t *testing.T) {
+	onEachPath(t, func(_ *testing.T, b *bed, path link.Path) {
+		p := b.connect("ann", "probe", path)
+		time.Sleep(19 * time.Second)
+		b.wantSeats(waiting)
+		time.Sleep(time.Second)
+		b.wantSeats(idle)
+		p.wantClosed()
+	})
+}
+
+func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
+	tickets := map[string]func(b *bed, bystander *pad) string{
+		"not from this server": func(b *bed, _ *pad) string {
+			_, key, _ := ed25519.GenerateKey(nil)
+			forged, err := ticket.Sign(key, &ctlpb.Ticket{
+				Agent: b.signaling.Agents()[0].ID, Seat: 1, Epoch: 1, Player: "ann", ExpiresUnix: time.Now().Unix() + 60,
+			})
+			b.must(err)
+			return forged
+		},
+		"for another seat": func(_ *bed, bystander *pad) string { return bystander.invited.Ticket },
+		"used or replaced": func(b *bed, _ *pad) string {
+			first := b.join("ann", "probe")
+			first.quit()
+			return first.invited.Ticket
+		},
+		"expired": func(b *bed, _ *pad) string {
+			invited, err := b.allocate(b.phone(fortyMS), "ann", "probe", "")
+			b.must(err)
+			time.Sleep(6 * time.Minute)
+			return invited.Ticket
+		},
+	}
+	for cause, badTicket := range tickets {
+		t.Run(cause, func(t *testing.T) {
+			onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+				bystander := b.join("bob", "probe")
+				text := badTicket(b, bystander)
+				startsBefore, _ := b.library.counts()
+				p := b.connect("ann", "probe", path)
+				p.hello(text)
+				if detail := p.wantEnd(refused); !strings.Contains(detail, cause) {
+					t.Errorf("refused because %q", detail)
+				}
+				p.wantClosed()
+				if starts, _ := b.library.counts(); starts != startsBefore {
+					t.Error("a game started")
+				}
+				b.wantSeats(busy, waiting)
+
+				// The true ticket still works.
+				second := b.openSocket(p.host, p.invited)
+				second.hello(p.invited.Ticket)
+				b.wantSeats(busy, busy)
+			})
+		})
+	}
+}
+
+func TestTicketWorksOnOnePathOnly(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		channel := b.connect("ann", "probe", link.Direct)
+		socket := b.openSocket(channel.host, channel.invited)
+		socket.hello(channel.invited.Ticket)
+		channel.wantClosed()
+		if !socket.probe().Valid {
+			t.Error("the WebSocket shows no game")
+		}
+	})
+}
+
+func TestAbuseClosesOnlyItsConnection(t *testing.T) {
+	report := &playpb.Up{Kind: &playpb.Up_Report{Report: &playpb.Report{}}}
+	abuses := map[string]func(p *pad){
+		"over the limit": func(p *pad) {
+			_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_PictureReset{PictureReset: &playpb.Reset{CacheList: make([]byte, 70_000)}}})
+		},
+		"pieces a second": func(p *pad) {
+			for range 4000 {
+				_, _ = p.conn.Send(report)
+			}
+		},
+		"too many resets": func(p *pad) {
+			for range 30 {
+				_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_PictureReset{PictureReset: &playpb.Reset{}}})
+			}
+		},
+		"protocol error": func(p *pad) { _ = p.transport.Send([]byte{0xff, 0xff}) },
+	}
+	for cause, abuse := range abuses {
+		t.Run(cause, func(t *testing.T) {
+			onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+				bystander := b.join("bob", "probe")
+				p := b.connect("ann", "probe", path)
+				p.hello(p.invited.Ticket)
+				abuse(p)
+				p.wantClosed()
+				if detail := p.wantEnd(refused); !strings.Contains(detail, cause) {
+					t.Errorf("refused because %q", detail)
+				}
+				b.wantSeats(busy, held)
+				if bystander.hold(playpb.Key_KEY_UP); !bystander.probe().Held.Has(playpb.Key_KEY_UP) {
+					t.Error("the other player's game stopped")
+				}
+			})
+		})
+	}
+}
+
+func TestUnusableOfferLeavesTheWebSocket(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		host := b.phone(fortyMS)
+		invited, err := b.allocate(host, "ann", "probe", "not a session description")
+		b.must(err)
+		p := b.openSocket(host, invited)
+		if p.hello(invited.Ticket); invited.Answer != "" || !p.probe().Valid {
+			t.Errorf("answer %q, picture %+v", invited.Answer, p.probe())
+		}
+	})
+}
+
+func TestFullAgentRefusesThenServes(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		ann, _ := b.join("ann", "probe"), b.join("bob", "probe")
+		_, err := b.allocate(b.phone(fortyMS), "cat", "probe", "")
+		if refusal, _ := errors.AsType[*httpapi.Error](err); refusal == nil || refusal.Code != "no_seat" {
+			t.Fatalf("a third player got %v", err)
+		}
+		ann.quit()
+		if !b.join("cat", "probe").probe().Valid {
+			t.Error("the freed seat does not play")
+		}
+	})
+}
+
+func TestWrongNodeTokenStopsTheAgent(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		config := b.config
+		config.NodeToken = "a guess"
+		if err := b.newAgent(config).Run(t.Context()); !errors.Is(err, emuagent.ErrTokenRefused) {
+			t.Errorf("Run returned %v", err)
+		}
+		if agents := b.signaling.Agents(); len(agents) != 1 {
+			t.Errorf("%d agents are linked", len(agents))
+		}
+	})
+}
+
+func TestFailedStartTellsThePlayerAndFreesTheSeat(t *testing.T) {
+	for game, cause := range map[string]string{"damaged": "damaged", "absent": "could not fetch", "panics": "the emulator failed"} {
+		t.Run(game, func(t *testing.T) {
+			inBed(t, func(t *testing.T, b *bed) {
+				detail := b.join("ann", game).wantEnd(playpb.EndReason_END_REASON_FAULT)
+				if !strings.Contains(detail, cause) || strings.Contains(detail, "/srv") {
+					t.Errorf("the player is told %q", detail)
+				}
+				b.wantSeats(idle, idle)
+			})
+		})
+	}
+}

@@ -1,0 +1,270 @@
+package emuagent_test
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/mrp"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/tile"
+	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/webclient/headless"
+)
+
+const (
+	serverURL = "http://192.0.2.1:80"
+	nodeToken = "node-token"
+)
+
+// fortyMS is a link with a round trip of 40 ms.
+var fortyMS = simnet.Link{Delay: 20 * time.Millisecond}
+
+// bed is a real signaling server and a real agent on a simulated network, in virtual time.
+// A bubble ends only when all its goroutines have, so every test also checks for leaks.
+type bed struct {
+	t          *testing.T
+	network    *simnet.Network
+	agentHost  *simnet.Host
+	serverHost *simnet.Host
+	signaling  *signaling.Server
+	store      *memoryStore
+	library    *library
+	config     emuagent.Config
+	stopAgent  func()
+}
+
+func inBed(t *testing.T, test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		b := &bed{t: t, network: simnet.New(1), store: &memoryStore{}, library: newLibrary()}
+		b.agentHost = b.network.Host("192.0.2.2", simnet.Link{})
+		log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+		b.startSignaling(log)
+		b.config = emuagent.Config{Server: serverURL, NodeToken: nodeToken, Seats: 2, Library: b.library, Log: log}
+		for _, option := range options {
+			option(&b.config)
+		}
+		b.startAgent()
+		test(t, b)
+	})
+}
+
+func (b *bed) startSignaling(log *slog.Logger) {
+	var err error
+	b.signaling, err = signaling.New(signaling.Config{
+		Identify: identify,
+		Package:  func(_ context.Context, game string) (string, error) { return game, nil },
+		Log:      log,
+	})
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	router := chi.NewRouter()
+	b.signaling.PlayerRoutes(router)
+	router.Group(func(r chi.Router) {
+		r.Use(requireNodeToken)
+		b.signaling.NodeRoutes(r)
+		b.store.routes(r)
+	})
+	server := &http.Server{Handler: router}
+	b.serverHost = b.network.Host("192.0.2.1", simnet.Link{})
+	listener := b.serverHost.Listen(80)
+	go func() { _ = server.Serve(listener) }()
+	b.t.Cleanup(func() {
+		b.signaling.Close()
+		_ = server.Close()
+		// Time stops when the test returns, and packets are still on their way.
+		time.Sleep(time.Minute)
+	})
+}
+
+func identify(w http.ResponseWriter, r *http.Request) (signaling.Visitor, error) {
+	cookie, err := r.Cookie("player")
+	if err != nil {
+		cookie = &http.Cookie{Name: "player", Value: rand.Text()}
+		http.SetCookie(w, cookie)
+	}
+	return signaling.Visitor{Player: cookie.Value}, nil
+}
+
+func requireNodeToken(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if httpapi.BearerToken(r) != nodeToken {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (b *bed) newAgent(config emuagent.Config) *emuagent.Agent {
+	config.Socket, config.HTTP = b.agentHost.ListenUDP(0), b.httpClient(b.agentHost)
+	agent, err := emuagent.New(config)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return agent
+}
+
+func (b *bed) startAgent() {
+	agent := b.newAgent(b.config)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		if err := agent.Run(ctx); err != nil {
+			b.t.Errorf("the agent: %v", err)
+		}
+	})
+	b.stopAgent = func() { cancel(); running.Wait() }
+	b.t.Cleanup(b.stopAgent)
+	synctest.Wait()
+}
+
+func (b *bed) httpClient(host *simnet.Host) *http.Client {
+	client := &http.Client{Transport: &http.Transport{DialContext: host.Dial}}
+	b.t.Cleanup(client.CloseIdleConnections)
+	return client
+}
+
+// phone adds a player's machine.
+func (b *bed) phone(link simnet.Link) *simnet.Host {
+	return b.network.Host("198.51.100.1", link)
+}
+
+// play runs the headless client. With no keys given it presses none.
+func (b *bed) play(host *simnet.Host, config headless.Config) headless.Result {
+	b.t.Helper()
+	config.Server, config.Duration = serverURL, cmp.Or(config.Duration, 5*time.Second)
+	config.Network = headless.Network{
+		Dial:      host.Dial,
+		ListenUDP: func(context.Context, string) (net.PacketConn, error) { return host.ListenUDP(0), nil },
+	}
+	result, err := headless.Play(b.t.Context(), config)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return result
+}
+
+func (b *bed) wantExact(result headless.Result) {
+	b.t.Helper()
+	if result.ChecksumFailures != 0 || !result.Picture.Equal(b.library.lastFrame()) {
+		b.t.Errorf("the player's last picture is not the game's; %d checksum failures", result.ChecksumFailures)
+	}
+}
+
+func (b *bed) wantSeats(want ...ctlpb.SeatState) {
+	b.t.Helper()
+	synctest.Wait()
+	for i, seat := range b.signaling.Agents()[0].Seats[:len(want)] {
+		if got := seat.Status.GetState(); got != want[i] {
+			b.t.Errorf("seat %d is %v, want %v", i, got, want[i])
+		}
+	}
+}
+
+const (
+	idle    = ctlpb.SeatState_SEAT_STATE_IDLE
+	waiting = ctlpb.SeatState_SEAT_STATE_WAITING
+	busy    = ctlpb.SeatState_SEAT_STATE_BUSY
+	held    = ctlpb.SeatState_SEAT_STATE_HELD
+)
+
+func keys(t *testing.T, text string) keyscript.Script {
+	t.Helper()
+	script, err := keyscript.Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return script
+}
+
+// library serves our own games on the real runtime, and notes what they draw.
+type library struct {
+	emu.Runtime
+	games map[string]emu.Game
+
+	mu     sync.Mutex
+	starts int
+	frames int
+	last   tile.Picture
+}
+
+func newLibrary() *library {
+	return &library{Runtime: mrp.New(mrp.Config{}), games: map[string]emu.Game{
+		"demo":     {Package: demo.Package("demo")},
+		"flash":    {Package: demo.Package("flash")},
+		"probe":    {Package: probe.Package()},
+		"cutscene": {Package: probe.Cutscene()},
+		"skipped":  {Package: probe.Cutscene(), Settings: emu.Settings{PlayArea: probe.CutsceneArea()}},
+		"damaged":  {Package: probe.Package()[:300]},
+	}}
+}
+
+func (l *library) Open(_ context.Context, digest string) (emu.Runtime, emu.Game, error) {
+	game, known := l.games[digest]
+	switch {
+	case digest == "panics":
+		return panickingRuntime{l}, game, nil
+	case !known:
+		return nil, game, errors.New("open /srv/packages: no such file")
+	}
+	return l, game, nil
+}
+
+func (l *library) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	l.mu.Lock()
+	l.starts++
+	l.mu.Unlock()
+	return l.Runtime.Start(game, saves, func(event emu.Event) {
+		if frame, ok := event.(emu.Frame); ok {
+			l.note(frame.Picture)
+		}
+		emit(event)
+	})
+}
+
+func (l *library) note(picture tile.Picture) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !picture.Equal(l.last) {
+		l.frames++
+		l.last = picture.CopyTo(tile.Picture{})
+	}
+}
+
+func (l *library) lastFrame() tile.Picture {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.last
+}
+
+func (l *library) counts() (starts, frames int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.starts, l.frames
+}
+
+type panickingRuntime struct{ emu.Runtime }
+
+func (panickingRuntime) Start(emu.Game, emu.Files, func(emu.Event)) (emu.Machine, error) {
+	panic("a bug")
+}

@@ -1,0 +1,248 @@
+package emuagent_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// settle is long enough for a message and its answer.
+const settle = 300 * time.Millisecond
+
+type invitation struct{ Ticket, Answer, Socket string }
+
+func (b *bed) allocate(host *simnet.Host, player, game, offer string) (invitation, error) {
+	body, _ := json.Marshal(map[string]string{"game": game, "offer": offer})
+	request, _ := http.NewRequest(http.MethodPost, serverURL+"/api/v1/sessions", bytes.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	request.AddCookie(&http.Cookie{Name: "player", Value: player})
+	response, err := b.httpClient(host).Do(request)
+	if err != nil {
+		return invitation{}, err
+	}
+	defer response.Body.Close()
+	var invited invitation
+	if err := httpapi.ResponseError(response); err != nil {
+		return invited, err
+	}
+	return invited, json.NewDecoder(response.Body).Decode(&invited)
+}
+
+// pad is a player that a test drives message by message.
+type pad struct {
+	bed       *bed
+	host      *simnet.Host
+	invited   invitation
+	transport link.Transport
+	conn      *link.Conn
+	inputs    uint32
+	// wireBytes estimates the packets of what was received.
+	wireBytes, repeats atomic.Int64
+
+	mu       sync.Mutex
+	heard    []*playpb.Down
+	picture  tile.Picture
+	closedBy error
+}
+
+// connect opens a transport to a seat, and says nothing yet.
+func (b *bed) connect(player, game string, path link.Path) *pad {
+	b.t.Helper()
+	host := b.phone(fortyMS)
+	if path == link.WebSocket {
+		invited, err := b.allocate(host, player, game, "")
+		b.must(err)
+		return b.openSocket(host, invited)
+	}
+	endpoint := rtc.NewPlayerEndpoint(host.ListenUDP(0))
+	b.t.Cleanup(endpoint.Close)
+	peer, offer, err := endpoint.Offer(b.t.Context())
+	b.must(err)
+	invited, err := b.allocate(host, player, game, offer)
+	b.must(err)
+	b.must(peer.Accept(invited.Answer))
+	b.must(peer.Open(b.t.Context()))
+	return b.newPad(host, invited, peer)
+}
+
+func (b *bed) openSocket(host *simnet.Host, invited invitation) *pad {
+	b.t.Helper()
+	//nolint:bodyclose // Dial closes the body itself.
+	socket, _, err := websocket.Dial(b.t.Context(), serverURL+invited.Socket, &websocket.DialOptions{HTTPClient: b.httpClient(host)})
+	b.must(err)
+	return b.newPad(host, invited, link.NewWebSocket(socket))
+}
+
+// join connects over a data channel and shows the ticket.
+func (b *bed) join(player, game string) *pad {
+	b.t.Helper()
+	p := b.connect(player, game, link.Direct)
+	p.hello(p.invited.Ticket)
+	return p
+}
+
+func (b *bed) must(err error) {
+	b.t.Helper()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b *bed) newPad(host *simnet.Host, invited invitation, transport link.Transport) *pad {
+	p := &pad{bed: b, host: host, invited: invited, transport: transport}
+	p.conn = link.NewPlayerEnd(tap{transport, p})
+	b.t.Cleanup(p.conn.Abort)
+	go p.listen()
+	return p
+}
+
+// tap counts the pieces that a pad receives.
+type tap struct {
+	link.Transport
+	pad *pad
+}
+
+func (t tap) Receive() ([]byte, error) {
+	const packetOverhead = 97
+	datagram, err := t.Transport.Receive()
+	var piece playpb.Piece
+	if proto.Unmarshal(datagram, &piece) == nil && piece.GetRepeat() {
+		t.pad.repeats.Add(1)
+	}
+	t.pad.wireBytes.Add(int64(len(datagram) + packetOverhead))
+	return datagram, err
+}
+
+// listen answers every message with a report, which also serves as the pad's heartbeat.
+func (p *pad) listen() {
+	decoder := tile.NewDecoder(nil)
+	for {
+		message := &playpb.Down{}
+		err := p.conn.Receive(message)
+		p.mu.Lock()
+		if p.closedBy = err; err != nil {
+			p.mu.Unlock()
+			return
+		}
+		p.heard = append(p.heard, message)
+		if frame := message.GetFrame(); frame != nil {
+			picture, err := decoder.Decode(frame.GetData())
+			if err != nil {
+				p.bed.t.Errorf("decoding: %v", err)
+			}
+			p.picture = picture.CopyTo(tile.Picture{})
+		}
+		p.mu.Unlock()
+		_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: p.conn.TakeReport()}})
+	}
+}
+
+func (p *pad) send(message *playpb.Up) {
+	p.bed.t.Helper()
+	_, err := p.conn.Send(message)
+	p.bed.must(err)
+	time.Sleep(settle)
+}
+
+func (p *pad) hello(ticket string) {
+	p.send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: &playpb.Hello{Version: playpb.Version, Ticket: ticket}}})
+}
+
+func (p *pad) input(input *playpb.Input) {
+	p.inputs++
+	input.Number = p.inputs
+	p.send(&playpb.Up{Kind: &playpb.Up_Input{Input: input}})
+}
+
+func (p *pad) hold(key playpb.Key) {
+	p.input(&playpb.Input{Kind: &playpb.Input_KeyDown{KeyDown: key}})
+}
+
+func (p *pad) press(key playpb.Key) {
+	p.hold(key)
+	p.input(&playpb.Input{Kind: &playpb.Input_KeyUp{KeyUp: key}})
+}
+
+func (p *pad) quit() {
+	p.send(&playpb.Up{Kind: &playpb.Up_Quit{Quit: &playpb.Quit{}}})
+}
+
+// vanish takes the pad off the network without a word.
+func (p *pad) vanish() {
+	p.host.SetLink(simnet.Link{Down: true})
+}
+
+func (p *pad) shown() tile.Picture {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.picture
+}
+
+func (p *pad) probe() probe.State {
+	return probe.ReadPicture(p.shown())
+}
+
+// heard returns the messages of one kind, as chosen by its getter.
+func heard[M proto.Message](p *pad, get func(*playpb.Down) M) []M {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var all []M
+	for _, message := range p.heard {
+		if m := get(message); m.ProtoReflect().IsValid() {
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+// lastHeard returns nil if there was none.
+func lastHeard[M proto.Message](p *pad, get func(*playpb.Down) M) (last M) {
+	if all := heard(p, get); len(all) > 0 {
+		last = all[len(all)-1]
+	}
+	return last
+}
+
+func (p *pad) wantEnd(reason playpb.EndReason) (detail string) {
+	p.bed.t.Helper()
+	end := lastHeard(p, (*playpb.Down).GetEnd)
+	if end.GetReason() != reason {
+		p.bed.t.Errorf("the connection's end is {%v}, want %v", end, reason)
+	}
+	return end.GetDetail()
+}
+
+func (p *pad) wantNotice(kind playpb.NoticeKind) {
+	p.bed.t.Helper()
+	if got := lastHeard(p, (*playpb.Down).GetNotice).GetKind(); got != kind {
+		p.bed.t.Errorf("the last notice is %v, want %v", got, kind)
+	}
+}
+
+func (p *pad) wantClosed() {
+	p.bed.t.Helper()
+	time.Sleep(3 * time.Second)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closedBy == nil {
+		p.bed.t.Error("the connection is still open")
+	}
+}
+
+func (p *pad) resumed() bool {
+	return lastHeard(p, (*playpb.Down).GetWelcome).GetResumed()
+}

@@ -1,0 +1,99 @@
+package emuagent_test
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+func TestSavesAreStoredSoonAfterTheyChange(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		time.Sleep(3 * time.Second)
+		before := b.store.get("ann/probe")
+		p.press(probe.KeySave)
+		p.press(probe.KeySave)
+		time.Sleep(time.Minute)
+		after := b.store.get("ann/probe")
+		if bytes.Equal(before.GetFiles()[probe.SaveFile], after.GetFiles()[probe.SaveFile]) {
+			t.Error("the file did not change in the store")
+		}
+		if puts := after.GetSequence() - before.GetSequence(); puts != 1 {
+			t.Errorf("two quick writes took %d requests", puts)
+		}
+		if state := b.join("bob", "probe").probe(); state.Saves != 0 {
+			t.Errorf("another player has the save: %+v", state)
+		}
+	})
+}
+
+func TestDamagedPlaceBootsFromSaves(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		first := b.join("ann", "probe")
+		first.press(probe.KeySave)
+		first.quit()
+		stored := b.store.get("ann/probe")
+		stored.Snapshot.Data = stored.GetSnapshot().GetData()[:100]
+		b.store.put("ann/probe", stored)
+
+		second := b.join("ann", "probe")
+		second.wantNotice(playpb.NoticeKind_NOTICE_KIND_PLACE_LOST)
+		if state := second.probe(); second.resumed() || state.Boots != 2 || state.Saves != 1 {
+			t.Errorf("resumed %t, at %+v", second.resumed(), state)
+		}
+	})
+}
+
+func TestSlots(t *testing.T) {
+	save := func(n uint32) *playpb.Up {
+		return &playpb.Up{Kind: &playpb.Up_SaveSlot{SaveSlot: &playpb.Slot{Number: n}}}
+	}
+	load := func(n uint32) *playpb.Up {
+		return &playpb.Up{Kind: &playpb.Up_LoadSlot{LoadSlot: &playpb.Slot{Number: n}}}
+	}
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		p.press(probe.KeySave)
+		p.hold(playpb.Key_KEY_LEFT)
+		p.send(save(2))
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED)
+		p.press(probe.KeySave)
+		p.press(probe.KeyLoopMIDI)
+
+		for _, hopeless := range []*playpb.Up{load(1), load(0), save(4)} {
+			p.send(save(3))
+			p.send(hopeless)
+			p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SLOT_FAILED)
+		}
+		if state := p.probe(); state.Saves != 2 {
+			t.Errorf("a failed request changed the game: %+v", state)
+		}
+
+		p.send(load(2))
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED)
+		if state := p.probe(); state.Saves != 1 || state.Held != 0 {
+			t.Errorf("after loading: %+v", state)
+		}
+		if sound := lastHeard(p, (*playpb.Down).GetSound); len(sound.GetDigest()) != 0 {
+			t.Error("music from after the save plays on")
+		}
+	})
+}
+
+func TestRestartBootsFromSaves(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		p.press(probe.KeySave)
+		p.press(probe.KeyMenu)
+		p.send(&playpb.Up{Kind: &playpb.Up_Restart{Restart: &playpb.Restart{}}})
+		if state := p.probe(); state.Boots != 2 || state.Saves != 1 || state.Events != 0 {
+			t.Errorf("after a restart: %+v", state)
+		}
+		if prompt := lastHeard(p, (*playpb.Down).GetPrompt); prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED {
+			t.Errorf("the old game's prompt is still open: %v", prompt)
+		}
+	})
+}
