@@ -44,6 +44,7 @@ func newPeer(api *webrtc.API) (*Peer, error) {
 	}
 	p.channel.OnOpen(sync.OnceFunc(func() { close(p.opened) }))
 	pc.OnDataChannel(func(unwanted *webrtc.DataChannel) { _ = unwanted.Close() })
+	pc.SCTP().OnClose(func(error) { p.end() })
 	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
 		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
 			p.end()
@@ -105,6 +106,12 @@ func (p *Peer) Receive() ([]byte, error) {
 	case errors.Is(err, io.ErrShortBuffer):
 		return nil, fmt.Errorf("%w: a datagram is over %d bytes", link.ErrProtocol, len(p.buffer))
 	case err != nil:
+		// Closing before pion has reported the end makes it sleep with a lock that the report
+		// needs. That only costs time, but in a test's virtual time it never ends.
+		select {
+		case <-p.ended:
+		case <-time.After(10 * time.Millisecond):
+		}
 		return nil, err
 	}
 	return p.buffer[:n], nil

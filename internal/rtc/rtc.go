@@ -52,6 +52,8 @@ func newEndpoint(socket net.PacketConn, adjust func(*webrtc.SettingEngine)) *End
 	settings.SetIncludeLoopbackCandidate(true)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.DetachDataChannels()
+	// A peer is closed only by its owner.
+	settings.DisableCloseByDTLS(true)
 	settings.SetSCTPMaxMessageSize(link.MaxDatagramBytes)
 	// pion's least timeout is a second, and only this cap lowers it. A lower one resends needlessly.
 	settings.SetSCTPRTOMax(400 * time.Millisecond)

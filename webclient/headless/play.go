@@ -123,6 +123,8 @@ func (p *player) reconnect(ctx context.Context) {
 	dialing, cancel := context.WithDeadline(ctx, p.began.Add(p.config.Duration))
 	defer cancel()
 	for p.result.End == nil && dialing.Err() == nil {
+		// What killed the link has most likely killed these too, and a request on one would hang.
+		p.api.http.CloseIdleConnections()
 		err := p.playOnce(ctx, dialing)
 		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && isFinal(refusal.Status) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
