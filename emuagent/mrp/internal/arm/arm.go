@@ -24,10 +24,10 @@ func (c *CPU) runARM(left int) (int, error) {
 			return c.stop(pc, left, ErrFetch)
 		}
 		op := binary.LittleEndian.Uint32(c.Memory[at : at+4])
-		kind := decodeARM(op)
+		group := op & armGroupBits
 		if condition := op >> 28; condition != always {
 			if condition == unconditional {
-				kind = armUnconditional
+				group = armUnconditional
 			} else if !c.holds(condition) {
 				pc += 4
 				continue
@@ -36,72 +36,49 @@ func (c *CPU) runARM(left int) (int, error) {
 		r[PC], c.next = pc+8, pc+4
 
 		var fault error
-		switch kind {
-		case armDataImmediate:
-			operand, carry := rotatedImmediate(op, c.carry)
-			fault = c.processData(op, operand, carry)
-		case armDataShiftedByImmediate:
-			operand, carry := r[op&15], c.carry
-			if op&0xFF0 != 0 {
-				operand, carry = c.shiftByImmediate(op)
+		switch group {
+		case armDataRegister:
+			switch {
+			case op&extraBits == extraBits:
+				fault = c.executeExtra(op)
+			case isControl(op):
+				fault = c.executeControl(op)
+			case op&0xFF0 == 0: // no shift
+				fault = c.processData(op, r[op&15], c.carry)
+			default:
+				operand, carry := c.shift(op)
+				fault = c.processData(op, operand, carry)
 			}
-			fault = c.processData(op, operand, carry)
-		case armDataShiftedByRegister:
-			operand, carry := c.shiftByRegister(op)
-			fault = c.processData(op, operand, carry)
-		case armMultiply:
-			c.multiply(op)
-		case armMultiplyLong:
-			c.multiplyLong(op)
-		case armMultiplyHalves:
-			c.multiplyHalves(op)
-		case armSaturate:
-			c.addSaturating(op)
-		case armCLZ:
-			r[op>>12&15] = uint32(bits.LeadingZeros32(r[op&15]))
-
-		case armMRS:
-			r[op>>12&15] = c.nzcv()<<28 | bit(c.Q)<<27 | userMode
-		case armMSRRegister:
-			c.writeStatus(op, r[op&15])
-		case armMSRImmediate:
-			value, _ := rotatedImmediate(op, 0)
-			c.writeStatus(op, value)
-
-		case armSwap:
-			fault = c.swap(op)
+		case armDataImmediate:
+			if operand, carry := rotateRight(op&0xFF, op>>8&15*2, c.carry); !isControl(op) {
+				fault = c.processData(op, operand, carry)
+			} else if op&armOperationBits == armMSR {
+				c.writeStatus(op, operand)
+			} else {
+				fault = ErrUndefined
+			}
 		case armTransferImmediate:
 			fault = c.transfer(op, op&0xFFF)
 		case armTransferRegister:
-			offset, _ := c.shiftByImmediate(op)
+			if op&shiftsByRegister != 0 {
+				return c.stop(pc, left, ErrUndefined)
+			}
+			offset, _ := c.shift(op)
 			fault = c.transfer(op, offset)
-		case armTransferNarrow:
-			fault = c.transferNarrow(op)
-		case armTransferPair:
-			fault = c.transferPair(op)
 		case armTransferList:
 			fault = c.transferList(op)
-
-		case armB:
+		case armBranch:
+			if op&armLinks != 0 {
+				r[LR] = c.next
+			}
 			c.next = r[PC] + longBranch(op)
-		case armBL:
-			r[LR], c.next = c.next, r[PC]+longBranch(op)
-		case armBX:
-			c.next = c.interwork(r[op&15])
-		case armBLX:
-			r[LR], c.next = c.next, c.interwork(r[op&15])
-
 		case armUnconditional:
 			fault = c.executeUnconditional(op)
-		case armCoprocessorRegister:
-			// Guests use coprocessor 15 to flush caches, and there are none.
-			if op>>8&15 != 15 {
+		default:
+			// Only a debugger would answer SWI, and guests use coprocessor 15 to flush caches.
+			if op&armSWI != armSWI && op&armCoprocessorBits != armCoprocessor15 {
 				fault = ErrUndefined
 			}
-		case armSWI:
-			// Only a debugger would answer it.
-		case armUndefined:
-			fault = ErrUndefined
 		}
 		if fault != nil {
 			return c.stop(pc, left, fault)
@@ -115,10 +92,60 @@ func longBranch(op uint32) uint32 {
 	return signExtend(op, 24) * 4
 }
 
+// isControl reports whether a data-processing instruction would compare and not set the flags.
+// Those encodings are put to other uses.
+func isControl(op uint32) bool {
+	return op&0x01900000 == 0x01000000
+}
+
+// executeControl executes the instructions for which isControl holds, but for MSR of a constant.
+func (c *CPU) executeControl(op uint32) error {
+	r := &c.R
+	switch op & (armOperationBits | 0xF0) {
+	case armBX:
+		c.next = c.interwork(r[op&15])
+	case armBLX:
+		r[LR], c.next = c.next, c.interwork(r[op&15])
+	case armCLZ:
+		r[op>>12&15] = uint32(bits.LeadingZeros32(r[op&15]))
+	case armMRS:
+		r[op>>12&15] = c.nzcv()<<28 | bit(c.Q)<<27 | userMode
+	case armMSR:
+		c.writeStatus(op, r[op&15])
+	case armQADD, armQSUB, armQDADD, armQDSUB:
+		c.addSaturating(op)
+	default:
+		if op&armMultipliesHalves == 0 {
+			return ErrUndefined
+		}
+		c.multiplyHalves(op)
+	}
+	return nil
+}
+
+// executeExtra executes the multiplications and transfers that have extraBits set.
+func (c *CPU) executeExtra(op uint32) error {
+	switch {
+	case op&(movesSigned|loads) == movesSigned: // a signed store would mean nothing
+		return c.transferPair(op)
+	case op&(movesSigned|movesHalf) != 0:
+		return c.transferNarrow(op)
+	case op&0x01C00000 == 0x00000000:
+		c.multiply(op)
+	case op&0x01800000 == 0x00800000:
+		c.multiplyLong(op)
+	case op&0x01B00000 == 0x01000000:
+		return c.swap(op)
+	default:
+		return ErrUndefined
+	}
+	return nil
+}
+
 // executeUnconditional executes BLX to a fixed address, and PLD.
 func (c *CPU) executeUnconditional(op uint32) error {
 	switch {
-	case op&0x0E000000 == 0x0A000000:
+	case op&armGroupBits == armBranch:
 		c.R[LR], c.next = c.next, c.R[PC]+longBranch(op)+op>>24&1*2
 		c.Thumb = true
 	case op&0x0D70F000 == 0x0550F000:

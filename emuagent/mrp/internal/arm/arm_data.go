@@ -4,13 +4,14 @@ import "math"
 
 // Bits of the arithmetic instructions.
 const (
-	setsFlags   = 1 << 20
-	accumulates = 1 << 21
+	shiftsByRegister = 1 << 4
+	setsFlags        = 1 << 20
+	accumulates      = 1 << 21
 )
 
 // The operations of the data-processing instructions.
 const (
-	opAND = iota
+	opAND = iota << 21
 	opEOR
 	opSUB
 	opRSB
@@ -36,29 +37,19 @@ const (
 	shiftROR
 )
 
-func rotatedImmediate(op, carry uint32) (operand, carryOut uint32) {
-	return rotateRight(op&0xFF, op>>8&15*2, carry)
-}
-
-func (c *CPU) shiftByImmediate(op uint32) (operand, carry uint32) {
-	value, amount := c.R[op&15], op>>7&31
-	switch op >> 5 & 3 {
-	case shiftLSL:
-		return shiftLeft(value, amount, c.carry)
-	case shiftLSR:
-		return shiftRight(value, rightAmount(amount), 0)
-	case shiftASR:
-		return shiftRightSigned(value, rightAmount(amount), 0)
-	}
-	if amount == 0 { // RRX rotates by one, through the carry
+// shift returns an operand that is a shifted register, and the carry that comes out with it.
+func (c *CPU) shift(op uint32) (operand, carry uint32) {
+	value, kind, amount := c.R[op&15], op>>5&3, op>>7&31
+	switch {
+	case op&shiftsByRegister != 0:
+		amount = c.R[op>>8&15] & 0xFF
+	case amount != 0 || kind == shiftLSL:
+	case kind == shiftROR: // RRX rotates by one, through the carry
 		return c.carry<<31 | value>>1, value & 1
+	default:
+		amount = 32
 	}
-	return rotateRight(value, amount, 0)
-}
-
-func (c *CPU) shiftByRegister(op uint32) (operand, carry uint32) {
-	value, amount := c.R[op&15], c.R[op>>8&15]&0xFF
-	switch op >> 5 & 3 {
+	switch kind {
 	case shiftLSL:
 		return shiftLeft(value, amount, c.carry)
 	case shiftLSR:
@@ -72,74 +63,72 @@ func (c *CPU) shiftByRegister(op uint32) (operand, carry uint32) {
 // processData executes a data-processing instruction, given its second operand and the carry
 // that came out of the shifter with it.
 func (c *CPU) processData(op, b, carry uint32) error {
-	// The lowest bit of a case is whether it sets the flags.
-	const plain, flagged = 0, 1
 	a, destination := c.R[op>>16&15], op>>12&15
 	if destination == PC && op&setsFlags != 0 {
 		return ErrUndefined // returns from an exception, which user mode cannot do
 	}
 	var result uint32
-	switch op >> 20 & 31 {
-	case opAND<<1 | plain:
+	switch op & armOperationBits {
+	case opAND:
 		result = a & b
-	case opEOR<<1 | plain:
+	case opEOR:
 		result = a ^ b
-	case opSUB<<1 | plain:
+	case opSUB:
 		result = a - b
-	case opRSB<<1 | plain:
+	case opRSB:
 		result = b - a
-	case opADD<<1 | plain:
+	case opADD:
 		result = a + b
-	case opADC<<1 | plain:
+	case opADC:
 		result = a + b + c.carry
-	case opSBC<<1 | plain:
+	case opSBC:
 		result = a + ^b + c.carry
-	case opRSC<<1 | plain:
+	case opRSC:
 		result = b + ^a + c.carry
-	case opORR<<1 | plain:
+	case opORR:
 		result = a | b
-	case opMOV<<1 | plain:
+	case opMOV:
 		result = b
-	case opBIC<<1 | plain:
+	case opBIC:
 		result = a &^ b
-	case opMVN<<1 | plain:
+	case opMVN:
 		result = ^b
 
-	case opAND<<1 | flagged:
+	case opAND | setsFlags:
 		result = c.testShifted(a&b, carry)
-	case opEOR<<1 | flagged:
+	case opEOR | setsFlags:
 		result = c.testShifted(a^b, carry)
-	case opSUB<<1 | flagged:
+	case opSUB | setsFlags:
 		result = c.subtract(a, b)
-	case opRSB<<1 | flagged:
+	case opRSB | setsFlags:
 		result = c.subtract(b, a)
-	case opADD<<1 | flagged:
+	case opADD | setsFlags:
 		result = c.add(a, b)
-	case opADC<<1 | flagged:
+	case opADC | setsFlags:
 		result = c.addWithCarry(a, b)
-	case opSBC<<1 | flagged:
+	case opSBC | setsFlags:
 		result = c.addWithCarry(a, ^b)
-	case opRSC<<1 | flagged:
+	case opRSC | setsFlags:
 		result = c.addWithCarry(b, ^a)
-	case opORR<<1 | flagged:
+	case opORR | setsFlags:
 		result = c.testShifted(a|b, carry)
-	case opMOV<<1 | flagged:
+	case opMOV | setsFlags:
 		result = c.testShifted(b, carry)
-	case opBIC<<1 | flagged:
+	case opBIC | setsFlags:
 		result = c.testShifted(a&^b, carry)
-	case opMVN<<1 | flagged:
+	case opMVN | setsFlags:
 		result = c.testShifted(^b, carry)
 
-	case opTST<<1 | flagged:
+	case opTST | setsFlags:
 		c.testShifted(a&b, carry)
 		return nil
-	case opTEQ<<1 | flagged:
+	case opTEQ | setsFlags:
 		c.testShifted(a^b, carry)
 		return nil
-	case opCMP<<1 | flagged:
+	case opCMP | setsFlags:
 		c.subtract(a, b)
 		return nil
-	case opCMN<<1 | flagged:
+	case opCMN | setsFlags:
 		c.add(a, b)
 		return nil
 	}

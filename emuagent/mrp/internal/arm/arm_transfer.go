@@ -2,6 +2,8 @@ package arm
 
 // Bits of the instructions that load and store.
 const (
+	movesHalf    = 1 << 5
+	movesSigned  = 1 << 6
 	loads        = 1 << 20
 	writesBack   = 1 << 21
 	movesByte    = 1 << 22
@@ -70,14 +72,13 @@ func (c *CPU) transfer(op, offset uint32) error {
 
 // transferNarrow executes LDRH, LDRSH, LDRSB and STRH.
 func (c *CPU) transferNarrow(op uint32) error {
-	const half, signed = 1 << 5, 1 << 6
 	address, newBase := c.locate(op, c.splitOffset(op))
 	switch {
 	case op&loads == 0:
 		return c.finishStore(op, newBase, c.store16(address, c.R[op>>12&15]))
-	case op&signed == 0:
+	case op&movesSigned == 0:
 		c.finishLoad(op, newBase, c.load16(address))
-	case op&half != 0:
+	case op&movesHalf != 0:
 		c.finishLoad(op, newBase, uint32(int16(c.load16(address))))
 	default:
 		c.finishLoad(op, newBase, uint32(int8(c.load8(address))))
@@ -103,6 +104,10 @@ func (c *CPU) transferPair(op uint32) error {
 
 // transferList executes LDM and STM.
 func (c *CPU) transferList(op uint32) error {
+	const privileged = 1 << 22
+	if op&privileged != 0 {
+		return ErrUndefined
+	}
 	list, base := op&0xFFFF, c.R[op>>16&15]
 	lowest, newBase := base, base+listSize(list)
 	if op&addsOffset == 0 {

@@ -75,6 +75,8 @@ func TestFaults(t *testing.T) {
 		{thumbCode{0xE801}, nil, 0, ErrUndefined, "undefined instruction 0xe801 (Thumb) at 0x400"},
 		{armCode{0xE7F000F0}, nil, 0, ErrUndefined, "undefined instruction 0xe7f000f0 (ARM) at 0x400"},
 		{armCode{0xE1B0F00E}, nil, 0, ErrUndefined, "undefined instruction 0xe1b0f00e (ARM) at 0x400"},
+		{armCode{0xE8D00001}, nil, 0, ErrUndefined, "undefined instruction 0xe8d00001 (ARM) at 0x400"},
+		{armCode{0xE1200070}, nil, 0, ErrUndefined, "undefined instruction 0xe1200070 (ARM) at 0x400"},
 		{armCode{0xF1010200}, nil, 0, ErrUndefined, "undefined instruction 0xf1010200 (ARM) at 0x400"},
 		{
 			thumbCode{0x4780}, registers{0: memoryEnd + 1}, 1,

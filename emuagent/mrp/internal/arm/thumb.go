@@ -5,8 +5,8 @@ import "encoding/binary"
 // runThumb executes Thumb instructions until none of the budget is left, the state changes, the
 // guest jumps below CodeFrom or it faults. It returns what is left of the budget.
 //
-// Games spend most of their time here, so it is one flat switch that makes no call on its common
-// paths, and it keeps the program counter in a local.
+// Games spend most of their time here, so it is one loop that makes no call and keeps the program
+// counter in a local.
 func (c *CPU) runThumb(left int) (int, error) {
 	r := &c.R
 	pc := r[PC]
@@ -20,21 +20,13 @@ func (c *CPU) runThumb(left int) (int, error) {
 		pc += 2
 
 		// Low registers are named by three bits at bit 0, 3, 6 or 8.
-		switch decodeThumb(op) {
+		switch op & top5 {
 		case thumbLSLImmediate:
 			r[op&7] = c.testShifted(shiftLeft(r[op>>3&7], op>>6&31, c.carry))
 		case thumbLSRImmediate:
 			r[op&7] = c.testShifted(shiftRight(r[op>>3&7], rightAmount(op>>6), 0))
 		case thumbASRImmediate:
 			r[op&7] = c.testShifted(shiftRightSigned(r[op>>3&7], rightAmount(op>>6), 0))
-		case thumbADDRegister:
-			r[op&7] = c.add(r[op>>3&7], r[op>>6&7])
-		case thumbSUBRegister:
-			r[op&7] = c.subtract(r[op>>3&7], r[op>>6&7])
-		case thumbADDImmediate3:
-			r[op&7] = c.add(r[op>>3&7], op>>6&7)
-		case thumbSUBImmediate3:
-			r[op&7] = c.subtract(r[op>>3&7], op>>6&7)
 		case thumbMOVImmediate8:
 			r[op>>8&7] = c.test(op & 0xFF)
 		case thumbCMPImmediate8:
@@ -43,68 +35,81 @@ func (c *CPU) runThumb(left int) (int, error) {
 			r[op>>8&7] = c.add(r[op>>8&7], op&0xFF)
 		case thumbSUBImmediate8:
 			r[op>>8&7] = c.subtract(r[op>>8&7], op&0xFF)
-
-		case thumbAND:
-			r[op&7] = c.test(r[op&7] & r[op>>3&7])
-		case thumbEOR:
-			r[op&7] = c.test(r[op&7] ^ r[op>>3&7])
-		case thumbLSL:
-			r[op&7] = c.testShifted(shiftLeft(r[op&7], r[op>>3&7]&0xFF, c.carry))
-		case thumbLSR:
-			r[op&7] = c.testShifted(shiftRight(r[op&7], r[op>>3&7]&0xFF, c.carry))
-		case thumbASR:
-			r[op&7] = c.testShifted(shiftRightSigned(r[op&7], r[op>>3&7]&0xFF, c.carry))
-		case thumbADC:
-			r[op&7] = c.addWithCarry(r[op&7], r[op>>3&7])
-		case thumbSBC:
-			r[op&7] = c.addWithCarry(r[op&7], ^r[op>>3&7])
-		case thumbROR:
-			r[op&7] = c.testShifted(rotateRight(r[op&7], r[op>>3&7]&0xFF, c.carry))
-		case thumbTST:
-			c.test(r[op&7] & r[op>>3&7])
-		case thumbNEG:
-			r[op&7] = c.subtract(0, r[op>>3&7])
-		case thumbCMP:
-			c.subtract(r[op&7], r[op>>3&7])
-		case thumbCMN:
-			c.add(r[op&7], r[op>>3&7])
-		case thumbORR:
-			r[op&7] = c.test(r[op&7] | r[op>>3&7])
-		case thumbMUL:
-			r[op&7] = c.test(r[op&7] * r[op>>3&7])
-		case thumbBIC:
-			r[op&7] = c.test(r[op&7] &^ r[op>>3&7])
-		case thumbMVN:
-			r[op&7] = c.test(^r[op>>3&7])
-
-		case thumbADDHigh:
-			r[PC] = pc + 2
-			r[highRegister(op)] += r[op>>3&15]
-			if highRegister(op) == PC {
-				pc = r[PC] &^ 1
+		case thumbAddSubtractGroup:
+			switch op & top7 {
+			case thumbADDRegister:
+				r[op&7] = c.add(r[op>>3&7], r[op>>6&7])
+			case thumbSUBRegister:
+				r[op&7] = c.subtract(r[op>>3&7], r[op>>6&7])
+			case thumbADDImmediate3:
+				r[op&7] = c.add(r[op>>3&7], op>>6&7)
+			case thumbSUBImmediate3:
+				r[op&7] = c.subtract(r[op>>3&7], op>>6&7)
 			}
-		case thumbCMPHigh:
-			r[PC] = pc + 2
-			c.subtract(r[highRegister(op)], r[op>>3&15])
-		case thumbMOVHigh:
-			r[PC] = pc + 2
-			r[highRegister(op)] = r[op>>3&15]
-			if highRegister(op) == PC {
-				pc = r[PC] &^ 1
+
+		case thumbRegisterGroup:
+			switch op & top10 {
+			case thumbAND:
+				r[op&7] = c.test(r[op&7] & r[op>>3&7])
+			case thumbEOR:
+				r[op&7] = c.test(r[op&7] ^ r[op>>3&7])
+			case thumbLSL:
+				r[op&7] = c.testShifted(shiftLeft(r[op&7], r[op>>3&7]&0xFF, c.carry))
+			case thumbLSR:
+				r[op&7] = c.testShifted(shiftRight(r[op&7], r[op>>3&7]&0xFF, c.carry))
+			case thumbASR:
+				r[op&7] = c.testShifted(shiftRightSigned(r[op&7], r[op>>3&7]&0xFF, c.carry))
+			case thumbADC:
+				r[op&7] = c.addWithCarry(r[op&7], r[op>>3&7])
+			case thumbSBC:
+				r[op&7] = c.addWithCarry(r[op&7], ^r[op>>3&7])
+			case thumbROR:
+				r[op&7] = c.testShifted(rotateRight(r[op&7], r[op>>3&7]&0xFF, c.carry))
+			case thumbTST:
+				c.test(r[op&7] & r[op>>3&7])
+			case thumbNEG:
+				r[op&7] = c.subtract(0, r[op>>3&7])
+			case thumbCMP:
+				c.subtract(r[op&7], r[op>>3&7])
+			case thumbCMN:
+				c.add(r[op&7], r[op>>3&7])
+			case thumbORR:
+				r[op&7] = c.test(r[op&7] | r[op>>3&7])
+			case thumbMUL:
+				r[op&7] = c.test(r[op&7] * r[op>>3&7])
+			case thumbBIC:
+				r[op&7] = c.test(r[op&7] &^ r[op>>3&7])
+			case thumbMVN:
+				r[op&7] = c.test(^r[op>>3&7])
+			default:
+				// These can name all sixteen registers.
+				r[PC] = pc + 2
+				switch op & top8 {
+				case thumbADDHigh:
+					r[highRegister(op)] += r[op>>3&15]
+					if highRegister(op) == PC {
+						pc = r[PC] &^ 1
+					}
+				case thumbCMPHigh:
+					c.subtract(r[highRegister(op)], r[op>>3&15])
+				case thumbMOVHigh:
+					r[highRegister(op)] = r[op>>3&15]
+					if highRegister(op) == PC {
+						pc = r[PC] &^ 1
+					}
+				case thumbBX:
+					target := r[op>>3&15]
+					if op&thumbLinks != 0 {
+						r[LR] = pc | 1
+					}
+					if pc = c.interwork(target); !c.Thumb {
+						return c.stop(pc, left-1, nil)
+					}
+				}
 			}
 
 		case thumbLDRLiteral:
 			r[op>>8&7] = c.load32(pc + 2 + op&0xFF*4)
-		case thumbLDRRegister:
-			r[op&7] = c.loadRotated(r[op>>3&7] + r[op>>6&7])
-		case thumbLDRHRegister:
-			r[op&7] = c.load16(r[op>>3&7] + r[op>>6&7])
-		case thumbLDRBRegister:
-			r[op&7] = c.load8(r[op>>3&7] + r[op>>6&7])
-		case thumbLDRSHRegister:
-			r[op&7] = uint32(int16(c.load16(r[op>>3&7] + r[op>>6&7])))
-		case thumbLDRSBRegister:
-			r[op&7] = uint32(int8(c.load8(r[op>>3&7] + r[op>>6&7])))
 		case thumbLDRImmediate:
 			r[op&7] = c.loadRotated(r[op>>3&7] + op>>6&31*4)
 		case thumbLDRHImmediate:
@@ -113,19 +118,6 @@ func (c *CPU) runThumb(left int) (int, error) {
 			r[op&7] = c.load8(r[op>>3&7] + op>>6&31)
 		case thumbLDRStack:
 			r[op>>8&7] = c.loadRotated(r[SP] + op&0xFF*4)
-
-		case thumbSTRRegister:
-			if !c.store32(r[op>>3&7]+r[op>>6&7], r[op&7]) {
-				return c.stop(pc-2, left, ErrStore)
-			}
-		case thumbSTRHRegister:
-			if !c.store16(r[op>>3&7]+r[op>>6&7], r[op&7]) {
-				return c.stop(pc-2, left, ErrStore)
-			}
-		case thumbSTRBRegister:
-			if !c.store8(r[op>>3&7]+r[op>>6&7], r[op&7]) {
-				return c.stop(pc-2, left, ErrStore)
-			}
 		case thumbSTRImmediate:
 			if !c.store32(r[op>>3&7]+op>>6&31*4, r[op&7]) {
 				return c.stop(pc-2, left, ErrStore)
@@ -142,30 +134,36 @@ func (c *CPU) runThumb(left int) (int, error) {
 			if !c.store32(r[SP]+op&0xFF*4, r[op>>8&7]) {
 				return c.stop(pc-2, left, ErrStore)
 			}
+		case thumbIndexedGroup, thumbIndexedLoadGroup:
+			switch address := r[op>>3&7] + r[op>>6&7]; op & top7 {
+			case thumbLDRRegister:
+				r[op&7] = c.loadRotated(address)
+			case thumbLDRHRegister:
+				r[op&7] = c.load16(address)
+			case thumbLDRBRegister:
+				r[op&7] = c.load8(address)
+			case thumbLDRSHRegister:
+				r[op&7] = uint32(int16(c.load16(address)))
+			case thumbLDRSBRegister:
+				r[op&7] = uint32(int8(c.load8(address)))
+			case thumbSTRRegister:
+				if !c.store32(address, r[op&7]) {
+					return c.stop(pc-2, left, ErrStore)
+				}
+			case thumbSTRHRegister:
+				if !c.store16(address, r[op&7]) {
+					return c.stop(pc-2, left, ErrStore)
+				}
+			case thumbSTRBRegister:
+				if !c.store8(address, r[op&7]) {
+					return c.stop(pc-2, left, ErrStore)
+				}
+			}
 
 		case thumbAddressFromPC:
 			r[op>>8&7] = (pc+2)&^3 + op&0xFF*4
 		case thumbAddressFromSP:
 			r[op>>8&7] = r[SP] + op&0xFF*4
-		case thumbRaiseSP:
-			r[SP] += op & 0x7F * 4
-		case thumbLowerSP:
-			r[SP] -= op & 0x7F * 4
-
-		case thumbPUSH:
-			list := op&0xFF | op>>8&1<<LR
-			top := r[SP] - listSize(list)
-			if !c.storeList(top, list) {
-				return c.stop(pc-2, left, ErrStore)
-			}
-			r[SP] = top
-		case thumbPOP:
-			r[SP] = c.loadList(r[SP], op&0xFF)
-		case thumbPOPReturn:
-			r[SP] = c.loadList(r[SP], op&0xFF|1<<PC)
-			if pc = c.interwork(r[PC]); !c.Thumb {
-				return c.stop(pc, left-1, nil)
-			}
 		case thumbSTM:
 			if !c.storeList(r[op>>8&7], op&0xFF) {
 				return c.stop(pc-2, left, ErrStore)
@@ -176,49 +174,70 @@ func (c *CPU) runThumb(left int) (int, error) {
 			if end := c.loadList(r[base], op&0xFF); op>>base&1 == 0 {
 				r[base] = end
 			}
+		case thumbStackGroup, thumbPopGroup:
+			switch op & top8 {
+			case thumbAdjustSP:
+				if op&thumbLowers != 0 {
+					r[SP] -= op & 0x7F * 4
+				} else {
+					r[SP] += op & 0x7F * 4
+				}
+			case thumbPUSH, thumbPUSHLink:
+				list := op&0xFF | op>>8&1<<LR
+				top := r[SP] - listSize(list)
+				if !c.storeList(top, list) {
+					return c.stop(pc-2, left, ErrStore)
+				}
+				r[SP] = top
+			case thumbPOP:
+				r[SP] = c.loadList(r[SP], op&0xFF)
+			case thumbPOPReturn:
+				r[SP] = c.loadList(r[SP], op&0xFF|1<<PC)
+				if pc = c.interwork(r[PC]); !c.Thumb {
+					return c.stop(pc, left-1, nil)
+				}
+			default:
+				return c.stop(pc-2, left, ErrUndefined)
+			}
 
-		// The common conditions have cases of their own, which the host predicts separately.
-		case thumbBEQ:
-			if c.zero() {
-				pc += shortBranch(op)
+		case thumbConditionGroup, thumbSignedConditionGroup:
+			switch op & top8 {
+			case thumbBEQ:
+				if c.zero() {
+					pc += shortBranch(op)
+				}
+			case thumbBNE:
+				if !c.zero() {
+					pc += shortBranch(op)
+				}
+			case thumbBGE:
+				if !c.less() {
+					pc += shortBranch(op)
+				}
+			case thumbBLT:
+				if c.less() {
+					pc += shortBranch(op)
+				}
+			case thumbBGT:
+				if !c.less() && !c.zero() {
+					pc += shortBranch(op)
+				}
+			case thumbBLE:
+				if c.less() || c.zero() {
+					pc += shortBranch(op)
+				}
+			case thumbSWI:
+				// Only a debugger would answer it.
+			case thumbBAlways:
+				return c.stop(pc-2, left, ErrUndefined)
+			default:
+				if c.holds(op >> 8) {
+					pc += shortBranch(op)
+				}
 			}
-		case thumbBNE:
-			if !c.zero() {
-				pc += shortBranch(op)
-			}
-		case thumbBGE:
-			if !c.less() {
-				pc += shortBranch(op)
-			}
-		case thumbBLT:
-			if c.less() {
-				pc += shortBranch(op)
-			}
-		case thumbBGT:
-			if !c.less() && !c.zero() {
-				pc += shortBranch(op)
-			}
-		case thumbBLE:
-			if c.less() || c.zero() {
-				pc += shortBranch(op)
-			}
-		case thumbBOtherCondition:
-			if c.holds(op >> 8) {
-				pc += shortBranch(op)
-			}
+
 		case thumbB:
 			pc += 2 + signExtend(op, 11)*2
-		case thumbBX:
-			r[PC] = pc + 2
-			if pc = c.interwork(r[op>>3&15]); !c.Thumb {
-				return c.stop(pc, left-1, nil)
-			}
-		case thumbBLX:
-			r[PC] = pc + 2
-			r[LR], pc = pc|1, c.interwork(r[op>>3&15])
-			if !c.Thumb {
-				return c.stop(pc, left-1, nil)
-			}
 
 		// A call is two instructions, which pass half of the offset through LR.
 		case thumbCallPrefix:
@@ -232,11 +251,6 @@ func (c *CPU) runThumb(left int) (int, error) {
 			r[LR], pc = pc|1, (r[LR]+op&0x7FF*2)&^3
 			c.Thumb = false
 			return c.stop(pc, left-1, nil)
-
-		case thumbSWI:
-			// Only a debugger would answer it.
-		case thumbUndefined:
-			return c.stop(pc-2, left, ErrUndefined)
 		}
 	}
 	return c.stop(pc, left, nil)
