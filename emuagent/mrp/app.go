@@ -43,7 +43,9 @@ type app struct {
 	TimerSet bool          `json:"timer_set"`
 	TimerDue time.Duration `json:"timer_due"`
 	Paused   bool          `json:"paused"`
-	CRC      uint32        `json:"crc"`
+	// Played says that the game has had an event from the player.
+	Played bool   `json:"played"`
+	CRC    uint32 `json:"crc"`
 }
 
 // call is one request to the game.

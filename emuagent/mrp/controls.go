@@ -238,7 +238,7 @@ func (m *machine) answerControl(r reply) {
 	if top == nil || top.ID != r.Prompt {
 		return
 	}
-	top.ID = 0
+	top.ID, m.App.Played = 0, true
 	isMenu := top.Kind == playpb.PromptKind_PROMPT_KIND_MENU
 	switch {
 	case isMenu && r.Accepted:

@@ -159,6 +159,7 @@ func (m *machine) takeInput() {
 }
 
 func (m *machine) deliver(in input) {
+	m.App.Played = true
 	if in.Action == release {
 		m.Inputs.Held &^= 1 << in.Key
 	} else {

@@ -29,7 +29,7 @@ const (
 
 var errClosed = errors.New("the game has been closed")
 
-// state is what a snapshot holds besides memory, the display and the files.
+// state is what a snapshot holds besides the CPU, memory, the display and the files.
 // The JSON names in it and below it are a stored format.
 type state struct {
 	Settings settings      `json:"settings"`

@@ -156,8 +156,12 @@ func (m *machine) sendSMS() uint32 {
 	return failed
 }
 
+// refuseNetwork tells only a player who has done something. Many games go online as they boot,
+// to report their use, and play just as well when they cannot.
 func (m *machine) refuseNetwork() uint32 {
-	m.notify(playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED)
+	if m.App.Played {
+		m.notify(playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED)
+	}
 	return failed
 }
 

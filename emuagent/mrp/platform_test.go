@@ -43,7 +43,8 @@ func TestWhatThePhoneSaysOfItself(t *testing.T) {
 }
 
 func TestPaymentsAndTheNetworkAreRefused(t *testing.T) {
-	r := booted(t, program{codeEvent: flushCode()})
+	r := booted(t, program{codeInit: hostCallCode("netInit")})
+	wantEqual(t, "notices at boot", take[emu.Notice](r), nil)
 	r.send(down(playpb.Key_KEY_1))
 	refuseAll := func() {
 		for _, name := range []string{"sendSms", "netInit", "resolve", "socket", "connect", "send", "sendto", "recv", "recvfrom"} {

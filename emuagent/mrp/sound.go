@@ -36,7 +36,7 @@ type speaker struct {
 
 type channel struct {
 	// Clip is nil if the game's data is not playable.
-	Clip    []byte        `json:"clip,omitempty"`
+	Clip    []byte        `json:"-"`
 	Loop    bool          `json:"loop,omitempty"`
 	Playing bool          `json:"playing,omitempty"`
 	Start   time.Duration `json:"start,omitempty"`
@@ -57,7 +57,7 @@ func (m *machine) load(number int, data []byte, isPCM bool) {
 	for i := range m.Speaker.Channels {
 		room -= len(m.Speaker.Channels[i].Clip)
 	}
-	if len(data) == 0 || len(data) > min(room, maxClipBytes) {
+	if len(data) == 0 || len(data) > min(room-clip.HeaderSize, maxClipBytes) {
 		c.Clip = nil
 		return
 	}

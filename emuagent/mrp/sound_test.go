@@ -53,7 +53,7 @@ func TestClipsAreCopiedAndLimited(t *testing.T) {
 	for kind := range soundTypes {
 		r.call("playSound", kind, data, maxClipBytes, 0)
 	}
-	wantEqual(t, "clips played", len(take[emu.Sound](r)), maxSoundBytes/maxClipBytes)
+	wantEqual(t, "clips played", len(take[emu.Sound](r)), maxSoundBytes/maxClipBytes-1)
 }
 
 func TestRawPCMBecomesWAV(t *testing.T) {

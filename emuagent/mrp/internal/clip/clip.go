@@ -18,13 +18,16 @@ func Playable(data []byte) bool {
 	return isMIDI || isWAV || isMP3
 }
 
+// HeaderSize is how many bytes WrapPCM adds.
+const HeaderSize = 44
+
 // WrapPCM makes a WAV file of the platform's raw sound: 8 kHz, 16 bits, one channel.
 func WrapPCM(samples []byte) []byte {
-	const rate, sampleBytes, headerSize = 8000, 2, 44
+	const rate, sampleBytes = 8000, 2
 	samples = samples[:len(samples)&^1]
 	le := binary.LittleEndian
-	out := make([]byte, 0, headerSize+len(samples))
-	out = le.AppendUint32(append(out, "RIFF"...), uint32(headerSize-8+len(samples)))
+	out := make([]byte, 0, HeaderSize+len(samples))
+	out = le.AppendUint32(append(out, "RIFF"...), uint32(HeaderSize-8+len(samples)))
 	out = le.AppendUint32(append(out, "WAVEfmt "...), 16)
 	out = le.AppendUint16(out, 1) // Not compressed.
 	out = le.AppendUint16(out, 1) // Channels.

@@ -22,7 +22,7 @@ var ErrFull = errors.New("the saves are full")
 // File is a file's name, as it was first spelled, and its contents.
 type File struct {
 	Name string `json:"name"`
-	Data []byte `json:"data"`
+	Data []byte `json:"-"`
 }
 
 // Layer holds files by their folded names.
@@ -41,7 +41,7 @@ func NewLayer(files map[string][]byte) Layer {
 	return layer
 }
 
-// State is all that a game can change. Snapshots hold it.
+// State is all that a game can change. Snapshots hold it as JSON, and the files' data beside that.
 type State struct {
 	// Dir is the working directory: a full path with a final slash.
 	Dir   string `json:"dir"`

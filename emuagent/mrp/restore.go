@@ -1,0 +1,152 @@
+package mrp
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
+)
+
+// unseal checks a snapshot's header and checksum, and returns its compressed body.
+func unseal(snapshot []byte, digest [sha256.Size]byte) ([]byte, error) {
+	end := len(snapshot) - crc32.Size
+	if end < snapshotHeaderSize || !bytes.HasPrefix(snapshot, []byte(snapshotMagic)) {
+		return nil, errors.New("it is not a snapshot of an MRP game")
+	}
+	switch version := binary.LittleEndian.Uint32(snapshot[len(snapshotMagic):]); {
+	case version != snapshotVersion:
+		return nil, fmt.Errorf("it has version %d, and this program reads only up to version %d", version, snapshotVersion)
+	case binary.LittleEndian.Uint32(snapshot[end:]) != crc32.ChecksumIEEE(snapshot[:end]):
+		return nil, errors.New("it is damaged: its checksum is wrong")
+	case !bytes.Equal(snapshot[snapshotDigestAt:snapshotHeaderSize], digest[:]):
+		return nil, errors.New("it was taken of another package")
+	}
+	return snapshot[snapshotHeaderSize:end], nil
+}
+
+// Restore implements emu.Runtime. The settings are those of the snapshot, not of game.
+func (r *Runtime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
+	body, err := unseal(snapshot, sha256.Sum256(game.Package))
+	if err != nil {
+		return nil, fmt.Errorf("cannot restore the snapshot: %w", err)
+	}
+	decompressor, err := zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(snapshotWindow))
+	if err != nil {
+		return nil, err
+	}
+	defer decompressor.Close()
+	m, err := r.readBody(game, decompressor, emit)
+	if err != nil {
+		return nil, fmt.Errorf("cannot restore the snapshot: it is damaged: %w", err)
+	}
+	return m, nil
+}
+
+// sectionReader reads the body of a snapshot. After an error it reads nothing more.
+type sectionReader struct {
+	body io.Reader
+	err  error
+}
+
+func (r *sectionReader) length(least, most int) int {
+	var length uint32
+	if r.err == nil {
+		r.err = binary.Read(r.body, binary.LittleEndian, &length)
+	}
+	if r.err == nil && (int64(length) < int64(least) || int64(length) > int64(most)) {
+		r.err = fmt.Errorf("a section has %d bytes, not %d to %d", length, least, most)
+	}
+	if r.err != nil {
+		return 0
+	}
+	return int(length)
+}
+
+// next reads a section and takes its length from room. An empty one is nil.
+func (r *sectionReader) next(room *int) []byte {
+	length := r.length(0, *room)
+	if length == 0 {
+		return nil
+	}
+	*room -= length
+	section := make([]byte, length)
+	_, r.err = io.ReadFull(r.body, section)
+	return section
+}
+
+// fill reads a section whose length is known.
+func (r *sectionReader) fill(section []byte) {
+	if r.length(len(section), len(section)) > 0 {
+		_, r.err = io.ReadFull(r.body, section)
+	}
+}
+
+func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) (*machine, error) {
+	recordRoom, soundRoom, saveRoom := maxRecordBytes, maxSoundBytes, r.saveQuota+spareSaveBytes
+	sections := sectionReader{body: body}
+	var saved record
+	if err := json.Unmarshal(sections.next(&recordRoom), &saved); err != nil {
+		return nil, cmp.Or(sections.err, err)
+	}
+	if err := saved.Machine.validate(); err != nil {
+		return nil, err
+	}
+
+	m := r.newMachine(game, saved.Machine.Settings, nil, emit)
+	m.state, m.cpu.State, m.restored = saved.Machine, arm.State(saved.CPU), true
+	display := make([]byte, 2*len(m.display))
+	sections.fill(display)
+	canvas := draw.NewCanvas(display, m.Settings.Width, m.Settings.Height)
+	canvas.CopyTo(m.display, canvas.Bounds())
+	sections.fill(m.memory.Bytes)
+	for number := range m.Speaker.Channels {
+		m.Speaker.Channels[number].Clip = sections.next(&soundRoom)
+	}
+	files := saved.Files.Files
+	for _, key := range slices.Sorted(maps.Keys(files)) {
+		files[key] = vfs.File{Name: files[key].Name, Data: sections.next(&saveRoom)}
+	}
+	if sections.err != nil {
+		return nil, sections.err
+	}
+	return m, m.files.Restore(saved.Files)
+}
+
+// validate checks all that the machine takes for granted.
+func (s *state) validate() error {
+	if err := s.Settings.validate(); err != nil {
+		return err
+	}
+	badInput := func(in input) bool { return in.Action > comeBack || in.Key > finger || in.At > maxClock }
+	badControl := func(c control) bool {
+		return len(c.Items) > maxMenuItems || len(c.Text) > 4*maxMessage || c.MaxLength > maxEntry
+	}
+	switch running := s.App.Running; {
+	case s.Clock < 0 || s.Clock > maxClock+maxCallbackTime || s.App.TimerDue > s.Clock+maxCallbackTime:
+		return errors.New("its clock is out of range")
+	case running != nil && (running.Work < 0 || running.Work > callbackBudget || running.Began < 0 ||
+		running.Began > s.Clock || running.Wake < 0 || running.Wake > s.Clock+maxSleep):
+		return errors.New("its callback is out of range")
+	case len(s.App.Pending) > 2*maxPending || len(s.Inputs.Queue) > 2*maxQueuedInputs || slices.ContainsFunc(s.Inputs.Queue, badInput):
+		return errors.New("its inputs are out of range")
+	case len(s.Controls.Open) > maxControls || slices.ContainsFunc(s.Controls.Open, badControl):
+		return errors.New("its controls are out of range")
+	case s.Speaker.Volume < 0 || s.Speaker.Volume > fullVolume:
+		return errors.New("its volume is out of range")
+	}
+	return nil
+}
