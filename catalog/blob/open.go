@@ -1,0 +1,109 @@
+package blob
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Open returns the store at an address:
+//
+//	DIR or file:///DIR
+//	ftp://USER:PASSWORD@HOST[:PORT]/DIR                    ftps:// for explicit TLS
+//	s3://KEY:SECRET@HOST[:PORT]/BUCKET[/DIR][?region=NAME]  s3+http:// for no TLS
+//
+// With TLS, ?ca=FILE names the certificates to trust. Credentials come from the address alone.
+// Open reaches no server, so that one which is down does not keep a program from starting.
+func Open(address string) (*Store, error) {
+	if address == "" {
+		return nil, errors.New("the package store needs a folder or a URL")
+	}
+	if !strings.Contains(address, "://") {
+		return openDisk(address)
+	}
+	u, err := url.Parse(address)
+	if err == nil && u.Scheme == "file" {
+		return openDisk(filePath(u))
+	}
+	// The parser's error would quote the password. An @ past the host ends one that holds a / ? or #.
+	if err != nil || u.Hostname() == "" || u.Fragment != "" || strings.Contains(u.EscapedPath()+u.RawQuery, "@") {
+		return nil, errors.New("the package store's URL is malformed; write / ? # % in its password as %2F %3F %23 %25")
+	}
+	store := &Store{name: u.Scheme + "://" + u.Host + u.EscapedPath()}
+	store.secret, _ = u.User.Password()
+	switch u.Scheme {
+	case "ftp", "ftps":
+		store.backend, err = newFTP(u)
+	case "s3", "s3+http":
+		store.backend, err = newS3(u)
+	default:
+		err = errors.New("use a folder, or ftp://, ftps://, s3:// or s3+http://")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the package store %s: %w", store.name, err)
+	}
+	return store, nil
+}
+
+func checkOptions(u *url.URL, known ...string) error {
+	for option := range u.Query() {
+		if !slices.Contains(known, option) {
+			return fmt.Errorf("it has no option %q, only %s", option, strings.Join(known, " and "))
+		}
+	}
+	return nil
+}
+
+func tlsConfig(u *url.URL) (*tls.Config, error) {
+	// Many FTP servers insist that a data connection resumes the control connection's session.
+	config := &tls.Config{ServerName: u.Hostname(), ClientSessionCache: tls.NewLRUClientSessionCache(1)}
+	path := u.Query().Get("ca")
+	if path == "" {
+		return config, nil
+	}
+	certificates, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", path)
+	}
+	return config, nil
+}
+
+// dial returns a connection that fails when it stalls, however long a whole transfer takes.
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: stallLimit}).DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return impatientConn{conn}, nil
+}
+
+type impatientConn struct{ net.Conn }
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(stallLimit))
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(stallLimit))
+	return c.Conn.Write(p)
+}
+
+// readBlob stops just past the limit, where the digest can no longer match.
+func readBlob(r io.ReadCloser) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	return data, errors.Join(err, r.Close())
+}

@@ -1,0 +1,120 @@
+// Package catalog keeps the games: what players see of each, and the versions of its deployment package.
+//
+// It caches nothing, so a change shows at once on every replica.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// Package is one version of a game: its main file, resources and parameters.
+type Package = gamepack.Package
+
+// Inspection is what a runtime can tell of a package.
+type Inspection struct {
+	Title, Vendor, Description string
+
+	// The rest comes from a trial run.
+	Verdict, Reason string
+	// Cover is a PNG file, or nil if the game drew nothing.
+	Cover []byte
+	// SaveNames are files and folders that the game saves in, as far as is known.
+	SaveNames []string
+}
+
+// Config sets a catalog up. All but Log is required.
+type Config struct {
+	DB    *db.DB
+	Store *blob.Store
+	// Inspect describes a package: at once, or with a trial run. Its error tells an operator why the
+	// package is no game that runs, or what is wrong with its settings.
+	Inspect func(ctx context.Context, p Package, trial bool) (Inspection, error)
+	Log     *slog.Logger
+}
+
+// Catalog is safe for concurrent use. Replicas may share a database and a store.
+type Catalog struct {
+	db      *db.DB
+	store   *blob.Store
+	inspect func(context.Context, Package, bool) (Inspection, error)
+	log     *slog.Logger
+
+	// uploads bounds the memory that uploads take.
+	uploads turns
+	// trials lets one run at a time, and so leaves the other cores to players.
+	trials turns
+	// untried wakes Run.
+	untried chan struct{}
+}
+
+const uploadsAtOnce = 4
+
+// New returns a catalog. Imported games get their covers and verdicts only while Run runs.
+func New(config Config) (*Catalog, error) {
+	if config.DB == nil || config.Store == nil || config.Inspect == nil {
+		return nil, errors.New("a catalog needs a database, a package store and Inspect")
+	}
+	return &Catalog{
+		db: config.DB, store: config.Store, inspect: config.Inspect, log: cmp.Or(config.Log, slog.Default()),
+		uploads: make(turns, uploadsAtOnce), trials: make(turns, 1), untried: make(chan struct{}, 1),
+	}, nil
+}
+
+// PublicRoutes adds the routes for anybody who may play.
+func (c *Catalog) PublicRoutes(r chi.Router) {
+	r.Get("/api/v1/games", httpapi.Handle(c.log, c.listPublished))
+	r.Get("/api/v1/games/{id}", httpapi.Handle(c.log, c.getPublished))
+	r.Get("/api/v1/games/{id}/cover", httpapi.Handle(c.log, c.getPublishedCover))
+	r.Get("/api/v1/tags", httpapi.Handle(c.log, c.listTags))
+}
+
+// NodeRoutes adds the one route by which a game's files leave the catalog.
+func (c *Catalog) NodeRoutes(r chi.Router) {
+	r.Get("/api/v1/node/packages/{digest}", httpapi.Handle(c.log, c.downloadPackage))
+}
+
+// AdminRoutes adds the operator's routes.
+func (c *Catalog) AdminRoutes(r chi.Router) {
+	const games, game = "/api/v1/admin/games", "/api/v1/admin/games/{id}"
+	r.Get(games, httpapi.Handle(c.log, c.listAll))
+	r.Post(games, httpapi.Handle(c.log, c.uploadGame))
+	r.Get(game, httpapi.Handle(c.log, c.getAny))
+	r.Patch(game, httpapi.Handle(c.log, c.editGame))
+	r.Delete(game, httpapi.Handle(c.log, c.deleteGame))
+	r.Get(game+"/cover", httpapi.Handle(c.log, c.getAnyCover))
+	r.Put(game+"/cover", httpapi.Handle(c.log, c.uploadCover))
+	r.Delete(game+"/cover", httpapi.Handle(c.log, c.deleteCover))
+	r.Get(game+"/versions", httpapi.Handle(c.log, c.listVersions))
+	r.Post(game+"/versions", httpapi.Handle(c.log, c.uploadVersion))
+	r.Post(game+"/rollback", httpapi.Handle(c.log, c.rollBack))
+}
+
+// ErrUnknownGame is for a game that does not exist, or is hidden from the caller.
+var ErrUnknownGame error = httpapi.Errorf(http.StatusNotFound, "unknown_game", "there is no such game")
+
+func gameID(r *http.Request) string { return db.Text(chi.URLParam(r, "id")) }
+
+// turns is a semaphore.
+type turns chan struct{}
+
+func (t turns) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turns) release() { <-t }

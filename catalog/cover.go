@@ -1,0 +1,148 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"image"
+	_ "image/gif" // a format for covers
+	"image/jpeg"
+	"image/png"
+	"net/http"
+	"time"
+
+	"golang.org/x/image/draw"
+	_ "golang.org/x/image/webp" // a format for covers
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/catalog/internal/formfile"
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+const (
+	maxCoverUpload = 8 << 20
+	maxCoverPixels = 16 << 20
+	maxCoverSide   = 640
+	// maxLosslessCover is the size above which a picture is taken for a photograph.
+	maxLosslessCover = 128 << 10
+)
+
+func coverTag(digest string) string { return digest[:16] }
+
+func addCover(ctx context.Context, tx *sql.Tx, game string, picture []byte) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO game_covers (game, digest, image) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+		game, blob.Digest(picture), picture)
+	return err
+}
+
+func (c *Catalog) getPublishedCover(w http.ResponseWriter, r *http.Request) error {
+	e, err := publishedEntry(r.Context(), c.db, gameID(r))
+	if err != nil {
+		return err
+	}
+	return c.serveCover(w, r, e)
+}
+
+func (c *Catalog) getAnyCover(w http.ResponseWriter, r *http.Request) error {
+	e, err := anyEntry(r.Context(), c.db, gameID(r))
+	if err != nil {
+		return err
+	}
+	return c.serveCover(w, r, e)
+}
+
+func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) error {
+	var picture []byte
+	err := c.db.QueryRowContext(r.Context(), `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
+	if errors.Is(err, sql.ErrNoRows) {
+		return httpapi.Errorf(http.StatusNotFound, "no_cover", "the game has no cover yet")
+	}
+	if err != nil {
+		return err
+	}
+	// Private, since a login may be needed to see it.
+	caching, tag := "private, no-cache", coverTag(e.cover())
+	if r.URL.Query().Get("v") == tag {
+		caching = "private, max-age=31536000, immutable"
+	}
+	w.Header().Set("Cache-Control", caching)
+	w.Header().Set("ETag", `"`+tag+`"`)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(picture))
+	return nil
+}
+
+func (c *Catalog) uploadCover(w http.ResponseWriter, r *http.Request) error {
+	if err := c.uploads.take(r.Context()); err != nil {
+		return err
+	}
+	defer c.uploads.release()
+	_, data, err := formfile.Read(w, r, maxCoverUpload)
+	if err != nil {
+		return err
+	}
+	picture, err := encodeCover(data)
+	if err != nil {
+		return err
+	}
+	return c.setCover(w, r, picture)
+}
+
+// deleteCover brings back the one from the trial.
+func (c *Catalog) deleteCover(w http.ResponseWriter, r *http.Request) error {
+	return c.setCover(w, r, nil)
+}
+
+func (c *Catalog) setCover(w http.ResponseWriter, r *http.Request, picture []byte) error {
+	ctx := r.Context()
+	access.Note(ctx, "game", gameID(r))
+	e, err := c.change(ctx, gameID(r), func(tx *sql.Tx, e *entry) error {
+		e.uploadedCover = ""
+		_, err := tx.ExecContext(ctx,
+			`DELETE FROM game_covers WHERE game = $1 AND digest NOT IN (SELECT cover FROM game_versions WHERE game = $1)`, e.ID)
+		if err != nil || picture == nil {
+			return err
+		}
+		e.uploadedCover = blob.Digest(picture)
+		return addCover(ctx, tx, e.ID, picture)
+	})
+	return writeEntry(w, e, err)
+}
+
+// encodeCover keeps nothing of an upload but its pixels.
+func encodeCover(data []byte) ([]byte, error) {
+	const code = "bad_cover"
+	size, _, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil || size.Width < 1 || size.Height < 1 {
+		return nil, httpapi.Errorf(http.StatusUnprocessableEntity, code, "a cover must be a PNG, JPEG, GIF or WebP picture")
+	}
+	if size.Width > maxCoverPixels/size.Height {
+		return nil, httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large",
+			"a picture of %dx%d is over the limit of %d megapixels", size.Width, size.Height, maxCoverPixels>>20)
+	}
+	given, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, httpapi.Errorf(http.StatusUnprocessableEntity, code, "the picture is damaged: %v", err)
+	}
+	picture := shrink(given)
+	var file bytes.Buffer
+	if err := png.Encode(&file, picture); err != nil || file.Len() <= maxLosslessCover {
+		return file.Bytes(), err
+	}
+	file.Reset()
+	err = jpeg.Encode(&file, picture, &jpeg.Options{Quality: 85})
+	return file.Bytes(), err
+}
+
+func shrink(picture image.Image) image.Image {
+	size := picture.Bounds().Size()
+	longest := max(size.X, size.Y)
+	if longest <= maxCoverSide {
+		return picture
+	}
+	small := image.NewRGBA(image.Rect(0, 0, max(1, size.X*maxCoverSide/longest), max(1, size.Y*maxCoverSide/longest)))
+	draw.BiLinear.Scale(small, small.Bounds(), picture, picture.Bounds(), draw.Src, nil)
+	return small
+}

@@ -1,0 +1,196 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
+)
+
+// Game is what players see of a game. Its texts are plain text, whatever they hold.
+type Game struct {
+	ID          string   `json:"id"`
+	Title       string   `json:"title"`
+	Vendor      string   `json:"vendor"`
+	Description string   `json:"description"`
+	Tags        []string `json:"tags"`
+	// Cover is the path of its picture, if it has one yet.
+	Cover   string `json:"cover,omitempty"`
+	Bundled bool   `json:"bundled"`
+}
+
+// entry is a row of games, with the version in which new visits begin.
+type entry struct {
+	Game
+	published        bool
+	order            int
+	uploadedCover    string
+	imported         string
+	created, updated time.Time
+	current          version
+}
+
+// version is a row of game_versions.
+type version struct {
+	Number    int               `json:"version"`
+	Package   string            `json:"package"`
+	Bytes     int               `json:"bytes"`
+	Resources int               `json:"resources"`
+	Settings  gamepack.Settings `json:"settings"`
+	Verdict   string            `json:"verdict,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Created   time.Time         `json:"created_at"`
+
+	main      string
+	title     string
+	cover     string
+	saveNames []string
+}
+
+func (e entry) cover() string { return cmp.Or(e.uploadedCover, e.current.cover) }
+
+// shownBelow gives the game the path of its cover, which changes when the picture does.
+func (e entry) shownBelow(prefix string) Game {
+	if digest := e.cover(); digest != "" {
+		e.Cover = prefix + e.ID + "/cover?v=" + coverTag(digest)
+	}
+	return e.Game
+}
+
+func (e entry) forPlayers() Game { return e.shownBelow("/api/v1/games/") }
+
+// adminGame is what operators see of a game.
+type adminGame struct {
+	Game
+	version
+	Published     bool      `json:"published"`
+	Order         int       `json:"order"`
+	CoverUploaded bool      `json:"cover_uploaded"`
+	Created       time.Time `json:"created_at"`
+	Updated       time.Time `json:"updated_at"`
+}
+
+func (e entry) forOperators() adminGame {
+	return adminGame{
+		Game: e.shownBelow("/api/v1/admin/games/"), version: e.current,
+		Published: e.published, Order: e.order, CoverUploaded: e.uploadedCover != "", Created: e.created, Updated: e.updated,
+	}
+}
+
+const (
+	versionColumns = `v.number, v.package, v.main, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
+		v.save_names, v.created_at`
+	selectEntries = `SELECT g.id, g.bundled, g.published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
+		g.imported, g.created_at, g.updated_at, ` + versionColumns + `
+		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version `
+)
+
+func scanEntry(rows *sql.Rows, e *entry) error {
+	var tags string
+	var created, updated int64
+	err := scanWithVersion(rows, &e.current, &e.ID, &e.Bundled, &e.published, &e.order, &e.Title, &e.Vendor, &e.Description,
+		&tags, &e.uploadedCover, &e.imported, &created, &updated)
+	e.Tags, e.created, e.updated = splitLines(tags), timeOf(created), timeOf(updated)
+	return err
+}
+
+func scanVersion(rows *sql.Rows, v *version) error { return scanWithVersion(rows, v) }
+
+// scanWithVersion reads a row that ends in versionColumns.
+func scanWithVersion(rows *sql.Rows, v *version, before ...any) error {
+	var text []byte
+	var saveNames string
+	var created int64
+	err := rows.Scan(append(before, &v.Number, &v.Package, &v.main, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
+		&v.cover, &saveNames, &created)...)
+	if err != nil {
+		return err
+	}
+	parameters, err := gamepack.ParseParameters(text)
+	v.Settings, v.title, v.saveNames, v.Created = parameters.Settings, parameters.Title, splitLines(saveNames), timeOf(created)
+	return err
+}
+
+func timeOf(milliseconds int64) time.Time { return time.UnixMilli(milliseconds).UTC() }
+
+func splitLines(text string) []string {
+	if text == "" {
+		return []string{}
+	}
+	return strings.Split(text, "\n")
+}
+
+// findEntry returns the oldest game that meets a condition.
+func findEntry(ctx context.Context, q db.Querier, condition string, args ...any) (entry, error) {
+	found, err := db.Collect(ctx, q, scanEntry, selectEntries+"WHERE "+condition+" ORDER BY g.created_at, g.id LIMIT 1", args...)
+	if err != nil {
+		return entry{}, err
+	}
+	if len(found) == 0 {
+		return entry{}, ErrUnknownGame
+	}
+	return found[0], nil
+}
+
+func anyEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
+	return findEntry(ctx, q, "g.id = $1", db.Text(id))
+}
+
+func publishedEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
+	return findEntry(ctx, q, "g.id = $1 AND g.published", db.Text(id))
+}
+
+// write adds or replaces the game's row.
+func (e *entry) write(ctx context.Context, tx *sql.Tx) error {
+	e.updated = timeOf(time.Now().UnixMilli())
+	e.created = cmp.Or(e.created, e.updated)
+	_, err := tx.ExecContext(ctx, `
+		INSERT INTO games (id, bundled, published, version, position, title, vendor, description, tags, cover, imported,
+			sort_key, search, tag_keys, created_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+		ON CONFLICT (id) DO UPDATE SET published = $3, version = $4, position = $5, title = $6, vendor = $7, description = $8,
+			tags = $9, cover = $10, imported = $11, sort_key = $12, search = $13, tag_keys = $14, updated_at = $16`,
+		e.ID, e.Bundled, e.published, e.current.Number, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
+		e.uploadedCover, e.imported, e.sortKey(), e.searchText(), tagKeys(e.Tags...), e.created.UnixMilli(), e.updated.UnixMilli())
+	return err
+}
+
+// change applies edit to a game in one transaction. It may call edit more than once.
+func (c *Catalog) change(ctx context.Context, id string, edit func(tx *sql.Tx, e *entry) error) (e entry, err error) {
+	err = c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
+		if e, err = anyEntry(ctx, tx, id); err != nil {
+			return err
+		}
+		if err := edit(tx, &e); err != nil {
+			return err
+		}
+		return e.write(ctx, tx)
+	})
+	return e, err
+}
+
+// Package returns the digest of the version in which new visits to a published game begin.
+func (c *Catalog) Package(ctx context.Context, game string) (digest string, err error) {
+	e, err := publishedEntry(ctx, c.db, game)
+	return e.current.Package, err
+}
+
+// Game returns a published game, and the names of files and folders that it is known to save in.
+func (c *Catalog) Game(ctx context.Context, id string) (game Game, saveNames []string, err error) {
+	e, err := publishedEntry(ctx, c.db, id)
+	return e.forPlayers(), e.current.saveNames, err
+}
+
+// Exists reports whether there is such a game, published or hidden.
+func (c *Catalog) Exists(ctx context.Context, id string) (bool, error) {
+	_, err := anyEntry(ctx, c.db, id)
+	if errors.Is(err, ErrUnknownGame) {
+		return false, nil
+	}
+	return err == nil, err
+}

@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// Bundled is a game that comes with the program.
+type Bundled struct {
+	// ID must be safe in a URL.
+	ID      string
+	Package Package
+}
+
+// AddBundled makes sure that the catalog has the games. They come first, in this order, and cannot be
+// deleted. One that has changed with the program gets a new version.
+func (c *Catalog) AddBundled(ctx context.Context, games ...Bundled) error {
+	stored := c.listStore(ctx)
+	for i, game := range games {
+		if _, err := c.follow(ctx, addition{candidate: newCandidate(game.Package), id: game.ID, bundledOrder: i + 1}, stored); err != nil {
+			return fmt.Errorf("the bundled game %s: %w", game.ID, err)
+		}
+	}
+	return nil
+}
+
+// Imported counts the files of a folder.
+type Imported struct{ Added, Known, Skipped int }
+
+// ImportFolder publishes every game below dir, and leaves their trials to Run. It logs and skips a bad file.
+func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error) {
+	var count Imported
+	names, err := gamepack.Find(gamepack.Host{}, filepath.ToSlash(dir))
+	if err != nil {
+		if len(names) == 0 {
+			return count, err
+		}
+		c.log.Warn("skipping a folder of games", "error", err)
+	}
+	stored := c.listStore(ctx)
+	// Copies of one game would undo each other's settings at every start, so the first counts.
+	first := map[string]string{}
+	for _, name := range names {
+		p, err := gamepack.Load(gamepack.Host{}, name)
+		if err != nil {
+			count.Skipped++
+			c.log.Warn("skipping a game", "file", name, "error", err)
+			continue
+		}
+		given := newCandidate(p)
+		if original, isCopy := first[given.main]; isCopy {
+			count.Known++
+			c.log.Info("skipping a copy of a game", "file", name, "first", original)
+			continue
+		}
+		changed, err := c.follow(ctx, addition{candidate: given, name: name}, stored)
+		switch refusal, refused := errors.AsType[*httpapi.Error](err); {
+		case refused && refusal != errStoreDown:
+			count.Skipped++
+			c.log.Warn("skipping a game", "file", name, "error", err)
+			continue
+		case err != nil:
+			return count, err
+		case changed:
+			count.Added++
+		default:
+			count.Known++
+		}
+		first[given.main] = name
+	}
+	return count, nil
+}
+
+// follow adds a package that is offered at every start. It changes the game only when the package has
+// changed since the last time, so that what an operator did meanwhile lasts.
+func (c *Catalog) follow(ctx context.Context, a addition, stored map[string]bool) (changed bool, err error) {
+	a.imported = a.digest
+	e, err := a.findGame(ctx, c.db)
+	switch {
+	case errors.Is(err, ErrUnknownGame):
+	case err != nil:
+		return false, err
+	case e.imported == a.digest, e.Bundled && a.id == "":
+		if stored == nil || stored[a.digest] || e.Bundled && a.id == "" {
+			return false, nil
+		}
+		// The store was emptied, or replaced by another.
+		used, err := c.isUsed(ctx, a.digest)
+		if used {
+			err = c.ensureStored(ctx, a.candidate)
+		}
+		return false, err
+	case e.imported == "":
+		// It was uploaded before it came to the folder.
+		used, err := c.isUsed(ctx, a.digest)
+		if err != nil {
+			return false, err
+		}
+		if used || a.IsBare() {
+			_, err := c.change(ctx, e.ID, func(_ *sql.Tx, e *entry) error { e.imported = a.digest; return nil })
+			return false, err
+		}
+	}
+	_, _, err = c.add(ctx, a, false)
+	return err == nil, err
+}
+
+// listStore returns nil for a store that is down, which must not keep a server from starting.
+func (c *Catalog) listStore(ctx context.Context) map[string]bool {
+	digests, err := c.store.List(ctx)
+	if err != nil {
+		c.log.Warn("games cannot start until the package store answers", "error", err)
+		return nil
+	}
+	stored := map[string]bool{}
+	for _, digest := range digests {
+		stored[digest] = true
+	}
+	return stored
+}

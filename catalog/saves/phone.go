@@ -1,0 +1,145 @@
+package saves
+
+import (
+	"archive/zip"
+	"bytes"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/zipfile"
+)
+
+// phoneFolder is where a phone keeps its games and all of their saves, side by side.
+const phoneFolder = "mythroad"
+
+// isProgram picks out the code that some games unpack among their saves. Players may neither
+// take it away nor bring their own.
+func isProgram(name string, content []byte) bool {
+	return slices.Contains([]string{".mrp", ".ext", ".mr"}, strings.ToLower(path.Ext(name))) ||
+		bytes.HasPrefix(content, []byte("MRPG"))
+}
+
+func isLitter(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), zipfile.IsLitter)
+}
+
+// owner knows a game's files by the names that it has been seen to save under, in lower case.
+type owner struct{ files, folders map[string]bool }
+
+// sharedFolders hold the files of many games.
+var sharedFolders = []string{".", "system", "plugins", "gwy", "app240320", "@c", "@a", "@b", "@x"}
+
+// newOwner takes names of files, and of folders with a final slash. A game owns the folders that it saves in.
+func newOwner(known []string) owner {
+	o := owner{map[string]bool{}, map[string]bool{}}
+	for _, name := range known {
+		name = strings.ToLower(name)
+		o.files[name] = true
+		for dir := path.Dir(name); dir != "/" && !slices.Contains(sharedFolders, dir); dir = path.Dir(dir) {
+			o.folders[dir] = true
+		}
+	}
+	return o
+}
+
+// owns also takes a file that is named after one of the game's folders, such as snake.sav beside snake/.
+func (o owner) owns(name string) bool {
+	name = strings.ToLower(name)
+	if o.files[name] || o.folders[strings.TrimSuffix(name, path.Ext(name))] {
+		return true
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if o.folders[dir] {
+			return true
+		}
+	}
+	return false
+}
+
+// choose returns a game's entries in a zip, by the names that the game knows them under.
+func choose(archive *zip.Reader, game string, known []string) (map[string]*zip.File, error) {
+	everything := map[string]*zip.File{}
+	for _, entry := range archive.File {
+		everything[entry.Name] = entry
+	}
+	if archive.Comment == exportMark(game) {
+		return everything, nil
+	}
+	maps.DeleteFunc(everything, func(name string, _ *zip.File) bool { return isLitter(name) })
+
+	// Any folder of the zip may be the one in which the game starts.
+	o, fromPhone := newOwner(known), false
+	byRoot := map[string]map[string]*zip.File{}
+	for name, entry := range everything {
+		parts := strings.Split(name, "/")
+		fromPhone = fromPhone || gamepack.IsMainName(name) || slices.ContainsFunc(parts, isPhoneFolder)
+		for depth := range parts {
+			root, rest := path.Join(parts[:depth]...), path.Join(parts[depth:]...)
+			if isProgram(rest, nil) || !o.owns(rest) {
+				continue
+			}
+			if byRoot[root] == nil {
+				byRoot[root] = map[string]*zip.File{}
+			}
+			byRoot[root][rest] = entry
+		}
+	}
+	if fromPhone {
+		keepPhoneRoots(byRoot, everything)
+	}
+	roots := shallowest(slices.Sorted(maps.Keys(byRoot)))
+	switch {
+	case len(roots) == 1:
+		return byRoot[roots[0]], nil
+	case len(roots) > 1:
+		return nil, badZip("the zip holds this game's saves twice, in %q and in %q; send a zip of one of them", roots[0], roots[1])
+	case fromPhone, strings.HasPrefix(archive.Comment, exportMark("")):
+		return nil, errNothingToTake(known)
+	}
+	// Nothing hints at any other game, so the player has picked the files.
+	return everything, nil
+}
+
+func isPhoneFolder(name string) bool { return strings.EqualFold(name, phoneFolder) }
+
+// keepPhoneRoots drops the roots at which no game starts. Otherwise a game that saves to save.dat
+// would take that of another from its folder.
+func keepPhoneRoots(byRoot map[string]map[string]*zip.File, everything map[string]*zip.File) {
+	named, withGames := map[string]bool{}, map[string]bool{"": true}
+	for name := range everything {
+		parts := strings.Split(name, "/")
+		if i := slices.IndexFunc(parts[:len(parts)-1], isPhoneFolder); i >= 0 {
+			named[path.Join(parts[:i+1]...)] = true
+		}
+		if gamepack.IsMainName(name) {
+			withGames[path.Join(parts[:len(parts)-1]...)] = true
+		}
+	}
+	starts := named
+	if len(named) == 0 {
+		starts = withGames
+	}
+	maps.DeleteFunc(byRoot, func(root string, _ map[string]*zip.File) bool { return !starts[root] })
+}
+
+func shallowest(roots []string) []string {
+	depth := func(root string) int { return strings.Count(strings.TrimPrefix(root+"/", "/"), "/") }
+	if len(roots) == 0 {
+		return nil
+	}
+	least := depth(slices.MinFunc(roots, func(a, b string) int { return depth(a) - depth(b) }))
+	return slices.DeleteFunc(roots, func(root string) bool { return depth(root) > least })
+}
+
+func errNothingToTake(known []string) error {
+	hint := "play until the game has saved once, so that the names of its files are known, and import again"
+	if len(known) > 0 {
+		hint = "it saves under names such as " + slices.Min(known) + ". If it has others, " + hint
+	}
+	return httpapi.Errorf(http.StatusUnprocessableEntity, "no_saves", "the zip holds no saves of this game: %s", hint)
+}

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/db"
+)
+
+const (
+	// trialLease is how long other replicas leave a trial to the one that began it.
+	trialLease = 5 * time.Minute
+	// restFactor keeps background trials to a third of one core.
+	restFactor = 2
+	// lookEvery finds the trials that another replica left.
+	lookEvery = time.Minute
+
+	maxSaveNames = 200
+	// verdictDamaged is for a package that passed the quick inspection, and failed its trial's.
+	verdictDamaged = "damaged"
+)
+
+// Run tries the versions that have no verdict yet, one at a time, until ctx ends.
+func (c *Catalog) Run(ctx context.Context) {
+	for ctx.Err() == nil {
+		began := time.Now()
+		found, err := c.tryNext(ctx)
+		if err != nil && ctx.Err() == nil {
+			c.log.Warn("cannot try a game; it will be tried again", "error", err)
+		}
+		rest, wake := lookEvery, c.untried
+		if found {
+			rest, wake = min(restFactor*time.Since(began), lookEvery), nil
+		}
+		select {
+		case <-time.After(rest):
+		case <-wake:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// tryNext takes the games in the order in which players see them.
+func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
+	if err := c.trials.take(ctx); err != nil {
+		return false, err
+	}
+	defer c.trials.release()
+	next, err := db.Collect(ctx, c.db, scanEntry,
+		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
+	if len(next) == 0 {
+		return false, err
+	}
+	return true, c.try(ctx, next[0].ID, next[0].current)
+}
+
+// try gives a version its verdict, unless another replica is at it. The caller holds the turn.
+func (c *Catalog) try(ctx context.Context, game string, v version) error {
+	now := time.Now()
+	if claimed, err := c.moveTrial(ctx, game, v, now, now.Add(trialLease)); !claimed {
+		return err
+	}
+	var inspection Inspection
+	p, err := c.open(ctx, v.Package)
+	if err == nil {
+		if inspection, err = c.inspect(ctx, p, true); err != nil {
+			inspection, err = Inspection{Verdict: verdictDamaged, Reason: err.Error()}, nil
+		}
+	}
+	if ctx.Err() != nil {
+		// Whoever comes next need not wait for the lease.
+		release, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_, err := c.moveTrial(release, game, v, now.Add(trialLease), now)
+		return errors.Join(ctx.Err(), err)
+	}
+	if err != nil {
+		return err
+	}
+	return c.db.Tx(ctx, func(tx *sql.Tx) error { return v.record(ctx, tx, game, inspection) })
+}
+
+// moveTrial sets the time from which a version may be tried, if it is untried and that time is not after due.
+func (c *Catalog) moveTrial(ctx context.Context, game string, v version, due, to time.Time) (bool, error) {
+	var moved int64
+	err := c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
+		moved, err = db.Change(ctx, tx,
+			`UPDATE game_versions SET try_after = $4 WHERE game = $1 AND package = $2 AND verdict = '' AND try_after <= $3`,
+			game, v.Package, due.UnixMilli(), to.UnixMilli())
+		return err
+	})
+	return err == nil && moved > 0, err
+}
+
+// record stores what a trial found. The game may have been deleted meanwhile.
+func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Inspection) error {
+	v.Verdict, v.Reason = found.Verdict, clip(found.Reason, maxReason)
+	if found.Cover != nil {
+		v.cover = blob.Digest(found.Cover)
+	}
+	names := slices.DeleteFunc(slices.Clone(found.SaveNames), func(name string) bool { return strings.ContainsFunc(name, unicode.IsControl) })
+	v.saveNames = names[:min(len(names), maxSaveNames)]
+	changed, err := db.Change(ctx, tx,
+		`UPDATE game_versions SET verdict = $3, reason = $4, cover = $5, save_names = $6 WHERE game = $1 AND package = $2`,
+		game, v.Package, v.Verdict, v.Reason, v.cover, db.Text(strings.Join(v.saveNames, "\n")))
+	if changed == 0 || found.Cover == nil {
+		return err
+	}
+	return addCover(ctx, tx, game, found.Cover)
+}

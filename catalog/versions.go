@@ -1,0 +1,247 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// Versions go only with their game, so one that a snapshot or a running game needs is always there.
+
+// candidate is a package on its way to become a version.
+type candidate struct {
+	Package
+	encoded      []byte
+	digest, main string
+	inspection   Inspection
+}
+
+func newCandidate(p Package) *candidate {
+	encoded := p.Encode()
+	return &candidate{Package: p, encoded: encoded, digest: blob.Digest(encoded), main: blob.Digest(p.Main)}
+}
+
+func badPackage(err error) error {
+	if errors.Is(err, gamepack.ErrTooLarge) {
+		return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "%v", err)
+	}
+	return httpapi.Errorf(http.StatusUnprocessableEntity, "bad_package", "%v", err)
+}
+
+var errStoreDown = httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the package store failed; the server's log has the cause")
+
+// storeError logs a failure of the store. The error that it returns wraps that, for callers other than routes.
+func (c *Catalog) storeError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	c.log.Error("the package store failed", "error", err)
+	return errors.Join(errStoreDown, err)
+}
+
+// admit inspects a candidate and stores it, and then has commit refer to it. A crash in between
+// leaves only a file that nothing refers to.
+func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commit func() error) (err error) {
+	if given.inspection, err = c.inspect(ctx, given.Package, trial); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return badPackage(err)
+	}
+	if _, err := c.store.Put(ctx, given.encoded); err != nil {
+		return c.storeError(ctx, err)
+	}
+	if err := commit(); err != nil {
+		return err
+	}
+	select {
+	case c.untried <- struct{}{}:
+	default:
+	}
+	// See discard.
+	return c.ensureStored(context.WithoutCancel(ctx), given)
+}
+
+// ensureStored puts back a package that the store has lost or damaged.
+func (c *Catalog) ensureStored(ctx context.Context, given *candidate) error {
+	_, err := c.store.Get(ctx, given.digest)
+	if errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrDamaged) {
+		_, err = c.store.Put(ctx, given.encoded)
+	}
+	if err != nil {
+		return c.storeError(ctx, err)
+	}
+	return nil
+}
+
+// discard deletes a package that no game has. Another replica may be adding it again just then, and no
+// lock covers the store. So both look once more when they are done, and the later one puts it back.
+func (c *Catalog) discard(ctx context.Context, digest string) error {
+	if used, err := c.isUsed(ctx, digest); used || err != nil {
+		return err
+	}
+	encoded, readErr := c.store.Get(ctx, digest)
+	if err := c.store.Delete(ctx, digest); err != nil || readErr != nil {
+		return err
+	}
+	used, err := c.isUsed(ctx, digest)
+	if used || err != nil {
+		_, err = c.store.Put(ctx, encoded)
+	}
+	return err
+}
+
+func (c *Catalog) isUsed(ctx context.Context, digest string) (used bool, err error) {
+	err = c.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_versions WHERE package = $1)`, db.Text(digest)).Scan(&used)
+	return used, err
+}
+
+// versionsOf lists a game's versions, newest first.
+func versionsOf(ctx context.Context, q db.Querier, game string) ([]version, error) {
+	return db.Collect(ctx, q, scanVersion, "SELECT "+versionColumns+" FROM game_versions v WHERE game = $1 ORDER BY number DESC", game)
+}
+
+func indexOfPackage(versions []version, digest string) int {
+	return slices.IndexFunc(versions, func(v version) bool { return v.Package == digest })
+}
+
+// use makes the candidate the game's current version, and adds it if it is new. The caller writes the game.
+func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
+	versions, err := versionsOf(ctx, tx, e.ID)
+	if err != nil {
+		return err
+	}
+	if i := indexOfPackage(versions, given.digest); i >= 0 {
+		e.current = versions[i]
+		return nil
+	}
+	// Until its own trial, it goes by what is known of the version before.
+	next := version{
+		Number: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
+		Settings: given.Parameters.Settings, Created: timeOf(time.Now().UnixMilli()),
+		main: given.main, title: given.Parameters.Title, cover: e.current.cover, saveNames: e.current.saveNames,
+	}
+	parameters, err := json.Marshal(given.Parameters)
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO game_versions (game, number, package, main, bytes, resources, parameters, verdict, reason, cover,
+			save_names, try_after, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, '', '', $8, $9, 0, $10)`,
+		e.ID, next.Number, next.Package, next.main, next.Bytes, next.Resources, string(parameters), next.cover,
+		strings.Join(next.saveNames, "\n"), next.Created.UnixMilli())
+	if err != nil {
+		return err
+	}
+	e.current = next
+	if given.inspection.Verdict == "" {
+		return nil
+	}
+	return e.current.record(ctx, tx, e.ID, given.inspection)
+}
+
+var errUnknownPackage = httpapi.Errorf(http.StatusNotFound, "unknown_package", "no game has a package with this digest")
+
+// Fetch returns a version of any game in its stored form, checked against the digest.
+func (c *Catalog) Fetch(ctx context.Context, digest string) ([]byte, error) {
+	used, err := c.isUsed(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	if !used {
+		return nil, errUnknownPackage
+	}
+	encoded, err := c.store.Get(ctx, digest)
+	if err != nil {
+		return nil, c.storeError(ctx, err)
+	}
+	return encoded, nil
+}
+
+func (c *Catalog) open(ctx context.Context, digest string) (Package, error) {
+	encoded, err := c.Fetch(ctx, digest)
+	if err != nil {
+		return Package{}, err
+	}
+	return gamepack.Decode(encoded)
+}
+
+func (c *Catalog) downloadPackage(w http.ResponseWriter, r *http.Request) error {
+	digest := chi.URLParam(r, "digest")
+	encoded, err := c.Fetch(r.Context(), digest)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("ETag", `"`+digest+`"`)
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(encoded))
+	return nil
+}
+
+func (c *Catalog) listVersions(w http.ResponseWriter, r *http.Request) error {
+	page, err := httpapi.ReadPage(r)
+	if err != nil {
+		return err
+	}
+	e, err := anyEntry(r.Context(), c.db, gameID(r))
+	if err != nil {
+		return err
+	}
+	all, err := versionsOf(r.Context(), c.db, e.ID)
+	if err != nil {
+		return err
+	}
+	versions, paging := httpapi.Slice(all, page)
+	httpapi.WriteJSON(w, http.StatusOK, struct {
+		Current  int       `json:"current"`
+		Versions []version `json:"versions"`
+		httpapi.Paging
+	}{e.current.Number, versions, paging})
+	return nil
+}
+
+func (c *Catalog) rollBack(w http.ResponseWriter, r *http.Request) error {
+	var request struct {
+		Version *int `json:"version"`
+	}
+	if r.ContentLength != 0 {
+		if err := readStrictJSON(w, r, &request); err != nil {
+			return err
+		}
+	}
+	ctx := r.Context()
+	e, err := c.change(ctx, gameID(r), func(tx *sql.Tx, e *entry) error {
+		versions, err := versionsOf(ctx, tx, e.ID)
+		if err != nil {
+			return err
+		}
+		wanted := e.current.Number - 1
+		if request.Version != nil {
+			wanted = *request.Version
+		}
+		i := slices.IndexFunc(versions, func(v version) bool { return v.Number == wanted })
+		if i < 0 {
+			return httpapi.Errorf(http.StatusNotFound, "unknown_version",
+				"there is no such version: the game is at %d, of %d", e.current.Number, len(versions))
+		}
+		e.current = versions[i]
+		return nil
+	})
+	access.Note(ctx, "game", gameID(r), "version", e.current.Number)
+	return writeEntry(w, e, err)
+}
