@@ -1,0 +1,32 @@
+# `make run` and `make test` need only Go and make. docs/developing.md describes the rest.
+export CGO_ENABLED = 0
+
+.PHONY: run build test tools lint generate games bench
+
+run: build
+	@bin/tilecast serve $(if $(GAMES),--games "$$GAMES") $(if $(filter-out 0,$(LAN)),--lan)
+
+build:
+	go build -o bin/tilecast ./cmd/tilecast
+
+test:
+	@sh tools/test.sh
+
+lint:
+	@sh tools/test.sh lint
+
+tools:
+	go build -C tools -o ../bin/golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	npm ci --prefix webclient --no-audit --no-fund
+
+generate:
+	go build -C tools -o ../bin/protogen ./protogen
+	bin/protogen proto/*/*.proto
+	npm run --prefix webclient --silent generate
+
+games:
+	$(MAKE) -C emuagent/mrp/demo
+
+bench:
+	go run ./cmd/internal/bench $(if $(GAMES),"$$GAMES")
+	go test ./emuagent -count=1 -v -run '^TestDelay$$' -delays

@@ -1,0 +1,117 @@
+// Bench compares the picture codec with x264 and with plain changed tiles, on the same frames.
+//
+//	bench [-seconds 30] [FOLDER]
+//
+// With no folder it plays the bundled games. docs/figures.md gives the method.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"text/tabwriter"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/gamefile"
+	"github.com/tilecast/tilecast/emuagent/mrp"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo"
+	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// opening is the part of a visit in which the digest cache is judged.
+const opening = 10 * time.Second
+
+func main() {
+	log.SetFlags(0)
+	seconds := flag.Uint("seconds", 30, "game time for each game")
+	flag.Parse()
+	if err := run(context.Background(), flag.Arg(0), time.Duration(max(*seconds, 1))*time.Second); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+type game struct {
+	name string
+	load func() (emu.Game, error)
+}
+
+func findGames(dir string) (games []game, err error) {
+	if dir == "" {
+		for _, name := range []string{"demo", "flash"} {
+			games = append(games, game{name, func() (emu.Game, error) { return emu.Game{Package: demo.Package(name)}, nil }})
+		}
+		return games, nil
+	}
+	paths, err := gamefile.Find(dir)
+	for _, path := range paths {
+		games = append(games, game{filepath.Base(path), func() (emu.Game, error) {
+			file, err := gamefile.Load(path)
+			return file.Game, err
+		}})
+	}
+	return games, err
+}
+
+func run(ctx context.Context, dir string, length time.Duration) error {
+	games, err := findGames(dir)
+	if err != nil {
+		return err
+	}
+	ffmpeg, err := exec.LookPath("ffmpeg")
+	if err != nil {
+		log.Print("leaving x264 out, since ffmpeg is not installed")
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "game\tframes\tours KB/s\tms/frame\tx264 KB/s\tms/frame\tplain KB/s\tms/frame\t1st visit KB\t2nd visit KB\t")
+	var total row
+	for i, g := range games {
+		log.Printf("[%d/%d] %s", i+1, len(games), g.name)
+		r, err := measure(ctx, g, length, ffmpeg)
+		if err != nil {
+			log.Printf("leaving %s out: %v", g.name, err)
+			total.inexact = total.inexact || r.inexact
+			continue
+		}
+		total.add(r)
+		fmt.Fprintf(table, "%s\t%s\n", g.name, r.cells(length))
+	}
+	if total.games == 0 {
+		return fmt.Errorf("no game in %q drew a picture", dir)
+	}
+	fmt.Fprintf(table, "mean\t%s\n", total.cells(length))
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	if ffmpeg != "" {
+		fmt.Printf("x264 sends %.1f times our bytes. ", total.x264.over(total.ours))
+	}
+	fmt.Printf("Plain tiles send %.1f times. A second visit's first %v cost %.0f%% of the first's.\n",
+		total.plain.over(total.ours), opening, 100*float64(total.secondVisit)/float64(total.firstVisit))
+	if total.inexact {
+		return errInexact
+	}
+	return nil
+}
+
+// record returns every flush of a run, changed or not.
+func record(ctx context.Context, game emu.Game, seed uint64, length time.Duration) (frames []emu.Frame, err error) {
+	_, err = trial.Play(ctx, game, trial.Config{
+		Runtime:  mrp.New(mrp.Config{}),
+		Duration: length,
+		Keys:     keyscript.Random(seed),
+		Observe: func(event emu.Event) {
+			if frame, ok := event.(emu.Frame); ok {
+				frame.Picture = frame.Picture.CopyTo(tile.Picture{})
+				frames = append(frames, frame)
+			}
+		},
+	})
+	return frames, err
+}

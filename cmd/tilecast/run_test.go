@@ -1,0 +1,126 @@
+package main
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"image/png"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// fileWith writes a file into a new folder.
+func fileWith[Content string | []byte](t *testing.T, name string, content Content) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func probeInPNG(t *testing.T, path string) probe.State {
+	t.Helper()
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	picture, err := png.Decode(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return probe.Read(picture)
+}
+
+// wantFields checks names that scripts rely on.
+func wantFields(t *testing.T, report map[string]json.RawMessage, names string) {
+	t.Helper()
+	for name := range strings.FieldsSeq(names) {
+		if report[name] == nil {
+			t.Errorf("%q is not among %v", name, slices.Sorted(maps.Keys(report)))
+		}
+	}
+}
+
+func TestRunPlaysDemoAlikeEachTime(t *testing.T) {
+	game := fileWith(t, "demo.mrp", demo.Package("demo"))
+	first := tilecastJSON[runReport](t, "run", game, "--seconds", "6")
+	if first.Outcome != trial.OK || !first.Exact || first.DistinctFrames < 50 || first.LastChangeMS < 5800 ||
+		first.Width != 240 || first.Height != 320 || first.PayloadBytes == 0 {
+		t.Errorf("%+v", first)
+	}
+	t.Setenv("TILECAST_SECONDS", "6")
+	second := tilecastJSON[runReport](t, "run", game)
+	second.EmulateCPUMS, second.EncodeCPUMS = first.EmulateCPUMS, first.EncodeCPUMS
+	if second != first {
+		t.Errorf("first %+v, then %+v", first, second)
+	}
+}
+
+func TestRunWritesPicturesAndFrames(t *testing.T) {
+	game, keys := fileWith(t, "probe.mrp", probe.Package()), fileWith(t, "keys", "100 down left\n200 tap 30 40\n5000 up left")
+	picture, frames := filepath.Join(t.TempDir(), "last.png"), filepath.Join(t.TempDir(), "frames")
+	report := tilecastJSON[map[string]json.RawMessage](t, "run", game, "--seconds", "1", "--keys", keys, "--png", picture, "--frames", frames)
+	wantFields(t, report, "outcome error width height frames distinct_frames last_change_ms payload_bytes exact emulate_cpu_ms encode_cpu_ms")
+	last := probeInPNG(t, picture)
+	if last.Held != probe.KeysOf(playpb.Key_KEY_LEFT) || last.Touch != probe.TouchUp || last.X != 30 || last.Y != 40 {
+		t.Errorf("the last picture shows %+v", last)
+	}
+
+	data, err := os.ReadFile(frames)
+	var records [4]struct {
+		MS     uint32
+		Pixels [240 * 320]uint16
+	}
+	if err == nil {
+		_, err = binary.Decode(data, binary.LittleEndian, &records)
+	}
+	if err != nil || len(data) != binary.Size(records) {
+		t.Fatalf("%d bytes of frames: %v", len(data), err)
+	}
+	final := &records[3]
+	if state := probe.ReadPicture(tile.Picture{Width: 240, Height: 320, RGB565: final.Pixels[:]}); state != last || final.MS/10 != 32 {
+		t.Errorf("the last frame, at %d ms, shows %+v", final.MS, state)
+	}
+}
+
+func TestRunSucceedsWheneverTheGameLoaded(t *testing.T) {
+	game := fileWith(t, "probe.mrp", probe.Package())
+	for key, want := range map[string]trial.Outcome{"*": trial.Exited, "#": trial.Fault} {
+		report := tilecastJSON[runReport](t, "run", game, "--keys", fileWith(t, "keys", "100 down "+key))
+		if report.Outcome != want || (report.Error != "") != (want == trial.Fault) {
+			t.Errorf("%s: %+v", key, report)
+		}
+	}
+}
+
+func TestCommandsThatCannotWorkPrintOnlyTheCause(t *testing.T) {
+	game := fileWith(t, "probe.mrp", probe.Package())
+	for cause, args := range map[string][]string{
+		"no such file":           {"run", "absent.mrp"},
+		"not an MRP":             {"run", fileWith(t, "notes.mrp", "some notes")},
+		"--seconds":              {"run", game, "--seconds", "0"},
+		"--keys":                 {"run", game, "--keys", "random"},
+		"--frames":               {"run", game, "--frames", t.TempDir()},
+		"--system":               {"run", game, "--system", "absent"},
+		"check that the server":  {"play", "--server", "127.0.0.1:1", "--game", "demo"},
+		"not a server's address": {"play", "--server", "ftp://127.0.0.1", "--game", "demo"},
+		"--password":             {"play", "--server", "127.0.0.1:1", "--game", "demo", "--user", "ann"},
+		"--players":              {"load", "--server", "127.0.0.1:1", "--players", "0"},
+		"cannot reach":           {"load", "--server", "127.0.0.1:1", "--players", "2"},
+	} {
+		if out, err := tilecast(t, append(args, "--json")...); out != "" || err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%v printed %q, and failed with %v", args, out, err)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package signaling
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// The tests of package emuagent take sessions on from here, with a real agent.
+func TestRefusalsNameTheirCause(t *testing.T) {
+	server, err := New(Config{
+		Identify: func(http.ResponseWriter, *http.Request) (Visitor, error) { return Visitor{Player: "ann"}, nil },
+		Package: func(_ context.Context, game string) (string, error) {
+			if game == "broken" {
+				return "", errors.New("password rejected by the database")
+			}
+			return game, nil
+		},
+		Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	router := chi.NewRouter()
+	server.PlayerRoutes(router)
+	server.NodeRoutes(router)
+
+	const post, asJSON = "POST /api/v1/sessions", "application/json; charset=utf-8"
+	for _, c := range []struct {
+		request, mediaType, body string
+		status                   int
+		code                     string
+	}{
+		{post, "text/plain", `{"game": "demo"}`, 415, "bad_request"},
+		{post, asJSON, `{"game": `, 400, "bad_request"},
+		{post, asJSON, `{}`, 400, "bad_request"},
+		{post, asJSON, `{"game": "demo", "offer": "` + strings.Repeat("a", maxRequestBytes) + `"}`, 413, "too_large"},
+		{post, asJSON, `{"game": "broken"}`, 500, "internal"},
+		{post, asJSON, `{"game": "demo"}`, 503, "unavailable"},
+		{"GET /api/v1/sessions/guess/socket", "", "", 404, "unknown_session"},
+		{"GET /api/v1/node/relays/guess", "", "", 404, "unknown_relay"},
+	} {
+		method, path, _ := strings.Cut(c.request, " ")
+		request := httptest.NewRequest(method, path, strings.NewReader(c.body))
+		request.Header.Set("Content-Type", c.mediaType)
+		response := httptest.NewRecorder()
+		router.ServeHTTP(response, request)
+		var body struct{ Error httpapi.Error }
+		err := json.Unmarshal(response.Body.Bytes(), &body)
+		if err != nil || response.Code != c.status || body.Error.Code != c.code || strings.Contains(body.Error.Message, "password") {
+			t.Errorf("%s %.30s: %d %s", c.request, c.body, response.Code, response.Body)
+		}
+	}
+}

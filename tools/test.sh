@@ -1,0 +1,76 @@
+#!/bin/sh
+# Runs every check whose tools are installed, then names the rest. With CI set, a skip is a failure.
+# Usage: tools/test.sh [lint]
+set -u
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+# Go tests add their own skips to this file, through internal/testenv.
+export TILECAST_TEST_SKIPS="$scratch/skipped"
+
+# suite NAME COMMAND...
+suite() {
+	name=$1
+	shift
+	echo "== $name"
+	"$@" || echo "$name" >>"$scratch/failed"
+}
+
+# skip NAME NEED
+skip() { echo "$1 (needs $2)" >>"$TILECAST_TEST_SKIPS"; }
+
+has() { command -v "$1" >/dev/null; }
+
+node_suite() {
+	if has npm && [ -d webclient/node_modules ]; then suite "$@"; else skip "$1" "Node.js, then make tools"; fi
+}
+
+script() { npm run --prefix webclient --silent "$1"; }
+
+go_code_is_current() {
+	go build -C tools -o "$scratch/protogen" ./protogen || return
+	cp -R proto "$scratch/proto"
+	(cd "$scratch" && ./protogen proto/*/*.proto) && diff -ru proto "$scratch/proto" && return
+	echo "Run make generate."
+	return 1
+}
+
+typescript_is_current() {
+	webclient/node_modules/.bin/pbjs proto/playpb/play.proto --ts "$scratch/play.ts" &&
+		diff -u webclient/src/gen/play.ts "$scratch/play.ts" && return
+	echo "Run make generate."
+	return 1
+}
+
+lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run ./...); }
+
+if [ -x bin/golangci-lint ]; then suite "Go lint" lint_go; else skip "Go lint" "make tools"; fi
+suite "go.mod is tidy" go mod tidy -diff
+suite "generated Go is current" go_code_is_current
+node_suite "generated TypeScript is current" typescript_is_current
+node_suite "TypeScript types" script typecheck
+node_suite "TypeScript lint" script lint
+
+if [ "${1:-}" != lint ]; then
+	node_suite "TypeScript tests" script test
+	# Never from the cache, which would lose the list of skips.
+	suite "Go tests" go test -count=1 ./...
+	if has "$(go env CC)"; then
+		suite "Go tests under the race detector" env CGO_ENABLED=1 go test -count=1 -race -short ./emuagent ./signaling ./internal/link
+	else
+		skip "Go tests under the race detector" "a C compiler"
+	fi
+fi
+
+status=0
+if [ -s "$scratch/skipped" ]; then
+	printf '\nSkipped:\n'
+	sort -u "$scratch/skipped" | sed 's/^/  /'
+	[ -z "${CI:-}" ] || { echo "A skip is a failure in CI." && status=1; }
+fi
+if [ -s "$scratch/failed" ]; then
+	printf '\nFailed:\n'
+	sed 's/^/  /' "$scratch/failed"
+	status=1
+fi
+[ $status -ne 0 ] || printf '\nAll that ran has passed.\n'
+exit $status
