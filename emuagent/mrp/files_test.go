@@ -14,8 +14,8 @@ func TestFileCalls(t *testing.T) {
 	b := r.buffer(16)
 	r.want(0, "open", `存档\A.sav`, 1)
 	r.want(kindAbsent, "kind", "存档")
-	r.want(-1, "length", `..\other`)
-	wantEqual(t, "missed", take[emu.FileMissing](r), []emu.FileMissing{{Name: "存档/A.sav"}, {Name: "存档"}, {Name: "@c/other"}})
+	r.want(-1, "length", `..\up`)
+	wantEqual(t, "missed", take[emu.FileMissing](r), []emu.FileMissing{{Name: "存档/A.sav"}, {Name: "存档"}, {Name: "@c/up"}})
 
 	r.want(ok, "mkdir", "存档")
 	r.want(kindDirectory, "kind", "存档")

@@ -66,7 +66,7 @@ func (r *rig) wantWithinLimits(game emu.Game) {
 	}
 	r.err = nil
 	snapshot := r.mustSnapshot()
-	if !bytes.Equal(restore(r.t, Config{}, game, snapshot).mustSnapshot(), snapshot) {
+	if !bytes.Equal(restore(r.t, game, snapshot).mustSnapshot(), snapshot) {
 		r.t.Fatal("the state did not survive a snapshot")
 	}
 }

@@ -89,15 +89,14 @@ func (m *machine) Input(at time.Duration, given *playpb.Input) {
 		return
 	}
 	in.At, in.Number = min(at, maxClock), given.GetNumber()
-	queue := m.Inputs.Queue
-	if len(queue) >= maxQueuedInputs {
+	if queue := m.Inputs.Queue; len(queue) >= maxQueuedInputs {
 		// A full queue takes only what lets go, each once: no key stays held and no pause stays on.
 		same := func(other input) bool { return other.Action == in.Action && other.Key == in.Key }
 		if in.Action != release && in.Action != comeBack || slices.ContainsFunc(queue[maxQueuedInputs:], same) {
 			return
 		}
 	}
-	m.Inputs.Queue = append(queue, in)
+	m.Inputs.Queue = append(m.Inputs.Queue, in)
 }
 
 func (m *machine) translate(given *playpb.Input) (in input, makesSense bool) {

@@ -69,7 +69,10 @@ func InspectDeeply(data []byte) (Info, error) {
 		return info, err
 	}
 	room := maxInflatedBytes
-	for member := range pack.Members(data) {
+	for member, err := range pack.Members(data) {
+		if err != nil {
+			return info, fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
 		contents, err := inflateMember(member, min(room, maxHeapBytes))
 		if err != nil {
 			return info, err

@@ -21,10 +21,10 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-func restore(t testing.TB, config Config, game emu.Game, snapshot []byte) *rig {
+func restore(t testing.TB, game emu.Game, snapshot []byte) *rig {
 	t.Helper()
 	r := &rig{t: t}
-	restored, err := New(config).Restore(game, snapshot, r.record)
+	restored, err := New(Config{}).Restore(game, snapshot, r.record)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func goldenFiles(t testing.TB) (emu.Game, []byte) {
 
 func TestVersion1StillOpens(t *testing.T) {
 	game, snapshot := goldenFiles(t)
-	r := restore(t, Config{}, game, snapshot)
+	r := restore(t, game, snapshot)
 	r.mustRun(time.Second)
 	if len(r.events) != 4 {
 		t.Fatalf("%d events came first, want the picture, the volume, the music and the prompt", len(r.events))
@@ -107,7 +107,7 @@ func TestSharedFilesStayOutOfSnapshots(t *testing.T) {
 	if body := slices.Concat(sectionsOf(t, snapshot)...); bytes.Contains(body, shared["shared"]) || !bytes.Contains(body, []byte("a saved game")) {
 		t.Error("the snapshot does not hold just the saves")
 	}
-	r = restore(t, Config{}, game, snapshot)
+	r = restore(t, game, snapshot)
 	r.want(8, "read", file, spare, 100)
 	r.wantBytes(spare, []byte("everyone"))
 }
@@ -210,7 +210,7 @@ func BenchmarkSnapshot(b *testing.B) {
 		for i, r := range machines {
 			var snapshot []byte
 			taking = append(taking, 1000*cputime.Of(func() { snapshot = r.mustSnapshot() }).Seconds())
-			restoring = append(restoring, 1000*cputime.Of(func() { restore(b, Config{}, games[i], snapshot) }).Seconds())
+			restoring = append(restoring, 1000*cputime.Of(func() { restore(b, games[i], snapshot) }).Seconds())
 			kilobytes = append(kilobytes, float64(len(snapshot))/1000)
 		}
 	}

@@ -107,8 +107,6 @@ func (m *Memory) WideString(address uint32) []byte {
 
 // UntilNUL returns the part of b before its first zero byte.
 func UntilNUL(b []byte) []byte {
-	if end := bytes.IndexByte(b, 0); end >= 0 {
-		return b[:end]
-	}
-	return b
+	text, _, _ := bytes.Cut(b, []byte{0})
+	return text
 }

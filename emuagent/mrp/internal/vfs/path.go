@@ -53,7 +53,12 @@ func resolve(dir, name string) (string, bool) {
 	if !ok {
 		return "", false
 	}
-	return storedName(full), true
+	// A stored name must itself be a valid name in Home, or the saves could not be loaded again.
+	stored := storedName(full)
+	if len(Home)+len(stored) > MaxPathBytes {
+		return "", false
+	}
+	return stored, true
 }
 
 // fold makes names that differ only in ASCII case equal, and keeps their length.

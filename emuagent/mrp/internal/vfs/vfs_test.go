@@ -39,6 +39,7 @@ func TestNames(t *testing.T) {
 		`Game\Save.dat`: "Game/Save.dat", "/a//b/./c/": "a/b/c", "C:/MythRoad/存档": "存档", "": ".",
 		"../x": "@c/x", "../../../../etc/passwd": "@c/etc/passwd", `B:\mythroad\x`: "@b/mythroad/x", "@b/x": "@b/x",
 		"c:/mythroad2": "@c/mythroad2", "a\nb": "", "ab:c": "", "\xFF": "", strings.Repeat("n", 300): "",
+		"x:/" + strings.Repeat("n", 250): "",
 	} {
 		if got, ok := f.StoredName(name); got != want || ok != (want != "") {
 			t.Errorf("%q is stored as %q, want %q", name, got, want)
