@@ -73,6 +73,7 @@ test("a full server is asked again until it has a seat", async (t) => {
 
 for (const [error, state] of [
   [new ApiError("unknown_game", ""), "unknownGame"],
+  [new ApiError("replaced", ""), "takenOver"],
   [new ApiError("unavailable", ""), "unreachable"],
   [new TypeError("offline"), "unreachable"],
 ] as const) {

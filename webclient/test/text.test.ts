@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { initials } from "../src/library/cover.ts";
 import { search } from "../src/library/search.ts";
 import { admit } from "../src/play/entry.ts";
 import { gameAt, gamePath } from "../src/route.ts";
@@ -17,11 +16,6 @@ test("search takes every word, in any case or width, and puts titles first", () 
   assert.deepEqual(ids("射击　大战2"), ["b"]);
   assert.deepEqual(ids(".*"), ["c"]);
   assert.deepEqual(ids("undefined"), []);
-});
-
-test("a cover bears two characters of its title", () => {
-  const titles = ["3D坦克大战", "sky runner 2", "<Flash>", "𠮷野", "!!"];
-  assert.deepEqual(titles.map(initials), ["坦克", "SR", "F", "𠮷野", ""]);
 });
 
 test("an entry keeps to its limit without splitting a character", () => {

@@ -31,9 +31,9 @@ const MOODS: [Colour, Colour, Colour][] = [
     [228, 54, 10],
   ],
   [
-    [172, 56, 30],
-    [68, 72, 74],
-    [160, 56, 11],
+    [186, 46, 32],
+    [120, 40, 80],
+    [168, 48, 11],
   ],
   [
     [16, 80, 48],
@@ -100,14 +100,7 @@ export function cover(game: Game): HTMLElement {
     svg("path", { d: sun, fill: "#fff6dc" }),
     ...ridges,
   );
-  return el("div", { class: "cover", "aria-hidden": "true" }, art, el("b", {}, initials(game.title)));
-}
-
-/** Two Chinese characters, or the first letters of two words. */
-export function initials(title: string): string {
-  const names = title.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const chinese = title.match(/\p{Script=Han}/gu);
-  return (chinese ?? names.map((name) => [...name][0])).slice(0, 2).join("").toUpperCase();
+  return el("div", { class: "cover", "aria-hidden": "true" }, art, el("b", {}, game.title));
 }
 
 function ridge(base: number, heightAt: (x: number) => number): string {

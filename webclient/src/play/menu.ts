@@ -1,16 +1,16 @@
 // The player's own menu. The game is paused while it is open.
 
-import { LIBRARY_PATH } from "../route.ts";
 import { changeSetting, choicesOf, type Settings, setting } from "../settings.ts";
 import { Dialog } from "../ui/dialog.ts";
 import { button, el } from "../ui/dom.ts";
-import { type IconName, icon } from "../ui/icons.ts";
+import { icon } from "../ui/icons.ts";
 import { words } from "../words/words.ts";
 
 export interface MenuListener {
   changed(name: keyof Settings): void;
   screenshot(): void;
-  restart(): void;
+  /** Absent when no game is running. */
+  restart?(): void;
   quit(): void;
   close(): void;
 }
@@ -33,10 +33,9 @@ export function openMenu(parent: HTMLElement, title: string, listener: MenuListe
     el(
       "div",
       { class: "tiles" },
-      el("a", { href: LIBRARY_PATH }, icon("grid"), words().allGames),
       button({ name: "screenshot" }, listener.screenshot, icon("camera"), text.screenshot),
-      confirmed("restart", "restart", listener.restart),
-      confirmed("quit", "power", listener.quit),
+      listener.restart && restartTile(listener.restart),
+      button({ name: "quit" }, listener.quit, icon("power"), text.quit),
     ),
     keyboardHelp(),
   );
@@ -85,15 +84,15 @@ function segments<Name extends "layout" | "bytesPerSecond">(
   );
 }
 
-/** A button that asks first, because it throws away progress that the game has not saved. */
-function confirmed(name: "restart" | "quit", sign: IconName, act: () => void): HTMLElement {
+/** It asks first, because a restart throws away progress that the game has not saved. */
+function restartTile(restart: () => void): HTMLElement {
   const text = words().menu;
   const press = () => {
-    if (tile.classList.contains("asking")) act();
+    if (tile.classList.contains("asking")) restart();
     tile.classList.add("asking");
-    tile.replaceChildren(icon(sign), text.confirm);
+    tile.replaceChildren(icon("restart"), text.confirm);
   };
-  const tile = button({ name, "aria-live": "polite" }, press, icon(sign), text[name]);
+  const tile = button({ name: "restart", "aria-live": "polite" }, press, icon("restart"), text.restart);
   return tile;
 }
 

@@ -175,13 +175,14 @@ export class PlayScreen {
   }
 
   private openMenu(): void {
+    const restart = () => {
+      this.closeMenu();
+      this.session.restart();
+    };
     this.menu ??= openMenu(this.root, this.title.textContent ?? "", {
       changed: (name) => this.apply(name),
       screenshot: () => this.display.saveScreenshot(this.game),
-      restart: () => {
-        this.closeMenu();
-        this.session.restart();
-      },
+      restart: this.session.state === "playing" ? restart : undefined,
       quit: () => this.session.quit(this.leave),
       close: () => this.closeMenu(),
     });

@@ -88,7 +88,7 @@ export class Session {
     this.link = undefined;
   }
 
-  /** Ends the game and frees its seat, then calls `done`. */
+  /** Frees the seat, then calls `done`. */
   quit(done: () => void): void {
     if (this.afterQuit) return;
     const finish = () => {
@@ -104,10 +104,8 @@ export class Session {
     this.link.send({ quit: {} });
   }
 
-  /** Boots the game again, or connects again if there is no connection. */
   restart(): void {
-    if (this.link) this.link.send({ restart: {} });
-    else this.start();
+    this.link?.send({ restart: {} });
   }
 
   input(input: Input): void {
@@ -167,6 +165,7 @@ export class Session {
     const code = error instanceof ApiError ? error.code : undefined;
     if (code === "no_seat") this.retry("full");
     else if (code === "unknown_game") this.stop("unknownGame");
+    else if (code === "replaced") this.stop("takenOver");
     else if (code === "bad_request") this.stop("outdated");
     else if (this.state === "connecting") this.stop("unreachable");
     else this.retry("reconnecting");

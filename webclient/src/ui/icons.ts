@@ -35,9 +35,10 @@ export function icon(name: IconName): SVGElement {
   );
 }
 
-/** A direction pad of five tiles. */
+/** A play sign made of tiles. */
 export function logo(): SVGElement {
-  const tile = (x: number, y: number) => svg("rect", { x, y, width: 6, height: 6, rx: 1.2 });
-  const tiles = [tile(7, 7), tile(7, 0), tile(0, 7), tile(14, 7), tile(7, 14)];
-  return svg("svg", { class: "logo", viewBox: "0 0 20 20", "aria-hidden": "true" }, ...tiles);
+  const column = (x: number, rows: number[]) =>
+    svg("g", {}, ...rows.map((row) => svg("rect", { x, y: row * 3.5, width: 6, height: 6, rx: 1.2 })));
+  const columns = [column(0, [0, 2, 4]), column(7, [1, 3]), column(14, [2])];
+  return svg("svg", { class: "logo", viewBox: "0 0 20 20", "aria-hidden": "true" }, ...columns);
 }

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+func hearSound(p playerPage) {
+	const audible, silent = "spy.loudness() > 0.005", "spy.loudness() < 0.0001"
+	p.playProbe()
+	p.WaitFor(silent)
+	p.tapKey(probe.KeyLoopMIDI)
+	p.WaitFor(audible)
+
+	p.reload()
+	p.tapKey(playpb.Key_KEY_UP)
+	p.WaitFor(audible)
+
+	p.choose("[name=sound]")
+	p.WaitFor(`spy.output.context.state === "closed"`)
+	p.choose("[name=sound]")
+	p.WaitFor(`spy.output.context.state === "running" && ` + audible)
+	p.tapKey(probe.KeyStopSound)
+	p.WaitFor(silent)
+}
+
+func meetEndings(p playerPage) {
+	p.playProbe()
+	p.tapKey(probe.KeyVibrate)
+	p.WaitFor(`spy.vibrated && !document.querySelector(".vibrating")`)
+	p.tapKey(probe.KeySMS)
+	p.awaitToast("nothing was charged")
+	p.tapKey(probe.KeyNetwork)
+	p.awaitToast("tried to go online")
+
+	for i, ending := range []struct {
+		key   playpb.Key
+		words string
+	}{{probe.KeyExit, "The game has ended"}, {probe.KeyCrash, "The game crashed"}} {
+		p.tapKey(ending.key)
+		p.awaitText(".status h2", ending.words)
+		p.expect(`Boolean(document.querySelector(".status code"))`, ending.key == probe.KeyCrash)
+		p.Tap(".status .primary")
+		p.awaitProbe(func(s probe.State) bool { return s.Boots == 2+i && s.Held == 0 })
+	}
+
+	p.server.Stop()
+	p.awaitText(".status h2", "The server has stopped")
+	p.Tap(".status .primary")
+	p.awaitText(".status h2", "reach the server")
+}
+
+func comeBack(p playerPage) {
+	sameGame := func(s probe.State) bool { return s.Boots == 1 && s.X == 50 && s.Y == 60 && s.Held == 0 && !s.Paused }
+	p.playProbe()
+	p.TouchDown(0, p.pixelAt(50, 60))
+	p.TouchUp(0)
+	p.KeyDown("ArrowUp")
+	p.awaitHeld(playpb.Key_KEY_UP)
+	p.reload()
+	p.awaitToast("Back where you left off")
+	p.awaitProbe(sameGame)
+
+	p.KeyDown("ArrowDown")
+	p.awaitHeld(playpb.Key_KEY_DOWN)
+	p.Eval("spy.channel.close()", nil)
+	p.awaitProbe(sameGame)
+
+	// A headless browser has no other tab to hide this one behind.
+	setHidden := func(hidden bool) {
+		p.Eval(fmt.Sprintf(`Object.defineProperty(document, "hidden", {value: %t, configurable: true});
+			document.dispatchEvent(new Event("visibilitychange"))`, hidden), nil)
+	}
+	p.KeyDown("ArrowLeft")
+	p.awaitHeld(playpb.Key_KEY_LEFT)
+	setHidden(true)
+	p.awaitProbe(func(s probe.State) bool { return s.Paused && s.Held == 0 })
+	setHidden(false)
+	p.awaitProbe(sameGame)
+
+	p.Eval("history.back()", nil)
+	p.Tap(".recent")
+	p.awaitProbe(sameGame)
+}
+
+func visitAgain(p playerPage) {
+	p.play("demo")
+	p.press("Enter")
+	p.press("e")
+	p.awaitExactStill()
+	bytesToResume := func() int {
+		p.reload()
+		p.awaitExactStill()
+		return p.pictureBytes()
+	}
+	bytesToResume()
+}
+
+func shareOneSeat(p playerPage) {
+	p.play("flash")
+	p.Eval(`fetch("/api/v1/sessions", {method: "POST", headers: {"Content-Type": "application/json"}, body: '{"game": "demo"}'})`, nil)
+	p.awaitText(".status h2", "Playing somewhere else")
+
+	// The seat now waits for that other tab, and a new guest finds none.
+	p.Do(devtools(network.ClearBrowserCookies, struct{}{}), chromedp.Reload())
+	p.awaitText(".status h2", "All seats are taken")
+	p.Click(".status a")
+	p.awaitText(".grid", "Skylark")
+
+	p.Navigate(p.server.URL + "/play/missing")
+	p.awaitText(".status h2", "No such game")
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	chrome "github.com/chromedp/cdproto/browser"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// A phone on the local network: an insecure origin, and the data channel.
+func TestBrowserOnAPhone(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	p := openPlayer(t, stalledSocket, browser.Phone())
+	p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", gameFolder(t, probe.Package())}
+
+	p.run("a whole visit by touch", visitByTouch)
+	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.Direct) })
+	p.run("touch on the picture", touchPicture)
+	p.run("layouts", checkLayouts)
+	p.run("prompts", answerPrompts)
+	p.run("sound", hearSound)
+	p.run("notices and endings", meetEndings)
+	p.run("reload, drop and hide", comeBack)
+	p.run("second visit", visitAgain)
+	// Last, because Chromium's emulated touch screen does not recover from a cancelled touch.
+	p.run("keypad", useKeypad)
+}
+
+// The first run: serve with no flags, and a browser with no flag for WebRTC, which then cannot use loopback.
+func TestBrowserOnLoopback(t *testing.T) {
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	p := openPlayer(t, "")
+	withProbe := []string{"--games", gameFolder(t, probe.Package())}
+
+	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.WebSocket) })
+	p.run("keyboard and mouse", useKeyboardAndMouse, withProbe...)
+	p.run("library", browseLibrary, "--games", gameFolder(t, retitled(probe.Package(), markupTitle)))
+	p.run("menu", useMenu, withProbe...)
+	p.run("one seat", shareOneSeat, "--seats", "1")
+}
+
+func visitByTouch(p playerPage) {
+	p.Tap(p.pick("Skylark"))
+	p.awaitState("playing")
+	p.expect("isSecureContext", false)
+	p.expectPath(link.Direct)
+
+	// Skylark stands still only when paused, and can be paused only once started.
+	p.TouchDown(0, p.pixelAt(120, 160))
+	p.TouchMove(0, p.pixelAt(60, 120))
+	p.TouchUp(0)
+	p.tapKey(playpb.Key_KEY_SOFT_RIGHT)
+	p.awaitExactStill()
+
+	p.Tap(".open-menu")
+	p.tapInSheet("[name=quit]")
+	p.awaitText(".recent", "Skylark")
+}
+
+func playDemoByKeys(p playerPage, path link.Path) {
+	p.Click(p.pick("Skylark"))
+	p.awaitState("playing")
+	p.expectPath(path)
+	p.press("Enter")
+	p.press("e")
+	before := p.awaitExactStill()
+
+	p.press("e")
+	p.KeyDown("ArrowLeft")
+	p.awaitChange(before)
+	p.KeyUp("ArrowLeft")
+	p.press("e")
+	p.awaitExactStill()
+}
+
+func useMenu(p playerPage) {
+	p.playProbe()
+	p.KeyDown("ArrowUp")
+	p.press("Escape")
+	p.awaitProbe(func(s probe.State) bool { return s.Paused && s.Held == 0 })
+	p.KeyUp("ArrowUp")
+	p.awaitSheet()
+
+	downloads := p.t.TempDir()
+	p.Do(devtools(chrome.SetDownloadBehavior, chrome.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	p.Click("[name=screenshot]")
+	var screenshot []byte
+	p.await(func() (err error) {
+		files, _ := filepath.Glob(filepath.Join(downloads, "*.png"))
+		screenshot, err = os.ReadFile(append(files, "no PNG was downloaded")[0])
+		return err
+	})
+	if !sameImage(p.decodePNG(screenshot), p.server.LastFrame().Image()) {
+		p.t.Error("the screenshot is not the game's frame")
+	}
+
+	p.Click("[name=figures]")
+	p.Click(`[name=bytesPerSecond][value="1000"]`)
+	p.WaitFor(`/WebSocket.*\d+ ms.*KB\/s/.test(document.querySelector(".figures").textContent)`)
+	p.Click("[name=restart]")
+	p.awaitText("[name=restart]", "Really")
+	p.Click("[name=restart]")
+	p.awaitProbe(func(s probe.State) bool { return s.Boots == 2 && !s.Paused })
+
+	p.reload()
+	p.expect(`document.querySelector(".figures").hidden`, false)
+}
