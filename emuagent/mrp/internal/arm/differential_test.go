@@ -239,7 +239,7 @@ func compare(image []byte, step oracleStep, outcome oracleOutcome) error {
 	if !errors.Is(err, wantErr) {
 		return fmt.Errorf("got the error %q, want %q", fmt.Sprint(err), fmt.Sprint(wantErr))
 	}
-	if wantErr != nil {
+	if outcome.Status != oracleExecuted {
 		return nil
 	}
 	if want := outcome.After.state(); cpu.State != want {
