@@ -14,11 +14,14 @@ import (
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" help:"Serve games to browsers from this machine."`
-	Play  playCommand  `cmd:"" help:"Play on a server with no browser, and measure it."`
-	Load  loadCommand  `cmd:"" help:"Start many players on a server, and sum up what they saw."`
-	Run   runCommand   `cmd:"" help:"Play a game file with no server, as fast as possible."`
-	Check checkCommand `cmd:"" help:"Try game files or folders, and say which games play."`
+	Serve   serveCommand   `cmd:"" help:"Serve games to browsers from this machine."`
+	Control controlCommand `cmd:"" help:"Serve the page and the API, and leave the games to nodes."`
+	Play    playCommand    `cmd:"" help:"Play on a server with no browser, and measure it."`
+	Load    loadCommand    `cmd:"" help:"Start many players on a server, and sum up what they saw."`
+	Run     runCommand     `cmd:"" help:"Play a game file with no server, as fast as possible."`
+	Check   checkCommand   `cmd:"" help:"Try game files or folders, and say which games play."`
+	Backup  backupCommand  `cmd:"" help:"Write a whole installation to one file, even while it runs."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
 }
 
 // console is where a command writes: results to out, progress and logs to err.

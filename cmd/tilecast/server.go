@@ -2,60 +2,158 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"log/slog"
-	"net"
 	"net/http"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/signaling"
-	"github.com/tilecast/tilecast/webclient"
+	"github.com/tilecast/tilecast/signaling/account"
 )
+
+const shutdownLimit = 2 * time.Second
+
+// controlConfig is the flags, and what serve and control decide for themselves.
+type controlConfig struct {
+	controlFlags
+	guests bool
+	// ownNodeToken admits the agent in this process, if there is one.
+	ownNodeToken string
+	// runtime gives new games their verdicts and covers.
+	runtime emu.Runtime
+	log     *slog.Logger
+}
 
 // controlPlane is everything that answers HTTP.
 type controlPlane struct {
+	controlConfig
+	storage
+	sockets *sockets
+
+	accounts  *account.Service
+	catalog   *catalog.Catalog
+	saves     *saves.Store
 	signaling *signaling.Server
-	http      *http.Server
+	router    *chi.Mux
+
+	// imported is set once the games of --games are in.
+	imported atomic.Bool
+	// failed gets the error with which serving ends.
+	failed chan error
+	// undo is what stop calls, last first.
+	undo []func()
 }
 
-func startControl(listener net.Listener, library *interimLibrary, nodeToken string, log *slog.Logger) (*controlPlane, error) {
-	page, err := webclient.Handler()
-	if err != nil {
-		return nil, err
-	}
-	allocator, err := signaling.New(signaling.Config{Identify: interimIdentify, Package: library.digest, Log: log})
-	if err != nil {
-		return nil, err
-	}
-
-	router := chi.NewRouter()
-	router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
-	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if !allocator.Ready() {
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "no node is ready to run games"))
+// startControl answers requests until stop. The caller goes on to run.
+func startControl(ctx context.Context, sockets *sockets, config controlConfig) (*controlPlane, error) {
+	c := &controlPlane{controlConfig: config, sockets: sockets, failed: make(chan error, 1)}
+	for _, step := range []func(context.Context) error{
+		c.checkGamesFolder,
+		c.openStorage,
+		c.startCatalog,
+		c.startSaves,
+		c.startAccounts,
+		c.startSignaling,
+		c.addRoutes,
+		c.startHTTP,
+	} {
+		if err := step(ctx); err != nil {
+			c.stop()
+			return nil, err
 		}
-	})
-	library.routes(router)
-	allocator.PlayerRoutes(router)
-	router.Group(func(r chi.Router) {
-		r.Use(interimRequireToken(nodeToken))
-		allocator.NodeRoutes(r)
-		interimProgressRoutes(r)
-	})
-	router.NotFound(page.ServeHTTP)
+	}
+	return c, nil
+}
 
-	control := &controlPlane{signaling: allocator, http: &http.Server{Handler: router, ReadHeaderTimeout: 10 * time.Second}}
-	go func() { _ = control.http.Serve(listener) }()
-	return control, nil
+// run imports --games, says where to go, and does the chores until ctx ends.
+func (c *controlPlane) run(ctx context.Context, out io.Writer) error {
+	err := c.importGames(ctx)
+	if err == nil {
+		err = c.announce(ctx, out)
+	}
+	if err == nil {
+		c.inBackground(c.catalog.Run)
+		c.inBackground(c.doChores)
+		select {
+		case err = <-c.failed:
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // To be stopped, even while starting, is no failure.
+	}
+	return err
 }
 
 func (c *controlPlane) stop() {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	c.signaling.Close()
-	if c.http.Shutdown(ctx) != nil {
-		_ = c.http.Close()
+	for _, undo := range slices.Backward(c.undo) {
+		undo()
 	}
+}
+
+func (c *controlPlane) onStop(undo func()) { c.undo = append(c.undo, undo) }
+
+// inBackground runs work until stop, which waits for it.
+func (c *controlPlane) inBackground(work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work(ctx)
+	}()
+	c.onStop(func() { cancel(); <-done })
+}
+
+func (c *controlPlane) openStorage(ctx context.Context) error {
+	release, err := c.claimData()
+	if err != nil {
+		return err
+	}
+	c.onStop(release)
+	if c.storage, err = c.connect(ctx); err != nil {
+		return err
+	}
+	c.onStop(c.storage.close)
+	return c.db.Migrate(ctx)
+}
+
+func (c *controlPlane) startHTTP(context.Context) error {
+	server := &http.Server{
+		Handler:           c.router,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(c.log.Handler(), slog.LevelWarn),
+	}
+	go func() { c.failed <- server.Serve(c.sockets.tcp) }()
+	c.onStop(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownLimit)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+	})
+	return nil
+}
+
+func (c *controlPlane) announce(ctx context.Context, out io.Writer) error {
+	code, err := c.accounts.NewSetupCode(ctx)
+	if err != nil {
+		return err
+	}
+	if code != "" {
+		fmt.Fprintf(out, "To become the operator, open %s/admin#setup=%s\n", c.sockets.ownURL(), code)
+	}
+	c.sockets.announce(out)
+	return nil
 }

@@ -2,10 +2,12 @@ package db
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/pressly/goose/v3"
 )
@@ -18,7 +20,10 @@ const migrationLock int64 = 0x74696c6563617374
 
 // Migrate brings the schema up to date, and refuses one that a newer tilecast wrote.
 // Several replicas may call it at once.
-func (d *DB) Migrate(ctx context.Context) error {
+func (d *DB) Migrate(ctx context.Context) error { return d.MigrateTo(ctx, NewestSchema()) }
+
+// MigrateTo is Migrate up to an earlier version, such as that of a backup.
+func (d *DB) MigrateTo(ctx context.Context, version int64) error {
 	migrations, err := d.migrations()
 	if err != nil {
 		return err
@@ -29,17 +34,51 @@ func (d *DB) Migrate(ctx context.Context) error {
 	}
 	defer unlock()
 
-	current, known, err := migrations.GetVersions(ctx)
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", d, err)
+	if _, err := d.Schema(ctx, d); err != nil {
+		return err
 	}
-	if current > known {
-		return fmt.Errorf("%s was written by a newer tilecast (schema %d, and this one knows up to %d): upgrade tilecast", d, current, known)
-	}
-	if _, err := migrations.Up(ctx); err != nil {
+	if _, err := migrations.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("cannot migrate %s: %w", d, err)
 	}
 	return nil
+}
+
+// NewestSchema is the version of the last migration.
+func NewestSchema() int64 {
+	files, _ := embedded.ReadDir("migrations")
+	version, _ := goose.NumericComponent(files[len(files)-1].Name())
+	return version
+}
+
+// Schema returns the version of the schema, which is 0 in a blank database, and refuses a newer one.
+func (d *DB) Schema(ctx context.Context, q Querier) (version int64, err error) {
+	tables, err := d.allTables(ctx, q)
+	if slices.Contains(tables, goose.DefaultTablename) {
+		err = q.QueryRowContext(ctx, `SELECT coalesce(max(version_id), 0) FROM `+goose.DefaultTablename).Scan(&version)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("cannot read %s: %w", d, err)
+	}
+	if known := NewestSchema(); version > known {
+		return 0, fmt.Errorf("%s was written by a newer tilecast (schema %d, and this one knows up to %d): upgrade tilecast", d, version, known)
+	}
+	return version, nil
+}
+
+// Tables lists the tables that hold data, in the order of their creation. Where migrations
+// made them, each comes after those that it refers to.
+func (d *DB) Tables(ctx context.Context, q Querier) ([]string, error) {
+	tables, err := d.allTables(ctx, q)
+	return slices.DeleteFunc(tables, func(name string) bool { return name == goose.DefaultTablename }), err
+}
+
+func (d *DB) allTables(ctx context.Context, q Querier) ([]string, error) {
+	query := `SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY rowid`
+	if d.Engine == PostgreSQL {
+		query = `SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+			WHERE relkind = 'r' AND nspname = current_schema() ORDER BY pg_class.oid`
+	}
+	return Collect(ctx, q, func(rows *sql.Rows, name *string) error { return rows.Scan(name) }, query)
 }
 
 func (d *DB) migrations() (*goose.Provider, error) {

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/account"
+)
+
+const (
+	choresEvery = 20 * time.Minute
+	// guestPlaceLife keeps passers-by from filling the database with snapshots. Their save files stay.
+	guestPlaceLife = 30 * 24 * time.Hour
+	// shortToken is the length below which a fixed token could be guessed.
+	shortToken = 16
+)
+
+func (c *controlPlane) startSaves(context.Context) (err error) {
+	c.saves, err = saves.New(saves.Config{DB: c.db, Catalog: c.catalog, EndGame: c.endVisit, Log: c.log})
+	return err
+}
+
+func (c *controlPlane) startAccounts(context.Context) error {
+	for flag, token := range map[string]string{"--admin-token": c.AdminToken, "--node-token": c.NodeToken} {
+		if token != "" && len(token) < shortToken {
+			c.log.Warn("a token is short enough to be guessed", "flag", flag)
+		}
+	}
+	c.accounts = account.New(account.Config{
+		DB:             c.db,
+		Guests:         c.guests,
+		Signup:         c.Signup == "open",
+		TrustedProxies: c.trustedProxies(),
+		AdminToken:     c.AdminToken,
+		NodeTokens:     []string{c.NodeToken, c.ownNodeToken},
+		EndGame:        func(_ context.Context, player string) { c.signaling.Release(player) },
+		Erase:          c.saves.DeletePlayer,
+		Log:            c.log,
+	})
+	return nil
+}
+
+func (c *controlPlane) startSignaling(context.Context) (err error) {
+	c.signaling, err = signaling.New(signaling.Config{
+		Identify: func(w http.ResponseWriter, r *http.Request) (visitor signaling.Visitor, err error) {
+			visitor.Player, visitor.Address, err = c.accounts.Identify(w, r)
+			return visitor, err
+		},
+		Package:         c.catalog.Package,
+		SeatsPerAddress: int(c.SeatsPerAddress),
+		Log:             c.log,
+	})
+	if err == nil {
+		c.onStop(c.signaling.Close)
+	}
+	return err
+}
+
+// endVisit frees a player's seat if they are in that game.
+func (c *controlPlane) endVisit(_ context.Context, player, game string) {
+	for _, agent := range c.signaling.Agents() {
+		for _, seat := range agent.Seats {
+			if seat.Status.GetPlayer() == player && seat.Status.GetGame() == game {
+				c.signaling.Release(player)
+			}
+		}
+	}
+}
+
+// doChores clears away what has expired.
+func (c *controlPlane) doChores(ctx context.Context) {
+	isGuest := func(ctx context.Context, player string) (bool, error) {
+		name, err := c.accounts.Name(ctx, player)
+		return name == "", err
+	}
+	for ctx.Err() == nil {
+		_, err := c.saves.PrunePlaces(ctx, time.Now().Add(-guestPlaceLife), isGuest)
+		if err = errors.Join(err, c.accounts.Prune(ctx)); err != nil && ctx.Err() == nil {
+			c.log.Warn("cannot clear away what has expired", "error", err)
+		}
+		select {
+		case <-time.After(choresEvery):
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,127 @@
+// Package backup puts a whole installation in one archive, and back, on either database engine.
+//
+// The archive is a zip: tilecast-backup.json, which is the Manifest; tables/NAME.jsonl, with
+// a JSON array for each row; and packages/DIGEST.
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db"
+)
+
+const (
+	format       = 1
+	manifestName = "tilecast-backup.json"
+)
+
+// Store is a package store. A file's name there is the SHA-256 digest of its content.
+type Store interface {
+	Get(ctx context.Context, digest string) ([]byte, error)
+	Put(ctx context.Context, data []byte) (digest string, err error)
+	Delete(ctx context.Context, digest string) error
+	List(ctx context.Context) ([]string, error)
+}
+
+// Manifest says what an archive holds.
+type Manifest struct {
+	Format   int       `json:"format"`
+	Schema   int64     `json:"schema"`
+	Created  time.Time `json:"created_at"`
+	Tables   []Table   `json:"tables"`
+	Packages []string  `json:"packages"`
+}
+
+// Rows is the number of rows in all tables.
+func (m Manifest) Rows() (rows int) {
+	for _, table := range m.Tables {
+		rows += table.Rows
+	}
+	return rows
+}
+
+// Source is an installation, which may be running.
+type Source struct {
+	DB    *db.DB
+	Store Store
+	// Packages lists the digests that the database refers to.
+	Packages func(context.Context, db.Querier) ([]string, error)
+}
+
+// Write archives the database as it is at one moment, with the packages that it then needs.
+// If one of those is deleted before it is read, Write fails with the store's error.
+func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) {
+	archive := zip.NewWriter(out)
+	manifest := Manifest{Format: format, Created: time.Now().UTC().Truncate(time.Second)}
+	err := source.DB.View(ctx, func(tx *sql.Tx) (err error) {
+		if manifest.Schema, err = source.DB.Schema(ctx, tx); err != nil {
+			return err
+		}
+		if manifest.Schema == 0 {
+			return fmt.Errorf("%s holds no installation", source.DB)
+		}
+		if manifest.Packages, err = source.Packages(ctx, tx); err != nil {
+			return err
+		}
+		manifest.Tables, err = writeTables(ctx, archive, source.DB, tx)
+		return err
+	})
+	if err != nil {
+		return Manifest{}, err
+	}
+	for _, digest := range manifest.Packages {
+		if err := writePackage(ctx, archive, source.Store, digest); err != nil {
+			return Manifest{}, err
+		}
+	}
+	entry, err := create(archive, manifestName, zip.Deflate)
+	if err != nil {
+		return Manifest{}, err
+	}
+	return manifest, errors.Join(json.NewEncoder(entry).Encode(manifest), archive.Close())
+}
+
+func writeTables(ctx context.Context, archive *zip.Writer, d *db.DB, tx *sql.Tx) ([]Table, error) {
+	names, err := d.Tables(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]Table, len(names))
+	for i, name := range names {
+		entry, err := create(archive, tablePath(name), zip.Deflate)
+		if err != nil {
+			return nil, err
+		}
+		if tables[i], err = dumpTable(ctx, entry, tx, name); err != nil {
+			return nil, fmt.Errorf("the table %s: %w", name, err)
+		}
+	}
+	return tables, nil
+}
+
+func writePackage(ctx context.Context, archive *zip.Writer, store Store, digest string) error {
+	data, err := store.Get(ctx, digest)
+	if err != nil {
+		return err
+	}
+	// Games are compressed already.
+	entry, err := create(archive, packagePath(digest), zip.Store)
+	if err == nil {
+		_, err = entry.Write(data)
+	}
+	return err
+}
+
+func create(archive *zip.Writer, name string, method uint16) (io.Writer, error) {
+	return archive.CreateHeader(&zip.FileHeader{Name: name, Method: method, Modified: time.Now()})
+}
+
+func tablePath(name string) string     { return "tables/" + name + ".jsonl" }
+func packagePath(digest string) string { return "packages/" + digest }

@@ -1,0 +1,199 @@
+package backup_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/backup"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+)
+
+// firstFormat is a backup as the first release wrote it, with awkward values. It must restore for ever.
+var firstFormat = map[string]string{
+	"tilecast-backup.json": `{"format":1,"schema":3,"created_at":"2026-01-01T00:00:00Z","packages":["` + gameDigest + `"],"tables":[
+		{"name":"game_covers","rows":2,"columns":[{"name":"game","type":"text"},{"name":"digest","type":"text"},{"name":"image","type":"bytes"}]},
+		{"name":"games","rows":1,"columns":[{"name":"id","type":"text"},{"name":"bundled","type":"boolean"},{"name":"published","type":"boolean"},
+			{"name":"version","type":"integer"},{"name":"position","type":"integer"},{"name":"title","type":"text"},{"name":"vendor","type":"text"},
+			{"name":"description","type":"text"},{"name":"tags","type":"text"},{"name":"cover","type":"text"},{"name":"imported","type":"text"},
+			{"name":"sort_key","type":"bytes"},{"name":"search","type":"text"},{"name":"tag_keys","type":"text"},
+			{"name":"created_at","type":"integer"},{"name":"updated_at","type":"integer"}]},
+		{"name":"accounts","rows":1,"columns":[{"name":"id","type":"text"},{"name":"role","type":"text"},{"name":"name","type":"text"},
+			{"name":"name_key","type":"text"},{"name":"password","type":"text"},{"name":"disabled","type":"boolean"},
+			{"name":"throwaway","type":"boolean"},{"name":"created_at","type":"integer"},{"name":"seen_at","type":"integer"}]}]}`,
+	"tables/game_covers.jsonl": `["g","empty",""]` + "\n" + `["g","binary","AP8K"]` + "\n",
+	"tables/games.jsonl":       `["g",false,true,1,-9223372036854775807,"仙剑\n'\"","2011-01-31","007","","","","AA==","","",9223372036854775807,0]` + "\n",
+	"tables/accounts.jsonl":    `["a","guest","",null,"",true,false,1,2]` + "\n",
+	"packages/" + gameDigest:   "a game",
+}
+
+var gameDigest = blob.Digest([]byte("a game"))
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func zipped(t *testing.T, files map[string]string) []byte {
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	for name, content := range files {
+		entry, err := writer.CreateHeader(&zip.FileHeader{Name: name})
+		check(t, err)
+		_, err = io.WriteString(entry, content)
+		check(t, err)
+	}
+	check(t, writer.Close())
+	return archive.Bytes()
+}
+
+type installation struct {
+	t     *testing.T
+	db    *db.DB
+	store *blob.Store
+}
+
+func blank(t *testing.T, url string) installation {
+	d, err := db.Connect(t.Context(), url)
+	check(t, err)
+	t.Cleanup(func() { _ = d.Close() })
+	store, err := blob.Open(t.TempDir())
+	check(t, err)
+	return installation{t, d, store}
+}
+
+func (i installation) restore(data []byte) error {
+	path := filepath.Join(i.t.TempDir(), "backup.zip")
+	check(i.t, os.WriteFile(path, data, 0o600))
+	archive, err := backup.Open(path)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	return archive.Restore(i.t.Context(), i.db, i.store)
+}
+
+// backUp calls meanwhile once the backup has begun to read.
+func (i installation) backUp(meanwhile func()) []byte {
+	var archive bytes.Buffer
+	_, err := backup.Write(i.t.Context(), &archive, backup.Source{
+		DB: i.db, Store: i.store,
+		Packages: func(ctx context.Context, _ db.Querier) ([]string, error) { meanwhile(); return i.store.List(ctx) },
+	})
+	check(i.t, err)
+	return archive.Bytes()
+}
+
+func (i installation) packages() []string {
+	digests, err := i.store.List(i.t.Context())
+	check(i.t, err)
+	return digests
+}
+
+func wantFirstFormat(t *testing.T, data []byte) {
+	t.Helper()
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	check(t, err)
+	lines := func(text string) []string { return slices.Sorted(strings.Lines(text)) }
+	for name, want := range firstFormat {
+		got, err := fs.ReadFile(archive, name)
+		if name != "tilecast-backup.json" && (err != nil || !slices.Equal(lines(string(got)), lines(want))) {
+			t.Errorf("%s holds %q, %v; want %q", name, got, err, want)
+		}
+	}
+}
+
+func TestEveryValueSurvivesAMoveBetweenEngines(t *testing.T) {
+	data := zipped(t, firstFormat)
+	for _, url := range []string{dbtest.SQLiteURL(t), dbtest.PostgresURL(t), dbtest.SQLiteURL(t)} {
+		target := blank(t, url)
+		check(t, target.restore(data))
+		data = target.backUp(func() {})
+		wantFirstFormat(t, data)
+		check(t, target.db.Migrate(t.Context()))
+	}
+}
+
+func TestBackupShowsOneMoment(t *testing.T) {
+	dbtest.EachURL(t, func(t *testing.T, url string) {
+		source := blank(t, url)
+		check(t, source.restore(zipped(t, firstFormat)))
+		wantFirstFormat(t, source.backUp(func() {
+			_, err := source.db.ExecContext(t.Context(), `DELETE FROM games`)
+			check(t, err)
+		}))
+	})
+}
+
+func TestFailedRestoreLeavesAnEmptyTarget(t *testing.T) {
+	whole := zipped(t, firstFormat)
+	with := func(name, old, replacement string) []byte {
+		files := maps.Clone(firstFormat)
+		files[name] = strings.Replace(files[name], old, replacement, 1)
+		return zipped(t, files)
+	}
+	const manifest, covers = "tilecast-backup.json", "tables/game_covers.jsonl"
+	dbtest.EachURL(t, func(t *testing.T, url string) {
+		target := blank(t, url)
+		for _, test := range []struct {
+			data []byte
+			want string
+		}{
+			{nil, "not a tilecast backup"},
+			{whole[:len(whole)/2], "cut short"},
+			{zipped(t, map[string]string{"game.mrp": ""}), "not a tilecast backup"},
+			{with(manifest, `"format":1`, `"format":2`), "newer tilecast"},
+			{with(manifest, `"schema":3`, `"schema":9999`), "newer tilecast"},
+			{with(manifest, `"name":"image"`, `"name":"no\"such"`), "game_covers"},
+			{with("packages/"+gameDigest, "game", "gamy"), "damaged at the package"},
+			{with(covers, `["g","empty",""]`, ``), "damaged at row 2 of 2"},
+			{with(covers, `,"AP8K"`, ``), "2 values"},
+			{with(covers, `"g","binary"`, `"orphan","binary"`), "game_covers"},
+			{bytes.Replace(whole, []byte("AP8K"), []byte("AP8L"), 1), "checksum"},
+		} {
+			if err := target.restore(test.data); err == nil || !strings.Contains(err.Error(), test.want) {
+				t.Errorf("got %v, want an error with %q", err, test.want)
+			}
+			if left := target.packages(); len(left) > 0 {
+				t.Errorf("%q left the packages %v", test.want, left)
+			}
+		}
+		// This would refuse any row that they had left.
+		check(t, target.restore(whole))
+	})
+}
+
+func TestRestoreOverwritesNothing(t *testing.T) {
+	whole := zipped(t, firstFormat)
+	dbtest.EachURL(t, func(t *testing.T, url string) {
+		target := blank(t, url)
+		other, err := target.store.Put(t.Context(), []byte("another installation's game"))
+		check(t, err)
+		if err := target.restore(whole); !errors.Is(err, backup.ErrNotEmpty) {
+			t.Errorf("a store in use gave %v", err)
+		}
+		check(t, target.store.Delete(t.Context(), other))
+
+		// The backup's own packages may be there, as when only the database moves.
+		_, err = target.store.Put(t.Context(), []byte("a game"))
+		check(t, err)
+		check(t, target.restore(whole))
+		if err := target.restore(whole); !errors.Is(err, backup.ErrNotEmpty) {
+			t.Errorf("a database in use gave %v", err)
+		}
+		wantFirstFormat(t, target.backUp(func() {}))
+	})
+}

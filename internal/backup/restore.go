@@ -1,0 +1,181 @@
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/tilecast/tilecast/internal/db"
+)
+
+const (
+	maxManifestBytes = 64 << 20
+	maxPackageBytes  = 128 << 20
+)
+
+// ErrNotEmpty is wrapped by the error for a target that holds something.
+var ErrNotEmpty = errors.New("is not empty")
+
+var errDamaged = errors.New("the backup is damaged")
+
+// Archive is an open backup.
+type Archive struct {
+	Manifest
+	files *zip.ReadCloser
+}
+
+// Open reads a backup's manifest, and refuses one that a newer tilecast wrote.
+func Open(path string) (*Archive, error) {
+	files, err := zip.OpenReader(path)
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a tilecast backup, or is cut short", path)
+	}
+	a := &Archive{files: files}
+	manifest, err := a.read(manifestName, maxManifestBytes)
+	if err == nil {
+		err = json.Unmarshal(manifest, &a.Manifest)
+	}
+	switch {
+	case a.Format > format || a.Schema > db.NewestSchema():
+		err = fmt.Errorf("%s was written by a newer tilecast: upgrade tilecast", path)
+	case err != nil || a.Format < 1 || a.Schema < 1:
+		err = fmt.Errorf("%s is not a tilecast backup, or is damaged", path)
+	}
+	if err != nil {
+		_ = a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+// Close closes the file.
+func (a *Archive) Close() error { return a.files.Close() }
+
+func (a *Archive) read(name string, limit int64) ([]byte, error) {
+	file, err := a.files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// Restore fills a database that has no rows, and a store that has no other packages than the archive's.
+// The rows come last, in one transaction. If it fails, or is killed, it can be run again on the same target.
+func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error) {
+	if err := a.checkDatabase(ctx, d); err != nil {
+		return err
+	}
+	had, err := a.checkStore(ctx, store)
+	if err != nil {
+		return err
+	}
+	var added []string
+	defer func() {
+		for i := 0; err != nil && i < len(added); i++ {
+			if store.Delete(context.WithoutCancel(ctx), added[i]) != nil {
+				break // What is left harms no second try.
+			}
+		}
+	}()
+	for _, digest := range a.Packages {
+		if err := a.restorePackage(ctx, store, digest); err != nil {
+			return err
+		}
+		if !had[digest] {
+			added = append(added, digest)
+		}
+	}
+	// The rows fit the schema of their day. The server's next start migrates them further.
+	if err := d.MigrateTo(ctx, a.Schema); err != nil {
+		return err
+	}
+	return d.Tx(ctx, func(tx *sql.Tx) error { return a.restoreTables(ctx, d, tx) })
+}
+
+func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
+	schema, err := d.Schema(ctx, d)
+	if err != nil {
+		return err
+	}
+	tables, err := d.Tables(ctx, d)
+	if err != nil {
+		return err
+	}
+	notEmpty := fmt.Errorf("%s %w", d, ErrNotEmpty)
+	if schema > a.Schema {
+		return notEmpty
+	}
+	for _, table := range tables {
+		var hasRows bool
+		if err := d.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+quote(table)+`)`).Scan(&hasRows); err != nil {
+			return err
+		}
+		if hasRows {
+			return notEmpty
+		}
+	}
+	return nil
+}
+
+// checkStore returns the archive's packages that the store has already, as it does when only the database moves.
+func (a *Archive) checkStore(ctx context.Context, store Store) (map[string]bool, error) {
+	stored, err := store.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	had := map[string]bool{}
+	for _, digest := range a.Packages {
+		had[digest] = false
+	}
+	for _, digest := range stored {
+		if _, archived := had[digest]; !archived {
+			return nil, fmt.Errorf("the package store %w", ErrNotEmpty)
+		}
+		had[digest] = true
+	}
+	return had, nil
+}
+
+func (a *Archive) restorePackage(ctx context.Context, store Store, digest string) error {
+	data, err := a.read(packagePath(digest), maxPackageBytes)
+	if err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != digest {
+		return fmt.Errorf("%w at the package %s", errDamaged, digest)
+	}
+	_, err = store.Put(ctx, data)
+	return err
+}
+
+// restoreTables goes by the target's order of tables: the source may have come out of pg_restore, in any order.
+func (a *Archive) restoreTables(ctx context.Context, d *db.DB, tx *sql.Tx) error {
+	order, err := d.Tables(ctx, tx)
+	if err != nil {
+		return err
+	}
+	tables := slices.SortedFunc(slices.Values(a.Tables), func(x, y Table) int { return slices.Index(order, x.Name) - slices.Index(order, y.Name) })
+	for _, table := range tables {
+		if err := a.restoreTable(ctx, tx, table); err != nil {
+			return fmt.Errorf("the table %s: %w", table.Name, err)
+		}
+	}
+	return nil
+}
+
+func (a *Archive) restoreTable(ctx context.Context, tx *sql.Tx, table Table) error {
+	file, err := a.files.Open(tablePath(table.Name))
+	if err != nil {
+		return fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	defer file.Close()
+	return loadTable(ctx, file, tx, table)
+}
