@@ -18,7 +18,8 @@ const (
 	returnTrap = 0x20FFC
 	codeFrom   = 0x21000
 
-	stackTop = 0x70000
+	heapBackup = 0x22000 // heap.BackupSize
+	stackTop   = 0x70000
 	// screenBuffer has room to spare on both sides, because games draw past its edges.
 	screenBuffer = 0x80000
 	heapBase     = 0x100000

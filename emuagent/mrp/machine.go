@@ -77,7 +77,7 @@ func (r *Runtime) newMachine(game emu.Game, s settings, saves emu.Files, emit fu
 		digest:  digestOf(game.Package),
 	}
 	m.cpu = arm.CPU{Memory: m.memory.Bytes, WritableFrom: guest.WritableFrom, CodeFrom: codeFrom}
-	m.heap = heap.Heap{Memory: &m.memory, Variables: varHeap}
+	m.heap = heap.Heap{Memory: &m.memory, Variables: varHeap, Backup: heapBackup}
 	return m
 }
 

@@ -3,6 +3,9 @@
 // All of its state is in guest memory, because games read and change it. Blocks in use have no
 // header. Free blocks form a list in address order, and each starts with two words: the offset of
 // the next from the heap's base, and its own length. An offset of the heap's length ends the list.
+//
+// Those two words lie right behind a block in use, where a game that overruns the block hits them.
+// On a phone that did harm or not by the luck of the layout. Here a backup mends them.
 package heap
 
 import "github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
@@ -22,11 +25,20 @@ const (
 
 const granule = 8
 
+// The backup is a hash table of the free blocks as the host last wrote them: offset, next and
+// length. It ends with what FreeBytes then was. A collision only loses a chance to mend.
+const (
+	backupBits      = 12
+	backupEntrySize = 12
+	backupFreeBytes = backupEntrySize << backupBits
+	BackupSize      = backupFreeBytes + 4
+)
+
 // Heap manages a range of guest memory.
 type Heap struct {
 	Memory *guest.Memory
-	// Variables is the address of VariablesSize bytes.
-	Variables uint32
+	// Variables and Backup are the addresses of VariablesSize and BackupSize bytes.
+	Variables, Backup uint32
 	// Visited counts the free blocks looked at, so that the caller can charge for the work.
 	Visited int
 }
@@ -34,7 +46,8 @@ type Heap struct {
 // Reset makes the range one free block.
 func (h *Heap) Reset(base, length uint32) {
 	h.Memory.SetWords(h.Variables, base, length, base+length, length, length, 0, 0, 0)
-	h.Memory.SetWords(base, length, length)
+	h.noticeEdits()
+	h.setBlock(0, length, length)
 }
 
 // Get reads one of the allocator's variables.
@@ -45,72 +58,113 @@ func (h *Heap) set(variable, value uint32) { h.Memory.SetWords(h.Variables+varia
 // roundUp gives 0 for a size so large that it wraps around.
 func roundUp(size uint32) uint32 { return (size + granule - 1) &^ (granule - 1) }
 
+func (h *Heap) backupOf(offset uint32) uint32 {
+	return h.Backup + offset*0x9E3779B1>>(32-backupBits)*backupEntrySize
+}
+
+// head stands for the list's head in place of an offset.
+const head = ^uint32(0)
+
+// block reads a free block, and mends it if need be.
+func (h *Heap) block(offset uint32) (next, length uint32) {
+	h.Visited++
+	mem, address, backup := h.Memory, h.Get(Base)+offset, h.backupOf(offset)
+	next, length = mem.Word(address), mem.Word(address+4)
+	if mem.Word(backup) != offset {
+		return next, length
+	}
+	if goodNext, goodLength := mem.Word(backup+4), mem.Word(backup+8); goodLength != 0 && (next != goodNext || length != goodLength) {
+		next, length = goodNext, goodLength
+		mem.SetWords(address, next, length)
+	}
+	return next, length
+}
+
+func (h *Heap) setBlock(offset, next, length uint32) {
+	if offset == head {
+		h.set(Head, next)
+		return
+	}
+	h.Memory.SetWords(h.Get(Base)+offset, next, length)
+	h.Memory.SetWords(h.backupOf(offset), offset, next, length)
+}
+
+func (h *Heap) setFreeBytes(free uint32) {
+	h.set(FreeBytes, free)
+	h.Memory.SetWords(h.Backup+backupFreeBytes, free)
+}
+
+// noticeEdits drops the backup if the game has changed the count of free bytes,
+// since it then manages the list on purpose.
+func (h *Heap) noticeEdits() {
+	if free := h.Get(FreeBytes); free != h.Memory.Word(h.Backup+backupFreeBytes) {
+		clear(h.Memory.Writable(h.Backup, BackupSize))
+		h.Visited += BackupSize / 256
+		h.setFreeBytes(free)
+	}
+}
+
 // Alloc returns the front of the first block that fits, not cleared, or 0.
 func (h *Heap) Alloc(size uint32) uint32 {
 	size = roundUp(size)
 	if size == 0 {
 		return 0
 	}
-	mem, base, end := h.Memory, h.Get(Base), h.Get(Length)
-	link := h.Variables + Head
-	for offset := mem.Word(link); offset < end; {
-		h.Visited++
-		block := base + offset
-		next, length := mem.Word(block), mem.Word(block+4)
+	h.noticeEdits()
+	before, beforeLength, end := head, uint32(0), h.Get(Length)
+	for offset := h.Get(Head); offset < end; {
+		next, length := h.block(offset)
 		if length >= size && size <= end-offset {
 			if length-size >= granule {
-				mem.SetWords(block+size, next, length-size)
+				h.setBlock(offset+size, next, length-size)
 				next = offset + size
 			}
-			mem.SetWords(link, next)
-			free := h.Get(FreeBytes) - size
-			h.set(FreeBytes, free)
-			h.set(LeastFree, min(free, h.Get(LeastFree)))
+			h.setBlock(before, next, beforeLength)
+			h.setFreeBytes(h.Get(FreeBytes) - size)
+			h.set(LeastFree, min(h.Get(FreeBytes), h.Get(LeastFree)))
 			h.set(Top, max(offset+size, h.Get(Top)))
-			return block
+			return h.Get(Base) + offset
 		}
 		if next <= offset {
-			break // The game has damaged the list.
+			break // The list is damaged beyond mending.
 		}
-		link, offset = block, next
+		before, beforeLength, offset = offset, length, next
 	}
 	return 0
 }
 
 // Free returns a block. It ignores one that is outside the heap or overlaps a free one.
 func (h *Heap) Free(address, size uint32) {
-	mem, base, end := h.Memory, h.Get(Base), h.Get(Length)
+	base, end := h.Get(Base), h.Get(Length)
 	size = roundUp(size)
 	offset := address - base
 	if size == 0 || address < base || offset >= end || size > end-offset {
 		return
 	}
+	h.noticeEdits()
 
-	head := h.Variables + Head
-	before, after := head, mem.Word(head)
+	before, beforeLength, after := head, uint32(0), h.Get(Head)
 	for after < offset {
-		h.Visited++
-		next := mem.Word(base + after)
+		next, length := h.block(after)
 		if next <= after {
-			return // The game has damaged the list.
+			return // The list is damaged beyond mending.
 		}
-		before, after = base+after, next
+		before, beforeLength, after = after, length, next
 	}
-	beforeLength := mem.Word(before + 4)
-	if offset+size > after || before != head && beforeLength > address-before {
+	if offset+size > after || beforeLength > offset-before {
 		return
 	}
 
 	length := size
 	if after == offset+size && after < end {
-		length += mem.Word(base + after + 4)
-		after = mem.Word(base + after)
+		next, afterLength := h.block(after)
+		after, length = next, length+afterLength
 	}
-	if before != head && before+beforeLength == address {
-		mem.SetWords(before, after, beforeLength+length)
+	if before != head && before+beforeLength == offset {
+		h.setBlock(before, after, beforeLength+length)
 	} else {
-		mem.SetWords(before, offset)
-		mem.SetWords(address, after, length)
+		h.setBlock(before, offset, beforeLength)
+		h.setBlock(offset, after, length)
 	}
-	h.set(FreeBytes, h.Get(FreeBytes)+size)
+	h.setFreeBytes(h.Get(FreeBytes) + size)
 }

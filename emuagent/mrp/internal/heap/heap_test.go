@@ -10,10 +10,10 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 )
 
-const base, length = guest.WritableFrom + 0x100, 0x4000
+const base, length = guest.WritableFrom + 0x10000, 0x4000
 
 func newHeap() *Heap {
-	h := &Heap{Memory: &guest.Memory{Bytes: make([]byte, base+length)}, Variables: guest.WritableFrom}
+	h := &Heap{Memory: &guest.Memory{Bytes: make([]byte, base+length)}, Variables: guest.WritableFrom, Backup: guest.WritableFrom + VariablesSize}
 	h.Reset(base, length)
 	return h
 }
@@ -75,6 +75,30 @@ func TestRefusesSenselessRequests(t *testing.T) {
 	}
 }
 
+func TestMendsWhatAnOverrunDestroys(t *testing.T) {
+	for _, overrun := range [][]byte{{0x40}, make([]byte, 40), bytes.Repeat([]byte{0xFF}, 8)} {
+		h := newHeap()
+		block := h.Alloc(8)
+		h.Memory.Write(block+8, overrun)
+		second := h.Alloc(8)
+		h.Memory.Write(second+8, overrun)
+		h.Free(second, 8)
+		h.Free(block, 8)
+		if second != block+8 || h.Alloc(length) != base {
+			t.Errorf("an overrun of %x lost memory", overrun)
+		}
+	}
+}
+
+func TestFollowsAGameThatEditsTheList(t *testing.T) {
+	h := newHeap()
+	h.Memory.SetWords(base+4, 64) // It takes all but the start for itself.
+	h.set(FreeBytes, 64)
+	if h.Alloc(72) != 0 || h.Alloc(64) != base {
+		t.Error("the edit was undone")
+	}
+}
+
 func TestWalksOfADamagedListEnd(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 200 {
@@ -82,6 +106,7 @@ func TestWalksOfADamagedListEnd(t *testing.T) {
 		for offset := uint32(0); offset < length; offset += 8 {
 			h.Memory.SetWords(base+offset, random.Uint32N(length)&^7, random.Uint32N(64))
 		}
+		h.set(FreeBytes, 1)
 		h.Alloc(100)
 		h.Free(base+length-8, 8)
 		if h.Visited > 2*length/granule {
