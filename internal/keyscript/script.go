@@ -2,10 +2,10 @@
 package keyscript
 
 import (
-	"encoding/binary"
 	"fmt"
 	"hash/maphash"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -68,7 +68,6 @@ type Player struct {
 
 	seen     map[uint64]struct{}
 	hashSeed maphash.Seed
-	scratch  []byte
 }
 
 // Start returns a player at the script's beginning.
@@ -107,10 +106,20 @@ func (p *Player) Take() *playpb.Input {
 
 // See shows the player a picture. Random keys react to a game that shows nothing new.
 func (p *Player) See(picture tile.Picture) {
-	// Appending slices of fixed-size numbers cannot fail.
-	p.scratch, _ = binary.Append(p.scratch[:0], binary.LittleEndian, picture.RGB565)
-	p.scratch, _ = binary.Append(p.scratch, binary.LittleEndian, picture.XRGB)
-	p.seen[maphash.Bytes(p.hashSeed, p.scratch)] = struct{}{}
+	var hash maphash.Hash
+	hash.SetSeed(p.hashSeed)
+	hashPixels(&hash, picture.RGB565)
+	hashPixels(&hash, picture.XRGB)
+	p.seen[hash.Sum64()] = struct{}{}
+}
+
+// hashPixels goes by arrays, which are hashed as plain memory, many times faster than pixel by pixel.
+func hashPixels[Pixel uint16 | uint32](hash *maphash.Hash, pixels []Pixel) {
+	var run [512]Pixel
+	for part := range slices.Chunk(pixels, len(run)) {
+		copy(run[:], part)
+		maphash.WriteComparable(hash, run)
+	}
 }
 
 // DistinctPictures is how many different pictures the player has seen.
