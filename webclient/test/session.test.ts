@@ -74,7 +74,7 @@ test("a full server is asked again until it has a seat", async (t) => {
 for (const [error, state] of [
   [new ApiError("unknown_game", ""), "unknownGame"],
   [new ApiError("replaced", ""), "takenOver"],
-  [new ApiError("unavailable", ""), "unreachable"],
+  [new ApiError("unavailable", ""), "refused"],
   [new TypeError("offline"), "unreachable"],
 ] as const) {
   test(`a first dial that fails with ${error instanceof ApiError ? error.code : error} is ${state}`, async (t) => {

@@ -68,7 +68,12 @@ export class Keypad {
 
   private dialPad(): HTMLElement {
     const buttons = DIAL_KEYS.map(({ key, label, letters }) =>
-      this.button(key, label, label === "*" ? icon("star") : label, el("small", {}, letters)),
+      this.button(
+        key,
+        label,
+        label === "*" ? icon("star") : label,
+        letters && el("small", { "data-letters": letters }),
+      ),
     );
     const group = el("div", { class: "dial" }, ...buttons);
     // Many games steer by 2, 4, 6 and 8, so a thumb may slide here too.

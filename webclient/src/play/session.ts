@@ -23,6 +23,7 @@ export type State =
   | "reconnecting"
   | "full"
   | "unreachable"
+  | "refused"
   | "unknownGame"
   | "ended"
   | "crashed"
@@ -32,7 +33,7 @@ export type State =
   | "shutdown"
   | "outdated";
 
-const STATE_AFTER: Partial<Record<EndReason, State>> = {
+const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
   [EndReason.END_REASON_FAULT]: "crashed",
   [EndReason.END_REASON_TAKEN_OVER]: "takenOver",
   [EndReason.END_REASON_REFUSED]: "outdated",
@@ -40,6 +41,12 @@ const STATE_AFTER: Partial<Record<EndReason, State>> = {
   [EndReason.END_REASON_IDLE]: "idle",
   [EndReason.END_REASON_OPERATOR]: "endedByOperator",
 };
+
+const STATE_AFTER_REFUSAL = new Map<string, State>([
+  ["unknown_game", "unknownGame"],
+  ["replaced", "takenOver"],
+  ["bad_request", "outdated"],
+]);
 
 export interface SessionListener {
   state(state: State, detail?: string): void;
@@ -162,12 +169,11 @@ export class Session {
   }
 
   private dialFailed(error: unknown): void {
-    const code = error instanceof ApiError ? error.code : undefined;
-    if (code === "no_seat") this.retry("full");
-    else if (code === "unknown_game") this.stop("unknownGame");
-    else if (code === "replaced") this.stop("takenOver");
-    else if (code === "bad_request") this.stop("outdated");
-    else if (this.state === "connecting") this.stop("unreachable");
+    const refusal = error instanceof ApiError ? error : undefined;
+    const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
+    if (final) this.stop(final);
+    else if (refusal?.code === "no_seat") this.retry("full");
+    else if (this.state === "connecting") this.stop(refusal ? "refused" : "unreachable", refusal?.message);
     else this.retry("reconnecting");
   }
 
@@ -187,7 +193,7 @@ export class Session {
   private receive(down: Down): void {
     if (down.end) {
       if (this.afterQuit) this.afterQuit();
-      else this.stop((down.end.reason && STATE_AFTER[down.end.reason]) ?? "ended", down.end.detail);
+      else this.stop((down.end.reason && STATE_AFTER_END[down.end.reason]) ?? "ended", down.end.detail);
       return;
     }
     if (down.welcome) {

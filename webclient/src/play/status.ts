@@ -14,6 +14,7 @@ const LOOKS: Record<Exclude<State, "playing">, { sign: IconName | "spinner"; act
   reconnecting: { sign: "spinner" },
   full: { sign: "clock", action: "tryAgain" },
   unreachable: { sign: "offline", action: "tryAgain" },
+  refused: { sign: "warning", action: "tryAgain" },
   unknownGame: { sign: "search" },
   ended: { sign: "flag", action: "playAgain" },
   crashed: { sign: "warning", action: "playAgain" },

@@ -41,11 +41,16 @@ export class Dialog {
   }
 
   focus(): void {
-    (this.sheet.querySelector<HTMLElement>("[data-first]") ?? this.sheet).focus({ preventScroll: true });
+    const first = this.controls().find((control) => control.hasAttribute("data-first"));
+    (first ?? this.sheet).focus({ preventScroll: true });
   }
 
   close(): void {
     this.backdrop.remove();
+  }
+
+  private controls(): HTMLElement[] {
+    return [...this.sheet.querySelectorAll<HTMLElement>(FOCUSABLE)].filter((control) => control.offsetParent);
   }
 
   private keyDown(event: KeyboardEvent): void {
@@ -59,7 +64,7 @@ export class Dialog {
 
   private moveFocus(event: KeyboardEvent, step: number): void {
     event.preventDefault();
-    const controls = [...this.sheet.querySelectorAll<HTMLElement>(FOCUSABLE)];
+    const controls = this.controls();
     const index = controls.indexOf(event.target as HTMLElement) + step;
     controls[index < 0 ? controls.length - 1 : index % controls.length].focus();
   }

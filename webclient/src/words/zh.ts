@@ -36,6 +36,7 @@ export const zh: Words = {
     reconnecting: { title: "正在重新连接…", text: "游戏进度会为你保留几分钟。" },
     full: { title: "当前人数已满", text: "一有空位就会自动开始。" },
     unreachable: { title: "无法连接服务器", text: "请检查网络后重试。" },
+    refused: { title: "暂时无法开始游戏", text: "请稍后重试。" },
     unknownGame: { title: "找不到这个游戏", text: "游戏已下架，或链接有误。" },
     ended: { title: "游戏已结束", text: "感谢游玩。" },
     crashed: { title: "游戏崩溃了", text: "游戏运行出错，已停止。" },
