@@ -9,19 +9,18 @@ type controlCommand struct {
 }
 
 func (c *controlCommand) Run(ctx context.Context, con console) error {
-	games, err := c.runtime()
-	if err != nil {
-		return err
-	}
-	sockets, err := listen(ctx, c.Listen, false)
-	if err != nil {
-		return err
-	}
-	defer sockets.close()
-	control, err := startControl(ctx, sockets, controlConfig{controlFlags: c.controlFlags, guests: c.Guests, runtime: games, log: c.logger(con.err)})
+	control, err := c.start(ctx, con)
 	if err != nil {
 		return err
 	}
 	defer control.stop()
 	return control.run(ctx, con.out)
+}
+
+func (c *controlCommand) start(ctx context.Context, con console) (*controlPlane, error) {
+	games, err := c.runtime()
+	if err != nil {
+		return nil, err
+	}
+	return startControl(ctx, controlConfig{controlFlags: c.controlFlags, guests: c.Guests, runtime: games, log: c.logger(con.err)})
 }

@@ -46,7 +46,7 @@ func startServe(t *testing.T, flags ...string) *testServer {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		if err := all.Serve.serve(ctx, con, server.runtime); err != nil {
+		if err := all.Serve.serve(ctx, con, games, server.runtime); err != nil {
 			t.Errorf("serve: %v", err)
 		}
 	}()

@@ -33,25 +33,21 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
-	return c.serve(ctx, con, games)
+	return c.serve(ctx, con, games, games)
 }
 
 // serve is the control plane and one agent, joined over HTTP as they are in a fleet.
-func (c *serveCommand) serve(ctx context.Context, con console, games emu.Runtime) error {
-	sockets, err := listen(ctx, c.Listen, c.LAN)
-	if err != nil {
-		return err
-	}
-	defer sockets.close()
-	control, err := startControl(ctx, sockets, controlConfig{
-		controlFlags: c.controlFlags, guests: c.Guests, ownNodeToken: rand.Text(), runtime: games, log: c.logger(con.err),
+// It takes the runtime twice, so that a test can watch the seats and not the catalog's trials.
+func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSeats emu.Runtime) error {
+	control, err := startControl(ctx, controlConfig{
+		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, ownNodeToken: rand.Text(), runtime: forTrials, log: c.logger(con.err),
 	})
 	if err != nil {
 		return err
 	}
 	// This runs after the agent has stopped, so that it can still store its players' progress.
 	defer control.stop()
-	agent, err := c.newAgent(control)
+	agent, err := c.newAgent(control, forSeats)
 	if err != nil {
 		return fmt.Errorf("starting the agent: %w", err)
 	}
@@ -67,14 +63,14 @@ func (c *serveCommand) serve(ctx context.Context, con console, games emu.Runtime
 	return parts.Wait()
 }
 
-func (c *serveCommand) newAgent(control *controlPlane) (*emuagent.Agent, error) {
+func (c *serveCommand) newAgent(control *controlPlane, games emu.Runtime) (*emuagent.Agent, error) {
 	hostname, _ := os.Hostname()
 	return emuagent.New(emuagent.Config{
 		Server:    control.sockets.ownURL(),
 		NodeToken: control.ownNodeToken,
 		Name:      hostname,
 		Seats:     cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
-		Library:   newPackageLibrary(control.runtime, control.catalog.Fetch),
+		Library:   newPackageLibrary(games, control.catalog.Fetch),
 		Socket:    control.sockets.udp,
 		UnsentDir: filepath.Join(c.Data, "unsent"),
 		HoldFor:   c.Hold,

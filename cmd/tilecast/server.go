@@ -24,7 +24,7 @@ const shutdownLimit = 2 * time.Second
 // controlConfig is the flags, and what serve and control decide for themselves.
 type controlConfig struct {
 	controlFlags
-	guests bool
+	guests, lan bool
 	// ownNodeToken admits the agent in this process, if there is one.
 	ownNodeToken string
 	// runtime gives new games their verdicts and covers.
@@ -53,10 +53,11 @@ type controlPlane struct {
 }
 
 // startControl answers requests until stop. The caller goes on to run.
-func startControl(ctx context.Context, sockets *sockets, config controlConfig) (*controlPlane, error) {
-	c := &controlPlane{controlConfig: config, sockets: sockets, failed: make(chan error, 1)}
+func startControl(ctx context.Context, config controlConfig) (*controlPlane, error) {
+	c := &controlPlane{controlConfig: config, failed: make(chan error, 1)}
 	for _, step := range []func(context.Context) error{
 		c.checkGamesFolder,
+		c.openSockets,
 		c.openStorage,
 		c.startCatalog,
 		c.startSaves,
@@ -110,6 +111,13 @@ func (c *controlPlane) inBackground(work func(context.Context)) {
 		work(ctx)
 	}()
 	c.onStop(func() { cancel(); <-done })
+}
+
+func (c *controlPlane) openSockets(ctx context.Context) (err error) {
+	if c.sockets, err = listen(ctx, c.Listen, c.lan); err == nil {
+		c.onStop(c.sockets.close)
+	}
+	return err
 }
 
 func (c *controlPlane) openStorage(ctx context.Context) error {

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
+	from := []string{"--data", t.TempDir()}
+	url := startControlPlane(t, from...).sockets.ownURL()
+	player, admin, node := newCaller(t, url, ""), newCaller(t, url, fixedAdminToken), newCaller(t, url, fixedNodeToken)
+	game := callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package()))
+	id := player.enter("signup", "小明")
+	files := map[string][]byte{"存档": {0, 0xff}, "empty": {}}
+	node.must(http.MethodPut, progressPath(id, game.ID), &ctlpb.Progress{Lease: node.claim(id, game.ID).GetLease(), Files: files})
+
+	seen := func() [][]byte {
+		return [][]byte{
+			player.must(http.MethodGet, "/api/v1/me/saves/"+game.ID, nil),
+			player.must(http.MethodGet, "/api/v1/games", nil),
+			player.must(http.MethodGet, "/api/v1/games/"+game.ID+"/cover", nil),
+			admin.must(http.MethodGet, "/api/v1/admin/audit", nil),
+			node.must(http.MethodGet, "/api/v1/node/packages/"+game.Package, nil),
+		}
+	}
+	want, archive := seen(), filepath.Join(t.TempDir(), "备份 1.zip")
+	for _, to := range [][]string{{"--data", t.TempDir(), "--db", dbtest.PostgresURL(t), "--store", t.TempDir()}, {"--data", t.TempDir()}} {
+		written := tilecastJSON[archiveReport](t, append([]string{"backup", archive}, from...)...)
+		if restored := tilecastJSON[archiveReport](t, append([]string{"restore", archive}, to...)...); restored != written || written.Packages != 3 {
+			t.Errorf("wrote %+v, and restored %+v", written, restored)
+		}
+		url = startControlPlane(t, to...).sockets.ownURL()
+		player.server, admin.server, node.server, from = url, url, url, to
+		if got := seen(); !slices.EqualFunc(got, want, bytes.Equal) {
+			t.Errorf("after the move to %v: got\n%.300q, want\n%.300q", to, got, want)
+		}
+		player.enter("login", "小明")
+	}
+	if stored := node.claim(id, game.ID).GetFiles(); !maps.EqualFunc(stored, files, bytes.Equal) {
+		t.Errorf("the save became %q", stored)
+	}
+}
+
+func TestBackupAndRestoreRefuseAndLoseNothing(t *testing.T) {
+	running, folder := startControlPlane(t), t.TempDir()
+	archive, used, nowhere := filepath.Join(folder, "backup.zip"), t.TempDir(), filepath.Join(folder, "nowhere")
+	tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data)
+	tilecastJSON[archiveReport](t, "restore", archive, "--data", used)
+	earlier, err := os.ReadFile(archive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes := fileWith(t, "notes.txt", "Dear diary")
+	for want, args := range map[string][]string{
+		"no database to back up":    {"backup", archive, "--data", nowhere},
+		"upload that game again":    {"backup", archive, "--data", running.Data, "--store", t.TempDir()},
+		"name a new file":           {"backup", notes, "--data", running.Data},
+		"cannot write":              {"backup", filepath.Join(nowhere, "backup.zip"), "--data", running.Data},
+		"another tilecast is using": {"restore", archive, "--data", running.Data},
+		"is not empty":              {"restore", archive, "--data", used},
+		"not a tilecast backup":     {"restore", notes, "--data", nowhere},
+	} {
+		if out, err := tilecast(t, args...); out != "" || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v printed %q and %v, want only an error with %q", args, out, err, want)
+		}
+	}
+	kept, _ := os.ReadFile(archive)
+	if left, _ := os.ReadDir(folder); len(left) != 1 || !bytes.Equal(kept, earlier) {
+		t.Errorf("the earlier backup was changed, or is not alone among %v", left)
+	}
+}
