@@ -12,12 +12,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // These count characters.
 const (
-	maxTitle       = 200
+	maxTitle       = gamepack.MaxTitle
 	maxVendor      = 200
 	maxDescription = 4000
 	maxTag         = 40

@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/textproto"
 	"net/url"
@@ -27,14 +28,16 @@ type ftpServer struct {
 	// dir lies below the folder in which a login starts, unless it begins with a slash.
 	dir   string
 	tls   *tls.Config
+	dial  dialFunc
 	turns chan struct{}
 }
 
-func newFTP(u *url.URL) (backend, error) {
+func newFTP(u *url.URL, dial dialFunc) (backend, error) {
 	f := &ftpServer{
 		address: net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "21")),
 		user:    cmp.Or(u.User.Username(), "anonymous"),
 		dir:     path.Clean(strings.TrimPrefix(u.Path, "/")),
+		dial:    dial,
 		turns:   make(chan struct{}, ftpConnections),
 	}
 	f.password, _ = u.User.Password()
@@ -74,6 +77,7 @@ func (f *ftpServer) dialOptions(ctx context.Context) []ftp.DialOption {
 	var options []ftp.DialOption
 	secure := f.tls.Clone()
 	if secure != nil {
+		// Many servers insist that a data connection resumes the control connection's session.
 		secure.ClientSessionCache = tls.NewLRUClientSessionCache(1)
 		options = append(options, ftp.DialWithExplicitTLS(secure))
 	}
@@ -84,17 +88,28 @@ func (f *ftpServer) dialOptions(ctx context.Context) []ftp.DialOption {
 			_, port, _ := net.SplitHostPort(address)
 			address = net.JoinHostPort(host, port)
 		}
-		conn, err := dial(ctx, network, address)
+		conn, err := f.dial(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
 		context.AfterFunc(ctx, func() { _ = conn.Close() })
 		host, _, _ = net.SplitHostPort(conn.RemoteAddr().String())
 		if isData && secure != nil {
-			return tls.Client(conn, secure), nil
+			return lingeringConn{tls.Client(conn, secure)}, nil
 		}
 		return conn, nil
 	}))
+}
+
+// lingeringConn waits for the server to close. Closing with its session tickets unread would
+// reset the connection, and lose the end of an upload.
+type lingeringConn struct{ *tls.Conn }
+
+func (c lingeringConn) Close() error {
+	if c.CloseWrite() == nil {
+		_, _ = io.CopyN(io.Discard, c, 1)
+	}
+	return c.NetConn().Close()
 }
 
 func (f *ftpServer) put(ctx context.Context, name string, data []byte) error {

@@ -23,7 +23,11 @@ import (
 //
 // With TLS, ?ca=FILE names the certificates to trust. Credentials come from the address alone.
 // Open reaches no server, so that one which is down does not keep a program from starting.
-func Open(address string) (*Store, error) {
+func Open(address string) (*Store, error) { return open(address, dialImpatiently) }
+
+type dialFunc func(ctx context.Context, network, address string) (net.Conn, error)
+
+func open(address string, dial dialFunc) (*Store, error) {
 	if address == "" {
 		return nil, errors.New("the package store needs a folder or a URL")
 	}
@@ -42,9 +46,9 @@ func Open(address string) (*Store, error) {
 	store.secret, _ = u.User.Password()
 	switch u.Scheme {
 	case "ftp", "ftps":
-		store.backend, err = newFTP(u)
+		store.backend, err = newFTP(u, dial)
 	case "s3", "s3+http":
-		store.backend, err = newS3(u)
+		store.backend, err = newS3(u, dial)
 	default:
 		err = errors.New("use a folder, or ftp://, ftps://, s3:// or s3+http://")
 	}
@@ -55,6 +59,9 @@ func Open(address string) (*Store, error) {
 }
 
 func checkOptions(u *url.URL, known ...string) error {
+	if u.Query().Has("ca") && (u.Scheme == "ftp" || u.Scheme == "s3+http") {
+		return errors.New("the option ca is for TLS, which needs ftps:// or s3://")
+	}
 	for option := range u.Query() {
 		if !slices.Contains(known, option) {
 			return fmt.Errorf("it has no option %q, only %s", option, strings.Join(known, " and "))
@@ -64,8 +71,7 @@ func checkOptions(u *url.URL, known ...string) error {
 }
 
 func tlsConfig(u *url.URL) (*tls.Config, error) {
-	// Many FTP servers insist that a data connection resumes the control connection's session.
-	config := &tls.Config{ServerName: u.Hostname(), ClientSessionCache: tls.NewLRUClientSessionCache(1)}
+	config := &tls.Config{ServerName: u.Hostname()}
 	path := u.Query().Get("ca")
 	if path == "" {
 		return config, nil
@@ -81,8 +87,8 @@ func tlsConfig(u *url.URL) (*tls.Config, error) {
 	return config, nil
 }
 
-// dial returns a connection that fails when it stalls, however long a whole transfer takes.
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
+// dialImpatiently returns a connection that fails when it stalls, however long a whole transfer takes.
+func dialImpatiently(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := (&net.Dialer{Timeout: stallLimit}).DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
@@ -94,7 +100,12 @@ type impatientConn struct{ net.Conn }
 
 func (c impatientConn) Read(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(stallLimit))
-	return c.Conn.Read(p)
+	n, err := c.Conn.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		// Otherwise a reader that tries again waits again.
+		_ = c.Close()
+	}
+	return n, err
 }
 
 func (c impatientConn) Write(p []byte) (int, error) {

@@ -20,7 +20,7 @@ type s3Bucket struct {
 	bucket, prefix string
 }
 
-func newS3(u *url.URL) (backend, error) {
+func newS3(u *url.URL, dial dialFunc) (backend, error) {
 	if err := checkOptions(u, "region", "ca"); err != nil {
 		return nil, err
 	}

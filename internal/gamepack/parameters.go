@@ -9,11 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
 	"github.com/tilecast/tilecast/internal/textfile"
 )
+
+// MaxTitle counts characters.
+const MaxTitle = 200
 
 const (
 	parametersVersion  = 1
@@ -60,20 +64,30 @@ type Area struct {
 	Height int `json:"height"`
 }
 
-// written is a parameter file as people write it. A json.Number may stand in quotes.
+// written is a parameter file as people write it.
 type written struct {
-	Version      json.Number `json:"version"`
-	Title        string      `json:"title"`
-	TimerFloorMS json.Number `json:"timer_floor_ms"`
-	HeapKB       json.Number `json:"heap_kb"`
-	Date         string      `json:"date"`
-	Screen       string      `json:"screen"`
+	Version      number `json:"version"`
+	Title        string `json:"title"`
+	TimerFloorMS number `json:"timer_floor_ms"`
+	HeapKB       number `json:"heap_kb"`
+	Date         string `json:"date"`
+	Screen       string `json:"screen"`
 	PlayArea     *struct {
-		X      json.Number `json:"x"`
-		Y      json.Number `json:"y"`
-		Width  json.Number `json:"width"`
-		Height json.Number `json:"height"`
+		X      number `json:"x"`
+		Y      number `json:"y"`
+		Width  number `json:"width"`
+		Height number `json:"height"`
 	} `json:"play_area"`
+}
+
+// number is a value as it was written, in quotes or not. It is judged later, where its key is known.
+type number string
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	if text := string(data); text != "null" {
+		*n = number(strings.Trim(text, `" `))
+	}
+	return nil
 }
 
 // ParseParameters reads a parameter file in any common encoding.
@@ -95,7 +109,19 @@ func ParseParameters(data []byte) (Parameters, error) {
 	if err != nil {
 		return Parameters{}, err
 	}
-	return Parameters{Title: strings.TrimSpace(w.Title), Settings: settings}, nil
+	// Escapes in the JSON may stand for characters that Decode tidies.
+	title := strings.TrimSpace(strings.Map(plainSpace, w.Title))
+	if utf8.RuneCountInString(title) > MaxTitle {
+		return Parameters{}, fmt.Errorf("the title may have %d characters", MaxTitle)
+	}
+	return Parameters{Title: title, Settings: settings}, nil
+}
+
+func plainSpace(r rune) rune {
+	if r == '\u00a0' || r == '\ufeff' {
+		return ' '
+	}
+	return r
 }
 
 // decodeStrictly refuses unknown keys, so that a misspelt setting is not silently without effect.
@@ -120,15 +146,35 @@ func decodeStrictly(text string, into any) error {
 	case strings.TrimSpace(text[decoder.InputOffset():]) != "":
 		return errors.New("there is more text after the closing brace")
 	}
-	return nil
+	return checkRepeats(text)
+}
+
+// checkRepeats refuses a key that is given twice, of which the decoder would silently take the last.
+// No two keys of the file are alike, at any depth.
+func checkRepeats(text string) error {
+	decoder, seen := json.NewDecoder(strings.NewReader(text)), map[string]bool{}
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return nil //nolint:nilerr // The text is valid, so this is its end.
+		}
+		key, isText := token.(string)
+		if !isText || !strings.HasPrefix(strings.TrimSpace(text[decoder.InputOffset():]), ":") {
+			continue
+		}
+		if seen[strings.ToLower(key)] {
+			return fmt.Errorf("%q is given twice", key)
+		}
+		seen[strings.ToLower(key)] = true
+	}
 }
 
 func (w written) settings() (s Settings, err error) {
-	whole := func(key string, number json.Number) int {
+	whole := func(key string, text number) int {
 		const most = 1<<16 - 1
-		value, parseErr := cmp.Or(number, "0").Float64()
+		value, parseErr := strconv.ParseFloat(width.Fold.String(string(cmp.Or(text, "0"))), 64)
 		if parseErr != nil || value < 0 || value > most || value != float64(int(value)) {
-			err = cmp.Or(err, fmt.Errorf("%s must be a whole number from 0 to %d, not %.20s", key, most, number))
+			err = cmp.Or(err, fmt.Errorf("%s must be a whole number from 0 to %d, not %.20s", key, most, text))
 		}
 		return int(value)
 	}

@@ -88,8 +88,8 @@ func Open(data []byte) (*zip.Reader, error) {
 }
 
 func checkName(name string) error {
-	parts := strings.Split(name, "/")
-	hasDrive := len(name) > 1 && name[1] == ':'
+	parts, clean := strings.Split(name, "/"), path.Clean(name)
+	hasDrive := len(clean) > 1 && clean[1] == ':'
 	switch {
 	case len(name) > maxNameBytes || len(parts) > maxDepth:
 		return fmt.Errorf("the name %.40q... in the zip has over %d bytes or %d folders", name, maxNameBytes, maxDepth)

@@ -1,0 +1,85 @@
+package gamepack
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+const everyParameter = `{
+  "version": 1, "title": " 雷电 ", "timer_floor_ms": 50, "heap_kb": 4096, "date": "2011-01-31", "screen": "176x220",
+  "play_area": {"x": 0, "y": 20, "width": 176, "height": 180}
+}`
+
+func TestParametersAsPeopleWriteThem(t *testing.T) {
+	want := Parameters{"雷电", Settings{50, 4096, Date{2011, 1, 31}, Size{176, 220}, Area{0, 20, 176, 180}}}
+	for _, change := range [][2]string{
+		{"", ""},
+		{"{\n", "\ufeff{\r\n"},
+		{"雷电", "\xc0\xd7\xb5\xe7"},
+		{`"title"`, `"Title"`},
+		{"4096", `"4096"`},
+		{"4096", "4096.0"},
+		{"2011-01-31", "2011/1/31"},
+		{"2011-01-31", "2011年1月31日"},
+		{"2011-01-31", "20110131"},
+		{"176x220", "176 × 220"},
+		{"176x220", "１７６Ｘ２２０"},
+	} {
+		got, err := ParseParameters([]byte(strings.Replace(everyParameter, change[0], change[1], 1)))
+		if err != nil || got != want {
+			t.Errorf("with %q: got %+v, %v", change[1], got, err)
+		}
+	}
+}
+
+func TestParametersThatSayLittle(t *testing.T) {
+	for text, want := range map[string]Settings{
+		"": {}, " {}\n": {}, `{"heap_kb": null, "date": "", "play_area": null}`: {}, `{"timer_floor_ms": 0}`: {TimerFloorMS: 1},
+	} {
+		if got, err := ParseParameters([]byte(text)); err != nil || got != (Parameters{Settings: want}) {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
+	}
+}
+
+func TestBadParametersNameTheCause(t *testing.T) {
+	for text, cause := range map[string]string{
+		`{"heap": 1}`:                             `unknown field "heap"`,
+		`{"version": 2, "new_key": 1}`:            "version 2 is newer",
+		"{\n\"heap_kb\": 1,\n}":                   "line 3",
+		`{"heap_kb": 1`:                           "cut short",
+		`{} {}`:                                   "after the closing brace",
+		`[]`:                                      "the whole file cannot be a JSON array",
+		`{"title": 1942}`:                         "title cannot be a JSON number",
+		`{"heap_kb": -1}`:                         "heap_kb must be a whole number",
+		`{"heap_kb": 1.5}`:                        "heap_kb must be a whole number",
+		`{"heap_kb": "2 MB"}`:                     "heap_kb must be a whole number",
+		`{"heap_kb": 512, "Heap_KB": 1024}`:       `"Heap_KB" is given twice`,
+		`{"date": "01/02/2011"}`:                  "year, month and day",
+		`{"date": "2011-02-30"}`:                  "year, month and day",
+		`{"screen": "240"}`:                       "240x320",
+		`{"play_area": {"x": 1}}`:                 "a width and a height",
+		strings.Repeat(" ", maxParametersBytes+1): "64 KiB",
+	} {
+		if _, err := ParseParameters([]byte(text)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%.40q: got %v, want %q", text, err, cause)
+		}
+	}
+}
+
+// Whatever is accepted must survive being stored.
+func FuzzParameters(f *testing.F) {
+	f.Add([]byte(everyParameter))
+	f.Add([]byte(`{"title": "a\u00a0b\ufeff"}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		parameters, err := ParseParameters(data)
+		if err != nil {
+			return
+		}
+		stored, _ := json.Marshal(parameters)
+		if again, err := ParseParameters(stored); err != nil || again != parameters {
+			t.Errorf("%+v came back as %+v, %v", parameters, again, err)
+		}
+	})
+}

@@ -1,0 +1,66 @@
+package textfile
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestDecode(t *testing.T) {
+	for name, data := range map[string]string{
+		"UTF-8":                "a 游戏\nb",
+		"a BOM and CRLF":       "\xef\xbb\xbfa 游戏\r\nb",
+		"CR and a DOS end":     "a 游戏\rb\x1a",
+		"a no-break space":     "a\u00a0游戏\nb",
+		"GBK":                  "a \xd3\xce\xcf\xb7\r\nb",
+		"UTF-16LE":             "\xff\xfea\x00 \x00\x38\x6e\x0f\x62\r\x00\n\x00b\x00",
+		"UTF-16BE":             "\xfe\xff\x00a\x00 \x6e\x38\x62\x0f\x00\n\x00b",
+		"UTF-16LE with no BOM": "a\x00 \x00\x38\x6e\x0f\x62\n\x00b\x00",
+		"UTF-16BE with no BOM": "\x00a\x00 \x6e\x38\x62\x0f\x00\n\x00b",
+	} {
+		if got := Decode([]byte(data)); got != "a 游戏\nb" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestDecodeName(t *testing.T) {
+	for name, want := range map[string]string{
+		"游戏 #1+.mrp":           "游戏 #1+.mrp",
+		"\xd3\xce\xcf\xb7.MRP": "游戏.MRP",
+		"cafe\u0301":           "caf\u00e9",
+		"\x81\\":               "乗", // its second byte is a backslash
+	} {
+		if got := DecodeName(name); got != want {
+			t.Errorf("%q: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestReadKeepsToItsLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "keys.txt")
+	if err := os.WriteFile(path, []byte(strings.Repeat("a", 2048)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if text, err := Read(path, 2048); err != nil || len(text) != 2048 {
+		t.Errorf("at the limit: %d bytes, %v", len(text), err)
+	}
+	if _, err := Read(path, 1024); err == nil || !strings.Contains(err.Error(), "keys.txt is over the limit of 1 KiB") {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte("\xff\xfea\x00\r\x00"))
+	f.Add([]byte("\xd3\xce\r\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if text := Decode(data); !utf8.ValidString(text) || strings.ContainsAny(text, "\r\ufeff") {
+			t.Errorf("text %q", text)
+		}
+		if name := DecodeName(string(data)); !utf8.ValidString(name) {
+			t.Errorf("name %q", name)
+		}
+	})
+}
