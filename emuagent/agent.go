@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,10 @@ type Config struct {
 	HoldFor time.Duration
 	// IdleAfter is how long a player may give no input before the game is held. The default is 15 minutes.
 	IdleAfter time.Duration
+	// Advertise lists outside addresses that lead to Socket. Port 0 stands for the socket's own.
+	Advertise []netip.AddrPort
+	// Network is how an agent behind a NAT reaches the TURN server. It defaults to the system's.
+	Network Network
 	// HTTP defaults to http.DefaultClient.
 	HTTP *http.Client
 	// Log defaults to slog.Default().
@@ -58,13 +63,15 @@ type Config struct {
 type Agent struct {
 	config   Config
 	id       string
-	endpoint *rtc.Endpoint
+	endpoint *rtc.AgentEndpoint
 	keeper   *progress.Keeper
 	seats    []*seat
 	reporter reporter
 
 	// ticketKey comes from the server.
 	ticketKey atomic.Pointer[ed25519.PublicKey]
+	// guests holds the *rtc.Guest of each open invitation, by its invitationID.
+	guests sync.Map
 	// connections counts the goroutines that serve players' connections.
 	connections sync.WaitGroup
 }
@@ -91,7 +98,7 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading unsent saves: %w", err)
 	}
-	a := &Agent{config: config, id: id, keeper: keeper, endpoint: rtc.NewAgentEndpoint(config.Socket)}
+	a := &Agent{config: config, id: id, keeper: keeper, endpoint: newEndpoint(config)}
 	for number := range uint32(config.Seats) {
 		seat := newSeat(a, number)
 		a.seats = append(a.seats, seat)
@@ -114,6 +121,8 @@ func (a *Agent) Run(ctx context.Context) error {
 	for _, seat := range a.seats {
 		seats.Go(func() { seat.run(serving) })
 	}
+	// The relay port outlasts the seats, whose goodbyes may travel through it.
+	keeper.Go(func() { a.endpoint.StayReachable(keeping, a.reportAddresses) })
 	err := a.stayLinked(serving)
 
 	stopServing()

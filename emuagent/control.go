@@ -53,6 +53,7 @@ func (a *Agent) serveLink(ctx context.Context) error {
 	conn := wsmsg.New(ctx, socket)
 	defer conn.Close()
 	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name})
+	a.reportAddresses()
 	for {
 		var message ctlpb.Down
 		if err := conn.Receive(&message); err != nil {
@@ -70,6 +71,10 @@ func (a *Agent) serveLink(ctx context.Context) error {
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
 			a.post(kind.Release)
+		case *ctlpb.Down_IceServers:
+			a.takeServers(kind.IceServers)
+		case *ctlpb.Down_Candidates:
+			a.takeCandidates(kind.Candidates)
 		}
 	}
 }

@@ -19,6 +19,7 @@ const maxRelays = 4
 // the ticket wins, and withdrawing the invitation closes the others.
 type invitation struct {
 	agent    *Agent
+	id       invitationID
 	arrivals chan<- arrival
 	ctx      context.Context
 	withdraw context.CancelFunc
@@ -33,7 +34,7 @@ type arrival struct {
 }
 
 func (s *seat) invite(ctx context.Context) *invitation {
-	i := &invitation{agent: s.agent, arrivals: s.arrivals, expires: time.Now().Add(s.agent.config.WaitFor)}
+	i := &invitation{agent: s.agent, id: invitationID{s.number, s.epoch}, arrivals: s.arrivals, expires: time.Now().Add(s.agent.config.WaitFor)}
 	i.ctx, i.withdraw = context.WithDeadline(ctx, i.expires)
 	return i
 }
@@ -55,7 +56,9 @@ func (i *invitation) awaitChannel(offer string) (answer string) {
 		i.agent.config.Log.Info("leaving a player to the WebSocket", "error", err)
 		return ""
 	}
+	i.agent.guests.Store(i.id, peer)
 	i.agent.connections.Go(func() {
+		defer i.agent.guests.Delete(i.id)
 		if peer.Open(i.ctx) != nil {
 			peer.Close(0)
 			return

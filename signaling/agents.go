@@ -20,13 +20,13 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
 		conn := wsmsg.New(ctx, socket)
 		defer conn.Close()
-		if err := s.followAgent(conn); ctx.Err() == nil {
+		if err := s.followAgent(conn, r.Host); ctx.Err() == nil {
 			s.config.Log.Info("an agent left", "cause", err)
 		}
 	})
 }
 
-func (s *Server) followAgent(conn *wsmsg.Conn) error {
+func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 	hello, err := receiveHello(conn)
 	if err != nil {
 		return err
@@ -46,6 +46,9 @@ func (s *Server) followAgent(conn *wsmsg.Conn) error {
 			s.fleet.update(agent, kind.Status)
 		case *ctlpb.Up_Reserved:
 			s.fleet.answer(agent, kind.Reserved)
+		case *ctlpb.Up_Addresses:
+			s.fleet.locate(agent, kind.Addresses)
+			conn.Send(s.config.TURN.forAgent(host, agent.id))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package signaling
 
 import (
 	"crypto/rand"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,8 @@ type agent struct {
 	id, name string
 	conn     *wsmsg.Conn
 	seats    []*seat
+	// addresses is where a TURN server may send to the agent.
+	addresses []netip.AddrPort
 }
 
 type seat struct {
@@ -34,6 +37,8 @@ type seat struct {
 	// Of the latest claim. Its session is the secret in the WebSocket's address.
 	session  string
 	reserved chan *ctlpb.Reserved
+	// candidateRequests counts the times that the player has sent candidates.
+	candidateRequests int
 }
 
 // claim is a seat set aside for a player under a new epoch.
@@ -109,6 +114,7 @@ func (f *fleet) claim(visitor Visitor, request *ctlpb.Reserve, seatsPerAddress i
 	}
 	request.Seat, request.Epoch = s.number, s.status.GetEpoch()+1
 	s.address, s.session, s.reserved = visitor.Address, rand.Text(), make(chan *ctlpb.Reserved, 1)
+	s.candidateRequests = 0
 	s.setStatus(&ctlpb.SeatStatus{
 		Seat:      s.number,
 		Epoch:     request.GetEpoch(),

@@ -3,7 +3,6 @@ package signaling
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
 	"net/http"
 	"sync"
 	"time"
@@ -31,12 +30,9 @@ type relay struct {
 }
 
 func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
-	session := []byte(chi.URLParam(r, "session"))
-	c, found := s.fleet.find(func(s *seat) bool {
-		return s.session != "" && subtle.ConstantTimeCompare([]byte(s.session), session) == 1
-	})
+	c, found := s.fleet.find(func(s *seat) bool { return s.hasSession(r) })
 	if !found {
-		return httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
+		return errUnknownSession
 	}
 	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) {
 		id, waiting := rand.Text(), relay{make(chan *websocket.Conn), make(chan struct{})}

@@ -34,6 +34,8 @@ type Config struct {
 	TicketKey ed25519.PrivateKey
 	// SeatsPerAddress is 0 for no limit.
 	SeatsPerAddress int
+	// TURN is the STUN and TURN server that players and agents are told of, if any.
+	TURN TURN
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }
@@ -70,12 +72,14 @@ func New(config Config) (*Server, error) {
 // PlayerRoutes adds the routes that anybody may call.
 func (s *Server) PlayerRoutes(r chi.Router) {
 	r.Post("/api/v1/sessions", httpapi.Handle(s.config.Log, s.createSession))
+	r.Post("/api/v1/sessions/{session}/candidates", httpapi.Handle(s.config.Log, s.passCandidates))
 	r.Get("/api/v1/sessions/{session}/socket", httpapi.Handle(s.config.Log, s.relayPlayer))
 }
 
 // NodeRoutes adds the routes for agents. The router must already require a node token.
 func (s *Server) NodeRoutes(r chi.Router) {
 	r.Get("/api/v1/node/link", s.serveAgent)
+	r.Get("/api/v1/node/addresses", s.listAddresses)
 	r.Get("/api/v1/node/relays/{relay}", httpapi.Handle(s.config.Log, s.relayAgent))
 }
 

@@ -2,12 +2,16 @@ package signaling
 
 import (
 	"context"
+	"crypto/subtle"
 	"errors"
 	"net/http"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ticket"
+	"github.com/tilecast/tilecast/internal/turncred"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -28,11 +32,15 @@ type sessionResponse struct {
 	Ticket string `json:"ticket"`
 	Answer string `json:"answer,omitempty"`
 	Socket string `json:"socket"`
+	// These come with an answer.
+	Candidates string            `json:"candidates,omitempty"`
+	ICEServers []turncred.Server `json:"ice_servers,omitempty"`
 }
 
 var (
-	errSeatLost = errors.New("the seat was not to be had")
-	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced", "a newer request of the same player took the seat")
+	errSeatLost       = errors.New("the seat was not to be had")
+	errUnknownSession = httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
+	errReplaced       = httpapi.Errorf(http.StatusConflict, "replaced", "a newer request of the same player took the seat")
 )
 
 func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
@@ -55,6 +63,9 @@ func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
 		reserve := &ctlpb.Reserve{Player: visitor.Player, Game: request.Game, Package: digest, Offer: request.Offer}
 		response, err := s.reserve(r.Context(), visitor, reserve)
 		if err == nil {
+			if response.Answer != "" {
+				response.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(visitor.Player))
+			}
 			httpapi.WriteJSON(w, http.StatusCreated, response)
 		}
 		if !errors.Is(err, errSeatLost) {
@@ -80,7 +91,16 @@ func (s *Server) reserve(ctx context.Context, visitor Visitor, request *ctlpb.Re
 		Player:      visitor.Player,
 		ExpiresUnix: time.Now().Add(ticketLife).Unix(),
 	})
-	return sessionResponse{Ticket: signed, Answer: answer, Socket: "/api/v1/sessions/" + c.session + "/socket"}, err
+	session := "/api/v1/sessions/" + c.session
+	response := sessionResponse{Ticket: signed, Answer: answer, Socket: session + "/socket"}
+	if answer != "" {
+		response.Candidates = session + "/candidates"
+	}
+	return response, err
+}
+
+func (s *seat) hasSession(r *http.Request) bool {
+	return s.session != "" && subtle.ConstantTimeCompare([]byte(s.session), []byte(chi.URLParam(r, "session"))) == 1
 }
 
 // awaitAnswer never frees the seat itself: the agent does, when nobody comes.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pion/webrtc/v4"
@@ -20,19 +21,21 @@ type Peer struct {
 	opened  chan struct{}
 	ended   chan struct{}
 	end     func()
+	// isRelayed tells whether a pair of candidates goes through a TURN server.
+	isRelayed func(*webrtc.ICECandidatePair) bool
+	relayed   atomic.Bool
 
 	// Set by Open.
 	stream io.ReadWriter
-	path   link.Path
 	buffer [link.MaxDatagramBytes]byte
 }
 
-func newPeer(api *webrtc.API) (*Peer, error) {
+func newPeer(api *webrtc.API, isRelayed func(*webrtc.ICECandidatePair) bool) (*Peer, error) {
 	pc, err := api.NewPeerConnection(webrtc.Configuration{})
 	if err != nil {
 		return nil, err
 	}
-	p := &Peer{pc: pc, opened: make(chan struct{}), ended: make(chan struct{})}
+	p := &Peer{pc: pc, opened: make(chan struct{}), ended: make(chan struct{}), isRelayed: isRelayed}
 	p.end = sync.OnceFunc(func() { close(p.ended) })
 	// Agreeing on the channel beforehand saves a round trip.
 	p.channel, err = pc.CreateDataChannel("play", &webrtc.DataChannelInit{
@@ -43,6 +46,8 @@ func newPeer(api *webrtc.API) (*Peer, error) {
 		return nil, err
 	}
 	p.channel.OnOpen(sync.OnceFunc(func() { close(p.opened) }))
+	// A browser moves to a better pair when it finds one.
+	p.ice().OnSelectedCandidatePairChange(p.notePair)
 	pc.OnDataChannel(func(unwanted *webrtc.DataChannel) { _ = unwanted.Close() })
 	pc.SCTP().OnClose(func(error) { p.end() })
 	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
@@ -71,22 +76,27 @@ func (p *Peer) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.stream, p.path = stream, p.selectedPath()
+	p.stream = stream
+	if pair, err := p.ice().GetSelectedCandidatePair(); err == nil && pair != nil {
+		p.notePair(pair)
+	}
 	return nil
 }
 
-func (p *Peer) selectedPath() link.Path {
-	pair, err := p.pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
-	if err == nil && pair != nil &&
-		(pair.Local.Typ == webrtc.ICECandidateTypeRelay || pair.Remote.Typ == webrtc.ICECandidateTypeRelay) {
-		return link.Relay
-	}
-	return link.Direct
+func (p *Peer) ice() *webrtc.ICETransport {
+	return p.pc.SCTP().Transport().ICETransport()
+}
+
+func (p *Peer) notePair(pair *webrtc.ICECandidatePair) {
+	p.relayed.Store(p.isRelayed(pair))
 }
 
 // Path implements link.Transport.
 func (p *Peer) Path() link.Path {
-	return p.path
+	if p.relayed.Load() {
+		return link.Relay
+	}
+	return link.Direct
 }
 
 // Send implements link.Transport.

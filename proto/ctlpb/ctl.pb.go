@@ -88,6 +88,7 @@ type Up struct {
 	//	*Up_Hello
 	//	*Up_Status
 	//	*Up_Reserved
+	//	*Up_Addresses
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -157,6 +158,15 @@ func (x *Up) GetReserved() *Reserved {
 	return nil
 }
 
+func (x *Up) GetAddresses() *Addresses {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Addresses); ok {
+			return x.Addresses
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -173,11 +183,17 @@ type Up_Reserved struct {
 	Reserved *Reserved `protobuf:"bytes,3,opt,name=reserved,proto3,oneof"`
 }
 
+type Up_Addresses struct {
+	Addresses *Addresses `protobuf:"bytes,4,opt,name=addresses,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Status) isUp_Kind() {}
 
 func (*Up_Reserved) isUp_Kind() {}
+
+func (*Up_Addresses) isUp_Kind() {}
 
 // Down is a message from the signaling server. The first is a Welcome.
 type Down struct {
@@ -188,6 +204,8 @@ type Down struct {
 	//	*Down_Reserve
 	//	*Down_Relay
 	//	*Down_Release
+	//	*Down_IceServers
+	//	*Down_Candidates
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -266,6 +284,24 @@ func (x *Down) GetRelease() *Release {
 	return nil
 }
 
+func (x *Down) GetIceServers() *IceServers {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_IceServers); ok {
+			return x.IceServers
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetCandidates() *Candidates {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Candidates); ok {
+			return x.Candidates
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -286,6 +322,14 @@ type Down_Release struct {
 	Release *Release `protobuf:"bytes,4,opt,name=release,proto3,oneof"`
 }
 
+type Down_IceServers struct {
+	IceServers *IceServers `protobuf:"bytes,5,opt,name=ice_servers,json=iceServers,proto3,oneof"`
+}
+
+type Down_Candidates struct {
+	Candidates *Candidates `protobuf:"bytes,6,opt,name=candidates,proto3,oneof"`
+}
+
 func (*Down_Welcome) isDown_Kind() {}
 
 func (*Down_Reserve) isDown_Kind() {}
@@ -293,6 +337,10 @@ func (*Down_Reserve) isDown_Kind() {}
 func (*Down_Relay) isDown_Kind() {}
 
 func (*Down_Release) isDown_Kind() {}
+
+func (*Down_IceServers) isDown_Kind() {}
+
+func (*Down_Candidates) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -753,6 +801,160 @@ func (x *Relay) GetId() string {
 	return ""
 }
 
+// Addresses tells where a TURN server may send to the agent. It follows the Hello, and is repeated
+// every 15 seconds or so. The server answers each with IceServers.
+type Addresses struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each is a host and port, such as "192.0.2.7:8080" or "[2001:db8::7]:8080".
+	Addresses     []string `protobuf:"bytes,1,rep,name=addresses,proto3" json:"addresses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Addresses) Reset() {
+	*x = Addresses{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Addresses) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Addresses) ProtoMessage() {}
+
+func (x *Addresses) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
+func (*Addresses) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Addresses) GetAddresses() []string {
+	if x != nil {
+		return x.Addresses
+	}
+	return nil
+}
+
+// IceServers names the STUN and TURN servers, with a fresh credential for the agent.
+type IceServers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Servers       []*IceServers_Server   `protobuf:"bytes,1,rep,name=servers,proto3" json:"servers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IceServers) Reset() {
+	*x = IceServers{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IceServers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IceServers) ProtoMessage() {}
+
+func (x *IceServers) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
+func (*IceServers) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *IceServers) GetServers() []*IceServers_Server {
+	if x != nil {
+		return x.Servers
+	}
+	return nil
+}
+
+// Candidates passes on addresses that an invited player found after making their offer.
+type Candidates struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Epoch uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// As in a session description, from "candidate:" on. Nothing in them has been checked.
+	Candidates    []string `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Candidates) Reset() {
+	*x = Candidates{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Candidates) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Candidates) ProtoMessage() {}
+
+func (x *Candidates) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
+func (*Candidates) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Candidates) GetSeat() uint32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Candidates) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Candidates) GetCandidates() []string {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
 // Release ends the game on a seat, at an operator's wish.
 type Release struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -764,7 +966,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -776,7 +978,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -789,7 +991,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -820,7 +1022,7 @@ type Ticket struct {
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -832,7 +1034,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -845,7 +1047,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -905,7 +1107,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -917,7 +1119,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -930,7 +1132,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Progress) GetLease() uint64 {
@@ -972,7 +1174,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -984,7 +1186,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -997,7 +1199,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Snapshot) GetPackage() string {
@@ -1027,7 +1229,7 @@ type Unsent struct {
 
 func (x *Unsent) Reset() {
 	*x = Unsent{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1039,7 +1241,7 @@ func (x *Unsent) String() string {
 func (*Unsent) ProtoMessage() {}
 
 func (x *Unsent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1052,7 +1254,7 @@ func (x *Unsent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unsent.ProtoReflect.Descriptor instead.
 func (*Unsent) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Unsent) GetVersion() uint32 {
@@ -1083,21 +1285,87 @@ func (x *Unsent) GetProgress() *Progress {
 	return nil
 }
 
+type IceServers_Server struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Urls          []string               `protobuf:"bytes,1,rep,name=urls,proto3" json:"urls,omitempty"`
+	Username      string                 `protobuf:"bytes,2,opt,name=username,proto3" json:"username,omitempty"`
+	Credential    string                 `protobuf:"bytes,3,opt,name=credential,proto3" json:"credential,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IceServers_Server) Reset() {
+	*x = IceServers_Server{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IceServers_Server) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IceServers_Server) ProtoMessage() {}
+
+func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
+func (*IceServers_Server) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *IceServers_Server) GetUrls() []string {
+	if x != nil {
+		return x.Urls
+	}
+	return nil
+}
+
+func (x *IceServers_Server) GetUsername() string {
+	if x != nil {
+		return x.Username
+	}
+	return ""
+}
+
+func (x *IceServers_Server) GetCredential() string {
+	if x != nil {
+		return x.Credential
+	}
+	return ""
+}
+
 var File_proto_ctlpb_ctl_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
-	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xac\x01\n" +
+	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xe8\x01\n" +
 	"\x02Up\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.tilecast.ctl.v1.HelloH\x00R\x05hello\x125\n" +
 	"\x06status\x18\x02 \x01(\v2\x1b.tilecast.ctl.v1.SeatStatusH\x00R\x06status\x127\n" +
-	"\breserved\x18\x03 \x01(\v2\x19.tilecast.ctl.v1.ReservedH\x00R\breservedB\x06\n" +
-	"\x04kind\"\xe0\x01\n" +
+	"\breserved\x18\x03 \x01(\v2\x19.tilecast.ctl.v1.ReservedH\x00R\breserved\x12:\n" +
+	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddressesB\x06\n" +
+	"\x04kind\"\xdf\x02\n" +
 	"\x04Down\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.tilecast.ctl.v1.WelcomeH\x00R\awelcome\x124\n" +
 	"\areserve\x18\x02 \x01(\v2\x18.tilecast.ctl.v1.ReserveH\x00R\areserve\x12.\n" +
 	"\x05relay\x18\x03 \x01(\v2\x16.tilecast.ctl.v1.RelayH\x00R\x05relay\x124\n" +
-	"\arelease\x18\x04 \x01(\v2\x18.tilecast.ctl.v1.ReleaseH\x00R\areleaseB\x06\n" +
+	"\arelease\x18\x04 \x01(\v2\x18.tilecast.ctl.v1.ReleaseH\x00R\arelease\x12>\n" +
+	"\vice_servers\x18\x05 \x01(\v2\x1b.tilecast.ctl.v1.IceServersH\x00R\n" +
+	"iceServers\x12=\n" +
+	"\n" +
+	"candidates\x18\x06 \x01(\v2\x1b.tilecast.ctl.v1.CandidatesH\x00R\n" +
+	"candidatesB\x06\n" +
 	"\x04kind\"~\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
@@ -1135,7 +1403,25 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05Relay\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\tR\x02id\"3\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\")\n" +
+	"\tAddresses\x12\x1c\n" +
+	"\taddresses\x18\x01 \x03(\tR\taddresses\"\xa4\x01\n" +
+	"\n" +
+	"IceServers\x12<\n" +
+	"\aservers\x18\x01 \x03(\v2\".tilecast.ctl.v1.IceServers.ServerR\aservers\x1aX\n" +
+	"\x06Server\x12\x12\n" +
+	"\x04urls\x18\x01 \x03(\tR\x04urls\x12\x1a\n" +
+	"\busername\x18\x02 \x01(\tR\busername\x12\x1e\n" +
+	"\n" +
+	"credential\x18\x03 \x01(\tR\n" +
+	"credential\"V\n" +
+	"\n" +
+	"Candidates\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
+	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1e\n" +
+	"\n" +
+	"candidates\x18\x03 \x03(\tR\n" +
+	"candidates\"3\n" +
 	"\aRelease\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\"\x83\x01\n" +
@@ -1182,42 +1468,50 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
-	(SeatState)(0),     // 0: tilecast.ctl.v1.SeatState
-	(*Up)(nil),         // 1: tilecast.ctl.v1.Up
-	(*Down)(nil),       // 2: tilecast.ctl.v1.Down
-	(*Hello)(nil),      // 3: tilecast.ctl.v1.Hello
-	(*Welcome)(nil),    // 4: tilecast.ctl.v1.Welcome
-	(*SeatStatus)(nil), // 5: tilecast.ctl.v1.SeatStatus
-	(*Reserve)(nil),    // 6: tilecast.ctl.v1.Reserve
-	(*Reserved)(nil),   // 7: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),      // 8: tilecast.ctl.v1.Relay
-	(*Release)(nil),    // 9: tilecast.ctl.v1.Release
-	(*Ticket)(nil),     // 10: tilecast.ctl.v1.Ticket
-	(*Progress)(nil),   // 11: tilecast.ctl.v1.Progress
-	(*Snapshot)(nil),   // 12: tilecast.ctl.v1.Snapshot
-	(*Unsent)(nil),     // 13: tilecast.ctl.v1.Unsent
-	nil,                // 14: tilecast.ctl.v1.Progress.FilesEntry
+	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
+	(*Up)(nil),                // 1: tilecast.ctl.v1.Up
+	(*Down)(nil),              // 2: tilecast.ctl.v1.Down
+	(*Hello)(nil),             // 3: tilecast.ctl.v1.Hello
+	(*Welcome)(nil),           // 4: tilecast.ctl.v1.Welcome
+	(*SeatStatus)(nil),        // 5: tilecast.ctl.v1.SeatStatus
+	(*Reserve)(nil),           // 6: tilecast.ctl.v1.Reserve
+	(*Reserved)(nil),          // 7: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 8: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 9: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 10: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 11: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 12: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 13: tilecast.ctl.v1.Ticket
+	(*Progress)(nil),          // 14: tilecast.ctl.v1.Progress
+	(*Snapshot)(nil),          // 15: tilecast.ctl.v1.Snapshot
+	(*Unsent)(nil),            // 16: tilecast.ctl.v1.Unsent
+	(*IceServers_Server)(nil), // 17: tilecast.ctl.v1.IceServers.Server
+	nil,                       // 18: tilecast.ctl.v1.Progress.FilesEntry
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	3,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
 	5,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
 	7,  // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	4,  // 3: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	6,  // 4: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	8,  // 5: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	9,  // 6: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	5,  // 7: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	0,  // 8: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	14, // 9: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
-	12, // 10: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
-	11, // 11: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	9,  // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	4,  // 4: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
+	6,  // 5: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	8,  // 6: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	12, // 7: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	10, // 8: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	11, // 9: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	5,  // 10: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	0,  // 11: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	17, // 12: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	18, // 13: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
+	15, // 14: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
+	14, // 15: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -1229,12 +1523,15 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Up_Hello)(nil),
 		(*Up_Status)(nil),
 		(*Up_Reserved)(nil),
+		(*Up_Addresses)(nil),
 	}
 	file_proto_ctlpb_ctl_proto_msgTypes[1].OneofWrappers = []any{
 		(*Down_Welcome)(nil),
 		(*Down_Reserve)(nil),
 		(*Down_Relay)(nil),
 		(*Down_Release)(nil),
+		(*Down_IceServers)(nil),
+		(*Down_Candidates)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1242,7 +1539,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

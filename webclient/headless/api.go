@@ -3,6 +3,7 @@ package headless
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/turncred"
 )
 
 // api calls the server's REST routes as one player, who is known by a cookie.
@@ -34,7 +36,8 @@ func newAPI(config Config, network *meteredNetwork) (*api, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Jar: jar, Transport: &http.Transport{DialContext: network.dial}}
+	transport := &http.Transport{DialContext: network.Dial, TLSClientConfig: &tls.Config{RootCAs: network.RootCAs}}
+	client := &http.Client{Jar: jar, Transport: transport}
 	return &api{server: server, token: config.AdminToken, http: client}, nil
 }
 
@@ -54,12 +57,20 @@ type invitation struct {
 	Ticket string `json:"ticket"`
 	Answer string `json:"answer"`
 	Socket string `json:"socket"`
+	// Candidates is where to post addresses that are found later.
+	Candidates string            `json:"candidates"`
+	ICEServers []turncred.Server `json:"ice_servers"`
 }
 
 func (a *api) allocate(ctx context.Context, game, offer string) (invitation, error) {
 	var invited invitation
 	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", map[string]string{"game": game, "offer": offer}, &invited)
 	return invited, err
+}
+
+// sendCandidate reports no failure: a path that needed the candidate then fails, and says so itself.
+func (a *api) sendCandidate(ctx context.Context, invited invitation, candidate string) {
+	_ = a.call(ctx, http.MethodPost, invited.Candidates, map[string][]string{"candidates": {candidate}}, nil)
 }
 
 // addedGames returns up to limit of the games that the operator added.

@@ -1,15 +1,14 @@
 package headless
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/link"
-	"github.com/tilecast/tilecast/internal/rtc"
 )
 
 // Transport is the path that a client may take.
@@ -24,31 +23,27 @@ const (
 )
 
 const (
-	// channelPatience is how long Auto waits for a data channel before it takes the WebSocket.
-	channelPatience = 1500 * time.Millisecond
-	channelLimit    = 10 * time.Second
+	// defaultPatience leaves time for a first frame by WebSocket within three seconds.
+	defaultPatience = 1800 * time.Millisecond
 	connectLimit    = 30 * time.Second
 )
+
+func (c Config) patience() time.Duration {
+	return cmp.Or(c.Patience, defaultPatience)
+}
 
 // connect gets a seat and opens a transport to it. It returns the ticket to show there.
 func (p *player) connect(ctx context.Context) (transport link.Transport, ticket string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, connectLimit)
 	defer cancel()
-	switch p.config.Transport {
-	case Relay:
-		return nil, "", errors.New("the server offers no TURN relay; use another transport")
-	case WebSocket:
+	if p.config.Transport == WebSocket {
 		invited, err := p.api.allocate(ctx, p.config.Game, "")
 		if err != nil {
 			return nil, "", err
 		}
 		return p.openSocket(ctx, invited)
-	default:
-		return p.connectByChannel(ctx)
 	}
-}
 
-func (p *player) connectByChannel(ctx context.Context) (link.Transport, string, error) {
 	channel, offer, err := p.offer(ctx)
 	if err != nil {
 		return nil, "", err
@@ -58,18 +53,14 @@ func (p *player) connectByChannel(ctx context.Context) (link.Transport, string, 
 		channel.Close(0)
 		return nil, "", err
 	}
-	patience := channelLimit
-	if p.config.Transport == Auto {
-		patience = channelPatience
-	}
-	if err = channel.open(ctx, invited.Answer, patience); err == nil {
+	if err = channel.open(ctx, invited); err == nil {
 		return channel, invited.Ticket, nil
 	}
 	channel.Close(0)
 	if p.config.Transport == Auto {
 		return p.openSocket(ctx, invited)
 	}
-	return nil, "", fmt.Errorf("no data channel opened (%w); check that UDP reaches the agent, or use the websocket transport", err)
+	return nil, "", fmt.Errorf("no %s path: %w; try --transport auto, or tilecast doctor", p.config.Transport, err)
 }
 
 func (p *player) openSocket(ctx context.Context, invited invitation) (link.Transport, string, error) {
@@ -79,38 +70,4 @@ func (p *player) openSocket(ctx context.Context, invited invitation) (link.Trans
 		return nil, "", fmt.Errorf("opening the WebSocket: %w", err)
 	}
 	return link.NewWebSocket(socket), invited.Ticket, nil
-}
-
-// channel is a peer with a socket of its own, which is new each time since the address may have changed.
-type channel struct {
-	*rtc.Peer
-	endpoint *rtc.Endpoint
-}
-
-func (p *player) offer(ctx context.Context) (channel, string, error) {
-	socket, err := p.network.listenUDP(ctx, p.api.server.Hostname())
-	if err != nil {
-		return channel{}, "", fmt.Errorf("cannot reach %s: %w", p.api.server.Redacted(), err)
-	}
-	endpoint := rtc.NewPlayerEndpoint(socket)
-	peer, offer, err := endpoint.Offer(ctx)
-	if err != nil {
-		endpoint.Close()
-		return channel{}, "", err
-	}
-	return channel{peer, endpoint}, offer, nil
-}
-
-func (c channel) open(ctx context.Context, answer string, patience time.Duration) error {
-	if err := c.Accept(answer); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return c.Open(ctx)
-}
-
-func (c channel) Close(flush time.Duration) {
-	c.Peer.Close(flush)
-	c.endpoint.Close()
 }

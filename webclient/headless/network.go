@@ -2,33 +2,21 @@ package headless
 
 import (
 	"context"
+	"crypto/x509"
 	"net"
 	"sync/atomic"
+
+	"github.com/tilecast/tilecast/internal/rtc"
 )
 
-// Network is the client's way to the server.
+// Network is the client's way to the server. Each field defaults to the system's.
 type Network struct {
 	// Dial opens a TCP connection.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// ListenUDP opens a socket from which the given host can be reached.
 	ListenUDP func(ctx context.Context, host string) (net.PacketConn, error)
-}
-
-func systemNetwork() Network {
-	var dialer net.Dialer
-	return Network{
-		Dial: dialer.DialContext,
-		ListenUDP: func(ctx context.Context, host string) (net.PacketConn, error) {
-			// Connecting a UDP socket sends nothing. It only asks the system for the route.
-			route, err := dialer.DialContext(ctx, "udp", net.JoinHostPort(host, "9"))
-			if err != nil {
-				return nil, err
-			}
-			defer route.Close()
-			local, _, _ := net.SplitHostPort(route.LocalAddr().String())
-			return new(net.ListenConfig).ListenPacket(ctx, "udp", net.JoinHostPort(local, "0"))
-		},
-	}
+	// RootCAs are trusted for HTTPS and for TURN over TLS.
+	RootCAs *x509.CertPool
 }
 
 // udpHeaderBytes is what IPv4 and UDP add to a packet.
@@ -36,31 +24,28 @@ const udpHeaderBytes = 28
 
 // meteredNetwork counts the bytes at every socket.
 type meteredNetwork struct {
-	Network
+	rtc.Network
 	down, up atomic.Int64
 }
 
 func newMeteredNetwork(network Network) *meteredNetwork {
-	if network.Dial == nil {
-		network = systemNetwork()
+	plain := rtc.Network(network).OrSystem()
+	m := &meteredNetwork{Network: plain}
+	m.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := plain.Dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return meteredConn{conn, m}, nil
 	}
-	return &meteredNetwork{Network: network}
-}
-
-func (m *meteredNetwork) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := m.Dial(ctx, network, address)
-	if err != nil {
-		return nil, err
+	m.ListenUDP = func(ctx context.Context, host string) (net.PacketConn, error) {
+		socket, err := plain.ListenUDP(ctx, host)
+		if err != nil {
+			return nil, err
+		}
+		return meteredSocket{socket, m}, nil
 	}
-	return meteredConn{conn, m}, nil
-}
-
-func (m *meteredNetwork) listenUDP(ctx context.Context, host string) (net.PacketConn, error) {
-	socket, err := m.ListenUDP(ctx, host)
-	if err != nil {
-		return nil, err
-	}
-	return meteredSocket{socket, m}, nil
+	return m
 }
 
 type meteredConn struct {

@@ -27,6 +27,9 @@ type Config struct {
 
 	// Transport defaults to Auto.
 	Transport Transport
+	// Patience is how long Auto waits for an answer by WebRTC before it takes the WebSocket.
+	// The relay is tried after a quarter of it. The default is 1.8 seconds.
+	Patience time.Duration
 	// Cache, if set, serves picture blocks and takes new ones.
 	Cache *tile.Cache
 	// BytesPerSecond is the data saver's budget, or 0.

@@ -1,0 +1,62 @@
+package emuagent
+
+import (
+	"context"
+	"crypto/x509"
+	"net"
+
+	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// Network opens connections to a TURN server. Each field defaults to the system's.
+type Network struct {
+	// Dial opens a TCP connection.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// ListenUDP opens a socket from which the given host can be reached.
+	ListenUDP func(ctx context.Context, host string) (net.PacketConn, error)
+	// RootCAs are trusted for TURN over TLS.
+	RootCAs *x509.CertPool
+}
+
+func newEndpoint(config Config) *rtc.AgentEndpoint {
+	return rtc.NewAgentEndpoint(rtc.AgentConfig{
+		Socket:    config.Socket,
+		Advertise: config.Advertise,
+		Network:   rtc.Network(config.Network),
+		Log:       config.Log,
+	})
+}
+
+func (a *Agent) reportAddresses() {
+	report := &ctlpb.Addresses{}
+	for _, address := range a.endpoint.Addresses() {
+		report.Addresses = append(report.Addresses, address.String())
+	}
+	a.reporter.mu.Lock()
+	defer a.reporter.mu.Unlock()
+	if a.reporter.conn != nil {
+		a.reporter.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
+	}
+}
+
+func (a *Agent) takeServers(message *ctlpb.IceServers) {
+	var servers []turncred.Server
+	for _, server := range message.GetServers() {
+		servers = append(servers, turncred.Server{URLs: server.GetUrls(), Username: server.GetUsername(), Credential: server.GetCredential()})
+	}
+	a.endpoint.SetServers(servers)
+}
+
+type invitationID struct {
+	seat  uint32
+	epoch uint64
+}
+
+// takeCandidates goes past the seat, which is fetching the game just then.
+func (a *Agent) takeCandidates(message *ctlpb.Candidates) {
+	if guest, invited := a.guests.Load(invitationID{message.GetSeat(), message.GetEpoch()}); invited {
+		guest.(*rtc.Guest).AddCandidates(message.GetCandidates())
+	}
+}

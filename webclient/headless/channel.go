@@ -1,0 +1,142 @@
+package headless
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/rtc"
+)
+
+var (
+	errNoAnswer = errors.New("the agent did not answer")
+	errNoOffer  = errors.New("the agent did not take the WebRTC offer")
+)
+
+// channel is a peer with a socket of its own, which is new each time since the address may have changed.
+type channel struct {
+	*rtc.Peer
+	player   *player
+	endpoint *rtc.PlayerEndpoint
+}
+
+func (p *player) offer(ctx context.Context) (channel, string, error) {
+	socket, err := p.network.ListenUDP(ctx, p.api.server.Hostname())
+	if err != nil {
+		return channel{}, "", fmt.Errorf("cannot reach %s: %w", p.api.server.Redacted(), err)
+	}
+	endpoint := rtc.NewPlayerEndpoint(socket)
+	peer, offer, err := endpoint.Offer(ctx)
+	if err != nil {
+		endpoint.Close()
+		return channel{}, "", err
+	}
+	return channel{peer, p, endpoint}, offer, nil
+}
+
+// open tries ever longer ways until the agent answers. One allocation request serves them all.
+func (c channel) open(ctx context.Context, invited invitation) error {
+	config := c.player.config
+	if invited.Answer == "" {
+		return errNoOffer
+	}
+	if config.Transport == Relay {
+		c.endpoint.SkipDirect()
+	}
+	if err := c.Accept(invited.Answer); err != nil {
+		return err
+	}
+	patience := config.patience()
+	limit := patience
+	if config.Transport != Auto {
+		// There is nothing to fall back on.
+		limit = 3 * patience
+	}
+
+	// The searches end with this call, and not with the answer: the agent names the path by their candidates.
+	ctx, cancel := context.WithTimeout(ctx, limit+2*patience)
+	var searches sync.WaitGroup
+	defer searches.Wait()
+	defer cancel()
+	if config.Transport != Relay {
+		searches.Go(func() {
+			if c.unansweredAfter(ctx, 50*time.Millisecond) {
+				c.askForKnock(ctx, invited)
+			}
+		})
+	}
+	relayed := make(chan error, 1)
+	if config.Transport != Direct {
+		searches.Go(func() {
+			if config.Transport == Relay || c.unansweredAfter(ctx, patience/4) {
+				relayed <- c.addRelay(ctx, invited)
+			}
+		})
+	}
+	if err := c.awaitAnswer(ctx, limit, relayed); err != nil {
+		return err
+	}
+	if err := c.Open(ctx); err != nil {
+		return fmt.Errorf("the agent answered, but the handshake did not finish: %w", err)
+	}
+	return nil
+}
+
+func (c channel) awaitAnswer(ctx context.Context, limit time.Duration, relayed <-chan error) error {
+	onlyRelay := c.player.config.Transport == Relay
+	silence := errNoAnswer
+	if onlyRelay {
+		silence = errNoTURNAnswer
+	}
+	for deadline := time.After(limit); ; {
+		select {
+		case <-c.endpoint.Answered():
+			return nil
+		case err := <-relayed:
+			if err != nil && onlyRelay {
+				return err
+			}
+			silence = errNoAnswer
+		case <-deadline:
+			return errors.Join(silence, c.endpoint.RelayRefusal())
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+var errNoTURNAnswer = errors.New("the TURN server did not answer")
+
+func (c channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-c.endpoint.Answered():
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// askForKnock tells an agent behind a NAT whom to let in.
+func (c channel) askForKnock(ctx context.Context, invited invitation) {
+	candidate, err := c.endpoint.OutsideCandidate(ctx, invited.ICEServers)
+	if err == nil && c.unansweredAfter(ctx, time.Millisecond) {
+		c.player.api.sendCandidate(ctx, invited, candidate)
+		c.endpoint.CheckNow()
+	}
+}
+
+func (c channel) addRelay(ctx context.Context, invited invitation) error {
+	allocation, err := rtc.Allocate(ctx, c.player.network.Network, invited.ICEServers)
+	if err == nil {
+		c.player.api.sendCandidate(ctx, invited, c.endpoint.AddRelay(allocation))
+	}
+	return err
+}
+
+func (c channel) Close(flush time.Duration) {
+	c.Peer.Close(flush)
+	c.endpoint.Close()
+}
