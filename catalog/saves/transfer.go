@@ -178,8 +178,12 @@ func readSaves(data []byte, game string, known []string) (map[string][]byte, imp
 		return nil, report, tooLarge("the game's saves in the zip are %d bytes in %d files, and the limit is %d MiB in %d",
 			size, len(chosen), maxImportBytes>>20, maxImportFiles)
 	}
-	files, taken := map[string][]byte{}, map[*zip.File]bool{}
+	files, taken, spellings := map[string][]byte{}, map[*zip.File]bool{}, map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
+		if twin, clash := spellings[strings.ToLower(name)]; clash {
+			return nil, report, badZip("%q and %q differ only in case, so the game would see just one", twin, name)
+		}
+		spellings[strings.ToLower(name)] = name
 		content, err := fs.ReadFile(archive, chosen[name].Name)
 		if err != nil {
 			return nil, report, badZip("%q in the zip is damaged: %v", chosen[name].Name, err)

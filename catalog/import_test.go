@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
+)
+
+func (s site) importFolder(dir string) Imported {
+	s.T.Helper()
+	count, err := s.ImportFolder(s.T.Context(), dir)
+	must(s.T, err)
+	return count
+}
+
+func TestImportFollowsTheFolderAndKeepsEdits(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir := t.TempDir()
+		writeFiles(t, dir, "a.mrp", "game A", "x/B.MRP", "game B", "z/copy.mrp", "game A", "z/copy.json", `{"heap_kb": 300}`,
+			"bad.mrp", "<html>", "c.mrp", "game C", "c.json", "{")
+		equal(t, "first", s.importFolder(dir), Imported{Added: 2, Known: 1, Skipped: 2})
+		equal(t, "trials", s.tried.Load(), 0)
+
+		id := s.list(adminGames).Games[0].ID
+		s.patch(id, `{"title": "A, edited", "published": false, "settings": {"heap_kb": 512}}`)
+		before := s.Get(adminGames).Body.String()
+		equal(t, "again", s.importFolder(dir), Imported{Known: 3, Skipped: 2})
+		equal(t, "the list", s.Get(adminGames).Body.String(), before)
+
+		writeFiles(t, dir, "a.json", `{"heap_kb": 1024, "title": "A, from the file"}`)
+		equal(t, "with new parameters", s.importFolder(dir), Imported{Added: 1, Known: 2, Skipped: 2})
+		game := s.list(adminGames).Games[0]
+		equal(t, "game", game.ID+game.Title, id+"A, from the file")
+		equal(t, "heap", game.Settings["heap_kb"], any(1024.0))
+
+		must(t, os.RemoveAll(s.storeDir))
+		s.replica().importFolder(dir)
+		s.Get("/api/v1/node/packages/" + game.Package).Is(http.StatusOK)
+	})
+}
+
+func TestABareFileInTheFolderDoesNotStripAnUpload(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.send(adminGames, ziptest.Make(t, "a.mrp", "game A", "a/level", "1"), http.StatusCreated)
+		dir := t.TempDir()
+		writeFiles(t, dir, "a.mrp", "game A")
+		for range 2 {
+			equal(t, "import", s.importFolder(dir), Imported{Known: 1})
+		}
+		equal(t, "resources", s.list(adminGames).Games[0].Resources, 1)
+	})
+}
+
+func TestBundledGames(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.patch(s.addGame("A").ID, `{"order": 1}`)
+		bundle := func(demo string) {
+			must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte(demo)}}, Bundled{"flash", Package{Main: []byte("game Flash")}}))
+		}
+		bundle("game Skylark")
+		bundle("game Skylark")
+		equal(t, "order", s.titles(publicGames), "Skylark|Flash|A")
+		games := s.list(adminGames).Games
+		equal(t, "marks", [3]bool{games[0].Bundled, games[1].Bundled, games[2].Bundled}, [3]bool{true, true, false})
+		s.Do("DELETE "+adminGames+"/demo", nil).Fails(http.StatusConflict, "bundled", "hide it")
+		equal(t, "an upload of one", s.send(adminGames, []byte("game Flash"), http.StatusOK).ID, "flash")
+
+		bundle("game Skylark, improved")
+		equal(t, "version after an upgrade", s.list(adminGames).Games[0].Version, 2)
+		s.Get("/api/v1/node/packages/" + games[0].Package).Is(http.StatusOK)
+	})
+}
+
+func TestReplicasTryEachGameOnce(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir := t.TempDir()
+		writeFiles(t, dir, "a.mrp", "game A", "b.mrp", "game B", "c.mrp", "game C", "d.mrp", "game rotten")
+		s.importFolder(dir)
+		var group sync.WaitGroup
+		for _, replica := range []site{s, s.replica(), s.replica()} {
+			group.Go(func() {
+				for found := true; found; {
+					var err error
+					if found, err = replica.tryNext(t.Context()); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		group.Wait()
+		equal(t, "trials", s.tried.Load(), 3)
+		equal(t, "those that play", s.titles(adminGames+"?verdict=plays"), "A|B|C")
+		equal(t, "the damaged", s.titles(adminGames+"?verdict=damaged"), "rotten")
+	})
+}
+
+func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
+		stopping := s.replica()
+		stopping.inspect = func(ctx context.Context, _ Package, _ bool) (Inspection, error) {
+			<-ctx.Done()
+			return Inspection{}, ctx.Err()
+		}
+		must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte("game A")}}))
+		ctx, stop := context.WithTimeout(t.Context(), time.Second)
+		defer stop()
+		stopping.Run(ctx)
+		equal(t, "cover", s.list(publicGames).Games[0].Cover, "")
+
+		go s.Run(t.Context())
+		synctest.Wait()
+		equal(t, "tried at the start", s.titles(adminGames+"?verdict=plays"), "A")
+		must(t, s.AddBundled(t.Context(), Bundled{"flash", Package{Main: []byte("game B")}}))
+		synctest.Wait()
+		equal(t, "tried when added", s.titles(adminGames+"?verdict=plays"), "A|B")
+	})
+}

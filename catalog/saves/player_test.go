@@ -1,0 +1,131 @@
+package saves
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/catalog/internal/routetest"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
+)
+
+func TestContinuePlaying(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		mine := func(s site) string {
+			list := routetest.As[struct {
+				Saves []summary
+				Total int
+			}](s.Get(mySaves).Is(http.StatusOK))
+			text := fmt.Sprint(list.Total)
+			for _, line := range list.Saves {
+				text += fmt.Sprint(" ", line.Game.Title, ":", line.HasPlace)
+			}
+			return text
+		}
+		s.sit("ann", s.snake).save("a=1", "cave")
+		s.sit("ann", s.tetris).save("a=1", "")
+		equal(t, "list", mine(s), "2 tetris:false snake:true")
+		s.sit("ann", s.snake)
+		equal(t, "after another visit", mine(s), "2 snake:true tetris:false")
+		equal(t, "another player's", mine(s.as("bob")), "0")
+		s.as("").Get(mySaves).Fails(http.StatusForbidden, "forbidden", "")
+
+		s.JSON("PATCH /api/v1/admin/games/"+s.snake, `{"published": false}`).Is(http.StatusOK)
+		equal(t, "with one hidden", mine(s), "1 tetris:false")
+		s.Get(mySaves+"/"+s.snake+"/export").Fails(http.StatusNotFound, "unknown_game", "")
+	})
+}
+
+func TestAPlayersChangeEndsTheVisitAndThePlace(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		path := mySaves + "/" + s.snake
+		for want, change := range map[string]func(){
+			"snake/a=old": func() {
+				s.JSON("POST "+path+"/restore", fmt.Sprintf(`{"version": %d}`, s.details(s.snake).Versions[1].Version)).Is(http.StatusOK)
+			},
+			"snake/a=imported": func() {
+				s.Upload("POST "+path+"/import", "a.zip", ziptest.Make(t, "snake/a", "imported")).Is(http.StatusOK)
+			},
+			"": func() { s.Do("DELETE "+path, nil).Is(http.StatusNoContent) },
+		} {
+			live := s.sit("ann", s.snake).save("snake/a=old", "").save("snake/a=new", "cave")
+			ended := ""
+			s.config.EndGame = func(_ context.Context, player, game string) {
+				ended = player + game
+				live.save("snake/a=last", "at the end")
+			}
+			change()
+			equal(t, "ended", ended, "ann"+s.snake)
+			live.try("snake/a=late", "late").Fails(http.StatusConflict, "void_lease", "")
+			live.stored.Lease = 0
+			live.try("snake/a=late", "late").Fails(http.StatusConflict, "void_lease", "")
+			equal(t, "stored", s.sit("ann", s.snake).found(), want)
+		}
+	})
+}
+
+func TestARefusedChangeLeavesTheVisitAlone(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		live, path := s.sit("ann", s.snake).save("a=1", "cave"), mySaves+"/"+s.snake
+		s.as("bob").Do("DELETE "+path, nil).Is(http.StatusNoContent)
+		s.config.EndGame = func(context.Context, string, string) { t.Error("the visit was ended") }
+		s.JSON("POST "+path+"/restore", `{"version": 7}`).Fails(http.StatusNotFound, "unknown_version", "7")
+		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "name a version")
+		s.as("bob").JSON("POST "+path+"/restore", `{"version": 1}`).Fails(http.StatusNotFound, "unknown_version", "")
+		s.Upload("POST "+path+"/import", "a.zip", []byte("text")).Fails(http.StatusUnprocessableEntity, "bad_zip", "not a zip")
+		equal(t, "place", s.details(s.snake).HasPlace, true)
+		live.save("a=2", "")
+	})
+}
+
+func TestAGameThatKeepsWritingFlushesOutNoEarlierVisit(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		for visit := range 3 {
+			seat := s.sit("ann", s.snake)
+			for n := range 30 {
+				seat.save(fmt.Sprintf("big=same score=%d.%d", visit, n), "")
+			}
+			seat.save(fmt.Sprintf("big=same score=%d.29", visit), "place")
+		}
+		versions := s.details(s.snake).Versions
+		equal(t, "versions", len(versions), maxVersions)
+		equal(t, "the number of the last, when saves that changed nothing do not count", versions[0].Version, 90)
+		equal(t, "stored contents", s.rows("save_contents"), maxVersions+1)
+		var kept []string
+		for _, v := range versions {
+			files, err := s.readVersion(t.Context(), key{"ann", s.snake}, v.Version)
+			must(t, err)
+			kept = append(kept, strings.TrimPrefix(spell(files), "big=same score="))
+		}
+		for _, want := range []string{"2.29", "2.28", "1.29", "0.29"} {
+			if !slices.Contains(kept, want) {
+				t.Errorf("kept %v, without %s", kept, want)
+			}
+		}
+	})
+}
+
+func TestVersionsSpreadIntoThePast(t *testing.T) {
+	var versions []version
+	now := time.Unix(0, 0)
+	for range 3600 {
+		now = now.Add(2 * time.Second)
+		if versions = slices.Insert(versions, 0, version{lease: 1, origin: played, savedAt: now}); len(versions) > maxVersions {
+			i := leastMissed(versions)
+			versions = slices.Delete(versions, i, i+1)
+		}
+	}
+	var ages []time.Duration
+	for _, v := range versions {
+		ages = append(ages, now.Sub(v.savedAt))
+	}
+	for _, span := range [][2]time.Duration{{time.Second, 20 * time.Second}, {20 * time.Second, 5 * time.Minute}, {5 * time.Minute, 90 * time.Minute}} {
+		if !slices.ContainsFunc(ages, func(age time.Duration) bool { return span[0] <= age && age < span[1] }) {
+			t.Errorf("none of %v is from %v to %v old", ages, span[0], span[1])
+		}
+	}
+}
