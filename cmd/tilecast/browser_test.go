@@ -114,5 +114,7 @@ func useMenu(p playerPage) {
 	p.awaitProbe(func(s probe.State) bool { return s.Boots == 2 && !s.Paused })
 
 	p.reload()
+	p.press("Escape")
+	p.awaitText("[name=bytesPerSecond][aria-pressed=true]", "1")
 	p.expect(`document.querySelector(".figures").hidden`, false)
 }

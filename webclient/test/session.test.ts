@@ -29,6 +29,7 @@ async function start(t: TestContext, error?: Error) {
 test("a dropped connection is made again, with the player's settings and new input numbers", async (t) => {
   const { pass, server, states, session } = await start(t);
   session.setBytesPerSecond(2000);
+  assert.deepEqual(server.wire.sent("data_saver"), [{ bytes_per_second: 2000 }]);
   session.setPaused(true);
   server.wire.hangUp();
   session.input({ key_down: Key.KEY_5 });

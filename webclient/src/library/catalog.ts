@@ -1,8 +1,10 @@
-import { type Game, getGame, listGames } from "../api.ts";
+import { ApiError, type Game, getGame, listGames } from "../api.ts";
 
 /** The server's games, as far as they have been fetched. */
 export class Catalog {
   state: "loading" | "loaded" | "failed" = "loading";
+  /** The server's own words, if it failed by refusing. */
+  refusal?: string;
   total = 0;
   onChange = () => {};
   private readonly byId = new Map<string, Game>();
@@ -35,8 +37,9 @@ export class Catalog {
         this.nextPage = page.next_page;
       }
       this.state = "loaded";
-    } catch {
+    } catch (error) {
       this.state = "failed";
+      this.refusal = error instanceof ApiError ? error.message : undefined;
     }
     this.fetching = false;
     this.onChange();

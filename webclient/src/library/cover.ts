@@ -8,48 +8,16 @@ const HEIGHT = 36;
 
 type Colour = [hue: number, saturation: number, lightness: number];
 
-/** The colours at the top of the sky, at the horizon, and of the nearest land. */
-const MOODS: [Colour, Colour, Colour][] = [
-  [
-    [262, 52, 34],
-    [388, 96, 72],
-    [268, 48, 14],
-  ],
-  [
-    [208, 78, 46],
-    [172, 72, 80],
-    [178, 62, 15],
-  ],
-  [
-    [346, 68, 46],
-    [404, 98, 72],
-    [338, 56, 15],
-  ],
-  [
-    [230, 58, 20],
-    [196, 74, 58],
-    [228, 54, 10],
-  ],
-  [
-    [186, 46, 32],
-    [120, 40, 80],
-    [168, 48, 11],
-  ],
-  [
-    [16, 80, 48],
-    [46, 98, 74],
-    [8, 56, 17],
-  ],
-  [
-    [246, 56, 48],
-    [338, 92, 82],
-    [250, 44, 17],
-  ],
-  [
-    [216, 70, 40],
-    [204, 86, 84],
-    [220, 52, 17],
-  ],
+// A hue past 360 makes the sky blend through red rather than green.
+const MOODS: Record<"zenith" | "horizon" | "land", Colour>[] = [
+  { zenith: [262, 52, 34], horizon: [388, 96, 72], land: [268, 48, 14] },
+  { zenith: [208, 78, 46], horizon: [172, 72, 80], land: [178, 62, 15] },
+  { zenith: [346, 68, 46], horizon: [404, 98, 72], land: [338, 56, 15] },
+  { zenith: [230, 58, 20], horizon: [196, 74, 58], land: [228, 54, 10] },
+  { zenith: [186, 46, 32], horizon: [120, 40, 80], land: [168, 48, 11] },
+  { zenith: [16, 80, 48], horizon: [46, 98, 74], land: [8, 56, 17] },
+  { zenith: [246, 56, 48], horizon: [338, 92, 82], land: [250, 44, 17] },
+  { zenith: [216, 70, 40], horizon: [204, 86, 84], land: [220, 52, 17] },
 ];
 
 type Random = () => number;
@@ -80,7 +48,7 @@ const TERRAINS = [hills, peaks, peaks, towers];
 export function cover(game: Game): HTMLElement {
   const random = seeded(game.id);
   const pick = <T>(choices: T[]) => choices[Math.floor(random() * choices.length)];
-  const [zenith, horizon, land] = pick(MOODS);
+  const { zenith, horizon, land } = pick(MOODS);
   const terrain = pick(TERRAINS);
 
   const bands = [0, 6, 11, 15, 18, 21].map((y, i) =>
@@ -126,7 +94,7 @@ function whole(random: Random, below: number): number {
 }
 
 function seeded(text: string): Random {
-  let state = 0;
+  let state = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) state = Math.imul(state ^ text.charCodeAt(i), 0x01000193);
   return () => {
     state = (state + 0x9e3779b9) | 0;

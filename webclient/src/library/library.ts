@@ -129,7 +129,8 @@ export class Library {
     const text = words().library;
     if (this.catalog.state === "failed") {
       const retry = button({ class: "primary" }, () => void this.catalog.load(), words().tryAgain);
-      return panel("offline", text.failed, el("div", { class: "buttons" }, retry));
+      const wording = { ...text.failed, text: this.catalog.refusal ?? text.failed.text };
+      return panel("offline", wording, el("div", { class: "buttons" }, retry));
     }
     if (found > 0) return undefined;
     if (this.catalog.state === "loading") return panel("spinner", text.loading);
