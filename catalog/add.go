@@ -89,6 +89,14 @@ func (c *Catalog) add(ctx context.Context, a addition, trial bool) (e entry, isN
 	return e, isNew, err
 }
 
+// checkMain tells a game in a zip from its resource packs.
+func (c *Catalog) checkMain(ctx context.Context) func([]byte) error {
+	return func(main []byte) error {
+		_, err := c.inspect(ctx, Package{Main: main}, false)
+		return err
+	}
+}
+
 // uploaded is the answer to an upload.
 type uploaded struct {
 	adminGame
@@ -117,10 +125,7 @@ func (c *Catalog) upload(w http.ResponseWriter, r *http.Request, id string) erro
 		return err
 	}
 	access.Note(ctx, "file", clip(name, maxTitle))
-	given, err := gamepack.ReadUpload(name, data, func(main []byte) error {
-		_, err := c.inspect(ctx, Package{Main: main}, false)
-		return err
-	})
+	given, err := gamepack.ReadUpload(name, data, c.checkMain(ctx))
 	if err != nil {
 		return badPackage(err)
 	}

@@ -194,3 +194,12 @@ func (c *Catalog) Exists(ctx context.Context, id string) (bool, error) {
 	}
 	return err == nil, err
 }
+
+// Title returns that of a game, published or hidden, or "" if there is no such game.
+func (c *Catalog) Title(ctx context.Context, id string) (string, error) {
+	e, err := anyEntry(ctx, c.db, id)
+	if errors.Is(err, ErrUnknownGame) {
+		return "", nil
+	}
+	return e.Title, err
+}

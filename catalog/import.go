@@ -33,10 +33,10 @@ func (c *Catalog) AddBundled(ctx context.Context, games ...Bundled) error {
 // Imported counts the files of a folder.
 type Imported struct{ Added, Known, Skipped int }
 
-// ImportFolder publishes every game below dir, and leaves their trials to Run. It logs and skips a bad file.
+// ImportFolder publishes every game below dir, zipped or not, and leaves their trials to Run. It logs and skips a bad file.
 func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error) {
 	var count Imported
-	names, err := gamepack.Find(gamepack.Host{}, filepath.ToSlash(dir))
+	names, err := gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(dir))
 	if err != nil {
 		if len(names) == 0 {
 			return count, err
@@ -47,19 +47,19 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 	// Copies of one game would undo each other's settings at every start, so the first counts.
 	first := map[string]string{}
 	for _, name := range names {
-		p, err := gamepack.Load(gamepack.Host{}, name)
+		file, err := gamepack.LoadWithZips(gamepack.Host{}, name, c.checkMain(ctx))
 		if err != nil {
 			count.Skipped++
 			c.log.Warn("skipping a game", "file", name, "error", err)
 			continue
 		}
-		given := newCandidate(p)
+		given := newCandidate(file.Package)
 		if original, isCopy := first[given.main]; isCopy {
 			count.Known++
 			c.log.Info("skipping a copy of a game", "file", name, "first", original)
 			continue
 		}
-		changed, err := c.follow(ctx, addition{candidate: given, name: name}, stored)
+		changed, err := c.follow(ctx, addition{candidate: given, name: file.Name}, stored)
 		switch refusal, refused := errors.AsType[*httpapi.Error](err); {
 		case refused && refusal != errStoreDown:
 			count.Skipped++

@@ -24,7 +24,7 @@ func (s site) importFolder(dir string) Imported {
 func TestImportFollowsTheFolderAndKeepsEdits(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		dir := t.TempDir()
-		writeFiles(t, dir, "a.mrp", "game A", "x/B.MRP", "game B", "z/copy.mrp", "game A", "z/copy.json", `{"heap_kb": 300}`,
+		writeFiles(t, dir, "a.mrp", "game A", "x/B.ZIP", string(ziptest.Make(t, "b/B.MRP", "game B")), "z/copy.mrp", "game A", "z/copy.json", `{"heap_kb": 300}`,
 			"bad.mrp", "<html>", "c.mrp", "game C", "c.json", "{")
 		equal(t, "first", s.importFolder(dir), Imported{Added: 2, Known: 1, Skipped: 2})
 		equal(t, "trials", s.tried.Load(), 0)

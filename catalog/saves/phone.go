@@ -32,7 +32,7 @@ func isLitter(name string) bool {
 type owner struct{ files, folders map[string]bool }
 
 // sharedFolders hold the files of many games.
-var sharedFolders = []string{".", "system", "plugins", "gwy", "app240320", "@c", "@a", "@b", "@x"}
+var sharedFolders = []string{".", "system", "plugins", "gwy", "@c", "@a", "@b", "@x"}
 
 // newOwner takes names of files, and of folders with a final slash. A game owns the folders that it saves in.
 func newOwner(known []string) owner {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
@@ -118,11 +119,26 @@ func (w *watchedRuntime) check(ctx context.Context) (check.Game, error) {
 }
 
 func (w *watchedRuntime) Start(_ emu.Game, saves emu.Files, emit func(emu.Event)) (_ emu.Machine, err error) {
+	defer faultOnPanic(&err)
 	w.machine, err = w.Runtime.Start(w.game, saves, func(event emu.Event) {
 		if frame, ok := event.(emu.Frame); ok {
 			w.cover.see(frame)
 		}
 		emit(event)
 	})
-	return w.machine, err
+	return containedMachine{w.machine}, err
+}
+
+// containedMachine keeps a bug in the runtime from ending the server, again at each start.
+type containedMachine struct{ emu.Machine }
+
+func (m containedMachine) Step(now time.Duration) (_ time.Duration, err error) {
+	defer faultOnPanic(&err)
+	return m.Machine.Step(now)
+}
+
+func faultOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the runtime failed: %v", cause)
+	}
 }

@@ -15,12 +15,12 @@ const (
 	// lookEvery is the game time between two looks at the screen.
 	lookEvery = 200 * time.Millisecond
 	// lateAfter is when a picture has lost half of its lead: a title comes early, and play is often as colourful.
-	lateAfter = 12 * time.Second
+	lateAfter = 9 * time.Second
 	// fadeStep is the change in mean brightness, of 255, between two looks that halves a picture's score.
 	fadeStep = 4
 )
 
-// coverPicker finds the best-looking picture of a trial: rich in colours, filling the screen,
+// coverPicker finds the best-looking picture of a trial: rich in colours, drawn rather than tiled,
 // at rest rather than in a fade, and early.
 type coverPicker struct {
 	onScreen tile.Picture
@@ -60,7 +60,7 @@ func (p *coverPicker) look() {
 func (p *coverPicker) judge(brightnessAfter float64) {
 	seen := p.pending
 	score := seen.appeal / (1 + math.Abs(brightnessAfter-seen.brightness)/fadeStep)
-	score *= 1 + 1/(1+math.Pow(float64(seen.time)/float64(lateAfter), 4))
+	score *= 1 + 2/(1+math.Pow(float64(seen.time)/float64(lateAfter), 4))
 	if score > p.bestScore {
 		p.best, p.bestScore = seen.picture, score
 	}
@@ -98,5 +98,16 @@ func measureAppeal(picture *image.RGBA) (appeal, brightness float64) {
 		}
 	}
 	vividness := float64(chroma) / float64(pixels) / 255
-	return entropy * (1 + vividness), float64(light) / float64(pixels)
+	return entropy * (1 + vividness) * math.Sqrt(variety(picture)), float64(light) / float64(pixels)
+}
+
+// variety is the share of short runs of pixels that are new. A map built from tiles repeats most of them.
+func variety(picture *image.RGBA) float64 {
+	const runBytes = 8 * 4
+	seen, runs := map[[runBytes]byte]bool{}, 0
+	for i := 0; i+runBytes <= len(picture.Pix); i += runBytes {
+		seen[[runBytes]byte(picture.Pix[i:])] = true
+		runs++
+	}
+	return float64(len(seen)) / float64(max(runs, 1))
 }

@@ -40,7 +40,9 @@ func Stem(name string) string {
 
 // Find returns the games below root, in the order of their names, or root itself if it is a file.
 // It goes on past a folder that it cannot read, and returns that error along with the rest.
-func Find(fsys fs.FS, root string) ([]string, error) {
+func Find(fsys fs.FS, root string) ([]string, error) { return find(fsys, root, IsMainName) }
+
+func find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, error) {
 	info, err := fs.Stat(fsys, root)
 	if err != nil {
 		return nil, err
@@ -48,11 +50,11 @@ func Find(fsys fs.FS, root string) ([]string, error) {
 	if !info.IsDir() {
 		return []string{root}, nil
 	}
-	return findBelow(fsys, root, []fs.FileInfo{info})
+	return findBelow(fsys, root, wanted, []fs.FileInfo{info})
 }
 
 // findBelow follows links, so it needs the folders above dir to notice a cycle.
-func findBelow(fsys fs.FS, dir string, above []fs.FileInfo) ([]string, error) {
+func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.FileInfo) ([]string, error) {
 	entries, err := fs.ReadDir(fsys, dir)
 	var names []string
 	for _, entry := range entries {
@@ -64,12 +66,12 @@ func findBelow(fsys fs.FS, dir string, above []fs.FileInfo) ([]string, error) {
 		switch {
 		case statErr != nil || !info.IsDir():
 			// A broken link is listed too, so that loading it names the cause.
-			if IsMainName(name) {
+			if wanted(name) {
 				names = append(names, name)
 			}
 		case strings.EqualFold(path.Ext(name), resourcesSuffix):
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
-			more, belowErr := findBelow(fsys, name, append(above, info))
+			more, belowErr := findBelow(fsys, name, wanted, append(above, info))
 			names, err = append(names, more...), errors.Join(err, belowErr)
 		}
 	}

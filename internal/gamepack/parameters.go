@@ -109,7 +109,7 @@ func ParseParameters(data []byte) (Parameters, error) {
 	if err != nil {
 		return Parameters{}, err
 	}
-	// Escapes in the JSON may stand for characters that Decode tidies.
+	// Escapes in the JSON may stand for padding, or for characters that Decode tidies.
 	title := strings.TrimSpace(strings.Map(plainSpace, w.Title))
 	if utf8.RuneCountInString(title) > MaxTitle {
 		return Parameters{}, fmt.Errorf("the title may have %d characters", MaxTitle)
@@ -118,7 +118,7 @@ func ParseParameters(data []byte) (Parameters, error) {
 }
 
 func plainSpace(r rune) rune {
-	if r == '\u00a0' || r == '\ufeff' {
+	if r == '\u00a0' || r == '\ufeff' || r == 0 {
 		return ' '
 	}
 	return r

@@ -17,6 +17,7 @@ func TestParametersAsPeopleWriteThem(t *testing.T) {
 		{"", ""},
 		{"{\n", "\ufeff{\r\n"},
 		{"雷电", "\xc0\xd7\xb5\xe7"},
+		{"雷电", `雷电\u0000`},
 		{`"title"`, `"Title"`},
 		{"4096", `"4096"`},
 		{"4096", "4096.0"},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -54,6 +55,26 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 		}
 	}
 	return Upload{Package: p, Name: games[0], Notes: notes(archive, games)}, nil
+}
+
+func isZipName(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }
+
+// FindWithZips is Find, and also returns every zip.
+func FindWithZips(fsys fs.FS, root string) ([]string, error) {
+	return find(fsys, root, func(name string) bool { return IsMainName(name) || isZipName(name) })
+}
+
+// LoadWithZips is Load, but reads a zip as ReadUpload does.
+func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Upload, error) {
+	if !isZipName(name) {
+		p, err := Load(fsys, name)
+		return Upload{Package: p, Name: name}, err
+	}
+	data, err := (&loader{fsys: fsys}).read(name)
+	if err != nil {
+		return Upload{}, err
+	}
+	return ReadUpload(name, data, check)
 }
 
 // findOnlyGame returns the names of all copies of the game, the best first.
