@@ -6,6 +6,8 @@ import (
 	"html/template"
 	"io"
 	"sync"
+
+	"github.com/tilecast/tilecast/internal/terminal"
 )
 
 //go:embed sheet.html
@@ -13,7 +15,7 @@ var sheetSource string
 
 var sheet = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("sheet").Funcs(template.FuncMap{
-		"printable": printable,
+		"printable": terminal.Printable,
 		"base64":    base64.StdEncoding.EncodeToString,
 	}).Parse(sheetSource))
 })
