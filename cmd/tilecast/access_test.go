@@ -41,6 +41,9 @@ const (
 var audiences = map[string]audience{
 	"GET /livez":   forAnybody,
 	"GET /healthz": forAnybody,
+	"GET /metrics": forOperators,
+
+	"GET /api/v1/openapi.json": forAnybody,
 
 	"GET /api/v1/me":                      forAnybody,
 	"POST /api/v1/signup":                 forAnybody,
@@ -100,6 +103,10 @@ var audiences = map[string]audience{
 	"GET /api/v1/admin/tokens":               forOperators,
 	"POST /api/v1/admin/tokens":              forOperators,
 	"DELETE /api/v1/admin/tokens/{id}":       forOperators,
+	"GET /api/v1/admin/nodes":                forOperators,
+	"GET /api/v1/admin/sessions":             forOperators,
+	"DELETE /api/v1/admin/sessions/{player}": forOperators,
+	"GET /api/v1/admin/activity":             forOperators,
 	"GET /api/v1/admin/audit":                forOperators,
 }
 

@@ -49,7 +49,7 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if err := c.vetSheetPath(); err != nil {
 		return fmt.Errorf("--html: %w", err)
 	}
-	paths, err := c.findGames(con)
+	paths, err := findFiles(con, c.Paths, gamefile.Find)
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,12 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	return con.report(report, c.JSON)
 }
 
-// findGames lists each file once. It warns of a folder that it can read only in part.
-func (c *checkCommand) findGames(con console) ([]string, error) {
+// findFiles lists each file once. It warns of a folder that it can read only in part.
+func findFiles(con console, roots []string, find func(root string) ([]string, error)) ([]string, error) {
 	var paths []string
 	listed := map[string]bool{}
-	for _, root := range c.Paths {
-		found, err := gamefile.Find(root)
+	for _, root := range roots {
+		found, err := find(root)
 		if err != nil && len(found) == 0 {
 			return nil, err
 		}
@@ -87,7 +87,7 @@ func (c *checkCommand) findGames(con console) ([]string, error) {
 		}
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("no .mrp file in %s; name a folder of games, or the files", strings.Join(c.Paths, ", "))
+		return nil, fmt.Errorf("no .mrp file in %s; name a folder of games, or the files", strings.Join(roots, ", "))
 	}
 	return paths, nil
 }

@@ -16,10 +16,13 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve games to browsers from this machine."`
 	Control controlCommand `cmd:"" help:"Serve the page and the API, and leave the games to nodes."`
+	Turn    turnCommand    `cmd:"" help:"Relay for players who cannot reach a node directly."`
+	Doctor  doctorCommand  `cmd:"" help:"Try each hop from here to a game, and name the broken one and its fix."`
 	Play    playCommand    `cmd:"" help:"Play on a server with no browser, and measure it."`
 	Load    loadCommand    `cmd:"" help:"Start many players on a server, and sum up what they saw."`
 	Run     runCommand     `cmd:"" help:"Play a game file with no server, as fast as possible."`
 	Check   checkCommand   `cmd:"" help:"Try game files or folders, and say which games play."`
+	Admin   adminCommand   `cmd:"" help:"Run a server from a shell: games, nodes, sessions, users, tokens."`
 	Backup  backupCommand  `cmd:"" help:"Write a whole installation to one file, even while it runs."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
 }

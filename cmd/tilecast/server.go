@@ -15,8 +15,10 @@ import (
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/signaling/account"
+	"github.com/tilecast/tilecast/signaling/monitor"
 )
 
 const shutdownLimit = 2 * time.Second
@@ -25,6 +27,7 @@ const shutdownLimit = 2 * time.Second
 type controlConfig struct {
 	controlFlags
 	guests, lan bool
+	reach       reachFlags
 	// ownNodeToken admits the agent in this process, if there is one.
 	ownNodeToken string
 	// runtime gives new games their verdicts and covers.
@@ -36,12 +39,15 @@ type controlConfig struct {
 type controlPlane struct {
 	controlConfig
 	storage
+	network
 	sockets *sockets
 
 	accounts  *account.Service
 	catalog   *catalog.Catalog
 	saves     *saves.Store
 	signaling *signaling.Server
+	monitor   *monitor.Monitor
+	metrics   *telemetry.Metrics
 	router    *chi.Mux
 
 	// imported is set once the games of --games are in.
@@ -58,11 +64,14 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 	for _, step := range []func(context.Context) error{
 		c.checkGamesFolder,
 		c.openSockets,
+		c.openNetwork,
 		c.openStorage,
 		c.startCatalog,
 		c.startSaves,
 		c.startAccounts,
 		c.startSignaling,
+		c.startTURN,
+		c.startMonitor,
 		c.addRoutes,
 		c.startHTTP,
 	} {

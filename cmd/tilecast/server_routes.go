@@ -23,7 +23,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 		return err
 	}
 	c.router = chi.NewRouter()
-	c.router.Use(middleware.GetHead)
+	c.router.Use(c.metrics.Observe, middleware.GetHead)
 	c.router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
 	c.router.Get("/healthz", httpapi.Handle(c.log, c.health))
 
@@ -46,6 +46,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	operators := c.router.With(c.accounts.Operators, allowTransfer)
 	c.accounts.AdminRoutes(operators)
 	c.catalog.AdminRoutes(operators)
+	c.addMonitorRoutes(operators)
 
 	c.router.MethodNotAllowed(c.refuseMethod)
 	c.router.NotFound(func(w http.ResponseWriter, r *http.Request) {

@@ -45,7 +45,8 @@ func Handle(log *slog.Logger, handler func(http.ResponseWriter, *http.Request) e
 		public, ok := errors.AsType[*Error](err)
 		if !ok {
 			if r.Context().Err() == nil {
-				log.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+				// A path may hold a secret, such as a session's id.
+				log.Error("request failed", "method", r.Method, "route", r.Pattern, "error", err)
 			}
 			public = Errorf(http.StatusInternalServerError, "internal", "the server failed; its log has the cause")
 		}

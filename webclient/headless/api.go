@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"strings"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/turncred"
@@ -24,13 +23,9 @@ type api struct {
 }
 
 func newAPI(config Config, network *meteredNetwork) (*api, error) {
-	address := config.Server
-	if !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	server, err := url.Parse(strings.TrimRight(address, "/"))
-	if err != nil || server.Host == "" || server.Scheme != "http" && server.Scheme != "https" {
-		return nil, fmt.Errorf("%q is not a server's address like http://127.0.0.1:8080", config.Server)
+	server, err := httpapi.ParseServer(config.Server)
+	if err != nil {
+		return nil, err
 	}
 	jar, err := cookiejar.New(nil)
 	if err != nil {

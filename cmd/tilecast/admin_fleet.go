@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+type nodesCommand struct{}
+
+type linkedNode struct {
+	ID, Name       string
+	Seats          []string
+	BytesPerSecond int `json:"bytes_per_second"`
+}
+
+func (nodesCommand) Run(a *adminClient) error {
+	return listing[linkedNode]{
+		path: "/nodes", key: "nodes",
+		heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S"},
+		row: func(n linkedNode) []string {
+			in := map[string]int{}
+			for _, state := range n.Seats {
+				in[state]++
+			}
+			return []string{
+				n.ID, n.Name, fmt.Sprint(len(n.Seats)), fmt.Sprint(in["busy"]), fmt.Sprint(in["waiting"]), fmt.Sprint(in["held"]),
+				kilobytes(n.BytesPerSecond),
+			}
+		},
+	}.show(a)
+}
+
+type sessionsCommands struct {
+	List listSessionsCommand `cmd:"" default:"withargs" help:"List who is playing what."`
+	End  endSessionCommand   `cmd:"" help:"Store a player's game, and end it."`
+}
+
+type listSessionsCommand struct{}
+
+type liveSession struct {
+	Player, Game, State, Path string
+	Since                     time.Time
+	PlayerName                string `json:"player_name"`
+	GameTitle                 string `json:"game_title"`
+	NodeName                  string `json:"node_name"`
+	RoundTripMS               int    `json:"round_trip_ms"`
+	BytesPerSecond            int    `json:"bytes_per_second"`
+}
+
+func (listSessionsCommand) Run(a *adminClient) error {
+	return listing[liveSession]{
+		path: "/sessions", key: "sessions",
+		heading: []string{"PLAYER", "NAME", "GAME", "NODE", "STATE", "SINCE", "PATH", "RTT MS", "KB/S"},
+		row: func(s liveSession) []string {
+			link := []string{"-", "-", "-"}
+			if s.Path != "" {
+				link = []string{s.Path, fmt.Sprint(s.RoundTripMS), kilobytes(s.BytesPerSecond)}
+			}
+			return append([]string{
+				s.Player, cmp.Or(s.PlayerName, "-"), cmp.Or(s.GameTitle, s.Game), s.NodeName, s.State, localTime(s.Since),
+			}, link...)
+		},
+	}.show(a)
+}
+
+type endSessionCommand struct {
+	Player string `arg:"" help:"The player's id, as in the list."`
+}
+
+func (c endSessionCommand) Run(a *adminClient) error {
+	return a.do(http.MethodDelete, adminPath("sessions", c.Player), "ending the session of "+c.Player)
+}

@@ -1,0 +1,226 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+)
+
+type gamesCommands struct {
+	List     listGamesCommand    `cmd:"" default:"withargs" help:"List the games, hidden ones too."`
+	Show     showGameCommand     `cmd:"" help:"Describe a game."`
+	Import   importGamesCommand  `cmd:"" help:"Upload games from files, zips and folders."`
+	Edit     editGameCommand     `cmd:"" help:"Change a game's texts, order or settings."`
+	Publish  publishGameCommand  `cmd:"" help:"Show a game to players."`
+	Hide     hideGameCommand     `cmd:"" help:"Hide a game from players."`
+	Cover    coverGameCommand    `cmd:"" help:"Upload a cover, or go back to the game's own."`
+	Update   updateGameCommand   `cmd:"" help:"Upload a new version of a game."`
+	Versions listVersionsCommand `cmd:"" help:"List a game's versions."`
+	Rollback rollBackGameCommand `cmd:"" help:"Make another version current."`
+	Delete   deleteGameCommand   `cmd:"" help:"Delete a game, and every player's saves of it."`
+}
+
+type versionRecord struct {
+	Version, Bytes, Resources int
+	Package, Verdict, Reason  string
+	Settings                  json.RawMessage
+	Created                   time.Time `json:"created_at"`
+}
+
+type gameRecord struct {
+	versionRecord
+	ID, Title, Vendor, Description string
+	Tags                           []string
+	Published                      bool
+	Order                          int
+	CoverUploaded                  bool `json:"cover_uploaded"`
+}
+
+func (g gameRecord) status() string {
+	if g.Published {
+		return "published"
+	}
+	return "hidden"
+}
+
+func (g gameRecord) fields() [][]string {
+	order, cover := "", "from the game"
+	if g.Order > 0 {
+		order = fmt.Sprint(g.Order)
+	}
+	if g.CoverUploaded {
+		cover = "uploaded"
+	}
+	return [][]string{
+		{"id", g.ID}, {"title", g.Title}, {"vendor", g.Vendor}, {"description", g.Description},
+		{"tags", strings.Join(g.Tags, ", ")}, {"status", g.status()}, {"order", order}, {"cover", cover},
+		{"version", fmt.Sprint(g.Version)}, {"package", g.Package}, {"size", kilobytes(g.Bytes) + " KB"},
+		{"resources", fmt.Sprint(g.Resources)}, {"settings", string(g.Settings)},
+		{"verdict", g.Verdict}, {"reason", g.Reason}, {"added", localTime(g.Created)},
+	}
+}
+
+type listGamesCommand struct {
+	searchFlags
+	Tag     []string `placeholder:"TAG" help:"Only games with this tag."`
+	Verdict string   `placeholder:"WORD" help:"Only games with this verdict, such as plays or fault."`
+	Hidden  bool     `help:"Only hidden games."`
+}
+
+func (c listGamesCommand) Run(a *adminClient) error {
+	query := url.Values{"q": {c.Search}, "tag": c.Tag, "verdict": {c.Verdict}}
+	if c.Hidden {
+		query.Set("published", "false")
+	}
+	return listing[gameRecord]{
+		path: "/games", query: query, key: "games", limit: c.Limit,
+		heading: []string{"ID", "TITLE", "STATUS", "VERSION", "VERDICT", "TAGS"},
+		row: func(g gameRecord) []string {
+			return []string{g.ID, g.Title, g.status(), fmt.Sprint(g.Version), cmp.Or(g.Verdict, "-"), strings.Join(g.Tags, ", ")}
+		},
+	}.show(a)
+}
+
+type gameArgument struct {
+	ID string `arg:"" help:"The game's id, as in the list."`
+}
+
+func (g gameArgument) path() string { return adminPath("games", g.ID) }
+
+type showGameCommand struct{ gameArgument }
+
+func (c showGameCommand) Run(a *adminClient) error {
+	return showRecord[gameRecord](a, http.MethodGet, c.path(), nil)
+}
+
+// editGameCommand is the request's body too.
+type editGameCommand struct {
+	gameArgument `json:"-"`
+	Title        *string       `json:"title,omitempty" placeholder:"TEXT" help:"The title."`
+	Vendor       *string       `json:"vendor,omitempty" placeholder:"TEXT" help:"The vendor."`
+	Description  *string       `json:"description,omitempty" placeholder:"TEXT" help:"The description."`
+	Tags         *tagList      `json:"tags,omitempty" placeholder:"A,B" help:"All of its tags. Empty removes them."`
+	Order        *int          `json:"order,omitempty" placeholder:"N" help:"Its place in the library, from 1. 0 is none."`
+	Settings     *settingsJSON `json:"settings,omitempty" placeholder:"JSON" help:"All of its settings, as in a parameter file. This makes a new version."`
+}
+
+type tagList []string
+
+func (t *tagList) UnmarshalText(text []byte) error {
+	*t = append(tagList{}, strings.FieldsFunc(string(text), func(r rune) bool { return r == ',' || r == '，' })...)
+	return nil
+}
+
+type settingsJSON map[string]any
+
+func (s *settingsJSON) UnmarshalText(text []byte) error {
+	if json.Unmarshal(text, (*map[string]any)(s)) != nil {
+		return errors.New(`expected a JSON object, such as {"heap_kb": 4096}`)
+	}
+	return nil
+}
+
+func (c editGameCommand) Run(a *adminClient) error {
+	if c == (editGameCommand{gameArgument: c.gameArgument}) {
+		return errors.New("nothing to change; give --title, --vendor, --description, --tags, --order or --settings")
+	}
+	return showRecord[gameRecord](a, http.MethodPatch, c.path(), c)
+}
+
+type publishGameCommand struct{ gameArgument }
+
+func (c publishGameCommand) Run(a *adminClient) error {
+	return showRecord[gameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": true})
+}
+
+type hideGameCommand struct{ gameArgument }
+
+func (c hideGameCommand) Run(a *adminClient) error {
+	return showRecord[gameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": false})
+}
+
+type coverGameCommand struct {
+	gameArgument
+	File   string `arg:"" optional:"" help:"A PNG, JPEG, GIF or WebP picture."`
+	Remove bool   `help:"Go back to the picture taken from the running game."`
+}
+
+func (c coverGameCommand) Run(a *adminClient) error {
+	if c.Remove == (c.File != "") {
+		return errors.New("give either a picture or --remove")
+	}
+	if c.Remove {
+		return showRecord[gameRecord](a, http.MethodDelete, c.path()+"/cover", nil)
+	}
+	picture, err := readUpload(c.File)
+	if err != nil {
+		return err
+	}
+	return showRecord[gameRecord](a, http.MethodPut, c.path()+"/cover", picture)
+}
+
+type updateGameCommand struct {
+	gameArgument
+	File string `arg:"" help:"A .mrp file, with what lies beside it, or a zip."`
+}
+
+func (c updateGameCommand) Run(a *adminClient) error {
+	game, err := packGame(c.File)
+	if err != nil {
+		return err
+	}
+	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/versions", game)
+}
+
+type listVersionsCommand struct{ gameArgument }
+
+func (c listVersionsCommand) Run(a *adminClient) error {
+	answer, err := a.call(http.MethodGet, c.path(), nil)
+	if err != nil {
+		return err
+	}
+	var game gameRecord
+	if err := json.Unmarshal(answer, &game); err != nil {
+		return err
+	}
+	return listing[versionRecord]{
+		path: c.path() + "/versions", key: "versions",
+		heading: []string{"VERSION", "ADDED", "PACKAGE", "KB", "RESOURCES", "VERDICT", "SETTINGS"},
+		row: func(v versionRecord) []string {
+			number := fmt.Sprint(v.Version)
+			if v.Version == game.Version {
+				number += " (current)"
+			}
+			return []string{
+				number, localTime(v.Created), fmt.Sprintf("%.12s", v.Package), kilobytes(v.Bytes), fmt.Sprint(v.Resources),
+				cmp.Or(v.Verdict, "-"), string(v.Settings),
+			}
+		},
+	}.show(a)
+}
+
+type rollBackGameCommand struct {
+	gameArgument `json:"-"`
+	Version      *int `json:"version,omitempty" arg:"" optional:"" help:"By default, the one before the current."`
+}
+
+func (c rollBackGameCommand) Run(a *adminClient) error {
+	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/rollback", c)
+}
+
+type deleteGameCommand struct {
+	gameArgument
+	consentFlag
+}
+
+func (c deleteGameCommand) Run(a *adminClient) error {
+	if err := c.consent("the game and every player's saves of it"); err != nil {
+		return err
+	}
+	return a.do(http.MethodDelete, c.path(), "deleted "+c.ID)
+}

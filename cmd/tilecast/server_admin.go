@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/openapi"
+	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/signaling/monitor"
+)
+
+func (c *controlPlane) startMonitor(context.Context) error {
+	c.monitor = monitor.New(monitor.Config{Fleet: c.signaling, PlayerName: c.accounts.Name, GameTitle: c.catalog.Title, Log: c.log})
+	c.inBackground(c.monitor.Run)
+	c.metrics = telemetry.New(c.log)
+	c.metrics.CountOutcomes("POST /api/v1/sessions", "tilecast_allocations_total", "Requests for a seat, by outcome.")
+	if c.turnServer != nil {
+		c.metrics.MustRegister(turnMetrics{c.turnServer})
+	}
+	return c.metrics.Register(c.monitor)
+}
+
+// addMonitorRoutes adds what tells of the server itself.
+func (c *controlPlane) addMonitorRoutes(operators chi.Router) {
+	c.router.Get("/api/v1/openapi.json", httpapi.Handle(c.log, openapi.Serve))
+	operators.Get("/metrics", c.metrics.Handler().ServeHTTP)
+	c.monitor.AdminRoutes(operators)
+}

@@ -1,0 +1,174 @@
+package monitor
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/signaling"
+)
+
+// AdminRoutes adds the routes for operators. The router must already require one.
+func (m *Monitor) AdminRoutes(r chi.Router) {
+	r.Get("/api/v1/admin/nodes", httpapi.Handle(m.config.Log, m.listNodes))
+	r.Get("/api/v1/admin/sessions", httpapi.Handle(m.config.Log, m.listSessions))
+	r.Delete("/api/v1/admin/sessions/{player}", httpapi.Handle(m.config.Log, m.endSession))
+	r.Get("/api/v1/admin/activity", httpapi.Handle(m.config.Log, m.showActivity))
+}
+
+type node struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Seats holds the state of each.
+	Seats          []string `json:"seats"`
+	BytesPerSecond int      `json:"bytes_per_second"`
+}
+
+func (m *Monitor) describe(agent signaling.Agent) node {
+	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats))}
+	for number, seat := range agent.Seats {
+		n.Seats[number] = stateOf(seat)
+		n.BytesPerSecond += m.rate(seatKey{agent.ID, number}, seat)
+	}
+	return n
+}
+
+func (m *Monitor) listNodes(w http.ResponseWriter, r *http.Request) error {
+	page, err := httpapi.ReadPage(r)
+	if err != nil {
+		return err
+	}
+	agents, paging := httpapi.Slice(m.config.Fleet.Agents(), page)
+	nodes := make([]node, len(agents))
+	for i, agent := range agents {
+		nodes[i] = m.describe(agent)
+	}
+	httpapi.WriteJSON(w, http.StatusOK, struct {
+		Nodes []node `json:"nodes"`
+		httpapi.Paging
+	}{nodes, paging})
+	return nil
+}
+
+// session goes by its player, who has at most one. The id that the player holds is a secret.
+type session struct {
+	Player         string    `json:"player"`
+	PlayerName     string    `json:"player_name"`
+	Game           string    `json:"game"`
+	GameTitle      string    `json:"game_title"`
+	Node           string    `json:"node"`
+	NodeName       string    `json:"node_name"`
+	Seat           int       `json:"seat"`
+	State          string    `json:"state"`
+	Since          time.Time `json:"since"`
+	Path           string    `json:"path,omitempty"`
+	RoundTripMS    uint32    `json:"round_trip_ms"`
+	BytesPerSecond int       `json:"bytes_per_second"`
+}
+
+// sessions leaves the names out, since each costs a query.
+func (m *Monitor) sessions() []session {
+	var sessions []session
+	for _, agent := range m.config.Fleet.Agents() {
+		for number, seat := range agent.Seats {
+			if state := stateOf(seat); state != idle {
+				sessions = append(sessions, session{
+					Player: seat.Status.GetPlayer(), Game: seat.Status.GetGame(),
+					Node: agent.ID, NodeName: agent.Name, Seat: number,
+					State: state, Since: seat.Since.UTC().Truncate(time.Millisecond),
+					Path: seat.Status.GetPath(), RoundTripMS: seat.Status.GetRoundTripMs(),
+					BytesPerSecond: m.rate(seatKey{agent.ID, number}, seat),
+				})
+			}
+		}
+	}
+	return sessions
+}
+
+func (m *Monitor) addNames(ctx context.Context, s *session) (err error) {
+	if s.PlayerName, err = m.config.PlayerName(ctx, s.Player); err == nil {
+		s.GameTitle, err = m.config.GameTitle(ctx, s.Game)
+	}
+	return err
+}
+
+func (m *Monitor) listSessions(w http.ResponseWriter, r *http.Request) error {
+	page, err := httpapi.ReadPage(r)
+	if err != nil {
+		return err
+	}
+	sessions, paging := httpapi.Slice(m.sessions(), page)
+	for i := range sessions {
+		if err := m.addNames(r.Context(), &sessions[i]); err != nil {
+			return err
+		}
+	}
+	httpapi.WriteJSON(w, http.StatusOK, struct {
+		Sessions []session `json:"sessions"`
+		httpapi.Paging
+	}{sessions, paging})
+	return nil
+}
+
+func (m *Monitor) endSession(w http.ResponseWriter, r *http.Request) error {
+	player := chi.URLParam(r, "player")
+	name, err := m.config.PlayerName(r.Context(), player)
+	if err != nil {
+		return err
+	}
+	if !m.config.Fleet.Release(player) {
+		return httpapi.Errorf(http.StatusNotFound, "unknown_session", "no player with that id has a seat")
+	}
+	if name != "" {
+		access.Note(r.Context(), "name", name)
+	}
+	w.WriteHeader(http.StatusAccepted)
+	return nil
+}
+
+type activity struct {
+	Time           time.Time  `json:"time"`
+	Nodes          int        `json:"nodes"`
+	Seats          seatCounts `json:"seats"`
+	BytesPerSecond int        `json:"bytes_per_second"`
+	StepSeconds    int        `json:"step_seconds"`
+	History        []point    `json:"history"`
+}
+
+func (m *Monitor) showActivity(w http.ResponseWriter, r *http.Request) error {
+	span, err := readSpan(r)
+	if err != nil {
+		return err
+	}
+	now, agents := time.Now(), m.config.Fleet.Agents()
+	m.mu.Lock()
+	points, step := m.history.points(now, span)
+	m.mu.Unlock()
+	answer := activity{
+		Time: now.UTC().Truncate(time.Millisecond), Nodes: len(agents), Seats: countSeats(agents...),
+		StepSeconds: int(step.Seconds()), History: points,
+	}
+	for _, agent := range agents {
+		answer.BytesPerSecond += m.describe(agent).BytesPerSecond
+	}
+	httpapi.WriteJSON(w, http.StatusOK, answer)
+	return nil
+}
+
+func readSpan(r *http.Request) (time.Duration, error) {
+	const maxMinutes = int(historyLength / time.Minute)
+	text := r.URL.Query().Get("minutes")
+	if text == "" {
+		return time.Hour, nil
+	}
+	minutes, err := strconv.Atoi(text)
+	if err != nil || minutes < 1 || minutes > maxMinutes {
+		return 0, httpapi.BadRequest("minutes must be a number from 1 to %d", maxMinutes)
+	}
+	return time.Duration(minutes) * time.Minute, nil
+}
