@@ -50,6 +50,9 @@ func Handler() (http.Handler, error) {
 	}
 	mux.Handle("GET /{$}", page)
 	mux.Handle("GET /play/{game}", page)
+	if err := mountSelftest(mux); err != nil {
+		return nil, err
+	}
 	mux.Handle("GET /manifest.json", newAsset("application/manifest+json", manifest))
 	mux.Handle("GET /icon.png", newAsset("image/png", icon))
 	return secured(mux), nil

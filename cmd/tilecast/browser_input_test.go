@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/chromedp/cdproto/input"
+	cdpinput "github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
@@ -35,8 +35,8 @@ func useKeypad(p playerPage) {
 		p.t.Errorf("two slides made %d key events, want 4", events)
 	}
 
-	cancel := input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchCancel, TouchPoints: []*input.TouchPoint{}}
-	p.Do(devtools(input.DispatchTouchEvent, cancel))
+	cancel := cdpinput.DispatchTouchEventParams{Type: cdpinput.DispatchTouchEventTypeTouchCancel, TouchPoints: []*cdpinput.TouchPoint{}}
+	p.Do(devtools(cdpinput.DispatchTouchEvent, cancel))
 	p.awaitHeld()
 }
 
@@ -129,7 +129,7 @@ func answerPrompts(p playerPage) {
 	p.press("End")
 	// The pinyin is longer than the field's limit, and Escape is for the input method.
 	const pinyin = "zhong hua ren min"
-	p.Do(devtools(input.ImeSetComposition, input.ImeSetCompositionParams{Text: pinyin, SelectionStart: 17, SelectionEnd: 17}))
+	p.Do(devtools(cdpinput.ImeSetComposition, cdpinput.ImeSetCompositionParams{Text: pinyin, SelectionStart: 17, SelectionEnd: 17}))
 	p.press("Escape")
 	p.expect(fieldText, probe.EntryText+pinyin)
 	p.Type("中华人民")

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"google.golang.org/protobuf/proto"
 
@@ -68,11 +68,17 @@ type playerPage struct {
 	flags []string
 }
 
-func openPlayer(t *testing.T, script string, options ...browser.Option) playerPage {
+func openPlayer(t *testing.T, options ...browser.Option) playerPage {
 	t.Helper()
 	p := playerPage{Page: browser.Open(t, append(options, browser.Flags("--accept-lang=en-US"))...), t: t}
-	p.Do(devtools(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: spyScript + script}))
+	p.addScript(spyScript)
 	return p
+}
+
+// addScript runs a script at the start of every later page.
+func (p playerPage) addScript(source string) {
+	p.t.Helper()
+	p.Do(devtools(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: source}))
 }
 
 func devtools[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
@@ -259,9 +265,11 @@ func (p playerPage) awaitExactStill() (still *image.RGBA) {
 	p.t.Helper()
 	p.await(func() error {
 		still = p.canvas()
-		time.Sleep(250 * time.Millisecond)
-		if !sameImage(still, p.server.LastFrame().Image()) {
-			return errors.New("the canvas is not the agent's last frame")
+		for range 6 {
+			time.Sleep(50 * time.Millisecond)
+			if !sameImage(still, p.server.LastFrame().Image()) {
+				return errors.New("the canvas is not the agent's last frame")
+			}
 		}
 		return nil
 	})

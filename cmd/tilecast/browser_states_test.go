@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/chromedp/cdproto/network"
+	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
@@ -102,16 +102,30 @@ func visitAgain(p playerPage) {
 }
 
 func shareOneSeat(p playerPage) {
-	p.play("flash")
-	p.Eval(`fetch("/api/v1/sessions", {method: "POST", headers: {"Content-Type": "application/json"}, body: '{"game": "demo"}'})`, nil)
-	p.awaitText(".status h2", "Playing somewhere else")
-
-	// The seat now waits for that other tab, and a new guest finds none.
-	p.Do(devtools(network.ClearBrowserCookies, struct{}{}), chromedp.Reload())
-	p.awaitText(".status h2", "All seats are taken")
+	p.Navigate(p.server.URL + "/play/missing")
+	p.awaitText(".status h2", "No such game")
 	p.Click(".status a")
 	p.awaitText(".grid", "Skylark")
 
-	p.Navigate(p.server.URL + "/play/missing")
-	p.awaitText(".status h2", "No such game")
+	p.play("flash")
+	p.Eval(`void open(location.href, "other", "popup")`, nil)
+	p.awaitText(".status h2", "Playing somewhere else")
+
+	// Without its cookie this window is another player.
+	p.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}), chromedp.Reload())
+	p.awaitText(".status h2", "All seats are taken")
+	p.Eval(`open("", "other").close()`, nil)
+	p.awaitState("playing")
+}
+
+// playLockedDown takes away what Safari's Lockdown Mode and blocked cookies do, for good.
+func playLockedDown(p playerPage) {
+	p.addScript(`
+		for (const name of ["RTCPeerConnection", "AudioContext", "indexedDB"]) delete window[name];
+		delete Navigator.prototype.getGamepads;
+		Object.defineProperty(window, "localStorage", {get() { throw new DOMException("blocked", "SecurityError") }});`)
+	p.play("demo")
+	p.press("Enter")
+	p.press("e")
+	p.awaitExactStill()
 }

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	chrome "github.com/chromedp/cdproto/browser"
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/link"
@@ -19,7 +19,8 @@ func TestBrowserOnAPhone(t *testing.T) {
 	if !testenv.Isolated(t) {
 		return
 	}
-	p := openPlayer(t, stalledSocket, browser.Phone())
+	p := openPlayer(t, browser.Phone())
+	p.addScript(stalledSocket)
 	p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", gameFolder(t, probe.Package())}
 
 	p.run("a whole visit by touch", visitByTouch)
@@ -40,7 +41,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	if !testenv.Isolated(t, testenv.LoopbackOnly) {
 		return
 	}
-	p := openPlayer(t, "")
+	p := openPlayer(t)
 	withProbe := []string{"--games", gameFolder(t, probe.Package())}
 
 	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.WebSocket) })
@@ -48,6 +49,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("library", browseLibrary, "--games", gameFolder(t, retitled(probe.Package(), markupTitle)))
 	p.run("menu", useMenu, withProbe...)
 	p.run("one seat", shareOneSeat, "--seats", "1")
+	p.run("without WebRTC, sound or storage", playLockedDown)
 }
 
 func visitByTouch(p playerPage) {
@@ -93,7 +95,7 @@ func useMenu(p playerPage) {
 	p.awaitSheet()
 
 	downloads := p.t.TempDir()
-	p.Do(devtools(chrome.SetDownloadBehavior, chrome.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
 	p.Click("[name=screenshot]")
 	var screenshot []byte
 	p.await(func() (err error) {

@@ -17,6 +17,15 @@ export interface Seat {
   ticket: string;
   answer?: string;
   socket: string;
+  /** Where to send the addresses that the browser finds after its offer. */
+  candidates?: string;
+  ice_servers?: IceServer[];
+}
+
+export interface IceServer {
+  urls: string[];
+  username?: string;
+  credential?: string;
 }
 
 /** The server answered, and said no. */
@@ -45,6 +54,15 @@ export function claimSeat(game: string, offer: string | undefined): Promise<Seat
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify({ game, offer }),
   });
+}
+
+/** A failure is of no use to anybody: the path that needed the candidate simply does not open. */
+export function sendCandidate(path: string, candidate: string): void {
+  fetch(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ candidates: [candidate] }),
+  }).catch(() => {});
 }
 
 async function request<T>(path: string, init: RequestInit = {}): Promise<T> {

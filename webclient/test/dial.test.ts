@@ -3,7 +3,7 @@ import { type TestContext, test } from "node:test";
 import { Dialer, type Network } from "../src/link/dial.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
 
-function setUp(t: TestContext, overrides: Partial<Network> = {}) {
+function setUp(t: TestContext, overrides: Partial<Network> = {}, answered = false) {
   const channels: FakeWire[] = [];
   const sockets: FakeWire[] = [];
   const added = (wires: FakeWire[], wire: FakeWire) => wires[wires.push(wire) - 1];
@@ -13,6 +13,7 @@ function setUp(t: TestContext, overrides: Partial<Network> = {}) {
       offer: "offer",
       wire: added(channels, new FakeWire("direct")),
       async accept() {},
+      answered: () => answered,
     }),
     socketWire: () => added(sockets, new FakeWire("websocket")),
     ...overrides,
@@ -42,6 +43,16 @@ test("after 1.5 s the first to open wins, and the other is closed", async (t) =>
     assert.equal((await connection).wire, winners[round]);
     assert.deepEqual([winners[round].closed, losers[round].closed], [false, true]);
   }
+});
+
+test("once the agent has answered, the handshake has until 5 s", async (t) => {
+  const { pass, dialer, sockets } = setUp(t, {}, true);
+  const connection = dialer.dial("demo");
+  await pass(4750);
+  assert.equal(sockets.length, 0);
+  await pass(250);
+  sockets[0].open();
+  assert.equal((await connection).wire, sockets[0]);
 });
 
 test("WebRTC that failed is skipped for a while, and then tried again", async (t) => {

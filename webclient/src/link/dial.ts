@@ -1,9 +1,12 @@
 // Claims a seat and opens the best wire to it.
 
 import type { Seat } from "../api.ts";
-import type { Peer, PendingWire, Wire } from "./wire.ts";
+import type { Peer } from "./peer.ts";
+import type { PendingWire, Wire } from "./wire.ts";
 
 const HEAD_START_MS = 1500;
+// For a handshake with an agent that has answered, on a slow link.
+const HANDSHAKE_MS = 3500;
 const OPEN_TIMEOUT_MS = 10_000;
 const SKIP_WEBRTC_MS = 5 * 60_000;
 
@@ -30,8 +33,11 @@ export class Dialer {
     let winner: Wire | undefined;
     try {
       const seat = await this.network.claimSeat(game, peer?.offer);
-      const channel = peer && seat.answer ? openChannel(peer, seat.answer) : Promise.reject();
-      winner = await within(HEAD_START_MS, channel).catch(() => {
+      const channel = peer && seat.answer ? openChannel(peer, seat) : Promise.reject();
+      const headStart = within(HEAD_START_MS, channel).catch((error) =>
+        peer?.answered() ? within(HANDSHAKE_MS, channel) : Promise.reject(error),
+      );
+      winner = await headStart.catch(() => {
         const socket = this.network.socketWire(seat.socket);
         wires.push(socket);
         return within(OPEN_TIMEOUT_MS, Promise.any([channel, socket.opened.then(() => socket)]));
@@ -44,13 +50,13 @@ export class Dialer {
   }
 }
 
-async function openChannel(peer: Peer, answer: string): Promise<Wire> {
-  await peer.accept(answer);
+export async function openChannel(peer: Peer, seat: Seat): Promise<Wire> {
+  await peer.accept(seat);
   await peer.wire.opened;
   return peer.wire;
 }
 
-function within<T>(ms: number, promise: Promise<T>): Promise<T> {
+export function within<T>(ms: number, promise: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(`nothing opened in ${ms} ms`)), ms);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -1,4 +1,4 @@
-export type Path = "direct" | "websocket";
+export type Path = "direct" | "relay" | "websocket";
 
 /** An open transport for datagrams. */
 export interface Wire {
@@ -20,35 +20,7 @@ export function socketWire(path: string): PendingWire {
   return wrap("websocket", socket, () => socket.close());
 }
 
-export interface Peer {
-  readonly offer: string | undefined;
-  readonly wire: PendingWire;
-  accept(answer: string): Promise<void>;
-}
-
-/** Makes an offer at once: the agent learns the browser's address from its first check. */
-export async function offerPeer(): Promise<Peer> {
-  const peer = new RTCPeerConnection();
-  try {
-    const channel = peer.createDataChannel("play", { negotiated: true, id: 0, ordered: false });
-    // A channel stays "open" on a connection that has failed.
-    peer.onconnectionstatechange = () => {
-      if (peer.connectionState === "failed") channel.dispatchEvent(new Event("close"));
-    };
-    const offer = await peer.createOffer();
-    await peer.setLocalDescription(offer);
-    return {
-      offer: offer.sdp,
-      wire: wrap("direct", channel, () => peer.close()),
-      accept: (sdp) => peer.setRemoteDescription({ type: "answer", sdp }),
-    };
-  } catch (error) {
-    peer.close();
-    throw error;
-  }
-}
-
-function wrap(path: Path, transport: WebSocket | RTCDataChannel, close: () => void): PendingWire {
+export function wrap(path: Path, transport: WebSocket | RTCDataChannel, close: () => void): PendingWire {
   transport.binaryType = "arraybuffer";
   const opened = new Promise<void>((resolve, reject) => {
     transport.addEventListener("open", () => resolve());

@@ -4,7 +4,7 @@ import { ApiError } from "../api.ts";
 import { type Down, EndReason, type Input } from "../gen/play.ts";
 import type { Connection } from "../link/dial.ts";
 import { Link, type Meter } from "../link/link.ts";
-import type { Path } from "../link/wire.ts";
+import type { Path, Wire } from "../link/wire.ts";
 import type { BlockCache } from "../tile/cache.ts";
 import { Decoder, type Picture } from "../tile/decoder.ts";
 
@@ -58,7 +58,7 @@ export interface SessionListener {
 export class Session {
   readonly meter: Meter = { bytes: 0, pinging: false };
   state: State = "connecting";
-  path?: Path;
+  private wire?: Wire;
   private link?: Link;
   /** Changes when a connection that is still being made is no longer wanted. */
   private attempt = 0;
@@ -77,6 +77,10 @@ export class Session {
     private readonly cache: Promise<BlockCache>,
     private readonly listener: SessionListener,
   ) {}
+
+  get path(): Path | undefined {
+    return this.wire?.path;
+  }
 
   start(): void {
     this.close();
@@ -152,7 +156,7 @@ export class Session {
 
   private greet({ wire, ticket }: Connection, cache: BlockCache): void {
     const decoder = new Decoder(cache);
-    this.path = wire.path;
+    this.wire = wire;
     this.inputsSent = 0;
     this.link = new Link(wire, this.meter, {
       message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),

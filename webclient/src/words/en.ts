@@ -71,7 +71,7 @@ export const en = {
   },
   figures: {
     path: "Path",
-    paths: { direct: "WebRTC", websocket: "WebSocket" },
+    paths: { direct: "WebRTC", relay: "TURN relay", websocket: "WebSocket" },
     roundTrip: "Round trip",
     frames: "Frames",
     rate: "Rate",

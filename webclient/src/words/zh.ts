@@ -73,7 +73,7 @@ export const zh: Words = {
   },
   figures: {
     path: "线路",
-    paths: { direct: "WebRTC", websocket: "WebSocket" },
+    paths: { direct: "WebRTC", relay: "TURN 中继", websocket: "WebSocket" },
     roundTrip: "往返延迟",
     frames: "帧率",
     rate: "速率",

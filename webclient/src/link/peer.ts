@@ -1,0 +1,106 @@
+// The data channel, direct or through a TURN relay: see docs/network.md.
+
+import { type IceServer, type Seat, sendCandidate } from "../api.ts";
+import { type PendingWire, wrap } from "./wire.ts";
+
+const PATH_CHECK_MS = 2000;
+
+export interface Peer {
+  readonly offer: string | undefined;
+  readonly wire: PendingWire;
+  accept(seat: Seat): Promise<void>;
+  /** Whether the agent has answered a check, so that only the handshake is left. */
+  answered(): boolean;
+}
+
+/** Makes an offer at once: the agent learns the browser's address from its first check. */
+export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all"): Promise<Peer> {
+  const peer = new RTCPeerConnection({ iceTransportPolicy });
+  try {
+    const wire = channelWire(peer);
+    const offer = await peer.createOffer();
+    const answered = () => ["connected", "completed"].includes(peer.iceConnectionState);
+    // The browser looks for addresses only once it is given its own offer. By then the
+    // seat has named the relays, so one request serves the direct path and the relayed one.
+    const accept = async ({ answer, candidates, ice_servers = [] }: Seat) => {
+      try {
+        peer.setConfiguration({ iceTransportPolicy, iceServers: withStun(ice_servers) });
+      } catch (error) {
+        console.warn("tilecast: going on without a relay:", error);
+      }
+      peer.onicecandidate = ({ candidate }) => {
+        const text = candidate?.candidate;
+        if (text && candidates && !answered() && agentNeeds(text)) sendCandidate(candidates, text);
+      };
+      await peer.setLocalDescription(offer);
+      await peer.setRemoteDescription({ type: "answer", sdp: answer });
+    };
+    return { offer: offer.sdp, wire, accept, answered };
+  } catch (error) {
+    peer.close();
+    throw error;
+  }
+}
+
+/** The same servers, only for learning one's outside address. */
+export function stunOnly(servers: IceServer[]): IceServer[] {
+  const urls = servers.flatMap((server) =>
+    server.urls.flatMap((url) => /^(?:stun|turn):([^?]+)(?:\?transport=udp)?$/.exec(url)?.[1] ?? []),
+  );
+  return urls.length > 0 ? [{ urls: [`stun:${urls[0]}`] }] : [];
+}
+
+function withStun(servers: IceServer[]): IceServer[] {
+  const hasStun = servers.some(({ urls }) => urls.some((url) => url.startsWith("stun:")));
+  return hasStun ? servers : [...stunOnly(servers), ...servers];
+}
+
+/** An agent opens its NAT to outside addresses, and knows a relayed player by their relay's. */
+export function agentNeeds(candidate: string): boolean {
+  const [, , protocol = "", , address = "", , , kind] = candidate.split(" ");
+  const local = /\.local$|^(10|127|192\.168|172\.(1[6-9]|2\d|3[01]))\./.test(address);
+  return protocol.toLowerCase() === "udp" && (kind === "relay" || !local);
+}
+
+function channelWire(peer: RTCPeerConnection): PendingWire {
+  const channel = peer.createDataChannel("play", { negotiated: true, id: 0, ordered: false });
+  // A channel stays "open" on a connection that has failed.
+  peer.onconnectionstatechange = () => {
+    if (peer.connectionState === "failed") channel.dispatchEvent(new Event("close"));
+  };
+  // The browser moves to a better pair of addresses when it finds one, and tells nobody.
+  const timer = setInterval(() => void checkPath(), PATH_CHECK_MS);
+  const plain = wrap("direct", channel, () => {
+    clearInterval(timer);
+    peer.close();
+  });
+  async function checkPath(): Promise<void> {
+    const stats = await peer.getStats().catch(() => undefined);
+    if (stats) wire.path = isRelayed(stats) ? "relay" : "direct";
+  }
+  const wire = { ...plain, opened: plain.opened.then(checkPath) };
+  wire.opened.catch(() => {});
+  return wire;
+}
+
+/** The fields that are read here, from several kinds of statistics. */
+export interface Statistic {
+  id: string;
+  selectedCandidatePairId?: string;
+  /** Firefox marks the pair itself. */
+  selected?: boolean;
+  localCandidateId?: string;
+  remoteCandidateId?: string;
+  candidateType?: string;
+  relayProtocol?: string;
+}
+
+export function isRelayed(report: { forEach(each: (statistic: Statistic) => void): void }): boolean {
+  const all: Statistic[] = [];
+  report.forEach((statistic) => void all.push(statistic));
+  const selectedId = all.find((each) => each.selectedCandidatePairId)?.selectedCandidatePairId;
+  const pair = all.find((each) => each.id === selectedId || each.selected);
+  const ends = all.filter(({ id }) => id === pair?.localCandidateId || id === pair?.remoteCandidateId);
+  // Seen from inside the relay's own network, a relay candidate turns into a "prflx" one.
+  return ends.some((end) => end.candidateType === "relay" || end.relayProtocol !== undefined);
+}
