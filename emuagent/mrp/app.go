@@ -46,6 +46,8 @@ type app struct {
 	// Played says that the game has had an event from the player.
 	Played bool   `json:"played"`
 	CRC    uint32 `json:"crc"`
+	// ExtraRAM is the address and size of the block that the game has borrowed.
+	ExtraRAM [2]uint32 `json:"extra_ram"`
 }
 
 // call is one request to the game.

@@ -49,11 +49,23 @@ func (m *machine) plat() uint32 {
 // Its arguments are the code, the input and its length, and where to put the same of the output.
 func (m *machine) platEx() uint32 {
 	const (
+		getExtraRAM, freeExtraRAM            = 1014, 1015
 		fontMetrics, workingDir, wideToGBK   = 1201, 1204, 1207
 		backlightOn, backlightOff, diskSpace = 1222, 1223, 1305
 	)
 	code := m.arg(0)
 	switch code {
+	case getExtraRAM:
+		// A phone lends its spare video memory. Our heap is far larger than a phone's.
+		if block := m.heap.Alloc(m.arg(2)); block != 0 {
+			m.App.ExtraRAM = [2]uint32{block, m.arg(2)}
+			return m.output(block, int(m.arg(2)))
+		}
+		return failed
+	case freeExtraRAM:
+		m.heap.Free(m.App.ExtraRAM[0], m.App.ExtraRAM[1])
+		m.App.ExtraRAM = [2]uint32{}
+		return ok
 	case fontMetrics:
 		m.memory.Write(bufferResult, []byte{wideGlyph, glyphHeight, narrowGlyph, glyphHeight})
 		return m.output(bufferResult, 4)

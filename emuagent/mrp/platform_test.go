@@ -13,7 +13,7 @@ func TestExtensionCodes(t *testing.T) {
 	for code, want := range map[int]int{1001: -1, 1106: ignored, 1205: 1001, 1206: 1000, 1211: 1000, 1214: ok, 1218: 1001, 1231: -1, 4001: ignored} {
 		r.want(want, "plat", code, 0)
 	}
-	for code, want := range map[int]int{1014: ignored, 1222: ok, 1223: ok, 1305: ok, 2010: ignored, 2101: ignored, 3001: ignored} {
+	for code, want := range map[int]int{1222: ok, 1223: ok, 1305: ok, 2010: ignored, 2101: ignored, 3001: ignored} {
 		r.want(want, "platEx", code, 0, 0, 0, 0)
 	}
 	out := r.buffer(8)
@@ -23,6 +23,18 @@ func TestExtensionCodes(t *testing.T) {
 	r.want(0, "control", 0, 407, 1)
 	r.call("control", 0, 300, 0)
 	r.wantBytes(varSoundOn, []byte{0})
+}
+
+func TestExtraRAMIsLentFromTheHeap(t *testing.T) {
+	r := booted(t, nil)
+	out := r.buffer(8)
+	free := r.call("control", 0, 102)
+	r.want(-1, "platEx", 1014, 0, 4<<20, out, out+4)
+	r.want(ok, "platEx", 1014, 0, 8000, out, out+4)
+	r.wantBytes(out, wordBytes(out+8, 8000))
+	r.want(free-8000, "control", 0, 102)
+	r.want(ok, "platEx", 1015, out+8, 4, 0, 0)
+	r.want(free, "control", 0, 102)
 }
 
 func TestWhatThePhoneSaysOfItself(t *testing.T) {

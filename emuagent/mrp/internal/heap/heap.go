@@ -65,16 +65,16 @@ func (h *Heap) backupOf(offset uint32) uint32 {
 // head stands for the list's head in place of an offset.
 const head = ^uint32(0)
 
-// block reads a free block, and mends it if need be.
+// block reads a free block. It mends only one that cannot be right, since games also edit the list.
 func (h *Heap) block(offset uint32) (next, length uint32) {
 	h.Visited++
-	mem, address, backup := h.Memory, h.Get(Base)+offset, h.backupOf(offset)
+	mem, address := h.Memory, h.Get(Base)+offset
 	next, length = mem.Word(address), mem.Word(address+4)
-	if mem.Word(backup) != offset {
+	if length > 0 && (next|length)%granule == 0 && offset < next && length <= next-offset && next <= h.Get(Length) {
 		return next, length
 	}
-	if goodNext, goodLength := mem.Word(backup+4), mem.Word(backup+8); goodLength != 0 && (next != goodNext || length != goodLength) {
-		next, length = goodNext, goodLength
+	if backup := h.backupOf(offset); mem.Word(backup) == offset && mem.Word(backup+8) > 0 {
+		next, length = mem.Word(backup+4), mem.Word(backup+8)
 		mem.SetWords(address, next, length)
 	}
 	return next, length
@@ -94,8 +94,8 @@ func (h *Heap) setFreeBytes(free uint32) {
 	h.Memory.SetWords(h.Backup+backupFreeBytes, free)
 }
 
-// noticeEdits drops the backup if the game has changed the count of free bytes,
-// since it then manages the list on purpose.
+// noticeEdits drops the backup if the game has changed the count of free bytes, and so the list.
+// Many do, to have the host load their code into a block of their own.
 func (h *Heap) noticeEdits() {
 	if free := h.Get(FreeBytes); free != h.Memory.Word(h.Backup+backupFreeBytes) {
 		clear(h.Memory.Writable(h.Backup, BackupSize))

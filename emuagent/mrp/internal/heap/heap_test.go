@@ -76,7 +76,7 @@ func TestRefusesSenselessRequests(t *testing.T) {
 }
 
 func TestMendsWhatAnOverrunDestroys(t *testing.T) {
-	for _, overrun := range [][]byte{{0x40}, make([]byte, 40), bytes.Repeat([]byte{0xFF}, 8)} {
+	for _, overrun := range [][]byte{{0x41}, make([]byte, 40), bytes.Repeat([]byte{0xFF}, 8)} {
 		h := newHeap()
 		block := h.Alloc(8)
 		h.Memory.Write(block+8, overrun)
@@ -91,11 +91,13 @@ func TestMendsWhatAnOverrunDestroys(t *testing.T) {
 }
 
 func TestFollowsAGameThatEditsTheList(t *testing.T) {
-	h := newHeap()
-	h.Memory.SetWords(base+4, 64) // It takes all but the start for itself.
-	h.set(FreeBytes, 64)
-	if h.Alloc(72) != 0 || h.Alloc(64) != base {
-		t.Error("the edit was undone")
+	for _, free := range []uint32{64, length} {
+		h := newHeap()
+		h.Memory.SetWords(base+4, 64) // It takes all but the start for itself.
+		h.set(FreeBytes, free)
+		if h.Alloc(72) != 0 || h.Alloc(64) != base {
+			t.Errorf("with %d bytes counted as free, the edit was undone", free)
+		}
 	}
 }
 
