@@ -135,10 +135,12 @@ func (c *controlPlane) openStorage(ctx context.Context) error {
 		return err
 	}
 	c.onStop(release)
-	if c.storage, err = c.connect(ctx); err != nil {
+	opened, err := c.connect(ctx)
+	if err != nil {
 		return err
 	}
-	c.onStop(c.storage.close)
+	c.onStop(opened.close)
+	c.storage = opened
 	return c.db.Migrate(ctx)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -110,7 +111,7 @@ func loadTable(ctx context.Context, in io.Reader, tx *sql.Tx, table Table) error
 	for count := 0; ; count++ {
 		row, err := table.readRow(lines)
 		// Only at the end does the zip's checksum show.
-		if err == io.EOF && count == table.Rows {
+		if errors.Is(err, io.EOF) && count == table.Rows {
 			return nil
 		}
 		if err != nil {

@@ -4,10 +4,12 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 )
 
 // BenchmarkAccounts times whole requests among 100,000 accounts, each with a login.
+// The CPU time is this process's, so it leaves out PostgreSQL's own.
 func BenchmarkAccounts(b *testing.B) {
 	for engine, url := range map[string]func(testing.TB) string{"sqlite": dbtest.SQLiteURL, "postgres": dbtest.PostgresURL} {
 		b.Run(engine, func(b *testing.B) {
@@ -32,11 +34,14 @@ func BenchmarkAccounts(b *testing.B) {
 				"search":    func() answer { return s.admin().get(usersPath + "?q=家4242") },
 			} {
 				b.Run(name, func(b *testing.B) {
-					for b.Loop() {
-						if a := request(); a.Code != http.StatusOK {
-							b.Fatal(a.Body)
+					used := cputime.Of(func() {
+						for range b.N {
+							if a := request(); a.Code != http.StatusOK {
+								b.Fatal(a.Body)
+							}
 						}
-					}
+					})
+					b.ReportMetric(used.Seconds()*1000/float64(b.N), "cpu-ms/op")
 				})
 			}
 		})
