@@ -30,6 +30,9 @@ func (t TURN) issue(hostAndPort string, user turncred.User) []turncred.Server {
 		return nil
 	}
 	urls := t.URLs((&url.URL{Host: hostAndPort}).Hostname())
+	if len(urls) == 0 {
+		return nil
+	}
 	return []turncred.Server{turncred.Issue(urls, t.Secret, user, time.Now().Add(turncred.Life))}
 }
 

@@ -17,6 +17,8 @@ type sockets struct {
 	tcp net.Listener
 	udp net.PacketConn
 	lan bool
+	// secure is set when tcp speaks TLS.
+	secure bool
 }
 
 func listen(ctx context.Context, address string, lan bool) (*sockets, error) {
@@ -52,7 +54,11 @@ func (s *sockets) address() netip.AddrPort {
 }
 
 func (s *sockets) url(host netip.Addr) string {
-	return "http://" + net.JoinHostPort(host.String(), strconv.Itoa(int(s.address().Port())))
+	scheme := "http://"
+	if s.secure {
+		scheme = "https://"
+	}
+	return scheme + net.JoinHostPort(host.String(), strconv.Itoa(int(s.address().Port())))
 }
 
 // ownURL is where this machine reaches the server.

@@ -24,10 +24,18 @@ type clientFlags struct {
 	Seconds   seconds `default:"30" help:"How long a player stays."`
 	Transport string  `default:"auto" enum:"auto,direct,relay,websocket" help:"The path to take: ${enum}."`
 	JSON      bool    `help:"Print the result as one JSON object."`
+	patienceFlags
+	trustFlags
 }
 
 func (f clientFlags) config() headless.Config {
-	return headless.Config{Server: f.Server, Duration: f.Seconds.duration(), Transport: headless.Transport(f.Transport)}
+	return headless.Config{
+		Server:    f.Server,
+		Duration:  f.Seconds.duration(),
+		Transport: headless.Transport(f.Transport),
+		Patience:  f.Patience,
+		Network:   headless.Network{RootCAs: f.CA.pool},
+	}
 }
 
 type playCommand struct {

@@ -25,6 +25,7 @@ type serveCommand struct {
 	Seats  int           `placeholder:"N" help:"How many may play at once. The default is 25 for each core."`
 	Hold   time.Duration `default:"5m" help:"How long a game waits for a player whose connection dropped."`
 	Idle   time.Duration `default:"15m" help:"How long a player may give no input before the game is held."`
+	reachFlags
 	runtimeFlags
 }
 
@@ -40,7 +41,8 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 // It takes the runtime twice, so that a test can watch the seats and not the catalog's trials.
 func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSeats emu.Runtime) error {
 	control, err := startControl(ctx, controlConfig{
-		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, ownNodeToken: rand.Text(), runtime: forTrials, log: c.logger(con.err),
+		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, reach: c.reachFlags,
+		ownNodeToken: rand.Text(), runtime: forTrials, log: c.logger(con.err),
 	})
 	if err != nil {
 		return err
@@ -72,6 +74,8 @@ func (c *serveCommand) newAgent(control *controlPlane, games emu.Runtime) (*emua
 		Seats:     cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
 		Library:   newPackageLibrary(games, control.catalog.Fetch),
 		Socket:    control.sockets.udp,
+		Advertise: c.advertised(),
+		HTTP:      control.certificate.ownClient(),
 		UnsentDir: filepath.Join(c.Data, "unsent"),
 		HoldFor:   c.Hold,
 		IdleAfter: c.Idle,

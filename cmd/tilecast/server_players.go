@@ -48,10 +48,12 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 	c.signaling, err = signaling.New(signaling.Config{
 		Identify: func(w http.ResponseWriter, r *http.Request) (visitor signaling.Visitor, err error) {
 			visitor.Player, visitor.Address, err = c.accounts.Identify(w, r)
+			visitor.Address = c.countedAs(visitor.Address)
 			return visitor, err
 		},
 		Package:         c.catalog.Package,
-		SeatsPerAddress: int(c.SeatsPerAddress),
+		SeatsPerAddress: c.seatsPerAddress(),
+		TURN:            c.offeredTURN,
 		Log:             c.log,
 	})
 	if err == nil {

@@ -64,6 +64,17 @@ func candidatesIn(description string) []string {
 	return candidates
 }
 
+// DirectAddresses lists where an answer says that the agent is, relays aside.
+func DirectAddresses(answer string) []netip.AddrPort {
+	var addresses []netip.AddrPort
+	for _, text := range candidatesIn(answer) {
+		if c, ok := parseCandidate(text); ok && c.kind != ice.CandidateTypeRelay {
+			addresses = append(addresses, c.address)
+		}
+	}
+	return addresses
+}
+
 var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	// notPublic holds the ranges that are not the Internet's, or that wrap an IPv4 address which need not be,

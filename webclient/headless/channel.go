@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	errNoAnswer = errors.New("the agent did not answer")
-	errNoOffer  = errors.New("the agent did not take the WebRTC offer")
+	errNoAnswer     = errors.New("the agent did not answer")
+	errNoTURNAnswer = errors.New("the TURN server did not answer")
+	errNoOffer      = errors.New("the agent did not take the WebRTC offer")
 )
 
 // channel is a peer with a socket of its own, which is new each time since the address may have changed.
@@ -107,8 +108,6 @@ func (c channel) awaitAnswer(ctx context.Context, limit time.Duration, relayed <
 	}
 }
 
-var errNoTURNAnswer = errors.New("the TURN server did not answer")
-
 func (c channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
 	select {
 	case <-time.After(wait):
@@ -129,7 +128,7 @@ func (c channel) askForKnock(ctx context.Context, invited invitation) {
 }
 
 func (c channel) addRelay(ctx context.Context, invited invitation) error {
-	allocation, err := rtc.Allocate(ctx, c.player.network.Network, invited.ICEServers)
+	allocation, err := rtc.Allocate(ctx, c.player.network.Network, c.player.relays(invited))
 	if err == nil {
 		c.player.api.sendCandidate(ctx, invited, c.endpoint.AddRelay(allocation))
 	}

@@ -60,8 +60,20 @@ func (p *player) connect(ctx context.Context) (transport link.Transport, ticket 
 	if p.config.Transport == Auto {
 		return p.openSocket(ctx, invited)
 	}
-	return nil, "", fmt.Errorf("no %s path: %w; try --transport auto, or tilecast doctor", p.config.Transport, err)
+	return nil, "", pathError{p.config.Transport, err}
 }
+
+// pathError says that the one transport which was allowed does not work.
+type pathError struct {
+	path  Transport
+	cause error
+}
+
+func (e pathError) Error() string {
+	return fmt.Sprintf("no %s path: %v; try --transport auto, or tilecast doctor", e.path, e.cause)
+}
+
+func (e pathError) Unwrap() error { return e.cause }
 
 func (p *player) openSocket(ctx context.Context, invited invitation) (link.Transport, string, error) {
 	//nolint:bodyclose // Dial closes the body itself.

@@ -78,6 +78,8 @@ type player struct {
 	network *meteredNetwork
 	api     *api
 	keys    *keyscript.Player
+	// onlyRelay, if set, is the one TURN URL that may be used.
+	onlyRelay string
 
 	began    time.Time
 	welcomes int

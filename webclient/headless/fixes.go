@@ -1,0 +1,94 @@
+package headless
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/pion/stun/v4"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/rtc"
+)
+
+// fixFor says what an operator can do about a broken hop.
+func fixFor(hop Hop) string {
+	if refusal, ok := errors.AsType[*httpapi.Error](hop.Err); ok {
+		return fixForRefusal(hop, refusal)
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](hop.Err); ok {
+		return "serve a current certificate for this name with --tls-cert, or trust a private one here with --ca"
+	}
+	if _, ok := errors.AsType[*net.DNSError](hop.Err); ok {
+		return "check the host's name, and that it resolves from here"
+	}
+	if errors.Is(hop.Err, errGameFailed) {
+		return "the node's log has the cause"
+	}
+	switch hop.Name {
+	case HTTPHop, AllocationHop:
+		return "check the scheme and port, that --listen or --lan lets other machines in, and that the firewall does"
+	case string(Direct):
+		return "let UDP through to the agent's port; behind a NAT, forward it and give --public-address; " +
+			"behind a reverse proxy, give --game-listen"
+	case string(Relay):
+		return fixForRelay(hop)
+	default:
+		return "have the reverse proxy speak HTTP/1.1 to the server, and pass on the Upgrade and Connection headers"
+	}
+}
+
+func fixForRefusal(hop Hop, refusal *httpapi.Error) string {
+	switch {
+	case hop.Name == HTTPHop:
+		return "something else answers at this address; check the URL, and where the reverse proxy sends it"
+	case refusal.Code == "unavailable":
+		return "start a node, and check its --server and --node-token"
+	case refusal.Code == "no_seat":
+		return "wait, raise --seats, or add a node"
+	case refusal.Code == "address_full":
+		return "raise --seats-per-address; behind a reverse proxy, give --trusted-proxies"
+	case refusal.Code == "unknown_game":
+		return "name another game with --game"
+	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusTooManyRequests:
+		return "give --admin-token, or a right --user and --password"
+	default:
+		return "the logs of the server and of any reverse proxy have the cause"
+	}
+}
+
+func fixForRelay(hop Hop) string {
+	var code stun.ErrorCode
+	if refusal, ok := errors.AsType[*stun.TurnError](hop.Err); ok {
+		code = refusal.ErrorCodeAttr.Code
+	}
+	switch {
+	case errors.Is(hop.Err, errNoAnswer):
+		return "the relay does not reach the agent: give tilecast turn its --server and --public-address, " +
+			"or let coturn relay to the agent's address"
+	case code == stun.CodeUnauthorized:
+		return "give the TURN server the same secret as --turn-secret, and check both clocks"
+	case code != 0:
+		return "raise the TURN server's quotas, such as --turn-allocations and --turn-per-player"
+	}
+	uri, err := stun.ParseURI(hop.Target)
+	if err != nil {
+		return "correct --turn-url"
+	}
+	return fmt.Sprintf("let %s through to port %d of %s, or correct --turn-url", strings.ToUpper(uri.Proto.String()), uri.Port, uri.Host)
+}
+
+func isTURN(url string) bool {
+	return strings.HasPrefix(url, "turn:") || strings.HasPrefix(url, "turns:")
+}
+
+func agentAddresses(answer string) string {
+	var addresses []string
+	for _, address := range rtc.DirectAddresses(answer) {
+		addresses = append(addresses, address.String())
+	}
+	return strings.Join(addresses, " ")
+}

@@ -1,0 +1,114 @@
+// Tries each hop between this browser and a game, as `tilecast doctor` does.
+
+import { ApiError, claimSeat, type Seat } from "../api.ts";
+import { type Connection, openChannel, within } from "../link/dial.ts";
+import { offerPeer, stunOnly } from "../link/peer.ts";
+import { socketWire } from "../link/wire.ts";
+import { Session } from "../play/session.ts";
+import { openCache } from "../tile/cache.ts";
+
+const GAME = "flash";
+const OPEN_MS = 6000;
+const PICTURE_MS = 15_000;
+
+export type HopName = "http" | "allocation" | "direct" | "relay" | "websocket";
+
+export interface Hop {
+  name: HopName;
+  /** A relay's URL. */
+  url?: string;
+  /** Set once the trial has ended. For a path it runs to the first picture. */
+  ms?: number;
+  failure?: { cause: string; code?: string };
+}
+
+/** Calls `changed` with all hops so far, whenever one starts or ends. */
+export async function tryHops(changed: (hops: Hop[]) => void): Promise<void> {
+  const hops: Hop[] = [];
+  const attempt = async <T>(hop: Hop, trial: () => Promise<T>): Promise<T | undefined> => {
+    changed([...hops, hop]);
+    const began = performance.now();
+    const result = await trial().catch((error) => {
+      const cause = error instanceof Error ? error.message : String(error);
+      hop.failure = { cause, code: error instanceof ApiError ? error.code : undefined };
+      return undefined;
+    });
+    hops.push({ ...hop, ms: Math.round(performance.now() - began) });
+    changed([...hops]);
+    return result;
+  };
+  const tryPath = async (hop: Hop, dial: () => Promise<Connection>) => {
+    const session = await attempt(hop, async () => playUntilPicture(await dial()));
+    if (session) await new Promise<void>((done) => session.quit(done));
+  };
+
+  const seat =
+    (await attempt({ name: "http" }, reachServer)) && (await attempt({ name: "allocation" }, getSeat));
+  if (!seat) return;
+  await tryPath({ name: "direct" }, () => dialChannel());
+  for (const url of seat.ice_servers?.flatMap((server) => server.urls) ?? []) {
+    if (url.startsWith("turn")) await tryPath({ name: "relay", url }, () => dialChannel(url));
+  }
+  await tryPath({ name: "websocket" }, dialSocket);
+}
+
+async function reachServer(): Promise<true> {
+  const response = await within(OPEN_MS, fetch("/livez", { cache: "no-store" }));
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return true;
+}
+
+/** Leaves the seat waiting. The next trial takes it, since a player has only one. */
+async function getSeat(): Promise<Seat> {
+  const peer = await offerPeer().catch(() => undefined);
+  peer?.wire.close();
+  return claimSeat(GAME, peer?.offer);
+}
+
+async function dialChannel(relay?: string): Promise<Connection> {
+  const peer = await offerPeer(relay ? "relay" : "all");
+  try {
+    const seat = await claimSeat(GAME, peer.offer);
+    const servers = seat.ice_servers ?? [];
+    const ice_servers = relay
+      ? servers.filter(({ urls }) => urls.includes(relay)).map((server) => ({ ...server, urls: [relay] }))
+      : stunOnly(servers);
+    return { wire: await within(OPEN_MS, openChannel(peer, { ...seat, ice_servers })), ticket: seat.ticket };
+  } catch (error) {
+    peer.wire.close();
+    throw error;
+  }
+}
+
+async function dialSocket(): Promise<Connection> {
+  const seat = await claimSeat(GAME, undefined);
+  const wire = socketWire(seat.socket);
+  await within(OPEN_MS, wire.opened).catch((error) => {
+    wire.close();
+    throw error;
+  });
+  return { wire, ticket: seat.ticket };
+}
+
+/** Uses the player's own session and decoder, so a picture here means that games show. */
+function playUntilPicture(connection: Connection): Promise<Session> {
+  return new Promise((resolve, reject) => {
+    const fail = (cause: string) => {
+      clearTimeout(timer);
+      session.close();
+      reject(new Error(`connected, but ${cause}`));
+    };
+    const timer = setTimeout(() => fail("no picture came"), PICTURE_MS);
+    const session: Session = new Session(async () => connection, openCache(GAME), {
+      state(state, detail) {
+        if (state !== "connecting" && state !== "playing") fail(detail ?? state);
+      },
+      picture() {
+        clearTimeout(timer);
+        resolve(session);
+      },
+      message() {},
+    });
+    session.start();
+  });
+}

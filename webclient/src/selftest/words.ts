@@ -1,0 +1,93 @@
+import { words } from "../words/words.ts";
+
+const en = {
+  title: "Self-test",
+  network: "Connection",
+  networkHint: "Tries each way to a game. A game that you have open is saved and closed.",
+  start: "Test the connection",
+  again: "Test again",
+  hops: {
+    http: "Server",
+    allocation: "Seat",
+    direct: "Direct (UDP)",
+    relay: "Relay",
+    websocket: "WebSocket",
+  },
+  fixes: {
+    http: "The server does not answer. Check your connection.",
+    allocation: "The server gave no seat. Try again soon, or tell whoever runs it.",
+    login: "Log in first, then come back.",
+    direct: "This network or the server’s firewall blocks UDP, or the browser has no WebRTC.",
+    relay: "This network or the server’s firewall blocks the relay’s port.",
+    websocket: "A proxy or a privacy relay is blocking WebSockets.",
+  },
+  verdicts: {
+    direct: "Games will play, by the fastest way.",
+    relay: "Games will play, through the relay.",
+    websocket: "Games will play over a WebSocket, which stutters more on a weak signal.",
+    none: "Games cannot be played from here.",
+  },
+  failed: "Failed",
+  sound: "Sound",
+  play: "Play three notes",
+  heard: "Did you hear them?",
+  yes: "Yes",
+  no: "No",
+  soundWorks: "Sound works.",
+  soundFix: "Turn the volume up and the silent switch off. Lockdown Mode has no sound.",
+  touch: "Touch",
+  touchHint: "Hold both keys at once.",
+  touchWorks: "Two keys at once work.",
+  report: "Report",
+  copy: "Copy the report",
+  copied: "Copied",
+  copyByHand: "Select the text to copy it",
+};
+
+const zh: typeof en = {
+  title: "自检",
+  network: "连接",
+  networkHint: "逐一测试连接游戏的各种方式。正在进行的游戏会保存并退出。",
+  start: "测试连接",
+  again: "重新测试",
+  hops: {
+    http: "服务器",
+    allocation: "座位",
+    direct: "直连（UDP）",
+    relay: "中继",
+    websocket: "WebSocket",
+  },
+  fixes: {
+    http: "服务器没有响应，请检查网络。",
+    allocation: "服务器没有分配座位，请稍后重试或联系管理员。",
+    login: "请先登录，再回到本页。",
+    direct: "当前网络或服务器的防火墙屏蔽了 UDP，或浏览器不支持 WebRTC。",
+    relay: "当前网络或服务器的防火墙屏蔽了中继端口。",
+    websocket: "代理或专用代理服务屏蔽了 WebSocket。",
+  },
+  verdicts: {
+    direct: "可以游玩，将使用最快的连接方式。",
+    relay: "可以游玩，将通过中继连接。",
+    websocket: "可以通过 WebSocket 游玩，信号弱时更容易卡顿。",
+    none: "当前无法游玩。",
+  },
+  failed: "失败",
+  sound: "声音",
+  play: "播放三个音",
+  heard: "听到了吗？",
+  yes: "听到了",
+  no: "没听到",
+  soundWorks: "声音正常。",
+  soundFix: "请调高音量并关闭静音开关。锁定模式下没有声音。",
+  touch: "触摸",
+  touchHint: "请同时按住两个键。",
+  touchWorks: "可以同时按两个键。",
+  report: "报告",
+  copy: "复制报告",
+  copied: "已复制",
+  copyByHand: "请选中文字后复制",
+};
+
+export function selftestWords(): typeof en {
+  return words().tag.startsWith("zh") ? zh : en;
+}
