@@ -37,7 +37,7 @@ void clouds_update(void) {
     if (whole(position.y) < screen.height + HEIGHT) return;
     passed++;
     int inset = hash(passed, 0) >> 26;
-    position = pixels(passed % 2 ? screen.width - inset : inset, -2 * HEIGHT);
+    position = pixels(passed % 2 ? screen.width - inset : inset, -screen.height);
 }
 
 void clouds_draw(void) { sprite_draw(cloud, passed % SHAPES, position); }

@@ -129,7 +129,7 @@ void enemies_draw_surface(void) {
         }
     }
     EACH(enemy, enemies) {
-        if (kinds[enemy->kind].flies && enemy->age >= 0) craft_draw_shadow(&crafts[enemy->kind], enemy->at);
+        if (enemy->kind == BOMBER) craft_draw_shadow(&crafts[BOMBER], enemy->at);
     }
 }
 

@@ -63,10 +63,11 @@ void craft_draw(const Craft *craft, int frame, bool flashing, Vector centre) {
     else sprite_draw(craft->sprite, frame, centre);
 }
 
+// A shadow is one flat colour. A see-through one would be new pixels in every frame.
 void craft_draw_shadow(const Craft *craft, Vector centre) {
     int rows = craft->sprite->height / 2;
     int x = whole(centre.x) + 10 + rows / 2, y = whole(centre.y) + 16 + rows / 2;
     for (int row = 0; row < rows; row++) {
-        tint(x - craft->shadow[row], y + row, 2 * craft->shadow[row] + 1, 1, 150, 164, 196);
+        fill(x - craft->shadow[row], y + row, 2 * craft->shadow[row] + 1, 1, RGB(0x204068));
     }
 }

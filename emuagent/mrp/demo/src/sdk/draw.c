@@ -18,10 +18,6 @@ void fill(int x, int y, int width, int height, Colour colour) {
     (x, y, width, height, colour >> 8 & 0xf8, colour >> 3 & 0xfc, colour << 3 & 0xf8);
 }
 
-void tint(int x, int y, int width, int height, int red, int green, int blue) {
-    HOST(129, int, int, int, int, int, int, int, int)(x, y, width, height, red, green, blue);
-}
-
 static void blit_with(int operation, Bitmap source, int x, int y) {
     HOST(120, void, Colour *, int, int, int, int, int, int, int, int, int)
     (source.pixels, x, y, source.width, source.height, operation, TRANSPARENT, 0, 0, source.width);

@@ -96,8 +96,6 @@ extern Bitmap screen;
 void draw_into(Bitmap target);
 void screen_flush(void);
 void fill(int x, int y, int width, int height, Colour colour);
-// tint multiplies each channel of a rectangle by its factor / 256.
-void tint(int x, int y, int width, int height, int red, int green, int blue);
 // blit leaves out TRANSPARENT pixels; blit_opaque is faster.
 void blit(Bitmap source, int x, int y);
 void blit_opaque(Bitmap source, int x, int y);
