@@ -70,12 +70,7 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 
 func (s site) replica() site { return newSite(s.T, s.db, s.storeDir, s.tried) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = routetest.Must
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()

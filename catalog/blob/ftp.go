@@ -134,11 +134,10 @@ func (f *ftpServer) enterOrMake(conn *ftp.ServerConn) error {
 	if conn.ChangeDir(f.dir) == nil {
 		return nil
 	}
-	dir := ""
-	for part := range strings.SplitAfterSeq(f.dir, "/") {
-		dir += part
+	parts := strings.SplitAfter(f.dir, "/")
+	for i := range parts {
 		// It may exist already. If it cannot be made, entering it says so.
-		_ = conn.MakeDir(path.Clean(dir))
+		_ = conn.MakeDir(path.Clean(strings.Join(parts[:i+1], "")))
 	}
 	if err := conn.ChangeDir(f.dir); err != nil {
 		return fmt.Errorf("making its folder: %w", err)

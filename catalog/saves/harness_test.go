@@ -72,12 +72,7 @@ func (s site) as(player string) site {
 	return s
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = routetest.Must
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()

@@ -57,8 +57,7 @@ func readFileFields(r *http.Request) (files []formFile, err error) {
 	}
 	for {
 		part, err := form.NextPart()
-		// A form that is cut short gives a wrapped EOF.
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
 			return files, nil
 		}
 		if err != nil {
