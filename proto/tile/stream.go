@@ -1,126 +1,161 @@
 package tile
 
 import (
-	"encoding/binary"
-	"errors"
-	"hash/crc32"
-	"slices"
+	"fmt"
+	"math/bits"
 )
 
-// The ways in which Decode fails.
-var (
-	ErrDamaged       = errors.New("tile: the stream is damaged")
-	ErrChecksum      = errors.New("tile: the picture does not match its checksum")
-	ErrVersion       = errors.New("tile: the format is of an unknown version")
-	ErrAwaitingStart = errors.New("tile: waiting for a frame that starts a stream")
-)
+// stream is the state that both ends keep in step. A frame is coded by these calls:
+//
+//	beginFrame
+//	for each row of tiles: codeStill, and unless it is still,
+//		for each tile: visit, codeTile, and for a cached one codeBlock
+//		codePixels
+//	endFrame, then advance
+type stream[P pixel] struct {
+	history[P]
+	*model
+	coder    coder
+	format   pixelFormat
+	haste    int32 // the chance below which a pixel's counter is settled
+	checksum uint32
+	fault    error // the first value decoded that no encoder would send
 
-// EncoderConfig holds the parameters of one stream.
-type EncoderConfig struct {
-	// History is how many past frames may be copied from. 0 picks the default.
-	History int
-	// CacheList is the player's Cache.List. A bad one counts as empty.
-	CacheList []byte
+	global, lastGlobal reference
+	stillRows          []uint32     // for each row, with a spare at each end: a bit for each frame, the latest lowest
+	tiles, lastTiles   []tileRecord // with a border of zero records
+	recent             []reference  // most recently used first
+	site               site
+	surprises          uint32 // tiles of this frame that were not as expected
+
+	listed    int     // the length of the cache list
+	blocks    []int32 // for each block of this frame, 1 + its place in the cache list, or 0
+	costs     []int32 // for each block of this frame, the bytes decoded for its pixels
+	usedCache bool
+
+	waiting         []pixelTile[P]
+	hits, hitsAbove []guessSet // which guesses were right, in this line of pixels and the one above
 }
 
-// Encoder codes one stream of pictures as runs of kept and filled pixels.
-type Encoder struct {
-	last Picture
-	out  []byte
+func newStream[P pixel](h header, m *model, listed int) *stream[P] {
+	m.reset()
+	s := &stream[P]{history: newHistory[P](h), model: m, format: h.format, haste: int32(h.haste) << 7, listed: listed}
+	s.tiles = make([]tileRecord, (s.cols+2)*(s.rows+2))
+	s.lastTiles = make([]tileRecord, len(s.tiles))
+	s.recent = make([]reference, 0, maxRecent)
+	s.blocks = make([]int32, s.blockAt(s.cols-1, s.rows-1)+1)
+	s.costs = make([]int32, len(s.blocks))
+	s.hits = make([]guessSet, s.cols*tileSize+2*reach)
+	s.waiting = make([]pixelTile[P], 0, s.cols)
+	s.stillRows = make([]uint32, s.rows+2)
+	s.hitsAbove = make([]guessSet, len(s.hits))
+	for _, b := range h.appendTo(make([]byte, 0, headerSize)) {
+		s.checksum = stir(s.checksum, uint32(b))
+	}
+	return s
 }
 
-// NewEncoder returns an encoder whose first frame starts a stream.
-func NewEncoder(EncoderConfig) *Encoder { return &Encoder{} }
+// model is everything that is learnt from the pictures.
+type model struct {
+	mixer
+	pixelModel
+	expectations [8192]counter
+	escapeModel
+}
 
-// Encode returns the coded frame, valid until the next call, or nil if p equals the last picture.
-func (e *Encoder) Encode(p Picture) ([]byte, error) {
-	if err := p.validate(); err != nil {
-		return nil, err
+func (m *model) reset() {
+	m.mixer.reset()
+	clear(m.expectations[:])
+	m.pixelModel = pixelModel{}
+	m.escapeModel = escapeModel{clock: firstClock}
+}
+
+func (s *stream[P]) tileAt(col, row int) int  { return (row+1)*(s.cols+2) + col + 1 }
+func (s *stream[P]) blockAt(col, row int) int { return row/2*((s.cols+1)/2) + col/2 }
+
+func (s *stream[P]) failf(format string, args ...any) {
+	if s.fault == nil {
+		s.fault = fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 	}
-	if p.Equal(e.last) {
-		return nil, nil
+}
+
+func (s *stream[P]) flag(bit bool, clues ...clue) bool { return s.coder.mixed(&s.mixer, bit, clues...) }
+
+// beginFrame codes the reference that most of the frame is expected to follow.
+func (s *stream[P]) beginFrame(global reference) {
+	s.tiles, s.lastTiles = s.lastTiles, s.tiles
+	s.surprises, s.usedCache = 0, false
+	clear(s.blocks)
+	clear(s.costs)
+	clear(s.hits)
+
+	before := s.lastGlobal
+	s.lastGlobal = s.global
+	history := one(s.global == 0) | one(before == 0)<<1 | one(before == s.global)<<2
+	switch {
+	case s.flag(global == s.global, pageGlobal+history):
+	case before != s.global && s.flag(global == before, pageGlobal+8+history):
+		s.global = before
+	default:
+		s.global = s.codeReference(roleGlobal, global)
 	}
-	out := append(e.out[:0], 0)
-	if p.Width != e.last.Width || p.Height != e.last.Height {
-		e.last = Picture{Width: p.Width, Height: p.Height, XRGB: make([]uint32, p.Width*p.Height)}
-		out = append(out[:0], 0xff, byte(p.Width), byte(p.Width>>8), byte(p.Height), byte(p.Height>>8))
+}
+
+// codeStill codes whether a row of tiles is the same as in the last frame. If so, it is done.
+func (s *stream[P]) codeStill(row int, still bool) bool {
+	above, this, below := s.stillRows[row], s.stillRows[row+1], s.stillRows[row+2]
+	moving := one(s.global != 0)
+	still = s.flag(still,
+		pageStillNear+above&3+this&15<<2+below&1<<6+moving<<7+one(s.surprises == 0)<<8,
+		pageStillRow+uint32(row)+above&1<<7+moving<<8,
+	)
+	s.stillRows[row+1] = this<<1 | one(still)
+	if still {
+		clear(s.tiles[s.tileAt(0, row):][:s.cols])
+		clear(s.hits)
 	}
-	last := e.last.XRGB
-	for i := 0; i < len(last); {
-		start, c := i, p.colorAt(i)
-		if c == last[i] {
-			for i < len(last) && p.colorAt(i) == last[i] {
-				i++
-			}
-			out = binary.AppendUvarint(out, uint64(i-start)<<1)
+	return still
+}
+
+// endFrame codes which frame to forget and the checksum, and reports whether that matched.
+func (s *stream[P]) endFrame(forget int) (forgotten int, matched bool) {
+	if s.full() {
+		forget = s.codeNumber(numberForget, 0, forget)
+		if forget >= s.depth {
+			s.failf("forgetting age %d of %d", forget, s.depth)
+		}
+	}
+	// A wrong block from the cache is the one fault that a sound link can bring.
+	width := 16
+	if s.usedCache {
+		width = 32
+	}
+	want := s.checksum * 0x9e3779b1 >> (32 - width)
+	return forget, s.coder.codeBits(width, want) == want
+}
+
+// sumRow adds the tiles of a row that did not stay in place to the checksum. That runs on from
+// frame to frame, so it vouches for the whole picture at the cost of the part that changed.
+func (s *stream[P]) sumRow(row int) {
+	sum := s.checksum
+	for col, t := range s.tiles[s.tileAt(0, row):][:s.cols] {
+		if t.unchanged() {
 			continue
 		}
-		for ; i < len(last) && p.colorAt(i) == c; i++ {
-			last[i] = c
+		sum = stir(sum, uint32(row<<8|col))
+		at := s.offset(col*tileSize, row*tileSize)
+		for range tileSize {
+			sum = stir(sum, sumLine(line(s.current, at)))
+			at += s.stride
 		}
-		out = append(binary.AppendUvarint(out, uint64(i-start)<<1|1), byte(c>>16), byte(c>>8), byte(c))
 	}
-	e.out = binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
-	return e.out, nil
+	s.checksum = sum
 }
 
-// Decoder turns coded frames back into pictures.
-type Decoder struct{ last Picture }
-
-// NewDecoder returns a decoder that waits for a stream to start. The cache may be nil.
-func NewDecoder(*Cache) *Decoder { return &Decoder{} }
-
-// Decode returns the next picture, valid until the next call.
-func (d *Decoder) Decode(data []byte) (Picture, error) {
-	if d.last.Width == 0 && (len(data) == 0 || data[0] != 0xff) {
-		return Picture{}, ErrAwaitingStart
-	}
-	p := d.last
-	d.last = Picture{}
-	if len(data) < 6 {
-		return Picture{}, ErrDamaged
-	}
-	body := data[:len(data)-4]
-	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(data[len(body):]) {
-		return Picture{}, ErrChecksum
-	}
-	if body[0] == 0xff {
-		p = Picture{Width: int(data[1]) | int(data[2])<<8, Height: int(data[3]) | int(data[4])<<8}
-		if len(body) < 5 || !sizeFits(p.Width, p.Height) {
-			return Picture{}, ErrDamaged
-		}
-		p.XRGB, body = make([]uint32, p.Width*p.Height), body[4:]
-	}
-	for rest, body := p.XRGB, body[1:]; len(rest) > 0; {
-		run, n := binary.Uvarint(body)
-		if n <= 0 || run>>1 > uint64(len(rest)) || len(body) < n+3*int(run&1) {
-			return Picture{}, ErrDamaged
-		}
-		for i := range run >> 1 * (run & 1) {
-			rest[i] = uint32(body[n])<<16 | uint32(body[n+1])<<8 | uint32(body[n+2])
-		}
-		rest, body = rest[run>>1:], body[n+3*int(run&1):]
-	}
-	d.last = p
-	return p, nil
+func sumLine[P pixel](p *[tileSize]P) uint32 {
+	return uint32(p[0])*0x9e3779b1 + uint32(p[1])*0x85ebca6b + uint32(p[2])*0xc2b2ae35 + uint32(p[3])*0x27d4eb2f +
+		uint32(p[4])*0x165667b1 + uint32(p[5])*0x2545f491 + uint32(p[6])*0x7feb352d + uint32(p[7])*0x1b873593
 }
 
-// Cache holds the blocks of one game's pictures between streams. This version keeps none.
-type Cache struct{}
-
-// NewCache returns an empty cache.
-func NewCache() *Cache { return &Cache{} }
-
-// List names the blocks held, for EncoderConfig.CacheList.
-func (*Cache) List() []byte { return nil }
-
-// MarshalBinary returns the cache as a file.
-func (*Cache) MarshalBinary() ([]byte, error) { return []byte{0}, nil }
-
-// UnmarshalBinary loads a file that MarshalBinary made.
-func (*Cache) UnmarshalBinary(data []byte) error {
-	if !slices.Equal(data, []byte{0}) {
-		return ErrVersion
-	}
-	return nil
-}
+// stir adds a value to a hash.
+func stir(hash, v uint32) uint32 { return bits.RotateLeft32((hash+v+1)*0x2c1b3c6d, 15) }

@@ -1,10 +1,116 @@
-/** The blocks of one game's pictures, kept between streams. This version keeps none. */
+import type { Block } from "./block.ts";
+import { readCacheFile, writeCacheFile } from "./cachefile.ts";
+import { type Listing, makeListing } from "./list.ts";
+import { loadFile, saveFile } from "./store.ts";
+
+/** Keeps the list under 7 KB, and a game's blocks within 1.5 MiB. */
+const MAX_BLOCKS = 2048;
+/** How many lists may be on their way to an agent at once. */
+const MAX_LISTINGS = 4;
+/** How long a game's start waits for storage. */
+const LOAD_PATIENCE_MS = 500;
+/** Changes are gathered for this long before they are written. */
+const SAVE_DELAY_MS = 2000;
+
+/**
+ * The costly blocks of one game's pictures, kept from one stream to the next.
+ *
+ * When it is full, blocks of the oldest visit make room, the last used first. A visit never
+ * pushes out its own blocks, so hours of play cannot displace the title screen.
+ */
 export class BlockCache {
+  /** Called when the cache comes to differ from its file. */
+  onChange: (() => void) | undefined;
+  /** Gives the blocks of the last picture decoded, which a new stream is likely to show. */
+  screen: (() => Block[]) | undefined;
+
+  /** In order of first use. */
+  private readonly thisVisit = new Map<string, Block>();
+  /** The next to go is first. */
+  private readonly earlier = new Map<string, Block>();
+  private listings: Listing[] = [];
+
+  /** Names the blocks held. Whatever is dropped later, they stay at hand for the stream that uses this list. */
   list(): Uint8Array {
-    return new Uint8Array(0);
+    const blocks = [...this.blocks(), ...(this.screen?.() ?? [])];
+    const listing = makeListing([...new Map(blocks.map((block) => [block.name, block])).values()]);
+    this.listings = [listing, ...this.listings].slice(0, MAX_LISTINGS);
+    return listing.bytes.slice();
+  }
+
+  listing(id: number): Listing | undefined {
+    return this.listings.find((listing) => listing.id === id);
+  }
+
+  /** Notes that this visit has used a block. */
+  keep(block: Block): void {
+    if (this.thisVisit.has(block.name) || this.thisVisit.size === MAX_BLOCKS) return;
+    this.earlier.delete(block.name);
+    this.thisVisit.set(block.name, block);
+    this.makeRoom();
+    this.onChange?.();
+  }
+
+  /** Keeps a block that may have spoilt a picture out of the next list. */
+  distrust(block: Block): void {
+    this.thisVisit.delete(block.name);
+    this.earlier.delete(block.name);
+    this.screen = undefined;
+    this.onChange?.();
+  }
+
+  toFile(): Uint8Array<ArrayBuffer> {
+    return writeCacheFile(this.blocks());
+  }
+
+  /** Adds the intact blocks of a file, as those of earlier visits. */
+  addFile(file: Uint8Array): void {
+    for (const block of readCacheFile(file, MAX_BLOCKS).reverse()) {
+      if (!this.thisVisit.has(block.name)) this.earlier.set(block.name, block);
+    }
+    this.makeRoom();
+  }
+
+  private blocks(): Block[] {
+    return [...this.thisVisit.values(), ...[...this.earlier.values()].reverse()];
+  }
+
+  private makeRoom(): void {
+    for (const name of this.earlier.keys()) {
+      if (this.thisVisit.size + this.earlier.size <= MAX_BLOCKS) return;
+      this.earlier.delete(name);
+    }
   }
 }
 
-export function openCache(_game: string): Promise<BlockCache> {
-  return Promise.resolve(new BlockCache());
+/** Opens a game's cache. It never rejects or hangs: trouble with storage only makes the cache smaller. */
+export function openCache(game: string): Promise<BlockCache> {
+  const cache = new BlockCache();
+  // Storage that answers late is still read before it is written, so that it loses nothing.
+  const loaded = loadFile(game).then(
+    (file) => file && cache.addFile(file),
+    () => {},
+  );
+
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const save = () => {
+    clearTimeout(timer);
+    timer = undefined;
+    document.removeEventListener("visibilitychange", save);
+    loaded.then(() => saveFile(game, cache.toFile())).catch(() => {});
+  };
+  cache.onChange = () => {
+    if (timer !== undefined || typeof document === "undefined") return;
+    timer = setTimeout(save, SAVE_DELAY_MS);
+    // A phone may never wake a page that has been hidden.
+    document.addEventListener("visibilitychange", save);
+  };
+
+  return new Promise((resolve) => {
+    const patience = setTimeout(resolve, LOAD_PATIENCE_MS, cache);
+    void loaded.then(() => {
+      clearTimeout(patience);
+      resolve(cache);
+    });
+  });
 }

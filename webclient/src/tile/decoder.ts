@@ -1,4 +1,7 @@
 import type { BlockCache } from "./cache.ts";
+import { damaged, HEADER_SIZE, parseHeader, START_MARK } from "./format.ts";
+import { EMPTY_LISTING } from "./list.ts";
+import { Stream } from "./stream.ts";
 
 export interface Picture {
   width: number;
@@ -6,48 +9,35 @@ export interface Picture {
   rgba: Uint8ClampedArray<ArrayBuffer>;
 }
 
-function crc32(data: Uint8Array): number {
-  let crc = -1;
-  for (const byte of data) {
-    crc ^= byte;
-    for (let i = 0; i < 8; i++) crc = (crc >>> 1) ^ (0xedb88320 & -(crc & 1));
-  }
-  return ~crc >>> 0;
-}
-
+/** Turns coded frames into pictures. It takes blocks from the cache, and adds those that were costly. */
 export class Decoder {
-  private last: Picture | null = null;
+  private stream: Stream | undefined;
+  /** That of the latest stream. */
+  private listing = EMPTY_LISTING;
 
-  constructor(readonly cache?: BlockCache) {}
+  constructor(private readonly cache?: BlockCache) {}
 
-  /** Throws on a damaged stream, and then gives null until a frame starts a stream. */
+  /**
+   * Returns the next picture, which is valid until the next call. It throws a StreamError on a
+   * damaged stream, and then gives null until a frame starts a stream.
+   */
   decode(data: Uint8Array): Picture | null {
-    let picture = this.last;
-    this.last = null;
-    const view = new DataView(data.buffer, data.byteOffset, data.length);
-    let at = 1;
-    if (data[0] === 0xff) {
-      const [width, height] = [view.getUint16(1, true), view.getUint16(3, true)];
-      if (width * height > 640 * 480) throw new Error("the picture is too large");
-      picture = { width, height, rgba: new Uint8ClampedArray(width * height * 4) };
-      new Uint32Array(picture.rgba.buffer).fill(0xff000000);
-      at = 5;
-    }
-    if (!picture) return null;
-    const end = data.length - 4;
-    if (crc32(data.subarray(0, end)) !== view.getUint32(end, true)) throw new Error("wrong checksum");
-    const pixels = new Uint32Array(picture.rgba.buffer);
-    for (let i = 0; at < end; ) {
-      let run = 0;
-      for (let shift = 0, byte = 128; byte >= 128; shift += 7) {
-        byte = data[at++];
-        run |= (byte & 127) << shift;
-      }
-      if (run & 1)
-        pixels.fill(0xff000000 | data[at++] | (data[at++] << 8) | (data[at++] << 16), i, i + (run >> 1));
-      i += run >> 1;
-    }
-    this.last = picture;
-    return picture;
+    const starts = data[0] === START_MARK;
+    const running = this.stream;
+    this.stream = undefined;
+    const stream = starts ? this.start(data) : running;
+    if (!stream) return null;
+    stream.decode(starts ? data.subarray(HEADER_SIZE) : data);
+    this.stream = stream;
+    return { width: stream.header.width, height: stream.header.height, rgba: stream.rgba };
+  }
+
+  private start(data: Uint8Array): Stream {
+    const header = parseHeader(data);
+    const known = [EMPTY_LISTING, this.listing].find(({ id }) => id === header.listId);
+    const listing = this.cache?.listing(header.listId) ?? known;
+    if (!listing) throw damaged("the stream draws on an unknown cache list");
+    this.listing = listing;
+    return new Stream(header, listing.blocks, this.cache);
   }
 }

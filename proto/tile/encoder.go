@@ -1,0 +1,189 @@
+package tile
+
+// EncoderConfig holds the parameters of a stream.
+type EncoderConfig struct {
+	// History is how many past frames both ends keep to copy from: at most 255, and no more than
+	// fit in 32 MiB. With 0 it is as many as fit in 5 MiB, and at least 8.
+	History int
+	// CacheList is the player's Cache.List. It need not be trusted: a bad one counts as empty.
+	CacheList []byte
+}
+
+const (
+	defaultHistoryBytes = 5 << 20
+	minDefaultHistory   = 8
+	// haste trades bytes for time. It is a parameter of the stream, so it is free to change.
+	haste = 40
+)
+
+// Encoder codes the pictures of one player. It is not safe for concurrent use.
+type Encoder struct {
+	history int
+	list    cacheList
+	model   *model
+	shape   shape
+	narrow  *frameEncoder[uint16]
+	wide    *frameEncoder[uint32]
+	out     []byte
+}
+
+// NewEncoder returns an encoder whose first frame starts a stream.
+func NewEncoder(config EncoderConfig) *Encoder {
+	return &Encoder{history: config.History, list: parseCacheList(config.CacheList)}
+}
+
+// Encode returns the coded frame, which is valid until the next call, or nil if p equals the
+// last picture. Every frame returned must reach the decoder, in order. A change of size or of
+// pixel format starts a new stream.
+func (e *Encoder) Encode(p Picture) ([]byte, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	out := e.out[:0]
+	if shapeOf(p) != e.shape {
+		if e.showsInOtherFormat(p) {
+			return nil, nil
+		}
+		out = e.start(shapeOf(p)).appendTo(out)
+	}
+	if e.narrow != nil {
+		out = e.narrow.encode(out, p.RGB565)
+	} else {
+		out = e.wide.encode(out, p.XRGB)
+	}
+	if out != nil {
+		e.out = out
+	}
+	return out, nil
+}
+
+func (e *Encoder) showsInOtherFormat(p Picture) bool {
+	last := Picture{Width: e.shape.width, Height: e.shape.height}
+	if last.Width != p.Width || last.Height != p.Height {
+		return false
+	}
+	if e.narrow != nil {
+		last.RGB565 = e.narrow.unpad(nil, e.shape)
+	} else {
+		last.XRGB = e.wide.unpad(nil, e.shape)
+	}
+	return p.Equal(last)
+}
+
+func (e *Encoder) start(s shape) header {
+	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: haste, listID: e.list.id}
+	if h.history <= 0 {
+		h.history = max(s.framesIn(defaultHistoryBytes), minDefaultHistory)
+	}
+	if e.model == nil {
+		e.model = new(model)
+	}
+	e.shape, e.narrow, e.wide = s, nil, nil
+	if s.format == rgb565 {
+		e.narrow = newFrameEncoder[uint16](h, e.model, &e.list)
+	} else {
+		e.wide = newFrameEncoder[uint32](h, e.model, &e.list)
+	}
+	return h
+}
+
+// frameEncoder makes the choices that the format leaves open, for one stream.
+type frameEncoder[P pixel] struct {
+	*stream[P]
+	shape shape
+	list  *cacheList
+
+	still  [MaxHeight / tileSize]bool // for each row of tiles, whether it has not changed
+	places []int                      // for each block, its place in the list, or as below
+	// fresh tells, for each column after a spare one, whether its latest tile was like nothing known.
+	fresh   [1 + MaxWidth/tileSize]bool
+	trial   trial
+	patches patchTable
+	ledger  ledger
+}
+
+const (
+	notListed   = -1
+	notLookedUp = -2
+)
+
+func newFrameEncoder[P pixel](h header, m *model, list *cacheList) *frameEncoder[P] {
+	e := &frameEncoder[P]{stream: newStream[P](h, m, len(list.keys)), shape: h.shape, list: list}
+	e.places = make([]int, len(e.blocks))
+	e.ledger.frames = make([]frameNote, 1, h.history)
+	return e
+}
+
+// encode appends a frame to out. It returns nil if out holds no header and nothing has changed.
+func (e *frameEncoder[P]) encode(out []byte, pixels []P) []byte {
+	if !e.load(pixels) && len(out) == 0 {
+		return nil
+	}
+	for i := range e.places {
+		e.places[i] = notLookedUp
+	}
+	e.ledger.open()
+	e.coder.startEncoding(out)
+	e.beginFrame(e.findGlobal())
+	for row := range e.rows {
+		if !e.codeStill(row, e.still[row]) {
+			e.encodeRow(row)
+		}
+		e.indexPatches(row)
+	}
+	forget, _ := e.endFrame(e.ledger.close(e.tiles, e.full()))
+	e.advance(forget)
+	return e.coder.finish()
+}
+
+func (e *frameEncoder[P]) encodeRow(row int) {
+	for col := range e.cols {
+		e.visit(col, row)
+		if e.codeTile(e.chooseTile()).kind == kindCached {
+			e.codeBlock(e.places[e.site.block])
+		}
+	}
+	e.codePixels(row)
+}
+
+// load makes pixels the current picture, and reports whether it differs from the last.
+func (e *frameEncoder[P]) load(pixels []P) (changed bool) {
+	for y := range e.shape.height {
+		row := e.current[e.offset(0, y):][:e.shape.width]
+		copy(row, pixels[y*len(row):])
+		if e.format == rgb888 {
+			for x := range row {
+				row[x] = P(uint32(row[x]) & 0xffffff)
+			}
+		}
+	}
+	for row := range e.rows {
+		e.still[row] = equalBands(e.band(e.current, row), e.band(e.past[0], row))
+		changed = changed || !e.still[row]
+	}
+	return changed
+}
+
+// equalBands is slices.Equal, but many pixels at a step.
+func equalBands[P pixel](a, b []P) bool {
+	const step = tileSize * tileSize
+	for ; len(a) >= step && len(b) >= step; a, b = a[step:], b[step:] {
+		if *(*[step]P)(a) != *(*[step]P)(b) {
+			return false
+		}
+	}
+	return true
+}
+
+// playerHasBlock reports whether the block at the site is in the cache list.
+func (e *frameEncoder[P]) playerHasBlock() bool {
+	place := &e.places[e.site.block]
+	if *place == notLookedUp && e.listed > 0 {
+		*place = notListed
+		corner := e.offset(e.site.x&^tileSize, e.site.y&^tileSize)
+		if i, ok := e.list.find(digestOf(e.format, e.current[corner:], e.stride)); ok {
+			*place = i
+		}
+	}
+	return *place >= 0
+}

@@ -1,0 +1,5 @@
+// The page for the browser tests of the picture decoder and its store.
+
+export { openCache } from "../src/tile/cache.ts";
+export { loadFile, saveFile } from "../src/tile/store.ts";
+export { fromBase64, replay } from "./tile-replay.ts";

@@ -1,0 +1,159 @@
+package webclient_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/testenv/browser"
+)
+
+const (
+	tileHarness = "test/tile-harness.ts"
+	tileGoldens = "../proto/tile/testdata"
+)
+
+var tileStreams = flag.String("streams", tileGoldens, "a folder of picture streams, as TestExport in proto/tile writes them")
+
+func readRecording(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTileStreamsAreExactInTheBrowser(t *testing.T) {
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	paths, err := filepath.Glob(filepath.Join(*tileStreams, "*.json"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no streams in %s (error %v)", *tileStreams, err)
+	}
+	page := browser.OpenModule(t, tileHarness)
+	var frames, milliseconds float64
+	for _, path := range paths {
+		var result [2]float64
+		page.Eval(fmt.Sprintf("(r => [r.frames.length, replay(r)])(%s)", readRecording(t, path)), &result)
+		frames, milliseconds = frames+result[0], milliseconds+result[1]
+	}
+	t.Logf("%.0f frames, %.3f ms a frame by the clock", frames, milliseconds/frames)
+}
+
+func TestTileStore(t *testing.T) {
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	shared := browser.OpenModule(t, tileHarness)
+	var url string
+	shared.Eval("location.href", &url)
+	// load reloads the page. "first" is a first visit's stream, and "second" needs what that leaves.
+	load := func(t *testing.T) *browser.Page {
+		t.Helper()
+		page := shared.For(t)
+		page.Navigate(url)
+		page.Eval(fmt.Sprintf(`window.first = %s; window.second = %s; window.file = fromBase64(second.cache);
+			window.until = async (check) => { while (!await check()) await new Promise(go => setTimeout(go, 20)); };
+			window.stored = async (game) => (await loadFile(game))?.length ?? 0;
+			window.openLoaded = async (game) => {
+				const cache = await openCache(game);
+				await until(() => cache.list().length > 0);
+				return cache;
+			};
+			window.putRaw = (store, key, value) => new Promise(done => {
+				indexedDB.open("tilecast-pictures").onsuccess = ({target: {result: database}}) => {
+					const transaction = database.transaction(store, "readwrite");
+					transaction.objectStore(store).put(value, key);
+					transaction.oncomplete = () => done(database.close());
+				};
+			}); 0`,
+			readRecording(t, tileGoldens+"/title.json"), readRecording(t, tileGoldens+"/second-visit.json")), nil)
+		return page
+	}
+	run := func(page *browser.Page, script string, result any) { page.Eval("(async () => {"+script+"})()", result) }
+	const playAndSave = `const cache = await openCache(%[1]q); replay(first, cache);
+		await until(async () => await stored(%[1]q) === file.length);`
+
+	t.Run("blocks are written behind, and serve the next visit to that game alone", func(t *testing.T) {
+		run(load(t), fmt.Sprintf(playAndSave, "one"), nil)
+		run(load(t), `replay(second, await openLoaded("one")); replay(first, await openCache("another"))`, nil)
+	})
+
+	t.Run("a page that is hidden writes at once", func(t *testing.T) {
+		run(load(t), `const cache = await openCache("hidden"), realTimeout = setTimeout;
+			window.setTimeout = () => 1;
+			replay(first, cache);
+			window.setTimeout = realTimeout;
+			document.dispatchEvent(new Event("visibilitychange"));
+			await until(async () => await stored("hidden") === file.length);`, nil)
+	})
+
+	t.Run("damaged records are replaced", func(t *testing.T) {
+		for i, value := range []string{`"text"`, `null`, `new Uint8Array(900).fill(7).buffer`} {
+			game := fmt.Sprint("damaged", i)
+			run(load(t), fmt.Sprintf(`await stored(""); await putRaw("files", %q, %[2]s); await putRaw("usage", "stray", %[2]s);`, game, value)+
+				fmt.Sprintf(playAndSave, game), nil)
+		}
+	})
+
+	t.Run("the games least recently played go first", func(t *testing.T) {
+		var sizes []int
+		run(load(t), `for (const game of "abcad") await saveFile(game, new Uint8Array(7 << 20));
+			return Promise.all([..."abcd"].map(async game => await stored(game) >> 20));`, &sizes)
+		if want := []int{7, 0, 7, 7}; !slices.Equal(sizes, want) {
+			t.Errorf("MiB stored for each game: got %v, want %v", sizes, want)
+		}
+	})
+
+	t.Run("full storage gives way to the game being played", func(t *testing.T) {
+		page := load(t)
+		var sizes []int
+		run(page, `await saveFile("old", new Uint8Array(100));
+			const put = IDBObjectStore.prototype.put;
+			IDBObjectStore.prototype.put = function () {
+				IDBObjectStore.prototype.put = put;
+				Object.defineProperty(this.transaction, "error", {value: new DOMException("", "QuotaExceededError")});
+				const request = put.apply(this, arguments);
+				request.onsuccess = () => this.transaction.abort();
+				return request;
+			};
+			await saveFile("new", new Uint8Array(200));
+			return [await stored("old"), await stored("new")];`, &sizes)
+		if want := []int{0, 200}; !slices.Equal(sizes, want) {
+			t.Errorf("bytes stored for each game: got %v, want %v", sizes, want)
+		}
+	})
+
+	t.Run("storage that answers late loses nothing", func(t *testing.T) {
+		// A transaction that never ends holds up every later one.
+		run(load(t), `await saveFile("late", file);
+			const database = await new Promise(done => { indexedDB.open("tilecast-pictures").onsuccess = e => done(e.target.result); });
+			let stalled = true;
+			const spin = (store) => { if (stalled) store.get("").onsuccess = () => spin(store); };
+			spin(database.transaction("files", "readwrite").objectStore("files"));
+			const cache = await openCache("late");
+			if (cache.list().length > 0) throw new Error("the store was not stalled");
+			stalled = false;
+			database.close();
+			await until(() => cache.list().length > 0);
+			replay(second, cache);`, nil)
+	})
+
+	for name, sabotage := range map[string]string{
+		"absent":    `Object.defineProperty(window, "indexedDB", {value: undefined})`,
+		"forbidden": `indexedDB.open = () => { throw new DOMException("", "SecurityError"); }`,
+		"silent":    `indexedDB.open = () => ({})`,
+	} {
+		t.Run("storage is "+name, func(t *testing.T) {
+			run(load(t), sabotage+`; replay(first, await openCache("one"));
+				document.dispatchEvent(new Event("visibilitychange"));
+				await new Promise(go => setTimeout(go));`, nil)
+		})
+	}
+}
