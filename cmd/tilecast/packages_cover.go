@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -98,7 +99,9 @@ func measureAppeal(picture *image.RGBA) (appeal, brightness float64) {
 		}
 	}
 	vividness := float64(chroma) / float64(pixels) / 255
-	return entropy * (1 + vividness) * math.Sqrt(variety(picture)), float64(light) / float64(pixels)
+	// A publisher's logo is as colourful as a title, but leaves most of the screen to its ground.
+	filled := min(1, 2*(1-float64(slices.Max(counts[:]))/float64(pixels)))
+	return entropy * (1 + vividness) * filled * filled * math.Sqrt(variety(picture)), float64(light) / float64(pixels)
 }
 
 // variety is the share of short runs of pixels that are new. A map built from tiles repeats most of them.
