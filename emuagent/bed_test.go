@@ -49,6 +49,7 @@ type bed struct {
 	library    *library
 	config     emuagent.Config
 	stopAgent  func()
+	relay      bedRelay
 }
 
 func inBed(t *testing.T, test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
@@ -72,6 +73,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	b.signaling, err = signaling.New(signaling.Config{
 		Identify: identify,
 		Package:  func(_ context.Context, game string) (string, error) { return game, nil },
+		TURN:     b.relay.offer(),
 		Log:      log,
 	})
 	if err != nil {
@@ -84,7 +86,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 		b.signaling.NodeRoutes(r)
 		b.store.routes(r)
 	})
-	server := &http.Server{Handler: router}
+	server := &http.Server{Handler: router, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	b.serverHost = b.network.Host("192.0.2.1", simnet.Link{})
 	listener := b.serverHost.Listen(80)
 	go func() { _ = server.Serve(listener) }()

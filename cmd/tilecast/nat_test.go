@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv/natbed"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/webclient/headless"
+)
+
+const (
+	allUDP = "meta l4proto udp"
+	// allButHTTP spares the ports of serve and of every fleet.
+	allButHTTP = `iifname "lan" tcp dport != 8080-8089`
+)
+
+// patient keeps a busy machine from changing the path. The true waits are tested in virtual time, in emuagent.
+var patient = []string{"--patience", "12s"}
+
+func playOn(t *testing.T, machine *natbed.Machine, server string, want headless.Transport, flags ...string) playReport {
+	t.Helper()
+	args := []string{"play", "--server", server, "--game", "flash", "--seconds", "9"}
+	if want != headless.WebSocket {
+		args = append(args, patient...)
+	}
+	report := reportOn[playReport](t, machine, slices.Concat(args, flags)...)
+	if report.Transport != want || report.Frames == 0 || report.ChecksumFailures != 0 || report.End != "quit" {
+		t.Errorf("want %s, got %+v", want, report)
+	}
+	return report
+}
+
+func TestEveryPlayerReachesEveryAgent(t *testing.T) {
+	if !natbed.Enter(t) {
+		return
+	}
+	const direct, relay, socket = headless.Direct, headless.Relay, headless.WebSocket
+	players := []struct {
+		name    string
+		machine *natbed.Machine
+	}{
+		{"open", natbed.Open(t)},
+		{"masquerade", natbed.Behind(t, natbed.Masquerade)},
+		{"symmetric", natbed.Behind(t, natbed.Symmetric)},
+		{"UDP blocked", natbed.Behind(t, natbed.Masquerade).Block(allUDP)},
+		{"HTTP only", natbed.Behind(t, natbed.Masquerade).Block(allUDP, allButHTTP)},
+	}
+	// each takes the players' paths, in the order above.
+	each := func(start func(*testing.T) string, paths ...headless.Transport) func(*testing.T) {
+		return func(t *testing.T) {
+			server, subtests := start(t), map[string]func(*testing.T){}
+			for i, player := range players {
+				subtests[player.name] = func(t *testing.T) { playOn(t, player.machine, server, paths[i]) }
+			}
+			together(t, subtests)
+		}
+	}
+	together(t, map[string]func(*testing.T){
+		"public": each(func(t *testing.T) string {
+			return startServe(t, "--listen", natbed.Address+":8080").URL
+		}, direct, direct, direct, relay, socket),
+		"masquerade": each(func(t *testing.T) string {
+			return startFleet(t, 1, natbed.Behind(t, natbed.Masquerade), ownTURN).url
+		}, direct, direct, relay, relay, socket),
+		"masquerade with coturn": each(func(t *testing.T) string {
+			return startFleet(t, 2, natbed.Behind(t, natbed.Masquerade), coturn).url
+		}, direct, direct, relay, relay, socket),
+		"symmetric": each(func(t *testing.T) string {
+			return startFleet(t, 3, natbed.Behind(t, natbed.Symmetric), ownTURN).url
+		}, relay, relay, relay, relay, socket),
+		"UDP blocked": each(func(t *testing.T) string {
+			return startFleet(t, 4, natbed.Behind(t, natbed.Masquerade).Block(allUDP), ownTURN).url
+		}, relay, relay, relay, relay, socket),
+	})
+}
+
+func TestServeAtHomeAndAGameThatLosesUDP(t *testing.T) {
+	if !natbed.Enter(t) {
+		return
+	}
+	together(t, map[string]func(*testing.T){"one configuration": serveAtHome, "UDP cut": cutUDP})
+}
+
+// serveAtHome forwards other ports than those inside, and its router turns no packets back in.
+func serveAtHome(t *testing.T) {
+	home := natbed.Behind(t, natbed.Masquerade)
+	home.Forward("tcp", 8081, 8080)
+	home.Forward("udp", 40000, 8080)
+	home.Forward("tcp", 3478, 3478)
+	serveOn(t, home, "--public-address", home.Outside+":40000", "--turn-port", "3478")
+	inside, outside := "http://"+home.Address+":8080", "http://"+home.Outside+":8081"
+
+	together(t, map[string]func(*testing.T){
+		"local":   func(t *testing.T) { playOn(t, home.Router, inside, headless.Direct) },
+		"outside": func(t *testing.T) { playOn(t, natbed.Behind(t, natbed.Symmetric), outside, headless.Direct) },
+		"UDP blocked": func(t *testing.T) {
+			playOn(t, natbed.Behind(t, natbed.Masquerade).Block(allUDP), outside, headless.Relay)
+		},
+		"doctor finds the port that is not forwarded": func(t *testing.T) {
+			report := reportOn[doctorReport](t, natbed.Open(t), "doctor", "--server", outside, "--patience", "4s")
+			wantHops(t, report, "http allocation direct !relay relay websocket")
+			if fix := report.Hops[3].Fix; report.Path != "direct" || !strings.Contains(fix, "UDP through to port 3478 of "+home.Outside) {
+				t.Errorf("%+v", report)
+			}
+		},
+	})
+}
+
+func cutUDP(t *testing.T) {
+	f, phone := startFleet(t, 1, natbed.Behind(t, natbed.Masquerade), ownTURN), natbed.Behind(t, natbed.Masquerade)
+	together(t, map[string]func(*testing.T){
+		"player": func(t *testing.T) {
+			if report := playOn(t, phone, f.url, headless.Relay, "--seconds", "20"); report.Reconnects != 1 || report.Restarts != 0 {
+				t.Errorf("%+v", report)
+			}
+		},
+		"router": func(t *testing.T) {
+			awaitTrue(t, "the game runs directly", func() bool {
+				status := f.signaling.Agents()[0].Seats[0].Status
+				return status.GetState() == ctlpb.SeatState_SEAT_STATE_BUSY && status.GetPath() == "direct" && status.GetBytesSent() > 0
+			})
+			phone.Block(allUDP)
+		},
+	})
+}
+
+// wantHops takes the hops' names, with ! before each broken one.
+func wantHops(t *testing.T, report doctorReport, want string) {
+	t.Helper()
+	var names []string
+	for _, hop := range report.Hops {
+		if hop.OK {
+			names = append(names, hop.Name)
+		} else {
+			names = append(names, fmt.Sprint("!", hop.Name))
+		}
+	}
+	if got := strings.Join(names, " "); got != want || report.Healthy == strings.Contains(want, "!") {
+		t.Fatalf("the hops are %q, want %q: %+v", got, want, report)
+	}
+}

@@ -1,0 +1,170 @@
+package emuagent_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/turn"
+	"github.com/tilecast/tilecast/webclient/headless"
+)
+
+const turnSecret = "a shared secret"
+
+// bedRelay is the bed's TURN server, which is there only once a test has started it.
+type bedRelay struct {
+	*turn.Server
+	host    *simnet.Host
+	offered atomic.Bool
+}
+
+func (r *bedRelay) offer() signaling.TURN {
+	return signaling.TURN{Secret: turnSecret, URLs: func(string) []string {
+		if !r.offered.Load() {
+			return nil
+		}
+		return []string{"turn:192.0.2.3:3478?transport=udp", "turn:192.0.2.3:3478?transport=tcp"}
+	}}
+}
+
+func (b *bed) startTURN() {
+	host := b.network.Host("192.0.2.3", simnet.Link{})
+	server, err := turn.Start(turn.Config{
+		UDP:          host.ListenUDP(3478),
+		TCP:          host.Listen(3478),
+		Secret:       turnSecret,
+		Agents:       b.signaling.AgentAddresses,
+		RelayAddress: netip.MustParseAddr("192.0.2.3"),
+		ListenRelay:  func(port uint16) (net.PacketConn, error) { return host.ListenUDP(port), nil },
+	})
+	b.must(err)
+	b.t.Cleanup(server.Close)
+	b.relay.Server, b.relay.host = server, host
+	b.relay.offered.Store(true)
+}
+
+// inRelayBed adds a TURN server, and puts the agent on the given link.
+func inRelayBed(t *testing.T, agentLink simnet.Link, test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
+	t.Helper()
+	inBed(t, func(t *testing.T, b *bed) {
+		b.stopAgent()
+		b.startTURN()
+		b.agentHost.SetLink(agentLink)
+		b.config.Network = emuagent.Network(networkOf(b.agentHost))
+		b.startAgent()
+		time.Sleep(5 * time.Second)
+		test(t, b)
+	}, options...)
+}
+
+func networkOf(host *simnet.Host) headless.Network {
+	return headless.Network{
+		Dial:      host.Dial,
+		ListenUDP: func(context.Context, string) (net.PacketConn, error) { return host.ListenUDP(0), nil },
+	}
+}
+
+// pathSoon returns a function that gives the path which the agent reports a few seconds from now.
+func (b *bed) pathSoon() func() string {
+	path := make(chan string, 1)
+	time.AfterFunc(4*time.Second, func() { path <- b.signaling.Agents()[0].Seats[0].Status.GetPath() })
+	return func() string { return <-path }
+}
+
+func TestBestPathIsTakenWithinThreeSeconds(t *testing.T) {
+	for name, test := range map[string]struct {
+		phoneBlocksUDP, agentBlocksUDP, relayDown bool
+		transport, want                           headless.Transport
+		// limit is in round trips, after any wait.
+		wait  time.Duration
+		limit int
+	}{
+		"open":               {want: headless.Direct, limit: 11},
+		"relay by choice":    {transport: headless.Relay, want: headless.Relay, limit: 14},
+		"no UDP at phone":    {phoneBlocksUDP: true, want: headless.Relay, wait: 600 * time.Millisecond, limit: 15},
+		"no UDP at agent":    {agentBlocksUDP: true, want: headless.Relay, wait: 450 * time.Millisecond, limit: 14},
+		"no UDP at either":   {phoneBlocksUDP: true, agentBlocksUDP: true, want: headless.Relay, wait: 600 * time.Millisecond, limit: 15},
+		"only the HTTP port": {phoneBlocksUDP: true, relayDown: true, want: headless.WebSocket, wait: 1800 * time.Millisecond, limit: 6},
+	} {
+		for _, roundTrip := range []time.Duration{40 * time.Millisecond, 150 * time.Millisecond} {
+			t.Run(fmt.Sprint(name, " at ", roundTrip), func(t *testing.T) {
+				inRelayBed(t, simnet.Link{UDPBlocked: test.agentBlocksUDP}, func(t *testing.T, b *bed) {
+					b.relay.host.SetLink(simnet.Link{Down: test.relayDown})
+					reported := b.pathSoon()
+					phone := b.phone(simnet.Link{Delay: roundTrip / 2, UDPBlocked: test.phoneBlocksUDP})
+					result := b.play(phone, headless.Config{Game: "flash", Transport: test.transport, Keys: keys(t, "3500 down 5")})
+					t.Log("first frame after", result.FirstFrame)
+					if agents := reported(); result.Transport != test.want || agents != string(test.want) {
+						t.Errorf("the player took %s and the agent says %s, want %s", result.Transport, agents, test.want)
+					}
+					if limit := min(test.wait+time.Duration(test.limit)*roundTrip, 3*time.Second); result.FirstFrame > limit {
+						t.Errorf("the first frame took %v, over %v", result.FirstFrame, limit)
+					}
+					b.wantExact(result)
+				})
+			})
+		}
+	}
+}
+
+func TestSlowOrLossyLinkStaysDirect(t *testing.T) {
+	for _, link := range []simnet.Link{{Delay: 400 * time.Millisecond}, {Delay: 20 * time.Millisecond, Loss: 0.02}} {
+		inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+			if result := b.play(b.phone(link), headless.Config{Game: "flash", Duration: 10 * time.Second}); result.Transport != headless.Direct {
+				t.Errorf("%+v took %s", link, result.Transport)
+			}
+		})
+	}
+}
+
+func TestGameGoesOnWhenItsPathIsCut(t *testing.T) {
+	for want, relayDown := range map[headless.Transport]bool{headless.Relay: false, headless.WebSocket: true} {
+		t.Run(string(want), func(t *testing.T) {
+			inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+				phone := b.phone(fortyMS)
+				time.AfterFunc(2*time.Second, func() {
+					phone.SetLink(simnet.Link{Delay: fortyMS.Delay, UDPBlocked: true})
+					b.relay.host.SetLink(simnet.Link{Down: relayDown})
+				})
+				script := keys(t, "1000 down left\n1100 up left\n12000 down up")
+				result := b.play(phone, headless.Config{Game: "probe", Keys: script, Duration: 13 * time.Second})
+				b.wantExact(result)
+				state := probe.ReadPicture(result.Picture)
+				if result.Transport != want || result.Reconnects != 1 || result.Restarts != 0 || state.Events != 3 || !state.Held.Has(playpb.Key_KEY_UP) {
+					t.Errorf("by %s, %+v, ending at %+v", result.Transport, result.Counters, state)
+				}
+			})
+		})
+	}
+}
+
+func TestRelayedGameOutlastsEveryCredential(t *testing.T) {
+	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
+		result := b.play(b.phone(fortyMS), headless.Config{Game: "flash", Duration: 25 * time.Minute, Keys: keys(t, "600000 down 5\n1200000 up 5")})
+		if b.wantExact(result); result.Transport != headless.Relay || result.Reconnects != 0 || result.Frames != 3 {
+			t.Errorf("by %s, %+v", result.Transport, result.Counters)
+		}
+	})
+}
+
+func TestAgentGetsANewRelayPortWhenTheServerRestarts(t *testing.T) {
+	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
+		// By then the agent's first credential has expired.
+		time.Sleep(time.Hour)
+		b.relay.Close()
+		b.startTURN()
+		time.Sleep(20 * time.Second)
+		if result := b.play(b.phone(fortyMS), headless.Config{Game: "flash"}); result.Transport != headless.Relay {
+			t.Errorf("the player took %s", result.Transport)
+		}
+	})
+}
