@@ -14,16 +14,8 @@ import (
 //go:embed src
 var source embed.FS
 
-// Handler returns the player: the library at /, a game at /play/ID, and their assets.
+// Handler returns the player: the library at /, a game at /play/ID, the console at /admin, and their assets.
 func Handler() (http.Handler, error) {
-	script, err := bundle(source, "src/main.ts")
-	if err != nil {
-		return nil, err
-	}
-	style, err := bundle(source, "src/style/main.css")
-	if err != nil {
-		return nil, err
-	}
 	manifest, err := source.ReadFile("src/manifest.json")
 	if err != nil {
 		return nil, err
@@ -34,9 +26,33 @@ func Handler() (http.Handler, error) {
 	}
 
 	mux := http.NewServeMux()
+	if err := mountPage(mux, "player", "src", "/{$}", "/play/{game}"); err != nil {
+		return nil, err
+	}
+	if err := mountPage(mux, "console", "src/console", "/admin", "/admin/{$}"); err != nil {
+		return nil, err
+	}
+	if err := mountSelftest(mux); err != nil {
+		return nil, err
+	}
+	mux.Handle("GET /manifest.json", newAsset("application/manifest+json", manifest))
+	mux.Handle("GET /icon.png", newAsset("image/png", icon))
+	return secured(mux), nil
+}
+
+// mountPage serves a page whose script and style are bundled from a folder, apart from any other's.
+func mountPage(mux *http.ServeMux, name, folder string, patterns ...string) error {
+	script, err := bundle(source, folder+"/main.ts")
+	if err != nil {
+		return err
+	}
+	style, err := bundle(source, folder+"/style/main.css")
+	if err != nil {
+		return err
+	}
 	// A name that changes with the content can be cached for ever.
 	mountHashed := func(extension string, content *asset) string {
-		path := "/assets/player-" + content.digest + extension
+		path := "/assets/" + name + "-" + content.digest + extension
 		content.immutable = true
 		mux.Handle("GET "+path, content)
 		return path
@@ -46,16 +62,12 @@ func Handler() (http.Handler, error) {
 		Style:  mountHashed(".css", newAsset("text/css; charset=utf-8", style)),
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	mux.Handle("GET /{$}", page)
-	mux.Handle("GET /play/{game}", page)
-	if err := mountSelftest(mux); err != nil {
-		return nil, err
+	for _, pattern := range patterns {
+		mux.Handle("GET "+pattern, page)
 	}
-	mux.Handle("GET /manifest.json", newAsset("application/manifest+json", manifest))
-	mux.Handle("GET /icon.png", newAsset("image/png", icon))
-	return secured(mux), nil
+	return nil
 }
 
 type pageLinks struct{ Script, Style string }

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+)
+
+func servedDocument(t *testing.T, server string) *openapi3.T {
+	t.Helper()
+	document, err := openapi3.NewLoader().LoadFromData(newCaller(t, server, "").must(http.MethodGet, "/api/v1/openapi.json", nil))
+	if err == nil {
+		err = document.Validate(t.Context())
+	}
+	if err != nil {
+		t.Fatalf("the OpenAPI document is not valid: %v", err)
+	}
+	return document
+}
+
+func TestOpenAPIDocumentHasExactlyTheRoutersRoutes(t *testing.T) {
+	control := startControlPlane(t)
+	unserved := map[string]bool{}
+	for path, item := range servedDocument(t, control.sockets.ownURL()).Paths.Map() {
+		for method, operation := range item.Operations() {
+			unserved[method+" "+path] = true
+			if operation.Responses.Default() == nil {
+				t.Errorf("%s %s documents no failure", method, path)
+			}
+		}
+	}
+	err := chi.Walk(control.router, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		if !unserved[method+" "+path] {
+			t.Errorf("document %s %s in internal/openapi/spec", method, path)
+		}
+		delete(unserved, method+" "+path)
+		return nil
+	})
+	if err != nil || len(unserved) > 0 {
+		t.Errorf("documented, but not in the router: %v (%v)", slices.Sorted(maps.Keys(unserved)), err)
+	}
+}
+
+func TestAnswersFitTheirSchemas(t *testing.T) {
+	server := startServe(t, fixedTokenFlags...)
+	document, admin, player := servedDocument(t, server.URL), newCaller(t, server.URL, fixedAdminToken), newCaller(t, server.URL, "")
+	game := callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package())).ID
+	user := player.enter("signup", "ann")
+	player.must(http.MethodPost, "/api/v1/sessions", map[string]string{"game": game})
+	admin.must(http.MethodPost, "/api/v1/admin/tokens", map[string]string{"name": "rack", "role": "node"})
+
+	checked := 0
+	for pattern, item := range document.Paths.Map() {
+		if item.Get == nil || item.Get.Responses.Status(http.StatusOK) == nil || strings.HasPrefix(pattern, "/api/v1/node/") {
+			continue
+		}
+		content := item.Get.Responses.Status(http.StatusOK).Value.Content.Get("application/json")
+		if content == nil {
+			continue
+		}
+		caller, id := player, game
+		if strings.HasPrefix(pattern, "/api/v1/admin/") {
+			caller = admin
+		}
+		if strings.Contains(pattern, "/users/") {
+			id = user
+		}
+		answer := callJSON[any](caller, http.MethodGet, pathParameter.ReplaceAllString(pattern, id), nil)
+		if err := content.Schema.Value.VisitJSON(answer); err != nil {
+			t.Errorf("GET %s: %v", pattern, err)
+		}
+		checked++
+	}
+	if checked < 15 {
+		t.Errorf("only %d answers were checked", checked)
+	}
+
+	for _, wrong := range [][3]string{
+		{http.MethodGet, "/api/v1/admin/nothing", "unknown_route"},
+		{http.MethodPut, "/api/v1/admin/nodes", "bad_method"},
+		{http.MethodDelete, "/api/v1/admin/sessions/nobody", "unknown_session"},
+	} {
+		reply := admin.send(wrong[0], wrong[1], nil)
+		var answer any
+		_ = json.Unmarshal(reply.body, &answer)
+		if err := document.Components.Schemas["Error"].Value.VisitJSON(answer); err != nil || reply.errorCode() != wrong[2] {
+			t.Errorf("%v: got %v (%v)", wrong, reply, err)
+		}
+	}
+}
+
+func TestMetricsCountSeatsAllocationsAndRequests(t *testing.T) {
+	server := startServe(t, fixedTokenFlags...)
+	for _, game := range []string{"demo", "nothing"} {
+		newCaller(t, server.URL, "").send(http.MethodPost, "/api/v1/sessions", map[string]string{"game": game})
+	}
+	metrics := string(newCaller(t, server.URL, fixedAdminToken).must(http.MethodGet, "/metrics", nil))
+	for _, want := range []string{
+		"tilecast_nodes 1",
+		`tilecast_seats{state="waiting"} `,
+		`tilecast_allocations_total{outcome="ok"} 1`,
+		`tilecast_allocations_total{outcome="unknown_game"} 1`,
+		`tilecast_http_requests_total{method="POST",route="/api/v1/sessions",status="404"} 1`,
+		"tilecast_turn_allocations 0",
+		"go_goroutines ",
+	} {
+		if !strings.Contains(metrics, "\n"+want) {
+			t.Errorf("the metrics lack %s", want)
+		}
+	}
+}

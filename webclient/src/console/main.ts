@@ -1,0 +1,102 @@
+// Shows the way in, or the view that the address names after its #.
+
+import { button, el } from "../ui/dom.ts";
+import { logo } from "../ui/icons.ts";
+import { Scope } from "../ui/scope.ts";
+import { followTheme } from "../ui/theme.ts";
+import { call, type Me, SHUT_OUT } from "./api.ts";
+import { act, failurePanel } from "./parts/feed.ts";
+import { preferences } from "./parts/page.ts";
+import { auditView } from "./views/audit.ts";
+import { gameView } from "./views/game.ts";
+import { gamesView } from "./views/games.ts";
+import { gateView } from "./views/gate.ts";
+import { nodesView } from "./views/nodes.ts";
+import { overviewView } from "./views/overview.ts";
+import { tokensView } from "./views/tokens.ts";
+import { usersView } from "./views/users.ts";
+import { words } from "./words/words.ts";
+
+const VIEWS = {
+  overview: overviewView,
+  games: gamesView,
+  nodes: nodesView,
+  users: usersView,
+  tokens: tokensView,
+  audit: auditView,
+};
+type ViewName = keyof typeof VIEWS;
+const NAMES = Object.keys(VIEWS) as ViewName[];
+
+let me: Me | undefined;
+let setupCode = "";
+let scope = new Scope();
+
+async function identify(): Promise<void> {
+  try {
+    me = await call<Me>("GET", "me");
+  } catch (error) {
+    scope.close();
+    document.body.replaceChildren(el("main", { class: "gate" }, failurePanel(error, identify)));
+    return;
+  }
+  render();
+}
+
+function render(): void {
+  if (!me) return;
+  scope.close();
+  scope = new Scope();
+  takeSetupCode();
+  document.documentElement.lang = words().tag;
+  if (me.role !== "operator") {
+    document.title = `${words().console} · tilecast`;
+    document.body.replaceChildren(gateView(me, setupCode, identify, render));
+    document.querySelector("input")?.focus();
+    return;
+  }
+  const [wanted, id] = location.hash.slice(1).split("/");
+  const name = NAMES.find((name) => name === wanted) ?? "overview";
+  const view = name === "games" && id ? gameView(scope, id) : VIEWS[name](scope);
+  const main = el("main", { tabindex: -1 }, view);
+  document.title = `${words().views[name]} · tilecast`;
+  document.body.replaceChildren(el("div", { class: "console" }, header(name, me), main));
+  main.focus({ preventScroll: true });
+}
+
+/** The code is a secret, so it leaves the address and the history at once. */
+function takeSetupCode(): void {
+  const code = new URLSearchParams(location.hash.slice(1)).get("setup");
+  if (code === null) return;
+  setupCode = code;
+  history.replaceState(null, "", location.pathname);
+}
+
+function header(current: ViewName, operator: Me): HTMLElement {
+  const text = words();
+  const link = (name: ViewName) =>
+    el("a", { href: `#${name}`, "aria-current": name === current ? "page" : "false" }, text.views[name]);
+  const logOut = () => act(() => call("POST", "logout").then(identify));
+  return el(
+    "header",
+    {},
+    el("a", { class: "brand", href: "/", title: text.toLibrary }, logo(), "tilecast"),
+    el("nav", { "aria-label": text.console }, ...NAMES.map(link)),
+    ...preferences(render),
+    button({ class: "quiet log-out", title: operator.name ?? "" }, logOut, text.logOut),
+  );
+}
+
+addEventListener("hashchange", () => {
+  render();
+  scrollTo(0, 0);
+});
+addEventListener(SHUT_OUT, identify);
+// A file dropped beside its target must not replace the page.
+for (const type of ["dragover", "drop"] as const) {
+  addEventListener(type, (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+}
+followTheme();
+identify();

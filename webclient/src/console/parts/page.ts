@@ -1,0 +1,76 @@
+// The small pieces that views are made of.
+
+import { button, type Child, el } from "../../ui/dom.ts";
+import { icon } from "../../ui/icons.ts";
+import { switchTheme } from "../../ui/theme.ts";
+import { words as playerWords, switchLanguage } from "../../words/words.ts";
+import type { Game, Version } from "../api.ts";
+import { wordFor } from "../format.ts";
+import { words } from "../words/words.ts";
+
+export function heading(level: "h1" | "h2", title: string, ...tools: Child[]): HTMLElement {
+  return el("div", { class: "heading" }, el(level, {}, title), ...tools);
+}
+
+export function preferences(redraw: () => void): HTMLElement[] {
+  const text = playerWords().library;
+  const changeLanguage = () => {
+    switchLanguage();
+    redraw();
+  };
+  return [
+    button({ class: "round language", lang: text.otherTag }, changeLanguage, text.otherLanguage),
+    button({ class: "round theme", "aria-label": text.theme }, switchTheme, icon("moon"), icon("sun")),
+  ];
+}
+
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+export function badge(tone: Tone, text: string): HTMLElement {
+  return el("span", { class: `badge ${tone}` }, text);
+}
+
+export function verdictBadge({ verdict }: Version): HTMLElement {
+  if (!verdict) return badge("plain", words().untried);
+  const doubtful = ["few-changes", "asks-for-payment", "needs-download"].includes(verdict);
+  return badge(verdict === "plays" ? "good" : doubtful ? "warn" : "bad", wordFor(words().verdicts, verdict));
+}
+
+/** A name over a smaller line. Right-to-left marks in either stay inside it. */
+export function named(name: string, more?: string): HTMLElement {
+  const detail = more && el("small", {}, el("bdi", {}, more));
+  return el("span", { class: "named" }, el("strong", {}, el("bdi", {}, name)), detail);
+}
+
+export function picture(game: Game, alt = ""): HTMLElement {
+  const image = game.cover ? el("img", { loading: "lazy", alt, src: game.cover }) : icon("camera");
+  return el("span", { class: "picture" }, image);
+}
+
+/** A button in a row. Its subject tells it from those of the other rows. */
+export function action(name: string, label: string, subject: string, run: () => void): HTMLElement {
+  return button({ class: `quiet ${name}`, "aria-label": `${label}: ${subject}` }, run, label);
+}
+
+export function segments<T>(label: string, choices: [T, string][], first: T, choose: (value: T) => void) {
+  const buttons = choices.map(([value, text], index) => {
+    const press = () => {
+      for (const other of buttons) other.setAttribute("aria-pressed", String(other === buttons[index]));
+      choose(value);
+    };
+    return button({ "aria-pressed": String(value === first) }, press, text);
+  });
+  return el("div", { class: "segments", role: "group", "aria-label": label }, ...buttons);
+}
+
+export function fileButton(label: string, attributes: Record<string, string>, take: (files: File[]) => void) {
+  const input = el("input", { type: "file", hidden: "", ...attributes });
+  input.addEventListener("change", () => {
+    const files = [...(input.files ?? [])];
+    // Otherwise the same file could not be chosen twice.
+    input.value = "";
+    if (files.length > 0) take(files);
+  });
+  const opener = button({ class: "secondary" }, () => input.click(), label);
+  return el("span", { class: "file-button" }, opener, input);
+}

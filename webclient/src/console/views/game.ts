@@ -1,0 +1,140 @@
+// One game: its details, cover and versions.
+
+import { button, el } from "../../ui/dom.ts";
+import { icon } from "../../ui/icons.ts";
+import type { Scope } from "../../ui/scope.ts";
+import { adminPath, call, type Game, type UploadedGame, type Version } from "../api.ts";
+import { count, moment, size } from "../format.ts";
+import { ask, consequence } from "../parts/ask.ts";
+import { act, announce, Feed } from "../parts/feed.ts";
+import { List } from "../parts/list.ts";
+import { action, badge, fileButton, heading, named, picture, verdictBadge } from "../parts/page.ts";
+import { chosen, pack } from "../parts/uploads.ts";
+import { words } from "../words/words.ts";
+import { detailsForm, settingsForm } from "./gameforms.ts";
+
+export function gameView(scope: Scope, id: string): HTMLElement {
+  const view = el("div", {}, el("a", { class: "back", href: "#games" }, icon("left"), words().views.games));
+  const feed = new Feed(scope, {
+    load: () => call<Game>("GET", adminPath("games", id)),
+    show: (game) => view.append(new Editor(scope, game).element),
+  });
+  view.append(feed.status);
+  return view;
+}
+
+/** Each part is redrawn only by what bears on it, so that what was typed in another stays. */
+class Editor {
+  readonly element: HTMLElement;
+  private readonly title = el("div");
+  private readonly cover = el("div", { class: "box padded cover-box" });
+  private readonly settings = el("section", { class: "box padded settings" });
+  private readonly versions: List<Version>;
+
+  constructor(
+    private readonly scope: Scope,
+    private game: Game,
+  ) {
+    const text = words().editor;
+    this.versions = this.versionList();
+    const save = (edit: object) => this.change("PATCH", "", edit);
+    const details = el("section", { class: "box padded details" }, detailsForm(game, save));
+    const upload = fileButton(text.newVersion, {}, ([file]) => act(() => this.addVersion(file)));
+    this.element = el(
+      "div",
+      {},
+      this.title,
+      el("div", { class: "editor" }, this.cover, details, this.settings),
+      heading("h2", text.versions, upload),
+      this.versions.element,
+    );
+    this.showGame();
+    this.showSettings();
+  }
+
+  private async change<G extends Game>(method: string, route: string, body?: object): Promise<G> {
+    const game = await call<G>(method, adminPath("games", this.game.id) + route, body);
+    const otherVersion = game.version !== this.game.version;
+    this.game = game;
+    this.showGame();
+    if (otherVersion) {
+      this.showSettings();
+      this.versions.refresh();
+    }
+    announce(words().editor.saved);
+    return game;
+  }
+
+  private async addVersion(file: File): Promise<void> {
+    announce(words().upload.sending);
+    const packed = await pack({ main: chosen(file), companions: [] });
+    const { notes } = await this.change<UploadedGame>("POST", "/versions", packed);
+    if (notes) announce(notes.join(" · "), true);
+  }
+
+  private showGame(): void {
+    const { game } = this;
+    const text = words().editor;
+    const play = game.published && el("a", { class: "secondary", href: `/play/${game.id}` }, text.play);
+    const remove =
+      !game.bundled && button({ class: "secondary delete" }, () => this.remove(), words().delete);
+    this.title.replaceChildren(heading("h1", game.title, play, remove));
+
+    const reset = () => act(() => this.change("DELETE", "/cover"));
+    const set = ([file]: File[]) => act(() => this.change("PUT", "/cover", file));
+    this.cover.replaceChildren(
+      picture(game, text.cover),
+      el(
+        "div",
+        { class: "about" },
+        verdictBadge(game),
+        el("p", { class: "hint" }, game.reason),
+        fileButton(text.changeCover, { accept: "image/*" }, set),
+        game.cover_uploaded && button({ class: "quiet" }, reset, text.ownCover),
+      ),
+    );
+  }
+
+  private showSettings(): void {
+    const save = (settings: object) => this.change("PATCH", "", { settings });
+    this.settings.replaceChildren(settingsForm(this.game.settings, save));
+  }
+
+  private versionList(): List<Version> {
+    const text = words().editor;
+    const name = ({ version }: Version) => `${words().games.version} ${version}`;
+    const use = ({ version }: Version) => act(() => this.change("POST", "/rollback", { version }));
+    const state = (version: Version) =>
+      version.version === this.game.version
+        ? badge("good", text.current)
+        : action("use", text.use, name(version), () => use(version));
+    return new List<Version>(this.scope, {
+      path: adminPath("games", this.game.id, "versions"),
+      name: "versions",
+      label: text.versions,
+      key: ({ version }) => String(version),
+      empty: ["clock", words().noMatch],
+      columns: [
+        {
+          title: words().games.version,
+          cell: (version) => named(name(version), version.package.slice(0, 12)),
+        },
+        { title: words().created, cell: (version) => moment(version.created_at) },
+        { title: words().games.verdict, cell: verdictBadge },
+        { title: text.resources, kind: "number", cell: (version) => count(version.resources) },
+        { title: words().games.size, kind: "number", cell: (version) => size(version.bytes) },
+        { title: words().actions, kind: "actions", cell: state },
+      ],
+    });
+  }
+
+  private remove(): void {
+    ask(this.scope, {
+      title: words().editor.deleteTitle,
+      content: consequence(this.game.title, words().editor.deleteText),
+      confirm: words().delete,
+      send: () => call("DELETE", adminPath("games", this.game.id)),
+      done: () => location.replace("#games"),
+    });
+  }
+}

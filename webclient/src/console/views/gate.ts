@@ -1,0 +1,46 @@
+// The way in: setting up the first operator, or logging in.
+
+import { el } from "../../ui/dom.ts";
+import { logo } from "../../ui/icons.ts";
+import { call, type Me } from "../api.ts";
+import { field, form, input, submit, type Values } from "../parts/form.ts";
+import { preferences } from "../parts/page.ts";
+import { words } from "../words/words.ts";
+
+export function gateView(
+  me: Me,
+  code: string,
+  entered: () => Promise<void>,
+  redraw: () => void,
+): HTMLElement {
+  const text = words().gate;
+  const first = me.needs_setup;
+  const send = async (values: Values) => {
+    await call("POST", first ? "setup" : "login", { ...values, code });
+    await entered();
+  };
+  const password = input("password", {
+    type: "password",
+    required: "",
+    autocomplete: first ? "new-password" : "current-password",
+  });
+  const fields = [
+    field(words().name, input("name", { required: "", autocomplete: "username" })),
+    field(words().password, password, first ? text.passwordRule : undefined),
+  ];
+  let advice = me.role === "player" ? text.notOperator(me.name ?? "") : text.logInAdvice;
+  if (first) advice = code ? text.setUpAdvice : text.needsLink;
+
+  return el(
+    "main",
+    { class: "gate" },
+    el("header", {}, el("a", { class: "brand", href: "/" }, logo(), "tilecast"), ...preferences(redraw)),
+    el(
+      "div",
+      { class: "box padded" },
+      el("h1", {}, first ? text.setUp : words().console),
+      el("p", { class: "hint" }, advice),
+      (!first || code !== "") && form(send, fields, submit(first ? text.become : text.logIn)),
+    ),
+  );
+}

@@ -1,0 +1,99 @@
+// Where games are dropped, and what became of each.
+
+import { button, el } from "../../ui/dom.ts";
+import { icon } from "../../ui/icons.ts";
+import type { Scope } from "../../ui/scope.ts";
+import { causeOf, count } from "../format.ts";
+import { announce } from "../parts/feed.ts";
+import { badge, fileButton, named, verdictBadge } from "../parts/page.ts";
+import { chosen, type Dropped, dropped, type Upload, uploads } from "../parts/uploads.ts";
+import { words } from "../words/words.ts";
+
+export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
+  const text = words().upload;
+  const summary = el("span", { role: "status" });
+  const bar = el("progress", { "aria-label": text.progress });
+  const clear = button({ class: "quiet" }, clearAll);
+  const lines = el("ul", { tabindex: 0, "aria-label": text.progress });
+  const results = el(
+    "div",
+    { class: "box uploads" },
+    el("div", { class: "summary" }, summary, bar, clear),
+    lines,
+  );
+
+  function showSummary(): void {
+    const { all } = uploads;
+    const among = (test: (upload: Upload) => unknown) => all.filter(test).length;
+    const taken = among((upload) => upload.game);
+    const known = among((upload) => upload.game?.duplicate);
+    const refused = among((upload) => upload.state === "refused");
+    summary.textContent = text.summary(count(taken - known), count(known), count(refused));
+    bar.max = Math.max(1, all.length);
+    bar.value = taken + refused;
+    bar.hidden = taken + refused === all.length;
+    clear.textContent = bar.hidden ? text.clear : text.stop;
+    results.hidden = all.length === 0;
+  }
+  function showAll(): void {
+    lines.replaceChildren(...uploads.all.map(line));
+    showSummary();
+  }
+  function clearAll(): void {
+    uploads.clear();
+    showAll();
+  }
+  function take(files: Dropped[]): void {
+    if (uploads.add(files) === 0) announce(text.noGames, true);
+    showAll();
+  }
+  uploads.onChange = (upload) => {
+    lines.children[uploads.all.indexOf(upload)]?.replaceWith(line(upload));
+    showSummary();
+    if (upload.game) onTaken();
+  };
+  scope.defer(() => {
+    uploads.onChange = undefined;
+  });
+  showAll();
+  return el("div", {}, dropZone(scope, take), results);
+}
+
+/** The whole page takes a drop. The zone says so. */
+function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
+  const text = words().upload;
+  const takeChosen = (files: File[]) => take(files.map(chosen));
+  const zone = el(
+    "div",
+    { class: "drop" },
+    el("div", { class: "sign" }, icon("up")),
+    named(text.title, text.advice),
+    fileButton(text.files, { multiple: "" }, takeChosen),
+    fileButton(text.folder, { webkitdirectory: "" }, takeChosen),
+  );
+  const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
+  scope.on<DragEvent>(window, "dragover", (event) => zone.classList.toggle("over", hasFiles(event)));
+  scope.on(window, "dragleave", () => zone.classList.remove("over"));
+  scope.on<DragEvent>(window, "drop", (event) => {
+    zone.classList.remove("over");
+    if (event.dataTransfer && hasFiles(event)) {
+      dropped(event.dataTransfer).then(take, () => announce(text.unreadable, true));
+    }
+  });
+  return zone;
+}
+
+function line({ main, state, game, error }: Upload): HTMLElement {
+  const text = words().upload;
+  const item = el("li", { "data-state": state });
+  if (game) {
+    const detail = [main.path, game.reason, ...(game.notes ?? [])].filter(Boolean).join(" · ");
+    item.append(el("a", { href: `#games/${game.id}` }, named(game.title, detail)));
+    item.append(game.duplicate ? badge("plain", text.known) : "", verdictBadge(game));
+  } else if (state === "refused") {
+    item.append(named(main.path, causeOf(error)), badge("bad", text.refused));
+  } else {
+    item.append(named(main.path), badge("plain", state === "sending" ? text.sending : text.waiting));
+  }
+  return item;
+}
