@@ -20,8 +20,8 @@ import (
 )
 
 type adminCommand struct {
-	Server     string `required:"" placeholder:"URL" help:"The server's address."`
-	AdminToken string `required:"" placeholder:"TOKEN" help:"An operator's token. Prefer the environment, which other users cannot read."`
+	Server     string `placeholder:"URL" help:"The server's address."`
+	AdminToken string `placeholder:"TOKEN" help:"An operator's token. Prefer the environment, which other users cannot read."`
 	JSON       bool   `help:"Print the result as one JSON object."`
 
 	Games    gamesCommands    `cmd:"" help:"Add, list and change games."`
@@ -34,6 +34,10 @@ type adminCommand struct {
 
 // AfterApply gives the subcommands their client.
 func (c *adminCommand) AfterApply(ctx context.Context, con console, command *kong.Context) error {
+	// Were these flags marked as required, the help would repeat them for every subcommand.
+	if c.Server == "" || c.AdminToken == "" {
+		return errors.New("give --server and --admin-token, or set TILECAST_SERVER and TILECAST_ADMIN_TOKEN")
+	}
 	server, err := httpapi.ParseServer(c.Server)
 	if err != nil {
 		return fmt.Errorf("--server: %w", err)

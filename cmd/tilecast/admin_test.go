@@ -193,6 +193,7 @@ func TestAdminManagesUsersAndTokens(t *testing.T) {
 	s.wants([]string{"tokens", "--admin-token", token.Secret}, token.ID+" deploy operator")
 	s.wants([]string{"tokens", "revoke", token.ID}, "revoked")
 	s.fails("revoked", "tokens", "--admin-token", token.Secret)
+	s.fails("set TILECAST_SERVER", "tokens", "--admin-token", "")
 
 	admin := newCaller(t, s.server.URL, fixedAdminToken)
 	for i := range 105 {

@@ -122,7 +122,7 @@ export async function call<T = unknown>(method: string, path: string, body?: obj
     const answer = isJson ? await response.json() : undefined;
     if (response.ok) return answer;
     const { code, message } = answer?.error ?? { code: "", message: `HTTP ${response.status}` };
-    if (path.startsWith("admin/") && (code === "login_required" || code === "forbidden")) {
+    if (path.startsWith("admin/") && ["login_required", "forbidden", "disabled"].includes(code)) {
       dispatchEvent(new Event(SHUT_OUT));
     }
     throw new ApiError(code, message);

@@ -91,7 +91,8 @@ addEventListener("hashchange", () => {
   render();
   scrollTo(0, 0);
 });
-addEventListener(SHUT_OUT, identify);
+// Uploads that still wait are refused one by one, which must not redraw the login form each time.
+addEventListener(SHUT_OUT, () => me?.role === "operator" && identify());
 // A file dropped beside its target must not replace the page.
 for (const type of ["dragover", "drop"] as const) {
   addEventListener(type, (event) => {

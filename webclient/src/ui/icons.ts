@@ -18,6 +18,7 @@ const PATHS = {
   restart: "M4 12a8 8 0 102.6-5.9L4 8.5M4 4v4.5h4.5",
   power: "M12 3v9M7 6.5a8 8 0 1010 0",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  upload: "M12 15V4M7 8.5L12 4l5 4.5M4 15v5h16v-5",
   flag: "M6 21V4h13l-3 4.5 3 4.5H6",
   warning: "M12 4L2.5 20h19zM12 10v4.5M12 17.3v.2",
   clock: "M12 3a9 9 0 100 18 9 9 0 000-18zM12 7v5l3 2",

@@ -15,7 +15,8 @@ const TYPING_MS = 250;
 export interface Column<T> {
   title: string;
   cell(item: T): Child | Child[];
-  kind?: "number" | "actions" | "wide";
+  /** A phone leaves out a minor column. */
+  kind?: "number" | "minor number" | "actions" | "wide" | "wrapping";
 }
 
 /** What a list shows. A view that keeps it comes back to the same place. */

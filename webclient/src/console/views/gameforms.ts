@@ -9,7 +9,7 @@ const SCREENS = ["240x320", "176x220", "320x240", "320x480"];
 const AREA_PARTS = ["x", "y", "width", "height"] as const;
 
 function numberInput(name: string, value: number | undefined, placeholder: string): HTMLInputElement {
-  return input(name, { type: "number", min: 0, inputmode: "numeric", value: value || "", placeholder });
+  return input(name, { type: "number", min: 0, inputmode: "numeric", value: value ?? "", placeholder });
 }
 
 export function detailsForm(game: Game, save: Save): HTMLElement {
@@ -39,7 +39,7 @@ export function detailsForm(game: Game, save: Save): HTMLElement {
     field(text.vendor, input("vendor", { value: oneLine(game.vendor) })),
     el("div", { class: "long" }, field(text.description, description)),
     el("div", { class: "long" }, field(games.tags, tags, text.tagsHint)),
-    field(text.order, numberInput("order", game.order, text.noOrder), text.orderHint),
+    field(text.order, numberInput("order", game.order || undefined, text.noOrder), text.orderHint),
     options("published", words().status, statuses, String(game.published)),
   ];
   const element = form(send, fields, submit(words().save));
@@ -56,11 +56,9 @@ export function settingsForm(settings: GameSettings, save: Save): HTMLElement {
     ...SCREENS.map((value) => el("option", { value }, value.replace("x", " × "))),
   );
   screen.value = settings.screen ?? "";
-  const area = AREA_PARTS.map((part) => {
-    const control = numberInput(part, settings.play_area?.[part], text.area[part]);
-    control.setAttribute("aria-label", text.area[part]);
-    return control;
-  });
+  const area = AREA_PARTS.map((part) =>
+    field(text.area[part], numberInput(part, settings.play_area?.[part], "")),
+  );
   const fields = [
     el("h2", {}, text.settings),
     field(text.timerFloor, numberInput("timer_floor_ms", settings.timer_floor_ms, "30"), text.timerFloorHint),

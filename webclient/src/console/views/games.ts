@@ -27,9 +27,13 @@ export function gamesView(scope: Scope): HTMLElement {
         cell: (game) => (game.published ? text.published : badge("plain", text.hidden)),
       },
       { title: text.verdict, cell: verdictBadge },
-      { title: text.tags, cell: (game) => game.tags.map((tag) => el("bdi", { class: "tag" }, tag)) },
-      { title: text.version, kind: "number", cell: (game) => count(game.version) },
-      { title: text.size, kind: "number", cell: (game) => size(game.bytes) },
+      {
+        title: text.tags,
+        kind: "wrapping",
+        cell: (game) => game.tags.map((tag) => el("bdi", { class: "tag" }, tag)),
+      },
+      { title: text.version, kind: "minor number", cell: (game) => count(game.version) },
+      { title: text.size, kind: "minor number", cell: (game) => size(game.bytes) },
     ],
   });
   const choices: [string, string][] = [

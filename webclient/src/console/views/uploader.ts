@@ -66,7 +66,7 @@ function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
   const zone = el(
     "div",
     { class: "drop" },
-    el("div", { class: "sign" }, icon("up")),
+    el("div", { class: "sign" }, icon("upload")),
     named(text.title, text.advice),
     fileButton(text.files, { multiple: "" }, takeChosen),
     fileButton(text.folder, { webkitdirectory: "" }, takeChosen),
