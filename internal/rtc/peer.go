@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -116,12 +117,6 @@ func (p *Peer) Receive() ([]byte, error) {
 	case errors.Is(err, io.ErrShortBuffer):
 		return nil, fmt.Errorf("%w: a datagram is over %d bytes", link.ErrProtocol, len(p.buffer))
 	case err != nil:
-		// Closing before pion has reported the end makes it sleep with a lock that the report
-		// needs. That only costs time, but in a test's virtual time it never ends.
-		select {
-		case <-p.ended:
-		case <-time.After(10 * time.Millisecond):
-		}
 		return nil, err
 	}
 	return p.buffer[:n], nil
@@ -138,6 +133,9 @@ func (p *Peer) Close(flush time.Duration) {
 		case <-time.After(flush):
 		}
 	}
+	// If the far end's close arrives in the same instant, pion sleeps on a lock that its own report
+	// of that needs. In a test's virtual time such a sleep never ends, so pick an instant of our own.
+	time.Sleep(1 + rand.N(time.Millisecond))
 	_ = p.pc.GracefulClose()
 	p.end()
 }
