@@ -7,19 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/internal/textfile"
-	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
 type importGamesCommand struct {
@@ -141,27 +138,22 @@ func importFile(a *adminClient, path string) (importedFile, error) {
 	return taken.importedFile, err
 }
 
-// findGamesAndZips leaves out a zip that is one of a game's resources.
+// findGamesAndZips leaves out those in a folder that is named after a game, which are its resources.
 func findGamesAndZips(root string) ([]string, error) {
-	paths, err := gamefile.Find(root)
-	resources := map[string]bool{}
-	for _, path := range paths {
-		stem := strings.ToLower(filepath.Clean(strings.TrimSuffix(path, filepath.Ext(path))))
-		resources[stem], resources[stem+".files"] = true, true
+	names, err := gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
+	isGame := map[string]bool{}
+	for _, name := range names {
+		isGame[strings.ToLower(name)] = gamepack.IsMainName(name)
 	}
-	// Find has reported what cannot be read. The separator makes the walk enter a root that is a link.
-	top := root + string(filepath.Separator)
-	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case path == top:
-		case entry.IsDir() && (zipfile.IsLitter(entry.Name()) || resources[strings.ToLower(path)]):
-			return fs.SkipDir
-		case !entry.IsDir() && !zipfile.IsLitter(entry.Name()) && strings.EqualFold(filepath.Ext(path), ".zip"):
-			paths = append(paths, path)
+	return slices.DeleteFunc(names, func(name string) bool {
+		name = strings.ToLower(name)
+		for i, r := range name {
+			if r == '/' && isGame[name[:i]+".mrp"] {
+				return true
+			}
 		}
-		return nil
-	})
-	return paths, err
+		return false
+	}), err
 }
 
 // packGame zips a game together with its parameters and resources, if any lie beside it.

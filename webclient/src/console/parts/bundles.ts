@@ -11,7 +11,7 @@ export interface Bundle<F> {
 }
 
 const GAME = /\.mrp$/i;
-const LITTER = /(^|\/)(__MACOSX(\/|$)|\._|\.DS_Store$)/;
+const LITTER = /(^|\/)(\.|__MACOSX\/)/;
 
 /** In a folder, only games and zips count. A file that was given by itself is always tried. */
 export function bundles<F extends Found>(found: F[]): Bundle<F>[] {
