@@ -195,7 +195,7 @@ func TestWrongNodeTokenStopsTheAgent(t *testing.T) {
 }
 
 func TestFailedStartTellsThePlayerAndFreesTheSeat(t *testing.T) {
-	for game, cause := range map[string]string{"damaged": "damaged", "absent": "could not fetch", "panics": "the emulator failed"} {
+	for game, cause := range map[string]string{"damaged": "damaged", "absent": "could not fetch", "panics": "failed in emuagent_test.panickingRuntime.Start"} {
 		t.Run(game, func(t *testing.T) {
 			inBed(t, func(t *testing.T, b *bed) {
 				detail := b.join("ann", game).wantEnd(playpb.EndReason_END_REASON_FAULT)

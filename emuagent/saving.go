@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/contain"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -50,8 +51,8 @@ func (v *visit) restore(ctx context.Context, snapshot *ctlpb.Snapshot) error {
 var errNoSnapshots = errors.New("this game has no snapshots")
 
 func (v *visit) replaceMachine(p pack, start func() (emu.Machine, error)) error {
-	var machine emu.Machine
-	if err := contain(v.log, func() (err error) { machine, err = start(); return err }); err != nil {
+	machine, err := contain.Call(start)
+	if err != nil {
 		return err
 	}
 	v.closeMachine()
@@ -65,7 +66,9 @@ func (v *visit) replaceMachine(p pack, start func() (emu.Machine, error)) error 
 func (v *visit) closeMachine() {
 	if v.machine != nil && !v.closed {
 		v.closed = true
-		_ = contain(v.log, func() error { v.machine.Close(); return nil })
+		if _, err := contain.Call(func() (any, error) { v.machine.Close(); return nil, nil }); err != nil {
+			v.log.Warn("a game failed as it closed", "error", err)
+		}
 	}
 }
 
@@ -123,12 +126,11 @@ func (v *visit) loadSlot(ctx context.Context, slot uint32) error {
 }
 
 func (v *visit) snapshot() (*ctlpb.Snapshot, error) {
-	snapshot := &ctlpb.Snapshot{Package: v.pack.digest}
-	err := contain(v.log, func() (err error) { snapshot.Data, err = v.machine.Snapshot(); return err })
+	data, err := contain.Call(v.machine.Snapshot)
 	if err != nil {
 		return nil, err
 	}
-	return snapshot, nil
+	return &ctlpb.Snapshot{Package: v.pack.digest, Data: data}, nil
 }
 
 // close ends the game, and stores its files with the place where the player left off.

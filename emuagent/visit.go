@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/contain"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -136,10 +136,7 @@ func (v *visit) leave() {
 // step runs one slice of the game, and returns when to come again.
 func (v *visit) step() (again time.Time, err error) {
 	v.clock.advance()
-	err = contain(v.log, func() (err error) {
-		v.clock.due, err = v.machine.Step(v.clock.now)
-		return err
-	})
+	v.clock.due, err = contain.Call(func() (time.Duration, error) { return v.machine.Step(v.clock.now) })
 	if err != nil {
 		v.over = true
 		return time.Time{}, err
@@ -196,15 +193,4 @@ func (v *visit) letGo() {
 	if v.finger != nil {
 		v.input(&playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: v.finger}})
 	}
-}
-
-// contain turns a runtime's panic into the fault of one game.
-func contain(log *slog.Logger, work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Error("a runtime panicked", "cause", cause, "stack", string(debug.Stack()))
-			err = errors.New("the emulator failed")
-		}
-	}()
-	return work()
 }

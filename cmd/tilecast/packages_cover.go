@@ -48,7 +48,7 @@ func (p *coverPicker) see(frame emu.Frame) {
 		}
 		p.nextLook = frame.Time + lookEvery
 	}
-	p.onScreen = emu.CopyPicture(p.onScreen, frame.Picture)
+	p.onScreen = frame.Picture.CopyTo(p.onScreen)
 }
 
 func (p *coverPicker) look() {

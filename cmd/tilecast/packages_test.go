@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"image/png"
-	"log/slog"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -21,7 +20,7 @@ import (
 )
 
 func TestInspectingAPackage(t *testing.T) {
-	inspect := inspector{mrp.New(mrp.Config{}), slog.Default()}.inspect
+	inspect := inspector{mrp.New(mrp.Config{})}.inspect
 	game := catalog.Package{Main: demo.Package("demo")}
 	if found, err := inspect(t.Context(), game, false); err != nil || !strings.HasPrefix(found.Title, "Skylark") || found.Verdict != "" {
 		t.Errorf("at once: %+v, %v", found, err)
@@ -58,7 +57,7 @@ func (r buggyRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)
 func (buggyMachine) Step(time.Duration) (time.Duration, error) { panic("a bug") }
 
 func TestAPanicInATrialIsAVerdict(t *testing.T) {
-	inspect := inspector{buggyRuntime{mrp.New(mrp.Config{})}, slog.Default()}.inspect
+	inspect := inspector{buggyRuntime{mrp.New(mrp.Config{})}}.inspect
 	found, err := inspect(t.Context(), catalog.Package{Main: demo.Package("flash")}, true)
 	if err != nil || found.Verdict != "fault" || !strings.Contains(found.Reason, "a bug") || found.Cover != nil {
 		t.Errorf("got %+v, %v", found, err)

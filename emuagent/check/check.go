@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"image/png"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +34,8 @@ type Config struct {
 	Jobs int
 	// Pictures keeps each game's last picture, for a contact sheet.
 	Pictures bool
+	// Observe, if set, gets every event of every game, from as many goroutines as there are jobs.
+	Observe func(emu.Event)
 	// Progress, if set, is told how many files are done, by one goroutine at a time.
 	Progress func(done, total int)
 }
@@ -65,7 +69,7 @@ func Run(ctx context.Context, paths []string, config Config) (Report, error) {
 	for i, path := range paths {
 		group.Go(func() error {
 			if ctx.Err() == nil {
-				games[i] = config.try(ctx, path)
+				games[i] = config.tryPath(ctx, path)
 				advance(1)
 			}
 			return context.Cause(ctx)
@@ -77,21 +81,28 @@ func Run(ctx context.Context, paths []string, config Config) (Report, error) {
 	return Report{Seconds: config.Duration.Seconds(), Summary: summarize(games), Games: games}, nil
 }
 
-func (c Config) try(ctx context.Context, path string) Game {
+func (c Config) tryPath(ctx context.Context, path string) Game {
 	file, err := gamefile.Load(path)
 	if err != nil {
 		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
 	}
+	game := c.Try(ctx, file)
+	game.Path = path
+	return game
+}
+
+// Try judges one game. The verdict means nothing if ctx has ended.
+func (c Config) Try(ctx context.Context, file gamefile.File) Game {
 	found := c.Inspect(file.Game.Package)
 	game := Game{
-		Path: path, Title: cmp.Or(file.Title, found.Title), Vendor: found.Vendor,
+		Title: cmp.Or(file.Title, found.Title), Vendor: found.Vendor,
 		Verdict: found.Verdict, Reason: found.Reason, Billing: found.Billing,
 	}
 	if game.Verdict != "" {
 		return game
 	}
 
-	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: c.Runtime, Duration: c.Duration, Keys: c.Keys})
+	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: c.Runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
 	if err != nil {
 		// The package is sound, so the runtime has refused what lies beside it.
 		game.Verdict, game.Reason = Unreadable, err.Error()
@@ -105,6 +116,7 @@ func (c Config) try(ctx context.Context, path string) Game {
 	game.Verdict, game.Reason = seen.judge()
 	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames
 	game.LastChangeMS, game.KeptAnimating = result.LastChange.Milliseconds(), seen.keptAnimating()
+	game.SaveNames = slices.Sorted(maps.Keys(result.Saves))
 	if c.Pictures && result.Frames > 0 {
 		var file bytes.Buffer
 		if png.Encode(&file, result.Picture.Image()) == nil {

@@ -58,6 +58,8 @@ type Game struct {
 
 	// PNG is the last picture, if Config.Pictures asked for it.
 	PNG []byte `json:"-"`
+	// SaveNames are the files that the game wrote.
+	SaveNames []string `json:"-"`
 }
 
 // Summary counts games.

@@ -36,6 +36,8 @@ const (
 // Info describes a package.
 type Info struct {
 	Title, Vendor, Description string
+	// FileName is what the package expects to be called on the phone.
+	FileName string
 	// Billing names the kinds of billing code that the package holds. Only InspectDeeply fills it.
 	Billing []string
 }
@@ -48,7 +50,7 @@ func Inspect(data []byte) (Info, error) {
 		return Info{}, err
 	}
 	header := pack.ReadHeader(data)
-	return Info{Title: tidy(header.Title), Vendor: tidy(header.Vendor), Description: tidy(header.Description)}, err
+	return Info{Title: tidy(header.Title), Vendor: tidy(header.Vendor), Description: tidy(header.Description), FileName: header.FileName}, err
 }
 
 // tidy drops control characters, and the half character that ends a field which was cut short.

@@ -57,7 +57,7 @@ func TestInspectDescribes(t *testing.T) {
 		member("other.ext", "gsidbak netpay"))
 	copy(game[28:], " \xC0\xD7\xB5\xE7\n2\xC0")
 	copy(game[88:], "Us")
-	want := Info{Title: "雷电 2", Vendor: "Us"}
+	want := Info{Title: "雷电 2", Vendor: "Us", FileName: "test.mrp"}
 
 	info, err := Inspect(game)
 	wantEqual(t, fmt.Sprint("Inspect, with error ", err), info, want)

@@ -110,7 +110,7 @@ func newRig(t testing.TB, config Config, game emu.Game, saves emu.Files) *rig {
 
 func (r *rig) record(event emu.Event) {
 	if frame, isFrame := event.(emu.Frame); isFrame {
-		frame.Picture = emu.CopyPicture(emu.Frame{}.Picture, frame.Picture)
+		frame.Picture = frame.Picture.CopyTo(emu.Frame{}.Picture)
 		event = frame
 	}
 	r.events = append(r.events, event)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/contain"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -46,6 +47,8 @@ type Result struct {
 	Notices []Notice
 	// Misses are the last few files that the game looked for in vain, oldest first.
 	Misses []Miss
+	// Saves are the files that the game wrote.
+	Saves emu.Files
 }
 
 const maxMisses = 8
@@ -70,12 +73,13 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	result := Result{Outcome: OK}
 	player := config.Keys.Start()
 	var now time.Duration
-	machine, err := config.Runtime.Start(game, nil, func(event emu.Event) {
+	emit := func(event emu.Event) {
 		result.record(event, now, player)
 		if config.Observe != nil {
 			config.Observe(event)
 		}
-	})
+	}
+	machine, err := contain.Call(func() (emu.Machine, error) { return config.Runtime.Start(game, nil, emit) })
 	if err != nil {
 		return Result{}, err
 	}
@@ -88,7 +92,7 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 		for player.Due() <= now {
 			machine.Input(now, player.Take())
 		}
-		next, err := machine.Step(now)
+		next, err := contain.Call(func() (time.Duration, error) { return machine.Step(now) })
 		if errors.Is(err, emu.ErrExited) {
 			result.Outcome = Exited
 			break
@@ -99,7 +103,7 @@ func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 		}
 		now = max(now, min(next, player.Due()))
 	}
-	result.DistinctFrames = player.DistinctPictures()
+	result.DistinctFrames, result.Saves = player.DistinctPictures(), machine.Saves()
 	return result, nil
 }
 
@@ -107,7 +111,7 @@ func (r *Result) record(event emu.Event, now time.Duration, player *keyscript.Pl
 	switch event := event.(type) {
 	case emu.Frame:
 		if !event.Picture.Equal(r.Picture) {
-			r.Picture = emu.CopyPicture(r.Picture, event.Picture)
+			r.Picture = event.Picture.CopyTo(r.Picture)
 			r.Frames++
 			r.LastChange = event.Time
 			player.See(event.Picture)

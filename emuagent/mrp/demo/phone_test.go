@@ -81,7 +81,7 @@ func (p *phone) receive(event emu.Event) {
 	}
 	if !frame.Picture.Equal(p.picture) {
 		p.changes++
-		p.picture = emu.CopyPicture(p.picture, frame.Picture)
+		p.picture = frame.Picture.CopyTo(p.picture)
 	}
 }
 
