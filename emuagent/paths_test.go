@@ -4,13 +4,16 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"net/netip"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/signaling"
@@ -84,7 +87,7 @@ func TestBestPathIsTakenWithinThreeSeconds(t *testing.T) {
 	for name, test := range map[string]struct {
 		phoneBlocksUDP, agentBlocksUDP, relayDown bool
 		transport, want                           headless.Transport
-		// limit is in round trips, after any wait.
+		// The first frame may take the wait, and then this many round trips.
 		wait  time.Duration
 		limit int
 	}{
@@ -117,10 +120,10 @@ func TestBestPathIsTakenWithinThreeSeconds(t *testing.T) {
 }
 
 func TestSlowOrLossyLinkStaysDirect(t *testing.T) {
-	for _, link := range []simnet.Link{{Delay: 400 * time.Millisecond}, {Delay: 20 * time.Millisecond, Loss: 0.02}} {
+	for _, poor := range []simnet.Link{{Delay: 400 * time.Millisecond}, {Delay: 20 * time.Millisecond, Loss: 0.02}} {
 		inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
-			if result := b.play(b.phone(link), headless.Config{Game: "flash", Duration: 10 * time.Second}); result.Transport != headless.Direct {
-				t.Errorf("%+v took %s", link, result.Transport)
+			if result := b.play(b.phone(poor), headless.Config{Game: "flash", Duration: 10 * time.Second}); result.Transport != headless.Direct {
+				t.Errorf("%+v took %s", poor, result.Transport)
 			}
 		})
 	}
@@ -166,5 +169,32 @@ func TestAgentGetsANewRelayPortWhenTheServerRestarts(t *testing.T) {
 		if result := b.play(b.phone(fortyMS), headless.Config{Game: "flash"}); result.Transport != headless.Relay {
 			t.Errorf("the player took %s", result.Transport)
 		}
+	})
+}
+
+func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
+	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+		p := b.connect("ann", "flash", link.Direct)
+		post := func(path, candidate string) int {
+			body := strings.NewReader(`{"candidates": ["` + candidate + `"]}`)
+			response, err := b.httpClient(p.host).Post(serverURL+path, "application/json", body)
+			b.must(err)
+			defer response.Body.Close()
+			return response.StatusCode
+		}
+		path := strings.TrimSuffix(p.invited.Socket, "socket") + "candidates"
+		if stranger, large := post("/api/v1/sessions/guess/candidates", ""), post(path, strings.Repeat("a", 5000)); stranger != 404 || large != 413 {
+			t.Errorf("a stranger got %d, and a large request %d", stranger, large)
+		}
+		accepted := 0
+		for range 20 {
+			if post(path, "not a candidate") == http.StatusNoContent {
+				accepted++
+			}
+		}
+		if p.hello(p.invited.Ticket); accepted != 16 {
+			t.Errorf("%d requests were accepted", accepted)
+		}
+		b.wantSeats(busy)
 	})
 }

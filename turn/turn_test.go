@@ -135,14 +135,14 @@ func codeOf(err error) stun.ErrorCode {
 	return 0
 }
 
-func overEach(t *testing.T, config turn.Config, test func(t *testing.T, b *bed, url string)) {
+func overEach(t *testing.T, test func(t *testing.T, b *bed, url string)) {
 	for name, url := range map[string]string{"udp": overUDP, "tcp": overTCP} {
-		t.Run(name, func(t *testing.T) { inBed(t, config, func(t *testing.T, b *bed) { test(t, b, url) }) })
+		t.Run(name, func(t *testing.T) { inBed(t, turn.Config{}, func(t *testing.T, b *bed) { test(t, b, url) }) })
 	}
 }
 
 func TestRelaysOnlyToAnAgentsPort(t *testing.T) {
-	overEach(t, turn.Config{}, func(t *testing.T, b *bed, url string) {
+	overEach(t, func(t *testing.T, b *bed, url string) {
 		player, agent := b.allocate(url, turncred.Player("ann")), b.watch(b.agentHost.ListenUDP(agentAddress.Port()))
 		if !player.reaches(agent) || !agent.reaches(player) {
 			t.Error("the agent is not reached both ways")
@@ -198,7 +198,7 @@ func TestRelayPortsMeetBehindANATThatDoesNotTurnPacketsBack(t *testing.T) {
 }
 
 func TestBadCredentialsAreRefused(t *testing.T) {
-	overEach(t, turn.Config{}, func(t *testing.T, b *bed, url string) {
+	overEach(t, func(t *testing.T, b *bed, url string) {
 		urls, ann := []string{url}, turncred.Player("ann")
 		renamed := credential(url, ann)
 		renamed.Username = credential(url, turncred.Agent("ann")).Username
@@ -219,7 +219,7 @@ func TestBadCredentialsAreRefused(t *testing.T) {
 }
 
 func TestAllocationOutlivesItsCredentialAndNonce(t *testing.T) {
-	overEach(t, turn.Config{}, func(t *testing.T, b *bed, url string) {
+	overEach(t, func(t *testing.T, b *bed, url string) {
 		player, agent := b.allocate(url, turncred.Player("ann")), b.watch(b.agentHost.ListenUDP(agentAddress.Port()))
 		for minutes := 0; minutes < 5*60; minutes += 7 {
 			if !player.reaches(agent) || !agent.reaches(player) {
@@ -231,7 +231,7 @@ func TestAllocationOutlivesItsCredentialAndNonce(t *testing.T) {
 }
 
 func TestAbandonedAllocationGoes(t *testing.T) {
-	overEach(t, turn.Config{}, func(t *testing.T, b *bed, url string) {
+	overEach(t, func(t *testing.T, b *bed, url string) {
 		b.allocate(url, turncred.Player("ann"))
 		b.phone.SetLink(simnet.Link{Down: true})
 		if time.Sleep(2*time.Minute + time.Second); b.Stats().Allocations != 0 {

@@ -177,6 +177,7 @@ func coturn(t *testing.T, port int, _ string) {
 	server := exec.CommandContext(t.Context(), testenv.Tool(t, "turnserver"), "-n", "--use-auth-secret", "--static-auth-secret", turnSecret,
 		"--realm", "tilecast", "--listening-ip", natbed.Address, "--relay-ip", natbed.Address, "--listening-port", fmt.Sprint(port),
 		"--no-tls", "--no-dtls", "--no-cli", "--no-tcp-relay", "--no-rfc5780", "--relay-threads", "0",
+		"--denied-peer-ip=0.0.0.0-255.255.255.255", "--allowed-peer-ip="+natbed.Address,
 		"--db", filepath.Join(dir, "db"), "--pidfile", filepath.Join(dir, "pid"), "--log-file", filepath.Join(dir, "log"))
 	startListening(t, server, fmt.Sprintf("%s:%d", natbed.Address, port))
 }
