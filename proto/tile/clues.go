@@ -1,14 +1,14 @@
 package tile
 
-// clue is the index of a weight. The lower half of the mixer's table is pages, one for each kind
-// of clue with few values. The upper half is shared by the hashes of all the others.
+// clue is the index of a weight. The mixer's table starts with pages, one for each kind
+// of clue with few values. Its end is shared by the hashes of all the others.
 type clue = uint32
 
 const (
 	pageSize    = 1 << 12
-	hashedBits  = 17
-	firstHashed = 1 << hashedBits
-	weightCount = 2 * firstHashed
+	hashedBits  = 16
+	weightCount = 1 << 18
+	firstHashed = weightCount - 1<<hashedBits
 )
 
 // The pages. Their order is not part of the format.
@@ -34,12 +34,12 @@ const (
 	pageOfferFit
 	pageOfferConfidence
 	pageOfferTexture
-	pageOfferHits
 	pageEscapeSlope
 	pageEscapeMean
 	pageEscapeShift
 	pageEscapeRecency
 	pageEscapeRefused
+	pagesEnd
 )
 
 // The kinds of hashed clue.
@@ -51,12 +51,10 @@ const (
 	hashChoice
 	hashDigitFine
 	hashDigitCoarse
-	hashOfferLeft
 	hashOfferUp
 	hashOfferFit
 	hashEscapeLeft
 	hashEscapeUp
-	hashEscapeUpRight
 )
 
 // hashed returns the clue for a pair of values, of which a is below 2^24.

@@ -3,22 +3,23 @@ package tile
 // EncoderConfig holds the parameters of a stream.
 type EncoderConfig struct {
 	// History is how many past frames both ends keep to copy from: at most 255, and no more than
-	// fit in 32 MiB. With 0 it is as many as fit in 5 MiB, and at least 8.
+	// fit in 32 MiB. With 0 it is as many as fit in 6 MiB, and at least 8.
 	History int
 	// CacheList is the player's Cache.List. It need not be trusted: a bad one counts as empty.
 	CacheList []byte
 }
 
 const (
-	defaultHistoryBytes = 5 << 20
+	defaultHistoryBytes = 6 << 20
 	minDefaultHistory   = 8
-	// haste trades bytes for time. It is a parameter of the stream, so it is free to change.
-	haste = 40
+	// defaultHaste trades bytes for time. It is a parameter of the stream, so it is free to change.
+	defaultHaste = 64
 )
 
 // Encoder codes the pictures of one player. It is not safe for concurrent use.
 type Encoder struct {
 	history int
+	haste   uint8
 	list    cacheList
 	model   *model
 	shape   shape
@@ -29,7 +30,7 @@ type Encoder struct {
 
 // NewEncoder returns an encoder whose first frame starts a stream.
 func NewEncoder(config EncoderConfig) *Encoder {
-	return &Encoder{history: config.History, list: parseCacheList(config.CacheList)}
+	return &Encoder{history: config.History, haste: defaultHaste, list: parseCacheList(config.CacheList)}
 }
 
 // Encode returns the coded frame, which is valid until the next call, or nil if p equals the
@@ -71,7 +72,7 @@ func (e *Encoder) showsInOtherFormat(p Picture) bool {
 }
 
 func (e *Encoder) start(s shape) header {
-	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: haste, listID: e.list.id}
+	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: e.haste, listID: e.list.id}
 	if h.history <= 0 {
 		h.history = max(s.framesIn(defaultHistoryBytes), minDefaultHistory)
 	}

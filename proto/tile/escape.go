@@ -102,7 +102,6 @@ func (s *stream[P]) codeEscape(around *surroundings, refused []uint32, want uint
 			f.slopeRough = roughness(surprise >> 1)
 		}
 		afterLeft, afterUp := hashed(hashEscapeLeft, path, around.left), hashed(hashEscapeUp, path, around.up)
-		afterUpRight := hashed(hashEscapeUpRight, path, around.upRight)
 
 		node, value := uint32(1), int32(0)
 		for level := range ch.width {
@@ -130,13 +129,13 @@ func (s *stream[P]) codeEscape(around *surroundings, refused []uint32, want uint
 					pageEscapeShift+(stage*7+f.shiftRough)<<5+distance(shift-border),
 					pageEscapeRecency+history,
 					pageEscapeRefused+sides+around.hard<<2+one(recency0 == unseen)<<4+one(recency1 == unseen)<<5+stage<<6,
-					afterLeft^node, afterUp^node, afterUpRight^node,
+					afterLeft^node, afterUp^node,
 				)
 			}
 			k.learn(bit)
 
 			v := one(bit)
-			novel |= one(s.recency(seen[v]) == unseen)
+			novel |= one([2]uint32{recency0, recency1}[v] == unseen)
 			seen[v] = s.clock
 			rivals &= ones ^ (v - 1)
 			node, path, color, value = node<<1|v, path<<1|v, color|v<<position, value+step*int32(v)

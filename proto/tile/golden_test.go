@@ -3,7 +3,9 @@ package tile
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,6 +49,11 @@ func writeRecording(t *testing.T, path string, history int, cacheFile []byte, pi
 			r.Frames = append(r.Frames, describe(p, data))
 		}
 	}
+	r.write(t, path)
+}
+
+func (r recording) write(t *testing.T, path string) {
+	t.Helper()
 	text, err := json.MarshalIndent(r, "", " ")
 	if err == nil {
 		err = os.WriteFile(path, append(text, '\n'), 0o644)
@@ -101,6 +108,59 @@ func TestGoldenStreams(t *testing.T) {
 			replay(t, path)
 		})
 	}
+}
+
+// TestGoldenWildStreams pins the parts of the format that today's encoder does not use.
+func TestGoldenWildStreams(t *testing.T) {
+	for _, haste := range []uint8{0, 255} {
+		path := filepath.Join("testdata", fmt.Sprintf("wild-%d.json", haste))
+		if _, err := os.Stat(path); err != nil && *record {
+			wildStream(uint64(haste), haste).write(t, path)
+		}
+		replay(t, path)
+	}
+}
+
+func TestWildStreams(t *testing.T) {
+	for seed := range uint64(10) {
+		path := filepath.Join(t.TempDir(), "wild.json")
+		wildStream(seed, uint8(seed*28)).write(t, path)
+		replay(t, path)
+	}
+}
+
+// wildStream codes a scene with random references, and forgets frames at random.
+func wildStream(seed uint64, haste uint8) (rec recording) {
+	r := rand.New(rand.NewPCG(seed, 0))
+	h := header{shape: shape{43, 37, rgb565}, history: 4, haste: haste}
+	e := newFrameEncoder[uint16](h, new(model), &cacheList{})
+	anywhere := func() reference {
+		reach := []int{1, 9, 50, maxVector}[r.IntN(4)]
+		return newReference(r.IntN(len(e.past)+1)+ageCurrent, r.IntN(2*reach+1)-reach, r.IntN(2*reach+1)-reach)
+	}
+	out := h.appendTo(nil)
+	for _, p := range film(scene.Fade(4, scene.Scroller(1)), h.shape, 9) {
+		e.load(p.RGB565)
+		e.coder.startEncoding(out)
+		e.beginFrame(anywhere())
+		for row := range e.rows {
+			e.codeStill(row, false)
+			for col := range e.cols {
+				e.visit(col, row)
+				candidates := e.candidates()
+				want := tileRecord{kind: kindPixels, a: anywhere(), b: candidates[r.IntN(len(candidates))]}
+				if want.a != e.site.expected && e.matches(want.a, e.site.x, e.site.y) {
+					want.kind = kindCopy
+				}
+				e.codeTile(want)
+			}
+			e.codePixels(row)
+		}
+		forget, _ := e.endFrame(r.IntN(h.history))
+		e.advance(forget)
+		rec.Frames, out = append(rec.Frames, describe(p, e.coder.finish())), nil
+	}
+	return rec
 }
 
 func replay(t *testing.T, path string) {

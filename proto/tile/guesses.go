@@ -41,10 +41,10 @@ func (m *memory) learn(key, color, recalled, confidence uint32) {
 }
 
 const (
-	wideBits   = 17
-	nearBits   = 15
-	mappedBits = 13
-	offerBits  = 14
+	wideBits   = 16
+	nearBits   = 14
+	mappedBits = 12
+	offerBits  = 13
 )
 
 type pixelModel struct {
@@ -139,8 +139,6 @@ func (s *stream[P]) codePixel(l *lines[P], x int, fit, refusedFirst uint32) {
 				pageOfferFit+who&0x3f+fit<<6,
 				pageOfferConfidence+who&0x1f+confidence<<5+one(turn > 0)<<11,
 				pageOfferTexture+likeness+texture<<6,
-				pageOfferHits+who&hitsLeft&0x3f+who&hitsUp&0x3f<<6,
-				hashed(hashOfferLeft, color, left),
 				hashed(hashOfferUp, color, up),
 				hashed(hashOfferFit, color, who&(guessA|guessB)+fit&3<<8),
 			)

@@ -15,8 +15,11 @@ const (
 )
 
 func (m *mixer) reset() {
-	for i := range firstHashed {
-		m.weights[i], m.weights[firstHashed+i] = firstPageDoubt, firstHashedDoubt
+	for i := range pagesEnd {
+		m.weights[i] = firstPageDoubt
+	}
+	for i := firstHashed; i < weightCount; i++ {
+		m.weights[i] = firstHashedDoubt
 	}
 }
 

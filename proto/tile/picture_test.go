@@ -13,6 +13,20 @@ func TestImageWidensByRepeatingBits(t *testing.T) {
 	}
 }
 
+func TestCopyToSharesNothingWithItsSource(t *testing.T) {
+	var spare Picture
+	for _, p := range []Picture{{Width: 1, Height: 1, RGB565: []uint16{1}}, {Width: 1, Height: 1, XRGB: []uint32{1}}} {
+		if spare = p.CopyTo(spare); !spare.Equal(p) || spare.validate() != nil {
+			t.Errorf("got %v, want %v", spare, p)
+		}
+		clear(p.RGB565)
+		clear(p.XRGB)
+		if spare.Equal(p) {
+			t.Error("the copy changed with its source")
+		}
+	}
+}
+
 func TestEqual(t *testing.T) {
 	p := Picture{Width: 2, Height: 1, RGB565: []uint16{0xf800, 0x8410}}
 	for name, test := range map[string]struct {

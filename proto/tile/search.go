@@ -8,15 +8,14 @@ import (
 // The search weighs references by a rough cost: 1 for each pixel missed, and more for a busy one.
 // None of this is part of the format.
 const (
-	inexactCost    = 30 // of coding pixels at all
-	placePrice     = 2  // of naming a candidate, for each before it
-	maxPlacePrice  = 24
-	spellingPrice  = 36
-	secondPrice    = 6
-	cacheAbove     = 40 // the cost above which to look in the player's cache
-	patchesAbove   = 55 // the cost above which to look in the patch table
-	triedUsually   = 12 // candidates
-	triedWhenFresh = 2
+	inexactCost   = 30 // of coding pixels at all
+	placePrice    = 2  // of naming a candidate, for each before it
+	maxPlacePrice = 24
+	spellingPrice = 36
+	secondPrice   = 6
+	cacheAbove    = 40 // the cost above which to look in the player's cache
+	patchesAbove  = 62 // the cost above which to look in the patch table
+	maxTried      = 12 // candidates
 	// A tile is fresh if its references leave this much of its cost. What they do match is then
 	// mostly chance, which misleads the pixel model.
 	freshPercent = 85
@@ -41,9 +40,9 @@ func (e *frameEncoder[P]) chooseTile() tileRecord {
 	}
 
 	t := &e.trial
-	tried, lookups := triedUsually, 2
+	tried, lookups := maxTried, 2
 	if amidFresh {
-		tried, lookups = triedWhenFresh, 1
+		tried, lookups = 1, x/tileSize%2 // Little is likely to be found.
 	}
 	e.startTrial()
 	for place, r := range e.candidates()[:min(len(e.candidates()), tried)] {
@@ -106,7 +105,7 @@ type trial struct {
 	options  []option
 	best     option
 	bestCost int
-	room     [triedUsually + 2*alignments]option
+	room     [maxTried + 2*alignments]option
 }
 
 type option struct {

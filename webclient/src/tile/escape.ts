@@ -7,9 +7,8 @@ const MEAN = newPage();
 const SHIFT = newPage();
 const RECENCY = newPage();
 const REFUSED = newPage();
-const HASH_LEFT = 10;
-const HASH_UP = 11;
-const HASH_UP_RIGHT = 12;
+const HASH_LEFT = 9;
+const HASH_UP = 10;
 
 /** The recency of something new, or long forgotten. */
 const UNSEEN = 7;
@@ -101,7 +100,6 @@ export class EscapeDecoder {
       const shiftRough = roughness(2 * Math.abs(leftShift - upShift) + (Math.abs(leftShift) >> 2));
       const afterLeft = hashed(HASH_LEFT, path, current[at - 1]);
       const afterUp = hashed(HASH_UP, path, current[above]);
-      const afterUpRight = hashed(HASH_UP_RIGHT, path, current[above + 1]);
 
       let node = 1;
       let value = 0;
@@ -133,8 +131,7 @@ export class EscapeDecoder {
           clues[4] = REFUSED + sides + (hard << 2) + (unseen << 4) + (stage << 6);
           clues[5] = afterLeft ^ node;
           clues[6] = afterUp ^ node;
-          clues[7] = afterUpRight ^ node;
-          bit = mixer.bit(8);
+          bit = mixer.bit(7);
         }
         learn(counters, context, bit);
 

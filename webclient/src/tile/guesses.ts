@@ -20,15 +20,13 @@ const TURN = newPage();
 const FIT = newPage();
 const CONFIDENCE = newPage();
 const TEXTURE = newPage();
-const HITS = newPage();
-const HASH_LEFT = 7;
-const HASH_UP = 8;
-const HASH_FIT = 9;
+const HASH_UP = 7;
+const HASH_FIT = 8;
 
-const WIDE_BITS = 17;
-const NEAR_BITS = 15;
-const MAPPED_BITS = 13;
-const OFFER_BITS = 14;
+const WIDE_BITS = 16;
+const NEAR_BITS = 14;
+const MAPPED_BITS = 12;
+const OFFER_BITS = 13;
 
 function scramble(key: number): number {
   return Math.imul(key ^ (key >>> 15), 0x2c1b3c6d);
@@ -218,11 +216,9 @@ export class GuessDecoder {
         clues[1] = FIT + (who & 0x3f) + (fit << 6);
         clues[2] = CONFIDENCE + (who & 0x1f) + (confidence << 5) + (+(turn > 0) << 11);
         clues[3] = TEXTURE + likeness + (texture << 6);
-        clues[4] = HITS + (who & hitsLeft & 0x3f) + ((who & hitsUp & 0x3f) << 6);
-        clues[5] = hashed(HASH_LEFT, color, left);
-        clues[6] = hashed(HASH_UP, color, up);
-        clues[7] = hashed(HASH_FIT, color, (who & (A | B)) + ((fit & 3) << 8));
-        right = mixer.bit(8);
+        clues[4] = hashed(HASH_UP, color, up);
+        clues[5] = hashed(HASH_FIT, color, (who & (A | B)) + ((fit & 3) << 8));
+        right = mixer.bit(6);
       }
       learn(this.offers, context, right);
       refused[turn++] = color;

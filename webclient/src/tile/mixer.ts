@@ -1,9 +1,9 @@
 import { CERTAIN, type RangeDecoder } from "./coder.ts";
 
-// A clue is the index of a weight. The lower half of the table is pages, one for each kind of clue
-// with few values. The upper half is shared by the hashes of all the others.
-const HASHED_BITS = 17;
-const FIRST_HASHED = 1 << HASHED_BITS;
+// A clue is the index of a weight. The table starts with pages, one for each kind of clue
+// with few values. Its end is shared by the hashes of all the others.
+const HASHED_BITS = 16;
+const FIRST_HASHED = 1 << 17;
 const PAGE_SIZE = 1 << 12;
 
 let pages = 0;
@@ -32,7 +32,7 @@ export class Mixer {
   /** The caller puts the clues here. */
   readonly clues = new Int32Array(8);
   /** Each holds log odds above 16 bits of doubt, which is its share of each correction. */
-  private readonly weights = new Int32Array(2 * FIRST_HASHED).fill(8000).fill(5000, FIRST_HASHED);
+  private readonly weights = new Int32Array(FIRST_HASHED + (1 << HASHED_BITS)).fill(8000).fill(5000, FIRST_HASHED);
 
   constructor(readonly coder: RangeDecoder) {}
 
