@@ -56,13 +56,7 @@ type adminClient struct {
 }
 
 // adminPath is a path below /api/v1/admin. It keeps an id from being read as more than one part.
-func adminPath(parts ...string) string {
-	var path string
-	for _, part := range parts {
-		path += "/" + url.PathEscape(part)
-	}
-	return path
-}
+func adminPath(list, id string) string { return "/" + list + "/" + url.PathEscape(id) }
 
 // upload is a body that goes as the multipart field "file".
 type upload struct {
@@ -145,9 +139,8 @@ func (a *adminClient) print(result any, words string) error {
 	return err
 }
 
-// do makes a request whose answer has no body.
-func (a *adminClient) do(method, path, done string) error {
-	answer, err := a.call(method, path, nil)
+func (a *adminClient) remove(path, done string) error {
+	answer, err := a.call(http.MethodDelete, path, nil)
 	if err != nil {
 		return err
 	}

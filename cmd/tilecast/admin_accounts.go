@@ -124,7 +124,7 @@ func (c deleteUserCommand) Run(a *adminClient) error {
 	if err := c.consent("the account and its saves"); err != nil {
 		return err
 	}
-	return a.do(http.MethodDelete, c.path(), "deleted "+c.ID)
+	return a.remove(c.path(), "deleted "+c.ID)
 }
 
 type tokensCommands struct {
@@ -169,7 +169,7 @@ type revokeTokenCommand struct {
 }
 
 func (c revokeTokenCommand) Run(a *adminClient) error {
-	return a.do(http.MethodDelete, adminPath("tokens", c.ID), "revoked "+c.ID)
+	return a.remove(adminPath("tokens", c.ID), "revoked "+c.ID)
 }
 
 type auditCommand struct {

@@ -32,7 +32,9 @@ func TestAnOperatorRunsAServerFromTheConsole(t *testing.T) {
 	p.editGame(game)
 	p.showAwkwardTitles(game)
 	p.endSession(game)
+	p.findAndDelete(game)
 	p.manageUsersAndTokens()
+	p.turnPages()
 
 	p.Click(".log-out")
 	p.Click(".gate .language")
@@ -119,6 +121,15 @@ func (p consolePage) editGame(id string) {
 	}
 	p.Click(`.versions [data-key="1"] .use`)
 	p.WaitFor(`document.querySelector('.versions [data-key="2"] .use') && document.querySelector("[name=timer_floor_ms]").value === ""`)
+
+	p.Eval(`new Promise((resolve) => document.createElement("canvas").toBlob(resolve)).then((picture) => {
+		const chooser = document.querySelector(".cover-box input"), files = new DataTransfer();
+		files.items.add(new File([picture], "cover.png"));
+		chooser.files = files.files;
+		chooser.dispatchEvent(new Event("change"));
+	})`, nil)
+	const canvasWidth = "300"
+	p.WaitFor(`document.querySelector(".cover-box img").naturalWidth === ` + canvasWidth)
 }
 
 func (p consolePage) showAwkwardTitles(id string) {
@@ -203,4 +214,33 @@ func (p consolePage) manageUsersAndTokens() {
 	if reply := script.send(http.MethodGet, "/metrics", nil); reply.errorCode() != "bad_token" {
 		p.t.Errorf("a revoked token got %v", reply)
 	}
+}
+
+func (p consolePage) findAndDelete(id string) {
+	p.open("games")
+	p.Click(".search input")
+	p.Type("射击")
+	p.WaitFor(`document.querySelectorAll(".game").length === 1`)
+	p.Click(".game")
+	p.Click(".heading .delete")
+	p.submit(".ask")
+	p.sees(".list.games", "Nothing matches")
+	if reply := p.api.send(http.MethodGet, "/api/v1/admin/games/"+id, nil); reply.status != http.StatusNotFound {
+		p.t.Errorf("the deleted game is %v", reply)
+	}
+}
+
+// turnPages empties the last page, which must lead back to the first.
+func (p consolePage) turnPages() {
+	p.open("nodes")
+	for i := range 101 {
+		p.api.must(http.MethodPost, "/api/v1/admin/tokens", map[string]string{"name": fmt.Sprint("rack ", i), "role": "node"})
+	}
+	p.open("tokens")
+	p.sees(".pager", "1–100 of 101")
+	p.Click(`[aria-label="Next page"]`)
+	p.sees(".pager", "101–101 of 101")
+	p.Click(".tokens .delete")
+	p.submit(".ask")
+	p.WaitFor(`document.querySelectorAll(".tokens tbody tr").length === 100 && document.querySelector(".pager").hidden`)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -70,5 +69,5 @@ type endSessionCommand struct {
 }
 
 func (c endSessionCommand) Run(a *adminClient) error {
-	return a.do(http.MethodDelete, adminPath("sessions", c.Player), "ending the session of "+c.Player)
+	return a.remove(adminPath("sessions", c.Player), "ending the session of "+c.Player)
 }

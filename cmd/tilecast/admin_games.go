@@ -111,7 +111,7 @@ type editGameCommand struct {
 
 type tagList []string
 
-func (t *tagList) UnmarshalText(text []byte) error {
+func (t *tagList) UnmarshalText(text []byte) error { //nolint:unparam // The interface has an error.
 	*t = append(tagList{}, strings.FieldsFunc(string(text), func(r rune) bool { return r == ',' || r == '，' })...)
 	return nil
 }
@@ -222,5 +222,5 @@ func (c deleteGameCommand) Run(a *adminClient) error {
 	if err := c.consent("the game and every player's saves of it"); err != nil {
 		return err
 	}
-	return a.do(http.MethodDelete, c.path(), "deleted "+c.ID)
+	return a.remove(c.path(), "deleted "+c.ID)
 }
