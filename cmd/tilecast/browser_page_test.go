@@ -45,6 +45,11 @@ const spyScript = `
 		spy.channel.addEventListener("message", ({data}) => spy.datagrams.push(btoa(String.fromCharCode(...new Uint8Array(data)))));
 		return spy.channel;
 	};
+	const {put} = IDBObjectStore.prototype;
+	IDBObjectStore.prototype.put = function (...args) {
+		this.transaction.addEventListener("complete", () => { spy.stored = true });
+		return put.apply(this, args);
+	};
 	const {connect} = AudioNode.prototype;
 	AudioNode.prototype.connect = function (target, ...args) {
 		if (target === this.context.destination) connect.call(this, spy.output = this.context.createAnalyser());

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
 )
 
 func hearSound(p playerPage) {
@@ -93,12 +94,21 @@ func visitAgain(p playerPage) {
 	p.press("Enter")
 	p.press("e")
 	p.awaitExactStill()
-	bytesToResume := func() int {
+	uncached, err := tile.NewEncoder(tile.EncoderConfig{}).Encode(p.server.LastFrame())
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	p.reload()
+	p.WaitFor("spy.stored")
+	// On a busy machine the page may start without waiting for its cache to be read.
+	p.await(func() error {
 		p.reload()
 		p.awaitExactStill()
-		return p.pictureBytes()
-	}
-	bytesToResume()
+		if sent := p.pictureBytes(); sent == 0 || sent > len(uncached)/2 {
+			return fmt.Errorf("a picture of %d bytes took %d after a reload", len(uncached), sent)
+		}
+		return nil
+	})
 }
 
 func shareOneSeat(p playerPage) {

@@ -27,7 +27,7 @@ export const zh: Words = {
     down: "下",
     left: "左",
     right: "右",
-    select: "确认键",
+    select: "OK 键",
     softLeft: "左软键",
     softRight: "右软键",
   },
