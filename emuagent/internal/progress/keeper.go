@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -76,7 +78,7 @@ func (k *Keeper) Flush(ctx context.Context, key Key) error {
 	if progress == nil {
 		return nil
 	}
-	_, err := k.call(ctx, http.MethodPut, key, "", progress)
+	err := k.send(ctx, key, progress)
 	if isFinal(err) {
 		k.log.Warn("the store refused a save", "player", key.Player, "game", key.Game, "error", err)
 		err = nil
@@ -97,11 +99,23 @@ func (k *Keeper) Flush(ctx context.Context, key Key) error {
 	return fmt.Errorf("storing a save: %w", err)
 }
 
+// send does without the place if that makes the save too large, for the store or a proxy before it.
+func (k *Keeper) send(ctx context.Context, key Key, progress *ctlpb.Progress) error {
+	_, err := k.call(ctx, http.MethodPut, key, "", progress)
+	refusal, refused := errors.AsType[*httpapi.Error](err)
+	if !refused || refusal.Status != http.StatusRequestEntityTooLarge || progress.GetSnapshot() == nil {
+		return err
+	}
+	k.log.Warn("storing a save without its place, which is too large; check the limit of any proxy",
+		"player", key.Player, "game", key.Game, "bytes", proto.Size(progress), "error", err)
+	return k.send(ctx, key, &ctlpb.Progress{Lease: progress.GetLease(), Sequence: progress.GetSequence(), Files: progress.GetFiles()})
+}
+
 // isFinal reports whether the store itself refused, so that another try would fare no better:
-// the lease is void, the player or game is gone, or the save is past a limit.
+// the lease is void, as it is once the player or game is gone, or the save is malformed or past a limit.
 func isFinal(err error) bool {
 	refusal, ok := errors.AsType[*httpapi.Error](err)
-	final := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusRequestEntityTooLarge}
+	final := []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge}
 	return ok && refusal.Code != "" && slices.Contains(final, refusal.Status)
 }
 
