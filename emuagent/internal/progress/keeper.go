@@ -22,81 +22,117 @@ const (
 	uploadLimit = 30 * time.Second
 )
 
-// Keeper holds the newest progress of each player and game until the store has it.
+// Keeper holds the newest progress of each visit until the store has it.
 // What the store does not take at the first try goes to disk too, and so outlives the agent.
 type Keeper struct {
 	Client
-	spool spool
-	log   *slog.Logger
-	wake  chan struct{}
+	log  *slog.Logger
+	wake chan struct{}
+
+	// spooling is apart from mu, so that no running game waits for the disk.
+	spooling sync.Mutex
+	spool    *spool
 
 	mu     sync.Mutex
-	unsent map[Key]*ctlpb.Progress
+	unsent map[visit]*ctlpb.Progress
+}
+
+// visit keeps a stale seat's save from taking the place of a newer one. Only the store can tell which is which.
+type visit struct {
+	Key
+	lease uint64
 }
 
 // NewKeeper picks up what an earlier agent left in dir. With no dir, it keeps progress in memory only.
 func NewKeeper(client Client, dir string, log *slog.Logger) (*Keeper, error) {
-	k := &Keeper{Client: client, spool: spool{dir}, log: log, wake: make(chan struct{}, 1)}
-	var err error
-	k.unsent, err = k.spool.readAll(log)
-	return k, err
+	spool, err := openSpool(dir, log)
+	if err != nil {
+		return nil, err
+	}
+	return &Keeper{Client: client, log: log, wake: make(chan struct{}, 1), spool: spool, unsent: maps.Clone(spool.held)}, nil
 }
 
 // Claim takes a new lease and returns what is stored.
 func (k *Keeper) Claim(ctx context.Context, key Key) (*ctlpb.Progress, error) {
 	// The new lease would void what is still on its way.
-	if err := k.Flush(ctx, key); err != nil {
-		return nil, err
+	for _, v := range k.visits() {
+		if v.Key != key {
+			continue
+		}
+		if err := k.flush(ctx, v); err != nil {
+			return nil, err
+		}
 	}
 	return k.call(ctx, http.MethodPost, key, "/claim", nil)
 }
 
-// Put queues progress in place of any that is unsent. It does not wait.
+// Put queues progress in place of any of the same lease that is unsent. It does not wait.
 func (k *Keeper) Put(key Key, progress *ctlpb.Progress) {
-	k.mu.Lock()
-	k.unsent[key] = progress
-	k.mu.Unlock()
+	k.queue(key, progress)
 	select {
 	case k.wake <- struct{}{}:
 	default:
 	}
 }
 
-// PutAndFlush is Put, then Flush.
+// PutAndFlush is Put with a first try at storing. After a failure, Run goes on trying.
 func (k *Keeper) PutAndFlush(ctx context.Context, key Key, progress *ctlpb.Progress) error {
-	k.mu.Lock()
-	k.unsent[key] = progress
-	k.mu.Unlock()
-	return k.Flush(ctx, key)
+	return k.flush(ctx, k.queue(key, progress))
 }
 
-// Flush tries once to store what is unsent. After a failure, Run goes on trying.
-func (k *Keeper) Flush(ctx context.Context, key Key) error {
+func (k *Keeper) queue(key Key, progress *ctlpb.Progress) visit {
+	v := visit{key, progress.GetLease()}
 	k.mu.Lock()
-	progress := k.unsent[key]
-	k.mu.Unlock()
+	defer k.mu.Unlock()
+	k.unsent[v] = progress
+	return v
+}
+
+func (k *Keeper) visits() []visit {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Keys(k.unsent))
+}
+
+func (k *Keeper) newest(v visit) *ctlpb.Progress {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.unsent[v]
+}
+
+// flush tries once to store what is unsent.
+func (k *Keeper) flush(ctx context.Context, v visit) error {
+	progress := k.newest(v)
 	if progress == nil {
 		return nil
 	}
-	err := k.send(ctx, key, progress)
-	if isFinal(err) {
-		k.log.Warn("the store refused a save", "player", key.Player, "game", key.Game, "error", err)
-		err = nil
+	switch err := k.send(ctx, v.Key, progress); {
+	case isFinal(err):
+		k.log.Warn("the store refused a save", "player", v.Player, "game", v.Game, "error", err)
+	case err != nil:
+		return fmt.Errorf("storing a save: %w", errors.Join(err, k.updateSpool(v)))
 	}
-
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err == nil {
-		if k.unsent[key] == progress {
-			delete(k.unsent, key)
-			return k.spool.remove(key)
-		}
+	if !k.dequeue(v, progress) {
 		return nil
 	}
-	if newest := k.unsent[key]; newest != nil {
-		err = errors.Join(err, k.spool.write(key, newest))
+	return k.updateSpool(v)
+}
+
+// dequeue reports false if newer progress has come meanwhile.
+func (k *Keeper) dequeue(v visit, progress *ctlpb.Progress) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.unsent[v] != progress {
+		return false
 	}
-	return fmt.Errorf("storing a save: %w", err)
+	delete(k.unsent, v)
+	return true
+}
+
+func (k *Keeper) updateSpool(v visit) error {
+	k.spooling.Lock()
+	defer k.spooling.Unlock()
+	return k.spool.set(v, k.newest(v))
 }
 
 // send does without the place if that makes the save too large, for the store or a proxy before it.
@@ -140,14 +176,11 @@ func (k *Keeper) Run(ctx context.Context) {
 }
 
 func (k *Keeper) flushAll(ctx context.Context) (firstErr error) {
-	k.mu.Lock()
-	keys := slices.Collect(maps.Keys(k.unsent))
-	k.mu.Unlock()
 	// One limit for the round, so that a store that hangs delays no save's way to disk for long.
 	ctx, cancel := context.WithTimeout(ctx, uploadLimit)
 	defer cancel()
-	for _, key := range keys {
-		if err := k.Flush(ctx, key); firstErr == nil {
+	for _, v := range k.visits() {
+		if err := k.flush(ctx, v); firstErr == nil {
 			firstErr = err
 		}
 	}

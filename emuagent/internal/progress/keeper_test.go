@@ -93,3 +93,25 @@ func TestOnlyTheStoresOwnRefusalGivesASaveUp(t *testing.T) {
 		wantFiles(t, dir, kept)
 	}
 }
+
+func TestAStaleSeatDoesNotDisplaceANewerSave(t *testing.T) {
+	const stale, current = 7, 3
+	s, dir := &store{refuse: func(*ctlpb.Progress) *httpapi.Error { return &httpapi.Error{Status: http.StatusBadGateway} }}, t.TempDir()
+	k := s.keeper(t, dir)
+	for _, progress := range []*ctlpb.Progress{save(current, "level 8"), save(current, "level 9"), save(stale, "level 1")} {
+		if k.PutAndFlush(t.Context(), ann, progress) == nil {
+			t.Fatal("a store that is down took a save")
+		}
+	}
+
+	s.refuse = func(sent *ctlpb.Progress) *httpapi.Error {
+		if sent.GetLease() != current {
+			return &httpapi.Error{Status: http.StatusConflict, Code: "void_lease"}
+		}
+		return nil
+	}
+	if _, err := s.keeper(t, dir).Claim(t.Context(), ann); err != nil || !proto.Equal(s.stored, save(current, "level 9")) {
+		t.Errorf("after a restart, the store has %v, %v", s.stored, err)
+	}
+	wantFiles(t, dir, 0)
+}

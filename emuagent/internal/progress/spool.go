@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -22,43 +21,43 @@ const (
 	spoolSuffix  = ".unsent"
 )
 
-// spool is a folder with one ctlpb.Unsent for each key. With no folder it does nothing.
-type spool struct{ dir string }
+// spool is a folder with one ctlpb.Unsent for each visit. With no folder it does nothing.
+type spool struct {
+	dir  string
+	held map[visit]*ctlpb.Progress
+}
 
-func (s spool) path(key Key) string {
-	name := sha256.Sum256(fmt.Appendf(nil, "%q%q", key.Player, key.Game))
+func (s *spool) path(v visit) string {
+	name := sha256.Sum256(fmt.Appendf(nil, "%q%q%d", v.Player, v.Game, v.lease))
 	return filepath.Join(s.dir, fmt.Sprintf("%x%s", name[:16], spoolSuffix))
 }
 
-func (s spool) write(key Key, progress *ctlpb.Progress) error {
-	if s.dir == "" {
-		return nil
-	}
-	unsent := &ctlpb.Unsent{Version: spoolVersion, Player: key.Player, Game: key.Game, Progress: progress}
-	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(unsent)
-	if err != nil {
-		return err
-	}
+// set removes the visit's file for nil.
+func (s *spool) set(v visit, progress *ctlpb.Progress) error {
 	// Each retry comes here, mostly with what is already on disk.
-	if old, _ := os.ReadFile(s.path(key)); bytes.Equal(old, data) {
+	if s.dir == "" || s.held[v] == progress {
 		return nil
 	}
-	return atomicfile.Write(s.path(key), data)
-}
-
-func (s spool) remove(key Key) error {
-	if s.dir == "" {
+	if progress == nil {
+		delete(s.held, v)
+		if err := os.Remove(s.path(v)); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 		return nil
 	}
-	if err := os.Remove(s.path(key)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	data, err := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Player: v.Player, Game: v.Game, Progress: progress})
+	if err == nil {
+		err = atomicfile.Write(s.path(v), data)
 	}
-	return nil
+	if err == nil {
+		s.held[v] = progress
+	}
+	return err
 }
 
-// readAll leaves a file that it cannot understand where it is, for a later version or an operator.
-func (s spool) readAll(log *slog.Logger) (map[Key]*ctlpb.Progress, error) {
-	all := map[Key]*ctlpb.Progress{}
+// openSpool leaves a file that it cannot understand where it is, for a later version or an operator.
+func openSpool(dir string, log *slog.Logger) (*spool, error) {
+	s := &spool{dir, map[visit]*ctlpb.Progress{}}
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -77,7 +76,7 @@ func (s spool) readAll(log *slog.Logger) (map[Key]*ctlpb.Progress, error) {
 			log.Warn("passing over an unsent save that is damaged or from a newer version", "file", path)
 			continue
 		}
-		all[Key{unsent.GetPlayer(), unsent.GetGame()}] = unsent.GetProgress()
+		s.held[visit{Key{unsent.GetPlayer(), unsent.GetGame()}, unsent.GetProgress().GetLease()}] = unsent.GetProgress()
 	}
-	return all, nil
+	return s, nil
 }
