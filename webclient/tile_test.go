@@ -77,11 +77,9 @@ func TestTileStore(t *testing.T) {
 		return page
 	}
 	run := func(page *browser.Page, script string, result any) { page.Eval("(async () => {"+script+"})()", result) }
-	const playAndSave = `const cache = await openCache(%[1]q); replay(first, cache);
-		await until(async () => await stored(%[1]q) === file.length);`
 
 	t.Run("blocks are written behind, and serve the next visit to that game alone", func(t *testing.T) {
-		run(load(t), fmt.Sprintf(playAndSave, "one"), nil)
+		run(load(t), `replay(first, await openCache("one")); await until(async () => await stored("one") === file.length)`, nil)
 		run(load(t), `replay(second, await openLoaded("one")); replay(first, await openCache("another"))`, nil)
 	})
 
@@ -95,11 +93,14 @@ func TestTileStore(t *testing.T) {
 	})
 
 	t.Run("damaged records are replaced", func(t *testing.T) {
-		for i, value := range []string{`"text"`, `null`, `new Uint8Array(900).fill(7).buffer`} {
-			game := fmt.Sprint("damaged", i)
-			run(load(t), fmt.Sprintf(`await stored(""); await putRaw("files", %q, %[2]s); await putRaw("usage", "stray", %[2]s);`, game, value)+
-				fmt.Sprintf(playAndSave, game), nil)
-		}
+		run(load(t), `for (const damage of ["text", null, new Uint8Array(900).fill(7).buffer]) {
+				await stored("damaged");
+				await putRaw("files", "damaged", damage);
+				await putRaw("usage", "stray", damage);
+				replay(first, await openCache("damaged"));
+				document.dispatchEvent(new Event("visibilitychange"));
+				await until(async () => await stored("damaged") === file.length);
+			}`, nil)
 	})
 
 	t.Run("the games least recently played go first", func(t *testing.T) {

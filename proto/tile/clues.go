@@ -39,6 +39,7 @@ const (
 	pageEscapeShift
 	pageEscapeRecency
 	pageEscapeRefused
+	pageEscapeValue
 	pagesEnd
 )
 

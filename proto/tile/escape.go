@@ -30,7 +30,7 @@ type escapeModel struct {
 	novelties uint16 // a bit for each recent escape: its colour was new
 	// seen holds, for the bits of a colour so far, when each next bit last followed them.
 	seen    [1 << 16][2]uint32
-	escapes [8192]counter
+	escapes [1 << 14]counter
 }
 
 // unseen is the recency of something new, or long forgotten.
@@ -117,7 +117,8 @@ func (s *stream[P]) codeEscape(around *surroundings, refused []uint32, want uint
 			history := recency0 | recency1<<3 | novelty<<6 | novel<<8 | uint32(i)<<9
 
 			bit := want>>position&1 != 0
-			k := &s.escapes[(history<<2|sides)%8192]
+			// Consoles widen 5 bits to 8, so the last three often follow from the rest.
+			k := &s.escapes[(history<<3|one(level > 4)<<2|sides)%(1<<14)]
 			if k.settled(s.haste) {
 				bit = s.coder.code(k.chance(), bit)
 			} else {
@@ -129,6 +130,7 @@ func (s *stream[P]) codeEscape(around *surroundings, refused []uint32, want uint
 					pageEscapeShift+(stage*7+f.shiftRough)<<5+distance(shift-border),
 					pageEscapeRecency+history,
 					pageEscapeRefused+sides+around.hard<<2+one(recency0 == unseen)<<4+one(recency1 == unseen)<<5+stage<<6,
+					pageEscapeValue+uint32(i)<<8+node,
 					afterLeft^node, afterUp^node,
 				)
 			}

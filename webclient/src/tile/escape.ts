@@ -7,6 +7,7 @@ const MEAN = newPage();
 const SHIFT = newPage();
 const RECENCY = newPage();
 const REFUSED = newPage();
+const VALUE = newPage();
 const HASH_LEFT = 9;
 const HASH_UP = 10;
 
@@ -50,7 +51,7 @@ export class EscapeDecoder {
   private noveltyCount = 0;
   /** For the bits of a colour so far, when each next bit last followed them. */
   private readonly seen = new Int32Array(2 << 16);
-  private readonly counters = new Int32Array(8192);
+  private readonly counters = new Int32Array(1 << 14);
 
   constructor(
     private readonly header: Header,
@@ -115,7 +116,7 @@ export class EscapeDecoder {
         const recency1 = this.recency(seen[slot + 1]);
         const history = recency0 | (recency1 << 3) | (novelty << 6) | (novel << 8) | (channel << 9);
 
-        const context = (history << 2) | sides;
+        const context = (history << 3) | (+(level > 4) << 2) | sides;
         const chance = chanceOf(counters[context]);
         let bit: number;
         if (settled(chance, this.header.haste)) {
@@ -129,9 +130,10 @@ export class EscapeDecoder {
           clues[2] = SHIFT + ((stage * 7 + shiftRough) << 5) + distance(shift - border);
           clues[3] = RECENCY + history;
           clues[4] = REFUSED + sides + (hard << 2) + (unseen << 4) + (stage << 6);
-          clues[5] = afterLeft ^ node;
-          clues[6] = afterUp ^ node;
-          bit = mixer.bit(7);
+          clues[5] = VALUE + (channel << 8) + node;
+          clues[6] = afterLeft ^ node;
+          clues[7] = afterUp ^ node;
+          bit = mixer.bit(8);
         }
         learn(counters, context, bit);
 

@@ -32,7 +32,9 @@ export class Mixer {
   /** The caller puts the clues here. */
   readonly clues = new Int32Array(8);
   /** Each holds log odds above 16 bits of doubt, which is its share of each correction. */
-  private readonly weights = new Int32Array(FIRST_HASHED + (1 << HASHED_BITS)).fill(8000).fill(5000, FIRST_HASHED);
+  private readonly weights = new Int32Array(FIRST_HASHED + (1 << HASHED_BITS))
+    .fill(8000)
+    .fill(5000, FIRST_HASHED);
 
   constructor(readonly coder: RangeDecoder) {}
 
