@@ -129,7 +129,7 @@ func (c *restoreCommand) Run(ctx context.Context, con console) error {
 	defer target.close()
 	switch err := archive.Restore(ctx, target.db, target.store); {
 	case errors.Is(err, backup.ErrNotEmpty):
-		return fmt.Errorf("%w, and restore overwrites nothing; give a new --data, --db or --store", err)
+		return fmt.Errorf("%w, and restore overwrites nothing; give a new --data or --db", err)
 	case err != nil:
 		return fmt.Errorf("nothing was restored: %w", err)
 	}

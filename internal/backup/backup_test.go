@@ -180,16 +180,17 @@ func TestRestoreOverwritesNothing(t *testing.T) {
 	whole := zipped(t, firstFormat)
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		target := blank(t, url)
-		other, err := target.store.Put(t.Context(), []byte("another installation's game"))
-		check(t, err)
-		if err := target.restore(whole); !errors.Is(err, backup.ErrNotEmpty) {
-			t.Errorf("a store in use gave %v", err)
+		// A store that outlived its database has the backup's packages, and later ones.
+		for _, content := range []string{"a game", "a later game"} {
+			_, err := target.store.Put(t.Context(), []byte(content))
+			check(t, err)
 		}
-		check(t, target.store.Delete(t.Context(), other))
-
-		// The backup's own packages may be there, as when only the database moves.
-		_, err = target.store.Put(t.Context(), []byte("a game"))
-		check(t, err)
+		if target.restore(bytes.Replace(whole, []byte("AP8K"), []byte("AP8L"), 1)) == nil {
+			t.Fatal("a damaged backup was restored")
+		}
+		if left := target.packages(); len(left) != 2 {
+			t.Errorf("a failure left only %v", left)
+		}
 		check(t, target.restore(whole))
 		if err := target.restore(whole); !errors.Is(err, backup.ErrNotEmpty) {
 			t.Errorf("a database in use gave %v", err)

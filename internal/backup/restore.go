@@ -20,7 +20,7 @@ const (
 	maxPackageBytes  = 128 << 20
 )
 
-// ErrNotEmpty is wrapped by the error for a target that holds something.
+// ErrNotEmpty is wrapped by the error for a database that holds something.
 var ErrNotEmpty = errors.New("is not empty")
 
 var errDamaged = errors.New("the backup is damaged")
@@ -70,13 +70,13 @@ func (a *Archive) read(name string, limit int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, limit))
 }
 
-// Restore fills a database that has no rows, and a store that has no other packages than the archive's.
+// Restore fills a database that has no rows, and adds to a store, which may have outlived the database.
 // The rows come last, in one transaction. If it fails, or is killed, it can be run again on the same target.
 func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error) {
 	if err := a.checkDatabase(ctx, d); err != nil {
 		return err
 	}
-	had, err := a.checkStore(ctx, store)
+	had, err := store.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error
 		if err := a.restorePackage(ctx, store, digest); err != nil {
 			return err
 		}
-		if !had[digest] {
+		if !slices.Contains(had, digest) {
 			added = append(added, digest)
 		}
 	}
@@ -126,25 +126,6 @@ func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
 		}
 	}
 	return nil
-}
-
-// checkStore returns the archive's packages that the store has already, as it does when only the database moves.
-func (a *Archive) checkStore(ctx context.Context, store Store) (map[string]bool, error) {
-	stored, err := store.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	had := map[string]bool{}
-	for _, digest := range a.Packages {
-		had[digest] = false
-	}
-	for _, digest := range stored {
-		if _, archived := had[digest]; !archived {
-			return nil, fmt.Errorf("the package store %w", ErrNotEmpty)
-		}
-		had[digest] = true
-	}
-	return had, nil
 }
 
 func (a *Archive) restorePackage(ctx context.Context, store Store, digest string) error {
