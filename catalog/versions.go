@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -107,6 +108,22 @@ func (c *Catalog) discard(ctx context.Context, digest string) error {
 func (c *Catalog) isUsed(ctx context.Context, digest string) (used bool, err error) {
 	err = c.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_versions WHERE package = $1)`, db.Text(digest)).Scan(&used)
 	return used, err
+}
+
+// PackagesInUse maps each digest that the store should hold to the name of a version that needs it.
+// It takes no Catalog, so that a backup can read it in its own transaction.
+func PackagesInUse(ctx context.Context, q db.Querier) (map[string]string, error) {
+	type use struct {
+		digest, game, title string
+		number              int
+	}
+	uses, err := db.Collect(ctx, q, func(rows *sql.Rows, u *use) error { return rows.Scan(&u.digest, &u.game, &u.title, &u.number) },
+		`SELECT v.package, g.id, g.title, v.number FROM game_versions v JOIN games g ON g.id = v.game`)
+	names := map[string]string{}
+	for _, u := range uses {
+		names[u.digest] = fmt.Sprintf("version %d of the game %s, %q", u.number, u.game, u.title)
+	}
+	return names, err
 }
 
 // versionsOf lists a game's versions, newest first.

@@ -2,13 +2,13 @@ package main
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/backup"
 	"github.com/tilecast/tilecast/internal/datadir"
@@ -21,7 +21,8 @@ const backupTries = 3
 type backupCommand struct {
 	File string `arg:"" help:"The archive to write. An earlier backup of that name is replaced."`
 	storageFlags
-	JSON bool `help:"Print the result as one JSON object."`
+	SkipLost bool `help:"Do without packages that the store has lost or damaged, and name them."`
+	JSON     bool `help:"Print the result as one JSON object."`
 }
 
 type restoreCommand struct {
@@ -51,16 +52,25 @@ func (c *backupCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	defer source.close()
+	from := backup.Source{DB: source.db, Store: source.store, Packages: catalog.PackagesInUse}
+	if c.SkipLost {
+		from.PassOver = func(err error) bool {
+			if isLost(err) {
+				fmt.Fprintln(con.err, "Left out:", err)
+			}
+			return isLost(err)
+		}
+	}
 	for range backupTries {
 		var manifest backup.Manifest
-		if manifest, err = c.write(ctx, source); err == nil {
+		if manifest, err = c.write(ctx, from); err == nil {
 			return con.report(archiveReport{c.File, manifest.Rows(), len(manifest.Packages), "Wrote"}, c.JSON)
 		}
-		if !errors.Is(err, blob.ErrNotFound) && !errors.Is(err, blob.ErrDamaged) {
+		if !isLost(err) {
 			return err
 		}
 	}
-	return fmt.Errorf("%w; give the server's --data and --store, or else upload that game again or delete it", err)
+	return fmt.Errorf("%w; give the server's --data and --store, upload that game again, or do without it with --skip-lost", err)
 }
 
 // checkSource comes first because opening an installation that is not there would make one.
@@ -93,22 +103,21 @@ func (c *backupCommand) checkTarget() error {
 }
 
 // write gives the archive its name only once it is whole. Only its owner can read it.
-func (c *backupCommand) write(ctx context.Context, source storage) (backup.Manifest, error) {
+func (c *backupCommand) write(ctx context.Context, source backup.Source) (backup.Manifest, error) {
 	file, err := os.CreateTemp(filepath.Dir(c.File), ".partial-backup-*")
 	if err != nil {
 		return backup.Manifest{}, fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name())
-	manifest, err := backup.Write(ctx, file, backup.Source{DB: source.db, Store: source.store, Packages: packagesInUse})
+	manifest, err := backup.Write(ctx, file, source)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return backup.Manifest{}, err
 	}
 	return manifest, os.Rename(file.Name(), c.File)
 }
 
-func packagesInUse(ctx context.Context, q db.Querier) ([]string, error) {
-	scan := func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) }
-	return db.Collect(ctx, q, scan, `SELECT DISTINCT package FROM game_versions ORDER BY package`)
+func isLost(err error) bool {
+	return errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrDamaged)
 }
 
 func (c *restoreCommand) Run(ctx context.Context, con console) error {

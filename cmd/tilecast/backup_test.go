@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -63,7 +64,6 @@ func TestBackupAndRestoreRefuseAndLoseNothing(t *testing.T) {
 	notes := fileWith(t, "notes.txt", "Dear diary")
 	for want, args := range map[string][]string{
 		"no database to back up":    {"backup", archive, "--data", nowhere},
-		"upload that game again":    {"backup", archive, "--data", running.Data, "--store", t.TempDir()},
 		"name a new file":           {"backup", notes, "--data", running.Data},
 		"cannot write":              {"backup", filepath.Join(nowhere, "backup.zip"), "--data", running.Data},
 		"another tilecast is using": {"restore", archive, "--data", running.Data},
@@ -77,5 +77,23 @@ func TestBackupAndRestoreRefuseAndLoseNothing(t *testing.T) {
 	kept, _ := os.ReadFile(archive)
 	if left, _ := os.ReadDir(folder); len(left) != 1 || !bytes.Equal(kept, earlier) {
 		t.Errorf("the earlier backup was changed, or is not alone among %v", left)
+	}
+}
+
+func TestALostPackageIsNamedAndNeedNotStopABackup(t *testing.T) {
+	running, archive := startControlPlane(t), filepath.Join(t.TempDir(), "backup.zip")
+	digest, err := running.catalog.Package(t.Context(), "flash")
+	if err := errors.Join(err, running.store.Delete(t.Context(), digest)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := tilecast(t, "backup", archive, "--data", running.Data); err == nil || !strings.Contains(err.Error(), "version 1 of the game flash") {
+		t.Errorf("got %v, want an error that names the game", err)
+	}
+	if left, _ := os.ReadDir(filepath.Dir(archive)); len(left) > 0 {
+		t.Errorf("the failure left %v", left)
+	}
+	written := tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data, "--skip-lost")
+	if restored := tilecastJSON[archiveReport](t, "restore", archive, "--data", t.TempDir()); restored != written || written.Packages != 1 {
+		t.Errorf("wrote %+v, and restored %+v", written, restored)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -51,8 +53,10 @@ func (m Manifest) Rows() (rows int) {
 type Source struct {
 	DB    *db.DB
 	Store Store
-	// Packages lists the digests that the database refers to.
-	Packages func(context.Context, db.Querier) ([]string, error)
+	// Packages maps the digests that the database refers to, to what an operator knows each as.
+	Packages func(context.Context, db.Querier) (map[string]string, error)
+	// PassOver, if set, decides whether to do without a package that cannot be read.
+	PassOver func(error) bool
 }
 
 // Write archives the database as it is at one moment, with the packages that it then needs.
@@ -60,6 +64,7 @@ type Source struct {
 func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) {
 	archive := zip.NewWriter(out)
 	manifest := Manifest{Format: format, Created: time.Now().UTC().Truncate(time.Second)}
+	var needed map[string]string
 	err := source.DB.View(ctx, func(tx *sql.Tx) (err error) {
 		if manifest.Schema, err = source.DB.Schema(ctx, tx); err != nil {
 			return err
@@ -67,7 +72,7 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 		if manifest.Schema == 0 {
 			return fmt.Errorf("%s holds no installation", source.DB)
 		}
-		if manifest.Packages, err = source.Packages(ctx, tx); err != nil {
+		if needed, err = source.Packages(ctx, tx); err != nil {
 			return err
 		}
 		manifest.Tables, err = writeTables(ctx, archive, source.DB, tx)
@@ -76,10 +81,8 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 	if err != nil {
 		return Manifest{}, err
 	}
-	for _, digest := range manifest.Packages {
-		if err := writePackage(ctx, archive, source.Store, digest); err != nil {
-			return Manifest{}, err
-		}
+	if manifest.Packages, err = writePackages(ctx, archive, source, needed); err != nil {
+		return Manifest{}, err
 	}
 	entry, err := create(archive, manifestName, zip.Deflate)
 	if err != nil {
@@ -106,17 +109,27 @@ func writeTables(ctx context.Context, archive *zip.Writer, d *db.DB, tx *sql.Tx)
 	return tables, nil
 }
 
-func writePackage(ctx context.Context, archive *zip.Writer, store Store, digest string) error {
-	data, err := store.Get(ctx, digest)
-	if err != nil {
-		return err
+func writePackages(ctx context.Context, archive *zip.Writer, source Source, needed map[string]string) ([]string, error) {
+	written := []string{}
+	for _, digest := range slices.Sorted(maps.Keys(needed)) {
+		data, err := source.Store.Get(ctx, digest)
+		if err != nil {
+			if err = fmt.Errorf("%s: %w", needed[digest], err); source.PassOver != nil && source.PassOver(err) {
+				continue
+			}
+			return nil, err
+		}
+		// Games are compressed already.
+		entry, err := create(archive, packagePath(digest), zip.Store)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := entry.Write(data); err != nil {
+			return nil, err
+		}
+		written = append(written, digest)
 	}
-	// Games are compressed already.
-	entry, err := create(archive, packagePath(digest), zip.Store)
-	if err == nil {
-		_, err = entry.Write(data)
-	}
-	return err
+	return written, nil
 }
 
 func create(archive *zip.Writer, name string, method uint16) (io.Writer, error) {

@@ -91,7 +91,10 @@ func (i installation) backUp(meanwhile func()) []byte {
 	var archive bytes.Buffer
 	_, err := backup.Write(i.t.Context(), &archive, backup.Source{
 		DB: i.db, Store: i.store,
-		Packages: func(ctx context.Context, _ db.Querier) ([]string, error) { meanwhile(); return i.store.List(ctx) },
+		Packages: func(context.Context, db.Querier) (map[string]string, error) {
+			meanwhile()
+			return map[string]string{gameDigest: "the game"}, nil
+		},
 	})
 	check(i.t, err)
 	return archive.Bytes()
