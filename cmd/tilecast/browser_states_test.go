@@ -123,6 +123,7 @@ func shareOneSeat(p playerPage) {
 
 	// Without its cookie this window is another player.
 	p.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}), chromedp.Reload())
+	p.awaitState("full")
 	p.awaitText(".status h2", "All seats are taken")
 	p.Eval(`open("", "other").close()`, nil)
 	p.awaitState("playing")
