@@ -132,6 +132,11 @@ func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
 		if versions, err = versionsOf(ctx, tx, e.ID); err != nil {
 			return err
 		}
+		for _, v := range versions {
+			if err := markLoose(ctx, tx, v.Package); err != nil {
+				return err
+			}
+		}
 		_, err = db.Change(ctx, tx, `DELETE FROM games WHERE id = $1`, e.ID)
 		return err
 	})
@@ -140,7 +145,7 @@ func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
 	}
 	for _, v := range versions {
 		if err := c.discard(context.WithoutCancel(ctx), v.Package); err != nil {
-			c.log.Warn("leaving a deleted game's packages in the store", "game", gameID(r), "error", err)
+			c.log.Warn("leaving a deleted game's packages in the store for now", "game", gameID(r), "error", err)
 			break
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -26,8 +27,12 @@ const (
 	verdictDamaged = "damaged"
 )
 
-// Run tries the versions that have no verdict yet, one at a time, until ctx ends.
+// Run tries the versions that have no verdict yet, one at a time, and clears the store of packages
+// that no game has, until ctx ends.
 func (c *Catalog) Run(ctx context.Context) {
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	sweeping.Go(func() { c.sweepOften(ctx) })
 	for ctx.Err() == nil {
 		began := time.Now()
 		found, err := c.tryNext(ctx)

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -41,89 +40,6 @@ func badPackage(err error) error {
 		return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "%v", err)
 	}
 	return httpapi.Errorf(http.StatusUnprocessableEntity, "bad_package", "%v", err)
-}
-
-var errStoreDown = httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the package store failed; the server's log has the cause")
-
-// storeError logs a failure of the store. The error that it returns wraps that, for callers other than routes.
-func (c *Catalog) storeError(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	c.log.Error("the package store failed", "error", err)
-	return errors.Join(errStoreDown, err)
-}
-
-// admit inspects a candidate and stores it, and then has commit refer to it. A crash in between
-// leaves only a file that nothing refers to.
-func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commit func() error) (err error) {
-	if given.inspection, err = c.inspect(ctx, given.Package, trial); ctx.Err() != nil {
-		return ctx.Err()
-	} else if err != nil {
-		return badPackage(err)
-	}
-	if _, err := c.store.Put(ctx, given.encoded); err != nil {
-		return c.storeError(ctx, err)
-	}
-	if err := commit(); err != nil {
-		return err
-	}
-	select {
-	case c.untried <- struct{}{}:
-	default:
-	}
-	// See discard.
-	return c.ensureStored(context.WithoutCancel(ctx), given)
-}
-
-// ensureStored puts back a package that the store has lost or damaged.
-func (c *Catalog) ensureStored(ctx context.Context, given *candidate) error {
-	_, err := c.store.Get(ctx, given.digest)
-	if errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrDamaged) {
-		_, err = c.store.Put(ctx, given.encoded)
-	}
-	if err != nil {
-		return c.storeError(ctx, err)
-	}
-	return nil
-}
-
-// discard deletes a package that no game has. Another replica may be adding it again just then, and no
-// lock covers the store. So both look once more when they are done, and the later one puts it back.
-func (c *Catalog) discard(ctx context.Context, digest string) error {
-	if used, err := c.isUsed(ctx, digest); used || err != nil {
-		return err
-	}
-	encoded, readErr := c.store.Get(ctx, digest)
-	if err := c.store.Delete(ctx, digest); err != nil || readErr != nil {
-		return err
-	}
-	used, err := c.isUsed(ctx, digest)
-	if used || err != nil {
-		_, err = c.store.Put(ctx, encoded)
-	}
-	return err
-}
-
-func (c *Catalog) isUsed(ctx context.Context, digest string) (used bool, err error) {
-	err = c.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_versions WHERE package = $1)`, db.Text(digest)).Scan(&used)
-	return used, err
-}
-
-// PackagesInUse maps each digest that the store should hold to the name of a version that needs it.
-// It takes no Catalog, so that a backup can read it in its own transaction.
-func PackagesInUse(ctx context.Context, q db.Querier) (map[string]string, error) {
-	type use struct {
-		digest, game, title string
-		number              int
-	}
-	uses, err := db.Collect(ctx, q, func(rows *sql.Rows, u *use) error { return rows.Scan(&u.digest, &u.game, &u.title, &u.number) },
-		`SELECT v.package, g.id, g.title, v.number FROM game_versions v JOIN games g ON g.id = v.game`)
-	names := map[string]string{}
-	for _, u := range uses {
-		names[u.digest] = fmt.Sprintf("version %d of the game %s, %q", u.number, u.game, u.title)
-	}
-	return names, err
 }
 
 // versionsOf lists a game's versions, newest first.

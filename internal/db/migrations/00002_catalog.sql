@@ -48,3 +48,9 @@ CREATE TABLE game_covers (
     image  BYTEA NOT NULL,
     PRIMARY KEY (game, digest)
 );
+
+-- Packages that may be in the store with no version that has them.
+CREATE TABLE loose_packages (
+    package   TEXT PRIMARY KEY,
+    marked_at BIGINT NOT NULL
+);

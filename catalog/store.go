@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// No transaction covers both the database and the package store. This file keeps the two in step.
+
+// sweepAfter is longer than an upload takes.
+const sweepAfter = time.Hour
+
+var errStoreDown = httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the package store failed; the server's log has the cause")
+
+// storeError logs a failure of the store. The error that it returns wraps that, for callers other than routes.
+func (c *Catalog) storeError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	c.log.Error("the package store failed", "error", err)
+	return errors.Join(errStoreDown, err)
+}
+
+// admit inspects a candidate and stores it, and then has commit refer to it. A crash in between
+// leaves only a file for sweep.
+func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commit func() error) (err error) {
+	if given.inspection, err = c.inspect(ctx, given.Package, trial); ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return badPackage(err)
+	}
+	if err := c.db.Tx(ctx, func(tx *sql.Tx) error { return markLoose(ctx, tx, given.digest) }); err != nil {
+		return err
+	}
+	if _, err := c.store.Put(ctx, given.encoded); err != nil {
+		return c.storeError(ctx, err)
+	}
+	if err := commit(); err != nil {
+		return err
+	}
+	select {
+	case c.untried <- struct{}{}:
+	default:
+	}
+	// See discard.
+	return c.ensureStored(context.WithoutCancel(ctx), given)
+}
+
+// ensureStored puts back a package that the store has lost or damaged.
+func (c *Catalog) ensureStored(ctx context.Context, given *candidate) error {
+	_, err := c.store.Get(ctx, given.digest)
+	if errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrDamaged) {
+		_, err = c.store.Put(ctx, given.encoded)
+	}
+	if err != nil {
+		return c.storeError(ctx, err)
+	}
+	return nil
+}
+
+// markLoose has sweep look at a package later.
+func markLoose(ctx context.Context, tx *sql.Tx, digest string) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO loose_packages (package, marked_at) VALUES ($1, $2)
+		ON CONFLICT (package) DO UPDATE SET marked_at = $2`, digest, time.Now().UnixMilli())
+	return err
+}
+
+// sweep deletes what failed uploads and deletions left in the store before the given time. It goes by
+// marks, not by listing the store, or a server that was started with the wrong database would empty that.
+func (c *Catalog) sweep(ctx context.Context, before time.Time) error {
+	due, err := db.Collect(ctx, c.db, func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) },
+		`SELECT package FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
+	if len(due) == 0 {
+		return err
+	}
+	for _, digest := range due {
+		if err := c.discard(ctx, digest); err != nil {
+			return err
+		}
+	}
+	return c.db.Tx(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
+		return err
+	})
+}
+
+// sweepOften sweeps until ctx ends.
+func (c *Catalog) sweepOften(ctx context.Context) {
+	for ctx.Err() == nil {
+		if err := c.sweep(ctx, time.Now().Add(-sweepAfter)); err != nil && ctx.Err() == nil {
+			c.log.Warn("cannot clear unused packages from the store yet", "error", err)
+		}
+		select {
+		case <-time.After(sweepAfter):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// discard deletes a package that no game has. Another replica may be adding it again just then, and no
+// lock covers the store. So both look once more when they are done, and the later one puts it back.
+func (c *Catalog) discard(ctx context.Context, digest string) error {
+	if used, err := c.isUsed(ctx, digest); used || err != nil {
+		return err
+	}
+	encoded, readErr := c.store.Get(ctx, digest)
+	if err := c.store.Delete(ctx, digest); err != nil || readErr != nil {
+		return err
+	}
+	used, err := c.isUsed(ctx, digest)
+	if used || err != nil {
+		_, err = c.store.Put(ctx, encoded)
+	}
+	return err
+}
+
+func (c *Catalog) isUsed(ctx context.Context, digest string) (used bool, err error) {
+	err = c.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_versions WHERE package = $1)`, db.Text(digest)).Scan(&used)
+	return used, err
+}
+
+// PackagesInUse maps each digest that the store should hold to the name of a version that needs it.
+// It takes no Catalog, so that a backup can read it in its own transaction.
+func PackagesInUse(ctx context.Context, q db.Querier) (map[string]string, error) {
+	type use struct {
+		digest, game, title string
+		number              int
+	}
+	uses, err := db.Collect(ctx, q, func(rows *sql.Rows, u *use) error { return rows.Scan(&u.digest, &u.game, &u.title, &u.number) },
+		`SELECT v.package, g.id, g.title, v.number FROM game_versions v JOIN games g ON g.id = v.game`)
+	names := map[string]string{}
+	for _, u := range uses {
+		names[u.digest] = fmt.Sprintf("version %d of the game %s, %q", u.number, u.game, u.title)
+	}
+	return names, err
+}

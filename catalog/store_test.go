@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"errors"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+)
+
+// crashInUpload leaves a package in the store, and no game.
+func (s site) crashInUpload(title string) {
+	s.T.Helper()
+	crash := errors.New("killed")
+	err := s.admit(s.T.Context(), newCandidate(Package{Main: []byte("game " + title)}), false, func() error { return crash })
+	equal(s.T, "the upload's end", err, crash)
+}
+
+func TestSweepTakesOnlyWhatThisCatalogLeft(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		kept, deleted := s.addGame("A"), s.addGame("B")
+		foreign, err := s.store.Put(t.Context(), []byte("another database's game"))
+		must(t, errors.Join(err, s.sweep(t.Context(), time.Now())))
+		s.crashInUpload("C")
+
+		away := s.storeDir + ".away"
+		must(t, errors.Join(os.Rename(s.storeDir, away), os.WriteFile(s.storeDir, nil, 0o600)))
+		s.Do("DELETE "+adminGames+"/"+deleted.ID, nil).Is(http.StatusNoContent)
+		equal(t, "a sweep of a store that is down fails", s.sweep(t.Context(), time.Now()) != nil, true)
+		must(t, errors.Join(os.Remove(s.storeDir), os.Rename(away, s.storeDir)))
+		equal(t, "packages before", s.storedPackages(), 4)
+
+		must(t, s.replica().sweep(t.Context(), time.Now()))
+		equal(t, "packages after", s.storedPackages(), 2)
+		for _, digest := range []string{kept.Package, foreign} {
+			_, err := s.store.Get(t.Context(), digest)
+			must(t, err)
+		}
+	})
+}
+
+func TestRunSweepsOnceNoUploadCanBeUnderWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
+		s.crashInUpload("A")
+		go s.Run(t.Context())
+		time.Sleep(sweepAfter - time.Second)
+		equal(t, "packages early", s.storedPackages(), 1)
+		time.Sleep(sweepAfter)
+		equal(t, "packages later", s.storedPackages(), 0)
+	})
+}
