@@ -1,12 +1,17 @@
 package webclient_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
@@ -37,13 +42,33 @@ func TestTileStreamsAreExactInTheBrowser(t *testing.T) {
 		t.Fatalf("no streams in %s (error %v)", *tileStreams, err)
 	}
 	page := browser.OpenModule(t, tileHarness)
-	var frames, milliseconds float64
+	var frames, seconds float64
 	for _, path := range paths {
-		var result [2]float64
-		page.Eval(fmt.Sprintf("(r => [r.frames.length, replay(r)])(%s)", readRecording(t, path)), &result)
-		frames, milliseconds = frames+result[0], milliseconds+result[1]
+		var count float64
+		page.Eval(fmt.Sprintf("window.recording = %s; window.decode = prepare(recording); recording.frames.length", readRecording(t, path)), &count)
+		before := pageCPUSeconds(page)
+		page.Eval("decode()", nil)
+		frames, seconds = frames+count, seconds+pageCPUSeconds(page)-before
+		page.Eval("replay(recording)", nil)
 	}
-	t.Logf("%.0f frames, %.3f ms a frame by the clock", frames, milliseconds/frames)
+	t.Logf("%.0f frames exact, %.3f ms of the page's CPU a frame", frames, 1000*seconds/frames)
+}
+
+// pageCPUSeconds is the CPU time of the page's thread, which a busy machine disturbs less than the clock.
+func pageCPUSeconds(page *browser.Page) (seconds float64) {
+	page.Do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		if _, err := cdp.Call(ctx, target, performance.Enable, performance.EnableParams{}); err != nil {
+			return err
+		}
+		result, err := cdp.Call(ctx, target, performance.GetMetrics, cdp.Empty{})
+		for _, metric := range result.Metrics {
+			if metric.Name == "ThreadTime" {
+				seconds = metric.Value
+			}
+		}
+		return err
+	}))
+	return seconds
 }
 
 func TestTileStore(t *testing.T) {

@@ -9,7 +9,7 @@ const framesOf = (name: string) => golden(name).frames.map(({ data }) => fromBas
 
 test("the golden streams give their pictures", async (t) => {
   assert.ok(GOLDEN_NAMES.length > 10);
-  for (const name of GOLDEN_NAMES) await t.test(name, () => void replay(golden(name)));
+  for (const name of GOLDEN_NAMES) await t.test(name, () => replay(golden(name)));
 });
 
 test("a damaged frame is rejected at once", () => {

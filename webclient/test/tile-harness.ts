@@ -2,4 +2,4 @@
 
 export { openCache } from "../src/tile/cache.ts";
 export { loadFile, saveFile } from "../src/tile/store.ts";
-export { fromBase64, replay } from "./tile-replay.ts";
+export { fromBase64, prepare, replay } from "./tile-replay.ts";

@@ -33,23 +33,25 @@ export function cacheFor(recording: Recording): BlockCache {
   return cache;
 }
 
-/** Throws unless every picture is as recorded. Returns the time spent decoding, by the clock given. */
-export function replay(
-  recording: Recording,
-  cache = cacheFor(recording),
-  now = () => performance.now(),
-): number {
+/** Returns a function that decodes the recording and does nothing else, to be timed. */
+export function prepare(recording: Recording): () => void {
+  const cache = cacheFor(recording);
+  cache.list();
+  const frames = recording.frames.map(({ data }) => fromBase64(data));
+  return () => {
+    const decoder = new Decoder(cache);
+    for (const data of frames) decoder.decode(data);
+  };
+}
+
+/** Throws unless every picture is as recorded. */
+export function replay(recording: Recording, cache = cacheFor(recording)): void {
   if (cache.list().join() !== fromBase64(recording.list).join()) throw new Error("the cache list differs");
   const decoder = new Decoder(cache);
-  let milliseconds = 0;
   recording.frames.forEach(({ width, height, crc, data }, i) => {
-    const bytes = fromBase64(data);
-    const before = now();
-    const picture = decoder.decode(bytes);
-    milliseconds += now() - before;
+    const picture = decoder.decode(fromBase64(data));
     if (picture?.width !== width || picture.height !== height || crcOf(picture) !== crc) {
       throw new Error(`frame ${i} differs`);
     }
   });
-  return milliseconds;
 }
