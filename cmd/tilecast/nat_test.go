@@ -34,6 +34,7 @@ func playOn(t *testing.T, machine *natbed.Machine, server string, want headless.
 }
 
 func TestEveryPlayerReachesEveryAgent(t *testing.T) {
+	t.Parallel()
 	if !natbed.Enter(t) {
 		return
 	}
@@ -78,6 +79,7 @@ func TestEveryPlayerReachesEveryAgent(t *testing.T) {
 }
 
 func TestServeAtHomeAndAGameThatLosesUDP(t *testing.T) {
+	t.Parallel()
 	if !natbed.Enter(t) {
 		return
 	}

@@ -104,6 +104,7 @@ http {
 }`
 
 func TestBehindNginx(t *testing.T) {
+	t.Parallel()
 	nginx := testenv.Tool(t, "nginx", "/usr/sbin/nginx")
 	if !testenv.Isolated(t, testenv.LoopbackOnly) {
 		return
@@ -145,6 +146,7 @@ func TestBehindNginx(t *testing.T) {
 var announcedTURN = regexp.MustCompile(`Metrics at (\S+)\nTURN at ([^,]+),`)
 
 func TestDoctorNamesTheBrokenHop(t *testing.T) {
+	t.Parallel()
 	relayHop := func(t *testing.T, turnFlags ...string) (hop hopReport, metrics string) {
 		out := inBackground(t, "TURN at", append([]string{"turn", "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}, turnFlags...)...)
 		announced := announcedTURN.FindStringSubmatch(out.String())

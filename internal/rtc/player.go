@@ -119,7 +119,7 @@ func (e *PlayerEndpoint) nominateSoon() {
 		case <-e.peer.ended:
 			return
 		}
-		if e.peer.ice().State() != webrtc.ICETransportStateChecking {
+		if e.peer.ice().State() == webrtc.ICETransportStateConnected {
 			return
 		}
 		e.CheckNow()
