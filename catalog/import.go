@@ -44,7 +44,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 		c.log.Warn("skipping a folder of games", "error", err)
 	}
 	stored := c.listStore(ctx)
-	// Copies of one game would undo each other's settings at every start, so the first counts.
+	// Copies and versions of one game would undo each other at every start, so the first counts.
 	first := map[string]string{}
 	for _, name := range names {
 		file, err := gamepack.LoadWithZips(gamepack.Host{}, name, c.checkMain(ctx))
@@ -53,13 +53,19 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 			c.log.Warn("skipping a game", "file", name, "error", err)
 			continue
 		}
-		given := newCandidate(file.Package)
-		if original, isCopy := first[given.main]; isCopy {
+		a := addition{candidate: newCandidate(file.Package), name: file.Name}
+		e, err := a.findGame(ctx, c.db)
+		if errors.Is(err, ErrUnknownGame) {
+			e = a.newEntry()
+		} else if err != nil {
+			return count, err
+		}
+		if original, isCopy := first[e.ID]; isCopy {
 			count.Known++
 			c.log.Info("skipping a copy of a game", "file", name, "first", original)
 			continue
 		}
-		changed, err := c.follow(ctx, addition{candidate: given, name: file.Name}, stored)
+		changed, err := c.follow(ctx, a, stored)
 		switch refusal, refused := errors.AsType[*httpapi.Error](err); {
 		case refused && refusal != errStoreDown:
 			count.Skipped++
@@ -72,7 +78,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 		default:
 			count.Known++
 		}
-		first[given.main] = name
+		first[e.ID] = name
 	}
 	return count, nil
 }

@@ -124,3 +124,19 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 		equal(t, "tried when added", s.titles(adminGames+"?verdict=plays"), "A|B")
 	})
 }
+
+func TestTwoFilesOfOneGameDoNotUndoEditsAtEachStart(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir := t.TempDir()
+		writeFiles(t, dir, "a.mrp", "game A")
+		s.importFolder(dir)
+		id := s.list(adminGames).Games[0].ID
+		s.send(adminGames+"/"+id+"/versions", []byte("game A, mended"), http.StatusCreated)
+		writeFiles(t, dir, "a2.mrp", "game A, mended")
+		tuned := s.patch(id, `{"settings": {"heap_kb": 512}}`)
+		for range 2 {
+			equal(t, "import", s.importFolder(dir), Imported{Known: 2})
+			equal(t, "version", s.list(adminGames).Games[0].Version, tuned.Version)
+		}
+	})
+}
