@@ -116,6 +116,9 @@ func (c *Catalog) uploadVersion(w http.ResponseWriter, r *http.Request) error {
 
 func (c *Catalog) upload(w http.ResponseWriter, r *http.Request, id string) error {
 	ctx := r.Context()
+	if err := formfile.CheckLength(r, gamepack.MaxBytes); err != nil {
+		return err
+	}
 	if err := c.uploads.take(ctx); err != nil {
 		return err
 	}

@@ -8,9 +8,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
@@ -61,6 +63,16 @@ func TestABadUploadChangesNothing(t *testing.T) {
 		}
 		equal(t, "the list", s.Get(adminGames).Body.String(), before)
 		equal(t, "packages", s.storedPackages(), 1)
+	})
+}
+
+func TestATooLargeUploadDoesNotWaitForItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
+		for range uploadsAtOnce {
+			must(t, s.uploads.take(t.Context()))
+		}
+		s.Do("POST "+adminGames, make([]byte, gamepack.MaxBytes+1<<20)).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")
 	})
 }
 

@@ -19,11 +19,22 @@ const (
 	timeLimit = 10 * time.Minute
 )
 
+func errTooLarge(limit int) error {
+	return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the file is over the limit of %d MiB", limit>>20)
+}
+
+// CheckLength is the part of Read that needs only the headers, for a caller that is about to wait.
+func CheckLength(r *http.Request, limit int) error {
+	if r.ContentLength > int64(limit+formOverhead) {
+		return errTooLarge(limit)
+	}
+	return nil
+}
+
 // Read returns the one file in the multipart field "file".
 func Read(w http.ResponseWriter, r *http.Request, limit int) (name string, data []byte, err error) {
-	tooLarge := httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the file is over the limit of %d MiB", limit>>20)
-	if r.ContentLength > int64(limit+formOverhead) {
-		return "", nil, tooLarge
+	if err := CheckLength(r, limit); err != nil {
+		return "", nil, err
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, int64(limit+formOverhead))
 	// Not every ResponseWriter has deadlines.
@@ -36,7 +47,7 @@ func Read(w http.ResponseWriter, r *http.Request, limit int) (name string, data 
 	_, over := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case over || len(files) > 0 && len(files[0].data) > limit:
-		return "", nil, tooLarge
+		return "", nil, errTooLarge(limit)
 	case err != nil:
 		return "", nil, httpapi.BadRequest(`send a multipart form with the field "file": %v`, err)
 	case len(files) != 1:
