@@ -48,7 +48,7 @@ type Service struct {
 	passwords *hasher
 	fixed     map[fixedToken]access.Caller
 
-	failuresByAddress, failuresByName, signups, guests *limiter
+	failuresByAddress, failuresByName, checks, signups, guests *limiter
 
 	// Tests replace these.
 	now                func() time.Time
@@ -74,6 +74,7 @@ func New(config Config) *Service {
 		failuresByAddress: newLimiter("wrong passwords", 20, 10*time.Second),
 		failuresByName:    newLimiter("wrong passwords", 50, 5*time.Second),
 		// A school or a mobile network shows many people at one address.
+		checks:  newLimiter("logins", 300, time.Second),
 		signups: newLimiter("sign-ups", 100, 30*time.Second),
 		guests:  newLimiter("new guests", 300, 2*time.Second),
 

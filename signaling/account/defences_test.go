@@ -83,6 +83,15 @@ func TestWrongPasswordsAreLimitedByName(t *testing.T) {
 	s.stranger().logIn("bob", password).want(http.StatusOK)
 }
 
+func TestRightPasswordsAreLimitedToo(t *testing.T) {
+	s := onSQLite(t)
+	s.checks.burst = 1
+	s.signedUp("ann")
+	s.stranger().logIn("ann", password).want(http.StatusOK)
+	s.stranger().logIn("ann", password).fails(http.StatusTooManyRequests, "rate_limited")
+	s.stranger().from("192.0.2.2:80").logIn("ann", password).want(http.StatusOK)
+}
+
 func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		var group sync.WaitGroup

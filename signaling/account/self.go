@@ -114,11 +114,15 @@ func (s *Service) logIn(w http.ResponseWriter, r *http.Request) error {
 	return s.writeMe(w, r, http.StatusOK, begun.caller())
 }
 
-// verify returns wrong unless the password matches the hash. Only failures count towards the limits.
+// verify returns wrong unless the password matches the hash.
 func (s *Service) verify(w http.ResponseWriter, r *http.Request, given credentials, hash string, wrong error) error {
 	network, name := s.network(r), digest(fold(given.Name))
 	// Whoever is over the limit gets no place in the queue.
 	if err := s.failuresByAddress.check(w, network, s.now()); err != nil {
+		return err
+	}
+	// A right password takes the hasher as long as a wrong one.
+	if err := s.checks.take(w, network, s.now()); err != nil {
 		return err
 	}
 	return s.passwords.inTurn(r.Context(), func() error {
