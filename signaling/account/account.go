@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
+	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -49,6 +50,8 @@ type Service struct {
 	fixed     map[fixedToken]access.Caller
 
 	failuresByAddress, failuresByName, checks, signups, guests *limiter
+
+	proxyWarning sync.Once
 
 	// Tests replace these.
 	now                func() time.Time

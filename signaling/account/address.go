@@ -35,6 +35,18 @@ func (s *Service) isProxy(address netip.Addr) bool {
 	return slices.ContainsFunc(s.config.TrustedProxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) })
 }
 
+// warnOfUndeclaredProxy looks only at local peers, since anybody can send the header.
+func (s *Service) warnOfUndeclaredProxy(r *http.Request) {
+	if r.Header.Get("X-Forwarded-For") == "" {
+		return
+	}
+	if peer, _ := parseHop(r.RemoteAddr); (peer.IsLoopback() || peer.IsPrivate()) && !s.isProxy(peer) {
+		s.proxyWarning.Do(func() {
+			s.log.Warn("requests come through a proxy that is not among the trusted proxies, so all its players share one address's limits", "proxy", peer)
+		})
+	}
+}
+
 // parseHop reads an address with or without a port.
 func parseHop(hop string) (netip.Addr, bool) {
 	hop = strings.TrimSpace(hop)

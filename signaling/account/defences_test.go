@@ -3,6 +3,7 @@ package account
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -36,6 +37,19 @@ func TestNetworkOfARequest(t *testing.T) {
 		if got := s.network(r); got != test.want {
 			t.Errorf("%s forwarding for %q is %s, want %s", test.peer, test.forwarded, got, test.want)
 		}
+	}
+}
+
+func TestAnUndeclaredProxyIsLoggedOnce(t *testing.T) {
+	var log strings.Builder
+	s := onSQLite(t)
+	s.config.TrustedProxies, s.log = proxies, slog.New(slog.NewTextHandler(&log, nil))
+	s.stranger().from("192.168.0.8:80").get("/api/v1/me")
+	for _, peer := range []string{"10.0.0.1:80", "203.0.113.5:80", "192.168.0.9:80", "192.168.0.9:80"} {
+		s.stranger().from(peer).with("X-Forwarded-For", "198.51.100.1").get("/api/v1/me")
+	}
+	if got := log.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, "proxy=192.168.0.9") {
+		t.Errorf("the log is %q", got)
 	}
 }
 

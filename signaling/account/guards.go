@@ -44,6 +44,7 @@ func (p proof) caller() access.Caller {
 // tokenRole settles what a fixed token is when the operator gave the same one to nodes and to the API.
 func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(http.ResponseWriter, *http.Request, proof) (access.Caller, error)) http.Handler {
 	return httpapi.Handle(s.log, func(w http.ResponseWriter, r *http.Request) (err error) {
+		s.warnOfUndeclaredProxy(r)
 		if s.isCrossSite(r) {
 			return errCrossSite
 		}
