@@ -34,8 +34,9 @@ const (
 
 	// Only synchronous(FULL) keeps an acknowledged write through a power cut. An immediate
 	// transaction waits for its turn, where a deferred one would fail on its first write.
+	// The log grows while a backup reads, and without a limit it would never shrink again.
 	sqliteOptions = "_pragma=busy_timeout(30000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
-		"&_pragma=foreign_keys(1)&_txlock=immediate"
+		"&_pragma=journal_size_limit(16777216)&_pragma=foreign_keys(1)&_txlock=immediate"
 )
 
 // DB is a pool of connections.

@@ -57,6 +57,22 @@ func TestTransactionsLoseNoUpdate(t *testing.T) {
 	})
 }
 
+func TestSQLitesLogShrinksAgain(t *testing.T) {
+	const large = 20 << 20
+	path := filepath.Join(t.TempDir(), "large.db")
+	d := dbtest.Open(t, path)
+	exec(t, d, `CREATE TABLE things (data BYTEA)`)
+	exec(t, d, `INSERT INTO things VALUES (zeroblob($1))`, large)
+	exec(t, d, `INSERT INTO things VALUES (zeroblob(1))`)
+	log, err := os.Stat(path + "-wal")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if log.Size() >= large {
+		t.Errorf("the log stays at %d bytes", log.Size())
+	}
+}
+
 func TestFailedTransactionChangesNothing(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, d *db.DB) {
 		exec(t, d, `CREATE TABLE things (id TEXT PRIMARY KEY)`)
