@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// MaxBytes is the size of the largest blob.
-const MaxBytes = 128 << 20
+// maxBytes is the size of the largest blob.
+const maxBytes = 128 << 20
 
 // The errors of a Store may wrap these.
 var (
@@ -66,8 +66,8 @@ func (s *Store) Close() { s.backend.close() }
 
 // Put stores data, in place of any damaged copy, and returns its digest.
 func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
-	if len(data) > MaxBytes {
-		return "", fmt.Errorf("a file of %d bytes is over the store's limit of %d MiB", len(data), MaxBytes>>20)
+	if len(data) > maxBytes {
+		return "", fmt.Errorf("a file of %d bytes is over the store's limit of %d MiB", len(data), maxBytes>>20)
 	}
 	digest := Digest(data)
 	return digest, s.try(ctx, "writing "+digest, func() error { return s.backend.put(ctx, digest, data) })

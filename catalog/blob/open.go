@@ -115,6 +115,6 @@ func (c impatientConn) Write(p []byte) (int, error) {
 
 // readBlob stops just past the limit, where the digest can no longer match.
 func readBlob(r io.ReadCloser) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	return data, errors.Join(err, r.Close())
 }

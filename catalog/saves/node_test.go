@@ -136,7 +136,7 @@ func TestOnlyHopelessSavesAreRefusedForGood(t *testing.T) {
 
 func TestStorageIsBounded(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		s.config.PlayerBytes = 10_000
+		s.playerBytes = 10_000
 		kb := func(n int, letter string) string { return strings.Repeat(letter, n*1000) }
 		s.sit("ann", s.tetris).save("a="+kb(2, "o"), "").save("a="+kb(2, "t"), kb(2, "p"))
 		s.sit("bob", s.tetris).save("a="+kb(9, "b"), "")
@@ -178,7 +178,7 @@ func TestPruningAndDeleting(t *testing.T) {
 		}
 
 		s.sit("ann", s.tetris).save("b=1", "place")
-		must(t, s.DeleteGame(t.Context(), s.snake))
+		s.Do("DELETE /api/v1/admin/games/"+s.snake, nil).Is(http.StatusNoContent)
 		equal(t, "the other game", s.sit("ann", s.tetris).found(), "b=1 @place")
 		s.Do("DELETE /api/v1/admin/games/"+s.tetris, nil).Is(http.StatusNoContent)
 		for _, table := range []string{"saves", "save_versions", "save_contents", "save_snapshots"} {

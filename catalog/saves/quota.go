@@ -26,7 +26,7 @@ func usage(ctx context.Context, q db.Querier, player string) (bytes int64, err e
 func (s *Store) fit(ctx context.Context, tx *sql.Tx, player string) error {
 	fits := func() (bool, error) {
 		used, err := usage(ctx, tx, player)
-		return used <= s.config.PlayerBytes, err
+		return used <= s.playerBytes, err
 	}
 	if ok, err := fits(); ok || err != nil {
 		return err
@@ -52,7 +52,7 @@ func (s *Store) fit(ctx context.Context, tx *sql.Tx, player string) error {
 			}
 		}
 	}
-	return tooLarge("a player's saves may take %d MiB; delete those of another game", s.config.PlayerBytes>>20)
+	return tooLarge("a player's saves may take %d MiB; delete those of another game", s.playerBytes>>20)
 }
 
 // checkSlotsFit keeps slots to half of the storage, so that they cannot crowd out the games' own files.
@@ -60,7 +60,7 @@ func (s *Store) checkSlotsFit(ctx context.Context, tx *sql.Tx, player string) er
 	var used int64
 	err := tx.QueryRowContext(ctx,
 		`SELECT CAST(coalesce(sum(bytes), 0) AS BIGINT) FROM save_snapshots WHERE player = $1 AND slot > 0`, player).Scan(&used)
-	if limit := s.config.PlayerBytes / 2; err == nil && used > limit {
+	if limit := s.playerBytes / 2; err == nil && used > limit {
 		return tooLarge("a player's slots may take %d MiB; empty some", limit>>20)
 	}
 	return err

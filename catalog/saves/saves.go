@@ -28,8 +28,6 @@ type Config struct {
 	// EndGame, if set, is called before a player's import, restore or deletion. It should end their
 	// live visit to the game, which could not save any more.
 	EndGame func(ctx context.Context, player, game string)
-	// PlayerBytes is all that one player may store. The default is 128 MiB.
-	PlayerBytes int64
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }
@@ -38,6 +36,8 @@ type Config struct {
 type Store struct {
 	config Config
 	now    func() time.Time
+	// playerBytes is all that one player may store.
+	playerBytes int64
 
 	mu        sync.Mutex
 	importing map[string]bool
@@ -48,9 +48,8 @@ func New(config Config) (*Store, error) {
 	if config.DB == nil || config.Catalog == nil {
 		return nil, errors.New("a store of saves needs a database and a catalog")
 	}
-	config.PlayerBytes = cmp.Or(config.PlayerBytes, 128<<20)
 	config.Log = cmp.Or(config.Log, slog.Default())
-	return &Store{config: config, now: time.Now, importing: map[string]bool{}}, nil
+	return &Store{config: config, now: time.Now, playerBytes: 128 << 20, importing: map[string]bool{}}, nil
 }
 
 // NodeRoutes adds the routes that ctlpb.Progress describes.
@@ -83,11 +82,6 @@ const isKey = " WHERE player = $1 AND game = $2"
 // DeletePlayer deletes all that a player has stored. Their seats can store nothing more.
 func (s *Store) DeletePlayer(ctx context.Context, player string) error {
 	return s.exec(ctx, `DELETE FROM saves WHERE player = $1`, player)
-}
-
-// DeleteGame deletes every player's saves of a game. Deleting a game from the catalog does so too.
-func (s *Store) DeleteGame(ctx context.Context, game string) error {
-	return s.exec(ctx, `DELETE FROM saves WHERE game = $1`, game)
 }
 
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Address returns where a request comes from: its peer, or else the nearest hop of
+// address returns where a request comes from: its peer, or else the nearest hop of
 // X-Forwarded-For that is not a trusted proxy. Hops before that one are the caller's own invention.
-func (s *Service) Address(r *http.Request) netip.Addr {
+func (s *Service) address(r *http.Request) netip.Addr {
 	address, _ := parseHop(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
@@ -24,7 +24,7 @@ func (s *Service) Address(r *http.Request) netip.Addr {
 
 // network is what limits count by. One IPv6 subscriber has a whole /64.
 func (s *Service) network(r *http.Request) string {
-	address := s.Address(r)
+	address := s.address(r)
 	if address.Is6() {
 		return netip.PrefixFrom(address, 64).Masked().String()
 	}

@@ -57,7 +57,7 @@ func (s *Service) audited(next http.Handler) http.Handler {
 
 // record writes to the server's log as well, which keeps the entry if the database cannot.
 func (s *Service) record(r *http.Request, caller access.Caller, status int, notes map[string]string) {
-	actor, address, path := caller.Name, s.Address(r).String(), clip(r.URL.Path)
+	actor, address, path := caller.Name, s.address(r).String(), clip(r.URL.Path)
 	if caller.Token {
 		actor = "token: " + actor
 	}
