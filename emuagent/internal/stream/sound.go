@@ -58,20 +58,18 @@ func (c *clipSender) admit(clip []byte) (clipDigest, bool) {
 }
 
 // sendSounds brings each channel up to date. A channel whose clip is still on its way stays due.
-func (s *Stream) sendSounds(gameTime time.Duration, affordable bool) {
+func (s *Stream) sendSounds(gameTime time.Duration) {
 	for _, channel := range slices.Sorted(maps.Keys(s.stage.sounds)) {
 		if sound := s.stage.sounds[channel]; sound.dirty {
-			sound.dirty = !s.sendSound(sound.value, gameTime, affordable)
+			sound.dirty = !s.sendSound(sound.value, gameTime)
 		}
 	}
 }
 
-func (s *Stream) sendSound(sound emu.Sound, gameTime time.Duration, affordable bool) (done bool) {
+func (s *Stream) sendSound(sound emu.Sound, gameTime time.Duration) (done bool) {
 	message := &playpb.Sound{Channel: uint32(sound.Channel)}
 	if digest, admitted := s.clips.admit(sound.Clip); admitted {
-		if affordable {
-			s.sendClipParts(digest, sound.Clip)
-		}
+		s.sendClipParts(digest, sound.Clip)
 		if s.clips.sentBytes[digest] < len(sound.Clip) {
 			return false
 		}

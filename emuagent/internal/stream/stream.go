@@ -85,13 +85,13 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 		s.stage.Refresh()
 	}
 	if s.window.hasRoom() {
-		// Room is judged once for both, so that a busy picture cannot starve the sound.
-		affordable := s.budget.hasRoom(now)
-		if affordable {
+		// The budget is judged once for picture and sound, so that neither can starve the other.
+		if s.budget.hasRoom(now) {
 			s.sendFrame()
+			s.sendSounds(gameTime)
+			s.sendEffects()
 		}
-		s.sendSounds(gameTime, affordable)
-		s.sendControls()
+		s.sendWords()
 	}
 	if now.Sub(s.lastSent) >= heartbeatAfter {
 		s.sendHeartbeat(0, gameTime)
@@ -129,15 +129,19 @@ func (s *Stream) sendFrame() {
 	s.send(&playpb.Down{Kind: &playpb.Down_Frame{Frame: &message}})
 }
 
-func (s *Stream) sendControls() {
+func (s *Stream) sendEffects() {
 	if percent, changed := s.stage.volume.take(); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Volume{Volume: &playpb.Volume{Percent: uint32(percent)}}})
 	}
-	if prompt, changed := s.stage.prompt.take(); changed {
-		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
-	}
 	if duration, changed := s.stage.vibration.take(); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Vibration{Vibration: &playpb.Vibration{Ms: Milliseconds(duration)}}})
+	}
+}
+
+// sendWords sends what is rare, and too important to wait for the data saver.
+func (s *Stream) sendWords() {
+	if prompt, changed := s.stage.prompt.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
 	}
 	for _, kind := range s.stage.notices {
 		s.send(&playpb.Down{Kind: &playpb.Down_Notice{Notice: &playpb.Notice{Kind: kind}}})

@@ -1,0 +1,71 @@
+package stream
+
+import (
+	"io"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// recorder is a transport that keeps what it is sent, for messages of one piece.
+type recorder struct {
+	link.Transport
+	messages  []*playpb.Down
+	wireBytes int
+}
+
+func (r *recorder) Send(datagram []byte) error {
+	var piece playpb.Piece
+	message := &playpb.Down{}
+	if proto.Unmarshal(datagram, &piece) != nil || proto.Unmarshal(piece.GetData(), message) != nil {
+		return io.ErrUnexpectedEOF
+	}
+	r.messages = append(r.messages, message)
+	r.wireBytes += len(piece.GetData()) + packetOverhead
+	return nil
+}
+
+func record(stage *Stage, bytesPerSecond uint32) (*Stream, *recorder) {
+	sent := &recorder{}
+	return New(link.NewAgentEnd(sent), stage, &playpb.Hello{BytesPerSecond: bytesPerSecond}, &playpb.Welcome{}, 0), sent
+}
+
+func TestNoisyGameKeepsItsPictureUnderTheDataSaver(t *testing.T) {
+	const budget, seconds, tick = 1000, 30, 40 * time.Millisecond
+	clip := []byte("a short clip")
+	for name, noise := range map[string]emu.Event{
+		"sound":     emu.Sound{Clip: clip},
+		"volume":    emu.Volume{Percent: 50},
+		"vibration": emu.Vibration{Duration: tick},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var stage Stage
+			stream, sent := record(&stage, budget)
+			for now := time.Duration(0); now < seconds*time.Second; now += tick {
+				stage.Show(emu.Frame{Picture: tile.Picture{Width: 1, Height: 1, RGB565: []uint16{uint16(now / tick)}}, Time: now})
+				stage.Show(noise)
+				if _, err := stream.Flush(now); err != nil {
+					t.Fatal(err)
+				}
+				stream.Acknowledge(&playpb.Report{Pieces: uint32(len(sent.messages))}, now)
+				time.Sleep(tick)
+			}
+			frames := 0
+			for _, message := range sent.messages {
+				if message.GetFrame() != nil {
+					frames++
+				}
+			}
+			if others := len(sent.messages) - frames; frames < 3*seconds || others < 3*seconds || sent.wireBytes > budget*(seconds+2) {
+				t.Errorf("%s: %d frames and %d other messages in %d bytes", name, frames, others, sent.wireBytes)
+			}
+		})
+	}
+}
