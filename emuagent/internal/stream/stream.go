@@ -107,10 +107,11 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	return now.Add(wait), s.err
 }
 
-// End sends the last picture, whatever room there is, and the reason.
+// End sends the last picture and notices, whatever room there is, and the reason.
 func (s *Stream) End(end *playpb.End) {
 	s.stage.Refresh()
 	s.sendFrame()
+	s.sendWords()
 	s.send(&playpb.Down{Kind: &playpb.Down_End{End: end}})
 }
 

@@ -69,3 +69,13 @@ func TestNoisyGameKeepsItsPictureUnderTheDataSaver(t *testing.T) {
 		})
 	}
 }
+
+func TestLastNoticeComesBeforeTheEnd(t *testing.T) {
+	var stage Stage
+	stream, sent := record(&stage, 0)
+	stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED})
+	stream.End(&playpb.End{Reason: playpb.EndReason_END_REASON_EXITED})
+	if len(sent.messages) != 3 || sent.messages[1].GetNotice() == nil || sent.messages[2].GetEnd() == nil {
+		t.Errorf("sent %v", sent.messages)
+	}
+}
