@@ -114,12 +114,17 @@ func (c *Catalog) uploadVersion(w http.ResponseWriter, r *http.Request) error {
 	return c.upload(w, r, e.ID)
 }
 
-func (c *Catalog) upload(w http.ResponseWriter, r *http.Request, id string) error {
-	ctx := r.Context()
-	if err := formfile.CheckLength(r, gamepack.MaxBytes); err != nil {
+// takeUploadTurn does not let a file wait only to be refused for its length.
+func (c *Catalog) takeUploadTurn(r *http.Request, limit int) error {
+	if err := formfile.CheckLength(r, limit); err != nil {
 		return err
 	}
-	if err := c.uploads.take(ctx); err != nil {
+	return c.uploads.take(r.Context())
+}
+
+func (c *Catalog) upload(w http.ResponseWriter, r *http.Request, id string) error {
+	ctx := r.Context()
+	if err := c.takeUploadTurn(r, gamepack.MaxBytes); err != nil {
 		return err
 	}
 	defer c.uploads.release()

@@ -72,7 +72,9 @@ func TestATooLargeUploadDoesNotWaitForItsTurn(t *testing.T) {
 		for range uploadsAtOnce {
 			must(t, s.uploads.take(t.Context()))
 		}
-		s.Do("POST "+adminGames, make([]byte, gamepack.MaxBytes+1<<20)).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")
+		huge := make([]byte, gamepack.MaxBytes+1<<20)
+		s.Do("POST "+adminGames, huge).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")
+		s.Do("PUT "+adminGames+"/a/cover", huge).Fails(http.StatusRequestEntityTooLarge, "too_large", "8 MiB")
 	})
 }
 

@@ -75,7 +75,7 @@ func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) er
 }
 
 func (c *Catalog) uploadCover(w http.ResponseWriter, r *http.Request) error {
-	if err := c.uploads.take(r.Context()); err != nil {
+	if err := c.takeUploadTurn(r, maxCoverUpload); err != nil {
 		return err
 	}
 	defer c.uploads.release()
