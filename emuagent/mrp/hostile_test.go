@@ -174,6 +174,19 @@ func TestHeavyCallsUseUpTheSlice(t *testing.T) {
 	}
 }
 
+func TestStrstrCannotTakeQuadraticTime(t *testing.T) {
+	const period = "ab..............."
+	long := strings.Repeat(period, 1000)
+	r := booted(t, nil)
+	text := r.put(period + period + "!" + long + "!")
+	r.want(text+2*uint32(len(period))+1, "strstr", text, long+"!")
+	r.want(0, "strstr", period, long)
+	r.want(text, "strstr", text, "")
+
+	r.call("strstr", strings.Repeat(long, 60), strings.Repeat(long, 30)+"!")
+	wantError(t, r.err, "strstr", "too long")
+}
+
 // No host call can reach a file, a socket or a process if no code behind it imports the means.
 func TestRuntimeImportsNoWayOut(t *testing.T) {
 	const self = "github.com/tilecast/tilecast/emuagent/mrp"

@@ -110,10 +110,25 @@ func (m *machine) strncmp() uint32 {
 	return uint32(bytes.Compare(m.boundedStringArg(0, m.arg(2)), m.boundedStringArg(1, m.arg(2))))
 }
 
+// strstr looks for the start of a long text and compares the rest itself, because bytes.Index
+// can take time in proportion to both lengths at once, and nothing could interrupt it.
 func (m *machine) strstr() uint32 {
-	within := m.stringArg(0)
+	const headBytes, maxComparedBytes = 32, 32 << 20
+	within, sought := m.stringArg(0), m.stringArg(1)
 	m.charge(len(within) / 4)
-	return m.found(m.arg(0), within, bytes.Index(within, m.stringArg(1)))
+	head := sought[:min(len(sought), headBytes)]
+	for at, compared := 0, 0; compared <= maxComparedBytes; at, compared = at+1, compared+len(sought) {
+		i := bytes.Index(within[at:], head)
+		if at += i; i < 0 || len(sought) > len(within)-at {
+			return m.found(m.arg(0), within, -1)
+		}
+		if bytes.HasPrefix(within[at:], sought) {
+			return m.found(m.arg(0), within, at)
+		}
+		m.charge(costOfCall + len(sought)/bytesPerInstruction)
+	}
+	m.fail("its strstr for %d bytes among %d would take too long", len(sought), len(within))
+	return 0
 }
 
 func (m *machine) atoi() uint32 {
