@@ -17,6 +17,7 @@ const (
 	codeInit     = 0
 	codeEvent    = 1
 	codeTimer    = 2
+	codeStop     = 3 // Only a hook is told this, never the helper.
 	codePause    = 4
 	codeResume   = 5
 	codeVersion  = 6
@@ -145,6 +146,9 @@ func (m *machine) enterHelper(c call) {
 	switch c.Code {
 	case codeLoad:
 		m.enter(m.App.Image+codeEntry, 0, 0, 0, 0)
+		return
+	case codeStop:
+		m.App.Running = nil
 		return
 	case codeVersion:
 		input, length = 1, platformVersion

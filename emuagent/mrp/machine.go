@@ -218,7 +218,7 @@ func (m *machine) sayGoodbye() {
 	if len(m.App.Pending) > 0 && m.App.Pending[0].isBoot() {
 		return // The game has not started, so it has nothing to save.
 	}
-	m.App.Pending = append(m.App.Pending, eventCall(eventClose, 0, 0))
+	m.App.Pending = append(m.App.Pending, eventCall(eventClose, 0, 0), call{Code: codeStop})
 	for left := closeBudget; left > 0 && m.err == nil; left -= sliceBudget - m.budget + 1 {
 		if m.App.Running == nil && (len(m.App.Pending) == 0 || m.App.Pending[0].isBoot()) {
 			return

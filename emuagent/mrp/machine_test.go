@@ -167,6 +167,15 @@ func TestCloseGivesABoundedChanceToSave(t *testing.T) {
 	}
 }
 
+func TestStopHookComesAfterTheCloseEvent(t *testing.T) {
+	create := func(name uint32) []uint32 { return hostCallCode("open", name, modeCreate) }
+	r := booted(t, program{codeEvent: create(varStartFile), codeStop: create(varEntryName)})
+	hook := slices.Concat([]uint32{pushFrame}, hostCallCode("write", 1, varStartFile, 4), setRegister(0, ignored), []uint32{popFrame})
+	r.call("control", 0, 4, wordBytes(hook...))
+	r.Close()
+	wantEqual(t, "saves", r.Saves(), emu.Files{"start.mr": []byte("star")})
+}
+
 func startProbe(t *testing.T, settings emu.Settings) *rig {
 	r := newRig(t, Config{}, emu.Game{Package: probe.Package(), Settings: settings}, nil)
 	r.mustRun(100 * time.Millisecond)

@@ -104,9 +104,10 @@ func (m *machine) output(address uint32, length int) uint32 {
 // control serves the codes that scripts use too. Its first argument is the script engine.
 func (m *machine) control() uint32 {
 	const (
-		uptime, hookEvent, hookTimer, hookPause, hookResume, hostDrawsGlyphs = 1, 2, 3, 5, 6, 7
-		leastFree, heapTop, freeBytes                                        = 100, 101, 102
-		soundSwitch, vibrationSwitch, sleep                                  = 300, 301, 400
+		uptime, hostDrawsGlyphs                               = 1, 7
+		hookEvent, hookTimer, hookStop, hookPause, hookResume = 2, 3, 4, 5, 6
+		leastFree, heapTop, freeBytes                         = 100, 101, 102
+		soundSwitch, vibrationSwitch, sleep                   = 300, 301, 400
 	)
 	switch code, value := m.arg(1), m.arg(2); code {
 	case uptime:
@@ -115,6 +116,8 @@ func (m *machine) control() uint32 {
 		m.App.Hooks[codeEvent] = value
 	case hookTimer:
 		m.App.Hooks[codeTimer] = value
+	case hookStop:
+		m.App.Hooks[codeStop] = value
 	case hookPause:
 		m.App.Hooks[codePause] = value
 	case hookResume:
