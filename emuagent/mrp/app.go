@@ -99,6 +99,7 @@ func (m *machine) boot(name, data []byte) error {
 		Pending: []call{{Code: codeLoad}, {Code: codeVersion}, {Code: codeIdentity}, {Code: codeInit}},
 	}
 	m.memory.SetWords(m.App.Image, functionTable)
+	m.heap.Visited = 0 // A snapshot would lose work that is still to be charged.
 	return nil
 }
 

@@ -97,6 +97,28 @@ func TestEveryFieldOfVersion1IsStillRead(t *testing.T) {
 	}
 }
 
+func TestSnapshotAtBootKeepsTheClock(t *testing.T) {
+	second := buildGame(program{codeInit: flushCode()})
+	launch := slices.Concat(flushCode(), setName(varPackageName, "second.mrp"), storeCode(varAppState, appRestarting))
+	game := emu.Game{Package: buildGame(program{codeInit: launch}), Resources: emu.Files{"second.mrp": second}}
+	whole := newRig(t, Config{}, game, nil)
+	whole.mustRun(time.Second)
+
+	r := newRig(t, Config{}, game, nil)
+	var last emu.Frame
+	for next := time.Duration(0); next != emu.Never; {
+		r = restore(t, game, r.mustSnapshot())
+		var err error
+		if next, err = r.Step(next); err != nil {
+			t.Fatal(err)
+		}
+		for _, frame := range take[emu.Frame](r) {
+			last = frame
+		}
+	}
+	wantEqual(t, "the time of the second package's frame", last.Time, take[emu.Frame](whole)[1].Time)
+}
+
 func TestSharedFilesStayOutOfSnapshots(t *testing.T) {
 	shared := emu.Files{"shared": []byte("the same for everyone")}
 	game := emu.Game{Package: buildGame(nil), Resources: shared}
