@@ -42,6 +42,13 @@ func TestPlayAndStop(t *testing.T) {
 	r.wantSounds("0 MTh true 0s", "2 RIF false 0s", "2 ID3 false 0s", "2 off", "0 off")
 }
 
+func TestMIDIInARIFFWrapperIsPlayed(t *testing.T) {
+	r, wrapped := booted(t, nil), append([]byte("RIFF....RMIDdata...."), midi...)
+	r.want(ok, "playSound", 0, wrapped, len(wrapped), 1)
+	r.want(ok, "playSound", 1, "RIFF....AVI and a film", 22, 0)
+	r.wantSounds("0 RIF true 0s")
+}
+
 func TestClipsAreCopiedAndLimited(t *testing.T) {
 	r := booted(t, nil)
 	data := r.put(midi)

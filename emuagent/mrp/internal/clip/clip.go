@@ -12,10 +12,10 @@ func Playable(data []byte) bool {
 	if len(data) < 12 {
 		return false
 	}
-	isMIDI := bytes.HasPrefix(data, []byte("MThd"))
-	isWAV := bytes.HasPrefix(data, []byte("RIFF")) && string(data[8:12]) == "WAVE"
+	isRIFF := func(form string) bool { return bytes.HasPrefix(data, []byte("RIFF")) && string(data[8:12]) == form }
+	isMIDI := bytes.HasPrefix(data, []byte("MThd")) || isRIFF("RMID")
 	isMP3 := bytes.HasPrefix(data, []byte("ID3")) || data[0] == 0xFF && data[1]&0xE6 == 0xE2
-	return isMIDI || isWAV || isMP3
+	return isMIDI || isRIFF("WAVE") || isMP3
 }
 
 // HeaderSize is how many bytes WrapPCM adds.
