@@ -108,10 +108,14 @@ func inflateMember(member pack.Member, limit int) ([]byte, error) {
 
 // loadCode checks a package and returns the native code that it boots.
 func loadCode(data []byte, heapBytes int) ([]byte, error) {
-	if !bytes.HasPrefix(data, []byte(pack.Magic)) {
+	switch {
+	case len(data) == 0:
+		return nil, fmt.Errorf("%w: the file is empty", ErrNotMRP)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return nil, fmt.Errorf("%w: it is a zip archive or a Java game; unpack it, and look for .mrp files", ErrNotMRP)
+	case !bytes.HasPrefix(data, []byte(pack.Magic)):
 		return nil, fmt.Errorf("%w: the file does not start with %q", ErrNotMRP, pack.Magic)
-	}
-	if len(data) > MaxPackageBytes {
+	case len(data) > MaxPackageBytes:
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", ErrTooLarge, len(data), MaxPackageBytes>>20)
 	}
 	var hasScript, hasText, hasModule bool

@@ -24,8 +24,9 @@ func TestBadPackagesGetOneClearLine(t *testing.T) {
 		kind  error
 		words string
 	}{
-		{nil, ErrNotMRP, "MRPG"},
-		{[]byte("PK\x03\x04"), ErrNotMRP, "MRPG"},
+		{nil, ErrNotMRP, "empty"},
+		{[]byte("PK\x03\x04"), ErrNotMRP, "zip"},
+		{[]byte("<html>"), ErrNotMRP, "MRPG"},
 		{game[:6], ErrDamaged, "header"},
 		{game[:100], ErrDamaged, "ends"},
 		{game[:len(game)-1], ErrDamaged, "cut short"},
