@@ -46,8 +46,8 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if config.Keys, err = keyscript.Load(c.Keys); err != nil {
 		return fmt.Errorf("--keys: %w", err)
 	}
-	if err := c.vetSheetPath(); err != nil {
-		return fmt.Errorf("--html: %w", err)
+	if err := vetOutputPath("--html", c.HTML); err != nil {
+		return err
 	}
 	paths, err := findFiles(con, c.Paths, gamefile.Find)
 	if err != nil {
@@ -90,22 +90,6 @@ func findFiles(con console, roots []string, find func(root string) ([]string, er
 		return nil, fmt.Errorf("no .mrp file in %s; name a folder of games, or the files", strings.Join(roots, ", "))
 	}
 	return paths, nil
-}
-
-// vetSheetPath finds the usual mistakes before the games are played, which may take minutes.
-func (c *checkCommand) vetSheetPath() error {
-	if c.HTML == "" {
-		return nil
-	}
-	// `--html *.mrp` would otherwise overwrite the first game.
-	if strings.EqualFold(filepath.Ext(c.HTML), ".mrp") {
-		return fmt.Errorf("%s is the name of a game; name the page to write, such as sheet.html", c.HTML)
-	}
-	if info, err := os.Stat(c.HTML); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder; name the page to write, such as sheet.html", c.HTML)
-	}
-	_, err := os.Stat(filepath.Dir(c.HTML))
-	return err
 }
 
 func (c *checkCommand) writeSheet(report check.Report) error {

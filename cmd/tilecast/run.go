@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -61,6 +64,12 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return fmt.Errorf("--keys: %w", err)
 	}
+	if err := cmp.Or(vetOutputPath("--png", c.PNG), vetOutputPath("--frames", c.Frames)); err != nil {
+		return err
+	}
+	if isFolder(c.Game) {
+		return fmt.Errorf("%s is a folder; name one game, or try them all with tilecast check", c.Game)
+	}
 	file, err := gamefile.Load(c.Game)
 	if err != nil {
 		return err
@@ -110,6 +119,25 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		report.Error = result.Fault.Error()
 	}
 	return con.report(report, c.JSON)
+}
+
+// vetOutputPath finds the usual mistakes before any game is played, which may take minutes.
+func vetOutputPath(flag, path string) error {
+	switch _, err := os.Stat(filepath.Dir(path)); {
+	case path == "":
+	case strings.EqualFold(filepath.Ext(path), ".mrp"): // `--html *.mrp` would overwrite the first game.
+		return fmt.Errorf("%s: %s is the name of a game; name the file to write", flag, path)
+	case isFolder(path):
+		return fmt.Errorf("%s: %s is a folder; name the file to write", flag, path)
+	case err != nil:
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // loopbackStream passes pictures through the encoder and the decoder, and compares them.
