@@ -58,6 +58,7 @@ func TestCheckSortsALibrary(t *testing.T) {
 		{"cut.mrp", game[:len(game)/2], check.Damaged, "cut short"},
 		{"demo.mrp", game, check.Plays, "distinct frames"},
 		{"empty.mrp", nil, check.NotAGame, "not an MRP package"},
+		{"huge.mrp", game, check.TooLarge, "MiB"},
 		{"plugin.mrp", oneMemberPackage("pay.ext", []byte(undefinedCode)), check.NotAGame, "plugin"},
 		{"script.mrp", oneMemberPackage("start.mr", []byte("\x1bMRP")), check.ScriptOnly, "native code"},
 		{"typo.mrp", game, check.Unreadable, "typo.json"},
@@ -67,6 +68,9 @@ func TestCheckSortsALibrary(t *testing.T) {
 		library[file.name] = file.data
 	}
 	dir := libraryOf(t, library)
+	if err := os.Truncate(filepath.Join(dir, "huge.mrp"), 100<<20); err != nil {
+		t.Fatal(err)
+	}
 	sheet, demoPath := filepath.Join(dir, "sheet.html"), filepath.Join(dir, "demo.mrp")
 
 	report := tilecastJSON[check.Report](t, "check", dir, demoPath, "--seconds", "8", "--jobs", "3", "--html", sheet)

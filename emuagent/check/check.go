@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"image/png"
 	"maps"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -83,6 +85,9 @@ func Run(ctx context.Context, paths []string, config Config) (Report, error) {
 
 func (c Config) tryPath(ctx context.Context, path string) Game {
 	file, err := gamefile.Load(path)
+	if errors.Is(err, gamepack.ErrTooLarge) {
+		return Game{Path: path, Verdict: TooLarge, Reason: err.Error()}
+	}
 	if err != nil {
 		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
 	}
