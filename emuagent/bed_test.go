@@ -205,13 +205,14 @@ type library struct {
 	games map[string]emu.Game
 
 	mu     sync.Mutex
+	delays map[string]time.Duration
 	starts int
 	frames int
 	last   tile.Picture
 }
 
 func newLibrary() *library {
-	return &library{Runtime: mrp.New(mrp.Config{}), games: map[string]emu.Game{
+	return &library{Runtime: mrp.New(mrp.Config{}), delays: map[string]time.Duration{}, games: map[string]emu.Game{
 		"demo":     {Package: demo.Package("demo")},
 		"flash":    {Package: demo.Package("flash")},
 		"probe":    {Package: probe.Package()},
@@ -221,7 +222,22 @@ func newLibrary() *library {
 	}}
 }
 
-func (l *library) Open(_ context.Context, digest string) (emu.Runtime, emu.Game, error) {
+// delay makes a package slow to open.
+func (l *library) delay(digest string, by time.Duration) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.delays[digest] = by
+}
+
+func (l *library) Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error) {
+	l.mu.Lock()
+	delay := l.delays[digest]
+	l.mu.Unlock()
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+		return nil, emu.Game{}, ctx.Err()
+	}
 	game, known := l.games[digest]
 	switch {
 	case digest == "panics":

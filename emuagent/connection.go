@@ -91,7 +91,6 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 	}
 
 	player := s.player
-	var err error
 	switch kind := d.message.GetKind().(type) {
 	case *playpb.Up_Input:
 		player.actedAt, player.warnedIdle = time.Now(), false
@@ -105,16 +104,15 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 	case *playpb.Up_DataSaver:
 		player.stream.SetBudget(kind.DataSaver.GetBytesPerSecond())
 	case *playpb.Up_Restart:
-		err = s.visit.restart(ctx)
+		if err := s.visit.restart(); err != nil {
+			s.finish(ctx, s.endFor(err))
+		}
 	case *playpb.Up_SaveSlot:
 		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.visit.saveSlot(ctx, kind.SaveSlot.GetNumber()))
 	case *playpb.Up_LoadSlot:
 		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.visit.loadSlot(ctx, kind.LoadSlot.GetNumber()))
 	case *playpb.Up_Quit:
 		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_QUIT})
-	}
-	if err != nil {
-		s.finish(ctx, s.endFor(err))
 	}
 	// Taken last, so that the seat's own wait for the store never counts as the player's silence.
 	player.heardAt = time.Now()

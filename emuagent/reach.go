@@ -54,7 +54,7 @@ type invitationID struct {
 	epoch uint64
 }
 
-// takeCandidates goes past the seat, which is fetching the game just then.
+// takeCandidates goes past the seat, whose queue is kept for the commands that matter more.
 func (a *Agent) takeCandidates(message *ctlpb.Candidates) {
 	if guest, invited := a.guests.Load(invitationID{message.GetSeat(), message.GetEpoch()}); invited {
 		guest.(*rtc.Guest).AddCandidates(message.GetCandidates())

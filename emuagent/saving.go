@@ -16,11 +16,8 @@ import (
 const saveDelay = 2 * time.Second
 
 // boot starts the newest version of the game on the given files.
-func (v *visit) boot(ctx context.Context, files emu.Files) error {
-	p, err := v.open(ctx, v.newest)
-	if err != nil {
-		return fmt.Errorf("%w: %w", errUnavailable, err)
-	}
+func (v *visit) boot(files emu.Files) error {
+	p := v.packs[v.newest]
 	return v.replaceMachine(p, func() (emu.Machine, error) { return p.runtime.Start(p.game, files, v.observe) })
 }
 
@@ -72,12 +69,12 @@ func (v *visit) closeMachine() {
 	}
 }
 
-func (v *visit) restart(ctx context.Context) error {
+func (v *visit) restart() error {
 	v.closeMachine()
 	v.over = true
 	// Storing the files voids any stored place, so that the next visit cannot undo the restart.
 	v.saveAt = time.Now()
-	return v.boot(ctx, v.machine.Saves())
+	return v.boot(v.machine.Saves())
 }
 
 func (v *visit) slots() uint32 {

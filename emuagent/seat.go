@@ -147,14 +147,14 @@ func (s *seat) reserve(ctx context.Context, request *ctlpb.Reserve) {
 	if s.visit == nil {
 		s.visit = newVisit(s.agent, key, request.GetPackage())
 	}
+	// The answer waits for this: a player who had connected would take a slow store for a dead link.
+	s.visit.fetch(ctx)
 	s.epoch = request.GetEpoch()
 	s.withdrawInvitation()
 	s.invitation = s.invite(ctx)
 	answer := s.invitation.awaitChannel(request.GetOffer())
 	s.move(invited)
 	s.agent.reporter.reply(request, answer, "")
-	// The player is busy connecting, so this costs them no time.
-	s.visit.fetch(ctx)
 }
 
 // admit seats a player who shows the ticket, in place of any older connection of theirs.

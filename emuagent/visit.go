@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	fetchLimit = 15 * time.Second
+	// fetchLimit and storeLimit together are short of the 15 s that the page waits for a seat.
+	fetchLimit = 10 * time.Second
 	// storeLimit is short of the silence after which a player gives the link up.
 	storeLimit = 3 * time.Second
 )
@@ -36,10 +37,12 @@ type visit struct {
 	fetched  bool
 	fetchErr error
 	stored   *ctlpb.Progress
-	pack     pack
+	// packs holds the versions opened so far, by digest.
+	packs map[string]pack
 
 	// machine is nil until the player has shown a ticket.
 	machine emu.Machine
+	pack    pack
 	// over says that the machine has exited or failed, and has no place to go on from.
 	over   bool
 	closed bool
@@ -68,6 +71,7 @@ func newVisit(agent *Agent, key progress.Key, digest string) *visit {
 		log:      agent.config.Log.With("player", key.Player, "game", key.Game),
 		key:      key,
 		newest:   digest,
+		packs:    map[string]pack{},
 		heldKeys: map[playpb.Key]bool{},
 	}
 }
@@ -82,25 +86,41 @@ func publicCause(err error) string {
 	return err.Error()
 }
 
-// fetch gets the game and the player's progress, unless it has them. A failure shows in enter.
+// fetch gets all that enter needs, unless it has that. A failure shows in enter.
 func (v *visit) fetch(ctx context.Context) {
-	if v.fetched {
-		return
+	if !v.fetched {
+		v.fetchErr = v.fetchAll(ctx)
+		v.fetched = v.fetchErr == nil
 	}
+}
+
+func (v *visit) fetchAll(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
 	defer cancel()
-	if v.pack, v.fetchErr = v.open(ctx, v.newest); v.fetchErr == nil {
-		v.stored, v.fetchErr = v.keeper.Claim(ctx, v.key)
+	if _, err = v.open(ctx, v.newest); err != nil {
+		return err
 	}
-	v.fetched = v.fetchErr == nil
+	if v.stored, err = v.keeper.Claim(ctx, v.key); err != nil {
+		return err
+	}
+	if place := v.stored.GetSnapshot(); place != nil {
+		// A version that is gone costs the place, as enter finds. One that is only slow must not.
+		if _, err := v.open(ctx, place.GetPackage()); err != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 func (v *visit) open(ctx context.Context, digest string) (pack, error) {
-	if digest == v.pack.digest && v.pack.runtime != nil {
-		return v.pack, nil
+	if _, opened := v.packs[digest]; !opened {
+		runtime, game, err := v.library.Open(ctx, digest)
+		if err != nil {
+			return pack{}, err
+		}
+		v.packs[digest] = pack{digest, runtime, game}
 	}
-	runtime, game, err := v.library.Open(ctx, digest)
-	return pack{digest, runtime, game}, err
+	return v.packs[digest], nil
 }
 
 // enter readies the game for a new connection, and reports whether it goes on where it was.
@@ -123,7 +143,7 @@ func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
 		v.log.Warn("booting a game whose snapshot does not restore", "error", err)
 		v.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PLACE_LOST})
 	}
-	return false, v.boot(ctx, files)
+	return false, v.boot(files)
 }
 
 // leave is for a player who dropped. The game is frozen simply by not being stepped.
