@@ -97,3 +97,17 @@ func TestRestartBootsFromSaves(t *testing.T) {
 		}
 	})
 }
+
+func TestRestoredGameEchoesOnlyTheNewVisitsInputs(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		first := b.join("ann", "probe")
+		first.press(playpb.Key_KEY_UP)
+		first.quit()
+		second := b.join("ann", "probe")
+		echoed := func() uint32 { return lastHeard(second, (*playpb.Down).GetFrame).GetInput() }
+		before := echoed()
+		if second.hold(playpb.Key_KEY_UP); before != 0 || echoed() != 1 {
+			t.Errorf("frames echo input %d before the first, and %d after it", before, echoed())
+		}
+	})
+}

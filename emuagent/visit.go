@@ -176,10 +176,18 @@ func (v *visit) observe(event emu.Event) {
 	if v.closed {
 		return
 	}
-	if _, changed := event.(emu.SavesChanged); changed && v.saveAt.IsZero() {
-		v.saveAt = time.Now().Add(saveDelay)
+	switch event := event.(type) {
+	case emu.SavesChanged:
+		if v.saveAt.IsZero() {
+			v.saveAt = time.Now().Add(saveDelay)
+		}
+	case emu.Frame:
+		// A restored machine remembers the input numbers of an earlier visit.
+		event.Input = min(event.Input, v.lastInput)
+		v.stage.Show(event)
+	default:
+		v.stage.Show(event)
 	}
-	v.stage.Show(event)
 }
 
 func (v *visit) input(input *playpb.Input) {
