@@ -1,6 +1,6 @@
 # Builds the committed packages. They come out the same, byte for byte, from any clang and lld 14.
-CLANG ?= clang
-LLD ?= ld.lld
+CLANG ?= $(shell command -v clang-14 || echo clang)
+LLD ?= $(shell command -v ld.lld-14 || echo ld.lld)
 OUT ?= .
 BUILD ?= build
 
