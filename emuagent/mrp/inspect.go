@@ -11,8 +11,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/pack"
 )
 
-// MaxPackageBytes is the size of the largest package that loads.
-const MaxPackageBytes = 16 << 20
+// maxPackageBytes is the size of the largest package that loads.
+const maxPackageBytes = 16 << 20
 
 // maxInflatedBytes limits all members of a package together, for InspectDeeply.
 const maxInflatedBytes = 64 << 20
@@ -115,8 +115,8 @@ func loadCode(data []byte, heapBytes int) ([]byte, error) {
 		return nil, fmt.Errorf("%w: it is a zip archive or a Java game; unpack it, and look for .mrp files", ErrNotMRP)
 	case !bytes.HasPrefix(data, []byte(pack.Magic)):
 		return nil, fmt.Errorf("%w: the file does not start with %q", ErrNotMRP, pack.Magic)
-	case len(data) > MaxPackageBytes:
-		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", ErrTooLarge, len(data), MaxPackageBytes>>20)
+	case len(data) > maxPackageBytes:
+		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", ErrTooLarge, len(data), maxPackageBytes>>20)
 	}
 	var hasScript, hasText, hasModule bool
 	for member, err := range pack.Members(data) {

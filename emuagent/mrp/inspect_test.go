@@ -33,7 +33,7 @@ func TestBadPackagesGetOneClearLine(t *testing.T) {
 		{of(member(codeMember, "\x1F\x8B\x08\x00\x00\x00\x00\x00\x00\x00\xFF\xFF\xFF\xFF")), ErrDamaged, "does not inflate"},
 		{of(member(codeMember, "MRPGCMAP")), ErrDamaged, "no code"},
 		{of(member(codeMember, string(packtest.Gzip(make([]byte, 3<<20))))), ErrTooLarge, "2048 KiB"},
-		{append(bytes.Clone(game), make([]byte, MaxPackageBytes)...), ErrTooLarge, "16 MiB"},
+		{append(bytes.Clone(game), make([]byte, maxPackageBytes)...), ErrTooLarge, "16 MiB"},
 		{of(member("start.mr", "x")), ErrScriptOnly, "native code"},
 		{of(member("start.mr", "x"), member("1.txt", "x")), ErrScriptOnly, "e-book"},
 		{of(member("pay.ext", "x")), ErrNoGame, "plugin"},
