@@ -25,7 +25,9 @@ type assembler struct {
 
 	lastArrival time.Time
 	unreported  int
-	loss        bool
+	// loss is any since the last report. firstLoss is one that came after lossUntil, and so is news.
+	loss, firstLoss bool
+	lossUntil       time.Time
 }
 
 func (a *assembler) add(piece *playpb.Piece, now time.Time) error {
@@ -43,7 +45,10 @@ func (a *assembler) add(piece *playpb.Piece, now time.Time) error {
 	}
 	a.early[number] = piece
 	a.earlyBytes += len(piece.GetData())
-	a.loss = a.loss || number > a.expected || piece.GetRepeat()
+	if number > a.expected || piece.GetRepeat() {
+		a.firstLoss = a.firstLoss || !now.Before(a.lossUntil)
+		a.loss, a.lossUntil = true, now.Add(LossMemory)
+	}
 	a.lastArrival = now
 	return nil
 }
@@ -68,7 +73,7 @@ func (a *assembler) next() (message []byte, whole bool, err error) {
 }
 
 func (a *assembler) reportDue() bool {
-	return a.loss || a.unreported >= ReportBytes
+	return a.firstLoss || a.unreported >= ReportBytes
 }
 
 func (a *assembler) takeReport(now time.Time) *playpb.Report {
@@ -76,6 +81,6 @@ func (a *assembler) takeReport(now time.Time) *playpb.Report {
 	if a.expected > 0 {
 		report.WaitedMs = uint32(now.Sub(a.lastArrival).Milliseconds())
 	}
-	a.unreported, a.loss = 0, false
+	a.unreported, a.loss, a.firstLoss = 0, false, false
 	return report
 }

@@ -186,6 +186,13 @@ func (c *Conn) ReportDue() bool {
 	return c.assembler.reportDue()
 }
 
+// Lossy says whether a piece was lost within LossMemory.
+func (c *Conn) Lossy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return time.Now().Before(c.assembler.lossUntil)
+}
+
 // TakeReport returns what has arrived, and counts it as reported.
 func (c *Conn) TakeReport() *playpb.Report {
 	c.mu.Lock()

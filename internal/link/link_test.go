@@ -136,6 +136,26 @@ func TestReportIsDueAfterLossOrEnoughBytes(t *testing.T) {
 	}
 }
 
+func TestOnlyAFirstLossIsReportedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		wire := newTape(Direct)
+		conn := NewPlayerEnd(wire)
+		for number, c := range []struct {
+			after time.Duration
+			due   bool
+		}{{0, true}, {LossMemory - 1, false}, {LossMemory - 1, false}, {LossMemory, true}} {
+			time.Sleep(c.after)
+			wire.datagrams <- piece(t, &playpb.Piece{Number: uint32(number), Repeat: true})
+			if err := conn.Receive(&playpb.Down{}); err != nil {
+				t.Fatal(err)
+			}
+			if due, report := conn.ReportDue(), conn.TakeReport(); due != c.due || !report.GetLoss() || !conn.Lossy() {
+				t.Errorf("loss %d: due %t with {%v}", number, due, report)
+			}
+		}
+	})
+}
+
 func TestPiecesPastALimitAreRefused(t *testing.T) {
 	full := make([]byte, PieceBytes)
 	var hoard [][]byte

@@ -30,7 +30,7 @@ type session struct {
 	unanswered []time.Time
 	inputs     uint32
 
-	heardAt, reportedAt, lossUntil time.Time
+	heardAt, reportedAt time.Time
 	// The game's clock as last told, and when that was.
 	clock   time.Duration
 	clockAt time.Time
@@ -135,15 +135,12 @@ func (s *session) report(ping uint32) {
 	report := s.conn.TakeReport()
 	report.Ping = ping
 	s.reportedAt = time.Now()
-	if report.GetLoss() {
-		s.lossUntil = s.reportedAt.Add(link.LossMemory)
-	}
 	s.send(&playpb.Up{Kind: &playpb.Up_Report{Report: report}})
 }
 
 func (s *session) send(message proto.Message, repeats ...time.Duration) {
 	// A lost report would hold up the inputs behind it.
-	if repeats == nil && time.Now().Before(s.lossUntil) {
+	if repeats == nil && s.conn.Lossy() {
 		repeats = inputRepeats[:1]
 	}
 	if s.err == nil {
