@@ -127,9 +127,10 @@ func (t tap) Receive() ([]byte, error) {
 	return datagram, err
 }
 
-// listen answers every message with a report, which also serves as the pad's heartbeat.
+// listen reports only when a message comes, and the agent's heartbeat sees to it that one does.
 func (p *pad) listen() {
 	decoder := tile.NewDecoder(nil)
+	var reportedAt time.Time
 	for {
 		message := &playpb.Down{}
 		err := p.conn.Receive(message)
@@ -147,7 +148,10 @@ func (p *pad) listen() {
 			p.picture = picture.CopyTo(tile.Picture{})
 		}
 		p.mu.Unlock()
-		_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: p.conn.TakeReport()}})
+		if p.conn.ReportDue() || time.Since(reportedAt) >= time.Second {
+			reportedAt = time.Now()
+			_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: p.conn.TakeReport()}})
+		}
 	}
 }
 

@@ -91,7 +91,7 @@ func TestSlowLinkDropsFramesAndEndsExact(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "demo")
 		time.Sleep(time.Second)
-		p.host.SetLink(simnet.Link{Delay: fortyMS.Delay, BitsPerSecond: 24_000})
+		p.host.SetLink(simnet.Link{Delay: fortyMS.Delay, BitsPerSecond: 48_000})
 		startDemo(p, 30*time.Second)
 		time.Sleep(10 * time.Second)
 		_, drawn := b.library.counts()
@@ -255,6 +255,7 @@ func TestDelay(t *testing.T) {
 		{"flash, 5% loss", "flash", simnet.Link{Delay: fortyMS.Delay, Loss: 0.05}},
 		{"flash, 200 kbit/s", "flash", simnet.Link{Delay: fortyMS.Delay, BitsPerSecond: 200_000}},
 		{"demo, 200 kbit/s", "demo", simnet.Link{Delay: fortyMS.Delay, BitsPerSecond: 200_000}},
+		{"demo, 64 kbit/s", "demo", simnet.Link{Delay: fortyMS.Delay, BitsPerSecond: 64_000}},
 	} {
 		inBed(t, func(t *testing.T, b *bed) {
 			script := presses(t, length)

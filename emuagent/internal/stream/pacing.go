@@ -1,21 +1,33 @@
 package stream
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// windowBytes is how much may be on its way before frames are dropped: a quarter of a second
-// at 200 kbit/s. It must exceed what a player may leave unreported.
-const windowBytes = 3 * link.ReportBytes
+const (
+	// windowBytes is how much may be on its way before frames are dropped: a quarter of a second
+	// at 200 kbit/s.
+	windowBytes = 3 * link.ReportBytes
+	// narrowWindowBytes is for a congested link. It is the least that still draws a report at once.
+	narrowWindowBytes = link.ReportBytes
+
+	// A link is congested from when a round trip exceeds its least by jammedDelay, which one resend
+	// does not reach, until none has exceeded it by queuedDelay for congestionMemory.
+	jammedDelay      = 700 * time.Millisecond
+	queuedDelay      = 150 * time.Millisecond
+	congestionMemory = 10 * time.Second
+)
 
 // window follows the messages that the player has not reported yet.
 type window struct {
-	flights   []flight
-	bytes     int
-	roundTrip time.Duration
+	flights                   []flight
+	bytes                     int
+	roundTrip, leastRoundTrip time.Duration
+	congestedUntil            time.Time
 }
 
 type flight struct {
@@ -23,7 +35,14 @@ type flight struct {
 	at time.Time
 }
 
-func (w *window) hasRoom() bool {
+func (w *window) congested(now time.Time) bool {
+	return now.Before(w.congestedUntil)
+}
+
+func (w *window) hasRoom(now time.Time) bool {
+	if w.congested(now) {
+		return w.bytes < narrowWindowBytes
+	}
 	return w.bytes < windowBytes
 }
 
@@ -38,8 +57,16 @@ func (w *window) acknowledge(report *playpb.Report, now time.Time) {
 		w.flights = w.flights[1:]
 		w.bytes -= first.Bytes
 		if first.Pieces == report.GetPieces() {
-			w.roundTrip = max(0, now.Sub(first.at)-time.Duration(report.GetWaitedMs())*time.Millisecond)
+			w.measure(now.Sub(first.at)-time.Duration(report.GetWaitedMs())*time.Millisecond, now)
 		}
+	}
+}
+
+func (w *window) measure(roundTrip time.Duration, now time.Time) {
+	w.roundTrip = max(1, roundTrip)
+	w.leastRoundTrip = min(cmp.Or(w.leastRoundTrip, w.roundTrip), w.roundTrip)
+	if delay := w.roundTrip - w.leastRoundTrip; delay > jammedDelay || delay > queuedDelay && w.congested(now) {
+		w.congestedUntil = now.Add(congestionMemory)
 	}
 }
 

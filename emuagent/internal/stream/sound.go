@@ -87,7 +87,7 @@ func (s *Stream) sendClipParts(digest clipDigest, clip []byte) {
 	for part := range slices.Chunk(clip[s.clips.sentBytes[digest]:], clipPartBytes) {
 		s.send(&playpb.Down{Kind: &playpb.Down_Clip{Clip: &playpb.Clip{Digest: digest[:], Size: uint32(len(clip)), Data: part}}})
 		s.clips.sentBytes[digest] += len(part)
-		if !s.window.hasRoom() || !s.budget.hasRoom(time.Now()) {
+		if now := time.Now(); !s.window.hasRoom(now) || !s.budget.hasRoom(now) {
 			return
 		}
 	}

@@ -84,7 +84,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	if untilStill <= 0 {
 		s.stage.Refresh()
 	}
-	if s.window.hasRoom() {
+	if s.window.hasRoom(now) {
 		// The budget is judged once for picture and sound, so that neither can starve the other.
 		if s.budget.hasRoom(now) {
 			s.sendFrame()
@@ -161,8 +161,9 @@ func (s *Stream) send(message *playpb.Down) {
 	}
 	now := time.Now()
 	// Every message is repeated, not frames alone: one that is lost holds up those behind it.
+	// On a congested link, though, it is our own bytes that cause the loss.
 	var repeats []time.Duration
-	if now.Before(s.lossUntil) {
+	if now.Before(s.lossUntil) && !s.window.congested(now) {
 		repeats = append(repeats, repeatAfter)
 	}
 	var sent link.Sent

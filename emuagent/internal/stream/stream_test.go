@@ -79,3 +79,28 @@ func TestLastNoticeComesBeforeTheEnd(t *testing.T) {
 		t.Errorf("sent %v", sent.messages)
 	}
 }
+
+func TestWindowNarrowsWhileTheLinkIsCongested(t *testing.T) {
+	var w window
+	now := time.Now()
+	for i, c := range []struct {
+		after, roundTrip time.Duration
+		congested        bool
+	}{
+		{0, time.Second, false}, // A long way is no queue.
+		{0, 40 * time.Millisecond, false},
+		{0, 500 * time.Millisecond, false}, // Nor is one resend.
+		{0, time.Second, true},
+		{9 * time.Second, 300 * time.Millisecond, true},
+		{9 * time.Second, 50 * time.Millisecond, true},
+		{time.Second, 50 * time.Millisecond, false},
+	} {
+		now = now.Add(c.after)
+		last := uint32(2*i + 1)
+		w.add(link.Sent{Pieces: last}, now.Add(-c.roundTrip))
+		w.add(link.Sent{Pieces: last + 1, Bytes: link.ReportBytes}, now)
+		if w.acknowledge(&playpb.Report{Pieces: last}, now); w.hasRoom(now) == c.congested {
+			t.Errorf("report %d, after %v: room %t", i, c.roundTrip, w.hasRoom(now))
+		}
+	}
+}
