@@ -22,8 +22,6 @@ type session struct {
 	*player
 	conn    *link.Conn
 	decoder *tile.Decoder
-	// err is the first failure to send.
-	err error
 
 	welcomed, quitting bool
 	// unanswered holds when each input that no frame has followed yet was sent, up to the newest.
@@ -67,7 +65,7 @@ func (s *session) run(ctx context.Context, ticket string) error {
 	s.send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: hello}})
 	wake := time.NewTimer(reportEvery)
 	defer wake.Stop()
-	for s.result.End == nil && s.err == nil {
+	for s.result.End == nil {
 		select {
 		case message, open := <-received:
 			if !open {
@@ -91,7 +89,7 @@ func (s *session) run(ctx context.Context, ticket string) error {
 		}
 		wake.Reset(s.act())
 	}
-	return s.err
+	return nil
 }
 
 // act sends what is due, and returns how long until more is.
@@ -143,9 +141,8 @@ func (s *session) send(message proto.Message, repeats ...time.Duration) {
 	if repeats == nil && s.conn.Lossy() {
 		repeats = inputRepeats[:1]
 	}
-	if s.err == nil {
-		_, s.err = s.conn.Send(message, repeats...)
-	}
+	// It is for the receiving side to find the link dead, since the agent's goodbye may still be unread.
+	_, _ = s.conn.Send(message, repeats...)
 }
 
 func (s *session) hear(message *playpb.Down) {
