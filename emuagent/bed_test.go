@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"sync"
 	"testing"
@@ -81,6 +80,9 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	}
 	router := chi.NewRouter()
 	b.signaling.PlayerRoutes(router)
+	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
+		httpapi.WriteJSON(w, http.StatusOK, map[string][]any{"games": {}})
+	})
 	router.Group(func(r chi.Router) {
 		r.Use(requireNodeToken)
 		b.signaling.NodeRoutes(r)
@@ -155,10 +157,7 @@ func (b *bed) phone(link simnet.Link) *simnet.Host {
 func (b *bed) play(host *simnet.Host, config headless.Config) headless.Result {
 	b.t.Helper()
 	config.Server, config.Duration = serverURL, cmp.Or(config.Duration, 5*time.Second)
-	config.Network = headless.Network{
-		Dial:      host.Dial,
-		ListenUDP: func(context.Context, string) (net.PacketConn, error) { return host.ListenUDP(0), nil },
-	}
+	config.Network = networkOf(host)
 	result, err := headless.Play(b.t.Context(), config)
 	if err != nil {
 		b.t.Fatal(err)

@@ -34,8 +34,9 @@ type LoadResult struct {
 	// Failures counts the failed players by cause.
 	Failures  map[string]int
 	Latencies []time.Duration
-	// Speed is the mean over the completed players.
+	// Speed is the mean over the completed players whose speed is known.
 	Speed float64
+	timed int
 }
 
 // Load starts the players within ten seconds, and waits for all of them.
@@ -121,5 +122,8 @@ func (l *LoadResult) add(r Result, failure error) {
 		return
 	}
 	l.Completed++
-	l.Speed += (r.Speed - l.Speed) / float64(l.Completed)
+	if r.Speed > 0 {
+		l.timed++
+		l.Speed += (r.Speed - l.Speed) / float64(l.timed)
+	}
 }

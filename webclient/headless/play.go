@@ -50,7 +50,7 @@ type Result struct {
 	FirstFrame, LastFrame time.Duration
 	// Latencies run from sending an input to decoding the first frame drawn after it was applied.
 	Latencies []time.Duration
-	// Speed is game time over real time, while connected.
+	// Speed is game time over real time, while connected. It is 0 after a visit too short to tell.
 	Speed   float64
 	Picture tile.Picture
 	// End is the agent's last word. It is nil if the connection was down when the time ran out.

@@ -12,7 +12,11 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-const reportEvery = time.Second
+const (
+	reportEvery = time.Second
+	// pingEvery reads the game's clock often enough to know its speed, however the connection ends.
+	pingEvery = 5 * time.Second
+)
 
 // inputRepeats beat the 400 ms or more that a lost input would otherwise wait.
 var inputRepeats = []time.Duration{8 * time.Millisecond, 24 * time.Millisecond}
@@ -28,7 +32,7 @@ type session struct {
 	unanswered []time.Time
 	inputs     uint32
 
-	heardAt, reportedAt time.Time
+	heardAt, reportedAt, pingedAt time.Time
 	// The game's clock as last told, and when that was.
 	clock   time.Duration
 	clockAt time.Time
@@ -110,7 +114,7 @@ func (s *session) act() time.Duration {
 		}
 	}
 	if s.conn.ReportDue() || time.Since(s.reportedAt) >= reportEvery {
-		s.report(0)
+		s.report(time.Since(s.pingedAt) >= pingEvery)
 	}
 	return min(wait, reportEvery-time.Since(s.reportedAt))
 }
@@ -125,14 +129,16 @@ func (s *session) sendInput(input *playpb.Input) {
 func (s *session) quit() {
 	s.quitting = true
 	// The ping reads the game's clock one last time.
-	s.report(1)
+	s.report(true)
 	s.send(&playpb.Up{Kind: &playpb.Up_Quit{Quit: &playpb.Quit{}}})
 }
 
-func (s *session) report(ping uint32) {
+func (s *session) report(ping bool) {
 	report := s.conn.TakeReport()
-	report.Ping = ping
 	s.reportedAt = time.Now()
+	if ping {
+		report.Ping, s.pingedAt = 1, s.reportedAt
+	}
 	s.send(&playpb.Up{Kind: &playpb.Up_Report{Report: report}})
 }
 
