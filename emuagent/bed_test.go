@@ -6,8 +6,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -49,6 +51,8 @@ type bed struct {
 	config     emuagent.Config
 	stopAgent  func()
 	relay      bedRelay
+	// newestSocket is the server's end of the WebSocket that was opened last.
+	newestSocket atomic.Pointer[net.Conn]
 }
 
 func inBed(t *testing.T, test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
@@ -89,6 +93,11 @@ func (b *bed) startSignaling(log *slog.Logger) {
 		b.store.routes(r)
 	})
 	server := &http.Server{Handler: router, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server.ConnState = func(conn net.Conn, state http.ConnState) {
+		if state == http.StateHijacked {
+			b.newestSocket.Store(&conn)
+		}
+	}
 	b.serverHost = b.network.Host("192.0.2.1", simnet.Link{})
 	listener := b.serverHost.Listen(80)
 	go func() { _ = server.Serve(listener) }()

@@ -63,10 +63,7 @@ func (a *Agent) serveLink(ctx context.Context) error {
 		case *ctlpb.Down_Welcome:
 			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
 		case *ctlpb.Down_Reserve:
-			if !a.post(kind.Reserve) {
-				// The server now has a wrong view of the seat, and the next Hello corrects it.
-				return fmt.Errorf("seat %d does not take commands", kind.Reserve.GetSeat())
-			}
+			a.post(reservation{kind.Reserve, conn})
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
@@ -82,16 +79,42 @@ func (a *Agent) serveLink(ctx context.Context) error {
 // command is a message from the server for one seat.
 type command interface{ GetSeat() uint32 }
 
-// post drops a command rather than wait, so that one stuck seat cannot hold up the others.
-func (a *Agent) post(c command) bool {
-	if c.GetSeat() >= uint32(len(a.seats)) {
-		return false
-	}
+// reservation is answered only on the link that it came by. On a newer one its epoch may be somebody else's.
+type reservation struct {
+	*ctlpb.Reserve
+	link *wsmsg.Conn
+}
+
+func (r reservation) reply(answer, refusal string) {
+	reserved := &ctlpb.Reserved{Seat: r.GetSeat(), Epoch: r.GetEpoch(), Answer: answer, Refusal: refusal}
+	r.link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
+}
+
+func (r reservation) abandoned() bool {
 	select {
-	case a.seats[c.GetSeat()].commands <- c:
+	case <-r.link.Done():
 		return true
 	default:
 		return false
+	}
+}
+
+// post drops a command rather than wait, so that one slow or flooded seat cannot hold up the others.
+func (a *Agent) post(c command) {
+	if c.GetSeat() >= uint32(len(a.seats)) {
+		return
+	}
+	queue := a.seats[c.GetSeat()].commands
+	// The server counts a seat as taken until its newest reservation is answered, so that must get in.
+	if _, reserves := c.(reservation); reserves && len(queue) == cap(queue) {
+		select {
+		case <-queue:
+		default:
+		}
+	}
+	select {
+	case queue <- c:
+	default:
 	}
 }
 
@@ -130,11 +153,4 @@ func (r *reporter) report(status *ctlpb.SeatStatus) {
 	if r.conn != nil {
 		r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
 	}
-}
-
-func (r *reporter) reply(to *ctlpb.Reserve, answer, refusal string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	reserved := &ctlpb.Reserved{Seat: to.GetSeat(), Epoch: to.GetEpoch(), Answer: answer, Refusal: refusal}
-	r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
 }

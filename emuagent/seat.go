@@ -114,8 +114,10 @@ func (s *seat) endFor(err error) *playpb.End {
 
 func (s *seat) obey(ctx context.Context, c command) {
 	switch c := c.(type) {
-	case *ctlpb.Reserve:
-		s.reserve(ctx, c)
+	case reservation:
+		if !c.abandoned() {
+			s.reserve(ctx, c)
+		}
 	case *ctlpb.Relay:
 		if s.invitation != nil && c.GetEpoch() == s.epoch {
 			s.invitation.awaitRelay(c.GetId())
@@ -127,9 +129,9 @@ func (s *seat) obey(ctx context.Context, c command) {
 	}
 }
 
-func (s *seat) reserve(ctx context.Context, request *ctlpb.Reserve) {
+func (s *seat) reserve(ctx context.Context, request reservation) {
 	if request.GetEpoch() <= s.epoch {
-		s.agent.reporter.reply(request, "", "the epoch is not new")
+		request.reply("", "the epoch is not new")
 		return
 	}
 	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
@@ -138,7 +140,7 @@ func (s *seat) reserve(ctx context.Context, request *ctlpb.Reserve) {
 		s.epoch = request.GetEpoch()
 		s.withdrawInvitation()
 		s.report()
-		s.agent.reporter.reply(request, "", "another player has the seat")
+		request.reply("", "another player has the seat")
 		return
 	}
 	if s.visit != nil && s.visit.key != key {
@@ -154,7 +156,7 @@ func (s *seat) reserve(ctx context.Context, request *ctlpb.Reserve) {
 	s.invitation = s.invite(ctx)
 	answer := s.invitation.awaitChannel(request.GetOffer())
 	s.move(invited)
-	s.agent.reporter.reply(request, answer, "")
+	request.reply(answer, "")
 }
 
 // admit seats a player who shows the ticket, in place of any older connection of theirs.

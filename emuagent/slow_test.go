@@ -51,3 +51,32 @@ func TestRestartFromAnOldVersionFetchesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAnswerForADeadLinkReachesNobodyElse(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		b.library.delay("flash", 5*time.Second)
+		go func() { _, _ = b.allocate(b.phone(fortyMS), "ann", "flash", "") }()
+		time.Sleep(time.Second)
+		b.must((*b.newestSocket.Load()).Close())
+		time.Sleep(time.Second)
+		// The new link's Hello showed the seat as idle, so the server gives the same epoch out again.
+		if bob := b.join("bob", "probe"); !bob.probe().Valid {
+			t.Errorf("no game, and the end is {%v}", lastHeard(bob, (*playpb.Down).GetEnd))
+		}
+	})
+}
+
+func TestFloodOfRequestsLeavesTheAgentLinked(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		b.library.delay("probe", 5*time.Second)
+		agentLink := b.newestSocket.Load()
+		for range 40 {
+			go func() { _, _ = b.allocate(b.phone(fortyMS), "ann", "probe", "") }()
+			time.Sleep(10 * time.Millisecond)
+		}
+		time.Sleep(time.Second)
+		if p := b.join("ann", "probe"); !p.probe().Valid || b.newestSocket.Load() != agentLink {
+			t.Errorf("the agent had to dial again, or the last request got %+v", p.probe())
+		}
+	})
+}
