@@ -5,6 +5,9 @@ export interface Game {
   title: string;
   vendor?: string;
   description?: string;
+  tags?: string[];
+  /** The path of its picture. */
+  cover?: string;
 }
 
 export interface GamePage {
@@ -49,28 +52,28 @@ export function getGame(id: string): Promise<Game> {
 }
 
 export function claimSeat(game: string, offer: string | undefined): Promise<Seat> {
-  return request("/api/v1/sessions", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ game, offer }),
-  });
+  return send("POST", "/api/v1/sessions", { game, offer });
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */
 export function sendCandidate(path: string, candidate: string): void {
-  fetch(path, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ candidates: [candidate] }),
-  }).catch(() => {});
+  send("POST", path, { candidates: [candidate] }).catch(() => {});
 }
 
-async function request<T>(path: string, init: RequestInit = {}): Promise<T> {
+export function send<T>(method: string, path: string, body?: unknown): Promise<T> {
+  return request(path, {
+    method,
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+}
+
+export async function request<T>(path: string, init: RequestInit = {}, timeoutMs = TIMEOUT_MS): Promise<T> {
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), TIMEOUT_MS);
+  const timer = setTimeout(() => deadline.abort(), timeoutMs);
   try {
     const response = await fetch(path, { ...init, signal: deadline.signal });
-    const body = await response.json();
+    const body = response.status === 204 ? undefined : await response.json();
     if (!response.ok) throw new ApiError(body.error.code, body.error.message);
     return body;
   } finally {

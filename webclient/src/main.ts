@@ -1,6 +1,8 @@
-// Shows the screen that the address names: the library, or a game.
+// Shows the screen that the address names: the library or a game, or else the way to log in.
 
-import { claimSeat } from "./api.ts";
+import { Account } from "./account/account.ts";
+import { showWall } from "./account/door.ts";
+import { claimSeat, type Game } from "./api.ts";
 import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
 import { Dialer } from "./link/dial.ts";
@@ -14,7 +16,8 @@ import { words } from "./words/words.ts";
 
 const catalog = new Catalog();
 const dialer = new Dialer({ claimSeat, offerPeer, socketWire });
-const library = new Library(catalog, render);
+const account = new Account(welcome);
+let library: Library;
 let scope = new Scope();
 
 function render(): void {
@@ -22,8 +25,18 @@ function render(): void {
   scope = new Scope();
   document.documentElement.lang = words().tag;
   const game = gameAt(location.pathname);
-  if (game === undefined) library.show(scope);
-  else new PlayScreen(scope, game, catalog, dialer, () => go(LIBRARY_PATH)).show();
+  if (account.mustLogIn) showWall(account, render);
+  else if (game === undefined) library.show(scope);
+  else {
+    const host = { left: () => go(LIBRARY_PATH), playing: (game: Game) => library.recents.remember(game) };
+    new PlayScreen(scope, game, catalog, dialer, account.preferences, host).show();
+  }
+}
+
+/** Each player gets a new library, which holds nothing of the last one's. */
+function welcome(): void {
+  library = new Library(catalog, account, render);
+  render();
 }
 
 function go(path: string): void {
@@ -41,4 +54,6 @@ document.addEventListener("click", (event) => {
 window.addEventListener("popstate", render);
 history.scrollRestoration = "manual";
 followTheme();
-render();
+// A link to a game does not wait to learn who is playing.
+void account.load().then(() => account.mustLogIn && render());
+welcome();

@@ -31,18 +31,6 @@ export function changeSetting<Name extends keyof Settings>(name: Name, value: Se
   store(name, value);
 }
 
-const RECENT_LIMIT = 4;
-
-/** The ids of the games played last, newest first. */
-export function recentGames(): string[] {
-  const ids = load("recent");
-  return Array.isArray(ids) ? ids.filter((id) => typeof id === "string") : [];
-}
-
-export function rememberGame(id: string): void {
-  store("recent", [...new Set([id, ...recentGames()])].slice(0, RECENT_LIMIT));
-}
-
 function load(name: string): unknown {
   try {
     return JSON.parse(localStorage.getItem(PREFIX + name) ?? "null");

@@ -14,7 +14,10 @@ test("the catalog fetches every page, and after a failure goes on where it stopp
   const catalog = new Catalog();
 
   await catalog.load();
-  assert.deepEqual([catalog.state, catalog.refusal, catalog.games.length], ["failed", "still starting", 2]);
+  assert.deepEqual(
+    [catalog.state, String(catalog.failure), catalog.games.length],
+    ["failed", "Error: still starting", 2],
+  );
   await catalog.load();
   assert.deepEqual([catalog.state, catalog.games], ["loaded", ["a", "b", "c"].map(game)]);
   assert.deepEqual(

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { type Input, Key } from "../src/gen/play.ts";
 import { direction } from "../src/input/direction.ts";
-import { readPad } from "../src/input/gamepad.ts";
+import { PadReader } from "../src/input/gamepad.ts";
 import { HeldKeys } from "../src/input/held.ts";
-import { phoneKey } from "../src/input/keys.ts";
+import { PAD, phoneKey } from "../src/input/keys.ts";
 import { Stylus } from "../src/input/stylus.ts";
 import { fakeTime } from "./fakes.ts";
 
@@ -62,9 +62,16 @@ test("keyboard keys map by what they type, then by where they are", () => {
 
 test("a gamepad's keys go up when it is unplugged", () => {
   const { sent, held } = recordKeys();
-  readPad({ buttons: [{ pressed: true }], axes: [0.9, 0.1] }, held);
-  readPad(undefined, held);
+  const reader = new PadReader(held);
+  reader.read({ buttons: [{ pressed: true }], axes: [0.9, 0.1] }, PAD);
+  reader.read(undefined, PAD);
   assert.deepEqual(sent, ["+KEY_SELECT", "+KEY_RIGHT", "-KEY_SELECT", "-KEY_RIGHT"]);
+});
+
+test("the stick follows the direction pad to other keys", () => {
+  const { sent, held } = recordKeys();
+  new PadReader(held).read({ buttons: [], axes: [0, -1] }, new Map([...PAD, ["Pad12", Key.KEY_2]]));
+  assert.deepEqual(sent, ["+KEY_2"]);
 });
 
 test("touch moves are thinned, and the last place always arrives", async (t) => {

@@ -1,6 +1,7 @@
 import type { Input } from "../gen/play.ts";
 import type { Display } from "../play/display.ts";
 import type { Scope } from "../ui/scope.ts";
+import type { Bindings } from "./bindings.ts";
 import { listenToGamepad } from "./gamepad.ts";
 import { HeldKeys } from "./held.ts";
 import { listenToKeyboard } from "./keyboard.ts";
@@ -15,11 +16,17 @@ export class Controls {
   private readonly pointers = new Pointers();
 
   /** `active` says whether the game, rather than a dialog, has the keyboard and the gamepad. */
-  constructor(scope: Scope, display: Display, send: (input: Input) => void, active: () => boolean) {
+  constructor(
+    scope: Scope,
+    display: Display,
+    bindings: Bindings,
+    send: (input: Input) => void,
+    active: () => boolean,
+  ) {
     this.held = new HeldKeys(send, (key, down) => this.keypad.show(key, down));
     this.keypad = new Keypad(this.held, this.pointers);
-    listenToKeyboard(scope, this.held, active);
-    listenToGamepad(scope, this.held, active);
+    listenToKeyboard(scope, this.held, bindings, active);
+    listenToGamepad(scope, this.held, bindings, active);
 
     const stylus = new Stylus(send);
     this.pointers.watch(display.canvas, (landing) => {

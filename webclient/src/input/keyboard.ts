@@ -1,10 +1,15 @@
 import type { Scope } from "../ui/scope.ts";
+import type { Bindings } from "./bindings.ts";
 import type { HeldKeys } from "./held.ts";
-import { phoneKey } from "./keys.ts";
 
-export function listenToKeyboard(scope: Scope, held: HeldKeys, active: () => boolean): void {
+export function listenToKeyboard(
+  scope: Scope,
+  held: HeldKeys,
+  bindings: Bindings,
+  active: () => boolean,
+): void {
   scope.on(window, "keydown", (event: KeyboardEvent) => {
-    const key = phoneKey(event);
+    const key = bindings.ofKeyboard(event);
     if (!key || !active() || event.ctrlKey || event.metaKey || event.altKey) return;
     if (pressesControl(event)) return;
     event.preventDefault();

@@ -4,10 +4,12 @@ import { Key } from "../gen/play.ts";
 import { el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
 import { words } from "../words/words.ts";
+import type { Bindings } from "./bindings.ts";
 import { direction } from "./direction.ts";
 import type { HeldKeys } from "./held.ts";
 import { DIAL_KEYS } from "./keys.ts";
 import type { Pointers, Stroke } from "./pointers.ts";
+import { keycap } from "./remap.ts";
 
 // Shares of the direction pad's width, from its centre.
 const SELECT_RADIUS = 0.18;
@@ -25,8 +27,8 @@ export class Keypad {
   ) {
     const names = words().keys;
     this.groups = [
-      this.single("soft soft-left", Key.KEY_SOFT_LEFT, names.softLeft, icon("dash"), el("kbd", {}, "Q")),
-      this.single("soft soft-right", Key.KEY_SOFT_RIGHT, names.softRight, icon("dash"), el("kbd", {}, "E")),
+      this.single("soft soft-left", Key.KEY_SOFT_LEFT, names.softLeft, icon("dash")),
+      this.single("soft soft-right", Key.KEY_SOFT_RIGHT, names.softRight, icon("dash")),
       this.directionPad(),
       this.dialPad(),
       this.single("action", Key.KEY_SELECT, names.select, "OK"),
@@ -35,6 +37,19 @@ export class Keypad {
 
   show(key: Key, down: boolean): void {
     for (const [button, its] of this.buttons) if (its === key) button.classList.toggle("down", down);
+  }
+
+  /** Names on each soft key the keyboard's key for it, which nobody could guess. */
+  hint(bindings: Bindings): void {
+    for (const [button, key] of this.buttons) {
+      if (!button.matches(".soft .key")) continue;
+      const [control] =
+        [...bindings.changes, ...bindings.all()].find(
+          ([code, its]) => its === key && !code.startsWith("Pad"),
+        ) ?? [];
+      button.querySelector("kbd")?.remove();
+      if (control) button.firstElementChild?.append(keycap(control));
+    }
   }
 
   private single(place: string, key: Key, name: string, ...face: (Node | string)[]): HTMLElement {

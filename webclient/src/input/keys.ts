@@ -16,8 +16,38 @@ export const DIAL_KEYS: readonly { key: Key; label: string; letters: string }[] 
   { key: Key.KEY_POUND, label: "#", letters: "" },
 ];
 
+export const PHONE_KEYS: readonly Key[] = [
+  Key.KEY_UP,
+  Key.KEY_DOWN,
+  Key.KEY_LEFT,
+  Key.KEY_RIGHT,
+  Key.KEY_SELECT,
+  Key.KEY_SOFT_LEFT,
+  Key.KEY_SOFT_RIGHT,
+  ...DIAL_KEYS.map(({ key }) => key),
+];
+
+// Numbers are those of the standard gamepad layout.
+export const PAD = new Map<string, Key>([
+  ["Pad0", Key.KEY_SELECT],
+  ["Pad1", Key.KEY_5],
+  ["Pad2", Key.KEY_0],
+  ["Pad3", Key.KEY_1],
+  ["Pad4", Key.KEY_SOFT_LEFT],
+  ["Pad5", Key.KEY_SOFT_RIGHT],
+  ["Pad6", Key.KEY_STAR],
+  ["Pad7", Key.KEY_POUND],
+  ["Pad12", Key.KEY_UP],
+  ["Pad13", Key.KEY_DOWN],
+  ["Pad14", Key.KEY_LEFT],
+  ["Pad15", Key.KEY_RIGHT],
+]);
+
 // Keyed by position, so that they hold in any keyboard layout and under an input method.
-const BY_CODE = new Map<string, Key>([
+export const KEYBOARD = new Map<string, Key>([
+  ...DIAL_KEYS.filter(({ label }) => /\d/.test(label)).map(
+    ({ key, label }) => [`Digit${label}`, key] as const,
+  ),
   ["ArrowUp", Key.KEY_UP],
   ["ArrowDown", Key.KEY_DOWN],
   ["ArrowLeft", Key.KEY_LEFT],
@@ -41,6 +71,6 @@ const BY_CODE = new Map<string, Key>([
 /** The phone's key for a key of a keyboard. */
 export function phoneKey(event: { code: string; key: string }): Key | undefined {
   const dialKey = (label?: string) => DIAL_KEYS.find((dial) => dial.label === label)?.key;
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  return dialKey(event.key) ?? dialKey(digit) ?? BY_CODE.get(event.code);
+  const digit = /^Numpad(\d)$/.exec(event.code)?.[1];
+  return dialKey(event.key) ?? dialKey(digit) ?? KEYBOARD.get(event.code);
 }

@@ -1,13 +1,19 @@
 import type { Game } from "../api.ts";
 import { gamePath } from "../route.ts";
-import { el } from "../ui/dom.ts";
+import { button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
+import { words } from "../words/words.ts";
 import { cover } from "./cover.ts";
 
-export function card(game: Game): HTMLElement {
+export function card(game: Game, openDetails: () => void): HTMLElement {
   const link = el("a", { class: "card", href: gamePath(game.id) }, cover(game), caption(game));
   if (game.description) link.title = game.description;
-  return el("li", {}, link);
+  const more = button(
+    { class: "more", "aria-label": words().library.about(game.title) },
+    openDetails,
+    icon("more"),
+  );
+  return el("li", {}, link, el("span", { class: "loved" }, icon("heart")), more);
 }
 
 /** A wide card, for a game that was played lately. */

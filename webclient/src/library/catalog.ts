@@ -1,11 +1,9 @@
-import { ApiError, type Game, getGame, listGames } from "../api.ts";
+import { type Game, getGame, listGames } from "../api.ts";
 
 /** The server's games, as far as they have been fetched. */
 export class Catalog {
   state: "loading" | "loaded" | "failed" = "loading";
-  /** The server's own words, if it failed by refusing. */
-  refusal?: string;
-  total = 0;
+  failure?: unknown;
   onChange = () => {};
   private readonly byId = new Map<string, Game>();
   private nextPage: number | undefined = 1;
@@ -33,13 +31,12 @@ export class Catalog {
         this.onChange();
         const page = await listGames(this.nextPage);
         for (const game of page.games) this.byId.set(game.id, game);
-        this.total = page.total;
         this.nextPage = page.next_page;
       }
       this.state = "loaded";
     } catch (error) {
       this.state = "failed";
-      this.refusal = error instanceof ApiError ? error.message : undefined;
+      this.failure = error;
     }
     this.fetching = false;
     this.onChange();

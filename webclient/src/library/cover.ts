@@ -1,4 +1,4 @@
-// A cover for a game that has none: a pixel landscape that follows from its id.
+// A game's cover. One that has no picture gets a pixel landscape that follows from its id.
 
 import type { Game } from "../api.ts";
 import { el, svg } from "../ui/dom.ts";
@@ -46,6 +46,18 @@ const towers: Terrain = (random) => {
 const TERRAINS = [hills, peaks, peaks, towers];
 
 export function cover(game: Game): HTMLElement {
+  const frame = el("div", { class: "cover", "aria-hidden": "true" });
+  const drawInstead = () => frame.replaceChildren(landscape(game), el("b", {}, game.title));
+  if (game.cover) {
+    // Safari heeds `loading` only if it comes before `src`.
+    const picture = el("img", { loading: "lazy", decoding: "async", alt: "", src: game.cover });
+    picture.addEventListener("error", drawInstead);
+    frame.append(picture);
+  } else drawInstead();
+  return frame;
+}
+
+function landscape(game: Game): SVGElement {
   const random = seeded(game.id);
   const pick = <T>(choices: T[]) => choices[Math.floor(random() * choices.length)];
   const { zenith, horizon, land } = pick(MOODS);
@@ -55,12 +67,12 @@ export function cover(game: Game): HTMLElement {
     svg("rect", { y, width: WIDTH, height: HEIGHT - y, fill: blend(zenith, horizon, i / 5) }),
   );
   const stars = Array.from({ length: 6 }, () => `M${whole(random, WIDTH)} ${whole(random, 13)}h.6v.6h-.6z`);
-  const sun = disc(26 + whole(random, 14), 10 + whole(random, 7), 3 + whole(random, 3));
+  const sun = disc(17 + whole(random, 14), 10 + whole(random, 7), 3 + whole(random, 3));
   const haze: Colour = [zenith[0], zenith[1] * 0.8, 52];
   const ridges = [25, 30, 36].map((base, i) =>
     svg("path", { d: ridge(base, terrain(random)), fill: blend(haze, land, (i + 1) / 3) }),
   );
-  const art = svg(
+  return svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "xMidYMid slice" },
     ...bands,
@@ -68,7 +80,6 @@ export function cover(game: Game): HTMLElement {
     svg("path", { d: sun, fill: "#fff6dc" }),
     ...ridges,
   );
-  return el("div", { class: "cover", "aria-hidden": "true" }, art, el("b", {}, game.title));
 }
 
 function ridge(base: number, heightAt: (x: number) => number): string {

@@ -1,26 +1,42 @@
 // The list of games. It keeps its search and its place while a game is played.
 
+import type { Account } from "../account/account.ts";
+import { openAccount } from "../account/sheet.ts";
 import type { Game } from "../api.ts";
-import { recentGames } from "../settings.ts";
 import { button, el } from "../ui/dom.ts";
-import { icon, logo } from "../ui/icons.ts";
+import { explain } from "../ui/form.ts";
+import { icon } from "../ui/icons.ts";
+import { masthead } from "../ui/masthead.ts";
 import { panel } from "../ui/panel.ts";
-import type { Scope } from "../ui/scope.ts";
-import { switchTheme } from "../ui/theme.ts";
-import { switchLanguage, words } from "../words/words.ts";
-import { card, recentCard } from "./cards.ts";
+import { Scope } from "../ui/scope.ts";
+import { words } from "../words/words.ts";
+import { card } from "./cards.ts";
 import type { Catalog } from "./catalog.ts";
+import { openDetails } from "./details.ts";
+import { isFavourite } from "./favourites.ts";
+import { Recents } from "./recents.ts";
 import { search } from "./search.ts";
+import { Shelves } from "./shelves.ts";
 
 // Cards are made as the player scrolls, which keeps a library of thousands quick.
 const CARDS_AT_A_TIME = 48;
 
 export class Library {
+  readonly recents = new Recents();
+  private scope = new Scope();
   private query = "";
   private limit = CARDS_AT_A_TIME;
   private scrolledTo = 0;
-  private readonly cards = new WeakMap<Game, HTMLElement>();
-  private readonly recent = el("section", { class: "recents" });
+  /** Games wait for what stands above them, which would push them from under a finger. */
+  private settled = false;
+  private cards = new WeakMap<Game, HTMLElement>();
+  private readonly shelves = new Shelves(
+    (game) => this.isFavourite(game),
+    () => this.search(this.query),
+  );
+  private readonly accountButton = button({ class: "round who" }, () =>
+    openAccount(this.scope, this.account),
+  );
   private readonly heading = el("h2", { "aria-live": "polite" });
   private readonly grid = el("ul", { class: "grid" });
   private readonly foot = el("div", { class: "library-foot" });
@@ -31,6 +47,7 @@ export class Library {
 
   constructor(
     private readonly catalog: Catalog,
+    private readonly account: Account,
     private readonly rerender: () => void,
   ) {
     catalog.onChange = () => this.update();
@@ -38,19 +55,41 @@ export class Library {
 
   show(scope: Scope): void {
     document.title = "tilecast";
-    const all = el("section", {}, this.heading, this.grid, this.foot);
+    this.scope = scope;
+    // Cards have words on them, and the language may have changed.
+    this.cards = new WeakMap();
+    const header = masthead(this.rerender, this.searchForm(), this.accountButton);
+    const all = el("section", {}, this.heading, this.shelves.element, this.grid, this.foot);
     document.body.replaceChildren(
-      el("div", { class: "library" }, this.header(), el("main", {}, this.recent, all)),
+      el("div", { class: "library" }, header, el("main", {}, this.recents.element, all)),
     );
     this.update();
-    void this.catalog.load();
+    this.load();
     scrollTo(0, this.scrolledTo);
     scope.defer(() => {
       this.scrolledTo = scrollY;
     });
   }
 
-  private header(): HTMLElement {
+  private load(): void {
+    void this.catalog.load();
+    void this.loadOwn();
+  }
+
+  /** Fetches what is the player's own, which another device may have changed. */
+  private async loadOwn(): Promise<void> {
+    await Promise.all([this.account.load(), this.recents.load()]);
+    if (this.scope.closed) return;
+    this.settled = true;
+    if (this.account.mustLogIn) this.rerender();
+    else this.update();
+  }
+
+  private isFavourite(game: Game): boolean {
+    return isFavourite(this.account.preferences, game.id);
+  }
+
+  private searchForm(): HTMLElement {
     const text = words().library;
     const field = el("input", {
       type: "search",
@@ -69,18 +108,7 @@ export class Library {
       event.preventDefault();
       field.blur();
     });
-    const changeLanguage = () => {
-      switchLanguage();
-      this.rerender();
-    };
-    return el(
-      "header",
-      {},
-      el("h1", {}, logo(), "tilecast"),
-      form,
-      button({ class: "round language", lang: text.otherTag }, changeLanguage, text.otherLanguage),
-      button({ class: "round theme", "aria-label": text.theme }, switchTheme, icon("moon"), icon("sun")),
-    );
+    return form;
   }
 
   private search(query: string): void {
@@ -97,8 +125,9 @@ export class Library {
   private update(): void {
     const text = words().library;
     const searching = this.query.trim() !== "";
-    const found = search(this.catalog.games, this.query);
-    const count = searching ? found.length : this.catalog.total;
+    const shelved = this.shelves.narrow(this.settled ? this.catalog.games : []);
+    const found = search(shelved, this.query);
+    const count = found.length;
     this.heading.replaceChildren(
       searching ? text.results : text.all,
       el("span", {}, count ? `${count}` : ""),
@@ -109,15 +138,21 @@ export class Library {
     this.nearFoot.disconnect();
     if (found.length > this.limit) this.nearFoot.observe(this.foot);
 
-    const recent = recentGames().flatMap((id) => this.catalog.known(id) ?? []);
-    this.recent.hidden = searching || recent.length === 0;
-    this.recent.replaceChildren(el("h2", {}, text.recent), el("ul", {}, ...recent.map(recentCard)));
+    this.recents.show(!searching);
+    this.showAccount();
+  }
+
+  private showAccount(): void {
+    const name = this.account.me?.name;
+    this.accountButton.setAttribute("aria-label", name ?? words().account.title);
+    this.accountButton.replaceChildren(name ? el("b", {}, [...name][0].toUpperCase()) : icon("person"));
   }
 
   /** Leaves in place the cards that are right already: a finger may be on one. */
   private showCards(games: Game[]): void {
     games.forEach((game, index) => {
-      const element = this.cards.get(game) ?? card(game);
+      const element = this.cards.get(game) ?? card(game, () => this.openDetails(game));
+      element.classList.toggle("favourite", this.isFavourite(game));
       this.cards.set(game, element);
       const present = this.grid.children[index] ?? null;
       if (present !== element) this.grid.insertBefore(element, present);
@@ -125,11 +160,19 @@ export class Library {
     while (this.grid.children.length > games.length) this.grid.lastElementChild?.remove();
   }
 
+  private openDetails(game: Game): void {
+    openDetails(this.scope, game, this.account.preferences, () => {
+      this.update();
+      void this.loadOwn();
+    });
+  }
+
   private footNote(found: number, searching: boolean): HTMLElement | undefined {
     const text = words().library;
+    if (!this.settled) return panel("spinner", text.loading);
     if (this.catalog.state === "failed") {
-      const retry = button({ class: "primary" }, () => void this.catalog.load(), words().tryAgain);
-      const wording = { ...text.failed, text: this.catalog.refusal ?? text.failed.text };
+      const retry = button({ class: "primary" }, () => this.load(), words().tryAgain);
+      const wording = { title: text.failed, text: explain(this.catalog.failure) };
       return panel("offline", wording, el("div", { class: "buttons" }, retry));
     }
     if (found > 0) return undefined;

@@ -8,7 +8,9 @@ export function search(games: Game[], query: string): Game[] {
     return terms.every((term) => folded.includes(term));
   };
   const byTitle = games.filter((game) => matches(game.title));
-  const byAnything = games.filter((game) => matches([game.title, game.vendor, game.description].join(" ")));
+  const byAnything = games.filter((game) =>
+    matches([game.title, game.vendor, game.description, ...(game.tags ?? [])].join(" ")),
+  );
   return [...new Set([...byTitle, ...byAnything])];
 }
 

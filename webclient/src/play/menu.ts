@@ -3,12 +3,16 @@
 import { changeSetting, choicesOf, type Settings, setting } from "../settings.ts";
 import { Dialog } from "../ui/dialog.ts";
 import { button, el } from "../ui/dom.ts";
+import { askingButton } from "../ui/form.ts";
 import { icon } from "../ui/icons.ts";
 import { words } from "../words/words.ts";
 
 export interface MenuListener {
   changed(name: keyof Settings): void;
   screenshot(): void;
+  remap(): void;
+  /** Absent when no game is running, or it has no snapshots. */
+  slots?(): void;
   /** Absent when no game is running. */
   restart?(): void;
   quit(): void;
@@ -33,11 +37,14 @@ export function openMenu(parent: HTMLElement, title: string, listener: MenuListe
     el(
       "div",
       { class: "tiles" },
+      listener.slots &&
+        button({ class: "wide", name: "slots" }, listener.slots, icon("bookmark"), text.slots),
+      button({ class: "wide", name: "remap" }, listener.remap, icon("keyboard"), words().remap.title),
       button({ name: "screenshot" }, listener.screenshot, icon("camera"), text.screenshot),
-      listener.restart && restartTile(listener.restart),
+      listener.restart &&
+        askingButton({ name: "restart" }, text.confirm, listener.restart, text.restart, icon("restart")),
       button({ name: "quit" }, listener.quit, icon("power"), text.quit),
     ),
-    keyboardHelp(),
   );
   const resume = button({ class: "primary", name: "resume", "data-first": "" }, close, text.resume);
   const corner = button({ class: "round", "aria-label": text.resume }, close, icon("close"));
@@ -81,32 +88,5 @@ function segments<Name extends "layout" | "bytesPerSecond">(
     { class: "row" },
     el("span", {}, label, hint && el("small", {}, hint)),
     el("div", { class: "segments", role: "group", "aria-label": label }, ...buttons),
-  );
-}
-
-/** It asks first, because a restart throws away progress that the game has not saved. */
-function restartTile(restart: () => void): HTMLElement {
-  const text = words().menu;
-  const press = () => {
-    if (tile.classList.contains("asking")) restart();
-    tile.classList.add("asking");
-    tile.replaceChildren(icon("restart"), text.confirm);
-  };
-  const tile = button({ name: "restart", "aria-live": "polite" }, press, icon("restart"), text.restart);
-  return tile;
-}
-
-function keyboardHelp(): HTMLElement {
-  const text = words().menu.keyboard;
-  const hint = (meaning: string, ...keys: string[]) =>
-    el("li", {}, ...keys.map((key) => el("kbd", {}, key)), meaning);
-  return el(
-    "ul",
-    { class: "keyboard-help" },
-    hint(text.move, "←↑↓→", "WASD"),
-    hint(text.select, "Enter", "Space"),
-    hint(text.soft, "Q", "E"),
-    hint(text.symbols, "Z", "X"),
-    hint(text.menu, "Esc"),
   );
 }

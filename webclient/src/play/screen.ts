@@ -1,17 +1,22 @@
 // The play screen: joins a session to the picture, the controls, the speaker and the dialogs.
 
+import type { Preferences } from "../account/preferences.ts";
+import type { Game } from "../api.ts";
 import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
+import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";
+import { Remapper } from "../input/remap.ts";
 import type { Catalog } from "../library/catalog.ts";
 import type { Dialer } from "../link/dial.ts";
 import { LIBRARY_PATH } from "../route.ts";
-import { rememberGame, type Settings, setting } from "../settings.ts";
+import { openSlots } from "../saves/slots.ts";
+import { type Settings, setting } from "../settings.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { openCache } from "../tile/cache.ts";
 import type { Dialog } from "../ui/dialog.ts";
 import { button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
-import type { Scope } from "../ui/scope.ts";
+import { Scope } from "../ui/scope.ts";
 import type { Words } from "../words/en.ts";
 import { words } from "../words/words.ts";
 import { keepAwake } from "./awake.ts";
@@ -19,6 +24,7 @@ import { Display } from "./display.ts";
 import { Figures } from "./figures.ts";
 import { openMenu } from "./menu.ts";
 import { Prompts } from "./prompt.ts";
+import { playPastSilentSwitch } from "./ringer.ts";
 import { Session, type State } from "./session.ts";
 import { Status } from "./status.ts";
 import { Toast } from "./toast.ts";
@@ -29,7 +35,18 @@ const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
   [NoticeKind.NOTICE_KIND_SAVES_FULL]: "savesFull",
   [NoticeKind.NOTICE_KIND_PLACE_LOST]: "restarted",
   [NoticeKind.NOTICE_KIND_IDLE]: "idle",
+  [NoticeKind.NOTICE_KIND_SLOT_SAVED]: "slotSaved",
+  [NoticeKind.NOTICE_KIND_SLOT_LOADED]: "slotLoaded",
+  [NoticeKind.NOTICE_KIND_SLOT_FAILED]: "slotFailed",
 };
+
+/** Good news is short, and should not lie over the game for long. */
+const BRIEF_NOTICES = ["slotSaved", "slotLoaded"];
+
+export interface PlayListener {
+  playing(game: Game): void;
+  left(): void;
+}
 
 export class PlayScreen {
   private readonly root = el("main", { class: "play" });
@@ -45,7 +62,12 @@ export class PlayScreen {
   private readonly display: Display;
   private readonly controls: Controls;
   private readonly figures: Figures;
+  private readonly bindings: Bindings;
+  private readonly updateRinger: () => void;
   private menu?: Dialog;
+  /** Holds the sheets that open from the menu. */
+  private readonly menuScope = new Scope();
+  private slots = 0;
   /** The game has run since the player last started it, so a new connection should resume it. */
   private underWay = false;
 
@@ -54,7 +76,8 @@ export class PlayScreen {
     private readonly game: string,
     private readonly catalog: Catalog,
     dialer: Dialer,
-    private readonly leave: () => void,
+    preferences: Preferences,
+    private readonly listener: PlayListener,
   ) {
     this.session = new Session(() => dialer.dial(game), openCache(game), {
       state: (state, detail) => this.enter(state, detail),
@@ -63,9 +86,12 @@ export class PlayScreen {
     });
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
+    this.bindings = new Bindings(preferences, game);
+    this.updateRinger = playPastSilentSwitch(scope, () => setting("sound"));
     this.controls = new Controls(
       scope,
       this.display,
+      this.bindings,
       (input) => this.session.input(input),
       () => this.session.state === "playing" && !this.menu && !this.prompts.dialog,
     );
@@ -81,6 +107,7 @@ export class PlayScreen {
     this.session.start();
     keepAwake(this.scope);
     this.scope.defer(() => {
+      this.menuScope.close();
       this.controls.releaseAll();
       this.session.close();
       this.speaker.close();
@@ -133,6 +160,7 @@ export class PlayScreen {
 
   private apply(name: keyof Settings): void {
     if (name === "sound") this.speaker.setMuted(!setting(name));
+    if (name === "sound") this.updateRinger();
     if (name === "layout") this.root.dataset.layout = setting(name);
     if (name === "bytesPerSecond") this.session.setBytesPerSecond(setting(name));
     if (name === "figures") this.figures.setShown(setting(name));
@@ -143,6 +171,7 @@ export class PlayScreen {
     this.root.dataset.path = this.session.path ?? "";
     this.status.show(state, detail);
     this.controls.releaseAll();
+    this.controls.keypad.hint(this.bindings);
     if (state === "playing") return;
     if (state === "connecting") this.underWay = false;
     this.speaker.silence();
@@ -162,36 +191,52 @@ export class PlayScreen {
       this.menu?.focus();
     }
     const notice = down.notice?.kind && NOTICES[down.notice.kind];
-    if (notice) this.toast.show(words().notices[notice], 8);
+    if (notice) this.toast.show(words().notices[notice], BRIEF_NOTICES.includes(notice) ? 2 : 8);
   }
 
-  private welcome({ resumed }: Welcome): void {
+  private welcome({ resumed, slots = 0 }: Welcome): void {
     if (resumed && !this.underWay) this.toast.show(words().notices.resumed, 2.5);
     if (!resumed && this.underWay) this.toast.show(words().notices.restarted, 6);
     if (!resumed) this.prompts.forgetEntry();
     this.underWay = true;
     this.speaker.setGameVolume(100);
-    rememberGame(this.game);
+    this.slots = slots;
+    const game = this.catalog.known(this.game);
+    if (game) this.listener.playing(game);
   }
 
   private openMenu(): void {
-    const restart = () => {
-      this.closeMenu();
-      this.session.restart();
-    };
+    const playing = this.session.state === "playing";
+    const restart = () => this.resumeWith(() => this.session.restart());
+    const slots = () =>
+      openSlots(this.menuScope, this.game, this.slots, {
+        save: (slot) => this.resumeWith(() => this.session.saveSlot(slot)),
+        load: (slot) => this.resumeWith(() => this.session.loadSlot(slot)),
+      });
     this.menu ??= openMenu(this.root, this.title.textContent ?? "", {
       changed: (name) => this.apply(name),
       screenshot: () => this.display.saveScreenshot(this.game),
-      restart: this.session.state === "playing" ? restart : undefined,
-      quit: () => this.session.quit(this.leave),
+      remap: () => new Remapper(this.menuScope, this.bindings).open(),
+      slots: playing && this.slots > 0 ? slots : undefined,
+      restart: playing ? restart : undefined,
+      quit: () => this.session.quit(this.listener.left),
       close: () => this.closeMenu(),
     });
     this.updatePause();
   }
 
+  /** The connection may have gone while the menu was open, and the player must not think that all went well. */
+  private resumeWith(request: () => void): void {
+    this.closeMenu();
+    if (this.session.state === "playing") request();
+    else this.toast.show(words().notices.notConnected, 8);
+  }
+
   private closeMenu(): void {
+    this.menuScope.close();
     this.menu?.close();
     this.menu = undefined;
+    this.controls.keypad.hint(this.bindings);
     this.prompts.dialog?.focus();
     this.updatePause();
   }

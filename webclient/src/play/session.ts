@@ -22,6 +22,9 @@ export type State =
   | "playing"
   | "reconnecting"
   | "full"
+  | "addressFull"
+  | "loggedOut"
+  | "disabled"
   | "unreachable"
   | "refused"
   | "unknownGame"
@@ -44,6 +47,9 @@ const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
 
 const STATE_AFTER_REFUSAL = new Map<string, State>([
   ["unknown_game", "unknownGame"],
+  ["address_full", "addressFull"],
+  ["login_required", "loggedOut"],
+  ["disabled", "disabled"],
   ["replaced", "takenOver"],
   ["bad_request", "outdated"],
 ]);
@@ -117,6 +123,14 @@ export class Session {
 
   restart(): void {
     this.link?.send({ restart: {} });
+  }
+
+  saveSlot(number: number): void {
+    this.link?.send({ save_slot: { number } });
+  }
+
+  loadSlot(number: number): void {
+    this.link?.send({ load_slot: { number } });
   }
 
   input(input: Input): void {

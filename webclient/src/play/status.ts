@@ -7,12 +7,15 @@ import { panel } from "../ui/panel.ts";
 import { words } from "../words/words.ts";
 import type { State } from "./session.ts";
 
-type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload";
+type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload" | "logIn";
 
 const LOOKS: Record<Exclude<State, "playing">, { sign: IconName | "spinner"; action?: Action }> = {
   connecting: { sign: "spinner" },
   reconnecting: { sign: "spinner" },
   full: { sign: "clock", action: "tryAgain" },
+  addressFull: { sign: "clock", action: "tryAgain" },
+  loggedOut: { sign: "person", action: "logIn" },
+  disabled: { sign: "person" },
   unreachable: { sign: "offline", action: "tryAgain" },
   refused: { sign: "warning", action: "tryAgain" },
   unknownGame: { sign: "search" },
@@ -20,7 +23,7 @@ const LOOKS: Record<Exclude<State, "playing">, { sign: IconName | "spinner"; act
   crashed: { sign: "warning", action: "playAgain" },
   takenOver: { sign: "phone", action: "playHere" },
   idle: { sign: "clock", action: "goOn" },
-  endedByOperator: { sign: "power" },
+  endedByOperator: { sign: "power", action: "playAgain" },
   shutdown: { sign: "power", action: "tryAgain" },
   outdated: { sign: "restart", action: "reload" },
 };
@@ -37,7 +40,8 @@ export class Status {
       return;
     }
     const { sign, action } = LOOKS[state];
-    const act = action === "reload" ? () => location.reload() : this.start;
+    // A page that loads with nobody logged in asks for a login.
+    const act = action === "reload" || action === "logIn" ? () => location.reload() : this.start;
     const buttons = el(
       "div",
       { class: "buttons" },

@@ -1,0 +1,43 @@
+// The ways in: logging in, and signing up.
+
+import { button, el } from "../ui/dom.ts";
+import { field, form, passwordField } from "../ui/form.ts";
+import { masthead } from "../ui/masthead.ts";
+import { words } from "../words/words.ts";
+import type { Account, Door } from "./account.ts";
+
+/** One form for both, with a switch above it where sign-up is open. */
+export function doors(account: Account, first: Door): HTMLElement {
+  const text = words().account;
+  const element = el("div", { class: "doors" });
+  const name = field(text.name, { name: "name", autocomplete: "username" });
+  const open = account.me?.signup ?? true;
+
+  const show = (door: Door) => {
+    const tabs = (["login", "signup"] as const).map((choice) => {
+      const choose = () => {
+        show(choice);
+        element.querySelector<HTMLElement>("[aria-pressed=true]")?.focus();
+      };
+      return button({ value: choice, "aria-pressed": `${choice === door}` }, choose, text[choice]);
+    });
+    const fields = [
+      open && el("div", { class: "segments" }, ...tabs),
+      name,
+      passwordField(text.password, "password", door === "signup" ? "new" : "current"),
+      el("p", { class: "hint" }, open ? text.hints[door] : text.hints.closed),
+    ];
+    element.replaceChildren(
+      form(fields, text[door], (value) => account.enter(door, value("name"), value("password"))),
+    );
+  };
+  show(open ? first : "login");
+  return element;
+}
+
+/** Stands in for every screen, on a server where guests may not play. */
+export function showWall(account: Account, rerender: () => void): void {
+  document.title = "tilecast";
+  const wall = el("main", { class: "wall" }, el("h2", {}, words().account.wall), doors(account, "login"));
+  document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall));
+}

@@ -1,0 +1,37 @@
+import type { Game } from "../api.ts";
+import { playedGames } from "../saves/api.ts";
+import { el } from "../ui/dom.ts";
+import { words } from "../words/words.ts";
+import { recentCard } from "./cards.ts";
+
+const MOST_SHOWN = 4;
+
+/** The games that the player was in last, on any device. */
+export class Recents {
+  private readonly heading = el("h2");
+  private readonly list = el("ul");
+  readonly element = el("section", { class: "recents", hidden: "" }, this.heading, this.list);
+  private games: Game[] = [];
+
+  /** After a failure the games that were there stay. */
+  async load(): Promise<void> {
+    this.replace(await playedGames().catch(() => this.games));
+  }
+
+  /** Puts a game first ahead of the server, so that the library does not shift on the way back. */
+  remember(game: Game): void {
+    this.replace([game, ...this.games.filter(({ id }) => id !== game.id)]);
+  }
+
+  show(wanted: boolean): void {
+    this.heading.textContent = words().library.recent;
+    this.element.hidden = !wanted || this.games.length === 0;
+  }
+
+  private replace(all: Game[]): void {
+    const games = all.slice(0, MOST_SHOWN);
+    const ids = (of: Game[]) => of.map(({ id }) => id).join();
+    if (ids(games) !== ids(this.games)) this.list.replaceChildren(...games.map(recentCard));
+    this.games = games;
+  }
+}

@@ -1,0 +1,64 @@
+// The parts of the library that a player can narrow it to.
+
+import type { Game } from "../api.ts";
+import { button, el } from "../ui/dom.ts";
+import { words } from "../words/words.ts";
+
+export type Shelf = "all" | "favourites" | `tag:${string}`;
+
+const MOST_TAGS = 24;
+
+/** The most used first. Search finds the rest. */
+export function commonTags(games: Game[]): string[] {
+  const uses = new Map<string, number>();
+  for (const tag of games.flatMap((game) => game.tags ?? [])) uses.set(tag, (uses.get(tag) ?? 0) + 1);
+  return [...uses]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, MOST_TAGS)
+    .map(([tag]) => tag);
+}
+
+export class Shelves {
+  readonly element = el("div", { class: "shelves" });
+  private chosen: Shelf = "all";
+  private drawn = "";
+
+  constructor(
+    private readonly isFavourite: (game: Game) => boolean,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Offers the shelves that these games fill, and gives the games on the chosen one. */
+  narrow(games: Game[]): Game[] {
+    const text = words().library;
+    const labels = new Map<Shelf, string>([["all", text.everything]]);
+    if (games.some(this.isFavourite)) labels.set("favourites", text.favourites);
+    for (const tag of commonTags(games)) labels.set(`tag:${tag}`, tag);
+    if (!labels.has(this.chosen)) this.chosen = "all";
+    this.draw(labels);
+
+    if (this.chosen === "all") return games;
+    if (this.chosen === "favourites") return games.filter(this.isFavourite);
+    return games.filter((game) => game.tags?.some((tag) => `tag:${tag}` === this.chosen));
+  }
+
+  /** Leaves the buttons in place while they are right: a finger or the focus may be on one. */
+  private draw(labels: Map<Shelf, string>): void {
+    const drawing = JSON.stringify([...labels]);
+    if (drawing !== this.drawn) {
+      this.drawn = drawing;
+      this.element.hidden = labels.size === 1;
+      this.element.replaceChildren(
+        ...[...labels].map(([shelf, label]) => button({ value: shelf }, () => this.choose(shelf), label)),
+      );
+    }
+    for (const chip of this.element.querySelectorAll("button")) {
+      chip.setAttribute("aria-pressed", `${chip.value === this.chosen}`);
+    }
+  }
+
+  private choose(shelf: Shelf): void {
+    this.chosen = shelf;
+    this.changed();
+  }
+}

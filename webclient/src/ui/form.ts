@@ -1,0 +1,93 @@
+// Controls that ask something of the server, and tell how it went.
+
+import { ApiError } from "../api.ts";
+import { words } from "../words/words.ts";
+import { button, type Child, el } from "./dom.ts";
+
+/** Why a request failed, in the player's language. */
+export function explain(error: unknown): string {
+  const { problems } = words();
+  if (!(error instanceof ApiError)) return problems.offline;
+  return new Map(Object.entries(problems.byCode)).get(error.code) ?? `${problems.other} (${error.message})`;
+}
+
+/** A line that tells how a request went. It runs one at a time, so a double tap is harmless. */
+export class Outcome {
+  readonly element = el("p", { class: "outcome", role: "status" });
+  private busy = false;
+
+  say(text: string, failed = false): void {
+    this.element.textContent = text;
+    this.element.classList.toggle("failed", failed);
+    if (text) this.element.scrollIntoView({ block: "nearest" });
+  }
+
+  fail(error: unknown): void {
+    this.say(explain(error), true);
+  }
+
+  async of(task: () => Promise<unknown>): Promise<void> {
+    if (this.busy) return;
+    this.setBusy(true);
+    this.say("");
+    await task().catch((error) => this.fail(error));
+    this.setBusy(false);
+  }
+
+  private setBusy(busy: boolean): void {
+    this.busy = busy;
+    this.element.parentElement?.classList.toggle("busy", busy);
+  }
+}
+
+/** `submit` is given a way to read each field by its name. */
+export function form(
+  fields: Child[],
+  action: string,
+  submit: (value: (name: string) => string) => Promise<void>,
+): HTMLElement {
+  const outcome = new Outcome();
+  const confirm = el("button", { class: "primary", type: "submit" }, action);
+  // The browser's own complaints would be in its language rather than the page's.
+  const element = el("form", { class: "form", novalidate: "" }, ...fields, outcome.element, confirm);
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const values = new FormData(element);
+    void outcome.of(() => submit((name) => String(values.get(name))));
+  });
+  return element;
+}
+
+export function field(label: string, attributes: Record<string, string>): HTMLElement {
+  const input = el("input", {
+    autocapitalize: "off",
+    autocorrect: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
+  return el("label", {}, label, input);
+}
+
+export function passwordField(label: string, name: string, age: "new" | "current"): HTMLElement {
+  const placeholder = age === "new" ? words().account.passwordRule : "";
+  return field(label, { name, type: "password", autocomplete: `${age}-password`, placeholder });
+}
+
+/** A button for what cannot be undone: the first press asks `question`, and the second acts. */
+export function askingButton(
+  attributes: Record<string, string | number>,
+  question: string,
+  act: () => void,
+  label: string,
+  sign?: Child,
+): HTMLElement {
+  const face = el("span", {}, label);
+  const ask = (asking: boolean) => {
+    element.classList.toggle("asking", asking);
+    face.textContent = asking ? question : label;
+  };
+  const press = () => (element.classList.contains("asking") ? act() : ask(true));
+  const element = button({ ...attributes, "aria-live": "polite" }, press, sign, face);
+  element.addEventListener("blur", () => ask(false));
+  return element;
+}
