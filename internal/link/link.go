@@ -168,7 +168,8 @@ func (c *Conn) receivePiece() error {
 		return fmt.Errorf("%w: over %.0f pieces a second", ErrProtocol, float64(c.flood.Limit()))
 	}
 	var piece playpb.Piece
-	if err = proto.Unmarshal(datagram, &piece); err == nil {
+	// An early piece is kept, and only its data counts against the limit.
+	if err = (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(datagram, &piece); err == nil {
 		c.mu.Lock()
 		err = c.assembler.add(&piece, time.Now())
 		c.mu.Unlock()

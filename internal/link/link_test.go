@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -171,6 +172,14 @@ func TestPiecesPastALimitAreRefused(t *testing.T) {
 		if err := NewAgentEnd(newTape(Direct, datagrams...)).Receive(&playpb.Up{}); !errors.Is(err, ErrProtocol) {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestEarlyPieceKeepsNoPadding(t *testing.T) {
+	padded := protowire.AppendBytes(protowire.AppendTag(piece(t, &playpb.Piece{Number: 1}), 99, protowire.BytesType), make([]byte, 2000))
+	conn := NewAgentEnd(newTape(Direct, padded))
+	if err := conn.Receive(&playpb.Up{}); !errors.Is(err, io.EOF) || proto.Size(conn.assembler.early[1]) != 2 {
+		t.Errorf("%d bytes are kept: %v", proto.Size(conn.assembler.early[1]), err)
 	}
 }
 
