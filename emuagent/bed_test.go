@@ -22,7 +22,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -198,9 +197,9 @@ const (
 	held    = ctlpb.SeatState_SEAT_STATE_HELD
 )
 
-func keys(t *testing.T, text string) keyscript.Script {
+func keys(t *testing.T, text string) headless.Keys {
 	t.Helper()
-	script, err := keyscript.Parse(text)
+	script, err := headless.ParseKeys(text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -41,7 +40,7 @@ func TestStillScreenSendsNoFrames(t *testing.T) {
 }
 
 // presses is a script that changes a key ten times a second, from 2 s until shortly before the end.
-func presses(t *testing.T, length time.Duration) keyscript.Script {
+func presses(t *testing.T, length time.Duration) headless.Keys {
 	var text strings.Builder
 	for ms := int64(2000); ms < length.Milliseconds()-3000; ms += 200 {
 		fmt.Fprintf(&text, "%d down left\n%d up left\n", ms, ms+100)
@@ -260,7 +259,7 @@ func TestDelay(t *testing.T) {
 		inBed(t, func(t *testing.T, b *bed) {
 			script := presses(t, length)
 			if c.game == "demo" {
-				script = keyscript.Random(1)
+				script = headless.RandomKeys(1)
 			}
 			result := b.play(b.phone(c.link), headless.Config{Game: c.game, Transport: headless.Direct, Duration: length, Keys: script})
 			if result.End == nil {

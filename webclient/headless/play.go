@@ -23,7 +23,7 @@ type Config struct {
 	Game   string
 	// Duration counts from the allocation request, as do the keys and every time in the result.
 	Duration time.Duration
-	Keys     keyscript.Script
+	Keys     Keys
 
 	// Transport defaults to Auto.
 	Transport Transport
