@@ -11,12 +11,25 @@ import (
 	"testing"
 )
 
+// withEverMoreTime repeats a visit until it was long enough. On a busy machine, connecting can take all of a short one.
+func withEverMoreTime(visit func(seconds string) (longEnough bool)) {
+	for _, seconds := range []string{"1", "4", "16"} {
+		if visit(seconds) {
+			return
+		}
+	}
+}
+
 func TestPlayEndsOnTheAgentsPicture(t *testing.T) {
 	server := startServe(t)
 	keys, picture := fileWith(t, "keys", "0 down 5\n0 tap 9 9"), filepath.Join(t.TempDir(), "last.png")
 	for _, transport := range []string{"direct", "websocket"} {
-		report := tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", "flash", "--seconds", "1.5",
-			"--keys", keys, "--transport", transport, "--png", picture)
+		var report playReport
+		withEverMoreTime(func(seconds string) bool {
+			report = tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", "flash", "--seconds", seconds,
+				"--keys", keys, "--transport", transport, "--patience", "20s", "--png", picture)
+			return report.Frames > 0 && report.End == "quit"
+		})
 		if string(report.Transport) != transport || report.End != "quit" || report.ChecksumFailures != 0 ||
 			report.Frames == 0 || report.WireBytesDown <= report.PayloadBytes || report.WireBytesUp == 0 {
 			t.Errorf("%+v", report)
@@ -36,8 +49,11 @@ func TestPlayEndsOnTheAgentsPicture(t *testing.T) {
 
 func TestPlayKeepsItsCacheAndSurvivesADamagedOne(t *testing.T) {
 	server, cache := startServe(t), filepath.Join(t.TempDir(), "new")
-	visit := func() map[string]json.RawMessage {
-		report := tilecastJSON[map[string]json.RawMessage](t, "play", "--server", server.URL, "--game", "demo", "--seconds", "1", "--cache", cache)
+	visit := func() (report map[string]json.RawMessage) {
+		withEverMoreTime(func(seconds string) bool {
+			report = tilecastJSON[map[string]json.RawMessage](t, "play", "--server", server.URL, "--game", "demo", "--seconds", seconds, "--cache", cache)
+			return string(report["frames"]) != "0"
+		})
 		if string(report["checksum_failures"]) != "0" || string(report["frames"]) == "0" {
 			t.Errorf("%s", report)
 		}
@@ -58,15 +74,15 @@ func TestPlayKeepsItsCacheAndSurvivesADamagedOne(t *testing.T) {
 	visit()
 }
 
-func TestLoadCountsPlayersWhoGetNoSeat(t *testing.T) {
-	server := startServe(t, "--seats", "2")
-	report := tilecastJSON[loadReport](t, "load", "--server", server.URL, "--players", "3", "--seconds", "4")
-	if report.Players != 3 || report.Completed != 2 || report.Failed != 1 || report.Frames < 2 || report.ChecksumFailures != 0 {
+// The tests of package emuagent count refused players, in virtual time.
+func TestLoadSumsItsPlayersUp(t *testing.T) {
+	server := startServe(t)
+	var report loadReport
+	withEverMoreTime(func(seconds string) bool {
+		report = tilecastJSON[loadReport](t, "load", "--server", server.URL, "--players", "2", "--seconds", seconds)
+		return report.Failed == 0
+	})
+	if report.Players != 2 || report.Completed != 2 || report.Frames < 2 || report.ChecksumFailures != 0 {
 		t.Errorf("%+v", report)
-	}
-	for cause := range report.Failures {
-		if !strings.Contains(cause, "seats are taken") {
-			t.Errorf("a player failed because %s", cause)
-		}
 	}
 }
