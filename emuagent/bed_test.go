@@ -249,6 +249,8 @@ func (l *library) Open(ctx context.Context, digest string) (emu.Runtime, emu.Gam
 	switch {
 	case digest == "panics":
 		return panickingRuntime{l}, game, nil
+	case digest == "buggy":
+		return buggyRuntime{l}, l.games["flash"], nil
 	case !known:
 		return nil, game, errors.New("open /srv/packages: no such file")
 	}

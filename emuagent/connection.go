@@ -105,7 +105,7 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 		player.stream.SetBudget(kind.DataSaver.GetBytesPerSecond())
 	case *playpb.Up_Restart:
 		if err := s.visit.restart(); err != nil {
-			s.finish(ctx, s.endFor(err))
+			s.endGame(ctx, err)
 		}
 	case *playpb.Up_SaveSlot:
 		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.visit.saveSlot(ctx, kind.SaveSlot.GetNumber()))

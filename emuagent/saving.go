@@ -53,7 +53,7 @@ func (v *visit) replaceMachine(p pack, start func() (emu.Machine, error)) error 
 		return err
 	}
 	v.closeMachine()
-	v.pack, v.machine, v.over, v.closed = p, machine, false, false
+	v.pack, v.machine, v.closed = p, machine, false
 	v.clock.resume(machine.Now())
 	v.stage.Begin(p.game.Settings.PlayArea)
 	return nil
@@ -71,7 +71,6 @@ func (v *visit) closeMachine() {
 
 func (v *visit) restart() error {
 	v.closeMachine()
-	v.over = true
 	// Storing the files voids any stored place, so that the next visit cannot undo the restart.
 	v.saveAt = time.Now()
 	return v.boot(v.machine.Saves())

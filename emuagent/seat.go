@@ -90,18 +90,28 @@ func (s *seat) tend(ctx context.Context) time.Time {
 func (s *seat) play(ctx context.Context) time.Time {
 	nextStep, err := s.visit.step()
 	if err != nil {
-		s.finish(ctx, s.endFor(err))
-		return time.Now().Add(time.Hour)
+		s.endGame(ctx, err)
+		return time.Now()
 	}
 	nextFlush, err := s.player.stream.Flush(s.visit.clock.now)
+	if errors.Is(err, stream.ErrPicture) {
+		s.endGame(ctx, err)
+		return time.Now()
+	}
 	if err != nil {
 		s.drop(nil, err)
-		return time.Now().Add(time.Hour)
+		return time.Now()
 	}
 	if time.Since(s.reportedAt) >= reportEvery {
 		s.report()
 	}
 	return earliest(nextStep, nextFlush, s.watchPlayer())
+}
+
+// endGame is for a game that has exited or failed, and so has no place to go on from.
+func (s *seat) endGame(ctx context.Context, cause error) {
+	s.visit.over = true
+	s.finish(ctx, s.endFor(cause))
 }
 
 func (s *seat) endFor(err error) *playpb.End {

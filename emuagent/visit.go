@@ -55,6 +55,8 @@ type visit struct {
 	inputBase, lastInput uint32
 	heldKeys             map[playpb.Key]bool
 	finger               *playpb.Point
+	// inputErr is a panic in the machine's Input, which the next step reports.
+	inputErr error
 }
 
 // pack is a package version, ready to play.
@@ -155,10 +157,12 @@ func (v *visit) leave() {
 
 // step runs one slice of the game, and returns when to come again.
 func (v *visit) step() (again time.Time, err error) {
+	if v.inputErr != nil {
+		return time.Time{}, v.inputErr
+	}
 	v.clock.advance()
 	v.clock.due, err = contain.Call(func() (time.Duration, error) { return v.machine.Step(v.clock.now) })
 	if err != nil {
-		v.over = true
 		return time.Time{}, err
 	}
 	again = v.clock.realTime(v.clock.due)
@@ -208,7 +212,9 @@ func (v *visit) input(input *playpb.Input) {
 	v.lastInput = max(v.lastInput, v.inputBase+input.GetNumber())
 	input.Number = v.lastInput
 	v.clock.advance()
-	v.machine.Input(v.clock.now, input)
+	if v.inputErr == nil {
+		_, v.inputErr = contain.Call(func() (any, error) { v.machine.Input(v.clock.now, input); return nil, nil })
+	}
 	v.stage.Refresh()
 }
 

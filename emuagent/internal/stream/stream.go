@@ -1,6 +1,9 @@
 package stream
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/link"
@@ -13,13 +16,17 @@ const (
 	repeatAfter    = 5 * time.Millisecond
 )
 
-// Stream sends a stage to one connection. After a failure it sends nothing more, and Flush says why.
+// ErrPicture marks an error of Flush that is the game's fault. The link still works.
+var ErrPicture = errors.New("the game's picture cannot be sent")
+
+// Stream sends a stage to one connection. After the link fails it sends nothing more, and Flush says why.
 type Stream struct {
 	conn  *link.Conn
 	stage *Stage
 	err   error
 
-	encoder *tile.Encoder
+	encoder    *tile.Encoder
+	pictureErr error
 	// inputBase is how far the machine's input numbers are ahead of this connection's.
 	inputBase, echoedInput uint32
 	clips                  clipSender
@@ -104,7 +111,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	if !s.budget.hasRoom(now) {
 		wait = min(wait, s.budget.repaidAt.Sub(now))
 	}
-	return now.Add(wait), s.err
+	return now.Add(wait), cmp.Or(s.pictureErr, s.err)
 }
 
 // End sends the last picture and notices, whatever room there is, and the reason.
@@ -121,7 +128,11 @@ func (s *Stream) sendFrame() {
 		return
 	}
 	var message playpb.Frame
-	if message.Data, s.err = s.encoder.Encode(frame.Picture); message.Data == nil {
+	var err error
+	if message.Data, err = s.encoder.Encode(frame.Picture); err != nil {
+		s.pictureErr = fmt.Errorf("%w: %w", ErrPicture, err)
+	}
+	if message.Data == nil {
 		return
 	}
 	if frame.Input > s.echoedInput {
