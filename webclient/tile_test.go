@@ -103,8 +103,11 @@ func TestTileStore(t *testing.T) {
 	}
 	run := func(page *browser.Page, script string, result any) { page.Eval("(async () => {"+script+"})()", result) }
 
-	t.Run("blocks are written behind, and serve the next visit to that game alone", func(t *testing.T) {
-		run(load(t), `replay(first, await openCache("one")); await until(async () => await stored("one") === file.length)`, nil)
+	t.Run("blocks are written at once, and serve the next visit to that game alone", func(t *testing.T) {
+		run(load(t), `const cache = await openCache("one"), realTimeout = setTimeout;
+			window.setTimeout = (go, ms) => ms > 100 ? 1 : realTimeout(go, ms);
+			replay(first, cache);
+			await until(async () => await stored("one") === file.length);`, nil)
 		run(load(t), `replay(second, await openLoaded("one")); replay(first, await openCache("another"))`, nil)
 	})
 
@@ -123,7 +126,6 @@ func TestTileStore(t *testing.T) {
 				await putRaw("files", "damaged", damage);
 				await putRaw("usage", "stray", damage);
 				replay(first, await openCache("damaged"));
-				document.dispatchEvent(new Event("visibilitychange"));
 				await until(async () => await stored("damaged") === file.length);
 			}`, nil)
 	})
@@ -157,6 +159,7 @@ func TestTileStore(t *testing.T) {
 	})
 
 	t.Run("storage that answers late loses nothing", func(t *testing.T) {
+		var growth int
 		// A transaction that never ends holds up every later one.
 		run(load(t), `await saveFile("late", file);
 			const database = await new Promise(done => { indexedDB.open("tilecast-pictures").onsuccess = e => done(e.target.result); });
@@ -165,10 +168,15 @@ func TestTileStore(t *testing.T) {
 			spin(database.transaction("files", "readwrite").objectStore("files"));
 			const cache = await openCache("late");
 			if (cache.list().length > 0) throw new Error("the store was not stalled");
+			cache.keep(new Block(2, new Uint8Array(512)));
+			await new Promise(go => setTimeout(go));
 			stalled = false;
 			database.close();
-			await until(() => cache.list().length > 0);
-			replay(second, cache);`, nil)
+			await until(async () => await stored("late") !== file.length);
+			return await stored("late") - file.length;`, &growth)
+		if want := 1 + 8 + 512; growth != want {
+			t.Errorf("the file grew by %d bytes, want %d for the block kept meanwhile", growth, want)
+		}
 	})
 
 	for name, sabotage := range map[string]string{
@@ -177,9 +185,7 @@ func TestTileStore(t *testing.T) {
 		"silent":    `indexedDB.open = () => ({})`,
 	} {
 		t.Run("storage is "+name, func(t *testing.T) {
-			run(load(t), sabotage+`; replay(first, await openCache("one"));
-				document.dispatchEvent(new Event("visibilitychange"));
-				await new Promise(go => setTimeout(go));`, nil)
+			run(load(t), sabotage+`; replay(first, await openCache("one")); await new Promise(go => setTimeout(go));`, nil)
 		})
 	}
 }

@@ -2,6 +2,7 @@ import type { Block } from "./block.ts";
 import { readCacheFile, writeCacheFile } from "./cachefile.ts";
 import { type Listing, makeListing } from "./list.ts";
 import { loadFile, saveFile } from "./store.ts";
+import { paceWrites } from "./writes.ts";
 
 /** Keeps the list under 7 KB, and a game's blocks within 1.5 MiB. */
 const MAX_BLOCKS = 2048;
@@ -9,8 +10,6 @@ const MAX_BLOCKS = 2048;
 const MAX_LISTINGS = 4;
 /** How long a game's start waits for storage. */
 const LOAD_PATIENCE_MS = 500;
-/** Changes are gathered for this long before they are written. */
-const SAVE_DELAY_MS = 2000;
 
 /**
  * The costly blocks of one game's pictures, kept from one stream to the next.
@@ -92,19 +91,8 @@ export function openCache(game: string): Promise<BlockCache> {
     () => {},
   );
 
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const save = () => {
-    clearTimeout(timer);
-    timer = undefined;
-    document.removeEventListener("visibilitychange", save);
-    loaded.then(() => saveFile(game, cache.toFile())).catch(() => {});
-  };
-  cache.onChange = () => {
-    if (timer !== undefined || typeof document === "undefined") return;
-    timer = setTimeout(save, SAVE_DELAY_MS);
-    // A phone may never wake a page that has been hidden.
-    document.addEventListener("visibilitychange", save);
-  };
+  const save = () => void loaded.then(() => saveFile(game, cache.toFile())).catch(() => {});
+  cache.onChange = paceWrites(save, globalThis.document);
 
   return new Promise((resolve) => {
     const patience = setTimeout(resolve, LOAD_PATIENCE_MS, cache);
