@@ -126,17 +126,24 @@ func TestValuesOutOfRange(t *testing.T) {
 // FuzzDecode gives any frame to a decoder that has a history and a cache. What it accepts must
 // be a whole picture, and whatever happens, a new stream must play.
 func FuzzDecode(f *testing.F) {
-	pictures := film(scene.Sprites(1, scene.Noise(1)), tiny, 3)
-	file := fileAfter(f, pictures[:1])
-	frames := encode(f, EncoderConfig{History: 2, CacheList: cacheFrom(f, file).List()}, pictures)
+	// Each input pays for the first two frames, so one is all cached and the other nearly a copy.
+	pictures := film(scene.Moving(1, 0, scene.Photo(1)), shape{23, 10, rgb565}, 3)
+	cache := NewCache()
+	visit(f, cache, pictures[:1])
+	list := cache.List()
+	frames := encode(f, EncoderConfig{History: 2, CacheList: list}, pictures)
 	for _, data := range frames {
 		f.Add(data)
 	}
-	f.Add(encode(f, EncoderConfig{}, film(scene.Tiled(1), shape{17, 9, rgb888}, 1))[0])
+	for _, name := range sceneNames() {
+		s := scene.All(1)[name]
+		next := []Picture{pictures[0], pictures[1], draw(s, shapeOf(pictures[0]), 1)}
+		f.Add(encode(f, EncoderConfig{History: 2, CacheList: list}, next)[2])
+		f.Add(encode(f, EncoderConfig{CacheList: list}, film(s, shape{9, 3, rgb888}, 1))[0])
+	}
+	shared := new(model) // A new one would cost more than all the rest.
 	f.Fuzz(func(t *testing.T, data []byte) {
-		cache := cacheFrom(t, file)
-		cache.List()
-		decoder := NewDecoder(cache)
+		decoder := &Decoder{cache: &Cache{listings: cache.listings}, model: shared}
 		if _, err := firstError(decoder, frames[:2]...); err != nil {
 			t.Fatal(err)
 		}

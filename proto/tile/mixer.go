@@ -15,11 +15,15 @@ const (
 )
 
 func (m *mixer) reset() {
-	for i := range pagesEnd {
-		m.weights[i] = firstPageDoubt
-	}
-	for i := firstHashed; i < weightCount; i++ {
-		m.weights[i] = firstHashedDoubt
+	fill(m.weights[:pagesEnd], firstPageDoubt)
+	fill(m.weights[firstHashed:], firstHashedDoubt)
+}
+
+// fill doubles what it has written, which is many times quicker than a weight at a time.
+func fill(weights []int32, weight int32) {
+	weights[0] = weight
+	for done := 1; done < len(weights); done *= 2 {
+		copy(weights[done:], weights[:done])
 	}
 }
 
