@@ -55,5 +55,5 @@ window.addEventListener("popstate", render);
 history.scrollRestoration = "manual";
 followTheme();
 // A link to a game does not wait to learn who is playing.
-void account.load().then(() => account.mustLogIn && render());
+if (gameAt(location.pathname)) void account.load().then(() => account.mustLogIn && render());
 welcome();

@@ -25,3 +25,17 @@ test("the catalog fetches every page, and after a failure goes on where it stopp
     [1, 2, 2].map((page) => `/api/v1/games?page=${page}`),
   );
 });
+
+test("an old catalog is fetched again, and loses the games that were removed", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"] });
+  const ids = ["old", "new"];
+  t.mock.method(globalThis, "fetch", async () => Response.json({ games: [{ id: ids.shift() }], total: 1 }));
+  const catalog = new Catalog();
+
+  await catalog.load();
+  await catalog.load();
+  assert.deepEqual(catalog.games, [{ id: "old" }]);
+  t.mock.timers.tick(6 * 60_000);
+  await catalog.load();
+  assert.deepEqual(catalog.games, [{ id: "new" }]);
+});

@@ -12,6 +12,7 @@ export function doors(account: Account, first: Door): HTMLElement {
   const element = el("div", { class: "doors" });
   const name = field(text.name, { name: "name", autocomplete: "username" });
   const open = account.me?.signup ?? true;
+  const hasGuestSaves = account.me?.role === "guest";
 
   const show = (door: Door) => {
     const tabs = (["login", "signup"] as const).map((choice) => {
@@ -25,7 +26,8 @@ export function doors(account: Account, first: Door): HTMLElement {
       open && el("div", { class: "segments" }, ...tabs),
       name,
       passwordField(text.password, "password", door === "signup" ? "new" : "current"),
-      el("p", { class: "hint" }, open ? text.hints[door] : text.hints.closed),
+      !open && el("p", { class: "hint" }, text.hints.closed),
+      hasGuestSaves && el("p", { class: "hint" }, text.hints[door]),
     ];
     element.replaceChildren(
       form(fields, text[door], (value) => account.enter(door, value("name"), value("password"))),

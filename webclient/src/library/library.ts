@@ -65,6 +65,7 @@ export class Library {
     );
     this.update();
     this.load();
+    scope.on(document, "visibilitychange", () => document.hidden || this.load());
     scrollTo(0, this.scrolledTo);
     scope.defer(() => {
       this.scrolledTo = scrollY;
