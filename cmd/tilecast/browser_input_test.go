@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	cdpinput "github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
@@ -91,16 +89,11 @@ const misplacedControls = `[...document.querySelectorAll(".phone button, canvas"
 }).map((element) => element.ariaLabel).join()`
 
 func checkLayouts(p playerPage) {
-	resize := func(width, height int) {
-		p.Do(chromedp.EmulateViewport(int64(width), int64(height), chromedp.EmulateScale(3), chromedp.EmulateMobile, chromedp.EmulateTouch))
-		p.WaitFor(fmt.Sprintf("innerWidth === %d", width))
-		p.Eval("new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))", nil)
-	}
 	p.play("flash")
 	for layout, keys := range map[string]int{"full": 19, "compact": 8, "touch": 2} {
 		p.choose("[value=" + layout + "]")
-		for _, size := range [][2]int{{320, 568}, {568, 320}, {430, 932}, {932, 430}, {1280, 720}, {664, 390}, {390, 664}} {
-			resize(size[0], size[1])
+		for _, size := range screenSizes {
+			p.resize(size[0], size[1], 3)
 			var misplaced string
 			if p.Eval(misplacedControls, &misplaced); misplaced != "" {
 				p.t.Errorf("the %s layout at %v misplaces: %s", layout, size, misplaced)

@@ -41,3 +41,26 @@ func browseLibrary(p playerPage) {
 	p.awaitText(".recents h2", "继续游戏")
 	p.expect(`document.documentElement.lang + " " + getComputedStyle(document.body).colorScheme`, "zh-Hans dark")
 }
+
+// thousandGames answers for the server, where adding so many would take minutes.
+const thousandGames = `if (location.hash === "#thousand") {
+	const {fetch} = globalThis;
+	globalThis.fetch = async (path, init) => {
+		const page = Number(/games\?page=(\d+)/.exec(path)?.[1]);
+		if (!page) return fetch(path, init);
+		const games = Array.from({length: 100}, (_, i) => ({id: page + "-" + i, title: "游戏 " + (page * 100 - i)}));
+		return Response.json({games, total: 1000, next_page: page < 10 ? page + 1 : undefined});
+	};
+}`
+
+func browseThousandGames(p playerPage) {
+	const cards = `document.querySelectorAll(".card").length`
+	p.addScript(thousandGames)
+	p.Navigate(p.server.URL + "/#thousand")
+	p.awaitText("h2 span", "1000")
+	p.expect(cards+" < 100", true)
+	p.WaitFor(`(scrollTo(0, document.body.scrollHeight), ` + cards + ` > 100)`)
+	p.Click(".search input")
+	p.Type("1000")
+	p.expect(cards, 1.0)
+}

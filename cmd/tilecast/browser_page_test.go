@@ -1,18 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"image"
-	"image/draw"
-	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	cdppage "github.com/chromedp/cdproto/page"
@@ -218,41 +212,11 @@ func (p playerPage) pixelAt(x, y int) (at browser.Point) {
 	return at
 }
 
-func (p playerPage) canvas() *image.RGBA {
-	p.t.Helper()
-	var file []byte
-	p.Eval(`document.querySelector("canvas").toDataURL().split(",")[1]`, &file)
-	return p.decodePNG(file)
-}
-
-func (p playerPage) decodePNG(file []byte) *image.RGBA {
-	p.t.Helper()
-	decoded, err := png.Decode(bytes.NewReader(file))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	picture := image.NewRGBA(decoded.Bounds())
-	draw.Draw(picture, picture.Rect, decoded, image.Point{}, draw.Src)
-	return picture
-}
-
-// await polls until check has no complaint.
-func (p playerPage) await(check func() error) {
-	p.t.Helper()
-	deadline := time.Now().Add(time.Minute)
-	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
-			p.t.Fatal(err)
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
-}
-
 // awaitProbe waits for the canvas to show the probe game in a wanted state.
 func (p playerPage) awaitProbe(wanted func(probe.State) bool) (state probe.State) {
 	p.t.Helper()
-	p.await(func() error {
-		if state = probe.Read(p.canvas()); !state.Valid || !wanted(state) {
+	p.viewer().await(func() error {
+		if state = probe.Read(p.viewer().canvas()); !state.Valid || !wanted(state) {
 			return fmt.Errorf("the probe stayed at %+v", state)
 		}
 		return nil
@@ -264,34 +228,6 @@ func (p playerPage) awaitHeld(keys ...playpb.Key) probe.State {
 	p.t.Helper()
 	return p.awaitProbe(func(s probe.State) bool { return s.Held == probe.KeysOf(keys...) })
 }
-
-// awaitExactStill waits for the game to stand still, with the canvas equal to the agent's frame.
-func (p playerPage) awaitExactStill() (still *image.RGBA) {
-	p.t.Helper()
-	p.await(func() error {
-		still = p.canvas()
-		for range 6 {
-			time.Sleep(50 * time.Millisecond)
-			if !sameImage(still, p.server.LastFrame().Image()) {
-				return errors.New("the canvas is not the agent's last frame")
-			}
-		}
-		return nil
-	})
-	return still
-}
-
-func (p playerPage) awaitChange(from *image.RGBA) {
-	p.t.Helper()
-	p.await(func() error {
-		if sameImage(p.canvas(), from) {
-			return errors.New("the canvas did not change")
-		}
-		return nil
-	})
-}
-
-func sameImage(a, b *image.RGBA) bool { return a.Rect == b.Rect && bytes.Equal(a.Pix, b.Pix) }
 
 // pictureBytes is the size of all frames that came over the newest data channel.
 func (p playerPage) pictureBytes() (total int) {

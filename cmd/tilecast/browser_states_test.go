@@ -93,7 +93,7 @@ func visitAgain(p playerPage) {
 	p.play("demo")
 	p.press("Enter")
 	p.press("e")
-	p.awaitExactStill()
+	p.viewer().awaitExactStill()
 	uncached, err := tile.NewEncoder(tile.EncoderConfig{}).Encode(p.server.LastFrame())
 	if err != nil {
 		p.t.Fatal(err)
@@ -101,9 +101,9 @@ func visitAgain(p playerPage) {
 	p.reload()
 	p.WaitFor("spy.stored")
 	// On a busy machine the page may start without waiting for its cache to be read.
-	p.await(func() error {
+	p.viewer().await(func() error {
 		p.reload()
-		p.awaitExactStill()
+		p.viewer().awaitExactStill()
 		if sent := p.pictureBytes(); sent == 0 || sent > len(uncached)/2 {
 			return fmt.Errorf("a picture of %d bytes took %d after a reload", len(uncached), sent)
 		}
@@ -129,6 +129,25 @@ func shareOneSeat(p playerPage) {
 	p.awaitState("playing")
 }
 
+func shareOneAddress(p playerPage) {
+	p.play("flash")
+	p.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}))
+	p.Eval(`void (globalThis.other = open(location.href, "other", "popup"))`, nil)
+	p.WaitFor(`other.document.querySelector(".status h2").textContent === "Too many on this network"`)
+	p.Eval(`other.close()`, nil)
+}
+
+func passSilentSwitch(p playerPage) {
+	p.pick("Flash")
+	p.Eval(`navigator.standalone = false;
+		delete Navigator.prototype.audioSession;
+		void (globalThis.Audio = class extends Audio { constructor(url) { spy.audio = super(url) } })`, nil)
+	p.Tap(".card")
+	p.WaitFor("spy.audio.duration === 1 && !spy.audio.paused")
+	p.choose("[name=sound]")
+	p.WaitFor("spy.audio.paused")
+}
+
 // playLockedDown takes away what Safari's Lockdown Mode and blocked cookies do, for good.
 func playLockedDown(p playerPage) {
 	p.addScript(`
@@ -138,5 +157,5 @@ func playLockedDown(p playerPage) {
 	p.play("demo")
 	p.press("Enter")
 	p.press("e")
-	p.awaitExactStill()
+	p.viewer().awaitExactStill()
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -32,6 +33,7 @@ func TestBrowserOnAPhone(t *testing.T) {
 	p.run("notices and endings", meetEndings)
 	p.run("reload, drop and hide", comeBack)
 	p.run("second visit", visitAgain)
+	p.run("silent switch before iOS 16.4", passSilentSwitch)
 	// Last, because Chromium's emulated touch screen does not recover from a cancelled touch.
 	p.run("keypad", useKeypad)
 }
@@ -48,6 +50,12 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("keyboard and mouse", useKeyboardAndMouse, withProbe...)
 	p.run("library", browseLibrary, "--games", gameFolder(t, retitled(probe.Package(), markupTitle)))
 	p.run("menu", useMenu, withProbe...)
+	p.run("tags and favourites", narrowLibrary, fixedTokenFlags...)
+	p.run("a thousand games", browseThousandGames)
+	p.run("saves", manageSaves, slices.Concat(withProbe, fixedTokenFlags)...)
+	p.run("account", liveAnAccount, "--no-guests")
+	p.run("remapping", remapOneGame, "--games", folderOf(t, map[string][]byte{"a.mrp": probe.Package(), "b.mrp": retitled(probe.Package(), "Other")}))
+	p.run("one address", shareOneAddress, "--seats-per-address", "1")
 	p.run("one seat", shareOneSeat, "--seats", "1")
 	p.run("without WebRTC, sound or storage", playLockedDown)
 }
@@ -62,8 +70,13 @@ func visitByTouch(p playerPage) {
 	p.TouchDown(0, p.pixelAt(120, 160))
 	p.TouchMove(0, p.pixelAt(60, 120))
 	p.TouchUp(0)
+	p.TouchDown(1, p.keyAt(playpb.Key_KEY_RIGHT))
+	p.TouchDown(2, p.keyAt(playpb.Key_KEY_8))
+	p.WaitFor(`document.querySelectorAll(".key.down").length === 2`)
+	p.TouchUp(1)
+	p.TouchUp(2)
 	p.tapKey(playpb.Key_KEY_SOFT_RIGHT)
-	p.awaitExactStill()
+	p.viewer().awaitExactStill()
 
 	p.Tap(".open-menu")
 	p.tapInSheet("[name=quit]")
@@ -76,14 +89,14 @@ func playDemoByKeys(p playerPage, path link.Path) {
 	p.expectPath(path)
 	p.press("Enter")
 	p.press("e")
-	before := p.awaitExactStill()
+	before := p.viewer().awaitExactStill()
 
 	p.press("e")
 	p.KeyDown("ArrowLeft")
-	p.awaitChange(before)
+	p.viewer().awaitChange(before)
 	p.KeyUp("ArrowLeft")
 	p.press("e")
-	p.awaitExactStill()
+	p.viewer().awaitExactStill()
 }
 
 func useMenu(p playerPage) {
@@ -98,12 +111,12 @@ func useMenu(p playerPage) {
 	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
 	p.Click("[name=screenshot]")
 	var screenshot []byte
-	p.await(func() (err error) {
+	p.viewer().await(func() (err error) {
 		files, _ := filepath.Glob(filepath.Join(downloads, "*.png"))
 		screenshot, err = os.ReadFile(append(files, "no PNG was downloaded")[0])
 		return err
 	})
-	if !sameImage(p.decodePNG(screenshot), p.server.LastFrame().Image()) {
+	if !sameImage(p.viewer().decodePNG(screenshot), p.server.LastFrame().Image()) {
 		p.t.Error("the screenshot is not the game's frame")
 	}
 

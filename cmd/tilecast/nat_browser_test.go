@@ -12,7 +12,7 @@ import (
 	"github.com/tilecast/tilecast/internal/testenv/natbed"
 )
 
-var selftestPictures = flag.String("selftest-pictures", "", "a folder for screenshots of the self-test page")
+var picturesFolder = flag.String("pictures", "", "a folder for screenshots of the pages")
 
 func TestBrowserAcrossNetworks(t *testing.T) {
 	if !natbed.Enter(t) {
@@ -48,7 +48,7 @@ func TestBrowserAcrossNetworks(t *testing.T) {
 		p.awaitState("playing")
 		p.expectPath(link.Relay)
 		p.WaitFor(`spy.datagrams.length > 10`)
-		p.awaitChange(p.canvas())
+		p.viewer().awaitChange(p.viewer().canvas())
 	})
 }
 
@@ -85,8 +85,8 @@ func (p playerPage) trySenses() {
 }
 
 func (p playerPage) picture(name string) {
-	if *selftestPictures != "" {
-		p.Screenshot(filepath.Join(*selftestPictures, name+".png"))
+	if *picturesFolder != "" {
+		p.Screenshot(filepath.Join(*picturesFolder, name+".png"))
 	}
 }
 

@@ -1,0 +1,225 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const playerName = "小明"
+
+// Progress outlives both the device and the server's process.
+func TestBrowserContinuesOnAnotherDevice(t *testing.T) {
+	if !testenv.Isolated(t) {
+		return
+	}
+	flags := append([]string{"--data", t.TempDir()}, fixedTokenFlags...)
+	first := openPlayer(t)
+	first.server = startServe(t, flags...)
+	operator := consolePage{playerPage: first, api: newCaller(t, first.server.URL, fixedAdminToken)}
+	operator.setUp()
+	game := operator.uploadGames()
+	first.Click(".log-out")
+	first.WaitFor(`document.querySelector(".gate")`)
+
+	// The first save is made as a guest.
+	first.Click(first.pick("Dropped"))
+	first.awaitHeld()
+	first.saveInGame(1)
+	first.touchAt(10, 20)
+	first.useSlot("save", "Saved.")
+	first.remap(playpb.Key_KEY_UP, "j")
+	first.quit()
+	first.enter("signup", goodPassword)
+	first.openDetails(game)
+	first.Click(".heart")
+	first.WaitFor(`document.querySelector(".grid .favourite")`)
+	first.Click(".details a.primary")
+	first.awaitProbe(func(s probe.State) bool { return s.X == 10 })
+	first.saveInGame(2)
+	first.touchAt(50, 60)
+
+	first.server.Stop()
+	second := openPlayer(t)
+	second.server = startServe(t, flags...)
+	second.pick("Dropped")
+	second.expect(`document.querySelector(".recents").hidden`, true)
+	second.enter("login", goodPassword)
+	second.awaitText(".grid .favourite", "Dropped")
+	second.Click(".recent")
+	second.awaitProbe(func(s probe.State) bool { return s.Boots == 1 && s.Saves == 2 && s.X == 50 })
+	second.KeyDown("j")
+	second.awaitHeld(playpb.Key_KEY_UP)
+	second.KeyUp("j")
+	second.useSlot("load", "Loaded.")
+	second.awaitProbe(func(s probe.State) bool { return s.Saves == 1 && s.X == 10 && !s.Paused })
+}
+
+func (p playerPage) saveInGame(count int) {
+	p.t.Helper()
+	p.press("0")
+	p.awaitProbe(func(s probe.State) bool { return s.Saves == count })
+}
+
+func (p playerPage) touchAt(x, y int) {
+	p.t.Helper()
+	at := p.pixelAt(x, y)
+	p.Do(chromedp.MouseClickXY(at.X, at.Y))
+	p.awaitTouch(probe.TouchUp, x, y)
+}
+
+func (p playerPage) fromMenu(item string) {
+	p.t.Helper()
+	p.Click(".open-menu")
+	p.awaitSheet()
+	p.Click(".menu [name=" + item + "]")
+}
+
+func (p playerPage) useSlot(action, news string) {
+	p.t.Helper()
+	p.fromMenu("slots")
+	p.Click(fmt.Sprintf(`.slots [name=%s][value="2"]`, action))
+	p.awaitToast(news)
+}
+
+func (p playerPage) quit() {
+	p.t.Helper()
+	p.fromMenu("quit")
+	p.WaitFor(`document.querySelector(".card")`)
+}
+
+func (p playerPage) openDetails(game string) {
+	p.t.Helper()
+	p.Click(fmt.Sprintf(`.card[href="/play/%s"] ~ .more`, game))
+	p.WaitFor(`document.querySelector(".save-files:not(.busy) .tiles")`)
+}
+
+// fill types over the fields of the uppermost form, given as name, value, name, value, and sends it.
+func (p playerPage) fill(fields ...string) {
+	p.t.Helper()
+	for pair := range slices.Chunk(fields, 2) {
+		p.Click(fmt.Sprintf(".form [name=%s]", pair[0]))
+		p.Eval(`document.activeElement.select()`, nil)
+		p.Type(pair[1])
+	}
+	p.Click(".form [type=submit]")
+}
+
+// enter signs up or logs in from the library.
+func (p playerPage) enter(door, password string) {
+	p.t.Helper()
+	p.Click(".who")
+	p.Click(".doors [value=" + door + "]")
+	p.fill("name", playerName, "password", password)
+	p.WaitFor(`document.querySelector(".library:not([inert]) .who b") && document.querySelector(".card")`)
+}
+
+// liveAnAccount goes from the wall that a link to a game meets, to the account's deletion.
+func liveAnAccount(p playerPage) {
+	const newPassword = "another good password"
+	p.Navigate(p.server.URL + "/play/flash")
+	p.Click(".wall [value=signup]")
+	p.fill("name", playerName, "password", "short")
+	p.awaitText(".outcome", "8 to 256 characters")
+	p.fill("password", goodPassword)
+	p.awaitState("playing")
+	p.quit()
+
+	p.Click(".who")
+	p.Click("[name=change-password]")
+	p.fill("password", goodPassword, "replacement", newPassword)
+	p.awaitText(".outcome", "The password is changed")
+	p.Click("[name=log-out]")
+	p.WaitFor(`document.querySelector(".wall")`)
+	p.Click(".language")
+	p.fill("name", playerName, "password", goodPassword)
+	p.awaitText(".outcome", "用户名或密码不正确")
+	p.fill("password", newPassword)
+	p.awaitText(".recent", "Flash")
+
+	p.Click(".who")
+	p.Click("[name=erase]")
+	p.fill("password", newPassword)
+	p.WaitFor(`document.querySelector(".wall")`)
+	p.fill("name", playerName, "password", newPassword)
+	p.awaitText(".outcome", "用户名或密码不正确")
+}
+
+func (p playerPage) gameID(title string) string {
+	p.t.Helper()
+	return strings.TrimSuffix(strings.TrimPrefix(p.pick(title), `.card[href="/play/`), `"]`)
+}
+
+func manageSaves(p playerPage) {
+	game := p.gameID("Probe")
+	operator := newCaller(p.t, p.server.URL, fixedAdminToken)
+	playAndSave := func(found int) {
+		p.play(game)
+		p.awaitProbe(func(s probe.State) bool { return s.Saves == found })
+		p.saveInGame(found + 1)
+		p.quit()
+		// The page waits only briefly for a seat to store its game and close.
+		awaitTrue(p.t, "the seat is free", func() bool {
+			return len(callJSON[struct{ Sessions []any }](operator, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions) == 0
+		})
+		p.openDetails(game)
+	}
+	pressTwice := func(selector, news string) {
+		p.Click(selector)
+		p.Click(selector + ".asking")
+		p.awaitText(".save-files .outcome", news)
+	}
+	importFile := func(path, news string) {
+		p.Do(chromedp.SetUploadFiles(".save-files input", []string{path}))
+		p.awaitText(".save-files .outcome", news)
+	}
+	playAndSave(0)
+	downloads := p.t.TempDir()
+	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	p.Click(".save-files a[download]")
+	var export string
+	p.viewer().await(func() error {
+		files, _ := filepath.Glob(filepath.Join(downloads, "*.zip"))
+		export = append(files, "no zip was downloaded")[0]
+		_, err := os.Stat(export)
+		return err
+	})
+
+	pressTwice("[name=delete]", "deleted")
+	p.WaitFor(`document.querySelector(".recents").hidden`)
+	importFile(fileWith(p.t, "bad.zip", "not a zip"), "not a zip file")
+	importFile(export, "Imported 1 file.")
+	playAndSave(1)
+	pressTwice(".row:nth-last-child(2) [name=restore]", "Restored")
+	playAndSave(1)
+}
+
+func narrowLibrary(p playerPage) {
+	const cards = `[...document.querySelectorAll(".card")].map((card) => card.pathname).join()`
+	newCaller(p.t, p.server.URL, fixedAdminToken).must(http.MethodPatch, "/api/v1/admin/games/flash", map[string]any{"tags": []string{"<b>测试"}})
+	p.pick("Flash")
+	p.Click(`.shelves [value="tag:<b>测试"]`)
+	p.expect(cards, "/play/flash")
+	p.Click(`.shelves [value=all]`)
+	p.openDetails("demo")
+	p.Click(".heart")
+	p.WaitFor(`document.querySelector(".heart").ariaPressed === "true"`)
+
+	p.pick("Flash")
+	p.Click(`.shelves [value=favourites]`)
+	p.expect(cards, "/play/demo")
+	p.openDetails("demo")
+	p.Click(".heart")
+	p.WaitFor(cards + ` === "/play/demo,/play/flash"`)
+}

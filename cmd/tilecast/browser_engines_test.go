@@ -1,0 +1,44 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/testenv/browser"
+)
+
+func TestBrowserWebKit(t *testing.T) {
+	if testenv.Isolated(t) {
+		playExactly(t, browser.OpenWebKit(t), link.WebSocket)
+	}
+}
+
+func TestBrowserFirefox(t *testing.T) {
+	if testenv.Isolated(t) {
+		playExactly(t, browser.OpenFirefox(t, stalledSocket), link.Direct)
+	}
+}
+
+// playExactly compares the canvas with the agent's frame, before and after a stretch of play.
+func playExactly(t *testing.T, page *browser.Remote, want link.Path) {
+	t.Helper()
+	v := viewer{t: t, page: page, server: startServe(t, "--listen", testenv.LANAddress+":0")}
+	page.Navigate(v.server.URL)
+	page.WaitFor(`document.querySelector(".card")`)
+	page.Navigate(v.server.URL + "/play/demo")
+	page.WaitFor(`!isSecureContext && document.querySelector(".play").dataset.state === "playing"`)
+	var path link.Path
+	if page.Eval(`document.querySelector(".play").dataset.path`, &path); path != want {
+		t.Errorf("the path is %q, want %q", path, want)
+	}
+
+	const start, pause = " ", "e"
+	page.Press(start)
+	page.Press(pause)
+	before := v.awaitExactStill()
+	page.Press(pause)
+	v.awaitChange(before)
+	page.Press(pause)
+	v.awaitExactStill()
+}
