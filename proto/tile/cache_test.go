@@ -160,6 +160,31 @@ func TestListNamesItsBlocksAndNoOthers(t *testing.T) {
 	}
 }
 
+// TestEveryCodeIsAPlaceInTheList matters because a decoder looks a place up without checking it.
+func TestEveryCodeIsAPlaceInTheList(t *testing.T) {
+	s := newStream[uint16](header{shape: tiny, history: 1}, new(model), 0)
+	code := func(place int) int {
+		clear(s.blocks)
+		return s.codeBlock(place)
+	}
+	for _, s.listed = range []int{1, 2, 3, 4, 5, 6, 7, 300, maxListed - 1, maxListed} {
+		s.coder.startEncoding(nil)
+		for place := range s.listed {
+			code(place)
+		}
+		s.coder.startDecoding(s.coder.finish())
+		for place := range s.listed {
+			if got := code(0); got != place {
+				t.Fatalf("place %d of %d came back as %d", place, s.listed, got)
+			}
+		}
+		s.coder.startDecoding(nil) // Every bit is then 1.
+		if highest := code(0); highest != s.listed-1 {
+			t.Errorf("the highest code in a list of %d is place %d", s.listed, highest)
+		}
+	}
+}
+
 func TestBadListCountsAsEmpty(t *testing.T) {
 	tooMany := make([]*block, maxListed+1)
 	for i := range tooMany {
