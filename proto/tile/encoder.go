@@ -19,7 +19,6 @@ const (
 // Encoder codes the pictures of one player. It is not safe for concurrent use.
 type Encoder struct {
 	history int
-	haste   uint8
 	list    cacheList
 	model   *model
 	shape   shape
@@ -30,7 +29,7 @@ type Encoder struct {
 
 // NewEncoder returns an encoder whose first frame starts a stream.
 func NewEncoder(config EncoderConfig) *Encoder {
-	return &Encoder{history: config.History, haste: defaultHaste, list: parseCacheList(config.CacheList)}
+	return &Encoder{history: config.History, list: parseCacheList(config.CacheList)}
 }
 
 // Encode returns the coded frame, which is valid until the next call, or nil if p equals the
@@ -72,7 +71,7 @@ func (e *Encoder) showsInOtherFormat(p Picture) bool {
 }
 
 func (e *Encoder) start(s shape) header {
-	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: e.haste, listID: e.list.id}
+	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: defaultHaste, listID: e.list.id}
 	if h.history <= 0 {
 		h.history = max(s.framesIn(defaultHistoryBytes), minDefaultHistory)
 	}
