@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxCached keeps the list under 7 KB, and the blocks within 1.5 MiB.
+	// maxCached keeps the blocks within 1.6 MB, and the list under 7 KB before the screen's are added.
 	maxCached = 2048
 	// maxListings is how many lists may be on their way to an encoder at once.
 	maxListings = 4
@@ -21,7 +21,7 @@ const (
 //
 // A visit lasts from NewCache or UnmarshalBinary. When the cache is full, blocks of the oldest
 // visit make room, the last used first. A visit never pushes out its own blocks, so hours of
-// play cannot displace the title screen.
+// play cannot displace the title screen that it began with.
 type Cache struct {
 	held      map[uint64]*block
 	thisVisit []*block // in order of first use

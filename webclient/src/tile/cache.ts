@@ -4,7 +4,7 @@ import { type Listing, makeListing } from "./list.ts";
 import { loadFile, saveFile } from "./store.ts";
 import { paceWrites } from "./writes.ts";
 
-/** Keeps the list under 7 KB, and a game's blocks within 1.5 MiB. */
+/** Keeps a game's blocks within 1.6 MB, and the list under 7 KB before the screen's are added. */
 const MAX_BLOCKS = 2048;
 /** How many lists may be on their way to an agent at once. */
 const MAX_LISTINGS = 4;
@@ -15,7 +15,7 @@ const LOAD_PATIENCE_MS = 500;
  * The costly blocks of one game's pictures, kept from one stream to the next.
  *
  * When it is full, blocks of the oldest visit make room, the last used first. A visit never
- * pushes out its own blocks, so hours of play cannot displace the title screen.
+ * pushes out its own blocks, so hours of play cannot displace the title screen that it began with.
  */
 export class BlockCache {
   /** Called when the cache comes to differ from its file. */
