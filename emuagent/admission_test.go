@@ -17,10 +17,10 @@ import (
 
 const refused = playpb.EndReason_END_REASON_REFUSED
 
-func onEachPath(t *testing.T, test func(*testing.T, *bed, link.Path), options ...func(*emuagent.Config)) {
+func onEachPath(t *testing.T, test func(*testing.T, *bed, link.Path)) {
 	for _, path := range []link.Path{link.Direct, link.WebSocket} {
 		t.Run(string(path), func(t *testing.T) {
-			inBed(t, func(t *testing.T, b *bed) { test(t, b, path) }, options...)
+			inBed(t, func(t *testing.T, b *bed) { test(t, b, path) })
 		})
 	}
 }
