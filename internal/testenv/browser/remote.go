@@ -83,7 +83,7 @@ func retry(attempt func() error) error {
 // browser's last process is still writing there.
 func scratchHome(t testing.TB) string {
 	t.Helper()
-	home, err := os.MkdirTemp("", "browser")
+	home, err := os.MkdirTemp("", "browser") //nolint:usetesting // See above.
 	if err != nil {
 		t.Fatal(err)
 	}
