@@ -24,6 +24,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -197,9 +198,9 @@ const (
 	held    = ctlpb.SeatState_SEAT_STATE_HELD
 )
 
-func keys(t *testing.T, text string) headless.Keys {
+func keys(t *testing.T, text string) keyscript.Script {
 	t.Helper()
-	script, err := headless.ParseKeys(text)
+	script, err := keyscript.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}

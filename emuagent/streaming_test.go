@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -40,7 +41,7 @@ func TestStillScreenSendsNoFrames(t *testing.T) {
 }
 
 // presses is a script that changes a key ten times a second, from 2 s until shortly before the end.
-func presses(t *testing.T, length time.Duration) headless.Keys {
+func presses(t *testing.T, length time.Duration) keyscript.Script {
 	var text strings.Builder
 	for ms := int64(2000); ms < length.Milliseconds()-3000; ms += 200 {
 		fmt.Fprintf(&text, "%d down left\n%d up left\n", ms, ms+100)
@@ -259,7 +260,7 @@ func TestDelay(t *testing.T) {
 		inBed(t, func(t *testing.T, b *bed) {
 			script := presses(t, length)
 			if c.game == "demo" {
-				script = headless.RandomKeys(1)
+				script = keyscript.Random(1)
 			}
 			result := b.play(b.phone(c.link), headless.Config{Game: c.game, Transport: headless.Direct, Duration: length, Keys: script})
 			if result.End == nil {

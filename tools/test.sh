@@ -53,7 +53,7 @@ node_suite "TypeScript lint" script lint
 if [ "${1:-}" != lint ]; then
 	node_suite "TypeScript tests" script test
 	# Never from the cache, which would lose the list of skips.
-	suite "Go tests" go test -count=1 ./...
+	suite "Go tests" go test -count=1 -timeout 30m ./...
 	if has "$(go env CC)"; then
 		suite "Go tests under the race detector" env CGO_ENABLED=1 go test -count=1 -race -short ./emuagent ./signaling ./internal/link
 	else

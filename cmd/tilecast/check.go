@@ -18,7 +18,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
-	"github.com/tilecast/tilecast/internal/keyscript"
 )
 
 type checkCommand struct {
@@ -43,8 +42,8 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if config.Runtime, err = c.runtime(); err != nil {
 		return err
 	}
-	if config.Keys, err = keyscript.Load(c.Keys); err != nil {
-		return fmt.Errorf("--keys: %w", err)
+	if config.Keys, err = loadKeys(c.Keys); err != nil {
+		return err
 	}
 	if err := vetOutputPath("--html", c.HTML); err != nil {
 		return err

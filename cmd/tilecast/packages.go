@@ -13,7 +13,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
-	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/keyscript"
 )
 
 // trialDuration is the default of the check command, so that both give a game the same verdict.

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
-	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
@@ -101,8 +100,8 @@ func (c *playCommand) Run(ctx context.Context, con console) (err error) {
 	config := c.config()
 	config.Game, config.User, config.Password = c.Game, c.User, c.Password
 	config.BytesPerSecond = uint32(c.DataSaver) * 1000
-	if config.Keys, err = keyscript.Load(c.Keys); err != nil {
-		return fmt.Errorf("--keys: %w", err)
+	if config.Keys, err = loadKeys(c.Keys); err != nil {
+		return err
 	}
 	cacheFile := filepath.Join(c.Cache, url.QueryEscape(c.Game)+".cache")
 	if c.Cache != "" {

@@ -7,16 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 )
 
 // withEverMoreTime repeats a visit until it was long enough. On a busy machine, connecting can take all of a short one.
 func withEverMoreTime(visit func(seconds string) (longEnough bool)) {
-	for _, seconds := range []string{"1", "4", "16"} {
-		if visit(seconds) {
-			return
-		}
+	for seconds := 1; !visit(strconv.Itoa(seconds)) && seconds < 16; {
+		seconds *= 4
 	}
 }
 

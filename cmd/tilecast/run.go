@@ -15,7 +15,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/cputime"
-	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
@@ -60,9 +59,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
-	keys, err := keyscript.Load(c.Keys)
+	keys, err := loadKeys(c.Keys)
 	if err != nil {
-		return fmt.Errorf("--keys: %w", err)
+		return err
 	}
 	if err := cmp.Or(vetOutputPath("--png", c.PNG), vetOutputPath("--frames", c.Frames)); err != nil {
 		return err

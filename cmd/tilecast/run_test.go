@@ -68,7 +68,7 @@ func TestRunPlaysDemoAlikeEachTime(t *testing.T) {
 }
 
 func TestRunWritesPicturesAndFrames(t *testing.T) {
-	game, keys := fileWith(t, "probe.mrp", probe.Package()), fileWith(t, "keys", "100 down left\n200 tap 30 40\n5000 up left")
+	game, keys := fileWith(t, "probe.mrp", probe.Package()), fileWith(t, "keys", "\ufeff100 down left\r\n200 tap 30 40\r\n5000 up left")
 	picture, frames := filepath.Join(t.TempDir(), "last.png"), filepath.Join(t.TempDir(), "frames")
 	report := tilecastJSON[map[string]json.RawMessage](t, "run", game, "--seconds", "1", "--keys", keys, "--png", picture, "--frames", frames)
 	wantFields(t, report, "outcome error width height frames distinct_frames last_change_ms payload_bytes exact emulate_cpu_ms encode_cpu_ms")
@@ -111,6 +111,7 @@ func TestCommandsThatCannotWorkPrintOnlyTheCause(t *testing.T) {
 		"not an MRP":             {"run", fileWith(t, "notes.mrp", "some notes")},
 		"--seconds":              {"run", game, "--seconds", "0"},
 		"--keys":                 {"run", game, "--keys", "random"},
+		"the seed":               {"run", game, "--keys", "random:one"},
 		"--frames":               {"run", game, "--frames", t.TempDir()},
 		"--png: " + game:         {"run", game, "--png", game},
 		"--frames: " + game:      {"run", game, "--frames", game},

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -66,7 +67,7 @@ func Load(ctx context.Context, config LoadConfig) (LoadResult, error) {
 			}
 			update(func() { total.Started++ })
 			player := config.Player
-			player.Game, player.Keys = games[i%len(games)], RandomKeys(uint64(i+1))
+			player.Game, player.Keys = games[i%len(games)], keyscript.Random(uint64(i+1))
 			result, err := Play(ctx, player)
 			update(func() { total.add(result, cmp.Or(err, result.shortfall())) })
 		})

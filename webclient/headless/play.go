@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -23,7 +23,7 @@ type Config struct {
 	Game   string
 	// Duration counts from the allocation request, as do the keys and every time in the result.
 	Duration time.Duration
-	Keys     Keys
+	Keys     keyscript.Script
 
 	// Transport defaults to Auto.
 	Transport Transport

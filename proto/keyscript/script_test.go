@@ -2,14 +2,10 @@ package keyscript
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -35,25 +31,17 @@ func describe(script Script) string {
 	return strings.Join(lines, " ")
 }
 
-func TestFilesAsPeopleSaveThem(t *testing.T) {
+func TestLinesAsPeopleTypeThem(t *testing.T) {
 	const clean = "100 down #\n200 up #\n300 tap 5 6\n350 tap 7 8\n900 down softleft\n"
 	const want = "1@100+KEY_POUND 2@200-KEY_POUND 3@300+5,6 4@349-5,6 5@350+7,8 6@470-7,8 7@900+KEY_SOFT_LEFT"
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
-		"clean":            clean,
-		"Notepad":          "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"PowerShell":       utf16,
-		"tabs, capitals":   strings.ToUpper(strings.ReplaceAll(strings.TrimSpace(clean), " ", " \t")),
-		"input method":     strings.Replace(clean, "100 down #", "１００　down ＃", 1),
-		"comments":         "# the menu\n\n" + strings.ReplaceAll(clean, "\n", " # why\n"),
-		"out of order":     "900 down softleft\n350 tap 7 8\n100 down #\n300 tap 5 6\n200 up #",
-		"a comment in GBK": "# \xb2\xcb\xb5\xa5\n" + clean,
+		"clean":          clean,
+		"tabs, capitals": strings.ToUpper(strings.ReplaceAll(strings.TrimSpace(clean), " ", " \t")),
+		"input method":   strings.Replace(clean, "100 down #", "１００　down ＃", 1),
+		"comments":       "# the menu\n\n" + strings.ReplaceAll(clean, "\n", " # why\n"),
+		"out of order":   "900 down softleft\n350 tap 7 8\n100 down #\n300 tap 5 6\n200 up #",
 	} {
-		path := filepath.Join(t.TempDir(), "keys.txt")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if script, err := Load(path); err != nil || describe(script) != want {
+		if script, err := Parse(text); err != nil || describe(script) != want {
 			t.Errorf("%s: %s, %v", name, describe(script), err)
 		}
 	}
@@ -73,9 +61,6 @@ func TestBadLinesNameTheirCause(t *testing.T) {
 		if _, err := Parse("1 down 1\n" + line); err == nil || !strings.Contains(err.Error(), "line 2") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %v", line, err)
 		}
-	}
-	if _, err := Load("random:one"); err == nil || !strings.Contains(err.Error(), "seed") {
-		t.Errorf("a bad seed: %v", err)
 	}
 }
 

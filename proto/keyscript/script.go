@@ -1,16 +1,12 @@
-// Package keyscript plays the part of a player: it gives timed inputs from a file or a seed.
+// Package keyscript plays the part of a player: it gives timed inputs from a text or a seed.
 package keyscript
 
 import (
-	"fmt"
 	"hash/maphash"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -18,10 +14,7 @@ import (
 // Never is when the next input of a finished script is due.
 const Never = time.Duration(math.MaxInt64)
 
-const (
-	shortPress   = 120 * time.Millisecond
-	maxFileBytes = 4 << 20
-)
+const shortPress = 120 * time.Millisecond
 
 // Script is a plan of inputs that any number of players can follow. The zero Script has none.
 type Script struct {
@@ -38,26 +31,6 @@ type step struct {
 // Random is the script that presses keys by the given seed.
 func Random(seed uint64) Script {
 	return Script{random: true, seed: seed}
-}
-
-// Load takes "random:SEED" or the path of a file.
-func Load(name string) (Script, error) {
-	if digits, ok := strings.CutPrefix(name, "random:"); ok {
-		seed, err := strconv.ParseUint(digits, 10, 64)
-		if err != nil {
-			return Script{}, fmt.Errorf("the seed in %q is not a whole number; try random:1", name)
-		}
-		return Random(seed), nil
-	}
-	text, err := textfile.Read(name, maxFileBytes)
-	if err != nil {
-		return Script{}, fmt.Errorf("%w; keys are random:SEED or a file", err)
-	}
-	script, err := Parse(text)
-	if err != nil {
-		return Script{}, fmt.Errorf("%s: %w", name, err)
-	}
-	return script, nil
 }
 
 // Player follows a script once.

@@ -68,7 +68,7 @@ func parseInput(verb string, args []string) (*playpb.Input, error) {
 		x, errX := strconv.ParseUint(args[0], 10, 16)
 		y, errY := strconv.ParseUint(args[1], 10, 16)
 		if errX != nil || errY != nil {
-			return nil, errors.New("X and Y must be whole numbers of pixels, 0 or more")
+			return nil, errors.New("the position must be two whole numbers of pixels, 0 or more")
 		}
 		point := &playpb.Point{X: uint32(x), Y: uint32(y)}
 		return &playpb.Input{Kind: &playpb.Input_TouchDown{TouchDown: point}}, nil

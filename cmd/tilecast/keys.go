@@ -1,0 +1,32 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tilecast/tilecast/internal/textfile"
+	"github.com/tilecast/tilecast/proto/keyscript"
+)
+
+const maxKeysBytes = 4 << 20
+
+// loadKeys takes the value of --keys: "random:SEED" or the path of a file.
+func loadKeys(value string) (keyscript.Script, error) {
+	if digits, ok := strings.CutPrefix(value, "random:"); ok {
+		seed, err := strconv.ParseUint(digits, 10, 64)
+		if err != nil {
+			return keyscript.Script{}, fmt.Errorf("--keys: the seed in %q is not a whole number; try random:1", value)
+		}
+		return keyscript.Random(seed), nil
+	}
+	text, err := textfile.Read(value, maxKeysBytes)
+	if err != nil {
+		return keyscript.Script{}, fmt.Errorf("--keys: %w; give random:SEED or a file", err)
+	}
+	script, err := keyscript.Parse(text)
+	if err != nil {
+		return keyscript.Script{}, fmt.Errorf("--keys: %s: %w", value, err)
+	}
+	return script, nil
+}
