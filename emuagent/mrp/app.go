@@ -124,8 +124,9 @@ func (m *machine) beginNextCallback() {
 		next := m.App.Pending[0]
 		m.App.Pending = m.App.Pending[1:]
 		m.begin(next)
-	case m.timerDue() <= m.Inputs.due():
+	case m.timerDue() <= m.inputDue():
 		m.stopTimer()
+		m.Inputs.Fresh = 0
 		m.begin(call{Code: codeTimer})
 	default:
 		m.takeInput()
@@ -221,7 +222,7 @@ func (m *machine) launch(name []byte) {
 		m.releaseChannel(number)
 	}
 	m.Controls.Open = nil
-	m.Inputs.Held = 0
+	m.Inputs.Held, m.Inputs.Fresh = 0, 0
 	paused := m.App.Paused
 
 	kept := bytes.Clone(m.memory.Bytes[varReturnPackage:varEntryName])

@@ -42,6 +42,11 @@ var keyCodes = map[playpb.Key]uint32{
 // maxQueuedInputs is enough for a script of several minutes that is queued at once.
 const maxQueuedInputs = 4096
 
+// shortestPress is how long a release waits for the game's timer. After a stall whole taps arrive
+// at once, which no keypad can do: a game that reads its keys on a tick would miss them, and one
+// that counts on a tick between two taps can crash.
+const shortestPress = 100 * time.Millisecond
+
 // inputs is what the player has done that the game has not yet seen, and what it has seen.
 type inputs struct {
 	Queue []input `json:"queue"`
@@ -49,6 +54,10 @@ type inputs struct {
 	Taken uint32 `json:"taken"`
 	// Held has a bit for each key that the game believes to be down.
 	Held uint32 `json:"held"`
+	// Fresh has a bit for each held key that went down since the timer last fired.
+	// FreshUntil is when they stop waiting for it.
+	Fresh      uint32        `json:"fresh,omitempty"`
+	FreshUntil time.Duration `json:"fresh_until,omitempty"`
 	// X and Y are where the finger last was.
 	X uint32 `json:"x"`
 	Y uint32 `json:"y"`
@@ -76,11 +85,16 @@ type input struct {
 	Reply reply  `json:"reply,omitzero"`
 }
 
-func (in *inputs) due() time.Duration {
-	if len(in.Queue) == 0 {
+// inputDue returns when the first queued input may be taken.
+func (m *machine) inputDue() time.Duration {
+	if len(m.Inputs.Queue) == 0 {
 		return emu.Never
 	}
-	return in.Queue[0].At
+	in := &m.Inputs.Queue[0]
+	if in.Action == release && m.Inputs.Fresh>>in.Key&1 != 0 && m.timerDue() != emu.Never {
+		return max(in.At, m.Inputs.FreshUntil)
+	}
+	return in.At
 }
 
 func (m *machine) Input(at time.Duration, given *playpb.Input) {
@@ -159,10 +173,14 @@ func (m *machine) takeInput() {
 
 func (m *machine) deliver(in input) {
 	m.App.Played = true
-	if in.Action == release {
+	switch in.Action {
+	case release:
 		m.Inputs.Held &^= 1 << in.Key
-	} else {
+		m.Inputs.Fresh &^= 1 << in.Key
+	case press:
 		m.Inputs.Held |= 1 << in.Key
+		m.Inputs.Fresh |= 1 << in.Key
+		m.Inputs.FreshUntil = m.Clock + shortestPress
 	}
 	if in.Key != finger {
 		m.post(keyEvents[in.Action], in.Key, 0)

@@ -120,7 +120,7 @@ func (m *machine) due() time.Duration {
 	case len(m.App.Pending) > 0:
 		return m.Clock
 	default:
-		return max(m.Clock, min(m.timerDue(), m.Inputs.due()))
+		return max(m.Clock, min(m.timerDue(), m.inputDue()))
 	}
 }
 

@@ -211,6 +211,51 @@ func TestGameSeesOnlyChangesOfKeys(t *testing.T) {
 	}
 }
 
+func TestReleaseWaitsForTheTimer(t *testing.T) {
+	one, two := playpb.Key_KEY_1, playpb.Key_KEY_2
+	taps := []*playpb.Input{down(one), up(one), down(one), up(one)}
+	touch := []*playpb.Input{{Kind: &playpb.Input_TouchDown{}}, {Kind: &playpb.Input_TouchUp{}}}
+	for name, test := range map[string]struct {
+		interval uint32          // of the timer, if any
+		burst    []*playpb.Input // all arrive at 70 ms
+		want     []int64         // when the game gets them
+	}{
+		"a tick falls within each tap": {60, taps, []int64{70, 120, 120, 180}},
+		"and within a touch":           {60, touch, []int64{70, 120}},
+		"a slow timer gets 100 ms":     {1000, taps, []int64{70, 170, 170, 270}},
+		"no timer, no wait":            {0, taps, []int64{70, 70, 70, 70}},
+		"presses do not wait":          {60, []*playpb.Input{down(one), down(two)}, []int64{70, 70}},
+		"nor does a pause":             {60, []*playpb.Input{down(one), paused(true)}, []int64{70, 70}},
+	} {
+		game := program{codeEvent: flushCode()}
+		if test.interval > 0 {
+			game[codeInit] = hostCallCode("timerStart", test.interval)
+			game[codeTimer] = game[codeInit]
+		}
+		r := booted(t, game)
+		for _, input := range test.burst {
+			r.Input(70*time.Millisecond, input)
+		}
+		r.mustRun(80 * time.Millisecond)
+		times := frameTimes(r)
+
+		r = restore(t, emu.Game{Package: buildGame(game)}, r.mustSnapshot())
+		r.mustRun(time.Second)
+		shownAgain := 1
+		wantEqual(t, name, append(times, frameTimes(r)[shownAgain:]...), test.want)
+	}
+}
+
+func TestReleaseAfterATickIsPrompt(t *testing.T) {
+	tick := hostCallCode("timerStart", 60)
+	r := booted(t, program{codeInit: tick, codeTimer: tick, codeEvent: flushCode()})
+	r.Input(50*time.Millisecond, down(playpb.Key_KEY_1))
+	r.Input(65*time.Millisecond, down(playpb.Key_KEY_2))
+	r.Input(70*time.Millisecond, up(playpb.Key_KEY_1))
+	r.mustRun(time.Second)
+	wantEqual(t, "events", frameTimes(r), []int64{50, 65, 70})
+}
+
 func TestFullQueueStillLetsGo(t *testing.T) {
 	r := booted(t, nil)
 	for range 3 * maxQueuedInputs {

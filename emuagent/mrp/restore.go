@@ -141,7 +141,8 @@ func (s *state) validate() error {
 	case running != nil && (running.Work < 0 || running.Work > callbackBudget || running.Began < 0 ||
 		running.Began > s.Clock || running.Wake < 0 || running.Wake > s.Clock+maxSleep):
 		return errors.New("its callback is out of range")
-	case len(s.App.Pending) > 2*maxPending || len(s.Inputs.Queue) > 2*maxQueuedInputs || slices.ContainsFunc(s.Inputs.Queue, badInput):
+	case len(s.App.Pending) > 2*maxPending || len(s.Inputs.Queue) > 2*maxQueuedInputs || slices.ContainsFunc(s.Inputs.Queue, badInput),
+		s.Inputs.FreshUntil > s.Clock+shortestPress:
 		return errors.New("its inputs are out of range")
 	case len(s.Controls.Open) > maxControls || slices.ContainsFunc(s.Controls.Open, badControl):
 		return errors.New("its controls are out of range")

@@ -155,6 +155,7 @@ func TestUnsoundSnapshotsAreRefused(t *testing.T) {
 		{`"clock":`, `"clock":-`, "clock"},
 		{`"running":null`, `"running":{"wake":99000000000}`, "callback"},
 		{`"action":3`, `"action":9`, "inputs"},
+		{`"taken":`, `"fresh_until":99000000000,"taken":`, "inputs"},
 		{`"max_length":16`, `"max_length":9999`, "controls"},
 		{`"volume":100`, `"volume":101`, "volume"},
 		{`"name":"probe.sav"`, `"name":"../../probe.sav"`, "forbidden name"},
