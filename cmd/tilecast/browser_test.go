@@ -20,11 +20,18 @@ func TestBrowserOnAPhone(t *testing.T) {
 	if !testenv.Isolated(t) {
 		return
 	}
-	p := openPlayer(t, browser.Phone())
-	p.addScript(stalledSocket)
-	p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", gameFolder(t, probe.Package())}
+	openPhone := func() playerPage {
+		p := openPlayer(t, browser.Phone())
+		p.addScript(stalledSocket)
+		p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", gameFolder(t, probe.Package())}
+		return p
+	}
 
-	p.run("a whole visit by touch", visitByTouch)
+	// After two fingers at once, Chromium's emulated touch screen is dead on later pages.
+	// So each subtest that uses two is the last in its browser.
+	openPhone().run("a whole visit by touch", visitByTouch)
+
+	p := openPhone()
 	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.Direct) })
 	p.run("touch on the picture", touchPicture)
 	p.run("layouts", checkLayouts)
@@ -34,7 +41,6 @@ func TestBrowserOnAPhone(t *testing.T) {
 	p.run("reload, drop and hide", comeBack)
 	p.run("second visit", visitAgain)
 	p.run("silent switch before iOS 16.4", passSilentSwitch)
-	// Last, because Chromium's emulated touch screen does not recover from a cancelled touch.
 	p.run("keypad", useKeypad)
 }
 
