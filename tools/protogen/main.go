@@ -12,7 +12,6 @@ import (
 	"github.com/bufbuild/protocompile"
 	gengo "google.golang.org/protobuf/cmd/protoc-gen-go/internal_gengo"
 	"google.golang.org/protobuf/compiler/protogen"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/types/pluginpb"
 )
@@ -37,7 +36,7 @@ func generate(path string) error {
 	}
 	request := &pluginpb.CodeGeneratorRequest{
 		FileToGenerate: []string{path},
-		Parameter:      proto.String("paths=source_relative"),
+		Parameter:      new("paths=source_relative"),
 	}
 	request.ProtoFile = append(request.ProtoFile, protodesc.ToFileDescriptorProto(files[0]))
 	plugin, err := protogen.Options{}.New(request)
