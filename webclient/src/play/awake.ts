@@ -1,13 +1,20 @@
 import type { Scope } from "../ui/scope.ts";
 
-/** Keeps the screen lit through cutscenes, where the browser allows it. */
-export function keepAwake(scope: Scope): void {
+/**
+ * Keeps the screen lit through cutscenes, where the browser allows it.
+ * Returns what to call when `wanted` may have changed.
+ */
+export function keepAwake(scope: Scope, wanted: () => boolean): () => void {
   let lock: Promise<WakeLockSentinel | undefined> | undefined;
-  // Hiding the page lets the lock go.
-  const request = () => {
-    if (!document.hidden) lock = navigator.wakeLock?.request("screen").catch(() => undefined);
+  const release = () => {
+    void lock?.then((held) => held?.release());
+    lock = undefined;
   };
-  request();
-  scope.on(document, "visibilitychange", request);
-  scope.defer(() => void lock?.then((held) => held?.release()));
+  const update = () => {
+    if (document.hidden || !wanted()) release();
+    else lock ??= navigator.wakeLock?.request("screen").catch(() => undefined);
+  };
+  scope.on(document, "visibilitychange", update);
+  scope.defer(release);
+  return update;
 }

@@ -43,6 +43,9 @@ const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
 /** Good news is short, and should not lie over the game for long. */
 const BRIEF_NOTICES = ["slotSaved", "slotLoaded"];
 
+/** In any other state the player may be long gone, and the phone should sleep. */
+const LIT_STATES: State[] = ["connecting", "playing", "reconnecting"];
+
 export interface PlayListener {
   playing(game: Game): void;
   left(): void;
@@ -64,6 +67,7 @@ export class PlayScreen {
   private readonly figures: Figures;
   private readonly bindings: Bindings;
   private readonly updateRinger: () => void;
+  private readonly updateWakeLock: () => void;
   private menu?: Dialog;
   /** Holds the sheets that open from the menu. */
   private readonly menuScope = new Scope();
@@ -88,6 +92,7 @@ export class PlayScreen {
     this.figures = new Figures(this.session, this.display);
     this.bindings = new Bindings(preferences, game);
     this.updateRinger = playPastSilentSwitch(scope, () => setting("sound"));
+    this.updateWakeLock = keepAwake(scope, () => LIT_STATES.includes(this.session.state));
     this.controls = new Controls(
       scope,
       this.display,
@@ -105,7 +110,6 @@ export class PlayScreen {
     this.speaker.unlock();
     this.visibilityChanged();
     this.session.start();
-    keepAwake(this.scope);
     this.scope.defer(() => {
       this.menuScope.close();
       this.controls.releaseAll();
@@ -170,6 +174,7 @@ export class PlayScreen {
     this.root.dataset.state = state;
     this.root.dataset.path = this.session.path ?? "";
     this.status.show(state, detail);
+    this.updateWakeLock();
     this.controls.releaseAll();
     this.controls.keypad.hint(this.bindings);
     if (state === "playing") return;
