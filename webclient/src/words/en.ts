@@ -51,7 +51,7 @@ export const en = {
     unknownGame: { title: "No such game", text: "It was removed, or the link is wrong." },
     ended: { title: "The game has ended", text: "Thanks for playing." },
     crashed: { title: "The game crashed", text: "It stopped with an error." },
-    takenOver: { title: "Playing somewhere else", text: "You opened a game in another tab or window." },
+    takenOver: { title: "Playing somewhere else", text: "You opened a game on another device or tab." },
     idle: { title: "Paused while you were away", text: "Your game is kept for a few minutes." },
     endedByOperator: { title: "The game was stopped", text: "The server’s operator ended it." },
     shutdown: { title: "The server has stopped", text: "It may be restarting. Try again in a moment." },

@@ -50,7 +50,7 @@ export const zh: Words = {
     unknownGame: { title: "找不到这个游戏", text: "游戏已下架，或链接有误。" },
     ended: { title: "游戏已结束", text: "感谢游玩。" },
     crashed: { title: "游戏崩溃了", text: "游戏运行出错，已停止。" },
-    takenOver: { title: "已在别处继续", text: "你在另一个标签页或窗口打开了游戏。" },
+    takenOver: { title: "已在别处继续", text: "你在另一台设备或标签页打开了游戏。" },
     idle: { title: "长时间未操作，已暂停", text: "游戏进度会为你保留几分钟。" },
     endedByOperator: { title: "游戏已被终止", text: "管理员结束了这局游戏。" },
     shutdown: { title: "服务器已停止", text: "可能正在重启，请稍后重试。" },
