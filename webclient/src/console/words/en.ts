@@ -157,7 +157,7 @@ export const en = {
     deleteText: "Its versions and every player's saves of it are lost for good. Hiding it keeps them.",
   },
   nodes: {
-    none: { title: "No node is linked", text: "Make a node token, and start tilecast node with it." },
+    none: { title: "No node is linked", text: "No game can start without one. See the server’s log." },
     seats: "Seats",
     inUse: "In use",
   },

@@ -151,7 +151,7 @@ export const zh: Words = {
     deleteText: "它的所有版本和所有玩家的存档将永久丢失。隐藏游戏则会保留这些内容。",
   },
   nodes: {
-    none: { title: "没有已连接的节点", text: "请创建节点令牌，并用它启动 tilecast node。" },
+    none: { title: "没有已连接的节点", text: "没有节点就无法开始游戏。请查看服务器日志。" },
     seats: "席位",
     inUse: "已用",
   },
