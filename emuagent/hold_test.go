@@ -1,6 +1,7 @@
 package emuagent_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -97,6 +99,30 @@ func TestSamePlayerTakesTheGameOver(t *testing.T) {
 		b.wantSeats(busy, idle)
 		if b.store.get("ann/probe").GetSnapshot() == nil {
 			t.Error("the game that was left is not stored")
+		}
+	})
+}
+
+func TestReconnectionLeavesASeatThatAnotherClientUses(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		reconnect := func(client string) error {
+			_, err := b.post(b.phone(fortyMS), "ann", map[string]any{"game": "flash", "client": client, "reconnect": true})
+			return err
+		}
+		p := b.join("ann", "probe")
+		if refusal, _ := errors.AsType[*httpapi.Error](reconnect("an older page")); refusal == nil || refusal.Code != "replaced" {
+			t.Errorf("the older page got %v", refusal)
+		}
+		if p.hold(playpb.Key_KEY_UP); !p.probe().Held.Has(playpb.Key_KEY_UP) {
+			t.Error("the game in use stopped")
+		}
+		p.vanish()
+		time.Sleep(link.SilenceLimit)
+		if err := reconnect("an older page"); err != nil {
+			t.Errorf("once the seat is held: %v", err)
+		}
+		if err := reconnect("an older page"); err != nil {
+			t.Errorf("a second try of the same page: %v", err)
 		}
 	})
 }

@@ -26,7 +26,11 @@ const settle = 300 * time.Millisecond
 type invitation struct{ Ticket, Answer, Socket string }
 
 func (b *bed) allocate(host *simnet.Host, player, game, offer string) (invitation, error) {
-	body, _ := json.Marshal(map[string]string{"game": game, "offer": offer})
+	return b.post(host, player, map[string]any{"game": game, "offer": offer, "client": "pad"})
+}
+
+func (b *bed) post(host *simnet.Host, player string, fields map[string]any) (invitation, error) {
+	body, _ := json.Marshal(fields)
 	request, _ := http.NewRequest(http.MethodPost, serverURL+"/api/v1/sessions", bytes.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	request.AddCookie(&http.Cookie{Name: "player", Value: player})

@@ -36,6 +36,7 @@ type seat struct {
 
 	// Of the latest claim. Its session is the secret in the WebSocket's address.
 	session  string
+	client   string
 	reserved chan *ctlpb.Reserved
 	// candidateRequests counts the times that the player has sent candidates.
 	candidateRequests int
@@ -102,19 +103,22 @@ func (s *seat) setStatus(status *ctlpb.SeatStatus) {
 
 // claim picks a seat and asks its agent for it, in one step, so that no two players get the same
 // and an agent sees a seat's epochs in order.
-func (f *fleet) claim(visitor Visitor, request *ctlpb.Reserve, seatsPerAddress int) (claim, error) {
+func (f *fleet) claim(visitor Visitor, from caller, request *ctlpb.Reserve, seatsPerAddress int) (claim, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s, err := place(f.agents, visitor, seatsPerAddress)
 	if err != nil {
 		return claim{}, err
 	}
+	if from.Reconnect && s.inUseByAnotherClient(from.Client) {
+		return claim{}, errReplaced
+	}
 	if s.reserved != nil {
 		close(s.reserved)
 	}
 	request.Seat, request.Epoch = s.number, s.status.GetEpoch()+1
 	s.address, s.session, s.reserved = visitor.Address, rand.Text(), make(chan *ctlpb.Reserved, 1)
-	s.candidateRequests = 0
+	s.client, s.candidateRequests = from.Client, 0
 	s.setStatus(&ctlpb.SeatStatus{
 		Seat:      s.number,
 		Epoch:     request.GetEpoch(),
@@ -139,6 +143,12 @@ func (f *fleet) find(matches func(*seat) bool) (claim, bool) {
 		}
 	}
 	return claim{}, false
+}
+
+// inUseByAnotherClient is false when the client is not known, as after the agent has dialed again.
+func (s *seat) inUseByAnotherClient(client string) bool {
+	held := s.status.GetState() == ctlpb.SeatState_SEAT_STATE_HELD
+	return !s.idle() && !held && s.client != "" && s.client != client
 }
 
 func (s *seat) idle() bool {

@@ -26,6 +26,14 @@ const (
 type sessionRequest struct {
 	Game  string `json:"game"`
 	Offer string `json:"offer"`
+	caller
+}
+
+// caller tells one of a player's pages from the others.
+type caller struct {
+	Client string `json:"client"`
+	// Reconnect marks a request that the page made unaided, which must not throw another page off.
+	Reconnect bool `json:"reconnect"`
 }
 
 type sessionResponse struct {
@@ -61,7 +69,7 @@ func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
 	}
 	for range reserveTries {
 		reserve := &ctlpb.Reserve{Player: visitor.Player, Game: request.Game, Package: digest, Offer: request.Offer}
-		response, err := s.reserve(r.Context(), visitor, reserve)
+		response, err := s.reserve(r.Context(), visitor, request.caller, reserve)
 		if err == nil {
 			if response.Answer != "" {
 				response.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(visitor.Player))
@@ -75,8 +83,8 @@ func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
 	return errNoAgent
 }
 
-func (s *Server) reserve(ctx context.Context, visitor Visitor, request *ctlpb.Reserve) (sessionResponse, error) {
-	c, err := s.fleet.claim(visitor, request, s.config.SeatsPerAddress)
+func (s *Server) reserve(ctx context.Context, visitor Visitor, from caller, request *ctlpb.Reserve) (sessionResponse, error) {
+	c, err := s.fleet.claim(visitor, from, request, s.config.SeatsPerAddress)
 	if err != nil {
 		return sessionResponse{}, err
 	}

@@ -3,6 +3,7 @@ package headless
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,10 @@ import (
 
 // api calls the server's REST routes as one player, who is known by a cookie.
 type api struct {
+	// client and reconnecting keep a reconnection from taking the seat back from another device.
+	client       string
+	reconnecting bool
+
 	server *url.URL
 	token  string
 	http   *http.Client
@@ -33,7 +38,7 @@ func newAPI(config Config, network *meteredNetwork) (*api, error) {
 	}
 	transport := &http.Transport{DialContext: network.Dial, TLSClientConfig: &tls.Config{RootCAs: network.RootCAs}}
 	client := &http.Client{Jar: jar, Transport: transport}
-	return &api{server: server, token: config.AdminToken, http: client}, nil
+	return &api{client: rand.Text(), server: server, token: config.AdminToken, http: client}, nil
 }
 
 func (a *api) close() {
@@ -59,7 +64,8 @@ type invitation struct {
 
 func (a *api) allocate(ctx context.Context, game, offer string) (invitation, error) {
 	var invited invitation
-	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", map[string]string{"game": game, "offer": offer}, &invited)
+	request := map[string]any{"game": game, "offer": offer, "client": a.client, "reconnect": a.reconnecting}
+	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", request, &invited)
 	return invited, err
 }
 

@@ -127,6 +127,7 @@ func Play(ctx context.Context, config Config) (Result, error) {
 func (p *player) reconnect(ctx context.Context) {
 	dialing, cancel := context.WithDeadline(ctx, p.began.Add(p.config.Duration))
 	defer cancel()
+	p.api.reconnecting = true
 	for p.result.End == nil && dialing.Err() == nil {
 		// What killed the link has most likely killed these too, and a request on one would hang.
 		p.api.http.CloseIdleConnections()

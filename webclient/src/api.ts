@@ -51,8 +51,12 @@ export function getGame(id: string): Promise<Game> {
   return request(`/api/v1/games/${encodeURIComponent(id)}`);
 }
 
-export function claimSeat(game: string, offer: string | undefined): Promise<Seat> {
-  return send("POST", "/api/v1/sessions", { game, offer });
+/** Tells this page from the player's others. It is no secret. */
+const client = Math.random().toString(36).slice(2);
+
+/** A reconnection, which the player did not ask for, never takes the seat from another page. */
+export function claimSeat(game: string, offer: string | undefined, reconnect = false): Promise<Seat> {
+  return send("POST", "/api/v1/sessions", { game, offer, client, reconnect });
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */

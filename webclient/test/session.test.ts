@@ -10,10 +10,11 @@ import { FakeWire, fakeTime } from "./fakes.ts";
 /** Starts a session. Dialling fails with `server.error` while there is one. */
 async function start(t: TestContext, error?: Error) {
   const pass = fakeTime(t);
-  const server = { error, dials: 0, wire: new FakeWire("websocket") };
+  const server = { error, dials: 0, reconnects: 0, wire: new FakeWire("websocket") };
   const states: State[] = [];
-  const dial = async () => {
+  const dial = async (reconnect: boolean) => {
     server.dials++;
+    if (reconnect) server.reconnects++;
     if (server.error) throw server.error;
     server.wire = new FakeWire("websocket");
     return { wire: server.wire, ticket: `ticket ${server.dials}` };
@@ -40,6 +41,16 @@ test("a dropped connection is made again, with the player's settings and new inp
   const { version, ticket, bytes_per_second } = server.wire.ups[0].hello ?? {};
   assert.deepEqual([version, ticket, bytes_per_second], [1, "ticket 2", 2000]);
   assert.deepEqual(server.wire.sent("input"), [{ number: 1, paused: true }]);
+});
+
+test("a reconnection gives way to another page, until the player asks", async (t) => {
+  const { pass, server, session } = await start(t);
+  server.error = new ApiError("replaced", "");
+  server.wire.hangUp();
+  await pass(30_000);
+  assert.deepEqual([session.state, server.dials, server.reconnects], ["takenOver", 2, 1]);
+  session.start();
+  assert.deepEqual([server.dials, server.reconnects], [3, 1]);
 });
 
 test("reconnecting backs off, and gives up in the end", async (t) => {

@@ -18,6 +18,8 @@ paths:
               properties:
                 game: { type: string }
                 offer: { type: string, description: "A WebRTC offer, which needs no candidates. Without it only the WebSocket works." }
+                client: { type: string, description: "Any id that tells this page from the player's others." }
+                reconnect: { type: boolean, description: "The page asks unaided. It gets 409 `replaced` if another client is using the player's seat." }
       responses:
         "201":
           description: The seat waits for 20 seconds.

@@ -83,7 +83,7 @@ export class PlayScreen {
     preferences: Preferences,
     private readonly listener: PlayListener,
   ) {
-    this.session = new Session(() => dialer.dial(game), openCache(game), {
+    this.session = new Session((reconnect) => dialer.dial(game, reconnect), openCache(game), {
       state: (state, detail) => this.enter(state, detail),
       picture: (picture) => this.display.show(picture),
       message: (down) => this.receive(down),

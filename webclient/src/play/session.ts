@@ -79,7 +79,7 @@ export class Session {
   private paused = false;
 
   constructor(
-    private readonly dial: () => Promise<Connection>,
+    private readonly dial: (reconnect: boolean) => Promise<Connection>,
     private readonly cache: Promise<BlockCache>,
     private readonly listener: SessionListener,
   ) {}
@@ -160,7 +160,8 @@ export class Session {
     if (this.hidden) return;
     const attempt = ++this.attempt;
     try {
-      const [connection, cache] = await Promise.all([this.dial(), this.cache]);
+      const unaided = this.state === "reconnecting";
+      const [connection, cache] = await Promise.all([this.dial(unaided), this.cache]);
       if (attempt === this.attempt) this.greet(connection, cache);
       else connection.wire.close();
     } catch (error) {
