@@ -63,3 +63,9 @@ type Machine interface {
 	// Close gives a game that still runs a bounded chance to save. Only Saves works afterwards.
 	Close()
 }
+
+// FreeRunner is a Machine whose game runs by a clock of its own. It holds still while nobody steps it.
+type FreeRunner interface {
+	// Ready receives when the game has done something that a Step would emit.
+	Ready() <-chan struct{}
+}

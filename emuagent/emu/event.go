@@ -29,6 +29,17 @@ type Sound struct {
 	Start time.Duration
 }
 
+// Samples is the next stretch of a game's continuous sound.
+type Samples struct {
+	// PCM has the channels interleaved. It belongs to the machine, and is valid only until emit returns.
+	PCM []int16
+	// Rate is in samples a second for each channel. Channels is 1 or 2.
+	Rate, Channels int
+}
+
+// Pad says which controls the game is played with. Without it, they are a phone's.
+type Pad struct{ Layout playpb.PadLayout }
+
 // Volume is the game's own setting for all channels. It starts at 100.
 type Volume struct{ Percent int }
 
@@ -56,6 +67,8 @@ type Log struct{ Text string }
 
 func (Frame) event()        {}
 func (Sound) event()        {}
+func (Samples) event()      {}
+func (Pad) event()          {}
 func (Volume) event()       {}
 func (Vibration) event()    {}
 func (Prompt) event()       {}

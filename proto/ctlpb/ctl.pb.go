@@ -89,6 +89,8 @@ type Up struct {
 	//	*Up_Status
 	//	*Up_Reserved
 	//	*Up_Addresses
+	//	*Up_Load
+	//	*Up_Stock
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -167,6 +169,24 @@ func (x *Up) GetAddresses() *Addresses {
 	return nil
 }
 
+func (x *Up) GetLoad() *Load {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Load); ok {
+			return x.Load
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetStock() *Stock {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Stock); ok {
+			return x.Stock
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -187,6 +207,14 @@ type Up_Addresses struct {
 	Addresses *Addresses `protobuf:"bytes,4,opt,name=addresses,proto3,oneof"`
 }
 
+type Up_Load struct {
+	Load *Load `protobuf:"bytes,5,opt,name=load,proto3,oneof"`
+}
+
+type Up_Stock struct {
+	Stock *Stock `protobuf:"bytes,6,opt,name=stock,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Status) isUp_Kind() {}
@@ -194,6 +222,10 @@ func (*Up_Status) isUp_Kind() {}
 func (*Up_Reserved) isUp_Kind() {}
 
 func (*Up_Addresses) isUp_Kind() {}
+
+func (*Up_Load) isUp_Kind() {}
+
+func (*Up_Stock) isUp_Kind() {}
 
 // Down is a message from the signaling server. The first is a Welcome.
 type Down struct {
@@ -206,6 +238,7 @@ type Down struct {
 	//	*Down_Release
 	//	*Down_IceServers
 	//	*Down_Candidates
+	//	*Down_Drain
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -302,6 +335,15 @@ func (x *Down) GetCandidates() *Candidates {
 	return nil
 }
 
+func (x *Down) GetDrain() *Drain {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Drain); ok {
+			return x.Drain
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -330,6 +372,10 @@ type Down_Candidates struct {
 	Candidates *Candidates `protobuf:"bytes,6,opt,name=candidates,proto3,oneof"`
 }
 
+type Down_Drain struct {
+	Drain *Drain `protobuf:"bytes,7,opt,name=drain,proto3,oneof"`
+}
+
 func (*Down_Welcome) isDown_Kind() {}
 
 func (*Down_Reserve) isDown_Kind() {}
@@ -342,16 +388,22 @@ func (*Down_IceServers) isDown_Kind() {}
 
 func (*Down_Candidates) isDown_Kind() {}
 
+func (*Down_Drain) isDown_Kind() {}
+
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The newest protocol version that the agent speaks.
 	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Random, and new each time that the agent starts.
 	Agent string `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
-	// For operators to read.
+	// The name of its node. A node's agents share it.
 	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// Every seat, in the order of their numbers from 0.
-	Seats         []*SeatStatus `protobuf:"bytes,4,rep,name=seats,proto3" json:"seats,omitempty"`
+	Seats []*SeatStatus `protobuf:"bytes,4,rep,name=seats,proto3" json:"seats,omitempty"`
+	// Its node's labels. Players are placed by the one named "region".
+	Labels        map[string]string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Load          *Load             `protobuf:"bytes,6,opt,name=load,proto3" json:"load,omitempty"`
+	Stock         *Stock            `protobuf:"bytes,7,opt,name=stock,proto3" json:"stock,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -414,6 +466,200 @@ func (x *Hello) GetSeats() []*SeatStatus {
 	return nil
 }
 
+func (x *Hello) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Hello) GetLoad() *Load {
+	if x != nil {
+		return x.Load
+	}
+	return nil
+}
+
+func (x *Hello) GetStock() *Stock {
+	if x != nil {
+		return x.Stock
+	}
+	return nil
+}
+
+// Load is sent once a second, and at once when a drain begins or ends.
+// An agent that has sent one and then falls silent gets no player.
+type Load struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The share of its cores that the agent has used lately, from 0 to 1.
+	Cpu         float32 `protobuf:"fixed32,1,opt,name=cpu,proto3" json:"cpu,omitempty"`
+	MemoryBytes uint64  `protobuf:"varint,2,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
+	// Another game would slow down those that run.
+	Full bool `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
+	// It takes no new game, and sends away those that it has.
+	Draining      bool `protobuf:"varint,4,opt,name=draining,proto3" json:"draining,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Load) Reset() {
+	*x = Load{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Load) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Load) ProtoMessage() {}
+
+func (x *Load) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Load.ProtoReflect.Descriptor instead.
+func (*Load) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Load) GetCpu() float32 {
+	if x != nil {
+		return x.Cpu
+	}
+	return 0
+}
+
+func (x *Load) GetMemoryBytes() uint64 {
+	if x != nil {
+		return x.MemoryBytes
+	}
+	return 0
+}
+
+func (x *Load) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
+}
+
+func (x *Load) GetDraining() bool {
+	if x != nil {
+		return x.Draining
+	}
+	return false
+}
+
+// Stock narrows down which of the games assigned to its node an agent can play. It is sent on each change.
+type Stock struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// If not empty, the agent plays these games alone.
+	Only []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
+	// The agent has no usable version of these.
+	Lacks         []string `protobuf:"bytes,2,rep,name=lacks,proto3" json:"lacks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stock) Reset() {
+	*x = Stock{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stock) ProtoMessage() {}
+
+func (x *Stock) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stock.ProtoReflect.Descriptor instead.
+func (*Stock) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Stock) GetOnly() []string {
+	if x != nil {
+		return x.Only
+	}
+	return nil
+}
+
+func (x *Stock) GetLacks() []string {
+	if x != nil {
+		return x.Lacks
+	}
+	return nil
+}
+
+// Drain begins a drain, or calls one off.
+type Drain struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	On            bool                   `protobuf:"varint,1,opt,name=on,proto3" json:"on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Drain) Reset() {
+	*x = Drain{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Drain) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Drain) ProtoMessage() {}
+
+func (x *Drain) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Drain.ProtoReflect.Descriptor instead.
+func (*Drain) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Drain) GetOn() bool {
+	if x != nil {
+		return x.On
+	}
+	return false
+}
+
 type Welcome struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Version uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
@@ -425,7 +671,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -437,7 +683,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -450,7 +696,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{3}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -482,14 +728,16 @@ type SeatStatus struct {
 	Path        string `protobuf:"bytes,7,opt,name=path,proto3" json:"path,omitempty"`
 	RoundTripMs uint32 `protobuf:"varint,8,opt,name=round_trip_ms,json=roundTripMs,proto3" json:"round_trip_ms,omitempty"`
 	// Piece data that this seat has sent since the agent started.
-	BytesSent     uint64 `protobuf:"varint,9,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
+	BytesSent uint64 `protobuf:"varint,9,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
+	// While sound is on an RTP track.
+	Sound         *SoundStats `protobuf:"bytes,10,opt,name=sound,proto3" json:"sound,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeatStatus) Reset() {
 	*x = SeatStatus{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -501,7 +749,7 @@ func (x *SeatStatus) String() string {
 func (*SeatStatus) ProtoMessage() {}
 
 func (x *SeatStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -514,7 +762,7 @@ func (x *SeatStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatStatus.ProtoReflect.Descriptor instead.
 func (*SeatStatus) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{4}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SeatStatus) GetSeat() uint32 {
@@ -580,6 +828,84 @@ func (x *SeatStatus) GetBytesSent() uint64 {
 	return 0
 }
 
+func (x *SeatStatus) GetSound() *SoundStats {
+	if x != nil {
+		return x.Sound
+	}
+	return nil
+}
+
+// SoundStats counts over one connection.
+type SoundStats struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	PacketsSent uint64                 `protobuf:"varint,1,opt,name=packets_sent,json=packetsSent,proto3" json:"packets_sent,omitempty"`
+	// By the player's reports.
+	PacketsLost uint64 `protobuf:"varint,2,opt,name=packets_lost,json=packetsLost,proto3" json:"packets_lost,omitempty"`
+	// Requests to send again.
+	Nacks         uint64 `protobuf:"varint,3,opt,name=nacks,proto3" json:"nacks,omitempty"`
+	JitterMs      uint32 `protobuf:"varint,4,opt,name=jitter_ms,json=jitterMs,proto3" json:"jitter_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SoundStats) Reset() {
+	*x = SoundStats{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SoundStats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SoundStats) ProtoMessage() {}
+
+func (x *SoundStats) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SoundStats.ProtoReflect.Descriptor instead.
+func (*SoundStats) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *SoundStats) GetPacketsSent() uint64 {
+	if x != nil {
+		return x.PacketsSent
+	}
+	return 0
+}
+
+func (x *SoundStats) GetPacketsLost() uint64 {
+	if x != nil {
+		return x.PacketsLost
+	}
+	return 0
+}
+
+func (x *SoundStats) GetNacks() uint64 {
+	if x != nil {
+		return x.Nacks
+	}
+	return 0
+}
+
+func (x *SoundStats) GetJitterMs() uint32 {
+	if x != nil {
+		return x.JitterMs
+	}
+	return 0
+}
+
 // Reserve invites a player to a seat: one that is idle, their own, or can yield.
 type Reserve struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -598,7 +924,7 @@ type Reserve struct {
 
 func (x *Reserve) Reset() {
 	*x = Reserve{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -610,7 +936,7 @@ func (x *Reserve) String() string {
 func (*Reserve) ProtoMessage() {}
 
 func (x *Reserve) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -623,7 +949,7 @@ func (x *Reserve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserve.ProtoReflect.Descriptor instead.
 func (*Reserve) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Reserve) GetSeat() uint32 {
@@ -683,7 +1009,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -695,7 +1021,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -708,7 +1034,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{6}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Reserved) GetSeat() uint32 {
@@ -752,7 +1078,7 @@ type Relay struct {
 
 func (x *Relay) Reset() {
 	*x = Relay{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -764,7 +1090,7 @@ func (x *Relay) String() string {
 func (*Relay) ProtoMessage() {}
 
 func (x *Relay) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -777,7 +1103,7 @@ func (x *Relay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relay.ProtoReflect.Descriptor instead.
 func (*Relay) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Relay) GetSeat() uint32 {
@@ -813,7 +1139,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -825,7 +1151,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -838,7 +1164,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Addresses) GetAddresses() []string {
@@ -858,7 +1184,7 @@ type IceServers struct {
 
 func (x *IceServers) Reset() {
 	*x = IceServers{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +1196,7 @@ func (x *IceServers) String() string {
 func (*IceServers) ProtoMessage() {}
 
 func (x *IceServers) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +1209,7 @@ func (x *IceServers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
 func (*IceServers) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *IceServers) GetServers() []*IceServers_Server {
@@ -906,7 +1232,7 @@ type Candidates struct {
 
 func (x *Candidates) Reset() {
 	*x = Candidates{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +1244,7 @@ func (x *Candidates) String() string {
 func (*Candidates) ProtoMessage() {}
 
 func (x *Candidates) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +1257,7 @@ func (x *Candidates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
 func (*Candidates) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Candidates) GetSeat() uint32 {
@@ -966,7 +1292,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -978,7 +1304,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -991,7 +1317,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -1022,7 +1348,7 @@ type Ticket struct {
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1034,7 +1360,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1047,7 +1373,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -1090,6 +1416,7 @@ func (x *Ticket) GetExpiresUnix() int64 {
 //
 //	POST /claim     takes a new lease, which voids the older ones, and returns what is stored
 //	PUT             stores files and snapshot together, in place of both; 409 for a void lease
+//	POST /check     only asks whether the lease holds; 409 if it is void
 //	PUT  /slots/N   stores the snapshot in a slot; 409 for a void lease
 //	GET  /slots/N   returns the slot's snapshot; 404 for an empty slot
 type Progress struct {
@@ -1107,7 +1434,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1446,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1459,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Progress) GetLease() uint64 {
@@ -1174,7 +1501,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1513,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1526,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Snapshot) GetPackage() string {
@@ -1229,7 +1556,7 @@ type Unsent struct {
 
 func (x *Unsent) Reset() {
 	*x = Unsent{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1568,7 @@ func (x *Unsent) String() string {
 func (*Unsent) ProtoMessage() {}
 
 func (x *Unsent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,7 +1581,7 @@ func (x *Unsent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unsent.ProtoReflect.Descriptor instead.
 func (*Unsent) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Unsent) GetVersion() uint32 {
@@ -1296,7 +1623,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1308,7 +1635,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1321,7 +1648,7 @@ func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
 func (*IceServers_Server) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9, 0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13, 0}
 }
 
 func (x *IceServers_Server) GetUrls() []string {
@@ -1349,13 +1676,15 @@ var File_proto_ctlpb_ctl_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
-	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xe8\x01\n" +
+	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xc5\x02\n" +
 	"\x02Up\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.tilecast.ctl.v1.HelloH\x00R\x05hello\x125\n" +
 	"\x06status\x18\x02 \x01(\v2\x1b.tilecast.ctl.v1.SeatStatusH\x00R\x06status\x127\n" +
 	"\breserved\x18\x03 \x01(\v2\x19.tilecast.ctl.v1.ReservedH\x00R\breserved\x12:\n" +
-	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddressesB\x06\n" +
-	"\x04kind\"\xdf\x02\n" +
+	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddresses\x12+\n" +
+	"\x04load\x18\x05 \x01(\v2\x15.tilecast.ctl.v1.LoadH\x00R\x04load\x12.\n" +
+	"\x05stock\x18\x06 \x01(\v2\x16.tilecast.ctl.v1.StockH\x00R\x05stockB\x06\n" +
+	"\x04kind\"\x8f\x03\n" +
 	"\x04Down\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.tilecast.ctl.v1.WelcomeH\x00R\awelcome\x124\n" +
 	"\areserve\x18\x02 \x01(\v2\x18.tilecast.ctl.v1.ReserveH\x00R\areserve\x12.\n" +
@@ -1365,17 +1694,34 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"iceServers\x12=\n" +
 	"\n" +
 	"candidates\x18\x06 \x01(\v2\x1b.tilecast.ctl.v1.CandidatesH\x00R\n" +
-	"candidatesB\x06\n" +
-	"\x04kind\"~\n" +
+	"candidates\x12.\n" +
+	"\x05drain\x18\a \x01(\v2\x16.tilecast.ctl.v1.DrainH\x00R\x05drainB\x06\n" +
+	"\x04kind\"\xce\x02\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x121\n" +
-	"\x05seats\x18\x04 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"B\n" +
+	"\x05seats\x18\x04 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\x12:\n" +
+	"\x06labels\x18\x05 \x03(\v2\".tilecast.ctl.v1.Hello.LabelsEntryR\x06labels\x12)\n" +
+	"\x04load\x18\x06 \x01(\v2\x15.tilecast.ctl.v1.LoadR\x04load\x12,\n" +
+	"\x05stock\x18\a \x01(\v2\x16.tilecast.ctl.v1.StockR\x05stock\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
+	"\x04Load\x12\x10\n" +
+	"\x03cpu\x18\x01 \x01(\x02R\x03cpu\x12!\n" +
+	"\fmemory_bytes\x18\x02 \x01(\x04R\vmemoryBytes\x12\x12\n" +
+	"\x04full\x18\x03 \x01(\bR\x04full\x12\x1a\n" +
+	"\bdraining\x18\x04 \x01(\bR\bdraining\"1\n" +
+	"\x05Stock\x12\x12\n" +
+	"\x04only\x18\x01 \x03(\tR\x04only\x12\x14\n" +
+	"\x05lacks\x18\x02 \x03(\tR\x05lacks\"\x17\n" +
+	"\x05Drain\x12\x0e\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"B\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1d\n" +
 	"\n" +
-	"ticket_key\x18\x02 \x01(\fR\tticketKey\"\x88\x02\n" +
+	"ticket_key\x18\x02 \x01(\fR\tticketKey\"\xbb\x02\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -1387,7 +1733,15 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04path\x18\a \x01(\tR\x04path\x12\"\n" +
 	"\rround_trip_ms\x18\b \x01(\rR\vroundTripMs\x12\x1d\n" +
 	"\n" +
-	"bytes_sent\x18\t \x01(\x04R\tbytesSent\"\x8f\x01\n" +
+	"bytes_sent\x18\t \x01(\x04R\tbytesSent\x121\n" +
+	"\x05sound\x18\n" +
+	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\"\x85\x01\n" +
+	"\n" +
+	"SoundStats\x12!\n" +
+	"\fpackets_sent\x18\x01 \x01(\x04R\vpacketsSent\x12!\n" +
+	"\fpackets_lost\x18\x02 \x01(\x04R\vpacketsLost\x12\x14\n" +
+	"\x05nacks\x18\x03 \x01(\x04R\x05nacks\x12\x1b\n" +
+	"\tjitter_ms\x18\x04 \x01(\rR\bjitterMs\"\x8f\x01\n" +
 	"\aReserve\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
@@ -1468,50 +1822,62 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
 	(*Up)(nil),                // 1: tilecast.ctl.v1.Up
 	(*Down)(nil),              // 2: tilecast.ctl.v1.Down
 	(*Hello)(nil),             // 3: tilecast.ctl.v1.Hello
-	(*Welcome)(nil),           // 4: tilecast.ctl.v1.Welcome
-	(*SeatStatus)(nil),        // 5: tilecast.ctl.v1.SeatStatus
-	(*Reserve)(nil),           // 6: tilecast.ctl.v1.Reserve
-	(*Reserved)(nil),          // 7: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 8: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 9: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 10: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 11: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 12: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 13: tilecast.ctl.v1.Ticket
-	(*Progress)(nil),          // 14: tilecast.ctl.v1.Progress
-	(*Snapshot)(nil),          // 15: tilecast.ctl.v1.Snapshot
-	(*Unsent)(nil),            // 16: tilecast.ctl.v1.Unsent
-	(*IceServers_Server)(nil), // 17: tilecast.ctl.v1.IceServers.Server
-	nil,                       // 18: tilecast.ctl.v1.Progress.FilesEntry
+	(*Load)(nil),              // 4: tilecast.ctl.v1.Load
+	(*Stock)(nil),             // 5: tilecast.ctl.v1.Stock
+	(*Drain)(nil),             // 6: tilecast.ctl.v1.Drain
+	(*Welcome)(nil),           // 7: tilecast.ctl.v1.Welcome
+	(*SeatStatus)(nil),        // 8: tilecast.ctl.v1.SeatStatus
+	(*SoundStats)(nil),        // 9: tilecast.ctl.v1.SoundStats
+	(*Reserve)(nil),           // 10: tilecast.ctl.v1.Reserve
+	(*Reserved)(nil),          // 11: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 12: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 13: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 14: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 15: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 16: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 17: tilecast.ctl.v1.Ticket
+	(*Progress)(nil),          // 18: tilecast.ctl.v1.Progress
+	(*Snapshot)(nil),          // 19: tilecast.ctl.v1.Snapshot
+	(*Unsent)(nil),            // 20: tilecast.ctl.v1.Unsent
+	nil,                       // 21: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 22: tilecast.ctl.v1.IceServers.Server
+	nil,                       // 23: tilecast.ctl.v1.Progress.FilesEntry
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	3,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
-	5,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	7,  // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	9,  // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
-	4,  // 4: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	6,  // 5: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	8,  // 6: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	12, // 7: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	10, // 8: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	11, // 9: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
-	5,  // 10: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	0,  // 11: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	17, // 12: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	18, // 13: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
-	15, // 14: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
-	14, // 15: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	8,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
+	11, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	13, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	4,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
+	5,  // 5: tilecast.ctl.v1.Up.stock:type_name -> tilecast.ctl.v1.Stock
+	7,  // 6: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
+	10, // 7: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	12, // 8: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	16, // 9: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	14, // 10: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	15, // 11: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	6,  // 12: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
+	8,  // 13: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	21, // 14: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	4,  // 15: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
+	5,  // 16: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
+	0,  // 17: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	9,  // 18: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	22, // 19: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	23, // 20: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
+	19, // 21: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
+	18, // 22: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -1524,6 +1890,8 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Up_Status)(nil),
 		(*Up_Reserved)(nil),
 		(*Up_Addresses)(nil),
+		(*Up_Load)(nil),
+		(*Up_Stock)(nil),
 	}
 	file_proto_ctlpb_ctl_proto_msgTypes[1].OneofWrappers = []any{
 		(*Down_Welcome)(nil),
@@ -1532,6 +1900,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Down_Release)(nil),
 		(*Down_IceServers)(nil),
 		(*Down_Candidates)(nil),
+		(*Down_Drain)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1539,7 +1908,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -47,6 +47,15 @@ const (
 	Key_KEY_SELECT      Key = 17
 	Key_KEY_SOFT_LEFT   Key = 18
 	Key_KEY_SOFT_RIGHT  Key = 19
+	// A console's buttons. Its directions are those above.
+	Key_KEY_PAD_A      Key = 20
+	Key_KEY_PAD_B      Key = 21
+	Key_KEY_PAD_X      Key = 22
+	Key_KEY_PAD_Y      Key = 23
+	Key_KEY_PAD_L      Key = 24
+	Key_KEY_PAD_R      Key = 25
+	Key_KEY_PAD_START  Key = 26
+	Key_KEY_PAD_SELECT Key = 27
 )
 
 // Enum value maps for Key.
@@ -72,6 +81,14 @@ var (
 		17: "KEY_SELECT",
 		18: "KEY_SOFT_LEFT",
 		19: "KEY_SOFT_RIGHT",
+		20: "KEY_PAD_A",
+		21: "KEY_PAD_B",
+		22: "KEY_PAD_X",
+		23: "KEY_PAD_Y",
+		24: "KEY_PAD_L",
+		25: "KEY_PAD_R",
+		26: "KEY_PAD_START",
+		27: "KEY_PAD_SELECT",
 	}
 	Key_value = map[string]int32{
 		"KEY_UNSPECIFIED": 0,
@@ -94,6 +111,14 @@ var (
 		"KEY_SELECT":      17,
 		"KEY_SOFT_LEFT":   18,
 		"KEY_SOFT_RIGHT":  19,
+		"KEY_PAD_A":       20,
+		"KEY_PAD_B":       21,
+		"KEY_PAD_X":       22,
+		"KEY_PAD_Y":       23,
+		"KEY_PAD_L":       24,
+		"KEY_PAD_R":       25,
+		"KEY_PAD_START":   26,
+		"KEY_PAD_SELECT":  27,
 	}
 )
 
@@ -255,6 +280,66 @@ func (NoticeKind) EnumDescriptor() ([]byte, []int) {
 	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
 }
 
+type PadLayout int32
+
+const (
+	// A phone's keypad.
+	PadLayout_PAD_LAYOUT_UNSPECIFIED PadLayout = 0
+	// Directions, A, B, Start and Select.
+	PadLayout_PAD_LAYOUT_NES PadLayout = 1
+	// The same buttons, placed as on a Game Boy.
+	PadLayout_PAD_LAYOUT_GAME_BOY PadLayout = 2
+	// Those, and L and R.
+	PadLayout_PAD_LAYOUT_GBA PadLayout = 3
+	// Those, and X and Y.
+	PadLayout_PAD_LAYOUT_SNES PadLayout = 4
+)
+
+// Enum value maps for PadLayout.
+var (
+	PadLayout_name = map[int32]string{
+		0: "PAD_LAYOUT_UNSPECIFIED",
+		1: "PAD_LAYOUT_NES",
+		2: "PAD_LAYOUT_GAME_BOY",
+		3: "PAD_LAYOUT_GBA",
+		4: "PAD_LAYOUT_SNES",
+	}
+	PadLayout_value = map[string]int32{
+		"PAD_LAYOUT_UNSPECIFIED": 0,
+		"PAD_LAYOUT_NES":         1,
+		"PAD_LAYOUT_GAME_BOY":    2,
+		"PAD_LAYOUT_GBA":         3,
+		"PAD_LAYOUT_SNES":        4,
+	}
+)
+
+func (x PadLayout) Enum() *PadLayout {
+	p := new(PadLayout)
+	*p = x
+	return p
+}
+
+func (x PadLayout) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PadLayout) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
+}
+
+func (PadLayout) Type() protoreflect.EnumType {
+	return &file_proto_playpb_play_proto_enumTypes[3]
+}
+
+func (x PadLayout) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use PadLayout.Descriptor instead.
+func (PadLayout) EnumDescriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
+}
+
 type EndReason int32
 
 const (
@@ -314,11 +399,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[4].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[3]
+	return &file_proto_playpb_play_proto_enumTypes[4]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -327,7 +412,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
 }
 
 // Piece is one datagram, in either direction. The receiver puts pieces in order,
@@ -614,6 +699,8 @@ type Down struct {
 	//	*Down_Prompt
 	//	*Down_Notice
 	//	*Down_End
+	//	*Down_Move
+	//	*Down_Pad
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -746,6 +833,24 @@ func (x *Down) GetEnd() *End {
 	return nil
 }
 
+func (x *Down) GetMove() *Move {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Move); ok {
+			return x.Move
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetPad() *Pad {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Pad); ok {
+			return x.Pad
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -790,6 +895,14 @@ type Down_End struct {
 	End *End `protobuf:"bytes,10,opt,name=end,proto3,oneof"`
 }
 
+type Down_Move struct {
+	Move *Move `protobuf:"bytes,11,opt,name=move,proto3,oneof"`
+}
+
+type Down_Pad struct {
+	Pad *Pad `protobuf:"bytes,12,opt,name=pad,proto3,oneof"`
+}
+
 func (*Down_Frame) isDown_Kind() {}
 
 func (*Down_Welcome) isDown_Kind() {}
@@ -809,6 +922,10 @@ func (*Down_Prompt) isDown_Kind() {}
 func (*Down_Notice) isDown_Kind() {}
 
 func (*Down_End) isDown_Kind() {}
+
+func (*Down_Move) isDown_Kind() {}
+
+func (*Down_Pad) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2013,6 +2130,89 @@ func (x *Notice) GetKind() NoticeKind {
 	return NoticeKind_NOTICE_KIND_UNSPECIFIED
 }
 
+// Move is the last message on a connection whose game has been stored, to go on at another node.
+// The player asks for a seat again at once.
+type Move struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Move) Reset() {
+	*x = Move{}
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Move) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Move) ProtoMessage() {}
+
+func (x *Move) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Move.ProtoReflect.Descriptor instead.
+func (*Move) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
+}
+
+// Pad says which controls to show. Until one comes, and for a layout that is not known, it is the phone's.
+type Pad struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Layout        PadLayout              `protobuf:"varint,1,opt,name=layout,proto3,enum=tilecast.play.v1.PadLayout" json:"layout,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pad) Reset() {
+	*x = Pad{}
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pad) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pad) ProtoMessage() {}
+
+func (x *Pad) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pad.ProtoReflect.Descriptor instead.
+func (*Pad) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Pad) GetLayout() PadLayout {
+	if x != nil {
+		return x.Layout
+	}
+	return PadLayout_PAD_LAYOUT_UNSPECIFIED
+}
+
 // End is the last message on a connection. The player does not reconnect after it.
 type End struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -2025,7 +2225,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2037,7 +2237,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2050,7 +2250,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *End) GetReason() EndReason {
@@ -2088,7 +2288,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\arestart\x18\a \x01(\v2\x19.tilecast.play.v1.RestartH\x00R\arestart\x125\n" +
 	"\tsave_slot\x18\b \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bsaveSlot\x125\n" +
 	"\tload_slot\x18\t \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bloadSlotB\x06\n" +
-	"\x04kind\"\x96\x04\n" +
+	"\x04kind\"\xef\x04\n" +
 	"\x04Down\x12/\n" +
 	"\x05frame\x18\x01 \x01(\v2\x17.tilecast.play.v1.FrameH\x00R\x05frame\x125\n" +
 	"\awelcome\x18\x02 \x01(\v2\x19.tilecast.play.v1.WelcomeH\x00R\awelcome\x12;\n" +
@@ -2100,7 +2300,9 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06prompt\x18\b \x01(\v2\x18.tilecast.play.v1.PromptH\x00R\x06prompt\x122\n" +
 	"\x06notice\x18\t \x01(\v2\x18.tilecast.play.v1.NoticeH\x00R\x06notice\x12)\n" +
 	"\x03end\x18\n" +
-	" \x01(\v2\x15.tilecast.play.v1.EndH\x00R\x03endB\x06\n" +
+	" \x01(\v2\x15.tilecast.play.v1.EndH\x00R\x03end\x12,\n" +
+	"\x04move\x18\v \x01(\v2\x16.tilecast.play.v1.MoveH\x00R\x04move\x12)\n" +
+	"\x03pad\x18\f \x01(\v2\x15.tilecast.play.v1.PadH\x00R\x03padB\x06\n" +
 	"\x04kind\"\x82\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
@@ -2181,10 +2383,13 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x04item\x18\x03 \x01(\rR\x04item\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\":\n" +
 	"\x06Notice\x120\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04kind\"R\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04kind\"\x06\n" +
+	"\x04Move\":\n" +
+	"\x03Pad\x123\n" +
+	"\x06layout\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.PadLayoutR\x06layout\"R\n" +
 	"\x03End\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.EndReasonR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\tR\x06detail*\x93\x02\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail*\x94\x03\n" +
 	"\x03Key\x12\x13\n" +
 	"\x0fKEY_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05KEY_0\x10\x01\x12\t\n" +
@@ -2208,7 +2413,15 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\n" +
 	"KEY_SELECT\x10\x11\x12\x11\n" +
 	"\rKEY_SOFT_LEFT\x10\x12\x12\x12\n" +
-	"\x0eKEY_SOFT_RIGHT\x10\x13*\xb2\x01\n" +
+	"\x0eKEY_SOFT_RIGHT\x10\x13\x12\r\n" +
+	"\tKEY_PAD_A\x10\x14\x12\r\n" +
+	"\tKEY_PAD_B\x10\x15\x12\r\n" +
+	"\tKEY_PAD_X\x10\x16\x12\r\n" +
+	"\tKEY_PAD_Y\x10\x17\x12\r\n" +
+	"\tKEY_PAD_L\x10\x18\x12\r\n" +
+	"\tKEY_PAD_R\x10\x19\x12\x11\n" +
+	"\rKEY_PAD_START\x10\x1a\x12\x12\n" +
+	"\x0eKEY_PAD_SELECT\x10\x1b*\xb2\x01\n" +
 	"\n" +
 	"PromptKind\x12\x1b\n" +
 	"\x17PROMPT_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
@@ -2227,7 +2440,13 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x16NOTICE_KIND_SLOT_SAVED\x10\x05\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_LOADED\x10\x06\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_FAILED\x10\a\x12\x14\n" +
-	"\x10NOTICE_KIND_IDLE\x10\b*\xe3\x01\n" +
+	"\x10NOTICE_KIND_IDLE\x10\b*}\n" +
+	"\tPadLayout\x12\x1a\n" +
+	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +
+	"\x13PAD_LAYOUT_GAME_BOY\x10\x02\x12\x12\n" +
+	"\x0ePAD_LAYOUT_GBA\x10\x03\x12\x13\n" +
+	"\x0fPAD_LAYOUT_SNES\x10\x04*\xe3\x01\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEND_REASON_QUIT\x10\x01\x12\x15\n" +
@@ -2251,71 +2470,77 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 	return file_proto_playpb_play_proto_rawDescData
 }
 
-var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_proto_playpb_play_proto_goTypes = []any{
 	(Key)(0),          // 0: tilecast.play.v1.Key
 	(PromptKind)(0),   // 1: tilecast.play.v1.PromptKind
 	(NoticeKind)(0),   // 2: tilecast.play.v1.NoticeKind
-	(EndReason)(0),    // 3: tilecast.play.v1.EndReason
-	(*Piece)(nil),     // 4: tilecast.play.v1.Piece
-	(*Up)(nil),        // 5: tilecast.play.v1.Up
-	(*Down)(nil),      // 6: tilecast.play.v1.Down
-	(*Hello)(nil),     // 7: tilecast.play.v1.Hello
-	(*Welcome)(nil),   // 8: tilecast.play.v1.Welcome
-	(*Input)(nil),     // 9: tilecast.play.v1.Input
-	(*Point)(nil),     // 10: tilecast.play.v1.Point
-	(*Report)(nil),    // 11: tilecast.play.v1.Report
-	(*Heartbeat)(nil), // 12: tilecast.play.v1.Heartbeat
-	(*Reset)(nil),     // 13: tilecast.play.v1.Reset
-	(*DataSaver)(nil), // 14: tilecast.play.v1.DataSaver
-	(*Quit)(nil),      // 15: tilecast.play.v1.Quit
-	(*Restart)(nil),   // 16: tilecast.play.v1.Restart
-	(*Slot)(nil),      // 17: tilecast.play.v1.Slot
-	(*Frame)(nil),     // 18: tilecast.play.v1.Frame
-	(*Clip)(nil),      // 19: tilecast.play.v1.Clip
-	(*Sound)(nil),     // 20: tilecast.play.v1.Sound
-	(*Volume)(nil),    // 21: tilecast.play.v1.Volume
-	(*Vibration)(nil), // 22: tilecast.play.v1.Vibration
-	(*Prompt)(nil),    // 23: tilecast.play.v1.Prompt
-	(*Answer)(nil),    // 24: tilecast.play.v1.Answer
-	(*Notice)(nil),    // 25: tilecast.play.v1.Notice
-	(*End)(nil),       // 26: tilecast.play.v1.End
+	(PadLayout)(0),    // 3: tilecast.play.v1.PadLayout
+	(EndReason)(0),    // 4: tilecast.play.v1.EndReason
+	(*Piece)(nil),     // 5: tilecast.play.v1.Piece
+	(*Up)(nil),        // 6: tilecast.play.v1.Up
+	(*Down)(nil),      // 7: tilecast.play.v1.Down
+	(*Hello)(nil),     // 8: tilecast.play.v1.Hello
+	(*Welcome)(nil),   // 9: tilecast.play.v1.Welcome
+	(*Input)(nil),     // 10: tilecast.play.v1.Input
+	(*Point)(nil),     // 11: tilecast.play.v1.Point
+	(*Report)(nil),    // 12: tilecast.play.v1.Report
+	(*Heartbeat)(nil), // 13: tilecast.play.v1.Heartbeat
+	(*Reset)(nil),     // 14: tilecast.play.v1.Reset
+	(*DataSaver)(nil), // 15: tilecast.play.v1.DataSaver
+	(*Quit)(nil),      // 16: tilecast.play.v1.Quit
+	(*Restart)(nil),   // 17: tilecast.play.v1.Restart
+	(*Slot)(nil),      // 18: tilecast.play.v1.Slot
+	(*Frame)(nil),     // 19: tilecast.play.v1.Frame
+	(*Clip)(nil),      // 20: tilecast.play.v1.Clip
+	(*Sound)(nil),     // 21: tilecast.play.v1.Sound
+	(*Volume)(nil),    // 22: tilecast.play.v1.Volume
+	(*Vibration)(nil), // 23: tilecast.play.v1.Vibration
+	(*Prompt)(nil),    // 24: tilecast.play.v1.Prompt
+	(*Answer)(nil),    // 25: tilecast.play.v1.Answer
+	(*Notice)(nil),    // 26: tilecast.play.v1.Notice
+	(*Move)(nil),      // 27: tilecast.play.v1.Move
+	(*Pad)(nil),       // 28: tilecast.play.v1.Pad
+	(*End)(nil),       // 29: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
-	7,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
-	9,  // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
-	11, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
-	13, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
-	14, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
-	15, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
-	16, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
-	17, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
-	17, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
-	18, // 9: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	8,  // 10: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	12, // 11: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	19, // 12: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	20, // 13: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	21, // 14: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	22, // 15: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	23, // 16: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	25, // 17: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	26, // 18: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	0,  // 19: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	0,  // 20: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	10, // 21: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	10, // 22: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	10, // 23: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	24, // 24: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	1,  // 25: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	2,  // 26: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	3,  // 27: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	8,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
+	10, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
+	12, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
+	14, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
+	15, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
+	16, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
+	17, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
+	18, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
+	18, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
+	19, // 9: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	9,  // 10: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	13, // 11: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	20, // 12: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	21, // 13: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	22, // 14: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	23, // 15: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	24, // 16: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	26, // 17: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	29, // 18: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	27, // 19: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
+	28, // 20: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
+	0,  // 21: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	0,  // 22: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	11, // 23: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	11, // 24: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	11, // 25: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	25, // 26: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	1,  // 27: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	2,  // 28: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	3,  // 29: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
+	4,  // 30: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -2345,6 +2570,8 @@ func file_proto_playpb_play_proto_init() {
 		(*Down_Prompt)(nil),
 		(*Down_Notice)(nil),
 		(*Down_End)(nil),
+		(*Down_Move)(nil),
+		(*Down_Pad)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[5].OneofWrappers = []any{
 		(*Input_KeyDown)(nil),
@@ -2360,8 +2587,8 @@ func file_proto_playpb_play_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   23,
+			NumEnums:      5,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

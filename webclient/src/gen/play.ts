@@ -19,6 +19,14 @@ export const enum Key {
   KEY_SELECT = "KEY_SELECT",
   KEY_SOFT_LEFT = "KEY_SOFT_LEFT",
   KEY_SOFT_RIGHT = "KEY_SOFT_RIGHT",
+  KEY_PAD_A = "KEY_PAD_A",
+  KEY_PAD_B = "KEY_PAD_B",
+  KEY_PAD_X = "KEY_PAD_X",
+  KEY_PAD_Y = "KEY_PAD_Y",
+  KEY_PAD_L = "KEY_PAD_L",
+  KEY_PAD_R = "KEY_PAD_R",
+  KEY_PAD_START = "KEY_PAD_START",
+  KEY_PAD_SELECT = "KEY_PAD_SELECT",
 }
 
 export const encodeKey: { [key: string]: number } = {
@@ -42,6 +50,14 @@ export const encodeKey: { [key: string]: number } = {
   KEY_SELECT: 17,
   KEY_SOFT_LEFT: 18,
   KEY_SOFT_RIGHT: 19,
+  KEY_PAD_A: 20,
+  KEY_PAD_B: 21,
+  KEY_PAD_X: 22,
+  KEY_PAD_Y: 23,
+  KEY_PAD_L: 24,
+  KEY_PAD_R: 25,
+  KEY_PAD_START: 26,
+  KEY_PAD_SELECT: 27,
 };
 
 export const decodeKey: { [key: number]: Key } = {
@@ -65,6 +81,14 @@ export const decodeKey: { [key: number]: Key } = {
   17: Key.KEY_SELECT,
   18: Key.KEY_SOFT_LEFT,
   19: Key.KEY_SOFT_RIGHT,
+  20: Key.KEY_PAD_A,
+  21: Key.KEY_PAD_B,
+  22: Key.KEY_PAD_X,
+  23: Key.KEY_PAD_Y,
+  24: Key.KEY_PAD_L,
+  25: Key.KEY_PAD_R,
+  26: Key.KEY_PAD_START,
+  27: Key.KEY_PAD_SELECT,
 };
 
 export const enum PromptKind {
@@ -128,6 +152,30 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   6: NoticeKind.NOTICE_KIND_SLOT_LOADED,
   7: NoticeKind.NOTICE_KIND_SLOT_FAILED,
   8: NoticeKind.NOTICE_KIND_IDLE,
+};
+
+export const enum PadLayout {
+  PAD_LAYOUT_UNSPECIFIED = "PAD_LAYOUT_UNSPECIFIED",
+  PAD_LAYOUT_NES = "PAD_LAYOUT_NES",
+  PAD_LAYOUT_GAME_BOY = "PAD_LAYOUT_GAME_BOY",
+  PAD_LAYOUT_GBA = "PAD_LAYOUT_GBA",
+  PAD_LAYOUT_SNES = "PAD_LAYOUT_SNES",
+}
+
+export const encodePadLayout: { [key: string]: number } = {
+  PAD_LAYOUT_UNSPECIFIED: 0,
+  PAD_LAYOUT_NES: 1,
+  PAD_LAYOUT_GAME_BOY: 2,
+  PAD_LAYOUT_GBA: 3,
+  PAD_LAYOUT_SNES: 4,
+};
+
+export const decodePadLayout: { [key: number]: PadLayout } = {
+  0: PadLayout.PAD_LAYOUT_UNSPECIFIED,
+  1: PadLayout.PAD_LAYOUT_NES,
+  2: PadLayout.PAD_LAYOUT_GAME_BOY,
+  3: PadLayout.PAD_LAYOUT_GBA,
+  4: PadLayout.PAD_LAYOUT_SNES,
 };
 
 export const enum EndReason {
@@ -479,6 +527,8 @@ export interface Down {
   prompt?: Prompt;
   notice?: Notice;
   end?: End;
+  move?: Move;
+  pad?: Pad;
 }
 
 export function encodeDown(message: Down): Uint8Array {
@@ -597,6 +647,28 @@ function _encodeDown(message: Down, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Move move = 11;
+  let $move = message.move;
+  if ($move !== undefined) {
+    writeVarint32(bb, 90);
+    let nested = popByteBuffer();
+    _encodeMove($move, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Pad pad = 12;
+  let $pad = message.pad;
+  if ($pad !== undefined) {
+    writeVarint32(bb, 98);
+    let nested = popByteBuffer();
+    _encodePad($pad, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeDown(binary: Uint8Array): Down {
@@ -689,6 +761,22 @@ function _decodeDown(bb: ByteBuffer): Down {
       case 10: {
         let limit = pushTemporaryLength(bb);
         message.end = _decodeEnd(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Move move = 11;
+      case 11: {
+        let limit = pushTemporaryLength(bb);
+        message.move = _decodeMove(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Pad pad = 12;
+      case 12: {
+        let limit = pushTemporaryLength(bb);
+        message.pad = _decodePad(bb);
         bb.limit = limit;
         break;
       }
@@ -2060,6 +2148,87 @@ function _decodeNotice(bb: ByteBuffer): Notice {
       // optional NoticeKind kind = 1;
       case 1: {
         message.kind = decodeNoticeKind[readVarint32(bb)];
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Move {
+}
+
+export function encodeMove(message: Move): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeMove(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeMove(message: Move, bb: ByteBuffer): void {
+}
+
+export function decodeMove(binary: Uint8Array): Move {
+  return _decodeMove(wrapByteBuffer(binary));
+}
+
+function _decodeMove(bb: ByteBuffer): Move {
+  let message: Move = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Pad {
+  layout?: PadLayout;
+}
+
+export function encodePad(message: Pad): Uint8Array {
+  let bb = popByteBuffer();
+  _encodePad(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodePad(message: Pad, bb: ByteBuffer): void {
+  // optional PadLayout layout = 1;
+  let $layout = message.layout;
+  if ($layout !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, encodePadLayout[$layout]);
+  }
+}
+
+export function decodePad(binary: Uint8Array): Pad {
+  return _decodePad(wrapByteBuffer(binary));
+}
+
+function _decodePad(bb: ByteBuffer): Pad {
+  let message: Pad = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional PadLayout layout = 1;
+      case 1: {
+        message.layout = decodePadLayout[readVarint32(bb)];
         break;
       }
 
