@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -74,6 +75,18 @@ func (c *connection) close(end *playpb.End) {
 	}
 	c.stream.End(end)
 	c.agent.connections.Go(c.conn.Close)
+}
+
+// move tells the player to ask for another seat, and closes. It does not wait.
+func (c *connection) move() {
+	close(c.closed)
+	c.stream.Move()
+	c.agent.connections.Go(c.conn.Close)
+}
+
+// soundStats is nil unless sound is on an RTP track.
+func (c *connection) soundStats() *ctlpb.SoundStats {
+	return nil
 }
 
 // hear acts on what the seat's player sent.

@@ -39,6 +39,7 @@ type Stage struct {
 	frame     latest[emu.Frame]
 	cutscene  cutscene
 	sounds    map[int]*latest[emu.Sound]
+	pad       latest[playpb.PadLayout]
 	volume    latest[int]
 	prompt    latest[*playpb.Prompt]
 	vibration latest[time.Duration]
@@ -72,6 +73,8 @@ func (s *Stage) Show(event emu.Event) {
 			s.sounds[event.Channel] = &latest[emu.Sound]{}
 		}
 		s.sounds[event.Channel].put(event)
+	case emu.Pad:
+		s.pad.put(event.Layout)
 	case emu.Volume:
 		s.volume.put(event.Percent)
 	case emu.Prompt:
@@ -112,6 +115,7 @@ func (s *Stage) Picture() tile.Picture {
 // resend is for a new connection, which has been sent nothing.
 func (s *Stage) resend() {
 	s.frame.resend()
+	s.pad.resend()
 	s.volume.resend()
 	s.prompt.resend()
 	for _, sound := range s.sounds {

@@ -94,6 +94,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	if s.window.hasRoom(now) {
 		// The budget is judged once for picture and sound, so that neither can starve the other.
 		if s.budget.hasRoom(now) {
+			s.sendPad()
 			s.sendFrame()
 			s.sendSounds(gameTime)
 			s.sendEffects()
@@ -116,10 +117,26 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 
 // End sends the last picture and notices, whatever room there is, and the reason.
 func (s *Stream) End(end *playpb.End) {
+	s.sendLast(&playpb.Down{Kind: &playpb.Down_End{End: end}})
+}
+
+// Move is as End, for a game that goes on at another node.
+func (s *Stream) Move() {
+	s.sendLast(&playpb.Down{Kind: &playpb.Down_Move{Move: &playpb.Move{}}})
+}
+
+func (s *Stream) sendLast(message *playpb.Down) {
 	s.stage.Refresh()
+	s.sendPad()
 	s.sendFrame()
 	s.sendWords()
-	s.send(&playpb.Down{Kind: &playpb.Down_End{End: end}})
+	s.send(message)
+}
+
+func (s *Stream) sendPad() {
+	if layout, changed := s.stage.pad.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Pad{Pad: &playpb.Pad{Layout: layout}}})
+	}
 }
 
 func (s *Stream) sendFrame() {
