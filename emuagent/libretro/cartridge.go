@@ -1,0 +1,107 @@
+package libretro
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrNotROM is what Inspect returns for a file that is no console's ROM at all.
+var ErrNotROM = errors.New("this is no NES, Game Boy or Game Boy Advance ROM")
+
+// Cartridge is what a ROM says of itself.
+type Cartridge struct {
+	Console Console
+	// Title is short and in capitals, or empty. A file's name is usually the better one.
+	Title string
+}
+
+// Inspect tells a ROM by its content, and checks that it is whole as far as its header shows.
+// With any error but ErrNotROM, the cartridge still names its console.
+func Inspect(rom []byte) (Cartridge, error) {
+	switch {
+	case bytes.HasPrefix(rom, []byte("NES\x1a")):
+		return Cartridge{Console: NES}, checkNES(rom)
+	case hasAt(rom, 0x104, "\xce\xed\x66\x66"):
+		return Cartridge{GameBoy, titleAt(rom, 0x134, 15)}, checkGameBoy(rom)
+	case hasAt(rom, 3, "\xea") && (hasAt(rom, 4, "\x24\xff\xae\x51") || hasAt(rom, 0xb2, "\x96\x00")):
+		return Cartridge{GameBoyAdvance, titleAt(rom, 0xa0, 12)}, checkGameBoyAdvance(rom)
+	}
+	return Cartridge{}, ErrNotROM
+}
+
+func hasAt(rom []byte, offset int, mark string) bool {
+	return len(rom) >= offset && bytes.HasPrefix(rom[offset:], []byte(mark))
+}
+
+func titleAt(rom []byte, offset, length int) string {
+	if len(rom) < offset+length {
+		return ""
+	}
+	title := string(rom[offset : offset+length])
+	if end := strings.IndexFunc(title, func(r rune) bool { return r < ' ' || r > '~' }); end >= 0 {
+		title = title[:end]
+	}
+	return strings.TrimSpace(title)
+}
+
+func checkLength(console Console, rom []byte, want int64) error {
+	if int64(len(rom)) < want {
+		return fmt.Errorf("the %v ROM is cut short: it has %d bytes, and its header calls for %d; copy the file again", console, len(rom), want)
+	}
+	return nil
+}
+
+// checkNES reads an iNES or NES 2.0 header.
+func checkNES(rom []byte) error {
+	const headerSize, trainerSize = 16, 512
+	if err := checkLength(NES, rom, headerSize); err != nil {
+		return err
+	}
+	var highBits byte
+	if isNES2 := rom[7]&0x0c == 0x08; isNES2 {
+		highBits = rom[9]
+	}
+	program, patterns := nesAreaSize(rom[4], highBits&0x0f, 16<<10), nesAreaSize(rom[5], highBits>>4, 8<<10)
+	if program == 0 {
+		return errors.New("the NES ROM is damaged: its header says that it has no program")
+	}
+	want := headerSize + program + patterns
+	if hasTrainer := rom[6]&0x04 != 0; hasTrainer {
+		want += trainerSize
+	}
+	return checkLength(NES, rom, want)
+}
+
+func nesAreaSize(low, high byte, unit int64) int64 {
+	if high == 0x0f {
+		// The low byte is then an exponent and an odd multiplier.
+		return int64(low&3*2+1) << min(low>>2, 40)
+	}
+	return (int64(high)<<8 | int64(low)) * unit
+}
+
+func checkGameBoy(rom []byte) error {
+	const headerEnd, largestSizeCode = 0x150, 8
+	if err := checkLength(GameBoy, rom, headerEnd); err != nil {
+		return err
+	}
+	// Unlicensed cartridges have other codes, which the cores ignore.
+	if code := rom[0x148]; code <= largestSizeCode {
+		return checkLength(GameBoy, rom, 32<<10<<code)
+	}
+	return nil
+}
+
+// checkGameBoyAdvance can tell little, as the header gives no length.
+func checkGameBoyAdvance(rom []byte) error {
+	const headerEnd, largest = 0xc0, 32 << 20
+	if len(rom) > largest {
+		return fmt.Errorf("the %v ROM has %d bytes, and a cartridge holds %d at most", GameBoyAdvance, len(rom), largest)
+	}
+	// The first word branches to the program, by a signed 24-bit count of words from the third.
+	entry := 8 + 4*int64(int32(binary.LittleEndian.Uint32(rom)<<8)>>8)
+	return checkLength(GameBoyAdvance, rom, max(headerEnd, entry+4))
+}

@@ -1,0 +1,74 @@
+// Package libretro plays console games on libretro cores. Each game runs in a confined child
+// process, which speaks the emulator protocol to the agent. See docs/consoles.md.
+package libretro
+
+import (
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// Console is a kind of machine, by the usual extension of its ROMs.
+type Console string
+
+// The consoles whose games can be played. GameBoy includes the Game Boy Color.
+const (
+	NES            Console = "nes"
+	GameBoy        Console = "gb"
+	GameBoyAdvance Console = "gba"
+)
+
+var consoles = map[Console]struct {
+	name   string
+	screen image.Point
+	pad    playpb.PadLayout
+	// cores are in order of preference. The first is in Debian, as libretro-NAME.
+	cores []string
+}{
+	NES:            {"NES", image.Pt(256, 224), playpb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}},
+	GameBoy:        {"Game Boy", image.Pt(160, 144), playpb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}},
+	GameBoyAdvance: {"Game Boy Advance", image.Pt(240, 160), playpb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}},
+}
+
+// String is the console's name for people.
+func (c Console) String() string { return consoles[c].name }
+
+// Screen is the size of the console's picture, unless a core option changes it.
+func (c Console) Screen() image.Point { return consoles[c].screen }
+
+// HasROMExtension reports whether a file is named as ROMs are. Only Inspect tells what it is.
+func HasROMExtension(name string) bool {
+	return slices.Contains([]string{".nes", ".gb", ".gbc", ".gba"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// SystemFolders are where Linux distributions install cores.
+func SystemFolders() []string {
+	machine := "x86_64"
+	if runtime.GOARCH == "arm64" {
+		machine = "aarch64"
+	}
+	return []string{"/usr/local/lib/libretro", "/usr/lib/" + machine + "-linux-gnu/libretro", "/usr/lib64/libretro", "/usr/lib/libretro"}
+}
+
+// FindCore returns the path of the console's core in the first of the folders that has one.
+func FindCore(console Console, folders []string) (string, error) {
+	cores := consoles[console].cores
+	if len(cores) == 0 {
+		return "", fmt.Errorf("there is no console %q", string(console))
+	}
+	for _, folder := range folders {
+		for _, core := range cores {
+			path := filepath.Join(folder, core+"_libretro.so")
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				return filepath.Abs(path)
+			}
+		}
+	}
+	return "", fmt.Errorf("this machine has no core for %v games: install Debian's libretro-%s, or give --cores a folder that has %[2]s_libretro.so", console, cores[0])
+}
