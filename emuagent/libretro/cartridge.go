@@ -95,7 +95,7 @@ func checkGameBoy(rom []byte) error {
 	return nil
 }
 
-// checkGameBoyAdvance can tell little, as the header gives no length.
+// checkGameBoyAdvance goes by the start-up code, as the header gives no length.
 func checkGameBoyAdvance(rom []byte) error {
 	const headerEnd, largest = 0xc0, 32 << 20
 	if len(rom) > largest {
@@ -103,5 +103,27 @@ func checkGameBoyAdvance(rom []byte) error {
 	}
 	// The first word branches to the program, by a signed 24-bit count of words from the third.
 	entry := 8 + 4*int64(int32(binary.LittleEndian.Uint32(rom)<<8)>>8)
-	return checkLength(GameBoyAdvance, rom, max(headerEnd, entry+4))
+	if err := checkLength(GameBoyAdvance, rom, max(headerEnd, entry+4)); err != nil {
+		return err
+	}
+	// A ROM may have been trimmed of the padding that ended it.
+	const startUpEnd, trimmed = 1 << 10, 1 << 10
+	if source := lastCopySource(rom[headerEnd:min(len(rom), startUpEnd)]); source > len(rom)+trimmed {
+		return fmt.Errorf("the %v ROM is cut short: it has %d bytes, and its program reads beyond %d; copy the file again", GameBoyAdvance, len(rom), source)
+	}
+	return nil
+}
+
+// lastCopySource finds where in the ROM the start-up code takes its variables from, or returns 0.
+// Linkers put them last, and such code has a table with each source before its destination in RAM.
+func lastCopySource(code []byte) (last int) {
+	for ; len(code) >= 8; code = code[4:] {
+		source, destination := binary.LittleEndian.Uint32(code), binary.LittleEndian.Uint32(code[4:])
+		// Round addresses are the registers of flash cartridges.
+		inROM := source&0xff000003 == 0x08000000 && source&0xffff != 0
+		if inRAM := destination&^0x3fffc == 0x02000000 || destination&^0x7ffc == 0x03000000; inROM && inRAM {
+			last = max(last, int(source&0xffffff))
+		}
+	}
+	return last
 }

@@ -1,0 +1,59 @@
+//go:build linux && (amd64 || arm64)
+
+// Package confine takes from this process all that an emulator does not need.
+//
+// It works in two steps. Landlock binds only the thread that asks for it, on all but the newest
+// kernels, and a Go process has several. So Restart binds one thread and has it replace the process,
+// after which every thread descends from that one. The new process then calls Seal.
+package confine
+
+import (
+	"fmt"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// MaxMemory bounds the memory that the process can write to. Stacks count in full, though little of them is used.
+const MaxMemory = 1 << 30
+
+var limits = map[int]uint64{
+	unix.RLIMIT_DATA:   MaxMemory,
+	unix.RLIMIT_STACK:  8 << 20,
+	unix.RLIMIT_FSIZE:  64 << 20, // for files in memory
+	unix.RLIMIT_NOFILE: 32,
+	unix.RLIMIT_CORE:   0,
+}
+
+// Restart runs this program again in the same process, with other arguments and with no
+// environment but env. It can then read only the system's libraries and the given files and
+// folders, if the kernel has Landlock. Restart returns only if it fails.
+func Restart(args, env, readable []string) error {
+	runtime.LockOSThread()
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return fmt.Errorf("giving up privileges: %w", err)
+	}
+	if err := restrictFiles(readable); err != nil {
+		return fmt.Errorf("restricting files with Landlock: %w", err)
+	}
+	return fmt.Errorf("starting again: %w", syscall.Exec(self, args, env))
+}
+
+// Seal limits resources, and leaves all threads only the system calls that computing needs.
+func Seal() error {
+	for resource, most := range limits {
+		var limit unix.Rlimit
+		if err := unix.Getrlimit(resource, &limit); err != nil {
+			return fmt.Errorf("reading resource limit %d: %w", resource, err)
+		}
+		most = min(most, limit.Max)
+		if err := unix.Setrlimit(resource, &unix.Rlimit{Cur: most, Max: most}); err != nil {
+			return fmt.Errorf("setting resource limit %d: %w", resource, err)
+		}
+	}
+	if err := restrictCalls(); err != nil {
+		return fmt.Errorf("restricting system calls with seccomp: %w", err)
+	}
+	return nil
+}
