@@ -2,7 +2,7 @@
 //
 // A machine has no clock and no goroutine. Its caller steps it through game time, which starts
 // at zero. What it does depends only on the game, its saves, and the inputs with their times,
-// so every run can be replayed.
+// so every run can be replayed. An outside emulator may promise less: see Capabilities.
 package emu
 
 import (
@@ -38,6 +38,8 @@ type Capabilities struct {
 	Snapshots bool
 	// Deterministic says that the same inputs at the same times give the same events.
 	Deterministic bool
+	// RunsFreely says that the machines are FreeRunners.
+	RunsFreely bool
 }
 
 // Machine is one running game. One goroutine at a time may use it.
@@ -61,6 +63,7 @@ type Machine interface {
 	Snapshot() ([]byte, error)
 
 	// Close gives a game that still runs a bounded chance to save. Only Saves works afterwards.
+	// Every machine must be closed, even after an error, since it may hold a process.
 	Close()
 }
 

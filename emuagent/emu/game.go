@@ -15,6 +15,8 @@ type Game struct {
 	// Resources are the other files that came with it.
 	Resources Files
 	Settings  Settings
+	// Options are the operator's choices that only an outside emulator understands.
+	Options map[string]string
 }
 
 // Settings are an operator's choices for one game. Each zero value means the default.

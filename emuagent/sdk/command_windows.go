@@ -1,0 +1,18 @@
+package sdk
+
+import (
+	"errors"
+	"net"
+	"os"
+	"syscall"
+)
+
+func socketPair() (net.Conn, *os.File, error) {
+	return nil, nil, errors.New("on Windows an agent cannot start emulators; they can only connect to it")
+}
+
+func claimSocket(int) bool { return false }
+
+func ownGroup() *syscall.SysProcAttr { return nil }
+
+func killGroup(*os.Process) {}
