@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -19,9 +20,11 @@ const idleWarning = time.Minute
 
 // connection is a seated player's link. Its goroutine only receives; the seat does the rest.
 type connection struct {
-	agent    *Agent
-	conn     *link.Conn
-	stream   *stream.Stream
+	agent  *Agent
+	conn   *link.Conn
+	stream *stream.Stream
+	// track is nil unless the game's sound is continuous, and the player has offered one.
+	track    *rtc.Track
 	received chan delivery
 	closed   chan struct{}
 
@@ -69,6 +72,7 @@ func (c *connection) receive() {
 // close says goodbye if end is set. It does not wait.
 func (c *connection) close(end *playpb.End) {
 	close(c.closed)
+	c.stream.Leave()
 	if end == nil {
 		c.agent.connections.Go(c.conn.Abort)
 		return
@@ -80,12 +84,33 @@ func (c *connection) close(end *playpb.End) {
 // move tells the player to ask for another seat, and closes. It does not wait.
 func (c *connection) move() {
 	close(c.closed)
+	c.stream.Leave()
 	c.stream.Move()
 	c.agent.connections.Go(c.conn.Close)
 }
 
 // soundStats is nil unless sound is on an RTP track.
 func (c *connection) soundStats() *ctlpb.SoundStats {
+	if c.track == nil {
+		return nil
+	}
+	return c.track.Stats()
+}
+
+// answerTrack adds the track that the player offers, or refuses it and says why.
+func (c *connection) answerTrack(offer string) error {
+	guest, isPeer := c.conn.Transport().(*rtc.Guest)
+	if !isPeer || !c.stream.StreamsSound() {
+		c.stream.AnswerTrack(nil, "")
+		return errors.New("the connection has no use for a track")
+	}
+	track, answer, err := guest.AnswerTrack(offer)
+	if err != nil {
+		c.stream.AnswerTrack(nil, "")
+		return err
+	}
+	c.track = track
+	c.stream.AnswerTrack(track, answer)
 	return nil
 }
 
@@ -116,6 +141,12 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 		player.stream.ResetPicture(kind.PictureReset.GetCacheList())
 	case *playpb.Up_DataSaver:
 		player.stream.SetBudget(kind.DataSaver.GetBytesPerSecond())
+	case *playpb.Up_Listen:
+		player.stream.Listen(kind.Listen.GetPath())
+	case *playpb.Up_TrackOffer:
+		if err := player.answerTrack(kind.TrackOffer.GetSdp()); err != nil {
+			s.log().Info("leaving sound to the channel", "error", err)
+		}
 	case *playpb.Up_Restart:
 		if err := s.visit.restart(); err != nil {
 			s.endGame(ctx, err)
@@ -135,7 +166,7 @@ var errTooManyRequests = errors.New("too many resets, restarts or slot requests"
 
 func isCostly(message *playpb.Up) bool {
 	switch message.GetKind().(type) {
-	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot:
+	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot, *playpb.Up_TrackOffer:
 		return true
 	default:
 		return false

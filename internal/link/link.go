@@ -94,6 +94,11 @@ func (c *Conn) Path() Path {
 	return c.transport.Path()
 }
 
+// Transport is what the link runs on, for what it can carry besides.
+func (c *Conn) Transport() Transport {
+	return c.transport
+}
+
 // Sent tells where a message lies in the stream of pieces.
 type Sent struct {
 	// Pieces counts all pieces up to the message's last.

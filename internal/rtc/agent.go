@@ -35,10 +35,10 @@ type AgentConfig struct {
 // It is ICE-lite: it replies to a player's checks and makes none. That works from behind a NAT too,
 // because the endpoint learns its outside address, knocks at each player's, and keeps a relay port.
 type AgentEndpoint struct {
-	config AgentConfig
-	api    *webrtc.API
-	socket *socket
-	direct ice.UDPMux
+	config   AgentConfig
+	settings *webrtc.SettingEngine
+	socket   *socket
+	direct   ice.UDPMux
 	// serversChanged wakes StayReachable.
 	serversChanged chan struct{}
 
@@ -56,7 +56,7 @@ func NewAgentEndpoint(config AgentConfig) *AgentEndpoint {
 	config.Network = config.Network.OrSystem()
 	e := &AgentEndpoint{config: config, socket: &socket{PacketConn: config.Socket}, serversChanged: make(chan struct{}, 1)}
 	e.direct = newMux(e.socket)
-	e.api = newAPI(agentMux{e}, func(settings *webrtc.SettingEngine) {
+	e.settings = newSettings(agentMux{e}, func(settings *webrtc.SettingEngine) {
 		settings.SetLite(true)
 		// A large picture goes out at once, not over several round trips. The agent paces itself.
 		settings.SetSCTPMinCwnd(64 << 10)
@@ -87,7 +87,7 @@ func (e *AgentEndpoint) Answer(ctx context.Context, offer string) (*Guest, strin
 		return nil, "", fmt.Errorf("the offer: %w", err)
 	}
 	guest := &Guest{endpoint: e}
-	if guest.Peer, err = newPeer(e.api, guest.isRelayed); err != nil {
+	if guest.Peer, err = newPeer(e.settings, guest.isRelayed); err != nil {
 		return nil, "", err
 	}
 	answer, err := guest.describe(ctx, func(pc *webrtc.PeerConnection) (webrtc.SessionDescription, error) {

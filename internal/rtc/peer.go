@@ -26,17 +26,23 @@ type Peer struct {
 	isRelayed func(*webrtc.ICECandidatePair) bool
 	relayed   atomic.Bool
 
+	codecs       *webrtc.MediaEngine
+	trackAllowed bool
+	// tracking holds the track's goroutines.
+	tracking sync.WaitGroup
+
 	// Set by Open.
 	stream io.ReadWriter
 	buffer [link.MaxDatagramBytes]byte
 }
 
-func newPeer(api *webrtc.API, isRelayed func(*webrtc.ICECandidatePair) bool) (*Peer, error) {
-	pc, err := api.NewPeerConnection(webrtc.Configuration{})
+func newPeer(settings *webrtc.SettingEngine, isRelayed func(*webrtc.ICECandidatePair) bool) (*Peer, error) {
+	codecs := &webrtc.MediaEngine{}
+	pc, err := newPeerConnection(settings, codecs)
 	if err != nil {
 		return nil, err
 	}
-	p := &Peer{pc: pc, opened: make(chan struct{}), ended: make(chan struct{}), isRelayed: isRelayed}
+	p := &Peer{pc: pc, codecs: codecs, opened: make(chan struct{}), ended: make(chan struct{}), isRelayed: isRelayed}
 	p.end = sync.OnceFunc(func() { close(p.ended) })
 	// Agreeing on the channel beforehand saves a round trip.
 	p.channel, err = pc.CreateDataChannel("play", &webrtc.DataChannelInit{
@@ -138,4 +144,5 @@ func (p *Peer) Close(flush time.Duration) {
 	time.Sleep(1 + rand.N(time.Millisecond))
 	_ = p.pc.GracefulClose()
 	p.end()
+	p.tracking.Wait()
 }

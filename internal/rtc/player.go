@@ -16,18 +16,18 @@ import (
 
 // PlayerEndpoint makes one offer.
 type PlayerEndpoint struct {
-	api    *webrtc.API
-	mux    ice.UDPMux
-	route  *route
-	peer   *Peer
-	nudges atomic.Int32
+	settings *webrtc.SettingEngine
+	mux      ice.UDPMux
+	route    *route
+	peer     *Peer
+	nudges   atomic.Int32
 }
 
 // NewPlayerEndpoint takes the socket over.
 func NewPlayerEndpoint(socket net.PacketConn) *PlayerEndpoint {
 	e := &PlayerEndpoint{route: newRoute(socket)}
 	e.mux = newMux(e.route)
-	e.api = newAPI(e.mux, func(settings *webrtc.SettingEngine) {
+	e.settings = newSettings(e.mux, func(settings *webrtc.SettingEngine) {
 		settings.SetHostAcceptanceMinWait(0)
 		settings.SetSrflxAcceptanceMinWait(0)
 		settings.SetPrflxAcceptanceMinWait(0)
@@ -45,7 +45,7 @@ func (e *PlayerEndpoint) Close() {
 
 // Offer returns a peer, and the offer to send. Give the reply to Peer.Accept.
 func (e *PlayerEndpoint) Offer(ctx context.Context) (*Peer, string, error) {
-	peer, err := newPeer(e.api, func(pair *webrtc.ICECandidatePair) bool {
+	peer, err := newPeer(e.settings, func(pair *webrtc.ICECandidatePair) bool {
 		return e.route.isRelayed() || pair.Remote.Typ == webrtc.ICECandidateTypeRelay
 	})
 	if err != nil {

@@ -1,5 +1,5 @@
 // Package rtc makes WebRTC data channels, with the settings that keep their delay low under loss,
-// and finds them a way through NATs and firewalls. See docs/network.md.
+// adds a track for sound where one is needed, and finds a way through NATs and firewalls. See docs/network.md.
 package rtc
 
 import (
@@ -21,7 +21,7 @@ func newMux(socket net.PacketConn) ice.UDPMux {
 	return webrtc.NewICEUDPMux(silent.NewLogger("mux"), socket)
 }
 
-func newAPI(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.API {
+func newSettings(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.SettingEngine {
 	settings := webrtc.SettingEngine{LoggerFactory: silent}
 	settings.SetICEUDPMux(mux)
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
@@ -34,13 +34,19 @@ func newAPI(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.API {
 	// pion's least timeout is a second, and only this cap lowers it. A lower one resends needlessly.
 	settings.SetSCTPRTOMax(400 * time.Millisecond)
 	settings.SetDTLSRetransmissionInterval(100 * time.Millisecond)
+	// A peer learns of a codec only when it gets a track.
+	settings.DisableMediaEngineCopy(true)
 	adjust(&settings)
-	// There are no media tracks, and the default interceptors would cost each peer four goroutines.
+	return &settings
+}
+
+func newPeerConnection(settings *webrtc.SettingEngine, codecs *webrtc.MediaEngine) (*webrtc.PeerConnection, error) {
+	// The default interceptors would cost each peer four goroutines.
 	return webrtc.NewAPI(
-		webrtc.WithSettingEngine(settings),
-		webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
+		webrtc.WithSettingEngine(*settings),
+		webrtc.WithMediaEngine(codecs),
 		webrtc.WithInterceptorRegistry(&interceptor.Registry{}),
-	)
+	).NewPeerConnection(webrtc.Configuration{})
 }
 
 type describer func(*webrtc.PeerConnection) (webrtc.SessionDescription, error)

@@ -149,6 +149,58 @@ func (Key) EnumDescriptor() ([]byte, []int) {
 	return file_proto_playpb_play_proto_rawDescGZIP(), []int{0}
 }
 
+type SoundPath int32
+
+const (
+	// Not at all.
+	SoundPath_SOUND_PATH_UNSPECIFIED SoundPath = 0
+	// As Samples.
+	SoundPath_SOUND_PATH_CHANNEL SoundPath = 1
+	// On the track, or as Samples if there is none.
+	SoundPath_SOUND_PATH_TRACK SoundPath = 2
+)
+
+// Enum value maps for SoundPath.
+var (
+	SoundPath_name = map[int32]string{
+		0: "SOUND_PATH_UNSPECIFIED",
+		1: "SOUND_PATH_CHANNEL",
+		2: "SOUND_PATH_TRACK",
+	}
+	SoundPath_value = map[string]int32{
+		"SOUND_PATH_UNSPECIFIED": 0,
+		"SOUND_PATH_CHANNEL":     1,
+		"SOUND_PATH_TRACK":       2,
+	}
+)
+
+func (x SoundPath) Enum() *SoundPath {
+	p := new(SoundPath)
+	*p = x
+	return p
+}
+
+func (x SoundPath) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SoundPath) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_playpb_play_proto_enumTypes[1].Descriptor()
+}
+
+func (SoundPath) Type() protoreflect.EnumType {
+	return &file_proto_playpb_play_proto_enumTypes[1]
+}
+
+func (x SoundPath) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SoundPath.Descriptor instead.
+func (SoundPath) EnumDescriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+}
+
 type PromptKind int32
 
 const (
@@ -191,11 +243,11 @@ func (x PromptKind) String() string {
 }
 
 func (PromptKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[1].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[2].Descriptor()
 }
 
 func (PromptKind) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[1]
+	return &file_proto_playpb_play_proto_enumTypes[2]
 }
 
 func (x PromptKind) Number() protoreflect.EnumNumber {
@@ -204,7 +256,7 @@ func (x PromptKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PromptKind.Descriptor instead.
 func (PromptKind) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
 }
 
 type NoticeKind int32
@@ -264,11 +316,11 @@ func (x NoticeKind) String() string {
 }
 
 func (NoticeKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[2].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
 }
 
 func (NoticeKind) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[2]
+	return &file_proto_playpb_play_proto_enumTypes[3]
 }
 
 func (x NoticeKind) Number() protoreflect.EnumNumber {
@@ -277,7 +329,7 @@ func (x NoticeKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use NoticeKind.Descriptor instead.
 func (NoticeKind) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
 }
 
 type PadLayout int32
@@ -324,11 +376,11 @@ func (x PadLayout) String() string {
 }
 
 func (PadLayout) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[4].Descriptor()
 }
 
 func (PadLayout) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[3]
+	return &file_proto_playpb_play_proto_enumTypes[4]
 }
 
 func (x PadLayout) Number() protoreflect.EnumNumber {
@@ -337,7 +389,7 @@ func (x PadLayout) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PadLayout.Descriptor instead.
 func (PadLayout) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
 }
 
 type EndReason int32
@@ -399,11 +451,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[4].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[5].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[4]
+	return &file_proto_playpb_play_proto_enumTypes[5]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -412,7 +464,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
 }
 
 // Piece is one datagram, in either direction. The receiver puts pieces in order,
@@ -503,6 +555,8 @@ type Up struct {
 	//	*Up_Restart
 	//	*Up_SaveSlot
 	//	*Up_LoadSlot
+	//	*Up_Listen
+	//	*Up_TrackOffer
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -626,6 +680,24 @@ func (x *Up) GetLoadSlot() *Slot {
 	return nil
 }
 
+func (x *Up) GetListen() *Listen {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Listen); ok {
+			return x.Listen
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetTrackOffer() *Track {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_TrackOffer); ok {
+			return x.TrackOffer
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -666,6 +738,14 @@ type Up_LoadSlot struct {
 	LoadSlot *Slot `protobuf:"bytes,9,opt,name=load_slot,json=loadSlot,proto3,oneof"`
 }
 
+type Up_Listen struct {
+	Listen *Listen `protobuf:"bytes,10,opt,name=listen,proto3,oneof"`
+}
+
+type Up_TrackOffer struct {
+	TrackOffer *Track `protobuf:"bytes,11,opt,name=track_offer,json=trackOffer,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Input) isUp_Kind() {}
@@ -684,6 +764,10 @@ func (*Up_SaveSlot) isUp_Kind() {}
 
 func (*Up_LoadSlot) isUp_Kind() {}
 
+func (*Up_Listen) isUp_Kind() {}
+
+func (*Up_TrackOffer) isUp_Kind() {}
+
 // Down is a message from the agent. A player ignores kinds that it does not know.
 type Down struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -701,6 +785,9 @@ type Down struct {
 	//	*Down_End
 	//	*Down_Move
 	//	*Down_Pad
+	//	*Down_SoundStream
+	//	*Down_TrackAnswer
+	//	*Down_Samples
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -851,6 +938,33 @@ func (x *Down) GetPad() *Pad {
 	return nil
 }
 
+func (x *Down) GetSoundStream() *SoundStream {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_SoundStream); ok {
+			return x.SoundStream
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetTrackAnswer() *Track {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_TrackAnswer); ok {
+			return x.TrackAnswer
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetSamples() *Samples {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Samples); ok {
+			return x.Samples
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -903,6 +1017,18 @@ type Down_Pad struct {
 	Pad *Pad `protobuf:"bytes,12,opt,name=pad,proto3,oneof"`
 }
 
+type Down_SoundStream struct {
+	SoundStream *SoundStream `protobuf:"bytes,13,opt,name=sound_stream,json=soundStream,proto3,oneof"`
+}
+
+type Down_TrackAnswer struct {
+	TrackAnswer *Track `protobuf:"bytes,14,opt,name=track_answer,json=trackAnswer,proto3,oneof"`
+}
+
+type Down_Samples struct {
+	Samples *Samples `protobuf:"bytes,15,opt,name=samples,proto3,oneof"`
+}
+
 func (*Down_Frame) isDown_Kind() {}
 
 func (*Down_Welcome) isDown_Kind() {}
@@ -926,6 +1052,12 @@ func (*Down_End) isDown_Kind() {}
 func (*Down_Move) isDown_Kind() {}
 
 func (*Down_Pad) isDown_Kind() {}
+
+func (*Down_SoundStream) isDown_Kind() {}
+
+func (*Down_TrackAnswer) isDown_Kind() {}
+
+func (*Down_Samples) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1466,7 +1598,7 @@ func (x *Reset) GetCacheList() []byte {
 	return nil
 }
 
-// DataSaver sets a budget for the picture, kept by dropping frames. 0 lifts it.
+// DataSaver sets a budget, kept by dropping frames and by plainer streamed sound. 0 lifts it.
 type DataSaver struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	BytesPerSecond uint32                 `protobuf:"varint,1,opt,name=bytes_per_second,json=bytesPerSecond,proto3" json:"bytes_per_second,omitempty"`
@@ -1819,6 +1951,200 @@ func (x *Sound) GetOffsetMs() uint32 {
 	return 0
 }
 
+// SoundStream says, once on a connection, that the game's sound is continuous.
+// None of it is sent until the player asks with a Listen.
+type SoundStream struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SoundStream) Reset() {
+	*x = SoundStream{}
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SoundStream) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SoundStream) ProtoMessage() {}
+
+func (x *SoundStream) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SoundStream.ProtoReflect.Descriptor instead.
+func (*SoundStream) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
+}
+
+// Track adds an Opus track to a data channel's peer connection, once, after a SoundStream.
+// The player offers one audio section that only receives. An empty answer refuses it.
+type Track struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sdp           string                 `protobuf:"bytes,1,opt,name=sdp,proto3" json:"sdp,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Track) Reset() {
+	*x = Track{}
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Track) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Track) ProtoMessage() {}
+
+func (x *Track) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Track.ProtoReflect.Descriptor instead.
+func (*Track) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Track) GetSdp() string {
+	if x != nil {
+		return x.Sdp
+	}
+	return ""
+}
+
+// Listen says how the player wants continuous sound from now on.
+type Listen struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          SoundPath              `protobuf:"varint,1,opt,name=path,proto3,enum=tilecast.play.v1.SoundPath" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Listen) Reset() {
+	*x = Listen{}
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listen) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listen) ProtoMessage() {}
+
+func (x *Listen) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listen.ProtoReflect.Descriptor instead.
+func (*Listen) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Listen) GetPath() SoundPath {
+	if x != nil {
+		return x.Path
+	}
+	return SoundPath_SOUND_PATH_UNSPECIFIED
+}
+
+// Samples is a stretch of continuous sound, in mono. Silence is left out.
+type Samples struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One block of IMA ADPCM as in a WAV file. The sample in its header is the one before
+	// the stretch, and is not played.
+	Adpcm []byte `protobuf:"bytes,1,opt,name=adpcm,proto3" json:"adpcm,omitempty"`
+	// In samples a second.
+	Rate uint32 `protobuf:"varint,2,opt,name=rate,proto3" json:"rate,omitempty"`
+	// When it begins, on a clock that keeps real time and starts anywhere.
+	TimeMs        uint32 `protobuf:"varint,3,opt,name=time_ms,json=timeMs,proto3" json:"time_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Samples) Reset() {
+	*x = Samples{}
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Samples) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Samples) ProtoMessage() {}
+
+func (x *Samples) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Samples.ProtoReflect.Descriptor instead.
+func (*Samples) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Samples) GetAdpcm() []byte {
+	if x != nil {
+		return x.Adpcm
+	}
+	return nil
+}
+
+func (x *Samples) GetRate() uint32 {
+	if x != nil {
+		return x.Rate
+	}
+	return 0
+}
+
+func (x *Samples) GetTimeMs() uint32 {
+	if x != nil {
+		return x.TimeMs
+	}
+	return 0
+}
+
 // Volume is the game's own setting, for all channels. It starts at 100.
 type Volume struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1829,7 +2155,7 @@ type Volume struct {
 
 func (x *Volume) Reset() {
 	*x = Volume{}
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1841,7 +2167,7 @@ func (x *Volume) String() string {
 func (*Volume) ProtoMessage() {}
 
 func (x *Volume) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1854,7 +2180,7 @@ func (x *Volume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Volume.ProtoReflect.Descriptor instead.
 func (*Volume) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Volume) GetPercent() uint32 {
@@ -1874,7 +2200,7 @@ type Vibration struct {
 
 func (x *Vibration) Reset() {
 	*x = Vibration{}
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +2212,7 @@ func (x *Vibration) String() string {
 func (*Vibration) ProtoMessage() {}
 
 func (x *Vibration) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +2225,7 @@ func (x *Vibration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vibration.ProtoReflect.Descriptor instead.
 func (*Vibration) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Vibration) GetMs() uint32 {
@@ -1931,7 +2257,7 @@ type Prompt struct {
 
 func (x *Prompt) Reset() {
 	*x = Prompt{}
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1943,7 +2269,7 @@ func (x *Prompt) String() string {
 func (*Prompt) ProtoMessage() {}
 
 func (x *Prompt) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1956,7 +2282,7 @@ func (x *Prompt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
 func (*Prompt) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Prompt) GetId() uint32 {
@@ -2029,7 +2355,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2041,7 +2367,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2054,7 +2380,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Answer) GetPrompt() uint32 {
@@ -2095,7 +2421,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2107,7 +2433,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2120,7 +2446,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Notice) GetKind() NoticeKind {
@@ -2140,7 +2466,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2152,7 +2478,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2165,7 +2491,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
 }
 
 // Pad says which controls to show. Until one comes, and for a layout that is not known, it is the phone's.
@@ -2178,7 +2504,7 @@ type Pad struct {
 
 func (x *Pad) Reset() {
 	*x = Pad{}
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2190,7 +2516,7 @@ func (x *Pad) String() string {
 func (*Pad) ProtoMessage() {}
 
 func (x *Pad) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2203,7 +2529,7 @@ func (x *Pad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pad.ProtoReflect.Descriptor instead.
 func (*Pad) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Pad) GetLayout() PadLayout {
@@ -2225,7 +2551,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2237,7 +2563,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2250,7 +2576,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *End) GetReason() EndReason {
@@ -2276,7 +2602,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x16\n" +
-	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xf3\x03\n" +
+	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xe3\x04\n" +
 	"\x02Up\x12/\n" +
 	"\x05hello\x18\x01 \x01(\v2\x17.tilecast.play.v1.HelloH\x00R\x05hello\x12/\n" +
 	"\x05input\x18\x02 \x01(\v2\x17.tilecast.play.v1.InputH\x00R\x05input\x122\n" +
@@ -2287,8 +2613,12 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x04quit\x18\x06 \x01(\v2\x16.tilecast.play.v1.QuitH\x00R\x04quit\x125\n" +
 	"\arestart\x18\a \x01(\v2\x19.tilecast.play.v1.RestartH\x00R\arestart\x125\n" +
 	"\tsave_slot\x18\b \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bsaveSlot\x125\n" +
-	"\tload_slot\x18\t \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bloadSlotB\x06\n" +
-	"\x04kind\"\xef\x04\n" +
+	"\tload_slot\x18\t \x01(\v2\x16.tilecast.play.v1.SlotH\x00R\bloadSlot\x122\n" +
+	"\x06listen\x18\n" +
+	" \x01(\v2\x18.tilecast.play.v1.ListenH\x00R\x06listen\x12:\n" +
+	"\vtrack_offer\x18\v \x01(\v2\x17.tilecast.play.v1.TrackH\x00R\n" +
+	"trackOfferB\x06\n" +
+	"\x04kind\"\xa8\x06\n" +
 	"\x04Down\x12/\n" +
 	"\x05frame\x18\x01 \x01(\v2\x17.tilecast.play.v1.FrameH\x00R\x05frame\x125\n" +
 	"\awelcome\x18\x02 \x01(\v2\x19.tilecast.play.v1.WelcomeH\x00R\awelcome\x12;\n" +
@@ -2302,7 +2632,10 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x03end\x18\n" +
 	" \x01(\v2\x15.tilecast.play.v1.EndH\x00R\x03end\x12,\n" +
 	"\x04move\x18\v \x01(\v2\x16.tilecast.play.v1.MoveH\x00R\x04move\x12)\n" +
-	"\x03pad\x18\f \x01(\v2\x15.tilecast.play.v1.PadH\x00R\x03padB\x06\n" +
+	"\x03pad\x18\f \x01(\v2\x15.tilecast.play.v1.PadH\x00R\x03pad\x12B\n" +
+	"\fsound_stream\x18\r \x01(\v2\x1d.tilecast.play.v1.SoundStreamH\x00R\vsoundStream\x12<\n" +
+	"\ftrack_answer\x18\x0e \x01(\v2\x17.tilecast.play.v1.TrackH\x00R\vtrackAnswer\x125\n" +
+	"\asamples\x18\x0f \x01(\v2\x19.tilecast.play.v1.SamplesH\x00R\asamplesB\x06\n" +
 	"\x04kind\"\x82\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
@@ -2360,7 +2693,16 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\achannel\x18\x01 \x01(\rR\achannel\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12\x12\n" +
 	"\x04loop\x18\x03 \x01(\bR\x04loop\x12\x1b\n" +
-	"\toffset_ms\x18\x04 \x01(\rR\boffsetMs\"\"\n" +
+	"\toffset_ms\x18\x04 \x01(\rR\boffsetMs\"\r\n" +
+	"\vSoundStream\"\x19\n" +
+	"\x05Track\x12\x10\n" +
+	"\x03sdp\x18\x01 \x01(\tR\x03sdp\"9\n" +
+	"\x06Listen\x12/\n" +
+	"\x04path\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.SoundPathR\x04path\"L\n" +
+	"\aSamples\x12\x14\n" +
+	"\x05adpcm\x18\x01 \x01(\fR\x05adpcm\x12\x12\n" +
+	"\x04rate\x18\x02 \x01(\rR\x04rate\x12\x17\n" +
+	"\atime_ms\x18\x03 \x01(\rR\x06timeMs\"\"\n" +
 	"\x06Volume\x12\x18\n" +
 	"\apercent\x18\x01 \x01(\rR\apercent\"\x1b\n" +
 	"\tVibration\x12\x0e\n" +
@@ -2421,7 +2763,11 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\tKEY_PAD_L\x10\x18\x12\r\n" +
 	"\tKEY_PAD_R\x10\x19\x12\x11\n" +
 	"\rKEY_PAD_START\x10\x1a\x12\x12\n" +
-	"\x0eKEY_PAD_SELECT\x10\x1b*\xb2\x01\n" +
+	"\x0eKEY_PAD_SELECT\x10\x1b*U\n" +
+	"\tSoundPath\x12\x1a\n" +
+	"\x16SOUND_PATH_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12SOUND_PATH_CHANNEL\x10\x01\x12\x14\n" +
+	"\x10SOUND_PATH_TRACK\x10\x02*\xb2\x01\n" +
 	"\n" +
 	"PromptKind\x12\x1b\n" +
 	"\x17PROMPT_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
@@ -2470,77 +2816,88 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 	return file_proto_playpb_play_proto_rawDescData
 }
 
-var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_proto_playpb_play_proto_goTypes = []any{
-	(Key)(0),          // 0: tilecast.play.v1.Key
-	(PromptKind)(0),   // 1: tilecast.play.v1.PromptKind
-	(NoticeKind)(0),   // 2: tilecast.play.v1.NoticeKind
-	(PadLayout)(0),    // 3: tilecast.play.v1.PadLayout
-	(EndReason)(0),    // 4: tilecast.play.v1.EndReason
-	(*Piece)(nil),     // 5: tilecast.play.v1.Piece
-	(*Up)(nil),        // 6: tilecast.play.v1.Up
-	(*Down)(nil),      // 7: tilecast.play.v1.Down
-	(*Hello)(nil),     // 8: tilecast.play.v1.Hello
-	(*Welcome)(nil),   // 9: tilecast.play.v1.Welcome
-	(*Input)(nil),     // 10: tilecast.play.v1.Input
-	(*Point)(nil),     // 11: tilecast.play.v1.Point
-	(*Report)(nil),    // 12: tilecast.play.v1.Report
-	(*Heartbeat)(nil), // 13: tilecast.play.v1.Heartbeat
-	(*Reset)(nil),     // 14: tilecast.play.v1.Reset
-	(*DataSaver)(nil), // 15: tilecast.play.v1.DataSaver
-	(*Quit)(nil),      // 16: tilecast.play.v1.Quit
-	(*Restart)(nil),   // 17: tilecast.play.v1.Restart
-	(*Slot)(nil),      // 18: tilecast.play.v1.Slot
-	(*Frame)(nil),     // 19: tilecast.play.v1.Frame
-	(*Clip)(nil),      // 20: tilecast.play.v1.Clip
-	(*Sound)(nil),     // 21: tilecast.play.v1.Sound
-	(*Volume)(nil),    // 22: tilecast.play.v1.Volume
-	(*Vibration)(nil), // 23: tilecast.play.v1.Vibration
-	(*Prompt)(nil),    // 24: tilecast.play.v1.Prompt
-	(*Answer)(nil),    // 25: tilecast.play.v1.Answer
-	(*Notice)(nil),    // 26: tilecast.play.v1.Notice
-	(*Move)(nil),      // 27: tilecast.play.v1.Move
-	(*Pad)(nil),       // 28: tilecast.play.v1.Pad
-	(*End)(nil),       // 29: tilecast.play.v1.End
+	(Key)(0),            // 0: tilecast.play.v1.Key
+	(SoundPath)(0),      // 1: tilecast.play.v1.SoundPath
+	(PromptKind)(0),     // 2: tilecast.play.v1.PromptKind
+	(NoticeKind)(0),     // 3: tilecast.play.v1.NoticeKind
+	(PadLayout)(0),      // 4: tilecast.play.v1.PadLayout
+	(EndReason)(0),      // 5: tilecast.play.v1.EndReason
+	(*Piece)(nil),       // 6: tilecast.play.v1.Piece
+	(*Up)(nil),          // 7: tilecast.play.v1.Up
+	(*Down)(nil),        // 8: tilecast.play.v1.Down
+	(*Hello)(nil),       // 9: tilecast.play.v1.Hello
+	(*Welcome)(nil),     // 10: tilecast.play.v1.Welcome
+	(*Input)(nil),       // 11: tilecast.play.v1.Input
+	(*Point)(nil),       // 12: tilecast.play.v1.Point
+	(*Report)(nil),      // 13: tilecast.play.v1.Report
+	(*Heartbeat)(nil),   // 14: tilecast.play.v1.Heartbeat
+	(*Reset)(nil),       // 15: tilecast.play.v1.Reset
+	(*DataSaver)(nil),   // 16: tilecast.play.v1.DataSaver
+	(*Quit)(nil),        // 17: tilecast.play.v1.Quit
+	(*Restart)(nil),     // 18: tilecast.play.v1.Restart
+	(*Slot)(nil),        // 19: tilecast.play.v1.Slot
+	(*Frame)(nil),       // 20: tilecast.play.v1.Frame
+	(*Clip)(nil),        // 21: tilecast.play.v1.Clip
+	(*Sound)(nil),       // 22: tilecast.play.v1.Sound
+	(*SoundStream)(nil), // 23: tilecast.play.v1.SoundStream
+	(*Track)(nil),       // 24: tilecast.play.v1.Track
+	(*Listen)(nil),      // 25: tilecast.play.v1.Listen
+	(*Samples)(nil),     // 26: tilecast.play.v1.Samples
+	(*Volume)(nil),      // 27: tilecast.play.v1.Volume
+	(*Vibration)(nil),   // 28: tilecast.play.v1.Vibration
+	(*Prompt)(nil),      // 29: tilecast.play.v1.Prompt
+	(*Answer)(nil),      // 30: tilecast.play.v1.Answer
+	(*Notice)(nil),      // 31: tilecast.play.v1.Notice
+	(*Move)(nil),        // 32: tilecast.play.v1.Move
+	(*Pad)(nil),         // 33: tilecast.play.v1.Pad
+	(*End)(nil),         // 34: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
-	8,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
-	10, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
-	12, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
-	14, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
-	15, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
-	16, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
-	17, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
-	18, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
-	18, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
-	19, // 9: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	9,  // 10: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	13, // 11: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	20, // 12: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	21, // 13: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	22, // 14: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	23, // 15: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	24, // 16: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	26, // 17: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	29, // 18: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	27, // 19: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
-	28, // 20: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
-	0,  // 21: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	0,  // 22: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	11, // 23: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	11, // 24: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	11, // 25: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	25, // 26: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	1,  // 27: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	2,  // 28: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	3,  // 29: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
-	4,  // 30: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	9,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
+	11, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
+	13, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
+	15, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
+	16, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
+	17, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
+	18, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
+	19, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
+	19, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
+	25, // 9: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
+	24, // 10: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
+	20, // 11: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	10, // 12: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	14, // 13: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	21, // 14: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	22, // 15: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	27, // 16: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	28, // 17: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	29, // 18: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	31, // 19: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	34, // 20: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	32, // 21: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
+	33, // 22: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
+	23, // 23: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
+	24, // 24: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
+	26, // 25: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
+	0,  // 26: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	0,  // 27: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	12, // 28: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	12, // 29: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	12, // 30: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	30, // 31: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	1,  // 32: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
+	2,  // 33: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	3,  // 34: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	4,  // 35: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
+	5,  // 36: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -2558,6 +2915,8 @@ func file_proto_playpb_play_proto_init() {
 		(*Up_Restart)(nil),
 		(*Up_SaveSlot)(nil),
 		(*Up_LoadSlot)(nil),
+		(*Up_Listen)(nil),
+		(*Up_TrackOffer)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[2].OneofWrappers = []any{
 		(*Down_Frame)(nil),
@@ -2572,6 +2931,9 @@ func file_proto_playpb_play_proto_init() {
 		(*Down_End)(nil),
 		(*Down_Move)(nil),
 		(*Down_Pad)(nil),
+		(*Down_SoundStream)(nil),
+		(*Down_TrackAnswer)(nil),
+		(*Down_Samples)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[5].OneofWrappers = []any{
 		(*Input_KeyDown)(nil),
@@ -2587,8 +2949,8 @@ func file_proto_playpb_play_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   25,
+			NumEnums:      6,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,11 +21,14 @@ const (
 // inputRepeats beat the 400 ms or more that a lost input would otherwise wait.
 var inputRepeats = []time.Duration{8 * time.Millisecond, 24 * time.Millisecond}
 
+var errMoved = errors.New("the game has moved to another node")
+
 // session is one connection of a player.
 type session struct {
 	*player
 	conn    *link.Conn
 	decoder *tile.Decoder
+	ear     *ear
 
 	welcomed, quitting bool
 	// unanswered holds when each input that no frame has followed yet was sent, up to the newest.
@@ -40,7 +43,10 @@ type session struct {
 
 func newSession(p *player, transport link.Transport) *session {
 	now := time.Now()
-	return &session{player: p, conn: link.NewPlayerEnd(transport), decoder: tile.NewDecoder(p.config.Cache), heardAt: now, reportedAt: now}
+	return &session{
+		player: p, conn: link.NewPlayerEnd(transport), decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
+		heardAt: now, reportedAt: now,
+	}
 }
 
 // run returns nil when the agent has said goodbye.
@@ -63,6 +69,7 @@ func (s *session) run(ctx context.Context, ticket string) error {
 		for range received {
 		}
 		<-closed
+		s.result.SoundBytes += s.ear.bytesHeard()
 	}()
 
 	hello := &playpb.Hello{Version: playpb.Version, Ticket: ticket, CacheList: s.cacheList(), BytesPerSecond: s.config.BytesPerSecond}
@@ -75,7 +82,9 @@ func (s *session) run(ctx context.Context, ticket string) error {
 			if !open {
 				return <-failed
 			}
-			s.hear(message)
+			if s.hear(message); s.moved {
+				return errMoved
+			}
 		case <-wake.C:
 			if time.Since(s.heardAt) >= link.SilenceLimit {
 				return errors.New("the agent went silent")
@@ -162,6 +171,14 @@ func (s *session) hear(message *playpb.Down) {
 		s.readClock(kind.Heartbeat.GetGameTimeMs())
 	case *playpb.Down_Clip:
 		s.result.SoundBytes += len(kind.Clip.GetData())
+	case *playpb.Down_SoundStream:
+		s.askForSound()
+	case *playpb.Down_TrackAnswer:
+		s.hearTrackAnswer(kind.TrackAnswer.GetSdp())
+	case *playpb.Down_Samples:
+		s.ear.hearSamples(kind.Samples)
+	case *playpb.Down_Move:
+		s.moved = true
 	case *playpb.Down_End:
 		s.result.End = kind.End
 	}

@@ -10,7 +10,7 @@ const CODECS = {
   Up: { encode: encodeUp, decode: decodeUp },
   Down: { encode: encodeDown, decode: decodeDown },
 };
-const BYTES_FIELDS = ["data", "digest", "cache_list"];
+const BYTES_FIELDS = ["data", "digest", "cache_list", "adpcm"];
 
 const pinned: { type: keyof typeof CODECS; hex: string; message: object }[] = JSON.parse(
   readFileSync(new URL("../../proto/playpb/testdata/wire.json", import.meta.url), "utf8"),

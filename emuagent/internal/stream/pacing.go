@@ -97,14 +97,23 @@ func (b *budget) hasRoom(now time.Time) bool {
 	return !now.Before(b.repaidAt)
 }
 
+func (b *budget) allows(bytesPerSecond int) bool {
+	return b.bytesPerSecond == 0 || bytesPerSecond <= b.bytesPerSecond
+}
+
+// spend pays for a message on the link.
 func (b *budget) spend(bytes int, now time.Time) {
+	pieces := (bytes + link.PieceBytes - 1) / link.PieceBytes
+	b.spendWire(bytes+pieces*packetOverhead, now)
+}
+
+func (b *budget) spendWire(bytes int, now time.Time) {
 	if b.bytesPerSecond == 0 {
 		return
 	}
 	if earliest := now.Add(-budgetBurst); b.repaidAt.Before(earliest) {
 		b.repaidAt = earliest
 	}
-	pieces := (bytes + link.PieceBytes - 1) / link.PieceBytes
-	cost := time.Duration(bytes+pieces*packetOverhead) * time.Second / time.Duration(b.bytesPerSecond)
+	cost := time.Duration(bytes) * time.Second / time.Duration(b.bytesPerSecond)
 	b.repaidAt = b.repaidAt.Add(cost)
 }

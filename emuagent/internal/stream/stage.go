@@ -44,6 +44,8 @@ type Stage struct {
 	prompt    latest[*playpb.Prompt]
 	vibration latest[time.Duration]
 	notices   []playpb.NoticeKind
+	// listener is the stream, while there is one. Continuous sound is never kept for later.
+	listener *Stream
 }
 
 // Begin clears the stage for a machine that has just started, in place of any before it.
@@ -73,6 +75,10 @@ func (s *Stage) Show(event emu.Event) {
 			s.sounds[event.Channel] = &latest[emu.Sound]{}
 		}
 		s.sounds[event.Channel].put(event)
+	case emu.Samples:
+		if s.listener != nil {
+			s.listener.takeSamples(event)
+		}
 	case emu.Pad:
 		s.pad.put(event.Layout)
 	case emu.Volume:

@@ -30,9 +30,13 @@ type Stream struct {
 	// inputBase is how far the machine's input numbers are ahead of this connection's.
 	inputBase, echoedInput uint32
 	clips                  clipSender
+	// samples is nil until the game has given some.
+	samples *sampleSender
 
-	window    window
-	budget    budget
+	window window
+	budget budget
+	// roomAt is when the window last had room.
+	roomAt    time.Time
 	lossUntil time.Time
 	lastSent  time.Time
 	bytesSent uint64
@@ -44,6 +48,7 @@ func New(conn *link.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Wel
 	s.SetBudget(hello.GetBytesPerSecond())
 	s.ResetPicture(hello.GetCacheList())
 	stage.resend()
+	stage.listener = s
 	s.send(&playpb.Down{Kind: &playpb.Down_Welcome{Welcome: welcome}})
 	return s
 }
@@ -92,6 +97,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 		s.stage.Refresh()
 	}
 	if s.window.hasRoom(now) {
+		s.roomAt = now
 		// The budget is judged once for picture and sound, so that neither can starve the other.
 		if s.budget.hasRoom(now) {
 			s.sendPad()
@@ -101,6 +107,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 		}
 		s.sendWords()
 	}
+	s.sendSamples(now)
 	if now.Sub(s.lastSent) >= heartbeatAfter {
 		s.sendHeartbeat(0, gameTime)
 	}
@@ -123,6 +130,13 @@ func (s *Stream) End(end *playpb.End) {
 // Move is as End, for a game that goes on at another node.
 func (s *Stream) Move() {
 	s.sendLast(&playpb.Down{Kind: &playpb.Down_Move{Move: &playpb.Move{}}})
+}
+
+// Leave parts the stream from its stage, which may be held for long.
+func (s *Stream) Leave() {
+	if s.stage.listener == s {
+		s.stage.listener = nil
+	}
 }
 
 func (s *Stream) sendLast(message *playpb.Down) {

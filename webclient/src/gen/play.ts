@@ -91,6 +91,24 @@ export const decodeKey: { [key: number]: Key } = {
   27: Key.KEY_PAD_SELECT,
 };
 
+export const enum SoundPath {
+  SOUND_PATH_UNSPECIFIED = "SOUND_PATH_UNSPECIFIED",
+  SOUND_PATH_CHANNEL = "SOUND_PATH_CHANNEL",
+  SOUND_PATH_TRACK = "SOUND_PATH_TRACK",
+}
+
+export const encodeSoundPath: { [key: string]: number } = {
+  SOUND_PATH_UNSPECIFIED: 0,
+  SOUND_PATH_CHANNEL: 1,
+  SOUND_PATH_TRACK: 2,
+};
+
+export const decodeSoundPath: { [key: number]: SoundPath } = {
+  0: SoundPath.SOUND_PATH_UNSPECIFIED,
+  1: SoundPath.SOUND_PATH_CHANNEL,
+  2: SoundPath.SOUND_PATH_TRACK,
+};
+
 export const enum PromptKind {
   PROMPT_KIND_UNSPECIFIED = "PROMPT_KIND_UNSPECIFIED",
   PROMPT_KIND_MESSAGE = "PROMPT_KIND_MESSAGE",
@@ -313,6 +331,8 @@ export interface Up {
   restart?: Restart;
   save_slot?: Slot;
   load_slot?: Slot;
+  listen?: Listen;
+  track_offer?: Track;
 }
 
 export function encodeUp(message: Up): Uint8Array {
@@ -420,6 +440,28 @@ function _encodeUp(message: Up, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Listen listen = 10;
+  let $listen = message.listen;
+  if ($listen !== undefined) {
+    writeVarint32(bb, 82);
+    let nested = popByteBuffer();
+    _encodeListen($listen, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Track track_offer = 11;
+  let $track_offer = message.track_offer;
+  if ($track_offer !== undefined) {
+    writeVarint32(bb, 90);
+    let nested = popByteBuffer();
+    _encodeTrack($track_offer, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeUp(binary: Uint8Array): Up {
@@ -508,6 +550,22 @@ function _decodeUp(bb: ByteBuffer): Up {
         break;
       }
 
+      // optional Listen listen = 10;
+      case 10: {
+        let limit = pushTemporaryLength(bb);
+        message.listen = _decodeListen(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Track track_offer = 11;
+      case 11: {
+        let limit = pushTemporaryLength(bb);
+        message.track_offer = _decodeTrack(bb);
+        bb.limit = limit;
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -529,6 +587,9 @@ export interface Down {
   end?: End;
   move?: Move;
   pad?: Pad;
+  sound_stream?: SoundStream;
+  track_answer?: Track;
+  samples?: Samples;
 }
 
 export function encodeDown(message: Down): Uint8Array {
@@ -669,6 +730,39 @@ function _encodeDown(message: Down, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional SoundStream sound_stream = 13;
+  let $sound_stream = message.sound_stream;
+  if ($sound_stream !== undefined) {
+    writeVarint32(bb, 106);
+    let nested = popByteBuffer();
+    _encodeSoundStream($sound_stream, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Track track_answer = 14;
+  let $track_answer = message.track_answer;
+  if ($track_answer !== undefined) {
+    writeVarint32(bb, 114);
+    let nested = popByteBuffer();
+    _encodeTrack($track_answer, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Samples samples = 15;
+  let $samples = message.samples;
+  if ($samples !== undefined) {
+    writeVarint32(bb, 122);
+    let nested = popByteBuffer();
+    _encodeSamples($samples, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeDown(binary: Uint8Array): Down {
@@ -777,6 +871,30 @@ function _decodeDown(bb: ByteBuffer): Down {
       case 12: {
         let limit = pushTemporaryLength(bb);
         message.pad = _decodePad(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional SoundStream sound_stream = 13;
+      case 13: {
+        let limit = pushTemporaryLength(bb);
+        message.sound_stream = _decodeSoundStream(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Track track_answer = 14;
+      case 14: {
+        let limit = pushTemporaryLength(bb);
+        message.track_answer = _decodeTrack(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Samples samples = 15;
+      case 15: {
+        let limit = pushTemporaryLength(bb);
+        message.samples = _decodeSamples(bb);
         bb.limit = limit;
         break;
       }
@@ -1770,6 +1888,209 @@ function _decodeSound(bb: ByteBuffer): Sound {
       // optional uint32 offset_ms = 4;
       case 4: {
         message.offset_ms = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface SoundStream {
+}
+
+export function encodeSoundStream(message: SoundStream): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeSoundStream(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeSoundStream(message: SoundStream, bb: ByteBuffer): void {
+}
+
+export function decodeSoundStream(binary: Uint8Array): SoundStream {
+  return _decodeSoundStream(wrapByteBuffer(binary));
+}
+
+function _decodeSoundStream(bb: ByteBuffer): SoundStream {
+  let message: SoundStream = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Track {
+  sdp?: string;
+}
+
+export function encodeTrack(message: Track): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeTrack(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeTrack(message: Track, bb: ByteBuffer): void {
+  // optional string sdp = 1;
+  let $sdp = message.sdp;
+  if ($sdp !== undefined) {
+    writeVarint32(bb, 10);
+    writeString(bb, $sdp);
+  }
+}
+
+export function decodeTrack(binary: Uint8Array): Track {
+  return _decodeTrack(wrapByteBuffer(binary));
+}
+
+function _decodeTrack(bb: ByteBuffer): Track {
+  let message: Track = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional string sdp = 1;
+      case 1: {
+        message.sdp = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Listen {
+  path?: SoundPath;
+}
+
+export function encodeListen(message: Listen): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeListen(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeListen(message: Listen, bb: ByteBuffer): void {
+  // optional SoundPath path = 1;
+  let $path = message.path;
+  if ($path !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, encodeSoundPath[$path]);
+  }
+}
+
+export function decodeListen(binary: Uint8Array): Listen {
+  return _decodeListen(wrapByteBuffer(binary));
+}
+
+function _decodeListen(bb: ByteBuffer): Listen {
+  let message: Listen = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional SoundPath path = 1;
+      case 1: {
+        message.path = decodeSoundPath[readVarint32(bb)];
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Samples {
+  adpcm?: Uint8Array;
+  rate?: number;
+  time_ms?: number;
+}
+
+export function encodeSamples(message: Samples): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeSamples(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeSamples(message: Samples, bb: ByteBuffer): void {
+  // optional bytes adpcm = 1;
+  let $adpcm = message.adpcm;
+  if ($adpcm !== undefined) {
+    writeVarint32(bb, 10);
+    writeVarint32(bb, $adpcm.length), writeBytes(bb, $adpcm);
+  }
+
+  // optional uint32 rate = 2;
+  let $rate = message.rate;
+  if ($rate !== undefined) {
+    writeVarint32(bb, 16);
+    writeVarint32(bb, $rate);
+  }
+
+  // optional uint32 time_ms = 3;
+  let $time_ms = message.time_ms;
+  if ($time_ms !== undefined) {
+    writeVarint32(bb, 24);
+    writeVarint32(bb, $time_ms);
+  }
+}
+
+export function decodeSamples(binary: Uint8Array): Samples {
+  return _decodeSamples(wrapByteBuffer(binary));
+}
+
+function _decodeSamples(bb: ByteBuffer): Samples {
+  let message: Samples = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional bytes adpcm = 1;
+      case 1: {
+        message.adpcm = readBytes(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional uint32 rate = 2;
+      case 2: {
+        message.rate = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional uint32 time_ms = 3;
+      case 3: {
+        message.time_ms = readVarint32(bb) >>> 0;
         break;
       }
 

@@ -11,7 +11,7 @@ const OPEN_TIMEOUT_MS = 10_000;
 const SKIP_WEBRTC_MS = 5 * 60_000;
 
 export interface Network {
-  claimSeat(game: string, offer: string | undefined, reconnect: boolean): Promise<Seat>;
+  claimSeat(game: string, offer: string | undefined, reconnect: boolean, signal?: AbortSignal): Promise<Seat>;
   offerPeer(): Promise<Peer>;
   socketWire(path: string): PendingWire;
 }
@@ -26,13 +26,13 @@ export class Dialer {
 
   constructor(private readonly network: Network) {}
 
-  async dial(game: string, reconnect = false): Promise<Connection> {
+  async dial(game: string, reconnect = false, signal?: AbortSignal): Promise<Connection> {
     const skipWebrtc = Date.now() < this.skipWebrtcUntil;
     const peer = skipWebrtc ? undefined : await this.network.offerPeer().catch(() => undefined);
     const wires = peer ? [peer.wire] : [];
     let winner: Wire | undefined;
     try {
-      const seat = await this.network.claimSeat(game, peer?.offer, reconnect);
+      const seat = await this.network.claimSeat(game, peer?.offer, reconnect, signal);
       const channel = peer && seat.answer ? openChannel(peer, seat) : Promise.reject();
       const headStart = within(HEAD_START_MS, channel).catch((error) =>
         peer?.answered() ? within(HANDSHAKE_MS, channel) : Promise.reject(error),

@@ -1,6 +1,7 @@
 // The player's end of one connection: see docs/protocol.md.
 
 import { type Down, decodeDown, decodePiece, encodePiece, encodeUp, type Up } from "../gen/play.ts";
+import { Listening } from "./listening.ts";
 import { Assembler, split } from "./pieces.ts";
 import type { Wire } from "./wire.ts";
 
@@ -27,6 +28,8 @@ export interface Meter {
 
 export interface LinkListener {
   message(down: Down): void;
+  /** The game's continuous sound comes on this track. */
+  track?(stream: MediaStream): void;
   /** The link died. This is not called after close(). */
   lost(): void;
 }
@@ -34,6 +37,7 @@ export interface LinkListener {
 export class Link {
   private readonly assembler = new Assembler();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
+  private readonly listening: Listening;
   private closed = false;
   private piecesSent = 0;
   private silentTicks = 0;
@@ -48,6 +52,11 @@ export class Link {
     private readonly meter: Meter,
     private readonly listener: LinkListener,
   ) {
+    this.listening = new Listening(
+      wire.trackSlot,
+      (up) => this.send(up),
+      (track) => this.closed || listener.track?.(track),
+    );
     wire.listen(
       (datagram) => this.receive(datagram),
       () => this.fail(),
@@ -65,6 +74,11 @@ export class Link {
         setTimeout(() => this.transmit(encodePiece({ ...piece, repeat: true })), delay);
       }
     }
+  }
+
+  /** Whether continuous sound is wanted. Nothing is said to a game that has none. */
+  listen(wanted: boolean): void {
+    this.listening.want(wanted);
   }
 
   /** Asks for a prompt sign of life, as a link often dies while the page is hidden. */
@@ -105,6 +119,7 @@ export class Link {
     }
     for (const down of downs) {
       if (down.heartbeat?.ping === this.ping.number) this.meter.roundTripMs = Date.now() - this.ping.sentAt;
+      this.listening.receive(down);
       if (!this.closed) this.listener.message(down);
     }
   }

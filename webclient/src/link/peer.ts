@@ -1,7 +1,7 @@
 // The data channel, direct or through a TURN relay: see docs/network.md.
 
 import { type IceServer, type Seat, sendCandidate } from "../api.ts";
-import { type PendingWire, wrap } from "./wire.ts";
+import { type PendingWire, type TrackSlot, wrap } from "./wire.ts";
 
 const PATH_CHECK_MS = 2000;
 
@@ -15,7 +15,9 @@ export interface Peer {
 
 /** Makes an offer at once: the agent learns the browser's address from its first check. */
 export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all"): Promise<Peer> {
-  const peer = new RTCPeerConnection({ iceTransportPolicy });
+  // A track that is added later must not look for addresses of its own.
+  const policies: RTCConfiguration = { iceTransportPolicy, bundlePolicy: "max-bundle" };
+  const peer = new RTCPeerConnection(policies);
   try {
     const wire = channelWire(peer);
     const offer = await peer.createOffer();
@@ -24,7 +26,7 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
     // seat has named the relays, so one request serves the direct path and the relayed one.
     const accept = async ({ answer, candidates, ice_servers = [] }: Seat) => {
       try {
-        peer.setConfiguration({ iceTransportPolicy, iceServers: withStun(ice_servers) });
+        peer.setConfiguration({ ...policies, iceServers: withStun(ice_servers) });
       } catch (error) {
         console.warn("tilecast: going on without a relay:", error);
       }
@@ -78,9 +80,25 @@ function channelWire(peer: RTCPeerConnection): PendingWire {
     const stats = await peer.getStats().catch(() => undefined);
     if (stats) wire.path = isRelayed(stats) ? "relay" : "direct";
   }
-  const wire = { ...plain, opened: plain.opened.then(checkPath) };
+  const wire = { ...plain, trackSlot: trackSlot(peer), opened: plain.opened.then(checkPath) };
   wire.opened.catch(() => {});
   return wire;
+}
+
+function trackSlot(peer: RTCPeerConnection): TrackSlot {
+  return {
+    async offer() {
+      peer.addTransceiver("audio", { direction: "recvonly" });
+      const offer = await peer.createOffer();
+      await peer.setLocalDescription(offer);
+      return offer.sdp ?? "";
+    },
+    async accept(sdp) {
+      if (!sdp) throw new Error("the agent refused the track");
+      await peer.setRemoteDescription({ type: "answer", sdp });
+      return new MediaStream(peer.getReceivers().map(({ track }) => track));
+    },
+  };
 }
 
 /** The fields that are read here, from several kinds of statistics. */

@@ -3,9 +3,16 @@ export type Path = "direct" | "relay" | "websocket";
 /** An open transport for datagrams. */
 export interface Wire {
   readonly path: Path;
+  readonly trackSlot?: TrackSlot;
   listen(onDatagram: (datagram: Uint8Array) => void, onClose: () => void): void;
   send(datagram: Uint8Array): void;
   close(): void;
+}
+
+/** Adds a track for sound to an open wire, once. */
+export interface TrackSlot {
+  offer(): Promise<string>;
+  accept(answer: string): Promise<MediaStream>;
 }
 
 /** A wire that is on its way to being open. */

@@ -23,7 +23,8 @@ interface Track {
 /** All that sounds in one context: clips, a room for the music, a limiter and the volume. */
 export class Mixer {
   private readonly bank: Bank;
-  private readonly input: AudioNode;
+  /** Where continuous sound goes in. */
+  readonly input: AudioNode;
   private readonly volume: GainNode;
   private readonly tracks = new Set<Track>();
   private music?: AudioNode;

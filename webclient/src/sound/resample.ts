@@ -6,7 +6,7 @@ const phases = 512;
 const baseReach = 12;
 
 export class Resampler {
-  private readonly reach: number;
+  readonly reach: number;
   private readonly kernel: Float32Array;
 
   /** Step is the source's rate divided by the output's. */
@@ -23,9 +23,15 @@ export class Resampler {
     });
   }
 
-  /** Fills output, starting at a frame counted at the output's rate. */
-  fill(output: Float32Array, firstFrame: number, source: Float32Array, loop: boolean): void {
-    const { step, reach, kernel } = this;
+  /** Fills output, starting at a frame counted at the output's rate. The step may be bent a little. */
+  fill(
+    output: Float32Array,
+    firstFrame: number,
+    source: Float32Array,
+    loop: boolean,
+    step = this.step,
+  ): void {
+    const { reach, kernel } = this;
     const taps = 2 * reach;
     const start = Math.floor(firstFrame * step);
     const input = new Float32Array(Math.ceil(output.length * step) + taps + 1);

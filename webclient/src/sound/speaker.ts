@@ -1,5 +1,6 @@
-import type { Clip, Sound } from "../gen/play.ts";
+import type { Clip, Samples, Sound } from "../gen/play.ts";
 import { Clips, type Playable } from "./clips.ts";
+import { playTrack, SamplePlayer } from "./live.ts";
 import { Mixer } from "./mixer.ts";
 
 const tickMs = 200;
@@ -23,6 +24,7 @@ interface Channel {
 interface Output {
   context: AudioContext;
   mixer: Mixer;
+  samples: SamplePlayer;
   clock: number;
   stillTicks: number;
 }
@@ -36,6 +38,12 @@ export class Speaker {
   private volume = 1;
   private muted = false;
   private closed = false;
+  private audible = false;
+  private track?: MediaStream;
+  private stopTrack?: () => void;
+
+  /** The listener is told whenever sound becomes audible, or stops being so. */
+  constructor(private readonly onAudible?: (audible: boolean) => void) {}
 
   /** Call it synchronously in a tap. From then on, any tap or key revives interrupted sound. */
   unlock(): void {
@@ -65,6 +73,17 @@ export class Speaker {
     });
   }
 
+  addSamples(samples: Samples): void {
+    if (this.audible) this.output?.samples.add(samples);
+  }
+
+  /** Plays a track, in place of any before it. */
+  playTrack(track: MediaStream): void {
+    this.pauseLive();
+    this.track = track;
+    this.update();
+  }
+
   setGameVolume(percent: number): void {
     this.volume = percent > 0 ? Math.min(percent / 100, 1) : 0;
     this.output?.mixer.setVolume(this.volume);
@@ -77,10 +96,12 @@ export class Speaker {
     else if (this.timer !== undefined) this.wake();
   }
 
-  /** Stops every channel and drops half-received clips, for when the connection is lost. */
+  /** Stops all sound and drops half-received clips, for when the connection is lost. */
   silence(): void {
     for (const number of this.channels.keys()) this.forget(number);
     this.clips.dropUnfinished();
+    this.pauseLive();
+    this.track = undefined;
   }
 
   close(): void {
@@ -95,6 +116,12 @@ export class Speaker {
   private forget(number: number): void {
     this.channels.get(number)?.stop?.();
     this.channels.delete(number);
+  }
+
+  private pauseLive(): void {
+    this.output?.samples.stop();
+    this.stopTrack?.();
+    this.stopTrack = undefined;
   }
 
   private readonly wake = (): void => {
@@ -118,7 +145,8 @@ export class Speaker {
       context.onstatechange = () => this.update();
       // A context may be running from the start, with no change to report.
       queueMicrotask(() => this.update());
-      return { context, mixer: new Mixer(context, this.volume), clock: 0, stillTicks: 0 };
+      const mixer = new Mixer(context, this.volume);
+      return { context, mixer, samples: new SamplePlayer(mixer.input), clock: 0, stillTicks: 0 };
     } catch {
       return undefined;
     }
@@ -149,6 +177,12 @@ export class Speaker {
   private update(): void {
     const { output } = this;
     const audible = output?.context.state === "running" && output.stillTicks < stuckTicks;
+    if (audible !== this.audible) {
+      this.audible = audible;
+      this.pauseLive();
+      this.onAudible?.(audible);
+    }
+    if (audible && this.track) this.stopTrack ??= playTrack(this.track, output.mixer.input);
     for (const channel of this.channels.values()) {
       if (!audible) {
         channel.stop?.();
