@@ -43,7 +43,22 @@ type Config struct {
 	// SaveQuota limits the files that one game writes, in bytes. Zero means 8 MiB:
 	// saved games are small, but some games first unpack megabytes of their own resources.
 	SaveQuota int
+	// Translation says when hot guest code is compiled. It changes only the CPU time of a game.
+	Translation Translation
 }
+
+// Translation is a way to run guest code. See docs/translation.md.
+type Translation int
+
+const (
+	// TranslateInBackground compiles on another goroutine, so that no step waits for it.
+	TranslateInBackground Translation = iota
+	// TranslateInStep compiles inside Machine.Step, which may then take tens of milliseconds.
+	// It suits a caller with a virtual clock, who thus sees all the CPU time that a game costs.
+	TranslateInStep
+	// TranslateNever interprets everything.
+	TranslateNever
+)
 
 // Runtime implements emu.Runtime for MRP packages.
 type Runtime struct {
