@@ -29,6 +29,18 @@ type Library interface {
 	Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error)
 }
 
+// VersionChooser is a Library that may be behind the catalog.
+type VersionChooser interface {
+	// Choose returns the version in which a visit begins here, when the catalog's has the given digest.
+	Choose(ctx context.Context, game, digest string) (string, error)
+}
+
+// Loan is a Runtime that a Library has set aside for one visit.
+type Loan interface {
+	// GiveBack is called once, when the visit is over, even if no game was started.
+	GiveBack()
+}
+
 // Config sets an agent up. The fields without a default are required.
 type Config struct {
 	// Server is the signaling server's base URL.
@@ -39,8 +51,15 @@ type Config struct {
 	// Socket carries every player's WebRTC. The agent closes it.
 	Socket net.PacketConn
 
-	// Name is shown to operators. It defaults to the agent's random id.
+	// Name is that of the agent's node. It defaults to the agent's random id.
 	Name string
+	// Labels are the node's. Players are placed by the one named "region".
+	Labels map[string]string
+	// Draining starts the agent as if the server had ordered a drain.
+	Draining bool
+	// SnapshotEvery is how often a running game is stored whole, so that it outlives its node.
+	// The default is 20 seconds. Below zero, that is done only when the game ends or moves.
+	SnapshotEvery time.Duration
 	// UnsentDir keeps saves while the store is down. Without it they wait in memory only.
 	UnsentDir string
 	// WaitFor is how long an invited player has to connect. The default is 20 seconds.
@@ -67,6 +86,10 @@ type Agent struct {
 	keeper   *progress.Keeper
 	seats    []*seat
 	reporter reporter
+	drain    drain
+	meter    meter
+	// limit is nil until Limit is called.
+	limit atomic.Pointer[uint32]
 
 	// ticketKey comes from the server.
 	ticketKey atomic.Pointer[ed25519.PublicKey]
@@ -90,6 +113,7 @@ func New(config Config) (*Agent, error) {
 	config.WaitFor = cmp.Or(config.WaitFor, 20*time.Second)
 	config.HoldFor = cmp.Or(config.HoldFor, 5*time.Minute)
 	config.IdleAfter = cmp.Or(config.IdleAfter, 15*time.Minute)
+	config.SnapshotEvery = cmp.Or(config.SnapshotEvery, 20*time.Second)
 	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.Default())
 
@@ -99,6 +123,10 @@ func New(config Config) (*Agent, error) {
 		return nil, fmt.Errorf("reading unsent saves: %w", err)
 	}
 	a := &Agent{config: config, id: id, keeper: keeper, endpoint: newEndpoint(config)}
+	keeper.Voided = a.leaseVoided
+	a.reporter.packages = make([][]string, config.Seats)
+	a.drain.turns = make(chan struct{}, movesAtOnce)
+	a.drain.ordered.Store(config.Draining)
 	for number := range uint32(config.Seats) {
 		seat := newSeat(a, number)
 		a.seats = append(a.seats, seat)
@@ -111,6 +139,7 @@ const maxSeats = 10_000
 
 // Run serves players until ctx ends or the server refuses the node token. Before it returns,
 // it tells every player and stores their progress, so the server should outlive it.
+// To have the games go on elsewhere, call Drain first.
 func (a *Agent) Run(ctx context.Context) error {
 	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
 	var keeper sync.WaitGroup
@@ -121,6 +150,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	for _, seat := range a.seats {
 		seats.Go(func() { seat.run(serving) })
 	}
+	seats.Go(func() { a.watchLoad(serving) })
 	// The relay port outlasts the seats, whose goodbyes may travel through it.
 	keeper.Go(func() { a.endpoint.StayReachable(keeping, a.reportAddresses) })
 	err := a.stayLinked(serving)

@@ -5,9 +5,8 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -19,7 +18,8 @@ import (
 const (
 	dialLimit   = 10 * time.Second
 	firstRedial = 100 * time.Millisecond
-	lastRedial  = 5 * time.Second
+	// lastRedial is short, since a new leader waits only a moment for agents to say who sits where.
+	lastRedial = time.Second
 )
 
 // ErrTokenRefused is what Run returns when the server does not accept the node token.
@@ -27,20 +27,24 @@ var ErrTokenRefused = errors.New("the server refused the node token")
 
 // stayLinked keeps a link to the signaling server. Games go on while there is none.
 func (a *Agent) stayLinked(ctx context.Context) error {
+	var warnedAt time.Time
 	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
 		began := time.Now()
 		err := a.serveLink(ctx)
 		if errors.Is(err, ErrTokenRefused) {
 			return err
 		}
-		if time.Since(began) > lastRedial {
+		if a.reporter.hangUp() && time.Since(began) > lastRedial {
 			wait = firstRedial
+		}
+		if ctx.Err() == nil && (wait == firstRedial || time.Since(warnedAt) > time.Minute) {
+			a.config.Log.Warn("dialing the server until it answers", "error", err)
+			warnedAt = time.Now()
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(wait):
-			a.config.Log.Warn("dialing the server again", "error", err)
+		case <-time.After(wait/2 + rand.N(wait/2)):
 		}
 	}
 }
@@ -52,7 +56,7 @@ func (a *Agent) serveLink(ctx context.Context) error {
 	}
 	conn := wsmsg.New(ctx, socket)
 	defer conn.Close()
-	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name})
+	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name, Labels: a.config.Labels}, a.load)
 	a.reportAddresses()
 	for {
 		var message ctlpb.Down
@@ -62,6 +66,7 @@ func (a *Agent) serveLink(ctx context.Context) error {
 		switch kind := message.GetKind().(type) {
 		case *ctlpb.Down_Welcome:
 			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
+			a.reporter.welcome()
 		case *ctlpb.Down_Reserve:
 			a.post(reservation{kind.Reserve, conn})
 		case *ctlpb.Down_Relay:
@@ -72,6 +77,9 @@ func (a *Agent) serveLink(ctx context.Context) error {
 			a.takeServers(kind.IceServers)
 		case *ctlpb.Down_Candidates:
 			a.takeCandidates(kind.Candidates)
+		case *ctlpb.Down_Drain:
+			a.drain.ordered.Store(kind.Drain.GetOn())
+			a.announceDrain()
 		}
 	}
 }
@@ -85,8 +93,8 @@ type reservation struct {
 	link *wsmsg.Conn
 }
 
-func (r reservation) reply(answer, refusal string) {
-	reserved := &ctlpb.Reserved{Seat: r.GetSeat(), Epoch: r.GetEpoch(), Answer: answer, Refusal: refusal}
+func (r reservation) reply(reserved *ctlpb.Reserved) {
+	reserved.Seat, reserved.Epoch = r.GetSeat(), r.GetEpoch()
 	r.link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
 }
 
@@ -130,27 +138,4 @@ func (a *Agent) dial(ctx context.Context, path string) (*websocket.Conn, error) 
 		return nil, fmt.Errorf("%s: %w", a.config.Server, ErrTokenRefused)
 	}
 	return socket, err
-}
-
-// reporter tells the server about seats. It remembers each one's status for the next link's Hello.
-type reporter struct {
-	mu       sync.Mutex
-	conn     *wsmsg.Conn
-	statuses []*ctlpb.SeatStatus
-}
-
-func (r *reporter) greet(conn *wsmsg.Conn, hello *ctlpb.Hello) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.conn, hello.Seats = conn, slices.Clone(r.statuses)
-	conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
-}
-
-func (r *reporter) report(status *ctlpb.SeatStatus) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.statuses[status.GetSeat()] = status
-	if r.conn != nil {
-		r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
-	}
 }

@@ -34,11 +34,7 @@ func (a *Agent) reportAddresses() {
 	for _, address := range a.endpoint.Addresses() {
 		report.Addresses = append(report.Addresses, address.String())
 	}
-	a.reporter.mu.Lock()
-	defer a.reporter.mu.Unlock()
-	if a.reporter.conn != nil {
-		a.reporter.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
-	}
+	a.reporter.tell(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
 }
 
 func (a *Agent) takeServers(message *ctlpb.IceServers) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -23,6 +24,9 @@ func (v *visit) boot(files emu.Files) error {
 
 // restore leaves the running game as it was if it fails.
 func (v *visit) restore(ctx context.Context, snapshot *ctlpb.Snapshot) error {
+	if !v.packs[v.newest].runtime.Capabilities().Snapshots {
+		return errNoSnapshots
+	}
 	ctx, cancel := context.WithTimeout(ctx, storeLimit)
 	defer cancel()
 	p, err := v.open(ctx, snapshot.GetPackage())
@@ -71,7 +75,7 @@ func (v *visit) closeMachine() {
 
 func (v *visit) restart() error {
 	v.closeMachine()
-	// Storing the files voids any stored place, so that the next visit cannot undo the restart.
+	// This replaces any stored place, so that the next visit cannot undo the restart.
 	v.saveAt = time.Now()
 	return v.boot(v.machine.Saves())
 }
@@ -129,8 +133,58 @@ func (v *visit) snapshot() (*ctlpb.Snapshot, error) {
 	return &ctlpb.Snapshot{Package: v.pack.digest, Data: data}, nil
 }
 
+func (v *visit) saveWithin(delay time.Duration) {
+	if due := time.Now().Add(delay); v.saveAt.IsZero() || due.Before(v.saveAt) {
+		v.saveAt = due
+	}
+}
+
+// notePlay has a snapshot stored in time. A game that neither draws nor gets input needs no new one.
+func (v *visit) notePlay() {
+	if v.saveAt.IsZero() && v.snapshotEvery > 0 && v.slots() > 0 {
+		// The spread keeps games that arrived together from being stored together for ever.
+		v.saveWithin(v.snapshotEvery - rand.N(1+v.snapshotEvery/10))
+	}
+}
+
+// checkpoint queues the game for the store. The place goes with the files, since the store drops an older one.
+func (v *visit) checkpoint() {
+	var place *ctlpb.Snapshot
+	if v.snapshotEvery > 0 && v.slots() > 0 {
+		var err error
+		if place, err = v.snapshot(); err != nil {
+			v.log.Warn("storing a save without its place", "error", err)
+		}
+	}
+	v.keeper.Put(v.key, v.nextProgress(place))
+}
+
+// handOver stores the game whole and closes it. If that fails, the game can go on here.
+func (v *visit) handOver(ctx context.Context) error {
+	place, err := v.snapshot()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	defer cancel()
+	if err := v.keeper.PutAndFlush(ctx, v.key, v.nextProgress(place)); err != nil {
+		return err
+	}
+	v.closeMachine()
+	v.giveBack()
+	return nil
+}
+
+// overtaken reports whether the player is known to have played the game elsewhere meanwhile.
+func (v *visit) overtaken(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	defer cancel()
+	return v.keeper.IsVoid(ctx, v.key, v.stored.GetLease())
+}
+
 // close ends the game, and stores its files with the place where the player left off.
 func (v *visit) close(ctx context.Context) error {
+	defer v.giveBack()
 	if v.machine == nil {
 		return nil
 	}

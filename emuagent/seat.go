@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -15,12 +14,16 @@ import (
 
 const reportEvery = 2 * time.Second
 
-// seat is the place of one player. One goroutine owns it; others reach it through its two channels.
+// seat is the place of one player. One goroutine owns it; others reach it through its channels.
 type seat struct {
 	agent    *Agent
 	number   uint32
 	commands chan command
 	arrivals chan arrival
+	// nudges has the seat look again at what is due.
+	nudges chan struct{}
+	// probes is unbuffered, so a send shows that the loop turns.
+	probes chan struct{}
 
 	state state
 	epoch uint64
@@ -31,13 +34,18 @@ type seat struct {
 	// player is nil unless the seat is busy.
 	player *connection
 	// heldUntil is when a held game ends.
-	heldUntil  time.Time
+	heldUntil time.Time
+	// departAt is the earliest time for the next try at moving the game.
+	departAt   time.Time
 	reportedAt time.Time
 	bytesSent  uint64
 }
 
 func newSeat(agent *Agent, number uint32) *seat {
-	return &seat{agent: agent, number: number, state: idle, commands: make(chan command, 16), arrivals: make(chan arrival)}
+	return &seat{
+		agent: agent, number: number, state: idle,
+		commands: make(chan command, 16), arrivals: make(chan arrival), nudges: make(chan struct{}, 1), probes: make(chan struct{}),
+	}
 }
 
 func (s *seat) run(ctx context.Context) {
@@ -45,8 +53,9 @@ func (s *seat) run(ctx context.Context) {
 	defer wake.Stop()
 	for {
 		var received <-chan delivery
+		var ready <-chan struct{}
 		if s.player != nil {
-			received = s.player.received
+			received, ready = s.player.received, s.visit.ready()
 		}
 		select {
 		case <-ctx.Done():
@@ -58,6 +67,9 @@ func (s *seat) run(ctx context.Context) {
 			s.admit(ctx, a)
 		case d := <-received:
 			s.hear(ctx, d)
+		case <-ready:
+		case <-s.nudges:
+		case <-s.probes:
 		case <-wake.C:
 		}
 		wake.Reset(time.Until(s.tend(ctx)))
@@ -72,8 +84,11 @@ func (s *seat) tend(ctx context.Context) time.Time {
 		s.report()
 	}
 	next := now.Add(time.Hour)
+	if s.shouldDepart() {
+		next = s.departInTurn(ctx)
+	}
 	if s.state == busy {
-		next = s.play(ctx)
+		next = earliest(next, s.play(ctx))
 	}
 	switch {
 	case s.invitation != nil:
@@ -81,13 +96,14 @@ func (s *seat) tend(ctx context.Context) time.Time {
 	case s.state == waiting, s.state == held && !now.Before(s.heldUntil):
 		s.finish(ctx, nil)
 	case s.state == held:
-		return s.heldUntil
+		return earliest(next, s.heldUntil)
 	}
 	return next
 }
 
 // play gives the game one slice and sends the result.
 func (s *seat) play(ctx context.Context) time.Time {
+	defer s.agent.meter.countSince(time.Now())
 	nextStep, err := s.visit.step()
 	if err != nil {
 		s.endGame(ctx, err)
@@ -119,7 +135,7 @@ func (s *seat) endFor(err error) *playpb.End {
 		return &playpb.End{Reason: playpb.EndReason_END_REASON_EXITED}
 	}
 	s.log().Warn("a game failed", "error", err)
-	return &playpb.End{Reason: playpb.EndReason_END_REASON_FAULT, Detail: publicCause(err)}
+	return &playpb.End{Reason: playpb.EndReason_END_REASON_FAULT, Detail: err.Error()}
 }
 
 func (s *seat) obey(ctx context.Context, c command) {
@@ -133,66 +149,20 @@ func (s *seat) obey(ctx context.Context, c command) {
 			s.invitation.awaitRelay(c.GetId())
 		}
 	case *ctlpb.Release:
-		if c.GetEpoch() == s.epoch {
+		if c.GetEpoch() == s.epoch && c.GetTakenOver() {
+			s.finish(ctx, takenOver())
+		} else if c.GetEpoch() == s.epoch {
 			s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_OPERATOR})
+		}
+	case voidLease:
+		if s.visit != nil && s.visit.stored.GetLease() == c.lease {
+			s.finish(ctx, takenOver())
 		}
 	}
 }
 
-func (s *seat) reserve(ctx context.Context, request reservation) {
-	if request.GetEpoch() <= s.epoch {
-		request.reply("", "the epoch is not new")
-		return
-	}
-	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
-	if s.visit != nil && s.visit.key.Player != key.Player && !s.canYield() {
-		// The server thought otherwise. It takes the status under the new epoch as the truth.
-		s.epoch = request.GetEpoch()
-		s.withdrawInvitation()
-		s.report()
-		request.reply("", "another player has the seat")
-		return
-	}
-	if s.visit != nil && s.visit.key != key {
-		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER})
-	}
-	if s.visit == nil {
-		s.visit = newVisit(s.agent, key, request.GetPackage())
-	}
-	// The answer waits for this: a player who had connected would take a slow store for a dead link.
-	s.visit.fetch(ctx)
-	s.epoch = request.GetEpoch()
-	s.withdrawInvitation()
-	s.invitation = s.invite(ctx)
-	answer := s.invitation.awaitChannel(request.GetOffer())
-	s.move(invited)
-	request.reply(answer, "")
-}
-
-// admit seats a player who shows the ticket, in place of any older connection of theirs.
-func (s *seat) admit(ctx context.Context, a arrival) {
-	if err := s.checkTicket(a.hello); err != nil {
-		s.log().Info("refused a connection", "error", err)
-		s.agent.turnAway(a.conn, refusal(err))
-		return
-	}
-	s.withdrawInvitation()
-	s.disconnect(&playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER})
-	resumed, err := s.visit.enter(ctx)
-	if err != nil {
-		s.agent.turnAway(a.conn, s.endFor(err))
-		s.finish(ctx, nil)
-		return
-	}
-	welcome := &playpb.Welcome{
-		Version:    playpb.Version,
-		Resumed:    resumed,
-		GameTimeMs: stream.Milliseconds(s.visit.clock.now),
-		Slots:      s.visit.slots(),
-	}
-	s.player = s.agent.connect(a, s.visit, welcome)
-	s.move(joined)
-	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
+func takenOver() *playpb.End {
+	return &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER}
 }
 
 // drop freezes the game until the player returns. The player is told only if end is set.
@@ -242,7 +212,7 @@ func (s *seat) report() {
 		s.bytesSent += s.player.stream.TakeBytesSent()
 	}
 	s.reportedAt = time.Now()
-	s.agent.reporter.report(s.status())
+	s.agent.reporter.report(s.status(), s.visit.digests())
 }
 
 func (s *seat) status() *ctlpb.SeatStatus {
@@ -252,6 +222,7 @@ func (s *seat) status() *ctlpb.SeatStatus {
 	}
 	if s.player != nil {
 		status.Path, status.RoundTripMs = string(s.player.conn.Path()), stream.Milliseconds(s.player.stream.RoundTrip())
+		status.Sound = s.player.soundStats()
 	}
 	return status
 }

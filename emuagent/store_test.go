@@ -42,17 +42,19 @@ func (s *memoryStore) routes(r chi.Router) {
 func (s *memoryStore) serve(method, path string, sent *ctlpb.Progress) (*ctlpb.Progress, *httpapi.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path = strings.TrimSuffix(path, "/claim")
+	path, checks := strings.CutSuffix(strings.TrimSuffix(path, "/claim"), "/check")
 	old := s.stored[path]
 	switch {
 	case s.down:
 		return nil, httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the store is down")
+	case (checks || method == http.MethodPut) && sent.GetLease() < old.GetLease():
+		return nil, httpapi.Errorf(http.StatusConflict, "void_lease", "the lease is void")
+	case checks:
+		return nil, nil
 	case method == http.MethodPost:
 		s.stored[path] = &ctlpb.Progress{Lease: old.GetLease() + 1, Files: old.GetFiles(), Snapshot: old.GetSnapshot()}
 	case method == http.MethodGet && old == nil:
 		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "the slot is empty")
-	case method == http.MethodPut && sent.GetLease() < old.GetLease():
-		return nil, httpapi.Errorf(http.StatusConflict, "void_lease", "the lease is void")
 	case method == http.MethodPut:
 		s.stored[path] = sent
 		return nil, nil

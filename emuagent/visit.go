@@ -2,8 +2,6 @@ package emuagent
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -34,9 +32,7 @@ type visit struct {
 	newest string
 
 	// Set by fetch. stored keeps only its lease and sequence once the game runs.
-	fetched  bool
-	fetchErr error
-	stored   *ctlpb.Progress
+	stored *ctlpb.Progress
 	// packs holds the versions opened so far, by digest.
 	packs map[string]pack
 
@@ -48,8 +44,9 @@ type visit struct {
 	closed bool
 	clock  gameClock
 	stage  stream.Stage
-	// saveAt is when changed files go to the store. It is zero when there are none.
-	saveAt time.Time
+	// saveAt is when the game next goes to the store. It is zero while nothing has changed.
+	saveAt        time.Time
+	snapshotEvery time.Duration
 
 	// A connection numbers its inputs from 1, and the machine counts on from inputBase.
 	inputBase, lastInput uint32
@@ -75,37 +72,27 @@ func newVisit(agent *Agent, key progress.Key, digest string) *visit {
 		newest:   digest,
 		packs:    map[string]pack{},
 		heldKeys: map[playpb.Key]bool{},
+
+		snapshotEvery: agent.config.SnapshotEvery,
 	}
 }
 
-// errUnavailable hides from players what only an operator can act on.
-var errUnavailable = errors.New("the server could not fetch the game or its saves; try again soon")
-
-func publicCause(err error) string {
-	if errors.Is(err, errUnavailable) {
-		return errUnavailable.Error()
-	}
-	return err.Error()
-}
-
-// fetch gets all that enter needs, unless it has that. A failure shows in enter.
-func (v *visit) fetch(ctx context.Context) {
-	if !v.fetched {
-		v.fetchErr = v.fetchAll(ctx)
-		v.fetched = v.fetchErr == nil
-	}
-}
-
-func (v *visit) fetchAll(ctx context.Context) (err error) {
+// fetch gets all that enter needs.
+func (v *visit) fetch(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
 	defer cancel()
+	if chooser, ok := v.library.(VersionChooser); ok {
+		if v.newest, err = chooser.Choose(ctx, v.key.Game, v.newest); err != nil {
+			return err
+		}
+	}
 	if _, err = v.open(ctx, v.newest); err != nil {
 		return err
 	}
 	if v.stored, err = v.keeper.Claim(ctx, v.key); err != nil {
 		return err
 	}
-	if place := v.stored.GetSnapshot(); place != nil {
+	if place := v.stored.GetSnapshot(); place != nil && v.packs[v.newest].runtime.Capabilities().Snapshots {
 		// A version that is gone costs the place, as enter finds. One that is only slow must not.
 		if _, err := v.open(ctx, place.GetPackage()); err != nil {
 			return ctx.Err()
@@ -125,6 +112,30 @@ func (v *visit) open(ctx context.Context, digest string) (pack, error) {
 	return v.packs[digest], nil
 }
 
+func (v *visit) giveBack() {
+	for _, p := range v.packs {
+		if loan, ok := p.runtime.(Loan); ok {
+			loan.GiveBack()
+		}
+	}
+}
+
+// digests lists the versions that the visit has opened. A nil visit has none.
+func (v *visit) digests() []string {
+	if v == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(v.packs))
+}
+
+// ready is nil for a game that does nothing between steps.
+func (v *visit) ready() <-chan struct{} {
+	if free, ok := v.machine.(emu.FreeRunner); ok {
+		return free.Ready()
+	}
+	return nil
+}
+
 // enter readies the game for a new connection, and reports whether it goes on where it was.
 func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
 	v.inputBase = v.lastInput
@@ -132,9 +143,6 @@ func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
 		v.clock.resume(v.clock.now)
 		v.letGo()
 		return true, nil
-	}
-	if v.fetchErr != nil {
-		return false, fmt.Errorf("%w: %w", errUnavailable, v.fetchErr)
 	}
 	files, place := v.stored.GetFiles(), v.stored.GetSnapshot()
 	v.stored.Files, v.stored.Snapshot = nil, nil
@@ -151,7 +159,7 @@ func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
 // leave is for a player who dropped. The game is frozen simply by not being stepped.
 func (v *visit) leave() {
 	if !v.saveAt.IsZero() {
-		v.keeper.Put(v.key, v.nextProgress(nil))
+		v.checkpoint()
 	}
 }
 
@@ -171,7 +179,7 @@ func (v *visit) step() (again time.Time, err error) {
 	case time.Now().Before(v.saveAt):
 		again = earliest(again, v.saveAt)
 	default:
-		v.keeper.Put(v.key, v.nextProgress(nil))
+		v.checkpoint()
 	}
 	return again, nil
 }
@@ -182,10 +190,9 @@ func (v *visit) observe(event emu.Event) {
 	}
 	switch event := event.(type) {
 	case emu.SavesChanged:
-		if v.saveAt.IsZero() {
-			v.saveAt = time.Now().Add(saveDelay)
-		}
+		v.saveWithin(saveDelay)
 	case emu.Frame:
+		v.notePlay()
 		// A restored machine remembers the input numbers of an earlier visit.
 		event.Input = min(event.Input, v.lastInput)
 		v.stage.Show(event)
@@ -216,6 +223,7 @@ func (v *visit) input(input *playpb.Input) {
 		_, v.inputErr = contain.Call(func() (any, error) { v.machine.Input(v.clock.now, input); return nil, nil })
 	}
 	v.stage.Refresh()
+	v.notePlay()
 }
 
 // letGo lifts the keys and the finger that a lost connection left down, and ends its pause.

@@ -20,6 +20,8 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
 		conn := wsmsg.New(ctx, socket)
 		defer conn.Close()
+		// The request ends with this replica's term as the leader.
+		defer context.AfterFunc(r.Context(), conn.Close)()
 		if err := s.followAgent(conn, r.Host); ctx.Err() == nil {
 			s.config.Log.Info("an agent left", "cause", err)
 		}
@@ -32,8 +34,7 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 		return err
 	}
 	key, _ := s.config.TicketKey.Public().(ed25519.PublicKey)
-	conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key}}})
-	agent := s.fleet.add(hello, conn)
+	agent := s.fleet.add(hello, conn, &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key})
 	defer s.fleet.remove(agent)
 	s.config.Log.Info("an agent joined", "name", hello.GetName(), "seats", len(hello.GetSeats()))
 	for {
@@ -46,6 +47,10 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 			s.fleet.update(agent, kind.Status)
 		case *ctlpb.Up_Reserved:
 			s.fleet.answer(agent, kind.Reserved)
+		case *ctlpb.Up_Load:
+			s.fleet.weigh(agent, kind.Load)
+		case *ctlpb.Up_Stock:
+			s.fleet.restock(agent, kind.Stock)
 		case *ctlpb.Up_Addresses:
 			s.fleet.locate(agent, kind.Addresses)
 			conn.Send(s.config.TURN.forAgent(host, agent.id))

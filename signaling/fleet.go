@@ -1,80 +1,100 @@
 package signaling
 
 import (
-	"crypto/rand"
-	"net/netip"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // fleet is the server's view of every seat. The agents own the truth, and correct it with each status.
 type fleet struct {
+	seatsPerAddress int
+
 	mu     sync.Mutex
 	agents []*agent
+	// firstLinkAt is when the fleet last ceased to be empty.
+	firstLinkAt time.Time
+	// These index the seats in use. A seat that can yield counts against no address.
+	byPlayer, bySession map[string]*seat
+	perAddress          map[string]int
+	line                line
+	absences            absences
 }
 
-type agent struct {
-	id, name string
-	conn     *wsmsg.Conn
-	seats    []*seat
-	// addresses is where a TURN server may send to the agent.
-	addresses []netip.AddrPort
-}
-
-type seat struct {
-	agent  *agent
-	number uint32
-	// status is replaced, never changed, so it may be shared.
-	status *ctlpb.SeatStatus
-	// since is when the seat came into its state.
-	since   time.Time
-	address string
-
-	// Of the latest claim. Its session is the secret in the WebSocket's address.
-	session  string
-	client   string
-	reserved chan *ctlpb.Reserved
-	// candidateRequests counts the times that the player has sent candidates.
-	candidateRequests int
-}
-
-// claim is a seat set aside for a player under a new epoch.
-type claim struct {
-	agent    *agent
-	seat     uint32
-	epoch    uint64
-	session  string
-	reserved <-chan *ctlpb.Reserved
-}
-
-func (f *fleet) add(hello *ctlpb.Hello, conn *wsmsg.Conn) *agent {
-	a := &agent{id: hello.GetAgent(), name: hello.GetName(), conn: conn}
-	for number, status := range hello.GetSeats() {
-		a.seats = append(a.seats, &seat{agent: a, number: uint32(number), status: status, since: time.Now()})
+func newFleet(seatsPerAddress int) *fleet {
+	return &fleet{
+		seatsPerAddress: seatsPerAddress,
+		byPlayer:        map[string]*seat{},
+		bySession:       map[string]*seat{},
+		perAddress:      map[string]int{},
+		line:            line{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
+		absences:        absences{byPlayer: map[string]absence{}},
 	}
+}
+
+// add sends the welcome itself, so that it comes before any order, and after the agent is known here.
+func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) *agent {
+	now := time.Now()
+	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), link: link, load: hello.GetLoad(), heardAt: now}
+	a.only, a.lacks = setOf(hello.GetStock().GetOnly()), setOf(hello.GetStock().GetLacks())
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if len(f.agents) == 0 {
+		f.firstLinkAt = now
+	}
 	// An agent may dial again before its old link is seen to be dead.
-	f.agents = append(slices.DeleteFunc(f.agents, func(old *agent) bool { return old.id == a.id }), a)
+	if i := slices.IndexFunc(f.agents, func(old *agent) bool { return old.id == a.id }); i >= 0 {
+		f.forget(f.agents[i])
+	}
+	f.agents = append(f.agents, a)
+	link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: welcome}})
+	for number, status := range hello.GetSeats() {
+		s := &seat{agent: a, number: uint32(number), status: status, since: now}
+		a.seats = append(a.seats, s)
+		f.index(s)
+	}
+	f.callWaiters(now)
 	return a
 }
 
 func (f *fleet) remove(a *agent) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.forget(a)
+}
+
+func (f *fleet) forget(a *agent) {
+	if a.gone {
+		return
+	}
+	now := time.Now()
+	for _, s := range a.seats {
+		if player := s.status.GetPlayer(); f.byPlayer[player] == s {
+			f.absences.note(player, absence{unsettledUntil: now.Add(relinkTime), displaced: true}, now)
+		}
+		f.unindex(s)
+	}
+	a.gone = true
 	f.agents = slices.DeleteFunc(f.agents, func(other *agent) bool { return other == a })
 }
 
 func (f *fleet) update(a *agent, status *ctlpb.SeatStatus) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	s := a.seat(status.GetSeat())
 	// A status from before the latest claim would free a seat that has just been given away.
-	if s := a.seat(status.GetSeat()); s != nil && status.GetEpoch() >= s.status.GetEpoch() {
-		s.setStatus(status)
+	if s == nil || a.gone || status.GetEpoch() < s.status.GetEpoch() {
+		return
+	}
+	now, player, hadGame := time.Now(), s.status.GetPlayer(), s.status.GetState() > ctlpb.SeatState_SEAT_STATE_WAITING
+	f.setStatus(s, status)
+	if s.idle() && hadGame && a.load.GetDraining() {
+		f.absences.note(player, absence{displaced: true}, now)
+	}
+	if s.idle() || status.GetCanYield() {
+		f.callWaiters(now)
 	}
 }
 
@@ -83,74 +103,91 @@ func (f *fleet) answer(a *agent, reserved *ctlpb.Reserved) {
 	defer f.mu.Unlock()
 	if s := a.seat(reserved.GetSeat()); s != nil && s.reserved != nil && reserved.GetEpoch() == s.status.GetEpoch() {
 		s.reserved <- reserved
-		s.reserved = nil
+		delete(f.absences.byPlayer, s.yielded)
+		s.reserved, s.yielded = nil, ""
 	}
 }
 
-func (a *agent) seat(number uint32) *seat {
-	if number >= uint32(len(a.seats)) {
-		return nil
+func (f *fleet) weigh(a *agent, load *ctlpb.Load) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	before := a.room(now)
+	a.load, a.heardAt = load, now
+	if a.room(now) > before {
+		f.callWaiters(now)
 	}
-	return a.seats[number]
 }
 
-func (s *seat) setStatus(status *ctlpb.SeatStatus) {
+func (f *fleet) restock(a *agent, stock *ctlpb.Stock) {
+	only, lacks := setOf(stock.GetOnly()), setOf(stock.GetLacks())
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	a.only, a.lacks = only, lacks
+	f.callWaiters(time.Now())
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+func (f *fleet) setStatus(s *seat, status *ctlpb.SeatStatus) {
+	f.unindex(s)
 	if status.GetState() != s.status.GetState() {
 		s.since = time.Now()
 	}
 	s.status = status
+	f.index(s)
 }
 
-// claim picks a seat and asks its agent for it, in one step, so that no two players get the same
-// and an agent sees a seat's epochs in order.
-func (f *fleet) claim(visitor Visitor, from caller, request *ctlpb.Reserve, seatsPerAddress int) (claim, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s, err := place(f.agents, visitor, seatsPerAddress)
-	if err != nil {
-		return claim{}, err
+func (f *fleet) index(s *seat) {
+	if s.idle() {
+		return
 	}
-	if from.Reconnect && s.inUseByAnotherClient(from.Client) {
-		return claim{}, errReplaced
+	f.count(s, 1)
+	if s.session != "" {
+		f.bySession[s.session] = s
 	}
-	if s.reserved != nil {
-		close(s.reserved)
+	// A player can come by a second seat while the first one's agent is cut off. The one without them goes.
+	player := s.status.GetPlayer()
+	switch other := f.byPlayer[player]; {
+	case other == nil:
+		f.byPlayer[player] = s
+		delete(f.absences.byPlayer, player)
+	case s.held():
+		s.release(true)
+	case other.held():
+		other.release(true)
+		f.byPlayer[player] = s
 	}
-	request.Seat, request.Epoch = s.number, s.status.GetEpoch()+1
-	s.address, s.session, s.reserved = visitor.Address, rand.Text(), make(chan *ctlpb.Reserved, 1)
-	s.client, s.candidateRequests = from.Client, 0
-	s.setStatus(&ctlpb.SeatStatus{
-		Seat:      s.number,
-		Epoch:     request.GetEpoch(),
-		State:     ctlpb.SeatState_SEAT_STATE_WAITING,
-		Player:    request.GetPlayer(),
-		Game:      request.GetGame(),
-		BytesSent: s.status.GetBytesSent(),
-	})
-	s.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Reserve{Reserve: request}})
-	return claim{s.agent, s.number, request.GetEpoch(), s.session, s.reserved}, nil
 }
 
-// find returns the claim on the first seat in use that matches.
-func (f *fleet) find(matches func(*seat) bool) (claim, bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, a := range f.agents {
-		for _, s := range a.seats {
-			if !s.idle() && matches(s) {
-				return claim{agent: a, seat: s.number, epoch: s.status.GetEpoch()}, true
-			}
-		}
+func (f *fleet) unindex(s *seat) {
+	if s.idle() {
+		return
 	}
-	return claim{}, false
+	f.count(s, -1)
+	delete(f.bySession, s.session)
+	if player := s.status.GetPlayer(); f.byPlayer[player] == s {
+		delete(f.byPlayer, player)
+	}
 }
 
-// inUseByAnotherClient is false when the client is not known, as after the agent has dialed again.
-func (s *seat) inUseByAnotherClient(client string) bool {
-	held := s.status.GetState() == ctlpb.SeatState_SEAT_STATE_HELD
-	return !s.idle() && !held && s.client != "" && s.client != client
+func (f *fleet) count(s *seat, change int) {
+	s.agent.inUse += change
+	if s.status.GetCanYield() {
+		s.agent.yielding += change
+	} else {
+		addTo(f.perAddress, s.address, change)
+	}
 }
 
-func (s *seat) idle() bool {
-	return s.status.GetState() == ctlpb.SeatState_SEAT_STATE_IDLE
+func addTo(counts map[string]int, key string, change int) {
+	if counts[key] += change; counts[key] == 0 {
+		delete(counts, key)
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/turncred"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -80,24 +82,25 @@ func (s *Server) passCandidates(w http.ResponseWriter, r *http.Request) error {
 	if err := httpapi.ReadJSON(w, r, maxCandidateBytes, &request); err != nil {
 		return err
 	}
-	var requests int
-	c, found := s.fleet.find(func(s *seat) bool {
-		if !s.hasSession(r) {
-			return false
-		}
-		s.candidateRequests++
-		requests = s.candidateRequests
-		return true
-	})
-	switch {
-	case !found:
+	if err := s.fleet.passCandidates(chi.URLParam(r, "session"), request.Candidates); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (f *fleet) passCandidates(session string, candidates []string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := f.bySession[session]
+	if s == nil {
 		return errUnknownSession
-	case requests > maxCandidateRequests:
+	}
+	if s.candidateRequests++; s.candidateRequests > maxCandidateRequests {
 		return httpapi.Errorf(http.StatusTooManyRequests, "too_many_candidates",
 			"a session may send candidates %d times", maxCandidateRequests)
 	}
-	candidates := &ctlpb.Candidates{Seat: c.seat, Epoch: c.epoch, Candidates: request.Candidates}
-	c.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Candidates{Candidates: candidates}})
-	w.WriteHeader(http.StatusNoContent)
+	message := &ctlpb.Candidates{Seat: s.number, Epoch: s.status.GetEpoch(), Candidates: candidates}
+	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Candidates{Candidates: message}})
 	return nil
 }

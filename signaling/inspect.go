@@ -1,15 +1,21 @@
 package signaling
 
 import (
+	"context"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// Agent is a linked agent, as it last reported.
+// Agent is a linked agent, as it last reported. Nothing in it may be changed.
 type Agent struct {
+	// Name is that of its node.
 	ID, Name string
 	Seats    []Seat
+	Labels   map[string]string
+	// Load is nil for an agent too old to tell it.
+	Load *ctlpb.Load
 }
 
 // Seat is one of an agent's seats.
@@ -20,33 +26,84 @@ type Seat struct {
 	Since time.Time
 }
 
-// Ready reports whether any agent is linked, even a full one.
+// Ready reports whether any agent for games in general is linked, even a full one.
+// As with Agents, Waiting and Drain, only the leading replica has any.
 func (s *Server) Ready() bool {
 	s.fleet.mu.Lock()
 	defer s.fleet.mu.Unlock()
-	return len(s.fleet.agents) > 0
+	return slices.ContainsFunc(s.fleet.agents, func(a *agent) bool { return len(a.only) == 0 })
 }
 
-// Agents returns the linked agents, oldest first.
+// Agents returns the linked agents, oldest first, with the seats that are in use or may be filled.
 func (s *Server) Agents() []Agent {
 	s.fleet.mu.Lock()
 	defer s.fleet.mu.Unlock()
 	var agents []Agent
 	for _, a := range s.fleet.agents {
-		view := Agent{ID: a.id, Name: a.name}
+		free := a.free()
+		view := Agent{ID: a.id, Name: a.name, Labels: a.labels, Load: a.load, Seats: make([]Seat, 0, a.inUse+free)}
 		for _, seat := range a.seats {
-			view.Seats = append(view.Seats, Seat{seat.status, seat.since})
+			if seat.idle() {
+				free--
+			}
+			if !seat.idle() || free >= 0 {
+				view.Seats = append(view.Seats, Seat{seat.status, seat.since})
+			}
 		}
 		agents = append(agents, view)
 	}
 	return agents
 }
 
-// Release asks for a player's game to be stored and ended. It reports whether they have a seat.
-func (s *Server) Release(player string) bool {
-	c, found := s.fleet.find(func(s *seat) bool { return s.status.GetPlayer() == player })
-	if found {
-		c.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Release{Release: &ctlpb.Release{Seat: c.seat, Epoch: c.epoch}}})
+// Waiting counts the players in line.
+func (s *Server) Waiting() int {
+	s.fleet.mu.Lock()
+	defer s.fleet.mu.Unlock()
+	s.fleet.line.prune(time.Now())
+	return len(s.fleet.line.waiters)
+}
+
+// Drain has a node's agents send their games elsewhere and take no more, or calls that off.
+// It reports whether the node is linked.
+func (s *Server) Drain(node string, on bool) (found bool) {
+	s.fleet.mu.Lock()
+	defer s.fleet.mu.Unlock()
+	for _, a := range s.fleet.agents {
+		if a.name == node {
+			a.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Drain{Drain: &ctlpb.Drain{On: on}}})
+			found = true
+		}
 	}
 	return found
+}
+
+// Release asks for a player's game to be stored and ended. It reports whether they have a seat.
+func (s *Server) Release(player string) bool {
+	return s.ReleaseFrom(s.closing, player, "")
+}
+
+// ReleaseFrom is Release if the player is in that game.
+func (s *Server) ReleaseFrom(ctx context.Context, player, game string) bool {
+	found, err := s.releaseSeat(ctx, releaseOrder{player, game})
+	if err != nil {
+		s.config.Log.Warn("cannot end a player's game", "player", player, "error", err)
+	}
+	return found
+}
+
+// releaseOrder with no game is for any.
+type releaseOrder struct {
+	Player string `json:"player"`
+	Game   string `json:"game"`
+}
+
+func (f *fleet) release(order releaseOrder) (found bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := f.byPlayer[order.Player]
+	if s == nil || order.Game != "" && s.status.GetGame() != order.Game {
+		return false
+	}
+	s.release(false)
+	return true
 }

@@ -1,53 +1,75 @@
 package signaling
 
 import (
-	"net/http"
-
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"cmp"
+	"slices"
+	"time"
 )
 
-var (
-	errNoSeat = httpapi.Errorf(http.StatusServiceUnavailable, "no_seat",
-		"all seats are taken; try again soon")
-	errNoAgent = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
-		"no node is ready to run games; try again soon")
-	errAddressFull = httpapi.Errorf(http.StatusTooManyRequests, "address_full",
-		"too many games are running from this address; quit one first")
-)
+// busyAt is the share of its cores from which an agent is spared while others have room.
+const busyAt = 0.5
 
-// place chooses a visitor's seat, and changes nothing. Their own comes first, then an idle one,
-// then the one held longest among those whose game can be stored whole.
-func place(agents []*agent, visitor Visitor, seatsPerAddress int) (*seat, error) {
-	var free, yielding *seat
-	sameAddress := 0
+// need is what a player asks of an agent.
+type need struct {
+	game, region string
+	// assigned is nil if the game is for every node.
+	assigned func(node string, labels map[string]string) bool
+	// refusedBy holds the ids of the agents that have turned this request down.
+	refusedBy []string
+}
+
+func (n need) isMetBy(a *agent) bool {
+	inStock := !a.lacks[n.game] && (len(a.only) == 0 || a.only[n.game])
+	return inStock && !slices.Contains(n.refusedBy, a.id) && (n.assigned == nil || n.assigned(a.name, a.labels))
+}
+
+// place returns the best agent with room for a new player, or nil. It changes nothing.
+func place(agents []*agent, n need, now time.Time) *agent {
+	var best *agent
 	for _, a := range agents {
-		for _, s := range a.seats {
-			switch {
-			case s.idle():
-				if free == nil {
-					free = s
-				}
-			case s.status.GetPlayer() == visitor.Player:
-				return s, nil
-			case s.status.GetCanYield():
-				if yielding == nil || s.since.Before(yielding.since) {
-					yielding = s
-				}
-			case visitor.Address != "" && s.address == visitor.Address:
-				sameAddress++
-			}
+		if a.room(now) > 0 && (best == nil || n.compare(a, best) < 0) && n.isMetBy(a) {
+			best = a
 		}
 	}
-	switch {
-	case len(agents) == 0:
-		return nil, errNoAgent
-	case seatsPerAddress > 0 && sameAddress >= seatsPerAddress:
-		return nil, errAddressFull
-	case free != nil:
-		return free, nil
-	case yielding != nil:
-		return yielding, nil
-	default:
-		return nil, errNoSeat
+	return best
+}
+
+// compare puts the better agent first: one in the region, with an idle seat, that is not busy.
+// Of those it takes the fullest, so that others empty and can be removed.
+func (n need) compare(a, b *agent) int {
+	if n.region != "" {
+		if order := preferring(a.labels["region"] == n.region, b.labels["region"] == n.region); order != 0 {
+			return order
+		}
 	}
+	return cmp.Or(
+		preferring(a.free() > a.promised, b.free() > b.promised),
+		cmp.Compare(max(a.load.GetCpu(), busyAt), max(b.load.GetCpu(), busyAt)),
+		cmp.Compare(b.inUse+b.promised, a.inUse+a.promised),
+	)
+}
+
+func preferring(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// vacancy returns an idle seat, or else the one held longest among those whose game can be stored whole.
+func (a *agent) vacancy() *seat {
+	var yielding *seat
+	for _, s := range a.seats {
+		if s.idle() && a.free() > 0 {
+			return s
+		}
+		if s.status.GetCanYield() && (yielding == nil || s.since.Before(yielding.since)) {
+			yielding = s
+		}
+	}
+	return yielding
 }

@@ -1,9 +1,11 @@
 package signaling
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,31 +31,54 @@ type relay struct {
 	done        chan struct{}
 }
 
+// relayOrder asks the agent of a session to dial a relay. With no relay, it asks only whether there is such a session.
+type relayOrder struct {
+	Session string `json:"session"`
+	Relay   string `json:"relay"`
+}
+
+func (f *fleet) callAgent(order relayOrder) (found bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := f.bySession[order.Session]
+	if s != nil && order.Relay != "" {
+		s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: &ctlpb.Relay{Seat: s.number, Epoch: s.status.GetEpoch(), Id: order.Relay}}})
+	}
+	return s != nil
+}
+
+// relayPlayer keeps the player on this replica, and names that in the relay's id.
 func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
-	c, found := s.fleet.find(func(s *seat) bool { return s.hasSession(r) })
-	if !found {
-		return errUnknownSession
+	session := chi.URLParam(r, "session")
+	if found, err := s.callAgent(r.Context(), relayOrder{Session: session}); err != nil || !found {
+		return cmp.Or[error](err, errUnknownSession)
 	}
 	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) {
-		id, waiting := rand.Text(), relay{make(chan *websocket.Conn), make(chan struct{})}
+		id, waiting := rand.Text()+"~"+s.config.Replicas.Stamp(), relay{make(chan *websocket.Conn), make(chan struct{})}
 		s.relays.waiting.Store(id, waiting)
 		defer s.relays.waiting.Delete(id)
 		defer close(waiting.done)
-		c.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: &ctlpb.Relay{Seat: c.seat, Epoch: c.epoch, Id: id}}})
+		if found, _ := s.callAgent(ctx, relayOrder{session, id}); !found {
+			return
+		}
 		select {
 		case agent := <-waiting.agentSocket:
 			splice(ctx, player, agent)
 		case <-time.After(agentDialLimit):
-		case <-c.agent.conn.Done():
+		case <-ctx.Done():
 		}
 	})
 	return nil
 }
 
 func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request) error {
-	value, _ := s.relays.waiting.LoadAndDelete(chi.URLParam(r, "relay"))
+	id := chi.URLParam(r, "relay")
+	value, _ := s.relays.waiting.LoadAndDelete(id)
 	waiting, found := value.(relay)
 	if !found {
+		if _, stamp, _ := strings.Cut(id, "~"); s.config.Replicas.PassTo(stamp, w, r) {
+			return nil
+		}
 		return httpapi.Errorf(http.StatusNotFound, "unknown_relay", "the player is not waiting any more")
 	}
 	s.withSocket(w, r, func(_ context.Context, agent *websocket.Conn) {

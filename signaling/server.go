@@ -1,5 +1,7 @@
 // Package signaling gives players seats. It takes the links that agents dial, passes WebRTC offers
 // and answers between the two, signs tickets, and relays the WebSocket of a player with no data channel.
+//
+// Of several replicas, the leader keeps the seats, in memory: a new one learns them from the agents.
 package signaling
 
 import (
@@ -14,6 +16,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/replica"
 )
 
 // Visitor is who made a request.
@@ -30,6 +33,12 @@ type Config struct {
 	Identify func(http.ResponseWriter, *http.Request) (Visitor, error)
 	// Package returns the digest of the version in which new visits to a game begin. Required.
 	Package func(ctx context.Context, game string) (digest string, err error)
+	// Assigned returns which nodes may run a game. Without it, or if it returns nil, all may.
+	Assigned func(ctx context.Context, game string) (func(node string, labels map[string]string) bool, error)
+	// Region is for players who name none, and whose proxy does not either.
+	Region string
+	// Replicas joins this server to others. Without it, the server is alone.
+	Replicas *replica.Set
 	// TicketKey signs tickets. Without it the server makes one, which lasts as long as it does.
 	TicketKey ed25519.PrivateKey
 	// SeatsPerAddress is 0 for no limit.
@@ -43,8 +52,12 @@ type Config struct {
 // Server is the allocator and the signaling server.
 type Server struct {
 	config Config
-	fleet  fleet
+	fleet  *fleet
 	relays relays
+
+	// These reach the fleet of the leading replica, since only that has agents.
+	releaseSeat func(context.Context, releaseOrder) (bool, error)
+	callAgent   func(context.Context, relayOrder) (bool, error)
 
 	// closing ends the WebSockets, which an http.Server's Shutdown does not.
 	closing context.Context
@@ -64,22 +77,26 @@ func New(config Config) (*Server, error) {
 		}
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
-	s := &Server{config: config}
+	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
+	s := &Server{config: config, fleet: newFleet(config.SeatsPerAddress)}
+	s.releaseSeat = replica.OnLeader(config.Replicas, "release", s.fleet.release)
+	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.fleet.callAgent)
 	s.closing, s.close = context.WithCancel(context.Background())
 	return s, nil
 }
 
 // PlayerRoutes adds the routes that anybody may call.
 func (s *Server) PlayerRoutes(r chi.Router) {
-	r.Post("/api/v1/sessions", httpapi.Handle(s.config.Log, s.createSession))
-	r.Post("/api/v1/sessions/{session}/candidates", httpapi.Handle(s.config.Log, s.passCandidates))
+	r.With(s.noteRegion, s.config.Replicas.ToLeader).Post("/api/v1/sessions", httpapi.Handle(s.config.Log, s.createSession))
+	r.With(s.config.Replicas.ToLeader).Post("/api/v1/sessions/{session}/candidates", httpapi.Handle(s.config.Log, s.passCandidates))
 	r.Get("/api/v1/sessions/{session}/socket", httpapi.Handle(s.config.Log, s.relayPlayer))
 }
 
 // NodeRoutes adds the routes for agents. The router must already require a node token.
 func (s *Server) NodeRoutes(r chi.Router) {
-	r.Get("/api/v1/node/link", s.serveAgent)
-	r.Get("/api/v1/node/addresses", s.listAddresses)
+	leader := r.With(s.config.Replicas.ToLeader)
+	leader.Get("/api/v1/node/link", s.serveAgent)
+	leader.Get("/api/v1/node/addresses", s.listAddresses)
 	r.Get("/api/v1/node/relays/{relay}", httpapi.Handle(s.config.Log, s.relayAgent))
 }
 

@@ -1,13 +1,11 @@
 package signaling
 
 import (
+	"cmp"
 	"context"
-	"crypto/subtle"
 	"errors"
 	"net/http"
 	"time"
-
-	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ticket"
@@ -16,16 +14,21 @@ import (
 )
 
 const (
-	maxRequestBytes = 32 << 10
-	reserveLimit    = 20 * time.Second
-	reserveTries    = 3
+	maxRequestBytes  = 32 << 10
+	reserveLimit     = 20 * time.Second
+	reserveTries     = 3
+	settleCheckEvery = 50 * time.Millisecond
 	// ticketLife allows for a node whose clock is off. The agent's own wait is much shorter.
 	ticketLife = 5 * time.Minute
+	// regionHeader is for a proxy that knows where the player is.
+	regionHeader = "Tilecast-Region"
 )
 
 type sessionRequest struct {
-	Game  string `json:"game"`
-	Offer string `json:"offer"`
+	Game   string `json:"game"`
+	Offer  string `json:"offer"`
+	Region string `json:"region"`
+	Wait   bool   `json:"wait"`
 	caller
 }
 
@@ -47,88 +50,145 @@ type sessionResponse struct {
 
 var (
 	errSeatLost       = errors.New("the seat was not to be had")
+	errAgentUnfit     = errors.New("none of the agent's seats is to be had")
 	errUnknownSession = httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
-	errReplaced       = httpapi.Errorf(http.StatusConflict, "replaced", "a newer request of the same player took the seat")
 )
 
-func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
-	var request sessionRequest
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	if request.Game == "" {
-		return httpapi.BadRequest(`name a game, as in {"game": "demo"}`)
-	}
-	visitor, err := s.config.Identify(w, r)
-	if err != nil {
-		return err
-	}
-	digest, err := s.config.Package(r.Context(), request.Game)
-	if err != nil {
-		return err
-	}
-	for range reserveTries {
-		reserve := &ctlpb.Reserve{Player: visitor.Player, Game: request.Game, Package: digest, Offer: request.Offer}
-		response, err := s.reserve(r.Context(), visitor, request.caller, reserve)
-		if err == nil {
-			if response.Answer != "" {
-				response.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(visitor.Player))
-			}
-			httpapi.WriteJSON(w, http.StatusCreated, response)
+// noteRegion runs on the replica that the player reached, which is likely the nearest to them.
+func (s *Server) noteRegion(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(regionHeader) == "" && s.config.Region != "" {
+			r.Header.Set(regionHeader, s.config.Region)
 		}
-		if !errors.Is(err, errSeatLost) {
-			return err
-		}
-	}
-	return errNoAgent
+		next.ServeHTTP(w, r)
+	})
 }
 
-func (s *Server) reserve(ctx context.Context, visitor Visitor, from caller, request *ctlpb.Reserve) (sessionResponse, error) {
-	c, err := s.fleet.claim(visitor, from, request, s.config.SeatsPerAddress)
+func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
+	wanted, err := s.readWish(w, r)
 	if err != nil {
-		return sessionResponse{}, err
+		return err
 	}
-	answer, err := s.awaitAnswer(ctx, c)
+	c, answer, err := s.allocate(r.Context(), wanted)
 	if err != nil {
-		return sessionResponse{}, err
+		return err
 	}
 	signed, err := ticket.Sign(s.config.TicketKey, &ctlpb.Ticket{
 		Agent:       c.agent.id,
 		Seat:        c.seat,
 		Epoch:       c.epoch,
-		Player:      visitor.Player,
+		Player:      wanted.Player,
 		ExpiresUnix: time.Now().Add(ticketLife).Unix(),
 	})
+	if err != nil {
+		return err
+	}
 	session := "/api/v1/sessions/" + c.session
 	response := sessionResponse{Ticket: signed, Answer: answer, Socket: session + "/socket"}
 	if answer != "" {
 		response.Candidates = session + "/candidates"
+		response.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(wanted.Player))
 	}
-	return response, err
+	httpapi.WriteJSON(w, http.StatusCreated, response)
+	return nil
 }
 
-func (s *seat) hasSession(r *http.Request) bool {
-	return s.session != "" && subtle.ConstantTimeCompare([]byte(s.session), []byte(chi.URLParam(r, "session"))) == 1
+func (s *Server) readWish(w http.ResponseWriter, r *http.Request) (wanted wish, err error) {
+	var request sessionRequest
+	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
+		return wish{}, err
+	}
+	if request.Game == "" {
+		return wish{}, httpapi.BadRequest(`name a game, as in {"game": "demo"}`)
+	}
+	wanted = wish{caller: request.caller, offer: request.Offer, wait: request.Wait}
+	wanted.game, wanted.region = request.Game, cmp.Or(request.Region, r.Header.Get(regionHeader))
+	if wanted.Visitor, err = s.config.Identify(w, r); err != nil {
+		return wish{}, err
+	}
+	if wanted.digest, err = s.config.Package(r.Context(), request.Game); err == nil && s.config.Assigned != nil {
+		wanted.assigned, err = s.config.Assigned(r.Context(), request.Game)
+	}
+	return wanted, err
+}
+
+// allocate returns a seat that its agent has agreed to, and the answer to the offer.
+func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
+	for range reserveTries {
+		c, err := s.awaitClaim(ctx, w)
+		if err != nil {
+			return claim{}, "", err
+		}
+		answer, err := s.awaitAnswer(ctx, c)
+		if errors.Is(err, errAgentUnfit) {
+			w.refusedBy = append(w.refusedBy, c.agent.id)
+		} else if !errors.Is(err, errSeatLost) {
+			return c, answer, err
+		}
+	}
+	return claim{}, "", errCannotStart
+}
+
+// awaitClaim tells a player in line their position at once if it is new to them. Otherwise it waits for news.
+func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
+	giveUp := time.After(lineHold)
+	for {
+		c, err := s.fleet.claim(w)
+		place, waiting := errors.AsType[inLine](err)
+		var look <-chan time.Time
+		switch {
+		case errors.Is(err, errUnsettled):
+			look = time.After(settleCheckEvery)
+		case !waiting:
+			return c, err
+		case place.isNew:
+			return claim{}, place.refusal()
+		}
+		select {
+		case <-look:
+		case <-place.news:
+		case <-giveUp:
+			return claim{}, place.refusal()
+		case <-ctx.Done():
+			return claim{}, ctx.Err()
+		case <-s.closing.Done():
+			return claim{}, errNoAgent
+		}
+	}
 }
 
 // awaitAnswer never frees the seat itself: the agent does, when nobody comes.
 func (s *Server) awaitAnswer(ctx context.Context, c claim) (string, error) {
-	select {
-	case reserved, current := <-c.reserved:
-		if !current {
-			return "", errReplaced
-		}
-		if refusal := reserved.GetRefusal(); refusal != "" {
-			s.config.Log.Warn("an agent refused a seat", "name", c.agent.name, "seat", c.seat, "cause", refusal)
+	giveUp := time.After(reserveLimit)
+	for {
+		select {
+		case reserved, current := <-c.reserved:
+			if !current {
+				return "", errReplaced
+			}
+			return reserved.GetAnswer(), s.judge(c, reserved)
+		case <-c.agent.link.Done():
+			s.fleet.remove(c.agent)
 			return "", errSeatLost
+		case <-time.After(time.Second):
+			if s.fleet.isSilent(c.agent) {
+				return "", errAgentUnfit
+			}
+		case <-giveUp:
+			return "", errNoAgent
+		case <-ctx.Done():
+			return "", ctx.Err()
 		}
-		return reserved.GetAnswer(), nil
-	case <-c.agent.conn.Done():
-		s.fleet.remove(c.agent)
-		return "", errSeatLost
-	case <-time.After(reserveLimit):
-		return "", errNoAgent
-	case <-ctx.Done():
-		return "", ctx.Err()
 	}
+}
+
+func (s *Server) judge(c claim, reserved *ctlpb.Reserved) error {
+	if reserved.GetRefusal() == "" {
+		return nil
+	}
+	s.config.Log.Warn("an agent refused a seat", "name", c.agent.name, "seat", c.seat, "cause", reserved.GetRefusal())
+	if reserved.GetTryElsewhere() {
+		return errAgentUnfit
+	}
+	return errSeatLost
 }

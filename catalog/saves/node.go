@@ -134,12 +134,24 @@ func (s *Store) setLease(ctx context.Context, tx *sql.Tx, k key, lease int64) er
 }
 
 // checkLease returns the last sequence that was stored under the lease, or -1.
-func (k key) checkLease(ctx context.Context, tx *sql.Tx, lease uint64) (sequence int64, err error) {
-	err = tx.QueryRowContext(ctx, `SELECT sequence FROM saves`+isKey+` AND lease = $3 AND lease <> 0`, k.player, k.game, int64(lease)).Scan(&sequence)
+func (k key) checkLease(ctx context.Context, q db.Querier, lease uint64) (sequence int64, err error) {
+	err = q.QueryRowContext(ctx, `SELECT sequence FROM saves`+isKey+` AND lease = $3 AND lease <> 0`, k.player, k.game, int64(lease)).Scan(&sequence)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, errVoidLease
 	}
 	return sequence, err
+}
+
+func (s *Store) check(w http.ResponseWriter, r *http.Request) error {
+	k, progress, err := readProgress(w, r)
+	if err != nil {
+		return err
+	}
+	if _, err := k.checkLease(r.Context(), s.config.DB, progress.GetLease()); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
 func checkFiles(files map[string][]byte) error {

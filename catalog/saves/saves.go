@@ -57,6 +57,7 @@ func (s *Store) NodeRoutes(r chi.Router) {
 	const progress = "/api/v1/node/progress/{player}/{game}"
 	r.Post(progress+"/claim", httpapi.Handle(s.config.Log, s.claim))
 	r.Put(progress, httpapi.Handle(s.config.Log, s.putProgress))
+	r.Post(progress+"/check", httpapi.Handle(s.config.Log, s.check))
 	r.Put(progress+"/slots/{slot}", httpapi.Handle(s.config.Log, s.putSlot))
 	r.Get(progress+"/slots/{slot}", httpapi.Handle(s.config.Log, s.getSlot))
 }

@@ -79,6 +79,7 @@ var audiences = map[string]audience{
 	"GET /api/v1/node/relays/{relay}":                        forNodes,
 	"GET /api/v1/node/packages/{digest}":                     forNodes,
 	"POST /api/v1/node/progress/{player}/{game}/claim":       forNodes,
+	"POST /api/v1/node/progress/{player}/{game}/check":       forNodes,
 	"PUT /api/v1/node/progress/{player}/{game}":              forNodes,
 	"GET /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,
 	"PUT /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,7 +41,7 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSeats emu.Runtime) error {
 	control, err := startControl(ctx, controlConfig{
 		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, reach: c.reachFlags,
-		ownNodeToken: rand.Text(), runtime: forTrials, log: c.logger(con.err),
+		runtime: forTrials, log: c.logger(con.err),
 	})
 	if err != nil {
 		return err
@@ -57,7 +56,7 @@ func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSea
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return agent.Run(ctx) })
 	parts.Go(func() error {
-		for !control.signaling.Ready() && ctx.Err() == nil {
+		for !agent.Status().Linked && ctx.Err() == nil {
 			time.Sleep(5 * time.Millisecond)
 		}
 		return control.run(ctx, con.out)
@@ -69,7 +68,7 @@ func (c *serveCommand) newAgent(control *controlPlane, games emu.Runtime) (*emua
 	hostname, _ := os.Hostname()
 	return emuagent.New(emuagent.Config{
 		Server:    control.sockets.ownURL(),
-		NodeToken: control.ownNodeToken,
+		NodeToken: control.ownNodeToken(),
 		Name:      hostname,
 		Seats:     cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
 		Library:   newPackageLibrary(games, control.catalog.Fetch),

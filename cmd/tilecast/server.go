@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/signaling/account"
@@ -28,8 +29,6 @@ type controlConfig struct {
 	controlFlags
 	guests, lan bool
 	reach       reachFlags
-	// ownNodeToken admits the agent in this process, if there is one.
-	ownNodeToken string
 	// runtime gives new games their verdicts and covers.
 	runtime emu.Runtime
 	log     *slog.Logger
@@ -42,6 +41,7 @@ type controlPlane struct {
 	network
 	sockets *sockets
 
+	replicas  *replica.Set
 	accounts  *account.Service
 	catalog   *catalog.Catalog
 	saves     *saves.Store
@@ -66,6 +66,7 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.openSockets,
 		c.openNetwork,
 		c.openStorage,
+		c.joinReplicas,
 		c.startCatalog,
 		c.startSaves,
 		c.startAccounts,
@@ -74,6 +75,8 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.startMonitor,
 		c.addRoutes,
 		c.startHTTP,
+		// Last, so that a stopping replica first hands the lead on.
+		c.runReplica,
 	} {
 		if err := step(ctx); err != nil {
 			c.stop()

@@ -20,6 +20,7 @@ type controlFlags struct {
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
 	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is 16, and no limit for local addresses."`
 	networkFlags
+	replicaFlags
 	logFlags
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"net/http"
 	"time"
@@ -36,7 +37,7 @@ func (c *controlPlane) startAccounts(context.Context) error {
 		Signup:         c.Signup == "open",
 		TrustedProxies: c.trustedProxies(),
 		AdminToken:     c.AdminToken,
-		NodeTokens:     []string{c.NodeToken, c.ownNodeToken},
+		NodeTokens:     []string{c.NodeToken, c.ownNodeToken()},
 		EndGame:        func(_ context.Context, player string) { c.signaling.Release(player) },
 		Erase:          c.saves.DeletePlayer,
 		Log:            c.log,
@@ -54,6 +55,8 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 		Package:         c.catalog.Package,
 		SeatsPerAddress: c.seatsPerAddress(),
 		TURN:            c.offeredTURN,
+		Region:          c.Region,
+		Replicas:        c.replicas,
 		Log:             c.log,
 	})
 	if err == nil {
@@ -63,14 +66,13 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 }
 
 // endVisit frees a player's seat if they are in that game.
-func (c *controlPlane) endVisit(_ context.Context, player, game string) {
-	for _, agent := range c.signaling.Agents() {
-		for _, seat := range agent.Seats {
-			if seat.Status.GetPlayer() == player && seat.Status.GetGame() == game {
-				c.signaling.Release(player)
-			}
-		}
-	}
+func (c *controlPlane) endVisit(ctx context.Context, player, game string) {
+	c.signaling.ReleaseFrom(ctx, player, game)
+}
+
+// ownNodeToken admits the agent in this process, on whichever replica leads.
+func (c *controlPlane) ownNodeToken() string {
+	return hex.EncodeToString(c.replicas.Derive("node token"))
 }
 
 // doChores clears away what has expired.

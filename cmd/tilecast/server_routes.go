@@ -25,7 +25,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	c.router = chi.NewRouter()
 	c.router.Use(c.metrics.Observe, middleware.GetHead)
 	c.router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
-	c.router.Get("/healthz", httpapi.Handle(c.log, c.health))
+	c.router.With(c.whenStarted, c.replicas.ToLeader).Get("/healthz", httpapi.Handle(c.log, c.health))
 
 	anybody := c.router.With(c.accounts.Anybody)
 	c.accounts.OpenRoutes(anybody)
@@ -59,15 +59,21 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	return nil
 }
 
-func (c *controlPlane) health(http.ResponseWriter, *http.Request) error {
-	switch {
-	case !c.imported.Load():
-		return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the server is still starting")
-	case !c.signaling.Ready():
-		return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "no node is ready to run games")
-	default:
+func (c *controlPlane) whenStarted(next http.Handler) http.Handler {
+	return httpapi.Handle(c.log, func(w http.ResponseWriter, r *http.Request) error {
+		if !c.imported.Load() {
+			return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the server is still starting")
+		}
+		next.ServeHTTP(w, r)
 		return nil
+	})
+}
+
+func (c *controlPlane) health(http.ResponseWriter, *http.Request) error {
+	if !c.signaling.Ready() {
+		return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "no node is ready to run games")
 	}
+	return nil
 }
 
 func (c *controlPlane) refuseMethod(w http.ResponseWriter, r *http.Request) {

@@ -136,7 +136,6 @@ func TestControlAnswersInOneShape(t *testing.T) {
 
 func TestHealthWaitsForTheImport(t *testing.T) {
 	control := startControlPlane(t, "--games", gameFolder(t, probe.Package()))
-	control.ownNodeToken = fixedNodeToken
 	agent, err := (&serveCommand{controlFlags: control.controlFlags, Seats: 1}).newAgent(control, control.runtime)
 	if err != nil {
 		t.Fatal(err)

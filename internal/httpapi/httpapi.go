@@ -17,6 +17,8 @@ type Error struct {
 	Status  int    `json:"-"`
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Position is the caller's place in a waiting line, from 1.
+	Position int `json:"position,omitzero"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -491,13 +491,15 @@ func (x *Hello) GetStock() *Stock {
 // An agent that has sent one and then falls silent gets no player.
 type Load struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The share of its cores that the agent has used lately, from 0 to 1.
+	// The share of the agent's cores that its games have taken lately, from 0 to 1.
 	Cpu         float32 `protobuf:"fixed32,1,opt,name=cpu,proto3" json:"cpu,omitempty"`
 	MemoryBytes uint64  `protobuf:"varint,2,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
 	// Another game would slow down those that run.
 	Full bool `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
 	// It takes no new game, and sends away those that it has.
-	Draining      bool `protobuf:"varint,4,opt,name=draining,proto3" json:"draining,omitempty"`
+	Draining bool `protobuf:"varint,4,opt,name=draining,proto3" json:"draining,omitempty"`
+	// If set, only so many of its seats may be in use for now.
+	Seats         *uint32 `protobuf:"varint,5,opt,name=seats,proto3,oneof" json:"seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -558,6 +560,13 @@ func (x *Load) GetDraining() bool {
 		return x.Draining
 	}
 	return false
+}
+
+func (x *Load) GetSeats() uint32 {
+	if x != nil && x.Seats != nil {
+		return *x.Seats
+	}
+	return 0
 }
 
 // Stock narrows down which of the games assigned to its node an agent can play. It is sent on each change.
@@ -1002,7 +1011,9 @@ type Reserved struct {
 	// Empty if there was no usable offer. The WebSocket still works then.
 	Answer string `protobuf:"bytes,3,opt,name=answer,proto3" json:"answer,omitempty"`
 	// Why the seat was not reserved. Empty if it was.
-	Refusal       string `protobuf:"bytes,4,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Refusal string `protobuf:"bytes,4,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// The agent's other seats would refuse too.
+	TryElsewhere  bool `protobuf:"varint,5,opt,name=try_elsewhere,json=tryElsewhere,proto3" json:"try_elsewhere,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1063,6 +1074,13 @@ func (x *Reserved) GetRefusal() string {
 		return x.Refusal
 	}
 	return ""
+}
+
+func (x *Reserved) GetTryElsewhere() bool {
+	if x != nil {
+		return x.TryElsewhere
+	}
+	return false
 }
 
 // Relay says that an invited player waits on a WebSocket. The agent dials
@@ -1281,11 +1299,13 @@ func (x *Candidates) GetCandidates() []string {
 	return nil
 }
 
-// Release ends the game on a seat, at an operator's wish.
+// Release ends the game on a seat.
 type Release struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
-	Epoch         uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Epoch uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// The player has another seat now. Otherwise it is an operator's wish.
+	TakenOver     bool `protobuf:"varint,3,opt,name=taken_over,json=takenOver,proto3" json:"taken_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1332,6 +1352,13 @@ func (x *Release) GetEpoch() uint64 {
 		return x.Epoch
 	}
 	return 0
+}
+
+func (x *Release) GetTakenOver() bool {
+	if x != nil {
+		return x.TakenOver
+	}
+	return false
 }
 
 // Ticket is what the signaling server signs for an invited player.
@@ -1707,12 +1734,14 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05stock\x18\a \x01(\v2\x16.tilecast.ctl.v1.StockR\x05stock\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"k\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
 	"\x04Load\x12\x10\n" +
 	"\x03cpu\x18\x01 \x01(\x02R\x03cpu\x12!\n" +
 	"\fmemory_bytes\x18\x02 \x01(\x04R\vmemoryBytes\x12\x12\n" +
 	"\x04full\x18\x03 \x01(\bR\x04full\x12\x1a\n" +
-	"\bdraining\x18\x04 \x01(\bR\bdraining\"1\n" +
+	"\bdraining\x18\x04 \x01(\bR\bdraining\x12\x19\n" +
+	"\x05seats\x18\x05 \x01(\rH\x00R\x05seats\x88\x01\x01B\b\n" +
+	"\x06_seats\"1\n" +
 	"\x05Stock\x12\x12\n" +
 	"\x04only\x18\x01 \x03(\tR\x04only\x12\x14\n" +
 	"\x05lacks\x18\x02 \x03(\tR\x05lacks\"\x17\n" +
@@ -1748,12 +1777,13 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x06player\x18\x03 \x01(\tR\x06player\x12\x12\n" +
 	"\x04game\x18\x04 \x01(\tR\x04game\x12\x18\n" +
 	"\apackage\x18\x05 \x01(\tR\apackage\x12\x14\n" +
-	"\x05offer\x18\x06 \x01(\tR\x05offer\"f\n" +
+	"\x05offer\x18\x06 \x01(\tR\x05offer\"\x8b\x01\n" +
 	"\bReserved\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06answer\x18\x03 \x01(\tR\x06answer\x12\x18\n" +
-	"\arefusal\x18\x04 \x01(\tR\arefusal\"A\n" +
+	"\arefusal\x18\x04 \x01(\tR\arefusal\x12#\n" +
+	"\rtry_elsewhere\x18\x05 \x01(\bR\ftryElsewhere\"A\n" +
 	"\x05Relay\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x0e\n" +
@@ -1775,10 +1805,12 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x03 \x03(\tR\n" +
-	"candidates\"3\n" +
+	"candidates\"R\n" +
 	"\aRelease\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
-	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\"\x83\x01\n" +
+	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1d\n" +
+	"\n" +
+	"taken_over\x18\x03 \x01(\bR\ttakenOver\"\x83\x01\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12\x14\n" +
@@ -1902,6 +1934,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Down_Candidates)(nil),
 		(*Down_Drain)(nil),
 	}
+	file_proto_ctlpb_ctl_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -21,6 +21,8 @@ type api struct {
 	// client and reconnecting keep a reconnection from taking the seat back from another device.
 	client       string
 	reconnecting bool
+	region       string
+	wait         bool
 
 	server *url.URL
 	token  string
@@ -38,7 +40,7 @@ func newAPI(config Config, network *meteredNetwork) (*api, error) {
 	}
 	transport := &http.Transport{DialContext: network.Dial, TLSClientConfig: &tls.Config{RootCAs: network.RootCAs}}
 	client := &http.Client{Jar: jar, Transport: transport}
-	return &api{client: rand.Text(), server: server, token: config.AdminToken, http: client}, nil
+	return &api{client: rand.Text(), region: config.Region, wait: config.Wait, server: server, token: config.AdminToken, http: client}, nil
 }
 
 func (a *api) close() {
@@ -64,7 +66,10 @@ type invitation struct {
 
 func (a *api) allocate(ctx context.Context, game, offer string) (invitation, error) {
 	var invited invitation
-	request := map[string]any{"game": game, "offer": offer, "client": a.client, "reconnect": a.reconnecting}
+	request := map[string]any{
+		"game": game, "offer": offer, "client": a.client, "reconnect": a.reconnecting,
+		"region": a.region, "wait": a.wait || a.reconnecting,
+	}
 	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", request, &invited)
 	return invited, err
 }

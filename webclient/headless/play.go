@@ -38,6 +38,14 @@ type Config struct {
 	User, Password string
 	// AdminToken lets it do so where guests may not, and past rate limits.
 	AdminToken string
+	// Sound says what to do with a game's continuous sound.
+	Sound SoundConfig
+	// Region asks for a node with that label.
+	Region string
+	// Wait takes a place in line when all seats are taken. A player who reconnects always does.
+	Wait bool
+	// Watch, if set, sees each frame, with the number of its connection from 1. It must not keep the picture.
+	Watch func(connection int, picture tile.Picture)
 	// Network defaults to the system's.
 	Network Network
 }
@@ -83,7 +91,9 @@ type player struct {
 
 	began    time.Time
 	welcomes int
-	result   Result
+	// moved says that the last connection ended with a Move.
+	moved  bool
+	result Result
 	// Time connected, by the game's clock and by ours.
 	gameTime, realTime time.Duration
 }
@@ -106,6 +116,9 @@ func Play(ctx context.Context, config Config) (Result, error) {
 
 	p.began = time.Now()
 	err = p.playOnce(ctx, ctx)
+	for config.Wait && p.welcomes == 0 && isInLine(err) && p.elapsed() < config.Duration {
+		err = p.playOnce(ctx, ctx)
+	}
 	if p.welcomes == 0 {
 		if end := p.result.End; end != nil {
 			err = fmt.Errorf("the game did not start: %s", cmp.Or(end.GetDetail(), end.GetReason().String()))
@@ -130,18 +143,27 @@ func (p *player) reconnect(ctx context.Context) {
 	p.api.reconnecting = true
 	for p.result.End == nil && dialing.Err() == nil {
 		// What killed the link has most likely killed these too, and a request on one would hang.
-		p.api.http.CloseIdleConnections()
+		if !p.moved {
+			p.api.http.CloseIdleConnections()
+		}
+		p.moved = false
 		err := p.playOnce(ctx, dialing)
 		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && isFinal(refusal.Status) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
 		}
-		if p.result.End == nil {
+		if p.result.End == nil && !p.moved && !isInLine(err) {
 			select {
 			case <-time.After(redialEvery):
 			case <-dialing.Done():
 			}
 		}
 	}
+}
+
+// isInLine calls for asking again at once: the server holds each such request until it has news.
+func isInLine(err error) bool {
+	refusal, ok := errors.AsType[*httpapi.Error](err)
+	return ok && refusal.Position > 0
 }
 
 func isFinal(status int) bool {

@@ -4,6 +4,7 @@ package progress
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -39,6 +40,17 @@ func (c Client) SaveSlot(ctx context.Context, key Key, lease uint64, slot uint32
 func (c Client) LoadSlot(ctx context.Context, key Key, slot uint32) (*ctlpb.Snapshot, error) {
 	stored, err := c.call(ctx, http.MethodGet, key, slotPath(slot), nil)
 	return stored.GetSnapshot(), err
+}
+
+// IsVoid reports whether the store says that the lease no longer holds.
+func (c Client) IsVoid(ctx context.Context, key Key, lease uint64) bool {
+	_, err := c.call(ctx, http.MethodPost, key, "/check", &ctlpb.Progress{Lease: lease})
+	return isVoid(err)
+}
+
+func isVoid(err error) bool {
+	refusal, ok := errors.AsType[*httpapi.Error](err)
+	return ok && refusal.Code == "void_lease"
 }
 
 func slotPath(slot uint32) string {

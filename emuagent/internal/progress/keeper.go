@@ -26,6 +26,9 @@ const (
 // What the store does not take at the first try goes to disk too, and so outlives the agent.
 type Keeper struct {
 	Client
+	// Voided, if set before Run, hears of each lease that the store turns down. It must not wait.
+	Voided func(key Key, lease uint64)
+
 	log  *slog.Logger
 	wake chan struct{}
 
@@ -109,6 +112,9 @@ func (k *Keeper) flush(ctx context.Context, v visit) error {
 	switch err := k.send(ctx, v.Key, progress); {
 	case isFinal(err):
 		k.log.Warn("the store refused a save", "player", v.Player, "game", v.Game, "error", err)
+		if isVoid(err) && k.Voided != nil {
+			k.Voided(v.Key, v.lease)
+		}
 	case err != nil:
 		return fmt.Errorf("storing a save: %w", errors.Join(err, k.updateSpool(v)))
 	}

@@ -145,6 +145,17 @@ paths:
       responses: &stored
         "200": { description: A tilecast.ctl.v1.Progress., content: *progress }
         default: *error
+  /api/v1/node/progress/{player}/{game}/check:
+    parameters: [*player, *game]
+    post:
+      tags: [nodes]
+      operationId: checkLease
+      summary: Ask whether a lease still holds
+      description: "Errors: void_lease (409)."
+      requestBody: *progressBody
+      responses:
+        "204": { description: It holds. }
+        default: *error
   /api/v1/node/progress/{player}/{game}/slots/{slot}:
     parameters: [*player, *game, *slot]
     get:

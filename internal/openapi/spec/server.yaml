@@ -73,3 +73,4 @@ components:
           properties:
             code: { type: string, description: For programs. It never changes. }
             message: { type: string, description: "For people, in English." }
+            position: { type: integer, description: "With no_seat: the caller's place in line, from 1." }

@@ -1,0 +1,120 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/emuagent/internal/stream"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// reserve readies the seat for a player, and invites them.
+func (s *seat) reserve(ctx context.Context, request reservation) {
+	if request.GetEpoch() <= s.epoch {
+		request.reply(&ctlpb.Reserved{Refusal: "the epoch is not new"})
+		return
+	}
+	// The answer waits for this: a player who had connected would take a slow store for a dead link.
+	refused := s.prepare(ctx, request.Reserve)
+	// The server takes the status under the new epoch as the truth, so a refusal frees the seat there.
+	s.epoch = request.GetEpoch()
+	s.withdrawInvitation()
+	if refused != nil {
+		s.report()
+		request.reply(refused)
+		return
+	}
+	s.invitation = s.invite(ctx)
+	answer := s.invitation.awaitChannel(request.GetOffer())
+	s.move(invited)
+	request.reply(&ctlpb.Reserved{Answer: answer})
+}
+
+// prepare leaves the seat with the visit that was asked for, or says why not.
+func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ctlpb.Reserved) {
+	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
+	switch {
+	case s.visit == nil:
+	case s.visit.key.Player != key.Player && !s.canYield():
+		return &ctlpb.Reserved{Refusal: "another player has the seat"}
+	case s.visit.key != key || s.visit.overtaken(ctx):
+		s.finish(ctx, takenOver())
+	case s.agent.draining() && s.visit.slots() > 0:
+		// The player is asking already, so an older connection of theirs must not be told to.
+		if s.state == busy {
+			s.drop(takenOver(), errors.New("the player asked for a seat again"))
+		}
+		s.depart(ctx)
+	}
+	if s.visit != nil {
+		return nil
+	}
+	if err := s.beginVisit(ctx, key, request.GetPackage()); err != nil {
+		return &ctlpb.Reserved{Refusal: err.Error(), TryElsewhere: true}
+	}
+	return nil
+}
+
+var errDraining = errors.New("the node is draining")
+
+func (s *seat) beginVisit(ctx context.Context, key progress.Key, digest string) error {
+	if s.agent.draining() {
+		return errDraining
+	}
+	visit := newVisit(s.agent, key, digest)
+	err := visit.fetch(ctx)
+	// A drain that began meanwhile took the seat for idle, and may be over.
+	if s.agent.draining() {
+		err = errDraining
+	}
+	if err != nil {
+		visit.giveBack()
+		return err
+	}
+	s.visit = visit
+	return nil
+}
+
+// admit seats a player who shows the ticket, in place of any older connection of theirs.
+func (s *seat) admit(ctx context.Context, a arrival) {
+	if err := s.checkTicket(a.hello); err != nil {
+		s.log().Info("refused a connection", "error", err)
+		s.agent.turnAway(a.conn, refusal(err))
+		return
+	}
+	s.withdrawInvitation()
+	s.disconnect(takenOver())
+	resumed, err := s.visit.enter(ctx)
+	if err != nil {
+		s.agent.turnAway(a.conn, s.endFor(err))
+		s.finish(ctx, nil)
+		return
+	}
+	welcome := &playpb.Welcome{
+		Version:    playpb.Version,
+		Resumed:    resumed,
+		GameTimeMs: stream.Milliseconds(s.visit.clock.now),
+		Slots:      s.visit.slots(),
+	}
+	s.player = s.agent.connect(a, s.visit, welcome)
+	s.move(joined)
+	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
+}
+
+// voidLease tells a seat that nothing more of its visit can be stored.
+type voidLease struct {
+	seat  uint32
+	lease uint64
+}
+
+func (v voidLease) GetSeat() uint32 { return v.seat }
+
+func (a *Agent) leaseVoided(key progress.Key, lease uint64) {
+	for _, status := range a.reporter.seats() {
+		if status.GetPlayer() == key.Player && status.GetGame() == key.Game {
+			a.post(voidLease{status.GetSeat(), lease})
+		}
+	}
+}

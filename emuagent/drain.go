@@ -1,0 +1,95 @@
+package emuagent
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// movesAtOnce keeps each move short. The other games play on while they wait for their turn.
+	movesAtOnce    = 4
+	turnCheckEvery = 20 * time.Millisecond
+	moveRetryAfter = 5 * time.Second
+)
+
+// drain is on if either side wants it. The server can call off only its own order.
+type drain struct {
+	ordered, stopping atomic.Bool
+	turns             chan struct{}
+}
+
+// Drain takes no more players, and has each game stored and its player sent to another node.
+// It returns once every seat is idle. A game plays on until ctx ends if it has no snapshots,
+// or while the store is down.
+func (a *Agent) Drain(ctx context.Context) error {
+	a.drain.stopping.Store(true)
+	a.announceDrain()
+	for a.Status().InUse > 0 {
+		select {
+		case <-time.After(turnCheckEvery):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (a *Agent) draining() bool {
+	return a.drain.ordered.Load() || a.drain.stopping.Load()
+}
+
+// announceDrain tells the server before the seats, so that it sends no moved player straight back.
+func (a *Agent) announceDrain() {
+	a.reporter.tellLoad(a.load)
+	for _, seat := range a.seats {
+		select {
+		case seat.nudges <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// shouldDepart lets an invited player arrive first, since only a connection can tell them to move.
+func (s *seat) shouldDepart() bool {
+	return s.visit != nil && s.invitation == nil && s.agent.draining() && s.visit.slots() > 0
+}
+
+// departInTurn returns when to try again.
+func (s *seat) departInTurn(ctx context.Context) time.Time {
+	if time.Now().Before(s.departAt) {
+		return s.departAt
+	}
+	select {
+	case s.agent.drain.turns <- struct{}{}:
+		defer func() { <-s.agent.drain.turns }()
+		s.depart(ctx)
+	default:
+	}
+	return time.Now().Add(turnCheckEvery)
+}
+
+// depart frees the seat if the store takes the game. Otherwise the game stays, as this is its only copy.
+func (s *seat) depart(ctx context.Context) {
+	if err := s.visit.handOver(ctx); err != nil {
+		s.log().Warn("a game cannot move yet", "error", err)
+		s.departAt = time.Now().Add(moveRetryAfter)
+		if s.player != nil {
+			// The seat's own wait was no silence of the player's.
+			s.player.heardAt = time.Now()
+		}
+		return
+	}
+	s.log().Info("a game has been stored, to go on elsewhere")
+	player := s.player
+	s.withdrawInvitation()
+	if player != nil {
+		s.bytesSent += player.stream.TakeBytesSent()
+	}
+	s.player, s.visit = nil, nil
+	// The server hears first, or it would offer the player this seat again.
+	s.move(finished)
+	if player != nil {
+		player.move()
+	}
+}

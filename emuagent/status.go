@@ -1,0 +1,135 @@
+package emuagent
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// Status is how an agent stands.
+type Status struct {
+	Seats, InUse int
+	// Linked says that the server knows of the agent.
+	Linked   bool
+	Draining bool
+	// Packages has the digest of each version that a seat uses.
+	Packages []string
+	// CPU is the share of the cores that games have taken lately, from 0 to 1.
+	CPU         float64
+	MemoryBytes uint64
+}
+
+// Status may be called at any time.
+func (a *Agent) Status() Status {
+	status := Status{Seats: len(a.seats), Draining: a.draining(), CPU: a.meter.read(), MemoryBytes: memoryInUse()}
+	if limit := a.limit.Load(); limit != nil {
+		status.Seats = int(*limit)
+	}
+	a.reporter.mu.Lock()
+	defer a.reporter.mu.Unlock()
+	status.Linked = a.reporter.welcomed
+	for number, seat := range a.reporter.statuses {
+		if seat.GetState() != idle {
+			status.InUse++
+			status.Packages = append(status.Packages, a.reporter.packages[number]...)
+		}
+	}
+	slices.Sort(status.Packages)
+	status.Packages = slices.Compact(status.Packages)
+	return status
+}
+
+// Responsive reports whether every seat answers before ctx ends. A sound one may take 20 seconds,
+// while it waits for the store.
+func (a *Agent) Responsive(ctx context.Context) bool {
+	for _, seat := range a.seats {
+		select {
+		case seat.probes <- struct{}{}:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// Offer narrows down the games for which the server sends players: to those in only, if it has any,
+// and to those that are not in lacks.
+func (a *Agent) Offer(only, lacks []string) {
+	stock := &ctlpb.Stock{Only: slices.Clone(only), Lacks: slices.Clone(lacks)}
+	a.reporter.mu.Lock()
+	defer a.reporter.mu.Unlock()
+	if !proto.Equal(stock, a.reporter.stock) {
+		a.reporter.stock = stock
+		a.reporter.send(&ctlpb.Up{Kind: &ctlpb.Up_Stock{Stock: stock}})
+	}
+}
+
+// reporter tells the server of changes, and remembers them for the next link's Hello.
+type reporter struct {
+	mu       sync.Mutex
+	conn     *wsmsg.Conn
+	welcomed bool
+	stock    *ctlpb.Stock
+	// statuses and packages go by seat.
+	statuses []*ctlpb.SeatStatus
+	packages [][]string
+}
+
+// greet and tellLoad read the load under the lock, so that an older one never follows a newer.
+func (r *reporter) greet(conn *wsmsg.Conn, hello *ctlpb.Hello, load func() *ctlpb.Load) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.conn, hello.Seats, hello.Stock, hello.Load = conn, slices.Clone(r.statuses), r.stock, load()
+	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
+}
+
+func (r *reporter) tellLoad(load func() *ctlpb.Load) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Load{Load: load()}})
+}
+
+func (r *reporter) welcome() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.welcomed = true
+}
+
+// hangUp reports whether the link had been welcomed.
+func (r *reporter) hangUp() (welcomed bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	welcomed, r.welcomed, r.conn = r.welcomed, false, nil
+	return welcomed
+}
+
+func (r *reporter) report(status *ctlpb.SeatStatus, packages []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.statuses[status.GetSeat()], r.packages[status.GetSeat()] = status, packages
+	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
+}
+
+func (r *reporter) seats() []*ctlpb.SeatStatus {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.statuses)
+}
+
+func (r *reporter) tell(message *ctlpb.Up) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.send(message)
+}
+
+// send needs the lock.
+func (r *reporter) send(message *ctlpb.Up) {
+	if r.conn != nil {
+		r.conn.Send(message)
+	}
+}

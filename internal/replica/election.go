@@ -1,0 +1,118 @@
+package replica
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db"
+)
+
+const (
+	beatEvery = 500 * time.Millisecond
+	// deadAfter is how long the beat must be seen to stand still. Each replica times that
+	// by its own clock, so clocks need not agree.
+	deadAfter  = 3 * time.Second
+	queryLimit = 5 * time.Second
+	// resignAfter is how long a leader keeps its agents without the database. The others
+	// may still reach that, and have elected another.
+	resignAfter = 30 * time.Second
+)
+
+// record is the row of the table.
+type record struct {
+	leader, address string
+	beat            int64
+}
+
+// observer remembers since when a record has stood still.
+type observer struct {
+	seen  record
+	since time.Time
+}
+
+func (o *observer) isVacant(latest record) bool {
+	if latest != o.seen {
+		*o = observer{latest, time.Now()}
+	}
+	return latest.leader == "" || time.Since(o.since) >= deadAfter
+}
+
+func (s *Set) campaign(ctx context.Context) {
+	var greetings sync.WaitGroup
+	defer greetings.Wait()
+	defer s.resign(ctx)
+	var watch observer
+	var failingSince time.Time
+	for {
+		latest, err := s.vote(ctx, &watch)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err == nil:
+			failingSince = time.Time{}
+			if s.beginTerm(latest.leader, latest.address) {
+				greetings.Go(s.greetLeader)
+			}
+		case failingSince.IsZero():
+			s.config.Log.Warn("cannot tell which replica leads", "error", err)
+			failingSince = time.Now()
+		case time.Since(failingSince) >= resignAfter && s.accompanied.Load():
+			s.beginTerm("", "")
+		}
+		if err != nil {
+			// A leader could not beat either while the database was down. It gets its full time afterwards.
+			watch = observer{}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(beatEvery):
+		}
+	}
+}
+
+// vote renews this replica's lead, or takes a vacant one, and returns who leads.
+func (s *Set) vote(ctx context.Context, watch *observer) (record, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
+	defer cancel()
+	latest, err := s.read(ctx)
+	if err != nil || latest.leader != s.id && !watch.isVacant(latest) {
+		return latest, err
+	}
+	won, err := db.Change(ctx, s.config.DB,
+		`UPDATE leadership SET leader = $1, address = $2, beat = beat + 1 WHERE beat = $3`, s.id, s.config.Address, latest.beat)
+	if err == nil && won == 0 {
+		return s.read(ctx)
+	}
+	return record{leader: s.id, address: s.config.Address}, err
+}
+
+func (s *Set) read(ctx context.Context) (latest record, err error) {
+	err = s.config.DB.QueryRowContext(ctx, `SELECT leader, address, beat FROM leadership`).Scan(&latest.leader, &latest.address, &latest.beat)
+	return latest, err
+}
+
+// resign spares the others the wait for a beat that will not come.
+func (s *Set) resign(ctx context.Context) {
+	s.beginTerm("", "")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_, _ = s.config.DB.ExecContext(ctx, `UPDATE leadership SET leader = '', address = '', beat = beat + 1 WHERE leader = $1`, s.id)
+}
+
+// greetLeader finds a wrong address or a closed port before a player does.
+func (s *Set) greetLeader() {
+	switch now := s.current(); now.leader {
+	case "":
+	case s.id:
+		s.config.Log.Info("this replica leads")
+	default:
+		if err := s.call(now.ctx, now.address, greeting, nil, new(any)); err == nil {
+			s.config.Log.Info("another replica leads", "address", now.address)
+		} else if now.ctx.Err() == nil {
+			s.config.Log.Warn("cannot reach the leading replica; unless it has just died, check its --peer-listen and --peer-address",
+				"address", now.address, "error", err)
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package signaling
+
+import (
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+var (
+	errNoSeat = httpapi.Errorf(http.StatusServiceUnavailable, "no_seat",
+		"all seats are taken; try again soon")
+	errNoAgent = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+		"no node is ready to run games; try again soon")
+	errNoNodeHasGame = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+		"no node can run this game now; try again later")
+	errCannotStart = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+		"the server could not fetch the game or its saves; try again soon")
+	errAddressFull = httpapi.Errorf(http.StatusTooManyRequests, "address_full",
+		"too many games are running from this address; quit one first")
+	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced",
+		"a newer request of the same player took the seat")
+	// errUnsettled passes within a few seconds.
+	errUnsettled = errors.New("the player's game may still turn up")
+)
+
+// wish is a request for a seat.
+type wish struct {
+	Visitor
+	caller
+	need
+	digest, offer string
+	// wait asks for a place in line, if there is no seat.
+	wait bool
+}
+
+// claim is a seat set aside for a player under a new epoch.
+type claim struct {
+	agent    *agent
+	seat     uint32
+	epoch    uint64
+	session  string
+	reserved <-chan *ctlpb.Reserved
+}
+
+// inLine is the error for a player who has a place in line.
+type inLine struct {
+	position int
+	// isNew says that the player has not been told this position yet.
+	isNew bool
+	news  <-chan struct{}
+}
+
+func (inLine) Error() string { return errNoSeat.Message }
+
+func (l inLine) refusal() error {
+	refusal := *errNoSeat
+	refusal.Position = l.position
+	return &refusal
+}
+
+// claim picks a seat and asks its agent for it, in one step, so that no two players get the same
+// and an agent sees a seat's epochs in order.
+func (f *fleet) claim(w wish) (claim, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	own := f.byPlayer[w.Player]
+	if own != nil && !own.agent.silent(now) {
+		if w.Reconnect && own.inUseByAnotherClient(w.Client) {
+			return claim{}, errReplaced
+		}
+		// A game that runs goes on where it is, even if it is no longer assigned there.
+		if own.status.GetGame() == w.game && !slices.Contains(w.refusedBy, own.agent.id) || w.isMetBy(own.agent) {
+			return f.reserve(own, w, now), nil
+		}
+	}
+	a, err := f.findRoom(w, own != nil, now)
+	if err != nil {
+		return claim{}, err
+	}
+	if own != nil {
+		own.release(true)
+		delete(f.byPlayer, w.Player)
+	}
+	return f.reserve(a.vacancy(), w, now), nil
+}
+
+// findRoom returns an agent for a player with no seat that they can use.
+func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
+	away, known := f.absences.of(w.Player, now)
+	// A new leader does not know who sits on the agents that have yet to dial it.
+	justBegun := !known && w.Reconnect && now.Before(f.firstLinkAt.Add(relinkTime))
+	if !hasSeat && (justBegun || now.Before(away.unsettledUntil)) {
+		return nil, errUnsettled
+	}
+	waiting := f.line.byPlayer[w.Player]
+	sameAddress := f.perAddress[w.Address] + f.line.perAddress[w.Address]
+	if waiting == nil && !hasSeat && w.Address != "" && f.seatsPerAddress > 0 && sameAddress >= f.seatsPerAddress {
+		return nil, errAddressFull
+	}
+	if waiting != nil {
+		// They compete afresh for what they were promised, since that agent may have filled up or gone.
+		waiting.need, waiting.expires = w.need, now.Add(lineHold+linePatience)
+		waiting.promise(nil)
+	}
+	f.callWaiters(now)
+	if waiting != nil && waiting.promised != nil {
+		return waiting.promised, nil
+	}
+	if a := place(f.agents, w.need, now); a != nil {
+		return a, nil
+	}
+	return nil, f.turnAway(w, away.displaced || hasSeat, now)
+}
+
+// turnAway puts the player in line if they wish, and if waiting can help.
+func (f *fleet) turnAway(w wish, displaced bool, now time.Time) error {
+	hopeless := len(f.agents) > 0 && !slices.ContainsFunc(f.agents, w.isMetBy)
+	switch {
+	case hopeless && len(w.refusedBy) > 0:
+		return errCannotStart
+	case hopeless:
+		f.line.leave(w.Player)
+		return errNoNodeHasGame
+	case !w.wait && len(f.agents) == 0:
+		return errNoAgent
+	case !w.wait:
+		return errNoSeat
+	}
+	waiting := f.line.byPlayer[w.Player]
+	if waiting == nil {
+		if waiting = f.line.join(w.Visitor, displaced); waiting == nil {
+			return errNoSeat
+		}
+		waiting.need, waiting.expires = w.need, now.Add(lineHold+linePatience)
+	}
+	told := waiting.told
+	waiting.told = f.line.position(waiting)
+	// Far back, the position changes with every seat, and to answer at once would have clients spin.
+	return inLine{waiting.told, told == 0 || told != waiting.told && waiting.told <= nearFront, waiting.news}
+}
+
+func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {
+	f.line.leave(w.Player)
+	if s.reserved != nil {
+		close(s.reserved)
+	}
+	f.unindex(s)
+	if holder := s.status.GetPlayer(); !s.idle() && holder != w.Player {
+		s.yielded = holder
+		f.absences.note(holder, absence{unsettledUntil: now.Add(yieldTime)}, now)
+	}
+	s.address, s.session, s.client = w.Address, rand.Text(), w.Client
+	s.reserved, s.candidateRequests, s.since = make(chan *ctlpb.Reserved, 1), 0, now
+	s.status = &ctlpb.SeatStatus{
+		Seat:      s.number,
+		Epoch:     s.status.GetEpoch() + 1,
+		State:     ctlpb.SeatState_SEAT_STATE_WAITING,
+		Player:    w.Player,
+		Game:      w.game,
+		BytesSent: s.status.GetBytesSent(),
+	}
+	f.index(s)
+	request := &ctlpb.Reserve{Seat: s.number, Epoch: s.status.GetEpoch(), Player: w.Player, Game: w.game, Package: w.digest, Offer: w.offer}
+	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Reserve{Reserve: request}})
+	return claim{s.agent, s.number, request.GetEpoch(), s.session, s.reserved}
+}
+
+func (f *fleet) isSilent(a *agent) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return a.silent(time.Now())
+}

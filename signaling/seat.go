@@ -1,0 +1,102 @@
+package signaling
+
+import (
+	"net/netip"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// silentAfter is how long after its last Load an agent is taken for dead. Its link may take longer to fail.
+const silentAfter = 4 * time.Second
+
+// agentLink is the way to an agent. Send never waits.
+type agentLink interface {
+	Send(proto.Message)
+	Done() <-chan struct{}
+}
+
+// agent and seat are the server's view of what the agent owns. The fleet's lock guards what changes.
+type agent struct {
+	id, name string
+	labels   map[string]string
+	link     agentLink
+	seats    []*seat
+	gone     bool
+
+	// load is replaced, never changed. It is nil for an agent too old to tell it.
+	load    *ctlpb.Load
+	heardAt time.Time
+	// only and lacks are its stock, by game.
+	only, lacks map[string]bool
+	// addresses is where a TURN server may send to the agent.
+	addresses []netip.AddrPort
+
+	// These count seats, and waiting players for whom a seat is kept.
+	inUse, yielding, promised int
+}
+
+type seat struct {
+	agent  *agent
+	number uint32
+	// status is replaced, never changed, so it may be shared.
+	status *ctlpb.SeatStatus
+	// since is when the seat came into its state.
+	since time.Time
+
+	// Of the latest claim. Its session is the secret in the WebSocket's address.
+	address, session, client string
+	reserved                 chan *ctlpb.Reserved
+	// yielded is the player whose game the agent stores before it answers that claim.
+	yielded string
+	// candidateRequests counts the times that the player has sent candidates.
+	candidateRequests int
+}
+
+func (a *agent) seat(number uint32) *seat {
+	if number >= uint32(len(a.seats)) {
+		return nil
+	}
+	return a.seats[number]
+}
+
+func (a *agent) silent(now time.Time) bool {
+	return a.load != nil && now.Sub(a.heardAt) > silentAfter
+}
+
+// free counts the idle seats that may be filled.
+func (a *agent) free() int {
+	seats := len(a.seats)
+	if a.load != nil && a.load.Seats != nil {
+		seats = min(seats, int(a.load.GetSeats()))
+	}
+	return max(seats-a.inUse, 0)
+}
+
+// room counts the players that the agent could take now, beyond those that it is kept for.
+func (a *agent) room(now time.Time) int {
+	if a.gone || a.silent(now) || a.load.GetDraining() || a.load.GetFull() {
+		return 0
+	}
+	return a.free() + a.yielding - a.promised
+}
+
+func (s *seat) idle() bool {
+	return s.status.GetState() == ctlpb.SeatState_SEAT_STATE_IDLE
+}
+
+func (s *seat) held() bool {
+	return s.status.GetState() == ctlpb.SeatState_SEAT_STATE_HELD
+}
+
+// inUseByAnotherClient is false when the client is not known, as after the agent has dialed again.
+func (s *seat) inUseByAnotherClient(client string) bool {
+	return !s.idle() && !s.held() && s.client != "" && s.client != client
+}
+
+func (s *seat) release(takenOver bool) {
+	release := &ctlpb.Release{Seat: s.number, Epoch: s.status.GetEpoch(), TakenOver: takenOver}
+	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Release{Release: release}})
+}
