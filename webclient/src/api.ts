@@ -36,6 +36,8 @@ export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** With `no_seat`, the place in the waiting line. */
+    readonly position?: number,
   ) {
     super(message);
   }
@@ -54,9 +56,21 @@ export function getGame(id: string): Promise<Game> {
 /** Tells this page from the player's others. It is no secret. */
 const client = Math.random().toString(36).slice(2);
 
-/** A reconnection, which the player did not ask for, never takes the seat from another page. */
-export function claimSeat(game: string, offer: string | undefined, reconnect = false): Promise<Seat> {
-  return send("POST", "/api/v1/sessions", { game, offer, client, reconnect });
+export interface Claim {
+  /** The player did not ask for this, so it never takes the seat from another page. */
+  reconnect?: boolean;
+  /** Keeps a place in line when every seat is taken. */
+  wait?: boolean;
+  region?: string;
+}
+
+export function claimSeat(
+  game: string,
+  offer: string | undefined,
+  claim: Claim = {},
+  signal?: AbortSignal,
+): Promise<Seat> {
+  return send("POST", "/api/v1/sessions", { game, offer, client, ...claim }, signal);
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */
@@ -64,9 +78,10 @@ export function sendCandidate(path: string, candidate: string): void {
   send("POST", path, { candidates: [candidate] }).catch(() => {});
 }
 
-export function send<T>(method: string, path: string, body?: unknown): Promise<T> {
+export function send<T>(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
   return request(path, {
     method,
+    signal,
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   });
@@ -74,12 +89,18 @@ export function send<T>(method: string, path: string, body?: unknown): Promise<T
 
 export async function request<T>(path: string, init: RequestInit = {}, timeoutMs = TIMEOUT_MS): Promise<T> {
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), timeoutMs);
+  const abort = () => deadline.abort();
+  const timer = setTimeout(abort, timeoutMs);
+  // Safari has AbortSignal.any only from 17.4.
+  init.signal?.addEventListener("abort", abort);
+  if (init.signal?.aborted) abort();
   try {
     const response = await fetch(path, { ...init, signal: deadline.signal });
     const body = response.status === 204 ? undefined : await response.json();
-    if (!response.ok) throw new ApiError(body.error.code, body.error.message);
-    return body;
+    if (response.ok) return body;
+    // Any other shape is from a load balancer, which could not reach the server.
+    if (!body?.error?.code) throw new Error(`HTTP ${response.status}`);
+    throw new ApiError(body.error.code, body.error.message, body.error.position);
   } finally {
     clearTimeout(timer);
   }

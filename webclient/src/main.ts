@@ -3,6 +3,8 @@
 import { Account } from "./account/account.ts";
 import { showWall } from "./account/door.ts";
 import { claimSeat, type Game } from "./api.ts";
+import { PadReader, watchGamepad } from "./input/gamepad.ts";
+import { steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
 import { Dialer } from "./link/dial.ts";
@@ -10,12 +12,19 @@ import { offerPeer } from "./link/peer.ts";
 import { socketWire } from "./link/wire.ts";
 import { PlayScreen } from "./play/screen.ts";
 import { gameAt, LIBRARY_PATH } from "./route.ts";
+import { noteRegion, region } from "./settings.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
 import { words } from "./words/words.ts";
 
 const catalog = new Catalog();
-const dialer = new Dialer({ claimSeat, offerPeer, socketWire });
+const dialer = new Dialer({
+  claimSeat: (game, offer, reconnect, signal) =>
+    claimSeat(game, offer, { reconnect, wait: true, region: region() }, signal),
+  offerPeer,
+  socketWire,
+});
+const gamepad = new PadReader();
 const account = new Account(welcome);
 let library: Library;
 let scope = new Scope();
@@ -29,7 +38,7 @@ function render(): void {
   else if (game === undefined) library.show(scope);
   else {
     const host = { left: () => go(LIBRARY_PATH), playing: (game: Game) => library.recents.remember(game) };
-    new PlayScreen(scope, game, catalog, dialer, account.preferences, host).show();
+    new PlayScreen(scope, game, catalog, dialer, gamepad, account.preferences, host).show();
   }
 }
 
@@ -54,6 +63,8 @@ document.addEventListener("click", (event) => {
 window.addEventListener("popstate", render);
 history.scrollRestoration = "manual";
 followTheme();
+noteRegion(location.search);
+watchGamepad(gamepad, steer);
 // A link to a game does not wait to learn who is playing.
 if (gameAt(location.pathname)) void account.load().then(() => account.mustLogIn && render());
 welcome();

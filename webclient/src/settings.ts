@@ -4,6 +4,7 @@ const CHOICES = {
   language: ["auto", "en", "zh"],
   theme: ["auto", "light", "dark"],
   layout: ["full", "compact", "touch"],
+  joypad: [true, false],
   sound: [true, false],
   figures: [false, true],
   bytesPerSecond: [0, 4000, 2000, 1000],
@@ -12,7 +13,10 @@ const CHOICES = {
 export type Settings = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
 
 const PREFIX = "tilecast.v1.";
+// No label is longer, and a broken link must not spoil every later request.
+const LONGEST_REGION = 63;
 const changed: Partial<Settings> = {};
+let linkedRegion: string | undefined;
 
 export function choicesOf<Name extends keyof Settings>(name: Name): readonly Settings[Name][] {
   const choices: { [N in keyof Settings]: readonly Settings[N][] } = CHOICES;
@@ -29,6 +33,19 @@ export function setting<Name extends keyof Settings>(name: Name): Settings[Name]
 export function changeSetting<Name extends keyof Settings>(name: Name, value: Settings[Name]): void {
   changed[name] = value;
   store(name, value);
+}
+
+/** Where the player would like to be served from. A link names it with `?region=`, and an empty one forgets it. */
+export function noteRegion(query: string): void {
+  const named = new URLSearchParams(query).get("region");
+  if (named === null) return;
+  linkedRegion = named.trim();
+  store("region", linkedRegion);
+}
+
+export function region(): string | undefined {
+  const known = linkedRegion ?? load("region");
+  return typeof known === "string" && known && known.length <= LONGEST_REGION ? known : undefined;
 }
 
 function load(name: string): unknown {

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Input, Key } from "../src/gen/play.ts";
-import { direction } from "../src/input/direction.ts";
-import { PadReader } from "../src/input/gamepad.ts";
+import { type Input, Key, PadLayout } from "../src/gen/play.ts";
+import { buttonsUnder, eightWays, fourWays } from "../src/input/direction.ts";
+import { asksForMenu, PadKeys, PadReader } from "../src/input/gamepad.ts";
 import { HeldKeys } from "../src/input/held.ts";
 import { PAD, phoneKey } from "../src/input/keys.ts";
+import { PHONE, schemeOf } from "../src/input/schemes.ts";
 import { Stylus } from "../src/input/stylus.ts";
 import { fakeTime } from "./fakes.ts";
 
@@ -19,9 +20,9 @@ test("a key is down from the first finger on it to the last", () => {
   held.hold("finger", Key.KEY_5);
   held.hold("finger", Key.KEY_5);
   held.hold("keyboard", Key.KEY_5);
-  held.hold("finger", undefined);
+  held.hold("finger");
   assert.deepEqual(sent, ["+KEY_5"]);
-  held.hold("keyboard", undefined);
+  held.hold("keyboard");
   assert.deepEqual(sent, ["+KEY_5", "-KEY_5"]);
 });
 
@@ -31,17 +32,53 @@ test("a slide releases before it presses, and releaseAll leaves nothing to relea
   held.hold("right thumb", Key.KEY_5);
   held.hold("left thumb", Key.KEY_UP);
   held.releaseAll();
-  held.hold("left thumb", undefined);
+  held.hold("left thumb");
   assert.deepEqual(sent, ["+KEY_LEFT", "+KEY_5", "-KEY_LEFT", "+KEY_UP", "-KEY_5", "-KEY_UP"]);
 });
 
 test("a thumb points along its longer axis, and keeps its way on a diagonal", () => {
-  assert.equal(direction(0.05, 0.05, 0.1), undefined);
-  assert.equal(direction(-1, 0.2, 0.1), Key.KEY_LEFT);
-  assert.equal(direction(0.2, -1, 0.1), Key.KEY_UP);
-  assert.equal(direction(1, 1.1, 0.1), Key.KEY_DOWN);
-  assert.equal(direction(1, 1.1, 0.1, Key.KEY_RIGHT), Key.KEY_RIGHT);
-  assert.equal(direction(1, 1.3, 0.1, Key.KEY_RIGHT), Key.KEY_DOWN);
+  assert.deepEqual(fourWays(0.05, 0.05, 0.1, []), []);
+  assert.deepEqual(fourWays(-1, 0.2, 0.1, []), [Key.KEY_LEFT]);
+  assert.deepEqual(fourWays(0.2, -1, 0.1, []), [Key.KEY_UP]);
+  assert.deepEqual(fourWays(1, 1.1, 0.1, []), [Key.KEY_DOWN]);
+  assert.deepEqual(fourWays(1, 1.1, 0.1, [Key.KEY_RIGHT]), [Key.KEY_RIGHT]);
+  assert.deepEqual(fourWays(1, 1.3, 0.1, [Key.KEY_RIGHT]), [Key.KEY_DOWN]);
+});
+
+test("a thumb that circles a console's cross changes one arrow at a time", () => {
+  const { sent, held } = recordKeys();
+  for (let degrees = 0; degrees <= 180; degrees++) {
+    // It trembles, by more than a degree.
+    const angle = ((degrees + (degrees % 2) * 3) * Math.PI) / 180;
+    held.hold("thumb", ...eightWays(Math.cos(angle), Math.sin(angle), 0.1, held.heldBy("thumb")));
+  }
+  assert.deepEqual(sent, ["+KEY_RIGHT", "+KEY_DOWN", "-KEY_RIGHT", "+KEY_LEFT", "-KEY_DOWN"]);
+  assert.deepEqual(eightWays(0.05, 0.05, 0.1, []), []);
+});
+
+test("a thumb presses the nearest button, or the two that it lies between", () => {
+  const [a, b] = [Key.KEY_PAD_A, Key.KEY_PAD_B];
+  assert.deepEqual(buttonsUnder([b, a], [1, 0.2]), [a]);
+  assert.deepEqual(buttonsUnder([b, a], [0.5, 0.7]), [b, a]);
+  assert.deepEqual(buttonsUnder([b, a], [1.4, 1.5]), [b]);
+  assert.deepEqual(buttonsUnder([b, a, Key.KEY_PAD_X, Key.KEY_PAD_Y], [0.8, 0.8, 0.8, 0.8]), []);
+});
+
+test("each key of each console has a key of the keyboard and a button of a gamepad", () => {
+  for (const [layout, count] of [
+    [PadLayout.PAD_LAYOUT_NES, 8],
+    [PadLayout.PAD_LAYOUT_GAME_BOY, 8],
+    [PadLayout.PAD_LAYOUT_GBA, 10],
+    [PadLayout.PAD_LAYOUT_SNES, 12],
+  ] as const) {
+    const { keys, usual } = schemeOf(layout);
+    assert.equal(keys.length, count);
+    for (const onPad of [true, false]) {
+      const reached = [...usual].filter(([control]) => control.startsWith("Pad") === onPad);
+      assert.deepEqual(new Set(reached.map(([, key]) => key)), new Set(keys), layout);
+    }
+  }
+  assert.equal(schemeOf(undefined), PHONE);
 });
 
 test("keyboard keys map by what they type, then by where they are", () => {
@@ -60,18 +97,48 @@ test("keyboard keys map by what they type, then by where they are", () => {
   }
 });
 
+function padWith(...down: number[]) {
+  return { buttons: Array.from({ length: 17 }, (_, i) => ({ pressed: down.includes(i) })), axes: [0, 0] };
+}
+
 test("a gamepad's keys go up when it is unplugged", () => {
   const { sent, held } = recordKeys();
-  const reader = new PadReader(held);
-  reader.read({ buttons: [{ pressed: true }], axes: [0.9, 0.1] }, PAD);
-  reader.read(undefined, PAD);
+  const [reader, keys] = [new PadReader(), new PadKeys(held)];
+  keys.follow(reader.read({ ...padWith(0), axes: [0.9, 0.1] }), PAD);
+  keys.follow(reader.read(undefined), PAD);
   assert.deepEqual(sent, ["+KEY_SELECT", "+KEY_RIGHT", "-KEY_SELECT", "-KEY_RIGHT"]);
 });
 
-test("the stick follows the direction pad to other keys", () => {
+test("the stick presses the direction pad's buttons, and two at once only for a console", () => {
+  const reader = new PadReader();
+  const tilted = { buttons: [], axes: [0.7, -0.8] };
+  assert.deepEqual(reader.read(tilted).down, ["Pad12"]);
+  reader.diagonals = true;
+  assert.deepEqual(reader.read(tilted), { down: ["Pad15", "Pad12"], fresh: ["Pad15"] });
+});
+
+test("the button that closed a dialog does not reach the game", () => {
   const { sent, held } = recordKeys();
-  new PadReader(held).read({ buttons: [], axes: [0, -1] }, new Map([...PAD, ["Pad12", Key.KEY_2]]));
-  assert.deepEqual(sent, ["+KEY_2"]);
+  const [reader, keys] = [new PadReader(), new PadKeys(held)];
+  reader.read(padWith(0));
+  for (const pad of [padWith(0), padWith(0, 1), padWith(1), padWith(0, 1)])
+    keys.follow(reader.read(pad), PAD);
+  assert.deepEqual(sent, ["+KEY_5", "+KEY_SELECT"]);
+});
+
+test("a gamepad opens the menu with no button that the game needs", () => {
+  const nes = schemeOf(PadLayout.PAD_LAYOUT_NES);
+  for (const [scheme, down, opens] of [
+    [PHONE, [9], true],
+    [nes, [9], false],
+    [nes, [16], true],
+    [nes, [8, 9], true],
+    [nes, [0, 1, 8, 9], false],
+  ] as const) {
+    const reader = new PadReader();
+    assert.equal(asksForMenu(reader.read(padWith(...down)), scheme.usual), opens, `${scheme.name} ${down}`);
+    assert.equal(asksForMenu(reader.read(padWith(...down)), scheme.usual), false, "while it is held");
+  }
 });
 
 test("touch moves are thinned, and the last place always arrives", async (t) => {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { ApiError } from "../src/api.ts";
 import { EndReason, Key } from "../src/gen/play.ts";
-import { Session, type State } from "../src/play/session.ts";
+import { Session } from "../src/play/session.ts";
+import type { Detail, State } from "../src/play/states.ts";
 import { openCache } from "../src/tile/cache.ts";
 import { Decoder } from "../src/tile/decoder.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
@@ -12,19 +13,26 @@ async function start(t: TestContext, error?: Error) {
   const pass = fakeTime(t);
   const server = { error, dials: 0, reconnects: 0, wire: new FakeWire("websocket") };
   const states: State[] = [];
-  const dial = async (reconnect: boolean) => {
+  const positions: number[] = [];
+  const signals: AbortSignal[] = [];
+  const dial = async (reconnect: boolean, signal: AbortSignal) => {
+    signals.push(signal);
     server.dials++;
     if (reconnect) server.reconnects++;
     if (server.error) throw server.error;
     server.wire = new FakeWire("websocket");
     return { wire: server.wire, ticket: `ticket ${server.dials}` };
   };
-  const listener = { state: (state: State) => states.push(state), picture() {}, message() {} };
+  const state = (state: State, { position }: Detail) => {
+    states.push(state);
+    if (position) positions.push(position);
+  };
+  const listener = { state, picture() {}, message() {} };
   const session = new Session(dial, Promise.resolve(await openCache("demo")), listener);
   session.start();
   await pass(0);
   if (!error) server.wire.deliver({ welcome: { version: 1 } });
-  return { pass, server, states, session };
+  return { pass, server, states, positions, signals, session };
 }
 
 test("a dropped connection is made again, with the player's settings and new input numbers", async (t) => {
@@ -60,7 +68,9 @@ test("reconnecting backs off, and gives up in the end", async (t) => {
   await pass(20_000);
   assert.equal(session.state, "reconnecting");
   assert.ok(server.dials >= 8 && server.dials <= 13, `${server.dials} dials in 20 s`);
-  await pass(400_000);
+  await pass(279_000);
+  assert.equal(session.state, "reconnecting", "the seat is still held");
+  await pass(10_000);
   assert.equal(session.state, "unreachable");
 });
 
@@ -86,15 +96,104 @@ test("a full server is asked again until it has a seat", async (t) => {
 for (const [error, state] of [
   [new ApiError("unknown_game", ""), "unknownGame"],
   [new ApiError("replaced", ""), "takenOver"],
-  [new ApiError("unavailable", ""), "refused"],
-  [new TypeError("offline"), "unreachable"],
 ] as const) {
-  test(`a first dial that fails with ${error instanceof ApiError ? error.code : error} is ${state}`, async (t) => {
+  test(`a first dial that fails with ${error.code} is ${state}`, async (t) => {
     const { pass, server, states } = await start(t, error);
     await pass(30_000);
     assert.deepEqual([states, server.dials], [["connecting", state], 1]);
   });
 }
+
+for (const [error, state] of [
+  [new ApiError("unavailable", ""), "refused"],
+  [new Error("HTTP 502"), "unreachable"],
+] as const) {
+  test(`a first dial says ${state} only after a while, and goes on trying`, async (t) => {
+    const { pass, server, states } = await start(t, error);
+    await pass(2750);
+    assert.deepEqual(states, ["connecting"]);
+    await pass(280_000);
+    server.error = undefined;
+    await pass(5000);
+    server.wire.deliver({ welcome: { version: 1 } });
+    assert.deepEqual([states, server.reconnects], [["connecting", state, "playing"], 0]);
+  });
+}
+
+const inLine = (position: number) => new ApiError("no_seat", "", position);
+
+test("a place in line is kept by a hidden page and through an outage, and told only when it changes", async (t) => {
+  const { pass, server, states, positions, session } = await start(t, inLine(3));
+  await pass(2000);
+  assert.deepEqual([server.dials, server.reconnects], [5, 4], "only the first request is the player's own");
+  session.setHidden(true);
+  server.error = new TypeError("offline");
+  await pass(60_000);
+  server.error = inLine(1);
+  await pass(5000);
+  server.error = undefined;
+  await pass(500);
+  server.wire.deliver({ welcome: { version: 1 } });
+  assert.deepEqual(states, ["connecting", "full", "full", "playing"]);
+  assert.deepEqual(positions, [3, 1]);
+});
+
+test("leaving the line withdraws the request that the server holds", async (t) => {
+  const { pass, server, signals, session } = await start(t, inLine(2));
+  session.start();
+  session.close();
+  assert.ok(signals[1].aborted);
+  await pass(30_000);
+  assert.equal(server.dials, 2);
+});
+
+test("a move is followed at once, and what is still held is pressed again", async (t) => {
+  const { pass, server, states, session } = await start(t);
+  session.input({ key_down: Key.KEY_RIGHT });
+  session.input({ key_down: Key.KEY_PAD_A });
+  session.input({ touch_down: { x: 1, y: 1 } });
+  const old = server.wire;
+  old.deliver({ move: {} });
+  assert.deepEqual([server.reconnects, old.closed, session.live], [1, true, true]);
+  session.input({ key_up: Key.KEY_PAD_A });
+  session.input({ key_down: Key.KEY_PAD_B });
+  session.input({ touch_move: { x: 2, y: 3 } });
+  await pass(0);
+  server.wire.deliver({ welcome: { version: 1, resumed: true } });
+  await pass(5000);
+  assert.deepEqual(states, ["connecting", "playing", "moving", "playing"]);
+  assert.deepEqual(server.wire.sent("input"), [
+    { number: 1, key_down: Key.KEY_RIGHT },
+    { number: 2, key_down: Key.KEY_PAD_B },
+    { number: 3, touch_down: { x: 2, y: 3 } },
+  ]);
+});
+
+for (const [error, after] of [
+  [new Error("HTTP 503"), "reconnecting"],
+  [inLine(1), "full"],
+] as const) {
+  test(`a move that cannot be made at once turns into ${after}`, async (t) => {
+    const { pass, server, states } = await start(t);
+    server.error = error;
+    server.wire.deliver({ move: {} });
+    await pass(2750);
+    assert.ok(!states.includes("reconnecting"));
+    await pass(60_000);
+    server.error = undefined;
+    await pass(5000);
+    server.wire.deliver({ welcome: { version: 1, resumed: true } });
+    assert.deepEqual(states.slice(2), ["moving", after, "playing"]);
+  });
+}
+
+test("a move that crosses a quit is not followed", async (t) => {
+  const { server, session } = await start(t);
+  const done = t.mock.fn();
+  session.quit(done);
+  server.wire.deliver({ move: {} });
+  assert.deepEqual([done.mock.callCount(), server.dials], [1, 1]);
+});
 
 for (const [reason, state] of [
   [EndReason.END_REASON_EXITED, "ended"],

@@ -1,14 +1,13 @@
-// Which key of the phone each key of a keyboard, and each button of a gamepad, presses in one game.
+// Which of a game's keys each key of a keyboard, and each button of a gamepad, presses.
 
 import type { Preferences } from "../account/preferences.ts";
 import type { Key } from "../gen/play.ts";
-import { KEYBOARD, PAD, PHONE_KEYS, phoneKey } from "./keys.ts";
-
-/** A keyboard's key by its `code`, or a pad's button as `Pad0`, `Pad1` and so on. */
-export type Control = string;
+import { phoneKey } from "./keys.ts";
+import { type Control, PHONE } from "./schemes.ts";
 
 /** Only what the player changed is stored. The rest is as in every game. */
 export class Bindings {
+  scheme = PHONE;
   private readonly preference;
 
   constructor(
@@ -19,15 +18,17 @@ export class Bindings {
   }
 
   get changes(): Map<Control, Key> {
-    return parse(this.preferences.get(this.preference));
+    const stored = [...parse(this.preferences.get(this.preference))];
+    return new Map(stored.filter(([, key]) => this.scheme.keys.includes(key)));
   }
 
   ofKeyboard(event: { code: string; key: string }): Key | undefined {
-    return this.changes.get(event.code) ?? phoneKey(event);
+    const usual = this.scheme === PHONE ? phoneKey(event) : this.scheme.usual.get(event.code);
+    return this.changes.get(event.code) ?? usual;
   }
 
   all(): Map<Control, Key> {
-    return new Map([...KEYBOARD, ...PAD, ...this.changes]);
+    return new Map([...this.scheme.usual, ...this.changes]);
   }
 
   bind(control: Control, key: Key): Promise<void> {
@@ -41,7 +42,6 @@ export class Bindings {
   }
 }
 
-/** Leaves out whatever this version does not know. */
 function parse(stored: unknown): Map<Control, Key> {
-  return new Map(Object.entries<Key>(Object(stored)).filter(([, key]) => PHONE_KEYS.includes(key)));
+  return new Map(Object.entries<Key>(Object(stored)));
 }

@@ -18,7 +18,7 @@ export function listenToKeyboard(
   scope.on(window, "keyup", (event: KeyboardEvent) => {
     // macOS reports no release for keys that were let go while Command was down.
     if (event.key === "Meta") held.releaseAll();
-    else held.hold(event.code, undefined);
+    else held.hold(event.code);
   });
 }
 

@@ -16,11 +16,10 @@ export const DIAL_KEYS: readonly { key: Key; label: string; letters: string }[] 
   { key: Key.KEY_POUND, label: "#", letters: "" },
 ];
 
+export const ARROWS: readonly Key[] = [Key.KEY_UP, Key.KEY_DOWN, Key.KEY_LEFT, Key.KEY_RIGHT];
+
 export const PHONE_KEYS: readonly Key[] = [
-  Key.KEY_UP,
-  Key.KEY_DOWN,
-  Key.KEY_LEFT,
-  Key.KEY_RIGHT,
+  ...ARROWS,
   Key.KEY_SELECT,
   Key.KEY_SOFT_LEFT,
   Key.KEY_SOFT_RIGHT,

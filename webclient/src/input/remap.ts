@@ -6,14 +6,11 @@ import { Outcome } from "../ui/form.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet, refill } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import type { Bindings, Control } from "./bindings.ts";
-import { connectedPad } from "./gamepad.ts";
-import { DIAL_KEYS, PHONE_KEYS } from "./keys.ts";
+import type { Bindings } from "./bindings.ts";
+import { PAD_EVENT, type PadEvent } from "./gamepad.ts";
+import { keycap, nameOf } from "./names.ts";
+import type { Control } from "./schemes.ts";
 
-const PAD_NAMES = "A B X Y LB RB LT RT Back Start L3 R3 ↑ ↓ ← →".split(" ");
-const ARROW_SIGNS = new Map(
-  Object.entries({ ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" }),
-);
 // The page needs the first two, and the game never sees a key that is pressed with one of the others.
 const RESERVED = /^(Escape|Tab|Control.*|Alt.*|Meta.*|)$/;
 
@@ -27,7 +24,6 @@ export class Remapper {
   );
   /** The key that waits for a press. */
   private waiting?: Key;
-  private padFrame = 0;
 
   constructor(
     private readonly scope: Scope,
@@ -38,16 +34,16 @@ export class Remapper {
     const text = words().remap;
     this.draw();
     const hint = el("p", { class: "hint" }, text.hint);
-    openSheet(this.scope, "remap", text.title, hint, this.list, this.outcome.element, this.reset);
-    // Ahead of the dialog, which has its own uses for Escape and the arrows.
-    const keyDown = (event: KeyboardEvent) => this.keyDown(event);
-    window.addEventListener("keydown", keyDown, true);
-    this.scope.defer(() => window.removeEventListener("keydown", keyDown, true));
+    const help = el("p", { class: "hint" }, text.help);
+    openSheet(this.scope, "remap", text.title, hint, this.list, help, this.outcome.element, this.reset);
+    // Ahead of the dialog, which has its own uses for Escape, the arrows and a pad's buttons.
+    this.scope.on(window, "keydown", (event: KeyboardEvent) => this.keyDown(event), true);
+    this.scope.on(window, PAD_EVENT, (event: PadEvent) => this.padRead(event), true);
   }
 
   private draw(focused?: Key): void {
     const all = [...this.bindings.all()];
-    const rows = PHONE_KEYS.map((key) => {
+    const rows = this.bindings.scheme.keys.map((key) => {
       const waiting = key === this.waiting;
       const controls = all.filter(([, its]) => its === key).map(([control]) => keycap(control));
       return button(
@@ -66,8 +62,6 @@ export class Remapper {
     const focused = key ?? this.waiting;
     this.waiting = key;
     this.draw(focused);
-    cancelAnimationFrame(this.padFrame);
-    this.watchPad(pressedButtons());
   }
 
   private keyDown(event: KeyboardEvent): void {
@@ -79,12 +73,12 @@ export class Remapper {
     else this.take(event.code, this.waiting);
   }
 
-  private watchPad(before: Control[]): void {
-    if (!this.waiting || !this.list.isConnected) return;
-    const pressed = pressedButtons();
-    const fresh = pressed.find((control) => !before.includes(control));
-    if (fresh) this.take(fresh, this.waiting);
-    else this.padFrame = requestAnimationFrame(() => this.watchPad(pressed));
+  private padRead(event: PadEvent): void {
+    const [control] = event.detail.fresh;
+    if (!control || !this.waiting || !this.list.isConnected) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.take(control, this.waiting);
   }
 
   private take(control: Control, key: Key): void {
@@ -100,21 +94,4 @@ export class Remapper {
       (error) => this.outcome.fail(error),
     );
   }
-}
-
-function pressedButtons(): Control[] {
-  return connectedPad()?.buttons.flatMap(({ pressed }, index) => (pressed ? `Pad${index}` : [])) ?? [];
-}
-
-function nameOf(key: Key): string {
-  const { up, down, left, right, select, softLeft, softRight } = words().keys;
-  const dial = DIAL_KEYS.map(({ label }) => label);
-  return [up, down, left, right, select, softLeft, softRight, ...dial][PHONE_KEYS.indexOf(key)];
-}
-
-export function keycap(control: Control): HTMLElement {
-  const index = /^Pad(\d+)$/.exec(control)?.[1];
-  if (index) return el("kbd", { class: "pad" }, PAD_NAMES[Number(index)] ?? index);
-  const name = ARROW_SIGNS.get(control) ?? control.replace(/^(Key|Digit)/, "").replace("Numpad", "Num ");
-  return el("kbd", {}, name);
 }

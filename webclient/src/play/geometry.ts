@@ -28,3 +28,32 @@ export function pixelAt(x: number, y: number, shown: Box, picture: Size): { x: n
     y: along(y - shown.top, shown.height, picture.height),
   };
 }
+
+// What a pixel out of line costs, against one of distance. Controls stand in rows: a step
+// to the side should stay in its row, and a step up or down should not pass over one.
+const SIDESTEP_PRICE = { horizontal: 4, vertical: 0.1 };
+
+/** The index of the box that comes next after `from` along one axis, where (x, y) is a unit step; or -1. */
+export function neighbour(from: Box, boxes: Box[], x: number, y: number): number {
+  const [fromAlong, fromAcross] = spans(from, x);
+  const costs = boxes.map((box) => {
+    const [along, across] = spans(box, x);
+    const ahead = x + y > 0 ? along.start - fromAlong.end : fromAlong.start - along.end;
+    const aside = Math.max(0, across.start - fromAcross.end + 1, fromAcross.start - across.end + 1);
+    // Among boxes that are in line, the one that starts most nearly where this one does.
+    const tieBreak = Math.abs(across.start - fromAcross.start) / 100;
+    const detour = aside * SIDESTEP_PRICE[x ? "horizontal" : "vertical"];
+    return ahead < -1 ? Infinity : ahead + detour + tieBreak;
+  });
+  const least = Math.min(...costs);
+  return least < Infinity ? costs.indexOf(least) : -1;
+}
+
+/** A box's extent along a step, and across it. */
+function spans({ left, top, width, height }: Box, horizontal: number): { start: number; end: number }[] {
+  const both = [
+    { start: left, end: left + width },
+    { start: top, end: top + height },
+  ];
+  return horizontal ? both : both.reverse();
+}

@@ -19,7 +19,7 @@ export interface MenuListener {
   close(): void;
 }
 
-export function openMenu(parent: HTMLElement, title: string, listener: MenuListener): Dialog {
+export function openMenu(parent: HTMLElement, title: string, phone: boolean, listener: MenuListener): Dialog {
   const text = words().menu;
   const { changed, close } = listener;
   const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
@@ -30,7 +30,9 @@ export function openMenu(parent: HTMLElement, title: string, listener: MenuListe
       "div",
       { class: "rows" },
       toggle("sound", text.sound, changed),
-      segments("layout", [text.keypad], (layout) => text.layouts[layout], changed),
+      phone
+        ? segments("layout", [text.keypad], (layout) => text.layouts[layout], changed)
+        : toggle("joypad", text.joypad, changed),
       segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
       toggle("figures", text.figures, changed),
     ),
@@ -52,7 +54,11 @@ export function openMenu(parent: HTMLElement, title: string, listener: MenuListe
   return new Dialog(parent, options, body, el("div", { class: "buttons" }, resume));
 }
 
-function toggle(name: "sound" | "figures", label: string, changed: MenuListener["changed"]): HTMLElement {
+function toggle(
+  name: "sound" | "joypad" | "figures",
+  label: string,
+  changed: MenuListener["changed"],
+): HTMLElement {
   const flip = () => {
     changeSetting(name, !setting(name));
     row.setAttribute("aria-checked", `${setting(name)}`);

@@ -5,7 +5,9 @@ import type { Game } from "../api.ts";
 import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
 import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";
+import type { PadReader } from "../input/gamepad.ts";
 import { Remapper } from "../input/remap.ts";
+import { PHONE, type Scheme, schemeOf } from "../input/schemes.ts";
 import type { Catalog } from "../library/catalog.ts";
 import type { Dialer } from "../link/dial.ts";
 import { LIBRARY_PATH } from "../route.ts";
@@ -25,7 +27,8 @@ import { Figures } from "./figures.ts";
 import { openMenu } from "./menu.ts";
 import { Prompts } from "./prompt.ts";
 import { playPastSilentSwitch } from "./ringer.ts";
-import { Session, type State } from "./session.ts";
+import { Session } from "./session.ts";
+import type { Detail, State } from "./states.ts";
 import { Status } from "./status.ts";
 import { Toast } from "./toast.ts";
 
@@ -44,7 +47,7 @@ const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
 const BRIEF_NOTICES = ["slotSaved", "slotLoaded"];
 
 /** In any other state the player may be long gone, and the phone should sleep. */
-const LIT_STATES: State[] = ["connecting", "playing", "reconnecting"];
+const LIT_STATES: State[] = ["connecting", "playing", "moving", "reconnecting", "full"];
 
 export interface PlayListener {
   playing(game: Game): void;
@@ -52,9 +55,9 @@ export interface PlayListener {
 }
 
 export class PlayScreen {
-  private readonly root = el("main", { class: "play" });
+  private readonly root = el("main", { class: "play", "data-keys": PHONE.name });
   private readonly title = el("h1", {}, "tilecast");
-  private readonly speaker = new Speaker();
+  private readonly speaker = new Speaker((audible) => this.session.setAudible(audible));
   private readonly toast = new Toast();
   private readonly status = new Status(() => this.session.start());
   private readonly prompts = new Prompts({
@@ -72,6 +75,7 @@ export class PlayScreen {
   /** Holds the sheets that open from the menu. */
   private readonly menuScope = new Scope();
   private slots = 0;
+  private position?: number;
   /** The game has run since the player last started it, so a new connection should resume it. */
   private underWay = false;
 
@@ -80,33 +84,33 @@ export class PlayScreen {
     private readonly game: string,
     private readonly catalog: Catalog,
     dialer: Dialer,
+    gamepad: PadReader,
     preferences: Preferences,
     private readonly listener: PlayListener,
   ) {
-    this.session = new Session((reconnect) => dialer.dial(game, reconnect), openCache(game), {
+    this.session = new Session((reconnect, signal) => dialer.dial(game, reconnect, signal), openCache(game), {
       state: (state, detail) => this.enter(state, detail),
       picture: (picture) => this.display.show(picture),
       message: (down) => this.receive(down),
+      track: (stream) => this.speaker.playTrack(stream),
     });
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
     this.bindings = new Bindings(preferences, game);
     this.updateRinger = playPastSilentSwitch(scope, () => setting("sound"));
     this.updateWakeLock = keepAwake(scope, () => LIT_STATES.includes(this.session.state));
-    this.controls = new Controls(
-      scope,
-      this.display,
-      this.bindings,
-      (input) => this.session.input(input),
-      () => this.session.state === "playing" && !this.menu && !this.prompts.dialog,
-    );
+    this.controls = new Controls(scope, this.display, this.bindings, gamepad, {
+      input: (input) => this.session.input(input),
+      active: () => this.session.live && !this.menu && !this.prompts.dialog,
+      toggleMenu: () => (this.menu ? this.closeMenu() : this.openMenu()),
+    });
   }
 
   show(): void {
     this.layOut();
     void this.showTitle();
     this.listen();
-    for (const name of ["sound", "layout", "bytesPerSecond", "figures"] as const) this.apply(name);
+    for (const name of ["sound", "layout", "joypad", "bytesPerSecond", "figures"] as const) this.apply(name);
     this.speaker.unlock();
     this.visibilityChanged();
     this.session.start();
@@ -131,7 +135,7 @@ export class PlayScreen {
       icon("menu"),
     );
     this.display.stage.append(el("div", { class: "overlay" }, this.figures.element), this.status.element);
-    const phone = el("div", { class: "phone" }, this.display.stage, menu, ...this.controls.keypad.groups);
+    const phone = el("div", { class: "phone" }, this.display.stage, menu, ...this.controls.keys.groups);
     this.root.append(el("header", {}, back, this.title), phone, this.prompts.element, this.toast.element);
     document.body.replaceChildren(this.root);
   }
@@ -141,7 +145,14 @@ export class PlayScreen {
     const game = await this.catalog.find(this.game).catch(() => undefined);
     if (!game || this.scope.closed) return;
     this.title.textContent = game.title;
-    document.title = `${game.title} · tilecast`;
+    this.nameTab();
+  }
+
+  /** A player who waits in another tab sees the line move. */
+  private nameTab(): void {
+    const game = this.catalog.known(this.game);
+    const place = this.position ? `(${this.position}) ` : "";
+    if (game) document.title = `${place}${game.title} · tilecast`;
   }
 
   private listen(): void {
@@ -165,20 +176,35 @@ export class PlayScreen {
   private apply(name: keyof Settings): void {
     if (name === "sound") this.speaker.setMuted(!setting(name));
     if (name === "sound") this.updateRinger();
-    if (name === "layout") this.root.dataset.layout = setting(name);
+    if (name === "layout" || name === "joypad") this.arrange();
     if (name === "bytesPerSecond") this.session.setBytesPerSecond(setting(name));
     if (name === "figures") this.figures.setShown(setting(name));
   }
 
-  private enter(state: State, detail?: string): void {
+  private use(scheme: Scheme): void {
+    this.controls.use(scheme);
+    this.root.dataset.keys = scheme.name;
+    this.arrange();
+  }
+
+  private arrange(): void {
+    const joypad = setting("joypad") ? "joypad" : "bare";
+    this.root.dataset.layout = this.bindings.scheme === PHONE ? setting("layout") : joypad;
+  }
+
+  private enter(state: State, detail: Detail): void {
+    const moved = this.root.dataset.state === "moving" && state === "playing";
     this.root.dataset.state = state;
     this.root.dataset.path = this.session.path ?? "";
-    this.status.show(state, detail);
-    this.updateWakeLock();
-    this.controls.releaseAll();
-    this.controls.keypad.hint(this.bindings);
-    if (state === "playing") return;
     if (state === "connecting") this.underWay = false;
+    this.status.show(state, detail, this.underWay);
+    this.position = detail.position;
+    this.nameTab();
+    this.updateWakeLock();
+    // The player is not to notice a move. The next node says what is to be heard and answered.
+    if (state === "moving") return;
+    if (!moved) this.controls.releaseAll();
+    this.controls.hint();
     this.speaker.silence();
     this.prompts.close();
     this.display.vibrate(0);
@@ -186,7 +212,9 @@ export class PlayScreen {
 
   private receive(down: Down): void {
     if (down.welcome) this.welcome(down.welcome);
+    if (down.pad) this.use(schemeOf(down.pad.layout));
     if (down.clip) this.speaker.addClip(down.clip);
+    if (down.samples) this.speaker.addSamples(down.samples);
     if (down.sound) this.speaker.play(down.sound);
     if (down.volume) this.speaker.setGameVolume(down.volume.percent ?? 0);
     if (down.vibration) this.display.vibrate(down.vibration.ms ?? 0);
@@ -218,7 +246,7 @@ export class PlayScreen {
         save: (slot) => this.resumeWith(() => this.session.saveSlot(slot)),
         load: (slot) => this.resumeWith(() => this.session.loadSlot(slot)),
       });
-    this.menu ??= openMenu(this.root, this.title.textContent ?? "", {
+    this.menu ??= openMenu(this.root, this.title.textContent ?? "", this.bindings.scheme === PHONE, {
       changed: (name) => this.apply(name),
       screenshot: () => this.display.saveScreenshot(this.game),
       remap: () => new Remapper(this.menuScope, this.bindings).open(),
@@ -241,7 +269,7 @@ export class PlayScreen {
     this.menuScope.close();
     this.menu?.close();
     this.menu = undefined;
-    this.controls.keypad.hint(this.bindings);
+    this.controls.hint();
     this.prompts.dialog?.focus();
     this.updatePause();
   }

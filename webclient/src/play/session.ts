@@ -1,74 +1,45 @@
 // One visit to one game, over as many connections as it takes.
 
 import { ApiError } from "../api.ts";
-import { type Down, EndReason, type Input } from "../gen/play.ts";
+import type { Down, Input } from "../gen/play.ts";
 import type { Connection } from "../link/dial.ts";
 import { Link, type Meter } from "../link/link.ts";
 import type { Path, Wire } from "../link/wire.ts";
 import type { BlockCache } from "../tile/cache.ts";
 import { Decoder, type Picture } from "../tile/decoder.ts";
+import { Pressed } from "./pressed.ts";
+import { BackOff, waitInLine } from "./retry.ts";
+import { type Detail, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
 
 const PROTOCOL_VERSION = 1;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5000;
-// About as long as the server holds a dropped game.
-const MAX_RECONNECTS = 80;
 const MAX_BAD_STREAMS = 3;
 const QUIT_GRACE_MS = 2000;
-
-/** In the first four the session goes on by itself. In the rest it waits for start(). */
-export type State =
-  | "connecting"
-  | "playing"
-  | "reconnecting"
-  | "full"
-  | "addressFull"
-  | "loggedOut"
-  | "disabled"
-  | "unreachable"
-  | "refused"
-  | "unknownGame"
-  | "ended"
-  | "crashed"
-  | "takenOver"
-  | "idle"
-  | "endedByOperator"
-  | "shutdown"
-  | "outdated";
-
-const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
-  [EndReason.END_REASON_FAULT]: "crashed",
-  [EndReason.END_REASON_TAKEN_OVER]: "takenOver",
-  [EndReason.END_REASON_REFUSED]: "outdated",
-  [EndReason.END_REASON_SHUTDOWN]: "shutdown",
-  [EndReason.END_REASON_IDLE]: "idle",
-  [EndReason.END_REASON_OPERATOR]: "endedByOperator",
-};
-
-const STATE_AFTER_REFUSAL = new Map<string, State>([
-  ["unknown_game", "unknownGame"],
-  ["address_full", "addressFull"],
-  ["login_required", "loggedOut"],
-  ["disabled", "disabled"],
-  ["replaced", "takenOver"],
-  ["bad_request", "outdated"],
-]);
+/** For this long a move, or a first connection that fails, is not worth a word to the player. */
+const QUIET_MS = 3000;
 
 export interface SessionListener {
-  state(state: State, detail?: string): void;
+  state(state: State, detail: Detail): void;
   picture(picture: Picture): void;
-  /** Every message but frames and the end. */
+  /** Every message but frames, moves and the end. */
   message(down: Down): void;
+  /** The game's continuous sound comes on this track, until the connection ends. */
+  track?(stream: MediaStream): void;
 }
 
 export class Session {
   readonly meter: Meter = { bytes: 0, pinging: false };
-  state: State = "connecting";
+  /** Until start(), that of a game that is not running. */
+  state: State = "ended";
   private wire?: Wire;
   private link?: Link;
-  /** Changes when a connection that is still being made is no longer wanted. */
-  private attempt = 0;
-  private failures = 0;
+  private detail: Detail = {};
+  /** Aborted when a connection that is still being made is no longer wanted. */
+  private attempt?: AbortController;
+  /** The player has asked to play here, and no server has heard it yet. */
+  private asked = false;
+  private readonly backOff = new BackOff();
+  private readonly pressed = new Pressed();
+  private moveTimer?: ReturnType<typeof setTimeout>;
   private badStreams = 0;
   private retryTimer?: ReturnType<typeof setTimeout>;
   private connectWhenShown = false;
@@ -77,9 +48,10 @@ export class Session {
   private bytesPerSecond = 0;
   private hidden = false;
   private paused = false;
+  private audible = false;
 
   constructor(
-    private readonly dial: (reconnect: boolean) => Promise<Connection>,
+    private readonly dial: (reconnect: boolean, signal: AbortSignal) => Promise<Connection>,
     private readonly cache: Promise<BlockCache>,
     private readonly listener: SessionListener,
   ) {}
@@ -88,16 +60,28 @@ export class Session {
     return this.wire?.path;
   }
 
+  /** Whether the player's keys count: during a move they are kept for the next node. */
+  get live(): boolean {
+    return this.state === "playing" || this.state === "moving";
+  }
+
   start(): void {
     this.close();
-    this.failures = this.badStreams = 0;
+    this.backOff.reset();
+    this.badStreams = 0;
+    this.asked = true;
     this.enter("connecting");
     void this.connect();
   }
 
-  /** Leaves the game held on the server. */
+  /** Leaves the game held on the server, or gives up the place in line. */
   close(): void {
-    this.attempt++;
+    clearTimeout(this.moveTimer);
+    this.hangUp();
+  }
+
+  private hangUp(): void {
+    this.attempt?.abort();
     this.connectWhenShown = false;
     this.afterQuit = undefined;
     clearTimeout(this.retryTimer);
@@ -134,6 +118,7 @@ export class Session {
   }
 
   input(input: Input): void {
+    this.pressed.note(input);
     if (this.state === "playing") this.link?.send({ input: { number: ++this.inputsSent, ...input } });
   }
 
@@ -147,25 +132,35 @@ export class Session {
     this.paused = paused;
   }
 
-  /** A hidden page never connects, as that would take the seat from a page that is in use. */
+  /** Continuous sound is sent only while somebody can hear it. */
+  setAudible(audible: boolean): void {
+    this.audible = audible;
+    this.link?.listen(audible && !this.hidden);
+  }
+
+  /** A hidden page connects only to keep its place in line: another page may be in use. */
   setHidden(hidden: boolean): void {
     this.hidden = hidden;
+    this.setAudible(this.audible);
     if (hidden) return;
     this.link?.probe();
-    if (this.connectWhenShown) void this.connect();
+    if (!this.connectWhenShown) return;
+    this.backOff.reset();
+    void this.connect();
   }
 
   private async connect(): Promise<void> {
-    this.connectWhenShown = this.hidden;
-    if (this.hidden) return;
-    const attempt = ++this.attempt;
+    this.connectWhenShown = this.hidden && this.state !== "full";
+    if (this.connectWhenShown) return;
+    this.attempt = new AbortController();
+    const { signal } = this.attempt;
+    const began = Date.now();
     try {
-      const unaided = this.state === "reconnecting";
-      const [connection, cache] = await Promise.all([this.dial(unaided), this.cache]);
-      if (attempt === this.attempt) this.greet(connection, cache);
-      else connection.wire.close();
+      const [connection, cache] = await Promise.all([this.dial(!this.asked, signal), this.cache]);
+      if (signal.aborted) connection.wire.close();
+      else this.greet(connection, cache);
     } catch (error) {
-      if (attempt === this.attempt) this.dialFailed(error);
+      if (!signal.aborted) this.dialFailed(error, Date.now() - began);
     }
   }
 
@@ -173,8 +168,10 @@ export class Session {
     const decoder = new Decoder(cache);
     this.wire = wire;
     this.inputsSent = 0;
+    this.asked = false;
     this.link = new Link(wire, this.meter, {
       message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),
+      track: (stream) => this.listener.track?.(stream),
       lost: () => (this.afterQuit ? this.afterQuit() : this.retry("reconnecting")),
     });
     this.link.send({
@@ -185,42 +182,65 @@ export class Session {
         bytes_per_second: this.bytesPerSecond || undefined,
       },
     });
+    this.setAudible(this.audible);
   }
 
-  private dialFailed(error: unknown): void {
+  private dialFailed(error: unknown, requestMs: number): void {
     const refusal = error instanceof ApiError ? error : undefined;
     const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
     if (final) this.stop(final);
-    else if (refusal?.code === "no_seat") this.retry("full");
-    else if (this.state === "connecting") this.stop(refusal ? "refused" : "unreachable", refusal?.message);
-    else this.retry("reconnecting");
+    else if (refusal?.code === "no_seat") this.standInLine(refusal.position, requestMs);
+    else if (!this.asked || this.backOff.elapsed + requestMs < QUIET_MS) this.retry(this.state, this.detail);
+    else this.retry(refusal ? "refused" : "unreachable", { cause: refusal?.message });
   }
 
-  private retry(state: "reconnecting" | "full"): void {
-    this.close();
-    const backOff = state === "full" ? LONGEST_RETRY_MS : FIRST_RETRY_MS * 2 ** this.failures++;
-    if (this.failures > MAX_RECONNECTS) {
-      this.enter("unreachable");
+  private standInLine(position: number | undefined, requestMs: number): void {
+    this.asked = false;
+    this.backOff.reset();
+    this.connectAfter(waitInLine(position, requestMs));
+    this.enter("full", { position });
+  }
+
+  private retry(state: State, detail?: Detail): void {
+    const delay = this.backOff.next();
+    if (delay === undefined) {
+      this.stop(state === "refused" ? state : "unreachable", detail?.cause);
       return;
     }
-    // The spread keeps the players of a restarted server from all returning at once.
-    const delay = Math.min(backOff, LONGEST_RETRY_MS) * (1 - Math.random() / 2);
-    this.retryTimer = setTimeout(() => void this.connect(), delay);
-    this.enter(state);
+    this.connectAfter(delay);
+    this.enter(state, detail);
+  }
+
+  private connectAfter(ms: number): void {
+    this.hangUp();
+    this.retryTimer = setTimeout(() => void this.connect(), ms);
+  }
+
+  private move(): void {
+    this.close();
+    this.enter("moving");
+    this.moveTimer = setTimeout(() => this.state === "moving" && this.enter("reconnecting"), QUIET_MS);
+    void this.connect();
   }
 
   private receive(down: Down): void {
-    if (down.end) {
-      if (this.afterQuit) this.afterQuit();
-      else this.stop((down.end.reason && STATE_AFTER_END[down.end.reason]) ?? "ended", down.end.detail);
-      return;
+    if (this.afterQuit && (down.end || down.move)) this.afterQuit();
+    else if (down.move) this.move();
+    else if (down.end)
+      this.stop((down.end.reason && STATE_AFTER_END[down.end.reason]) ?? "ended", down.end.detail);
+    else {
+      if (down.welcome) this.welcome();
+      this.listener.message(down);
     }
-    if (down.welcome) {
-      this.failures = 0;
-      this.enter("playing");
-      if (this.paused) this.input({ paused: true });
-    }
-    this.listener.message(down);
+  }
+
+  /** The agent lets go of everything when a connection ends. */
+  private welcome(): void {
+    const held = this.state === "moving" ? this.pressed.again() : [];
+    this.backOff.reset();
+    this.enter("playing");
+    if (this.paused) this.input({ paused: true });
+    for (const input of held) this.input(input);
   }
 
   private decode(decoder: Decoder, cache: BlockCache, data: Uint8Array = new Uint8Array(0)): void {
@@ -239,14 +259,17 @@ export class Session {
     this.listener.picture(picture);
   }
 
-  private stop(state: State, detail?: string): void {
+  private stop(state: State, cause?: string): void {
     this.close();
-    this.enter(state, detail);
+    this.enter(state, { cause });
   }
 
-  private enter(state: State, detail?: string): void {
-    if (state === this.state && state !== "connecting") return;
+  private enter(state: State, detail: Detail = {}): void {
+    const same =
+      state === this.state && detail.cause === this.detail.cause && detail.position === this.detail.position;
+    if (same) return;
     this.state = state;
+    this.detail = detail;
     this.listener.state(state, detail);
   }
 }

@@ -5,14 +5,14 @@ import { button, el } from "../ui/dom.ts";
 import type { IconName } from "../ui/icons.ts";
 import { panel } from "../ui/panel.ts";
 import { words } from "../words/words.ts";
-import type { State } from "./session.ts";
+import type { Detail, State } from "./states.ts";
 
 type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload" | "logIn";
 
-const LOOKS: Record<Exclude<State, "playing">, { sign: IconName | "spinner"; action?: Action }> = {
+const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "spinner"; action?: Action }> = {
   connecting: { sign: "spinner" },
   reconnecting: { sign: "spinner" },
-  full: { sign: "clock", action: "tryAgain" },
+  full: { sign: "clock" },
   addressFull: { sign: "clock", action: "tryAgain" },
   loggedOut: { sign: "person", action: "logIn" },
   disabled: { sign: "person" },
@@ -33,10 +33,15 @@ export class Status {
 
   constructor(private readonly start: () => void) {}
 
-  show(state: State, detail?: string): void {
-    this.element.hidden = state === "playing";
-    if (state === "playing") {
+  /** `underWay` says that the player has a game to go back to. */
+  show(state: State, { cause, position }: Detail, underWay: boolean): void {
+    this.element.hidden = state === "playing" || state === "moving";
+    if (state === "playing" || state === "moving") {
       this.element.replaceChildren();
+      return;
+    }
+    if (state === "full" && position) {
+      this.showLine(position, underWay);
       return;
     }
     const { sign, action } = LOOKS[state];
@@ -48,7 +53,21 @@ export class Status {
       action && button({ class: "primary" }, act, words()[action]),
       el("a", { class: "secondary", href: LIBRARY_PATH }, words().allGames),
     );
-    const cause = detail && el("code", { lang: "en" }, detail);
-    this.element.replaceChildren(panel(sign, words().states[state], cause, buttons));
+    const code = cause && el("code", { lang: "en" }, cause);
+    this.element.replaceChildren(panel(sign, words().states[state], code, buttons));
+  }
+
+  /** The panel stays while the number falls, so that a finger or the focus on its link is not lost. */
+  private showLine(position: number, underWay: boolean): void {
+    const text = words().line;
+    if (!this.element.querySelector(".place")) {
+      const leave = el("a", { class: "secondary", href: LIBRARY_PATH }, text.leave);
+      const wording = { title: "", text: underWay ? text.stored : text.full };
+      const line = panel("clock", wording, el("div", { class: "buttons" }, leave));
+      line.firstElementChild?.replaceWith(el("div", { class: "place", "aria-hidden": "true" }));
+      this.element.replaceChildren(line);
+    }
+    this.element.querySelector(".place")?.replaceChildren(el("b", {}, `${position}`));
+    this.element.querySelector("h2")?.replaceChildren(position === 1 ? text.next : text.position(position));
   }
 }

@@ -101,7 +101,7 @@ function playUntilPicture(connection: Connection): Promise<Session> {
     const timer = setTimeout(() => fail("no picture came"), PICTURE_MS);
     const session: Session = new Session(async () => connection, openCache(GAME), {
       state(state, detail) {
-        if (state !== "connecting" && state !== "playing") fail(detail ?? state);
+        if (state !== "connecting" && state !== "playing") fail(detail.cause ?? state);
       },
       picture() {
         clearTimeout(timer);

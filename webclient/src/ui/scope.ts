@@ -3,9 +3,14 @@ export class Scope {
   closed = false;
   private readonly cleanups: (() => void)[] = [];
 
-  on<E extends Event>(target: EventTarget, type: string, listener: (event: E) => void): void {
-    target.addEventListener(type, listener as EventListener);
-    this.defer(() => target.removeEventListener(type, listener as EventListener));
+  on<E extends Event>(
+    target: EventTarget,
+    type: string,
+    listener: (event: E) => void,
+    capture = false,
+  ): void {
+    target.addEventListener(type, listener as EventListener, capture);
+    this.defer(() => target.removeEventListener(type, listener as EventListener, capture));
   }
 
   defer(cleanup: () => void): void {

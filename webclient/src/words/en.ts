@@ -57,6 +57,13 @@ export const en = {
     shutdown: { title: "The server has stopped", text: "It may be restarting. Try again in a moment." },
     outdated: { title: "This page needs a reload", text: "The server may have been updated." },
   },
+  line: {
+    position: (position: number) => `You are number ${position} in line`,
+    next: "You are next",
+    full: "All seats are taken. Your game starts by itself.",
+    stored: "Your game is safe. It goes on by itself as soon as a seat is free.",
+    leave: "Leave the line",
+  },
   notices: {
     payment: "This game tried to charge by SMS. Its payment is not available here, and nothing was charged.",
     network: "This game tried to go online. Its downloads and online features are not available here.",
@@ -75,6 +82,7 @@ export const en = {
     resume: "Resume",
     sound: "Sound",
     keypad: "Keypad",
+    joypad: "Pad on the screen",
     layouts: { full: "Full", compact: "Compact", touch: "Touch" },
     dataSaver: "Data saver",
     dataSaverHint: "Limit in KB/s",
@@ -88,7 +96,8 @@ export const en = {
   },
   remap: {
     title: "Keys and pad",
-    hint: "Choose a phone key, then press the key or gamepad button that you want for it. This game alone changes.",
+    hint: "Choose one of the game’s keys, then press the key or gamepad button that you want for it. This game alone changes.",
+    help: "Esc opens the menu, and so do a gamepad’s Back and Start together. There, A chooses and B goes back.",
     press: "Press a key or button…",
     reset: "Back to the usual keys",
   },

@@ -56,6 +56,13 @@ export const zh: Words = {
     shutdown: { title: "服务器已停止", text: "可能正在重启，请稍后重试。" },
     outdated: { title: "页面需要刷新", text: "服务器可能已经更新。" },
   },
+  line: {
+    position: (position) => `你排在第 ${position} 位`,
+    next: "下一个就是你",
+    full: "当前人数已满，轮到你时会自动开始。",
+    stored: "游戏进度已保存，一有空位就会自动继续。",
+    leave: "退出排队",
+  },
   notices: {
     payment: "游戏尝试发送扣费短信。这里不支持游戏内付费，未产生任何费用。",
     network: "游戏尝试联网。这里不支持游戏内下载和联网功能。",
@@ -74,6 +81,7 @@ export const zh: Words = {
     resume: "继续游戏",
     sound: "声音",
     keypad: "键盘",
+    joypad: "屏幕手柄",
     layouts: { full: "完整", compact: "精简", touch: "触屏" },
     dataSaver: "省流量",
     dataSaverHint: "上限 KB/s",
@@ -87,7 +95,8 @@ export const zh: Words = {
   },
   remap: {
     title: "按键设置",
-    hint: "先选一个手机按键，再按下想用的键盘键或手柄键。只对这个游戏生效。",
+    hint: "先选一个游戏按键，再按下想用的键盘键或手柄键。只对这个游戏生效。",
+    help: "按 Esc，或同时按手柄的 Back 和 Start，可打开菜单。菜单里 A 键确定，B 键返回。",
     press: "请按键…",
     reset: "恢复默认按键",
   },

@@ -1,0 +1,44 @@
+// Works the page's own controls with a gamepad: the arrows move the focus, A presses and B goes back.
+
+import { type Box, neighbour } from "../play/geometry.ts";
+import { PAD_ARROWS } from "./gamepad.ts";
+import type { Control } from "./schemes.ts";
+
+/** In the order of PAD_ARROWS. */
+const WAYS: [x: number, y: number][] = [
+  [0, -1],
+  [0, 1],
+  [-1, 0],
+  [1, 0],
+];
+
+export function steer(control: Control): void {
+  const sheet = [...document.querySelectorAll(".sheet")].pop();
+  const area = sheet ?? document.querySelector(".status") ?? document.body;
+  const controls = [...area.querySelectorAll<HTMLElement>("a, button, input, textarea")].filter(
+    (element) => element.offsetParent,
+  );
+  const focused = controls.find((element) => element === document.activeElement);
+  const way = WAYS[PAD_ARROWS.indexOf(control)];
+  showFocus();
+  if (control === "Pad1")
+    sheet?.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+  else if (!way && control !== "Pad0") return;
+  else if (!focused) (area.querySelector<HTMLElement>(".card") ?? controls[0])?.focus();
+  else if (!way) focused.click();
+  else controls[neighbour(boxOf(focused), controls.map(boxOf), ...way)]?.focus();
+}
+
+function boxOf(element: Element): Box {
+  return element.getBoundingClientRect();
+}
+
+/** A browser draws the focus only for a keyboard. */
+export function showFocus(): void {
+  document.documentElement.classList.add("steered");
+  addEventListener("pointerdown", hideFocus, { once: true });
+}
+
+function hideFocus(): void {
+  document.documentElement.classList.remove("steered");
+}
