@@ -10,7 +10,18 @@ export function rate(bytesPerSecond: number): string {
 }
 
 export function size(bytes: number): string {
+  if (bytes >= 1e9) return `${count(bytes / 1e9, 1)} GB`;
   return bytes < 1e6 ? `${count(bytes / 1e3, 1)} KB` : `${count(bytes / 1e6, 1)} MB`;
+}
+
+export function percent(share: number, decimals = 0): string {
+  return `${count(100 * share, decimals)}%`;
+}
+
+export function duration(seconds: number): string {
+  return seconds > 0 && seconds % 60 === 0
+    ? words().minutes(count(seconds / 60))
+    : words().seconds(count(seconds, 1));
 }
 
 export function clock(time: string | number): string {

@@ -2,17 +2,19 @@
 
 import { button, el } from "../ui/dom.ts";
 import { logo } from "../ui/icons.ts";
+import { switches } from "../ui/masthead.ts";
 import { Scope } from "../ui/scope.ts";
 import { followTheme } from "../ui/theme.ts";
 import { call, type Me, SHUT_OUT } from "./api.ts";
 import { act, failurePanel } from "./parts/feed.ts";
-import { preferences } from "./parts/page.ts";
 import { auditView } from "./views/audit.ts";
 import { gameView } from "./views/game.ts";
 import { gamesView } from "./views/games.ts";
 import { gateView } from "./views/gate.ts";
+import { nodeView } from "./views/node.ts";
 import { nodesView } from "./views/nodes.ts";
 import { overviewView } from "./views/overview.ts";
+import { scalingView } from "./views/scaling.ts";
 import { tokensView } from "./views/tokens.ts";
 import { usersView } from "./views/users.ts";
 import { words } from "./words/words.ts";
@@ -21,12 +23,18 @@ const VIEWS = {
   overview: overviewView,
   games: gamesView,
   nodes: nodesView,
+  scaling: scalingView,
   users: usersView,
   tokens: tokensView,
   audit: auditView,
 };
 type ViewName = keyof typeof VIEWS;
 const NAMES = Object.keys(VIEWS) as ViewName[];
+/** The views of one thing in a list, whose name follows the list's in the address. */
+const DETAILS: Partial<Record<ViewName, (scope: Scope, id: string) => HTMLElement>> = {
+  games: gameView,
+  nodes: nodeView,
+};
 
 let me: Me | undefined;
 let setupCode = "";
@@ -57,11 +65,20 @@ function render(): void {
   }
   const [wanted, id] = location.hash.slice(1).split("/");
   const name = NAMES.find((name) => name === wanted) ?? "overview";
-  const view = name === "games" && id ? gameView(scope, id) : VIEWS[name](scope);
+  const view = (id && DETAILS[name]?.(scope, unescaped(id))) || VIEWS[name](scope);
   const main = el("main", { tabindex: -1 }, view);
   document.title = `${words().views[name]} · tilecast`;
   document.body.replaceChildren(el("div", { class: "console" }, header(name, me), main));
   main.focus({ preventScroll: true });
+  document.querySelector("nav [aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
+function unescaped(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
 }
 
 /** The code is a secret, so it leaves the address and the history at once. */
@@ -82,7 +99,7 @@ function header(current: ViewName, operator: Me): HTMLElement {
     {},
     el("a", { class: "brand", href: "/", title: text.toLibrary }, logo(), "tilecast"),
     el("nav", { "aria-label": text.console }, ...NAMES.map(link)),
-    ...preferences(render),
+    ...switches(render),
     button({ class: "quiet log-out", title: operator.name ?? "" }, logOut, text.logOut),
   );
 }

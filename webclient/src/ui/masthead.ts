@@ -5,18 +5,17 @@ import { switchTheme } from "./theme.ts";
 
 /** The top of a page: the name, the switches for language and theme, and whatever stands before and after them. */
 export function masthead(rerender: () => void, before?: Child, after?: Child): HTMLElement {
+  return el("header", {}, el("h1", {}, logo(), "tilecast"), before, ...switches(rerender), after);
+}
+
+export function switches(rerender: () => void): HTMLElement[] {
   const text = words().library;
   const changeLanguage = () => {
     switchLanguage();
     rerender();
   };
-  return el(
-    "header",
-    {},
-    el("h1", {}, logo(), "tilecast"),
-    before,
+  return [
     button({ class: "round language", lang: text.otherTag }, changeLanguage, text.otherLanguage),
     button({ class: "round theme", "aria-label": text.theme }, switchTheme, icon("moon"), icon("sun")),
-    after,
-  );
+  ];
 }

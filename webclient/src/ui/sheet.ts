@@ -6,6 +6,16 @@ import type { Scope } from "./scope.ts";
 
 /** Opens a dialog over all else, until it or the scope is closed. Returns what closes it. */
 export function openSheet(scope: Scope, kind: string, title: string, ...content: Child[]): () => void {
+  const body = el("div", { class: "sheet-body" }, ...content);
+  return openModal(scope, { class: `over ${kind}`, title, closesOnBackdrop: true }, () => body);
+}
+
+/** The same, with no frame around its content, which is given what closes it. */
+export function openModal(
+  scope: Scope,
+  options: { class: string; title: string; closesOnBackdrop?: boolean },
+  content: (close: () => void) => HTMLElement,
+): () => void {
   const opener = document.activeElement;
   const beneath = [...document.body.children].filter((element) => !element.hasAttribute("inert"));
   const remove = () => {
@@ -17,8 +27,12 @@ export function openSheet(scope: Scope, kind: string, title: string, ...content:
     if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
   };
   const corner = button({ class: "round", name: "close", "aria-label": words().close }, close, icon("close"));
-  const options = { class: `over ${kind}`, title, corner, onEscape: close, onBackdrop: close };
-  const dialog = new Dialog(document.body, options, el("div", { class: "sheet-body" }, ...content));
+  const onBackdrop = options.closesOnBackdrop ? close : undefined;
+  const dialog = new Dialog(
+    document.body,
+    { ...options, corner, onEscape: close, onBackdrop },
+    content(close),
+  );
   for (const element of beneath) element.setAttribute("inert", "");
   scope.defer(remove);
   return close;

@@ -1,9 +1,8 @@
 // The console's dialogs.
 
-import { Dialog } from "../../ui/dialog.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
-import { icon } from "../../ui/icons.ts";
 import type { Scope } from "../../ui/scope.ts";
+import { openModal } from "../../ui/sheet.ts";
 import { words } from "../words/words.ts";
 import { field, form, input, submit, type Values } from "./form.ts";
 
@@ -17,7 +16,7 @@ export interface Question<T> {
 }
 
 export function ask<T>(scope: Scope, question: Question<T>): void {
-  open(scope, question.title, (close) => {
+  openModal(scope, { class: "ask", title: question.title }, (close) => {
     const cancel = button({ class: "secondary" }, close, words().cancel);
     const send = async (values: Values) => {
       const answer = await question.send(values);
@@ -36,8 +35,12 @@ export function consequence(subject: string, text: string): Child[] {
 }
 
 export function showSecret(scope: Scope, title: string, owner: string, secret: string): void {
-  open(scope, title, (close) => {
-    const value = input("secret", { readonly: "", value: secret, class: "secret", "data-first": "" });
+  openModal(scope, { class: "ask", title }, (close) => {
+    const attributes = { readonly: "", class: "secret", "data-first": "" };
+    // A whole command is to be read before it is run.
+    const value = secret.includes(" ")
+      ? el("textarea", { ...attributes, rows: 5 }, secret)
+      : input("secret", { ...attributes, value: secret });
     value.addEventListener("focus", () => value.select());
     const copy = button({ class: "secondary" }, copySecret, words().copy);
     function copySecret(): void {
@@ -47,19 +50,4 @@ export function showSecret(scope: Scope, title: string, owner: string, secret: s
     }
     return form(async () => close(), [field(owner, value, words().shownOnce)], copy, submit(words().done));
   });
-}
-
-function open(scope: Scope, title: string, content: (close: () => void) => HTMLElement): void {
-  const opener = document.activeElement;
-  const page = document.querySelector(".console");
-  const corner = button({ class: "round", "aria-label": words().close }, close, icon("close"));
-  const dialog = new Dialog(document.body, { class: "ask", title, corner, onEscape: close }, content(close));
-  page?.setAttribute("inert", "");
-  scope.defer(() => dialog.close());
-
-  function close(): void {
-    dialog.close();
-    page?.removeAttribute("inert");
-    if (opener instanceof HTMLElement) opener.focus();
-  }
 }

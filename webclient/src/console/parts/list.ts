@@ -26,13 +26,14 @@ export interface Query {
 }
 
 export interface ListOptions<T> {
-  path: string;
+  /** A paged route, or what gives every item that passes the filters. */
+  path: string | ((filters: Query["filters"]) => Promise<T[]>);
   /** The list's name in the answer. */
   name: string;
   label: string;
   key(item: T): string;
   columns: Column<T>[];
-  empty: [IconName, Wording];
+  empty: [IconName, Wording, ...Child[]];
   everyMs?: number;
   query?: Query;
 }
@@ -44,6 +45,8 @@ export class List<T> {
   private readonly rows = el("tbody");
   private readonly table: HTMLElement;
   private readonly nothing = el("div");
+  private readonly empty: HTMLElement;
+  private readonly noMatch = panel("search", words().noMatch);
   private readonly range = el("span");
   private readonly back = this.pageButton("left", words().previous, -1);
   private readonly forward = this.pageButton("right", words().next, 1);
@@ -54,6 +57,7 @@ export class List<T> {
     private readonly options: ListOptions<T>,
   ) {
     this.query = options.query ?? { page: 1, filters: {} };
+    this.empty = panel(...options.empty);
     const heads = options.columns.map(({ title, kind }) =>
       el("th", { scope: "col", class: kind ?? "" }, el("span", {}, title)),
     );
@@ -94,11 +98,14 @@ export class List<T> {
   }
 
   private async load(): Promise<{ items: T[]; total: number }> {
+    const { path } = this.options;
+    if (typeof path !== "string") {
+      const all = await path(this.query.filters);
+      const end = this.query.page * PAGE_SIZE;
+      return { items: all.slice(end - PAGE_SIZE, end), total: all.length };
+    }
     const query = new URLSearchParams([...this.filters(), ["page", String(this.query.page)]]);
-    const answer = await call<Record<string, T[]> & { total: number }>(
-      "GET",
-      `${this.options.path}?${query}`,
-    );
+    const answer = await call<Record<string, T[]> & { total: number }>("GET", `${path}?${query}`);
     return { items: answer[this.options.name] ?? [], total: answer.total };
   }
 
@@ -110,8 +117,9 @@ export class List<T> {
     }
     this.showRows(items.map((item) => this.row(item)));
     this.table.hidden = items.length === 0;
-    const empty = this.filters().length > 0 ? panel("search", words().noMatch) : panel(...this.options.empty);
-    this.nothing.replaceChildren(items.length === 0 ? empty : "");
+    const empty = this.filters().length > 0 ? this.noMatch : this.empty;
+    if (items.length > 0) this.nothing.replaceChildren();
+    else if (!empty.isConnected) this.nothing.replaceChildren(empty);
 
     const before = (this.query.page - 1) * PAGE_SIZE;
     this.range.textContent = words().range(count(before + 1), count(before + items.length), count(total));

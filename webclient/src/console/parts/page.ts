@@ -2,26 +2,12 @@
 
 import { button, type Child, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
-import { switchTheme } from "../../ui/theme.ts";
-import { words as playerWords, switchLanguage } from "../../words/words.ts";
 import type { Game, Version } from "../api.ts";
 import { wordFor } from "../format.ts";
 import { words } from "../words/words.ts";
 
 export function heading(level: "h1" | "h2", title: string, ...tools: Child[]): HTMLElement {
   return el("div", { class: "heading" }, el(level, {}, title), ...tools);
-}
-
-export function preferences(redraw: () => void): HTMLElement[] {
-  const text = playerWords().library;
-  const changeLanguage = () => {
-    switchLanguage();
-    redraw();
-  };
-  return [
-    button({ class: "round language", lang: text.otherTag }, changeLanguage, text.otherLanguage),
-    button({ class: "round theme", "aria-label": text.theme }, switchTheme, icon("moon"), icon("sun")),
-  ];
 }
 
 export type Tone = "good" | "warn" | "bad" | "plain";
@@ -34,6 +20,32 @@ export function verdictBadge({ verdict }: Version): HTMLElement {
   if (!verdict) return badge("plain", words().untried);
   const doubtful = ["few-changes", "asks-for-payment", "needs-download"].includes(verdict);
   return badge(verdict === "plays" ? "good" : doubtful ? "warn" : "bad", wordFor(words().verdicts, verdict));
+}
+
+export function tags(texts: string[]): HTMLElement[] {
+  return texts.map((text) => el("bdi", { class: "tag" }, text));
+}
+
+/** One figure in a `dl` of totals. */
+export function total(label: string, value: string, unit = ""): HTMLElement {
+  return el("div", { class: "box" }, el("dt", {}, label), el("dd", {}, value, el("small", {}, unit)));
+}
+
+export function backTo(view: "games" | "nodes"): HTMLElement {
+  return el("a", { class: "back", href: `#${view}` }, icon("left"), words().views[view]);
+}
+
+/** Something that needs the operator, and its particulars. */
+export function alarm(title: string, ...lines: Child[]): HTMLElement {
+  const body = el("div", {}, el("strong", {}, title), ...lines);
+  return el("div", { class: "alarm" }, icon("warning"), body);
+}
+
+/** Leaves an element alone when its content is the same, so that a selection or the focus stays. */
+export function update(element: HTMLElement, ...content: Child[]): void {
+  const next = element.cloneNode() as HTMLElement;
+  next.append(...content.flatMap((child) => child || []));
+  if (!next.isEqualNode(element)) element.replaceChildren(...next.childNodes);
 }
 
 /** A name over a smaller line. Right-to-left marks in either stay inside it. */

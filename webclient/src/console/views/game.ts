@@ -1,20 +1,20 @@
 // One game: its details, cover and versions.
 
 import { button, el } from "../../ui/dom.ts";
-import { icon } from "../../ui/icons.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call, type Game, type UploadedGame, type Version } from "../api.ts";
 import { count, moment, size } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";
-import { action, badge, fileButton, heading, named, picture, verdictBadge } from "../parts/page.ts";
+import { action, backTo, badge, fileButton, heading, named, picture, verdictBadge } from "../parts/page.ts";
 import { chosen, pack } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
+import { placement } from "./assignment.ts";
 import { detailsForm, settingsForm } from "./gameforms.ts";
 
 export function gameView(scope: Scope, id: string): HTMLElement {
-  const view = el("div", {}, el("a", { class: "back", href: "#games" }, icon("left"), words().views.games));
+  const view = el("div", {}, backTo("games"));
   const feed = new Feed(scope, {
     load: () => call<Game>("GET", adminPath("games", id)),
     show: (game) => view.append(new Editor(scope, game).element),
@@ -40,11 +40,13 @@ class Editor {
     const save = (edit: object) => this.change("PATCH", "", edit);
     const details = el("section", { class: "box padded details" }, detailsForm(game, save));
     const upload = fileButton(text.newVersion, {}, ([file]) => act(() => this.addVersion(file)));
+    const nodes = placement(scope, game.id);
     this.element = el(
       "div",
       {},
       this.title,
-      el("div", { class: "editor" }, this.cover, details, this.settings),
+      nodes.problems,
+      el("div", { class: "editor" }, this.cover, details, nodes.assignment, this.settings),
       heading("h2", text.versions, upload),
       this.versions.element,
     );

@@ -3,7 +3,7 @@ import type { Scope } from "../../ui/scope.ts";
 import type { Game } from "../api.ts";
 import { count, size } from "../format.ts";
 import { List, type Query } from "../parts/list.ts";
-import { badge, heading, named, picture, segments, verdictBadge } from "../parts/page.ts";
+import { badge, heading, named, picture, segments, tags, verdictBadge } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 import { uploader } from "./uploader.ts";
 
@@ -30,7 +30,7 @@ export function gamesView(scope: Scope): HTMLElement {
       {
         title: text.tags,
         kind: "wrapping",
-        cell: (game) => game.tags.map((tag) => el("bdi", { class: "tag" }, tag)),
+        cell: (game) => tags(game.tags),
       },
       { title: text.version, kind: "minor number", cell: (game) => count(game.version) },
       { title: text.size, kind: "minor number", cell: (game) => size(game.bytes) },

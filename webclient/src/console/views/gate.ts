@@ -2,9 +2,9 @@
 
 import { el } from "../../ui/dom.ts";
 import { logo } from "../../ui/icons.ts";
+import { switches } from "../../ui/masthead.ts";
 import { call, type Me } from "../api.ts";
 import { field, form, input, submit, type Values } from "../parts/form.ts";
-import { preferences } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 export function gateView(
@@ -34,7 +34,7 @@ export function gateView(
   return el(
     "main",
     { class: "gate" },
-    el("header", {}, el("a", { class: "brand", href: "/" }, logo(), "tilecast"), ...preferences(redraw)),
+    el("header", {}, el("a", { class: "brand", href: "/" }, logo(), "tilecast"), ...switches(redraw)),
     el(
       "div",
       { class: "box padded" },

@@ -1,52 +1,100 @@
-import { el } from "../../ui/dom.ts";
+import { button, type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { type FleetNode, SEAT_STATES, type SeatState } from "../api.ts";
-import { count, rate } from "../format.ts";
+import { call, type Token } from "../api.ts";
+import { type FleetNode, loadFleet } from "../fleet.ts";
+import { count, percent, rate, size } from "../format.ts";
+import { ask, showSecret } from "../parts/ask.ts";
 import { LIVE_MS } from "../parts/feed.ts";
-import { List } from "../parts/list.ts";
-import { heading, named } from "../parts/page.ts";
+import {
+  drainButton,
+  nodePath,
+  PACKAGE_TONES,
+  problemsAlarm,
+  seatLegend,
+  seatMap,
+  stateBadge,
+} from "../parts/fleet.ts";
+import { field, input } from "../parts/form.ts";
+import { List, type Query } from "../parts/list.ts";
+import { badge, heading, named, tags, update } from "../parts/page.ts";
 import { words } from "../words/words.ts";
+
+const query: Query = { page: 1, filters: {} };
 
 export function nodesView(scope: Scope): HTMLElement {
   const text = words().nodes;
-  const inUse = ({ seats }: FleetNode) =>
-    `${count(seats.length - among(seats, "idle"))} / ${count(seats.length)}`;
-  const list = new List<FleetNode>(scope, {
-    path: "admin/nodes",
+  const problems = el("div");
+  const legend = seatLegend();
+  legend.hidden = true;
+  const load = async ({ q = "" }: Query["filters"]) => {
+    const nodes = await loadFleet();
+    legend.hidden = nodes.length === 0;
+    update(problems, problemsAlarm(nodes));
+    return nodes.filter(({ name, labels }) =>
+      [name, ...labels].join(" ").toLowerCase().includes(q.toLowerCase()),
+    );
+  };
+  const title = ({ name, labels }: FleetNode) => [
+    el("a", { href: nodePath(name) }, named(name)),
+    el("div", { class: "labels" }, ...tags(labels)),
+  ];
+  const seats = (node: FleetNode) => {
+    const figures = `${count(node.inUse)} / ${count(node.seats.length)} · ${rate(node.bytesPerSecond)}`;
+    return node.state === "down" ? "–" : [seatMap(node), el("small", { class: "hint" }, figures)];
+  };
+  const list: List<FleetNode> = new List(scope, {
+    path: load,
     name: "nodes",
     label: words().views.nodes,
-    key: (node) => node.id,
+    query,
+    key: (node) => node.name,
     everyMs: LIVE_MS,
-    empty: ["offline", text.none],
+    empty: ["offline", text.none, el("code", { class: "command" }, joinCommand("TOKEN"))],
     columns: [
-      { title: words().node, cell: (node) => named(node.name, node.id.slice(0, 8)) },
-      { title: text.seats, kind: "wide", cell: seatMap },
-      { title: text.inUse, kind: "number", cell: inUse },
-      { title: words().overview.traffic, kind: "number", cell: (node) => rate(node.bytes_per_second) },
+      { title: words().node, cell: title },
+      { title: words().status, cell: stateBadge },
+      { title: text.seats, kind: "wide", cell: seats },
+      { title: text.cpu, kind: "number", cell: ({ cpu }) => (cpu === undefined ? "–" : percent(cpu)) },
+      {
+        title: text.memory,
+        kind: "number",
+        cell: ({ memoryBytes }) => (memoryBytes ? size(memoryBytes) : "–"),
+      },
+      { title: text.restarts, kind: "number", cell: ({ report }) => (report ? count(report.restarts) : "–") },
+      { title: text.packages, cell: packages },
+      {
+        title: words().actions,
+        kind: "actions",
+        cell: (node) => drainButton(scope, node, () => list.refresh()),
+      },
     ],
   });
-  const keys = SEAT_STATES.map((state) => el("li", {}, seat(state), words().seats[state]));
-  return el(
-    "div",
-    {},
-    heading("h1", words().views.nodes, el("ul", { class: "legend" }, ...keys)),
-    list.element,
-  );
+  const add = button({ class: "primary create" }, () => addNode(scope), text.add);
+  const top = heading("h1", words().views.nodes, list.searchBox(text.search), add);
+  return el("div", {}, top, problems, list.element, legend);
 }
 
-function among(seats: SeatState[], state: SeatState): number {
-  return seats.filter((other) => other === state).length;
+function packages({ report }: FleetNode): Child {
+  if (!report) return "–";
+  const lines = (["bad", "pending", "ready"] as const).map((state) => {
+    const text = words().nodes.packageCount[state](count(report.packages[state]));
+    if (state === "ready") return el("span", {}, text);
+    return report.packages[state] > 0 && badge(PACKAGE_TONES[state], text);
+  });
+  return el("div", { class: "stack" }, ...lines);
 }
 
-function seat(state: SeatState): HTMLElement {
-  return el("i", { class: "seat", "data-state": state });
+function joinCommand(token: string): string {
+  return `tilecast node --server ${location.origin} --node-token ${token}`;
 }
 
-function seatMap({ seats }: FleetNode): HTMLElement {
-  const summary = SEAT_STATES.map((state) => `${words().seats[state]} ${among(seats, state)}`).join(", ");
-  return el(
-    "div",
-    { class: "seats", role: "img", "aria-label": summary, title: summary },
-    ...seats.map(seat),
-  );
+function addNode(scope: Scope): void {
+  const text = words().nodes;
+  ask(scope, {
+    title: text.add,
+    content: [field(text.tokenName, input("name", { required: "" }), text.addHint)],
+    confirm: words().create,
+    send: ({ name }) => call<Token>("POST", "admin/tokens", { name, role: "node" }),
+    done: ({ secret = "" }) => showSecret(scope, text.add, text.run, joinCommand(secret)),
+  });
 }

@@ -1,12 +1,12 @@
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { type Activity, adminPath, call, type Session } from "../api.ts";
-import { clock, count, rate, wordFor } from "../format.ts";
+import { clock, count, percent, rate, wordFor } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { Chart } from "../parts/chart.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";
-import { action, badge, heading, named, segments } from "../parts/page.ts";
+import { action, badge, heading, named, segments, total } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 let minutes = 10;
@@ -16,7 +16,8 @@ export function overviewView(scope: Scope): HTMLElement {
   const totals = el("dl", { class: "totals" });
   const players = new Chart(text.players);
   const traffic = new Chart(text.trafficChart);
-  const charts = el("div", { class: "charts", hidden: "" }, players.element, traffic.element);
+  const line = new Chart(text.lineChart);
+  const charts = el("div", { class: "charts", hidden: "" }, players.element, traffic.element, line.element);
 
   const feed = new Feed(scope, {
     load: () => call<Activity>("GET", `admin/activity?minutes=${minutes}`),
@@ -32,6 +33,8 @@ export function overviewView(scope: Scope): HTMLElement {
       };
       draw(players, (point) => point.players);
       draw(traffic, (point) => point.bytes_per_second / 1000);
+      draw(line, (point) => point.line ?? 0);
+      line.element.hidden = !activity.history.some((point) => point.line);
       totals.replaceChildren(...totalsOf(activity));
       charts.hidden = false;
     },
@@ -49,17 +52,28 @@ export function overviewView(scope: Scope): HTMLElement {
   return el("div", {}, top, feed.status, totals, charts, heading("h2", text.sessions), sessions(scope));
 }
 
-function totalsOf({ seats, nodes, bytes_per_second }: Activity): HTMLElement[] {
+function totalsOf({ seats, nodes, draining, line = 0, bytes_per_second }: Activity): HTMLElement[] {
   const text = words().overview;
   const all = Object.values(seats).reduce((sum, some) => sum + some, 0);
-  const total = (label: string, value: string, unit = "") =>
-    el("div", { class: "box" }, el("dt", {}, label), el("dd", {}, value, el("small", {}, unit)));
   return [
     total(text.playing, count(seats.busy)),
     total(text.seatsInUse, count(all - seats.idle), `/ ${count(all)}`),
+    total(text.line, count(line)),
     total(text.traffic, count(bytes_per_second / 1000, 1), "KB/s"),
-    total(words().views.nodes, count(nodes)),
+    total(words().views.nodes, count(nodes), draining ? `· ${text.draining(count(draining))}` : ""),
   ];
+}
+
+function pathOf({ path, sound }: Session): HTMLElement {
+  const text = words().overview;
+  const loss = sound && percent(sound.packets_lost / Math.max(1, sound.packets_sent), 1);
+  const figures = sound && loss && text.sound(loss, count(sound.nacks), count(sound.jitter_ms, 1));
+  return el(
+    "span",
+    { class: "named" },
+    path ? wordFor(text.paths, path) : "–",
+    figures && el("small", {}, figures),
+  );
 }
 
 function sessions(scope: Scope): HTMLElement {
@@ -89,7 +103,7 @@ function sessions(scope: Scope): HTMLElement {
       { title: words().status, cell: state },
       { title: text.since, cell: (session) => clock(session.since) },
       { title: words().node, cell: (session) => el("bdi", {}, session.node_name) },
-      { title: text.path, cell: whileConnected((session) => wordFor(text.paths, session.path ?? "")) },
+      { title: text.path, cell: pathOf },
       { title: text.roundTrip, kind: "number", cell: whileConnected((s) => `${count(s.round_trip_ms)} ms`) },
       { title: text.traffic, kind: "number", cell: whileConnected((s) => rate(s.bytes_per_second)) },
       { title: words().actions, kind: "actions", cell: (s) => action("end", text.end, who(s), () => end(s)) },

@@ -1,0 +1,91 @@
+// The pieces that show nodes, in more than one view.
+
+import { type Child, el } from "../../ui/dom.ts";
+import type { Scope } from "../../ui/scope.ts";
+import { adminPath, call, type PackageState, type Problem, SEAT_STATES, type SeatState } from "../api.ts";
+import { type FleetNode, type NodeState, problemsOf } from "../fleet.ts";
+import { count } from "../format.ts";
+import { words } from "../words/words.ts";
+import { ask, consequence } from "./ask.ts";
+import { act } from "./feed.ts";
+import { action, alarm, badge, type Tone } from "./page.ts";
+
+const SHOWN_PROBLEMS = 5;
+const STATE_TONES: Record<NodeState, Tone> = {
+  serving: "good",
+  full: "warn",
+  draining: "warn",
+  drained: "plain",
+  down: "bad",
+};
+export const PACKAGE_TONES: Record<PackageState, Tone> = { ready: "good", pending: "warn", bad: "bad" };
+
+export function nodePath(name: string): string {
+  return `#nodes/${encodeURIComponent(name)}`;
+}
+
+export function stateBadge({ state }: FleetNode): HTMLElement {
+  return badge(STATE_TONES[state], words().nodes.states[state]);
+}
+
+function seat(state: SeatState): HTMLElement {
+  return el("i", { class: "seat", "data-state": state });
+}
+
+export function seatLegend(): HTMLElement {
+  return el(
+    "ul",
+    { class: "legend" },
+    ...SEAT_STATES.map((state) => el("li", {}, seat(state), words().seats[state])),
+  );
+}
+
+export function seatMap({ seats }: FleetNode): HTMLElement {
+  const among = (state: SeatState) => seats.filter((other) => other === state).length;
+  const summary = SEAT_STATES.map((state) => `${words().seats[state]} ${among(state)}`).join(", ");
+  return el(
+    "div",
+    { class: "seats", role: "img", "aria-label": summary, title: summary },
+    ...seats.map(seat),
+  );
+}
+
+export function drainButton(scope: Scope, { name, state }: FleetNode, done: () => Promise<void>): Child {
+  const text = words().nodes;
+  const path = adminPath("nodes", name, "drain");
+  if (state === "down") return undefined;
+  if (state === "draining" || state === "drained") {
+    return action("undrain", text.undrain, name, () => act(() => call("DELETE", path).then(done)));
+  }
+  const content = () => consequence(name, text.drainText);
+  const send = () => call("PUT", path);
+  return action("drain", text.drain, name, () =>
+    ask(scope, { title: text.drainTitle, content: content(), confirm: text.drain, send, done }),
+  );
+}
+
+export function outcomeOf({ serving }: Problem): string {
+  return serving ? words().nodes.oldServes : words().nodes.notServed;
+}
+
+/** The bad packages of all games, or of one. */
+export function problemsAlarm(nodes: FleetNode[], only?: string): Child {
+  const text = words().nodes;
+  const all = problemsOf(nodes.flatMap(({ report }) => report ?? []));
+  const problems = all.filter(({ game }) => !only || game === only);
+  const lines = problems.slice(0, SHOWN_PROBLEMS).map((problem) => {
+    const { game, nodes, error } = problem;
+    return el(
+      "p",
+      {},
+      game && el("a", { href: `#games/${game}` }, game),
+      " ",
+      el("a", { href: nodePath(nodes[0]) }, text.badOn(nodes[0], nodes.length - 1)),
+      el("bdi", {}, error),
+      game && el("small", {}, outcomeOf(problem)),
+    );
+  });
+  const more = problems.length - lines.length;
+  const title = problems.every(({ game }) => game) ? text.badPackages : text.badDevices;
+  return lines.length > 0 && alarm(title, ...lines, more > 0 && el("p", {}, text.moreProblems(count(more))));
+}

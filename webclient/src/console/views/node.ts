@@ -1,0 +1,112 @@
+// One node: its load, its agents and its packages.
+
+import { type Child, el } from "../../ui/dom.ts";
+import { panel } from "../../ui/panel.ts";
+import type { Scope } from "../../ui/scope.ts";
+import { type AgentReport, adminPath, type NodePackage } from "../api.ts";
+import { type FleetNode, loadFleet } from "../fleet.ts";
+import { count, percent, size, wordFor } from "../format.ts";
+import { Feed, LIVE_MS } from "../parts/feed.ts";
+import {
+  drainButton,
+  outcomeOf,
+  PACKAGE_TONES,
+  problemsAlarm,
+  seatLegend,
+  seatMap,
+  stateBadge,
+} from "../parts/fleet.ts";
+import { List } from "../parts/list.ts";
+import { backTo, badge, heading, named, tags, total, update } from "../parts/page.ts";
+import { words } from "../words/words.ts";
+
+export function nodeView(scope: Scope, name: string): HTMLElement {
+  const top = el("div", { class: "node-title" }, heading("h1", name));
+  const problems = el("div");
+  const load = el("div");
+  const agents = el("div");
+  const packages = el("div");
+  const feed: Feed<FleetNode | undefined> = new Feed(scope, {
+    load: async () => (await loadFleet()).find((node) => node.name === name),
+    everyMs: LIVE_MS,
+    show(node) {
+      const drain = node && drainButton(scope, node, () => feed.refresh());
+      update(top, heading("h1", name, node && stateBadge(node), drain));
+      update(problems, node && problemsAlarm([node]));
+      update(
+        load,
+        ...(node ? loadOf(node) : [el("div", { class: "box" }, panel("offline", words().nodes.gone))]),
+      );
+      update(agents, ...agentsOf(node?.report?.agents ?? []));
+      packages.hidden = !node?.report;
+      if (node?.report && !packages.firstChild) {
+        packages.append(heading("h2", words().nodes.packages), packageList(scope, name));
+      }
+    },
+  });
+  return el("div", {}, backTo("nodes"), top, feed.status, problems, load, agents, packages);
+}
+
+function loadOf(node: FleetNode): Child[] {
+  const text = words().nodes;
+  const { cpu, memoryBytes, report } = node;
+  const [memory, unit] = memoryBytes ? size(memoryBytes).split(" ") : ["–"];
+  return [
+    el(
+      "dl",
+      { class: "totals" },
+      total(words().overview.seatsInUse, count(node.inUse), `/ ${count(node.seats.length)}`),
+      total(words().overview.traffic, count(node.bytesPerSecond / 1000, 1), "KB/s"),
+      total(text.cpu, cpu === undefined ? "–" : percent(cpu)),
+      total(text.memory, memory, unit),
+      report && total(text.restarts, count(report.restarts)),
+    ),
+    node.state !== "down" &&
+      el(
+        "div",
+        { class: "box padded" },
+        el("div", { class: "labels" }, ...tags(node.labels)),
+        seatMap(node),
+        seatLegend(),
+      ),
+  ];
+}
+
+function agentsOf(agents: AgentReport[]): Child[] {
+  const text = words().nodes;
+  const lines = agents.map(({ state, kind, pid, seats, in_use, restarts, last_failure }) => {
+    const facts = [
+      pid && `PID ${pid}`,
+      `${text.inUse} ${count(in_use)} / ${count(seats)}`,
+      `${text.restarts} ${count(restarts)}`,
+      last_failure && `${text.lastFailure}: ${last_failure}`,
+    ];
+    const tone = state === "running" ? "good" : state === "restarting" ? "bad" : "warn";
+    const about = named(text.agent(kind), facts.filter(Boolean).join(" · "));
+    return el("li", {}, about, badge(tone, wordFor(text.agentStates, state)));
+  });
+  return lines.length > 0 ? [heading("h2", text.agents), el("ul", { class: "box agents" }, ...lines)] : [];
+}
+
+function packageList(scope: Scope, name: string): HTMLElement {
+  const text = words().nodes;
+  const game = (item: NodePackage) =>
+    el("a", { href: `#games/${item.game}` }, named(item.title || item.game, item.package.slice(0, 12)));
+  const state = ({ state }: NodePackage) => badge(PACKAGE_TONES[state], wordFor(text.packageStates, state));
+  const problem = (item: NodePackage) =>
+    item.error && [el("bdi", {}, item.error), el("p", { class: "hint" }, outcomeOf(item))];
+  return new List<NodePackage>(scope, {
+    path: adminPath("reports", name, "packages"),
+    name: "packages",
+    label: text.packages,
+    key: (item) => item.game,
+    everyMs: LIVE_MS,
+    empty: ["grid", text.noPackages],
+    columns: [
+      { title: words().games.game, cell: game },
+      { title: words().games.version, kind: "number", cell: (item) => count(item.version) },
+      { title: words().status, cell: state },
+      { title: text.problem, kind: "wrapping", cell: problem },
+    ],
+  }).element;
+}
