@@ -84,6 +84,16 @@ var audiences = map[string]audience{
 	"GET /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,
 	"PUT /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,
 
+	"POST /api/v1/node/assigned":                forNodes,
+	"PUT /api/v1/node/reports/{name}":           forNodes,
+	"GET /api/v1/admin/reports":                 forOperators,
+	"GET /api/v1/admin/reports/{name}/packages": forOperators,
+	"GET /api/v1/admin/assignments":             forOperators,
+	"GET /api/v1/admin/games/{id}/assignment":   forOperators,
+	"PUT /api/v1/admin/games/{id}/assignment":   forOperators,
+	"PUT /api/v1/admin/nodes/{name}/drain":      forOperators,
+	"DELETE /api/v1/admin/nodes/{name}/drain":   forOperators,
+
 	"GET /api/v1/admin/games":                forOperators,
 	"POST /api/v1/admin/games":               forOperators,
 	"GET /api/v1/admin/games/{id}":           forOperators,

@@ -23,6 +23,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -33,15 +34,22 @@ var kills = flag.Int("kills", 10, "how often TestKillLosesNothingAcknowledged ki
 const asCommandVariable = "TILECAST_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
+	// A console game's process gets no environment, and no input.
+	if slices.Index(os.Args, libretro.Subcommand) == 1 {
+		main()
+		return
+	}
 	if os.Getenv(asCommandVariable) == "" {
 		m.Run()
 		return
 	}
-	go func() {
-		// The input closes when the test that started this process ends, however it does.
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		os.Exit(1)
-	}()
+	// The input closes when the test that started this process ends, however it does. An agent watches its own.
+	if !slices.Equal(os.Args[1:], []string{"agent"}) {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.Stdin)
+			os.Exit(1)
+		}()
+	}
 	main()
 }
 

@@ -16,6 +16,8 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve games to browsers from this machine."`
 	Control controlCommand `cmd:"" help:"Serve the page and the API, and leave the games to nodes."`
+	Node    nodeCommand    `cmd:"" help:"Run games for a control server."`
+	Agent   agentCommand   `cmd:"" hidden:"" help:"Run games for the node that started this process."`
 	Turn    turnCommand    `cmd:"" help:"Relay for players who cannot reach a node directly."`
 	Doctor  doctorCommand  `cmd:"" help:"Try each hop from here to a game, and name the broken one and its fix."`
 	Play    playCommand    `cmd:"" help:"Play on a server with no browser, and measure it."`
@@ -25,6 +27,8 @@ type commands struct {
 	Admin   adminCommand   `cmd:"" help:"Run a server from a shell: games, nodes, sessions, users, tokens."`
 	Backup  backupCommand  `cmd:"" help:"Write a whole installation to one file, even while it runs."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
+
+	LibretroCore libretroCoreCommand `cmd:"" hidden:""`
 }
 
 // console is where a command writes: results to out, progress and logs to err.

@@ -13,6 +13,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/nodes"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/replica"
@@ -44,6 +45,7 @@ type controlPlane struct {
 	replicas  *replica.Set
 	accounts  *account.Service
 	catalog   *catalog.Catalog
+	nodes     *nodes.Registry
 	saves     *saves.Store
 	signaling *signaling.Server
 	monitor   *monitor.Monitor
@@ -68,6 +70,7 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.openStorage,
 		c.joinReplicas,
 		c.startCatalog,
+		c.startNodes,
 		c.startSaves,
 		c.startAccounts,
 		c.startSignaling,

@@ -12,13 +12,17 @@ import (
 )
 
 func (c *controlPlane) startMonitor(context.Context) error {
-	c.monitor = monitor.New(monitor.Config{Fleet: c.signaling, PlayerName: c.accounts.Name, GameTitle: c.catalog.Title, Log: c.log})
+	c.monitor = monitor.New(monitor.Config{
+		Fleet: c.signaling, Drain: c.signaling.Drain, Waiting: c.signaling.Waiting,
+		PlayerName: c.accounts.Name, GameTitle: c.catalog.Title, Log: c.log,
+	})
 	c.inBackground(c.monitor.Run)
 	c.metrics = telemetry.New(c.log)
 	c.metrics.CountOutcomes("POST /api/v1/sessions", "tilecast_allocations_total", "Requests for a seat, by outcome.")
 	if c.turnServer != nil {
 		c.metrics.MustRegister(turnMetrics{c.turnServer})
 	}
+	c.metrics.MustRegister(c.nodes)
 	return c.metrics.Register(c.monitor)
 }
 
@@ -26,5 +30,8 @@ func (c *controlPlane) startMonitor(context.Context) error {
 func (c *controlPlane) addMonitorRoutes(operators chi.Router) {
 	c.router.Get("/api/v1/openapi.json", httpapi.Handle(c.log, openapi.Serve))
 	operators.Get("/metrics", c.metrics.Handler().ServeHTTP)
-	c.monitor.AdminRoutes(operators)
+	// The guard comes second, or both replicas would write to the audit log.
+	leader := c.router.With(c.replicas.ToLeader, c.accounts.Operators)
+	c.monitor.AdminRoutes(leader)
+	c.nodes.AdminRoutes(operators, leader)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
 func servedDocument(t *testing.T, server string) *openapi3.T {
@@ -56,6 +57,11 @@ func TestAnswersFitTheirSchemas(t *testing.T) {
 	user := player.enter("signup", "ann")
 	player.must(http.MethodPost, "/api/v1/sessions", map[string]string{"game": game})
 	admin.must(http.MethodPost, "/api/v1/admin/tokens", map[string]string{"name": "rack", "role": "node"})
+	// Every path below gets the game's id, so a node goes by that too.
+	newCaller(t, server.URL, fixedNodeToken).must(http.MethodPut, nodeapi.ReportPath+game, nodeapi.Summary{
+		Agents: []nodeapi.Agent{{State: "running"}}, Problems: []nodeapi.Problem{{Error: "no device"}},
+	})
+	admin.must(http.MethodPut, "/api/v1/admin/games/flash/assignment", map[string]any{"nodes": []string{game}})
 
 	checked := 0
 	for pattern, item := range document.Paths.Map() {

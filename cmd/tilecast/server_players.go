@@ -53,6 +53,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 			return visitor, err
 		},
 		Package:         c.catalog.Package,
+		Assigned:        c.nodes.Assigned,
 		SeatsPerAddress: c.seatsPerAddress(),
 		TURN:            c.offeredTURN,
 		Region:          c.Region,

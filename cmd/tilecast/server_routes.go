@@ -42,6 +42,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	c.signaling.NodeRoutes(nodes)
 	c.catalog.NodeRoutes(nodes)
 	c.saves.NodeRoutes(nodes)
+	c.nodes.NodeRoutes(nodes, nodes.With(c.replicas.ToLeader))
 
 	operators := c.router.With(c.accounts.Operators, allowTransfer)
 	c.accounts.AdminRoutes(operators)

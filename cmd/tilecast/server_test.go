@@ -36,7 +36,7 @@ func startControlPlane(t *testing.T, flags ...string) *controlPlane {
 }
 
 // awaitTrue polls for what the server does in its own time.
-func awaitTrue(t *testing.T, what string, done func() bool) {
+func awaitTrue(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -22,6 +22,9 @@ const (
 	lockFile    = "tilecast.lock"
 )
 
+// ErrInUse is wrapped by the error for a folder that another process has claimed.
+var ErrInUse = errors.New("another tilecast is using")
+
 // Claim makes the folder if need be, and keeps other processes out until release is called
 // or this process ends, however it does.
 func Claim(dir string) (release func(), err error) {
@@ -33,7 +36,7 @@ func Claim(dir string) (release func(), err error) {
 	case err != nil:
 		return nil, err
 	case !locked:
-		return nil, fmt.Errorf("another tilecast is using %s", dir)
+		return nil, fmt.Errorf("%w %s", ErrInUse, dir)
 	}
 	release = func() { _ = lock.Unlock() }
 	if err = Check(dir); errors.Is(err, fs.ErrNotExist) {

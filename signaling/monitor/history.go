@@ -21,13 +21,13 @@ type history struct {
 type period struct {
 	start time.Time
 	// watched is the time in which the bytes were sent.
-	watched time.Duration
-	players int
-	bytes   uint64
+	watched       time.Duration
+	players, line int
+	bytes         uint64
 }
 
-func (h *history) add(now time.Time, players int, bytes uint64) {
-	sample := period{start: now, players: players, bytes: bytes}
+func (h *history) add(sample period) {
+	now := sample.start
 	if !h.sampled.IsZero() {
 		sample.watched = now.Sub(h.sampled)
 	}
@@ -50,13 +50,15 @@ func merge(periods []period, p period, step time.Duration) []period {
 	last.watched += p.watched
 	last.bytes += p.bytes
 	last.players = max(last.players, p.players)
+	last.line = max(last.line, p.line)
 	return periods
 }
 
 type point struct {
 	Time time.Time `json:"time"`
-	// Players is the most at one time.
+	// Players and Line are the most at one time.
 	Players        int `json:"players"`
+	Line           int `json:"line"`
 	BytesPerSecond int `json:"bytes_per_second"`
 }
 
@@ -68,7 +70,7 @@ func (h *history) points(now time.Time, span time.Duration) (points []point, ste
 	}
 	points = make([]point, len(merged))
 	for i, p := range merged {
-		points[i] = point{p.start.UTC(), p.players, perSecond(p.bytes, p.watched)}
+		points[i] = point{p.start.UTC(), p.players, p.line, perSecond(p.bytes, p.watched)}
 	}
 	return points, step
 }

@@ -26,13 +26,17 @@ type Fleet interface {
 	Release(player string) bool
 }
 
-// Config sets a monitor up. All but Log are required.
+// Config sets a monitor up. The fields without a default are required.
 type Config struct {
 	Fleet Fleet
 	// PlayerName returns "" for a guest.
 	PlayerName func(ctx context.Context, player string) (string, error)
 	// GameTitle returns "" for a game that is gone.
 	GameTitle func(ctx context.Context, game string) (string, error)
+	// Drain reports whether the node is linked. By default none is.
+	Drain func(node string, on bool) (found bool)
+	// Waiting counts the players in line. By default there is none.
+	Waiting func() int
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }
@@ -45,6 +49,7 @@ type Monitor struct {
 	meters map[seatKey]meter
 	// bytesSent is what all seats have sent while they were watched.
 	bytesSent uint64
+	sound     sound
 	history   history
 }
 
@@ -57,6 +62,7 @@ type seatKey struct {
 type meter struct {
 	player, game string
 	readings     []reading
+	sound        sound
 }
 
 type reading struct {
@@ -67,6 +73,12 @@ type reading struct {
 // New returns a monitor, whose rates and history stay empty unless it is Run.
 func New(config Config) *Monitor {
 	config.Log = cmp.Or(config.Log, slog.Default())
+	if config.Drain == nil {
+		config.Drain = func(string, bool) bool { return false }
+	}
+	if config.Waiting == nil {
+		config.Waiting = func() int { return 0 }
+	}
 	return &Monitor{config: config}
 }
 
@@ -85,7 +97,7 @@ func (m *Monitor) Run(ctx context.Context) {
 }
 
 func (m *Monitor) sample(now time.Time) {
-	agents := m.config.Fleet.Agents()
+	agents, line := m.config.Fleet.Agents(), m.config.Waiting()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	meters := make(map[seatKey]meter, len(m.meters))
@@ -94,7 +106,12 @@ func (m *Monitor) sample(now time.Time) {
 	for _, agent := range agents {
 		for number, seat := range agent.Seats {
 			key := seatKey{agent.ID, number}
-			meter := m.meters[key]
+			meter, watched := m.meters[key]
+			if next := soundOf(seat.Status.GetSound()); watched {
+				meter.sound.follow(next, &m.sound)
+			} else {
+				meter.sound = next
+			}
 			sent += meter.read(now, seat.Status)
 			meters[key] = meter
 			if isBusy(seat) {
@@ -104,7 +121,7 @@ func (m *Monitor) sample(now time.Time) {
 	}
 	m.meters = meters
 	m.bytesSent += sent
-	m.history.add(now, players, sent)
+	m.history.add(period{start: now, players: players, line: line, bytes: sent})
 }
 
 // read returns the bytes since the last reading. A first one gives none: an agent that has dialled

@@ -10,49 +10,16 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/signaling"
 )
 
 // AdminRoutes adds the routes for operators. The router must already require one.
 func (m *Monitor) AdminRoutes(r chi.Router) {
 	r.Get("/api/v1/admin/nodes", httpapi.Handle(m.config.Log, m.listNodes))
+	r.Put("/api/v1/admin/nodes/{name}/drain", httpapi.Handle(m.config.Log, m.drain))
+	r.Delete("/api/v1/admin/nodes/{name}/drain", httpapi.Handle(m.config.Log, m.drain))
 	r.Get("/api/v1/admin/sessions", httpapi.Handle(m.config.Log, m.listSessions))
 	r.Delete("/api/v1/admin/sessions/{player}", httpapi.Handle(m.config.Log, m.endSession))
 	r.Get("/api/v1/admin/activity", httpapi.Handle(m.config.Log, m.showActivity))
-}
-
-type node struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// Seats holds the state of each.
-	Seats          []string `json:"seats"`
-	BytesPerSecond int      `json:"bytes_per_second"`
-}
-
-func (m *Monitor) describe(agent signaling.Agent) node {
-	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats))}
-	for number, seat := range agent.Seats {
-		n.Seats[number] = stateOf(seat)
-		n.BytesPerSecond += m.rate(seatKey{agent.ID, number}, seat)
-	}
-	return n
-}
-
-func (m *Monitor) listNodes(w http.ResponseWriter, r *http.Request) error {
-	page, err := httpapi.ReadPage(r)
-	if err != nil {
-		return err
-	}
-	agents, paging := httpapi.Slice(m.config.Fleet.Agents(), page)
-	nodes := make([]node, len(agents))
-	for i, agent := range agents {
-		nodes[i] = m.describe(agent)
-	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Nodes []node `json:"nodes"`
-		httpapi.Paging
-	}{nodes, paging})
-	return nil
 }
 
 // session goes by its player, who has at most one. The id that the player holds is a secret.
@@ -69,6 +36,7 @@ type session struct {
 	Path           string    `json:"path,omitempty"`
 	RoundTripMS    uint32    `json:"round_trip_ms"`
 	BytesPerSecond int       `json:"bytes_per_second"`
+	Sound          sound     `json:"sound,omitzero"`
 }
 
 // sessions leaves the names out, since each costs a query.
@@ -82,7 +50,7 @@ func (m *Monitor) sessions() []session {
 					Node: agent.ID, NodeName: agent.Name, Seat: number,
 					State: state, Since: seat.Since.UTC().Truncate(time.Millisecond),
 					Path: seat.Status.GetPath(), RoundTripMS: seat.Status.GetRoundTripMs(),
-					BytesPerSecond: m.rate(seatKey{agent.ID, number}, seat),
+					BytesPerSecond: m.rate(seatKey{agent.ID, number}, seat), Sound: soundOf(seat.Status.GetSound()),
 				})
 			}
 		}
@@ -134,6 +102,8 @@ func (m *Monitor) endSession(w http.ResponseWriter, r *http.Request) error {
 type activity struct {
 	Time           time.Time  `json:"time"`
 	Nodes          int        `json:"nodes"`
+	Draining       int        `json:"draining"`
+	Line           int        `json:"line"`
 	Seats          seatCounts `json:"seats"`
 	BytesPerSecond int        `json:"bytes_per_second"`
 	StepSeconds    int        `json:"step_seconds"`
@@ -149,9 +119,10 @@ func (m *Monitor) showActivity(w http.ResponseWriter, r *http.Request) error {
 	m.mu.Lock()
 	points, step := m.history.points(now, span)
 	m.mu.Unlock()
+	machines, draining := machinesOf(agents)
 	answer := activity{
-		Time: now.UTC().Truncate(time.Millisecond), Nodes: len(agents), Seats: countSeats(agents...),
-		StepSeconds: int(step.Seconds()), History: points,
+		Time: now.UTC().Truncate(time.Millisecond), Nodes: len(machines), Draining: draining, Line: m.config.Waiting(),
+		Seats: countSeats(agents...), StepSeconds: int(step.Seconds()), History: points,
 	}
 	for _, agent := range agents {
 		answer.BytesPerSecond += m.describe(agent).BytesPerSecond

@@ -1,0 +1,56 @@
+// Package nodes says which games go to which nodes, and keeps what the nodes report of them.
+package nodes
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+// Config sets a registry up.
+type Config struct {
+	// DB is the catalog's. It is required.
+	DB *db.DB
+	// Log defaults to slog.Default().
+	Log *slog.Logger
+}
+
+// Registry is safe for concurrent use. Replicas may share a database.
+type Registry struct {
+	db      *db.DB
+	log     *slog.Logger
+	index   indexKeeper
+	reports reports
+}
+
+// New returns a registry.
+func New(config Config) (*Registry, error) {
+	if config.DB == nil {
+		return nil, errors.New("a registry of nodes needs a database")
+	}
+	return &Registry{db: config.DB, log: cmp.Or(config.Log, slog.Default()), index: indexKeeper{db: config.DB, trustFor: trustIndexFor}}, nil
+}
+
+// Reports are kept in memory, and come again every few seconds. Where there are several
+// replicas, the router that is called live must lead to the same one on all of them.
+
+// NodeRoutes adds the routes for node managers.
+func (g *Registry) NodeRoutes(r, live chi.Router) {
+	r.Post(nodeapi.PollPath, httpapi.Handle(g.log, g.answerPoll))
+	live.Put(nodeapi.ReportPath+"{name}", httpapi.Handle(g.log, g.takeReport))
+}
+
+// AdminRoutes adds the operator's routes.
+func (g *Registry) AdminRoutes(r, live chi.Router) {
+	r.Get("/api/v1/admin/assignments", httpapi.Handle(g.log, g.listAssignments))
+	r.Get("/api/v1/admin/games/{id}/assignment", httpapi.Handle(g.log, g.showAssignment))
+	r.Put("/api/v1/admin/games/{id}/assignment", httpapi.Handle(g.log, g.assign))
+	live.Get("/api/v1/admin/reports", httpapi.Handle(g.log, g.listReports))
+	live.Get("/api/v1/admin/reports/{name}/packages", httpapi.Handle(g.log, g.listPackages))
+}

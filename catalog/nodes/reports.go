@@ -1,0 +1,161 @@
+package nodes
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+const (
+	// reportLife is long enough for a node that is merely slow.
+	reportLife     = 2 * nodeapi.SlowestPoll
+	maxReportBytes = 8 << 20
+)
+
+// report is the last that a node sent. It does not change.
+type report struct {
+	nodeapi.Report
+	name string
+	seen time.Time
+}
+
+type reports struct {
+	mu     sync.Mutex
+	byName map[string]*report
+	swept  time.Time
+}
+
+func (s *reports) put(r *report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byName == nil {
+		s.byName = map[string]*report{}
+	}
+	s.byName[r.name] = r
+	// A fleet that scales brings ever new names, even if nobody looks.
+	if time.Since(s.swept) > reportLife {
+		s.sweep()
+	}
+}
+
+func (s *reports) sweep() {
+	s.swept = time.Now()
+	maps.DeleteFunc(s.byName, func(_ string, r *report) bool { return s.swept.Sub(r.seen) > reportLife })
+}
+
+// recent is sorted by name.
+func (s *reports) recent() []*report {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sweep()
+	return slices.SortedFunc(maps.Values(s.byName), func(a, b *report) int { return cmp.Compare(a.name, b.name) })
+}
+
+func (g *Registry) takeReport(w http.ResponseWriter, r *http.Request) error {
+	given := &report{name: nodeapi.NameIn(r), seen: time.Now()}
+	if err := nodeapi.CheckName(given.name); err != nil {
+		return httpapi.BadRequest("%v", err)
+	}
+	if err := httpapi.ReadJSON(w, r, maxReportBytes, &given.Report); err != nil {
+		return err
+	}
+	// What a node leaves out is shown as empty, not as null.
+	if given.Labels == nil {
+		given.Labels = map[string]string{}
+	}
+	given.Agents = append([]nodeapi.Agent{}, given.Agents...)
+	given.Problems = append([]nodeapi.Problem{}, given.Problems[:min(len(given.Problems), nodeapi.MaxProblems)]...)
+	slices.Sort(given.Pending)
+	slices.Sort(given.Bad)
+	g.reports.put(given)
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+type shownReport struct {
+	Name string    `json:"name"`
+	Seen time.Time `json:"seen_at"`
+	nodeapi.Summary
+}
+
+func (g *Registry) listReports(w http.ResponseWriter, r *http.Request) error {
+	page, err := httpapi.ReadPage(r)
+	if err != nil {
+		return err
+	}
+	recent, paging := httpapi.Slice(g.reports.recent(), page)
+	shown := make([]shownReport, len(recent))
+	for i, report := range recent {
+		shown[i] = shownReport{report.name, report.seen.UTC().Truncate(time.Millisecond), report.Summary}
+	}
+	httpapi.WriteJSON(w, http.StatusOK, struct {
+		Reports []shownReport `json:"reports"`
+		httpapi.Paging
+	}{shown, paging})
+	return nil
+}
+
+// holding is a game's current version on one node.
+type holding struct {
+	game
+	State   string `json:"state"`
+	Serving string `json:"serving,omitempty"`
+	Error   string `json:"error,omitempty"`
+}
+
+// holding tells of a game. Unless the node's part is current, what it says may be of another version.
+func (r *report) holding(g game, partIsCurrent bool) holding {
+	for _, problem := range r.Problems {
+		if problem.Game == g.ID && problem.Package == g.Package {
+			return holding{g, "bad", problem.Serving, problem.Error}
+		}
+	}
+	_, pending := slices.BinarySearch(r.Pending, g.ID)
+	switch _, bad := slices.BinarySearch(r.Bad, g.ID); {
+	case pending || !partIsCurrent:
+		return holding{game: g, State: "pending"}
+	case bad:
+		return holding{game: g, State: "bad", Error: "the node's log has the cause"}
+	default:
+		return holding{game: g, State: "ready"}
+	}
+}
+
+func (g *Registry) listPackages(w http.ResponseWriter, r *http.Request) error {
+	page, err := httpapi.ReadPage(r)
+	if err != nil {
+		return err
+	}
+	name, recent := nodeapi.NameIn(r), g.reports.recent()
+	i := slices.IndexFunc(recent, func(r *report) bool { return r.name == name })
+	if i < 0 {
+		return httpapi.Errorf(http.StatusNotFound, "unknown_node", "no node with that name has reported in the last minute")
+	}
+	node := recent[i]
+	// An operator who has just uploaded a version must not be told that the one before is ready.
+	g.index.doubt()
+	x, err := g.index.get(r.Context())
+	if err != nil {
+		return err
+	}
+	share := x.shareOf(name, node.Labels)
+	var all []holding
+	for number, sum := range share.sums() {
+		for _, game := range share.games(number) {
+			all = append(all, node.holding(game, sum == node.Have[number]))
+		}
+	}
+	slices.SortFunc(all, func(a, b holding) int { return cmp.Compare(a.ID, b.ID) })
+	packages, paging := httpapi.Slice(all, page)
+	httpapi.WriteJSON(w, http.StatusOK, struct {
+		Packages []holding `json:"packages"`
+		httpapi.Paging
+	}{packages, paging})
+	return nil
+}

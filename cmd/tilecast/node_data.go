@@ -1,0 +1,59 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/datadir"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/textfile"
+)
+
+const (
+	defaultNodeData = "tilecast-node"
+	nodeNameFile    = "node.name"
+)
+
+// claimNodeData takes the given folder, or else the first default one that is free.
+func claimNodeData(given string) (dir string, release func(), err error) {
+	dir = cmp.Or(given, defaultNodeData)
+	for next := 2; ; next++ {
+		release, err = datadir.Claim(dir)
+		if err == nil {
+			return dir, release, nil
+		}
+		if given != "" || !errors.Is(err, datadir.ErrInUse) {
+			return "", nil, fmt.Errorf("%w; choose another folder with --data", err)
+		}
+		dir = fmt.Sprint(defaultNodeData, "-", next)
+	}
+}
+
+// keptNodeName makes a name once. Assignments go by it, so it must outlast a change of the host's.
+func keptNodeName(dir string) (string, error) {
+	path := filepath.Join(dir, nodeNameFile)
+	kept, err := os.ReadFile(path)
+	if err == nil {
+		name := strings.TrimSpace(textfile.Decode(kept))
+		if err := nodeapi.CheckName(name); err != nil {
+			return "", fmt.Errorf("%s: %w", path, err)
+		}
+		return name, nil
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	host, _ := os.Hostname()
+	if host, _, _ = strings.Cut(host, "."); nodeapi.CheckName(host) != nil {
+		host = "node"
+	}
+	name := host + "-" + strings.ToLower(rand.Text()[:6])
+	return name, atomicfile.Write(path, []byte(name+"\n"))
+}

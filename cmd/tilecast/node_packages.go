@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/nodemgr"
+)
+
+// judge says why a package cannot run on this node, or else which kind of agent plays it.
+func (c *nodeCommand) judge(ctx context.Context, games emu.Runtime, p nodemgr.Package) (kind string, err error) {
+	_, err = inspector{games}.inspect(ctx, p, false)
+	return "", err
+}
+
+// newAgent makes an agent of a kind that judge has named.
+func (c *nodeCommand) newAgent(child *nodemgr.Child, log *slog.Logger) (nodemgr.Agent, error) {
+	switch child.Kind {
+	case "":
+		return c.newOrdinaryAgent(child, log)
+	default:
+		return nil, fmt.Errorf("there is no agent of the kind %q", child.Kind)
+	}
+}

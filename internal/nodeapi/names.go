@@ -1,0 +1,50 @@
+package nodeapi
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-chi/chi/v5"
+)
+
+// maxWord fits any host's or pod's name.
+const maxWord = 253
+
+// isWord admits what needs no quotes in a shell, a path or a list.
+func isWord(text, punctuation string) bool {
+	foreign := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune(punctuation, r)
+	}
+	return strings.Trim(text, ".") != "" && utf8.RuneCountInString(text) <= maxWord && !strings.ContainsFunc(text, foreign)
+}
+
+// CheckName refuses what cannot be a node's name.
+func CheckName(name string) error {
+	if !isWord(name, "._-:") {
+		return fmt.Errorf("%.60q is not a node's name: use letters, digits and . _ - : only, and %d at most", name, maxWord)
+	}
+	return nil
+}
+
+// ParseLabel reads KEY=VALUE, with any spaces around either.
+func ParseLabel(text string) (key, value string, err error) {
+	key, value, _ = strings.Cut(text, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	if !isWord(key, "._-:/") || !isWord(value, "._-:/") {
+		return "", "", fmt.Errorf("%.60q is not a label like region=eu, with up to %d letters, digits and . _ - : / on each side", text, maxWord)
+	}
+	return key, value, nil
+}
+
+// NameIn returns the {name} of a route. The router leaves it escaped where a client has escaped more than Go would.
+func NameIn(r *http.Request) string {
+	name := chi.URLParam(r, "name")
+	if plain, err := url.PathUnescape(name); err == nil && r.URL.RawPath != "" {
+		return plain
+	}
+	return name
+}

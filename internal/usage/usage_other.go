@@ -1,0 +1,7 @@
+//go:build !linux
+
+package usage
+
+import "time"
+
+func readTree(int) (used time.Duration, memoryBytes uint64, ok bool) { return 0, 0, false }

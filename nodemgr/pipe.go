@@ -1,0 +1,126 @@
+package nodemgr
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+// The manager and an agent exchange lines of JSON on the agent's standard input and output.
+// No other user can read those, and the system closes them when either process ends.
+
+// pipeVersion matters when the binary is replaced under a running manager.
+const pipeVersion = 1
+
+// ordinary is the kind of the agent that every node has.
+const ordinary = ""
+
+// Orders is what an agent is started with.
+type Orders struct {
+	// These are the manager's, from its Config.
+	Args            []string
+	Name, NodeToken string
+	// Kind is empty for the ordinary agent, and otherwise as Config.Judge gave it.
+	Kind string
+	// Number is 0 for the ordinary agent. The others count from 1, and may choose a port by it.
+	Number int
+	// Dir is a folder for this kind of agent alone, which need not exist yet. All share UnsentDir.
+	Dir, UnsentDir string
+	// Draining says that the node was drained before this agent started.
+	Draining bool
+}
+
+// Stock is what an agent is to play.
+type Stock struct {
+	// Games maps each game of an agent's own kind to its version. The ordinary agent gets none.
+	Games map[string]string
+	// Lacks lists the games that the ordinary agent must not be given.
+	Lacks []string
+}
+
+func (s Stock) equal(other Stock) bool {
+	return maps.Equal(s.Games, other.Games) && slices.Equal(s.Lacks, other.Lacks)
+}
+
+// Problem says why a version cannot be played. With no game, it is about the node itself.
+type Problem = nodeapi.Problem
+
+// AgentStatus is what an agent tells its manager.
+type AgentStatus struct {
+	Seats, InUse     int
+	Linked, Draining bool
+	// Packages holds the digests of the versions that it needs on disk.
+	Packages []string
+	// CPU and MemoryBytes count where the system does not tell of the agent and its children.
+	CPU         float64
+	MemoryBytes uint64
+	Problems    []Problem
+}
+
+// down is a message from the manager. The first has Start and Stock.
+type down struct {
+	Start  *start  `json:",omitempty"`
+	Stock  *Stock  `json:",omitempty"`
+	Answer *answer `json:",omitempty"`
+	// Leave is how long the agent may take to drain, before it stops.
+	Leave *time.Duration `json:",omitempty"`
+}
+
+type start struct {
+	Version int
+	Orders
+	Cache                             cache
+	DrainLimit, BeatEvery, StuckAfter time.Duration
+}
+
+// up is a message from an agent.
+type up struct {
+	// Status comes at each beat. Its Draining is the operator's order, and not a drain before leaving.
+	Status   *AgentStatus `json:",omitempty"`
+	Leaving  bool         `json:",omitempty"`
+	Question *question    `json:",omitempty"`
+	// Failure is why the agent is about to end.
+	Failure string `json:",omitempty"`
+}
+
+// question asks for a version to be put on disk. With a game, another version of that will do.
+type question struct {
+	ID           uint64
+	Game, Digest string
+	Again        bool
+}
+
+type answer struct {
+	ID            uint64
+	Digest, Error string
+}
+
+// sender is safe for concurrent use. It blocks while the other process does not read.
+type sender[Message any] struct {
+	mu  sync.Mutex
+	out io.Writer
+}
+
+// send ignores a failure, which means that the other process has gone. The reader finds that out.
+func (s *sender[Message]) send(message Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = json.NewEncoder(s.out).Encode(message)
+}
+
+// bell wakes one listener, once for any number of rings.
+type bell chan struct{}
+
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}

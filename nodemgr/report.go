@@ -1,0 +1,90 @@
+package nodemgr
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+const (
+	// reportGap bounds how often a node reports while much changes.
+	reportGap    = time.Second
+	maxErrorText = 500
+)
+
+func (m *Manager) keepReporting(ctx context.Context) {
+	for ctx.Err() == nil {
+		// The polls tell of a server that is down, and the next report makes up for this one.
+		if err := m.client.report(ctx, m.config.Name, m.report()); err != nil {
+			m.config.Log.Debug("cannot report", "error", err)
+		}
+		sleep(ctx, min(reportGap, m.config.PollEvery), nil)
+		sleep(ctx, spread(m.config.PollEvery), m.reportNow)
+	}
+}
+
+func (m *Manager) report() nodeapi.Report {
+	have, games, pending, problems := m.shelf.survey()
+	report := nodeapi.Report{Have: have, Summary: nodeapi.Summary{
+		Labels: m.config.Labels, Draining: m.drained.Load() || m.stopping.Load(), Restarts: int(m.restarts.Load()),
+	}}
+	for _, agent := range m.supervisors() {
+		problems = append(problems, agent.addTo(&report.Summary)...)
+	}
+
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Game, b.Game) })
+	for i, problem := range problems {
+		if problem.Game != "" {
+			report.Bad = append(report.Bad, problem.Game)
+		}
+		if i < nodeapi.MaxProblems {
+			problem.Error = clip(problem.Error)
+			report.Problems = append(report.Problems, problem)
+		}
+	}
+	report.Bad = slices.Compact(report.Bad)
+	report.Pending = slices.DeleteFunc(pending, func(game string) bool {
+		_, bad := slices.BinarySearch(report.Bad, game)
+		return bad
+	})
+	report.Packages = nodeapi.PackageCounts{
+		Ready: max(0, games-len(report.Pending)-len(report.Bad)), Pending: len(report.Pending), Bad: len(report.Bad),
+	}
+	return report
+}
+
+// addTo returns the problems that the agent knows of.
+func (s *supervisor) addTo(node *nodeapi.Summary) []Problem {
+	state := s.state()
+	status := state.status
+	if cores, memory, ok := s.meter.Read(state.pid); ok {
+		status.CPU, status.MemoryBytes = cores/float64(runtime.GOMAXPROCS(0)), memory
+	}
+	agent := nodeapi.Agent{
+		Kind: s.kind, State: "starting", PID: state.pid, Seats: status.Seats, InUse: status.InUse,
+		Restarts: state.restarts, LastFailure: clip(state.lastFailure),
+	}
+	if state.beaten {
+		agent.State = "running"
+	} else if state.restarts > 0 {
+		agent.State = "restarting"
+	}
+	node.Agents = append(node.Agents, agent)
+	node.Seats += status.Seats
+	node.InUse += status.InUse
+	node.CPU = min(node.CPU+status.CPU, 1)
+	node.MemoryBytes += status.MemoryBytes
+	return status.Problems
+}
+
+func clip(text string) string {
+	if len(text) > maxErrorText {
+		return strings.ToValidUTF8(text[:maxErrorText], "") + "…"
+	}
+	return text
+}

@@ -1,0 +1,142 @@
+package nodemgr
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/usage"
+)
+
+const (
+	firstRestart = 100 * time.Millisecond
+	lastRestart  = 30 * time.Second
+	// steadyAfter is how long an agent must have lived for its next failure to count as a first.
+	steadyAfter = time.Minute
+	slowestBeat = 250 * time.Millisecond
+	// stuckAfter is how long a seat may take to answer. A sound one may be waiting for the store of saves.
+	stuckAfter = 30 * time.Second
+)
+
+// supervisor keeps one kind of agent running.
+type supervisor struct {
+	*Manager
+	kind   string
+	number int
+	// dismiss has the agent drain and stop, after which gone is closed.
+	dismiss   context.CancelFunc
+	gone      chan struct{}
+	restocked bell
+	// meter belongs to the goroutine that reports.
+	meter usage.Meter
+
+	stateMu sync.Mutex
+	current agentState
+}
+
+type agentState struct {
+	stock Stock
+	// pid is 0 between two lives.
+	pid int
+	// beaten says that there is a status.
+	beaten, leaving bool
+	status          AgentStatus
+	restarts        int
+	lastFailure     string
+}
+
+func (m *Manager) supervise(ctx context.Context, kind string, number int, stock Stock) *supervisor {
+	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), restocked: newBell(), current: agentState{stock: stock}}
+	ctx, s.dismiss = context.WithCancel(ctx)
+	go func() {
+		defer close(s.gone)
+		s.run(ctx)
+	}()
+	return s
+}
+
+func (s *supervisor) run(ctx context.Context) {
+	log := s.config.Log
+	if s.kind != ordinary {
+		log = log.With("kind", s.kind)
+	}
+	for wait := firstRestart; ctx.Err() == nil; wait = min(2*wait, lastRestart) {
+		began := time.Now()
+		err := s.runProcess(ctx)
+		if ctx.Err() != nil {
+			if err != nil && !errors.Is(context.Cause(ctx), ErrTokenRefused) {
+				log.Warn("an agent did not stop cleanly", "cause", err)
+			}
+			return
+		}
+		if time.Since(began) > steadyAfter {
+			wait = firstRestart
+		}
+		err = cmp.Or(err, errors.New("it was stopped"))
+		log.Warn("an agent ended", "cause", err, "restart_in", wait)
+		s.restarts.Add(1)
+		s.update(func(state *agentState) { state.restarts, state.lastFailure = state.restarts+1, err.Error() })
+		// It may have been the first to learn that the token is revoked.
+		s.pollNow.ring()
+		sleep(ctx, wait, nil)
+	}
+}
+
+func (s *supervisor) startMessage() *start {
+	return &start{
+		Version: pipeVersion, Cache: s.shelf.cache,
+		DrainLimit: s.config.DrainLimit, BeatEvery: min(s.config.HungAfter/silentChecks, slowestBeat), StuckAfter: stuckAfter,
+		Orders: Orders{
+			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
+			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: filepath.Join(s.config.Dir, "unsent"),
+			Draining: s.drained.Load(),
+		},
+	}
+}
+
+func (s *supervisor) beat(status AgentStatus, leaving bool) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	before := s.current
+	s.current.beaten, s.current.leaving, s.current.status = true, leaving, status
+	if s.kind == ordinary {
+		s.drained.Store(status.Draining)
+	}
+	if !before.beaten || before.status.Draining != status.Draining || len(before.status.Problems) != len(status.Problems) {
+		s.reportNow.ring()
+	}
+}
+
+func (s *supervisor) restock(stock Stock) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if !s.current.stock.equal(stock) {
+		s.current.stock = stock
+		s.restocked.ring()
+	}
+}
+
+func (s *supervisor) state() agentState {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	return s.current
+}
+
+func (s *supervisor) update(change func(*agentState)) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	change(&s.current)
+	s.reportNow.ring()
+}
+
+func (s *supervisor) isGone() bool {
+	select {
+	case <-s.gone:
+		return true
+	default:
+		return false
+	}
+}
