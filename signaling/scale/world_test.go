@@ -1,0 +1,275 @@
+package scale
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/signaling"
+)
+
+const seatsOfANode = 10
+
+var testPolicy = Policy{
+	Min: 1, Max: 30, High: 80, Low: 50, LineHigh: 1,
+	GrowCooldown: 15 * time.Second, ShrinkCooldown: 5 * time.Minute, BootLimit: 5 * time.Minute, Settle: 15 * time.Second,
+}
+
+// world is a simulated fleet and its provider, for use under synctest.
+// It fails the test when a node is removed that has a game or is not the provider's.
+type world struct {
+	t      *testing.T
+	db     *db.DB
+	policy Policy
+	// bootTime and fullAt are those of new nodes.
+	bootTime time.Duration
+	fullAt   int
+	// interrupt, if set, is asked before and after each change whether to depose the leader there.
+	interrupt func() bool
+
+	mu       sync.Mutex
+	random   *rand.Rand
+	machines []*machine
+	players  int
+	made     int
+	// sizes holds the provider's size after each change.
+	sizes   []int
+	depose  context.CancelFunc
+	scaler  *Scaler
+	publish bool
+}
+
+type machine struct {
+	name              string
+	managed, draining bool
+	linkedFrom        time.Time
+	// fullAt is the number of games at which its CPU runs out.
+	games, fullAt int
+}
+
+func (m *machine) linked() bool { return !time.Now().Before(m.linkedFrom) }
+
+func newWorld(t *testing.T, seed uint64) *world {
+	return &world{
+		t: t, db: dbtest.Open(t, dbtest.SQLiteURL(t)), policy: testPolicy,
+		bootTime: time.Minute, fullAt: seatsOfANode, random: rand.New(rand.NewPCG(seed, 1)),
+	}
+}
+
+// start elects one leader after another until the test ends. Nodes take a few seconds to link to each.
+func (w *world) start() {
+	config := Config{Policy: w.policy, Every: 5 * time.Second, Fleet: w, Provider: w, DB: w.db, Log: slog.New(slog.DiscardHandler)}
+	if w.publish {
+		config.Provider = nil
+	}
+	var terms sync.WaitGroup
+	w.t.Cleanup(terms.Wait)
+	terms.Go(func() {
+		for w.t.Context().Err() == nil {
+			scaler, err := New(config)
+			if err != nil {
+				w.t.Error(err)
+				return
+			}
+			term, depose := context.WithCancel(w.t.Context())
+			w.with(func() {
+				w.scaler, w.depose = scaler, depose
+				for _, m := range w.machines {
+					if m.linked() {
+						m.linkedFrom = time.Now().Add(time.Second + time.Duration(w.random.IntN(10))*time.Second)
+					}
+				}
+			})
+			scaler.Run(term)
+			depose()
+		}
+	})
+}
+
+func (w *world) with(change func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change()
+}
+
+// play keeps so many players for a time. Random ones leave, and new ones are packed as the allocator does it.
+func (w *world) play(players int, length time.Duration) {
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(7 * time.Second) {
+		w.with(func() {
+			w.players = players
+			for w.seated() > players {
+				if m := w.machines[w.random.IntN(len(w.machines))]; m.games > 0 {
+					m.games--
+				}
+			}
+			for _, m := range w.machines {
+				for m.draining && m.games > 0 && w.seat() {
+					m.games--
+				}
+			}
+			for w.seated() < players && w.seat() {
+				continue
+			}
+		})
+	}
+}
+
+func (w *world) seat() bool {
+	open := slices.DeleteFunc(slices.Clone(w.machines), func(m *machine) bool { return !m.linked() || m.draining || m.games >= m.fullAt })
+	if len(open) > 0 {
+		slices.MaxFunc(open, func(a, b *machine) int { return cmp.Compare(a.games, b.games) }).games++
+	}
+	return len(open) > 0
+}
+
+func (w *world) seated() (games int) {
+	for _, m := range w.machines {
+		games += m.games
+	}
+	return games
+}
+
+func (w *world) Waiting() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.players - w.seated()
+}
+
+var (
+	idleSeat = signaling.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_IDLE}}
+	busySeat = signaling.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_BUSY}}
+)
+
+func agentOf(name string, seats, games int, load *ctlpb.Load) signaling.Agent {
+	return signaling.Agent{
+		Name: name, Load: load,
+		Seats: append(slices.Repeat([]signaling.Seat{busySeat}, games), slices.Repeat([]signaling.Seat{idleSeat}, seats-games)...),
+	}
+}
+
+func (w *world) Agents() (agents []signaling.Agent) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range w.machines {
+		if m.linked() {
+			agents = append(agents, agentOf(m.name, seatsOfANode, m.games, &ctlpb.Load{
+				Draining: m.draining, Full: m.games >= m.fullAt, Cpu: fullCPU * float32(m.games) / float32(m.fullAt),
+			}))
+		}
+	}
+	return agents
+}
+
+// change is one that the scaler makes.
+func (w *world) change(do func()) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, step := range []func(){do, func() {}} {
+		if w.interrupt != nil && w.interrupt() {
+			w.depose()
+			return errors.New("cut short")
+		}
+		step()
+	}
+	return nil
+}
+
+func (w *world) Drain(name string, on bool) bool {
+	return nil == w.change(func() {
+		if m := w.find(name); m != nil && m.linked() {
+			if m.draining = on; !m.managed {
+				w.t.Errorf("%s was drained, and is not managed", name)
+			}
+		}
+	})
+}
+
+func (w *world) find(name string) *machine {
+	if i := slices.IndexFunc(w.machines, func(m *machine) bool { return m.name == name }); i >= 0 {
+		return w.machines[i]
+	}
+	return nil
+}
+
+func (*world) Name() string { return "simulated" }
+
+func (w *world) List(context.Context) (Pool, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return Pool{Names: w.managed()}, nil
+}
+
+func (w *world) managed() (names []string) {
+	for _, m := range w.machines {
+		if m.managed {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
+func (w *world) size() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.managed())
+}
+
+func (w *world) Add(_ context.Context, count int) error {
+	return w.change(func() {
+		for range count {
+			w.made++
+			w.machines = append(w.machines, &machine{name: fmt.Sprint("n", w.made), managed: true, fullAt: w.fullAt, linkedFrom: time.Now().Add(w.bootTime)})
+		}
+		if w.sizes = append(w.sizes, len(w.managed())); len(w.managed()) > w.policy.Max {
+			w.t.Errorf("the fleet grew to %d", len(w.managed()))
+		}
+	})
+}
+
+func (w *world) Remove(_ context.Context, names []string) error {
+	return w.change(func() {
+		w.machines = slices.DeleteFunc(w.machines, func(m *machine) bool {
+			goes := slices.Contains(names, m.name)
+			if goes && (m.games > 0 || !m.managed || m.linked() && !m.draining) {
+				w.t.Errorf("this node was removed: %+v", *m)
+			}
+			return goes
+		})
+		w.sizes = append(w.sizes, len(w.managed()))
+	})
+}
+
+// decisions returns those with one of the actions, oldest first.
+func (w *world) decisions(actions ...action) (found []decision) {
+	for page := httpapi.Page(1); page != 0; {
+		more, total, err := readDecisions(w.t.Context(), w.db, page)
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		found, page = append(found, more...), page.Of(total).NextPage
+	}
+	slices.Reverse(found)
+	return slices.DeleteFunc(found, func(d decision) bool { return !slices.Contains(actions, d.Action) })
+}
+
+// turns counts how often the wanted size changed its direction.
+func (w *world) turns() (turns int) {
+	rising := true
+	for _, d := range w.decisions(actGrow, actDrain, actCallOff, actPublish) {
+		if d.To > d.From != rising {
+			rising, turns = !rising, turns+1
+		}
+	}
+	return turns
+}
