@@ -104,6 +104,13 @@ func (l *Listener) Source(game string) Source { return l.line(game) }
 // Waiting is how many programs of a game are ready for a player.
 func (l *Listener) Waiting(game string) int { return int(l.line(game).waiting.Load()) }
 
+// Forget frees what is kept for a game whose passes are all revoked. Its Source gives no more programs.
+func (l *Listener) Forget(game string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.lines, game)
+}
+
 func (l *Listener) line(game string) *line {
 	l.mu.Lock()
 	defer l.mu.Unlock()
