@@ -22,6 +22,9 @@ type clientFlags struct {
 	Server    string  `required:"" placeholder:"URL" help:"The server's address."`
 	Seconds   seconds `default:"30" help:"How long a player stays."`
 	Transport string  `default:"auto" enum:"auto,direct,relay,websocket" help:"The path to take: ${enum}."`
+	Region    string  `placeholder:"NAME" help:"Prefer nodes in this region."`
+	Wait      bool    `help:"Wait in line when all seats are taken."`
+	Mute      bool    `help:"Ask for no streamed sound, as a muted page does."`
 	JSON      bool    `help:"Print the result as one JSON object."`
 	patienceFlags
 	trustFlags
@@ -33,6 +36,9 @@ func (f clientFlags) config() headless.Config {
 		Duration:  f.Seconds.duration(),
 		Transport: headless.Transport(f.Transport),
 		Patience:  f.Patience,
+		Region:    f.Region,
+		Wait:      f.Wait,
+		Sound:     headless.SoundConfig{Muted: f.Mute},
 		Network:   headless.Network{RootCAs: f.CA.pool},
 	}
 }

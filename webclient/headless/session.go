@@ -230,6 +230,9 @@ func (s *session) hearFrame(frame *playpb.Frame) {
 	}
 	s.result.Picture = picture.CopyTo(s.result.Picture)
 	s.keys.See(picture)
+	if s.config.Watch != nil {
+		s.config.Watch(s.welcomes, picture)
+	}
 }
 
 func (s *session) cacheList() []byte {
