@@ -118,6 +118,9 @@ var audiences = map[string]audience{
 	"GET /api/v1/admin/sessions":             forOperators,
 	"DELETE /api/v1/admin/sessions/{player}": forOperators,
 	"GET /api/v1/admin/activity":             forOperators,
+	"GET /api/v1/admin/scaling":              forOperators,
+	"GET /api/v1/admin/scaling/wanted":       forOperators,
+	"GET /api/v1/admin/scaling/decisions":    forOperators,
 	"GET /api/v1/admin/audit":                forOperators,
 }
 

@@ -26,6 +26,7 @@ type adminCommand struct {
 
 	Games    gamesCommands    `cmd:"" help:"Add, list and change games."`
 	Nodes    nodesCommand     `cmd:"" help:"List the nodes and their seats."`
+	Scaling  scalingCommands  `cmd:"" help:"Show the autoscaler and its decisions."`
 	Sessions sessionsCommands `cmd:"" help:"List and end live sessions."`
 	Users    usersCommands    `cmd:"" help:"List and change accounts."`
 	Tokens   tokensCommands   `cmd:"" help:"List, make and revoke tokens."`

@@ -6,6 +6,7 @@ type controlCommand struct {
 	controlFlags
 	Guests bool `negatable:"" help:"Let people play without an account."`
 	runtimeFlags
+	scaleFlags
 }
 
 func (c *controlCommand) Run(ctx context.Context, con console) error {
@@ -22,5 +23,5 @@ func (c *controlCommand) start(ctx context.Context, con console) (*controlPlane,
 	if err != nil {
 		return nil, err
 	}
-	return startControl(ctx, controlConfig{controlFlags: c.controlFlags, guests: c.Guests, runtime: games, log: c.logger(con.err)})
+	return startControl(ctx, controlConfig{controlFlags: c.controlFlags, guests: c.Guests, scaling: c.scaleFlags, runtime: games, log: c.logger(con.err)})
 }

@@ -30,6 +30,7 @@ type controlConfig struct {
 	controlFlags
 	guests, lan bool
 	reach       reachFlags
+	scaling     scaleFlags
 	// runtime gives new games their verdicts and covers.
 	runtime emu.Runtime
 	log     *slog.Logger
@@ -40,6 +41,7 @@ type controlPlane struct {
 	controlConfig
 	storage
 	network
+	autoscaling
 	sockets *sockets
 
 	replicas  *replica.Set
@@ -76,10 +78,12 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.startSignaling,
 		c.startTURN,
 		c.startMonitor,
+		c.openScaler,
 		c.addRoutes,
 		c.startHTTP,
-		// Last, so that a stopping replica first hands the lead on.
+		// After HTTP, so that a stopping replica first hands the lead on.
 		c.runReplica,
+		c.startScaler,
 	} {
 		if err := step(ctx); err != nil {
 			c.stop()

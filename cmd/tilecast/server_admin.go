@@ -33,5 +33,6 @@ func (c *controlPlane) addMonitorRoutes(operators chi.Router) {
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := c.router.With(c.replicas.ToLeader, c.accounts.Operators)
 	c.monitor.AdminRoutes(leader)
+	c.scaler.AdminRoutes(leader)
 	c.nodes.AdminRoutes(operators, leader)
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+type scalingCommands struct {
+	Show      showScalingCommand `cmd:"" default:"withargs" help:"Show what the autoscaler sees and wants."`
+	Decisions decisionsCommand   `cmd:"" help:"List its decisions, newest first."`
+}
+
+type showScalingCommand struct{}
+
+type scalingStatus struct {
+	Mode, Note, Error string
+	CheckedAt         time.Time `json:"checked_at"`
+	Policy            *struct {
+		Min, Max int
+		High     int `json:"high_percent"`
+		Low      int `json:"low_percent"`
+	}
+	Fleet *struct {
+		Wanted, Serving, Booting, Missing, Leaving, Unmanaged, Seats, Waiting int
+
+		InUse int `json:"in_use"`
+	}
+}
+
+func (s scalingStatus) fields() [][]string {
+	rows := [][]string{{"mode", s.Mode}}
+	if p := s.Policy; p != nil {
+		rows = append(rows, []string{"policy", fmt.Sprintf("%d to %d nodes, with %d%% to %d%% of the seats in use", p.Min, p.Max, p.Low, p.High)})
+	}
+	if f := s.Fleet; f != nil {
+		rows = append(rows,
+			[]string{"wanted", fmt.Sprint(f.Wanted)},
+			[]string{"nodes", fmt.Sprintf("%d serving, %d booting, %d missing, %d leaving, %d unmanaged", f.Serving, f.Booting, f.Missing, f.Leaving, f.Unmanaged)},
+			[]string{"seats", fmt.Sprintf("%d of %d in use, %d in line", f.InUse, f.Seats, f.Waiting)})
+	}
+	return append(rows, []string{"checked", localTime(s.CheckedAt)}, []string{"note", s.Note}, []string{"error", s.Error})
+}
+
+func (showScalingCommand) Run(a *adminClient) error {
+	return showRecord[scalingStatus](a, http.MethodGet, "/scaling", nil)
+}
+
+type decisionsCommand struct {
+	Limit uint32 `placeholder:"N" default:"20" help:"Show at most this many. 0 is all."`
+}
+
+type scalingDecision struct {
+	Time                  time.Time
+	Action, Reason, Error string
+	Nodes                 []string
+	From, To              int
+}
+
+func (c decisionsCommand) Run(a *adminClient) error {
+	return listing[scalingDecision]{
+		path: "/scaling/decisions", key: "decisions", limit: c.Limit,
+		heading: []string{"TIME", "ACTION", "FROM", "TO", "NODES", "REASON"},
+		row: func(d scalingDecision) []string {
+			if d.Error != "" {
+				d.Reason += "; failed: " + d.Error
+			}
+			return []string{localTime(d.Time), d.Action, fmt.Sprint(d.From), fmt.Sprint(d.To), cmp.Or(strings.Join(d.Nodes, ","), "-"), d.Reason}
+		},
+	}.show(a)
+}
