@@ -4,14 +4,11 @@ package libretro
 
 import (
 	"fmt"
-	"image"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
-	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/emupb"
 )
 
 // Console is a kind of machine, by the usual extension of its ROMs.
@@ -25,27 +22,18 @@ const (
 )
 
 var consoles = map[Console]struct {
-	name   string
-	screen image.Point
-	pad    playpb.PadLayout
+	name string
+	pad  emupb.PadLayout
 	// cores are in order of preference. The first is in Debian, as libretro-NAME.
 	cores []string
 }{
-	NES:            {"NES", image.Pt(256, 224), playpb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}},
-	GameBoy:        {"Game Boy", image.Pt(160, 144), playpb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}},
-	GameBoyAdvance: {"Game Boy Advance", image.Pt(240, 160), playpb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}},
+	NES:            {"NES", emupb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}},
+	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}},
+	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}},
 }
 
 // String is the console's name for people.
 func (c Console) String() string { return consoles[c].name }
-
-// Screen is the size of the console's picture, unless a core option changes it.
-func (c Console) Screen() image.Point { return consoles[c].screen }
-
-// HasROMExtension reports whether a file is named as ROMs are. Only Inspect tells what it is.
-func HasROMExtension(name string) bool {
-	return slices.Contains([]string{".nes", ".gb", ".gbc", ".gba"}, strings.ToLower(filepath.Ext(name)))
-}
 
 // SystemFolders are where Linux distributions install cores.
 func SystemFolders() []string {

@@ -105,15 +105,17 @@ static void draw(unsigned width, unsigned height) {
 }
 
 // switch_stacks calls the host from a stack of its own, as cores built on coroutines do.
-static void draw_often(void) { for (int i = 0; i < 1000000; i++) draw(4, 2); }
+// It calls often enough for the host to collect its garbage meanwhile.
+static void call_often(void) { for (int i = 0; i < 20000; i++) input(0, 1, 0, 0); }
 static void switch_stacks(void) {
 	static char stack[1 << 16];
 	ucontext_t here, there;
 	getcontext(&there);
 	there.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
 	there.uc_link = &here;
-	makecontext(&there, draw_often, 0);
+	makecontext(&there, call_often, 0);
 	swapcontext(&here, &there);
+	say(ERROR, "back");
 }
 
 static void misbehave(void) {

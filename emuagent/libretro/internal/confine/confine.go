@@ -15,12 +15,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MaxMemory bounds the memory that the process can write to. Stacks count in full, though little of them is used.
-const MaxMemory = 1 << 30
+// maxMemory bounds the memory that the process can write to. Stacks count in full, though little of them is used.
+const maxMemory = 1 << 30
 
 var limits = map[int]uint64{
-	unix.RLIMIT_DATA:   MaxMemory,
-	unix.RLIMIT_STACK:  8 << 20,
+	unix.RLIMIT_DATA:   maxMemory,
 	unix.RLIMIT_FSIZE:  64 << 20, // for files in memory
 	unix.RLIMIT_NOFILE: 32,
 	unix.RLIMIT_CORE:   0,
@@ -33,6 +32,10 @@ func Restart(args, env, readable []string) error {
 	runtime.LockOSThread()
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("giving up privileges: %w", err)
+	}
+	// This too belongs to a thread. It ends a hung game whose agent is killed.
+	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
+		return fmt.Errorf("tying this process to its parent: %w", err)
 	}
 	if err := restrictFiles(readable); err != nil {
 		return fmt.Errorf("restricting files with Landlock: %w", err)

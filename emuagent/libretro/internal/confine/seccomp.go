@@ -18,7 +18,7 @@ var harmless = []uint32{
 	unix.SYS_RECVFROM, unix.SYS_LSEEK, unix.SYS_CLOSE, unix.SYS_SHUTDOWN, unix.SYS_GETDENTS64,
 	unix.SYS_FSTAT, unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_FACCESSAT, unix.SYS_GETCWD,
 	unix.SYS_EPOLL_CREATE1, unix.SYS_EPOLL_CTL, unix.SYS_EPOLL_PWAIT, unix.SYS_EVENTFD2, unix.SYS_PPOLL,
-	unix.SYS_MMAP, unix.SYS_MUNMAP, unix.SYS_MREMAP, unix.SYS_MPROTECT, unix.SYS_MSYNC, unix.SYS_BRK, unix.SYS_MEMFD_CREATE,
+	unix.SYS_MUNMAP, unix.SYS_MREMAP, unix.SYS_MPROTECT, unix.SYS_MSYNC, unix.SYS_BRK, unix.SYS_MEMFD_CREATE,
 	unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_GETTIMEOFDAY, unix.SYS_NANOSLEEP, unix.SYS_CLOCK_NANOSLEEP,
 	unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_SIGALTSTACK, unix.SYS_RESTART_SYSCALL,
 	unix.SYS_SCHED_YIELD, unix.SYS_SCHED_GETAFFINITY, unix.SYS_SET_ROBUST_LIST, unix.SYS_RSEQ,
@@ -52,6 +52,8 @@ func filter() []unix.SockFilter {
 		byArgument(unix.SYS_OPENAT, 2, unix.BPF_JSET, writing, forbid, allow),
 		byArgument(unix.SYS_CLONE, 0, unix.BPF_JSET, unix.CLONE_THREAD, allow, forbid),
 		byArgument(unix.SYS_TGKILL, 0, unix.BPF_JEQ, uint32(os.Getpid()), allow, forbid),
+		// The limit on memory would not count these.
+		byArgument(unix.SYS_MMAP, 3, unix.BPF_JSET, unix.MAP_SHARED|unix.MAP_GROWSDOWN, forbid, allow),
 		// Later commands have signals sent to other processes, and later advice is root's.
 		byArgument(unix.SYS_FCNTL, 1, unix.BPF_JGT, unix.F_SETFL, forbid, allow),
 		byArgument(unix.SYS_MADVISE, 2, unix.BPF_JGE, unix.MADV_HWPOISON, forbid, allow),

@@ -3,10 +3,10 @@
 // Package core loads a libretro core into this process, and runs a game on it.
 //
 // A core keeps its state in global variables and may crash, so a process loads one and then ends.
-// All calls must come from one goroutine that is locked to its thread.
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,46 +18,48 @@ import (
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 
-	"github.com/tilecast/tilecast/proto/tile"
+	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/proto/emupb"
 )
 
-// Config is a game and the core for it.
-type Config struct {
-	// Path is the core's library.
-	Path string
-	// SystemFolder is where the core may look for a BIOS.
-	SystemFolder string
-	ROM          []byte
+// Game is what a core loads.
+type Game struct {
+	ROM []byte
 	// Extension, such as "nes", tells a core for several consoles which one to be.
 	Extension string
 	// Options must be among those that the core declares. The rest keep their defaults.
 	Options map[string]string
+	// SystemFolder is where the core may look for a BIOS.
+	SystemFolder string
+	// Draw gets each picture. The pixels are the core's, and valid only until it returns.
+	Draw func(sdk.Frame)
 }
 
-// Core is a loaded core with its game.
+// Core is a loaded core. Its errors call it "it".
 type Core struct {
 	// Name and Version are the core's own.
 	Name, Version string
 
-	lib     *library
-	config  Config
+	lib       *library
+	needsFile bool
+	game      Game
+	// What the core is given must stay where it is.
 	pinned  runtime.Pinner
 	strings map[string]*byte
+	romFile *os.File
 
 	options options
 	log     journal
 	timing  avInfo
-	screen  screen
+	format  emupb.PixelFormat
 	buttons Buttons
 	frame   Frame
 	// refusal is why the game cannot go on, as a callback found. unmet only explains a failure to load.
 	refusal, unmet error
 }
 
-// Frame is what a core did in one frame. Its slices are valid until the next.
+// Frame is what a core did in one frame, besides drawing. Its slices are valid until the next.
 type Frame struct {
-	// Picture is empty until the core has drawn, and then stays until it draws again.
-	Picture tile.Picture
 	// Stereo has left and right samples in turn, at SampleRate a second.
 	Stereo     []int16
 	SampleRate int
@@ -95,28 +97,31 @@ const (
 	Clock      Memory = 1
 )
 
-// ErrShutDown is what Run returns once the core has asked to be closed.
-var ErrShutDown = errors.New("the core shut itself down")
-
 const joypad = 1
 
-// Load readies a game for its first frame. Its errors call the core "it".
-func Load(config Config) (*Core, error) {
-	lib, err := openLibrary(config.Path)
+// Open loads a core's library.
+func Open(path string) (*Core, error) {
+	lib, err := openLibrary(path)
 	if err != nil {
 		return nil, err
 	}
 	var info systemInfo
 	lib.getSystemInfo(&info)
-	c := &Core{
+	return &Core{
 		Name: unix.BytePtrToString(info.name), Version: unix.BytePtrToString(info.version),
-		lib: lib, config: config, strings: map[string]*byte{}, options: options{chosen: config.Options},
-	}
-	game, err := c.gameInfo(info.needsFile)
+		lib: lib, needsFile: info.needsFile, strings: map[string]*byte{}, format: pixelFormats[0],
+	}, nil
+}
+
+// Load readies the core's one game for its first frame.
+func (c *Core) Load(game Game) error {
+	c.game, c.options.chosen = game, game.Options
+	info, err := c.gameInfo()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("it needs the ROM in a file: %w", err)
 	}
 
+	lib := c.lib
 	lib.setEnvironment(purego.NewCallback(c.environment))
 	lib.setVideoRefresh(purego.NewCallback(c.videoRefresh))
 	lib.setAudioSample(purego.NewCallback(c.audioSample))
@@ -124,34 +129,30 @@ func Load(config Config) (*Core, error) {
 	lib.setInputPoll(purego.NewCallback(func() {}))
 	lib.setInputState(purego.NewCallback(c.inputState))
 	lib.init()
-	if !lib.loadGame(game) {
+	if !lib.loadGame(info) {
 		if c.unmet != nil {
-			return nil, c.unmet
+			return c.unmet
 		}
-		return nil, fmt.Errorf("it does not accept the ROM, which may be damaged or of a kind that it lacks%s", c.log.lastWords())
+		return fmt.Errorf("it does not accept the ROM, which may be damaged or of a kind that it lacks%s", c.log.lastWords())
 	}
 	lib.setControllerPortDevice(0, joypad)
 	var timing avInfo
 	lib.getSystemAVInfo(&timing)
 	c.setTiming(timing)
-	if err := errors.Join(c.refusal, c.options.check()); err != nil {
-		return nil, err
-	}
-	return c, nil
+	return cmp.Or(c.refusal, c.options.check())
 }
 
-func (c *Core) gameInfo(needsFile bool) (*gameInfo, error) {
-	rom, path := c.config.ROM, "game."+c.config.Extension
-	if needsFile {
+func (c *Core) gameInfo() (*gameInfo, error) {
+	rom, path := c.game.ROM, "game."+c.game.Extension
+	if c.needsFile {
 		// The process may write no file on a disk.
 		fd, err := unix.MemfdCreate(path, 0)
 		if err != nil {
-			return nil, fmt.Errorf("it needs the ROM in a file: %w", err)
+			return nil, err
 		}
-		file := os.NewFile(uintptr(fd), path)
-		c.pinned.Pin(file) // which keeps it open
-		if _, err := file.Write(rom); err != nil {
-			return nil, fmt.Errorf("it needs the ROM in a file: %w", err)
+		c.romFile = os.NewFile(uintptr(fd), path)
+		if _, err := c.romFile.Write(rom); err != nil {
+			return nil, err
 		}
 		path = fmt.Sprint("/proc/self/fd/", fd)
 	}
@@ -169,11 +170,11 @@ func (c *Core) setTiming(timing avInfo) {
 	c.timing = timing
 }
 
-// Run emulates one frame.
+// Run emulates one frame. It returns emu.ErrExited once the core has asked to be closed.
 func (c *Core) Run(buttons Buttons) (Frame, error) {
 	c.buttons, c.frame.Stereo = buttons, c.frame.Stereo[:0]
 	c.lib.run()
-	c.frame.Picture, c.frame.Log = c.screen.picture, c.log.take()
+	c.frame.Log = c.log.take()
 	c.frame.SampleRate = int(math.Round(c.timing.sampleRate))
 	c.frame.Duration = time.Duration(float64(time.Second) / c.timing.fps)
 	return c.frame, c.refusal

@@ -4,11 +4,12 @@ package core
 
 import (
 	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
 )
 
 // The requests of a core that get an answer. The others are optional, and are declined.
@@ -37,7 +38,7 @@ func (c *Core) environment(request uint32, data unsafe.Pointer) bool {
 	case getInputBitmasks, setGeometry:
 		return true
 	case shutDown:
-		c.refusal = ErrShutDown
+		c.refusal = emu.ErrExited
 		return true
 	}
 	if data == nil {
@@ -50,9 +51,9 @@ func (c *Core) environment(request uint32, data unsafe.Pointer) bool {
 		*at[bool](data) = false
 	case getSystemDirectory, getSaveDirectory:
 		// Saves are taken from the core's memory. It cannot write here.
-		*at[*byte](data) = c.cString(c.config.SystemFolder)
+		*at[*byte](data) = c.cString(c.game.SystemFolder)
 	case setPixelFormat:
-		return c.usePixelFormat(*at[pixelFormat](data))
+		return c.usePixelFormat(*at[uint32](data))
 	case setHWRender:
 		// A core that can also draw by itself goes on, and does so.
 		c.unmet = needsGPU(*at[uint32](data))
@@ -74,15 +75,6 @@ func (c *Core) environment(request uint32, data unsafe.Pointer) bool {
 	default:
 		return false
 	}
-	return true
-}
-
-func (c *Core) usePixelFormat(format pixelFormat) bool {
-	if format > rgb565 {
-		c.unmet = fmt.Errorf("it draws in pixel format %d, which is not known", format)
-		return false
-	}
-	c.screen.format = format
 	return true
 }
 

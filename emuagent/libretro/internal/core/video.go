@@ -5,61 +5,40 @@ package core
 import (
 	"fmt"
 	"math"
-	"slices"
 	"unsafe"
 
+	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-type pixelFormat uint32
-
-const (
-	xrgb1555 pixelFormat = iota
-	xrgb8888
-	rgb565
-)
-
-// screen keeps a copy of the core's last picture.
-type screen struct {
-	format  pixelFormat
-	picture tile.Picture
+// pixelFormats are by libretro's numbers. The first is the default.
+var pixelFormats = []emupb.PixelFormat{
+	emupb.PixelFormat_PIXEL_FORMAT_XRGB1555, emupb.PixelFormat_PIXEL_FORMAT_XRGB8888, emupb.PixelFormat_PIXEL_FORMAT_RGB565,
 }
 
-func (c *Core) videoRefresh(pixels uintptr, width, height uint32, pitch uintptr) {
+func (c *Core) usePixelFormat(number uint32) bool {
+	if int(number) >= len(pixelFormats) {
+		c.unmet = fmt.Errorf("it draws in pixel format %d, which is not known", number)
+		return false
+	}
+	c.format = pixelFormats[number]
+	return true
+}
+
+func (c *Core) videoRefresh(address uintptr, width, height uint32, pitch uintptr) {
 	const unchanged, inGraphicsCard = 0, math.MaxUint64
-	w, h := int(width), int(height)
+	frame := sdk.Frame{Width: int(width), Height: int(height), Format: c.format, Pitch: int(pitch)}
 	switch {
-	case pixels == unchanged || w == 0 || h == 0:
-	case pixels == inGraphicsCard:
+	case address == unchanged || width == 0 || height == 0:
+	case address == inGraphicsCard:
 		c.refusal = errNeedsOpenGL
-	case w > tile.MaxWidth || h > tile.MaxHeight || w*h > tile.MaxPixels:
-		c.refusal = fmt.Errorf("it draws %dx%d pixels, and the limit is 640x480", w, h)
+	case width > tile.MaxWidth || height > tile.MaxHeight || width*height > tile.MaxPixels:
+		c.refusal = fmt.Errorf("it draws %dx%d pixels, and the limit is 640x480", width, height)
 	default:
-		// The address is the core's, and no concern of Go's collector.
-		c.screen.copy(*at[unsafe.Pointer](unsafe.Pointer(&pixels)), w, h, pitch)
+		// The memory is the core's, and no concern of Go's collector.
+		pixels := *at[*byte](unsafe.Pointer(&address))
+		frame.Pixels = unsafe.Slice(pixels, frame.Pitch*(frame.Height-1)+frame.Width*c.format.PixelBytes())
+		c.game.Draw(frame)
 	}
-}
-
-func (s *screen) copy(pixels unsafe.Pointer, width, height int, pitch uintptr) {
-	spare := s.picture
-	s.picture = tile.Picture{Width: width, Height: height}
-	if s.format == xrgb8888 {
-		s.picture.XRGB = copyRows(spare.XRGB, pixels, width, height, pitch)
-		return
-	}
-	s.picture.RGB565 = copyRows(spare.RGB565, pixels, width, height, pitch)
-	if s.format == xrgb1555 {
-		for i, pixel := range s.picture.RGB565 {
-			// Green's top bit is repeated below it, so that white stays white.
-			s.picture.RGB565[i] = pixel&0x7fe0<<1 | pixel>>4&0x20 | pixel&0x1f
-		}
-	}
-}
-
-func copyRows[Pixel uint16 | uint32](spare []Pixel, pixels unsafe.Pointer, width, height int, pitch uintptr) []Pixel {
-	rows := slices.Grow(spare[:0], width*height)
-	for y := range uintptr(height) {
-		rows = append(rows, unsafe.Slice(at[Pixel](unsafe.Add(pixels, y*pitch)), width)...)
-	}
-	return rows
 }

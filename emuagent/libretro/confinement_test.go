@@ -1,0 +1,56 @@
+//go:build linux && (amd64 || arm64) && !nolibretro
+
+package libretro_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+func listen(t *testing.T, network, address string) net.Addr {
+	t.Helper()
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener.Addr()
+}
+
+func TestACoreIsConfined(t *testing.T) {
+	t.Setenv("TILECAST_NODE_TOKEN", "made up")
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "secret"), []byte("made up"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	listen(t, "unix", filepath.Join(folder, "socket"))
+	_, port, _ := net.SplitHostPort(listen(t, "tcp", "127.0.0.1:0").String())
+	escape := []string{"testdata/escape.c", "-pthread", fmt.Sprintf("-DFOLDER=%q", folder), "-DPORT=" + port, fmt.Sprint("-DTESTER=", os.Getpid())}
+
+	p := start(t, testCore(t, escape...), nesGame("act", "hoard"), nil)
+	p.press(playpb.Key_KEY_PAD_A)
+	want := []string{"start a thread", "no memory"}
+	if !libretro.Confined() {
+		t.Log("this kernel has no Landlock")
+		want = slices.Insert(want, 1, "read", "read while being loaded", "read in a thread", "list")
+	}
+	if got := slices.Compact(p.log); !slices.Equal(got, want) {
+		t.Errorf("the core could %q, want %q", got, want)
+	}
+
+	const attempts = 17
+	alone := filepath.Join(t.TempDir(), "escape")
+	compile(t, alone, append(escape, "-DALONE")...)
+	if out, err := exec.Command(alone).Output(); err != nil || strings.Count(string(out), "\n") != attempts {
+		t.Errorf("with no confinement, only this worked: %s%v", out, err)
+	}
+}

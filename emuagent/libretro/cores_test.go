@@ -1,0 +1,98 @@
+//go:build linux && (amd64 || arm64) && !nolibretro
+
+package libretro_test
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/testenv/testrom"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+)
+
+// pitch counts how often the left channel's last half second rises through its mean.
+func pitch(sound emu.Samples) (hertz int) {
+	var left []float64
+	var mean float64
+	for pair := range slices.Chunk(sound.PCM[len(sound.PCM)-sound.Rate/2*2:], 2) {
+		left = append(left, float64(pair[0]))
+		mean += float64(pair[0]) / float64(sound.Rate/2)
+	}
+	for i := range len(left) - 1 {
+		if left[i] < mean && left[i+1] >= mean {
+			hertz += 2
+		}
+	}
+	return hertz
+}
+
+func TestInstalledCores(t *testing.T) {
+	for console, test := range map[libretro.Console]struct {
+		rom           []byte
+		width, height int
+		pad           playpb.PadLayout
+	}{
+		libretro.NES:            {testrom.NES(), 256, 224, playpb.PadLayout_PAD_LAYOUT_NES},
+		libretro.GameBoy:        {testrom.GameBoy(), 160, 144, playpb.PadLayout_PAD_LAYOUT_GAME_BOY},
+		libretro.GameBoyAdvance: {testrom.GameBoyAdvance(), 240, 160, playpb.PadLayout_PAD_LAYOUT_GBA},
+	} {
+		t.Run(string(console), func(t *testing.T) {
+			t.Parallel()
+			runtime, game := installedCore(t, console), emu.Game{Package: test.rom}
+			p := start(t, runtime, game, nil)
+			p.play(time.Second)
+			if p.picture.Width != test.width || p.picture.Height != test.height || !slices.Contains(p.others, emu.Event(emu.Pad{Layout: test.pad})) {
+				t.Errorf("the picture is %dx%d, and the events are %#v", p.picture.Width, p.picture.Height, p.others)
+			}
+			if got := pitch(p.sound); math.Abs(float64(got-testrom.ToneHz)) > 4 {
+				t.Errorf("the tone has %d Hz", got)
+			}
+
+			p.press(playpb.Key_KEY_PAD_A)
+			snapshot := p.snapshot()
+			// Gambatte repeats a frame now and then, by a count that is not in its state.
+			var next []tile.Picture
+			for range 3 {
+				p.play(time.Second / 60)
+				next = append(next, p.picture.CopyTo(tile.Picture{}))
+			}
+			first := p.quit()
+			count := first["game.srm"][0]
+
+			restored := restore(t, runtime, game, snapshot)
+			if restored.play(2 * time.Second / 60); !slices.ContainsFunc(next, restored.picture.Equal) {
+				t.Error("the restored game goes on to another picture")
+			}
+			for how, p := range map[string]*player{"restoring": restored, "booting": start(t, runtime, game, first)} {
+				p.play(time.Second / 2)
+				p.press(playpb.Key_KEY_PAD_A)
+				p.play(time.Second / 2)
+				if saves := p.quit(); saves["game.srm"][0] != count+1 || !bytes.Equal(saves["game.rtc"], first["game.rtc"]) {
+					t.Errorf("after %s, a press took the count from %d to %d, and the clock from %x to %x",
+						how, count, saves["game.srm"][0], first["game.rtc"], saves["game.rtc"])
+				}
+			}
+			if hasClock := len(first["game.rtc"]) > 0; hasClock != (console == libretro.GameBoy) {
+				t.Errorf("the clock is %x", first["game.rtc"])
+			}
+		})
+	}
+}
+
+func TestNestopiaTakesAnOptionAndShowsTheButtons(t *testing.T) {
+	t.Parallel()
+	p := start(t, installedCore(t, libretro.NES), nesGame("nestopia_overscan_v", "disabled"), emu.Files{"game.srm": {40}})
+	p.play(3 * moment)
+	p.down(playpb.Key_KEY_PAD_A)
+	p.down(playpb.Key_KEY_LEFT)
+	p.play(moment)
+	if lamps := testrom.ReadLamps(p.picture); p.picture.Height != 240 || lamps != (testrom.Lamps{Buttons: testrom.NESA | testrom.NESLeft, Count: 41}) {
+		t.Errorf("a picture of %d rows shows %+v", p.picture.Height, lamps)
+	}
+}

@@ -1,0 +1,62 @@
+//go:build linux && (amd64 || arm64) && !nolibretro
+
+package libretro
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/tilecast/tilecast/emuagent/libretro/internal/confine"
+	"github.com/tilecast/tilecast/emuagent/libretro/internal/core"
+	"github.com/tilecast/tilecast/emuagent/sdk"
+)
+
+var errUnsupported error
+
+// restarted is the last argument of a host that has restricted its files.
+const restarted = "restarted"
+
+// Confined reports whether the kernel can keep a core from reading this user's files.
+// The rest of its confinement does not depend on that.
+func Confined() bool { return confine.LandlockVersion() > 0 }
+
+// Host confines this process for good, and plays one game for the runtime that started it.
+// The caller must exit afterwards.
+func Host(args []string) error {
+	if len(args) < 2 {
+		return errors.New("this command is for tilecast itself to start")
+	}
+	console, path := Console(args[0]), args[1]
+	var err error
+	if !slices.Equal(args[2:], []string{restarted}) {
+		// One processor is all that a game uses, and more only cost threads.
+		err = confine.Restart([]string{"tilecast", Subcommand, args[0], path, restarted}, []string{"GOMAXPROCS=1"}, []string{path, systemFolder(path)})
+	}
+	socket, socketErr := sdk.Inherited()
+	if socketErr != nil {
+		return socketErr
+	}
+	if err == nil {
+		err = confine.Seal()
+	}
+	if err != nil {
+		return sdk.Refuse(socket, fmt.Errorf("a core cannot be confined on this machine: %w", err))
+	}
+	return core.OnThread(func() error { return serve(socket, console, path) })
+}
+
+// systemFolder is where a core's BIOS files go.
+func systemFolder(corePath string) string { return filepath.Join(filepath.Dir(corePath), "system") }
+
+func serve(socket io.ReadWriter, console Console, path string) error {
+	opened, err := core.Open(path)
+	if err != nil {
+		return sdk.Refuse(socket, fmt.Errorf("the core %s cannot be hosted: %w", filepath.Base(path), err))
+	}
+	// No core is deterministic: cartridges have clocks, and a state leaves out the sound that is under way.
+	identity := sdk.Identity{Name: opened.Name, StateVersion: fmt.Sprintf("libretro %q %q", opened.Name, opened.Version)}
+	return sdk.Serve(socket, identity, &emulator{console: console, core: opened, systemFolder: systemFolder(path)})
+}
