@@ -25,6 +25,8 @@ const (
 	maxSaveNames = 200
 	// verdictDamaged is for a package that passed the quick inspection, and failed its trial's.
 	verdictDamaged = "damaged"
+	// verdictNotTried is for a package whose emulator the replica lacked.
+	verdictNotTried = "not-tried"
 )
 
 // Run tries the versions that have no verdict yet, one at a time, and clears the store of packages
@@ -33,6 +35,9 @@ func (c *Catalog) Run(ctx context.Context) {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
 	sweeping.Go(func() { c.sweepOften(ctx) })
+	if err := c.reopenTrials(ctx); err != nil && ctx.Err() == nil {
+		c.log.Warn("games that could not be tried before wait for the next start", "error", err)
+	}
 	for ctx.Err() == nil {
 		began := time.Now()
 		found, err := c.tryNext(ctx)
@@ -49,6 +54,14 @@ func (c *Catalog) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// reopenTrials is for a start, before which an emulator may have been installed.
+func (c *Catalog) reopenTrials(ctx context.Context) error {
+	return c.db.Tx(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE game_versions SET verdict = '', reason = '', try_after = 0 WHERE verdict = $1`, verdictNotTried)
+		return err
+	})
 }
 
 // tryNext takes the games in the order in which players see them.

@@ -166,7 +166,7 @@ func (c coverGameCommand) Run(a *adminClient) error {
 
 type updateGameCommand struct {
 	gameArgument
-	File string `arg:"" help:"A .mrp file, with what lies beside it, or a zip."`
+	File string `arg:"" help:"A game file, with what lies beside it, or a zip."`
 }
 
 func (c updateGameCommand) Run(a *adminClient) error {

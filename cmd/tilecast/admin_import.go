@@ -143,12 +143,14 @@ func findGamesAndZips(root string) ([]string, error) {
 	names, err := gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
 	isGame := map[string]bool{}
 	for _, name := range names {
-		isGame[strings.ToLower(name)] = gamepack.IsMainName(name)
+		if !strings.EqualFold(filepath.Ext(name), ".zip") {
+			isGame[strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))] = true
+		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		name = strings.ToLower(name)
 		for i, r := range name {
-			if r == '/' && isGame[name[:i]+".mrp"] {
+			if r == '/' && isGame[name[:i]] {
 				return true
 			}
 		}
@@ -158,7 +160,7 @@ func findGamesAndZips(root string) ([]string, error) {
 
 // packGame zips a game together with its parameters and resources, if any lie beside it.
 func packGame(path string) (upload, error) {
-	if !gamepack.IsMainName(path) {
+	if !gamepack.IsGame(gamepack.Host{}, filepath.ToSlash(path)) {
 		return readUpload(path)
 	}
 	p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
@@ -166,14 +168,15 @@ func packGame(path string) (upload, error) {
 		return upload{}, err
 	}
 	stem := gamepack.Stem(filepath.ToSlash(path))
+	main := stem + strings.ToLower(filepath.Ext(path))
 	if p.IsBare() {
-		return upload{stem + ".mrp", p.Main}, nil
+		return upload{main, p.Main}, nil
 	}
 	parameters, err := json.Marshal(p.Parameters)
 	if err != nil {
 		return upload{}, err
 	}
-	files := map[string][]byte{stem + ".mrp": p.Main, stem + ".json": parameters}
+	files := map[string][]byte{main: p.Main, stem + ".json": parameters}
 	for name, content := range p.Resources {
 		files[stem+".files/"+name] = content
 	}

@@ -59,7 +59,8 @@ func (c *nodeCommand) agentConfig(child *nodemgr.Child, log *slog.Logger) (emuag
 }
 
 func (c *nodeCommand) newOrdinaryAgent(child *nodemgr.Child, log *slog.Logger) (nodemgr.Agent, error) {
-	games, err := c.runtime()
+	// Programs that connect are accepted for as long as this process lives.
+	games, _, err := c.runtimeForSeats(log)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,12 +15,11 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/check"
 	"github.com/tilecast/tilecast/emuagent/gamefile"
-	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
 )
 
 type checkCommand struct {
-	Paths   []string `arg:"" name:"path" help:"Game files, or folders to search for .mrp files."`
+	Paths   []string `arg:"" name:"path" help:"Game files, or folders to search for them."`
 	Seconds seconds  `default:"30" help:"Game time to play each game."`
 	Keys    string   `default:"random:1" help:"random:SEED, or a file of keys as for run."`
 	Jobs    uint16   `placeholder:"N" help:"Games to play at once. The default is one for each core."`
@@ -31,16 +29,18 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, con console) error {
-	config := check.Config{
-		Inspect:  inspectMRP,
-		Shows:    screentext.Shows,
-		Duration: c.Seconds.duration(),
-		Jobs:     cmp.Or(int(c.Jobs), runtime.GOMAXPROCS(0)),
-		Pictures: c.HTML != "",
-	}
-	var err error
-	if config.Runtime, err = c.runtime(); err != nil {
+	games, stop, err := c.runtimeForFiles()
+	if err != nil {
 		return err
+	}
+	defer stop()
+	config := check.Config{
+		Runtime:     games,
+		InspectGame: inspectGame,
+		Shows:       screentext.Shows,
+		Duration:    c.Seconds.duration(),
+		Jobs:        cmp.Or(int(c.Jobs), runtime.GOMAXPROCS(0)),
+		Pictures:    c.HTML != "",
 	}
 	if config.Keys, err = loadKeys(c.Keys); err != nil {
 		return err
@@ -86,7 +86,7 @@ func findFiles(con console, roots []string, find func(root string) ([]string, er
 		}
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("no .mrp file in %s; name a folder of games, or the files", strings.Join(roots, ", "))
+		return nil, fmt.Errorf("no .mrp file in %s, and no ROM or APK; name a folder of games, or the files", strings.Join(roots, ", "))
 	}
 	return paths, nil
 }
@@ -100,25 +100,6 @@ func (c *checkCommand) writeSheet(report check.Report) error {
 		return err
 	}
 	return os.WriteFile(c.HTML, page.Bytes(), 0o644)
-}
-
-func inspectMRP(data []byte) check.Package {
-	info, err := mrp.InspectDeeply(data)
-	found := check.Package{Title: info.Title, Vendor: info.Vendor, Billing: len(info.Billing) > 0}
-	switch {
-	case err == nil:
-		return found
-	case errors.Is(err, mrp.ErrScriptOnly):
-		found.Verdict = check.ScriptOnly
-	case errors.Is(err, mrp.ErrNotMRP), errors.Is(err, mrp.ErrNoGame):
-		found.Verdict = check.NotAGame
-	case errors.Is(err, mrp.ErrTooLarge):
-		found.Verdict = check.TooLarge
-	default:
-		found.Verdict = check.Damaged
-	}
-	found.Reason = err.Error()
-	return found
 }
 
 // progressBar redraws one line of a terminal.

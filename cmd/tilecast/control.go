@@ -5,7 +5,7 @@ import "context"
 type controlCommand struct {
 	controlFlags
 	Guests bool `negatable:"" help:"Let people play without an account."`
-	runtimeFlags
+	emulatorFlags
 	scaleFlags
 }
 

@@ -41,7 +41,12 @@ func startServe(t *testing.T, flags ...string) *testServer {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.runtime = &recordingRuntime{Runtime: games}
+	forSeats, stopPrograms, err := all.Serve.runtimeForSeats(all.Serve.logger(con.err))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stopPrograms)
+	server.runtime = &recordingRuntime{Runtime: forSeats}
 
 	stopped := make(chan struct{})
 	go func() {
@@ -82,11 +87,22 @@ type recordingRuntime struct {
 	newest *tile.Picture
 }
 
-func (r *recordingRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+func (r *recordingRuntime) For(ctx context.Context, game emu.Game) (emu.Runtime, error) {
+	runtime, err := emu.For(ctx, r.Runtime, game)
+	return recordedRuntime{runtime, r.record}, err
+}
+
+// recordedRuntime is the one that a recordingRuntime has chosen for a game.
+type recordedRuntime struct {
+	emu.Runtime
+	record func(emit func(emu.Event)) func(emu.Event)
+}
+
+func (r recordedRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
 	return r.Runtime.Start(game, saves, r.record(emit))
 }
 
-func (r *recordingRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
+func (r recordedRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
 	return r.Runtime.Restore(game, snapshot, r.record(emit))
 }
 

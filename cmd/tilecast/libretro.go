@@ -1,13 +1,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"os"
 	"slices"
 
-	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/libretro"
 )
 
@@ -27,27 +24,8 @@ func (folders coreFolders) Validate() error {
 	return nil
 }
 
-// consoleRuntime fails if this machine cannot play the console's games, and says how to mend that.
-func (f libretroFlags) consoleRuntime(ctx context.Context, console string, log *slog.Logger) (emu.Runtime, error) {
-	folders := slices.Concat(f.Cores, libretro.SystemFolders())
-	return libretro.NewRuntime(ctx, consoleNamed(console), libretro.Config{Folders: folders, Log: log})
-}
-
-// inspectROM needs no core, so a server that runs no games can refuse a ROM that is cut short.
-func inspectROM(console string, rom []byte) (title string, err error) {
-	cartridge, err := libretro.InspectAs(consoleNamed(console), rom)
-	return cartridge.Title, err
-}
-
-// consolesConfined reports whether a ROM that took its core over would still find no file to read.
-func consolesConfined() bool { return libretro.Confined() }
-
-func consoleNamed(name string) libretro.Console {
-	if name == "gbc" {
-		return libretro.GameBoy
-	}
-	return libretro.Console(name)
-}
+// folders are where to look for cores, in order.
+func (f libretroFlags) folders() []string { return slices.Concat(f.Cores, libretro.SystemFolders()) }
 
 // libretroCoreCommand is the process of one console game.
 type libretroCoreCommand struct {

@@ -11,8 +11,7 @@ import (
 
 // judge says why a package cannot run on this node, or else which kind of agent plays it.
 func (c *nodeCommand) judge(ctx context.Context, games emu.Runtime, p nodemgr.Package) (kind string, err error) {
-	_, err = inspector{games}.inspect(ctx, p, false)
-	return "", err
+	return "", runnable(ctx, games, p)
 }
 
 // newAgent makes an agent of a kind that judge has named.

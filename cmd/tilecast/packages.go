@@ -16,8 +16,14 @@ import (
 	"github.com/tilecast/tilecast/proto/keyscript"
 )
 
-// trialDuration is the default of the check command, so that both give a game the same verdict.
-const trialDuration = 30 * time.Second
+const (
+	// trialDuration is the default of the check command, so that both give a game the same verdict.
+	trialDuration = 30 * time.Second
+	// realTimeTrial is for an emulator that cannot be hurried, since an upload waits for it.
+	realTimeTrial = 5 * time.Second
+	// trialLimit is real time. It keeps a slow emulator from holding up every later upload.
+	trialLimit = 4 * time.Minute
+)
 
 // bundledGames is for catalog.AddBundled.
 func bundledGames() []catalog.Bundled {
@@ -34,45 +40,53 @@ type inspector struct {
 }
 
 func (i inspector) inspect(ctx context.Context, p catalog.Package, trial bool) (catalog.Inspection, error) {
-	describe := mrp.Inspect
-	if trial {
-		describe = mrp.InspectDeeply
-	}
-	info, err := describe(p.Main)
+	found, err := describe(p)
 	if err != nil {
-		return catalog.Inspection{}, err
+		return found, err
 	}
-	found := catalog.Inspection{Title: info.Title, Vendor: info.Vendor, Description: info.Description}
 	file := gamefile.FromPackage(p)
-	if file.Game.Settings != (emu.Settings{}) {
+	if kindOf(file.Game) == mrpGame && file.Game.Settings != (emu.Settings{}) {
 		// Start judges the settings, and runs none of the game.
-		if _, err := i.runtime.Start(file.Game, nil, func(emu.Event) {}); err != nil {
+		machine, err := i.runtime.Start(file.Game, nil, func(emu.Event) {})
+		if err != nil {
 			return found, err
 		}
+		machine.Close()
 	}
 	if !trial {
 		return found, nil
 	}
+	return i.try(ctx, file, found)
+}
 
+// try adds what only playing shows.
+func (i inspector) try(ctx context.Context, file gamefile.File, found catalog.Inspection) (catalog.Inspection, error) {
 	var cover coverPicker
 	config := check.Config{
-		Runtime: i.runtime, Inspect: inspectMRP, Shows: screentext.Shows, Duration: trialDuration, Keys: keyscript.Random(1),
+		Runtime: i.runtime, InspectGame: inspectGame, Shows: screentext.Shows, Duration: trialDuration, Keys: keyscript.Random(1),
 		Observe: func(event emu.Event) {
 			if frame, ok := event.(emu.Frame); ok {
 				cover.see(frame)
 			}
 		},
 	}
-	result := config.Try(ctx, file)
-	if ctx.Err() != nil {
-		return found, nil //nolint:nilerr // The fault is not the game's. Without a verdict, it is tried again later.
+	if runtime, err := emu.For(ctx, i.runtime, file.Game); err == nil && runtime.Capabilities().RunsFreely {
+		config.Duration = realTimeTrial
 	}
-	if result.Outcome == "" {
+	limited, cancel := context.WithTimeout(ctx, trialLimit)
+	defer cancel()
+	result := config.Try(limited, file)
+	switch {
+	case ctx.Err() != nil:
+		return found, nil //nolint:nilerr // The fault is not the game's. Without a verdict, it is tried again later.
+	case limited.Err() != nil:
+		result.Verdict, result.Reason = check.NotTried, "its trial was given up after "+trialLimit.String()
+	case result.Outcome == "" && result.Verdict != check.NotTried:
 		return found, errors.New(result.Reason)
 	}
 	found.Verdict, found.Reason, found.Cover = string(result.Verdict), result.Reason, cover.png()
-	if folder := ownFolder(info.FileName); folder != "" {
-		found.SaveNames = []string{folder + "/"}
+	if info, err := mrp.Inspect(file.Game.Package); err == nil && ownFolder(info.FileName) != "" {
+		found.SaveNames = []string{ownFolder(info.FileName) + "/"}
 	}
 	found.SaveNames = append(found.SaveNames, result.SaveNames...)
 	return found, nil

@@ -47,7 +47,12 @@ func (l *packageLibrary) Open(ctx context.Context, digest string) (emu.Runtime, 
 	opened := l.fetches.DoChan(digest, func() (any, error) { return l.load(context.WithoutCancel(ctx), digest) })
 	select {
 	case result := <-opened:
-		return l.runtime, result.Val.(emu.Game), result.Err
+		if result.Err != nil {
+			return nil, emu.Game{}, result.Err
+		}
+		game := result.Val.(emu.Game)
+		runtime, err := emu.For(ctx, l.runtime, game)
+		return runtime, game, err
 	case <-ctx.Done():
 		return nil, emu.Game{}, ctx.Err()
 	}

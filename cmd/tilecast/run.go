@@ -8,18 +8,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/cputime"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
 type runCommand struct {
-	Game    string  `arg:"" help:"An .mrp file."`
+	Game    string  `arg:"" help:"A game file: an MRP package, a ROM, or one whose parameters name a program."`
 	Seconds seconds `default:"30" help:"Game time to play."`
 	Keys    string  `default:"random:1" help:"random:SEED, or a file of lines 'MS down KEY', 'MS up KEY' and 'MS tap X Y'."`
 	PNG     string  `placeholder:"FILE" help:"Write the last picture."`
@@ -55,10 +55,11 @@ func (r runReport) String() string {
 }
 
 func (c *runCommand) Run(ctx context.Context, con console) error {
-	runtime, err := c.runtime()
+	runtime, stop, err := c.runtimeForFiles()
 	if err != nil {
 		return err
 	}
+	defer stop()
 	keys, err := loadKeys(c.Keys)
 	if err != nil {
 		return err
@@ -111,7 +112,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		LastChangeMS:   result.LastChange.Milliseconds(),
 		PayloadBytes:   stream.bytes,
 		Exact:          stream.exact,
-		EmulateCPUMS:   milliseconds(total - observing),
+		EmulateCPUMS:   milliseconds(total - observing + result.OutsideCPU),
 		EncodeCPUMS:    milliseconds(stream.encoding),
 	}
 	if result.Fault != nil {
@@ -124,7 +125,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 func vetOutputPath(flag, path string) error {
 	switch _, err := os.Stat(filepath.Dir(path)); {
 	case path == "":
-	case strings.EqualFold(filepath.Ext(path), ".mrp"): // `--html *.mrp` would overwrite the first game.
+	case gamepack.IsGameName(filepath.ToSlash(path)): // `--html *.mrp` would overwrite the first game.
 		return fmt.Errorf("%s: %s is the name of a game; name the file to write", flag, path)
 	case isFolder(path):
 		return fmt.Errorf("%s: %s is a folder; name the file to write", flag, path)
@@ -179,6 +180,10 @@ func (f *frameFile) write(frame emu.Frame) {
 		return
 	}
 	f.record = binary.LittleEndian.AppendUint32(f.record[:0], uint32(frame.Time.Milliseconds()))
+	// The file has one format, so an emulator's 24-bit pixels lose their low bits.
+	for _, c := range frame.Picture.XRGB {
+		f.record = binary.LittleEndian.AppendUint16(f.record, uint16(c>>8&0xf800|c>>5&0x07e0|c>>3&0x001f))
+	}
 	if f.record, f.err = binary.Append(f.record, binary.LittleEndian, frame.Picture.RGB565); f.err == nil {
 		_, f.err = f.file.Write(f.record)
 	}

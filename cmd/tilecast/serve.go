@@ -33,7 +33,12 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
-	return c.serve(ctx, con, games, games)
+	forSeats, stop, err := c.runtimeForSeats(c.logger(con.err))
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return c.serve(ctx, con, games, forSeats)
 }
 
 // serve is the control plane and one agent, joined over HTTP as they are in a fleet.

@@ -11,7 +11,7 @@ import (
 // checkGamesFolder finds a mistyped --games before anything is made.
 func (c *controlPlane) checkGamesFolder(context.Context) error {
 	if _, err := os.Stat(c.Games); c.Games != "" && err != nil {
-		return fmt.Errorf("--games: %w; name a folder of .mrp files", err)
+		return fmt.Errorf("--games: %w; name a folder of games", err)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Runtime emu.Runtime
 	// Inspect describes a package of that runtime without running it.
 	Inspect func(data []byte) Package
+	// InspectGame, if set, takes the place of Inspect, for a Runtime that is an emu.Chooser.
+	InspectGame func(game emu.Game) Package
 	// Shows reports whether a picture holds a word in the runtime's own fonts.
 	Shows func(picture tile.Picture, word string) bool
 
@@ -96,9 +98,16 @@ func (c Config) tryPath(ctx context.Context, path string) Game {
 	return game
 }
 
+func (c Config) inspect(game emu.Game) Package {
+	if c.InspectGame != nil {
+		return c.InspectGame(game)
+	}
+	return c.Inspect(game.Package)
+}
+
 // Try judges one game. The verdict means nothing if ctx has ended.
 func (c Config) Try(ctx context.Context, file gamefile.File) Game {
-	found := c.Inspect(file.Game.Package)
+	found := c.inspect(file.Game)
 	game := Game{
 		Title: cmp.Or(file.Title, found.Title), Vendor: found.Vendor,
 		Verdict: found.Verdict, Reason: found.Reason, Billing: found.Billing,
@@ -107,7 +116,12 @@ func (c Config) Try(ctx context.Context, file gamefile.File) Game {
 		return game
 	}
 
-	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: c.Runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
+	runtime, err := emu.For(ctx, c.Runtime, file.Game)
+	if err != nil {
+		game.Verdict, game.Reason = NotTried, err.Error()
+		return game
+	}
+	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
 	if err != nil {
 		// The package is sound, so the runtime has refused what lies beside it.
 		game.Verdict, game.Reason = Unreadable, err.Error()

@@ -19,6 +19,7 @@ const (
 	Exits      Verdict = "exits"
 	Blank      Verdict = "no-picture"
 	Fault      Verdict = "fault"
+	NotTried   Verdict = "not-tried"
 	ScriptOnly Verdict = "script-only"
 	NotAGame   Verdict = "not-a-game"
 	Damaged    Verdict = "damaged"
@@ -28,7 +29,7 @@ const (
 
 // verdicts is the order in which they are listed, best first.
 var verdicts = []Verdict{
-	Plays, FewChanges, Payment, Download, Exits, Blank, Fault, ScriptOnly, NotAGame, Damaged, TooLarge, Unreadable,
+	Plays, FewChanges, Payment, Download, Exits, Blank, Fault, NotTried, ScriptOnly, NotAGame, Damaged, TooLarge, Unreadable,
 }
 
 // Words is the verdict as people read it.

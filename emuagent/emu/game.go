@@ -15,6 +15,8 @@ type Game struct {
 	// Resources are the other files that came with it.
 	Resources Files
 	Settings  Settings
+	// Program is the alias of the outside program that plays the game, if one does.
+	Program string
 	// Options are the operator's choices that only an outside emulator understands.
 	Options map[string]string
 }

@@ -1,4 +1,4 @@
-// Package gamefile finds and loads games as operators keep them in folders. Beside NAME.mrp may lie
+// Package gamefile finds and loads games as operators keep them in folders. Beside a game NAME.* may lie
 // NAME.json, NAME/ and NAME.files/; see docs/games.md. A game sees nothing else of the folder that it is in.
 package gamefile
 
@@ -54,5 +54,6 @@ func FromPackage(p gamepack.Package) File {
 	if date := given.Date; date != (gamepack.Date{}) {
 		settings.Date = time.Date(date.Year, time.Month(date.Month), date.Day, 0, 0, 0, 0, time.UTC)
 	}
-	return File{Game: emu.Game{Package: p.Main, Resources: p.Resources, Settings: settings}, Title: p.Parameters.Title}
+	game := emu.Game{Package: p.Main, Resources: p.Resources, Settings: settings, Program: given.Program, Options: given.Options.Map()}
+	return File{Game: game, Title: p.Parameters.Title}
 }

@@ -49,6 +49,8 @@ type Result struct {
 	Misses []Miss
 	// Saves are the files that the game wrote.
 	Saves emu.Files
+	// OutsideCPU is what the game used in a process of its own.
+	OutsideCPU time.Duration
 }
 
 const maxMisses = 8
@@ -69,42 +71,83 @@ type Notice struct {
 }
 
 // Play runs the game from boot. It fails only if the game does not load or ctx ends.
+// A game that runs freely cannot be hurried, and takes its whole duration.
 func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
-	result := Result{Outcome: OK}
-	player := config.Keys.Start()
-	var now time.Duration
-	emit := func(event emu.Event) {
-		result.record(event, now, player)
-		if config.Observe != nil {
-			config.Observe(event)
-		}
-	}
-	machine, err := contain.Call(func() (emu.Machine, error) { return config.Runtime.Start(game, nil, emit) })
+	runtime, err := emu.For(ctx, config.Runtime, game)
 	if err != nil {
 		return Result{}, err
 	}
+	r := run{Config: config, result: Result{Outcome: OK}, player: config.Keys.Start()}
+	if r.machine, err = contain.Call(func() (emu.Machine, error) { return runtime.Start(game, nil, r.observe) }); err != nil {
+		return Result{}, err
+	}
+	err = r.play(ctx)
+	r.result.DistinctFrames, r.result.Saves = r.player.DistinctPictures(), r.machine.Saves()
+	r.close()
+	if err != nil {
+		return Result{}, err
+	}
+	return r.result, nil
+}
 
-	// The machine is not closed: what a game draws as it saves is no part of the trial.
-	for now <= config.Duration {
+type run struct {
+	Config
+	machine emu.Machine
+	player  *keyscript.Player
+	now     time.Duration
+	result  Result
+	closed  bool
+}
+
+func (r *run) observe(event emu.Event) {
+	// What a game draws as it saves is no part of the trial.
+	if r.closed {
+		return
+	}
+	r.result.record(event, r.now, r.player)
+	if r.Observe != nil {
+		r.Observe(event)
+	}
+}
+
+func (r *run) play(ctx context.Context) error {
+	began := time.Now()
+	for r.now <= r.Duration {
 		if err := ctx.Err(); err != nil {
-			return Result{}, err
+			return err
 		}
-		for player.Due() <= now {
-			machine.Input(now, player.Take())
+		for r.player.Due() <= r.now {
+			r.machine.Input(r.now, r.player.Take())
 		}
-		next, err := contain.Call(func() (time.Duration, error) { return machine.Step(now) })
+		next, err := contain.Call(func() (time.Duration, error) { return r.machine.Step(r.now) })
 		if errors.Is(err, emu.ErrExited) {
-			result.Outcome = Exited
+			r.result.Outcome = Exited
 			break
 		}
 		if err != nil {
-			result.Outcome, result.Fault = Fault, err
+			r.result.Outcome, r.result.Fault = Fault, err
 			break
 		}
-		now = max(now, min(next, player.Due()))
+		next = min(next, r.player.Due())
+		if free, runsFreely := r.machine.(emu.FreeRunner); runsFreely {
+			select {
+			case <-free.Ready():
+			case <-time.After(min(next, r.Duration) - time.Since(began)):
+			}
+			next = time.Since(began)
+		}
+		r.now = max(r.now, next)
 	}
-	result.DistinctFrames, result.Saves = player.DistinctPictures(), machine.Saves()
-	return result, nil
+	return nil
+}
+
+func (r *run) close() {
+	r.closed = true
+	// The trial has its outcome, whatever happens now.
+	_, _ = contain.Call(func() (any, error) { r.machine.Close(); return nil, nil })
+	if metered, ok := r.machine.(emu.Metered); ok {
+		r.result.OutsideCPU = metered.CPUTime()
+	}
 }
 
 func (r *Result) record(event emu.Event, now time.Duration, player *keyscript.Player) {

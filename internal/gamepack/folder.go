@@ -14,7 +14,7 @@ import (
 	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
-// Beside NAME.mrp, in a folder or a zip, may lie:
+// Beside NAME.mrp or any other game, in a folder or a zip, may lie:
 //
 //	NAME.json    its parameters
 //	NAME/        a folder that the game sees as NAME/, as it lay on the phone
@@ -27,11 +27,6 @@ const (
 	resourcesSuffix  = ".files"
 )
 
-// IsMainName reports whether a file is named as games are.
-func IsMainName(name string) bool {
-	return strings.EqualFold(path.Ext(name), mainSuffix)
-}
-
 // Stem is a file's name in UTF-8, without its folders and its suffix.
 func Stem(name string) string {
 	name = textfile.DecodeName(path.Base(name))
@@ -40,7 +35,7 @@ func Stem(name string) string {
 
 // Find returns the games below root, in the order of their names, or root itself if it is a file.
 // It goes on past a folder that it cannot read, and returns that error along with the rest.
-func Find(fsys fs.FS, root string) ([]string, error) { return find(fsys, root, IsMainName) }
+func Find(fsys fs.FS, root string) ([]string, error) { return find(fsys, root, IsGameName) }
 
 func find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, error) {
 	info, err := fs.Stat(fsys, root)
@@ -56,6 +51,13 @@ func find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, err
 // findBelow follows links, so it needs the folders above dir to notice a cycle.
 func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.FileInfo) ([]string, error) {
 	entries, err := fs.ReadDir(fsys, dir)
+	forPrograms, games := programStems(fsys, dir, entries), stems{}
+	isGame := func(name string) bool { return IsGameName(name) || forPrograms.has(name) }
+	for _, entry := range entries {
+		if !entry.IsDir() && isGame(entry.Name()) {
+			games[strings.ToLower(Stem(entry.Name()))] = true
+		}
+	}
 	var names []string
 	for _, entry := range entries {
 		if zipfile.IsLitter(entry.Name()) {
@@ -66,12 +68,16 @@ func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.File
 		switch {
 		case statErr != nil || !info.IsDir():
 			// A broken link is listed too, so that loading it names the cause.
-			if wanted(name) {
+			if wanted(name) || forPrograms.has(name) {
 				names = append(names, name)
 			}
 		case strings.EqualFold(path.Ext(name), resourcesSuffix):
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
 			more, belowErr := findBelow(fsys, name, wanted, append(above, info))
+			if games[strings.ToLower(textfile.DecodeName(entry.Name()))] {
+				// These are that game's resources, or the copies of an app. MRP games do nest, and so may zips of them.
+				more = slices.DeleteFunc(more, func(name string) bool { return !IsMainName(name) && !isZipName(name) })
+			}
 			names, err = append(names, more...), errors.Join(err, belowErr)
 		}
 	}

@@ -38,6 +38,13 @@ type Settings struct {
 	Date         Date `json:"date,omitzero"`
 	Screen       Size `json:"screen,omitzero"`
 	PlayArea     Area `json:"play_area,omitzero"`
+
+	// Program is an alias, which each node's own configuration gives a meaning.
+	Program string  `json:"program,omitzero"`
+	Options Options `json:"options,omitzero"`
+	// Activity and RemoveApps are for Android apps.
+	Activity   string `json:"activity,omitzero"`
+	RemoveApps Names  `json:"remove_apps,omitzero"`
 }
 
 // Date is a day in the calendar.
@@ -78,6 +85,7 @@ type written struct {
 		Width  number `json:"width"`
 		Height number `json:"height"`
 	} `json:"play_area"`
+	writtenOutside
 }
 
 // number is a value as it was written, in quotes or not. It is judged later, where its key is known.
@@ -134,7 +142,7 @@ func decodeStrictly(text string, into any) error {
 		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(strings.TrimSuffix(before, "\n"), "\n"), err)
 	}
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s; see docs/games.md", cmp.Or(wrongType.Field, "the whole file"), wrongType.Value)
+		return fmt.Errorf("%s cannot be a JSON %s; see docs/games.md", cmp.Or(strings.TrimPrefix(wrongType.Field, "writtenOutside."), "the whole file"), wrongType.Value)
 	}
 	switch {
 	case errors.Is(err, io.EOF):
@@ -150,18 +158,27 @@ func decodeStrictly(text string, into any) error {
 }
 
 // checkRepeats refuses a key that is given twice, of which the decoder would silently take the last.
-// No two keys of the file are alike, at any depth.
+// The text is valid JSON.
 func checkRepeats(text string) error {
-	decoder, seen := json.NewDecoder(strings.NewReader(text)), map[string]bool{}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	// open has the keys so far of each object that has begun.
+	var open []map[string]bool
 	for {
 		token, err := decoder.Token()
 		if err != nil {
 			return nil //nolint:nilerr // The text is valid, so this is its end.
 		}
+		switch token {
+		case json.Delim('{'):
+			open = append(open, map[string]bool{})
+		case json.Delim('}'):
+			open = open[:len(open)-1]
+		}
 		key, isText := token.(string)
 		if !isText || !strings.HasPrefix(strings.TrimSpace(text[decoder.InputOffset():]), ":") {
 			continue
 		}
+		seen := open[len(open)-1]
 		if seen[strings.ToLower(key)] {
 			return fmt.Errorf("%q is given twice", key)
 		}
@@ -195,7 +212,8 @@ func (w written) settings() (s Settings, err error) {
 	var dateErr, sizeErr error
 	s.Date, dateErr = parseDate(w.Date)
 	s.Screen, sizeErr = parseSize(w.Screen)
-	return s, cmp.Or(err, dateErr, sizeErr)
+	err = cmp.Or(err, dateErr, sizeErr, w.fill(&s))
+	return s, err
 }
 
 var unifyDate = strings.NewReplacer("/", "-", ".", "-", "年", "-", "月", "-", "日", "")

@@ -12,7 +12,7 @@ const everyParameter = `{
 }`
 
 func TestParametersAsPeopleWriteThem(t *testing.T) {
-	want := Parameters{"雷电", Settings{50, 4096, Date{2011, 1, 31}, Size{176, 220}, Area{0, 20, 176, 180}}}
+	want := Parameters{"雷电", Settings{TimerFloorMS: 50, HeapKB: 4096, Date: Date{2011, 1, 31}, Screen: Size{176, 220}, PlayArea: Area{0, 20, 176, 180}}}
 	for _, change := range [][2]string{
 		{"", ""},
 		{"{\n", "\ufeff{\r\n"},

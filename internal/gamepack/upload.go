@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 		return Upload{}, errors.New("the file is empty")
 	case format != "":
 		return Upload{}, fmt.Errorf("the file is a %s archive; unpack it, and send the game or a zip", format)
-	case !zipfile.Is(data):
+	case !zipfile.Is(data), isAPKName(name), IsAPK(data):
 		return Upload{Package: Package{Main: data}, Name: name}, nil
 	}
 	archive, err := zipfile.Open(data)
@@ -50,23 +51,43 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 		return Upload{}, err
 	}
 	for name, content := range p.Resources {
-		if IsMainName(name) && bytes.Equal(content, p.Main) {
+		if (IsMainName(name) || isROMName(name)) && bytes.Equal(content, p.Main) {
 			delete(p.Resources, name)
 		}
+	}
+	if isAPKName(games[0]) && p.Parameters == (Parameters{}) {
+		taken, err := p.takeOnlyParameters()
+		if err != nil {
+			return Upload{}, err
+		}
+		games = append(games, path.Join(path.Dir(games[0]), taken))
 	}
 	return Upload{Package: p, Name: games[0], Notes: notes(archive, games)}, nil
 }
 
-func isZipName(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") }
+// takeOnlyParameters is for an app's copies, after none of which the parameter file need be named.
+func (p *Package) takeOnlyParameters() (name string, err error) {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(p.Resources)), func(name string) bool {
+		return depth(name) > 0 || !hasSuffix(name, parametersSuffix)
+	})
+	if len(names) != 1 {
+		return "", nil
+	}
+	if p.Parameters, err = ParseParameters(p.Resources[names[0]]); err != nil {
+		return "", fmt.Errorf("%s: %w", names[0], err)
+	}
+	delete(p.Resources, names[0])
+	return names[0], nil
+}
 
 // FindWithZips is Find, and also returns every zip.
 func FindWithZips(fsys fs.FS, root string) ([]string, error) {
-	return find(fsys, root, func(name string) bool { return IsMainName(name) || isZipName(name) })
+	return find(fsys, root, func(name string) bool { return IsGameName(name) || isZipName(name) })
 }
 
 // LoadWithZips is Load, but reads a zip as ReadUpload does.
 func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Upload, error) {
-	if !isZipName(name) {
+	if !isZipName(name) || isForProgram(fsys, name) {
 		p, err := Load(fsys, name)
 		return Upload{Package: p, Name: name}, err
 	}
@@ -77,16 +98,74 @@ func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Uploa
 	return ReadUpload(name, data, check)
 }
 
-// findOnlyGame returns the names of all copies of the game, the best first.
+// findOnlyGame returns the names of all copies of the game, the best first. Files of one kind may be
+// the resources of another, so the kind that lies nearest the root is tried first.
 func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, error) {
 	names, err := Find(archive, ".")
 	if err != nil {
 		return nil, err
 	}
 	// "game.mrp" is more likely to have files named after it than "old/game.mrp" or "game (1).mrp".
-	slices.SortStableFunc(names, func(a, b string) int {
-		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), len(a)-len(b))
-	})
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(depth(a)-depth(b), len(a)-len(b)) })
+	kinds := groupByKind(archive, names)
+	var whyNot error
+	for _, kind := range kinds {
+		if kind.isApp {
+			return []string{kind.firstApp()}, nil
+		}
+		check := check
+		if kind.forProgram {
+			check = func([]byte) error { return nil }
+		}
+		copies, err := findCopies(archive, kind.names, check)
+		if !errors.Is(err, errNoGame) {
+			return copies, err
+		}
+		whyNot = cmp.Or(whyNot, err)
+	}
+	return nil, cmp.Or(whyNot, errors.New("the zip holds no "+mainSuffix+" file, ROM or APK, and no parameters that name a program"))
+}
+
+func depth(name string) int { return strings.Count(name, "/") }
+
+// kind is the games of one kind in a zip, from the root down.
+type kind struct {
+	names             []string
+	forProgram, isApp bool
+}
+
+func groupByKind(archive *zip.Reader, names []string) []kind {
+	programs, apps, mrps, roms := kind{forProgram: true}, kind{isApp: true}, kind{}, kind{}
+	forPrograms := map[string]stems{}
+	for _, name := range names {
+		dir, into := path.Dir(name), &roms
+		if forPrograms[dir] == nil {
+			forPrograms[dir] = programStemsIn(archive, dir)
+		}
+		switch {
+		case forPrograms[dir].has(name):
+			into = &programs
+		case isAPKName(name):
+			into = &apps
+		case IsMainName(name):
+			into = &mrps
+		}
+		into.names = append(into.names, name)
+	}
+	kinds := slices.DeleteFunc([]kind{programs, apps, mrps, roms}, func(k kind) bool { return k.names == nil })
+	slices.SortStableFunc(kinds, func(a, b kind) int { return depth(a.names[0]) - depth(b.names[0]) })
+	return kinds
+}
+
+// firstApp is the main file among the copies of an app. The others become its resources.
+func (k kind) firstApp() string {
+	return slices.MinFunc(k.names, func(a, b string) int { return cmp.Or(depth(a)-depth(b), strings.Compare(a, b)) })
+}
+
+var errNoGame = errors.New("the zip holds no game that runs")
+
+// findCopies returns those of the names that are one game.
+func findCopies(archive *zip.Reader, names []string, check func([]byte) error) ([]string, error) {
 	var copies, others []string
 	var game []byte
 	var whyNot error
@@ -100,7 +179,7 @@ func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, erro
 		}
 		switch err := check(main); {
 		case err != nil:
-			whyNot = cmp.Or(whyNot, fmt.Errorf("the zip holds no game that runs: %s: %w", name, err))
+			whyNot = cmp.Or(whyNot, fmt.Errorf("%w: %s: %w", errNoGame, name, err))
 		case copies == nil || bytes.Equal(main, game):
 			copies, game = append(copies, name), main
 		default:
@@ -114,7 +193,7 @@ func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, erro
 	case others != nil:
 		return nil, fmt.Errorf("the zip holds several games (%s); send each by itself", sample(slices.Concat(copies[:1], others)))
 	case copies == nil:
-		return nil, cmp.Or(whyNot, errors.New("the zip holds no "+mainSuffix+" file"))
+		return nil, whyNot
 	}
 	return copies, nil
 }

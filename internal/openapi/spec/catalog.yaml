@@ -131,7 +131,7 @@ paths:
       operationId: addGame
       summary: Upload a game, try it, and publish it
       description: >-
-        The file is a .mrp or a zip of one game, of up to 64 MiB. A known main file with other resources or
+        The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. A known main file with other resources or
         parameters becomes a new version of its game.
         Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).
       requestBody: &file
@@ -295,6 +295,13 @@ components:
             "y": { type: integer }
             width: { type: integer }
             height: { type: integer }
+        program: { type: string, description: The alias of the outside program that plays the game. Each node says what it stands for. }
+        options:
+          type: object
+          description: For a console's core, a program or an Android app. Numbers and truth values are taken as texts.
+          additionalProperties: true
+        activity: { type: string, description: The activity that starts an Android app. }
+        remove_apps: { type: array, items: { type: string }, description: System apps to remove from an Android device. }
     GameVersion:
       type: object
       required: [version, package, bytes, resources, settings, created_at]
@@ -306,7 +313,7 @@ components:
         settings: { $ref: "#/components/schemas/GameSettings" }
         verdict:
           type: string
-          description: As from tilecast check, such as plays, few-changes, asks-for-payment or fault. Absent until its trial.
+          description: As from tilecast check, such as plays, few-changes, asks-for-payment, fault or not-tried. Absent until its trial.
         reason: { type: string }
         created_at: { type: string, format: date-time }
     AdminGame:
