@@ -19,21 +19,6 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Door is where apps connect to the agent.
-type Door interface {
-	// Port is on this machine's loopback address.
-	Port() int
-	// Expect makes a token that admits one program. wait returns that, or voids the token once ctx ends.
-	Expect() (token string, wait func(ctx context.Context) (Program, error))
-}
-
-// Program is an app that has connected.
-type Program interface {
-	// Done is closed when the connection is gone, for whatever reason.
-	Done() <-chan struct{}
-	Close()
-}
-
 // Config sets a pool up. The fields without a default are required.
 type Config struct {
 	Devices
@@ -60,7 +45,7 @@ type Pool struct {
 	mu      sync.Mutex
 	devices []*device
 	games   map[string]*game
-	leases  int
+	leases  map[*Lease]bool
 	// problem is one that no single device has.
 	problem string
 }
@@ -82,7 +67,7 @@ func New(config Config) (*Pool, error) {
 	if config.Dir, err = filepath.Abs(config.Dir); err != nil {
 		return nil, err
 	}
-	return &Pool{config: config, changed: make(chan struct{}, 1), games: map[string]*game{}}, nil
+	return &Pool{config: config, changed: make(chan struct{}, 1), games: map[string]*game{}, leases: map[*Lease]bool{}}, nil
 }
 
 // Run keeps the devices up until ctx ends. Before it returns, it takes the apps off them,

@@ -2,7 +2,6 @@ package android
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -33,7 +32,7 @@ type Problem struct{ Game, Digest, Text string }
 func (p *Pool) Status() Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	status := Status{Seats: p.leases, Games: map[string]GameStatus{}, Problems: []Problem{{Text: p.problem}}}
+	status := Status{Seats: len(p.leases), Games: map[string]GameStatus{}, Problems: []Problem{{Text: p.problem}}}
 	for id, g := range p.games {
 		status.Games[id] = GameStatus{Digest: cmp.Or(g.serving, &Version{}).Digest}
 		status.Problems = append(status.Problems, g.problem)
@@ -49,7 +48,7 @@ func (p *Pool) Status() Status {
 			game.Ready++
 			status.Seats++
 		}
-		if w.program != nil || w.problem == "" {
+		if w.process != nil || w.problem == "" {
 			game.Sound++
 		}
 		status.Games[w.version.Game] = game
@@ -79,79 +78,6 @@ func (p *Pool) serving(yield func(*worker) bool) {
 }
 
 func (w *worker) ready() bool {
-	if w.program == nil || w.lease != nil || w.session.doubtful {
-		return false
-	}
-	// The worker may not have heard yet.
-	select {
-	case <-w.program.Done():
-		return false
-	default:
-		return true
-	}
-}
-
-// ErrNoCopy is what Take returns when every copy has a player, or is not running.
-var ErrNoCopy = errors.New("no copy of the Android app is ready")
-
-// Lease is a running copy, set aside for one player. It counts as a seat until End or Return, even if the app dies.
-type Lease struct {
-	Program Program
-	worker  *worker
-	ended   bool
-}
-
-// Take sets aside a copy of a version, on the device with the fewest players.
-func (p *Pool) Take(digest string) (lease *Lease, err error) {
-	p.update(func() {
-		var best *worker
-		for w := range p.serving {
-			if w.version.Digest == digest && w.ready() && (best == nil || w.session.players() < best.session.players()) {
-				best = w
-			}
-		}
-		if best == nil {
-			err = ErrNoCopy
-			return
-		}
-		lease = &Lease{Program: best.program, worker: best}
-		best.lease = lease
-		p.leases++
-	})
-	return lease, err
-}
-
-func (s *session) players() (count int) {
-	for _, w := range s.workers {
-		if w.lease != nil {
-			count++
-		}
-	}
-	return count
-}
-
-// End is for a copy that has met its player. It is offered again only after a restart with no data.
-func (l *Lease) End() {
-	l.Program.Close()
-	l.finish(func() {})
-}
-
-// Return is for a copy whose player never came. It is offered again as it is.
-func (l *Lease) Return() {
-	l.finish(func() {
-		if l.worker.lease == l {
-			l.worker.lease = nil
-		}
-	})
-}
-
-func (l *Lease) finish(change func()) {
-	p := l.worker.session.device.pool
-	p.update(func() {
-		if !l.ended {
-			l.ended = true
-			p.leases--
-			change()
-		}
-	})
+	// The worker may not have heard yet that its app has left.
+	return w.process != nil && w.process.left.Err() == nil && w.lease == nil && !w.session.doubtful
 }

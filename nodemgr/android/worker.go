@@ -29,8 +29,8 @@ type worker struct {
 	// installed belongs to the worker's goroutine.
 	installed bool
 
-	// The pool's mutex guards these. program is nil unless the app is connected, and has had no player before.
-	program Program
+	// The pool's mutex guards these. process is nil unless the app is connected.
+	process *process
 	lease   *Lease
 	// retired is never undone. The worker ends once it has no player.
 	retired bool
@@ -86,33 +86,35 @@ func (w *worker) serveOnePlayer(ctx context.Context) (lasted time.Duration, err 
 			return 0, err
 		}
 	}
-	program, err := w.launch(ctx)
+	app, err := w.launch(ctx)
 	// Somebody may have removed the app, and installing it again also ends one that is stuck.
 	if w.installed = err == nil; err != nil {
 		return 0, err
 	}
-	defer program.Close()
+	defer app.drop()
 
 	p, began := w.session.device.pool, time.Now()
-	p.update(func() { w.program = program })
+	p.update(func() { w.process = app })
 	select {
 	case <-time.After(settleBeats * p.config.Beat):
 		p.update(func() {
 			w.problem = ""
 			p.passTrial(w)
 		})
-	case <-program.Done():
+	case <-app.left.Done():
 	case <-ctx.Done():
 	}
 	select {
-	case <-program.Done():
+	case <-app.left.Done():
 	case <-ctx.Done():
 	}
 	p.update(func() {
 		if w.lease == nil {
 			err = errors.New("the app ended while it waited for a player")
+		} else {
+			w.problem = ""
 		}
-		w.program, w.lease = nil, nil
+		w.process, w.lease = nil, nil
 	})
 	return time.Since(began), err
 }
@@ -165,26 +167,24 @@ func (w *worker) removeSystemApps(ctx context.Context) error {
 	return nil
 }
 
-func (w *worker) launch(ctx context.Context) (Program, error) {
+func (w *worker) launch(ctx context.Context) (*process, error) {
 	s, config := w.session, w.session.device.pool.config
 	if err := s.adb.Clear(ctx, w.copy.Name); err != nil {
 		return nil, err
 	}
-	token, wait := config.Door.Expect()
+	app := expect(config.Door)
 	err := s.adb.Launch(ctx, w.copy.Name, w.copy.activity,
-		tool.Extra{Key: extraAddress, Value: fmt.Sprintf("127.0.0.1:%d", s.port)}, tool.Extra{Key: extraToken, Value: token})
-	ctx, cancel := context.WithTimeout(ctx, config.JoinLimit)
-	defer cancel()
-	if err != nil {
-		cancel()
-		if program, late := wait(ctx); late == nil {
-			program.Close()
+		tool.Extra{Key: extraAddress, Value: fmt.Sprintf("127.0.0.1:%d", s.port)}, tool.Extra{Key: extraToken, Value: app.token})
+	if err == nil {
+		select {
+		case <-app.joined.Done():
+			return app, nil
+		case <-time.After(config.JoinLimit):
+			err = fmt.Errorf("the app did not connect in %v; see `adb logcat`", config.JoinLimit)
+		case <-ctx.Done():
+			err = ctx.Err()
 		}
-		return nil, err
 	}
-	program, err := wait(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("the app did not connect in %v; see `adb logcat`", config.JoinLimit)
-	}
-	return program, err
+	app.drop()
+	return nil, err
 }
