@@ -139,6 +139,9 @@ export class Link {
   }
 
   private tick(): void {
+    void this.wire.trackSlot?.takeBytes().then((bytes) => {
+      this.meter.bytes += bytes;
+    });
     if (this.lossyTicksLeft > 0) this.lossyTicksLeft--;
     if (++this.silentTicks > SILENT_TICKS_ALLOWED) this.fail();
     else this.report(this.meter.pinging);

@@ -86,6 +86,7 @@ function channelWire(peer: RTCPeerConnection): PendingWire {
 }
 
 function trackSlot(peer: RTCPeerConnection): TrackSlot {
+  let counted = 0;
   return {
     async offer() {
       peer.addTransceiver("audio", { direction: "recvonly" });
@@ -97,6 +98,17 @@ function trackSlot(peer: RTCPeerConnection): TrackSlot {
       if (!sdp) throw new Error("the agent refused the track");
       await peer.setRemoteDescription({ type: "answer", sdp });
       return new MediaStream(peer.getReceivers().map(({ track }) => track));
+    },
+    async takeBytes() {
+      const before = counted;
+      const stats = await peer
+        .getReceivers()[0]
+        ?.getStats()
+        .catch(() => undefined);
+      stats?.forEach(({ type, bytesReceived }) => {
+        if (type === "inbound-rtp") counted = bytesReceived;
+      });
+      return counted - before;
     },
   };
 }

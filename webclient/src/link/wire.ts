@@ -13,6 +13,8 @@ export interface Wire {
 export interface TrackSlot {
   offer(): Promise<string>;
   accept(answer: string): Promise<MediaStream>;
+  /** How much has come on the track since the last call. */
+  takeBytes(): Promise<number>;
 }
 
 /** A wire that is on its way to being open. */
