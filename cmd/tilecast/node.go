@@ -44,6 +44,7 @@ type nodeCommand struct {
 	trustFlags
 	logFlags
 	runtimeFlags
+	androidFlags
 }
 
 // Validate is called by the parser, for the node and again for each of its agents.
@@ -127,6 +128,9 @@ func (c *nodeCommand) Run(ctx context.Context, con console, parsed *kong.Context
 
 // configure finds what would keep every agent from starting, before it takes a data folder.
 func (c *nodeCommand) configure(ctx context.Context, config *nodemgr.Config, agentLog io.Writer) (release func(), err error) {
+	if err := c.checkAndroid(); err != nil {
+		return nil, err
+	}
 	games, err := c.runtime()
 	if err != nil {
 		return nil, err
@@ -162,10 +166,10 @@ func explainNodeFailure(err error) error {
 	return err
 }
 
-func (c *nodeCommand) client() *http.Client {
+func (f trustFlags) client() *http.Client {
 	return &http.Client{Transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		TLSClientConfig:     &tls.Config{RootCAs: c.CA.pool},
+		TLSClientConfig:     &tls.Config{RootCAs: f.CA.pool},
 		TLSHandshakeTimeout: 10 * time.Second,
 		MaxIdleConnsPerHost: 8,
 		IdleConnTimeout:     time.Minute,

@@ -17,7 +17,7 @@ func TestTheNextPlayerFindsNoDataOfTheLast(t *testing.T) {
 	pool.awaitReady(v, 1)
 	first := pool.play(v)
 	first.press()
-	if _, err := pool.Take(v.Digest); !errors.Is(err, ErrNoCopy) || pool.Status().Seats != 1 {
+	if _, err := pool.Take(t.Context(), v.Digest); !errors.Is(err, ErrNoCopy) || pool.Status().Seats != 1 {
 		t.Errorf("with its one copy in use, the pool has %d seats, and Take gives %v", pool.Status().Seats, err)
 	}
 	if files, _ := os.ReadDir(phone.DataDir(one)); len(files) != 1 {
@@ -49,7 +49,7 @@ func TestACopyWhosePlayerNeverCameIsOfferedAgainAsItIs(t *testing.T) {
 	v := version(t, "g", Parameters{}, "one", "two")
 	bed, _, pool := startPhone(t, v)
 	pool.awaitReady(v, 2)
-	lease, err := pool.Take(v.Digest)
+	lease, err := pool.Take(t.Context(), v.Digest)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +60,7 @@ func TestACopyWhosePlayerNeverCameIsOfferedAgainAsItIs(t *testing.T) {
 	}
 
 	p := pool.play(v)
-	further, err := p.Another()
+	further, err := p.Another(t.Context())
 	if status := pool.Status(); err != nil || status.Seats != 1 || further.Token() == p.Token() {
 		t.Errorf("one player with both copies: %+v, %v", status, err)
 	}
@@ -75,7 +75,7 @@ func TestAnAppThatDiesComesBack(t *testing.T) {
 	mend := bed.Fail("am start", 0, "Error type 3\nError: Activity class {x} does not exist.")
 	phone.Kill(one)
 	pool.awaitProblem("am start: Error type 3 Error: Activity class")
-	if _, err := pool.Take(v.Digest); !errors.Is(err, ErrNoCopy) || pool.Status().Seats != 0 {
+	if _, err := pool.Take(t.Context(), v.Digest); !errors.Is(err, ErrNoCopy) || pool.Status().Seats != 0 {
 		t.Errorf("a dead copy is offered: %v", err)
 	}
 	mend()

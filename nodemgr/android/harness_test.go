@@ -142,7 +142,7 @@ type player struct {
 // play returns once there is a picture.
 func (r *rig) play(v Version) *player {
 	r.t.Helper()
-	lease, err := r.Take(v.Digest)
+	lease, err := r.Take(r.t.Context(), v.Digest)
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -1,6 +1,10 @@
 package android
 
-import "errors"
+import (
+	"context"
+	"errors"
+	"time"
+)
 
 // ErrNoCopy is what Take returns when every copy has a player, or is not running.
 var ErrNoCopy = errors.New("no copy of the Android app is ready")
@@ -11,25 +15,48 @@ type Lease struct {
 	process *process
 }
 
+// restartWait is how long Take waits for a copy that is being made ready, such as the one that its caller has just left.
+const restartWait = 5 * time.Second
+
 // Take sets aside a copy of a version, on the device with the fewest players.
-func (p *Pool) Take(digest string) (lease *Lease, err error) {
-	p.update(func() { lease, err = p.take(digest) })
-	return lease, err
+func (p *Pool) Take(ctx context.Context, digest string) (*Lease, error) {
+	return p.take(ctx, digest, nil)
 }
 
-func (p *Pool) take(digest string) (*Lease, error) {
-	var best *worker
+func (p *Pool) take(ctx context.Context, digest string, before *Lease) (lease *Lease, err error) {
+	ctx, cancel := context.WithTimeout(ctx, restartWait)
+	defer cancel()
+	for {
+		var coming bool
+		p.update(func() {
+			var w *worker
+			if w, coming = p.bestWorker(digest); w != nil {
+				lease = &Lease{w, w.process}
+				w.lease, p.leases[lease] = lease, true
+				delete(p.leases, before)
+			}
+		})
+		if lease != nil {
+			return lease, nil
+		}
+		if !coming || !pause(ctx, p.config.Beat/10) {
+			return nil, ErrNoCopy
+		}
+	}
+}
+
+// bestWorker also reports whether some copy is on its way to being ready.
+func (p *Pool) bestWorker(digest string) (best *worker, coming bool) {
 	for w := range p.serving {
-		if w.version.Digest == digest && w.ready() && (best == nil || w.session.players() < best.session.players()) {
+		switch {
+		case w.version.Digest != digest:
+		case !w.ready():
+			coming = coming || w.problem == "" && (w.process == nil || w.process.left.Err() != nil)
+		case best == nil || w.session.players() < best.session.players():
 			best = w
 		}
 	}
-	if best == nil {
-		return nil, ErrNoCopy
-	}
-	best.lease = &Lease{best, best.process}
-	p.leases[best.lease] = true
-	return best.lease, nil
+	return best, coming
 }
 
 func (s *session) players() (count int) {
@@ -48,14 +75,8 @@ func (l *Lease) Token() string { return l.process.token }
 func (l *Lease) Gone() bool { return l.process.left.Err() != nil }
 
 // Another takes a further copy for the same player, since each plays only one game. The seat passes to it.
-func (l *Lease) Another() (next *Lease, err error) {
-	p := l.pool()
-	p.update(func() {
-		if next, err = p.take(l.worker.version.Digest); err == nil {
-			delete(p.leases, l)
-		}
-	})
-	return next, err
+func (l *Lease) Another(ctx context.Context) (*Lease, error) {
+	return l.pool().take(ctx, l.worker.version.Digest, l)
 }
 
 // End is for a copy that has met its player. It is offered again only after a restart with no data.

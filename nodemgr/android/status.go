@@ -3,6 +3,7 @@ package android
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -23,6 +24,23 @@ type GameStatus struct {
 	Ready int
 	// Sound counts those too that have a player, or are being made ready and have not failed.
 	Sound int
+}
+
+// Offered lists the games for which players should be sent, in order. While no seat is free, it keeps
+// those that will have one again, so that their players wait in line and are not told that there is no such game.
+func (s Status) Offered() []string {
+	var ready, sound []string
+	for _, id := range slices.Sorted(maps.Keys(s.Games)) {
+		if s.Games[id].Ready > 0 {
+			ready = append(ready, id)
+		} else if s.Games[id].Sound > 0 {
+			sound = append(sound, id)
+		}
+	}
+	if len(ready) > 0 {
+		return ready
+	}
+	return sound
 }
 
 // Problem is something for the operator to act on. One of a device alone has no game and no digest.

@@ -14,7 +14,7 @@ func TestAnUpgradeLetsRunningGamesFinish(t *testing.T) {
 
 	pool.Want([]Version{next})
 	pool.awaitReady(next, 1)
-	if _, err := pool.Take(old.Digest); !errors.Is(err, ErrNoCopy) {
+	if _, err := pool.Take(t.Context(), old.Digest); !errors.Is(err, ErrNoCopy) {
 		t.Errorf("the old version is still given out: %v", err)
 	}
 	late := pool.play(next)
