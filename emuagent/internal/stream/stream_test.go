@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/testenv/tone"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -103,4 +104,50 @@ func TestWindowNarrowsWhileTheLinkIsCongested(t *testing.T) {
 			t.Errorf("report %d, after %v: room %t", i, c.roundTrip, w.hasRoom(now))
 		}
 	}
+}
+
+func TestEachConnectionLearnsThePadBeforeThePicture(t *testing.T) {
+	var stage Stage
+	stage.Show(emu.Frame{Picture: tile.Picture{Width: 1, Height: 1, RGB565: []uint16{1}}})
+	stage.Show(emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_GBA})
+	for range 2 {
+		stream, sent := record(&stage, 0)
+		if _, err := stream.Flush(0); err != nil {
+			t.Fatal(err)
+		}
+		stream.Move()
+		if m := sent.messages; len(m) != 4 || m[1].GetPad().GetLayout() != playpb.PadLayout_PAD_LAYOUT_GBA || m[2].GetFrame() == nil || m[3].GetMove() == nil {
+			t.Errorf("sent %v", m)
+		}
+	}
+}
+
+func TestSamplesAreDroppedWhileTheWindowStaysFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tick = 40 * time.Millisecond
+		var stage Stage
+		stream, sent := record(&stage, 0)
+		sine := tone.Sine{Hertz: 440}
+		play := func(ticks int) (messages int) {
+			before := len(sent.messages)
+			for range ticks {
+				stage.Show(emu.Samples{PCM: sine.Next(320, 8000, 1), Rate: 8000, Channels: 1})
+				if _, err := stream.Flush(0); err != nil {
+					t.Fatal(err)
+				}
+				time.Sleep(tick)
+			}
+			return len(sent.messages) - before
+		}
+		play(1)
+		stream.Listen(playpb.SoundPath_SOUND_PATH_CHANNEL)
+		// The window takes 19 packets, and the grace six more.
+		if messages := play(50); messages < 20 || messages > 26 {
+			t.Errorf("%d messages went to a player who reports none", messages)
+		}
+		stream.Acknowledge(&playpb.Report{Pieces: uint32(len(sent.messages)), WaitedMs: 2000}, 0)
+		if messages := play(2); messages != 2 {
+			t.Errorf("%d messages followed the report", messages)
+		}
+	})
 }

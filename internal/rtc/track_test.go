@@ -1,0 +1,93 @@
+package rtc
+
+import (
+	"log/slog"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/testenv/simnet"
+)
+
+// withOpenPeers runs a test on the two ends of a data channel, on a network in memory.
+func withOpenPeers(t *testing.T, test func(t *testing.T, player *Peer, guest *Guest)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		network := simnet.New(1)
+		agent := NewAgentEndpoint(AgentConfig{Socket: network.Host("192.0.2.2", simnet.Link{}).ListenUDP(8080), Log: slog.Default()})
+		defer agent.Close()
+		endpoint := NewPlayerEndpoint(network.Host("198.51.100.1", simnet.Link{}).ListenUDP(0))
+		defer endpoint.Close()
+		player, offer, err := endpoint.Offer(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer player.Close(0)
+		guest, answer, err := agent.Answer(t.Context(), offer)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer guest.Close(0)
+		for _, err := range []error{player.Accept(answer), player.Open(t.Context()), guest.Open(t.Context())} {
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		test(t, player, guest)
+	})
+}
+
+func TestTrackCarriesPacketsWithTheirTimes(t *testing.T) {
+	withOpenPeers(t, func(t *testing.T, player *Peer, guest *Guest) {
+		received := make(chan TrackPacket, 2)
+		offer, err := player.OfferTrack(func(packet TrackPacket) { received <- packet })
+		if err != nil {
+			t.Fatal(err)
+		}
+		// A browser's offer has no NACK.
+		offer = strings.NewReplacer("a=rtcp-fb:111 nack\r\n", "", "a=rtcp-fb:111 nack \r\n", "").Replace(offer)
+		track, answer, err := guest.AnswerTrack(offer)
+		if err != nil || strings.Contains(offer, "nack") || !strings.Contains(answer, "a=rtcp-fb:111 nack") || len(candidatesIn(answer)) > 0 {
+			t.Fatalf("%v, with the offer\n%s\nand the answer\n%s", err, offer, answer)
+		}
+		if err := player.Accept(answer); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Second)
+		track.Send([]byte("one"), time.Hour, true)
+		track.Send([]byte("two"), 20*time.Hour, true)
+		if one, two := <-received, <-received; string(one.Opus) != "one" || string(two.Opus) != "two" || two.Time-one.Time != 19*time.Hour {
+			t.Errorf("received %+v and %+v", one, two)
+		}
+		if _, _, err := guest.AnswerTrack(offer); err == nil {
+			t.Error("a second track was accepted")
+		}
+	})
+}
+
+func TestTrackOfferMayChangeNothingElse(t *testing.T) {
+	for cause, edit := range map[string]*strings.Replacer{
+		"one audio section": strings.NewReplacer("m=audio", "m=video"),
+		"only receive":      strings.NewReplacer("a=recvonly", "a=sendrecv"),
+		"restarts ICE":      strings.NewReplacer("a=ice-ufrag:", "a=ice-ufrag:new"),
+		"no Opus":           strings.NewReplacer("opus/", "G722/"),
+		"syntax":            strings.NewReplacer("v=0", "nonsense"),
+	} {
+		withOpenPeers(t, func(t *testing.T, player *Peer, guest *Guest) {
+			offer, err := player.OfferTrack(func(TrackPacket) {})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, _, err := guest.AnswerTrack(edit.Replace(offer)); err == nil || !strings.Contains(err.Error(), cause) {
+				t.Errorf("got %v, want %q", err, cause)
+			}
+			if err := guest.Send([]byte("on")); err != nil {
+				t.Fatal(err)
+			}
+			if datagram, err := player.Receive(); string(datagram) != "on" {
+				t.Errorf("the channel then gives %q, %v", datagram, err)
+			}
+		})
+	}
+}
