@@ -18,6 +18,13 @@ func (s *seat) reserve(ctx context.Context, request reservation) {
 	}
 	// The answer waits for this: a player who had connected would take a slow store for a dead link.
 	refused := s.prepare(ctx, request.Reserve)
+	if request.abandoned() {
+		// Nobody will get a ticket, and a newer link may have given the epoch to somebody else.
+		if s.state == idle {
+			s.finish(ctx, nil)
+		}
+		return
+	}
 	// The server takes the status under the new epoch as the truth, so a refusal frees the seat there.
 	s.epoch = request.GetEpoch()
 	s.withdrawInvitation()

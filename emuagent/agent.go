@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // Library gives the agent its games.
@@ -124,7 +125,7 @@ func New(config Config) (*Agent, error) {
 	}
 	a := &Agent{config: config, id: id, keeper: keeper, endpoint: newEndpoint(config)}
 	keeper.Voided = a.leaseVoided
-	a.reporter.packages = make([][]string, config.Seats)
+	a.reporter.packages, a.reporter.untold = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.drain.turns = make(chan struct{}, movesAtOnce)
 	a.drain.ordered.Store(config.Draining)
 	for number := range uint32(config.Seats) {

@@ -219,7 +219,9 @@ func TestSavesWaitOnDiskWhileTheStoreIsDown(t *testing.T) {
 		p.press(probe.KeySave)
 		p.quit()
 		b.wantSeats(idle)
-		b.join("ann", "probe").wantEnd(playpb.EndReason_END_REASON_FAULT)
+		if _, err := b.allocate(b.phone(fortyMS), "ann", "probe", ""); err == nil {
+			t.Error("she got a seat without her saves")
+		}
 
 		b.stopAgent()
 		b.startAgent()

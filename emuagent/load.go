@@ -47,6 +47,7 @@ func (a *Agent) watchLoad(ctx context.Context) {
 		case <-time.After(loadEvery):
 		}
 		a.meter.sample(time.Since(began))
+		a.reporter.tellFigures()
 		a.reporter.tellLoad(a.load)
 	}
 }

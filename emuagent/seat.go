@@ -119,7 +119,7 @@ func (s *seat) play(ctx context.Context) time.Time {
 		return time.Now()
 	}
 	if time.Since(s.reportedAt) >= reportEvery {
-		s.report()
+		s.agent.reporter.note(s.freshStatus(), s.visit.digests())
 	}
 	return earliest(nextStep, nextFlush, s.watchPlayer())
 }
@@ -208,11 +208,15 @@ func (s *seat) move(what happening) {
 }
 
 func (s *seat) report() {
+	s.agent.reporter.report(s.freshStatus(), s.visit.digests())
+}
+
+func (s *seat) freshStatus() *ctlpb.SeatStatus {
 	if s.player != nil {
 		s.bytesSent += s.player.stream.TakeBytesSent()
 	}
 	s.reportedAt = time.Now()
-	s.agent.reporter.report(s.status(), s.visit.digests())
+	return s.status()
 }
 
 func (s *seat) status() *ctlpb.SeatStatus {

@@ -32,7 +32,9 @@ func TestPlaceOutlastsASlowFetchOfItsVersion(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		b.leaveInOldVersion()
 		b.library.delay("probe", time.Hour)
-		b.join("ann", "flash").wantEnd(playpb.EndReason_END_REASON_FAULT)
+		if _, err := b.allocate(b.phone(fortyMS), "ann", "flash", ""); err == nil {
+			t.Error("she got a seat without her place")
+		}
 		b.library.delay("probe", 5*time.Second)
 		if p := b.join("ann", "flash"); !p.resumed() || p.probe().Events != 2 {
 			t.Errorf("resumed %t, at %+v", p.resumed(), p.probe())

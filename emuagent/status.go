@@ -2,6 +2,7 @@ package emuagent
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -78,6 +79,8 @@ type reporter struct {
 	// statuses and packages go by seat.
 	statuses []*ctlpb.SeatStatus
 	packages [][]string
+	// untold holds the statuses that wait for tellFigures, by seat.
+	untold map[uint32]*ctlpb.SeatStatus
 }
 
 // greet and tellLoad read the load under the lock, so that an older one never follows a newer.
@@ -112,7 +115,25 @@ func (r *reporter) report(status *ctlpb.SeatStatus, packages []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.statuses[status.GetSeat()], r.packages[status.GetSeat()] = status, packages
+	delete(r.untold, status.GetSeat())
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
+}
+
+// note is report for a seat whose figures alone have changed.
+func (r *reporter) note(status *ctlpb.SeatStatus, packages []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.statuses[status.GetSeat()], r.packages[status.GetSeat()] = status, packages
+	r.untold[status.GetSeat()] = status
+}
+
+func (r *reporter) tellFigures() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.untold) > 0 {
+		r.send(&ctlpb.Up{Kind: &ctlpb.Up_Figures{Figures: &ctlpb.Figures{Seats: slices.Collect(maps.Values(r.untold))}}})
+		clear(r.untold)
+	}
 }
 
 func (r *reporter) seats() []*ctlpb.SeatStatus {

@@ -45,6 +45,8 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 		switch kind := message.GetKind().(type) {
 		case *ctlpb.Up_Status:
 			s.fleet.update(agent, kind.Status)
+		case *ctlpb.Up_Figures:
+			s.fleet.update(agent, kind.Figures.GetSeats()...)
 		case *ctlpb.Up_Reserved:
 			s.fleet.answer(agent, kind.Reserved)
 		case *ctlpb.Up_Load:

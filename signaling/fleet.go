@@ -80,9 +80,15 @@ func (f *fleet) forget(a *agent) {
 	f.agents = slices.DeleteFunc(f.agents, func(other *agent) bool { return other == a })
 }
 
-func (f *fleet) update(a *agent, status *ctlpb.SeatStatus) {
+func (f *fleet) update(a *agent, statuses ...*ctlpb.SeatStatus) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	for _, status := range statuses {
+		f.updateSeat(a, status)
+	}
+}
+
+func (f *fleet) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 	s := a.seat(status.GetSeat())
 	// A status from before the latest claim would free a seat that has just been given away.
 	if s == nil || a.gone || status.GetEpoch() < s.status.GetEpoch() {

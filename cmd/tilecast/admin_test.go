@@ -54,7 +54,7 @@ func adminJSON[Answer any](s adminShell, command ...string) Answer {
 	return tilecastJSON[Answer](s.t, s.args(command)...)
 }
 
-func folderOf(t *testing.T, files map[string][]byte) string {
+func folderOf(t testing.TB, files map[string][]byte) string {
 	t.Helper()
 	folder := t.TempDir()
 	for name, content := range files {

@@ -25,13 +25,13 @@ var fixedTokenFlags = []string{"--admin-token", fixedAdminToken, "--node-token",
 
 // apiCaller is one person or program that calls the API, and keeps its cookies.
 type apiCaller struct {
-	t      *testing.T
+	t      testing.TB
 	server string
 	token  string
 	client *http.Client
 }
 
-func newCaller(t *testing.T, server, token string) apiCaller {
+func newCaller(t testing.TB, server, token string) apiCaller {
 	jar, _ := cookiejar.New(nil)
 	transport := &http.Transport{}
 	t.Cleanup(transport.CloseIdleConnections)

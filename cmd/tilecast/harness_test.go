@@ -122,7 +122,7 @@ func (r *recordingRuntime) record(emit func(emu.Event)) func(emu.Event) {
 }
 
 // tilecast runs a command, and returns its standard output.
-func tilecast(t *testing.T, args ...string) (string, error) {
+func tilecast(t testing.TB, args ...string) (string, error) {
 	t.Helper()
 	var out bytes.Buffer
 	err := execute(t.Context(), args, console{out: &out, err: t.Output()})
@@ -130,7 +130,7 @@ func tilecast(t *testing.T, args ...string) (string, error) {
 }
 
 // tilecastJSON runs a command that must succeed, with --json.
-func tilecastJSON[Report any](t *testing.T, args ...string) Report {
+func tilecastJSON[Report any](t testing.TB, args ...string) Report {
 	t.Helper()
 	out, err := tilecast(t, append(args, "--json")...)
 	if err != nil {

@@ -91,6 +91,7 @@ type Up struct {
 	//	*Up_Addresses
 	//	*Up_Load
 	//	*Up_Stock
+	//	*Up_Figures
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -187,6 +188,15 @@ func (x *Up) GetStock() *Stock {
 	return nil
 }
 
+func (x *Up) GetFigures() *Figures {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Figures); ok {
+			return x.Figures
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -215,6 +225,10 @@ type Up_Stock struct {
 	Stock *Stock `protobuf:"bytes,6,opt,name=stock,proto3,oneof"`
 }
 
+type Up_Figures struct {
+	Figures *Figures `protobuf:"bytes,7,opt,name=figures,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Status) isUp_Kind() {}
@@ -226,6 +240,8 @@ func (*Up_Addresses) isUp_Kind() {}
 func (*Up_Load) isUp_Kind() {}
 
 func (*Up_Stock) isUp_Kind() {}
+
+func (*Up_Figures) isUp_Kind() {}
 
 // Down is a message from the signaling server. The first is a Welcome.
 type Down struct {
@@ -722,7 +738,52 @@ func (x *Welcome) GetTicketKey() []byte {
 	return nil
 }
 
-// SeatStatus is sent on each change of state, and every few seconds while a seat is busy.
+// Figures brings the busy seats up to date every few seconds, many in one message.
+type Figures struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seats         []*SeatStatus          `protobuf:"bytes,1,rep,name=seats,proto3" json:"seats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Figures) Reset() {
+	*x = Figures{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Figures) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Figures) ProtoMessage() {}
+
+func (x *Figures) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Figures.ProtoReflect.Descriptor instead.
+func (*Figures) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Figures) GetSeats() []*SeatStatus {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+// SeatStatus is sent on each change of state.
 type SeatStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
@@ -746,7 +807,7 @@ type SeatStatus struct {
 
 func (x *SeatStatus) Reset() {
 	*x = SeatStatus{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +819,7 @@ func (x *SeatStatus) String() string {
 func (*SeatStatus) ProtoMessage() {}
 
 func (x *SeatStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +832,7 @@ func (x *SeatStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatStatus.ProtoReflect.Descriptor instead.
 func (*SeatStatus) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SeatStatus) GetSeat() uint32 {
@@ -859,7 +920,7 @@ type SoundStats struct {
 
 func (x *SoundStats) Reset() {
 	*x = SoundStats{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +932,7 @@ func (x *SoundStats) String() string {
 func (*SoundStats) ProtoMessage() {}
 
 func (x *SoundStats) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +945,7 @@ func (x *SoundStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoundStats.ProtoReflect.Descriptor instead.
 func (*SoundStats) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SoundStats) GetPacketsSent() uint64 {
@@ -933,7 +994,7 @@ type Reserve struct {
 
 func (x *Reserve) Reset() {
 	*x = Reserve{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1006,7 @@ func (x *Reserve) String() string {
 func (*Reserve) ProtoMessage() {}
 
 func (x *Reserve) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1019,7 @@ func (x *Reserve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserve.ProtoReflect.Descriptor instead.
 func (*Reserve) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Reserve) GetSeat() uint32 {
@@ -1020,7 +1081,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1032,7 +1093,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1045,7 +1106,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Reserved) GetSeat() uint32 {
@@ -1096,7 +1157,7 @@ type Relay struct {
 
 func (x *Relay) Reset() {
 	*x = Relay{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1108,7 +1169,7 @@ func (x *Relay) String() string {
 func (*Relay) ProtoMessage() {}
 
 func (x *Relay) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1121,7 +1182,7 @@ func (x *Relay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relay.ProtoReflect.Descriptor instead.
 func (*Relay) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Relay) GetSeat() uint32 {
@@ -1157,7 +1218,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1169,7 +1230,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1182,7 +1243,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Addresses) GetAddresses() []string {
@@ -1202,7 +1263,7 @@ type IceServers struct {
 
 func (x *IceServers) Reset() {
 	*x = IceServers{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1214,7 +1275,7 @@ func (x *IceServers) String() string {
 func (*IceServers) ProtoMessage() {}
 
 func (x *IceServers) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1227,7 +1288,7 @@ func (x *IceServers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
 func (*IceServers) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *IceServers) GetServers() []*IceServers_Server {
@@ -1250,7 +1311,7 @@ type Candidates struct {
 
 func (x *Candidates) Reset() {
 	*x = Candidates{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1323,7 @@ func (x *Candidates) String() string {
 func (*Candidates) ProtoMessage() {}
 
 func (x *Candidates) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1336,7 @@ func (x *Candidates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
 func (*Candidates) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Candidates) GetSeat() uint32 {
@@ -1312,7 +1373,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1385,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1398,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -1375,7 +1436,7 @@ type Ticket struct {
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1387,7 +1448,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1400,7 +1461,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -1461,7 +1522,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1534,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1547,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Progress) GetLease() uint64 {
@@ -1528,7 +1589,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1540,7 +1601,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1553,7 +1614,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Snapshot) GetPackage() string {
@@ -1583,7 +1644,7 @@ type Unsent struct {
 
 func (x *Unsent) Reset() {
 	*x = Unsent{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1595,7 +1656,7 @@ func (x *Unsent) String() string {
 func (*Unsent) ProtoMessage() {}
 
 func (x *Unsent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1608,7 +1669,7 @@ func (x *Unsent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unsent.ProtoReflect.Descriptor instead.
 func (*Unsent) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Unsent) GetVersion() uint32 {
@@ -1650,7 +1711,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1662,7 +1723,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1675,7 +1736,7 @@ func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
 func (*IceServers_Server) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13, 0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14, 0}
 }
 
 func (x *IceServers_Server) GetUrls() []string {
@@ -1703,14 +1764,15 @@ var File_proto_ctlpb_ctl_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
-	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xc5\x02\n" +
+	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xfb\x02\n" +
 	"\x02Up\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.tilecast.ctl.v1.HelloH\x00R\x05hello\x125\n" +
 	"\x06status\x18\x02 \x01(\v2\x1b.tilecast.ctl.v1.SeatStatusH\x00R\x06status\x127\n" +
 	"\breserved\x18\x03 \x01(\v2\x19.tilecast.ctl.v1.ReservedH\x00R\breserved\x12:\n" +
 	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddresses\x12+\n" +
 	"\x04load\x18\x05 \x01(\v2\x15.tilecast.ctl.v1.LoadH\x00R\x04load\x12.\n" +
-	"\x05stock\x18\x06 \x01(\v2\x16.tilecast.ctl.v1.StockH\x00R\x05stockB\x06\n" +
+	"\x05stock\x18\x06 \x01(\v2\x16.tilecast.ctl.v1.StockH\x00R\x05stock\x124\n" +
+	"\afigures\x18\a \x01(\v2\x18.tilecast.ctl.v1.FiguresH\x00R\afiguresB\x06\n" +
 	"\x04kind\"\x8f\x03\n" +
 	"\x04Down\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.tilecast.ctl.v1.WelcomeH\x00R\awelcome\x124\n" +
@@ -1750,7 +1812,9 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1d\n" +
 	"\n" +
-	"ticket_key\x18\x02 \x01(\fR\tticketKey\"\xbb\x02\n" +
+	"ticket_key\x18\x02 \x01(\fR\tticketKey\"<\n" +
+	"\aFigures\x121\n" +
+	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xbb\x02\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -1854,7 +1918,7 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
 	(*Up)(nil),                // 1: tilecast.ctl.v1.Up
@@ -1864,52 +1928,55 @@ var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(*Stock)(nil),             // 5: tilecast.ctl.v1.Stock
 	(*Drain)(nil),             // 6: tilecast.ctl.v1.Drain
 	(*Welcome)(nil),           // 7: tilecast.ctl.v1.Welcome
-	(*SeatStatus)(nil),        // 8: tilecast.ctl.v1.SeatStatus
-	(*SoundStats)(nil),        // 9: tilecast.ctl.v1.SoundStats
-	(*Reserve)(nil),           // 10: tilecast.ctl.v1.Reserve
-	(*Reserved)(nil),          // 11: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 12: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 13: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 14: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 15: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 16: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 17: tilecast.ctl.v1.Ticket
-	(*Progress)(nil),          // 18: tilecast.ctl.v1.Progress
-	(*Snapshot)(nil),          // 19: tilecast.ctl.v1.Snapshot
-	(*Unsent)(nil),            // 20: tilecast.ctl.v1.Unsent
-	nil,                       // 21: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 22: tilecast.ctl.v1.IceServers.Server
-	nil,                       // 23: tilecast.ctl.v1.Progress.FilesEntry
+	(*Figures)(nil),           // 8: tilecast.ctl.v1.Figures
+	(*SeatStatus)(nil),        // 9: tilecast.ctl.v1.SeatStatus
+	(*SoundStats)(nil),        // 10: tilecast.ctl.v1.SoundStats
+	(*Reserve)(nil),           // 11: tilecast.ctl.v1.Reserve
+	(*Reserved)(nil),          // 12: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 13: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 14: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 15: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 16: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 17: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 18: tilecast.ctl.v1.Ticket
+	(*Progress)(nil),          // 19: tilecast.ctl.v1.Progress
+	(*Snapshot)(nil),          // 20: tilecast.ctl.v1.Snapshot
+	(*Unsent)(nil),            // 21: tilecast.ctl.v1.Unsent
+	nil,                       // 22: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 23: tilecast.ctl.v1.IceServers.Server
+	nil,                       // 24: tilecast.ctl.v1.Progress.FilesEntry
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	3,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
-	8,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	11, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	13, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	9,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
+	12, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	14, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
 	4,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
 	5,  // 5: tilecast.ctl.v1.Up.stock:type_name -> tilecast.ctl.v1.Stock
-	7,  // 6: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	10, // 7: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	12, // 8: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	16, // 9: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	14, // 10: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	15, // 11: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
-	6,  // 12: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
-	8,  // 13: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	21, // 14: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
-	4,  // 15: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
-	5,  // 16: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
-	0,  // 17: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	9,  // 18: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	22, // 19: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	23, // 20: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
-	19, // 21: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
-	18, // 22: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	8,  // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
+	7,  // 7: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
+	11, // 8: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	13, // 9: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	17, // 10: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	15, // 11: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	16, // 12: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	6,  // 13: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
+	9,  // 14: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	22, // 15: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	4,  // 16: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
+	5,  // 17: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
+	9,  // 18: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	0,  // 19: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	10, // 20: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	23, // 21: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	24, // 22: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
+	20, // 23: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
+	19, // 24: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -1924,6 +1991,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Up_Addresses)(nil),
 		(*Up_Load)(nil),
 		(*Up_Stock)(nil),
+		(*Up_Figures)(nil),
 	}
 	file_proto_ctlpb_ctl_proto_msgTypes[1].OneofWrappers = []any{
 		(*Down_Welcome)(nil),
@@ -1941,7 +2009,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -4,6 +4,7 @@ package dbtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -24,10 +25,17 @@ import (
 
 // keeper runs the server for as long as its own input stays open. The test binary holds the other
 // end, so the server and its folder go however that binary ends, with no need for a TestMain.
+// Each line of input kills the server, or starts it again.
 const keeper = `
 "$1/initdb" --no-sync --auth=trust --username=test --encoding=UTF8 --locale=C -D "$2/data" || exit
-"$1/postgres" -D "$2/data" -k "$2" -p 5432 -c listen_addresses= -c fsync=off -c shared_buffers=32MB -c max_connections=200 &
-read -r line
+while :; do
+	"$1/postgres" -D "$2/data" -k "$2" -p 5432 -c listen_addresses= -c fsync=off -c shared_buffers=32MB -c max_connections=200 &
+	read -r line || break
+	kill -STOP $!
+	kill -KILL $(ps -A -o pid= -o ppid= | awk -v parent=$! '$2 == parent { print $1 }') $!
+	wait
+	read -r line || break
+done
 kill -QUIT $!
 wait
 rm -rf "$2"`
@@ -35,33 +43,63 @@ rm -rf "$2"`
 // nobody is the user who runs the server for root, whom PostgreSQL refuses.
 const nobody = 65534
 
-var server struct {
+// postgres listens on a Unix socket only.
+type postgres struct {
+	folder   string
+	lifeline io.WriteCloser
+	ended    chan error
+}
+
+var shared struct {
+	postgres
 	once      sync.Once
-	folder    string
 	err       error
-	lifeline  io.Closer
 	databases atomic.Int64
 }
 
 // PostgresURL makes an empty database that lasts until the test ends, or skips the test.
-// The server listens on a Unix socket only, and is shared by the whole test binary.
+// The whole test binary shares the server.
 func PostgresURL(t testing.TB) string {
 	t.Helper()
 	programs := findPrograms(t)
-	server.once.Do(func() { server.err = start(programs) })
-	if server.err != nil {
-		t.Fatalf("starting PostgreSQL: %v", server.err)
+	shared.once.Do(func() { shared.err = shared.start(programs) })
+	if shared.err != nil {
+		t.Fatalf("starting PostgreSQL: %v", shared.err)
 	}
-	name := fmt.Sprint("test", server.databases.Add(1))
-	if err := administer("CREATE DATABASE " + name); err != nil {
+	name := fmt.Sprint("test", shared.databases.Add(1))
+	if err := shared.administer("CREATE DATABASE " + name); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := administer("DROP DATABASE " + name + " WITH (FORCE)"); err != nil {
+		if err := shared.administer("DROP DATABASE " + name + " WITH (FORCE)"); err != nil {
 			t.Error(err)
 		}
 	})
-	return urlOf(name)
+	return shared.urlOf(name)
+}
+
+// OwnPostgres starts a server for one test. Its outage kills the server, calls meanwhile, and brings it back.
+func OwnPostgres(t testing.TB) (url string, outage func(meanwhile func())) {
+	t.Helper()
+	var server postgres
+	if err := server.start(findPrograms(t)); err != nil {
+		t.Fatalf("starting PostgreSQL: %v", err)
+	}
+	t.Cleanup(func() { _, _ = server.lifeline.Close(), <-server.ended })
+	turn := func(up bool) {
+		t.Helper()
+		if _, err := io.WriteString(server.lifeline, "\n"); err != nil {
+			t.Fatal(err)
+		}
+		if err := server.await(up); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return server.urlOf("postgres"), func(meanwhile func()) {
+		turn(false)
+		meanwhile()
+		turn(true)
+	}
 }
 
 func findPrograms(t testing.TB) string {
@@ -76,7 +114,7 @@ func findPrograms(t testing.TB) string {
 	return filepath.Dir(initdb)
 }
 
-func start(programs string) (err error) {
+func (server *postgres) start(programs string) (err error) {
 	// TMPDIR may be closed to other users, or too long for a socket's name.
 	if server.folder, err = os.MkdirTemp("/tmp", "tilecast-postgres-"); err != nil {
 		return err
@@ -103,7 +141,9 @@ func start(programs string) (err error) {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	if err := awaitServer(cmd); err != nil {
+	server.ended = make(chan error, 1)
+	go func() { server.ended <- cmd.Wait() }()
+	if err := server.await(true); err != nil {
 		output, _ := os.ReadFile(log.Name())
 		_ = os.RemoveAll(server.folder)
 		return fmt.Errorf("%w\n%s", err, output)
@@ -111,28 +151,26 @@ func start(programs string) (err error) {
 	return nil
 }
 
-func awaitServer(cmd *exec.Cmd) error {
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+func (server *postgres) await(up bool) error {
 	timeout := time.After(3 * time.Minute)
 	for {
-		err := administer("SELECT 1")
-		if err == nil {
+		err := server.administer("SELECT 1")
+		if (err == nil) == up {
 			return nil
 		}
 		select {
-		case err := <-ended:
+		case err := <-server.ended:
 			return fmt.Errorf("initdb failed: %w", err)
 		case <-timeout:
-			return err
+			return errors.Join(errors.New("PostgreSQL takes too long"), err)
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }
 
-func administer(statement string) error {
+func (server *postgres) administer(statement string) error {
 	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, urlOf("postgres"))
+	conn, err := pgx.Connect(ctx, server.urlOf("postgres"))
 	if err != nil {
 		return err
 	}
@@ -141,6 +179,6 @@ func administer(statement string) error {
 	return err
 }
 
-func urlOf(database string) string {
+func (server *postgres) urlOf(database string) string {
 	return "postgres://test@/" + database + "?port=5432&host=" + url.QueryEscape(server.folder)
 }

@@ -12,3 +12,9 @@ func PostgresURL(t testing.TB) string {
 	testenv.Missing(t, "PostgreSQL on Unix")
 	return ""
 }
+
+// OwnPostgres skips the test too.
+func OwnPostgres(t testing.TB) (url string, outage func(meanwhile func())) {
+	t.Helper()
+	return PostgresURL(t), nil
+}

@@ -1,0 +1,130 @@
+package signaling
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+func patient(player string) wish {
+	w := wishOf(player)
+	w.wait = true
+	return w
+}
+
+func TestLineIsServedInOrder(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.want(patient("ann"), "position 1")
+		r.want(patient("bob"), "position 2")
+		r.want(patient("cat"), "position 3")
+		r.node("a", 1, "")
+		r.want(wishOf("hasty"), errNoSeat)
+		r.want(patient("bob"), "position 2")
+		r.want(patient("ann"), "a")
+		r.want(patient("cat"), "position 2")
+		r.become("ann", idle)
+		r.want(patient("ann"), "position 3")
+		r.want(patient("bob"), "a")
+	})
+}
+
+func TestLineForgetsThoseWhoStopAsking(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.want(patient("ann"), "position 1")
+		r.node("a", 1, "")
+		time.Sleep(linePatience)
+		r.want(patient("bob"), "position 2")
+		time.Sleep(linePatience)
+		r.want(patient("bob"), "a")
+	})
+}
+
+func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.node("a", 1, "")
+		r.want(wishOf("ann"), "a")
+		choosy := patient("bob")
+		choosy.assigned = func(node string, _ map[string]string) bool { return node == "a" }
+		r.want(choosy, "position 1")
+		r.want(patient("cat"), "position 2")
+		r.node("b", 1, "")
+		r.want(patient("cat"), "b")
+		r.want(choosy, "position 1")
+	})
+}
+
+func TestIndexesHoldUnderRandomEvents(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		random, seated := rand.New(rand.NewPCG(1, 2)), 0
+		for step := range 20_000 {
+			player, node := fmt.Sprint("p", random.IntN(30)), fmt.Sprint("n", random.IntN(4))
+			i := slices.IndexFunc(r.agents, func(a *agent) bool { return a.name == node })
+			switch event := random.IntN(20); {
+			case event < 10:
+				w := patient(player)
+				w.Address, w.game = fmt.Sprint(random.IntN(20)), fmt.Sprint(random.IntN(2))
+				if r.ask(w) == node {
+					seated++
+				}
+			case event < 16 && r.byPlayer[player] != nil:
+				r.become(player, []ctlpb.SeatState{idle, held}[random.IntN(2)])
+			case event == 16 && i >= 0:
+				r.weigh(r.agents[i], &ctlpb.Load{Draining: random.IntN(3) == 0, Seats: new(random.Uint32N(6))})
+			case event == 17 && i >= 0:
+				r.remove(r.agents[i])
+			case event == 18:
+				r.node(node, 4, "")
+			default:
+				time.Sleep(500 * time.Millisecond)
+			}
+			if problem := r.audit(); problem != "" {
+				t.Fatalf("after step %d: %s", step, problem)
+			}
+		}
+		if seated == 0 {
+			t.Error("nobody got a seat")
+		}
+	})
+}
+
+// audit counts everything afresh.
+func (r rig) audit() string {
+	addresses, sessions := map[string]int{}, 0
+	for _, a := range r.agents {
+		inUse, yielding, promised := 0, 0, 0
+		for _, s := range a.seats {
+			if s.idle() {
+				continue
+			}
+			inUse++
+			sessions++
+			if s.status.GetCanYield() {
+				yielding++
+			} else {
+				addresses[s.address]++
+			}
+		}
+		for _, w := range r.line.waiters {
+			if w.promised == a {
+				promised++
+			}
+		}
+		if inUse != a.inUse || yielding != a.yielding || promised != a.promised {
+			return fmt.Sprintf("%+v has %d in use, %d yielding and %d promised", a, inUse, yielding, promised)
+		}
+	}
+	for player, s := range r.byPlayer {
+		if s.status.GetPlayer() != player || s.agent.gone {
+			return player + " is on a seat that is not theirs"
+		}
+	}
+	if !maps.Equal(addresses, r.perAddress) || sessions != len(r.bySession) || len(r.line.waiters) != len(r.line.byPlayer) {
+		return "an index is off"
+	}
+	return ""
+}
