@@ -1,10 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/catalog"
@@ -65,6 +69,21 @@ func (f androidFlags) checkAndroid() error {
 		return fmt.Errorf("%w; it lies in Genymotion's folder, so give its path as --gmtool", err)
 	}
 	return nil
+}
+
+// sweepAndroid cleans up after a crash beside the node's start, which may no longer have an Android game to start a pool for.
+func (f androidFlags) sweepAndroid(ctx context.Context, dataDir string, log *slog.Logger) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var sweeping sync.WaitGroup
+	sweeping.Go(func() {
+		if err := android.DeleteClones(ctx, f.GMTool, filepath.Join(dataDir, "agents", androidKind)); err != nil && ctx.Err() == nil {
+			log.Warn("looking for Genymotion clones that a crash left", "error", err)
+		}
+	})
+	return func() {
+		cancel()
+		sweeping.Wait()
+	}
 }
 
 // judgeAndroid says why a node cannot play an Android package.

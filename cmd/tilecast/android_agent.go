@@ -197,8 +197,12 @@ func (a *androidAgent) Status() nodemgr.AgentStatus {
 	status.Packages = slices.AppendSeq(status.Packages, maps.Keys(a.versions))
 	for _, problem := range slices.Concat(a.unloaded, pool.Problems) {
 		reported := nodemgr.Problem{Game: problem.Game, Package: problem.Digest, Error: problem.Text}
-		if serving := pool.Games[problem.Game].Digest; serving != problem.Digest {
-			reported.Serving = serving
+		switch game := pool.Games[problem.Game]; {
+		case game.Digest != problem.Digest:
+			reported.Serving = game.Digest
+		case game.Sound > 0:
+			// The version plays, so the console must not count it as bad.
+			reported.Game, reported.Package = "", ""
 		}
 		status.Problems = append(status.Problems, reported)
 	}

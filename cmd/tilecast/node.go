@@ -113,6 +113,7 @@ func (c *nodeCommand) Run(ctx context.Context, con console, parsed *kong.Context
 		return err
 	}
 	defer release()
+	defer c.sweepAndroid(ctx, config.Dir, config.Log)()
 	manager, err := nodemgr.New(config)
 	if err != nil {
 		return err

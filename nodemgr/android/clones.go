@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
 	"github.com/tilecast/tilecast/nodemgr/android/internal/tool"
@@ -85,11 +86,13 @@ type clones struct {
 	inUse  []string
 }
 
+const clonePrefixFile = "clone-prefix"
+
 var clonePrefix = regexp.MustCompile(`^tilecast-[a-z2-7]{8}-$`)
 
 // loadClones stores the prefix before any clone is made.
 func (p *Pool) loadClones() (*clones, error) {
-	path := filepath.Join(p.config.Dir, "clone-prefix")
+	path := filepath.Join(p.config.Dir, clonePrefixFile)
 	stored, err := os.ReadFile(path)
 	c := &clones{pool: p, prefix: strings.TrimSpace(string(stored))}
 	switch missing := errors.Is(err, fs.ErrNotExist); {
@@ -118,11 +121,34 @@ func (c *clones) sweep(ctx context.Context) {
 	}
 }
 
+// DeleteClones deletes all that a pool in this folder left when it crashed, for a node that may start no
+// pool again. It leaves them to a pool that runs there.
+func DeleteClones(ctx context.Context, gmtool, dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, clonePrefixFile)); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	p := &Pool{config: Config{Devices: Devices{GMTool: gmtool}, Dir: dir, BootLimit: cleanUpLimit}}
+	waiting, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	unlock, err := p.claimDir(waiting)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	clones, err := p.loadClones()
+	if err != nil {
+		return err
+	}
+	return clones.deleteStrays(ctx)
+}
+
 func (c *clones) deleteStrays(ctx context.Context) error {
 	gmtool := c.pool.gmtool()
 	vms, err := gmtool.List(ctx)
 	for _, vm := range vms {
-		if strings.HasPrefix(vm.Name, c.prefix) && !slices.Contains(c.inUse, vm.Name) {
+		if c.prefix != "" && strings.HasPrefix(vm.Name, c.prefix) && !slices.Contains(c.inUse, vm.Name) {
 			err = errors.Join(err, destroy(ctx, gmtool, vm))
 		}
 	}

@@ -73,22 +73,13 @@ func New(config Config) (*Pool, error) {
 // Run keeps the devices up until ctx ends. Before it returns, it takes the apps off them,
 // stops those that it started, and deletes its clones.
 func (p *Pool) Run(ctx context.Context) error {
-	if err := os.MkdirAll(p.config.Dir, 0o700); err != nil {
+	unlock, err := p.claimDir(ctx)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	// The agent of a node that was killed may still be cleaning up.
-	lock := flock.New(filepath.Join(p.config.Dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, p.config.Beat); err != nil {
-		if errors.Is(err, ctx.Err()) {
-			return nil
-		}
-		return fmt.Errorf("locking %s: %w", p.config.Dir, err)
-	}
-	defer lock.Close()
-	_ = os.RemoveAll(p.scratch())
-	if err := os.MkdirAll(p.scratch(), 0o700); err != nil {
-		return err
-	}
+	defer unlock()
 	clones, err := p.loadClones()
 	if err != nil {
 		return err
@@ -104,6 +95,25 @@ func (p *Pool) Run(ctx context.Context) error {
 	running.Wait()
 	<-ctx.Done()
 	return nil
+}
+
+// claimDir waits its turn, since the agent of a node that was killed may still be cleaning up.
+func (p *Pool) claimDir(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(p.config.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(p.config.Dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", p.config.Dir, err)
+	}
+	unlock = func() { _ = lock.Close() }
+	// On Windows, a daemon may still hold some of it open.
+	_ = os.RemoveAll(p.scratch())
+	if err := os.MkdirAll(p.scratch(), 0o700); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
 }
 
 func (p *Pool) scratch() string { return filepath.Join(p.config.Dir, "scratch") }

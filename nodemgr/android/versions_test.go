@@ -2,6 +2,7 @@ package android
 
 import (
 	"errors"
+	"slices"
 	"testing"
 )
 
@@ -75,4 +76,15 @@ func TestGamesShareDevicesUnlessTheirAppsHaveTheSameName(t *testing.T) {
 	pool.awaitReady(twin, 1)
 	wantApps(t, phone, map[string]int{one: 2})
 	pool.awaitNoProblem()
+}
+
+func TestAGameIsOfferedWhileAPlayerCouldGetASeatOfItsOwn(t *testing.T) {
+	status := Status{Games: map[string]GameStatus{"busy": {Sound: 2}, "free": {Ready: 1, Sound: 1}, "broken": {}}}
+	if got := status.Offered(); !slices.Equal(got, []string{"free"}) {
+		t.Errorf("with a seat free, it offers %v", got)
+	}
+	status.Games["free"] = GameStatus{Sound: 1}
+	if got := status.Offered(); !slices.Equal(got, []string{"busy", "free"}) {
+		t.Errorf("with none free, it offers %v", got)
+	}
 }

@@ -1,0 +1,228 @@
+package main
+
+import (
+	"fmt"
+	"image/png"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/testenv/androidbed"
+)
+
+const appOne, appTwo = "org.example.one", "org.example.two"
+
+func androidZip(t *testing.T, parameters string, apks ...string) formFile {
+	t.Helper()
+	files := map[string][]byte{"emulator/parameters.json": []byte(parameters), "emulator/roms/game.mrp": []byte("a resource")}
+	for n, name := range apks {
+		files[fmt.Sprintf("emulator/copy%d.apk", n+1)] = androidbed.APK(name)
+	}
+	zipped, err := zipOf(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return zipped
+}
+
+// androidFleet is a control server with one Android game.
+type androidFleet struct {
+	apiCaller
+	t    *testing.T
+	game string
+}
+
+func startAndroidFleet(t *testing.T) androidFleet {
+	admin := newCaller(t, startControlProcess(t).URL, fixedAdminToken)
+	upload := androidZip(t, `{"title": "Emulator", "remove_apps": ["com.android.browser"]}`, "one", "two")
+	return androidFleet{admin, t, callJSON[struct{ ID string }](admin, "POST", "/api/v1/admin/games", upload).ID}
+}
+
+func (f androidFleet) awaitReport(what string, holds func(nodeapi.Summary) bool) {
+	f.t.Helper()
+	awaitTrue(f.t, what, func() bool {
+		return slices.ContainsFunc(callJSON[struct{ Reports []nodeapi.Summary }](f.apiCaller, "GET", "/api/v1/admin/reports", nil).Reports, holds)
+	})
+}
+
+// awaitSeats returns the process id of the Android agent.
+func (f androidFleet) awaitSeats(seats, inUse int) (pid int) {
+	f.t.Helper()
+	f.awaitReport(fmt.Sprintf("%d of %d Android seats are in use", inUse, seats), func(node nodeapi.Summary) bool {
+		return slices.ContainsFunc(node.Agents, func(a nodeapi.Agent) bool {
+			pid = a.PID
+			return a.Kind == androidKind && a.Seats == seats && a.InUse == inUse
+		})
+	})
+	return pid
+}
+
+func (f androidFleet) awaitProblem(game, part string) {
+	f.t.Helper()
+	f.awaitReport("the console shows "+part, func(node nodeapi.Summary) bool {
+		return slices.ContainsFunc(node.Problems, func(p nodeapi.Problem) bool { return p.Game == game && strings.Contains(p.Error, part) })
+	})
+}
+
+// look is the visit of a new player who presses no key.
+func (f androidFleet) look() (screen androidbed.Screen) {
+	f.t.Helper()
+	dir := folderOf(f.t, map[string][]byte{"keys": []byte("0 tap 1 1\n")})
+	picture := filepath.Join(dir, "last.png")
+	withEverMoreTime(func(seconds string) bool {
+		out, err := tilecast(f.t, "play", "--server", f.server, "--game", f.game, "--wait", "--seconds", seconds, "--keys", filepath.Join(dir, "keys"), "--png", picture)
+		f.t.Log(out, err)
+		return err == nil
+	})
+	file, err := os.Open(picture)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	defer file.Close()
+	shown, err := png.Decode(file)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return androidbed.ReadScreen(func(x, y int) bool {
+		red, _, _, _ := shown.At(x, y).RGBA()
+		return red == 0
+	})
+}
+
+func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
+	t.Parallel()
+	bed, fleet := androidbed.New(t), startAndroidFleet(t)
+	bed.AddVM("Pixel 9")
+	buyLicence := bed.Fail("admin clone", 14, "")
+	node := startNode(t, fleet.server, "a", "--adb", bed.ADB, "--gmtool", bed.GMTool, "--genymotion-template", "Pixel 9", "--android-beat", "50ms")
+	fleet.awaitProblem("", "needs a paid Genymotion licence")
+	if _, err := tilecast(t, "play", "--server", fleet.server, "--game", fleet.game); err == nil {
+		t.Error("a player was seated with no device up")
+	}
+	buyLicence()
+	fleet.awaitSeats(2, 0)
+	var clone *androidbed.Device
+	for name, vm := range bed.VMs() {
+		if name != "Pixel 9" {
+			clone = vm
+		}
+	}
+	if slices.Contains(clone.SystemApps(), "com.android.browser") {
+		t.Error("the browser is still there")
+	}
+
+	hasData := func(app string) bool {
+		files, _ := os.ReadDir(clone.DataDir(app))
+		return len(files) > 0
+	}
+	players := map[string]<-chan playReport{}
+	for range 2 {
+		ended := playUntilEnded(t, fleet.server, fleet.game)
+		awaitTrue(t, "a further app gets a key", func() bool {
+			return slices.ContainsFunc([]string{appOne, appTwo}, func(app string) bool {
+				isNew := players[app] == nil && hasData(app)
+				if isNew {
+					players[app] = ended
+				}
+				return isNew
+			})
+		})
+	}
+	agent := fleet.awaitSeats(2, 2)
+	if _, err := tilecast(t, "play", "--server", fleet.server, "--game", fleet.game); err == nil || !strings.Contains(err.Error(), "all seats are taken") {
+		t.Errorf("a third player gets %v", err)
+	}
+
+	clone.Kill(appOne)
+	if report := <-players[appOne]; report.End != "fault" || !strings.Contains(report.EndDetail, "crashed") {
+		t.Errorf("the player of the app that was killed gets %q: %s", report.End, report.EndDetail)
+	}
+	if got, want := fleet.look(), (androidbed.Screen{Version: 1, Resources: 1}); got != want {
+		t.Errorf("the next player sees %+v, want %+v", got, want)
+	}
+
+	fleet.must("POST", "/api/v1/admin/games/"+fleet.game+"/versions", androidZip(t, "{}", "one-2", "two-2"))
+	awaitTrue(t, "a player gets the new version", func() bool { return fleet.look().Version == 2 })
+	if len(players[appTwo]) > 0 || !hasData(appTwo) || clone.Apps()[appTwo] != 1 {
+		t.Error("the upgrade did not let a game finish")
+	}
+
+	signalPID(agent, os.Kill)
+	awaitTrue(t, "the new agent deletes the old clone", func() bool { return !clone.IsOn() })
+	awaitTrue(t, "it has its seats", func() bool { return fleet.awaitSeats(2, 0) != agent })
+	if got := fleet.look(); got.Version != 2 || got.Presses != 0 {
+		t.Errorf("after a crash of the agent, a player sees %+v", got)
+	}
+	if err := node.Stop(); err != nil || len(bed.VMs()) != 1 {
+		t.Errorf("the node ended with %v, and left %d devices", err, len(bed.VMs()))
+	}
+}
+
+func TestAndroidClonesDoNotOutliveACrashOfTheNode(t *testing.T) {
+	t.Parallel()
+	bed, fleet := androidbed.New(t), startAndroidFleet(t)
+	bed.AddVM("Pixel 9")
+	node := startNode(t, fleet.server, "a", "--adb", bed.ADB, "--gmtool", bed.GMTool, "--genymotion-template", "Pixel 9", "--android-beat", "50ms")
+	agent := fleet.awaitSeats(2, 0)
+	mend := bed.Fail("gmtool", 4, "")
+	node.Signal(os.Kill)
+	signalPID(agent, os.Kill)
+	if _ = node.Wait(); len(bed.VMs()) != 2 {
+		t.Fatalf("the crash left %d devices", len(bed.VMs()))
+	}
+	mend()
+	fleet.must("DELETE", "/api/v1/admin/games/"+fleet.game, nil)
+	// With no template either, no pool will ever run here again.
+	data := node.args[slices.Index(node.args, "--data")+1]
+	startNode(t, fleet.server, "a", "--data", data, "--gmtool", bed.GMTool)
+	awaitTrue(t, "the clone is deleted", func() bool { return len(bed.VMs()) == 1 })
+}
+
+func TestAndroidPackagesThatCannotRunAreExplained(t *testing.T) {
+	t.Parallel()
+	fleet := startAndroidFleet(t)
+	startNode(t, fleet.server, "a")
+	fleet.awaitProblem(fleet.game, "this node has no Android devices")
+
+	cutShort, err := zipOf(map[string][]byte{"a.apk": androidbed.APK("one"), "b.apk": androidbed.APK("two")[:6000]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for want, upload := range map[string]formFile{
+		"the first APK: it is not signed":  androidbed.APK("unsigned"),
+		"copy2.apk: it is not signed":      androidZip(t, "{}", "two", "unsigned"),
+		"b.apk: it is damaged":             cutShort,
+		"are both the app org.example.one": androidZip(t, "{}", "one", "one"),
+		"it has no activity":               androidZip(t, `{"activity": ".Typo"}`, "one"),
+		"is not a package name":            androidZip(t, `{"remove_apps": ["my browser"]}`, "one"),
+	} {
+		if reply := fleet.send("POST", "/api/v1/admin/games", upload); reply.status/100 != 4 || !strings.Contains(string(reply.body), want) {
+			t.Errorf("got %v, want %q", reply, want)
+		}
+	}
+	if reply := fleet.send("POST", "/api/v1/admin/games", androidZip(t, `{"activity": ".Settings"}`, "hidden")); reply.status != http.StatusCreated {
+		t.Errorf("an app whose activity is named gets %v", reply)
+	}
+}
+
+func TestBadAndroidFlagsStopANodeAtOnce(t *testing.T) {
+	bed, missing := androidbed.New(t), filepath.Join(t.TempDir(), "missing")
+	for want, flags := range map[string][]string{
+		"give the path as --adb":    {"--android-device", "a", "--adb", missing},
+		"give its path as --gmtool": {"--genymotion-device", "a", "--gmtool", missing},
+		"clones need a template":    {"--genymotion-clones", "2"},
+		`"a" is named twice`:        {"--android-device", "a, b,a,"},
+	} {
+		command, _, err := parse(t.Context(), slices.Concat([]string{"node", "--server", "http://node.invalid", "--adb", bed.ADB}, flags), console{out: t.Output(), err: t.Output()})
+		if err == nil {
+			err = command.Node.checkAndroid()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v gives %v", flags, err)
+		}
+	}
+}
