@@ -13,12 +13,20 @@ import (
 // costOfFrame stands for what the receiver does with a frame, however little was flushed.
 const costOfFrame = 20_000
 
-// canvasAt returns a canvas in guest memory. One at a null pointer is empty.
-func (m *machine) canvasAt(address uint32, width, height int) draw.Canvas {
+// pictureAt returns a canvas in guest memory, for reading. One at a null pointer is empty.
+func (m *machine) pictureAt(address uint32, width, height int) draw.Canvas {
 	if address < guest.WritableFrom {
 		return draw.Canvas{}
 	}
 	return draw.NewCanvas(m.memory.From(address), width, height)
+}
+
+// canvasAt is pictureAt for drawing.
+func (m *machine) canvasAt(address uint32, width, height int) draw.Canvas {
+	canvas := m.pictureAt(address, width, height)
+	size := canvas.Bounds().Size()
+	m.cpu.Writing(address, uint32(2*size.X*size.Y))
+	return canvas
 }
 
 // canvas returns the current drawing buffer. Games point it elsewhere to draw off screen.
@@ -58,7 +66,7 @@ func (m *machine) flushCanvas() uint32 { return m.show(m.memory.Word(varCanvas),
 
 // show copies a part of a full-screen buffer to the display.
 func (m *machine) show(buffer uint32, area image.Rectangle) uint32 {
-	pixels := m.canvasAt(buffer, m.Settings.Width, m.Settings.Height).CopyTo(m.display, area)
+	pixels := m.pictureAt(buffer, m.Settings.Width, m.Settings.Height).CopyTo(m.display, area)
 	m.Drawn = true
 	m.emit(m.frame())
 	m.charge(costOfFrame + pixels/pixelsPerInstruction)

@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
@@ -48,7 +49,7 @@ type state struct {
 // machine implements emu.Machine.
 type machine struct {
 	state
-	cpu     arm.CPU
+	cpu     *translate.CPU
 	memory  guest.Memory
 	heap    heap.Heap
 	files   *vfs.FS
@@ -68,15 +69,17 @@ type machine struct {
 }
 
 func (r *Runtime) newMachine(game emu.Game, s settings, saves emu.Files, emit func(emu.Event)) *machine {
+	layout := translate.Layout{Size: uint32(s.memorySize()), WritableFrom: guest.WritableFrom, CodeFrom: codeFrom}
+	cpu := r.translator.NewCPU(game.Package, layout)
 	m := &machine{
 		state:   state{Settings: s, Speaker: speaker{Volume: fullVolume}},
-		memory:  guest.Memory{Bytes: make([]byte, s.memorySize())},
+		cpu:     cpu,
+		memory:  guest.Memory{Bytes: cpu.Memory, Writing: cpu.Writing},
 		files:   vfs.New(saves, r.saveQuota, r.layers(game)...),
 		display: make([]uint16, s.Width*s.Height),
 		sink:    emit,
 		digest:  digestOf(game.Package),
 	}
-	m.cpu = arm.CPU{Memory: m.memory.Bytes, WritableFrom: guest.WritableFrom, CodeFrom: codeFrom}
 	m.heap = heap.Heap{Memory: &m.memory, Variables: varHeap, Backup: heapBackup}
 	return m
 }
@@ -209,7 +212,8 @@ func (m *machine) Close() {
 		m.err = errClosed
 	}
 	// Only the files are still of use.
-	m.memory.Bytes, m.cpu.Memory, m.display, m.state = nil, nil, nil, state{Clock: m.Clock}
+	m.cpu.Close()
+	m.memory.Bytes, m.display, m.state = nil, nil, state{Clock: m.Clock}
 }
 
 // sayGoodbye lets the game finish its callback and tells it that it is being closed.

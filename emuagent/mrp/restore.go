@@ -120,10 +120,14 @@ func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) 
 	for _, key := range slices.Sorted(maps.Keys(files)) {
 		files[key] = vfs.File{Name: files[key].Name, Data: sections.next(&saveRoom)}
 	}
+	if sections.err == nil {
+		sections.err = m.files.Restore(saved.Files)
+	}
 	if sections.err != nil {
+		m.cpu.Close()
 		return nil, sections.err
 	}
-	return m, m.files.Restore(saved.Files)
+	return m, nil
 }
 
 // validate checks all that the machine takes for granted.

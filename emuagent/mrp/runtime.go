@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"image"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/font"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/pack"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
@@ -45,6 +47,8 @@ type Config struct {
 	SaveQuota int
 	// Translation says when hot guest code is compiled. It changes only the CPU time of a game.
 	Translation Translation
+	// Log is told if compiling fails. Nil means slog.Default.
+	Log *slog.Logger
 }
 
 // Translation is a way to run guest code. See docs/translation.md.
@@ -64,13 +68,21 @@ const (
 type Runtime struct {
 	system    vfs.Layer
 	saveQuota int
+	// translator is nil if everything is interpreted.
+	translator *translate.Translator
 }
 
 var _ emu.Runtime = (*Runtime)(nil)
 
 // New returns a runtime. It shares the contents of config.System, which must not change.
 func New(config Config) *Runtime {
-	return &Runtime{system: vfs.NewLayer(config.System), saveQuota: cmp.Or(config.SaveQuota, defaultSaveQuota)}
+	r := &Runtime{system: vfs.NewLayer(config.System), saveQuota: cmp.Or(config.SaveQuota, defaultSaveQuota)}
+	if config.Translation != TranslateNever {
+		r.translator = translate.New(config.Translation == TranslateInStep, func(err error) {
+			cmp.Or(config.Log, slog.Default()).Warn("a game's code could not be compiled, so it takes more CPU", "error", err)
+		})
+	}
+	return r
 }
 
 // Capabilities implements emu.Runtime.
@@ -86,6 +98,7 @@ func (r *Runtime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (e
 	}
 	m := r.newMachine(game, settings, saves, emit)
 	if err := m.boot(gbk.Encode(packageName(game.Package)), game.Package); err != nil {
+		m.cpu.Close()
 		return nil, err
 	}
 	return m, nil

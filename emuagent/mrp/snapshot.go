@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -72,6 +73,7 @@ func (m *machine) Snapshot() ([]byte, error) {
 	for _, key := range slices.Sorted(maps.Keys(m.files.Files)) {
 		sections = append(sections, m.files.Files[key].Data)
 	}
+	defer runtime.KeepAlive(m) // Its memory lasts only as long as it does.
 	return seal(m.digest(), sections)
 }
 

@@ -41,6 +41,9 @@ type CPU struct {
 	WritableFrom uint32
 	// CodeFrom is the lowest address that is executed; a jump below it ends the run.
 	CodeFrom uint32
+	// Watched may have a byte for each of Memory. A store ORs that of its address into Touched.
+	Watched []byte
+	Touched byte
 
 	// The rest means something only during Run.
 	flags             // stands in for N, Z, C and V

@@ -39,6 +39,7 @@ func (c *CPU) loadRotated(address uint32) uint32 {
 func (c *CPU) store8(address, value uint32) bool {
 	if at := uint64(address); address >= c.WritableFrom && at < uint64(len(c.Memory)) {
 		c.Memory[at] = byte(value)
+		c.touch(at)
 		return true
 	}
 	return c.drop(address)
@@ -48,6 +49,7 @@ func (c *CPU) store16(address, value uint32) bool {
 	address &^= 1
 	if at := uint64(address); address >= c.WritableFrom && at+2 <= uint64(len(c.Memory)) {
 		binary.LittleEndian.PutUint16(c.Memory[at:at+2], uint16(value))
+		c.touch(at)
 		return true
 	}
 	return c.drop(address)
@@ -57,9 +59,16 @@ func (c *CPU) store32(address, value uint32) bool {
 	address &^= 3
 	if at := uint64(address); address >= c.WritableFrom && at+4 <= uint64(len(c.Memory)) {
 		binary.LittleEndian.PutUint32(c.Memory[at:at+4], value)
+		c.touch(at)
 		return true
 	}
 	return c.drop(address)
+}
+
+func (c *CPU) touch(at uint64) {
+	if at < uint64(len(c.Watched)) {
+		c.Touched |= c.Watched[at]
+	}
 }
 
 // drop notes a store that went nowhere, and reports whether that is harmless.

@@ -18,9 +18,11 @@ type Memory struct {
 	Bytes []byte
 	// Fault is the first write past the end. It stays set, so that a host call checks only once.
 	Fault error
+	// Writing, if set, is told of each range that Writable returns.
+	Writing func(address, n uint32)
 }
 
-// From returns everything from address on.
+// From returns everything from address on, for reading.
 func (m *Memory) From(address uint32) []byte {
 	if uint64(address) >= uint64(len(m.Bytes)) {
 		return nil
@@ -47,6 +49,9 @@ func (m *Memory) Writable(address, n uint32) []byte {
 	}
 	if address < WritableFrom {
 		return nil
+	}
+	if m.Writing != nil {
+		m.Writing(address, n)
 	}
 	return m.Bytes[address : address+n]
 }

@@ -1,0 +1,164 @@
+package translate
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/isa"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
+)
+
+// CPU is an arm.CPU that runs faster. Its memory lies outside Go's heap, and is valid only until
+// the CPU is closed or can no longer be reached. The host must announce its writes to that memory.
+type CPU struct {
+	arm.CPU
+	Stats Stats
+
+	layout  Layout
+	header  *codegen.Header
+	watch   watch
+	profile profile
+	// resting counts the instructions that are simply to be interpreted next.
+	resting int
+	// stack carries the dispatcher's arguments and results.
+	stack [3]uint64
+
+	*holdings
+	cleanup runtime.Cleanup
+}
+
+// Stats says how a CPU has run.
+type Stats struct {
+	// Translated and Interpreted count instructions, and Entries the changes to translated code.
+	Translated, Interpreted, Entries int
+	// Resets counts the times that it forgot all: its code was overwritten, or its profile was full.
+	Resets int
+}
+
+// NewCPU returns a CPU with zeroed memory, for the game that a package holds.
+func (t *Translator) NewCPU(data []byte, layout Layout) *CPU {
+	h := &holdings{linear: allocate(layout.Pages() << 16)}
+	linear := h.linear.bytes
+	c := &CPU{layout: layout, holdings: h}
+	c.CPU = arm.CPU{Memory: linear[codegen.GuestAt:][:layout.Size:layout.Size], WritableFrom: layout.WritableFrom, CodeFrom: layout.CodeFrom}
+	if t != nil {
+		h.game = t.join(data, layout)
+		c.header = (*codegen.Header)(unsafe.Pointer(&linear[0]))
+		c.watch.marks = linear[layout.WatchAt():][:layout.Size+codegen.Reach]
+		c.watch.mark(layout.Size, layout.Size+codegen.Reach)
+	}
+	c.cleanup = runtime.AddCleanup(c, (*holdings).release, h)
+	return c
+}
+
+// Close frees the memory, and the game's translation if no other CPU runs that game.
+func (c *CPU) Close() {
+	if c.holdings != nil {
+		c.cleanup.Stop()
+		c.release()
+		*c = CPU{Stats: c.Stats}
+	}
+}
+
+// Run is that of arm.CPU. Only the flags can differ, and only after a fault.
+func (c *CPU) Run(budget int) (executed int, err error) {
+	if c.game == nil {
+		return c.interpret(budget)
+	}
+	for executed < budget && c.R[arm.PC] >= c.CodeFrom && err == nil {
+		var count int
+		count, err = c.advance(budget - executed)
+		executed += count
+	}
+	return executed, err
+}
+
+// advance runs some of a budget in the best way that there is.
+func (c *CPU) advance(budget int) (executed int, err error) {
+	const stretch = 256 // between two looks at whether code can be translated again
+	at := c.location()
+	switch {
+	case budget <= codegen.Reserve:
+		return c.interpret(budget)
+	case c.resting > 0:
+		return c.interpret(min(budget, c.resting))
+	case !translatable(c.layout, at) || !c.layout.StackIsSafe(c.R[arm.SP]):
+		return c.interpret(stretch)
+	}
+	switch slot := c.visit(at); {
+	case slot == nil:
+		c.reset()
+		return 0, nil
+	case slot.Region != 0:
+		return c.runTranslated(at, budget-codegen.Reserve)
+	default:
+		return c.interpret(int(slot.Count))
+	}
+}
+
+func (c *CPU) location() isa.Location {
+	if c.Thumb {
+		return c.R[arm.PC] | 1
+	}
+	return c.R[arm.PC] &^ 3
+}
+
+func (c *CPU) interpret(budget int) (executed int, err error) {
+	executed, err = c.CPU.Run(budget)
+	c.Stats.Interpreted += executed
+	c.resting = max(0, c.resting-executed)
+	if c.Touched != 0 {
+		c.reset()
+	}
+	return executed, err
+}
+
+// runTranslated cannot be preempted, so the garbage collector relies on fuel being small.
+func (c *CPU) runTranslated(at isa.Location, fuel int) (executed int, err error) {
+	const maxFuel = 1 << 19
+	fuel = min(fuel, maxFuel)
+	h := c.header
+	h.R, h.N, h.Z, h.C, h.V = c.R, bit(c.N)<<31, bit(!c.Z), bit(c.C), bit(c.V)<<31
+	c.stack[0], c.stack[1] = uint64(at), uint64(fuel)
+	if err := c.dispatch.CallWithStack(context.Background(), c.stack[:]); err != nil {
+		return 0, fmt.Errorf("the translation of the code at %#x failed: %w", at&^1, err)
+	}
+	c.R, c.N, c.Z, c.C, c.V = h.R, int32(h.N) < 0, h.Z == 0, h.C != 0, int32(h.V) < 0
+	c.Jump(uint32(c.stack[0]))
+
+	executed = fuel - int(int32(c.stack[1]))
+	if h.Refund != 0 {
+		executed -= int(int32(h.Refund))
+		h.Refund, c.resting = 0, c.game.translator.policy.afterDecline
+	}
+	c.profile.follows = 0
+	c.Stats.Translated += executed
+	c.Stats.Entries++
+	return executed, nil
+}
+
+func bit(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// Writing announces that the host writes to n bytes at an address, which are inside memory.
+func (c *CPU) Writing(address, n uint32) {
+	if c.watch.overlaps(address, address+n) {
+		c.reset()
+	}
+}
+
+// reset forgets the profile and all regions. Those that still fit are soon adopted again.
+func (c *CPU) reset() {
+	clear(c.header.Slots[:])
+	c.watch.clear()
+	c.profile, c.Watched, c.Touched = profile{}, nil, 0
+	c.resting = c.game.translator.policy.afterReset
+	c.Stats.Resets++
+}

@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package translate
+
+func refuseHugePages([]byte) {}

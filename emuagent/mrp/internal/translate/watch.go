@@ -1,0 +1,53 @@
+package translate
+
+import (
+	"slices"
+	"sort"
+)
+
+// watch knows which words of memory hold the code of adopted regions.
+type watch struct {
+	// marks has a byte for each of memory. The guest's stores test it.
+	marks []byte
+	// spans says the same for the host, whose writes can be long. They are in order, and apart.
+	spans []span
+}
+
+type span struct{ from, to uint32 }
+
+// add widens a range to whole words, so that a store of any width need test only one mark.
+func (w *watch) add(from, to uint32) {
+	from, to = from&^3, (to+3)&^3
+	w.mark(from, to)
+	first := w.endingAfter(from - 1)
+	last := first
+	for ; last < len(w.spans) && w.spans[last].from <= to; last++ {
+		from, to = min(from, w.spans[last].from), max(to, w.spans[last].to)
+	}
+	w.spans = slices.Replace(w.spans, first, last, span{from, to})
+}
+
+func (w *watch) mark(from, to uint32) {
+	for i := from; i < to; i++ {
+		w.marks[i] = 1
+	}
+}
+
+func (w *watch) overlaps(from, to uint32) bool {
+	if len(w.spans) == 0 || to <= w.spans[0].from || from >= w.spans[len(w.spans)-1].to {
+		return false
+	}
+	return w.spans[w.endingAfter(from)].from < to
+}
+
+// endingAfter returns the index of the first span that ends after an address.
+func (w *watch) endingAfter(address uint32) int {
+	return sort.Search(len(w.spans), func(i int) bool { return w.spans[i].to > address })
+}
+
+func (w *watch) clear() {
+	for _, s := range w.spans {
+		clear(w.marks[s.from:s.to])
+	}
+	w.spans = w.spans[:0]
+}
