@@ -56,6 +56,8 @@ type Catalog struct {
 	trials turns
 	// untried wakes Run.
 	untried chan struct{}
+
+	downloads downloads
 }
 
 const uploadsAtOnce = 4

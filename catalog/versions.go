@@ -115,7 +115,7 @@ func (c *Catalog) open(ctx context.Context, digest string) (Package, error) {
 
 func (c *Catalog) downloadPackage(w http.ResponseWriter, r *http.Request) error {
 	digest := chi.URLParam(r, "digest")
-	encoded, err := c.Fetch(r.Context(), digest)
+	encoded, err := c.fetchForNode(r.Context(), digest)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package nodemgr
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -116,7 +117,7 @@ func sizeOf(path string) int64 {
 }
 
 // extend asks once for what the file lacks.
-func (c *client) extend(ctx context.Context, digest, path string) (err error) {
+func (c *client) extend(ctx context.Context, digest, path string) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
@@ -145,6 +146,9 @@ func (c *client) extend(ctx context.Context, digest, path string) (err error) {
 		return err
 	}
 	_, err = io.Copy(file, io.LimitReader(watchedReader{response.Body, stall}, maxPackageBytes-have))
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
 	return errors.Join(err, file.Close())
 }
 

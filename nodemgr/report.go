@@ -15,6 +15,7 @@ const (
 	// reportGap bounds how often a node reports while much changes.
 	reportGap    = time.Second
 	maxErrorText = 500
+	maxListed    = 10_000
 )
 
 func (m *Manager) keepReporting(ctx context.Context) {
@@ -55,7 +56,20 @@ func (m *Manager) report() nodeapi.Report {
 	report.Packages = nodeapi.PackageCounts{
 		Ready: max(0, games-len(report.Pending)-len(report.Bad)), Pending: len(report.Pending), Bad: len(report.Bad),
 	}
+	shorten(&report)
 	return report
+}
+
+// shorten keeps the report of a huge library within what the server takes. Each game that it leaves
+// out spoils the sum of its part, so that the server cannot take the game for ready.
+func shorten(report *nodeapi.Report) {
+	for _, list := range []*[]string{&report.Pending, &report.Bad} {
+		listed := min(len(*list), maxListed)
+		for _, game := range (*list)[listed:] {
+			report.Have[nodeapi.PartOf(game)] = 0
+		}
+		*list = (*list)[:listed]
+	}
 }
 
 // addTo returns the problems that the agent knows of.

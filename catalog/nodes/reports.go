@@ -15,7 +15,7 @@ import (
 const (
 	// reportLife is long enough for a node that is merely slow.
 	reportLife     = 2 * nodeapi.SlowestPoll
-	maxReportBytes = 8 << 20
+	maxReportBytes = 1 << 20
 )
 
 // report is the last that a node sent. It does not change.

@@ -26,6 +26,7 @@ type script struct {
 	state        ctlpb.SeatState
 	rate         uint64
 	bytes        uint64
+	sound        *ctlpb.SoundStats
 }
 
 func playing(player, path string, rate uint64) script {
@@ -43,12 +44,15 @@ type bed struct {
 	mu       sync.Mutex
 	seats    []script
 	unlinked bool
+	// others follow the scripted agent.
+	others []signaling.Agent
+	line   int
 }
 
 func newBed(t *testing.T, seats ...script) *bed {
 	b := &bed{t: t, router: chi.NewRouter(), seats: seats}
 	upper := func(_ context.Context, id string) (string, error) { return strings.ToUpper(id), nil }
-	b.Monitor = New(Config{Fleet: b, PlayerName: upper, GameTitle: upper})
+	b.Monitor = New(Config{Fleet: b, PlayerName: upper, GameTitle: upper, Drain: b.drain, Waiting: b.waiting})
 	b.AdminRoutes(b.router)
 	go b.Run(t.Context())
 	synctest.Wait()
@@ -63,10 +67,10 @@ func (b *bed) Agents() []signaling.Agent {
 	}
 	agent := signaling.Agent{ID: "a1", Name: "box"}
 	for _, s := range b.seats {
-		status := &ctlpb.SeatStatus{State: s.state, Player: s.player, Game: "snake", Path: s.path, RoundTripMs: 40, BytesSent: s.bytes}
+		status := &ctlpb.SeatStatus{State: s.state, Player: s.player, Game: "snake", Path: s.path, RoundTripMs: 40, BytesSent: s.bytes, Sound: s.sound}
 		agent.Seats = append(agent.Seats, signaling.Seat{Status: status})
 	}
-	return []signaling.Agent{agent}
+	return append([]signaling.Agent{agent}, b.others...)
 }
 
 func (b *bed) Release(player string) bool {
@@ -131,7 +135,7 @@ func TestSessionsAndNodesShowWhatSeatsReport(t *testing.T) {
 		if got := get[sessionPage](b, "/sessions").Sessions; len(got) != 2 || got[0] != want || got[1].State != "held" {
 			t.Errorf("sessions = %+v", got)
 		}
-		if got := fmt.Sprint(get[struct{ Nodes []node }](b, "/nodes").Nodes); got != "[{a1 box [idle busy held] 3000}]" {
+		if got := fmt.Sprint(get[struct{ Nodes []node }](b, "/nodes").Nodes); got != "[{a1 box [idle busy held] 3000 map[] false <nil>}]" {
 			t.Errorf("nodes = %s", got)
 		}
 
@@ -228,7 +232,7 @@ tilecast_sessions{path="direct"} 0
 tilecast_sessions{path="relay"} 0
 tilecast_sessions{path="websocket"} 1
 `
-		if err := testutil.CollectAndCompare(b.Monitor, strings.NewReader(want)); err != nil {
+		if err := testutil.CollectAndCompare(b.Monitor, strings.NewReader(want), "tilecast_nodes", "tilecast_seats", "tilecast_sent_bytes_total", "tilecast_sessions"); err != nil {
 			t.Error(err)
 		}
 	})

@@ -1,0 +1,38 @@
+package usage
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestAGrandchildsWorkCounts(t *testing.T) {
+	// The outer shell only waits, and the inner one spins until its parent is gone.
+	shell := exec.Command("sh", "-c", `sh -c 'while kill -0 $PPID; do :; done'; exit`)
+	if err := shell.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = shell.Process.Signal(syscall.SIGKILL), shell.Wait() }()
+
+	var meter Meter
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		cores, memory, ok := meter.Read(shell.Process.Pid)
+		all, _, _ := readTree(shell.Process.Pid)
+		own, _ := readProcess(shell.Process.Pid)
+		if ok && cores > 0 && memory > own.memoryBytes && all > own.used {
+			break
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("%v cores and %d bytes (%v), of which the shell's own are %+v", cores, memory, ok, own)
+		}
+	}
+	if children := scanChildren()(os.Getpid()); !slices.Equal(children, []int{shell.Process.Pid}) {
+		t.Errorf("a scan finds the children %v, want %d", children, shell.Process.Pid)
+	}
+	if _, _, ok := meter.Read(0); ok {
+		t.Error("there is a reading for no process")
+	}
+}

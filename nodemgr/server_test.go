@@ -1,0 +1,109 @@
+package nodemgr
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+// fakeServer is the control plane's side of the protocol, with faults on demand. It is its own
+// transport too, so that a test with no child processes can run in virtual time.
+type fakeServer struct {
+	http.ServeMux
+
+	mu       sync.Mutex
+	games    map[string]string
+	packages map[string][]byte
+	report   nodeapi.Report
+	// ranges holds the Range header of each download.
+	ranges []string
+	// download, if set, answers in place of the server.
+	download func(w http.ResponseWriter, r *http.Request, data []byte)
+}
+
+func newFakeServer() *fakeServer {
+	s := &fakeServer{games: map[string]string{}, packages: map[string][]byte{}}
+	s.HandleFunc("POST "+nodeapi.PollPath, func(w http.ResponseWriter, _ *http.Request) {
+		httpapi.WriteJSON(w, http.StatusOK, nodeapi.Changes{Parts: s.parts()})
+	})
+	s.HandleFunc("PUT "+nodeapi.ReportPath+"{name}", func(_ http.ResponseWriter, r *http.Request) {
+		var report nodeapi.Report
+		if json.NewDecoder(r.Body).Decode(&report) == nil {
+			s.change(func() { s.report = report })
+		}
+	})
+	s.HandleFunc("GET "+nodeapi.PackagePath+"{digest}", func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		data, download := s.packages[r.PathValue("digest")], s.download
+		s.ranges = append(s.ranges, r.Header.Get("Range"))
+		s.mu.Unlock()
+		if download == nil {
+			download = serveRange
+		}
+		download(w, r, data)
+	})
+	return s
+}
+
+func serveRange(w http.ResponseWriter, r *http.Request, data []byte) {
+	if data == nil {
+		httpapi.WriteError(w, httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the store failed"))
+		return
+	}
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+}
+
+func (s *fakeServer) RoundTrip(r *http.Request) (*http.Response, error) {
+	response := httptest.NewRecorder()
+	s.ServeHTTP(response, r)
+	return response.Result(), r.Context().Err()
+}
+
+func (s *fakeServer) change(edit func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	edit()
+}
+
+func (s *fakeServer) parts() []nodeapi.Part {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	parts := make([]nodeapi.Part, nodeapi.Parts)
+	for number := range parts {
+		parts[number] = nodeapi.Part{Number: number, Games: map[string]string{}}
+	}
+	for game, digest := range s.games {
+		hash, part := fnv.New64(), &parts[nodeapi.PartOf(game)]
+		_, _ = hash.Write([]byte(digest))
+		part.Games[game], part.Sum = digest, part.Sum+hash.Sum64()
+	}
+	return parts
+}
+
+// publish makes a package with that main file the game's current version.
+func (s *fakeServer) publish(game, main string) (digest string) {
+	return s.publishBytes(game, Package{Main: []byte(main)}.Encode())
+}
+
+func (s *fakeServer) publishBytes(game string, data []byte) (digest string) {
+	digest = fmt.Sprintf("%x", sha256.Sum256(data))
+	s.change(func() { s.games[game], s.packages[digest] = digest, data })
+	return digest
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

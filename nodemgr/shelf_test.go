@@ -1,0 +1,198 @@
+package nodemgr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+// judgeByName goes by a package's main file: "needs a core" cannot run, and "KIND: ..." has an agent of that kind.
+func judgeByName(_ context.Context, p Package) (kind string, err error) {
+	switch main := string(p.Main); {
+	case main == "needs a core":
+		return "", errors.New("no core is installed")
+	case main == "trips the parser":
+		panic("index out of range")
+	case strings.Contains(main, ":"):
+		kind, _, _ = strings.Cut(main, ":")
+	}
+	return kind, nil
+}
+
+// stockroom is a shelf that a test turns by hand, in virtual time.
+type stockroom struct {
+	*shelf
+	t      *testing.T
+	server *fakeServer
+}
+
+func inStockroom(t *testing.T, test func(t *testing.T, r *stockroom)) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newFakeServer()
+		r := &stockroom{t: t, server: server, shelf: &shelf{config: Config{
+			Dir: t.TempDir(), Judge: judgeByName, PollEvery: 5 * time.Second, HTTP: &http.Client{Transport: server}, Log: slog.New(slog.DiscardHandler),
+		}}}
+		r.restart()
+		test(t, r)
+	})
+}
+
+func (r *stockroom) restart() {
+	opened, err := openShelf(r.t.Context(), r.config, newClient(r.config))
+	must(r.t, err)
+	r.shelf = opened
+}
+
+// round is a poll and all that follows from it, once no agent has asked for anything lately.
+func (r *stockroom) round(inUse ...string) {
+	time.Sleep(lastRetry)
+	r.want(r.server.parts())
+	r.fill(r.t.Context())
+	must(r.t, r.tidy(inUse))
+}
+
+func (r *stockroom) wantChoice(current, want string) {
+	r.t.Helper()
+	if got, err := r.choose(r.t.Context(), ordinary, "game", current); got != want {
+		r.t.Errorf("asked for %.6s, it chose %.6s (%v), want %.6s", current, got, err, want)
+	}
+}
+
+func (r *stockroom) wantOnDisk(want ...string) {
+	r.t.Helper()
+	if got, err := r.cache.list(); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		r.t.Errorf("the disk has %.6s (%v), want %.6s", got, err, want)
+	}
+}
+
+func TestAVersionStaysForAsLongAsItIsNeeded(t *testing.T) {
+	inStockroom(t, func(t *testing.T, r *stockroom) {
+		first := r.server.publish("game", "first")
+		r.round()
+		r.wantOnDisk(first)
+
+		second := r.server.publish("game", "second")
+		r.round(first)
+		r.wantChoice(second, second)
+		r.wantOnDisk(first, second)
+		r.round()
+		r.wantOnDisk(second)
+
+		// A snapshot pins the first.
+		must(t, r.provide(t.Context(), first, false))
+		must(t, r.tidy(nil))
+		r.wantOnDisk(first, second)
+
+		r.server.change(func() { delete(r.server.games, "game") })
+		must(t, os.WriteFile(r.cache.path(strings.Repeat("a", 64))+partialSuffix, nil, 0o600))
+		r.restart()
+		r.round()
+		r.wantOnDisk()
+	})
+}
+
+func TestABadVersionLeavesTheOldServingEvenAfterARestart(t *testing.T) {
+	for cause, publish := range map[string]func(s *fakeServer) string{
+		"no core is installed":     func(s *fakeServer) string { return s.publish("game", "needs a core") },
+		"reading it crashed":       func(s *fakeServer) string { return s.publish("game", "trips the parser") },
+		"not a deployment package": func(s *fakeServer) string { return s.publishBytes("game", []byte("rubbish")) },
+		"the store failed": func(s *fakeServer) string {
+			digest := s.publish("game", "lost")
+			delete(s.packages, digest)
+			return digest
+		},
+		"does not match its digest": func(s *fakeServer) string {
+			digest := s.publish("game", "altered")
+			s.packages[digest][0]++
+			return digest
+		},
+		"is not a digest": func(s *fakeServer) string {
+			s.games["game"] = "../serving.json"
+			return s.games["game"]
+		},
+	} {
+		t.Run(cause, func(t *testing.T) {
+			inStockroom(t, func(t *testing.T, r *stockroom) {
+				good := r.server.publish("game", "good")
+				r.round()
+				bad := publish(r.server)
+				r.server.games["new"] = bad
+				for range 2 {
+					r.round()
+					r.wantChoice(bad, good)
+					report := (&Manager{shelf: r.shelf}).report()
+					if p := report.Problems; len(p) != 2 || p[0].Serving != good || p[0].Package != bad || !strings.Contains(p[0].Error, cause) || p[1].Serving != "" {
+						t.Errorf("the problems are %+v", p)
+					}
+					if lacks := r.stocks()[ordinary].Lacks; !slices.Equal(lacks, []string{"new"}) {
+						t.Errorf("the node lacks %q, want the game with no good version alone", lacks)
+					}
+					r.restart()
+				}
+
+				mended := r.server.publish("game", "mended")
+				r.server.games["new"] = mended
+				r.round()
+				r.wantOnDisk(mended)
+				if report := (&Manager{shelf: r.shelf}).report(); report.Packages != (nodeapi.PackageCounts{Ready: 2}) || r.stocks()[ordinary].Lacks != nil {
+					t.Errorf("once it is mended, the report is %+v", report.Summary)
+				}
+			})
+		})
+	}
+}
+
+func TestPlayersWaitForANewGameButNotForASlowUpgrade(t *testing.T) {
+	inStockroom(t, func(t *testing.T, r *stockroom) {
+		r.server.download = func(w http.ResponseWriter, request *http.Request, data []byte) {
+			time.Sleep(3 * upgradeWait / 2)
+			serveRange(w, request, data)
+		}
+		// No poll has told of either.
+		first := r.server.publish("game", "first")
+		r.wantChoice(first, first)
+		second := r.server.publish("game", "second")
+		r.wantChoice(second, first)
+		r.wantChoice(second, second)
+		if downloads := len(r.server.ranges); downloads != 2 {
+			t.Errorf("%d downloads for two versions", downloads)
+		}
+	})
+}
+
+func TestAFailedDownloadIsTriedAgainEverLessOften(t *testing.T) {
+	inStockroom(t, func(t *testing.T, r *stockroom) {
+		digest := r.server.publish("game", "good")
+		r.server.download = func(w http.ResponseWriter, request *http.Request, _ []byte) { serveRange(w, request, nil) }
+		for range 100 {
+			r.wantChoice(digest, "")
+			time.Sleep(time.Second)
+		}
+		if tries := len(r.server.ranges); tries != 7 {
+			t.Errorf("%d tries in 100 seconds, want those at 0, 1, 3, 7, 15, 31 and 63", tries)
+		}
+		r.server.download = nil
+		r.retryDownloads()
+		r.wantChoice(digest, digest)
+	})
+}
+
+func TestAHugeReportIsCutWithoutCallingAnythingReady(t *testing.T) {
+	report := nodeapi.Report{}
+	for i := range maxListed + 1 {
+		report.Pending, report.Have[i%nodeapi.Parts] = append(report.Pending, fmt.Sprint(i)), 1
+	}
+	if shorten(&report); len(report.Pending) != maxListed || slices.Index(report.Have[:], 0) != nodeapi.PartOf(fmt.Sprint(maxListed)) {
+		t.Errorf("%d are listed, with the sums %v", len(report.Pending), report.Have)
+	}
+}
