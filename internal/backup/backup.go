@@ -91,8 +91,17 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 	return manifest, errors.Join(json.NewEncoder(entry).Encode(manifest), archive.Close())
 }
 
+// passingTables tell of the processes that are running, and would mislead those of a restored
+// installation. The first also holds the replicas' secret, which must not travel.
+var passingTables = []string{"leadership", "scale_ledger"}
+
+func lastingTables(ctx context.Context, d *db.DB, q db.Querier) ([]string, error) {
+	names, err := d.Tables(ctx, q)
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(passingTables, name) }), err
+}
+
 func writeTables(ctx context.Context, archive *zip.Writer, d *db.DB, tx *sql.Tx) ([]Table, error) {
-	names, err := d.Tables(ctx, tx)
+	names, err := lastingTables(ctx, d, tx)
 	if err != nil {
 		return nil, err
 	}

@@ -130,6 +130,25 @@ func TestEveryValueSurvivesAMoveBetweenEngines(t *testing.T) {
 	}
 }
 
+func TestTheLeadersStateIsNeitherArchivedNorInTheWay(t *testing.T) {
+	dbtest.EachURL(t, func(t *testing.T, url string) {
+		source, target := blank(t, dbtest.SQLiteURL(t)), blank(t, url)
+		check(t, source.restore(zipped(t, firstFormat)))
+		for _, i := range []installation{source, target} {
+			check(t, i.db.Migrate(t.Context()))
+			_, err := i.db.ExecContext(t.Context(), `INSERT INTO leadership VALUES (1, 'secret', '', '', 0); INSERT INTO scale_ledger VALUES (1, '', '{}')`)
+			check(t, err)
+		}
+		data := source.backUp(func() {})
+		// A zip does not compress its names.
+		if bytes.Contains(data, []byte("leadership")) || bytes.Contains(data, []byte("scale_ledger")) || !bytes.Contains(data, []byte("assignments")) {
+			t.Error("the backup has the wrong tables")
+		}
+		check(t, target.restore(data))
+		wantFirstFormat(t, target.backUp(func() {}))
+	})
+}
+
 func TestBackupShowsOneMoment(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		source := blank(t, url)

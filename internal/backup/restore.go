@@ -108,7 +108,7 @@ func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
 	if err != nil {
 		return err
 	}
-	tables, err := d.Tables(ctx, d)
+	tables, err := lastingTables(ctx, d, d)
 	if err != nil {
 		return err
 	}
