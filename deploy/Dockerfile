@@ -8,9 +8,12 @@ RUN CGO_ENABLED=0 go build -trimpath -o /tilecast ./cmd/tilecast
 
 # Not scratch: the binary loads libretro cores, and so needs the C library.
 FROM debian:bookworm-slim
+# The cores are unpacked and not installed, since their packages depend on a whole desktop frontend.
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates libretro-gambatte libretro-mgba libretro-nestopia \
- && rm -rf /var/lib/apt/lists/* \
+ && apt-get install -y --no-install-recommends ca-certificates libinih1 libstdc++6 zlib1g \
+ && cd /tmp && apt-get download libretro-gambatte libretro-mgba libretro-nestopia \
+ && for core in libretro-*.deb; do dpkg --extract "$core" / || exit; done \
+ && rm -rf libretro-*.deb /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --no-create-home tilecast \
  && install -d -m 700 -o tilecast -g tilecast /data
 COPY --from=build /tilecast /usr/local/bin/tilecast

@@ -27,12 +27,6 @@ func (d *decider) count() {
 	for _, name := range d.pool.Names {
 		managed[name] = true
 	}
-	for name := range d.Departures {
-		if !managed[name] {
-			delete(d.Departures, name)
-		}
-	}
-
 	d.byName = make(map[string]node, len(d.linked))
 	for _, n := range d.linked {
 		d.byName[n.name] = n
@@ -51,6 +45,12 @@ func (d *decider) count() {
 			d.draining = append(d.draining, n)
 		case stage == calledOff, stage == "" && n.draining == 0:
 			d.serve(n)
+		}
+	}
+	for name := range d.Departures {
+		// One list that leaves a node out must not make our drain of it pass for an operator's.
+		if _, linked := d.byName[name]; !linked && !managed[name] {
+			delete(d.Departures, name)
 		}
 	}
 	if len(d.serving) > 0 {

@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// cappedQuiet keeps a load that hovers at the maximum from filling the log.
+const cappedQuiet = 10 * time.Minute
+
 type action string
 
 const (
@@ -130,7 +133,6 @@ func (d *decider) belowMinimum() string { return "the minimum is " + nodeCount(d
 func (d *decider) grow() bool {
 	nodes, reason := d.lack()
 	if nodes == 0 {
-		d.capped = false
 		return false
 	}
 	d.callOffDrains(reason)
@@ -146,10 +148,10 @@ func (d *decider) order(nodes int, reason string) {
 	switch nodes = min(nodes, d.Max-len(d.pool.Names)); {
 	case nodes <= 0:
 		d.note = reason + ", but the maximum is " + nodeCount(d.Max)
-		if !d.capped {
+		if d.now.Sub(d.cappedAt) >= cappedQuiet {
 			d.record(actCapped, nil, from, d.note)
 		}
-		d.capped = true
+		d.cappedAt = d.now
 	case d.now.Sub(d.GrownAt) < d.GrowCooldown:
 		d.note = reason + ", but nodes were ordered just now"
 	default:

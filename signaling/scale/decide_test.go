@@ -174,6 +174,19 @@ func TestADeadNodeIsMadeUpForBeforeItIsGivenUpOn(t *testing.T) {
 	}
 }
 
+func TestADrainOutlastsAListThatLeftItsNodeOut(t *testing.T) {
+	m := recall(ledger{Departures: map[string]departure{"b": {draining, noon}}}, noon)
+	v := view{now: noon.Add(time.Minute), linked: nodesOf(agents(serving("a", 1), leaving("b", 0))), pool: Pool{Names: []string{"a"}}}
+	p, m := decide(testPolicy, v, m)
+	if len(p.decisions) > 0 {
+		t.Errorf("while it was not listed: %+v", p.decisions)
+	}
+	v.pool.Names = []string{"a", "b"}
+	if p, _ = decide(testPolicy, v, m); len(p.decisions) != 1 || p.decisions[0].Action != actRemove {
+		t.Errorf("once it was again: %+v", p.decisions)
+	}
+}
+
 func TestAClockThatWasAheadBlocksNothing(t *testing.T) {
 	m := recall(ledger{GrownAt: noon.Add(time.Hour)}, noon)
 	if p, _ := decide(testPolicy, view{now: noon.Add(time.Minute)}, m); len(p.decisions) != 1 {

@@ -42,8 +42,8 @@ type memory struct {
 	// absences are those of managed nodes that are not linked.
 	absences map[string]absence
 	lull     lull
-	// capped is set while Policy.Max is known to be in the way.
-	capped bool
+	// cappedAt is when Policy.Max was last in the way.
+	cappedAt time.Time
 }
 
 type absence struct {

@@ -110,6 +110,20 @@ func TestNodesThatRunOutOfCPUAreMadeUpForWithoutFlapping(t *testing.T) {
 	})
 }
 
+func TestALoadThatHoversAtTheMaximumIsLoggedOnce(t *testing.T) {
+	once(t, func(t *testing.T, w *world) {
+		w.policy.Max = 1
+		w.start()
+		for range 30 {
+			w.play(9, time.Minute)
+			w.play(7, time.Minute)
+		}
+		if capped := w.decisions(actCapped); len(capped) != 1 {
+			t.Errorf("%+v", capped)
+		}
+	})
+}
+
 func TestASurgeIsOrderedOnceHoweverLongNodesBoot(t *testing.T) {
 	once(t, func(t *testing.T, w *world) {
 		w.bootTime = 4 * time.Minute
