@@ -106,17 +106,17 @@ func (d *decoder) next() (report, error) {
 	case *emupb.FromProgram_Pad:
 		return emu.Pad{Layout: playpb.PadLayout(kind.Pad.GetLayout())}, nil
 	case *emupb.FromProgram_Log:
-		return emu.Log{Text: wireText(kind.Log.GetText())}, nil
+		return emu.Log{Text: wireText(string(kind.Log.GetText()))}, nil
 	case *emupb.FromProgram_Save:
 		return d.save(kind.Save, size)
 	case *emupb.FromProgram_State:
-		if cause := kind.State.GetError(); cause != "" {
+		if cause := kind.State.GetError(); len(cause) > 0 {
 			return stateGiven{err: endError(cause)}, nil
 		}
 		data, err := d.reader.Payload(emupb.MaxStateBytes)
 		return stateGiven{data: data}, err
 	case *emupb.FromProgram_End:
-		if cause := kind.End.GetError(); cause != "" {
+		if cause := kind.End.GetError(); len(cause) > 0 {
 			return nil, endError(cause)
 		}
 		return nil, emu.ErrExited

@@ -111,7 +111,7 @@ func (h *Host) RemoveSave(name string) {
 
 // Log writes a line of debug output, which tilecast run --log shows.
 func (h *Host) Log(text string) {
-	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Log{Log: &emupb.Log{Text: wireText(text)}}}, nil)
+	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Log{Log: &emupb.Log{Text: []byte(wireText(text))}}}, nil)
 }
 
 // Wait is for an emulator that runs freely, whose loop calls it before each frame. It blocks
@@ -136,7 +136,7 @@ func (h *Host) End(cause error) {
 func (h *Host) end(cause error) {
 	end := &emupb.End{}
 	if !errors.Is(cause, emu.ErrExited) {
-		end.Error = cmp.Or(wireText(cause.Error()), "no reason was given")
+		end.Error = []byte(cmp.Or(wireText(cause.Error()), "no reason was given"))
 	}
 	if h.begin(&emupb.FromProgram{Kind: &emupb.FromProgram_End{End: end}}, 0) {
 		h.writeIf(true)

@@ -46,7 +46,7 @@ func (p *program) greet(ctx context.Context) error {
 	switch p.hello = message.GetHello(); {
 	case err != nil:
 		return p.explain(err)
-	case message.GetEnd().GetError() != "":
+	case len(message.GetEnd().GetError()) > 0:
 		return endError(message.GetEnd().GetError())
 	case p.hello.GetVersion() == 0:
 		return p.explain(fmt.Errorf("%w: the first message must be a hello with a version", emupb.ErrMalformed))

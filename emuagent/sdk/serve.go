@@ -57,6 +57,18 @@ type Keys uint64
 // Has reports whether a key is down.
 func (k Keys) Has(key emupb.Key) bool { return k&keyBit(key) != 0 }
 
+// After follows an input, for an emulator that runs freely and so gets no Step.
+func (k Keys) After(input *emupb.Input) Keys {
+	switch input.GetAct() {
+	case emupb.Act_ACT_KEY_DOWN:
+		return k | keyBit(input.GetKey())
+	case emupb.Act_ACT_KEY_UP:
+		return k &^ keyBit(input.GetKey())
+	default:
+		return k
+	}
+}
+
 func keyBit(key emupb.Key) Keys { return 1 << uint32(key) }
 
 // Identity is what a program says of itself. What it can do follows from its methods.
@@ -201,7 +213,7 @@ func (s *server) snapshot() {
 	}
 	state := &emupb.State{}
 	if err != nil {
-		state.Error, data = wireText(err.Error()), nil
+		state.Error, data = []byte(wireText(err.Error())), nil
 	}
 	s.host.send(&emupb.FromProgram{Kind: &emupb.FromProgram_State{State: state}}, data)
 }

@@ -1724,7 +1724,7 @@ func (*Snapshot) Descriptor() ([]byte, []int) {
 type State struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Why there is none this time. The game goes on.
-	Error         string `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
+	Error         []byte `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1759,17 +1759,18 @@ func (*State) Descriptor() ([]byte, []int) {
 	return file_proto_emupb_emu_proto_rawDescGZIP(), []int{18}
 }
 
-func (x *State) GetError() string {
+func (x *State) GetError() []byte {
 	if x != nil {
 		return x.Error
 	}
-	return ""
+	return nil
 }
 
 // Log is a line of debug output.
 type Log struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Like the errors of State and End, this is bytes, so that text which is not UTF-8 is only shown badly.
+	Text          []byte `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1804,11 +1805,11 @@ func (*Log) Descriptor() ([]byte, []int) {
 	return file_proto_emupb_emu_proto_rawDescGZIP(), []int{19}
 }
 
-func (x *Log) GetText() string {
+func (x *Log) GetText() []byte {
 	if x != nil {
 		return x.Text
 	}
-	return ""
+	return nil
 }
 
 // Ping may come at any time after Hello, and is answered by Pong.
@@ -1934,7 +1935,7 @@ func (x *Stop) GetError() string {
 type End struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Why the game was refused or has failed, in words for the player. Empty if it closed itself.
-	Error         string `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
+	Error         []byte `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1969,11 +1970,11 @@ func (*End) Descriptor() ([]byte, []int) {
 	return file_proto_emupb_emu_proto_rawDescGZIP(), []int{23}
 }
 
-func (x *End) GetError() string {
+func (x *End) GetError() []byte {
 	if x != nil {
 		return x.Error
 	}
-	return ""
+	return nil
 }
 
 // Place is never sent. It opens a stored snapshot, and holds the agent's part of the state.
@@ -2193,15 +2194,15 @@ const file_proto_emupb_emu_proto_rawDesc = "" +
 	"\n" +
 	"\bSnapshot\"\x1d\n" +
 	"\x05State\x12\x14\n" +
-	"\x05error\x18\x01 \x01(\tR\x05error\"\x19\n" +
+	"\x05error\x18\x01 \x01(\fR\x05error\"\x19\n" +
 	"\x03Log\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\x06\n" +
+	"\x04text\x18\x01 \x01(\fR\x04text\"\x06\n" +
 	"\x04Ping\"\x06\n" +
 	"\x04Pong\"\x1c\n" +
 	"\x04Stop\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\"\x1b\n" +
 	"\x03End\x12\x14\n" +
-	"\x05error\x18\x01 \x01(\tR\x05error\"\xbb\x02\n" +
+	"\x05error\x18\x01 \x01(\fR\x05error\"\xbb\x02\n" +
 	"\x05Place\x12\x12\n" +
 	"\x04game\x18\x01 \x01(\fR\x04game\x12#\n" +
 	"\rstate_version\x18\x02 \x01(\tR\fstateVersion\x12\x15\n" +

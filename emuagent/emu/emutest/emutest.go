@@ -29,6 +29,10 @@ type Subject struct {
 	Keys []playpb.Key
 	// EndKeys, if there are any, each make the game exit or fault.
 	EndKeys []playpb.Key
+	// Samples says that the game gives continuous sound all the time, even if that is silence.
+	Samples bool
+	// Pad, if set, is the layout that the game must ask for.
+	Pad playpb.PadLayout
 }
 
 // Run runs the suite, each check as a subtest.
@@ -50,6 +54,10 @@ func Run(t *testing.T, s Subject) {
 		{"Plays", true, s.plays},
 		{"HandsOverSaves", true, s.handsOverSaves},
 		{"IgnoresSenselessInput", true, s.ignoresSenselessInput},
+		{"SoundKeepsPace", s.Samples, s.soundKeepsPace},
+		{"ShowsItsPadFirst", s.Pad != 0, s.showsItsPadFirst},
+		{"HoldsStillUnstepped", can.RunsFreely, s.holdsStillUnstepped},
+		{"HoldsStillPaused", can.RunsFreely, s.holdsStillPaused},
 		{"StaysEnded", len(s.EndKeys) > 0, s.staysEnded},
 		{"EventsDoNotDependOnStepping", can.Deterministic, s.eventsDoNotDependOnStepping},
 		{"MachinesAreIndependent", can.Deterministic, s.machinesAreIndependent},
@@ -102,7 +110,7 @@ func (s Subject) plays(t *testing.T) {
 			t.Errorf("before the first step, the time is %v and the events are %q", p.machine.Now(), p.events)
 		}
 	})
-	if p.frames == 0 || p.lastFrame.Input == 0 {
+	if !p.await(func() bool { return p.frames > 0 && p.lastFrame.Input > 0 }) {
 		t.Errorf("there were %d frames, the last after input %d", p.frames, p.lastFrame.Input)
 	}
 	if !bytes.Equal(data, s.Game.Package) || !sameFiles(resources, s.Game.Resources) {
@@ -133,7 +141,7 @@ func (s Subject) handsOverSaves(t *testing.T) {
 	if !sameFiles(p.machine.Saves(), kept) {
 		t.Error("a new machine does not have the saves that it was given")
 	}
-	if p.playUntil(s.Duration / 2); p.frames == 0 {
+	if p.playUntil(s.Duration / 2); !p.await(func() bool { return p.frames > 0 }) {
 		t.Errorf("with its saves the game drew nothing (error %v)", p.err)
 	}
 	if !sameFiles(saves, kept) {
@@ -169,12 +177,12 @@ func (s Subject) staysEnded(t *testing.T) {
 	for _, key := range s.EndKeys {
 		p := s.start(t, nil)
 		p.script = []timedInput{{s.Duration / 2, &playpb.Input{Number: 1, Kind: &playpb.Input_KeyDown{KeyDown: key}}}}
-		if p.playUntil(s.Duration); p.err == nil {
+		if p.playUntil(s.Duration); !p.await(func() bool { return p.err != nil }) {
 			t.Fatalf("%v did not end the game", key)
 		}
 		events := len(p.events)
-		p.machine.Input(s.Duration, &playpb.Input{Number: 2, Kind: &playpb.Input_KeyDown{KeyDown: s.Keys[0]}})
-		if _, err := p.machine.Step(2 * s.Duration); !errors.Is(err, p.err) || len(p.events) > events {
+		p.machine.Input(p.now, &playpb.Input{Number: 2, Kind: &playpb.Input_KeyDown{KeyDown: s.Keys[0]}})
+		if _, err := p.machine.Step(p.now + s.Duration); !errors.Is(err, p.err) || len(p.events) > events {
 			t.Errorf("after %q, a step gave %v and %q", p.err, err, p.events[events:])
 		}
 	}

@@ -16,6 +16,9 @@ import (
 // maxStepsAtOnce is how often a machine may ask for another step at the same time.
 const maxStepsAtOnce = 100_000
 
+// patience is how long a game that runs freely may take over anything, on a busy machine.
+const patience = 30 * time.Second
+
 type timedInput struct {
 	at    time.Duration
 	input *playpb.Input
@@ -69,6 +72,8 @@ type player struct {
 	lastFrame    emu.Frame
 	frames       int
 	savesChanged bool
+	// sound is how long all samples so far take to play.
+	sound time.Duration
 }
 
 func (s Subject) newPlayer(t *testing.T) *player {
@@ -87,6 +92,9 @@ func (s Subject) start(t *testing.T, saves emu.Files) *player {
 	}
 	p.machine = machine
 	t.Cleanup(p.close)
+	if _, is := machine.(emu.FreeRunner); is != s.Runtime.Capabilities().RunsFreely {
+		t.Fatalf("RunsFreely is %t, and the machine is otherwise", !is)
+	}
 	return p
 }
 
@@ -126,11 +134,35 @@ func (p *player) playUntil(end time.Duration) {
 		}
 		later := min(p.nextTime(p.now, min(next, end)), end)
 		if p.realTime {
-			time.Sleep(later - p.now)
+			later = p.now + p.sleep(later-p.now)
 		}
 		p.now, stepsAtOnce = later, 0
 	}
 	p.t.Fatalf("the machine asked for %d steps at %v", maxStepsAtOnce, p.now)
+}
+
+// sleep returns how long it has waited, which is less if a free runner has something to emit.
+func (p *player) sleep(duration time.Duration) time.Duration {
+	var ready <-chan struct{}
+	if free, ok := p.machine.(emu.FreeRunner); ok {
+		ready = free.Ready()
+	}
+	began := time.Now()
+	select {
+	case <-ready:
+	case <-time.After(duration):
+	}
+	return min(time.Since(began), duration)
+}
+
+// await reports whether something has happened. A game that runs freely gets more time for it,
+// since its clock owes nothing to the steps.
+func (p *player) await(happened func() bool) bool {
+	_, runsFreely := p.machine.(emu.FreeRunner)
+	for end := p.now + patience; runsFreely && !happened() && p.err == nil && p.now < end; {
+		p.playUntil(p.now + 10*time.Millisecond)
+	}
+	return happened()
 }
 
 func (p *player) observe(event emu.Event) {
@@ -143,6 +175,12 @@ func (p *player) observe(event emu.Event) {
 	case emu.Sound:
 		line += fmt.Sprintf("%08x", crc32.ChecksumIEEE(event.Clip))
 		p.show(fmt.Sprint("channel ", event.Channel), line, event.Clip != nil && event.Loop)
+	case emu.Samples:
+		p.checkSamples(event)
+		pcm, _ := binary.Append(nil, binary.LittleEndian, event.PCM) // Numbers always encode.
+		line += fmt.Sprintf("%d %08x", len(event.PCM), crc32.ChecksumIEEE(pcm))
+	case emu.Pad:
+		p.show("pad", line, event.Layout != playpb.PadLayout_PAD_LAYOUT_UNSPECIFIED)
 	case emu.Volume:
 		if event.Percent < 0 || event.Percent > 100 {
 			p.t.Errorf("the volume is %d%%", event.Percent)
@@ -162,6 +200,9 @@ func withoutBulk(event emu.Event) emu.Event {
 		return emu.Frame{Time: event.Time, Input: event.Input}
 	case emu.Sound:
 		event.Clip = nil
+		return event
+	case emu.Samples:
+		event.PCM = nil
 		return event
 	}
 	return event
@@ -186,6 +227,14 @@ func (p *player) checkFrame(frame emu.Frame) {
 	}
 	p.lastFrame = emu.Frame{Time: frame.Time, Input: frame.Input}
 	p.frames++
+}
+
+func (p *player) checkSamples(samples emu.Samples) {
+	if samples.Rate <= 0 || samples.Channels < 1 || samples.Channels > 2 || len(samples.PCM)%samples.Channels != 0 {
+		p.t.Errorf("%d samples have %d channels at %d Hz", len(samples.PCM), samples.Channels, samples.Rate)
+		return
+	}
+	p.sound += time.Duration(len(samples.PCM)/samples.Channels) * time.Second / time.Duration(samples.Rate)
 }
 
 func describePicture(picture tile.Picture) string {

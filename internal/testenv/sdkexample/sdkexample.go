@@ -1,0 +1,43 @@
+// Package sdkexample builds the examples of the emulator SDK for tests.
+package sdkexample
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
+)
+
+func sdkFolder() string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(here), "..", "..", "..", "emuagent", "sdk")
+}
+
+// Go builds the Go example, and returns its path.
+func Go(t testing.TB) string {
+	t.Helper()
+	return build(t, testenv.Tool(t, "go"), "build", "-buildvcs=false", "-ldflags=-s -w", "./example")
+}
+
+// C builds a C file that is named relative to emuagent/sdk, and returns the program's path.
+func C(t testing.TB, source string) string {
+	t.Helper()
+	return build(t, testenv.Tool(t, "cc", "gcc", "clang"), "-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-pthread", "-Ic", source)
+}
+
+// build names the output before the last argument, which is the source.
+func build(t testing.TB, tool string, args ...string) string {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		testenv.Missing(t, "a system on which an agent starts programs")
+	}
+	program, last := filepath.Join(t.TempDir(), "pen"), len(args)-1
+	command := exec.Command(tool, append(args[:last:last], "-o", program, args[last])...)
+	command.Dir = sdkFolder()
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", command, err, output)
+	}
+	return program
+}
