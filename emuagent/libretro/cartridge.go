@@ -32,18 +32,6 @@ func Inspect(rom []byte) (Cartridge, error) {
 	return Cartridge{}, ErrNotROM
 }
 
-// InspectAs is Inspect for a ROM that must be the given console's.
-func InspectAs(console Console, rom []byte) (Cartridge, error) {
-	cartridge, err := Inspect(rom)
-	switch {
-	case errors.Is(err, ErrNotROM):
-		return cartridge, fmt.Errorf("this is no %v ROM, or it is damaged or cut short: it has %d bytes, and no header", console, len(rom))
-	case cartridge.Console != console:
-		return cartridge, fmt.Errorf("this ROM is for the %v, not the %v; end its name in .%s", cartridge.Console, console, string(cartridge.Console))
-	}
-	return cartridge, err
-}
-
 func hasAt(rom []byte, offset int, mark string) bool {
 	return len(rom) >= offset && bytes.HasPrefix(rom[offset:], []byte(mark))
 }

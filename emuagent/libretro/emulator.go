@@ -49,11 +49,15 @@ type emulator struct {
 }
 
 func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
-	if _, err := InspectAs(e.console, game.Main); err != nil {
+	cartridge, err := Inspect(game.Main)
+	if err != nil {
 		return err
 	}
+	if cartridge.Console != e.console {
+		return fmt.Errorf("this ROM is for the %v, not the %v", cartridge.Console, e.console)
+	}
 	e.host = host
-	err := e.core.Load(core.Game{ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Draw: host.Frame})
+	err = e.core.Load(core.Game{ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Draw: host.Frame})
 	if err != nil {
 		return e.blame("cannot run this game", err)
 	}

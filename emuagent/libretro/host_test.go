@@ -164,8 +164,8 @@ func TestAGameThatCannotRunIsRefused(t *testing.T) {
 		`it has no option "colour"; it has act, format`:            nesGame("colour", "red"),
 		`its option format cannot be "../a"; it can be 0, 1, 2, 3`: nesGame("format", "../a"),
 		"the NES ROM is cut short":                                 {Package: testrom.NES()[:9000]},
-		"this is no NES ROM":                                       {Package: []byte("NE")},
-		"is for the Game Boy, not the NES; end its name in .gb":    {Package: testrom.GameBoy()},
+		"this is no NES":                                           {Package: []byte("NE")},
+		"is for the Game Boy, not the NES":                         {Package: testrom.GameBoy()},
 	} {
 		_, err := runtime.Start(game, nil, ignore)
 		wantError(t, err, want)

@@ -1,4 +1,4 @@
-// A libretro core for tests. Its option "act" says what it does, or does wrong when A is pressed.
+// A libretro core for tests. Its option "act" says what it does, or does wrong when TRIGGER is pressed.
 // It declares what it needs of libretro.h, so that it builds with a C compiler alone.
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,6 +12,9 @@
 #endif
 #ifndef API
 #define API 1
+#endif
+#ifndef TRIGGER
+#define TRIGGER BUTTON_A
 #endif
 #ifndef NEEDS_FILE
 #define NEEDS_FILE false
@@ -133,7 +136,7 @@ void retro_run(void) {
 	uint16_t buttons = 0;
 	for (unsigned id = 0; id < 12; id++) buttons |= (input(0, 1, 0, id) != 0) << id;
 	if (battery[0] < 31 && buttons != (battery[0] ? battery[battery[0]] : 0)) battery[++battery[0]] = buttons;
-	if (buttons & BUTTON_A) misbehave();
+	if (buttons & (TRIGGER)) misbehave();
 	if (buttons & BUTTON_B) rtc[0] = 1;
 	rumble(0, 0, buttons & BUTTON_B ? 0xffff : 0);
 	for (int i = 0; i < 160; i++) sample(i, -i);

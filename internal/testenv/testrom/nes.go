@@ -2,6 +2,8 @@ package testrom
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tilecast/tilecast/proto/tile"
@@ -50,32 +52,36 @@ type Lamps struct{ Buttons, Count byte }
 const (
 	lampsX             = 64
 	buttonsY, countY   = 96, 128
-	litTile, unlitTile = 16, 17
+	litTile, unlitTile = 0, 1
 )
 
 // ReadLamps reads a picture of the NES game, with or without the overscan. Any other shows none lit.
 func ReadLamps(picture tile.Picture) Lamps {
 	screen := picture.Image()
-	row := func(y int) (bits byte) {
+	row := func(y int) (lit byte) {
 		for i := range 8 {
 			c := screen.RGBAAt(lampsX+16*i+4-(256-picture.Width)/2, y+4-(240-picture.Height)/2)
-			if bits <<= 1; min(c.R, c.G, c.B) > 0xe0 {
-				bits |= 1
+			if lit <<= 1; min(c.R, c.G, c.B) > 0xe0 {
+				lit |= 1
 			}
 		}
-		return bits
+		return lit
 	}
 	return Lamps{row(buttonsY), row(countY)}
 }
 
-// nesPatterns has sixteen tiles for the background, and the two lamps.
+// nesPatterns has 256 tiles for the background, each a mirrored emblem, and then the two lamps.
 func nesPatterns() []byte {
-	patterns := make([]byte, 8<<10)
-	for i := range 16 * 16 {
-		patterns[i] = byte(0x0f0f >> (i % 8 * (i/16%4 + 1) % 8) * (i/64 + i/8%2))
+	const spriteTiles = 4 << 10
+	patterns := make([]byte, 2*spriteTiles)
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range spriteTiles {
+		if half := byte(random.Uint32()) & 0x70; i%8 > 0 {
+			patterns[i] = half | bits.Reverse8(half)
+		}
 	}
 	for y := range 8 {
-		patterns[16*litTile+y], patterns[16*unlitTile+8+y] = 0xff, 0xff
+		patterns[spriteTiles+16*litTile+y], patterns[spriteTiles+16*unlitTile+8+y] = 0xff, 0xff
 	}
 	return patterns
 }
@@ -134,7 +140,7 @@ func (p *nesProgram) setUp() {
 	p.store(ppuAddress, 0x20, 0x00)
 	p.emit(ldy, 8)
 	p.label("fill")
-	p.emit(txa, staZp, scratch, lsr, lsr, lsr, eorZp, scratch, and, 15)
+	p.emit(txa)
 	p.at(staAbs, ppuData)
 	p.emit(inx)
 	p.branch(bne, "fill")
@@ -145,7 +151,7 @@ func (p *nesProgram) setUp() {
 	p.store(pulseSweep, 8)
 	p.store(pulseLow, 1_789_773/16/ToneHz-1)
 	p.store(pulseHigh, 0)
-	p.store(ppuControl, 0x80) // an interrupt at each frame
+	p.store(ppuControl, 0x88) // an interrupt at each frame, and sprites from the second half of the patterns
 	p.label("idle")
 	p.emit(clc)
 	p.branch(bcc, "idle")
@@ -191,10 +197,10 @@ func (p *nesProgram) react() {
 
 func (p *nesProgram) placeLamps() {
 	for row, lamps := range []struct {
-		bits uint16
-		y    byte
+		address uint16
+		y       byte
 	}{{held, buttonsY}, {batteryRAM, countY}} {
-		p.at(ldaAbs, lamps.bits)
+		p.at(ldaAbs, lamps.address)
 		p.emit(eor, 0xff, staZp, scratch)
 		for i := range 8 {
 			sprite := uint16(sprites + 4*(8*row+i))

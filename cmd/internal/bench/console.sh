@@ -1,0 +1,57 @@
+#!/bin/sh
+# Plays one ROM through `serve` with sound, and prints the bytes, CPU and memory of a minute's play.
+# A first visit gets past the menus, and the measured one goes on from there. It never presses Start,
+# which would pause. It needs Linux and curl.
+#
+#	console.sh TILECAST ROM LAST.png [FLAGS OF play...]
+set -eu
+tilecast=$1 rom=$2 png=$3
+shift 3
+seconds=60
+work=$(mktemp -d)
+mkdir "$work/games"
+cp "$rom" "$work/games"
+"$tilecast" serve --listen 127.0.0.1:0 --data "$work/data" --games "$work/games" --log-level warn >"$work/out" &
+server=$!
+trap 'kill $server; wait $server; rm -r "$work"' EXIT
+
+until url=$(sed -n 's/.*Play at //p' "$work/out") && [ -n "$url" ] && curl -sf -o /dev/null "$url/healthz"; do
+	kill -0 $server
+	sleep 0.2
+done
+game=$(curl -sf "$url/api/v1/games" | grep -o '"id":"[^"]*' | cut -d'"' -f4 | grep -vx -e demo -e flash)
+curl -sf -o /dev/null -H 'Content-Type: application/json' -d '{"name":"bench","password":"only for a minute"}' "$url/api/v1/signup"
+play() {
+	"$tilecast" play --server "$url" --game "$game" --user bench --password 'only for a minute' "$@"
+}
+
+awk 'BEGIN {
+	print "2000 down softleft\n2120 up softleft"
+	for (t = 3000; t < 14000; t += 500) print t " down select\n" t + 120 " up select"
+}' >"$work/menus"
+# A direction is always held, and A or B is tapped with each.
+awk -v end=${seconds}000 'function random(n) { seed = seed * 16807 % 2147483647; return seed % n }
+BEGIN {
+	seed = 1
+	split("left right left right up down", directions)
+	for (t = 0; t < end; t += held) {
+		held = 200 + random(600); direction = directions[1 + random(6)]; button = random(2) ? "select" : "5"
+		print t " down " direction "\n" t + 20 " down " button "\n" t + 140 " up " button "\n" t + held " up " direction
+	}
+}' >"$work/play"
+play --seconds 15 --keys "$work/menus" >/dev/null
+
+# Fields 14 to 17 are the CPU time of a process and of its children that have ended, in hundredths of a second.
+ticks() { awk '{ print $14 + $15, $16 + $17 }' /proc/$server/stat; }
+memory() { awk '/^Rss:/ { all = $2 } /^Anonymous:/ { own = $2 } END { printf "%.0f MB resident, %.0f of them its own", all * 0.001024, own * 0.001024 }' "/proc/$1/smaps_rollup"; }
+echo "server before: $(memory $server)"
+before=$(ticks)
+play --seconds $seconds --keys "$work/play" --png "$png" --json "$@" >"$work/report" &
+player=$!
+sleep $((seconds - 2))
+echo "server:        $(memory $server)"
+echo "core:          $(memory "$(cat /proc/$server/task/*/children | tr -d ' ')")"
+wait $player
+sleep 1
+echo "$before $(ticks)" | awk -v s=$seconds '{ printf "CPU:           server %.1f%%, core %.1f%% of one processor\n", ($3 - $1) / s, ($4 - $2) / s }'
+tr -d ' \n' <"$work/report" | awk -v s=$seconds '{ print; sub(/.*"wire_bytes_down":/, ""); printf "down:          %.2f KB/s on the wire\n", $0 / s / 1000 }'

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/emu/emutest"
+	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/testenv/testrom"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/proto/tile"
+	"github.com/tilecast/tilecast/webclient/headless"
+)
+
+func TestConsolesConform(t *testing.T) {
+	t.Parallel()
+	for console, rom := range map[libretro.Console][]byte{
+		libretro.NES: testrom.NES(), libretro.GameBoy: testrom.GameBoy(), libretro.GameBoyAdvance: testrom.GameBoyAdvance(),
+	} {
+		t.Run(string(console), func(t *testing.T) {
+			t.Parallel()
+			installedCore(t, console)
+			runtime, err := libretro.NewRuntime(t.Context(), console, libretro.Config{Folders: libretro.SystemFolders()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			keys := []playpb.Key{playpb.Key_KEY_PAD_A, playpb.Key_KEY_SELECT, playpb.Key_KEY_PAD_START, playpb.Key_KEY_LEFT}
+			emutest.Run(t, emutest.Subject{Runtime: runtime, Game: emu.Game{Package: rom}, Duration: 400 * time.Millisecond, Keys: keys})
+		})
+	}
+}
+
+// cuttableNetwork lets a test cut every TCP connection that a player has made.
+func cuttableNetwork() (network headless.Network, cut func()) {
+	var conns sync.Map
+	network.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if err == nil {
+			conns.Store(conn, nil)
+		}
+		return conn, err
+	}
+	return network, func() {
+		for conn := range conns.Range {
+			_ = conn.(net.Conn).Close()
+		}
+	}
+}
+
+func TestAConsoleGameOutlastsItsConnectionAndItsServer(t *testing.T) {
+	t.Parallel()
+	flags := []string{"--data", t.TempDir()}
+	server, game := serveROM(t, "count.nes", testrom.NES(), flags...)
+	player := newCaller(t, server.URL, "").enter("signup", "ann")
+	network, cut := cuttableNetwork()
+	config := headless.Config{Server: server.URL, Game: game, User: "ann", Password: goodPassword, Transport: headless.WebSocket, Network: network}
+	visit := startCounting(t, config)
+	visit.goesOn(1, 0)
+	cut()
+	count := visit.goesOn(2, 0)
+	visit.leave()
+	restart := func() {
+		server.Stop()
+		server, _ = serveROM(t, "count.nes", testrom.NES(), flags...)
+		config.Server = server.URL
+	}
+
+	restart()
+	visit = startCounting(t, config)
+	count = visit.goesOn(1, count)
+	visit.leave()
+
+	// With the snapshot gone, the game boots on its battery save.
+	restart()
+	node := newCaller(t, server.URL, fixedNodeToken)
+	stored := node.claim(player, game)
+	battery := stored.GetFiles()["game.srm"]
+	if len(battery) != 8<<10 || int8(battery[0]-count) < 0 {
+		t.Fatalf("after a count of %d, the battery save is %.4x", count, battery)
+	}
+	node.must(http.MethodPut, progressPath(player, game), &ctlpb.Progress{Lease: stored.GetLease(), Sequence: stored.GetSequence() + 1, Files: stored.GetFiles()})
+	seen := startCounting(t, config).until("a lamp is lit", func(seen []byte, _ int) bool { return slices.Max(seen) > 0 })
+	if first := seen[slices.IndexFunc(seen, func(count byte) bool { return count > 0 })]; int8(first-battery[0]) < 0 {
+		t.Errorf("on a save of %d, the game booted with %d", battery[0], first)
+	}
+}
+
+func TestAConsoleGameMovesBetweenNodes(t *testing.T) {
+	t.Parallel()
+	installedCore(t, libretro.NES)
+	control := startControlProcess(t, "--games", folderOf(t, map[string][]byte{"count.nes": testrom.NES()}))
+	first := startNode(t, control.URL, "first")
+	visit := startCounting(t, headless.Config{Server: control.URL, Game: addedGame(t, control.URL), Wait: true})
+	visit.goesOn(1, 0)
+
+	startNode(t, control.URL, "second")
+	newCaller(t, control.URL, fixedAdminToken).must(http.MethodPut, "/api/v1/admin/nodes/first/drain", nil)
+	visit.goesOn(2, 0)
+	if err := first.Stop(); err != nil {
+		t.Error(err)
+	}
+	visit.goesOn(2, 0)
+}
+
+func TestAConsoleGameDrawsOnTheCache(t *testing.T) {
+	t.Parallel()
+	server, game := serveROM(t, "count.nes", testrom.NES())
+	newCaller(t, server.URL, "").enter("signup", "ann")
+	// Select stops the scrolling for good, so that later visits come to one and the same picture.
+	visit := watchVisit(t, headless.Config{Server: server.URL, Game: game, User: "ann", Password: goodPassword, Keys: keyScript(t, "0 down softright")}, testrom.ReadLamps)
+	visit.until("Select is held", func(seen []testrom.Lamps, _ int) bool { return seen[len(seen)-1].Buttons == testrom.NESSelect })
+	visit.leave()
+
+	cache := t.TempDir()
+	payload := func() (bytes int) {
+		withEverMoreTime(func(seconds string) bool {
+			report := tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", game, "--user", "ann", "--password", goodPassword,
+				"--seconds", seconds, "--cache", cache, "--keys", fileWith(t, "keys", "0 up 1"))
+			if bytes = report.PayloadBytes; report.ChecksumFailures > 0 {
+				t.Errorf("got %+v", report)
+			}
+			return report.Frames > 0
+		})
+		return bytes
+	}
+	if cold, warm := payload(), payload(); warm > cold*3/4 {
+		t.Errorf("the picture took %d bytes, and with a cache %d", cold, warm)
+	}
+}
+
+// halfROMs stands for whatever might bring a seat a ROM that no upload has checked.
+type halfROMs struct{ emu.Runtime }
+
+func (r halfROMs) For(ctx context.Context, game emu.Game) (emu.Runtime, error) {
+	runtime, err := emu.For(ctx, r.Runtime, game)
+	if kindOf(game) == consoleGame {
+		runtime = halfROMs{runtime}
+	}
+	return runtime, err
+}
+
+func (r halfROMs) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	game.Package = game.Package[:len(game.Package)/2]
+	return r.Runtime.Start(game, saves, emit)
+}
+
+// wantFreeSeat has a new guest wait in line, and play.
+func wantFreeSeat(t *testing.T, server, game string) {
+	t.Helper()
+	visit := watchVisit(t, headless.Config{Server: server, Game: game, Wait: true}, func(tile.Picture) bool { return true })
+	visit.until("the next player sees a picture", func([]bool, int) bool { return true })
+}
+
+func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {
+	t.Parallel()
+	const want = "the NES ROM is cut short: it has 12296 bytes, and its header calls for 24592"
+	rom := testrom.NES()
+	half := rom[:len(rom)/2]
+	if _, err := tilecast(t, "run", fileWith(t, "half.nes", half)); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("run gave %v", err)
+	}
+	server, game := serveROM(t, "whole.nes", rom, "--seats", "1")
+	reply := newCaller(t, server.URL, fixedAdminToken).send(http.MethodPost, "/api/v1/admin/games", formFile(half))
+	if reply.status/100 != 4 || !strings.Contains(string(reply.body), want) {
+		t.Errorf("an upload got %v", reply)
+	}
+
+	server.runtime.Runtime = halfROMs{server.runtime.Runtime}
+	if _, err := tilecast(t, "play", "--server", server.URL, "--game", game); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("a player got %v", err)
+	}
+	wantFreeSeat(t, server.URL, "demo")
+}
+
+func TestACoresCrashIsExplainedAndCostsNoSeat(t *testing.T) {
+	t.Parallel()
+	installedCore(t, libretro.NES)
+	cores := t.TempDir()
+	// Only a player, and no upload's trial, presses R.
+	compileC(t, filepath.Join(cores, "nestopia_libretro.so"), "-shared", "-fPIC", "-DTRIGGER=1<<11", "../../emuagent/libretro/testdata/core.c")
+	games := folderOf(t, map[string][]byte{"game.nes": testrom.NES(), "game.json": []byte(`{"options": {"act": "crash"}}`)})
+	server := startServe(t, slices.Concat(fixedTokenFlags, []string{"--seats", "1", "--cores", cores, "--games", games})...)
+	game := addedGame(t, server.URL)
+
+	report := tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", game, "--seconds", "60", "--keys", fileWith(t, "keys", "0 down 3"))
+	if report.End != "fault" || !strings.Contains(report.EndDetail, "the emulator crashed") {
+		t.Errorf("the player got %+v", report)
+	}
+	wantFreeSeat(t, server.URL, game)
+
+	if _, err := tilecast(t, "run", "--cores", filepath.Join(cores, "absent"), games); err == nil || !strings.Contains(err.Error(), "is no folder") {
+		t.Errorf("with no such folder of cores, run gave %v", err)
+	}
+}
