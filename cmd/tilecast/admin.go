@@ -23,14 +23,16 @@ type adminCommand struct {
 	Server     string `placeholder:"URL" help:"The server's address."`
 	AdminToken string `placeholder:"TOKEN" help:"An operator's token. Prefer the environment, which other users cannot read."`
 	JSON       bool   `help:"Print the result as one JSON object."`
+	trustFlags
 
-	Games    gamesCommands    `cmd:"" help:"Add, list and change games."`
-	Nodes    nodesCommand     `cmd:"" help:"List the nodes and their seats."`
-	Scaling  scalingCommands  `cmd:"" help:"Show the autoscaler and its decisions."`
-	Sessions sessionsCommands `cmd:"" help:"List and end live sessions."`
-	Users    usersCommands    `cmd:"" help:"List and change accounts."`
-	Tokens   tokensCommands   `cmd:"" help:"List, make and revoke tokens."`
-	Audit    auditCommand     `cmd:"" help:"List what operators did, newest first."`
+	Games       gamesCommands       `cmd:"" help:"Add, list and change games."`
+	Nodes       nodesCommands       `cmd:"" help:"List, describe and drain nodes."`
+	Assignments assignmentsCommands `cmd:"" help:"Choose which games go to which nodes."`
+	Scaling     scalingCommands     `cmd:"" help:"Show the autoscaler and its decisions."`
+	Sessions    sessionsCommands    `cmd:"" help:"List and end live sessions."`
+	Users       usersCommands       `cmd:"" help:"List and change accounts."`
+	Tokens      tokensCommands      `cmd:"" help:"List, make and revoke tokens."`
+	Audit       auditCommand        `cmd:"" help:"List what operators did, newest first."`
 }
 
 // AfterApply gives the subcommands their client.
@@ -43,7 +45,7 @@ func (c *adminCommand) AfterApply(ctx context.Context, con console, command *kon
 	if err != nil {
 		return fmt.Errorf("--server: %w", err)
 	}
-	command.Bind(&adminClient{ctx: ctx, con: con, server: server, token: strings.TrimSpace(c.AdminToken), asJSON: c.JSON})
+	command.Bind(&adminClient{ctx: ctx, con: con, http: c.client(), server: server, token: strings.TrimSpace(c.AdminToken), asJSON: c.JSON})
 	return nil
 }
 
@@ -51,6 +53,7 @@ func (c *adminCommand) AfterApply(ctx context.Context, con console, command *kon
 type adminClient struct {
 	ctx    context.Context
 	con    console
+	http   *http.Client
 	server *url.URL
 	token  string
 	asJSON bool
@@ -100,7 +103,7 @@ func (a *adminClient) call(method, path string, body any) (json.RawMessage, erro
 		request.Header.Set("Content-Type", contentType)
 	}
 	// A redirect would turn a change into a GET, which would seem to succeed.
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Transport: a.http.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, fmt.Errorf("%w; is tilecast running at --server?", err)

@@ -6,31 +6,6 @@ import (
 	"time"
 )
 
-type nodesCommand struct{}
-
-type linkedNode struct {
-	ID, Name       string
-	Seats          []string
-	BytesPerSecond int `json:"bytes_per_second"`
-}
-
-func (nodesCommand) Run(a *adminClient) error {
-	return listing[linkedNode]{
-		path: "/nodes", key: "nodes",
-		heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S"},
-		row: func(n linkedNode) []string {
-			in := map[string]int{}
-			for _, state := range n.Seats {
-				in[state]++
-			}
-			return []string{
-				n.ID, n.Name, fmt.Sprint(len(n.Seats)), fmt.Sprint(in["busy"]), fmt.Sprint(in["waiting"]), fmt.Sprint(in["held"]),
-				kilobytes(n.BytesPerSecond),
-			}
-		},
-	}.show(a)
-}
-
 type sessionsCommands struct {
 	List listSessionsCommand `cmd:"" default:"withargs" help:"List who is playing what."`
 	End  endSessionCommand   `cmd:"" help:"Store a player's game, and end it."`

@@ -24,6 +24,7 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 	id := player.enter("signup", "小明")
 	files := map[string][]byte{"存档": {0, 0xff}, "empty": {}}
 	node.must(http.MethodPut, progressPath(id, game.ID), &ctlpb.Progress{Lease: node.claim(id, game.ID).GetLease(), Files: files})
+	admin.must(http.MethodPut, "/api/v1/admin/games/"+game.ID+"/assignment", map[string][]string{"nodes": {"a", "机房"}, "labels": {"region=eu"}})
 
 	seen := func() [][]byte {
 		return [][]byte{
@@ -31,6 +32,7 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 			player.must(http.MethodGet, "/api/v1/games", nil),
 			player.must(http.MethodGet, "/api/v1/games/"+game.ID+"/cover", nil),
 			admin.must(http.MethodGet, "/api/v1/admin/audit", nil),
+			admin.must(http.MethodGet, "/api/v1/admin/assignments", nil),
 			node.must(http.MethodGet, "/api/v1/node/packages/"+game.Package, nil),
 		}
 	}

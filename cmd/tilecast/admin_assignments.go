@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+type assignmentsCommands struct {
+	List listAssignmentsCommand `cmd:"" default:"withargs" help:"List the games that do not go to all nodes."`
+	Show showAssignmentCommand  `cmd:"" help:"Say to which nodes a game goes."`
+	Set  setAssignmentCommand   `cmd:"" help:"Choose the nodes to which a game goes, in place of those before."`
+}
+
+type assignmentRecord struct {
+	Game, Title   string
+	All           bool
+	Nodes, Labels []string
+}
+
+func (r assignmentRecord) targets() string {
+	switch targets := slices.Concat(r.Nodes, r.Labels); {
+	case r.All:
+		return "all nodes"
+	case len(targets) == 0:
+		return "no node"
+	default:
+		return strings.Join(targets, ", ")
+	}
+}
+
+func (r assignmentRecord) fields() [][]string {
+	return [][]string{{"game", r.Game}, {"title", r.Title}, {"goes to", r.targets()}}
+}
+
+type listAssignmentsCommand struct{}
+
+func (listAssignmentsCommand) Run(a *adminClient) error {
+	return listing[assignmentRecord]{
+		path: "/assignments", key: "assignments", heading: []string{"GAME", "TITLE", "GOES TO"},
+		row: func(r assignmentRecord) []string { return []string{r.Game, r.Title, r.targets()} },
+	}.show(a)
+}
+
+type showAssignmentCommand struct{ gameArgument }
+
+func (c showAssignmentCommand) Run(a *adminClient) error {
+	return showRecord[assignmentRecord](a, http.MethodGet, c.path()+"/assignment", nil)
+}
+
+// setAssignmentCommand's lists are plural, so that a node's own TILECAST_LABEL is not taken for one.
+type setAssignmentCommand struct {
+	gameArgument
+	Nodes  []string `placeholder:"NAME" help:"Nodes with these names."`
+	Labels []string `placeholder:"KEY=VALUE" help:"Nodes that have any of these labels."`
+	All    bool     `help:"Every node, as for a new game."`
+	None   bool     `help:"No node."`
+}
+
+func (c setAssignmentCommand) Run(a *adminClient) error {
+	some := len(c.Nodes)+len(c.Labels) > 0
+	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
+		return errors.New("give --nodes, --labels or both; or else --all, or --none")
+	}
+	body := map[string]any{"all": c.All, "nodes": append([]string{}, c.Nodes...), "labels": c.Labels}
+	return showRecord[assignmentRecord](a, http.MethodPut, c.path()+"/assignment", body)
+}
