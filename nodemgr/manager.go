@@ -73,7 +73,8 @@ type Manager struct {
 const (
 	firstRedial = 100 * time.Millisecond
 	// settle lets a burst of changes lead to one round of work.
-	settle = 100 * time.Millisecond
+	settle     = 100 * time.Millisecond
+	restFactor = 50
 )
 
 // New checks the configuration. The caller goes on to Run, once.
@@ -120,8 +121,10 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	chores.Go(func() { m.keepFilling(life) })
 	chores.Go(func() { m.keepReporting(life) })
 	for serving.Err() == nil {
+		began := time.Now()
 		m.arrange(serving)
-		sleep(serving, settle, nil)
+		// While a large library arrives, this has news at every turn.
+		sleep(serving, min(settle+restFactor*time.Since(began), m.config.PollEvery), nil)
 		sleep(serving, m.config.PollEvery, m.shelf.changed)
 	}
 
@@ -136,10 +139,11 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	end()
 	chores.Wait()
 	m.shelf.close()
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // To be stopped is no failure.
+	if ctx.Err() == nil {
+		return context.Cause(serving)
 	}
-	return context.Cause(serving)
+	m.sayGoodbye(ctx)
+	return nil
 }
 
 // Ready reports whether the node takes players: its agent is linked, and it is not draining.

@@ -146,7 +146,11 @@ func TestAFailingAgentIsRestartedAndItsCauseReported(t *testing.T) {
 			t.Parallel()
 			server := newFakeServer()
 			server.publish("app", kind+":")
-			node := startManager(t, server, func(c *Config) { c.HungAfter = 300 * time.Millisecond })
+			node := startManager(t, server, func(c *Config) {
+				if kind == "stuck" {
+					c.HungAfter = 300 * time.Millisecond
+				}
+			})
 			node.await("it failed twice, as "+cause, func(r nodeapi.Report) bool {
 				return len(r.Agents) == 2 && r.Agents[1].Restarts >= 2 && strings.Contains(r.Agents[1].LastFailure, cause)
 			})

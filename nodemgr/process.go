@@ -49,7 +49,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	}
 	p.agent.out = in
 	p.patience.Store(startFactor * silentChecks)
-	s.update(func(state *agentState) { state.pid = p.command.Process.Pid })
+	s.update(func(state *agentState) { state.pid, state.status.Draining = p.command.Process.Pid, s.drained.Load() })
 	defer s.update(func(state *agentState) { state.pid, state.beaten, state.status = 0, false, AgentStatus{} })
 
 	alive, died := context.WithCancel(context.WithoutCancel(ctx))
@@ -68,8 +68,8 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 
 // instruct has a goroutine to itself, since a hung agent does not read.
 func (p *process) instruct(wanted, alive context.Context) {
-	stock := p.state().stock
-	p.agent.send(down{Start: p.startMessage(), Stock: &stock})
+	first := p.state()
+	p.agent.send(down{Start: p.startMessage(first.status.Draining), Stock: &first.stock})
 	for {
 		select {
 		case <-p.restocked:

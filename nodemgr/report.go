@@ -14,6 +14,7 @@ import (
 const (
 	// reportGap bounds how often a node reports while much changes.
 	reportGap    = time.Second
+	goodbyeLimit = 2 * time.Second
 	maxErrorText = 500
 	maxListed    = 10_000
 )
@@ -27,6 +28,13 @@ func (m *Manager) keepReporting(ctx context.Context) {
 		sleep(ctx, min(reportGap, m.config.PollEvery), nil)
 		sleep(ctx, spread(m.config.PollEvery), m.reportNow)
 	}
+}
+
+// sayGoodbye keeps a node that was stopped from being shown as one that has fallen silent.
+func (m *Manager) sayGoodbye(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), goodbyeLimit)
+	defer cancel()
+	_ = m.client.report(ctx, m.config.Name, nodeapi.Report{Stopped: true})
 }
 
 func (m *Manager) report() nodeapi.Report {

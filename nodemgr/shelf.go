@@ -38,15 +38,17 @@ type shelf struct {
 	attempts sync.WaitGroup
 	// changed rings when what the node can play may have.
 	changed bell
+	// saved is the copy of serving that is on disk. Only tidy uses it.
+	saved map[string]string
 
 	mu     sync.Mutex
 	closed bool
 	// wanted maps each assigned game to its current version. It has these sums.
 	wanted map[string]string
 	sums   nodeapi.Sums
-	// serving maps a game to the last of its current versions that was ready, and saved is its copy on disk.
-	serving, saved map[string]string
-	versions       map[string]*version
+	// serving maps a game to the last of its current versions that was ready.
+	serving  map[string]string
+	versions map[string]*version
 }
 
 // servingFile lets an old version serve on after a restart, while the new one is still bad.
@@ -170,6 +172,11 @@ func (s *shelf) choose(ctx context.Context, kind, game, digest string) (string, 
 
 // tidy switches games to the versions that have become ready, and removes those that nothing needs.
 func (s *shelf) tidy(inUse []string) error {
+	// A full disk is cleared before it is written to.
+	return errors.Join(s.sweep(inUse), s.save())
+}
+
+func (s *shelf) sweep(inUse []string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	askedFor := func(digest string) bool {
@@ -197,20 +204,26 @@ func (s *shelf) tidy(inUse []string) error {
 			errs = append(errs, s.cache.remove(digest))
 		}
 	}
-	// This comes last, so that a full disk is cleared before it is written to.
-	return errors.Join(append(errs, s.save())...)
+	return errors.Join(errs...)
 }
 
+// save writes without the lock, for which players wait.
 func (s *shelf) save() error {
-	if maps.Equal(s.serving, s.saved) {
+	var serving map[string]string
+	s.mu.Lock()
+	if !maps.Equal(s.serving, s.saved) {
+		serving = maps.Clone(s.serving)
+	}
+	s.mu.Unlock()
+	if serving == nil {
 		return nil
 	}
-	data, err := json.Marshal(servingFile{servingVersion, s.serving})
+	data, err := json.Marshal(servingFile{servingVersion, serving})
 	if err == nil {
 		err = atomicfile.Write(s.servingPath(), data)
 	}
 	if err == nil {
-		s.saved = maps.Clone(s.serving)
+		s.saved = serving
 	}
 	return err
 }

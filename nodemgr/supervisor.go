@@ -85,14 +85,14 @@ func (s *supervisor) run(ctx context.Context) {
 	}
 }
 
-func (s *supervisor) startMessage() *start {
+func (s *supervisor) startMessage(draining bool) *start {
 	return &start{
 		Version: pipeVersion, Cache: s.shelf.cache,
 		DrainLimit: s.config.DrainLimit, BeatEvery: min(s.config.HungAfter/silentChecks, slowestBeat), StuckAfter: stuckAfter,
 		Orders: Orders{
 			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
 			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: filepath.Join(s.config.Dir, "unsent"),
-			Draining: s.drained.Load(),
+			Draining: draining,
 		},
 	}
 }
@@ -102,7 +102,8 @@ func (s *supervisor) beat(status AgentStatus, leaving bool) {
 	defer s.stateMu.Unlock()
 	before := s.current
 	s.current.beaten, s.current.leaving, s.current.status = true, leaving, status
-	if s.kind == ordinary {
+	// Only a change is an order. Another agent may have got a newer one that this one has missed.
+	if status.Draining != before.status.Draining {
 		s.drained.Store(status.Draining)
 	}
 	if !before.beaten || before.status.Draining != status.Draining || len(before.status.Problems) != len(status.Problems) {

@@ -19,6 +19,8 @@ type version struct {
 	// ready says that it is on disk, whole, and can run here in an agent of this kind.
 	ready bool
 	kind  string
+	// suspect says that an agent has found its file lost or damaged.
+	suspect bool
 	// attempt is closed when the fetch that is under way ends. It is nil while there is none.
 	attempt chan struct{}
 	// failure is that of the last attempt. It stands until retryAt.
@@ -52,7 +54,7 @@ func (s *shelf) prepare(ctx context.Context, digest string) error {
 		return errors.New("the node has stopped")
 	}
 	v := s.version(digest)
-	if !v.ready && v.attempt == nil && !time.Now().Before(v.retryAt) {
+	if (!v.ready || v.suspect) && v.attempt == nil && !time.Now().Before(v.retryAt) {
 		v.attempt = make(chan struct{})
 		s.attempts.Go(func() { s.attempt(digest, v) })
 	}
@@ -78,7 +80,7 @@ func (s *shelf) attempt(digest string, v *version) {
 		s.config.Log.Warn("cannot use a package", "package", digest, "error", err)
 	}
 	close(v.attempt)
-	v.ready, v.kind, v.attempt, v.failure = err == nil, kind, nil, err
+	v.ready, v.suspect, v.kind, v.attempt, v.failure = err == nil, false, kind, nil, err
 	if err != nil {
 		v.backoff = min(max(2*v.backoff, firstRetry), lastRetry)
 		v.retryAt = time.Now().Add(v.backoff)
@@ -121,11 +123,11 @@ func (s *shelf) retryDownloads() {
 	}
 }
 
-// provide puts a version on disk for an agent. With again, the agent has found the file lost or damaged.
+// provide puts a version on disk for an agent. With again, it looks at the file even if that was ready.
 func (s *shelf) provide(ctx context.Context, digest string, again bool) error {
 	s.mu.Lock()
 	v := s.version(digest)
-	v.askedAt, v.ready = time.Now(), v.ready && !again
+	v.askedAt, v.suspect = time.Now(), v.suspect || again
 	s.mu.Unlock()
 	return s.prepare(ctx, digest)
 }

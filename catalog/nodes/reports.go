@@ -37,7 +37,9 @@ func (s *reports) put(r *report) {
 	if s.byName == nil {
 		s.byName = map[string]*report{}
 	}
-	s.byName[r.name] = r
+	if s.byName[r.name] = r; r.Stopped {
+		delete(s.byName, r.name)
+	}
 	// A fleet that scales brings ever new names, even if nobody looks.
 	if time.Since(s.swept) > reportLife {
 		s.sweep()

@@ -54,6 +54,9 @@ tilecast_node_agent_restarts_total{node="a"} 3
 
 		time.Sleep(reportLife + time.Second)
 		s.JSON("PUT "+nodeapi.ReportPath+"b", `{}`).Is(http.StatusNoContent)
+		for _, report := range []string{`{}`, `{"stopped": true}`} {
+			s.JSON("PUT "+nodeapi.ReportPath+"a2", report).Is(http.StatusNoContent)
+		}
 		if list := s.Get("/api/v1/admin/reports").Body.String(); !strings.HasPrefix(list, `{"reports":[{"name":"b",`) || strings.Contains(list, "null") {
 			t.Errorf("later the list is %s", list)
 		}

@@ -70,7 +70,12 @@ func (c *nodeCommand) newOrdinaryAgent(child *nodemgr.Child, log *slog.Logger) (
 	}
 	config.Library = nodeLibrary{newPackageLibrary(games, child.Fetch), child}
 	agent, err := emuagent.New(config)
-	return managedAgent{agent}, err
+	if err != nil {
+		return nil, err
+	}
+	collectOften()
+	go returnMemory(context.Background(), agent)
+	return managedAgent{agent}, nil
 }
 
 // nodeLibrary leaves it to the manager which version of a game serves.

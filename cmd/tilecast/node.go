@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -63,6 +64,9 @@ func (c *nodeCommand) Validate() error {
 		return fmt.Errorf("--seats must be from 1 to %d", maxNodeSeats)
 	}
 	c.Name, c.NodeToken = strings.TrimSpace(c.Name), strings.TrimSpace(c.NodeToken)
+	if strings.ContainsFunc(c.NodeToken, unicode.IsControl) {
+		return errors.New("--node-token has a line break or another control character in it")
+	}
 	if err := nodeapi.CheckName(c.Name); c.Name != "" && err != nil {
 		return fmt.Errorf("--name: %w", err)
 	}
@@ -177,8 +181,8 @@ func (f trustFlags) client() *http.Client {
 	}}
 }
 
-// agentCommands starts this very program. Its secrets go by the manager's pipe, so the emulators
-// that an agent starts find none in their environment.
+// agentCommands starts this very program. The node token goes by the manager's pipe,
+// and the secrets of a control server that shares the environment stay behind.
 func agentCommands(log io.Writer) (func() *exec.Cmd, error) {
 	self, err := os.Executable()
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {

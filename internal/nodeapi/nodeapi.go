@@ -59,6 +59,8 @@ type Report struct {
 	Have    Sums     `json:"have"`
 	Pending []string `json:"pending,omitempty"`
 	Bad     []string `json:"bad,omitempty"`
+	// Stopped is set in a node's last report, which has nothing else.
+	Stopped bool `json:"stopped,omitempty"`
 }
 
 // Summary is what operators see of a report.
