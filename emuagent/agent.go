@@ -88,7 +88,7 @@ type Agent struct {
 	seats    []*seat
 	reporter reporter
 	drain    drain
-	meter    meter
+	reading  atomic.Pointer[reading]
 	// limit is nil until Limit is called.
 	limit atomic.Pointer[uint32]
 
@@ -126,6 +126,7 @@ func New(config Config) (*Agent, error) {
 	a := &Agent{config: config, id: id, keeper: keeper, endpoint: newEndpoint(config)}
 	keeper.Voided = a.leaseVoided
 	a.reporter.packages, a.reporter.untold = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
+	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)
 	a.drain.ordered.Store(config.Draining)
 	for number := range uint32(config.Seats) {

@@ -2,10 +2,8 @@ package emuagent
 
 import (
 	"context"
-	"math"
 	"runtime"
 	"runtime/metrics"
-	"sync/atomic"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -15,27 +13,31 @@ const (
 	loadEvery = time.Second
 	// fullAt leaves room for the network, the garbage collector, and games that get busier.
 	fullAt = 0.7
+	// A node with fewer games to a core is never full, so that a few greedy ones cannot keep all others out.
+	leastGamesPerCore = 4
 )
 
-// meter measures how much of the machine the games take. It goes by the clock and not by CPU time,
-// so that it also sees emulators in other processes, and cores that other programs compete for.
-type meter struct {
-	spent atomic.Int64
-	// share holds the bits of a float64.
-	share atomic.Uint64
+// reading is how much of the machine the games take.
+type reading struct {
+	// used is the share of all cores that they have taken lately.
+	used float64
+	// fair is the share of one core that each may take.
+	fair float64
+	full bool
 }
 
-func (m *meter) countSince(began time.Time) {
-	m.spent.Add(int64(time.Since(began)))
-}
-
-func (m *meter) read() float64 {
-	return math.Float64frombits(m.share.Load())
-}
-
-func (m *meter) sample(elapsed time.Duration) {
-	latest := float64(m.spent.Swap(0)) / float64(elapsed) / float64(runtime.GOMAXPROCS(0))
-	m.share.Store(math.Float64bits((m.read() + min(latest, 1)) / 2))
+func (a *Agent) measure(elapsed time.Duration) {
+	cores := float64(runtime.GOMAXPROCS(0))
+	var total float64
+	var wants []float64
+	for _, seat := range a.seats {
+		if used, wanted := seat.allowance.take(elapsed); wanted > 0 {
+			total, wants = total+used, append(wants, wanted)
+		}
+	}
+	used := (a.reading.Load().used + min(total/cores, 1)) / 2
+	full := used >= fullAt && float64(len(wants)) >= leastGamesPerCore*cores
+	a.reading.Store(&reading{used: used, fair: fairShare(wants, gamesMayTake*cores), full: full})
 }
 
 func (a *Agent) watchLoad(ctx context.Context) {
@@ -46,15 +48,19 @@ func (a *Agent) watchLoad(ctx context.Context) {
 			return
 		case <-time.After(loadEvery):
 		}
-		a.meter.sample(time.Since(began))
+		a.measure(time.Since(began))
 		a.reporter.tellFigures()
 		a.reporter.tellLoad(a.load)
+		if a.Status().InUse == 0 {
+			// An empty node needs no connection but its link, however many nodes a server has.
+			a.config.HTTP.CloseIdleConnections()
+		}
 	}
 }
 
 func (a *Agent) load() *ctlpb.Load {
-	share := a.meter.read()
-	return &ctlpb.Load{Cpu: float32(share), MemoryBytes: memoryInUse(), Full: share >= fullAt, Draining: a.draining(), Seats: a.limit.Load()}
+	now := a.reading.Load()
+	return &ctlpb.Load{Cpu: float32(now.used), MemoryBytes: memoryInUse(), Full: now.full, Draining: a.draining(), Seats: a.limit.Load()}
 }
 
 // Limit has the server fill no more than so many of the seats, until it is called again.

@@ -39,6 +39,7 @@ type seat struct {
 	departAt   time.Time
 	reportedAt time.Time
 	bytesSent  uint64
+	allowance  allowance
 }
 
 func newSeat(agent *Agent, number uint32) *seat {
@@ -103,8 +104,8 @@ func (s *seat) tend(ctx context.Context) time.Time {
 
 // play gives the game one slice and sends the result.
 func (s *seat) play(ctx context.Context) time.Time {
-	defer s.agent.meter.countSince(time.Now())
-	nextStep, err := s.visit.step()
+	defer s.allowance.spendSince(time.Now())
+	nextStep, err := s.step()
 	if err != nil {
 		s.endGame(ctx, err)
 		return time.Now()
@@ -122,6 +123,13 @@ func (s *seat) play(ctx context.Context) time.Time {
 		s.agent.reporter.note(s.freshStatus(), s.visit.digests())
 	}
 	return earliest(nextStep, nextFlush, s.watchPlayer())
+}
+
+func (s *seat) step() (again time.Time, err error) {
+	if rest := s.allowance.wait(s.agent.reading.Load().fair); rest > 0 {
+		return time.Now().Add(rest), nil
+	}
+	return s.visit.step()
 }
 
 // endGame is for a game that has exited or failed, and so has no place to go on from.

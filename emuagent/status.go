@@ -27,7 +27,7 @@ type Status struct {
 
 // Status may be called at any time.
 func (a *Agent) Status() Status {
-	status := Status{Seats: len(a.seats), Draining: a.draining(), CPU: a.meter.read(), MemoryBytes: memoryInUse()}
+	status := Status{Seats: len(a.seats), Draining: a.draining(), CPU: a.reading.Load().used, MemoryBytes: memoryInUse()}
 	if limit := a.limit.Load(); limit != nil {
 		status.Seats = int(*limit)
 	}

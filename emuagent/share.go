@@ -1,0 +1,77 @@
+package emuagent
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Shares of one core.
+const (
+	// mostShare is for a game that wants all it can get, on a node with time to spare.
+	mostShare = 0.5
+	// leastShare is more than any sound MRP game takes, so none of those is ever held back.
+	leastShare = 0.1
+)
+
+const (
+	// gamesMayTake is the share of all cores past which the greediest games are slowed.
+	gamesMayTake = 0.75
+	// burst lets a game load a level at full speed.
+	burst = time.Second
+)
+
+// fairShare returns the most that each game may take, so that all together take no more than total.
+// Games that want less get what they want, and the others divide the rest.
+func fairShare(wants []float64, total float64) float64 {
+	slices.Sort(wants)
+	for i, want := range wants {
+		even := total / float64(len(wants)-i)
+		if min(want, mostShare) > even {
+			return max(even, leastShare)
+		}
+		total -= min(want, mostShare)
+	}
+	return mostShare
+}
+
+// allowance holds one seat to its share. It goes by the clock and not by CPU time, so that it also
+// sees emulators in other processes, and cores that other programs compete for.
+type allowance struct {
+	// The seat owns these.
+	credit time.Duration
+	readAt time.Time
+
+	// The meter takes these.
+	spent    atomic.Int64
+	heldBack atomic.Bool
+}
+
+// wait returns how long the game must rest before its next step.
+func (a *allowance) wait(share float64) time.Duration {
+	now := time.Now()
+	earned := float64(min(now.Sub(a.readAt), time.Minute)) * share
+	a.credit, a.readAt = min(a.credit+time.Duration(earned), burst), now
+	if a.credit >= 0 {
+		return 0
+	}
+	a.heldBack.Store(true)
+	return time.Duration(float64(-a.credit)/share) + time.Millisecond
+}
+
+func (a *allowance) spendSince(began time.Time) {
+	spent := time.Since(began)
+	// One long wait, as for an emulator that hung for a moment, must not freeze the game afterwards.
+	a.credit = max(a.credit-spent, -burst/10)
+	a.spent.Add(int64(spent))
+}
+
+// take returns the share of a core that the seat has used since the last take, and how much it wanted.
+func (a *allowance) take(elapsed time.Duration) (used, wanted float64) {
+	used = float64(a.spent.Swap(0)) / float64(elapsed)
+	if a.heldBack.Swap(false) {
+		return used, math.Inf(1)
+	}
+	return used, used
+}
