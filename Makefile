@@ -1,7 +1,7 @@
 # `make run` and `make test` need only Go and make. docs/developing.md describes the rest.
 export CGO_ENABLED = 0
 
-.PHONY: run build test tools lint generate games bench
+.PHONY: run build test tools lint generate games bench dist soak
 
 run: build
 	@bin/tilecast serve $(if $(GAMES),--games "$$GAMES") $(if $(filter-out 0,$(LAN)),--lan)
@@ -30,3 +30,9 @@ games:
 bench:
 	go run ./cmd/internal/bench $(if $(GAMES),"$$GAMES")
 	go test ./emuagent -count=1 -v -run '^TestDelay$$' -delays
+
+dist:
+	GOFLAGS=-trimpath go run ./cmd/internal/dist dist
+
+soak:
+	go test ./cmd/tilecast -count=1 -v -timeout 40m -run '^TestSoak$$' -soak 30m

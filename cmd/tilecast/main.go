@@ -27,6 +27,10 @@ type commands struct {
 	Admin   adminCommand   `cmd:"" help:"Run a server from a shell: games, nodes, sessions, users, tokens."`
 	Backup  backupCommand  `cmd:"" help:"Write a whole installation to one file, even while it runs."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
+	Version versionCommand `cmd:"" help:"Print this program's version, and those of its formats."`
+
+	Completion completionCommand `cmd:"" help:"Print a script that has a shell complete tilecast's commands and flags."`
+	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 
 	LibretroCore libretroCoreCommand `cmd:"" hidden:""`
 }

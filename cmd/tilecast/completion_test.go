@@ -1,0 +1,35 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCompletionFollowsTheCommands(t *testing.T) {
+	for line, want := range map[string]string{
+		"co":                            "control completion",
+		"ag":                            "",
+		"play --tr":                     "--transport",
+		"play --transport ":             "auto direct relay websocket",
+		"play --transport = r":          "relay",
+		"play --json --game serve --js": "--json",
+		"serve --no-gu":                 "--no-guests",
+		"serve --games ":                "",
+		"admin --server games tok":      "tokens",
+		"completion z":                  "zsh",
+		"--he":                          "--help",
+	} {
+		out, err := tilecast(t, append([]string{"complete"}, strings.Split(line, " ")...)...)
+		if got := strings.Join(strings.Fields(out), " "); err != nil || got != want {
+			t.Errorf("%q gave %q, %v", line, got, err)
+		}
+	}
+}
+
+func TestVersion(t *testing.T) {
+	report := tilecastJSON[versionReport](t, "version")
+	text, err := tilecast(t, "version")
+	if err != nil || report.Schema < 4 || report.Version == "" || !strings.HasPrefix(text, "tilecast "+report.Version+" (go") {
+		t.Errorf("got %+v and %q, %v", report, text, err)
+	}
+}
