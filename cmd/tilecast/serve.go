@@ -38,6 +38,7 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	defer stop()
+	collectOften()
 	return c.serve(ctx, con, games, forSeats)
 }
 
@@ -60,6 +61,7 @@ func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSea
 
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return agent.Run(ctx) })
+	go returnMemory(ctx, agent)
 	parts.Go(func() error {
 		for !agent.Status().Linked && ctx.Err() == nil {
 			time.Sleep(5 * time.Millisecond)

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent"
+)
+
+// gcPercent is far below Go's 100. A player's memory is mostly a few large arrays with no pointers,
+// which cost nothing to scan, and the default would double it.
+const gcPercent = 25
+
+// collectOften is for a process with seats.
+func collectOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+}
+
+// returnMemory shrinks the process whenever its last player has left, until ctx ends.
+func returnMemory(ctx context.Context, agent *emuagent.Agent) {
+	for hadPlayers := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(2 * time.Second):
+		}
+		// An idle process allocates nothing, so Go would take minutes to collect, and longer to give memory back.
+		hasPlayers := agent.Status().InUse > 0
+		if hadPlayers && !hasPlayers {
+			runtime.GC() // Pools take two collections to empty.
+			debug.FreeOSMemory()
+		}
+		hadPlayers = hasPlayers
+	}
+}
