@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"github.com/tilecast/tilecast/internal/db"
+)
 
 type controlCommand struct {
 	controlFlags
@@ -15,6 +19,9 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	defer control.stop()
+	if control.db.Engine == db.PostgreSQL && c.Store == "" {
+		control.log.Warn("uploaded games are kept in --data, where no other replica finds them; give all replicas one --store")
+	}
 	return control.run(ctx, con.out)
 }
 
