@@ -125,6 +125,27 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 	})
 }
 
+func TestAGameThatCouldNotBeTriedIsTriedAtTheNextStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
+		must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte("game A")}}))
+		lacking, attempts := s.replica(), 0
+		lacking.inspect = func(context.Context, Package, bool) (Inspection, error) {
+			attempts++
+			return Inspection{Verdict: verdictNotTried}, nil
+		}
+		ctx, stop := context.WithTimeout(t.Context(), 3*trialLease)
+		defer stop()
+		lacking.Run(ctx)
+		equal(t, "attempts", attempts, 1)
+		equal(t, "not tried", s.titles(adminGames+"?verdict=not-tried"), "A")
+
+		go s.Run(t.Context())
+		synctest.Wait()
+		equal(t, "tried", s.titles(adminGames+"?verdict=plays"), "A")
+	})
+}
+
 func TestTwoFilesOfOneGameDoNotUndoEditsAtEachStart(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		dir := t.TempDir()

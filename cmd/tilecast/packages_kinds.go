@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"image"
 	"strings"
 
 	"github.com/tilecast/tilecast/catalog"
@@ -44,7 +45,8 @@ func kindOf(game emu.Game) gameKind {
 
 // describe tells what a package says of itself, or what is wrong with it. It needs no emulator, and runs nothing.
 func describe(p gamepack.Package) (found catalog.Inspection, err error) {
-	kind := kindOf(gamefile.FromPackage(p).Game)
+	game := gamefile.FromPackage(p).Game
+	kind := kindOf(game)
 	switch kind {
 	case mrpGame:
 		var info mrp.Info
@@ -63,7 +65,10 @@ func describe(p gamepack.Package) (found catalog.Inspection, err error) {
 	if err != nil {
 		return catalog.Inspection{}, explainUnknown(p.Main, err)
 	}
-	return found, vetSettings(kind, p.Parameters.Settings)
+	if s := p.Parameters; kind != androidGame && (s.Activity != "" || s.RemoveApps != gamepack.Names{}) {
+		return found, fmt.Errorf("%s has no setting activity or remove_apps; see docs/games.md", kind)
+	}
+	return found, vetSettings(game)
 }
 
 // explainUnknown keeps a broken ROM or APK from being called only a bad MRP package.
@@ -75,20 +80,19 @@ func explainUnknown(main []byte, err error) error {
 }
 
 // vetSettings refuses a setting that would be silently without effect.
-func vetSettings(kind gameKind, s gamepack.Settings) error {
+func vetSettings(game emu.Game) error {
+	kind, s := kindOf(game), game.Settings
 	var idle []string
 	note := func(key string, isSet, applies bool) {
 		if isSet && !applies {
 			idle = append(idle, key)
 		}
 	}
-	note("timer_floor_ms", s.TimerFloorMS != 0, kind == mrpGame)
-	note("heap_kb", s.HeapKB != 0, kind == mrpGame)
-	note("date", s.Date != gamepack.Date{}, kind == mrpGame)
-	note("screen", s.Screen != gamepack.Size{}, kind != consoleGame)
-	note("options", s.Options != gamepack.Options{}, kind != mrpGame)
-	note("activity", s.Activity != "", kind == androidGame)
-	note("remove_apps", s.RemoveApps != gamepack.Names{}, kind == androidGame)
+	note("timer_floor_ms", s.TimerFloor != 0, kind == mrpGame)
+	note("heap_kb", s.HeapBytes != 0, kind == mrpGame)
+	note("date", !s.Date.IsZero(), kind == mrpGame)
+	note("screen", s.Screen != image.Point{}, kind != consoleGame)
+	note("options", len(game.Options) > 0, kind != mrpGame)
 	if idle != nil {
 		return fmt.Errorf("%s has no setting %s; see docs/games.md", kind, strings.Join(idle, " or "))
 	}
@@ -96,16 +100,19 @@ func vetSettings(kind gameKind, s gamepack.Settings) error {
 }
 
 // inspectGame is for check.Config.
-func inspectGame(game emu.Game) check.Package {
+func inspectGame(game emu.Game) (found check.Package) {
 	switch kindOf(game) {
 	case mrpGame:
-		return inspectMRP(game.Package)
+		found = inspectMRP(game.Package)
 	case consoleGame:
 		if _, err := libretro.Inspect(game.Package); err != nil {
-			return check.Package{Verdict: check.Damaged, Reason: err.Error()}
+			found.Verdict, found.Reason = check.Damaged, err.Error()
 		}
 	}
-	return check.Package{}
+	if err := vetSettings(game); err != nil && found.Verdict == "" {
+		found.Verdict, found.Reason = check.Unreadable, err.Error()
+	}
+	return found
 }
 
 func inspectMRP(data []byte) check.Package {

@@ -74,6 +74,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
+	if err := vetSettings(file.Game); err != nil {
+		return fmt.Errorf("%s: %w", c.Game, err)
+	}
 
 	stream := newLoopbackStream()
 	frames := frameFile{path: c.Frames}
@@ -97,7 +100,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		result, err = trial.Play(ctx, file.Game, config)
 	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.Game, err)
+		return fmt.Errorf("%s: %w", c.Game, explainUnknown(file.Game.Package, err))
 	}
 	if err := errors.Join(frames.close(), writePNG(c.PNG, result.Picture)); err != nil {
 		return err

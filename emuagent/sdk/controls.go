@@ -63,7 +63,7 @@ func (c *controls) take(now time.Duration, oneChange bool, screen tile.Picture, 
 	oneChange = oneChange && (len(c.queue) <= maxBacklog || c.queue[maxBacklog].at > now)
 	for before := c.keys; c.due() <= now; c.queue = c.queue[1:] {
 		input := c.queue[0].input
-		if oneChange && (before ^ c.keys).Has(input.GetKey()) {
+		if changed, changing := before^c.keys, c.keys^c.keys.After(input); oneChange && changed&changing != 0 {
 			return
 		}
 		c.taken = max(c.taken, input.GetNumber())

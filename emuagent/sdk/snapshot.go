@@ -161,11 +161,17 @@ func (s *session) unpack(snapshot []byte) (*savedState, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", errDamagedSnapshot, err)
 		}
-		if state, last := report.(stateGiven); last {
-			return &savedState{place.GetStateVersion(), state.data}, nil
-		}
-		if sound, isSound := s.record(report).(emu.Sound); isSound {
-			s.loops[sound.Channel].Start = time.Duration(place.GetLoopStartNs()[sound.Channel])
+		switch report := report.(type) {
+		case stateGiven:
+			return &savedState{place.GetStateVersion(), report.data}, nil
+		case saved:
+			// No quota applies: files that a player imported may be past it.
+			s.saves[report.name] = report.data
+		case emu.Sound:
+			report.Start = time.Duration(place.GetLoopStartNs()[report.Channel])
+			s.loops[report.Channel] = report
+		default:
+			s.record(report)
 		}
 	}
 }

@@ -1,0 +1,246 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"image/color"
+	"image/png"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/check"
+	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
+	"github.com/tilecast/tilecast/internal/testenv/testrom"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
+)
+
+const penParameters = `{"program": "pen"}`
+
+// folderWith takes names and contents in turn.
+func folderWith(t *testing.T, files ...string) string {
+	dir := t.TempDir()
+	for file := range slices.Chunk(files, 2) {
+		if err := os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+type triedGame struct{ ID, Title, Verdict, Reason, Cover string }
+
+func uploadZip(admin apiCaller, files ...string) triedGame {
+	admin.t.Helper()
+	return callJSON[triedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(ziptest.Make(admin.t, files...)))
+}
+
+// wantRedDot plays the SDK's example: it takes the second ink, and touches the screen once that has a picture.
+func wantRedDot(t *testing.T, server *testServer, game string) {
+	t.Helper()
+	picture := filepath.Join(t.TempDir(), "last.png")
+	var got color.Color
+	var report playReport
+	red := color.RGBA{0xff, 0x40, 0x40, 0xff}
+	withEverMoreTime(func(seconds string) bool {
+		report = tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", game, "--seconds", seconds,
+			"--keys", fileWith(t, "keys", "0 down select\n400 tap 9 7\n3000 tap 9 7\n12000 tap 9 7"), "--patience", "20s", "--png", picture)
+		data, _ := os.ReadFile(picture)
+		if last, err := png.Decode(bytes.NewReader(data)); err == nil {
+			got = last.At(9, 7)
+		}
+		return got == red && report.End == "quit"
+	})
+	if got != red || report.End != "quit" || report.ChecksumFailures != 0 {
+		t.Errorf("the pixel that was touched is %v after %+v", got, report)
+	}
+}
+
+func TestServeStartsAProgramInC(t *testing.T) {
+	t.Parallel()
+	program := "pen=" + sdkexample.C(t, "c/example.c")
+	server := startServe(t, slices.Concat(fixedTokenFlags, []string{"--program", program})...)
+	admin := newCaller(t, server.URL, fixedAdminToken)
+	game := uploadZip(admin, "Sketch.dat", "any", "Sketch.json", penParameters)
+	if game.Title != "Sketch" || game.Verdict != "plays" || game.Cover == "" {
+		t.Errorf("uploaded as %+v", game)
+	}
+	wantRedDot(t, server, game.ID)
+
+	refused := admin.send(http.MethodPost, "/api/v1/admin/games", formFile(ziptest.Make(t, "a.dat", "other", "a.json", `{"program": "pen", "options": {"pad": "wheel"}}`)))
+	if refused.errorCode() != "bad_package" || !bytes.Contains(refused.body, []byte("pad is phone or nes")) {
+		t.Errorf("a game that the program refuses got %v", refused)
+	}
+}
+
+func TestServeAcceptsAProgramInGo(t *testing.T) {
+	t.Parallel()
+	const token = "sixteen-or-more-characters"
+	program, address := sdkexample.Go(t), unusedAddress(t)
+	server := startServe(t, slices.Concat(fixedTokenFlags, []string{"--program-listen", address, "--program-token", "pen=" + token})...)
+	ctx, stop := context.WithCancel(t.Context())
+	stopped := make(chan struct{})
+	defer func() { stop(); <-stopped }()
+	go func() {
+		defer close(stopped)
+		for ctx.Err() == nil {
+			_ = exec.CommandContext(ctx, program, "-free", "-connect", address, "-token", token).Run()
+		}
+	}()
+	game := uploadZip(newCaller(t, server.URL, fixedAdminToken), "a.dat", "any", "a.json", penParameters)
+	if game.Verdict != "not-tried" {
+		t.Errorf("uploaded as %+v", game)
+	}
+	wantRedDot(t, server, game.ID)
+}
+
+func unusedAddress(t *testing.T) string {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.Close()
+	return socket.Addr().String()
+}
+
+func TestRunAndCheckTakeEveryKind(t *testing.T) {
+	t.Parallel()
+	program, rom := "pen="+sdkexample.C(t, "c/example.c"), testrom.NES()
+	dir := folderWith(t, "a.dat", "any", "a.json", penParameters, "b.jar", "any", "b.json", `{"program": "java"}`, "c.nes", string(rom[:len(rom)/2]), "d.gb", "short",
+		"e.nes", string(rom), "e.json", `{"date": "2011-01-01"}`)
+	var verdicts []check.Verdict
+	for _, game := range tilecastJSON[check.Report](t, "check", dir, "--program", program).Games {
+		verdicts = append(verdicts, game.Verdict)
+	}
+	if want := []check.Verdict{check.Plays, check.NotTried, check.Damaged, check.NotAGame, check.Unreadable}; !slices.Equal(verdicts, want) {
+		t.Errorf("the verdicts are %q, want %q", verdicts, want)
+	}
+
+	frames := filepath.Join(t.TempDir(), "frames")
+	report := tilecastJSON[runReport](t, "run", filepath.Join(dir, "a.dat"), "--program", program, "--seconds", "0.01", "--frames", frames)
+	if data, _ := os.ReadFile(frames); !report.Exact || report.Frames != 1 || len(data) != 4+2*128*96 || bytes.Count(data, []byte{0xff}) != 2 {
+		t.Errorf("%+v, and %d bytes of frames", report, len(data))
+	}
+	report = tilecastJSON[runReport](t, "run", filepath.Join(dir, "a.dat"), "--program", program+" -free", "--seconds", "0.2")
+	if report.Outcome != "ok" || report.Frames > 1 {
+		t.Errorf("running freely: %+v", report)
+	}
+	for file, cause := range map[string]string{"b.jar": `no program "java"`, "c.nes": "the NES ROM is cut short", "d.gb": "a whole ROM", "e.nes": "no setting date"} {
+		if _, err := tilecast(t, "run", filepath.Join(dir, file)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: got %v, want %q", file, err, cause)
+		}
+	}
+}
+
+// A package tries each way to have a file of its own run, or a command of this machine.
+func TestAPackageCannotNameACommand(t *testing.T) {
+	t.Parallel()
+	mark := filepath.Join(t.TempDir(), "ran")
+	script := "#!/bin/sh\ntouch " + mark + "\n"
+	server := startServe(t, fixedTokenFlags...)
+	admin := newCaller(t, server.URL, fixedAdminToken)
+	for _, parameters := range []string{
+		`{"program": "/bin/sh"}`, `{"program": "./a.sh"}`, `{"program": "sh a.sh"}`,
+		`{"program": "sh", "args": ["a.sh"]}`, `{"program": "sh", "library": "a.sh"}`,
+	} {
+		if reply := admin.send(http.MethodPost, "/api/v1/admin/games", formFile(ziptest.Make(t, "a.sh", script, "a.json", parameters))); reply.errorCode() != "bad_package" {
+			t.Errorf("%s got %v", parameters, reply)
+		}
+	}
+	// An alias that is a command's name is still only an alias.
+	game := uploadZip(admin, "a.sh", script, "a.json", `{"program": "sh"}`, "sh", script)
+	if game.Verdict != "not-tried" || !strings.Contains(game.Reason, `no program "sh"`) {
+		t.Errorf("uploaded as %+v", game)
+	}
+	if reply := admin.send(http.MethodPatch, "/api/v1/admin/games/"+game.ID, map[string]any{"settings": map[string]string{"program": "/bin/sh"}}); reply.status != http.StatusBadRequest {
+		t.Errorf("a path as a setting got %v", reply)
+	}
+	if out, err := tilecast(t, "play", "--server", server.URL, "--game", game.ID, "--seconds", "1"); err == nil {
+		t.Errorf("it was played: %s", out)
+	}
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("the package's script ran")
+	}
+}
+
+func TestWhatThisMachineCanRun(t *testing.T) {
+	flags := runtimeFlags{programFlags: programFlags{ProgramToken: []string{"pen=sixteen-or-more-characters"}, ProgramListen: "127.0.0.1:0"}}
+	node, err := flags.runtime()
+	if err != nil {
+		t.Fatal(err)
+	}
+	control, err := flags.emulatorFlags.runtime()
+	if err != nil {
+		t.Fatal(err)
+	}
+	with := func(main []byte, settings gamepack.Settings) gamepack.Package {
+		return gamepack.Package{Main: main, Parameters: gamepack.Parameters{Settings: settings}}
+	}
+	pen := with([]byte("any"), gamepack.Settings{Program: "pen"})
+	if onNode, inControl := runnable(t.Context(), node, pen), runnable(t.Context(), control, pen); onNode != nil || inControl == nil {
+		t.Errorf("a program's game: %v on a node, and %v in control", onNode, inControl)
+	}
+	for cause, p := range map[string]gamepack.Package{
+		`no program "java"`:                     with([]byte("any"), gamepack.Settings{Program: "java"}),
+		"the file is empty":                     with(nil, pen.Parameters.Settings),
+		"a console game has no setting heap_kb": with(testrom.NES(), gamepack.Settings{HeapKB: 512}),
+		"an MRP game has no setting options":    with(bundledGames()[0].Package.Main, gamepack.Settings{Options: gamepack.NewOptions(map[string]string{"a": "b"})}),
+		"the Game Boy ROM is cut short":         {Main: testrom.GameBoy()[:1000]},
+		"nor is it a whole ROM or APK":          {Main: testrom.GameBoy()[:100]},
+	} {
+		if err := runnable(t.Context(), node, p); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
+	}
+}
+
+func TestProgramFlags(t *testing.T) {
+	pen := filepath.Join(folderWith(t, "my pen", ""), "my pen")
+	got, err := programFlags{Program: []string{` Pen = "` + pen + `"  -a 'b "c' "" d=$e`, ""}}.programs()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := got.sources["pen"].(sdk.Command)
+	if command.Path != pen || !reflect.DeepEqual(command.Args, []string{"-a", `b "c`, "", "d=$e"}) {
+		t.Errorf("got %+v", command)
+	}
+	const token = "sixteen-or-more-characters"
+	for cause, flags := range map[string]programFlags{
+		"an equals sign":   {ProgramToken: []string{token}},
+		"no alias":         {Program: []string{"a/b=c"}},
+		"in quotes":        {Program: []string{"pen=" + pen}},
+		"not closed":       {Program: []string{`pen="` + pen}},
+		"given twice":      {Program: []string{`pen="` + pen + `"`}, ProgramToken: []string{"PEN=" + token}},
+		"16 characters":    {ProgramToken: []string{"pen=short"}},
+		"different tokens": {ProgramToken: []string{"a=" + token, "b=" + token}},
+		"need each other":  {ProgramToken: []string{"pen=" + token}},
+	} {
+		if _, err := flags.programs(); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), token) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
+	}
+}
+
+func TestImportingGamesOfEveryKind(t *testing.T) {
+	t.Parallel()
+	dir := folderWith(t, "a.jar", string(ziptest.Make(t, "a.class", "")), "a.json", penParameters, "b.GB", string(testrom.GameBoy()), "c.nes", "NES\x1a")
+	server := startServe(t, slices.Concat(fixedTokenFlags, []string{"--games", dir})...)
+	admin := newCaller(t, server.URL, fixedAdminToken)
+	for end := time.Now().Add(time.Minute); len(admin.allGames()) < len(bundledGames())+2 && time.Now().Before(end); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	// They are known only if both ways give the same packages.
+	report := tilecastJSON[importReport](t, "admin", "--server", server.URL, "--admin-token", fixedAdminToken, "games", "import", dir)
+	if report.Known != 2 || report.Refused != 1 || !strings.Contains(report.Files[2].Reason, "cut short") {
+		t.Errorf("%+v", report)
+	}
+}
