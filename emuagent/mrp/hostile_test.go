@@ -188,6 +188,7 @@ func TestStrstrCannotTakeQuadraticTime(t *testing.T) {
 }
 
 // No host call can reach a file, a socket or a process if no code behind it imports the means.
+// The package pages asks the system for memory, and for nothing else.
 func TestRuntimeImportsNoWayOut(t *testing.T) {
 	const self = "github.com/tilecast/tilecast/emuagent/mrp"
 	for dirs := []string{"."}; len(dirs) > 0; dirs = dirs[1:] {
@@ -197,7 +198,8 @@ func TestRuntimeImportsNoWayOut(t *testing.T) {
 		}
 		for _, path := range pkg.Imports {
 			root, _, _ := strings.Cut(path, "/")
-			if slices.Contains([]string{"os", "net", "syscall", "unsafe", "plugin"}, root) || path == "path/filepath" || path == "io/ioutil" {
+			if slices.Contains([]string{"os", "net", "syscall", "unsafe", "plugin"}, root) || path == "path/filepath" || path == "io/ioutil" ||
+				strings.HasPrefix(path, "golang.org/x/sys") && pkg.Name != "pages" {
 				t.Errorf("%s imports %s", dirs[0], path)
 			}
 			if dir, inside := strings.CutPrefix(path, self); inside {

@@ -60,6 +60,9 @@ const (
 	Always
 )
 
+// Opposite is the condition that holds when c does not.
+func (c Condition) Opposite() Condition { return c ^ 1 }
+
 // Operation is what a Data instruction computes.
 type Operation uint8
 
@@ -85,6 +88,9 @@ const (
 
 // Compares reports whether the result only sets the flags.
 func (o Operation) Compares() bool { return o >= TST && o <= CMN }
+
+// TakesCarry reports whether the result depends on C.
+func (o Operation) TakesCarry() bool { return o >= ADC && o <= RSC }
 
 // Arithmetic reports whether the operation adds or subtracts, and so can set all four flags.
 func (o Operation) Arithmetic() bool { return o >= SUB && o <= RSC || o == CMP || o == CMN }
@@ -158,19 +164,19 @@ func Decode(code []byte, at Location) Instruction {
 	return in
 }
 
-// awkward reports whether an instruction uses SP or PC as compilers do not.
+// awkward reports whether an instruction uses PC as compilers do not.
 func (in *Instruction) awkward() bool {
 	switch in.Kind {
 	case Data:
 		return in.Rd == PC && in.SetsFlags
 	case Multiply, MultiplyHalves, CountZeros:
-		return in.Rd == SP || in.Rd == PC
+		return in.Rd == PC
 	case MultiplyLong:
-		return in.Rd == SP || in.Rd == PC || in.Rn == SP || in.Rn == PC
+		return in.Rd == PC || in.Rn == PC
 	case Load, Store:
-		return in.Rn == PC && in.WritesBack || in.Kind == Load && in.Rd == SP
+		return in.Rn == PC && in.WritesBack
 	case LoadList, StoreList:
-		return in.Rn == PC || in.List == 0 || in.Kind == LoadList && in.Lists(SP)
+		return in.Rn == PC || in.List == 0
 	}
 	return in.Kind == Unsupported
 }

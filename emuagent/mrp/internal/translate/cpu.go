@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"unsafe"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/isa"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/pages"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/wasm"
 )
 
 // CPU is an arm.CPU that runs faster. Its memory lies outside Go's heap, and is valid only until
@@ -20,9 +21,11 @@ type CPU struct {
 	layout  Layout
 	header  *codegen.Header
 	watch   watch
-	profile profile
+	profile *profile
 	// resting counts the instructions that are simply to be interpreted next.
 	resting int
+	// calledHost says that translated code made the last host call, so that it is likely to go on.
+	calledHost bool
 	// stack carries the dispatcher's arguments and results.
 	stack [3]uint64
 
@@ -40,14 +43,16 @@ type Stats struct {
 
 // NewCPU returns a CPU with zeroed memory, for the game that a package holds.
 func (t *Translator) NewCPU(data []byte, layout Layout) *CPU {
-	h := &holdings{linear: allocate(layout.Pages() << 16)}
-	linear := h.linear.bytes
+	h := &holdings{linear: pages.Allocate(layout.Pages() * wasm.PageSize)}
+	linear := h.linear.Bytes
 	c := &CPU{layout: layout, holdings: h}
 	c.CPU = arm.CPU{Memory: linear[codegen.GuestAt:][:layout.Size:layout.Size], WritableFrom: layout.WritableFrom, CodeFrom: layout.CodeFrom}
 	if t != nil {
 		h.game = t.join(data, layout)
-		c.header = (*codegen.Header)(unsafe.Pointer(&linear[0]))
+		c.profile = new(profile)
+		c.header = (*codegen.Header)(linear)
 		c.watch.marks = linear[layout.WatchAt():][:layout.Size+codegen.Reach]
+		c.watch.mark(0, layout.WritableFrom)
 		c.watch.mark(layout.Size, layout.Size+codegen.Reach)
 	}
 	c.cleanup = runtime.AddCleanup(c, (*holdings).release, h)
@@ -78,24 +83,25 @@ func (c *CPU) Run(budget int) (executed int, err error) {
 
 // advance runs some of a budget in the best way that there is.
 func (c *CPU) advance(budget int) (executed int, err error) {
-	const stretch = 256 // between two looks at whether code can be translated again
 	at := c.location()
 	switch {
 	case budget <= codegen.Reserve:
 		return c.interpret(budget)
 	case c.resting > 0:
 		return c.interpret(min(budget, c.resting))
-	case !translatable(c.layout, at) || !c.layout.StackIsSafe(c.R[arm.SP]):
-		return c.interpret(stretch)
+	case !translatable(c.layout, at) || !codegen.CanEnter(&c.State):
+		return c.interpret(1)
+	case c.calledHost:
+		return c.runTranslated(at, budget-codegen.Reserve)
 	}
 	switch slot := c.visit(at); {
 	case slot == nil:
 		c.reset()
 		return 0, nil
-	case slot.Region != 0:
+	case slot.role == translated:
 		return c.runTranslated(at, budget-codegen.Reserve)
 	default:
-		return c.interpret(int(slot.Count))
+		return c.interpret(int(slot.count))
 	}
 }
 
@@ -120,31 +126,22 @@ func (c *CPU) interpret(budget int) (executed int, err error) {
 func (c *CPU) runTranslated(at isa.Location, fuel int) (executed int, err error) {
 	const maxFuel = 1 << 19
 	fuel = min(fuel, maxFuel)
-	h := c.header
-	h.R, h.N, h.Z, h.C, h.V = c.R, bit(c.N)<<31, bit(!c.Z), bit(c.C), bit(c.V)<<31
-	c.stack[0], c.stack[1] = uint64(at), uint64(fuel)
+	c.header.Enter(&c.State)
+	c.stack = [...]uint64{uint64(at), uint64(fuel), 0}
 	if err := c.dispatch.CallWithStack(context.Background(), c.stack[:]); err != nil {
 		return 0, fmt.Errorf("the translation of the code at %#x failed: %w", at&^1, err)
 	}
-	c.R, c.N, c.Z, c.C, c.V = h.R, int32(h.N) < 0, h.Z == 0, h.C != 0, int32(h.V) < 0
+	refund := c.header.Leave(&c.State)
 	c.Jump(uint32(c.stack[0]))
-
-	executed = fuel - int(int32(c.stack[1]))
-	if h.Refund != 0 {
-		executed -= int(int32(h.Refund))
-		h.Refund, c.resting = 0, c.game.translator.policy.afterDecline
+	if refund != 0 {
+		c.resting = c.game.translator.policy.afterDecline
 	}
+	executed = fuel - int(int32(c.stack[1])) - refund
+	c.calledHost = c.R[arm.PC] < c.CodeFrom
 	c.profile.follows = 0
 	c.Stats.Translated += executed
 	c.Stats.Entries++
 	return executed, nil
-}
-
-func bit(set bool) uint32 {
-	if set {
-		return 1
-	}
-	return 0
 }
 
 // Writing announces that the host writes to n bytes at an address, which are inside memory.
@@ -156,9 +153,9 @@ func (c *CPU) Writing(address, n uint32) {
 
 // reset forgets the profile and all regions. Those that still fit are soon adopted again.
 func (c *CPU) reset() {
-	clear(c.header.Slots[:])
+	c.header.ClearEntries()
 	c.watch.clear()
-	c.profile, c.Watched, c.Touched = profile{}, nil, 0
+	*c.profile, c.Watched, c.Touched, c.calledHost = profile{}, nil, 0, false
 	c.resting = c.game.translator.policy.afterReset
 	c.Stats.Resets++
 }

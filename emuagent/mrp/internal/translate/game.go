@@ -51,8 +51,7 @@ type game struct {
 type region struct {
 	*codegen.Region
 	// batch is the number of its module, and index its place in the table.
-	batch int
-	index uint16
+	batch, index int
 }
 
 // site is an entry of a region, as it lay when it was translated.
@@ -124,7 +123,7 @@ func (g *game) keep(module wazero.CompiledModule, add func()) {
 
 func (g *game) publish(module wazero.CompiledModule, regions []*codegen.Region, fingerprints map[isa.Location]uint64) {
 	for _, source := range regions {
-		r := &region{source, len(g.modules), uint16(g.regions)}
+		r := &region{source, len(g.modules), g.regions}
 		g.regions, g.length = g.regions+1, g.length+r.Length
 		for _, at := range r.Entries {
 			sites := g.sites[fingerprints[at]]

@@ -3,12 +3,13 @@ package translate
 import (
 	"github.com/tetratelabs/wazero/api"
 
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/pages"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
 )
 
 // holdings is what a CPU must give back.
 type holdings struct {
-	linear memory
+	linear pages.Memory
 	// game is nil if nothing is translated.
 	game *game
 
@@ -26,13 +27,13 @@ func (h *holdings) instantiate(batch int) error {
 	engine := &h.game.translator.engine
 	dispatcher, module := h.game.modulesOf(batch)
 	if h.dispatcher == nil {
-		instance, err := engine.instantiate(dispatcher, h.linear.bytes, nil)
+		instance, err := engine.instantiate(dispatcher, h.linear.Bytes, nil)
 		if err != nil {
 			return err
 		}
 		h.dispatcher, h.dispatch = instance, instance.ExportedFunction(codegen.Dispatch)
 	}
-	instance, err := engine.instantiate(module, h.linear.bytes, h.dispatcher)
+	instance, err := engine.instantiate(module, h.linear.Bytes, h.dispatcher)
 	if err == nil {
 		h.instances[batch] = instance
 	}
@@ -48,5 +49,5 @@ func (h *holdings) release() {
 	if h.game != nil {
 		h.game.translator.leave(h.game)
 	}
-	h.linear.free()
+	h.linear.Free()
 }

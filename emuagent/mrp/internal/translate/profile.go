@@ -8,8 +8,10 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
 )
 
-// profile is what a CPU knows of its blocks, besides their slots.
+// profile is what a CPU knows of the blocks that it has run.
 type profile struct {
+	// slots is a hash table. A search goes on for at most maxProbes, so no guest can make it slow.
+	slots [1<<slotBits + maxProbes]slot
 	// follows is where the last block that was interpreted leads if it does not jump.
 	follows isa.Location
 	// debt counts the instructions of hot blocks that were interpreted since the last request.
@@ -18,40 +20,61 @@ type profile struct {
 	batches int32
 }
 
+const slotBits, maxProbes = 14, 32
+
+type slot struct {
+	at isa.Location
+	// heat counts runs in the interpreter, and count the block's instructions.
+	heat  uint16
+	count uint8
+	role  role
+}
+
+// role is how a block has been reached.
+type role uint8
+
+const (
+	followed   role = iota // only from the block before it
+	jumpedTo               // from elsewhere too
+	translated             // by the dispatcher, which has an entry for it
+)
+
 // slot finds or takes the slot of a location. It returns nil if there is no room.
-func (c *CPU) slot(at isa.Location) (slot *codegen.Slot, isNew bool) {
-	near := c.header.Slots[codegen.Home(at):][:codegen.MaxProbes]
+func (p *profile) slot(at isa.Location) (s *slot, isNew bool) {
+	near := p.slots[at*0x9E3779B1>>(32-slotBits):][:maxProbes]
 	for i := range near {
-		switch slot := &near[i]; slot.At {
+		switch s := &near[i]; s.at {
 		case at:
-			return slot, false
+			return s, false
 		case 0:
-			slot.At = at
-			return slot, true
+			s.at = at
+			return s, true
 		}
 	}
 	return nil, false
 }
 
 // visit counts a block that is about to run, and returns its slot, or nil if there is no room.
-func (c *CPU) visit(at isa.Location) *codegen.Slot {
-	slot, isNew := c.slot(at)
+func (c *CPU) visit(at isa.Location) *slot {
+	slot, isNew := c.profile.slot(at)
 	if isNew {
 		c.adopt(at)
 	}
-	if slot == nil || slot.Region != 0 {
+	if slot == nil || slot.role == translated {
 		return slot
 	}
-	if slot.Count == 0 {
+	if slot.count == 0 {
 		count, _ := codegen.Measure(c.Memory[at&^1:], at)
-		slot.Count = uint8(count)
+		slot.count = uint8(count)
 	}
-	p, policy := &c.profile, &c.game.translator.policy
-	slot.Heat = min(slot.Heat, math.MaxUint16-1) + 1
-	slot.JumpedTo = slot.JumpedTo || at != p.follows
-	p.follows = at + uint32(slot.Count)*(4-at&1*2)
-	if slot.Heat >= policy.hot {
-		p.debt += int(slot.Count)
+	p, policy := c.profile, &c.game.translator.policy
+	slot.heat = min(slot.heat, math.MaxUint16-1) + 1
+	if at != p.follows {
+		slot.role = jumpedTo
+	}
+	p.follows = at + uint32(slot.count)*(4-at&1*2)
+	if slot.heat >= policy.hot {
+		p.debt += int(slot.count)
 	}
 
 	if c.game.batches.Load() != p.batches {
@@ -65,9 +88,9 @@ func (c *CPU) visit(at isa.Location) *codegen.Slot {
 // catchUp looks in the game's new batches for the blocks that have been interpreted so far.
 func (c *CPU) catchUp() {
 	c.profile.batches, c.profile.debt = c.game.batches.Load(), 0
-	for i := range c.header.Slots {
-		if slot := &c.header.Slots[i]; slot.Heat > 0 && slot.Region == 0 {
-			c.adopt(slot.At)
+	for i := range c.profile.slots {
+		if slot := &c.profile.slots[i]; slot.heat > 0 && slot.role != translated {
+			c.adopt(slot.at)
 		}
 	}
 }
@@ -79,16 +102,16 @@ func (c *CPU) request() {
 		return
 	}
 	r, length := request{fingerprints: map[isa.Location]uint64{}}, 0
-	for i := 0; i < len(c.header.Slots) && length < maxBatchLength; i++ {
-		slot := &c.header.Slots[i]
-		if slot.Heat < c.game.translator.policy.warm || slot.Region != 0 {
+	for i := 0; i < len(c.profile.slots) && length < maxBatchLength; i++ {
+		slot := &c.profile.slots[i]
+		if slot.heat < c.game.translator.policy.warm || slot.role == translated {
 			continue
 		}
 		// The code may have changed since the slot was made.
-		code := c.Memory[slot.At&^1:]
-		count, size := codegen.Measure(code, slot.At)
-		r.blocks = append(r.blocks, codegen.Block{At: slot.At, Code: bytes.Clone(code[:size]), Heat: int(slot.Heat), JumpedTo: slot.JumpedTo})
-		r.fingerprints[slot.At] = fingerprint(c.Memory, slot.At)
+		code := c.Memory[slot.at&^1:]
+		count, size := codegen.Measure(code, slot.at)
+		r.blocks = append(r.blocks, codegen.Block{At: slot.at, Code: bytes.Clone(code[:size]), Heat: int(slot.heat), JumpedTo: slot.role == jumpedTo})
+		r.fingerprints[slot.at] = fingerprint(c.Memory, slot.at)
 		length += count
 	}
 	if length == 0 {
@@ -104,18 +127,17 @@ func (c *CPU) adopt(at isa.Location) {
 	if r == nil || c.instantiate(r.batch) != nil {
 		return
 	}
-	entry := 0
 	for _, b := range r.Blocks {
 		address := b.At&^1 + shift
 		c.watch.add(address, address+uint32(len(b.Code)))
-		isEntry := entry < len(r.Entries) && r.Entries[entry] == b.At
-		if slot, _ := c.slot(b.At + shift); slot != nil {
-			slot.Heat, slot.JumpedTo = 0, false
-			if isEntry {
-				slot.Region, slot.Entry, slot.Base = r.index, uint16(entry), r.Base+shift
+		if slot, _ := c.profile.slot(b.At + shift); slot != nil {
+			slot.heat = 0
+			if entry, isEntry := r.Entry(b.At); isEntry && c.header.AddEntry(slot.at, r.index, entry, r.Base+shift) {
+				slot.role = translated
+			} else if slot.role == jumpedTo {
+				slot.role = followed
 			}
 		}
-		entry += int(bit(isEntry))
 	}
 	c.Watched = c.watch.marks
 }

@@ -7,9 +7,9 @@ const (
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0B
 	opBranch       = 0x0C
-	opBranchIf     = 0x0D
 	opBranchTable  = 0x0E
 	opReturn       = 0x0F
 	opCallIndirect = 0x11
@@ -17,6 +17,8 @@ const (
 	opSelect       = 0x1B
 	opGet          = 0x20
 	opSet          = 0x21
+	opGetGlobal    = 0x23
+	opSetGlobal    = 0x24
 
 	opLoad         = 0x28
 	opLoad8Signed  = 0x2C

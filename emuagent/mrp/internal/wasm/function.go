@@ -10,6 +10,12 @@ func (l Local) Get() Value {
 	return Value{code: string(appendUnsigned([]byte{opGet}, int(l))), form: variable}
 }
 
+// Global is a variable of a module.
+type Global int
+
+// Get is what the global holds when the expression is used.
+func (g Global) Get() Value { return Value{code: string(appendUnsigned([]byte{opGetGlobal}, int(g)))} }
+
 // Label names a block or a loop that has not yet ended.
 type Label int
 
@@ -24,6 +30,12 @@ type Function struct {
 func (f *Function) Set(l Local, v Value) {
 	f.push(v)
 	f.pop(l)
+}
+
+// SetGlobal assigns to a global.
+func (f *Function) SetGlobal(g Global, v Value) {
+	f.push(v)
+	f.code = appendUnsigned(append(f.code, opSetGlobal), int(g))
 }
 
 // Store writes the low bytes of v at address+offset.
@@ -58,13 +70,21 @@ func (f *Function) If(condition Value, then func()) {
 	f.End()
 }
 
+// Unless runs the statements that otherwise adds if condition is zero. wazero puts them out of line.
+func (f *Function) Unless(condition Value, otherwise func()) {
+	f.If(condition, func() {
+		f.code = append(f.code, opElse)
+		otherwise()
+	})
+}
+
 // Branch goes to a label.
 func (f *Function) Branch(to Label) { f.code = f.appendLabel(append(f.code, opBranch), to) }
 
-// BranchIf goes to a label unless condition is zero.
+// BranchIf goes to a label unless condition is zero. It shuns br_if, for which wazero does not
+// fuse the comparison with the jump.
 func (f *Function) BranchIf(condition Value, to Label) {
-	f.push(condition)
-	f.code = f.appendLabel(append(f.code, opBranchIf), to)
+	f.If(condition, func() { f.Branch(to) })
 }
 
 // Switch goes to the label with an index, or to the last if there is none such.

@@ -35,7 +35,7 @@ func shifted(v wasm.Value, shift isa.Shift, amount wasm.Value) wasm.Value {
 func (g *generator) operand(o isa.Operand) wasm.Value {
 	v := g.source(o.Value)
 	if o.Shift == isa.RRX {
-		return g.let(g.flag(flagC).ShiftLeft(topBit).Or(v.ShiftRight(one)))
+		return g.let(g.global(globalCarry).ShiftLeft(topBit).Or(v.ShiftRight(one)))
 	}
 	return g.let(shifted(v, o.Shift, g.let(g.amount(o))))
 }
@@ -53,9 +53,9 @@ func (g *generator) setShifterCarry(o isa.Operand) {
 	}
 	if o.Amount.IsRegister {
 		// The old carry is evaluated here, or a row of such shifts would nest without end.
-		carry = wasm.Select(amount, carry, g.let(g.flag(flagC)))
+		carry = wasm.Select(amount, carry, g.let(g.global(globalCarry)))
 	}
-	g.setFlag(flagC, carry)
+	g.setFlag(globalCarry, carry)
 }
 
 func (g *generator) data() {
@@ -71,14 +71,11 @@ func (g *generator) data() {
 	if in.Operation == isa.SBC || in.Operation == isa.RSC {
 		b = b.Not()
 	}
-	if in.Operation >= isa.ADC && in.Operation <= isa.RSC {
-		carry = g.let(g.flag(flagC))
+	if in.Operation.TakesCarry() {
+		carry = g.let(g.global(globalCarry))
 	}
 	result := g.let(compute(in.Operation, a, b, carry))
 
-	if in.Rd == isa.SP && !in.Operation.Compares() {
-		g.vetStack(result)
-	}
 	if in.SetsFlags {
 		g.setDataFlags(a, b, carry, result)
 	}
@@ -117,18 +114,18 @@ func compute(operation isa.Operation, a, b, carry wasm.Value) wasm.Value {
 }
 
 func (g *generator) setDataFlags(a, b, carry, result wasm.Value) {
-	g.setSignAndZero(result)
+	g.setFlag(globalResult, result)
 	switch g.in.Operation {
 	case isa.SUB, isa.RSB, isa.CMP:
-		g.setFlag(flagC, a.NotBelow(b))
-		g.setFlag(flagV, overflow(a, b.Not(), result))
-		g.flags.compared, g.flags.left, g.flags.right = true, a, b
+		g.setFlag(globalCarry, a.NotBelow(b))
+		g.setFlag(globalOverflow, overflow(a, b.Not(), result))
+		g.compared, g.left, g.right = true, a, b
 	case isa.ADD, isa.CMN:
-		g.setFlag(flagC, result.Below(a))
-		g.setFlag(flagV, overflow(a, b, result))
+		g.setFlag(globalCarry, result.Below(a))
+		g.setFlag(globalOverflow, overflow(a, b, result))
 	case isa.ADC, isa.SBC, isa.RSC:
-		g.setFlag(flagC, wasm.Select(carry, result.NotAbove(a), result.Below(a)))
-		g.setFlag(flagV, overflow(a, b, result))
+		g.setFlag(globalCarry, wasm.Select(carry, result.NotAbove(a), result.Below(a)))
+		g.setFlag(globalOverflow, overflow(a, b, result))
 	default:
 		g.setShifterCarry(g.in.Operand)
 	}
@@ -155,7 +152,7 @@ func (g *generator) multiply() {
 	}
 	g.set(in.Rd, product)
 	if in.SetsFlags {
-		g.setSignAndZero(g.get(in.Rd))
+		g.setFlag(globalResult, g.get(in.Rd))
 	}
 }
 
@@ -170,8 +167,7 @@ func (g *generator) multiplyLong() {
 	g.set(in.Rn, low)
 	g.set(in.Rd, high)
 	if in.SetsFlags {
-		g.setFlag(flagN, high)
-		g.setFlag(flagZ, high.Or(low))
+		g.setFlag(globalResult, high.Or(low.NotEqual(zero)))
 	}
 }
 

@@ -36,7 +36,7 @@ func groupPaths(r *Region) []*group {
 	for last, path := range r.paths {
 		groups[last] = &group{first: last, last: last}
 		for _, in := range path {
-			first, inside := r.entry(in.Target)
+			first, inside := r.Entry(in.Target)
 			if in.Kind != isa.Branch || in.Links || !inside || first > last {
 				continue
 			}
@@ -59,8 +59,7 @@ func (g *generator) writeRegion() {
 	groups := slices.Compact(slices.Clone(l.groups))
 
 	l.exit, l.exitRelative, l.decline = g.Block(), g.Block(), g.Block()
-	g.Set(localHeader, zero)
-	l.top = g.loop()
+	l.top = g.Loop()
 	for _, group := range slices.Backward(groups) {
 		group.label = g.Block()
 	}
@@ -76,7 +75,7 @@ func (g *generator) writeRegion() {
 	g.End()
 
 	g.End() // decline
-	g.Store(4, localHeader.Get(), refundAt, localFuel.Get())
+	g.SetGlobal(globalRefund, localFuel.Get())
 	g.Set(localFuel, zero)
 	g.End() // exitRelative
 	g.Set(localExit, localExit.Get().Add(localBase.Get()))
@@ -89,7 +88,7 @@ func (g *generator) writeGroup(group *group) {
 		g.writePath(group.first)
 		return
 	}
-	group.again = g.loop()
+	group.again = g.Loop()
 	cases := g.labels.paths[group.first : group.last+1]
 	for i := range slices.Backward(cases) {
 		cases[i] = g.Block()
@@ -105,29 +104,16 @@ func (g *generator) writeGroup(group *group) {
 	g.End()
 }
 
-// loop starts one, at which wazero forgets the bounds that it has checked.
-func (g *generator) loop() wasm.Label {
-	label := g.Loop()
-	g.checkBounds(localHeader.Get(), refundAt)
-	return label
-}
-
-// checkBounds has wazero check an offset from an address, which spares it the checks of all lower
-// offsets. Those make up much of the machine code.
-func (g *generator) checkBounds(address wasm.Value, offset uint32) {
-	g.Drop(wasm.Load(4, address, offset))
-}
-
 // jump goes to a fixed location, after count instructions of the path.
 func (g *generator) jump(target isa.Location, count uint32) {
 	g.spend(count)
-	to, inside := g.region.entry(target)
+	to, inside := g.region.Entry(target)
 	if !inside {
-		g.saveFlags(allFlags)
+		g.save(allRegisters | allFlags)
 		g.exitTo(target, g.labels.exitRelative)
 		return
 	}
-	g.saveFlags(g.live[to])
+	g.save(allRegisters | g.live[to][0])
 	group := g.labels.groups[to]
 	local := group == g.labels.groups[g.path] && group.loops
 	switch {
@@ -152,7 +138,7 @@ func (g *generator) jump(target isa.Location, count uint32) {
 // jumpIndirect ends the instruction in hand with a jump to a location that it has computed.
 func (g *generator) jumpIndirect(target wasm.Value) {
 	g.spend(g.done + g.in.Count())
-	g.saveFlags(allFlags)
+	g.save(allRegisters | allFlags)
 	g.Set(localExit, target)
 	g.Branch(g.labels.exit)
 }
@@ -160,13 +146,14 @@ func (g *generator) jumpIndirect(target wasm.Value) {
 // decline leaves the instruction in hand to the interpreter.
 func (g *generator) decline() {
 	g.spend(g.done)
-	g.saveFlags(allFlags)
+	g.save(allRegisters | g.live[g.path][g.step])
 	g.exitTo(g.in.At, g.labels.decline)
 }
 
-func (g *generator) declineIf(condition wasm.Value) {
+func (g *generator) declineUnless(condition wasm.Value) {
+	g.save(allRegisters)
 	before := g.known
-	g.If(condition, g.decline)
+	g.Unless(condition, g.decline)
 	g.known = before
 }
 

@@ -10,8 +10,7 @@ const (
 	localEntry wasm.Local = iota
 	localFuel
 	localBase
-	localHeader // zero, as a local so that wazero sees one address and checks its bounds once
-	localExit   // where the guest goes on
+	localExit // where the guest goes on
 	firstTemporary
 )
 
@@ -23,12 +22,12 @@ type generator struct {
 	layout Layout
 	region *Region
 	labels labels
-	// live holds the flags that matter at each entry.
-	live []flagSet
+	// live holds the flags that matter before each instruction of each path.
+	live [][]globalSet
 
 	// The rest is about the path in hand, which is straight code with exits.
-	path int
-	in   *isa.Instruction
+	path, step int
+	in         *isa.Instruction
 	// done counts its instructions before in, for which no fuel has been taken yet.
 	done          uint32
 	nextTemporary wasm.Local
@@ -38,12 +37,19 @@ type generator struct {
 // known is what a path has at hand. It is made of constants and of temporaries, which are
 // assigned once, so it stays true whatever the guest does next.
 type known struct {
-	// registers are copies: the header is always up to date.
-	registers [16]wasm.Value
-	flags     flags
-	// checkedStack is a value of SP near which wazero has checked the bounds.
-	checkedStack wasm.Value
+	// values holds what the globals should, and unsaved those that do not yet.
+	values  [globals]wasm.Value
+	unsaved globalSet
+	// compared says that the flags come from left-right, so that a condition can compare those.
+	compared    bool
+	left, right wasm.Value
+	// vetted holds the addresses that are known to be inside memory.
+	vetted []vetted
 }
+
+type globalSet uint32
+
+const allRegisters = globalSet(1)<<isa.PC - 1
 
 func generate(layout Layout, region *Region) *wasm.Function {
 	g := &generator{layout: layout, region: region, live: liveFlags(region)}
@@ -56,7 +62,7 @@ func (g *generator) writePath(number int) {
 	g.path, g.done, g.nextTemporary, g.known = number, 0, firstTemporary, known{}
 	path := g.region.paths[number]
 	for i := range path {
-		g.in = &path[i]
+		g.step, g.in = i, &path[i]
 		if g.in.Condition == isa.Always {
 			g.writeInstruction()
 		} else {
@@ -70,26 +76,35 @@ func (g *generator) writePath(number int) {
 }
 
 func (g *generator) writeConditional() {
-	condition := g.condition(g.in.Condition)
-	if g.in.SetsFlags {
-		g.saveFlags(allFlags)
+	in := g.in
+	if g.save(allRegisters); in.SetsFlags {
+		g.save(allFlags)
 	}
+	// A branch is mostly taken if it goes backward. Otherwise it is better out of the way.
+	enclose, condition := g.If, in.Condition
+	if in.Jumps() && (in.Kind != isa.Branch || in.Target > in.At) {
+		enclose, condition = g.Unless, condition.Opposite()
+	}
+	test := g.condition(condition)
 	before := g.known
-	g.If(condition, func() {
-		g.writeInstruction()
-		if g.in.SetsFlags {
-			g.saveFlags(allFlags)
-			before.flags = flags{}
+	enclose(test, func() {
+		if g.writeInstruction(); in.Jumps() {
+			return
 		}
+		changed := g.unsaved &^ before.unsaved
+		g.save(changed)
+		before.forget(changed)
 	})
-	if !g.in.Jumps() {
-		for r, value := range g.registers {
-			if value != before.registers[r] {
-				before.registers[r] = wasm.Value{}
-			}
+	g.known = before
+}
+
+func (k *known) forget(which globalSet) {
+	for global := range globals {
+		if which>>global&1 != 0 {
+			k.values[global] = wasm.Value{}
 		}
 	}
-	g.known = before
+	k.compared = k.compared && which&allFlags == 0
 }
 
 func (g *generator) writeInstruction() {
@@ -146,14 +161,31 @@ func (g *generator) get(r isa.Register) wasm.Value {
 	if r == isa.PC {
 		return g.relocated(g.in.PC)
 	}
-	if g.registers[r] == (wasm.Value{}) {
-		g.registers[r] = g.let(wasm.Load(4, localHeader.Get(), 4*uint32(r)))
-	}
-	return g.registers[r]
+	return g.global(wasm.Global(r))
 }
 
 // set writes a register other than PC. From then on the instruction can no longer be declined.
-func (g *generator) set(r isa.Register, v wasm.Value) {
-	g.registers[r] = g.let(v)
-	g.Store(4, localHeader.Get(), 4*uint32(r), g.registers[r])
+func (g *generator) set(r isa.Register, v wasm.Value) { g.assign(wasm.Global(r), g.let(v)) }
+
+func (g *generator) global(global wasm.Global) wasm.Value {
+	if g.values[global] == (wasm.Value{}) {
+		g.values[global] = g.let(global.Get())
+	}
+	return g.values[global]
+}
+
+// assign only takes a note. Nothing is written unless it is saved before the next assignment.
+func (g *generator) assign(global wasm.Global, v wasm.Value) {
+	g.values[global] = v
+	g.unsaved |= 1 << global
+}
+
+// save brings some globals up to date.
+func (g *generator) save(which globalSet) {
+	for global := range globals {
+		if (which&g.unsaved)>>global&1 != 0 {
+			g.SetGlobal(global, g.values[global])
+		}
+	}
+	g.unsaved &^= which
 }

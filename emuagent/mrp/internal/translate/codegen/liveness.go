@@ -6,14 +6,17 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/isa"
 )
 
-// liveFlags returns the flags that matter at each entry of a region. A flag does not matter only
-// if every way on sets it before it is read, before the region is left, and without going round a
-// loop. That last rule, which follows from starting with all flags live, is what Reserve needs.
-func liveFlags(r *Region) []flagSet {
-	live := slices.Repeat([]flagSet{allFlags}, len(r.paths))
-	liveAt := func(at isa.Location) flagSet {
-		if number, inside := r.entry(at); inside {
-			return live[number]
+// liveFlags returns the flags that matter before each instruction of each path. A flag does not
+// matter only if every way on sets it before it is read, before the region is left, and without
+// going round a loop. That last rule, which follows from starting with all live, is for Reserve.
+func liveFlags(r *Region) [][]globalSet {
+	live := make([][]globalSet, len(r.paths))
+	for number, path := range r.paths {
+		live[number] = slices.Repeat([]globalSet{allFlags}, len(path))
+	}
+	liveAt := func(at isa.Location) globalSet {
+		if number, inside := r.Entry(at); inside {
+			return live[number][0]
 		}
 		return allFlags
 	}
@@ -21,7 +24,7 @@ func liveFlags(r *Region) []flagSet {
 		changed = false
 		for number, path := range slices.Backward(r.paths) {
 			needed := liveAt(path[len(path)-1].Next)
-			for i := range slices.Backward(path) {
+			for i := len(path) - 1; i >= 0; i-- {
 				in := &path[i]
 				if !in.FallsThrough() {
 					needed = 0
@@ -30,44 +33,43 @@ func liveFlags(r *Region) []flagSet {
 					needed |= liveAt(in.Target)
 				}
 				needed = needed&^overwrites(in) | reads(in)
+				changed = changed || needed != live[number][i]
+				live[number][i] = needed
 			}
-			changed = changed || needed != live[number]
-			live[number] = needed
 		}
 	}
 	return live
 }
 
 // conditionReads holds the flags that each pair of conditions tests.
-var conditionReads = [...]flagSet{setZ, setC, setN, setV, setC | setZ, setN | setV, setN | setZ | setV, 0}
+var conditionReads = [...]globalSet{
+	isa.EQ / 2: setResult, isa.CS / 2: setCarry, isa.MI / 2: setResult, isa.VS / 2: setOverflow,
+	isa.HI / 2: setResult | setCarry, isa.GE / 2: setResult | setOverflow, isa.GT / 2: setResult | setOverflow,
+	isa.Always / 2: 0,
+}
 
-// reads returns the flags that must be right before an instruction. One that can be declined
-// needs them all, since it may be a store that changes the code after it.
-func reads(in *isa.Instruction) flagSet {
-	if in.Jumps() && in.Kind != isa.Branch || mayBeDeclined(in) {
+// reads returns the flags that must be right before an instruction. A store needs them all, since
+// it may change the code after it.
+func reads(in *isa.Instruction) globalSet {
+	if in.Jumps() && in.Kind != isa.Branch || in.Kind == isa.Store || in.Kind == isa.StoreList {
 		return allFlags
 	}
 	read := conditionReads[in.Condition/2]
-	if in.Operand.Shift == isa.RRX || in.Operation >= isa.ADC && in.Operation <= isa.RSC {
-		read |= setC
+	if in.Operand.Shift == isa.RRX || in.Operation.TakesCarry() {
+		read |= setCarry
 	}
 	return read
 }
 
-func mayBeDeclined(in *isa.Instruction) bool {
-	stores := in.Kind == isa.Store || in.Kind == isa.StoreList
-	return stores || in.WritesBack && in.Rn == isa.SP || in.Kind == isa.Data && in.Rd == isa.SP
-}
-
 // overwrites returns the flags that an instruction is sure to set.
-func overwrites(in *isa.Instruction) flagSet {
+func overwrites(in *isa.Instruction) globalSet {
 	switch {
 	case !in.SetsFlags || in.Condition != isa.Always:
 		return 0
 	case in.Operation.Arithmetic():
 		return allFlags
 	case in.Operand.Amount.Number != 0:
-		return setN | setZ | setC
+		return setResult | setCarry
 	}
-	return setN | setZ
+	return setResult
 }

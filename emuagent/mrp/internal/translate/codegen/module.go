@@ -5,7 +5,7 @@ import "github.com/tilecast/tilecast/emuagent/mrp/internal/wasm"
 const (
 	// MaxRegions is the size of the table of functions, whose first is the dispatcher.
 	MaxRegions = 2048
-	// Dispatch names the dispatcher's function, and its module to those that import the table.
+	// Dispatch names the dispatcher's function, and its module to those that import from it.
 	Dispatch = "dispatch"
 
 	// Reserve is how many instructions of a budget must be kept back from the fuel, and then be
@@ -15,54 +15,60 @@ const (
 )
 
 // A region takes an entry, the fuel and its base. It returns a location and the fuel that is left.
-// The dispatcher has the same type, but takes a location, and ignores the base.
+// The dispatcher has the same type, but takes a location, the fuel and zero.
 const parameters, results = 3, 2
 
 // Module returns the code of regions, which takes its place in the table from an index on.
 func Module(layout Layout, regions []*Region, index int) []byte {
 	module := layout.module()
-	module.TableOwner, module.TableIndex = Dispatch, index
+	module.Owner, module.TableIndex = Dispatch, index
 	for _, region := range regions {
 		module.Functions = append(module.Functions, generate(layout, region))
 	}
 	return module.Encode()
 }
 
-// Dispatcher returns the module that owns the table. Its function runs one region after another,
-// until the fuel is gone or the guest comes to code that has no translation.
+// Dispatcher returns the module that owns the table and the globals. Its function runs one region
+// after another, until the fuel is gone or the guest comes to code that has no translation.
 func Dispatcher(layout Layout) []byte {
 	const (
 		at wasm.Local = iota
 		fuel
-		_
+		header // wazero would check the bounds of a constant address each time
 		slot
 		lastSlot
-		base
 		found
 	)
 	var f wasm.Function
-	done, next := f.Block(), f.Loop()
-	f.BranchIf(at.Get().Below(wasm.Const(layout.CodeFrom)), done)
-	f.Set(slot, at.Get().Mul(wasm.Const(hashFactor)).ShiftRight(wasm.Const(32-slotBits)).Mul(wasm.Const(slotSize)))
-	f.Set(lastSlot, slot.Get().Add(wasm.Const((MaxProbes-1)*slotSize)))
+	field := func(width wasm.Width, offset uint32) wasm.Value { return wasm.Load(width, slot.Get(), slotsAt+offset) }
+	checkBounds(&f, header.Get(), slotsAt)
+	for g := range globals {
+		f.SetGlobal(g, wasm.Load(4, header.Get(), 4*uint32(g)))
+	}
 
+	done, next := f.Block(), f.Loop()
+	f.Set(slot, at.Get().Mul(wasm.Const(hashFactor)).ShiftRight(wasm.Const(32-slotBits)).Mul(wasm.Const(slotSize)))
+	f.Set(lastSlot, slot.Get().Add(wasm.Const((maxProbes-1)*slotSize)))
 	probe := f.Loop()
-	f.Set(base, wasm.Load(4, slot.Get(), slotBaseAt)) // the last field first, so that one bounds check does for all
-	f.Set(found, wasm.Load(4, slot.Get(), slotsAt))
-	f.If(found.Get().NotEqual(at.Get()), func() {
+	checkBounds(&f, slot.Get(), slotsAt+slotBase)
+	f.Set(found, field(4, slotLocation))
+	f.Unless(found.Get().Equal(at.Get()), func() {
 		f.BranchIf(found.Get().Equal(zero), done)
 		f.BranchIf(slot.Get().Equal(lastSlot.Get()), done)
 		f.Set(slot, slot.Get().Add(wasm.Const(slotSize)))
 		f.Branch(probe)
 	})
-	f.Set(found, wasm.Load(2, slot.Get(), slotRegionAt))
-	f.BranchIf(found.Get().Equal(zero), done)
-	f.Call(found.Get(), []wasm.Value{wasm.Load(2, slot.Get(), slotEntryAt), fuel.Get(), base.Get()}, at, fuel)
+	f.Call(field(2, slotRegion), []wasm.Value{field(2, slotEntry), fuel.Get(), field(4, slotBase)}, at, fuel)
+	f.BranchIf(at.Get().Below(wasm.Const(layout.CodeFrom)), done)
 	f.BranchIf(fuel.Get().Greater(zero), next)
 	f.End()
+	f.End()
+	f.End()
 
-	f.End()
-	f.End()
+	checkBounds(&f, header.Get(), slotsAt)
+	for g := range globals {
+		f.Store(4, header.Get(), 4*uint32(g), g.Get())
+	}
 	f.Return(at.Get(), fuel.Get())
 
 	module := layout.module()
@@ -70,6 +76,12 @@ func Dispatcher(layout Layout) []byte {
 	return module.Encode()
 }
 
+// checkBounds has wazero check an offset from an address, which spares it the checks of all lower
+// offsets. Those would make up most of the machine code.
+func checkBounds(f *wasm.Function, address wasm.Value, offset uint32) {
+	f.Drop(wasm.Load(4, address, offset))
+}
+
 func (l Layout) module() wasm.Module {
-	return wasm.Module{Parameters: parameters, Results: results, Pages: l.Pages(), TableSize: MaxRegions}
+	return wasm.Module{Parameters: parameters, Results: results, Pages: l.Pages(), Globals: int(globals), TableSize: MaxRegions}
 }

@@ -158,7 +158,7 @@ func newRegion(blocks []decodedBlock) *Region {
 	return r
 }
 
-// entry returns the number of the entry at a location.
-func (r *Region) entry(at isa.Location) (number int, found bool) {
+// Entry returns the number of the entry at a location.
+func (r *Region) Entry(at isa.Location) (number int, found bool) {
 	return slices.BinarySearch(r.Entries, at)
 }

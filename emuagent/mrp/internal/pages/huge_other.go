@@ -1,5 +1,5 @@
 //go:build unix && !linux
 
-package translate
+package pages
 
 func refuseHugePages([]byte) {}

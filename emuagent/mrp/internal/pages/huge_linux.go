@@ -1,4 +1,4 @@
-package translate
+package pages
 
 import "golang.org/x/sys/unix"
 

@@ -1,0 +1,100 @@
+package codegen
+
+import (
+	"encoding/binary"
+
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/isa"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/wasm"
+)
+
+// Header is the start of the linear memory, where Go and the dispatcher meet. It holds a word for
+// each global, and then a hash table of the entries of regions.
+type Header [headerSize]byte
+
+// The globals are the registers other than PC, and then these.
+const (
+	// globalResult is negative if N is set, and zero if Z is.
+	globalResult = wasm.Global(isa.PC) + iota
+	// globalCarry is C, as 0 or 1.
+	globalCarry
+	// globalOverflow is negative if V is set.
+	globalOverflow
+	// globalRefund is the fuel that was left when an instruction was declined.
+	globalRefund
+	globals
+)
+
+// The fields of a slot of the hash table.
+const (
+	slotLocation = 0
+	slotRegion   = 4 // 16 bits: an index in the table of functions
+	slotEntry    = 6 // 16 bits: a number in that region
+	slotBase     = 8 // where that region's code lies
+	slotSize     = 12
+)
+
+// A search goes on for at most maxProbes slots, so that no guest can make it slow.
+const (
+	slotBits   = 13
+	hashFactor = 0x9E3779B1
+	maxProbes  = 32
+
+	slotsAt    = 4 * uint32(globals)
+	headerSize = slotsAt + (1<<slotBits+maxProbes)*slotSize
+)
+
+var le = binary.LittleEndian
+
+func (h *Header) get(g wasm.Global) uint32    { return le.Uint32(h[4*g:]) }
+func (h *Header) set(g wasm.Global, v uint32) { le.PutUint32(h[4*g:], v) }
+
+// CanEnter reports whether translated code can hold a state. No result sets both N and Z.
+func CanEnter(s *arm.State) bool { return !s.N || !s.Z }
+
+// Enter prepares for a call of the dispatcher.
+func (h *Header) Enter(s *arm.State) {
+	for r := range globalResult {
+		h.set(r, s.R[r])
+	}
+	h.set(globalResult, bit(s.N)<<31|bit(!s.Z))
+	h.set(globalCarry, bit(s.C))
+	h.set(globalOverflow, bit(s.V)<<31)
+	h.set(globalRefund, 0)
+}
+
+// Leave takes back all but PC. If an instruction was declined, it returns the fuel that was left.
+func (h *Header) Leave(s *arm.State) (refund int) {
+	for r := range globalResult {
+		s.R[r] = h.get(r)
+	}
+	result := int32(h.get(globalResult))
+	s.N, s.Z, s.C, s.V = result < 0, result == 0, h.get(globalCarry) != 0, int32(h.get(globalOverflow)) < 0
+	return int(int32(h.get(globalRefund)))
+}
+
+func bit(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// AddEntry has the dispatcher run a location by an entry of a region, if there is room for that.
+func (h *Header) AddEntry(at isa.Location, region, entry int, base uint32) (added bool) {
+	home := at * hashFactor >> (32 - slotBits)
+	for i := range uint32(maxProbes) {
+		slot := h[slotsAt+(home+i)*slotSize:]
+		if taken := le.Uint32(slot[slotLocation:]); taken == 0 || taken == at {
+			le.PutUint32(slot[slotLocation:], at)
+			le.PutUint16(slot[slotRegion:], uint16(region))
+			le.PutUint16(slot[slotEntry:], uint16(entry))
+			le.PutUint32(slot[slotBase:], base)
+			return true
+		}
+	}
+	return false
+}
+
+// ClearEntries leaves the dispatcher with nothing to run.
+func (h *Header) ClearEntries() { clear(h[slotsAt:]) }
