@@ -58,7 +58,7 @@ func parseNames(list []byte) (names []string, err error) {
 			continue
 		}
 		if !isName(name) {
-			return nil, fmt.Errorf("line %d, %.60q, is not a node's name: print one a line, of letters, digits and . _ - :", i+1, name)
+			return nil, fmt.Errorf("line %d, %.60q, is not a node's name: print one a line, of letters, digits and . _ - : alone", i+1, name)
 		}
 		names = append(names, name)
 	}
