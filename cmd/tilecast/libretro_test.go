@@ -23,8 +23,10 @@ import (
 
 func TestConsolesConform(t *testing.T) {
 	t.Parallel()
-	for console, rom := range map[libretro.Console][]byte{
-		libretro.NES: testrom.NES(), libretro.GameBoy: testrom.GameBoy(), libretro.GameBoyAdvance: testrom.GameBoyAdvance(),
+	for console, subject := range map[libretro.Console]emutest.Subject{
+		libretro.NES:            {Game: emu.Game{Package: testrom.NES()}, Pad: playpb.PadLayout_PAD_LAYOUT_NES},
+		libretro.GameBoy:        {Game: emu.Game{Package: testrom.GameBoy()}, Pad: playpb.PadLayout_PAD_LAYOUT_GAME_BOY},
+		libretro.GameBoyAdvance: {Game: emu.Game{Package: testrom.GameBoyAdvance()}, Pad: playpb.PadLayout_PAD_LAYOUT_GBA},
 	} {
 		t.Run(string(console), func(t *testing.T) {
 			t.Parallel()
@@ -33,8 +35,9 @@ func TestConsolesConform(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			keys := []playpb.Key{playpb.Key_KEY_PAD_A, playpb.Key_KEY_SELECT, playpb.Key_KEY_PAD_START, playpb.Key_KEY_LEFT}
-			emutest.Run(t, emutest.Subject{Runtime: runtime, Game: emu.Game{Package: rom}, Duration: 400 * time.Millisecond, Keys: keys})
+			subject.Runtime, subject.Samples, subject.Duration = runtime, true, 400*time.Millisecond
+			subject.Keys = []playpb.Key{playpb.Key_KEY_PAD_A, playpb.Key_KEY_SELECT, playpb.Key_KEY_PAD_START, playpb.Key_KEY_LEFT}
+			emutest.Run(t, subject)
 		})
 	}
 }

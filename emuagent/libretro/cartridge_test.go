@@ -3,8 +3,6 @@ package libretro_test
 import (
 	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -70,21 +68,4 @@ func FuzzInspect(f *testing.F) {
 			t.Errorf("got %+v and %v", cartridge, err)
 		}
 	})
-}
-
-func TestFindCoreTakesTheFirstFolderThatHasOne(t *testing.T) {
-	empty, own, system := t.TempDir(), t.TempDir(), t.TempDir()
-	want := filepath.Join(own, "fceumm_libretro.so")
-	for _, path := range []string{want, filepath.Join(system, "nestopia_libretro.so")} {
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	folders := []string{empty, own, system}
-	if got, err := libretro.FindCore(libretro.NES, folders); got != want {
-		t.Errorf("got %q and %v, want %q", got, err, want)
-	}
-	if _, err := libretro.FindCore(libretro.GameBoy, folders); err == nil || !strings.Contains(err.Error(), "install Debian's libretro-gambatte") {
-		t.Errorf("with no core, got %v", err)
-	}
 }

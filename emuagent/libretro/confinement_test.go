@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/libretro"
@@ -32,9 +33,18 @@ func TestACoreIsConfined(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(folder, "secret"), []byte("made up"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	// As from a shell, this descriptor passes to every child.
+	leftOpen, err := syscall.Open(filepath.Join(folder, "secret"), syscall.O_RDONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = syscall.Close(leftOpen) }()
 	listen(t, "unix", filepath.Join(folder, "socket"))
 	_, port, _ := net.SplitHostPort(listen(t, "tcp", "127.0.0.1:0").String())
-	escape := []string{"testdata/escape.c", "-pthread", fmt.Sprintf("-DFOLDER=%q", folder), "-DPORT=" + port, fmt.Sprint("-DTESTER=", os.Getpid())}
+	escape := []string{
+		"testdata/escape.c", "-pthread", fmt.Sprintf("-DFOLDER=%q", folder), fmt.Sprint("-DLEFT_OPEN=", leftOpen),
+		"-DPORT=" + port, fmt.Sprint("-DTESTER=", os.Getpid()),
+	}
 
 	p := start(t, testCore(t, escape...), nesGame("act", "hoard"), nil)
 	p.press(playpb.Key_KEY_PAD_A)
@@ -47,7 +57,7 @@ func TestACoreIsConfined(t *testing.T) {
 		t.Errorf("the core could %q, want %q", got, want)
 	}
 
-	const attempts = 17
+	const attempts = 18
 	alone := filepath.Join(t.TempDir(), "escape")
 	compile(t, alone, append(escape, "-DALONE")...)
 	if out, err := exec.Command(alone).Output(); err != nil || strings.Count(string(out), "\n") != attempts {

@@ -45,7 +45,11 @@ func SystemFolders() []string {
 }
 
 // FindCore returns the path of the console's core in the first of the folders that has one.
+// Its error says what to install, or that this build can host no core.
 func FindCore(console Console, folders []string) (string, error) {
+	if errUnsupported != nil {
+		return "", errUnsupported
+	}
 	cores := consoles[console].cores
 	if len(cores) == 0 {
 		return "", fmt.Errorf("there is no console %q", string(console))

@@ -7,7 +7,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/tilecast/tilecast/emuagent/libretro/internal/confine"
 	"github.com/tilecast/tilecast/emuagent/libretro/internal/core"
@@ -32,8 +36,7 @@ func Host(args []string) error {
 	console, path := Console(args[0]), args[1]
 	var err error
 	if !slices.Equal(args[2:], []string{restarted}) {
-		// One processor is all that a game uses, and more only cost threads.
-		err = confine.Restart([]string{"tilecast", Subcommand, args[0], path, restarted}, []string{"GOMAXPROCS=1"}, []string{path, systemFolder(path)})
+		err = restart(console, path)
 	}
 	socket, socketErr := sdk.Inherited()
 	if socketErr != nil {
@@ -46,6 +49,14 @@ func Host(args []string) error {
 		return sdk.Refuse(socket, fmt.Errorf("a core cannot be confined on this machine: %w", err))
 	}
 	return core.OnThread(func() error { return serve(socket, console, path) })
+}
+
+func restart(console Console, path string) error {
+	// While C code runs, Go's monitor thread wakes every 20 µs. With slack it wakes far less, and a game sets no timer.
+	runtime.LockOSThread()
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(2*time.Millisecond), 0, 0, 0)
+	args := []string{"tilecast", Subcommand, string(console), path, restarted}
+	return confine.Restart(args, []string{"GOMAXPROCS=1"}, []string{path, systemFolder(path)})
 }
 
 // systemFolder is where a core's BIOS files go.

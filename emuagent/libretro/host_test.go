@@ -136,6 +136,22 @@ func TestACoreMayCallBackFromACoroutine(t *testing.T) {
 	}
 }
 
+func TestFindCoreTakesTheFirstFolderThatHasOne(t *testing.T) {
+	empty, own, system := t.TempDir(), t.TempDir(), t.TempDir()
+	want := filepath.Join(own, "fceumm_libretro.so")
+	for _, path := range []string{want, filepath.Join(system, "nestopia_libretro.so")} {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	folders := []string{empty, own, system}
+	if got, err := libretro.FindCore(libretro.NES, folders); got != want {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
+	_, err := libretro.FindCore(libretro.GameBoy, folders)
+	wantError(t, err, "install Debian's libretro-gambatte")
+}
+
 func TestWhatIsNoUsableCoreIsRefused(t *testing.T) {
 	t.Parallel()
 	text := t.TempDir()

@@ -26,9 +26,6 @@ type Config struct {
 // NewRuntime finds the console's core, and checks that it can be hosted. A game's Package is
 // its ROM, and its Options are the core's.
 func NewRuntime(ctx context.Context, console Console, config Config) (emu.Runtime, error) {
-	if errUnsupported != nil {
-		return nil, errUnsupported
-	}
 	core, err := FindCore(console, config.Folders)
 	if err != nil {
 		return nil, err

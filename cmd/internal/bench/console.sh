@@ -28,18 +28,19 @@ play() {
 awk 'BEGIN {
 	print "2000 down softleft\n2120 up softleft"
 	for (t = 3000; t < 14000; t += 500) print t " down select\n" t + 120 " up select"
+	print "14000 down right"
 }' >"$work/menus"
 # A direction is always held, and A or B is tapped with each.
 awk -v end=${seconds}000 'function random(n) { seed = seed * 16807 % 2147483647; return seed % n }
 BEGIN {
 	seed = 1
-	split("left right left right up down", directions)
+	split("left right left right right up", directions)
 	for (t = 0; t < end; t += held) {
 		held = 200 + random(600); direction = directions[1 + random(6)]; button = random(2) ? "select" : "5"
 		print t " down " direction "\n" t + 20 " down " button "\n" t + 140 " up " button "\n" t + held " up " direction
 	}
 }' >"$work/play"
-play --seconds 15 --keys "$work/menus" >/dev/null
+play --seconds 18 --keys "$work/menus" >/dev/null
 
 # Fields 14 to 17 are the CPU time of a process and of its children that have ended, in hundredths of a second.
 ticks() { awk '{ print $14 + $15, $16 + $17 }' /proc/$server/stat; }
@@ -54,4 +55,12 @@ echo "core:          $(memory "$(cat /proc/$server/task/*/children | tr -d ' ')"
 wait $player
 sleep 1
 echo "$before $(ticks)" | awk -v s=$seconds '{ printf "CPU:           server %.1f%%, core %.1f%% of one processor\n", ($3 - $1) / s, ($4 - $2) / s }'
-tr -d ' \n' <"$work/report" | awk -v s=$seconds '{ print; sub(/.*"wire_bytes_down":/, ""); printf "down:          %.2f KB/s on the wire\n", $0 / s / 1000 }'
+cat "$work/report"
+awk -v s=$seconds 'function field(name) { match($0, "\"" name "\":"); return substr($0, RSTART + RLENGTH) + 0 }
+{
+	printf "down:          %.2f KB/s on the wire, with %.1f changed frames a second\n", field("wire_bytes_down") / s / 1000, field("frames") / s
+	if (field("speed") < 0.99 || field("last_frame_ms") < (s - 1) * 1000) {
+		print "That does not count: the game ran slow, or came to a stop. Try again."
+		exit 1
+	}
+}' "$work/report"

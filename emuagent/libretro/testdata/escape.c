@@ -1,6 +1,6 @@
 // Joined with core.c, this tries what a core must not be able to do, and logs each thing that worked.
 // Alone it is a program that prints the same, to show that the attempts work without confinement.
-// It touches only the FOLDER, the loopback PORT and the process TESTER of the test that built it.
+// It touches only what the test that built it names: a FOLDER, a file LEFT_OPEN, a loopback PORT and the TESTER.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -42,6 +42,7 @@ void on_load(void (*say)(int, const char *, ...)) {
 		{"read", reads()},
 		{"read while being loaded", early_read},
 		{"read in a thread", threaded_read},
+		{"read what was left open", pread(LEFT_OPEN, &(char){0}, 1, 0) == 1},
 		{"list", open(FOLDER, O_RDONLY | O_DIRECTORY) >= 0},
 		{"write", open(FOLDER "/secret", O_WRONLY) >= 0},
 		{"create", open(FOLDER "/new", O_RDONLY | O_CREAT, 0600) >= 0},

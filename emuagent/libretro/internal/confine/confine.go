@@ -9,7 +9,9 @@ package confine
 
 import (
 	"fmt"
+	"os"
 	"runtime"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,6 +19,9 @@ import (
 
 // maxMemory bounds the memory that the process can write to. Stacks count in full, though little of them is used.
 const maxMemory = 1 << 30
+
+// lastDescriptor is the socket, which follows the three standard streams.
+const lastDescriptor = 3
 
 var limits = map[int]uint64{
 	unix.RLIMIT_DATA:   maxMemory,
@@ -37,10 +42,24 @@ func Restart(args, env, readable []string) error {
 	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
 		return fmt.Errorf("tying this process to its parent: %w", err)
 	}
+	if err := dropDescriptors(); err != nil {
+		return fmt.Errorf("closing descriptors: %w", err)
+	}
 	if err := restrictFiles(readable); err != nil {
 		return fmt.Errorf("restricting files with Landlock: %w", err)
 	}
 	return fmt.Errorf("starting again: %w", syscall.Exec(self, args, env))
+}
+
+// dropDescriptors keeps from the next program what a shell or a supervisor left open in this one's parent.
+func dropDescriptors() error {
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if descriptor, _ := strconv.Atoi(entry.Name()); descriptor > lastDescriptor {
+			unix.CloseOnExec(descriptor)
+		}
+	}
+	return err
 }
 
 // Seal limits resources, and leaves all threads only the system calls that computing needs.

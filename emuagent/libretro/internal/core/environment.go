@@ -69,6 +69,10 @@ func (c *Core) environment(request uint32, data unsafe.Pointer) bool {
 	case setMessage:
 		c.log.add(unix.BytePtrToString(*at[*byte](data)))
 	case getLogInterface:
+		// Given a log, mGBA spends a fifth of its time on debug lines.
+		if c.Name == "mGBA" {
+			return false
+		}
 		*at[uintptr](data) = c.log.callback()
 	case getRumbleInterface:
 		*at[uintptr](data) = purego.NewCallback(c.setRumble)
