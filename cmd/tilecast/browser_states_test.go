@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
@@ -123,10 +124,46 @@ func shareOneSeat(p playerPage) {
 
 	// Without its cookie this window is another player.
 	p.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}), chromedp.Reload())
-	p.awaitState("full")
-	p.awaitText(".status h2", "All seats are taken")
+	p.awaitText(".status h2", "You are next")
 	p.Eval(`open("", "other").close()`, nil)
 	p.awaitState("playing")
+}
+
+func standInLine(p playerPage) {
+	operator := newCaller(p.t, p.server.URL, fixedAdminToken)
+	awaitCounts := func(busy, line int) {
+		p.t.Helper()
+		awaitTrue(p.t, fmt.Sprintf("%d play and %d wait", busy, line), func() bool {
+			activity := callJSON[struct {
+				Seats struct{ Busy int }
+				Line  int
+			}](operator, http.MethodGet, "/api/v1/admin/activity", nil)
+			return activity.Seats.Busy == busy && activity.Line == line
+		})
+	}
+	endGame := func() {
+		type session struct{ Player string }
+		playing := callJSON[struct{ Sessions []session }](operator, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
+		operator.must(http.MethodDelete, "/api/v1/admin/sessions/"+playing[0].Player, nil)
+	}
+	for ahead := range 2 {
+		playUntilEnded(p.t, p.server.URL, "flash", "--wait")
+		awaitCounts(1, ahead)
+	}
+
+	p.Click(p.pick("Skylark"))
+	p.awaitText(".status h2", "You are number 2 in line")
+	p.expect("document.title", "(2) Skylark 云雀 · tilecast")
+	p.Click(".status a")
+	p.Click(".card[href$=demo]")
+	p.awaitText(".place", "2")
+
+	endGame()
+	p.awaitText(".status h2", "You are next")
+	awaitCounts(1, 1)
+	endGame()
+	p.awaitState("playing")
+	p.expect("document.title", "Skylark 云雀 · tilecast")
 }
 
 func shareOneAddress(p playerPage) {

@@ -103,5 +103,6 @@ export async function request<T>(path: string, init: RequestInit = {}, timeoutMs
     throw new ApiError(body.error.code, body.error.message, body.error.position);
   } finally {
     clearTimeout(timer);
+    init.signal?.removeEventListener("abort", abort);
   }
 }

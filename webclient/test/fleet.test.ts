@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Agent, Report } from "../src/console/api.ts";
-import { isAssigned, joinFleet, problemsOf, typedList } from "../src/console/fleet.ts";
+import { isAssigned, joinFleet, problemsOf } from "../src/console/fleet.ts";
 
 function agent(name: string, more: Partial<Agent> = {}): Agent {
   return { id: name, name, seats: ["idle"], bytes_per_second: 10, ...more };
@@ -62,9 +62,4 @@ test("a node has a game by its name or by any label", () => {
   assert.ok(isAssigned({ all: false, nodes: ["a"], labels: ["region=us"] }, node));
   assert.ok(isAssigned({ all: false, labels: ["region=us", "region=eu"] }, node));
   assert.ok(!isAssigned({ all: false, nodes: ["b"], labels: ["region=e"] }, node));
-});
-
-test("a list is read as people type it", () => {
-  assert.deepEqual(typedList(" region = eu，gpu＝yes、 a b;a, "), ["region=eu", "gpu=yes", "a", "b"]);
-  assert.deepEqual(typedList(" , "), []);
 });

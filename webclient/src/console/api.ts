@@ -14,6 +14,10 @@ export interface GameSettings {
   date?: string;
   screen?: string;
   play_area?: { x?: number; y?: number; width?: number; height?: number };
+  program?: string;
+  options?: Record<string, string>;
+  activity?: string;
+  remove_apps?: string[];
 }
 
 export interface Version {

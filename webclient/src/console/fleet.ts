@@ -86,12 +86,3 @@ export function isAssigned(
 ): boolean {
   return Boolean(all || nodes?.includes(node.name) || labels?.some((label) => node.labels.includes(label)));
 }
-
-/** Names or labels as people type them: with commas of either width, spaces or both between. */
-export function typedList(text: string): string[] {
-  const items = text
-    .normalize("NFKC")
-    .replace(/\s*=\s*/g, "=")
-    .split(/[\s,;、]+/);
-  return [...new Set(items.filter(Boolean))];
-}

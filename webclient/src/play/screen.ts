@@ -189,7 +189,10 @@ export class PlayScreen {
 
   private arrange(): void {
     const joypad = setting("joypad") ? "joypad" : "bare";
-    this.root.dataset.layout = this.bindings.scheme === PHONE ? setting("layout") : joypad;
+    const layout = this.bindings.scheme === PHONE ? setting("layout") : joypad;
+    // Only a running game tells which keys it has, and the wrong ones should not stand through a long wait.
+    const unknown = !this.underWay && this.session.state === "full";
+    this.root.dataset.layout = unknown ? "bare" : layout;
   }
 
   private enter(state: State, detail: Detail): void {
@@ -199,6 +202,7 @@ export class PlayScreen {
     if (state === "connecting") this.underWay = false;
     this.status.show(state, detail, this.underWay);
     this.position = detail.position;
+    this.arrange();
     this.nameTab();
     this.updateWakeLock();
     // The player is not to notice a move. The next node says what is to be heard and answered.

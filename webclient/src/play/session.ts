@@ -168,7 +168,6 @@ export class Session {
     const decoder = new Decoder(cache);
     this.wire = wire;
     this.inputsSent = 0;
-    this.asked = false;
     this.link = new Link(wire, this.meter, {
       message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),
       track: (stream) => this.listener.track?.(stream),
@@ -183,6 +182,7 @@ export class Session {
       },
     });
     this.setAudible(this.audible);
+    this.asked = false;
   }
 
   private dialFailed(error: unknown, requestMs: number): void {

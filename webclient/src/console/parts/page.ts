@@ -18,6 +18,7 @@ export function badge(tone: Tone, text: string): HTMLElement {
 
 export function verdictBadge({ verdict }: Version): HTMLElement {
   if (!verdict) return badge("plain", words().untried);
+  if (verdict === "not-tried") return badge("plain", words().verdicts[verdict]);
   const doubtful = ["few-changes", "asks-for-payment", "needs-download"].includes(verdict);
   return badge(verdict === "plays" ? "good" : doubtful ? "warn" : "bad", wordFor(words().verdicts, verdict));
 }

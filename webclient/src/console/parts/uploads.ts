@@ -2,7 +2,7 @@
 
 import { ApiError } from "../../api.ts";
 import { call, type UploadedGame } from "../api.ts";
-import { type Bundle, bundles } from "./bundles.ts";
+import { type Bundle, bundles, namesProgram } from "./bundles.ts";
 import { zip } from "./zip.ts";
 
 const MAX_BYTES = 64 << 20;
@@ -28,8 +28,10 @@ class Uploads {
   }
 
   /** Returns how many games there were among the files. */
-  add(files: Dropped[]): number {
-    const added = bundles(files).map((bundle): Upload => ({ ...bundle, state: "waiting" }));
+  async add(files: Dropped[]): Promise<number> {
+    const named = await Promise.all(files.map(({ path, file }) => namesProgram(path, file)));
+    const forPrograms = files.filter((_, index) => named[index]);
+    const added = bundles(files, forPrograms).map((bundle): Upload => ({ ...bundle, state: "waiting" }));
     this.all = this.all.concat(added);
     if (!this.running) this.run();
     return added.length;

@@ -3,12 +3,13 @@
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { type Assignment, adminPath, call } from "../api.ts";
-import { type FleetNode, isAssigned, loadFleet, typedList } from "../fleet.ts";
+import { type FleetNode, isAssigned, loadFleet } from "../fleet.ts";
 import { count } from "../format.ts";
 import { announce, Feed, LIVE_MS } from "../parts/feed.ts";
 import { problemsAlarm } from "../parts/fleet.ts";
 import { field, form, input, options, submit, valuesOf } from "../parts/form.ts";
 import { update } from "../parts/page.ts";
+import { typedList } from "../parts/typed.ts";
 import { words } from "../words/words.ts";
 
 const MOST_SUGGESTIONS = 12;

@@ -1,6 +1,9 @@
+import { ApiError } from "../../api.ts";
 import { el } from "../../ui/dom.ts";
 import type { Game, GameSettings } from "../api.ts";
 import { field, form, input, options, submit, type Values, valuesOf } from "../parts/form.ts";
+import { heading, segments } from "../parts/page.ts";
+import { typedList, typedOptions } from "../parts/typed.ts";
 import { words } from "../words/words.ts";
 
 type Save = (change: object) => Promise<unknown>;
@@ -47,7 +50,55 @@ export function detailsForm(game: Game, save: Save): HTMLElement {
   return element;
 }
 
+type Kind = "mrp" | "emulator" | "android";
+
+/** The API does not say what kind a game is. Where its settings do not either, the operator does. */
 export function settingsForm(settings: GameSettings, save: Save): HTMLElement {
+  const text = words().editor;
+  const body = el("div");
+  const show = (kind: Kind) =>
+    body.replaceChildren(kind === "mrp" ? mrpForm(settings, save) : emulatorForm(kind, settings, save));
+  const { program, options, activity, remove_apps, timer_floor_ms, heap_kb, date } = settings;
+  const kind = activity || remove_apps ? "android" : program || options ? "emulator" : "mrp";
+  const certain = activity || remove_apps || program || timer_floor_ms || heap_kb || date;
+  const kinds = Object.entries(text.kinds) as [Kind, string][];
+  show(kind);
+  return el(
+    "div",
+    {},
+    heading("h2", text.settings, !certain && segments(text.kind, kinds, kind, show)),
+    body,
+  );
+}
+
+function emulatorForm(kind: Kind, settings: GameSettings, save: Save): HTMLElement {
+  const text = words().editor;
+  const lines = Object.entries(settings.options ?? {}).map((pair) => pair.join("="));
+  const options = el(
+    "textarea",
+    { name: "options", rows: 4, spellcheck: "false", autocapitalize: "off" },
+    lines.join("\n"),
+  );
+  const apps = input("remove_apps", { value: settings.remove_apps?.join(", ") ?? "" });
+  const fields = [
+    settings.program &&
+      field(text.program, input("program", { value: settings.program, required: "" }), text.programHint),
+    kind === "android" &&
+      field(text.activity, input("activity", { value: settings.activity ?? "" }), text.activityHint),
+    kind === "android" && field(text.removeApps, apps, text.tagsHint),
+    el("div", { class: "long" }, field(text.options, options, text.optionsHint)),
+  ];
+  const refuse = (line: string) => {
+    throw new ApiError("", text.badOption(line));
+  };
+  const send = async ({ options, remove_apps, ...texts }: Values) => {
+    const apps = remove_apps === undefined ? {} : { remove_apps: typedList(remove_apps) };
+    await save({ ...settings, ...texts, ...apps, options: typedOptions(options, refuse) });
+  };
+  return form(send, fields, submit(text.saveVersion));
+}
+
+function mrpForm(settings: GameSettings, save: Save): HTMLElement {
   const text = words().editor;
   const screen = el(
     "select",
@@ -60,7 +111,6 @@ export function settingsForm(settings: GameSettings, save: Save): HTMLElement {
     field(text.area[part], numberInput(part, settings.play_area?.[part], "")),
   );
   const fields = [
-    el("h2", {}, text.settings),
     field(text.timerFloor, numberInput("timer_floor_ms", settings.timer_floor_ms, "30"), text.timerFloorHint),
     field(text.memory, numberInput("heap_kb", settings.heap_kb, "2048"), text.memoryHint),
     field(text.screen, screen),

@@ -43,8 +43,8 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
     uploads.clear();
     showAll();
   }
-  function take(files: Dropped[]): void {
-    if (uploads.add(files) === 0) announce(text.noGames, true);
+  async function take(files: Dropped[]): Promise<void> {
+    if ((await uploads.add(files)) === 0) announce(text.noGames, true);
     showAll();
   }
   uploads.onChange = (upload) => {

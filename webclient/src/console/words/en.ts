@@ -43,6 +43,7 @@ export const en = {
   seats: { busy: "Playing", waiting: "Connecting", held: "Held", idle: "Free" },
   untried: "Not tried yet",
   verdicts: {
+    "not-tried": "Not tried here",
     plays: "Plays",
     "few-changes": "Few changes",
     "asks-for-payment": "Asks for payment",
@@ -115,7 +116,8 @@ export const en = {
   },
   upload: {
     title: "Drop games here",
-    advice: ".mrp files, zips or whole folders. Each game is tried, then published.",
+    advice:
+      "MRP games, NES, Game Boy and GBA ROMs, APKs, zips or whole folders. Each is checked, then published.",
     files: "Choose files",
     folder: "Choose a folder",
     progress: "Uploads",
@@ -127,7 +129,7 @@ export const en = {
     sending: "Uploading and trying…",
     known: "Already here",
     refused: "Refused",
-    noGames: "There is no .mrp file or zip in that.",
+    noGames: "There is no game, ROM, APK or zip in that.",
     unreadable: "The browser could not read that folder.",
   },
   editor: {
@@ -155,6 +157,16 @@ export const en = {
     playArea: "Play area",
     playAreaHint: "Scenes that change the picture outside it are skipped.",
     area: { x: "Left", y: "Top", width: "Width", height: "Height" },
+    kind: "Kind of game",
+    kinds: { mrp: "MRP", emulator: "ROM", android: "Android" },
+    options: "Emulator options",
+    optionsHint: "One name=value on each line, such as a libretro core’s options.",
+    badOption: (line: string) => `“${line}” is not name=value, or its name is given twice.`,
+    program: "Program",
+    programHint: "The name that nodes give it with --program.",
+    activity: "Activity to start",
+    activityHint: "Leave it empty for the app’s own.",
+    removeApps: "System apps to remove",
     saveVersion: "Save as a new version",
     versions: "Versions",
     newVersion: "Upload a version",
