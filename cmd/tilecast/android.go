@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/nodemgr/android"
@@ -91,14 +90,13 @@ func (f androidFlags) judgeAndroid(p gamepack.Package) error {
 	if f.androidDevices().Count() == 0 {
 		return errors.New("this node has no Android devices; give it some (see docs/android.md), or assign the game to other nodes")
 	}
-	_, err := inspectAndroid(p)
-	return err
+	return inspectAndroid(p)
 }
 
-// inspectAndroid has no trial to give, since only a node has devices.
-func inspectAndroid(p gamepack.Package) (catalog.Inspection, error) {
+// inspectAndroid says what is wrong with a package. It needs no device.
+func inspectAndroid(p gamepack.Package) error {
 	_, _, err := splitAndroid(p)
-	return catalog.Inspection{}, err
+	return err
 }
 
 // splitAndroid tells what is installed on a device from what is sent to the app for each player.

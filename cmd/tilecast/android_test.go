@@ -50,12 +50,12 @@ func (f androidFleet) awaitReport(what string, holds func(nodeapi.Summary) bool)
 }
 
 // awaitSeats returns the process id of the Android agent.
-func (f androidFleet) awaitSeats(seats, inUse int) (pid int) {
+func (f androidFleet) awaitSeats(inUse int) (pid int) {
 	f.t.Helper()
-	f.awaitReport(fmt.Sprintf("%d of %d Android seats are in use", inUse, seats), func(node nodeapi.Summary) bool {
+	f.awaitReport(fmt.Sprintf("%d of 2 Android seats are in use", inUse), func(node nodeapi.Summary) bool {
 		return slices.ContainsFunc(node.Agents, func(a nodeapi.Agent) bool {
 			pid = a.PID
-			return a.Kind == androidKind && a.Seats == seats && a.InUse == inUse
+			return a.Kind == androidKind && a.Seats == 2 && a.InUse == inUse
 		})
 	})
 	return pid
@@ -104,7 +104,7 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 		t.Error("a player was seated with no device up")
 	}
 	buyLicence()
-	fleet.awaitSeats(2, 0)
+	fleet.awaitSeats(0)
 	var clone *androidbed.Device
 	for name, vm := range bed.VMs() {
 		if name != "Pixel 9" {
@@ -132,7 +132,7 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 			})
 		})
 	}
-	agent := fleet.awaitSeats(2, 2)
+	agent := fleet.awaitSeats(2)
 	if _, err := tilecast(t, "play", "--server", fleet.server, "--game", fleet.game); err == nil || !strings.Contains(err.Error(), "all seats are taken") {
 		t.Errorf("a third player gets %v", err)
 	}
@@ -153,7 +153,7 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 
 	signalPID(agent, os.Kill)
 	awaitTrue(t, "the new agent deletes the old clone", func() bool { return !clone.IsOn() })
-	awaitTrue(t, "it has its seats", func() bool { return fleet.awaitSeats(2, 0) != agent })
+	awaitTrue(t, "it has its seats", func() bool { return fleet.awaitSeats(0) != agent })
 	if got := fleet.look(); got.Version != 2 || got.Presses != 0 {
 		t.Errorf("after a crash of the agent, a player sees %+v", got)
 	}
@@ -167,7 +167,7 @@ func TestAndroidClonesDoNotOutliveACrashOfTheNode(t *testing.T) {
 	bed, fleet := androidbed.New(t), startAndroidFleet(t)
 	bed.AddVM("Pixel 9")
 	node := startNode(t, fleet.server, "a", "--adb", bed.ADB, "--gmtool", bed.GMTool, "--genymotion-template", "Pixel 9", "--android-beat", "50ms")
-	agent := fleet.awaitSeats(2, 0)
+	agent := fleet.awaitSeats(0)
 	mend := bed.Fail("gmtool", 4, "")
 	node.Signal(os.Kill)
 	signalPID(agent, os.Kill)

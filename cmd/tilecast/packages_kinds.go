@@ -56,7 +56,7 @@ func describe(p gamepack.Package) (found catalog.Inspection, err error) {
 		// A header's title is short and in capitals, so the file's name serves better.
 		_, err = libretro.Inspect(p.Main)
 	case androidGame:
-		found, err = inspectAndroid(p)
+		err = inspectAndroid(p)
 	case programGame:
 		if len(p.Main) == 0 {
 			err = errors.New("the file is empty")

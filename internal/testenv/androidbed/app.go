@@ -54,7 +54,22 @@ func runApp(args []string) error {
 		return err
 	}
 	defer conn.Close()
-	return sdk.Serve(conn, sdk.Identity{Name: "tally", Token: args[1]}, &tally{file: filepath.Join(args[3], "presses"), screen: Screen{Version: version}})
+	first := &tally{file: filepath.Join(args[3], "presses"), screen: Screen{Version: version}}
+	var emulator sdk.Emulator = first
+	if version > 1 {
+		emulator = laterTally{first}
+	}
+	return sdk.Serve(conn, sdk.Identity{Name: "tally", Token: args[1]}, emulator)
+}
+
+// laterTally is the app from version 2 on, which has snapshots.
+type laterTally struct{ *tally }
+
+func (t laterTally) Snapshot() ([]byte, error) { return []byte(strconv.Itoa(t.screen.Presses)), nil }
+
+func (t laterTally) Restore(state []byte) (err error) {
+	t.screen.Presses, err = strconv.Atoi(string(state))
+	return err
 }
 
 func (t *tally) Start(host *sdk.Host, game sdk.Game) error {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -191,6 +192,7 @@ func relay(r request) error {
 	} else {
 		fmt.Fprint(os.Stderr, answer.Output)
 	}
-	os.Exit(answer.Exit)
+	// Under the race detector, os.Exit sleeps for a second.
+	syscall.Exit(answer.Exit)
 	return nil
 }
