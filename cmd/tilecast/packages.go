@@ -78,7 +78,7 @@ func (i inspector) try(ctx context.Context, file gamefile.File, found catalog.In
 	result := config.Try(limited, file)
 	switch {
 	case ctx.Err() != nil:
-		return found, nil //nolint:nilerr // The fault is not the game's. Without a verdict, it is tried again later.
+		return found, nil // The fault is not the game's. Without a verdict, it is tried again later.
 	case limited.Err() != nil:
 		result.Verdict, result.Reason = check.NotTried, "its trial was given up after "+trialLimit.String()
 	case result.Outcome == "" && result.Verdict != check.NotTried:

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/tilecast/tilecast/emuagent/sdk"
@@ -96,9 +98,31 @@ func (p *programs) listen(address string, log *slog.Logger) (stop func(), err er
 	listener := sdk.NewListener(socket, sdk.ListenerConfig{Log: log})
 	for _, pass := range p.passes {
 		listener.Allow(pass)
-		p.sources[pass.Game] = listener.Source(pass.Game)
+		p.sources[pass.Game] = connecting{listener.Source(pass.Game), listener, pass.Game}
 	}
 	return func() { listener.Close() }, nil
+}
+
+// connecting is the source of a program that connects.
+type connecting struct {
+	sdk.Source
+	listener *sdk.Listener
+	alias    string
+}
+
+// copyLimit lets a copy that has just played start again.
+const copyLimit = 5 * time.Second
+
+// awaitCopy has an agent refuse a player before they connect, so that another node is tried.
+func (c connecting) awaitCopy(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, copyLimit)
+	defer cancel()
+	for tick := time.Tick(20 * time.Millisecond); c.listener.Waiting(c.alias) == 0; <-tick {
+		if ctx.Err() != nil {
+			return fmt.Errorf("no free copy of the program %q is connected", c.alias)
+		}
+	}
+	return nil
 }
 
 // passedOn is all that a program gets of this process's environment, which may hold secrets.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/check"
+	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/sdk"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
@@ -200,6 +201,20 @@ func TestWhatThisMachineCanRun(t *testing.T) {
 		if err := runnable(t.Context(), node, p); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
+	}
+}
+
+func TestANodeWithNoFreeCopyRefusesTheGame(t *testing.T) {
+	flags := runtimeFlags{programFlags: programFlags{ProgramToken: []string{"pen=sixteen-or-more-characters"}, ProgramListen: "127.0.0.1:0"}}
+	games, stop, err := flags.runtimeForFiles()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stop()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := emu.For(ctx, games, emu.Game{Program: "pen"}); err == nil || !strings.Contains(err.Error(), "no free copy") {
+		t.Errorf("got %v", err)
 	}
 }
 

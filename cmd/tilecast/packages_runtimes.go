@@ -88,6 +88,11 @@ func (r *runtimes) For(ctx context.Context, game emu.Game) (emu.Runtime, error) 
 	if err != nil {
 		return nil, err
 	}
+	if source, connects := r.programs[game.Program].(connecting); connects {
+		if err := source.awaitCopy(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if runtime, met := r.met.Load(found.key); met {
 		return runtime.(emu.Runtime), nil
 	}

@@ -39,6 +39,7 @@ func Inherited() (*os.File, error) {
 }
 
 func (c Command) introduce(ctx context.Context, log *slog.Logger) (*emupb.Hello, error) {
+	sweepFolders()
 	p, err := c.start(log)
 	if err != nil {
 		return nil, err
@@ -73,13 +74,13 @@ func (c Command) start(log *slog.Logger) (*program, error) {
 		return nil, err
 	}
 	defer theirs.Close()
-	dir, err := os.MkdirTemp("", "tilecast-emulator-")
+	folder, err := newFolder()
 	if err != nil {
 		ours.Close()
 		return nil, err
 	}
-	cmd := exec.Command(c.Path, c.Args...)
-	child := &process{cmd: cmd, log: log, exited: make(chan struct{})}
+	cmd, dir := exec.Command(c.Path, c.Args...), folder.Name()
+	child := &process{cmd: cmd, folder: folder, log: log, exited: make(chan struct{})}
 	cmd.Dir, cmd.Env = dir, append([]string{"HOME=" + dir, "TMPDIR=" + dir}, c.Env...)
 	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{theirs}, ownGroup()
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &child.output, &child.output, outputDelay
@@ -88,7 +89,7 @@ func (c Command) start(log *slog.Logger) (*program, error) {
 	go child.run(started)
 	if err := <-started; err != nil {
 		ours.Close()
-		return nil, errors.Join(fmt.Errorf("starting the emulator: %w", err), os.Remove(dir))
+		return nil, errors.Join(fmt.Errorf("starting the emulator: %w", err), os.Remove(dir), folder.Close())
 	}
 	p := newProgram(ours)
 	p.process = child
@@ -104,6 +105,7 @@ const (
 
 type process struct {
 	cmd    *exec.Cmd
+	folder *os.File
 	log    *slog.Logger
 	output outputLog
 	exited chan struct{}
@@ -141,7 +143,7 @@ func (p *process) end() {
 	p.ending.Store(true)
 	_ = p.cmd.Process.Kill() // It may have exited.
 	<-p.exited
-	if err := os.RemoveAll(p.cmd.Dir); err != nil {
+	if err := errors.Join(os.RemoveAll(p.cmd.Dir), p.folder.Close()); err != nil {
 		p.log.Warn("an emulator's folder is left behind", "error", err)
 	}
 }

@@ -172,3 +172,20 @@ func TestAProgramStartedByHandSaysSo(t *testing.T) {
 		t.Errorf("got %q, %v", output, err)
 	}
 }
+
+func TestFoldersOfAKilledAgentAreSwept(t *testing.T) {
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	start(t, newRuntime(t, misbehaving(t, "")), nil)
+	want, _ := filepath.Glob(filepath.Join(temp, "*"))
+	abandoned, foreign, longAgo := filepath.Join(temp, "tilecast-emulator-1"), filepath.Join(temp, "work"), time.Now().Add(-time.Hour)
+	for _, dir := range []string{abandoned, foreign, want[0]} {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "a"), 0o700), os.Chtimes(dir, longAgo, longAgo)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	newRuntime(t, misbehaving(t, ""))
+	if got, _ := filepath.Glob(filepath.Join(temp, "*")); !slices.Equal(got, append(want, foreign)) {
+		t.Errorf("%q are left, want %q and %q", got, want, foreign)
+	}
+}

@@ -16,3 +16,7 @@ func claimSocket(int) bool { return false }
 func ownGroup() *syscall.SysProcAttr { return nil }
 
 func killGroup(*os.Process) {}
+
+func newFolder() (*os.File, error) { return nil, errors.ErrUnsupported }
+
+func sweepFolders() {}

@@ -17,7 +17,7 @@ func TestOutsideSettingsHaveOneSpelling(t *testing.T) {
 	for _, text := range []string{
 		want,
 		"\ufeff" + `{"remove_apps": [" b.b", "a.a"], "title": "", "Activity": ".Main ",` + "\r\n" +
-			`"options": {"title": 2.50, "name ": "null", "fast": true}, "program": " Pen "}`,
+			`"options": {"title": 2.50, "name ": "null", "fast": true}, "program": " Ｐen "}`,
 	} {
 		got, err := ParseParameters([]byte(text))
 		if encoded := string(Package{Parameters: got}.Encode()); err != nil || !strings.Contains(encoded, want) {

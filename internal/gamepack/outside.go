@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 const (
@@ -56,7 +58,7 @@ var aliasForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 
 // ParseAlias reads the name by which packages and nodes know a program. No command or path has its form.
 func ParseAlias(text string) (string, error) {
-	alias := strings.ToLower(strings.TrimSpace(text))
+	alias := strings.ToLower(strings.TrimSpace(width.Fold.String(text)))
 	if !aliasForm.MatchString(alias) {
 		return "", fmt.Errorf("%.40q is no alias for a program, which has up to 64 letters, digits, - and _", text)
 	}
