@@ -7,6 +7,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/pion/dtls/v3"
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/logging"
@@ -16,6 +17,15 @@ import (
 )
 
 var silent = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
+
+// cipherSuites are pion's own, with ChaCha20 moved first. It sends no nonce, which saves 8 bytes
+// of each packet, and most of ours have about a hundred.
+var cipherSuites = []dtls.CipherSuiteID{
+	dtls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256, dtls.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256,
+	dtls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256, dtls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,
+	dtls.TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA, dtls.TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA,
+	dtls.TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384, dtls.TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,
+}
 
 func newMux(socket net.PacketConn) ice.UDPMux {
 	return webrtc.NewICEUDPMux(silent.NewLogger("mux"), socket)
@@ -34,6 +44,7 @@ func newSettings(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.Set
 	// pion's least timeout is a second, and only this cap lowers it. A lower one resends needlessly.
 	settings.SetSCTPRTOMax(400 * time.Millisecond)
 	settings.SetDTLSRetransmissionInterval(100 * time.Millisecond)
+	settings.SetDTLSCipherSuites(cipherSuites...)
 	// A peer learns of a codec only when it gets a track.
 	settings.DisableMediaEngineCopy(true)
 	adjust(&settings)
