@@ -3,114 +3,24 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/pem"
 	"errors"
-	"fmt"
 	"image"
-	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"testing/iotest"
-	"time"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv"
-	"github.com/tilecast/tilecast/proto/keyscript"
-	"github.com/tilecast/tilecast/proto/tile"
-	"github.com/tilecast/tilecast/webclient/headless"
 )
 
 // The probe game's versions differ in their screens, so that a player can tell them apart.
 var firstScreen, secondScreen = image.Pt(240, 320), image.Pt(320, 480)
 
 const secondSettings = `{"screen": "320x480"}`
-
-func shellOn(t *testing.T, control *process) adminShell {
-	return adminShell{t, &testServer{URL: control.URL}}
-}
-
-// sitter is a guest who stays in a game until it is ended.
-type sitter struct {
-	t      *testing.T
-	frames atomic.Int64
-	// screen and connection are those of the latest frame.
-	screen     atomic.Pointer[image.Point]
-	connection atomic.Int64
-	left       chan struct{}
-	result     headless.Result
-	err        error
-}
-
-func sitDown(t *testing.T, server, game string) *sitter {
-	t.Helper()
-	// The probe game draws only when something changes.
-	var script strings.Builder
-	for ms := 0; ms < 600_000; ms += 200 {
-		fmt.Fprintf(&script, "%d down left\n%d up left\n", ms, ms+100)
-	}
-	keys, err := keyscript.Parse(script.String())
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := &sitter{t: t, left: make(chan struct{})}
-	go func() {
-		defer close(s.left)
-		s.result, s.err = headless.Play(t.Context(), headless.Config{
-			Server: server, Game: game, Duration: time.Hour, Keys: keys,
-			Watch: func(connection int, picture tile.Picture) {
-				s.screen.Store(&image.Point{picture.Width, picture.Height})
-				s.connection.Store(int64(connection))
-				s.frames.Add(1)
-			},
-		})
-	}()
-	t.Cleanup(func() { <-s.left })
-	s.awaitFrames(1)
-	return s
-}
-
-func (s *sitter) awaitFrames(connection int64) {
-	s.t.Helper()
-	before := s.frames.Load()
-	awaitTrue(s.t, "the player sees a frame", func() bool {
-		select {
-		case <-s.left:
-			s.t.Fatalf("the player has left: %v, %v", s.result.End, s.err)
-		default:
-		}
-		return s.frames.Load() > before && s.connection.Load() >= connection
-	})
-}
-
-func (s *sitter) wantUndisturbed(screen image.Point) {
-	s.t.Helper()
-	if s.awaitFrames(1); *s.screen.Load() != screen || s.connection.Load() != 1 {
-		s.t.Errorf("the player has a screen of %v on connection %d, want %v on the first", s.screen.Load(), s.connection.Load(), screen)
-	}
-}
-
-// seatedOn names the node of each session, in order.
-func seatedOn(admin adminShell) string {
-	var nodes []string
-	for _, session := range adminJSON[struct{ Sessions []liveSession }](admin, "sessions").Sessions {
-		nodes = append(nodes, session.NodeName)
-	}
-	slices.Sort(nodes)
-	return strings.Join(nodes, " ")
-}
 
 func awaitPackage(admin adminShell, node, digest, state string) (found nodePackage) {
 	admin.t.Helper()
@@ -238,61 +148,5 @@ func TestABadPackageLeavesTheOldVersionServing(t *testing.T) {
 	sitDown(t, control.URL, "demo").wantUndisturbed(secondScreen)
 	if bad := awaitPackage(admin, "a", third.Package, "bad"); bad.Serving != second.Package || !strings.Contains(bad.Error, `no program "absent"`) {
 		t.Errorf("a package that cannot run there is shown as %+v", bad)
-	}
-}
-
-// roughProxy is down until told otherwise, and cuts each download after some bytes.
-type roughProxy struct {
-	up      atomic.Bool
-	mu      sync.Mutex
-	carried map[string]int
-}
-
-func (p *roughProxy) RoundTrip(r *http.Request) (*http.Response, error) {
-	if !p.up.Load() {
-		return nil, errors.New("the server is down")
-	}
-	response, err := http.DefaultTransport.RoundTrip(r)
-	if digest, isPackage := strings.CutPrefix(r.URL.Path, nodeapi.PackagePath); isPackage && err == nil {
-		defer response.Body.Close()
-		part, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
-		cut := *response
-		cut.Body = io.NopCloser(io.MultiReader(strings.NewReader(string(part)), iotest.ErrReader(io.ErrUnexpectedEOF)))
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.carried[digest] += len(part)
-		return &cut, nil
-	}
-	return response, err
-}
-
-func TestANodeWaitsForItsServerAndResumesCutDownloadsOverTLS(t *testing.T) {
-	t.Parallel()
-	control, rough := startControlProcess(t), &roughProxy{carried: map[string]int{}}
-	target, _ := url.Parse(control.URL)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.Transport, proxy.FlushInterval, proxy.ErrorLog = rough, -1, log.New(io.Discard, "", 0)
-	front := httptest.NewUnstartedServer(proxy)
-	front.Config.ErrorLog = proxy.ErrorLog
-	front.StartTLS()
-	t.Cleanup(front.Close)
-
-	wantLastLine(t, launchNode(t, front.URL, "a"), "--ca")
-	authority := fileWith(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})))
-	node := launchNode(t, front.URL, "a", "--ca", authority)
-	node.URL = node.awaitLog(announcedProbes)[1]
-	node.awaitLog(regexp.MustCompile("waiting for the server"))
-	if live, ready := node.Probe("/livez"), node.Probe("/readyz"); live != http.StatusOK || ready != http.StatusServiceUnavailable {
-		t.Errorf("with no server, /livez is %d and /readyz %d", live, ready)
-	}
-
-	rough.up.Store(true)
-	node.awaitReady()
-	sitDown(t, control.URL, "demo")
-	demo := tilecastJSON[gameRecord](t, "admin", "--server", front.URL, "--ca", authority, "--admin-token", fixedAdminToken, "games", "show", "demo")
-	rough.mu.Lock()
-	defer rough.mu.Unlock()
-	if carried := rough.carried[demo.Package]; carried != demo.Bytes || demo.Bytes < 3*2000 {
-		t.Errorf("%d bytes were carried for a package of %d", carried, demo.Bytes)
 	}
 }
