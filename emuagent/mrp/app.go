@@ -226,8 +226,7 @@ func (m *machine) launch(name []byte) {
 	paused := m.App.Paused
 
 	kept := bytes.Clone(m.memory.Bytes[varReturnPackage:varEntryName])
-	m.cpu.Writing(0, uint32(len(m.memory.Bytes)))
-	clear(m.memory.Bytes)
+	m.memory.Clear()
 	m.memory.Write(varReturnPackage, kept)
 	if err := m.boot(name, data); err != nil {
 		m.fail("it launched %q: %w", gbk.Decode(name), err)

@@ -1,6 +1,7 @@
 package mrp
 
 import (
+	"encoding/binary"
 	"image"
 	"math"
 
@@ -14,25 +15,27 @@ import (
 const costOfFrame = 20_000
 
 // pictureAt returns a canvas in guest memory, for reading. One at a null pointer is empty.
-func (m *machine) pictureAt(address uint32, width, height int) draw.Canvas {
+// It is valid until the next is asked for.
+func (m *machine) pictureAt(address uint32, width, height int) *draw.Canvas {
 	if address < guest.WritableFrom {
-		return draw.Canvas{}
+		width = 0
 	}
-	return draw.NewCanvas(m.memory.From(address), width, height)
+	m.picture.Reset(m.memory.From(address), width, height)
+	return &m.picture
 }
 
 // canvasAt is pictureAt for drawing.
-func (m *machine) canvasAt(address uint32, width, height int) draw.Canvas {
+func (m *machine) canvasAt(address uint32, width, height int) *draw.Canvas {
 	canvas := m.pictureAt(address, width, height)
-	size := canvas.Bounds().Size()
-	m.cpu.Writing(address, uint32(2*size.X*size.Y))
+	m.cpu.Writing(address, uint32(canvas.Size()))
 	return canvas
 }
 
 // canvas returns the current drawing buffer. Games point it elsewhere to draw off screen.
-func (m *machine) canvas() draw.Canvas {
-	size := func(address uint32) int { return min(int(int32(m.memory.Word(address))), math.MaxUint16) }
-	return m.canvasAt(m.memory.Word(varCanvas), size(varCanvasWidth), size(varCanvasHeight))
+func (m *machine) canvas() *draw.Canvas {
+	word := func(address uint32) uint32 { return binary.LittleEndian.Uint32(m.memory.Bytes[address:]) }
+	size := func(address uint32) int { return min(int(int32(word(address))), math.MaxUint16) }
+	return m.canvasAt(word(varCanvas), size(varCanvasWidth), size(varCanvasHeight))
 }
 
 func (m *machine) pointArg(i int) image.Point { return image.Pt(m.shortArg(i), m.shortArg(i+1)) }

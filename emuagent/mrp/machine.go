@@ -8,6 +8,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
@@ -62,7 +63,8 @@ type machine struct {
 	budget int
 	// restored says that the next step must present the game again.
 	restored bool
-	// scratch and varargs save host calls from allocating.
+	// These save host calls from allocating.
+	picture draw.Canvas
 	scratch []byte
 	varargs varargs
 	err     error
@@ -213,7 +215,7 @@ func (m *machine) Close() {
 	}
 	// Only the files are still of use.
 	m.cpu.Close()
-	m.memory.Bytes, m.display, m.state = nil, nil, state{Clock: m.Clock}
+	m.memory.Bytes, m.picture, m.display, m.state = nil, draw.Canvas{}, nil, state{Clock: m.Clock}
 }
 
 // sayGoodbye lets the game finish its callback and tells it that it is being closed.

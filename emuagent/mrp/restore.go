@@ -18,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
@@ -95,6 +96,17 @@ func (r *sectionReader) fill(section []byte) {
 	}
 }
 
+// fillMemory is fill for a game's memory.
+func (r *sectionReader) fillMemory(memory *guest.Memory) {
+	size := r.length(len(memory.Bytes), len(memory.Bytes))
+	buffer := make([]byte, 1<<16)
+	for at := 0; at < size && r.err == nil; at += len(buffer) {
+		part := buffer[:min(len(buffer), size-at)]
+		_, r.err = io.ReadFull(r.body, part)
+		memory.Replace(uint32(at), part)
+	}
+}
+
 func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) (*machine, error) {
 	recordRoom, soundRoom, saveRoom := maxRecordBytes, maxSoundBytes, r.saveQuota+spareSaveBytes
 	sections := sectionReader{body: body}
@@ -112,7 +124,7 @@ func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) 
 	sections.fill(display)
 	canvas := draw.NewCanvas(display, m.Settings.Width, m.Settings.Height)
 	canvas.CopyTo(m.display, canvas.Bounds())
-	sections.fill(m.memory.Bytes)
+	sections.fillMemory(&m.memory)
 	for number := range m.Speaker.Channels {
 		m.Speaker.Channels[number].Clip = sections.next(&soundRoom)
 	}

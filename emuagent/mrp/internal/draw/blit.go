@@ -59,7 +59,7 @@ func (b Bitmap) run(x, y, n int) []byte {
 }
 
 // Blit combines area with the part of source whose top left is from.
-func (c Canvas) Blit(area image.Rectangle, source Bitmap, from image.Point, op Op, key uint16) int {
+func (c *Canvas) Blit(area image.Rectangle, source Bitmap, from image.Point, op Op, key uint16) int {
 	if op > spriteFlag {
 		return c.sprite(area, source, op, key)
 	}
@@ -68,6 +68,9 @@ func (c Canvas) Blit(area image.Rectangle, source Bitmap, from image.Point, op O
 	}
 	shift := from.Sub(area.Min)
 	area = area.Intersect(c.Bounds())
+	if (op == Copy || op == Keyed) && c.blitRows(area, source, area.Min.Add(shift), op, key) {
+		return count(area)
+	}
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		switch run := source.run(area.Min.X+shift.X, y+shift.Y, area.Dx()); {
 		case run != nil && op == Copy:
@@ -81,6 +84,25 @@ func (c Canvas) Blit(area image.Rectangle, source Bitmap, from image.Point, op O
 		}
 	}
 	return count(area)
+}
+
+// blitRows is what nearly every blit comes to: a source that is wholly inside memory.
+func (c *Canvas) blitRows(area image.Rectangle, source Bitmap, from image.Point, op Op, key uint16) (done bool) {
+	rows, size := area.Dy(), 2*area.Dx()
+	if source.run(from.X, from.Y, size/2) == nil || source.run(from.X, from.Y+rows-1, size/2) == nil {
+		return false
+	}
+	pixels, memory := c.pixels, source.Memory
+	to, toStep := 2*(area.Min.Y*c.width+area.Min.X), 2*c.width
+	at, atStep := int(source.offset(from.X, from.Y)), 2*source.Stride
+	for ; rows > 0; rows, to, at = rows-1, to+toStep, at+atStep {
+		if op == Copy {
+			copy(pixels[to:to+size], memory[at:at+size])
+		} else {
+			copyKeyed(pixels[to:to+size], memory[at:at+size], key)
+		}
+	}
+	return true
 }
 
 // copyKeyed takes four pixels at a time, with no branch on their values.
@@ -132,7 +154,7 @@ func (op Op) combine(s, d, key uint16) uint16 {
 	}
 }
 
-func (c Canvas) sprite(area image.Rectangle, source Bitmap, op Op, key uint16) int {
+func (c *Canvas) sprite(area image.Rectangle, source Bitmap, op Op, key uint16) int {
 	w, h := area.Dx(), area.Dy()
 	source.Stride = w
 	if plain := op % spriteFlag; plain == Keyed {
@@ -166,7 +188,7 @@ type Matrix struct{ A, B, C, D int16 }
 
 // BlitAffine draws the part of source that has area's size and its top left at from, mapped
 // about the centre of area. The op is Copy or Keyed.
-func (c Canvas) BlitAffine(area image.Rectangle, source Bitmap, from image.Point, m Matrix, op Op, key uint16) int {
+func (c *Canvas) BlitAffine(area image.Rectangle, source Bitmap, from image.Point, m Matrix, op Op, key uint16) int {
 	ma, mb, mc, md := int64(m.A), int64(m.B), int64(m.C), int64(m.D)
 	determinant := ma*md - mb*mc
 	if determinant == 0 || op != Copy && op != Keyed {
@@ -195,7 +217,7 @@ func (c Canvas) BlitAffine(area image.Rectangle, source Bitmap, from image.Point
 func abs(n int64) int64 { return max(n, -n) }
 
 // Collide counts the places in area where source is not key and the canvas is not background.
-func (c Canvas) Collide(area image.Rectangle, source Bitmap, key, background uint16) (hits, visited int) {
+func (c *Canvas) Collide(area image.Rectangle, source Bitmap, key, background uint16) (hits, visited int) {
 	visible := area.Intersect(c.Bounds())
 	for y := visible.Min.Y; y < visible.Max.Y; y++ {
 		for x := visible.Min.X; x < visible.Max.X; x++ {

@@ -18,11 +18,20 @@ type Canvas struct {
 }
 
 // NewCanvas lays a canvas over the start of memory, and drops the rows that do not fit.
-func NewCanvas(memory []byte, width, height int) Canvas {
+func NewCanvas(memory []byte, width, height int) *Canvas {
+	c := new(Canvas)
+	c.Reset(memory, width, height)
+	return c
+}
+
+// Reset is NewCanvas for one that exists. Some games draw a frame with a call for each pixel.
+func (c *Canvas) Reset(memory []byte, width, height int) {
 	if width <= 0 || height <= 0 {
-		return Canvas{}
+		width, height = 0, 0
+	} else if int64(width)*int64(height) > int64(len(memory)/2) {
+		height = len(memory) / 2 / width
 	}
-	return Canvas{memory, width, min(height, len(memory)/2/width)}
+	c.pixels, c.width, c.height = memory, width, height
 }
 
 // Area returns the rectangle of a size at a place. It is empty if the size is negative.
@@ -35,33 +44,36 @@ func RGB(r, g, b uint8) uint16 {
 	return uint16(r>>3)<<11 | uint16(g>>2)<<5 | uint16(b>>3)
 }
 
+// Size is the number of bytes that drawing can change.
+func (c *Canvas) Size() int { return 2 * c.width * c.height }
+
 // Bounds is the whole canvas.
-func (c Canvas) Bounds() image.Rectangle { return Area(0, 0, c.width, c.height) }
+func (c *Canvas) Bounds() image.Rectangle { return Area(0, 0, c.width, c.height) }
 
 // row returns the bytes of row y that lie inside area.
-func (c Canvas) row(area image.Rectangle, y int) []byte {
+func (c *Canvas) row(area image.Rectangle, y int) []byte {
 	return c.pixels[2*(y*c.width+area.Min.X) : 2*(y*c.width+area.Max.X)]
 }
 
-func (c Canvas) at(x, y int) uint16 {
+func (c *Canvas) at(x, y int) uint16 {
 	return binary.LittleEndian.Uint16(c.pixels[2*(y*c.width+x):])
 }
 
-func (c Canvas) set(x, y int, colour uint16) {
+func (c *Canvas) set(x, y int, colour uint16) {
 	binary.LittleEndian.PutUint16(c.pixels[2*(y*c.width+x):], colour)
 }
 
 func count(area image.Rectangle) int { return area.Dx() * area.Dy() }
 
 // Point sets one pixel.
-func (c Canvas) Point(x, y int, colour uint16) {
-	if image.Pt(x, y).In(c.Bounds()) {
+func (c *Canvas) Point(x, y int, colour uint16) {
+	if x >= 0 && x < c.width && y >= 0 && y < c.height {
 		c.set(x, y, colour)
 	}
 }
 
 // Fill paints a solid rectangle.
-func (c Canvas) Fill(area image.Rectangle, colour uint16) int {
+func (c *Canvas) Fill(area image.Rectangle, colour uint16) int {
 	area = area.Intersect(c.Bounds())
 	if area.Empty() {
 		return 0
@@ -78,7 +90,7 @@ func (c Canvas) Fill(area image.Rectangle, colour uint16) int {
 }
 
 // ScaleColours multiplies each channel by its factor over 256.
-func (c Canvas) ScaleColours(area image.Rectangle, red, green, blue int) int {
+func (c *Canvas) ScaleColours(area image.Rectangle, red, green, blue int) int {
 	scale := func(channel uint16, factor, full int) uint16 {
 		return uint16(max(0, min(int(channel)&full*factor>>8, full)))
 	}
@@ -93,7 +105,7 @@ func (c Canvas) ScaleColours(area image.Rectangle, red, green, blue int) int {
 }
 
 // Glyph paints the set pixels of a glyph that lie inside clip. (x, y) is its top left.
-func (c Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Rectangle) int {
+func (c *Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Rectangle) int {
 	area := Area(x, y, glyph.Width, glyph.Height).Intersect(clip).Intersect(c.Bounds())
 	for row := area.Min.Y; row < area.Max.Y; row++ {
 		bits := glyph.Rows[row-y] >> (area.Min.X - x)
@@ -107,7 +119,7 @@ func (c Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Rec
 }
 
 // CopyTo copies a rectangle to the same place in a picture as wide and as high as the canvas.
-func (c Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
+func (c *Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
 	area = area.Intersect(c.Bounds())
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		from, to := c.row(area, y), picture[y*c.width+area.Min.X:]

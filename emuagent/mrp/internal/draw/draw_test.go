@@ -18,11 +18,11 @@ func pixelsOf(letters string) (b []byte) {
 	return b
 }
 
-func blank(width, height int) Canvas {
+func blank(width, height int) *Canvas {
 	return NewCanvas(bytes.Repeat(pixelsOf("."), width*height), width, height)
 }
 
-func wantPixels(t *testing.T, what any, c Canvas, want string) {
+func wantPixels(t *testing.T, what any, c *Canvas, want string) {
 	t.Helper()
 	if !bytes.Equal(c.pixels, pixelsOf(want)) {
 		t.Errorf("%v drew %q, want %q", what, bytes.ReplaceAll(c.pixels, []byte{0}, nil), want)

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // WritableFrom is the lowest address at which a write takes effect.
@@ -18,7 +19,7 @@ type Memory struct {
 	Bytes []byte
 	// Fault is the first write past the end. It stays set, so that a host call checks only once.
 	Fault error
-	// Writing, if set, is told of each range that Writable returns.
+	// Writing, if set, is told of each range that is about to be written.
 	Writing func(address, n uint32)
 }
 
@@ -50,15 +51,40 @@ func (m *Memory) Writable(address, n uint32) []byte {
 	if address < WritableFrom {
 		return nil
 	}
-	if m.Writing != nil {
-		m.Writing(address, n)
-	}
+	m.announce(address, n)
 	return m.Bytes[address : address+n]
 }
 
 // Write copies data to address.
 func (m *Memory) Write(address uint32, data []byte) {
 	copy(m.Writable(address, uint32(len(data))), data)
+}
+
+// Replace puts data anywhere inside memory. It leaves alone the pages that would not change, so
+// that those which were never used take no room.
+func (m *Memory) Replace(address uint32, data []byte) {
+	const pageSize = 4096
+	for page := range slices.Chunk(data, pageSize) {
+		if old := m.Bytes[address:][:len(page)]; !bytes.Equal(old, page) {
+			m.announce(address, uint32(len(page)))
+			copy(old, page)
+		}
+		address += pageSize
+	}
+}
+
+// Clear zeroes all of memory.
+func (m *Memory) Clear() {
+	var zeros [1 << 14]byte
+	for at := 0; at < len(m.Bytes); at += len(zeros) {
+		m.Replace(uint32(at), zeros[:min(len(zeros), len(m.Bytes)-at)])
+	}
+}
+
+func (m *Memory) announce(address, n uint32) {
+	if m.Writing != nil {
+		m.Writing(address, n)
+	}
 }
 
 // Half reads 16 bits.

@@ -122,9 +122,10 @@ func (c *CPU) interpret(budget int) (executed int, err error) {
 	return executed, err
 }
 
-// runTranslated cannot be preempted, so the garbage collector relies on fuel being small.
+// maxFuel keeps the garbage collector from waiting long: Go cannot preempt translated code.
+const maxFuel = 1 << 19
+
 func (c *CPU) runTranslated(at isa.Location, fuel int) (executed int, err error) {
-	const maxFuel = 1 << 19
 	fuel = min(fuel, maxFuel)
 	c.header.Enter(&c.State)
 	c.stack = [...]uint64{uint64(at), uint64(fuel), 0}

@@ -20,12 +20,9 @@ const (
 	maxBatches     = 128
 )
 
-const (
-	// fingerprintSize is how many bytes at a location are used to find regions that may fit there.
-	fingerprintSize = 16
-	// maxSites is how many of those are tried, the newest first.
-	maxSites = 8
-)
+// maxSites is how many regions are tried for a block, the newest first. A common block may thus
+// find none, but the region that it belongs to is adopted through any of its entries.
+const maxSites = 8
 
 // game is the translation of one package.
 type game struct {
@@ -60,28 +57,22 @@ type site struct {
 	at     isa.Location
 }
 
-// request is the hot blocks of a CPU, with the fingerprint of each.
-type request struct {
-	blocks       []codegen.Block
-	fingerprints map[isa.Location]uint64
-}
-
 // fingerprint includes the low bits of the location, since code can move only by whole words.
-func fingerprint(memory []byte, at isa.Location) uint64 {
-	return maphash.Bytes(seed, memory[at&^1:][:fingerprintSize]) + uint64(at&3)
+func fingerprint(block []byte, at isa.Location) uint64 {
+	return maphash.Bytes(seed, block) + uint64(at&3)
 }
 
 // submit has a batch compiled. The caller has set busy.
-func (g *game) submit(r request) {
+func (g *game) submit(blocks []codegen.Block) {
 	if g.translator.inRun {
-		g.compile(r)
+		g.compile(blocks)
 	} else {
-		go g.compile(r)
+		go g.compile(blocks)
 	}
 }
 
 // compile adds a batch. If that fails, the game stays busy, and so asks for no more.
-func (g *game) compile(r request) {
+func (g *game) compile(blocks []codegen.Block) {
 	t := g.translator
 	t.compiling.Lock()
 	defer t.compiling.Unlock()
@@ -100,14 +91,18 @@ func (g *game) compile(r request) {
 		}
 		g.keep(dispatcher, func() { g.dispatcher = dispatcher })
 	}
-	regions := codegen.Partition(r.blocks)
+	fingerprints := map[isa.Location]uint64{}
+	for _, b := range blocks {
+		fingerprints[b.At] = fingerprint(b.Code, b.At)
+	}
+	regions := codegen.Partition(blocks)
 	regions = regions[:min(len(regions), codegen.MaxRegions-index)]
 	module, err := t.engine.compile(codegen.Module(g.key.layout, regions, index))
 	if err != nil {
 		t.failed(err)
 		return
 	}
-	g.keep(module, func() { g.publish(module, regions, r.fingerprints) })
+	g.keep(module, func() { g.publish(module, regions, fingerprints) })
 }
 
 // keep calls add under the lock, unless the game has been freed while a module was compiled.
@@ -135,11 +130,12 @@ func (g *game) publish(module wazero.CompiledModule, regions []*codegen.Region, 
 	g.busy.Store(g.length >= maxGameLength || g.regions == codegen.MaxRegions || len(g.modules) == maxBatches)
 }
 
-// find returns a region that has an entry at a location if it is moved by shift bytes, or nil.
-func (g *game) find(memory []byte, at isa.Location) (r *region, shift uint32) {
+// find returns a region that, moved by shift bytes, has an entry for the block of a size at a
+// location, or nil.
+func (g *game) find(memory []byte, at isa.Location, size uint32) (r *region, shift uint32) {
 	g.mutex.RLock()
 	defer g.mutex.RUnlock()
-	for _, s := range slices.Backward(g.sites[fingerprint(memory, at)]) {
+	for _, s := range slices.Backward(g.sites[fingerprint(memory[at&^1:][:size], at)]) {
 		if shift := at - s.at; shift%4 == 0 && g.fits(s.region, shift, memory) {
 			return s.region, shift
 		}
@@ -157,7 +153,7 @@ func (g *game) fits(r *region, shift uint32, memory []byte) bool {
 }
 
 func translatable(layout Layout, at isa.Location) bool {
-	return at >= layout.CodeFrom && at < layout.Size-fingerprintSize
+	return at >= layout.CodeFrom && at < layout.Size
 }
 
 // modulesOf returns the dispatcher, and the module of a batch.

@@ -20,15 +20,17 @@ type profile struct {
 	batches int32
 }
 
-const slotBits, maxProbes = 14, 32
+const slotBits, maxProbes = 14, 64
 
 type slot struct {
 	at isa.Location
-	// heat counts runs in the interpreter, and count the block's instructions.
+	// heat counts runs in the interpreter, and count the block's instructions once it has run there.
 	heat  uint16
 	count uint8
 	role  role
 }
+
+func (s *slot) size() uint32 { return uint32(s.count) * (4 >> (s.at & 1)) }
 
 // role is how a block has been reached.
 type role uint8
@@ -40,39 +42,35 @@ const (
 )
 
 // slot finds or takes the slot of a location. It returns nil if there is no room.
-func (p *profile) slot(at isa.Location) (s *slot, isNew bool) {
-	near := p.slots[at*0x9E3779B1>>(32-slotBits):][:maxProbes]
+func (p *profile) slot(at isa.Location) *slot {
+	// The blocks in 64 bytes of code start their searches at one slot, and so share a cache line.
+	near := p.slots[at>>6*0x9E3779B1>>(32-slotBits)&^7:][:maxProbes]
 	for i := range near {
-		switch s := &near[i]; s.at {
-		case at:
-			return s, false
-		case 0:
+		if s := &near[i]; s.at == at || s.at == 0 {
 			s.at = at
-			return s, true
+			return s
 		}
 	}
-	return nil, false
+	return nil
 }
 
 // visit counts a block that is about to run, and returns its slot, or nil if there is no room.
 func (c *CPU) visit(at isa.Location) *slot {
-	slot, isNew := c.profile.slot(at)
-	if isNew {
-		c.adopt(at)
+	slot := c.profile.slot(at)
+	if slot != nil && slot.count == 0 && slot.role != translated {
+		count, _ := codegen.Measure(c.Memory[at&^1:], at)
+		slot.count = uint8(count)
+		c.adopt(slot)
 	}
 	if slot == nil || slot.role == translated {
 		return slot
-	}
-	if slot.count == 0 {
-		count, _ := codegen.Measure(c.Memory[at&^1:], at)
-		slot.count = uint8(count)
 	}
 	p, policy := c.profile, &c.game.translator.policy
 	slot.heat = min(slot.heat, math.MaxUint16-1) + 1
 	if at != p.follows {
 		slot.role = jumpedTo
 	}
-	p.follows = at + uint32(slot.count)*(4-at&1*2)
+	p.follows = at + slot.size()
 	if slot.heat >= policy.hot {
 		p.debt += int(slot.count)
 	}
@@ -90,7 +88,7 @@ func (c *CPU) catchUp() {
 	c.profile.batches, c.profile.debt = c.game.batches.Load(), 0
 	for i := range c.profile.slots {
 		if slot := &c.profile.slots[i]; slot.heat > 0 && slot.role != translated {
-			c.adopt(slot.at)
+			c.adopt(slot)
 		}
 	}
 }
@@ -101,7 +99,8 @@ func (c *CPU) request() {
 	if !c.game.busy.CompareAndSwap(false, true) {
 		return
 	}
-	r, length := request{fingerprints: map[isa.Location]uint64{}}, 0
+	var blocks []codegen.Block
+	length := 0
 	for i := 0; i < len(c.profile.slots) && length < maxBatchLength; i++ {
 		slot := &c.profile.slots[i]
 		if slot.heat < c.game.translator.policy.warm || slot.role == translated {
@@ -110,27 +109,27 @@ func (c *CPU) request() {
 		// The code may have changed since the slot was made.
 		code := c.Memory[slot.at&^1:]
 		count, size := codegen.Measure(code, slot.at)
-		r.blocks = append(r.blocks, codegen.Block{At: slot.at, Code: bytes.Clone(code[:size]), Heat: int(slot.heat), JumpedTo: slot.role == jumpedTo})
-		r.fingerprints[slot.at] = fingerprint(c.Memory, slot.at)
+		slot.count = uint8(count)
+		blocks = append(blocks, codegen.Block{At: slot.at, Code: bytes.Clone(code[:size]), Heat: int(slot.heat), JumpedTo: slot.role == jumpedTo})
 		length += count
 	}
 	if length == 0 {
 		c.game.busy.Store(false)
 		return
 	}
-	c.game.submit(r)
+	c.game.submit(blocks)
 }
 
-// adopt switches on a region with an entry at a location, if the game has one that fits.
-func (c *CPU) adopt(at isa.Location) {
-	r, shift := c.game.find(c.Memory, at)
+// adopt switches on a region with an entry for a block, if the game has one that fits.
+func (c *CPU) adopt(block *slot) {
+	r, shift := c.game.find(c.Memory, block.at, min(block.size(), c.layout.Size-block.at&^1))
 	if r == nil || c.instantiate(r.batch) != nil {
 		return
 	}
 	for _, b := range r.Blocks {
 		address := b.At&^1 + shift
 		c.watch.add(address, address+uint32(len(b.Code)))
-		if slot, _ := c.profile.slot(b.At + shift); slot != nil {
+		if slot := c.profile.slot(b.At + shift); slot != nil {
 			slot.heat = 0
 			if entry, isEntry := r.Entry(b.At); isEntry && c.header.AddEntry(slot.at, r.index, entry, r.Base+shift) {
 				slot.role = translated

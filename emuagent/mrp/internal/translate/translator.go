@@ -84,10 +84,3 @@ func (t *Translator) leave(g *game) {
 		g.free()
 	}
 }
-
-// Games counts those that have a translation, or may come to have one.
-func (t *Translator) Games() int {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return len(t.games)
-}

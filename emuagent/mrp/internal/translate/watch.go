@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
@@ -11,6 +12,8 @@ type watch struct {
 	marks []byte
 	// spans says the same for the host, whose writes can be long. They are in order, and apart.
 	spans []span
+	// gap is the room between spans that the host last wrote to, and is likely to again.
+	gap span
 }
 
 type span struct{ from, to uint32 }
@@ -19,6 +22,7 @@ type span struct{ from, to uint32 }
 func (w *watch) add(from, to uint32) {
 	from, to = from&^3, (to+3)&^3
 	w.mark(from, to)
+	w.gap = span{}
 	first := w.endingAfter(from - 1)
 	last := first
 	for ; last < len(w.spans) && w.spans[last].from <= to; last++ {
@@ -34,10 +38,19 @@ func (w *watch) mark(from, to uint32) {
 }
 
 func (w *watch) overlaps(from, to uint32) bool {
-	if len(w.spans) == 0 || to <= w.spans[0].from || from >= w.spans[len(w.spans)-1].to {
-		return false
+	return (from < w.gap.from || to > w.gap.to) && w.search(from, to)
+}
+
+func (w *watch) search(from, to uint32) (overlaps bool) {
+	next := w.endingAfter(from)
+	w.gap = span{0, math.MaxUint32}
+	if next > 0 {
+		w.gap.from = w.spans[next-1].to
 	}
-	return w.spans[w.endingAfter(from)].from < to
+	if next < len(w.spans) {
+		w.gap.to = w.spans[next].from
+	}
+	return from < to && to > w.gap.to
 }
 
 // endingAfter returns the index of the first span that ends after an address.

@@ -151,7 +151,11 @@ func (g *generator) decline() {
 }
 
 func (g *generator) declineUnless(condition wasm.Value) {
-	g.save(allRegisters)
+	// Flags that are saved here serve all later exits too, which makes for less code. Only in a
+	// loop is it worth having each exit work them out for itself.
+	if g.save(allRegisters); !g.labels.groups[g.path].loops {
+		g.save(g.live[g.path][g.step])
+	}
 	before := g.known
 	g.Unless(condition, g.decline)
 	g.known = before

@@ -49,27 +49,40 @@ var le = binary.LittleEndian
 func (h *Header) get(g wasm.Global) uint32    { return le.Uint32(h[4*g:]) }
 func (h *Header) set(g wasm.Global, v uint32) { le.PutUint32(h[4*g:], v) }
 
+func (h *Header) three(g wasm.Global) (a, b, c uint32) { return h.get(g), h.get(g + 1), h.get(g + 2) }
+
+func (h *Header) setThree(g wasm.Global, a, b, c uint32) {
+	h.set(g, a)
+	h.set(g+1, b)
+	h.set(g+2, c)
+}
+
 // CanEnter reports whether translated code can hold a state. No result sets both N and Z.
 func CanEnter(s *arm.State) bool { return !s.N || !s.Z }
 
 // Enter prepares for a call of the dispatcher.
 func (h *Header) Enter(s *arm.State) {
-	for r := range globalResult {
-		h.set(r, s.R[r])
-	}
-	h.set(globalResult, bit(s.N)<<31|bit(!s.Z))
-	h.set(globalCarry, bit(s.C))
-	h.set(globalOverflow, bit(s.V)<<31)
+	// This and Leave run for every host call, and so have no loop.
+	r := &s.R
+	h.setThree(0, r[0], r[1], r[2])
+	h.setThree(3, r[3], r[4], r[5])
+	h.setThree(6, r[6], r[7], r[8])
+	h.setThree(9, r[9], r[10], r[11])
+	h.setThree(12, r[12], r[13], r[14])
+	h.setThree(globalResult, bit(s.N)<<31|bit(!s.Z), bit(s.C), bit(s.V)<<31)
 	h.set(globalRefund, 0)
 }
 
 // Leave takes back all but PC. If an instruction was declined, it returns the fuel that was left.
 func (h *Header) Leave(s *arm.State) (refund int) {
-	for r := range globalResult {
-		s.R[r] = h.get(r)
-	}
-	result := int32(h.get(globalResult))
-	s.N, s.Z, s.C, s.V = result < 0, result == 0, h.get(globalCarry) != 0, int32(h.get(globalOverflow)) < 0
+	r := &s.R
+	r[0], r[1], r[2] = h.three(0)
+	r[3], r[4], r[5] = h.three(3)
+	r[6], r[7], r[8] = h.three(6)
+	r[9], r[10], r[11] = h.three(9)
+	r[12], r[13], r[14] = h.three(12)
+	result, carry, overflow := h.three(globalResult)
+	s.N, s.Z, s.C, s.V = int32(result) < 0, result == 0, carry != 0, int32(overflow) < 0
 	return int(int32(h.get(globalRefund)))
 }
 
