@@ -67,6 +67,7 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 	c := &controlPlane{controlConfig: config, failed: make(chan error, 1)}
 	for _, step := range []func(context.Context) error{
 		c.checkGamesFolder,
+		c.startProfiles,
 		c.openSockets,
 		c.openNetwork,
 		c.openStorage,

@@ -21,6 +21,7 @@ type controlFlags struct {
 	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is 16, and no limit for local addresses."`
 	networkFlags
 	replicaFlags
+	profileFlags
 	logFlags
 }
 

@@ -26,8 +26,8 @@ import (
 )
 
 var (
-	soakFor   = flag.Duration("soak", 10*time.Second, "how long TestSoak's players come and go")
-	soakGames = flag.String("soak-games", "", "a folder of games for TestSoak, beside the bundled ones")
+	soakFor     = flag.Duration("soak", 10*time.Second, "how long TestSoak's players come and go")
+	gamesFolder = flag.String("games", "", "a folder of games for TestSoak and BenchmarkPlayers")
 )
 
 const (
@@ -42,7 +42,7 @@ func TestSoak(t *testing.T) {
 	}
 	const seats = 8 * soakPlayers
 	server := launch(t, slices.Concat([]string{
-		"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--games", *soakGames,
+		"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--games", *gamesFolder,
 		"--hold", "2s", "--seats", strconv.Itoa(seats), "--log-level", "error",
 	}, fixedTokenFlags)...)
 	server.awaitReady()
@@ -102,7 +102,7 @@ func (f footprint) isBackAt(begin footprint) bool {
 func footprintOf(server *process, admin apiCaller) footprint {
 	metrics := string(admin.must(http.MethodGet, "/metrics", nil))
 	read := func(name string) int {
-		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^`+name+` (\S+)$`).FindStringSubmatch(metrics)[1], 64)
+		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64)
 		return int(value)
 	}
 	f := footprint{goroutines: read("go_goroutines"), heapMB: read("go_memstats_heap_alloc_bytes") >> 20, residentMB: read("process_resident_memory_bytes") >> 20}
