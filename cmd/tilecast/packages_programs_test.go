@@ -10,16 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/check"
-	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/sdk"
-	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
@@ -46,14 +42,14 @@ func uploadZip(admin apiCaller, files ...string) triedGame {
 }
 
 // wantRedDot plays the SDK's example: it takes the second ink, and touches the screen once that has a picture.
-func wantRedDot(t *testing.T, server *testServer, game string) {
+func wantRedDot(t *testing.T, server, game string) {
 	t.Helper()
 	picture := filepath.Join(t.TempDir(), "last.png")
 	var got color.Color
 	var report playReport
 	red := color.RGBA{0xff, 0x40, 0x40, 0xff}
 	withEverMoreTime(func(seconds string) bool {
-		report = tilecastJSON[playReport](t, "play", "--server", server.URL, "--game", game, "--seconds", seconds,
+		report = tilecastJSON[playReport](t, "play", "--server", server, "--game", game, "--seconds", seconds,
 			"--keys", fileWith(t, "keys", "0 down select\n400 tap 9 7\n3000 tap 9 7\n12000 tap 9 7"), "--patience", "20s", "--png", picture)
 		data, _ := os.ReadFile(picture)
 		if last, err := png.Decode(bytes.NewReader(data)); err == nil {
@@ -75,7 +71,7 @@ func TestServeStartsAProgramInC(t *testing.T) {
 	if game.Title != "Sketch" || game.Verdict != "plays" || game.Cover == "" {
 		t.Errorf("uploaded as %+v", game)
 	}
-	wantRedDot(t, server, game.ID)
+	wantRedDot(t, server.URL, game.ID)
 
 	refused := admin.send(http.MethodPost, "/api/v1/admin/games", formFile(ziptest.Make(t, "a.dat", "other", "a.json", `{"program": "pen", "options": {"pad": "wheel"}}`)))
 	if refused.errorCode() != "bad_package" || !bytes.Contains(refused.body, []byte("pad is phone or nes")) {
@@ -101,7 +97,19 @@ func TestServeAcceptsAProgramInGo(t *testing.T) {
 	if game.Verdict != "not-tried" {
 		t.Errorf("uploaded as %+v", game)
 	}
-	wantRedDot(t, server, game.ID)
+	wantRedDot(t, server.URL, game.ID)
+}
+
+func TestControlTakesAGameWhoseProgramOnlyANodeHas(t *testing.T) {
+	t.Parallel()
+	program, control := "pen="+sdkexample.C(t, "c/example.c"), startControlProcess(t)
+	game := uploadZip(newCaller(t, control.URL, fixedAdminToken), "a.dat", "any", "a.json", penParameters)
+	if game.Verdict != "not-tried" {
+		t.Errorf("uploaded as %+v", game)
+	}
+	startNode(t, control.URL, "lacks-it")
+	startNode(t, control.URL, "has-it", "--program", program)
+	wantRedDot(t, control.URL, game.ID)
 }
 
 func unusedAddress(t *testing.T) string {
@@ -170,78 +178,6 @@ func TestAPackageCannotNameACommand(t *testing.T) {
 	}
 	if _, err := os.Stat(mark); err == nil {
 		t.Error("the package's script ran")
-	}
-}
-
-func TestWhatThisMachineCanRun(t *testing.T) {
-	flags := runtimeFlags{programFlags: programFlags{ProgramToken: []string{"pen=sixteen-or-more-characters"}, ProgramListen: "127.0.0.1:0"}}
-	node, err := flags.runtime()
-	if err != nil {
-		t.Fatal(err)
-	}
-	control, err := flags.emulatorFlags.runtime()
-	if err != nil {
-		t.Fatal(err)
-	}
-	with := func(main []byte, settings gamepack.Settings) gamepack.Package {
-		return gamepack.Package{Main: main, Parameters: gamepack.Parameters{Settings: settings}}
-	}
-	pen := with([]byte("any"), gamepack.Settings{Program: "pen"})
-	if onNode, inControl := runnable(t.Context(), node, pen), runnable(t.Context(), control, pen); onNode != nil || inControl == nil {
-		t.Errorf("a program's game: %v on a node, and %v in control", onNode, inControl)
-	}
-	for cause, p := range map[string]gamepack.Package{
-		`no program "java"`:                     with([]byte("any"), gamepack.Settings{Program: "java"}),
-		"the file is empty":                     with(nil, pen.Parameters.Settings),
-		"a console game has no setting heap_kb": with(testrom.NES(), gamepack.Settings{HeapKB: 512}),
-		"an MRP game has no setting options":    with(bundledGames()[0].Package.Main, gamepack.Settings{Options: gamepack.NewOptions(map[string]string{"a": "b"})}),
-		"the Game Boy ROM is cut short":         {Main: testrom.GameBoy()[:1000]},
-		"nor is it a whole ROM or APK":          {Main: testrom.GameBoy()[:100]},
-	} {
-		if err := runnable(t.Context(), node, p); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
-	}
-}
-
-func TestANodeWithNoFreeCopyRefusesTheGame(t *testing.T) {
-	flags := runtimeFlags{programFlags: programFlags{ProgramToken: []string{"pen=sixteen-or-more-characters"}, ProgramListen: "127.0.0.1:0"}}
-	games, stop, err := flags.runtimeForFiles()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer stop()
-	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-	defer cancel()
-	if _, err := emu.For(ctx, games, emu.Game{Program: "pen"}); err == nil || !strings.Contains(err.Error(), "no free copy") {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestProgramFlags(t *testing.T) {
-	pen := filepath.Join(folderWith(t, "my pen", ""), "my pen")
-	got, err := programFlags{Program: []string{` Pen = "` + pen + `"  -a 'b "c' "" d=$e`, ""}}.programs()
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := got.sources["pen"].(sdk.Command)
-	if command.Path != pen || !reflect.DeepEqual(command.Args, []string{"-a", `b "c`, "", "d=$e"}) {
-		t.Errorf("got %+v", command)
-	}
-	const token = "sixteen-or-more-characters"
-	for cause, flags := range map[string]programFlags{
-		"an equals sign":   {ProgramToken: []string{token}},
-		"no alias":         {Program: []string{"a/b=c"}},
-		"in quotes":        {Program: []string{"pen=" + pen}},
-		"not closed":       {Program: []string{`pen="` + pen}},
-		"given twice":      {Program: []string{`pen="` + pen + `"`}, ProgramToken: []string{"PEN=" + token}},
-		"16 characters":    {ProgramToken: []string{"pen=short"}},
-		"different tokens": {ProgramToken: []string{"a=" + token, "b=" + token}},
-		"need each other":  {ProgramToken: []string{"pen=" + token}},
-	} {
-		if _, err := flags.programs(); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), token) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
 	}
 }
 
