@@ -37,6 +37,15 @@ func TestSoundArrivesAtItsPitch(t *testing.T) {
 	})
 }
 
+func TestSoundTrackGoesThroughRelays(t *testing.T) {
+	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
+		heard, result := b.record(b.phone(simnet.Link{Delay: fortyMS.Delay, UDPBlocked: true}), headless.Config{}, 4*time.Second)
+		if heard.wantHum(t); result.Transport != headless.Relay || !heard[0].OnTrack {
+			t.Errorf("by %s; on a track: %v", result.Transport, heard[0].OnTrack)
+		}
+	}, hummer{}.install)
+}
+
 // steadyCost is the bytes a second, down and up, that a visit goes on to cost after its first five seconds.
 func (b *bed) steadyCost(config headless.Config) (down, up int) {
 	b.t.Helper()
