@@ -1,19 +1,16 @@
 package mrp
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
-	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -149,68 +146,39 @@ func TestTranslationChangesNothing(t *testing.T) {
 	}
 }
 
-// BenchmarkEmulation plays the games one after another, or in turns as a node would, where each
-// finds the caches cold. A first seat pays for compiling, and a later one follows other keys.
-func BenchmarkEmulation(b *testing.B) {
-	games := library(b)
-	var keys [2][][]timedInput
-	for _, g := range games {
-		keys[0], keys[1] = append(keys[0], recordKeys(b, g.game, 1)), append(keys[1], recordKeys(b, g.game, 2))
-	}
-	play := func(r *Runtime, keys [][]timedInput, turn time.Duration) (seats []*replay) {
-		for i, g := range games {
-			seats = append(seats, startReplay(b, r, g.game, keys[i], func(emu.Event) {}))
-		}
-		for now := time.Duration(0); now < *playTime+turn; now += turn {
-			for _, seat := range seats {
-				for seat.next <= now && seat.step() {
-				}
+// Each way in which the host can write must end the translation of what it writes over.
+func TestHostWritesOverTranslatedCode(t *testing.T) {
+	needCompiler(t)
+	const routine, result = heapBase + 0x8000, heapBase + 0x10000
+	const countsUp, countsDown = 0xE2800001, 0xE2400001                                                                       // add and sub r0, r0, #1
+	code := slices.Concat(setRegister(0, 0), setRegister(1, 100_000), []uint32{countsUp, 0xE2511001, 0x1AFFFFFC, 0xE12FFF1E}) // subs r1, #1; bne; bx lr
+	target := routine + 4*uint32(slices.Index(code, countsUp))
+	for name, overwrite := range map[string]func(*rig){
+		"memcpy": func(r *rig) { r.call("memcpy", target, wordBytes(countsDown), 4) },
+		"memset": func(r *rig) { r.call("memset", target+2, 0x40, 1) },
+		"point": func(r *rig) {
+			r.memory.SetWords(varCanvas, routine-0x1000, 0x1000, 2)
+			r.call("point", (0x1000+target+2-routine)/2, 0, countsDown>>16)
+		},
+		"launch": func(r *rig) {
+			r.launch([]byte("test.mrp"))
+			copy(r.memory.Bytes[routine:], bytes.Replace(wordBytes(code...), wordBytes(countsUp), wordBytes(countsDown), 1))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			game := buildGame(program{codeEvent: slices.Concat(setRegister(12, routine), []uint32{0xE12FFF3C}, storeResult(result))}) // blx ip
+			r := newRig(t, Config{Translation: TranslateInStep}, emu.Game{Package: game}, nil)
+			defer r.Close()
+			count := func(key playpb.Key) int32 {
+				r.mustRun(r.Now() + time.Second)
+				r.send(down(key))
+				return int32(r.memory.Word(result))
 			}
-		}
-		return seats
+			r.memory.SetWords(routine, code...)
+			wantEqual(t, "the count", count(playpb.Key_KEY_1), 100_000)
+			wantEqual(t, "translated", r.cpu.Stats.Translated > 0, true)
+			overwrite(r)
+			wantEqual(t, "the count afterwards", count(playpb.Key_KEY_2), -100_000)
+		})
 	}
-	measure := func(translation Translation, later bool, turn time.Duration) func(*testing.B) {
-		return func(b *testing.B) {
-			var used []time.Duration
-			for b.Loop() {
-				r := New(Config{Translation: translation})
-				var earlier, seats []*replay
-				if later {
-					earlier = play(r, keys[1], *playTime)
-				}
-				before := residentBytes()
-				used = append(used, cputime.Of(func() { seats = play(r, keys[0], turn) }))
-				b.ReportMetric(float64(residentBytes()-before)/1e6/float64(len(games)), "MB/seat")
-				var total translate.Stats
-				for _, seat := range seats {
-					total.Translated += seat.cpu.Stats.Translated
-					total.Interpreted += seat.cpu.Stats.Interpreted
-				}
-				b.ReportMetric(translatedShare(total), "%translated")
-				for _, seat := range slices.Concat(earlier, seats) {
-					seat.Close()
-				}
-			}
-			b.ReportMetric(100*slices.Min(used).Seconds()/playTime.Seconds()/float64(len(games)), "%core/seat")
-			b.ReportMetric(0, "ns/op")
-		}
-	}
-	for _, order := range []struct {
-		name string
-		turn time.Duration
-	}{{"Alone", *playTime}, {"InTurns", 10 * time.Millisecond}} {
-		b.Run(order.name+"/Interpreted", measure(TranslateNever, false, order.turn))
-		b.Run(order.name+"/FirstSeat", measure(TranslateInStep, false, order.turn))
-		b.Run(order.name+"/LaterSeat", measure(TranslateInStep, true, order.turn))
-	}
-}
-
-// residentBytes is the process's memory without its garbage, or zero where that is not known.
-func residentBytes() int {
-	runtime.GC() // The first collection only empties the pools and queues the finalizers.
-	debug.FreeOSMemory()
-	var size, resident int
-	status, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(status), &size, &resident)
-	return resident * os.Getpagesize()
 }

@@ -3,7 +3,6 @@ package translate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,13 +27,7 @@ type engine struct {
 	runtime wazero.Runtime
 }
 
-func (e *engine) compile(module []byte) (compiled wazero.CompiledModule, err error) {
-	// This is how wazero says that the system refuses it executable memory.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("wazero: %v", cause)
-		}
-	}()
+func (e *engine) compile(module []byte) (wazero.CompiledModule, error) {
 	ctx := context.Background()
 	e.start.Do(func() {
 		e.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false))

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"bytes"
+	"fmt"
 	"hash/maphash"
 	"slices"
 	"sync"
@@ -76,18 +77,30 @@ func (g *game) compile(blocks []codegen.Block) {
 	t := g.translator
 	t.compiling.Lock()
 	defer t.compiling.Unlock()
+	// wazero panics if the system refuses it executable memory. And whatever code a guest may
+	// come up with, it must not end the games of others.
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.failed(fmt.Errorf("the compiler gave up: %v", cause))
+		}
+	}()
+	if err := g.addBatch(blocks); err != nil {
+		t.failed(err)
+	}
+}
 
+func (g *game) addBatch(blocks []codegen.Block) error {
+	engine := &g.translator.engine
 	g.mutex.RLock()
 	index, freed, needsDispatcher := g.regions, g.freed, g.dispatcher == nil
 	g.mutex.RUnlock()
 	if freed {
-		return
+		return nil
 	}
 	if needsDispatcher {
-		dispatcher, err := t.engine.compile(codegen.Dispatcher(g.key.layout))
+		dispatcher, err := engine.compile(codegen.Dispatcher(g.key.layout))
 		if err != nil {
-			t.failed(err)
-			return
+			return err
 		}
 		g.keep(dispatcher, func() { g.dispatcher = dispatcher })
 	}
@@ -97,12 +110,12 @@ func (g *game) compile(blocks []codegen.Block) {
 	}
 	regions := codegen.Partition(blocks)
 	regions = regions[:min(len(regions), codegen.MaxRegions-index)]
-	module, err := t.engine.compile(codegen.Module(g.key.layout, regions, index))
+	module, err := engine.compile(codegen.Module(g.key.layout, regions, index))
 	if err != nil {
-		t.failed(err)
-		return
+		return err
 	}
 	g.keep(module, func() { g.publish(module, regions, fingerprints) })
+	return nil
 }
 
 // keep calls add under the lock, unless the game has been freed while a module was compiled.

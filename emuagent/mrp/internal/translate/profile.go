@@ -123,7 +123,12 @@ func (c *CPU) request() {
 // adopt switches on a region with an entry for a block, if the game has one that fits.
 func (c *CPU) adopt(block *slot) {
 	r, shift := c.game.find(c.Memory, block.at, min(block.size(), c.layout.Size-block.at&^1))
-	if r == nil || c.instantiate(r.batch) != nil {
+	if r == nil {
+		return
+	}
+	if err := c.instantiate(r.batch); err != nil {
+		c.game.translator.failed(err)
+		c.resting = math.MaxInt
 		return
 	}
 	for _, b := range r.Blocks {

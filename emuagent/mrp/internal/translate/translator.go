@@ -53,7 +53,7 @@ type gameKey struct {
 var seed = maphash.MakeSeed()
 
 // New returns a translator that compiles in the background or, if inRun is set, inside CPU.Run.
-// It calls failed, once for a game, if that must be interpreted because compiling does not work.
+// It calls failed if a game must be interpreted because compiling does not work.
 // Where there is no compiler it returns nil, whose CPUs interpret everything.
 func New(inRun bool, failed func(error)) *Translator {
 	if !hasCompiler() {

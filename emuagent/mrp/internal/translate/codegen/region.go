@@ -11,7 +11,7 @@ import (
 const (
 	maxBlockLength = 64
 	// Longer regions take more memory to compile, and shorter ones go through the dispatcher more.
-	maxRegionLength = 384
+	maxRegionLength = 256
 	// Code beyond a gap of maxGap bytes may have been loaded on its own, and so move on its own.
 	maxGap = 4096
 )
@@ -77,7 +77,7 @@ func decode(blocks []Block) []decodedBlock {
 	slices.SortFunc(blocks, func(a, b Block) int { return cmp.Compare(a.At, b.At) })
 	decoded := make([]decodedBlock, len(blocks))
 	for i, block := range blocks {
-		b := decodedBlock{Block: block}
+		b := decodedBlock{Block: block, instructions: make([]isa.Instruction, 0, len(block.Code)/2)}
 		for at := b.At; int(at-b.At) < len(block.Code); at = b.last().Next {
 			if i+1 < len(blocks) && at == blocks[i+1].At {
 				b.Code = b.Code[:at-b.At]
