@@ -15,9 +15,9 @@ const WAYS: [x: number, y: number][] = [
 export function steer(control: Control): void {
   const sheet = [...document.querySelectorAll(".sheet")].pop();
   const area = sheet ?? document.querySelector(".status") ?? document.body;
-  const controls = [...area.querySelectorAll<HTMLElement>("a, button, input, textarea")].filter(
-    (element) => element.offsetParent,
-  );
+  // A status pane comes while the thumbs are busy, and they must not follow its link out of the game.
+  const kinds = area.matches(".status") ? "button" : "a, button, input, textarea";
+  const controls = [...area.querySelectorAll<HTMLElement>(kinds)].filter((element) => element.offsetParent);
   const focused = controls.find((element) => element === document.activeElement);
   const way = WAYS[PAD_ARROWS.indexOf(control)];
   showFocus();

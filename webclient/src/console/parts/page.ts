@@ -55,8 +55,10 @@ export function named(name: string, more?: string): HTMLElement {
   return el("span", { class: "named" }, el("strong", {}, el("bdi", {}, name)), detail);
 }
 
+/** With no `alt` it is one of many in a list. */
 export function picture(game: Game, alt = ""): HTMLElement {
-  const image = game.cover ? el("img", { loading: "lazy", alt, src: game.cover }) : icon("camera");
+  const loading = alt ? "eager" : "lazy";
+  const image = game.cover ? el("img", { loading, alt, src: game.cover }) : icon("camera");
   return el("span", { class: "picture" }, image);
 }
 
