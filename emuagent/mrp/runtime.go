@@ -113,10 +113,9 @@ func (r *Runtime) layers(game emu.Game) []vfs.Layer {
 // builtInFiles is the small font that many games would otherwise want to download,
 // and the record by which they know that it has been checked.
 var builtInFiles = sync.OnceValue(func() vfs.Layer {
-	return vfs.NewLayer(emu.Files{
-		"system/gb12.uc2":     font.GB12(),
-		"system/gb12_uc2.adl": {0x01, 0x00, 0x00, 0x00, 0xA0, 0xD9, 0x08, 0x00},
-	})
+	layer := vfs.NewLayer(emu.Files{"system/gb12_uc2.adl": {0x01, 0x00, 0x00, 0x00, 0xA0, 0xD9, 0x08, 0x00}})
+	layer.AddLazily("system/gb12.uc2", font.GB12)
+	return layer
 })
 
 // packageName is the name under which a game finds its own package.

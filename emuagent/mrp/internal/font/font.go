@@ -4,13 +4,14 @@ package font
 
 import (
 	"bytes"
-	"compress/gzip"
 	_ "embed"
 	"encoding/binary"
 	"io"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // Glyph is the picture of one character. Width is also its advance.
@@ -51,8 +52,8 @@ func unpack(packed []byte, size int) *face {
 	if err != nil {
 		panic(err) // The data is part of the program.
 	}
-	data, err := io.ReadAll(reader)
-	if err != nil {
+	data := make([]byte, binary.LittleEndian.Uint32(packed[len(packed)-4:])) // gzip ends with the length
+	if _, err := io.ReadFull(reader, data); err != nil {
 		panic(err)
 	}
 	f := &face{size: size, widths: data[:codePoints], rows: data[codePoints:]}

@@ -1,6 +1,7 @@
 package font
 
 import (
+	"math/bits"
 	"sync"
 	"unicode/utf8"
 )
@@ -31,10 +32,10 @@ func writeRecord(record []byte, r rune) {
 		stride = 8
 	}
 	g := Glyph12(r)
-	for y := range g.Height {
-		for x := range g.Width {
-			bit := y*stride + x
-			record[bit/8] |= byte(g.Rows[y]>>x&1) << (7 - bit%8)
-		}
+	for y, row := range g.Rows[:g.Height] {
+		at := y * stride
+		pixels := bits.Reverse16(row) >> (at % 8)
+		record[at/8] |= byte(pixels >> 8)
+		record[at/8+1] |= byte(pixels)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
 )
 
-var seeds = flag.Int("seeds", 4, "how many sets of random routines to try")
+var seeds = flag.Int("seeds", 16, "how many sets of random routines to try")
 
 // author writes random routines.
 type author struct{ *rand.Rand }

@@ -23,6 +23,8 @@ var ErrFull = errors.New("the saves are full")
 type File struct {
 	Name string `json:"name"`
 	Data []byte `json:"-"`
+	// load, if set, stands in for the Data of a read-only file.
+	load func() []byte
 }
 
 // Layer holds files by their folded names.
@@ -35,10 +37,15 @@ func NewLayer(files map[string][]byte) Layer {
 	// In order, so that the same one wins each time if two differ only in case.
 	for _, given := range slices.Sorted(maps.Keys(files)) {
 		if name, ok := resolve(Home, given); ok && !isRoot(name) {
-			layer[fold(name)] = File{name, files[given]}
+			layer[fold(name)] = File{Name: name, Data: files[given]}
 		}
 	}
 	return layer
+}
+
+// AddLazily adds a file, with a name in its plainest form, that is made only if a game asks for it.
+func (l Layer) AddLazily(name string, load func() []byte) {
+	l[fold(name)] = File{Name: name, load: load}
 }
 
 // State is all that a game can change. Snapshots hold it as JSON, and the files' data beside that.
@@ -74,7 +81,7 @@ func New(saves map[string][]byte, quota int, below ...Layer) *FS {
 	f := &FS{below: below, quota: quota}
 	f.State = State{Dir: Home, Files: NewLayer(saves), Dirs: map[string]string{}, Removed: map[string]bool{}}
 	for key, file := range f.Files {
-		f.Files[key] = File{file.Name, bytes.Clone(file.Data)}
+		f.Files[key] = File{Name: file.Name, Data: bytes.Clone(file.Data)}
 		f.used += len(file.Data)
 	}
 	return f
@@ -144,6 +151,9 @@ func (f *FS) find(key string) (File, bool) {
 func (f *FS) findBelow(key string) (File, bool) {
 	for _, layer := range f.below {
 		if file, ok := layer[key]; ok {
+			if file.load != nil {
+				file.Data = file.load()
+			}
 			return file, !f.Removed[key]
 		}
 	}
@@ -278,7 +288,7 @@ func (f *FS) Rename(from, to string) error {
 	if err := f.Remove(from); err != nil {
 		return err
 	}
-	f.put(key, File{name, file.Data})
+	f.put(key, File{Name: name, Data: file.Data})
 	return nil
 }
 
