@@ -61,7 +61,9 @@ func TestBrowserInAFleet(t *testing.T) {
 	p.readDecisions()
 	p.seeABadPackage()
 	// After two fingers at once, Chromium's emulated touch screen is dead on later pages.
-	t.Run("console", func(t *testing.T) { playAConsole(consolePage{playerPage{Page: p.For(t), t: t, server: p.server}, p.api}) })
+	t.Run("console", func(t *testing.T) {
+		playAConsole(consolePage{playerPage{Page: p.For(t), t: t, server: p.server}, p.api})
+	})
 }
 
 func (p browserFleet) drain(node string, on bool) {
@@ -140,7 +142,9 @@ func (p browserFleet) waitInLine() {
 	before := p.awaitHeld()
 	p.drain("east", true)
 	p.drain("west", true)
-	p.awaitText(".status", "You are nextYour game is safe")
+	p.awaitState("full")
+	p.awaitText(".status h2", "You are next")
+	p.awaitText(".status p", "Your game is safe")
 	p.drain("east", false)
 	p.awaitState("playing")
 	p.KeyDown("ArrowLeft")

@@ -52,6 +52,10 @@ export function cover(game: Game): HTMLElement {
     // Safari heeds `loading` only if it comes before `src`.
     const picture = el("img", { loading: "lazy", decoding: "async", alt: "", src: game.cover });
     picture.addEventListener("error", drawInstead);
+    // Cut to the frame, a console's screen would lose half its title.
+    picture.addEventListener("load", () =>
+      picture.classList.toggle("whole", picture.naturalWidth > picture.naturalHeight),
+    );
     frame.append(picture);
   } else drawInstead();
   return frame;
