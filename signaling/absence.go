@@ -19,7 +19,9 @@ type absence struct {
 	unsettledUntil time.Time
 	// displaced players were in a game, and go to the front of the line.
 	displaced bool
-	expires   time.Time
+	// unlinked says that their agent's link was lost, so it may still have the game.
+	unlinked bool
+	expires  time.Time
 }
 
 type absences struct {

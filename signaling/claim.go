@@ -36,6 +36,8 @@ type wish struct {
 	digest, offer string
 	// wait asks for a place in line, if there is no seat.
 	wait bool
+	// wasNext says that their turn had come, and the seat fell through.
+	wasNext bool
 }
 
 // claim is a seat set aside for a player under a new epoch.
@@ -53,6 +55,8 @@ type inLine struct {
 	// isNew says that the player has not been told this position yet.
 	isNew bool
 	news  <-chan struct{}
+	// request counts the times that they have asked.
+	request int
 }
 
 func (inLine) Error() string { return errNoSeat.Message }
@@ -93,9 +97,9 @@ func (f *fleet) claim(w wish) (claim, error) {
 // findRoom returns an agent for a player with no seat that they can use.
 func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	away, known := f.absences.of(w.Player, now)
-	// A new leader does not know who sits on the agents that have yet to dial it.
-	justBegun := !known && w.Reconnect && now.Before(f.firstLinkAt.Add(relinkTime))
-	if !hasSeat && (justBegun || now.Before(away.unsettledUntil)) {
+	// After an election or an outage, nobody knows who sits on the agents that have yet to dial.
+	maySit := away.unlinked || !known && w.Reconnect
+	if !hasSeat && (now.Before(away.unsettledUntil) || maySit && now.Before(f.firstLinkAt.Add(relinkTime))) {
 		return nil, errUnsettled
 	}
 	waiting := f.line.byPlayer[w.Player]
@@ -105,7 +109,7 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	}
 	if waiting != nil {
 		// They compete afresh for what they were promised, since that agent may have filled up or gone.
-		waiting.need, waiting.expires = w.need, now.Add(lineHold+linePatience)
+		waiting.ask(w.need, now)
 		waiting.promise(nil)
 	}
 	f.callWaiters(now)
@@ -115,7 +119,7 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	if a := place(f.agents, w.need, now); a != nil {
 		return a, nil
 	}
-	return nil, f.turnAway(w, away.displaced || hasSeat, now)
+	return nil, f.turnAway(w, away.displaced || hasSeat || w.wasNext, now)
 }
 
 // turnAway puts the player in line if they wish, and if waiting can help.
@@ -137,12 +141,12 @@ func (f *fleet) turnAway(w wish, displaced bool, now time.Time) error {
 		if waiting = f.line.join(w.Visitor, displaced); waiting == nil {
 			return errNoSeat
 		}
-		waiting.need, waiting.expires = w.need, now.Add(lineHold+linePatience)
+		waiting.ask(w.need, now)
 	}
 	told := waiting.told
 	waiting.told = f.line.position(waiting)
 	// Far back, the position changes with every seat, and to answer at once would have clients spin.
-	return inLine{waiting.told, told == 0 || told != waiting.told && waiting.told <= nearFront, waiting.news}
+	return inLine{waiting.told, told == 0 || told != waiting.told && waiting.told <= nearFront, waiting.news, waiting.requests}
 }
 
 func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {

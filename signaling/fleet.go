@@ -72,7 +72,7 @@ func (f *fleet) forget(a *agent) {
 	now := time.Now()
 	for _, s := range a.seats {
 		if player := s.status.GetPlayer(); f.byPlayer[player] == s {
-			f.absences.note(player, absence{unsettledUntil: now.Add(relinkTime), displaced: true}, now)
+			f.absences.note(player, absence{unsettledUntil: now.Add(relinkTime), displaced: true, unlinked: true}, now)
 		}
 		f.unindex(s)
 	}

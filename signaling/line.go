@@ -34,6 +34,15 @@ type waiter struct {
 	promised *agent
 	// news receives when there is a promise, or a step forward.
 	news chan struct{}
+	// requests counts the times that they have asked.
+	requests int
+	// hungUp says that they did not wait for the last answer. They keep their place, but no seat.
+	hungUp bool
+}
+
+func (w *waiter) ask(n need, now time.Time) {
+	w.need, w.expires, w.hungUp = n, now.Add(lineHold+linePatience), false
+	w.requests++
 }
 
 func (w *waiter) wake() {
@@ -106,6 +115,17 @@ func (l *line) prune(now time.Time) {
 	}
 }
 
+// hangUp passes on what is kept for a player, unless they have asked again since that request.
+func (f *fleet) hangUp(player string, request int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if w := f.line.byPlayer[player]; w != nil && w.requests == request {
+		w.hungUp = true
+		w.promise(nil)
+		f.callWaiters(time.Now())
+	}
+}
+
 // callWaiters promises whatever room there is.
 func (f *fleet) callWaiters(now time.Time) {
 	if f.line.prune(now); len(f.line.waiters) == 0 {
@@ -121,7 +141,7 @@ func (f *fleet) callWaiters(now time.Time) {
 		if len(roomy) == 0 {
 			return
 		}
-		if w.promised != nil {
+		if w.promised != nil || w.hungUp {
 			continue
 		}
 		if a := place(roomy, w.need, now); a != nil {

@@ -1,13 +1,18 @@
 package signaling
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -55,6 +60,59 @@ func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
 		r.node("b", 1, "")
 		r.want(patient("cat"), "b")
 		r.want(choosy, "position 1")
+	})
+}
+
+// allocating runs a request of the rig's fleet, and returns once that waits.
+func (r rig) allocating(ctx context.Context, w wish) <-chan error {
+	server := &Server{config: Config{Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: r.t.Context()}
+	outcome := make(chan error, 1)
+	go func() {
+		_, _, err := server.allocate(ctx, w)
+		outcome <- err
+	}()
+	synctest.Wait()
+	return outcome
+}
+
+func TestPlayerWhoHangsUpKeepsTheirPlaceButNoSeat(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		r.want(patient("ann"), "position 1")
+		r.want(patient("bob"), "position 2")
+		r.want(patient("cat"), "position 3")
+		hangUp := func(meanwhile func()) {
+			ctx, cancel := context.WithCancel(t.Context())
+			outcome := r.allocating(ctx, patient("ann"))
+			meanwhile()
+			cancel()
+			<-outcome
+		}
+		hangUp(func() {})
+		r.node("a", 1, "")
+		r.want(patient("bob"), "a")
+
+		// A page that is reloaded may ask again before its first request is seen to have ended.
+		hangUp(func() { r.want(patient("ann"), "position 1") })
+		r.node("b", 1, "")
+		r.want(patient("cat"), "position 2")
+		r.want(patient("ann"), "b")
+	})
+}
+
+func TestPlayerWhoseSeatFallsThroughIsStillNext(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		r.node("a", 1, "")
+		r.want(wishOf("zoe"), "a")
+		r.want(patient("ann"), "position 1")
+		r.want(patient("bob"), "position 2")
+		b := r.node("b", 1, "")
+		outcome := r.allocating(t.Context(), patient("ann"))
+		r.weigh(b, &ctlpb.Load{Draining: true})
+		r.become("ann", idle)
+		r.answer(b, &ctlpb.Reserved{Epoch: 1, Refusal: "the node is draining", TryElsewhere: true})
+		if refusal, ok := errors.AsType[*httpapi.Error](<-outcome); !ok || refusal.Position != 1 {
+			t.Errorf("she is told %+v", refusal)
+		}
 	})
 }
 

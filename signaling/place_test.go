@@ -142,3 +142,21 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 		r.want(wishOf("ann"), "b")
 	})
 }
+
+func TestPlayerWaitsForTheirAgentAfterAnOutage(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		a, b := r.node("a", 1, ""), r.node("b", 2, "")
+		r.want(wishOf("ann"), "a")
+		r.become("ann", held)
+		hello := &ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{a.seats[0].status}}
+		r.remove(a)
+		r.remove(b)
+		time.Sleep(time.Minute)
+
+		r.node("b", 2, "")
+		r.want(wishOf("ann"), errUnsettled)
+		r.want(wishOf("newcomer"), "b")
+		r.add(hello, &notebook{}, nil)
+		r.want(wishOf("ann"), "a")
+	})
+}

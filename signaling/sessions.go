@@ -6,8 +6,10 @@ import (
 	"errors"
 	"net/http"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/ticket"
 	"github.com/tilecast/tilecast/internal/turncred"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -51,6 +53,7 @@ type sessionResponse struct {
 var (
 	errSeatLost       = errors.New("the seat was not to be had")
 	errAgentUnfit     = errors.New("none of the agent's seats is to be had")
+	errInterrupted    = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "another replica is taking over; try again")
 	errUnknownSession = httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
 )
 
@@ -67,11 +70,11 @@ func (s *Server) noteRegion(next http.Handler) http.Handler {
 func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
 	wanted, err := s.readWish(w, r)
 	if err != nil {
-		return err
+		return orInterrupted(r.Context(), err)
 	}
 	c, answer, err := s.allocate(r.Context(), wanted)
 	if err != nil {
-		return err
+		return orInterrupted(r.Context(), err)
 	}
 	signed, err := ticket.Sign(s.config.TicketKey, &ctlpb.Ticket{
 		Agent:       c.agent.id,
@@ -93,6 +96,14 @@ func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// orInterrupted names the one cause for a request's end that a caller stays to hear: the end of this replica's term.
+func orInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}
+
 func (s *Server) readWish(w http.ResponseWriter, r *http.Request) (wanted wish, err error) {
 	var request sessionRequest
 	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
@@ -103,6 +114,9 @@ func (s *Server) readWish(w http.ResponseWriter, r *http.Request) (wanted wish, 
 	}
 	wanted = wish{caller: request.caller, offer: request.Offer, wait: request.Wait}
 	wanted.game, wanted.region = request.Game, cmp.Or(request.Region, r.Header.Get(regionHeader))
+	if utf8.RuneCountInString(wanted.region) > nodeapi.MaxWord {
+		return wish{}, httpapi.BadRequest("a region has at most %d characters", nodeapi.MaxWord)
+	}
 	if wanted.Visitor, err = s.config.Identify(w, r); err != nil {
 		return wish{}, err
 	}
@@ -125,6 +139,7 @@ func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
 		} else if !errors.Is(err, errSeatLost) {
 			return c, answer, err
 		}
+		w.wasNext = true
 	}
 	return claim{}, "", errCannotStart
 }
@@ -150,6 +165,7 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 		case <-giveUp:
 			return claim{}, place.refusal()
 		case <-ctx.Done():
+			s.fleet.hangUp(w.Player, place.request)
 			return claim{}, ctx.Err()
 		case <-s.closing.Done():
 			return claim{}, errNoAgent

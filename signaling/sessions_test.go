@@ -17,13 +17,17 @@ import (
 
 // The tests of package emuagent take sessions on from here, with a real agent.
 func TestRefusalsNameTheirCause(t *testing.T) {
+	var endTerm context.CancelFunc
 	server, err := New(Config{
 		Identify: func(http.ResponseWriter, *http.Request) (Visitor, error) { return Visitor{Player: "ann"}, nil },
-		Package: func(_ context.Context, game string) (string, error) {
-			if game == "broken" {
+		Package: func(ctx context.Context, game string) (string, error) {
+			switch game {
+			case "broken":
 				return "", errors.New("password rejected by the database")
+			case "interrupted":
+				endTerm()
 			}
-			return game, nil
+			return game, ctx.Err()
 		},
 		Log: slog.New(slog.DiscardHandler),
 	})
@@ -44,13 +48,17 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{post, asJSON, `{"game": `, 400, "bad_request"},
 		{post, asJSON, `{}`, 400, "bad_request"},
 		{post, asJSON, `{"game": "demo", "offer": "` + strings.Repeat("a", maxRequestBytes) + `"}`, 413, "too_large"},
+		{post, asJSON, `{"game": "demo", "region": "` + strings.Repeat("a", 254) + `"}`, 400, "bad_request"},
+		{post, asJSON, `{"game": "interrupted"}`, 503, "unavailable"},
 		{post, asJSON, `{"game": "broken"}`, 500, "internal"},
 		{post, asJSON, `{"game": "demo"}`, 503, "unavailable"},
 		{"GET /api/v1/sessions/guess/socket", "", "", 404, "unknown_session"},
 		{"GET /api/v1/node/relays/guess", "", "", 404, "unknown_relay"},
 	} {
 		method, path, _ := strings.Cut(c.request, " ")
-		request := httptest.NewRequest(method, path, strings.NewReader(c.body))
+		term, end := context.WithCancel(t.Context())
+		endTerm = end
+		request := httptest.NewRequestWithContext(term, method, path, strings.NewReader(c.body))
 		request.Header.Set("Content-Type", c.mediaType)
 		response := httptest.NewRecorder()
 		router.ServeHTTP(response, request)

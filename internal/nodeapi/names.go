@@ -11,21 +11,21 @@ import (
 	"github.com/go-chi/chi/v5"
 )
 
-// maxWord fits any host's or pod's name.
-const maxWord = 253
+// MaxWord is the most characters in a name, or on either side of a label. It fits any host's or pod's name.
+const MaxWord = 253
 
 // isWord admits what needs no quotes in a shell, a path or a list.
 func isWord(text, punctuation string) bool {
 	foreign := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune(punctuation, r)
 	}
-	return strings.Trim(text, ".") != "" && utf8.RuneCountInString(text) <= maxWord && !strings.ContainsFunc(text, foreign)
+	return strings.Trim(text, ".") != "" && utf8.RuneCountInString(text) <= MaxWord && !strings.ContainsFunc(text, foreign)
 }
 
 // CheckName refuses what cannot be a node's name.
 func CheckName(name string) error {
 	if !isWord(name, "._-:") {
-		return fmt.Errorf("%.60q is not a node's name: use letters, digits and . _ - : only, and %d at most", name, maxWord)
+		return fmt.Errorf("%.60q is not a node's name: use letters, digits and . _ - : only, and %d at most", name, MaxWord)
 	}
 	return nil
 }
@@ -35,7 +35,7 @@ func ParseLabel(text string) (key, value string, err error) {
 	key, value, _ = strings.Cut(text, "=")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	if !isWord(key, "._-:/") || !isWord(value, "._-:/") {
-		return "", "", fmt.Errorf("%.60q is not a label like region=eu, with up to %d letters, digits and . _ - : / on each side", text, maxWord)
+		return "", "", fmt.Errorf("%.60q is not a label like region=eu, with up to %d letters, digits and . _ - : / on each side", text, MaxWord)
 	}
 	return key, value, nil
 }

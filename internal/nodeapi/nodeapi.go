@@ -16,6 +16,10 @@ const (
 // SlowestPoll is the longest time between a node's polls, and between its reports.
 const SlowestPoll = 30 * time.Second
 
+// FullAt is the share of its cores from which an agent takes no more players. It leaves room
+// for the network, the garbage collector, and games that get busier.
+const FullAt = 0.7
+
 // Parts is the number of parts into which a node's list of games is cut. A change sends its part
 // again and no other, and no replica need remember what a node was told.
 const Parts = 64
@@ -59,6 +63,8 @@ type Report struct {
 	Have    Sums     `json:"have"`
 	Pending []string `json:"pending,omitempty"`
 	Bad     []string `json:"bad,omitempty"`
+	// Instance is random, and new each time that the node starts.
+	Instance string `json:"instance,omitempty"`
 	// Stopped is set in a node's last report, which has nothing else.
 	Stopped bool `json:"stopped,omitempty"`
 }

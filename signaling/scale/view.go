@@ -5,16 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
 )
 
-const (
-	// tellingCPU is the share of its cores from which an agent's use of them says more about its games than about itself.
-	tellingCPU = 0.25
-	// fullCPU is about the share at which an agent says that it is full.
-	fullCPU = 0.7
-)
+// tellingCPU is the share of its cores from which an agent's use of them says more about its games than about itself.
+const tellingCPU = 0.25
 
 // view is the fleet at one moment.
 type view struct {
@@ -60,7 +57,7 @@ func nodesOf(agents []signaling.Agent) []node {
 		}
 		n.usable += usable
 		if cpu := float64(agent.Load.GetCpu()); cpu >= tellingCPU {
-			n.room += min(usable, max(inUse, int(float64(inUse)*fullCPU/cpu)))
+			n.room += min(usable, max(inUse, int(float64(inUse)*nodeapi.FullAt/cpu)))
 		} else {
 			n.room += usable
 		}

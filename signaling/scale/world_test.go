@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
 )
@@ -164,7 +165,7 @@ func (w *world) Agents() (agents []signaling.Agent) {
 	for _, m := range w.machines {
 		if m.linked() {
 			agents = append(agents, agentOf(m.name, seatsOfANode, m.games, &ctlpb.Load{
-				Draining: m.draining, Full: m.games >= m.fullAt, Cpu: fullCPU * float32(m.games) / float32(m.fullAt),
+				Draining: m.draining, Full: m.games >= m.fullAt, Cpu: nodeapi.FullAt * float32(m.games) / float32(m.fullAt),
 			}))
 		}
 	}

@@ -20,7 +20,7 @@ paths:
                 offer: { type: string, description: "A WebRTC offer, which needs no candidates. Without it only the WebSocket works." }
                 client: { type: string, description: "Any id that tells this page from the player's others." }
                 reconnect: { type: boolean, description: "The page asks unaided. It gets 409 `replaced` if another client is using the player's seat." }
-                region: { type: string, description: "Prefer nodes with this `region` label. The header Tilecast-Region is the default." }
+                region: { type: string, maxLength: 253, description: "Prefer nodes with this `region` label. The header Tilecast-Region is the default." }
                 wait: { type: boolean, description: "Take a place in line if no seat is free. Then `no_seat` has a `position`. Ask again at once: the server holds that request until it has news, 5 seconds at most." }
       responses:
         "201":
