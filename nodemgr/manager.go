@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,6 +60,8 @@ type Manager struct {
 	config Config
 	client *client
 	shelf  *shelf
+	// instance lets the server tell this node from another with its name.
+	instance string
 
 	pollNow, fillNow, reportNow bell
 	// drained is the operator's order, which outlives the agent that got it.
@@ -95,7 +98,7 @@ func New(config Config) (*Manager, error) {
 	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.Default())
 	return &Manager{
-		config: config, client: newClient(config), agents: map[string]*supervisor{},
+		config: config, client: newClient(config), instance: strconv.FormatUint(rand.Uint64(), 36), agents: map[string]*supervisor{},
 		pollNow: newBell(), fillNow: newBell(), reportNow: newBell(),
 	}, nil
 }

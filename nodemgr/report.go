@@ -39,7 +39,7 @@ func (m *Manager) sayGoodbye(ctx context.Context) {
 
 func (m *Manager) report() nodeapi.Report {
 	have, games, pending, problems := m.shelf.survey()
-	report := nodeapi.Report{Have: have, Summary: nodeapi.Summary{
+	report := nodeapi.Report{Instance: m.instance, Have: have, Summary: nodeapi.Summary{
 		Labels: m.config.Labels, Draining: m.drained.Load() || m.stopping.Load(), Restarts: int(m.restarts.Load()),
 	}}
 	for _, agent := range m.supervisors() {

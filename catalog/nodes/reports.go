@@ -16,6 +16,10 @@ const (
 	// reportLife is long enough for a node that is merely slow.
 	reportLife     = 2 * nodeapi.SlowestPoll
 	maxReportBytes = 1 << 20
+	// maxEarlier bounds the instances that are remembered for a name.
+	maxEarlier = 8
+
+	sharedName = "several running nodes have this name, and are assigned, drained and scaled as one; give each its own --name and --data"
 )
 
 // report is the last that a node sent. It does not change.
@@ -23,7 +27,24 @@ type report struct {
 	nodeapi.Report
 	name string
 	seen time.Time
+	// earlier holds the instances that reported under the name before this one.
+	earlier []string
+	// sharedAt is when one of those last came back, which a node that was restarted never does.
+	sharedAt time.Time
 }
+
+func (r *report) follow(before *report) {
+	r.earlier, r.sharedAt = before.earlier, before.sharedAt
+	if r.Instance == before.Instance {
+		return
+	}
+	if slices.Contains(r.earlier, r.Instance) {
+		r.sharedAt = r.seen
+	}
+	r.earlier = append([]string{before.Instance}, r.earlier[:min(len(r.earlier), maxEarlier-1)]...)
+}
+
+func (r *report) isShared() bool { return r.seen.Sub(r.sharedAt) < reportLife }
 
 type reports struct {
 	mu     sync.Mutex
@@ -31,11 +52,17 @@ type reports struct {
 	swept  time.Time
 }
 
-func (s *reports) put(r *report) {
+// put reports whether the name has just turned out to be shared.
+func (s *reports) put(r *report) (newlyShared bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.byName == nil {
 		s.byName = map[string]*report{}
+	}
+	if before := s.byName[r.name]; before != nil && !r.Stopped {
+		if r.follow(before); r.isShared() {
+			r.Problems, newlyShared = slices.Insert(r.Problems, 0, nodeapi.Problem{Error: sharedName}), !before.isShared()
+		}
 	}
 	if s.byName[r.name] = r; r.Stopped {
 		delete(s.byName, r.name)
@@ -44,6 +71,7 @@ func (s *reports) put(r *report) {
 	if time.Since(s.swept) > reportLife {
 		s.sweep()
 	}
+	return newlyShared
 }
 
 func (s *reports) sweep() {
@@ -75,7 +103,9 @@ func (g *Registry) takeReport(w http.ResponseWriter, r *http.Request) error {
 	given.Problems = append([]nodeapi.Problem{}, given.Problems[:min(len(given.Problems), nodeapi.MaxProblems)]...)
 	slices.Sort(given.Pending)
 	slices.Sort(given.Bad)
-	g.reports.put(given)
+	if newlyShared := g.reports.put(given); newlyShared {
+		g.log.Warn(sharedName, "name", given.name)
+	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }

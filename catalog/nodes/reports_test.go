@@ -64,3 +64,22 @@ tilecast_node_agent_restarts_total{node="a"} 3
 		s.JSON("PUT "+nodeapi.ReportPath+"%FF", `{}`).Fails(http.StatusBadRequest, "bad_request", "not a node's name")
 	})
 }
+
+func TestNodesThatShareANameAreToldFromOneThatRestarts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)))
+		// Each letter is an instance, and reports ten seconds after the one before.
+		for _, step := range []struct {
+			instances string
+			shared    bool
+		}{{"aabbcd", false}, {"efd", true}, {"dd", true}, {"ddddd", false}} {
+			for _, instance := range step.instances {
+				time.Sleep(10 * time.Second)
+				s.send("PUT "+nodeapi.ReportPath+"rack", nodeapi.Report{Instance: string(instance)}).Is(http.StatusNoContent)
+			}
+			if list := s.Get("/api/v1/admin/reports").Body.String(); strings.Contains(list, sharedName) != step.shared {
+				t.Errorf("after %s the list is %s", step.instances, list)
+			}
+		}
+	})
+}

@@ -54,6 +54,7 @@ paths:
                     have: *have
                     pending: &texts { type: array, items: { type: string } }
                     bad: *texts
+                    instance: { type: string, description: "Random, and new each time that the node starts." }
                     stopped: { type: boolean, description: "The node has stopped, and is to be forgotten." }
       responses:
         "204": { description: It is kept for a minute. }
