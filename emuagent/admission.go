@@ -12,12 +12,13 @@ import (
 
 // reserve readies the seat for a player, and invites them.
 func (s *seat) reserve(ctx context.Context, request reservation) {
+	defer request.callOff()
 	if request.GetEpoch() <= s.epoch {
 		request.reply(&ctlpb.Reserved{Refusal: "the epoch is not new"})
 		return
 	}
 	// The answer waits for this: a player who had connected would take a slow store for a dead link.
-	refused := s.prepare(ctx, request.Reserve)
+	refused := s.prepare(request.wanted, request.Reserve)
 	if request.abandoned() {
 		// Nobody will get a ticket, and a newer link may have given the epoch to somebody else.
 		if s.state == idle {

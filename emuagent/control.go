@@ -58,6 +58,9 @@ func (a *Agent) serveLink(ctx context.Context) error {
 	defer conn.Close()
 	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name, Labels: a.config.Labels}, a.load)
 	a.reportAddresses()
+	linked, unlink := context.WithCancel(ctx)
+	defer unlink()
+	newest := map[uint32]reservation{}
 	for {
 		var message ctlpb.Down
 		if err := conn.Receive(&message); err != nil {
@@ -68,10 +71,16 @@ func (a *Agent) serveLink(ctx context.Context) error {
 			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
 			a.reporter.welcome()
 		case *ctlpb.Down_Reserve:
-			a.post(reservation{kind.Reserve, conn})
+			r := reservation{Reserve: kind.Reserve, link: conn}
+			r.wanted, r.callOff = context.WithCancel(linked)
+			newest[r.GetSeat()] = r
+			a.post(r)
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
+			if r, found := newest[kind.Release.GetSeat()]; found && kind.Release.GetTakenOver() && r.GetEpoch() == kind.Release.GetEpoch() {
+				r.callOff()
+			}
 			a.post(kind.Release)
 		case *ctlpb.Down_IceServers:
 			a.takeServers(kind.IceServers)
@@ -91,6 +100,10 @@ type command interface{ GetSeat() uint32 }
 type reservation struct {
 	*ctlpb.Reserve
 	link *wsmsg.Conn
+	// wanted ends once the player may have been given a seat elsewhere. To claim their saves
+	// after that would void the lease of the game that they play there.
+	wanted  context.Context
+	callOff context.CancelFunc
 }
 
 func (r reservation) reply(reserved *ctlpb.Reserved) {

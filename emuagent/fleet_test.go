@@ -218,6 +218,23 @@ func TestPlayersOfADeadNodeResumeElsewhereAtMostThirtySecondsBack(t *testing.T) 
 	})
 }
 
+func TestReservationThatComesLateSparesTheGameElsewhere(t *testing.T) {
+	inFleet(t, func(t *testing.T, b *bed) {
+		b.addNode("second")
+		// The first node stalls until she has been given up there, and plays on the second.
+		b.agentHost.SetLink(simnet.Link{Delay: 8 * time.Second})
+		time.AfterFunc(1500*time.Millisecond, func() { b.agentHost.SetLink(fortyMS) })
+		ann := b.join("ann", "probe")
+		time.Sleep(10 * time.Second)
+		ann.press(probe.KeySave)
+		time.Sleep(10 * time.Second)
+		b.wantInUse(firstNode, 0)
+		if b.wantInUse("second", 1); b.store.get("ann/probe").GetFiles()[probe.SaveFile] == nil {
+			t.Error("her save is lost")
+		}
+	})
+}
+
 func TestVisitUnderAVoidLeaseIsNotResumedOrLeftRunning(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		ann := b.join("ann", "probe")
@@ -283,6 +300,19 @@ func TestHeadlessPlayerWaitsInLine(t *testing.T) {
 			t.Errorf("the first frame came after %v, and %d wait", result.FirstFrame, b.signaling.Waiting())
 		}
 	}, func(config *emuagent.Config) { config.Seats = 1 })
+}
+
+func TestHeadlessPlayerSitsOutAMomentWithNoNode(t *testing.T) {
+	inFleet(t, func(t *testing.T, b *bed) {
+		b.stopAgent()
+		config := headless.Config{Server: serverURL, Game: "flash", Duration: time.Minute, Network: networkOf(b.phone(fortyMS))}
+		began := time.Now()
+		if _, err := headless.Play(t.Context(), config); err == nil || !strings.Contains(err.Error(), "no node") || time.Since(began) > 10*time.Second {
+			t.Errorf("with no node at all, got %v after %v", err, time.Since(began))
+		}
+		time.AfterFunc(4*time.Second, b.startAgent)
+		b.play(b.phone(fortyMS), headless.Config{Game: "flash", Duration: 10 * time.Second})
+	})
 }
 
 func positionOf(err error) int {

@@ -15,7 +15,11 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-const redialEvery = 500 * time.Millisecond
+const (
+	redialEvery = 500 * time.Millisecond
+	// electionTime is how long a first request is tried again. It outlasts a change of the leading replica.
+	electionTime = 6 * time.Second
+)
 
 // Config says where and how to play.
 type Config struct {
@@ -115,11 +119,7 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	}
 
 	p.began = time.Now()
-	err = p.playOnce(ctx, ctx)
-	for config.Wait && p.welcomes == 0 && isInLine(err) && p.elapsed() < config.Duration {
-		err = p.playOnce(ctx, ctx)
-	}
-	if p.welcomes == 0 {
+	if err = p.enter(ctx); p.welcomes == 0 {
 		if end := p.result.End; end != nil {
 			err = fmt.Errorf("the game did not start: %s", cmp.Or(end.GetDetail(), end.GetReason().String()))
 		}
@@ -137,6 +137,31 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	return p.result, nil
 }
 
+// enter plays the first connection. It waits in line if it may, and sits out a moment's failure of the server.
+func (p *player) enter(ctx context.Context) error {
+	failingSince := time.Now()
+	for {
+		err := p.playOnce(ctx, ctx)
+		switch {
+		case p.welcomes > 0 || p.elapsed() >= p.config.Duration:
+			return err
+		case isInLine(err):
+			failingSince = time.Now()
+		case mayPass(err) && time.Since(failingSince) < electionTime:
+			pause(ctx)
+		default:
+			return err
+		}
+	}
+}
+
+func pause(ctx context.Context) {
+	select {
+	case <-time.After(redialEvery):
+	case <-ctx.Done():
+	}
+}
+
 func (p *player) reconnect(ctx context.Context) {
 	dialing, cancel := context.WithDeadline(ctx, p.began.Add(p.config.Duration))
 	defer cancel()
@@ -152,10 +177,7 @@ func (p *player) reconnect(ctx context.Context) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
 		}
 		if p.result.End == nil && !p.moved && !isInLine(err) {
-			select {
-			case <-time.After(redialEvery):
-			case <-dialing.Done():
-			}
+			pause(dialing)
 		}
 	}
 }
@@ -164,6 +186,12 @@ func (p *player) reconnect(ctx context.Context) {
 func isInLine(err error) bool {
 	refusal, ok := errors.AsType[*httpapi.Error](err)
 	return ok && refusal.Position > 0
+}
+
+// mayPass is false for a full fleet, for which a player waits in line or not at all.
+func mayPass(err error) bool {
+	refusal, ok := errors.AsType[*httpapi.Error](err)
+	return ok && refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat"
 }
 
 func isFinal(status int) bool {

@@ -9,17 +9,11 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-)
-
-const (
-	retryEvery  = 3 * time.Second
-	uploadLimit = 30 * time.Second
 )
 
 // Keeper holds the newest progress of each visit until the store has it.
@@ -72,6 +66,10 @@ func (k *Keeper) Claim(ctx context.Context, key Key) (*ctlpb.Progress, error) {
 // Put queues progress in place of any of the same lease that is unsent. It does not wait.
 func (k *Keeper) Put(key Key, progress *ctlpb.Progress) {
 	k.queue(key, progress)
+	k.nudge()
+}
+
+func (k *Keeper) nudge() {
 	select {
 	case k.wake <- struct{}{}:
 	default:
@@ -159,36 +157,4 @@ func isFinal(err error) bool {
 	refusal, ok := errors.AsType[*httpapi.Error](err)
 	final := []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge}
 	return ok && refusal.Code != "" && slices.Contains(final, refusal.Status)
-}
-
-// Run stores what is queued until ctx ends.
-func (k *Keeper) Run(ctx context.Context) {
-	failing := false
-	for {
-		err := k.flushAll(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			k.log.Warn("keeping saves until the store is back", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-k.wake:
-		case <-time.After(retryEvery):
-		case <-ctx.Done():
-			// With ctx ended, this only writes to disk.
-			_ = k.flushAll(ctx)
-			return
-		}
-	}
-}
-
-func (k *Keeper) flushAll(ctx context.Context) (firstErr error) {
-	// One limit for the round, so that a store that hangs delays no save's way to disk for long.
-	ctx, cancel := context.WithTimeout(ctx, uploadLimit)
-	defer cancel()
-	for _, v := range k.visits() {
-		if err := k.flush(ctx, v); firstErr == nil {
-			firstErr = err
-		}
-	}
-	return firstErr
 }
