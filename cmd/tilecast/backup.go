@@ -53,6 +53,9 @@ func (c *backupCommand) Run(ctx context.Context, con console) error {
 	}
 	defer source.close()
 	from := backup.Source{DB: source.db, Store: source.store, Packages: catalog.PackagesInUse}
+	if c.keepsPackagesIn(source.db) {
+		from.Store = eitherStore{source.store, source.db}
+	}
 	if c.SkipLost {
 		from.PassOver = func(err error) bool {
 			if isLost(err) {
@@ -76,7 +79,8 @@ func (c *backupCommand) Run(ctx context.Context, con console) error {
 // checkSource comes first because opening an installation that is not there would make one.
 func (c *backupCommand) checkSource() error {
 	const fix = "give the same --data, --db and --store as the server"
-	if path, isFile := db.SQLitePath(c.database()); isFile {
+	path, isFile := db.SQLitePath(c.database())
+	if isFile {
 		if _, err := os.Stat(path); err != nil {
 			return fmt.Errorf("there is no database to back up: %w; %s", err, fix)
 		}
@@ -84,7 +88,7 @@ func (c *backupCommand) checkSource() error {
 	switch err := datadir.Check(c.Data); {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
-	case c.Store == "":
+	case c.Store == "" && isFile:
 		return fmt.Errorf("%s is not a data folder; %s", c.Data, fix)
 	default:
 		return nil

@@ -19,9 +19,6 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	defer control.stop()
-	if control.db.Engine == db.PostgreSQL && c.Store == "" {
-		control.log.Warn("uploaded games are kept in --data, where no other replica finds them; give all replicas one --store")
-	}
 	return control.run(ctx, con.out)
 }
 
@@ -30,5 +27,9 @@ func (c *controlCommand) start(ctx context.Context, con console) (*controlPlane,
 	if err != nil {
 		return nil, err
 	}
-	return startControl(ctx, controlConfig{controlFlags: c.controlFlags, guests: c.Guests, scaling: c.scaleFlags, runtime: games, log: c.logger(con.err)})
+	// A replica keeps nothing of its own.
+	_, onSQLite := db.SQLitePath(c.database())
+	return startControl(ctx, controlConfig{
+		controlFlags: c.controlFlags, guests: c.Guests, sharesData: !onSQLite, scaling: c.scaleFlags, runtime: games, log: c.logger(con.err),
+	})
 }

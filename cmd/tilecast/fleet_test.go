@@ -66,8 +66,7 @@ func leads(replica *process) bool {
 func TestFleetOutlivesEachOfItsParts(t *testing.T) {
 	t.Parallel()
 	database, databaseOutage := dbtest.OwnPostgres(t)
-	shared := []string{"--db", database, "--store", t.TempDir()}
-	replicas := []*process{startControlProcess(t, shared...), startControlProcess(t, shared...)}
+	replicas := []*process{startControlProcess(t, "--db", database), startControlProcess(t, "--db", database)}
 	saves := &ledger{t: t, acknowledged: map[string]uint32{}}
 	server := (&balancer{watch: saves.watch}).start(t, replicas...)
 	admin := newCaller(t, server, fixedAdminToken)

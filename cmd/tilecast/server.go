@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -16,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/nodes"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling"
@@ -29,8 +31,10 @@ const shutdownLimit = 2 * time.Second
 type controlConfig struct {
 	controlFlags
 	guests, lan bool
-	reach       reachFlags
-	scaling     scaleFlags
+	// sharesData lets another process have the data folder.
+	sharesData bool
+	reach      reachFlags
+	scaling    scaleFlags
 	// runtime gives new games their verdicts and covers.
 	runtime emu.Runtime
 	log     *slog.Logger
@@ -71,6 +75,7 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.openSockets,
 		c.openNetwork,
 		c.openStorage,
+		c.sharePackages,
 		c.joinReplicas,
 		c.startCatalog,
 		c.startNodes,
@@ -141,11 +146,12 @@ func (c *controlPlane) openSockets(ctx context.Context) (err error) {
 }
 
 func (c *controlPlane) openStorage(ctx context.Context) error {
-	release, err := c.claimData()
-	if err != nil {
+	switch release, err := c.claimData(); {
+	case err == nil:
+		c.onStop(release)
+	case !c.sharesData || !errors.Is(err, datadir.ErrInUse):
 		return err
 	}
-	c.onStop(release)
 	opened, err := c.connect(ctx)
 	if err != nil {
 		return err

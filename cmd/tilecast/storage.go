@@ -15,7 +15,7 @@ import (
 type storageFlags struct {
 	Data  string `default:"tilecast-data" placeholder:"DIR" help:"Where to keep what must outlive the server."`
 	DB    string `placeholder:"URL" help:"A postgres:// URL or an SQLite file. The default is a file in --data."`
-	Store string `placeholder:"URL" help:"Where to keep games: a folder, ftp://, ftps://, s3:// or s3+http://. The default is a folder in --data."`
+	Store string `placeholder:"URL" help:"Where to keep games: a folder, ftp://, ftps://, s3:// or s3+http://. The default is a folder in --data, or with PostgreSQL the database."`
 }
 
 func (f storageFlags) database() string { return cmp.Or(f.DB, filepath.Join(f.Data, "tilecast.db")) }

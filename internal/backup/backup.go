@@ -95,9 +95,12 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 // installation. The first also holds the replicas' secret, which must not travel.
 var passingTables = []string{"leadership", "scale_ledger"}
 
+// packagesTable may be the package store. An archive has its rows as files, which fit any store.
+const packagesTable = "blobs"
+
 func lastingTables(ctx context.Context, d *db.DB, q db.Querier) ([]string, error) {
 	names, err := d.Tables(ctx, q)
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(passingTables, name) }), err
+	return slices.DeleteFunc(names, func(name string) bool { return name == packagesTable || slices.Contains(passingTables, name) }), err
 }
 
 func writeTables(ctx context.Context, archive *zip.Writer, d *db.DB, tx *sql.Tx) ([]Table, error) {
