@@ -114,7 +114,15 @@ func postgresPool(location string) (*DB, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	name := fmt.Sprintf("the PostgreSQL database %q at %s:%d", config.Database, config.Host, config.Port)
-	return &DB{DB: stdlib.OpenDB(*config), Engine: PostgreSQL, name: name}, nil
+	return &DB{DB: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(limitIdleTransactions)), Engine: PostgreSQL, name: name}, nil
+}
+
+// limitIdleTransactions frees the rows of a replica that froze or lost its power, which would
+// otherwise stay locked until TCP gives up, hours later. An operator's own setting stands.
+func limitIdleTransactions(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '15s', false)
+		WHERE current_setting('idle_in_transaction_session_timeout') = '0'`)
+	return err
 }
 
 func sqlitePool(path string) (*DB, error) {

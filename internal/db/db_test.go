@@ -57,6 +57,21 @@ func TestTransactionsLoseNoUpdate(t *testing.T) {
 	})
 }
 
+func TestPostgreSQLEndsATransactionThatIsAbandoned(t *testing.T) {
+	const limit = `SELECT CAST(setting AS BIGINT) FROM pg_settings WHERE name = 'idle_in_transaction_session_timeout'`
+	url := dbtest.PostgresURL(t)
+	for option, want := range map[string]int{"": 15_000, "&idle_in_transaction_session_timeout=1h": 3_600_000} {
+		d := dbtest.Open(t, url+option)
+		var inView, inTx int
+		err := errors.Join(
+			d.View(t.Context(), func(tx *sql.Tx) error { inView = number(t, tx, limit); return nil }),
+			d.Tx(t.Context(), func(tx *sql.Tx) error { inTx = number(t, tx, limit); return nil }))
+		if err != nil || inView != 0 || inTx != want {
+			t.Errorf("with %q, a view may idle for %d ms and a transaction for %d: %v", option, inView, inTx, err)
+		}
+	}
+}
+
 func TestSQLitesLogShrinksAgain(t *testing.T) {
 	const large = 20 << 20
 	path := filepath.Join(t.TempDir(), "large.db")

@@ -55,7 +55,15 @@ func (d *DB) Tx(ctx context.Context, work func(tx *sql.Tx) error) error {
 
 // View runs work once, on the database as it was at one moment, and holds up no writer.
 func (d *DB) View(ctx context.Context, work func(tx *sql.Tx) error) error {
-	return d.transact(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, work)
+	return d.transact(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, func(tx *sql.Tx) error {
+		if d.Engine == PostgreSQL {
+			// It locks no row, and a backup may wait long for its disk.
+			if _, err := tx.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+				return err
+			}
+		}
+		return work(tx)
+	})
 }
 
 func (d *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx *sql.Tx) error) error {
