@@ -73,6 +73,10 @@ func (c *nodeCommand) newOrdinaryAgent(child *nodemgr.Child, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
+	// A port that is taken, as by another node with the same environment, must not cost the node its agent.
+	if _, err := c.serveProfiles(log); err != nil {
+		log.Warn("serving no profiles", "error", err)
+	}
 	collectOften()
 	go returnMemory(context.Background(), agent)
 	return managedAgent{agent}, nil

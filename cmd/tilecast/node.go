@@ -43,6 +43,7 @@ type nodeCommand struct {
 	PollEvery     time.Duration `default:"5s" help:"How often to ask for changes to the packages, and to report."`
 	HungAfter     time.Duration `default:"10s" help:"How long an agent may be silent before it is restarted."`
 	trustFlags
+	profileFlags
 	logFlags
 	runtimeFlags
 	androidFlags

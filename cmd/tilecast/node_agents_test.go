@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -111,4 +112,13 @@ func TestAnAgentShowsNoSecret(t *testing.T) {
 			t.Errorf("the agent's %s cannot be read (%v), or holds the token", file, err)
 		}
 	}
+}
+
+func TestAgentServesProfilesIfItsPortIsFree(t *testing.T) {
+	t.Parallel()
+	server := startControlProcess(t).URL
+	first := startNode(t, server, "a", "--profile-port", "0")
+	address := first.awaitLog(regexp.MustCompile(`msg="serving profiles" agent=\d+ url=(http://127.0.0.1:(\d+))`))
+	newCaller(t, address[1], "").must(http.MethodGet, "/debug/pprof/heap", nil)
+	startNode(t, server, "b", "--profile-port", address[2]).awaitLog(regexp.MustCompile("choose another --profile-port"))
 }
