@@ -95,7 +95,7 @@ func trace(tb testing.TB, runtime *Runtime, game emu.Game, inputs []timedInput) 
 		lines = append(lines, fmt.Sprintf("%v %+v", r.Clock, r.cpu.State))
 		if steps%64 == 0 || r.next > *playTime {
 			snapshot, err := r.Snapshot()
-			lines = append(lines, fmt.Sprint("snapshot ", snapshot[len(snapshot)-crc32.Size:], err))
+			lines = append(lines, fmt.Sprintf("snapshot %x %v", snapshot[len(snapshot)-crc32.Size:], err))
 		}
 	}
 	return lines, r.cpu.Stats

@@ -156,7 +156,8 @@ func (c *CPU) Writing(address, n uint32) {
 func (c *CPU) reset() {
 	c.header.ClearEntries()
 	c.watch.clear()
-	*c.profile, c.Watched, c.Touched, c.calledHost = profile{}, nil, 0, false
+	*c.profile = profile{}
+	c.Watched, c.Touched, c.calledHost = nil, 0, false
 	c.resting = c.game.translator.policy.afterReset
 	c.Stats.Resets++
 }
