@@ -45,7 +45,6 @@ play --seconds 18 --keys "$work/menus" >/dev/null
 # Fields 14 to 17 are the CPU time of a process and of its children that have ended, in hundredths of a second.
 ticks() { awk '{ print $14 + $15, $16 + $17 }' /proc/$server/stat; }
 memory() { awk '/^Rss:/ { all = $2 } /^Anonymous:/ { own = $2 } END { printf "%.0f MB resident, %.0f of them its own", all * 0.001024, own * 0.001024 }' "/proc/$1/smaps_rollup"; }
-echo "server before: $(memory $server)"
 before=$(ticks)
 play --seconds $seconds --keys "$work/play" --png "$png" --json "$@" >"$work/report" &
 player=$!

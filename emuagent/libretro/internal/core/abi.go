@@ -76,8 +76,8 @@ func openLibrary(path string) (*library, error) {
 // These have the layouts of libretro.h's structures.
 type (
 	systemInfo struct {
-		name, version, extensions *byte
-		needsFile, _              bool
+		name, version, _ *byte
+		needsFile, _     bool
 	}
 	avInfo struct {
 		_               [4]uint32 // The size comes with each frame.
