@@ -99,6 +99,39 @@ func BenchmarkCodec(b *testing.B) {
 	b.ReportMetric(decoding.Seconds()*1000/frames, "decode-ms/frame")
 }
 
+// BenchmarkTakingTurns codes all the clips at once, a frame of each in turn, so that caches are as cold as on a node.
+func BenchmarkTakingTurns(b *testing.B) {
+	var clips [][]Picture
+	for _, name := range clipNames(b) {
+		clips = append(clips, loadClip(b, *framesDir, name).pictures)
+	}
+	var frames, bytes float64
+	var encoding time.Duration
+	for b.Loop() {
+		encoders := make([]*Encoder, len(clips))
+		for i := range encoders {
+			encoders[i] = NewEncoder(EncoderConfig{})
+		}
+		const turns = 1000
+		encoding += cputime.Of(func() {
+			for turn := range turns {
+				for i, clip := range clips {
+					for _, p := range clip[turn*len(clip)/turns : (turn+1)*len(clip)/turns] {
+						data, err := encoders[i].Encode(p)
+						if err != nil {
+							b.Fatal(err)
+						}
+						frames, bytes = frames+1, bytes+float64(len(data))
+					}
+				}
+			}
+		})
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(bytes/frames, "bytes/frame")
+	b.ReportMetric(encoding.Seconds()*1000/frames, "encode-ms/frame")
+}
+
 // BenchmarkSecondVisit compares the first 10 s of two visits. The second has the cache that the
 // whole of the first left, and pays for its list.
 func BenchmarkSecondVisit(b *testing.B) {

@@ -158,21 +158,10 @@ func (e *frameEncoder[P]) load(pixels []P) (changed bool) {
 		}
 	}
 	for row := range e.rows {
-		e.still[row] = equalBands(e.band(e.current, row), e.band(e.past[0], row))
+		e.still[row] = equalPixels(e.band(e.current, row), e.band(e.past[0], row))
 		changed = changed || !e.still[row]
 	}
 	return changed
-}
-
-// equalBands is slices.Equal, but many pixels at a step.
-func equalBands[P pixel](a, b []P) bool {
-	const step = tileSize * tileSize
-	for ; len(a) >= step && len(b) >= step; a, b = a[step:], b[step:] {
-		if *(*[step]P)(a) != *(*[step]P)(b) {
-			return false
-		}
-	}
-	return true
 }
 
 // playerHasBlock reports whether the block at the site is in the cache list.

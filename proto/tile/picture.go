@@ -50,7 +50,11 @@ func (p Picture) Equal(q Picture) bool {
 		return false
 	}
 	if len(p.RGB565) > 0 && len(q.RGB565) > 0 {
-		return slices.Equal(p.RGB565, q.RGB565)
+		return equalPixels(p.RGB565, q.RGB565)
+	}
+	// Pictures that differ only in the ignored top bytes are left to the loop.
+	if len(p.XRGB) > 0 && equalPixels(p.XRGB, q.XRGB) {
+		return true
 	}
 	for i := range p.pixelCount() {
 		if p.colorAt(i) != q.colorAt(i) {
@@ -58,6 +62,17 @@ func (p Picture) Equal(q Picture) bool {
 		}
 	}
 	return true
+}
+
+// equalPixels is slices.Equal, but many pixels at a step.
+func equalPixels[P pixel](a, b []P) bool {
+	const step = 256
+	for ; len(a) >= step && len(b) >= step; a, b = a[step:], b[step:] {
+		if *(*[step]P)(a) != *(*[step]P)(b) {
+			return false
+		}
+	}
+	return slices.Equal(a, b)
 }
 
 func (p Picture) pixelCount() int {
