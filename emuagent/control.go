@@ -36,6 +36,8 @@ func (a *Agent) stayLinked(ctx context.Context) error {
 		}
 		if a.reporter.hangUp() && time.Since(began) > lastRedial {
 			wait = firstRedial
+			// These may lead to the same silent replica, and a save or a claim on one would hang.
+			a.config.HTTP.CloseIdleConnections()
 		}
 		if ctx.Err() == nil && (wait == firstRedial || time.Since(warnedAt) > time.Minute) {
 			a.config.Log.Warn("dialing the server until it answers", "error", err)

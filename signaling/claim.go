@@ -38,6 +38,8 @@ type wish struct {
 	wait bool
 	// wasNext says that their turn had come, and the seat fell through.
 	wasNext bool
+	// stragglers says that agents may still be linked to a former leader.
+	stragglers bool
 }
 
 // claim is a seat set aside for a player under a new epoch.
@@ -99,7 +101,8 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	away, known := f.absences.of(w.Player, now)
 	// After an election or an outage, nobody knows who sits on the agents that have yet to dial.
 	maySit := away.unlinked || !known && w.Reconnect
-	if !hasSeat && (now.Before(away.unsettledUntil) || maySit && now.Before(f.firstLinkAt.Add(relinkTime))) {
+	relinking := w.stragglers || now.Before(f.firstLinkAt.Add(relinkTime))
+	if !hasSeat && (now.Before(away.unsettledUntil) || maySit && relinking) {
 		return nil, errUnsettled
 	}
 	waiting := f.line.byPlayer[w.Player]

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -65,7 +66,7 @@ func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
 
 // allocating runs a request of the rig's fleet, and returns once that waits.
 func (r rig) allocating(ctx context.Context, w wish) <-chan error {
-	server := &Server{config: Config{Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: r.t.Context()}
+	server := &Server{config: Config{Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: r.t.Context()}
 	outcome := make(chan error, 1)
 	go func() {
 		_, _, err := server.allocate(ctx, w)

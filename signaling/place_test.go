@@ -134,6 +134,9 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 		r.want(unaided, errUnsettled)
 		r.want(wishOf("ann"), "a")
 		time.Sleep(relinkTime)
+		unaided.stragglers = true
+		r.want(unaided, errUnsettled)
+		unaided.stragglers = false
 		r.want(unaided, "b")
 
 		r.remove(a)

@@ -148,6 +148,7 @@ func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
 func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 	giveUp := time.After(lineHold)
 	for {
+		w.stragglers = s.config.Replicas.ExpectsStragglers()
 		c, err := s.fleet.claim(w)
 		place, waiting := errors.AsType[inLine](err)
 		var look <-chan time.Time
@@ -163,6 +164,9 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 		case <-look:
 		case <-place.news:
 		case <-giveUp:
+			if !waiting {
+				return claim{}, errInterrupted
+			}
 			return claim{}, place.refusal()
 		case <-ctx.Done():
 			s.fleet.hangUp(w.Player, place.request)

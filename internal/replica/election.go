@@ -2,7 +2,9 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -17,6 +19,8 @@ const (
 	// resignAfter is how long a leader keeps its agents without the database. The others
 	// may still reach that, and have elected another.
 	resignAfter = 30 * time.Second
+	// stragglerTime, with deadAfter, covers the 12 s in which a link notices silence, and the dialing.
+	stragglerTime = 11 * time.Second
 )
 
 // record is the row of the table.
@@ -51,6 +55,11 @@ func (s *Set) campaign(ctx context.Context) {
 			return
 		case err == nil:
 			failingSince = time.Time{}
+			if former := watch.seen; latest.leader == s.id && former.leader != s.id && former.leader != "" {
+				s.stragglersUntil.Store(new(time.Now().Add(stragglerTime)))
+				greetings.Go(func() { s.callOnFormer(ctx, former.address) })
+				watch = observer{}
+			}
 			if s.beginTerm(latest.leader, latest.address) {
 				greetings.Go(s.greetLeader)
 			}
@@ -99,6 +108,13 @@ func (s *Set) resign(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_, _ = s.config.DB.ExecContext(ctx, `UPDATE leadership SET leader = '', address = '', beat = beat + 1 WHERE leader = $1`, s.id)
+}
+
+// callOnFormer expects no stragglers from a leader that answers, or whose machine does.
+func (s *Set) callOnFormer(ctx context.Context, address string) {
+	if err := s.call(ctx, address, greeting, nil, new(any)); err == nil || errors.Is(err, syscall.ECONNREFUSED) {
+		s.stragglersUntil.Store(nil)
+	}
 }
 
 // greetLeader finds a wrong address or a closed port before a player does.

@@ -72,6 +72,8 @@ func (s *Set) secure() error {
 // unreachable says that nothing of a request was sent, so it is safe to try again.
 type unreachable struct{ error }
 
+func (u unreachable) Unwrap() error { return u.error }
+
 type passedOnKey struct{}
 
 // servePeers gives a request back the caller that it had at the first replica, so that guards and limits work as there.

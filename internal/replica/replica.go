@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
 )
@@ -36,6 +37,8 @@ type Set struct {
 	transport *http.Transport
 	// accompanied is set once another replica has been heard from.
 	accompanied atomic.Bool
+	// stragglersUntil is when the last links to a leader that fell silent will have timed out.
+	stragglersUntil atomic.Pointer[time.Time]
 
 	mu   sync.Mutex
 	term term
@@ -86,6 +89,13 @@ func (s *Set) Run(ctx context.Context, handler http.Handler) {
 // Leading reports whether this replica is the leader.
 func (s *Set) Leading() bool {
 	return s.current().leader == s.id
+}
+
+// ExpectsStragglers reports whether agents may still be linked to a former leader that froze or lost
+// its power. One that is killed or stopped closes their links, and they come over at once.
+func (s *Set) ExpectsStragglers() bool {
+	until := s.stragglersUntil.Load()
+	return until != nil && time.Now().Before(*until)
 }
 
 // WhileLeading runs work for each term of this replica, until ctx ends. The term's end cancels work.

@@ -124,16 +124,33 @@ func TestFollowerPassesOnWhatOnlyTheLeaderCanDo(t *testing.T) {
 }
 
 func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
-	t.Parallel()
-	database := dbtest.Open(t, dbtest.PostgresURL(t))
-	a := startMember(t, "a", database)
-	await(t, "it leads", a.working.Load)
-	// This is how the row looks after another replica has taken over, and been killed.
-	if _, err := database.Exec(`UPDATE leadership SET leader = 'dead', address = $1, beat = beat + 1`, a.config.Address); err != nil {
-		t.Fatal(err)
+	for name, frozen := range map[string]bool{"killed": false, "frozen": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			database := dbtest.Open(t, dbtest.PostgresURL(t))
+			a := startMember(t, "a", database)
+			await(t, "it leads", a.working.Load)
+			if a.ExpectsStragglers() {
+				t.Error("the first leader expects stragglers")
+			}
+			port, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer port.Close()
+			if !frozen {
+				_ = port.Close()
+			}
+			// This is how the row looks after another replica has taken over.
+			if _, err := database.Exec(`UPDATE leadership SET leader = 'dead', address = $1, beat = beat + 1`, port.Addr().String()); err != nil {
+				t.Fatal(err)
+			}
+			await(t, "it gives way", func() bool { return !a.working.Load() })
+			await(t, "it leads again", a.working.Load)
+			// Unlike ExpectsStragglers, this does not change with time alone.
+			await(t, "it knows of any stragglers", func() bool { return (a.stragglersUntil.Load() != nil) == frozen })
+		})
 	}
-	await(t, "it gives way", func() bool { return !a.working.Load() })
-	await(t, "it leads again", a.working.Load)
 }
 
 func TestOnlyReplicasOfOneDatabaseMayUseThePort(t *testing.T) {

@@ -23,6 +23,8 @@ type api struct {
 	reconnecting bool
 	region       string
 	wait         bool
+	// invited is set once the player has been given a seat.
+	invited bool
 
 	server *url.URL
 	token  string
@@ -71,6 +73,7 @@ func (a *api) allocate(ctx context.Context, game, offer string) (invitation, err
 		"region": a.region, "wait": a.wait || a.reconnecting,
 	}
 	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", request, &invited)
+	a.invited = a.invited || err == nil
 	return invited, err
 }
 

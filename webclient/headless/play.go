@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"syscall"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -139,15 +141,18 @@ func Play(ctx context.Context, config Config) (Result, error) {
 
 // enter plays the first connection. It waits in line if it may, and sits out a moment's failure of the server.
 func (p *player) enter(ctx context.Context) error {
-	failingSince := time.Now()
+	var giveUpAt time.Time
 	for {
 		err := p.playOnce(ctx, ctx)
+		if giveUpAt.IsZero() {
+			giveUpAt = time.Now().Add(electionTime)
+		}
 		switch {
-		case p.welcomes > 0 || p.elapsed() >= p.config.Duration:
+		case p.welcomes > 0 || p.result.End != nil || p.elapsed() >= p.config.Duration || ctx.Err() != nil:
 			return err
 		case isInLine(err):
-			failingSince = time.Now()
-		case mayPass(err) && time.Since(failingSince) < electionTime:
+			giveUpAt = time.Time{}
+		case p.mayPass(err) && time.Now().Before(giveUpAt):
 			pause(ctx)
 		default:
 			return err
@@ -188,10 +193,15 @@ func isInLine(err error) bool {
 	return ok && refusal.Position > 0
 }
 
-// mayPass is false for a full fleet, for which a player waits in line or not at all.
-func mayPass(err error) bool {
-	refusal, ok := errors.AsType[*httpapi.Error](err)
-	return ok && refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat"
+// mayPass reports whether a replica's death could be the cause. For a full fleet, a player waits in line or not at all.
+func (p *player) mayPass(err error) bool {
+	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
+		return refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat"
+	}
+	if _, noPath := errors.AsType[pathError](err); noPath {
+		return false
+	}
+	return p.api.invited || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
 }
 
 func isFinal(status int) bool {

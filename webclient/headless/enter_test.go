@@ -1,0 +1,50 @@
+package headless
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
+	refusing := func(status int, code string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			httpapi.WriteError(w, httpapi.Errorf(status, code, "at first"))
+		}
+	}
+	for name, c := range map[string]struct {
+		first http.HandlerFunc
+		want  string
+	}{
+		"full":        {refusing(http.StatusServiceUnavailable, "no_seat"), "at first"},
+		"no login":    {refusing(http.StatusUnauthorized, "login_required"), "at first"},
+		"no leader":   {refusing(http.StatusServiceUnavailable, "unavailable"), "later"},
+		"bad gateway": {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, "later"},
+		"cut off":     {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "later"},
+		"session lost": {func(w http.ResponseWriter, _ *http.Request) {
+			httpapi.WriteJSON(w, http.StatusCreated, invitation{Socket: "/lost"})
+		}, "later"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var requests atomic.Int32
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if requests.Add(1) == 1 {
+					c.first(w, r)
+					return
+				}
+				httpapi.WriteError(w, httpapi.Errorf(http.StatusNotFound, "unknown_game", "later"))
+			}))
+			defer server.Close()
+			_, err := Play(t.Context(), Config{Server: server.URL, Game: "demo", Transport: WebSocket, Duration: time.Hour})
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want the refusal that came %s", err, c.want)
+			}
+		})
+	}
+}
