@@ -40,7 +40,7 @@ spec:
             - name: TILECAST_DB
               valueFrom: { secretKeyRef: { name: tilecast, key: db } }
             - name: TILECAST_STORE
-              valueFrom: { secretKeyRef: { name: tilecast, key: store } }
+              valueFrom: { secretKeyRef: { name: tilecast, key: store, optional: true } }
             - name: TILECAST_ADMIN_TOKEN
               valueFrom: { secretKeyRef: { name: tilecast, key: admin-token } }
             - name: TILECAST_NODE_TOKEN
