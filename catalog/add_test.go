@@ -98,6 +98,17 @@ func TestOneGameUploadedToTwoReplicasAtOnce(t *testing.T) {
 	})
 }
 
+func TestAGameHasTheKindOfItsCurrentVersion(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		game := s.addGame("Snake")
+		equal(t, "kind of the upload", game.Kind, "text")
+		equal(t, "kind with other settings", s.patch(game.ID, `{"settings": {"program": "pen"}}`).Kind, "pen")
+		equal(t, "kind for players", s.replica().list(publicGames).Games[0].Kind, "pen")
+		s.JSON("POST "+adminGames+"/"+game.ID+"/rollback", "{}").Is(http.StatusOK)
+		equal(t, "kind after a rollback", s.list(adminGames).Games[0].Kind, "text")
+	})
+}
+
 func TestVersionsAndRollback(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		first := s.addGame("Snake")

@@ -24,6 +24,8 @@ type Package = gamepack.Package
 // Inspection is what a runtime can tell of a package.
 type Inspection struct {
 	Title, Vendor, Description string
+	// Kind is a word for what runs the game, which the catalog only passes on to pages.
+	Kind string
 
 	// The rest comes from a trial run.
 	Verdict, Reason string

@@ -22,6 +22,8 @@ type Game struct {
 	// Cover is the path of its picture, if it has one yet.
 	Cover   string `json:"cover,omitempty"`
 	Bundled bool   `json:"bundled"`
+	// Kind is that of the current version; see Inspection.
+	Kind string `json:"kind,omitempty"`
 }
 
 // entry is a row of games, with the version in which new visits begin.
@@ -47,6 +49,7 @@ type version struct {
 	Created   time.Time         `json:"created_at"`
 
 	main      string
+	kind      string
 	title     string
 	cover     string
 	saveNames []string
@@ -54,8 +57,9 @@ type version struct {
 
 func (e entry) cover() string { return cmp.Or(e.uploadedCover, e.current.cover) }
 
-// shownBelow gives the game the path of its cover, which changes when the picture does.
+// shownBelow gives the game its kind, and the path of its cover, which changes when the picture does.
 func (e entry) shownBelow(prefix string) Game {
+	e.Kind = e.current.kind
 	if digest := e.cover(); digest != "" {
 		e.Cover = prefix + e.ID + "/cover?v=" + coverTag(digest)
 	}
@@ -83,7 +87,7 @@ func (e entry) forOperators() adminGame {
 }
 
 const (
-	versionColumns = `v.number, v.package, v.main, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
+	versionColumns = `v.number, v.package, v.main, v.kind, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
 		v.save_names, v.created_at`
 	selectEntries = `SELECT g.id, g.bundled, g.published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
 		g.imported, g.created_at, g.updated_at, ` + versionColumns + `
@@ -106,7 +110,7 @@ func scanWithVersion(rows *sql.Rows, v *version, before ...any) error {
 	var text []byte
 	var saveNames string
 	var created int64
-	err := rows.Scan(append(before, &v.Number, &v.Package, &v.main, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
+	err := rows.Scan(append(before, &v.Number, &v.Package, &v.main, &v.kind, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
 		&v.cover, &saveNames, &created)...)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -46,18 +47,19 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 	must(t, err)
 	inspect := func(_ context.Context, p Package, trial bool) (Inspection, error) {
 		title, isGame := strings.CutPrefix(string(p.Main), "game")
+		kind := cmp.Or(p.Parameters.Program, "text")
 		switch {
 		case !isGame:
 			return Inspection{}, errors.New("it does not start as a game does")
 		case p.Parameters.HeapKB == 1:
 			return Inspection{}, errors.New("the heap is too small")
 		case !trial:
-			return Inspection{Title: title, Vendor: "Acme"}, nil
+			return Inspection{Title: title, Vendor: "Acme", Kind: kind}, nil
 		case strings.Contains(title, "rotten"):
 			return Inspection{}, errors.New("a member does not inflate")
 		}
 		tried.Add(1)
-		return Inspection{Title: title, Vendor: "Acme", Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
+		return Inspection{Title: title, Vendor: "Acme", Kind: kind, Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
 	}
 	c, err := New(Config{DB: d, Store: store, Inspect: inspect, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)

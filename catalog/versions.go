@@ -65,7 +65,7 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	next := version{
 		Number: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
 		Settings: given.Parameters.Settings, Created: timeOf(time.Now().UnixMilli()),
-		main: given.main, title: given.Parameters.Title, cover: e.current.cover, saveNames: e.current.saveNames,
+		main: given.main, kind: given.inspection.Kind, title: given.Parameters.Title, cover: e.current.cover, saveNames: e.current.saveNames,
 	}
 	parameters, err := json.Marshal(given.Parameters)
 	if err != nil {
@@ -73,10 +73,10 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	}
 	_, err = tx.ExecContext(ctx, `
 		INSERT INTO game_versions (game, number, package, main, bytes, resources, parameters, verdict, reason, cover,
-			save_names, try_after, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, '', '', $8, $9, 0, $10)`,
+			save_names, try_after, created_at, kind)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, '', '', $8, $9, 0, $10, $11)`,
 		e.ID, next.Number, next.Package, next.main, next.Bytes, next.Resources, string(parameters), next.cover,
-		strings.Join(next.saveNames, "\n"), next.Created.UnixMilli())
+		strings.Join(next.saveNames, "\n"), next.Created.UnixMilli(), next.kind)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/gamefile"
+	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 )
 
@@ -49,7 +50,7 @@ func (f emulatorFlags) emulators(config mrp.Config) (*runtimes, error) {
 			return nil, fmt.Errorf("--system: %w", err)
 		}
 	}
-	return &runtimes{Runtime: mrp.New(config), consoles: f.libretroFlags}, nil
+	return &runtimes{Runtime: mrp.New(config), coreFolders: f.folders()}, nil
 }
 
 // runtime is for control, which starts no program and no core that it cannot confine.
@@ -58,7 +59,7 @@ func (f emulatorFlags) runtime() (emu.Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	games.onlyConfined = true
+	games.confined = libretro.Confined
 	return games, nil
 }
 

@@ -51,14 +51,16 @@ func describe(p gamepack.Package) (found catalog.Inspection, err error) {
 	case mrpGame:
 		var info mrp.Info
 		info, err = mrp.Inspect(p.Main)
-		found = catalog.Inspection{Title: info.Title, Vendor: info.Vendor, Description: info.Description}
+		found = catalog.Inspection{Title: info.Title, Vendor: info.Vendor, Description: info.Description, Kind: "mrp"}
 	case consoleGame:
 		// A header's title is short and in capitals, so the file's name serves better.
-		_, err = libretro.Inspect(p.Main)
+		var cartridge libretro.Cartridge
+		cartridge, err = libretro.Inspect(p.Main)
+		found.Kind = string(cartridge.Console)
 	case androidGame:
-		err = inspectAndroid(p)
+		found.Kind, err = "android", inspectAndroid(p)
 	case programGame:
-		if len(p.Main) == 0 {
+		if found.Kind = "program"; len(p.Main) == 0 {
 			err = errors.New("the file is empty")
 		}
 	}

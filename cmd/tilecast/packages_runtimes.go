@@ -17,9 +17,9 @@ import (
 // runtimes is all that this machine can play: an emu.Chooser, which by itself is the MRP runtime.
 type runtimes struct {
 	emu.Runtime
-	consoles libretroFlags
-	// onlyConfined is for control, which must not run a ROM with its own rights.
-	onlyConfined bool
+	coreFolders []string
+	// confined is set for control, which must not run a ROM with its own rights.
+	confined func() bool
 	// programs has the operator's aliases. The source of one that connects is nil where nothing listens.
 	programs map[string]sdk.Source
 	log      *slog.Logger
@@ -55,10 +55,10 @@ func (r *runtimes) findConsole(rom []byte) (opener, error) {
 	if err != nil {
 		return opener{}, err
 	}
-	if r.onlyConfined && !libretro.Confined() {
+	if r.confined != nil && !r.confined() {
 		return opener{}, errors.New("control tries a ROM only where the kernel can confine its core")
 	}
-	config := libretro.Config{Folders: r.consoles.folders(), Log: r.log}
+	config := libretro.Config{Folders: r.coreFolders, Log: r.log}
 	_, err = libretro.FindCore(cartridge.Console, config.Folders)
 	return opener{cartridge.Console, func(ctx context.Context) (emu.Runtime, error) {
 		return libretro.NewRuntime(ctx, cartridge.Console, config)

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/emuagent/sdk"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 )
 
@@ -41,6 +43,42 @@ func TestWhatThisMachineCanRun(t *testing.T) {
 	} {
 		if err := runnable(t.Context(), node, p); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
+		}
+	}
+}
+
+func TestControlTakesAROMThatItCannotTry(t *testing.T) {
+	installedCore(t, libretro.NES)
+	for reason, deprive := range map[string]func(*runtimes){
+		"install Debian's libretro-nestopia": func(r *runtimes) { r.coreFolders, r.confined = nil, nil },
+		"where the kernel can confine":       func(r *runtimes) { r.confined = func() bool { return false } },
+	} {
+		control, err := emulatorFlags{}.runtime()
+		if err != nil || control.(*runtimes).confined == nil {
+			t.Fatalf("control does not ask whether a core is confined: %v", err)
+		}
+		deprive(control.(*runtimes))
+		found, err := inspector{control}.inspect(t.Context(), gamepack.Package{Main: testrom.NES()}, true)
+		if err != nil || found.Verdict != "not-tried" || !strings.Contains(found.Reason, reason) || found.Kind != "nes" {
+			t.Errorf("got %+v, %v; want it not tried, and %q", found, err, reason)
+		}
+		if _, err := (inspector{control}).inspect(t.Context(), gamepack.Package{Main: testrom.NES()[:100]}, true); err == nil {
+			t.Error("a ROM that is cut short was taken")
+		}
+	}
+}
+
+func TestEachKindOfGameHasItsWord(t *testing.T) {
+	for want, p := range map[string]gamepack.Package{
+		"mrp":     bundledGames()[0].Package,
+		"nes":     {Main: testrom.NES()},
+		"gb":      {Main: testrom.GameBoy()},
+		"gba":     {Main: testrom.GameBoyAdvance()},
+		"android": {Main: androidbed.APK("one")},
+		"program": {Main: testrom.NES(), Parameters: gamepack.Parameters{Settings: gamepack.Settings{Program: "pen"}}},
+	} {
+		if found, err := describe(p); err != nil || found.Kind != want {
+			t.Errorf("got %q, %v; want %q", found.Kind, err, want)
 		}
 	}
 }

@@ -8,6 +8,8 @@ export interface Game {
   tags?: string[];
   /** The path of its picture. */
   cover?: string;
+  /** What runs it, such as "mrp" or "nes". */
+  kind?: string;
 }
 
 export interface GamePage {

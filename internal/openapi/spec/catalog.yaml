@@ -277,6 +277,7 @@ components:
         tags: { type: array, items: { type: string } }
         cover: { type: string, description: The path of its picture. Absent until it has one. }
         bundled: { type: boolean, description: Whether it comes with tilecast. }
+        kind: { type: string, description: "What runs its current version: mrp, nes, gb, gba, android or program. More may come." }
     GameSettings:
       type: object
       description: A setting that is absent has its default.

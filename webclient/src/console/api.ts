@@ -40,6 +40,7 @@ export interface Game extends Version {
   cover?: string;
   cover_uploaded: boolean;
   bundled: boolean;
+  kind: string;
   published: boolean;
   order: number;
 }

@@ -45,3 +45,14 @@ const CONSOLES = new Map<PadLayout | undefined, Scheme>([
 export function schemeOf(layout: PadLayout | undefined): Scheme {
   return CONSOLES.get(layout) ?? PHONE;
 }
+
+const KINDS = new Map<string | undefined, PadLayout>([
+  ["nes", PadLayout.PAD_LAYOUT_NES],
+  ["gb", PadLayout.PAD_LAYOUT_GAME_BOY],
+  ["gba", PadLayout.PAD_LAYOUT_GBA],
+]);
+
+/** What a game of the catalog is expected to ask for. */
+export function schemeOfKind(kind: string | undefined): Scheme {
+  return schemeOf(KINDS.get(kind));
+}

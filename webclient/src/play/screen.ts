@@ -7,7 +7,7 @@ import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";
 import type { PadReader } from "../input/gamepad.ts";
 import { Remapper } from "../input/remap.ts";
-import { PHONE, type Scheme, schemeOf } from "../input/schemes.ts";
+import { PHONE, type Scheme, schemeOf, schemeOfKind } from "../input/schemes.ts";
 import type { Catalog } from "../library/catalog.ts";
 import type { Dialer } from "../link/dial.ts";
 import { LIBRARY_PATH } from "../route.ts";
@@ -108,7 +108,7 @@ export class PlayScreen {
 
   show(): void {
     this.layOut();
-    void this.showTitle();
+    void this.introduce();
     this.listen();
     for (const name of ["sound", "layout", "joypad", "bytesPerSecond", "figures"] as const) this.apply(name);
     this.speaker.unlock();
@@ -140,11 +140,13 @@ export class PlayScreen {
     document.body.replaceChildren(this.root);
   }
 
-  private async showTitle(): Promise<void> {
+  private async introduce(): Promise<void> {
     // If this fails so does the session, which tells the player why.
     const game = await this.catalog.find(this.game).catch(() => undefined);
     if (!game || this.scope.closed) return;
     this.title.textContent = game.title;
+    // A pad that the game itself has asked for goes first.
+    if (this.bindings.scheme === PHONE) this.use(schemeOfKind(game.kind));
     this.nameTab();
   }
 
@@ -190,9 +192,9 @@ export class PlayScreen {
   private arrange(): void {
     const joypad = setting("joypad") ? "joypad" : "bare";
     const layout = this.bindings.scheme === PHONE ? setting("layout") : joypad;
-    // Only a running game tells which keys it has, and the wrong ones should not stand through a long wait.
-    const unknown = !this.underWay && this.session.state === "full";
-    this.root.dataset.layout = unknown ? "bare" : layout;
+    // A program tells its keys only once it runs, and the wrong ones should not stand through a long wait.
+    const inLine = !this.underWay && this.session.state === "full";
+    this.root.dataset.layout = inLine ? "bare" : layout;
   }
 
   private enter(state: State, detail: Detail): void {

@@ -99,7 +99,7 @@ class Editor {
 
   private showSettings(): void {
     const save = (settings: object) => this.change("PATCH", "", { settings });
-    this.settings.replaceChildren(settingsForm(this.game.settings, save));
+    this.settings.replaceChildren(settingsForm(this.game, save));
   }
 
   private versionList(): List<Version> {

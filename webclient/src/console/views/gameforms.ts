@@ -2,7 +2,7 @@ import { ApiError } from "../../api.ts";
 import { el } from "../../ui/dom.ts";
 import type { Game, GameSettings } from "../api.ts";
 import { field, form, input, options, submit, type Values, valuesOf } from "../parts/form.ts";
-import { heading, segments } from "../parts/page.ts";
+import { heading } from "../parts/page.ts";
 import { typedList, typedOptions } from "../parts/typed.ts";
 import { words } from "../words/words.ts";
 
@@ -50,28 +50,12 @@ export function detailsForm(game: Game, save: Save): HTMLElement {
   return element;
 }
 
-type Kind = "mrp" | "emulator" | "android";
-
-/** The API does not say what kind a game is. Where its settings do not either, the operator does. */
-export function settingsForm(settings: GameSettings, save: Save): HTMLElement {
-  const text = words().editor;
-  const body = el("div");
-  const show = (kind: Kind) =>
-    body.replaceChildren(kind === "mrp" ? mrpForm(settings, save) : emulatorForm(kind, settings, save));
-  const { program, options, activity, remove_apps, timer_floor_ms, heap_kb, date } = settings;
-  const kind = activity || remove_apps ? "android" : program || options ? "emulator" : "mrp";
-  const certain = activity || remove_apps || program || timer_floor_ms || heap_kb || date;
-  const kinds = Object.entries(text.kinds) as [Kind, string][];
-  show(kind);
-  return el(
-    "div",
-    {},
-    heading("h2", text.settings, !certain && segments(text.kind, kinds, kind, show)),
-    body,
-  );
+export function settingsForm({ kind, settings }: Game, save: Save): HTMLElement {
+  const fields = kind === "mrp" ? mrpForm(settings, save) : emulatorForm(kind, settings, save);
+  return el("div", {}, heading("h2", words().editor.settings), fields);
 }
 
-function emulatorForm(kind: Kind, settings: GameSettings, save: Save): HTMLElement {
+function emulatorForm(kind: string, settings: GameSettings, save: Save): HTMLElement {
   const text = words().editor;
   const lines = Object.entries(settings.options ?? {}).map((pair) => pair.join("="));
   const options = el(

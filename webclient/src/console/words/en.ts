@@ -157,8 +157,6 @@ export const en = {
     playArea: "Play area",
     playAreaHint: "Scenes that change the picture outside it are skipped.",
     area: { x: "Left", y: "Top", width: "Width", height: "Height" },
-    kind: "Kind of game",
-    kinds: { mrp: "MRP", emulator: "ROM", android: "Android" },
     options: "Emulator options",
     optionsHint: "One name=value on each line, such as a libretro core’s options.",
     badOption: (line: string) => `“${line}” is not name=value, or its name is given twice.`,

@@ -156,8 +156,6 @@ export const zh: Words = {
     playArea: "游戏区域",
     playAreaHint: "改变此区域之外画面的过场会被跳过。",
     area: { x: "左", y: "上", width: "宽", height: "高" },
-    kind: "游戏类型",
-    kinds: { mrp: "MRP", emulator: "ROM", android: "Android" },
     options: "模拟器选项",
     optionsHint: "每行一个 name=value，例如 libretro 核心的选项。",
     badOption: (line) => `“${line}”不是 name=value 格式，或名称重复。`,
