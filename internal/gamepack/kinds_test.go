@@ -77,9 +77,15 @@ func TestUploadsOfEveryKind(t *testing.T) {
 			ziptest.Make(t, "a.mrp", "game", "b.nes", "game too", "a/c.apk", "", "a/d.bin", "", "a/d.json", forPen),
 			outcome{main: "game", resources: "a/c.apk a/d.bin a/d.json b.nes"},
 		},
-		"a font above an MRP game":  {ziptest.Make(t, "font.gb", "", "x/a.mrp", "game"), outcome{main: "game"}},
-		"a program's file":          {ziptest.Make(t, "a.jar", "java", "a.json", forPen, "b.mrp", "game"), outcome{"java", "b.mrp", Settings{Program: "pen"}}},
-		"an MRP file for a program": {ziptest.Make(t, "a.mrp", "script", "a.json", forPen), outcome{"script", "", Settings{Program: "pen"}}},
+		"an MRP game beside an emulator": {
+			ziptest.Make(t, "player.apk", "1", "a.mrp", "game", "A.json", `{"heap_kb": 512}`),
+			outcome{"game", "player.apk", Settings{HeapKB: 512}},
+		},
+		"an MRP game below one":       {ziptest.Make(t, "player.apk", "1", "b.nes", "game too", "mythroad/a.mrp", "game"), outcome{main: "game"}},
+		"an app with a resource pack": {ziptest.Make(t, "a.apk", "1", "b.mrp", "pack"), outcome{main: "1", resources: "b.mrp"}},
+		"a font above an MRP game":    {ziptest.Make(t, "font.gb", "", "x/a.mrp", "game"), outcome{main: "game"}},
+		"a program's file":            {ziptest.Make(t, "a.jar", "java", "a.json", forPen, "b.mrp", "game"), outcome{"java", "b.mrp", Settings{Program: "pen"}}},
+		"an MRP file for a program":   {ziptest.Make(t, "a.mrp", "script", "a.json", forPen), outcome{"script", "", Settings{Program: "pen"}}},
 	} {
 		upload, err := ReadUpload(name, test.data, isGame)
 		p := upload.Package

@@ -98,8 +98,7 @@ func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Uploa
 	return ReadUpload(name, data, check)
 }
 
-// findOnlyGame returns the names of all copies of the game, the best first. Files of one kind may be
-// the resources of another, so the kind that lies nearest the root is tried first.
+// findOnlyGame returns the names of all copies of the game, the best first.
 func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, error) {
 	names, err := Find(archive, ".")
 	if err != nil {
@@ -132,8 +131,11 @@ func depth(name string) int { return strings.Count(name, "/") }
 type kind struct {
 	names             []string
 	forProgram, isApp bool
+	rank              int
 }
 
+// groupByKind puts the likeliest kind first, which is that nearest the root: files of one kind may be the
+// resources of another. But MRP games are often passed around with an emulator's APK, and only parameters outrank one.
 func groupByKind(archive *zip.Reader, names []string) []kind {
 	programs, apps, mrps, roms := kind{forProgram: true}, kind{isApp: true}, kind{}, kind{}
 	forPrograms := map[string]stems{}
@@ -153,8 +155,27 @@ func groupByKind(archive *zip.Reader, names []string) []kind {
 		into.names = append(into.names, name)
 	}
 	kinds := slices.DeleteFunc([]kind{programs, apps, mrps, roms}, func(k kind) bool { return k.names == nil })
-	slices.SortStableFunc(kinds, func(a, b kind) int { return depth(a.names[0]) - depth(b.names[0]) })
+	for i, k := range kinds {
+		kinds[i].rank = depth(k.names[0])
+		outranks := k.forProgram || IsMainName(k.names[0]) || k.isApp && hasAppParameters(archive, k.names[0], mrps.names)
+		if !outranks && mrps.names != nil {
+			kinds[i].rank = max(kinds[i].rank, depth(mrps.names[0])+1)
+		}
+	}
+	slices.SortStableFunc(kinds, func(a, b kind) int { return a.rank - b.rank })
 	return kinds
+}
+
+// hasAppParameters reports whether a parameter file lies beside an APK that is not named after an MRP game.
+func hasAppParameters(archive *zip.Reader, apk string, mrps []string) bool {
+	taken := stems{}
+	for _, name := range mrps {
+		taken[strings.ToLower(Stem(name))] = true
+	}
+	return slices.ContainsFunc(archive.File, func(file *zip.File) bool {
+		dir, name := path.Split(file.Name)
+		return hasSuffix(name, parametersSuffix) && path.Clean(dir) == path.Dir(apk) && !zipfile.IsLitter(name) && !taken[strings.ToLower(Stem(name))]
+	})
 }
 
 // firstApp is the main file among the copies of an app. The others become its resources.
