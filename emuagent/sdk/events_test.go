@@ -153,6 +153,7 @@ func TestSavesHaveAQuota(t *testing.T) {
 		host.Save("huge", make([]byte, emupb.MaxSavesBytes+1))
 		host.Save("kept", make([]byte, emupb.MaxSavesBytes))
 		host.Save("more", []byte{1})
+		host.Save("more", []byte{2})
 		return nil
 	}}
 	g := start(t, runtimeOf(t, emulator), emu.Files{"kept": {1}})

@@ -24,6 +24,8 @@ type session struct {
 	now, next time.Duration
 	controls  controls
 	saves     emu.Files
+	// toldFull says that no save has fitted since the player was told so.
+	toldFull bool
 	// early holds what the first step emits.
 	early []report
 	// again says that the first step presents a restored game.
@@ -101,7 +103,7 @@ func (s *session) record(report report) emu.Event {
 	case saved:
 		return s.save(report)
 	case savesFull:
-		return emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_SAVES_FULL}
+		return s.refuseSave()
 	case emu.Frame:
 		s.picture, s.frameInput = report.Picture, min(max(report.Input, s.frameInput), s.controls.taken)
 		return emu.Frame{Picture: s.picture, Time: s.now, Input: s.frameInput}
@@ -132,10 +134,18 @@ func (s *session) save(file saved) emu.Event {
 		total += len(data)
 	}
 	if total > emupb.MaxSavesBytes || !existed && len(s.saves) >= emupb.MaxSaves {
-		return emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_SAVES_FULL}
+		return s.refuseSave()
 	}
-	s.saves[file.name] = file.data
+	s.saves[file.name], s.toldFull = file.data, false
 	return emu.SavesChanged{}
+}
+
+// refuseSave tells the player once, since a program may try again in every frame.
+func (s *session) refuseSave() emu.Event {
+	if !change(&s.toldFull, true) {
+		return nil
+	}
+	return emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_SAVES_FULL}
 }
 
 // fail ends the game, and its program with it.
