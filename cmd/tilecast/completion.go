@@ -53,8 +53,11 @@ func (c *completeCommand) Run(con console, command *kong.Context) error {
 	}
 	typed, begun := c.Words[:len(c.Words)-1], c.Words[len(c.Words)-1]
 	for _, word := range nextWords(command.Model.Node, typed, strings.HasPrefix(begun, "-")) {
-		if strings.HasPrefix(word, begun) {
-			fmt.Fprintln(con.out, word)
+		if !strings.HasPrefix(word, begun) {
+			continue
+		}
+		if _, err := fmt.Fprintln(con.out, word); err != nil {
+			return err
 		}
 	}
 	return nil
