@@ -59,9 +59,9 @@ func (a *Agent) Responsive(ctx context.Context) bool {
 }
 
 // Offer narrows down the games for which the server sends players: to those in only, if it has any,
-// and to those that are not in lacks.
-func (a *Agent) Offer(only, lacks []string) {
-	stock := &ctlpb.Stock{Only: slices.Clone(only), Lacks: slices.Clone(lacks)}
+// and to those that are not in lacks. Players of the games in full wait in line for them.
+func (a *Agent) Offer(only, lacks, full []string) {
+	stock := &ctlpb.Stock{Only: slices.Clone(only), Lacks: slices.Clone(lacks), Full: slices.Clone(full)}
 	a.reporter.mu.Lock()
 	defer a.reporter.mu.Unlock()
 	if !proto.Equal(stock, a.reporter.stock) {

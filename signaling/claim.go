@@ -127,7 +127,7 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 
 // turnAway puts the player in line if they wish, and if waiting can help.
 func (f *fleet) turnAway(w wish, displaced bool, now time.Time) error {
-	hopeless := len(f.agents) > 0 && !slices.ContainsFunc(f.agents, w.isMetBy)
+	hopeless := len(f.agents) > 0 && !slices.ContainsFunc(f.agents, w.mayBeMetBy)
 	switch {
 	case hopeless && len(w.refusedBy) > 0:
 		return errCannotStart

@@ -38,7 +38,7 @@ func newFleet(seatsPerAddress int) *fleet {
 func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) *agent {
 	now := time.Now()
 	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), link: link, load: hello.GetLoad(), heardAt: now}
-	a.only, a.lacks = setOf(hello.GetStock().GetOnly()), setOf(hello.GetStock().GetLacks())
+	a.only, a.lacks, a.full = setsOf(hello.GetStock())
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.agents) == 0 {
@@ -126,11 +126,15 @@ func (f *fleet) weigh(a *agent, load *ctlpb.Load) {
 }
 
 func (f *fleet) restock(a *agent, stock *ctlpb.Stock) {
-	only, lacks := setOf(stock.GetOnly()), setOf(stock.GetLacks())
+	only, lacks, full := setsOf(stock)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	a.only, a.lacks = only, lacks
+	a.only, a.lacks, a.full = only, lacks, full
 	f.callWaiters(time.Now())
+}
+
+func setsOf(stock *ctlpb.Stock) (only, lacks, full map[string]bool) {
+	return setOf(stock.GetOnly()), setOf(stock.GetLacks()), setOf(stock.GetFull())
 }
 
 func setOf(items []string) map[string]bool {

@@ -19,8 +19,14 @@ type need struct {
 }
 
 func (n need) isMetBy(a *agent) bool {
+	return !a.full[n.game] && n.mayBeMetBy(a)
+}
+
+// mayBeMetBy also counts an agent that is full for the game, even if that made it refuse this request.
+func (n need) mayBeMetBy(a *agent) bool {
 	inStock := !a.lacks[n.game] && (len(a.only) == 0 || a.only[n.game])
-	return inStock && !slices.Contains(n.refusedBy, a.id) && (n.assigned == nil || n.assigned(a.name, a.labels))
+	willing := a.full[n.game] || !slices.Contains(n.refusedBy, a.id)
+	return inStock && willing && (n.assigned == nil || n.assigned(a.name, a.labels))
 }
 
 // place returns the best agent with room for a new player, or nil. It changes nothing.

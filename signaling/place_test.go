@@ -88,6 +88,25 @@ func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
 	})
 }
 
+func TestPlayersOfAFullGameWaitWhileOthersGetSeats(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		a := r.node("a", 9, "")
+		r.restock(a, &ctlpb.Stock{Full: []string{"popular"}})
+		popular := func(w wish) wish {
+			w.game = "popular"
+			return w
+		}
+		r.want(popular(wishOf("hasty")), errNoSeat)
+		r.want(popular(patient("ann")), "position 1")
+		tooLate := popular(patient("bob"))
+		tooLate.refusedBy = []string{a.id}
+		r.want(tooLate, "position 2")
+		r.want(patient("cat"), "a")
+		r.restock(a, &ctlpb.Stock{})
+		r.want(popular(patient("ann")), "a")
+	})
+}
+
 func TestSeatHeldLongestYieldsWhenNoneIsIdle(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		r.node("a", 3, "")

@@ -29,8 +29,8 @@ type agent struct {
 	// load is replaced, never changed. It is nil for an agent too old to tell it.
 	load    *ctlpb.Load
 	heardAt time.Time
-	// only and lacks are its stock, by game.
-	only, lacks map[string]bool
+	// only, lacks and full are its stock, by game.
+	only, lacks, full map[string]bool
 	// addresses is where a TURN server may send to the agent.
 	addresses []netip.AddrPort
 

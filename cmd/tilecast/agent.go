@@ -91,7 +91,7 @@ type nodeLibrary struct {
 // managedAgent is a nodemgr.Agent.
 type managedAgent struct{ *emuagent.Agent }
 
-func (a managedAgent) Take(stock nodemgr.Stock) { a.Offer(nil, stock.Lacks) }
+func (a managedAgent) Take(stock nodemgr.Stock) { a.Offer(nil, stock.Lacks, nil) }
 
 func (a managedAgent) Status() nodemgr.AgentStatus {
 	s := a.Agent.Status()

@@ -104,7 +104,7 @@ func splitAndroid(p gamepack.Package) (*android.App, emu.Files, error) {
 	// A package does not keep the name of its main file.
 	apks, resources := map[string][]byte{"the first APK": p.Main}, emu.Files{}
 	for name, data := range p.Resources {
-		if android.IsAPKName(name) {
+		if gamepack.IsAPKName(name) {
 			apks[name] = data
 		} else {
 			resources[name] = data

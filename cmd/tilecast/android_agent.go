@@ -186,8 +186,9 @@ func (a *androidAgent) offerSeats() {
 	defer a.mu.Unlock()
 	status := a.pool.Status()
 	a.Limit(status.Seats)
+	games, full := status.Offered()
 	// An empty list would offer every game, so it has an id that none has.
-	a.Offer(append(status.Offered(), ""), nil)
+	a.Offer(append(games, ""), nil, full)
 }
 
 func (a *androidAgent) Status() nodemgr.AgentStatus {

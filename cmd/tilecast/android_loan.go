@@ -53,6 +53,8 @@ func (a *androidAgent) Choose(_ context.Context, game, _ string) (string, error)
 func (a *androidAgent) Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error) {
 	lease, err := a.pool.Take(ctx, digest)
 	if err != nil {
+		// The server must hear that the game is full before it hears the refusal.
+		a.offerSeats()
 		return nil, emu.Game{}, err
 	}
 	version, loaded := a.version(digest)

@@ -162,6 +162,33 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 	}
 }
 
+func TestPlayersOfAFullAndroidGameWaitThoughAnotherHasRoom(t *testing.T) {
+	t.Parallel()
+	bed := androidbed.New(t)
+	bed.AddVM("Pixel 9")
+	admin := newCaller(t, startControlProcess(t).URL, fixedAdminToken)
+	add := func(apk string) androidFleet {
+		return androidFleet{admin, t, callJSON[struct{ ID string }](admin, "POST", "/api/v1/admin/games", androidZip(t, "{}", apk)).ID}
+	}
+	popular, other := add("one"), add("two")
+	startNode(t, admin.server, "a", "--adb", bed.ADB, "--gmtool", bed.GMTool, "--genymotion-device", "Pixel 9", "--android-beat", "50ms")
+	popular.awaitSeats(0)
+	first := playUntilEnded(t, admin.server, popular.game)
+	popular.awaitSeats(1)
+	if _, err := tilecast(t, "play", "--server", admin.server, "--game", popular.game); err == nil || !strings.Contains(err.Error(), "all seats are taken") {
+		t.Errorf("a second player gets %v", err)
+	}
+	device := bed.VMs()["Pixel 9"]
+	awaitTrue(t, "the first player presses a key", func() bool {
+		files, _ := os.ReadDir(device.DataDir(appOne))
+		return len(files) > 0
+	})
+	device.Kill(appOne)
+	<-first
+	popular.look()
+	other.look()
+}
+
 func TestAndroidClonesDoNotOutliveACrashOfTheNode(t *testing.T) {
 	t.Parallel()
 	bed, fleet := androidbed.New(t), startAndroidFleet(t)

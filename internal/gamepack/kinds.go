@@ -27,12 +27,13 @@ func IsMainName(name string) bool { return hasSuffix(name, mainSuffix) }
 
 func isROMName(name string) bool { return hasSuffix(name, romSuffixes...) }
 
-func isAPKName(name string) bool { return hasSuffix(name, apkSuffix) }
+// IsAPKName reports whether a file is named as Android apps are.
+func IsAPKName(name string) bool { return hasSuffix(name, apkSuffix) }
 
 func isZipName(name string) bool { return hasSuffix(name, ".zip") }
 
 // IsGameName reports whether a file is named as games of any kind are.
-func IsGameName(name string) bool { return IsMainName(name) || isROMName(name) || isAPKName(name) }
+func IsGameName(name string) bool { return IsMainName(name) || isROMName(name) || IsAPKName(name) }
 
 // IsGame also accepts a file of any type whose parameters name a program.
 func IsGame(fsys fs.FS, name string) bool { return IsGameName(name) || isForProgram(fsys, name) }

@@ -32,7 +32,7 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 		return Upload{}, errors.New("the file is empty")
 	case format != "":
 		return Upload{}, fmt.Errorf("the file is a %s archive; unpack it, and send the game or a zip", format)
-	case !zipfile.Is(data), isAPKName(name), IsAPK(data):
+	case !zipfile.Is(data), IsAPKName(name), IsAPK(data):
 		return Upload{Package: Package{Main: data}, Name: name}, nil
 	}
 	archive, err := zipfile.Open(data)
@@ -55,7 +55,7 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 			delete(p.Resources, name)
 		}
 	}
-	if isAPKName(games[0]) && p.Parameters == (Parameters{}) {
+	if IsAPKName(games[0]) && p.Parameters == (Parameters{}) {
 		taken, err := p.takeOnlyParameters()
 		if err != nil {
 			return Upload{}, err
@@ -147,7 +147,7 @@ func groupByKind(archive *zip.Reader, names []string) []kind {
 		switch {
 		case forPrograms[dir].has(name):
 			into = &programs
-		case isAPKName(name):
+		case IsAPKName(name):
 			into = &apps
 		case IsMainName(name):
 			into = &mrps

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tilecast/tilecast/nodemgr/android/internal/apk"
 )
@@ -39,9 +37,6 @@ type Copy struct {
 	activity string
 	apk      []byte
 }
-
-// IsAPKName reports whether a file of a package is one of its copies.
-func IsAPKName(name string) bool { return strings.EqualFold(path.Ext(name), ".apk") }
 
 var (
 	packageName = regexp.MustCompile(`^[A-Za-z]\w*(\.[A-Za-z]\w*)+$`)

@@ -26,21 +26,20 @@ type GameStatus struct {
 	Sound int
 }
 
-// Offered lists the games for which players should be sent, in order. While no seat is free, it keeps
-// those that will have one again, so that their players wait in line and are not told that there is no such game.
-func (s Status) Offered() []string {
-	var ready, sound []string
+// Offered lists the games for which players should be sent, in order, and those of them that have no copy free.
+// While no game has one, none counts as full: Seats says so already, and a held game may still yield its copy.
+func (s Status) Offered() (games, full []string) {
 	for _, id := range slices.Sorted(maps.Keys(s.Games)) {
-		if s.Games[id].Ready > 0 {
-			ready = append(ready, id)
-		} else if s.Games[id].Sound > 0 {
-			sound = append(sound, id)
+		if game := s.Games[id]; game.Sound > 0 {
+			if games = append(games, id); game.Ready == 0 {
+				full = append(full, id)
+			}
 		}
 	}
-	if len(ready) > 0 {
-		return ready
+	if len(full) == len(games) {
+		return games, nil
 	}
-	return sound
+	return games, full
 }
 
 // Problem is something for the operator to act on. One of a device alone has no game and no digest.

@@ -80,11 +80,11 @@ func TestGamesShareDevicesUnlessTheirAppsHaveTheSameName(t *testing.T) {
 
 func TestAGameIsOfferedWhileAPlayerCouldGetASeatOfItsOwn(t *testing.T) {
 	status := Status{Games: map[string]GameStatus{"busy": {Sound: 2}, "free": {Ready: 1, Sound: 1}, "broken": {}}}
-	if got := status.Offered(); !slices.Equal(got, []string{"free"}) {
-		t.Errorf("with a seat free, it offers %v", got)
+	if games, full := status.Offered(); !slices.Equal(games, []string{"busy", "free"}) || !slices.Equal(full, []string{"busy"}) {
+		t.Errorf("it offers %v, of which %v are full", games, full)
 	}
 	status.Games["free"] = GameStatus{Sound: 1}
-	if got := status.Offered(); !slices.Equal(got, []string{"busy", "free"}) {
-		t.Errorf("with none free, it offers %v", got)
+	if games, full := status.Offered(); len(games) != 2 || full != nil {
+		t.Errorf("with no seat free, it offers %v, of which %v are full", games, full)
 	}
 }

@@ -591,7 +591,9 @@ type Stock struct {
 	// If not empty, the agent plays these games alone.
 	Only []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
 	// The agent has no usable version of these.
-	Lacks         []string `protobuf:"bytes,2,rep,name=lacks,proto3" json:"lacks,omitempty"`
+	Lacks []string `protobuf:"bytes,2,rep,name=lacks,proto3" json:"lacks,omitempty"`
+	// The agent has no room for these now, whatever seats it has for others. Their players wait in line.
+	Full          []string `protobuf:"bytes,3,rep,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -636,6 +638,13 @@ func (x *Stock) GetOnly() []string {
 func (x *Stock) GetLacks() []string {
 	if x != nil {
 		return x.Lacks
+	}
+	return nil
+}
+
+func (x *Stock) GetFull() []string {
+	if x != nil {
+		return x.Full
 	}
 	return nil
 }
@@ -1803,10 +1812,11 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04full\x18\x03 \x01(\bR\x04full\x12\x1a\n" +
 	"\bdraining\x18\x04 \x01(\bR\bdraining\x12\x19\n" +
 	"\x05seats\x18\x05 \x01(\rH\x00R\x05seats\x88\x01\x01B\b\n" +
-	"\x06_seats\"1\n" +
+	"\x06_seats\"E\n" +
 	"\x05Stock\x12\x12\n" +
 	"\x04only\x18\x01 \x03(\tR\x04only\x12\x14\n" +
-	"\x05lacks\x18\x02 \x03(\tR\x05lacks\"\x17\n" +
+	"\x05lacks\x18\x02 \x03(\tR\x05lacks\x12\x12\n" +
+	"\x04full\x18\x03 \x03(\tR\x04full\"\x17\n" +
 	"\x05Drain\x12\x0e\n" +
 	"\x02on\x18\x01 \x01(\bR\x02on\"B\n" +
 	"\aWelcome\x12\x18\n" +
