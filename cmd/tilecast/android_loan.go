@@ -30,7 +30,7 @@ func openAndroidDoor(log *slog.Logger) (androidDoor, error) {
 func (d androidDoor) Port() int { return d.port }
 
 func (d androidDoor) Allow(token string, joined, left func()) func() {
-	revoke := d.Listener.Allow(sdk.Pass{Token: token, Game: token, Once: true, Joined: joined, Left: func(bool) { left() }})
+	revoke := d.Listener.Allow(sdk.Pass{Token: token, Game: token, Once: true, Joined: joined, Left: left})
 	return func() {
 		revoke()
 		d.Forget(token)

@@ -53,10 +53,9 @@ func describe(p gamepack.Package) (found catalog.Inspection, err error) {
 		info, err = mrp.Inspect(p.Main)
 		found = catalog.Inspection{Title: info.Title, Vendor: info.Vendor, Description: info.Description, Kind: "mrp"}
 	case consoleGame:
-		// A header's title is short and in capitals, so the file's name serves better.
-		var cartridge libretro.Cartridge
-		cartridge, err = libretro.Inspect(p.Main)
-		found.Kind = string(cartridge.Console)
+		var machine libretro.Console
+		machine, err = libretro.Inspect(p.Main)
+		found.Kind = string(machine)
 	case androidGame:
 		found.Kind, err = "android", inspectAndroid(p)
 	case programGame:

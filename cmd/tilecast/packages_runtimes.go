@@ -51,7 +51,7 @@ func (r *runtimes) find(game emu.Game) (opener, error) {
 }
 
 func (r *runtimes) findConsole(rom []byte) (opener, error) {
-	cartridge, err := libretro.Inspect(rom)
+	machine, err := libretro.Inspect(rom)
 	if err != nil {
 		return opener{}, err
 	}
@@ -59,9 +59,9 @@ func (r *runtimes) findConsole(rom []byte) (opener, error) {
 		return opener{}, errors.New("control tries a ROM only where the kernel can confine its core")
 	}
 	config := libretro.Config{Folders: r.coreFolders, Log: r.log}
-	_, err = libretro.FindCore(cartridge.Console, config.Folders)
-	return opener{cartridge.Console, func(ctx context.Context) (emu.Runtime, error) {
-		return libretro.NewRuntime(ctx, cartridge.Console, config)
+	_, err = libretro.FindCore(machine, config.Folders)
+	return opener{machine, func(ctx context.Context) (emu.Runtime, error) {
+		return libretro.NewRuntime(ctx, machine, config)
 	}}, err
 }
 

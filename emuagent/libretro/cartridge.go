@@ -5,46 +5,27 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // ErrNotROM is what Inspect returns for a file that is no console's ROM at all.
 var ErrNotROM = errors.New("this is no NES, Game Boy or Game Boy Advance ROM")
 
-// Cartridge is what a ROM says of itself.
-type Cartridge struct {
-	Console Console
-	// Title is short and in capitals, or empty. A file's name is usually the better one.
-	Title string
-}
-
 // Inspect tells a ROM by its content, and checks that it is whole as far as its header shows.
-// With any error but ErrNotROM, the cartridge still names its console.
-func Inspect(rom []byte) (Cartridge, error) {
+// With any error but ErrNotROM, it still names the console.
+func Inspect(rom []byte) (Console, error) {
 	switch {
 	case bytes.HasPrefix(rom, []byte("NES\x1a")):
-		return Cartridge{Console: NES}, checkNES(rom)
+		return NES, checkNES(rom)
 	case hasAt(rom, 0x104, "\xce\xed\x66\x66"):
-		return Cartridge{GameBoy, titleAt(rom, 0x134, 15)}, checkGameBoy(rom)
+		return GameBoy, checkGameBoy(rom)
 	case hasAt(rom, 3, "\xea") && (hasAt(rom, 4, "\x24\xff\xae\x51") || hasAt(rom, 0xb2, "\x96\x00")):
-		return Cartridge{GameBoyAdvance, titleAt(rom, 0xa0, 12)}, checkGameBoyAdvance(rom)
+		return GameBoyAdvance, checkGameBoyAdvance(rom)
 	}
-	return Cartridge{}, ErrNotROM
+	return "", ErrNotROM
 }
 
 func hasAt(rom []byte, offset int, mark string) bool {
 	return len(rom) >= offset && bytes.HasPrefix(rom[offset:], []byte(mark))
-}
-
-func titleAt(rom []byte, offset, length int) string {
-	if len(rom) < offset+length {
-		return ""
-	}
-	title := string(rom[offset : offset+length])
-	if end := strings.IndexFunc(title, func(r rune) bool { return r < ' ' || r > '~' }); end >= 0 {
-		title = title[:end]
-	}
-	return strings.TrimSpace(title)
 }
 
 func checkLength(console Console, rom []byte, want int64) error {

@@ -47,14 +47,9 @@ func TestInspect(t *testing.T) {
 		"nothing":                   {nil, "", "no NES, Game Boy"},
 		"zeros":                     {make([]byte, 1<<15), "", "no NES, Game Boy"},
 	} {
-		cartridge, err := libretro.Inspect(test.rom)
-		if cartridge.Console != test.console || (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {
-			t.Errorf("%s: got %q and %v, want %q and %q", name, cartridge.Console, err, test.console, test.problem)
-		}
-	}
-	for _, rom := range [][]byte{gb, gba} {
-		if cartridge, _ := libretro.Inspect(rom); cartridge.Title != "TILECAST" {
-			t.Errorf("got %+v", cartridge)
+		console, err := libretro.Inspect(test.rom)
+		if console != test.console || (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {
+			t.Errorf("%s: got %q and %v, want %q and %q", name, console, err, test.console, test.problem)
 		}
 	}
 }
@@ -64,8 +59,8 @@ func FuzzInspect(f *testing.F) {
 		f.Add(rom[:0x210])
 	}
 	f.Fuzz(func(t *testing.T, rom []byte) {
-		if cartridge, err := libretro.Inspect(rom); (cartridge.Console == "") != errors.Is(err, libretro.ErrNotROM) {
-			t.Errorf("got %+v and %v", cartridge, err)
+		if console, err := libretro.Inspect(rom); (console == "") != errors.Is(err, libretro.ErrNotROM) {
+			t.Errorf("got %q and %v", console, err)
 		}
 	})
 }

@@ -49,12 +49,12 @@ type emulator struct {
 }
 
 func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
-	cartridge, err := Inspect(game.Main)
+	console, err := Inspect(game.Main)
 	if err != nil {
 		return err
 	}
-	if cartridge.Console != e.console {
-		return fmt.Errorf("this ROM is for the %v, not the %v", cartridge.Console, e.console)
+	if console != e.console {
+		return fmt.Errorf("this ROM is for the %v, not the %v", console, e.console)
 	}
 	e.host = host
 	err = e.core.Load(core.Game{ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Draw: host.Frame})

@@ -64,8 +64,7 @@ func (l *line) keep(p *program, pass *admission, pingEvery time.Duration) {
 	if pass.Joined != nil {
 		pass.Joined()
 	}
-	played := l.wait(p, pass.ctx.Done(), pingEvery)
-	if played {
+	if taken := l.wait(p, pass.ctx.Done(), pingEvery); taken {
 		select {
 		case <-done:
 		case <-pass.ctx.Done():
@@ -73,7 +72,7 @@ func (l *line) keep(p *program, pass *admission, pingEvery time.Duration) {
 	}
 	p.close()
 	if pass.Left != nil {
-		pass.Left(played)
+		pass.Left()
 	}
 }
 

@@ -30,8 +30,8 @@ type Pass struct {
 	// Joined, if set, is called when a program begins to wait for a player.
 	Joined func()
 	// Left, if set, is called once for each that joined, when its connection has closed for any reason.
-	// played says that it had been given to a player. Neither function may block.
-	Left func(played bool)
+	// Neither function may block.
+	Left func()
 }
 
 // ListenerConfig sets a Listener up. Each zero value means the default.

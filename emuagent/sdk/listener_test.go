@@ -16,13 +16,13 @@ import (
 // owner hears what becomes of a pass's programs.
 type owner struct {
 	joined chan struct{}
-	left   chan bool
+	left   chan struct{}
 	revoke func()
 }
 
 func allow(listener *sdk.Listener, pass sdk.Pass) owner {
-	o := owner{joined: make(chan struct{}, 8), left: make(chan bool, 8)}
-	pass.Joined, pass.Left = func() { o.joined <- struct{}{} }, func(played bool) { o.left <- played }
+	o := owner{joined: make(chan struct{}, 8), left: make(chan struct{}, 8)}
+	pass.Joined, pass.Left = func() { o.joined <- struct{}{} }, func() { o.left <- struct{}{} }
 	o.revoke = listener.Allow(pass)
 	return o
 }
@@ -66,8 +66,9 @@ func TestAProgramPlaysItsOwnGameOnce(t *testing.T) {
 		t.Errorf("in play: %v, %d wait, %d have left", err, listener.Waiting("a"), len(a.left))
 	}
 	g.Close()
-	if played, err := <-a.left, <-ended; !played || err != nil {
-		t.Errorf("its owner heard played: %t, and Serve returned %v", played, err)
+	<-a.left
+	if err := <-ended; err != nil {
+		t.Errorf("Serve returned %v", err)
 	}
 
 	hurried, err := sdk.NewRuntime(t.Context(), sdk.Config{Source: listener.Source("a"), StartLimit: time.Millisecond})
@@ -80,9 +81,7 @@ func TestAProgramPlaysItsOwnGameOnce(t *testing.T) {
 	g = start(t, newRuntime(t, listener.Source("b")), nil)
 	b.revoke()
 	wantError(t, g.playToEnd(t), "lost its connection")
-	if !<-b.left {
-		t.Error("the owner was not told that the other had played")
-	}
+	<-b.left
 }
 
 // sayHello is the first act of a program that is newer than the agent.
@@ -107,8 +106,9 @@ func TestAWaitingProgramThatDiesOrFreezesIsDropped(t *testing.T) {
 		o := allow(listener, sdk.Pass{Token: "t"})
 		conn := sayHello(t, address, "t")
 		<-o.joined
-		if end(conn); <-o.left || listener.Waiting("") != 0 {
-			t.Errorf("pinged every %v, it counts as played or as waiting", pingEvery)
+		end(conn)
+		if <-o.left; listener.Waiting("") != 0 {
+			t.Errorf("pinged every %v, it counts as waiting", pingEvery)
 		}
 	}
 }

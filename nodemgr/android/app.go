@@ -25,15 +25,15 @@ type Parameters struct {
 
 // App is one version of an Android game, checked. Nobody changes it.
 type App struct {
-	// Copies are in the order of their files' names.
-	Copies     []Copy
+	// copies are in the order of their files' names.
+	copies     []appCopy
 	removeApps []string
 }
 
-// Copy is one APK. It serves one player at a time on each device.
-type Copy struct {
-	// Name is its Android package name.
-	Name     string
+// appCopy is one APK. It serves one player at a time on each device.
+type appCopy struct {
+	// name is its Android package name.
+	name     string
 	activity string
 	apk      []byte
 }
@@ -62,10 +62,10 @@ func NewApp(apks map[string][]byte, parameters Parameters) (*App, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if other, taken := fileOf[c.Name]; taken {
-			return nil, fmt.Errorf("%s and %s are both the app %s; build each copy under a package name of its own", other, file, c.Name)
+		if other, taken := fileOf[c.name]; taken {
+			return nil, fmt.Errorf("%s and %s are both the app %s; build each copy under a package name of its own", other, file, c.name)
 		}
-		app.Copies, fileOf[c.Name] = append(app.Copies, c), file
+		app.copies, fileOf[c.name] = append(app.copies, c), file
 	}
 	for _, name := range app.removeApps {
 		switch {
@@ -80,10 +80,10 @@ func NewApp(apks map[string][]byte, parameters Parameters) (*App, error) {
 	return app, nil
 }
 
-func readCopy(data []byte, activity string) (Copy, error) {
+func readCopy(data []byte, activity string) (appCopy, error) {
 	manifest, err := apk.Read(data)
 	if err != nil {
-		return Copy{}, err
+		return appCopy{}, err
 	}
 	if activity == "" {
 		activity = manifest.Launcher
@@ -102,9 +102,9 @@ func readCopy(data []byte, activity string) (Copy, error) {
 	case !slices.Contains(manifest.Activities, activity) || !className.MatchString(activity):
 		err = fmt.Errorf("it has no activity %.100q", activity)
 	}
-	return Copy{Name: manifest.Package, activity: activity, apk: data}, err
+	return appCopy{name: manifest.Package, activity: activity, apk: data}, err
 }
 
 func (a *App) has(name string) bool {
-	return slices.ContainsFunc(a.Copies, func(c Copy) bool { return c.Name == name })
+	return slices.ContainsFunc(a.copies, func(c appCopy) bool { return c.name == name })
 }

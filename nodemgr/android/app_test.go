@@ -42,7 +42,7 @@ func TestPackagesAreChecked(t *testing.T) {
 func TestTheActivityMayBeWrittenAsInAManifest(t *testing.T) {
 	for _, written := range []string{"Settings", ".Settings", "org.example.one.Settings"} {
 		app, err := NewApp(apks("hidden"), Parameters{Activity: written})
-		if err != nil || app.Copies[0].activity != "org.example.one.Settings" {
+		if err != nil || app.copies[0].activity != "org.example.one.Settings" {
 			t.Errorf("%s: %v", written, err)
 		}
 	}

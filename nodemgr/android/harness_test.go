@@ -37,7 +37,7 @@ type rig struct {
 func (r *rig) Port() int { return r.port }
 
 func (r *rig) Allow(token string, joined, left func()) func() {
-	return r.listener.Allow(sdk.Pass{Token: token, Game: token, Once: true, Joined: joined, Left: func(bool) { left() }})
+	return r.listener.Allow(sdk.Pass{Token: token, Game: token, Once: true, Joined: joined, Left: left})
 }
 
 func startPool(t *testing.T, bed *androidbed.Bed, config Config, versions ...Version) *rig {

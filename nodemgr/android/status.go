@@ -80,7 +80,7 @@ func (w *worker) report(text string) Problem {
 	if text == "" {
 		return Problem{}
 	}
-	return Problem{w.version.Game, w.version.Digest, fmt.Sprintf("%s on %s: %s", w.copy.Name, w.session.device.name, text)}
+	return Problem{w.version.Game, w.version.Digest, fmt.Sprintf("%s on %s: %s", w.copy.name, w.session.device.name, text)}
 }
 
 // serving yields the workers whose version new players get.

@@ -31,13 +31,13 @@ type game struct {
 
 type trial struct {
 	session *session
-	copy    *Copy
+	copy    *appCopy
 }
 
 // placement is what a device should run under one package name.
 type placement struct {
 	version *Version
-	copy    *Copy
+	copy    *appCopy
 }
 
 // Want names every game to serve. Players of other games and versions finish on those.
@@ -73,9 +73,9 @@ func (g *game) want(v *Version, refusal string) {
 func (p *Pool) clash(v Version) string {
 	for id, g := range p.games {
 		for _, other := range []*Version{g.serving, g.next} {
-			for _, c := range v.App.Copies {
-				if id != v.Game && other != nil && other.App.has(c.Name) {
-					return fmt.Sprintf("the game %s has an app named %s too; rename it, or assign the games to different nodes", id, c.Name)
+			for _, c := range v.App.copies {
+				if id != v.Game && other != nil && other.App.has(c.name) {
+					return fmt.Sprintf("the game %s has an app named %s too; rename it, or assign the games to different nodes", id, c.name)
 				}
 			}
 		}
@@ -116,12 +116,12 @@ func (p *Pool) plan(s *session) map[string]placement {
 	plan := map[string]placement{}
 	for _, g := range p.games {
 		if g.serving != nil {
-			for i, c := range g.serving.App.Copies {
-				plan[c.Name] = placement{g.serving, &g.serving.App.Copies[i]}
+			for i, c := range g.serving.App.copies {
+				plan[c.name] = placement{g.serving, &g.serving.App.copies[i]}
 			}
 		}
 		if g.trial != nil && g.trial.session == s {
-			plan[g.trial.copy.Name] = placement{g.next, g.trial.copy}
+			plan[g.trial.copy.name] = placement{g.next, g.trial.copy}
 		}
 	}
 	return plan
@@ -139,9 +139,9 @@ func (p *Pool) placeTrial(g *game) {
 	sessions := slices.Collect(p.sessions)
 	for n := range sessions {
 		s := sessions[(n+g.failures)%len(sessions)]
-		for i, c := range g.next.App.Copies {
-			if w := s.workers[c.Name]; w == nil || w.lease == nil {
-				g.trial = &trial{s, &g.next.App.Copies[i]}
+		for i, c := range g.next.App.copies {
+			if w := s.workers[c.name]; w == nil || w.lease == nil {
+				g.trial = &trial{s, &g.next.App.copies[i]}
 				return
 			}
 		}

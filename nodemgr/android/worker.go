@@ -42,11 +42,11 @@ type worker struct {
 func (s *session) startWorker(place placement) {
 	ctx, stop := context.WithCancel(s.ctx)
 	w := &worker{session: s, placement: place, stop: stop}
-	s.workers[place.copy.Name] = w
+	s.workers[place.copy.name] = w
 	s.running.Go(func() {
 		defer stop()
 		w.run(ctx)
-		s.device.pool.update(func() { delete(s.workers, place.copy.Name) })
+		s.device.pool.update(func() { delete(s.workers, place.copy.name) })
 	})
 }
 
@@ -59,7 +59,7 @@ func (w *worker) run(ctx context.Context) {
 		}
 		if err != nil && ctx.Err() == nil {
 			failures++
-			d.log.Warn("an Android app failed", "app", w.copy.Name, "error", err)
+			d.log.Warn("an Android app failed", "app", w.copy.name, "error", err)
 			d.pool.update(func() {
 				w.problem = err.Error()
 				d.pool.failTrial(w)
@@ -74,8 +74,8 @@ func (w *worker) run(ctx context.Context) {
 	defer cancel()
 	w.session.packages.Lock()
 	defer w.session.packages.Unlock()
-	if err := w.session.uninstall(ctx, w.copy.Name); err != nil {
-		d.log.Warn("an Android app is left behind", "app", w.copy.Name, "error", err)
+	if err := w.session.uninstall(ctx, w.copy.name); err != nil {
+		d.log.Warn("an Android app is left behind", "app", w.copy.name, "error", err)
 	}
 }
 
@@ -127,10 +127,10 @@ func (w *worker) install(ctx context.Context) error {
 		return err
 	}
 	// Installing over the old app would keep its data, and fail if its key differs or its version is higher.
-	if err := s.uninstall(ctx, w.copy.Name); err != nil {
+	if err := s.uninstall(ctx, w.copy.name); err != nil {
 		return err
 	}
-	if err := s.device.ledger.add(w.copy.Name); err != nil {
+	if err := s.device.ledger.add(w.copy.name); err != nil {
 		return err
 	}
 	file, err := os.CreateTemp(s.adb.Scratch, "*.apk")
@@ -169,11 +169,11 @@ func (w *worker) removeSystemApps(ctx context.Context) error {
 
 func (w *worker) launch(ctx context.Context) (*process, error) {
 	s, config := w.session, w.session.device.pool.config
-	if err := s.adb.Clear(ctx, w.copy.Name); err != nil {
+	if err := s.adb.Clear(ctx, w.copy.name); err != nil {
 		return nil, err
 	}
 	app := expect(config.Door)
-	err := s.adb.Launch(ctx, w.copy.Name, w.copy.activity,
+	err := s.adb.Launch(ctx, w.copy.name, w.copy.activity,
 		tool.Extra{Key: extraAddress, Value: fmt.Sprintf("127.0.0.1:%d", s.port)}, tool.Extra{Key: extraToken, Value: app.token})
 	if err == nil {
 		select {
