@@ -110,16 +110,17 @@ func copyKeyed(to, from []byte, key uint16) {
 	const lanes = 0x0001_0001_0001_0001
 	const low, high = 0x7FFF * lanes, 0x8000 * lanes
 	le, keys := binary.LittleEndian, uint64(key)*lanes
-	for ; len(from) >= 8 && len(to) >= 8; from, to = from[8:], to[8:] {
-		s := le.Uint64(from)
+	i := 0
+	for to = to[:len(from)]; i+8 <= len(from); i += 8 {
+		s, d := le.Uint64(from[i:i+8]), to[i:i+8]
 		differs := s ^ keys
 		// Adding low carries into a lane's top bit if any other bit of the lane is set.
 		opaque := ((differs&low + low | differs) & high >> 15) * 0xFFFF
-		le.PutUint64(to, s&opaque|le.Uint64(to)&^opaque)
+		le.PutUint64(d, s&opaque|le.Uint64(d)&^opaque)
 	}
-	for ; len(from) >= 2 && len(to) >= 2; from, to = from[2:], to[2:] {
-		if s := le.Uint16(from); s != key {
-			le.PutUint16(to, s)
+	for ; i+2 <= len(from); i += 2 {
+		if s := le.Uint16(from[i : i+2]); s != key {
+			le.PutUint16(to[i:i+2], s)
 		}
 	}
 }

@@ -122,15 +122,26 @@ func (c *Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Re
 func (c *Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
 	area = area.Intersect(c.Bounds())
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		from, to := c.row(area, y), picture[y*c.width+area.Min.X:]
-		for ; len(from) >= 16 && len(to) >= 8; from, to = from[16:], to[8:] {
-			a, b := binary.LittleEndian.Uint64(from), binary.LittleEndian.Uint64(from[8:])
-			to[0], to[1], to[2], to[3] = uint16(a), uint16(a>>16), uint16(a>>32), uint16(a>>48)
-			to[4], to[5], to[6], to[7] = uint16(b), uint16(b>>16), uint16(b>>32), uint16(b>>48)
-		}
-		for ; len(from) >= 2; from, to = from[2:], to[1:] {
-			to[0] = binary.LittleEndian.Uint16(from)
-		}
+		copyPixels(picture[y*c.width+area.Min.X:][:area.Dx()], c.row(area, y))
 	}
 	return count(area)
+}
+
+// copyPixels is written so that the compiler moves four pixels at a time, and checks few bounds.
+func copyPixels(to []uint16, from []byte) {
+	four := func(to []uint16, from []byte) {
+		p := binary.LittleEndian.Uint64(from)
+		to[0], to[1], to[2], to[3] = uint16(p), uint16(p>>16), uint16(p>>32), uint16(p>>48)
+	}
+	i := 0
+	for ; i+16 <= len(to); i += 16 {
+		t, f := (*[16]uint16)(to[i:]), (*[32]byte)(from[2*i:])
+		four(t[0:], f[0:])
+		four(t[4:], f[8:])
+		four(t[8:], f[16:])
+		four(t[12:], f[24:])
+	}
+	for ; i < len(to); i++ {
+		to[i] = binary.LittleEndian.Uint16(from[2*i:])
+	}
 }

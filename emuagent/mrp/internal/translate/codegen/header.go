@@ -36,9 +36,8 @@ const (
 
 // A search goes on for at most maxProbes slots, so that no guest can make it slow.
 const (
-	slotBits   = 13
-	hashFactor = 0x9E3779B1
-	maxProbes  = 32
+	slotBits  = 13
+	maxProbes = 32
 
 	slotsAt    = 4 * uint32(globals)
 	headerSize = slotsAt + (1<<slotBits+maxProbes)*slotSize
@@ -93,11 +92,17 @@ func bit(set bool) uint32 {
 	return 0
 }
 
+// home is the offset of the first slot that a location may have.
+func home(at wasm.Value) wasm.Value {
+	const golden = 0x9E3779B1
+	return at.Mul(wasm.Const(golden)).ShiftRight(wasm.Const(32 - slotBits)).Mul(wasm.Const(slotSize))
+}
+
 // AddEntry has the dispatcher run a location by an entry of a region, if there is room for that.
 func (h *Header) AddEntry(at isa.Location, region, entry int, base uint32) (added bool) {
-	home := at * hashFactor >> (32 - slotBits)
+	first, _ := home(wasm.Const(at)).Constant()
 	for i := range uint32(maxProbes) {
-		slot := h[slotsAt+(home+i)*slotSize:]
+		slot := h[slotsAt+first+i*slotSize:]
 		if taken := le.Uint32(slot[slotLocation:]); taken == 0 || taken == at {
 			le.PutUint32(slot[slotLocation:], at)
 			le.PutUint16(slot[slotRegion:], uint16(region))

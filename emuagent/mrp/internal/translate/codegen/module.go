@@ -47,7 +47,7 @@ func Dispatcher(layout Layout) []byte {
 	}
 
 	done, next := f.Block(), f.Loop()
-	f.Set(slot, at.Get().Mul(wasm.Const(hashFactor)).ShiftRight(wasm.Const(32-slotBits)).Mul(wasm.Const(slotSize)))
+	f.Set(slot, home(at.Get()))
 	f.Set(lastSlot, slot.Get().Add(wasm.Const((maxProbes-1)*slotSize)))
 	probe := f.Loop()
 	checkBounds(&f, slot.Get(), slotsAt+slotBase)
