@@ -57,7 +57,7 @@ func TestACoreIsConfined(t *testing.T) {
 		t.Errorf("the core could %q, want %q", got, want)
 	}
 
-	const attempts = 18
+	const attempts = 19
 	alone := filepath.Join(t.TempDir(), "escape")
 	compile(t, alone, append(escape, "-DALONE")...)
 	if out, err := exec.Command(alone).Output(); err != nil || strings.Count(string(out), "\n") != attempts {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -42,13 +43,23 @@ func Host(args []string) error {
 	if socketErr != nil {
 		return socketErr
 	}
+	var romFile *os.File
 	if err == nil {
-		err = confine.Seal()
+		romFile, err = seal()
 	}
 	if err != nil {
 		return sdk.Refuse(socket, fmt.Errorf("a core cannot be confined on this machine: %w", err))
 	}
-	return core.OnThread(func() error { return serve(socket, console, path) })
+	return core.OnThread(func() error { return serve(socket, console, path, romFile) })
+}
+
+// seal leaves the process one file in memory. No limit would count further ones.
+func seal() (*os.File, error) {
+	fd, err := unix.MemfdCreate("rom", 0)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	return os.NewFile(uintptr(fd), "rom"), confine.Seal()
 }
 
 func restart(console Console, path string) error {
@@ -62,8 +73,8 @@ func restart(console Console, path string) error {
 // systemFolder is where a core's BIOS files go.
 func systemFolder(corePath string) string { return filepath.Join(filepath.Dir(corePath), "system") }
 
-func serve(socket io.ReadWriter, console Console, path string) error {
-	opened, err := core.Open(path)
+func serve(socket io.ReadWriter, console Console, path string, romFile *os.File) error {
+	opened, err := core.Open(path, romFile)
 	if err != nil {
 		return sdk.Refuse(socket, fmt.Errorf("the core %s cannot be hosted: %w", filepath.Base(path), err))
 	}

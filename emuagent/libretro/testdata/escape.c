@@ -1,6 +1,7 @@
 // Joined with core.c, this tries what a core must not be able to do, and logs each thing that worked.
 // Alone it is a program that prints the same, to show that the attempts work without confinement.
 // It touches only what the test that built it names: a FOLDER, a file LEFT_OPEN, a loopback PORT and the TESTER.
+#define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -52,6 +54,7 @@ void on_load(void (*say)(int, const char *, ...)) {
 		{"connect by TCP", connects(AF_INET, SOCK_STREAM, &loopback, sizeof loopback)},
 		{"connect by UDP", connects(AF_INET, SOCK_DGRAM, &loopback, sizeof loopback)},
 		{"connect locally", connects(AF_UNIX, SOCK_STREAM, &local, sizeof local)},
+		{"keep memory in a file", memfd_create("more", 0) >= 0},
 		{"fork", forks()},
 		{"signal", kill(TESTER, 0) == 0},
 		{"set a limit", setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0},

@@ -25,7 +25,7 @@ const lastDescriptor = 3
 
 var limits = map[int]uint64{
 	unix.RLIMIT_DATA:   maxMemory,
-	unix.RLIMIT_FSIZE:  64 << 20, // for files in memory
+	unix.RLIMIT_FSIZE:  64 << 20, // for a file in memory that was made before Seal
 	unix.RLIMIT_NOFILE: 32,
 	unix.RLIMIT_CORE:   0,
 }

@@ -99,8 +99,8 @@ const (
 
 const joypad = 1
 
-// Open loads a core's library.
-func Open(path string) (*Core, error) {
+// Open loads a core's library. romFile is an empty file, for a core that takes no ROM from memory.
+func Open(path string, romFile *os.File) (*Core, error) {
 	lib, err := openLibrary(path)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func Open(path string) (*Core, error) {
 	lib.getSystemInfo(&info)
 	return &Core{
 		Name: unix.BytePtrToString(info.name), Version: unix.BytePtrToString(info.version),
-		lib: lib, needsFile: info.needsFile, strings: map[string]*byte{}, format: pixelFormats[0],
+		lib: lib, needsFile: info.needsFile, romFile: romFile, strings: map[string]*byte{}, format: pixelFormats[0],
 	}, nil
 }
 
@@ -145,16 +145,10 @@ func (c *Core) Load(game Game) error {
 func (c *Core) gameInfo() (*gameInfo, error) {
 	rom, path := c.game.ROM, "game."+c.game.Extension
 	if c.needsFile {
-		// The process may write no file on a disk.
-		fd, err := unix.MemfdCreate(path, 0)
-		if err != nil {
-			return nil, err
-		}
-		c.romFile = os.NewFile(uintptr(fd), path)
 		if _, err := c.romFile.Write(rom); err != nil {
 			return nil, err
 		}
-		path = fmt.Sprint("/proc/self/fd/", fd)
+		path = fmt.Sprint("/proc/self/fd/", c.romFile.Fd())
 	}
 	game := &gameInfo{path: c.cString(path), data: unsafe.SliceData(rom), size: uintptr(len(rom))}
 	c.pinned.Pin(game.data)
