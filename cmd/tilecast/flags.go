@@ -84,7 +84,7 @@ func (f runtimeFlags) withPrograms(config mrp.Config) (*runtimes, programs, erro
 
 // runtimeForSeats also accepts the programs that connect, until stop.
 func (f runtimeFlags) runtimeForSeats(log *slog.Logger) (games emu.Runtime, stop func(), err error) {
-	return f.listening(mrp.Config{}, log)
+	return f.listening(mrp.Config{Log: log}, log)
 }
 
 // runtimeForFiles is for run and check. It compiles within steps, so that this counts as emulation.
