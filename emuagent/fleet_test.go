@@ -28,10 +28,10 @@ func inFleet(t *testing.T, test func(*testing.T, *bed), options ...func(*emuagen
 	inBed(t, test, append(options, func(config *emuagent.Config) { config.Name = firstNode })...)
 }
 
-// addNode starts another agent, on a machine of its own.
-func (b *bed) addNode(name string, options ...func(*emuagent.Config)) *emuagent.Agent {
+// addNode starts another agent, named second, on a machine of its own.
+func (b *bed) addNode(options ...func(*emuagent.Config)) *emuagent.Agent {
 	host, config := b.network.Host("192.0.2.3", simnet.Link{}), b.config
-	config.Name, config.Socket, config.HTTP = name, host.ListenUDP(0), b.httpClient(host)
+	config.Name, config.Socket, config.HTTP = "second", host.ListenUDP(0), b.httpClient(host)
 	for _, option := range options {
 		option(&config)
 	}
@@ -79,7 +79,7 @@ func TestDrainedGameGoesOnElsewhereFromTheSameFrame(t *testing.T) {
 	for _, transport := range []headless.Transport{headless.Direct, headless.WebSocket} {
 		t.Run(string(transport), func(t *testing.T) {
 			inFleet(t, func(t *testing.T, b *bed) {
-				second := b.addNode("second")
+				second := b.addNode()
 				time.AfterFunc(4*time.Second, func() { b.signaling.Drain(firstNode, true) })
 				time.AfterFunc(6*time.Second, func() {
 					b.wantInUse(firstNode, 0)
@@ -165,8 +165,8 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		b.stopAgent()
 		games := withoutSnapshots{b.library, make(chan struct{}, 10)}
-		agent := b.addNode("second", func(config *emuagent.Config) { config.Library = games })
-		ann := b.join("ann", "probe")
+		agent := b.addNode(func(config *emuagent.Config) { config.Library = games })
+		b.join("ann", "probe")
 		patience, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		if err := agent.Drain(patience); !errors.Is(err, context.DeadlineExceeded) || len(games.out) != 1 {
@@ -176,7 +176,8 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 		if _, err := b.allocate(b.phone(fortyMS), "bob", "probe", ""); err == nil {
 			t.Error("the server called off the node's own drain")
 		}
-		if ann = b.join("ann", "probe"); !ann.resumed() {
+		ann := b.join("ann", "probe")
+		if !ann.resumed() {
 			t.Error("she cannot come back to her game")
 		}
 		ann.quit()
@@ -188,7 +189,7 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 
 func TestPlayersOfADeadNodeResumeElsewhereAtMostThirtySecondsBack(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
-		b.addNode("second")
+		b.addNode()
 		ann := b.join("ann", "probe")
 		var history []int
 		for range 75 {
@@ -220,7 +221,7 @@ func TestPlayersOfADeadNodeResumeElsewhereAtMostThirtySecondsBack(t *testing.T) 
 
 func TestReservationThatComesLateSparesTheGameElsewhere(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
-		b.addNode("second")
+		b.addNode()
 		// The first node stalls until she has been given up there, and plays on the second.
 		b.agentHost.SetLink(simnet.Link{Delay: 8 * time.Second})
 		time.AfterFunc(1500*time.Millisecond, func() { b.agentHost.SetLink(fortyMS) })
@@ -261,7 +262,7 @@ func TestNodeThatCannotFetchAGamePassesThePlayerOn(t *testing.T) {
 
 		better := newLibrary()
 		better.games["rare"] = better.games["probe"]
-		second := b.addNode("second", func(config *emuagent.Config) { config.Library = better })
+		second := b.addNode(func(config *emuagent.Config) { config.Library = better })
 		if !b.join("ann", "rare").probe().Valid {
 			t.Error("the game does not show")
 		}
@@ -283,7 +284,7 @@ func TestPlayerWhoReturnsAsTheirSeatYieldsKeepsTheirPlace(t *testing.T) {
 		var others sync.WaitGroup
 		others.Go(func() { _, _ = b.allocate(b.phone(simnet.Link{}), "bob", "probe", "") })
 		synctest.Wait()
-		b.addNode("second")
+		b.addNode()
 		if again := b.join("ann", "probe"); !again.resumed() {
 			t.Error("her game began from boot")
 		}

@@ -6,13 +6,12 @@ import (
 	"runtime/metrics"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
 	loadEvery = time.Second
-	// fullAt leaves room for the network, the garbage collector, and games that get busier.
-	fullAt = 0.7
 	// A node with fewer games to a core is never full, so that a few greedy ones cannot keep all others out.
 	leastGamesPerCore = 4
 )
@@ -36,7 +35,7 @@ func (a *Agent) measure(elapsed time.Duration) {
 		}
 	}
 	used := (a.reading.Load().used + min(total/cores, 1)) / 2
-	full := used >= fullAt && float64(len(wants)) >= leastGamesPerCore*cores
+	full := used >= nodeapi.FullAt && float64(len(wants)) >= leastGamesPerCore*cores
 	a.reading.Store(&reading{used: used, fair: fairShare(wants, gamesMayTake*cores), full: full})
 }
 

@@ -86,7 +86,9 @@ func TestPlayerWhoHangsUpKeepsTheirPlaceButNoSeat(t *testing.T) {
 			outcome := r.allocating(ctx, patient("ann"))
 			meanwhile()
 			cancel()
-			<-outcome
+			if err := <-outcome; !errors.Is(err, context.Canceled) {
+				t.Errorf("her request was not held: %v", err)
+			}
 		}
 		hangUp(func() {})
 		r.node("a", 1, "")

@@ -64,7 +64,7 @@ func (b *balancer) RoundTrip(request *http.Request) (response *http.Response, er
 		if try.URL.Scheme, try.URL.Host = replica.Scheme, replica.Host; sent != nil {
 			try.Body = io.NopCloser(bytes.NewReader(sent))
 		}
-		response, err = withoutReuse.RoundTrip(try) //nolint:bodyclose // The proxy closes it.
+		response, err = withoutReuse.RoundTrip(try)
 		if failure, ok := errors.AsType[*net.OpError](err); !ok || failure.Op != "dial" {
 			break
 		}
