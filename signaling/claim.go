@@ -19,7 +19,7 @@ var (
 	errNoNodeHasGame = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
 		"no node can run this game now; try again later")
 	errCannotStart = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
-		"the server could not fetch the game or its saves; try again soon")
+		"the server could not fetch the game or its saves, or has no emulator free for it; try again soon")
 	errAddressFull = httpapi.Errorf(http.StatusTooManyRequests, "address_full",
 		"too many games are running from this address; quit one first")
 	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced",
