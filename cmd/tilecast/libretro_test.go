@@ -184,6 +184,22 @@ func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {
 	wantFreeSeat(t, server.URL, "demo")
 }
 
+func TestAnOptionThatTheCoreLacksDoesNotReplaceTheGame(t *testing.T) {
+	t.Parallel()
+	server, game := serveROM(t, "count.nes", testrom.NES())
+	admin := newCaller(t, server.URL, fixedAdminToken)
+	palette := func(name string) any {
+		return map[string]any{"settings": map[string]any{"options": map[string]string{"nestopia_palette": name}}}
+	}
+	reply := admin.send(http.MethodPatch, "/api/v1/admin/games/"+game, palette("row"))
+	if reply.status != http.StatusUnprocessableEntity || !strings.Contains(string(reply.body), "raw") {
+		t.Errorf("a misspelt value got %v", reply)
+	}
+	if next := callJSON[struct{ Version int }](admin, http.MethodPatch, "/api/v1/admin/games/"+game, palette("raw")); next.Version != 2 {
+		t.Errorf("the right value made version %d", next.Version)
+	}
+}
+
 func TestACoresCrashIsExplainedAndCostsNoSeat(t *testing.T) {
 	t.Parallel()
 	installedCore(t, libretro.NES)

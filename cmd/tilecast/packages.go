@@ -40,23 +40,39 @@ type inspector struct {
 }
 
 func (i inspector) inspect(ctx context.Context, p catalog.Package, trial bool) (catalog.Inspection, error) {
-	found, err := describe(p)
+	found, err := i.vet(p)
 	if err != nil {
 		return found, err
 	}
 	file := gamefile.FromPackage(p)
-	if kindOf(file.Game) == mrpGame && file.Game.Settings != (emu.Settings{}) {
-		// Start judges the settings, and runs none of the game.
-		machine, err := i.runtime.Start(file.Game, nil, func(emu.Event) {})
-		if err != nil {
-			return found, err
+	if trial {
+		return i.try(ctx, file, found)
+	}
+	// Only a core knows its options. Without this, a slip in the console would become the version that players get.
+	if kindOf(file.Game) == consoleGame && len(file.Game.Options) > 0 {
+		if core, missing := emu.For(ctx, i.runtime, file.Game); missing == nil {
+			err = loads(core, file.Game)
 		}
+	}
+	return found, err
+}
+
+// vet finds what is wrong with a package, as far as that shows without starting a process.
+func (i inspector) vet(p catalog.Package) (catalog.Inspection, error) {
+	found, err := describe(p)
+	if game := gamefile.FromPackage(p).Game; err == nil && kindOf(game) == mrpGame && game.Settings != (emu.Settings{}) {
+		err = loads(i.runtime, game)
+	}
+	return found, err
+}
+
+// loads has a runtime judge a game's settings, and runs none of the game.
+func loads(runtime emu.Runtime, game emu.Game) error {
+	machine, err := runtime.Start(game, nil, func(emu.Event) {})
+	if err == nil {
 		machine.Close()
 	}
-	if !trial {
-		return found, nil
-	}
-	return i.try(ctx, file, found)
+	return err
 }
 
 // try adds what only playing shows.

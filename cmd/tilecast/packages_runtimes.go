@@ -104,8 +104,8 @@ func (r *runtimes) For(ctx context.Context, game emu.Game) (emu.Runtime, error) 
 }
 
 // runnable says why this machine cannot play a package. It is quick, and starts no process.
-func runnable(ctx context.Context, games emu.Runtime, p gamepack.Package) error {
-	if _, err := (inspector{games}).inspect(ctx, p, false); err != nil {
+func runnable(_ context.Context, games emu.Runtime, p gamepack.Package) error {
+	if _, err := (inspector{games}).vet(p); err != nil {
 		return err
 	}
 	all, isAll := games.(*runtimes)
