@@ -151,6 +151,9 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 		t.Error("the upgrade did not let a game finish")
 	}
 
+	// This player would come back to the new agent, and take a seat.
+	clone.Kill(appTwo)
+	<-players[appTwo]
 	signalPID(agent, os.Kill)
 	awaitTrue(t, "the new agent deletes the old clone", func() bool { return !clone.IsOn() })
 	awaitTrue(t, "it has its seats", func() bool { return fleet.awaitSeats(0) != agent })
