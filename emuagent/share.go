@@ -20,6 +20,8 @@ const (
 	gamesMayTake = 0.75
 	// burst lets a game load a level at full speed.
 	burst = time.Second
+	// forgiveEvery is how often a game's debt for one very long step is written off.
+	forgiveEvery = time.Minute
 )
 
 // fairShare returns the most that each game may take, so that all together take no more than total.
@@ -40,8 +42,9 @@ func fairShare(wants []float64, total float64) float64 {
 // sees emulators in other processes, and cores that other programs compete for.
 type allowance struct {
 	// The seat owns these.
-	credit time.Duration
-	readAt time.Time
+	credit     time.Duration
+	readAt     time.Time
+	forgivenAt time.Time
 
 	// The meter takes these.
 	spent    atomic.Int64
@@ -62,9 +65,12 @@ func (a *allowance) wait(share float64) time.Duration {
 
 func (a *allowance) spendSince(began time.Time) {
 	spent := time.Since(began)
-	// One long wait, as for an emulator that hung for a moment, must not freeze the game afterwards.
-	a.credit = max(a.credit-spent, -burst/10)
+	a.credit -= spent
 	a.spent.Add(int64(spent))
+	// An emulator that hung for a moment must not be frozen afterwards. One whose every step is long must rest.
+	if a.credit < -burst/10 && time.Since(a.forgivenAt) >= forgiveEvery {
+		a.credit, a.forgivenAt = -burst/10, time.Now()
+	}
 }
 
 // take returns the share of a core that the seat has used since the last take, and how much it wanted.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestFairShare(t *testing.T) {
@@ -23,4 +25,37 @@ func TestFairShare(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
+}
+
+func (a *allowance) step(length time.Duration) {
+	began := time.Now()
+	time.Sleep(length)
+	a.spendSince(began)
+}
+
+func TestLongStepsDoNotEscapeTheShare(t *testing.T) {
+	for _, length := range []time.Duration{5 * time.Millisecond, 300 * time.Millisecond, 4 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			var a allowance
+			began := time.Now()
+			for time.Since(began) < 10*time.Minute {
+				time.Sleep(a.wait(mostShare))
+				a.step(length)
+			}
+			if used, _ := a.take(time.Since(began)); math.Abs(used-mostShare) > 0.07 {
+				t.Errorf("steps of %v take %.2f of a core", length, used)
+			}
+		})
+	}
+}
+
+func TestOneLongStepIsForgiven(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var a allowance
+		a.wait(leastShare)
+		a.step(4 * time.Second)
+		if rest := a.wait(leastShare); rest != 0 {
+			t.Errorf("the game must rest for %v", rest)
+		}
+	})
 }
