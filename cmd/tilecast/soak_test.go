@@ -90,13 +90,18 @@ func TestSoak(t *testing.T) {
 	}
 }
 
-// footprintSlackMB allows for garbage since the last collection, and for caches with fixed bounds.
-const footprintSlackMB = 16
+const (
+	// heapSlackMB allows for garbage since the last collection, and for caches with fixed bounds.
+	heapSlackMB = 16
+	// Games' memory and translated code lie outside the heap. So do SQLite's caches, and the program's own pages.
+	residentSlackMB = 96
+)
 
 type footprint struct{ goroutines, files, heapMB, residentMB int }
 
 func (f footprint) isBackAt(begin footprint) bool {
-	return f.goroutines <= begin.goroutines && f.files <= begin.files && f.heapMB <= begin.heapMB+footprintSlackMB
+	return f.goroutines <= begin.goroutines && f.files <= begin.files &&
+		f.heapMB <= begin.heapMB+heapSlackMB && f.residentMB <= begin.residentMB+residentSlackMB
 }
 
 func footprintOf(server *process, admin apiCaller) footprint {
