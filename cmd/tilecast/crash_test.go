@@ -1,17 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"flag"
-	"io"
 	"maps"
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,60 +18,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 var kills = flag.Int("kills", 10, "how often TestKillLosesNothingAcknowledged kills the server")
-
-// asCommandVariable makes the test binary act as tilecast.
-const asCommandVariable = "TILECAST_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	// A console game's process gets no environment, and no input.
-	if slices.Index(os.Args, libretro.Subcommand) == 1 {
-		main()
-		return
-	}
-	if os.Getenv(asCommandVariable) == "" {
-		m.Run()
-		return
-	}
-	// The input closes when the test that started this process ends, however it does. An agent watches its own.
-	if !slices.Equal(os.Args[1:], []string{"agent"}) {
-		go func() {
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			os.Exit(1)
-		}()
-	}
-	main()
-}
-
-// startProcess runs a server in a process of its own.
-func startProcess(t *testing.T, args ...string) (url string, kill func()) {
-	t.Helper()
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.Command(self, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), asCommandVariable+"=1"), t.Output()
-	_, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		t.Fatal(err)
-	}
-	kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	t.Cleanup(kill)
-	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if match := announcedURL.FindStringSubmatch(lines.Text() + "\n"); match != nil {
-			return match[1], kill
-		}
-	}
-	t.Fatal("the server did not start")
-	return "", nil
-}
 
 func TestKillLosesNothingAcknowledged(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, database string) {
@@ -84,8 +30,9 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 		savers, uploader := []*saver{{player: "ann"}, {player: "bob"}}, &uploader{games: map[string]string{}}
 		random := rand.New(rand.NewPCG(1, 2))
 		for round := 0; ; round++ {
-			url, kill := startProcess(t, args...)
-			admin, node := newCaller(t, url, fixedAdminToken), newCaller(t, url, fixedNodeToken)
+			server := launch(t, args...)
+			server.awaitReady()
+			admin, node := newCaller(t, server.URL, fixedAdminToken), newCaller(t, server.URL, fixedNodeToken)
 			uploader.verify(admin, node)
 			for _, s := range savers {
 				s.verify(node)
@@ -101,7 +48,7 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 			}
 			awaitTrue(t, "an upload is acknowledged", func() bool { return uploader.underWay.Load() || t.Failed() })
 			time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
-			kill()
+			server.Kill()
 			writers.Wait()
 			uploader.underWay.Store(false)
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/nodes"
 )
 
 // checkGamesFolder finds a mistyped --games before anything is made.
@@ -22,6 +23,11 @@ func (c *controlPlane) startCatalog(ctx context.Context) (err error) {
 		return err
 	}
 	return c.catalog.AddBundled(ctx, bundledGames()...)
+}
+
+func (c *controlPlane) startNodes(context.Context) (err error) {
+	c.nodes, err = nodes.New(nodes.Config{DB: c.db, Log: c.log})
+	return err
 }
 
 func (c *controlPlane) importGames(ctx context.Context) error {
