@@ -20,17 +20,25 @@ type file struct {
 }
 
 // shipped are the files and folders of the checkout that go beside the program.
-var shipped = []string{"README.md", "LICENSE", "NOTICE", "docs", "deploy", "emuagent/mrp/internal/font/LICENSES.txt"}
+var shipped = []string{
+	"README.md", "LICENSE", "NOTICE", "docs", "deploy", "emuagent/mrp/internal/font/LICENSES.txt",
+	"emuagent/sdk/c", "proto/ctlpb/ctl.proto", "proto/emupb/emu.proto", "proto/playpb/play.proto",
+}
 
 func companions(ctx context.Context, info *buildinfo.BuildInfo) ([]file, error) {
 	licences, err := linkedLicences(ctx, info)
 	if err != nil {
 		return nil, err
 	}
-	files, checkout := []file{{"THIRD-PARTY-LICENSES.txt", licences, 0o644}}, os.DirFS(".")
-	for _, root := range shipped {
+	files, err := readShipped(os.DirFS("."), shipped)
+	return append(files, file{"THIRD-PARTY-LICENSES.txt", licences, 0o644}), err
+}
+
+// readShipped passes over hidden files, such as the deploy/.env in which Compose keeps its secrets.
+func readShipped(checkout fs.FS, roots []string) (files []file, err error) {
+	for _, root := range roots {
 		err := fs.WalkDir(checkout, root, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || strings.HasSuffix(name, ".go") {
+			if err != nil || entry.IsDir() || strings.Contains(name, "/.") || strings.HasSuffix(name, ".go") {
 				return err
 			}
 			data, err := fs.ReadFile(checkout, name)

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -118,5 +119,13 @@ func TestZipHoldsItsFiles(t *testing.T) {
 	}
 	if got, err := fs.ReadFile(archive, "top/docs/page.md"); string(got) != "text" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestHiddenFilesAreNotShipped(t *testing.T) {
+	checkout := fstest.MapFS{"deploy/compose.yaml": {}, "deploy/.env": {}, "deploy/.old/secrets": {}}
+	files, err := readShipped(checkout, []string{"deploy"})
+	if err != nil || len(files) != 1 || files[0].name != "deploy/compose.yaml" {
+		t.Errorf("got %v, %v", files, err)
 	}
 }
