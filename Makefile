@@ -35,4 +35,4 @@ dist:
 	GOFLAGS=-trimpath go run ./cmd/internal/dist dist
 
 soak:
-	go test ./cmd/tilecast -count=1 -v -timeout 40m -run '^TestSoak$$' -soak 30m -games "$$GAMES"
+	go test ./cmd/tilecast -count=1 -v -timeout 40m -run '^TestSoak$$' -soak 30m $(if $(GAMES),-games "$$(realpath "$$GAMES")")
