@@ -9,7 +9,7 @@ export type Shelf = "all" | "favourites" | `tag:${string}`;
 const MOST_TAGS = 24;
 
 /** The most used first. Search finds the rest. */
-export function commonTags(games: Game[]): string[] {
+function commonTags(games: Game[]): string[] {
   const uses = new Map<string, number>();
   for (const tag of games.flatMap((game) => game.tags ?? [])) uses.set(tag, (uses.get(tag) ?? 0) + 1);
   return [...uses]

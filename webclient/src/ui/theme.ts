@@ -2,7 +2,7 @@ import { changeSetting, setting } from "../settings.ts";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 
-export function isDark(): boolean {
+function isDark(): boolean {
   return setting("theme") === "auto" ? systemDark.matches : setting("theme") === "dark";
 }
 
