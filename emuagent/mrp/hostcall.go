@@ -2,6 +2,7 @@ package mrp
 
 import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 )
 
 // The platform's status values.
@@ -19,7 +20,8 @@ const (
 	costOfEntry  = 20 // of a directory or a package
 	costOfLaunch = 10_000_000
 	// Copying and searching take many bytes, and rows of pixels many pixels, for one instruction.
-	bytesPerInstruction  = 32
+	byteShift            = 5
+	bytesPerInstruction  = 1 << byteShift
 	pixelsPerInstruction = 8
 )
 
@@ -28,6 +30,10 @@ type hostCall struct {
 	name string
 	run  func(*machine) uint32
 }
+
+// shortcuts are two thirds of all host calls. Translated code has its own memcpy and point,
+// which must do and cost exactly what ours do.
+var shortcuts = translate.Shortcuts{Move: traps + 4*3, Point: traps + 4*119, Canvas: varCanvas, CallCost: costOfCall, ByteShift: byteShift}
 
 // callHost makes the call whose trap the game jumped to, and returns to the game.
 // Games copy and patch the table, so only the address says which call is meant.

@@ -71,7 +71,7 @@ type machine struct {
 }
 
 func (r *Runtime) newMachine(game emu.Game, s settings, saves emu.Files, emit func(emu.Event)) *machine {
-	layout := translate.Layout{Size: uint32(s.memorySize()), WritableFrom: guest.WritableFrom, CodeFrom: codeFrom}
+	layout := translate.Layout{Size: uint32(s.memorySize()), WritableFrom: guest.WritableFrom, CodeFrom: codeFrom, Shortcuts: shortcuts}
 	cpu := r.translator.NewCPU(game.Package, layout)
 	m := &machine{
 		state:   state{Settings: s, Speaker: speaker{Volume: fullVolume}},

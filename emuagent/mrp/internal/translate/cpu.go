@@ -35,7 +35,8 @@ type CPU struct {
 
 // Stats says how a CPU has run.
 type Stats struct {
-	// Translated and Interpreted count instructions, and Entries the changes to translated code.
+	// Translated and Interpreted count instructions, the former with the cost of shortcuts.
+	// Entries counts the changes to translated code.
 	Translated, Interpreted, Entries int
 	// Resets counts the times that it forgot all: its code was overwritten, or its profile was full.
 	Resets int
@@ -59,7 +60,7 @@ func (t *Translator) NewCPU(data []byte, layout Layout) *CPU {
 	return c
 }
 
-// Close frees the memory, and the game's translation if no other CPU runs that game.
+// Close frees the memory, and leaves the game's translation to others.
 func (c *CPU) Close() {
 	if c.holdings != nil {
 		c.cleanup.Stop()
@@ -68,7 +69,8 @@ func (c *CPU) Close() {
 	}
 }
 
-// Run is that of arm.CPU. Only the flags can differ, and only after a fault.
+// Run is that of arm.CPU. Only the flags can differ, and only after a fault. It may also make the
+// host calls that the layout has shortcuts for, and then counts them as the host would.
 func (c *CPU) Run(budget int) (executed int, err error) {
 	if c.game == nil {
 		return c.interpret(budget)
@@ -128,6 +130,7 @@ const maxFuel = 1 << 19
 func (c *CPU) runTranslated(at isa.Location, fuel int) (executed int, err error) {
 	fuel = min(fuel, maxFuel)
 	c.header.Enter(&c.State)
+	c.header.LetWrite(max(c.watch.gap.from, c.layout.WritableFrom), min(c.watch.gap.to, c.layout.Size))
 	c.stack = [...]uint64{uint64(at), uint64(fuel), 0}
 	if err := c.dispatch.CallWithStack(context.Background(), c.stack[:]); err != nil {
 		return 0, fmt.Errorf("the translation of the code at %#x failed: %w", at&^1, err)

@@ -176,6 +176,14 @@ func (g *game) modulesOf(batch int) (dispatcher, module wazero.CompiledModule) {
 	return g.dispatcher, g.modules[batch]
 }
 
+// weight is the game's length, and as much again as its modules take the memory of.
+func (g *game) weight() int {
+	const perModule = 100
+	g.mutex.RLock()
+	defer g.mutex.RUnlock()
+	return g.length + perModule*(1+len(g.modules))
+}
+
 // free lets go of the machine code, which the garbage collector then unmaps.
 func (g *game) free() {
 	g.mutex.Lock()

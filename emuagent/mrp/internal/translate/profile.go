@@ -43,8 +43,8 @@ const (
 
 // slot finds or takes the slot of a location. It returns nil if there is no room.
 func (p *profile) slot(at isa.Location) *slot {
-	// The blocks in 64 bytes of code start their searches at one slot, and so share a cache line.
-	near := p.slots[at>>6*0x9E3779B1>>(32-slotBits)&^7:][:maxProbes]
+	// The blocks in 64 bytes of code start their searches in one cache line.
+	near := p.slots[at>>6*0x9E3779B1>>(32-slotBits)&^7|at>>3&7:][:maxProbes]
 	for i := range near {
 		if s := &near[i]; s.at == at || s.at == 0 {
 			s.at = at

@@ -56,22 +56,46 @@ func TestNoRunWaitsForTheCompiler(t *testing.T) {
 	}
 }
 
-func TestTranslationIsFreedWithItsLastCPU(t *testing.T) {
+func TestCPUThatIsNotClosedLeavesItsGame(t *testing.T) {
 	translator := newTranslator(t, true, eager)
-	w := newTwins(t, translator)
-	w.write(codeAt, adder(3, 4))
-	w.wantSum(codeAt, 7)
-	g, forgotten := w.game, translator.NewCPU([]byte("a game"), testLayout)
-	if w.Close(); len(g.modules) != 1 {
-		t.Fatalf("a game that is being played has %d modules", len(g.modules))
-	}
-	runtime.KeepAlive(forgotten)
+	translator.NewCPU([]byte("a game"), testLayout)
 	for deadline := time.Now().Add(time.Minute); translator.gameCount() > 0 && time.Now().Before(deadline); {
 		runtime.GC()
 		time.Sleep(time.Millisecond)
 	}
-	if translator.gameCount() > 0 || g.modules != nil {
-		t.Error("the translation outlived its CPUs")
+	if translator.gameCount() > 0 {
+		t.Error("the game outlived its CPU")
+	}
+}
+
+func TestIdleGamesAreKeptWithinALimit(t *testing.T) {
+	translator := newTranslator(t, true, eager)
+	play := func(number uint32) *twins {
+		layout := testLayout
+		layout.Size += 4 * number // which makes it another game
+		w := newTwinsIn(t, translator, layout)
+		w.write(codeAt, adder(3, 4))
+		w.wantSum(codeAt, 7)
+		w.game.length = maxIdleLength / 3
+		return w
+	}
+	visit := func(number uint32) *game {
+		w := play(number)
+		defer w.Close()
+		return w.game
+	}
+	first, second := visit(0), visit(1)
+	back := play(0)
+	if back.game != first || len(first.modules) != 1 {
+		t.Errorf("a game was compiled again for its next player: it has %d modules", len(back.game.modules))
+	}
+	third, fourth := visit(2), visit(3)
+	if first.freed || !second.freed || third.freed || fourth.freed || translator.gameCount() != 3 {
+		t.Error("the game that has been idle longest, and no other, should have been freed")
+	}
+	first.busy.Store(true) // as at its limit
+	if back.Close(); !first.freed {
+		t.Error("a game that can learn no more was kept")
 	}
 }
 

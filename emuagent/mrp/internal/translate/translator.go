@@ -7,6 +7,7 @@ package translate
 
 import (
 	"hash/maphash"
+	"slices"
 	"sync"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
@@ -15,8 +16,11 @@ import (
 // Layout describes a guest's address space.
 type Layout = codegen.Layout
 
-// Translator holds the translations of the games that are being played, and compiles for one of
-// them at a time. It has a goroutine only while it compiles.
+// Shortcuts names the host calls that translated code may make by itself.
+type Shortcuts = codegen.Shortcuts
+
+// Translator holds the translations of the games that are being played or lately were, and
+// compiles for one of them at a time. It has a goroutine only while it compiles.
 type Translator struct {
 	// inRun has a CPU compile for itself, in place of going on in the meantime.
 	inRun  bool
@@ -26,9 +30,15 @@ type Translator struct {
 	// compiling is held for each batch.
 	compiling sync.Mutex
 
-	mutex sync.Mutex // guards games, and the players of each
+	mutex sync.Mutex // guards games, idle, and the players of each
 	games map[gameKey]*game
+	// idle holds the games that have no players, the one that was left last at the end.
+	idle []*game
 }
+
+// maxIdleLength is how many instructions idle games may keep in all, for their next players.
+// They take about 170 bytes each.
+const maxIdleLength = 70_000
 
 // policy says what is worth compiling. That takes about as long as interpreting it 1,000 times.
 type policy struct {
@@ -73,14 +83,34 @@ func (t *Translator) join(data []byte, layout Layout) *game {
 		t.games[key] = g
 	}
 	g.players++
+	t.idle = slices.DeleteFunc(t.idle, func(idle *game) bool { return idle == g })
 	return g
 }
 
 func (t *Translator) leave(g *game) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if g.players--; g.players == 0 {
-		delete(t.games, g.key)
-		g.free()
+	if g.players--; g.players > 0 {
+		return
 	}
+	// A game that is at its limit, or failed to compile, starts afresh. And no idle one grows.
+	if g.busy.Load() || g.batches.Load() == 0 {
+		t.drop(g)
+		return
+	}
+	t.idle = append(t.idle, g)
+	length := 0
+	for _, idle := range t.idle {
+		length += idle.weight()
+	}
+	for length > maxIdleLength {
+		length -= t.idle[0].weight()
+		t.drop(t.idle[0])
+		t.idle = slices.Delete(t.idle, 0, 1)
+	}
+}
+
+func (t *Translator) drop(g *game) {
+	delete(t.games, g.key)
+	g.free()
 }

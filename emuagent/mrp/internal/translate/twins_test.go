@@ -38,7 +38,11 @@ type twins struct {
 }
 
 func newTwins(t testing.TB, translator *Translator) *twins {
-	c := translator.NewCPU([]byte("a game"), testLayout)
+	return newTwinsIn(t, translator, testLayout)
+}
+
+func newTwinsIn(t testing.TB, translator *Translator, layout Layout) *twins {
+	c := translator.NewCPU([]byte("a game"), layout)
 	t.Cleanup(c.Close)
 	reference := c.CPU
 	reference.Memory = bytes.Clone(c.Memory)
@@ -67,7 +71,7 @@ func (w *twins) run(budget int) (more bool) {
 	}
 	sameMemory := bytes.Equal(w.Memory, w.reference.Memory)
 	if got != want || fmt.Sprint(err) != fmt.Sprint(wantErr) || w.State != w.reference.State || !sameMemory {
-		code := w.reference.Memory[min(before.R[arm.PC], testLayout.Size-64):][:64]
+		code := w.reference.Memory[min(before.R[arm.PC], w.layout.Size-64):][:64]
 		w.t.Fatalf("from %+v, at % x\n got %+v after %d, %v\nwant %+v after %d, %v\nsame memory: %t",
 			before, code, w.State, got, err, w.reference.State, want, wantErr, sameMemory)
 	}

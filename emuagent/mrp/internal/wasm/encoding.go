@@ -59,6 +59,9 @@ const (
 	opNarrow       = 0xA7
 	opWidenSigned  = 0xAC
 	opWiden        = 0xAD
+
+	opExtended   = 0xFC
+	opMemoryCopy = 0x0A // after opExtended
 )
 
 // Types.

@@ -44,6 +44,12 @@ func (f *Function) Store(width Width, address Value, offset uint32, v Value) {
 	f.code = append(f.code, access([...]byte{1: opStore8, 2: opStore16, 4: opStore}[width], offset)...)
 }
 
+// Move copies n bytes, which may overlap.
+func (f *Function) Move(to, from, n Value) {
+	f.push(to, from, n)
+	f.code = append(f.code, opExtended, opMemoryCopy, 0, 0) // within the module's one memory
+}
+
 // Drop evaluates v for nothing.
 func (f *Function) Drop(v Value) {
 	f.push(v)

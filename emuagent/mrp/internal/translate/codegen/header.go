@@ -9,7 +9,8 @@ import (
 )
 
 // Header is the start of the linear memory, where Go and the dispatcher meet. It holds a word for
-// each global, and then a hash table of the entries of regions.
+// each global, the range in which shortcuts may write, and then
+// a hash table of the entries of regions.
 type Header [headerSize]byte
 
 // The globals are the registers other than PC, and then these.
@@ -39,7 +40,8 @@ const (
 	slotBits  = 13
 	maxProbes = 32
 
-	slotsAt    = 4 * uint32(globals)
+	writableAt = 4 * uint32(globals)
+	slotsAt    = writableAt + 8
 	headerSize = slotsAt + (1<<slotBits+maxProbes)*slotSize
 )
 
@@ -70,6 +72,12 @@ func (h *Header) Enter(s *arm.State) {
 	h.setThree(12, r[12], r[13], r[14])
 	h.setThree(globalResult, bit(s.N)<<31|bit(!s.Z), bit(s.C), bit(s.V)<<31)
 	h.set(globalRefund, 0)
+}
+
+// LetWrite gives shortcuts a range of the guest's memory that holds no adopted code.
+func (h *Header) LetWrite(from, to uint32) {
+	le.PutUint32(h[writableAt:], from)
+	le.PutUint32(h[writableAt+4:], to)
 }
 
 // Leave takes back all but PC. If an instruction was declined, it returns the fuel that was left.

@@ -17,7 +17,8 @@ type Layout struct {
 	// Size is that of the guest's memory. Stores below WritableFrom are dropped.
 	Size, WritableFrom uint32
 	// CodeFrom is the lowest address that is executed. It is above Reach.
-	CodeFrom uint32
+	CodeFrom  uint32
+	Shortcuts Shortcuts
 }
 
 const (

@@ -28,52 +28,63 @@ func Module(layout Layout, regions []*Region, index int) []byte {
 	return module.Encode()
 }
 
+// The locals of the dispatcher.
+const (
+	dispatchAt wasm.Local = iota
+	dispatchFuel
+	dispatchHeader // wazero would check the bounds of a constant address each time
+	dispatchSlot
+	dispatchLastSlot
+	dispatchFound
+	dispatchWidth
+	dispatchHeight
+)
+
 // Dispatcher returns the module that owns the table and the globals. Its function runs one region
 // after another, until the fuel is gone or the guest comes to code that has no translation.
 func Dispatcher(layout Layout) []byte {
-	const (
-		at wasm.Local = iota
-		fuel
-		header // wazero would check the bounds of a constant address each time
-		slot
-		lastSlot
-		found
-	)
 	var f wasm.Function
-	field := func(width wasm.Width, offset uint32) wasm.Value { return wasm.Load(width, slot.Get(), slotsAt+offset) }
-	checkBounds(&f, header.Get(), slotsAt)
+	header := dispatchHeader.Get()
+	checkBounds(&f, header, slotsAt)
 	for g := range globals {
-		f.SetGlobal(g, wasm.Load(4, header.Get(), 4*uint32(g)))
+		f.SetGlobal(g, wasm.Load(4, header, 4*uint32(g)))
 	}
 
 	done, next := f.Block(), f.Loop()
-	f.Set(slot, home(at.Get()))
-	f.Set(lastSlot, slot.Get().Add(wasm.Const((maxProbes-1)*slotSize)))
-	probe := f.Loop()
-	checkBounds(&f, slot.Get(), slotsAt+slotBase)
-	f.Set(found, field(4, slotLocation))
-	f.Unless(found.Get().Equal(at.Get()), func() {
-		f.BranchIf(found.Get().Equal(zero), done)
-		f.BranchIf(slot.Get().Equal(lastSlot.Get()), done)
-		f.Set(slot, slot.Get().Add(wasm.Const(slotSize)))
-		f.Branch(probe)
-	})
-	f.Call(field(2, slotRegion), []wasm.Value{field(2, slotEntry), fuel.Get(), field(4, slotBase)}, at, fuel)
-	f.BranchIf(at.Get().Below(wasm.Const(layout.CodeFrom)), done)
-	f.BranchIf(fuel.Get().Greater(zero), next)
-	f.End()
+	runRegion(&f, done)
+	f.Unless(dispatchAt.Get().NotBelow(wasm.Const(layout.CodeFrom)), func() { callHost(shortcut{&f, layout, done}, next) })
+	f.BranchIf(dispatchFuel.Get().Greater(zero), next)
 	f.End()
 	f.End()
 
-	checkBounds(&f, header.Get(), slotsAt)
+	checkBounds(&f, header, slotsAt)
 	for g := range globals {
-		f.Store(4, header.Get(), 4*uint32(g), g.Get())
+		f.Store(4, header, 4*uint32(g), g.Get())
 	}
-	f.Return(at.Get(), fuel.Get())
+	f.Return(dispatchAt.Get(), dispatchFuel.Get())
 
 	module := layout.module()
 	module.Functions, module.Main = []*wasm.Function{&f}, Dispatch
 	return module.Encode()
+}
+
+// runRegion calls the entry for dispatchAt, or goes to a label if there is none.
+func runRegion(f *wasm.Function, missing wasm.Label) {
+	at, slot, found := dispatchAt.Get(), dispatchSlot.Get(), dispatchFound.Get()
+	field := func(width wasm.Width, offset uint32) wasm.Value { return wasm.Load(width, slot, slotsAt+offset) }
+	f.Set(dispatchSlot, home(at))
+	f.Set(dispatchLastSlot, slot.Add(wasm.Const((maxProbes-1)*slotSize)))
+	probe := f.Loop()
+	checkBounds(f, slot, slotsAt+slotBase)
+	f.Set(dispatchFound, field(4, slotLocation))
+	f.Unless(found.Equal(at), func() {
+		f.BranchIf(found.Equal(zero), missing)
+		f.BranchIf(slot.Equal(dispatchLastSlot.Get()), missing)
+		f.Set(dispatchSlot, slot.Add(wasm.Const(slotSize)))
+		f.Branch(probe)
+	})
+	f.Call(field(2, slotRegion), []wasm.Value{field(2, slotEntry), dispatchFuel.Get(), field(4, slotBase)}, dispatchAt, dispatchFuel)
+	f.End()
 }
 
 // checkBounds has wazero check an offset from an address, which spares it the checks of all lower
