@@ -221,7 +221,7 @@ func BenchmarkLook(b *testing.B) {
 		linked, pool.Names = append(linked, agentOf(name, 50, 40, nil)), append(pool.Names, name)
 	}
 	policy, m := testPolicy, recall(ledger{}, noon)
-	policy.Max = MaxNodes
+	policy.Max = maxNodes
 	for b.Loop() {
 		_, m = decide(policy, view{now: noon.Add(time.Hour), linked: nodesOf(linked), pool: pool}, m)
 	}

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// MaxNodes is the most that Policy.Max may be.
-const MaxNodes = 10_000
+// maxNodes is the most that Policy.Max may be.
+const maxNodes = 10_000
 
 // Policy says when the fleet grows and shrinks.
 type Policy struct {
@@ -30,8 +30,8 @@ type Policy struct {
 // Validate names what is wrong with the policy.
 func (p Policy) Validate() error {
 	switch {
-	case p.Max < 1 || p.Max > MaxNodes:
-		return fmt.Errorf("the maximum is %d nodes, and must be from 1 to %d", p.Max, MaxNodes)
+	case p.Max < 1 || p.Max > maxNodes:
+		return fmt.Errorf("the maximum is %d nodes, and must be from 1 to %d", p.Max, maxNodes)
 	case p.Min < 0 || p.Min > p.Max:
 		return fmt.Errorf("the minimum is %d nodes, and must be from 0 to the maximum, %d", p.Min, p.Max)
 	case p.Low < 1 || p.Low >= p.High || p.High > 100:
