@@ -5,6 +5,7 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -39,7 +40,9 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 	s.config.Log.Info("an agent joined", "name", hello.GetName(), "seats", len(hello.GetSeats()))
 	for {
 		var message ctlpb.Up
-		if err := conn.Receive(&message); err != nil {
+		if err := conn.Receive(&message); errors.Is(err, io.EOF) {
+			return fmt.Errorf("%s closed its link", hello.GetName())
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", hello.GetName(), err)
 		}
 		switch kind := message.GetKind().(type) {
