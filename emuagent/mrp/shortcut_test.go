@@ -13,31 +13,34 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// listedCall is three arguments, a trap, and the canvas to set first.
-type listedCall [7]uint32
+// listedCall is three arguments, a trap, the canvas to set first, and the return address.
+type listedCall [8]uint32
 
-const callerAt, callListAt, addsAt = heapBase + 0x8000, heapBase + 0x80000, callerAt + 20
+const (
+	callerAt, callListAt = heapBase + 0x8000, heapBase + 0x40000
+	backAt, addsAt       = callerAt + 16, callerAt + 20
+)
 
 // caller makes the r5 calls that are listed at r4, and adds up their results in r10.
 var caller = []uint32{
 	0xE1A0B00E, //       mov   r11, lr
-	0xE8B401CF, // loop: ldmia r4!, {r0-r3, r6-r8}
+	0xE8B441CF, // loop: ldmia r4!, {r0-r3, r6-r8, lr}
 	0xE88901C0, //       stmia r9, {r6-r8}
-	0xE12FFF33, //       blx   r3
-	0xE08AA000, //       add   r10, r10, r0
+	0xE12FFF13, //       bx    r3
+	0xE08AA000, // back: add   r10, r10, r0
 	0xE28AA001, // adds: add   r10, r10, #1
 	0xE2555001, //       subs  r5, r5, #1
 	0x1AFFFFF8, //       bne   loop
 	0xE12FFF1B, //       bx    r11
 }
 
-func makeCalls(t *testing.T, translation Translation, calls []listedCall) *rig {
+// makeCalls also returns the clock and the registers after each slice.
+func makeCalls(t *testing.T, translation Translation, calls []listedCall) (r *rig, slicesRun string) {
 	game := buildGame(program{codeEvent: slices.Concat(
 		setRegister(4, callListAt), setRegister(5, uint32(len(calls))), setRegister(9, varCanvas), setRegister(12, callerAt),
-		[]uint32{0xE12FFF3C},               // blx ip
-		hostCallCode("timerStart", 60_000), // which notes the clock
+		[]uint32{0xE12FFF3C}, // blx ip
 	)})
-	r := newRig(t, Config{Translation: translation}, emu.Game{Package: game}, nil)
+	r = newRig(t, Config{Translation: translation}, emu.Game{Package: game}, nil)
 	t.Cleanup(r.Close)
 	r.mustRun(time.Second)
 	noise := rand.NewChaCha8([32]byte{})
@@ -49,19 +52,25 @@ func makeCalls(t *testing.T, translation Translation, calls []listedCall) *rig {
 		r.memory.SetWords(callListAt+uint32(4*len(call)*i), call[:]...)
 	}
 	r.Input(r.Now(), down(playpb.Key_KEY_1))
-	_ = r.run(2 * time.Second) // Some calls are meant to end the game.
-	return r
+	for next := r.Now(); next != emu.Never; {
+		next, _ = r.Step(next)
+		slicesRun += fmt.Sprintln(r.Clock, r.cpu.State, r.err)
+	}
+	return r, slicesRun
 }
 
 func TestShortcutsDoWhatTheHostDoes(t *testing.T) {
 	needCompiler(t)
 	const below, above, minusOne = screenBuffer, callerAt + 0x1000, 1<<32 - 1
 	end := uint32(settings{HeapBytes: defaultHeapBytes}.memorySize())
-	move := func(to, from, n uint32) listedCall { return listedCall{to, from, n, traps + 4*slotOf("memcpy")} }
+	move := func(to, from, n uint32) listedCall {
+		return listedCall{to, from, n, traps + 4*slotOf("memcpy"), 7: backAt}
+	}
 	point := func(canvas, width, height, x, y uint32) listedCall {
-		return listedCall{x, y, 0x1234A007, traps + 4*slotOf("point"), canvas, width, height}
+		return listedCall{x, y, 0x1234A007, traps + 4*slotOf("point"), canvas, width, height, backAt}
 	}
 	for name, call := range map[string]listedCall{
+		"return to zero":           {below, below, 4, shortcuts.Move},
 		"move nothing":             move(below, 0, 0),
 		"move up":                  move(below+3, below, 1001),
 		"move down":                move(below, below+3, 31),
@@ -89,10 +98,11 @@ func TestShortcutsDoWhatTheHostDoes(t *testing.T) {
 		for _, usual := range []uint32{below + 0x800, above} {
 			t.Run(fmt.Sprintf("%s after %#x", name, usual), func(t *testing.T) {
 				plain := []listedCall{move(usual, below, 70), point(usual, 8, 8, 7, 7)}
-				calls := slices.Concat(slices.Repeat(plain, 6000), []listedCall{call}, plain)
-				got, want := makeCalls(t, TranslateInStep, calls), makeCalls(t, TranslateNever, calls)
-				describe := func(r *rig) string { return fmt.Sprint(r.err, r.cpu.State, r.App.TimerDue) }
-				wantEqual(t, "the outcome", describe(got), describe(want))
+				// The call comes shortly before the first slice ends.
+				calls := slices.Concat(slices.Repeat(plain, 7600), []listedCall{call}, slices.Repeat(plain, 400))
+				got, gotSlices := makeCalls(t, TranslateInStep, calls)
+				want, wantSlices := makeCalls(t, TranslateNever, calls)
+				wantEqual(t, "the slices", gotSlices, wantSlices)
 				wantEqual(t, "the same memory", bytes.Equal(got.memory.Bytes, want.memory.Bytes), true)
 				if stats := got.cpu.Stats; stats.Translated < 10_000 || stats.Entries > 20 {
 					t.Errorf("no shortcuts were taken: %+v", stats)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate/codegen"
 )
 
 // One check of a base serves for later accesses, which random code seldom shows. So this tries
@@ -42,7 +43,7 @@ func TestEveryPairOfAccessesToOneBase(t *testing.T) {
 		try(0x1800)
 	}
 	w.wantTranslated(60, func() { try(0x1800) })
-	for _, edge := range []uint32{0, layout.WritableFrom, layout.Size} {
+	for _, edge := range []uint32{0, layout.WritableFrom, layout.Size, layout.Size + codegen.Reach} {
 		for base := edge - 9; base != edge+9; base++ {
 			try(base)
 		}
