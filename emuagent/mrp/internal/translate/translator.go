@@ -37,8 +37,8 @@ type Translator struct {
 }
 
 // maxIdleLength is how many instructions idle games may keep in all, for their next players.
-// They take about 170 bytes each.
-const maxIdleLength = 70_000
+// That is about 12 MB, most of it machine code.
+const maxIdleLength = 50_000
 
 // policy says what is worth compiling. That takes about as long as interpreting it 1,000 times.
 type policy struct {
