@@ -28,6 +28,11 @@ func (c *gameClock) advance() {
 	c.now, c.readAt = ideal, wall
 }
 
+// overdue is how long the machine's next step has been waiting.
+func (c *gameClock) overdue() time.Duration {
+	return max(time.Since(c.realTime(c.due)), 0)
+}
+
 // realTime is when a game time will have come, or an hour from now if that is sooner.
 func (c *gameClock) realTime(game time.Duration) time.Time {
 	return c.readAt.Add(min(game-c.now, time.Hour))

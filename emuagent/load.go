@@ -2,8 +2,10 @@ package emuagent
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
@@ -14,6 +16,8 @@ const (
 	loadEvery = time.Second
 	// A node with fewer games to a core is never full, so that a few greedy ones cannot keep all others out.
 	leastGamesPerCore = 4
+	// lateFrom is well short of maxLag, up to which a game loses no time.
+	lateFrom = maxLag / 5
 )
 
 // reading is how much of the machine the games take.
@@ -25,18 +29,32 @@ type reading struct {
 	full bool
 }
 
-func (a *Agent) measure(elapsed time.Duration) {
-	cores := float64(runtime.GOMAXPROCS(0))
+// after returns the next reading, from the usage of each game that runs.
+func (r reading) after(games []usage, cores float64) reading {
 	var total float64
 	var wants []float64
-	for _, seat := range a.seats {
-		if used, wanted := seat.allowance.take(elapsed); wanted > 0 {
-			total, wants = total+used, append(wants, wanted)
+	late := 0
+	for _, game := range games {
+		total, wants = total+game.used, append(wants, game.wanted)
+		if game.late >= lateFrom {
+			late++
 		}
 	}
-	used := (a.reading.Load().used + min(total/cores, 1)) / 2
-	full := used >= nodeapi.FullAt && float64(len(wants)) >= leastGamesPerCore*cores
-	a.reading.Store(&reading{used: used, fair: fairShare(wants, gamesMayTake*cores), full: full})
+	next := reading{used: (r.used + min(total/cores, 1)) / 2, fair: fairShare(wants, gamesMayTake*cores)}
+	slowed := next.fair < mostShare && slices.Contains(wants, math.Inf(1))
+	strained := slowed || 2*late > len(games)
+	next.full = strained && next.used >= nodeapi.FullAt && float64(len(games)) >= leastGamesPerCore*cores
+	return next
+}
+
+func (a *Agent) measure(elapsed time.Duration) {
+	var games []usage
+	for _, seat := range a.seats {
+		if game := seat.allowance.take(elapsed); game.wanted > 0 {
+			games = append(games, game)
+		}
+	}
+	a.reading.Store(new(a.reading.Load().after(games, float64(runtime.GOMAXPROCS(0)))))
 }
 
 func (a *Agent) watchLoad(ctx context.Context) {

@@ -129,6 +129,7 @@ func (s *seat) step() (again time.Time, err error) {
 	if rest := s.allowance.wait(s.agent.reading.Load().fair); rest > 0 {
 		return time.Now().Add(rest), nil
 	}
+	s.allowance.noteStep(s.visit.clock.overdue())
 	return s.visit.step()
 }
 

@@ -49,6 +49,8 @@ type allowance struct {
 	// The meter takes these.
 	spent    atomic.Int64
 	heldBack atomic.Bool
+	// late sums how overdue the steps were.
+	late, steps atomic.Int64
 }
 
 // wait returns how long the game must rest before its next step.
@@ -73,11 +75,25 @@ func (a *allowance) spendSince(began time.Time) {
 	}
 }
 
-// take returns the share of a core that the seat has used since the last take, and how much it wanted.
-func (a *allowance) take(elapsed time.Duration) (used, wanted float64) {
-	used = float64(a.spent.Swap(0)) / float64(elapsed)
+func (a *allowance) noteStep(overdue time.Duration) {
+	a.late.Add(int64(overdue))
+	a.steps.Add(1)
+}
+
+// usage is how a seat has fared over a stretch of time.
+type usage struct {
+	// used and wanted are shares of one core.
+	used, wanted float64
+	// late is the mean for a step.
+	late time.Duration
+}
+
+// take returns the usage since the last take.
+func (a *allowance) take(elapsed time.Duration) usage {
+	used := float64(a.spent.Swap(0)) / float64(elapsed)
+	u := usage{used: used, wanted: used, late: time.Duration(a.late.Swap(0) / max(a.steps.Swap(0), 1))}
 	if a.heldBack.Swap(false) {
-		return used, math.Inf(1)
+		u.wanted = math.Inf(1)
 	}
-	return used, used
+	return u
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
+	"testing/synctest"
 )
 
 func TestFairShare(t *testing.T) {
@@ -42,7 +42,7 @@ func TestLongStepsDoNotEscapeTheShare(t *testing.T) {
 				time.Sleep(a.wait(mostShare))
 				a.step(length)
 			}
-			if used, _ := a.take(time.Since(began)); math.Abs(used-mostShare) > 0.07 {
+			if used := a.take(time.Since(began)).used; math.Abs(used-mostShare) > 0.07 {
 				t.Errorf("steps of %v take %.2f of a core", length, used)
 			}
 		})
@@ -58,4 +58,28 @@ func TestOneLongStepIsForgiven(t *testing.T) {
 			t.Errorf("the game must rest for %v", rest)
 		}
 	})
+}
+
+func TestNodeIsFullOnlyWhenItsGamesBeginToWait(t *testing.T) {
+	games := func(count int, share float64, late time.Duration) []usage {
+		return slices.Repeat([]usage{{used: share, wanted: share, late: late}}, count)
+	}
+	for name, c := range map[string]struct {
+		games []usage
+		full  bool
+	}{
+		"busy, and on time":        {games(60, 0.025, time.Millisecond), false},
+		"busy, and a few are late": {slices.Concat(games(50, 0.025, 0), games(10, 0.025, maxLag)), false},
+		"busy, and most are late":  {games(60, 0.025, lateFrom), true},
+		"late after a stall":       {games(60, 0.005, maxLag), false},
+		"a few heavy games":        {games(4, 0.5, maxLag), false},
+	} {
+		var now reading
+		for range 10 {
+			now = now.after(c.games, 2)
+		}
+		if now.full != c.full {
+			t.Errorf("%s: %+v", name, now)
+		}
+	}
 }

@@ -97,7 +97,10 @@ func BenchmarkAllocation(b *testing.B) {
 				running.Go(node.obey)
 				running.Go(func() { node.report(time.Duration(i) * time.Second / time.Duration(nodes)) })
 			}
-			awaitSeats(b, newCaller(b, replicas[0].URL, fixedAdminToken), "at first", map[string]int{"busy": nodes * 45, "idle": nodes * 5})
+			admin := newCaller(b, replicas[0].URL, fixedAdminToken)
+			awaitTrue(b, "every node has joined", func() bool {
+				return callJSON[struct{ Seats map[string]int }](admin, http.MethodGet, "/api/v1/admin/activity", nil).Seats["busy"] == nodes*45
+			})
 
 			transport := &http.Transport{MaxIdleConnsPerHost: 100}
 			defer transport.CloseIdleConnections()

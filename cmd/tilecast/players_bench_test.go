@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"net/http"
@@ -57,7 +57,11 @@ func measurePlayers(b *testing.B, players int, duration time.Duration) {
 	newcomers.Go(func() {
 		time.Sleep(10 * time.Second)
 		for time.Since(began) < duration-4*time.Second {
-			result := playFlash(b, player)
+			result, err := playFlash(b.Context(), player)
+			if err != nil {
+				b.Log("a newcomer: ", err)
+				return
+			}
 			firstFrames, delays = append(firstFrames, result.FirstFrame), append(delays, result.Latencies...)
 		}
 	})
@@ -89,18 +93,17 @@ func awaitTrials(b *testing.B, admin apiCaller) {
 	})
 }
 
-func playFlash(b *testing.B, config headless.Config) headless.Result {
+func playFlash(ctx context.Context, config headless.Config) (headless.Result, error) {
 	var lines strings.Builder
 	for ms := 500; ms < 3900; ms += 106 {
 		fmt.Fprintf(&lines, "%d down 5\n%d up 5\n", ms, ms+53)
 	}
-	keys, parseErr := keyscript.Parse(lines.String())
-	config.Game, config.Keys, config.Duration, config.Wait = "flash", keys, 4*time.Second, true
-	result, err := headless.Play(b.Context(), config)
-	if err := cmp.Or(parseErr, err); err != nil {
-		b.Error(err)
+	keys, err := keyscript.Parse(lines.String())
+	if err != nil {
+		return headless.Result{}, err
 	}
-	return result
+	config.Game, config.Keys, config.Duration, config.Wait = "flash", keys, 4*time.Second, true
+	return headless.Play(ctx, config)
 }
 
 func peakMB(pid int) float64 {

@@ -38,6 +38,8 @@ func (c *serveCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	defer stop()
+	// With one MRP runtime, a game's trial leaves a translation for its first player.
+	games.(*runtimes).Runtime = forSeats.(*runtimes).Runtime
 	collectOften()
 	return c.serve(ctx, con, games, forSeats)
 }

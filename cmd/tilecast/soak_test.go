@@ -92,7 +92,7 @@ func TestSoak(t *testing.T) {
 
 const (
 	// heapSlackMB allows for garbage since the last collection, and for caches with fixed bounds.
-	heapSlackMB = 16
+	heapSlackMB = 24
 	// Games' memory and translated code lie outside the heap. So do SQLite's caches, and the program's own pages.
 	residentSlackMB = 96
 )

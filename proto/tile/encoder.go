@@ -13,7 +13,7 @@ const (
 	defaultHistoryBytes = 6 << 20
 	minDefaultHistory   = 8
 	// defaultHaste trades bytes for time. It is a parameter of the stream, so it is free to change.
-	defaultHaste = 128
+	defaultHaste = 255
 )
 
 // Encoder codes the pictures of one player. It is not safe for concurrent use.

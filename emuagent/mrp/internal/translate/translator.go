@@ -38,7 +38,7 @@ type Translator struct {
 
 // maxIdleLength is how many instructions idle games may keep in all, for their next players.
 // That is about 12 MB, most of it machine code.
-const maxIdleLength = 50_000
+const maxIdleLength = 200_000
 
 // policy says what is worth compiling. That takes about as long as interpreting it 1,000 times.
 type policy struct {
