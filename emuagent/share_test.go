@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
-	"time"
 	"testing/synctest"
+	"time"
 )
 
 func TestFairShare(t *testing.T) {

@@ -82,7 +82,7 @@ func BenchmarkPoll(b *testing.B) {
 		_, err := tx.Exec(`
 			WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 10000)
 			INSERT INTO games SELECT printf('%016x', i), 0, 1, 1, 0, 'Game', '', '', '', '', '', x'', '', '', 0, i FROM n;
-			INSERT INTO game_versions SELECT id, 1, id || id || id || id, '', 0, 0, '{}', '', '', '', '', 0, 0 FROM games;
+			INSERT INTO game_versions SELECT id, 1, id || id || id || id, '', 0, 0, '{}', '', '', '', '', 0, 0, 'mrp' FROM games;
 			INSERT INTO assignments SELECT id, 'node-' || updated_at, '', 0 FROM games WHERE updated_at <= 1000`)
 		return err
 	}))
