@@ -34,6 +34,7 @@ func (s *seat) reserve(ctx context.Context, request reservation) {
 		request.reply(refused)
 		return
 	}
+	s.grant = request.GetGrant()
 	s.invitation = s.invite(ctx)
 	answer := s.invitation.awaitChannel(request.GetOffer())
 	s.move(invited)

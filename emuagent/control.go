@@ -80,7 +80,7 @@ func (a *Agent) serveLink(ctx context.Context) error {
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
-			if r, found := newest[kind.Release.GetSeat()]; found && kind.Release.GetTakenOver() && r.GetEpoch() == kind.Release.GetEpoch() {
+			if r, found := newest[kind.Release.GetSeat()]; found && kind.Release.GetReason() == ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER && r.GetEpoch() == kind.Release.GetEpoch() {
 				r.callOff()
 			}
 			a.post(kind.Release)

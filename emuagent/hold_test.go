@@ -1,6 +1,7 @@
 package emuagent_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -188,7 +190,7 @@ func TestEachEndIsToldAndStored(t *testing.T) {
 		playpb.EndReason_END_REASON_QUIT:     {func(_ *bed, p *pad) { p.quit() }, true},
 		playpb.EndReason_END_REASON_EXITED:   {func(_ *bed, p *pad) { p.hold(probe.KeyExit) }, false},
 		playpb.EndReason_END_REASON_FAULT:    {func(_ *bed, p *pad) { p.hold(probe.KeyCrash) }, false},
-		playpb.EndReason_END_REASON_OPERATOR: {func(b *bed, _ *pad) { b.signaling.Release("ann") }, true},
+		playpb.EndReason_END_REASON_OPERATOR: {func(b *bed, _ *pad) { b.signaling.Release(context.Background(), signaling.ReleaseOrder{Player: "ann"}) }, true},
 		playpb.EndReason_END_REASON_SHUTDOWN: {func(b *bed, _ *pad) { b.stopAgent(); b.startAgent() }, true},
 	} {
 		t.Run(reason.String(), func(t *testing.T) {

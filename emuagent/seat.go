@@ -27,6 +27,8 @@ type seat struct {
 
 	state state
 	epoch uint64
+	// grant came with the last reservation that the seat accepted.
+	grant []byte
 	// visit is nil while the seat is idle.
 	visit *visit
 	// invitation is nil unless a ticket is out.
@@ -158,16 +160,22 @@ func (s *seat) obey(ctx context.Context, c command) {
 			s.invitation.awaitRelay(c.GetId())
 		}
 	case *ctlpb.Release:
-		if c.GetEpoch() == s.epoch && c.GetTakenOver() {
-			s.finish(ctx, takenOver())
-		} else if c.GetEpoch() == s.epoch {
-			s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_OPERATOR})
+		if c.GetEpoch() == s.epoch {
+			s.finish(ctx, &playpb.End{Reason: endReasons[c.GetReason()]})
 		}
 	case voidLease:
 		if s.visit != nil && s.visit.stored.GetLease() == c.lease {
 			s.finish(ctx, takenOver())
 		}
 	}
+}
+
+var endReasons = map[ctlpb.ReleaseReason]playpb.EndReason{
+	ctlpb.ReleaseReason_RELEASE_REASON_OPERATOR:      playpb.EndReason_END_REASON_OPERATOR,
+	ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER:    playpb.EndReason_END_REASON_TAKEN_OVER,
+	ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED: playpb.EndReason_END_REASON_SAVES_CHANGED,
+	ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED:  playpb.EndReason_END_REASON_GAME_REMOVED,
+	ctlpb.ReleaseReason_RELEASE_REASON_LOGGED_OUT:    playpb.EndReason_END_REASON_LOGGED_OUT,
 }
 
 func takenOver() *playpb.End {
@@ -231,7 +239,7 @@ func (s *seat) freshStatus() *ctlpb.SeatStatus {
 func (s *seat) status() *ctlpb.SeatStatus {
 	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state, CanYield: s.canYield(), BytesSent: s.bytesSent}
 	if s.visit != nil {
-		status.Player, status.Game = s.visit.key.Player, s.visit.key.Game
+		status.Player, status.Game, status.Grant = s.visit.key.Player, s.visit.key.Game, s.grant
 	}
 	if s.player != nil {
 		status.Path, status.RoundTripMs = string(s.player.conn.Path()), stream.Milliseconds(s.player.stream.RoundTrip())

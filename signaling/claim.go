@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -90,7 +91,7 @@ func (f *fleet) claim(w wish) (claim, error) {
 		return claim{}, err
 	}
 	if own != nil {
-		own.release(true)
+		own.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 		delete(f.byPlayer, w.Player)
 	}
 	return f.reserve(a.vacancy(), w, now), nil
@@ -173,7 +174,14 @@ func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {
 		BytesSent: s.status.GetBytesSent(),
 	}
 	f.index(s)
-	request := &ctlpb.Reserve{Seat: s.number, Epoch: s.status.GetEpoch(), Player: w.Player, Game: w.game, Package: w.digest, Offer: w.offer}
+	s.grant = &ctlpb.Grant{
+		Agent: s.agent.id, Node: s.agent.name, Seat: s.number, Player: w.Player, Game: w.game,
+		Lease: grant.NewLease(), IssuedUnixMs: now.UnixMilli(), Guest: w.Guest, Network: w.Network, Login: w.Login,
+	}
+	request := &ctlpb.Reserve{
+		Seat: s.number, Epoch: s.status.GetEpoch(), Player: w.Player, Game: w.game,
+		Package: w.digest, Offer: w.offer, Grant: f.grantKey.Sign(s.grant),
+	}
 	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Reserve{Reserve: request}})
 	return claim{s.agent, s.number, request.GetEpoch(), s.session, s.reserved}
 }

@@ -5,12 +5,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // fleet is the server's view of every seat. The agents own the truth, and correct it with each status.
 type fleet struct {
 	seatsPerAddress int
+	grantKey        grant.Key
 
 	mu     sync.Mutex
 	agents []*agent
@@ -169,9 +171,9 @@ func (f *fleet) index(s *seat) {
 		f.byPlayer[player] = s
 		delete(f.absences.byPlayer, player)
 	case s.held():
-		s.release(true)
+		s.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 	case other.held():
-		other.release(true)
+		other.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 		f.byPlayer[player] = s
 	}
 }

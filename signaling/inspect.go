@@ -1,7 +1,6 @@
 package signaling
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -75,35 +74,4 @@ func (s *Server) Drain(node string, on bool) (found bool) {
 		}
 	}
 	return found
-}
-
-// Release asks for a player's game to be stored and ended. It reports whether they have a seat.
-func (s *Server) Release(player string) bool {
-	return s.ReleaseFrom(s.closing, player, "")
-}
-
-// ReleaseFrom is Release if the player is in that game.
-func (s *Server) ReleaseFrom(ctx context.Context, player, game string) bool {
-	found, err := s.releaseSeat(ctx, releaseOrder{player, game})
-	if err != nil {
-		s.config.Log.Warn("cannot end a player's game", "player", player, "error", err)
-	}
-	return found
-}
-
-// releaseOrder with no game is for any.
-type releaseOrder struct {
-	Player string `json:"player"`
-	Game   string `json:"game"`
-}
-
-func (f *fleet) release(order releaseOrder) (found bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s := f.byPlayer[order.Player]
-	if s == nil || order.Game != "" && s.status.GetGame() != order.Game {
-		return false
-	}
-	s.release(false)
-	return true
 }

@@ -56,7 +56,7 @@ func TestSilentNodeGetsNobody(t *testing.T) {
 		r.want(wishOf("ann"), "a")
 		time.Sleep(silentAfter + time.Second)
 		r.want(wishOf("ann"), "too old to tell its load")
-		if !lastOrder(a).GetRelease().GetTakenOver() {
+		if lastOrder(a).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			t.Error("her first seat is not released")
 		}
 	})
@@ -82,7 +82,7 @@ func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
 		r.restock(east, &ctlpb.Stock{Only: []string{"rare"}})
 		r.want(eastern("dan"), "west")
 		r.want(rare, "east")
-		if !lastOrder(west).GetRelease().GetTakenOver() {
+		if lastOrder(west).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			r.t.Error("her game on the other node is not ended")
 		}
 	})

@@ -48,6 +48,7 @@ type seat struct {
 
 	// Of the latest claim. Its session is the secret in the WebSocket's address.
 	address, session, client string
+	grant                    *ctlpb.Grant
 	reserved                 chan *ctlpb.Reserved
 	// yielded is the player whose game the agent stores before it answers that claim.
 	yielded string
@@ -96,7 +97,7 @@ func (s *seat) inUseByAnotherClient(client string) bool {
 	return !s.idle() && !s.held() && s.client != "" && s.client != client
 }
 
-func (s *seat) release(takenOver bool) {
-	release := &ctlpb.Release{Seat: s.number, Epoch: s.status.GetEpoch(), TakenOver: takenOver}
+func (s *seat) release(reason ctlpb.ReleaseReason) {
+	release := &ctlpb.Release{Seat: s.number, Epoch: s.status.GetEpoch(), Reason: reason}
 	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Release{Release: release}})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
 )
@@ -25,6 +26,11 @@ type Visitor struct {
 	Player string
 	// Address is where they come from, for Config.SeatsPerAddress. Empty means no limit.
 	Address string
+	// Network is where they come from, for the limits on what they store. Empty means no limit.
+	Network string
+	// Login names the login that they came with.
+	Login string
+	Guest bool
 }
 
 // Config sets a server up. An *httpapi.Error from one of its functions goes to the caller as it is.
@@ -35,6 +41,8 @@ type Config struct {
 	Package func(ctx context.Context, game string) (digest string, err error)
 	// Assigned returns which nodes may run a game. Without it, or if it returns nil, all may.
 	Assigned func(ctx context.Context, game string) (func(node string, labels map[string]string) bool, error)
+	// GrantKey signs the grants with which agents claim saves. Without it the server makes one.
+	GrantKey grant.Key
 	// Region is for players who name none, and whose proxy does not either.
 	Region string
 	// Replicas joins this server to others. Without it, the server is alone.
@@ -56,7 +64,7 @@ type Server struct {
 	relays relays
 
 	// These reach the fleet of the leading replica, since only that has agents.
-	releaseSeat func(context.Context, releaseOrder) (bool, error)
+	releaseSeat func(context.Context, ReleaseOrder) (bool, error)
 	callAgent   func(context.Context, relayOrder) (bool, error)
 
 	// closing ends the WebSockets, which an http.Server's Shutdown does not.
@@ -76,9 +84,13 @@ func New(config Config) (*Server, error) {
 			return nil, err
 		}
 	}
+	if config.GrantKey == nil {
+		config.GrantKey = grant.NewKey()
+	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
 	s := &Server{config: config, fleet: newFleet(config.SeatsPerAddress)}
+	s.fleet.grantKey = config.GrantKey
 	s.releaseSeat = replica.OnLeader(config.Replicas, "release", s.fleet.release)
 	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.fleet.callAgent)
 	s.closing, s.close = context.WithCancel(context.Background())

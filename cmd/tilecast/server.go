@@ -18,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/datadir"
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling"
@@ -49,6 +50,7 @@ type controlPlane struct {
 	sockets *sockets
 
 	replicas  *replica.Set
+	grantKey  grant.Key
 	accounts  *account.Service
 	catalog   *catalog.Catalog
 	nodes     *nodes.Registry

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/signaling/account"
 )
@@ -20,7 +22,10 @@ const (
 	shortToken = 16
 )
 
-func (c *controlPlane) startSaves(context.Context) (err error) {
+func (c *controlPlane) startSaves(ctx context.Context) (err error) {
+	if c.grantKey, err = grant.LoadKey(ctx, c.db); err != nil {
+		return err
+	}
 	c.saves, err = saves.New(saves.Config{DB: c.db, Catalog: c.catalog, EndGame: c.endVisit, Log: c.log})
 	return err
 }
@@ -38,9 +43,11 @@ func (c *controlPlane) startAccounts(context.Context) error {
 		TrustedProxies: c.trustedProxies(),
 		AdminToken:     c.AdminToken,
 		NodeTokens:     []string{c.NodeToken, c.ownNodeToken()},
-		EndGame:        func(_ context.Context, player string) { c.signaling.Release(player) },
-		Erase:          c.saves.DeletePlayer,
-		Log:            c.log,
+		EndGame: func(ctx context.Context, player string) {
+			c.signaling.Release(ctx, signaling.ReleaseOrder{Player: player})
+		},
+		Erase: c.saves.DeletePlayer,
+		Log:   c.log,
 	})
 	return nil
 }
@@ -53,6 +60,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 			return visitor, err
 		},
 		Package:         c.catalog.Package,
+		GrantKey:        c.grantKey,
 		Assigned:        c.nodes.Assigned,
 		SeatsPerAddress: c.seatsPerAddress(),
 		TURN:            c.offeredTURN,
@@ -68,7 +76,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 
 // endVisit frees a player's seat if they are in that game.
 func (c *controlPlane) endVisit(ctx context.Context, player, game string) {
-	c.signaling.ReleaseFrom(ctx, player, game)
+	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED})
 }
 
 // ownNodeToken admits the agent in this process, on whichever replica leads.

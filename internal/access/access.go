@@ -29,6 +29,8 @@ type Caller struct {
 	Name string
 	// Token is set for a program that sent a bearer token, and so has no account and no saves.
 	Token bool
+	// Network is the caller's address as limits count it.
+	Network string
 }
 
 type callerKey struct{}

@@ -80,6 +80,65 @@ func (SeatState) EnumDescriptor() ([]byte, []int) {
 	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{0}
 }
 
+// ReleaseReason is what the player is told.
+type ReleaseReason int32
+
+const (
+	ReleaseReason_RELEASE_REASON_OPERATOR ReleaseReason = 0
+	// The player has another seat now.
+	ReleaseReason_RELEASE_REASON_TAKEN_OVER ReleaseReason = 1
+	// The player restored, imported or deleted the game's saves.
+	ReleaseReason_RELEASE_REASON_SAVES_CHANGED ReleaseReason = 2
+	ReleaseReason_RELEASE_REASON_GAME_REMOVED  ReleaseReason = 3
+	// The login that asked for the seat has ended, or its account is gone.
+	ReleaseReason_RELEASE_REASON_LOGGED_OUT ReleaseReason = 4
+)
+
+// Enum value maps for ReleaseReason.
+var (
+	ReleaseReason_name = map[int32]string{
+		0: "RELEASE_REASON_OPERATOR",
+		1: "RELEASE_REASON_TAKEN_OVER",
+		2: "RELEASE_REASON_SAVES_CHANGED",
+		3: "RELEASE_REASON_GAME_REMOVED",
+		4: "RELEASE_REASON_LOGGED_OUT",
+	}
+	ReleaseReason_value = map[string]int32{
+		"RELEASE_REASON_OPERATOR":      0,
+		"RELEASE_REASON_TAKEN_OVER":    1,
+		"RELEASE_REASON_SAVES_CHANGED": 2,
+		"RELEASE_REASON_GAME_REMOVED":  3,
+		"RELEASE_REASON_LOGGED_OUT":    4,
+	}
+)
+
+func (x ReleaseReason) Enum() *ReleaseReason {
+	p := new(ReleaseReason)
+	*p = x
+	return p
+}
+
+func (x ReleaseReason) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ReleaseReason) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_ctlpb_ctl_proto_enumTypes[1].Descriptor()
+}
+
+func (ReleaseReason) Type() protoreflect.EnumType {
+	return &file_proto_ctlpb_ctl_proto_enumTypes[1]
+}
+
+func (x ReleaseReason) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ReleaseReason.Descriptor instead.
+func (ReleaseReason) EnumDescriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{1}
+}
+
 // Up is a message from the agent on its link. The first must be a Hello.
 type Up struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -92,6 +151,7 @@ type Up struct {
 	//	*Up_Load
 	//	*Up_Stock
 	//	*Up_Figures
+	//	*Up_Backlog
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -197,6 +257,15 @@ func (x *Up) GetFigures() *Figures {
 	return nil
 }
 
+func (x *Up) GetBacklog() *Backlog {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Backlog); ok {
+			return x.Backlog
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -229,6 +298,10 @@ type Up_Figures struct {
 	Figures *Figures `protobuf:"bytes,7,opt,name=figures,proto3,oneof"`
 }
 
+type Up_Backlog struct {
+	Backlog *Backlog `protobuf:"bytes,8,opt,name=backlog,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Status) isUp_Kind() {}
@@ -242,6 +315,8 @@ func (*Up_Load) isUp_Kind() {}
 func (*Up_Stock) isUp_Kind() {}
 
 func (*Up_Figures) isUp_Kind() {}
+
+func (*Up_Backlog) isUp_Kind() {}
 
 // Down is a message from the signaling server. The first is a Welcome.
 type Down struct {
@@ -420,6 +495,7 @@ type Hello struct {
 	Labels        map[string]string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Load          *Load             `protobuf:"bytes,6,opt,name=load,proto3" json:"load,omitempty"`
 	Stock         *Stock            `protobuf:"bytes,7,opt,name=stock,proto3" json:"stock,omitempty"`
+	Backlog       *Backlog          `protobuf:"bytes,8,opt,name=backlog,proto3" json:"backlog,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -503,6 +579,78 @@ func (x *Hello) GetStock() *Stock {
 	return nil
 }
 
+func (x *Hello) GetBacklog() *Backlog {
+	if x != nil {
+		return x.Backlog
+	}
+	return nil
+}
+
+// Backlog lists the saves that an agent holds and the store does not. It is sent on each change,
+// and before the status that frees the seat of such a save.
+type Backlog struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The leases whose saves wait for the store to answer.
+	Waiting []uint64 `protobuf:"varint,1,rep,packed,name=waiting,proto3" json:"waiting,omitempty"`
+	// The leases whose saves the store has no room for.
+	Refused []uint64 `protobuf:"varint,2,rep,packed,name=refused,proto3" json:"refused,omitempty"`
+	// The agent cannot write to its disk, so some of these are in memory only.
+	DiskFailing   bool `protobuf:"varint,3,opt,name=disk_failing,json=diskFailing,proto3" json:"disk_failing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Backlog) Reset() {
+	*x = Backlog{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Backlog) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Backlog) ProtoMessage() {}
+
+func (x *Backlog) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
+func (*Backlog) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Backlog) GetWaiting() []uint64 {
+	if x != nil {
+		return x.Waiting
+	}
+	return nil
+}
+
+func (x *Backlog) GetRefused() []uint64 {
+	if x != nil {
+		return x.Refused
+	}
+	return nil
+}
+
+func (x *Backlog) GetDiskFailing() bool {
+	if x != nil {
+		return x.DiskFailing
+	}
+	return false
+}
+
 // Load is sent once a second, and at once when a drain begins or ends.
 // An agent that has sent one and then falls silent gets no player.
 type Load struct {
@@ -522,7 +670,7 @@ type Load struct {
 
 func (x *Load) Reset() {
 	*x = Load{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +682,7 @@ func (x *Load) String() string {
 func (*Load) ProtoMessage() {}
 
 func (x *Load) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +695,7 @@ func (x *Load) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Load.ProtoReflect.Descriptor instead.
 func (*Load) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{3}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Load) GetCpu() float32 {
@@ -600,7 +748,7 @@ type Stock struct {
 
 func (x *Stock) Reset() {
 	*x = Stock{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -612,7 +760,7 @@ func (x *Stock) String() string {
 func (*Stock) ProtoMessage() {}
 
 func (x *Stock) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -625,7 +773,7 @@ func (x *Stock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stock.ProtoReflect.Descriptor instead.
 func (*Stock) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{4}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Stock) GetOnly() []string {
@@ -659,7 +807,7 @@ type Drain struct {
 
 func (x *Drain) Reset() {
 	*x = Drain{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -671,7 +819,7 @@ func (x *Drain) String() string {
 func (*Drain) ProtoMessage() {}
 
 func (x *Drain) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -684,7 +832,7 @@ func (x *Drain) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drain.ProtoReflect.Descriptor instead.
 func (*Drain) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Drain) GetOn() bool {
@@ -705,7 +853,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -717,7 +865,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[6]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -730,7 +878,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{6}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -757,7 +905,7 @@ type Figures struct {
 
 func (x *Figures) Reset() {
 	*x = Figures{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +917,7 @@ func (x *Figures) String() string {
 func (*Figures) ProtoMessage() {}
 
 func (x *Figures) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[7]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +930,7 @@ func (x *Figures) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Figures.ProtoReflect.Descriptor instead.
 func (*Figures) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Figures) GetSeats() []*SeatStatus {
@@ -809,14 +957,16 @@ type SeatStatus struct {
 	// Piece data that this seat has sent since the agent started.
 	BytesSent uint64 `protobuf:"varint,9,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
 	// While sound is on an RTP track.
-	Sound         *SoundStats `protobuf:"bytes,10,opt,name=sound,proto3" json:"sound,omitempty"`
+	Sound *SoundStats `protobuf:"bytes,10,opt,name=sound,proto3" json:"sound,omitempty"`
+	// That of the last Reserve which the seat accepted. A new leader believes nothing else.
+	Grant         []byte `protobuf:"bytes,11,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeatStatus) Reset() {
 	*x = SeatStatus{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -828,7 +978,7 @@ func (x *SeatStatus) String() string {
 func (*SeatStatus) ProtoMessage() {}
 
 func (x *SeatStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[8]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -841,7 +991,7 @@ func (x *SeatStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeatStatus.ProtoReflect.Descriptor instead.
 func (*SeatStatus) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{8}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SeatStatus) GetSeat() uint32 {
@@ -914,6 +1064,13 @@ func (x *SeatStatus) GetSound() *SoundStats {
 	return nil
 }
 
+func (x *SeatStatus) GetGrant() []byte {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
 // SoundStats counts over one connection.
 type SoundStats struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -929,7 +1086,7 @@ type SoundStats struct {
 
 func (x *SoundStats) Reset() {
 	*x = SoundStats{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1098,7 @@ func (x *SoundStats) String() string {
 func (*SoundStats) ProtoMessage() {}
 
 func (x *SoundStats) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[9]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1111,7 @@ func (x *SoundStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoundStats.ProtoReflect.Descriptor instead.
 func (*SoundStats) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{9}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SoundStats) GetPacketsSent() uint64 {
@@ -996,14 +1153,16 @@ type Reserve struct {
 	// The digest of the game's package version.
 	Package string `protobuf:"bytes,5,opt,name=package,proto3" json:"package,omitempty"`
 	// The player's session description, if they have WebRTC.
-	Offer         string `protobuf:"bytes,6,opt,name=offer,proto3" json:"offer,omitempty"`
+	Offer string `protobuf:"bytes,6,opt,name=offer,proto3" json:"offer,omitempty"`
+	// A signed Grant, with which the agent claims the player's saves.
+	Grant         []byte `protobuf:"bytes,7,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reserve) Reset() {
 	*x = Reserve{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1174,7 @@ func (x *Reserve) String() string {
 func (*Reserve) ProtoMessage() {}
 
 func (x *Reserve) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1187,7 @@ func (x *Reserve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserve.ProtoReflect.Descriptor instead.
 func (*Reserve) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Reserve) GetSeat() uint32 {
@@ -1073,6 +1232,134 @@ func (x *Reserve) GetOffer() string {
 	return ""
 }
 
+func (x *Reserve) GetGrant() []byte {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+// Grant is the control plane's word that it gave a seat to a player. Agents pass it on unread.
+type Grant struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Agent string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	// The name of the agent's node.
+	Node   string `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	Seat   uint32 `protobuf:"varint,3,opt,name=seat,proto3" json:"seat,omitempty"`
+	Player string `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	Game   string `protobuf:"bytes,5,opt,name=game,proto3" json:"game,omitempty"`
+	// The lease that a claim with this grant takes. It is random, from 1 to 2^63-1.
+	Lease        uint64 `protobuf:"varint,6,opt,name=lease,proto3" json:"lease,omitempty"`
+	IssuedUnixMs int64  `protobuf:"varint,7,opt,name=issued_unix_ms,json=issuedUnixMs,proto3" json:"issued_unix_ms,omitempty"`
+	Guest        bool   `protobuf:"varint,8,opt,name=guest,proto3" json:"guest,omitempty"`
+	// The player's address as limits count it. Empty for no limit.
+	Network string `protobuf:"bytes,9,opt,name=network,proto3" json:"network,omitempty"`
+	// Names the login that asked for the seat, and is no secret.
+	Login         string `protobuf:"bytes,10,opt,name=login,proto3" json:"login,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Grant) Reset() {
+	*x = Grant{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Grant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Grant) ProtoMessage() {}
+
+func (x *Grant) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Grant.ProtoReflect.Descriptor instead.
+func (*Grant) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Grant) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *Grant) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Grant) GetSeat() uint32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Grant) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+func (x *Grant) GetGame() string {
+	if x != nil {
+		return x.Game
+	}
+	return ""
+}
+
+func (x *Grant) GetLease() uint64 {
+	if x != nil {
+		return x.Lease
+	}
+	return 0
+}
+
+func (x *Grant) GetIssuedUnixMs() int64 {
+	if x != nil {
+		return x.IssuedUnixMs
+	}
+	return 0
+}
+
+func (x *Grant) GetGuest() bool {
+	if x != nil {
+		return x.Guest
+	}
+	return false
+}
+
+func (x *Grant) GetNetwork() string {
+	if x != nil {
+		return x.Network
+	}
+	return ""
+}
+
+func (x *Grant) GetLogin() string {
+	if x != nil {
+		return x.Login
+	}
+	return ""
+}
+
 // Reserved answers the Reserve with the same seat and epoch.
 type Reserved struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1090,7 +1377,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1389,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1402,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Reserved) GetSeat() uint32 {
@@ -1166,7 +1453,7 @@ type Relay struct {
 
 func (x *Relay) Reset() {
 	*x = Relay{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1178,7 +1465,7 @@ func (x *Relay) String() string {
 func (*Relay) ProtoMessage() {}
 
 func (x *Relay) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1191,7 +1478,7 @@ func (x *Relay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relay.ProtoReflect.Descriptor instead.
 func (*Relay) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Relay) GetSeat() uint32 {
@@ -1227,7 +1514,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1526,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1252,7 +1539,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Addresses) GetAddresses() []string {
@@ -1272,7 +1559,7 @@ type IceServers struct {
 
 func (x *IceServers) Reset() {
 	*x = IceServers{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1571,7 @@ func (x *IceServers) String() string {
 func (*IceServers) ProtoMessage() {}
 
 func (x *IceServers) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1584,7 @@ func (x *IceServers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
 func (*IceServers) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *IceServers) GetServers() []*IceServers_Server {
@@ -1320,7 +1607,7 @@ type Candidates struct {
 
 func (x *Candidates) Reset() {
 	*x = Candidates{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1619,7 @@ func (x *Candidates) String() string {
 func (*Candidates) ProtoMessage() {}
 
 func (x *Candidates) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1632,7 @@ func (x *Candidates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
 func (*Candidates) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Candidates) GetSeat() uint32 {
@@ -1371,18 +1658,17 @@ func (x *Candidates) GetCandidates() []string {
 
 // Release ends the game on a seat.
 type Release struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
-	Epoch uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// The player has another seat now. Otherwise it is an operator's wish.
-	TakenOver     bool `protobuf:"varint,3,opt,name=taken_over,json=takenOver,proto3" json:"taken_over,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seat          uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Epoch         uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Reason        ReleaseReason          `protobuf:"varint,4,opt,name=reason,proto3,enum=tilecast.ctl.v1.ReleaseReason" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1394,7 +1680,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1407,7 +1693,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -1424,11 +1710,11 @@ func (x *Release) GetEpoch() uint64 {
 	return 0
 }
 
-func (x *Release) GetTakenOver() bool {
+func (x *Release) GetReason() ReleaseReason {
 	if x != nil {
-		return x.TakenOver
+		return x.Reason
 	}
-	return false
+	return ReleaseReason_RELEASE_REASON_OPERATOR
 }
 
 // Ticket is what the signaling server signs for an invited player.
@@ -1445,7 +1731,7 @@ type Ticket struct {
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1457,7 +1743,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1470,7 +1756,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -1531,7 +1817,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1543,7 +1829,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1556,7 +1842,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Progress) GetLease() uint64 {
@@ -1598,7 +1884,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1896,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1909,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Snapshot) GetPackage() string {
@@ -1653,7 +1939,7 @@ type Unsent struct {
 
 func (x *Unsent) Reset() {
 	*x = Unsent{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1665,7 +1951,7 @@ func (x *Unsent) String() string {
 func (*Unsent) ProtoMessage() {}
 
 func (x *Unsent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1678,7 +1964,7 @@ func (x *Unsent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unsent.ProtoReflect.Descriptor instead.
 func (*Unsent) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Unsent) GetVersion() uint32 {
@@ -1720,7 +2006,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1732,7 +2018,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1745,7 +2031,7 @@ func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
 func (*IceServers_Server) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14, 0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16, 0}
 }
 
 func (x *IceServers_Server) GetUrls() []string {
@@ -1773,7 +2059,7 @@ var File_proto_ctlpb_ctl_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
-	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xfb\x02\n" +
+	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xb1\x03\n" +
 	"\x02Up\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.tilecast.ctl.v1.HelloH\x00R\x05hello\x125\n" +
 	"\x06status\x18\x02 \x01(\v2\x1b.tilecast.ctl.v1.SeatStatusH\x00R\x06status\x127\n" +
@@ -1781,7 +2067,8 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddresses\x12+\n" +
 	"\x04load\x18\x05 \x01(\v2\x15.tilecast.ctl.v1.LoadH\x00R\x04load\x12.\n" +
 	"\x05stock\x18\x06 \x01(\v2\x16.tilecast.ctl.v1.StockH\x00R\x05stock\x124\n" +
-	"\afigures\x18\a \x01(\v2\x18.tilecast.ctl.v1.FiguresH\x00R\afiguresB\x06\n" +
+	"\afigures\x18\a \x01(\v2\x18.tilecast.ctl.v1.FiguresH\x00R\afigures\x124\n" +
+	"\abacklog\x18\b \x01(\v2\x18.tilecast.ctl.v1.BacklogH\x00R\abacklogB\x06\n" +
 	"\x04kind\"\x8f\x03\n" +
 	"\x04Down\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.tilecast.ctl.v1.WelcomeH\x00R\awelcome\x124\n" +
@@ -1794,7 +2081,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"candidates\x18\x06 \x01(\v2\x1b.tilecast.ctl.v1.CandidatesH\x00R\n" +
 	"candidates\x12.\n" +
 	"\x05drain\x18\a \x01(\v2\x16.tilecast.ctl.v1.DrainH\x00R\x05drainB\x06\n" +
-	"\x04kind\"\xce\x02\n" +
+	"\x04kind\"\x82\x03\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x12\n" +
@@ -1802,10 +2089,15 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05seats\x18\x04 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\x12:\n" +
 	"\x06labels\x18\x05 \x03(\v2\".tilecast.ctl.v1.Hello.LabelsEntryR\x06labels\x12)\n" +
 	"\x04load\x18\x06 \x01(\v2\x15.tilecast.ctl.v1.LoadR\x04load\x12,\n" +
-	"\x05stock\x18\a \x01(\v2\x16.tilecast.ctl.v1.StockR\x05stock\x1a9\n" +
+	"\x05stock\x18\a \x01(\v2\x16.tilecast.ctl.v1.StockR\x05stock\x122\n" +
+	"\abacklog\x18\b \x01(\v2\x18.tilecast.ctl.v1.BacklogR\abacklog\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"`\n" +
+	"\aBacklog\x12\x18\n" +
+	"\awaiting\x18\x01 \x03(\x04R\awaiting\x12\x18\n" +
+	"\arefused\x18\x02 \x03(\x04R\arefused\x12!\n" +
+	"\fdisk_failing\x18\x03 \x01(\bR\vdiskFailing\"\x90\x01\n" +
 	"\x04Load\x12\x10\n" +
 	"\x03cpu\x18\x01 \x01(\x02R\x03cpu\x12!\n" +
 	"\fmemory_bytes\x18\x02 \x01(\x04R\vmemoryBytes\x12\x12\n" +
@@ -1824,7 +2116,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
 	"ticket_key\x18\x02 \x01(\fR\tticketKey\"<\n" +
 	"\aFigures\x121\n" +
-	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xbb\x02\n" +
+	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xd1\x02\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -1838,20 +2130,34 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
 	"bytes_sent\x18\t \x01(\x04R\tbytesSent\x121\n" +
 	"\x05sound\x18\n" +
-	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\"\x85\x01\n" +
+	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\x12\x14\n" +
+	"\x05grant\x18\v \x01(\fR\x05grant\"\x85\x01\n" +
 	"\n" +
 	"SoundStats\x12!\n" +
 	"\fpackets_sent\x18\x01 \x01(\x04R\vpacketsSent\x12!\n" +
 	"\fpackets_lost\x18\x02 \x01(\x04R\vpacketsLost\x12\x14\n" +
 	"\x05nacks\x18\x03 \x01(\x04R\x05nacks\x12\x1b\n" +
-	"\tjitter_ms\x18\x04 \x01(\rR\bjitterMs\"\x8f\x01\n" +
+	"\tjitter_ms\x18\x04 \x01(\rR\bjitterMs\"\xa5\x01\n" +
 	"\aReserve\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06player\x18\x03 \x01(\tR\x06player\x12\x12\n" +
 	"\x04game\x18\x04 \x01(\tR\x04game\x12\x18\n" +
 	"\apackage\x18\x05 \x01(\tR\apackage\x12\x14\n" +
-	"\x05offer\x18\x06 \x01(\tR\x05offer\"\x8b\x01\n" +
+	"\x05offer\x18\x06 \x01(\tR\x05offer\x12\x14\n" +
+	"\x05grant\x18\a \x01(\fR\x05grant\"\xf3\x01\n" +
+	"\x05Grant\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\tR\x04node\x12\x12\n" +
+	"\x04seat\x18\x03 \x01(\rR\x04seat\x12\x16\n" +
+	"\x06player\x18\x04 \x01(\tR\x06player\x12\x12\n" +
+	"\x04game\x18\x05 \x01(\tR\x04game\x12\x14\n" +
+	"\x05lease\x18\x06 \x01(\x04R\x05lease\x12$\n" +
+	"\x0eissued_unix_ms\x18\a \x01(\x03R\fissuedUnixMs\x12\x14\n" +
+	"\x05guest\x18\b \x01(\bR\x05guest\x12\x18\n" +
+	"\anetwork\x18\t \x01(\tR\anetwork\x12\x14\n" +
+	"\x05login\x18\n" +
+	" \x01(\tR\x05login\"\x8b\x01\n" +
 	"\bReserved\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
@@ -1879,12 +2185,11 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x03 \x03(\tR\n" +
-	"candidates\"R\n" +
+	"candidates\"q\n" +
 	"\aRelease\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
-	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1d\n" +
-	"\n" +
-	"taken_over\x18\x03 \x01(\bR\ttakenOver\"\x83\x01\n" +
+	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x126\n" +
+	"\x06reason\x18\x04 \x01(\x0e2\x1e.tilecast.ctl.v1.ReleaseReasonR\x06reasonJ\x04\b\x03\x10\x04\"\x83\x01\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12\x14\n" +
@@ -1913,7 +2218,13 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x0fSEAT_STATE_IDLE\x10\x01\x12\x16\n" +
 	"\x12SEAT_STATE_WAITING\x10\x02\x12\x13\n" +
 	"\x0fSEAT_STATE_BUSY\x10\x03\x12\x13\n" +
-	"\x0fSEAT_STATE_HELD\x10\x04B/Z-github.com/tilecast/tilecast/proto/ctlpbb\x06proto3"
+	"\x0fSEAT_STATE_HELD\x10\x04*\xad\x01\n" +
+	"\rReleaseReason\x12\x1b\n" +
+	"\x17RELEASE_REASON_OPERATOR\x10\x00\x12\x1d\n" +
+	"\x19RELEASE_REASON_TAKEN_OVER\x10\x01\x12 \n" +
+	"\x1cRELEASE_REASON_SAVES_CHANGED\x10\x02\x12\x1f\n" +
+	"\x1bRELEASE_REASON_GAME_REMOVED\x10\x03\x12\x1d\n" +
+	"\x19RELEASE_REASON_LOGGED_OUT\x10\x04B/Z-github.com/tilecast/tilecast/proto/ctlpbb\x06proto3"
 
 var (
 	file_proto_ctlpb_ctl_proto_rawDescOnce sync.Once
@@ -1927,66 +2238,72 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 	return file_proto_ctlpb_ctl_proto_rawDescData
 }
 
-var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
-	(*Up)(nil),                // 1: tilecast.ctl.v1.Up
-	(*Down)(nil),              // 2: tilecast.ctl.v1.Down
-	(*Hello)(nil),             // 3: tilecast.ctl.v1.Hello
-	(*Load)(nil),              // 4: tilecast.ctl.v1.Load
-	(*Stock)(nil),             // 5: tilecast.ctl.v1.Stock
-	(*Drain)(nil),             // 6: tilecast.ctl.v1.Drain
-	(*Welcome)(nil),           // 7: tilecast.ctl.v1.Welcome
-	(*Figures)(nil),           // 8: tilecast.ctl.v1.Figures
-	(*SeatStatus)(nil),        // 9: tilecast.ctl.v1.SeatStatus
-	(*SoundStats)(nil),        // 10: tilecast.ctl.v1.SoundStats
-	(*Reserve)(nil),           // 11: tilecast.ctl.v1.Reserve
-	(*Reserved)(nil),          // 12: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 13: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 14: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 15: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 16: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 17: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 18: tilecast.ctl.v1.Ticket
-	(*Progress)(nil),          // 19: tilecast.ctl.v1.Progress
-	(*Snapshot)(nil),          // 20: tilecast.ctl.v1.Snapshot
-	(*Unsent)(nil),            // 21: tilecast.ctl.v1.Unsent
-	nil,                       // 22: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 23: tilecast.ctl.v1.IceServers.Server
-	nil,                       // 24: tilecast.ctl.v1.Progress.FilesEntry
+	(ReleaseReason)(0),        // 1: tilecast.ctl.v1.ReleaseReason
+	(*Up)(nil),                // 2: tilecast.ctl.v1.Up
+	(*Down)(nil),              // 3: tilecast.ctl.v1.Down
+	(*Hello)(nil),             // 4: tilecast.ctl.v1.Hello
+	(*Backlog)(nil),           // 5: tilecast.ctl.v1.Backlog
+	(*Load)(nil),              // 6: tilecast.ctl.v1.Load
+	(*Stock)(nil),             // 7: tilecast.ctl.v1.Stock
+	(*Drain)(nil),             // 8: tilecast.ctl.v1.Drain
+	(*Welcome)(nil),           // 9: tilecast.ctl.v1.Welcome
+	(*Figures)(nil),           // 10: tilecast.ctl.v1.Figures
+	(*SeatStatus)(nil),        // 11: tilecast.ctl.v1.SeatStatus
+	(*SoundStats)(nil),        // 12: tilecast.ctl.v1.SoundStats
+	(*Reserve)(nil),           // 13: tilecast.ctl.v1.Reserve
+	(*Grant)(nil),             // 14: tilecast.ctl.v1.Grant
+	(*Reserved)(nil),          // 15: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 16: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 17: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 18: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 19: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 20: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 21: tilecast.ctl.v1.Ticket
+	(*Progress)(nil),          // 22: tilecast.ctl.v1.Progress
+	(*Snapshot)(nil),          // 23: tilecast.ctl.v1.Snapshot
+	(*Unsent)(nil),            // 24: tilecast.ctl.v1.Unsent
+	nil,                       // 25: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 26: tilecast.ctl.v1.IceServers.Server
+	nil,                       // 27: tilecast.ctl.v1.Progress.FilesEntry
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
-	3,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
-	9,  // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	12, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	14, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
-	4,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
-	5,  // 5: tilecast.ctl.v1.Up.stock:type_name -> tilecast.ctl.v1.Stock
-	8,  // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
-	7,  // 7: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	11, // 8: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	13, // 9: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	17, // 10: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	15, // 11: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	16, // 12: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
-	6,  // 13: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
-	9,  // 14: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	22, // 15: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
-	4,  // 16: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
-	5,  // 17: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
-	9,  // 18: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	0,  // 19: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	10, // 20: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	23, // 21: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	24, // 22: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
-	20, // 23: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
-	19, // 24: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	4,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
+	11, // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
+	15, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	17, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	6,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
+	7,  // 5: tilecast.ctl.v1.Up.stock:type_name -> tilecast.ctl.v1.Stock
+	10, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
+	5,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
+	9,  // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
+	13, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	16, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	20, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	18, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	19, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	8,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
+	11, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	25, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	6,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
+	7,  // 18: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
+	5,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
+	11, // 20: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	0,  // 21: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	12, // 22: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	26, // 23: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	1,  // 24: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
+	27, // 25: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
+	23, // 26: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
+	22, // 27: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -2002,6 +2319,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Up_Load)(nil),
 		(*Up_Stock)(nil),
 		(*Up_Figures)(nil),
+		(*Up_Backlog)(nil),
 	}
 	file_proto_ctlpb_ctl_proto_msgTypes[1].OneofWrappers = []any{
 		(*Down_Welcome)(nil),
@@ -2012,14 +2330,14 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Down_Candidates)(nil),
 		(*Down_Drain)(nil),
 	}
-	file_proto_ctlpb_ctl_proto_msgTypes[3].OneofWrappers = []any{}
+	file_proto_ctlpb_ctl_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   24,
+			NumEnums:      2,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

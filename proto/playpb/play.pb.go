@@ -277,20 +277,36 @@ const (
 	NoticeKind_NOTICE_KIND_SLOT_FAILED NoticeKind = 7
 	// The connection will end with END_REASON_IDLE unless an input comes soon.
 	NoticeKind_NOTICE_KIND_IDLE NoticeKind = 8
+	// Restart did nothing, since the game as it stands could not be kept first.
+	NoticeKind_NOTICE_KIND_RESTART_FAILED NoticeKind = 9
+	// The last four say where the newest save is. Each holds until the next, or the next Welcome.
+	// It has reached the store, after one of the three below.
+	NoticeKind_NOTICE_KIND_SAVE_STORED NoticeKind = 10
+	// It is on the node's disk, until the store answers.
+	NoticeKind_NOTICE_KIND_SAVE_DELAYED NoticeKind = 11
+	// It is on the node's disk, until the player's storage has room.
+	NoticeKind_NOTICE_KIND_SAVE_REFUSED NoticeKind = 12
+	// It is in the node's memory only.
+	NoticeKind_NOTICE_KIND_SAVE_UNSAFE NoticeKind = 13
 )
 
 // Enum value maps for NoticeKind.
 var (
 	NoticeKind_name = map[int32]string{
-		0: "NOTICE_KIND_UNSPECIFIED",
-		1: "NOTICE_KIND_PAYMENT_REFUSED",
-		2: "NOTICE_KIND_NETWORK_REFUSED",
-		3: "NOTICE_KIND_SAVES_FULL",
-		4: "NOTICE_KIND_PLACE_LOST",
-		5: "NOTICE_KIND_SLOT_SAVED",
-		6: "NOTICE_KIND_SLOT_LOADED",
-		7: "NOTICE_KIND_SLOT_FAILED",
-		8: "NOTICE_KIND_IDLE",
+		0:  "NOTICE_KIND_UNSPECIFIED",
+		1:  "NOTICE_KIND_PAYMENT_REFUSED",
+		2:  "NOTICE_KIND_NETWORK_REFUSED",
+		3:  "NOTICE_KIND_SAVES_FULL",
+		4:  "NOTICE_KIND_PLACE_LOST",
+		5:  "NOTICE_KIND_SLOT_SAVED",
+		6:  "NOTICE_KIND_SLOT_LOADED",
+		7:  "NOTICE_KIND_SLOT_FAILED",
+		8:  "NOTICE_KIND_IDLE",
+		9:  "NOTICE_KIND_RESTART_FAILED",
+		10: "NOTICE_KIND_SAVE_STORED",
+		11: "NOTICE_KIND_SAVE_DELAYED",
+		12: "NOTICE_KIND_SAVE_REFUSED",
+		13: "NOTICE_KIND_SAVE_UNSAFE",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
@@ -302,6 +318,11 @@ var (
 		"NOTICE_KIND_SLOT_LOADED":     6,
 		"NOTICE_KIND_SLOT_FAILED":     7,
 		"NOTICE_KIND_IDLE":            8,
+		"NOTICE_KIND_RESTART_FAILED":  9,
+		"NOTICE_KIND_SAVE_STORED":     10,
+		"NOTICE_KIND_SAVE_DELAYED":    11,
+		"NOTICE_KIND_SAVE_REFUSED":    12,
+		"NOTICE_KIND_SAVE_UNSAFE":     13,
 	}
 )
 
@@ -412,31 +433,43 @@ const (
 	EndReason_END_REASON_IDLE EndReason = 7
 	// The operator ended the game.
 	EndReason_END_REASON_OPERATOR EndReason = 8
+	// The player restored, imported or deleted the game's saves.
+	EndReason_END_REASON_SAVES_CHANGED EndReason = 9
+	// The operator deleted the game.
+	EndReason_END_REASON_GAME_REMOVED EndReason = 10
+	// The player's login has ended.
+	EndReason_END_REASON_LOGGED_OUT EndReason = 11
 )
 
 // Enum value maps for EndReason.
 var (
 	EndReason_name = map[int32]string{
-		0: "END_REASON_UNSPECIFIED",
-		1: "END_REASON_QUIT",
-		2: "END_REASON_EXITED",
-		3: "END_REASON_FAULT",
-		4: "END_REASON_TAKEN_OVER",
-		5: "END_REASON_REFUSED",
-		6: "END_REASON_SHUTDOWN",
-		7: "END_REASON_IDLE",
-		8: "END_REASON_OPERATOR",
+		0:  "END_REASON_UNSPECIFIED",
+		1:  "END_REASON_QUIT",
+		2:  "END_REASON_EXITED",
+		3:  "END_REASON_FAULT",
+		4:  "END_REASON_TAKEN_OVER",
+		5:  "END_REASON_REFUSED",
+		6:  "END_REASON_SHUTDOWN",
+		7:  "END_REASON_IDLE",
+		8:  "END_REASON_OPERATOR",
+		9:  "END_REASON_SAVES_CHANGED",
+		10: "END_REASON_GAME_REMOVED",
+		11: "END_REASON_LOGGED_OUT",
 	}
 	EndReason_value = map[string]int32{
-		"END_REASON_UNSPECIFIED": 0,
-		"END_REASON_QUIT":        1,
-		"END_REASON_EXITED":      2,
-		"END_REASON_FAULT":       3,
-		"END_REASON_TAKEN_OVER":  4,
-		"END_REASON_REFUSED":     5,
-		"END_REASON_SHUTDOWN":    6,
-		"END_REASON_IDLE":        7,
-		"END_REASON_OPERATOR":    8,
+		"END_REASON_UNSPECIFIED":   0,
+		"END_REASON_QUIT":          1,
+		"END_REASON_EXITED":        2,
+		"END_REASON_FAULT":         3,
+		"END_REASON_TAKEN_OVER":    4,
+		"END_REASON_REFUSED":       5,
+		"END_REASON_SHUTDOWN":      6,
+		"END_REASON_IDLE":          7,
+		"END_REASON_OPERATOR":      8,
+		"END_REASON_SAVES_CHANGED": 9,
+		"END_REASON_GAME_REMOVED":  10,
+		"END_REASON_LOGGED_OUT":    11,
 	}
 )
 
@@ -1138,7 +1171,9 @@ type Welcome struct {
 	Resumed    bool   `protobuf:"varint,2,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	GameTimeMs uint32 `protobuf:"varint,3,opt,name=game_time_ms,json=gameTimeMs,proto3" json:"game_time_ms,omitempty"`
 	// How many slots the player can save this game in. 0 if it has no snapshots.
-	Slots         uint32 `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
+	Slots uint32 `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
+	// The last session was cut off, as by a crash, so what was played after the last save is gone.
+	Interrupted   bool `protobuf:"varint,5,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1199,6 +1234,13 @@ func (x *Welcome) GetSlots() uint32 {
 		return x.Slots
 	}
 	return 0
+}
+
+func (x *Welcome) GetInterrupted() bool {
+	if x != nil {
+		return x.Interrupted
+	}
+	return false
 }
 
 // Input is one act of the player.
@@ -2544,7 +2586,9 @@ type End struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Reason EndReason              `protobuf:"varint,1,opt,name=reason,proto3,enum=tilecast.play.v1.EndReason" json:"reason,omitempty"`
 	// The cause, in English, where the reason alone does not give it.
-	Detail        string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	// If the last save has not reached the store: NOTICE_KIND_SAVE_DELAYED, _REFUSED or _UNSAFE.
+	Save          NoticeKind `protobuf:"varint,3,opt,name=save,proto3,enum=tilecast.play.v1.NoticeKind" json:"save,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2591,6 +2635,13 @@ func (x *End) GetDetail() string {
 		return x.Detail
 	}
 	return ""
+}
+
+func (x *End) GetSave() NoticeKind {
+	if x != nil {
+		return x.Save
+	}
+	return NoticeKind_NOTICE_KIND_UNSPECIFIED
 }
 
 var File_proto_playpb_play_proto protoreflect.FileDescriptor
@@ -2642,13 +2693,14 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x1d\n" +
 	"\n" +
 	"cache_list\x18\x03 \x01(\fR\tcacheList\x12(\n" +
-	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"u\n" +
+	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"\x97\x01\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\x12 \n" +
 	"\fgame_time_ms\x18\x03 \x01(\rR\n" +
 	"gameTimeMs\x12\x14\n" +
-	"\x05slots\x18\x04 \x01(\rR\x05slots\"\x83\x03\n" +
+	"\x05slots\x18\x04 \x01(\rR\x05slots\x12 \n" +
+	"\vinterrupted\x18\x05 \x01(\bR\vinterrupted\"\x83\x03\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x122\n" +
 	"\bkey_down\x18\x02 \x01(\x0e2\x15.tilecast.play.v1.KeyH\x00R\akeyDown\x12.\n" +
@@ -2728,10 +2780,11 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04kind\"\x06\n" +
 	"\x04Move\":\n" +
 	"\x03Pad\x123\n" +
-	"\x06layout\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.PadLayoutR\x06layout\"R\n" +
+	"\x06layout\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.PadLayoutR\x06layout\"\x84\x01\n" +
 	"\x03End\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.EndReasonR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\tR\x06detail*\x94\x03\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail\x120\n" +
+	"\x04save\x18\x03 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04save*\x94\x03\n" +
 	"\x03Key\x12\x13\n" +
 	"\x0fKEY_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05KEY_0\x10\x01\x12\t\n" +
@@ -2775,7 +2828,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\x8f\x02\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xa5\x03\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
@@ -2786,13 +2839,19 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x16NOTICE_KIND_SLOT_SAVED\x10\x05\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_LOADED\x10\x06\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_FAILED\x10\a\x12\x14\n" +
-	"\x10NOTICE_KIND_IDLE\x10\b*}\n" +
+	"\x10NOTICE_KIND_IDLE\x10\b\x12\x1e\n" +
+	"\x1aNOTICE_KIND_RESTART_FAILED\x10\t\x12\x1b\n" +
+	"\x17NOTICE_KIND_SAVE_STORED\x10\n" +
+	"\x12\x1c\n" +
+	"\x18NOTICE_KIND_SAVE_DELAYED\x10\v\x12\x1c\n" +
+	"\x18NOTICE_KIND_SAVE_REFUSED\x10\f\x12\x1b\n" +
+	"\x17NOTICE_KIND_SAVE_UNSAFE\x10\r*}\n" +
 	"\tPadLayout\x12\x1a\n" +
 	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +
 	"\x13PAD_LAYOUT_GAME_BOY\x10\x02\x12\x12\n" +
 	"\x0ePAD_LAYOUT_GBA\x10\x03\x12\x13\n" +
-	"\x0fPAD_LAYOUT_SNES\x10\x04*\xe3\x01\n" +
+	"\x0fPAD_LAYOUT_SNES\x10\x04*\xb9\x02\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEND_REASON_QUIT\x10\x01\x12\x15\n" +
@@ -2802,7 +2861,11 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x12END_REASON_REFUSED\x10\x05\x12\x17\n" +
 	"\x13END_REASON_SHUTDOWN\x10\x06\x12\x13\n" +
 	"\x0fEND_REASON_IDLE\x10\a\x12\x17\n" +
-	"\x13END_REASON_OPERATOR\x10\bB0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
+	"\x13END_REASON_OPERATOR\x10\b\x12\x1c\n" +
+	"\x18END_REASON_SAVES_CHANGED\x10\t\x12\x1b\n" +
+	"\x17END_REASON_GAME_REMOVED\x10\n" +
+	"\x12\x19\n" +
+	"\x15END_REASON_LOGGED_OUT\x10\vB0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
 
 var (
 	file_proto_playpb_play_proto_rawDescOnce sync.Once
@@ -2893,11 +2956,12 @@ var file_proto_playpb_play_proto_depIdxs = []int32{
 	3,  // 34: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
 	4,  // 35: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
 	5,  // 36: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	3,  // 37: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }

@@ -63,6 +63,7 @@ func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(htt
 		if err != nil {
 			return err
 		}
+		caller.Network = s.network(r)
 		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
 		return nil
 	})

@@ -23,7 +23,7 @@ const (
 // Fleet is a *signaling.Server.
 type Fleet interface {
 	Agents() []signaling.Agent
-	Release(player string) bool
+	Release(context.Context, signaling.ReleaseOrder) bool
 }
 
 // Config sets a monitor up. The fields without a default are required.

@@ -73,7 +73,8 @@ func (b *bed) Agents() []signaling.Agent {
 	return append([]signaling.Agent{agent}, b.others...)
 }
 
-func (b *bed) Release(player string) bool {
+func (b *bed) Release(_ context.Context, order signaling.ReleaseOrder) bool {
+	player := order.Player
 	number := slices.IndexFunc(b.seats, func(s script) bool { return s.player == player })
 	if number >= 0 {
 		b.put(number, idleSeat)

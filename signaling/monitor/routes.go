@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/signaling"
 )
 
 // AdminRoutes adds the routes for operators. The router must already require one.
@@ -89,7 +90,7 @@ func (m *Monitor) endSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !m.config.Fleet.Release(player) {
+	if !m.config.Fleet.Release(r.Context(), signaling.ReleaseOrder{Player: player}) {
 		return httpapi.Errorf(http.StatusNotFound, "unknown_session", "no player with that id has a seat")
 	}
 	if name != "" {

@@ -146,6 +146,11 @@ export const enum NoticeKind {
   NOTICE_KIND_SLOT_LOADED = "NOTICE_KIND_SLOT_LOADED",
   NOTICE_KIND_SLOT_FAILED = "NOTICE_KIND_SLOT_FAILED",
   NOTICE_KIND_IDLE = "NOTICE_KIND_IDLE",
+  NOTICE_KIND_RESTART_FAILED = "NOTICE_KIND_RESTART_FAILED",
+  NOTICE_KIND_SAVE_STORED = "NOTICE_KIND_SAVE_STORED",
+  NOTICE_KIND_SAVE_DELAYED = "NOTICE_KIND_SAVE_DELAYED",
+  NOTICE_KIND_SAVE_REFUSED = "NOTICE_KIND_SAVE_REFUSED",
+  NOTICE_KIND_SAVE_UNSAFE = "NOTICE_KIND_SAVE_UNSAFE",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -158,6 +163,11 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_SLOT_LOADED: 6,
   NOTICE_KIND_SLOT_FAILED: 7,
   NOTICE_KIND_IDLE: 8,
+  NOTICE_KIND_RESTART_FAILED: 9,
+  NOTICE_KIND_SAVE_STORED: 10,
+  NOTICE_KIND_SAVE_DELAYED: 11,
+  NOTICE_KIND_SAVE_REFUSED: 12,
+  NOTICE_KIND_SAVE_UNSAFE: 13,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -170,6 +180,11 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   6: NoticeKind.NOTICE_KIND_SLOT_LOADED,
   7: NoticeKind.NOTICE_KIND_SLOT_FAILED,
   8: NoticeKind.NOTICE_KIND_IDLE,
+  9: NoticeKind.NOTICE_KIND_RESTART_FAILED,
+  10: NoticeKind.NOTICE_KIND_SAVE_STORED,
+  11: NoticeKind.NOTICE_KIND_SAVE_DELAYED,
+  12: NoticeKind.NOTICE_KIND_SAVE_REFUSED,
+  13: NoticeKind.NOTICE_KIND_SAVE_UNSAFE,
 };
 
 export const enum PadLayout {
@@ -206,6 +221,9 @@ export const enum EndReason {
   END_REASON_SHUTDOWN = "END_REASON_SHUTDOWN",
   END_REASON_IDLE = "END_REASON_IDLE",
   END_REASON_OPERATOR = "END_REASON_OPERATOR",
+  END_REASON_SAVES_CHANGED = "END_REASON_SAVES_CHANGED",
+  END_REASON_GAME_REMOVED = "END_REASON_GAME_REMOVED",
+  END_REASON_LOGGED_OUT = "END_REASON_LOGGED_OUT",
 }
 
 export const encodeEndReason: { [key: string]: number } = {
@@ -218,6 +236,9 @@ export const encodeEndReason: { [key: string]: number } = {
   END_REASON_SHUTDOWN: 6,
   END_REASON_IDLE: 7,
   END_REASON_OPERATOR: 8,
+  END_REASON_SAVES_CHANGED: 9,
+  END_REASON_GAME_REMOVED: 10,
+  END_REASON_LOGGED_OUT: 11,
 };
 
 export const decodeEndReason: { [key: number]: EndReason } = {
@@ -230,6 +251,9 @@ export const decodeEndReason: { [key: number]: EndReason } = {
   6: EndReason.END_REASON_SHUTDOWN,
   7: EndReason.END_REASON_IDLE,
   8: EndReason.END_REASON_OPERATOR,
+  9: EndReason.END_REASON_SAVES_CHANGED,
+  10: EndReason.END_REASON_GAME_REMOVED,
+  11: EndReason.END_REASON_LOGGED_OUT,
 };
 
 export interface Piece {
@@ -1001,6 +1025,7 @@ export interface Welcome {
   resumed?: boolean;
   game_time_ms?: number;
   slots?: number;
+  interrupted?: boolean;
 }
 
 export function encodeWelcome(message: Welcome): Uint8Array {
@@ -1036,6 +1061,13 @@ function _encodeWelcome(message: Welcome, bb: ByteBuffer): void {
   if ($slots !== undefined) {
     writeVarint32(bb, 32);
     writeVarint32(bb, $slots);
+  }
+
+  // optional bool interrupted = 5;
+  let $interrupted = message.interrupted;
+  if ($interrupted !== undefined) {
+    writeVarint32(bb, 40);
+    writeByte(bb, $interrupted ? 1 : 0);
   }
 }
 
@@ -1074,6 +1106,12 @@ function _decodeWelcome(bb: ByteBuffer): Welcome {
       // optional uint32 slots = 4;
       case 4: {
         message.slots = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional bool interrupted = 5;
+      case 5: {
+        message.interrupted = !!readByte(bb);
         break;
       }
 
@@ -2564,6 +2602,7 @@ function _decodePad(bb: ByteBuffer): Pad {
 export interface End {
   reason?: EndReason;
   detail?: string;
+  save?: NoticeKind;
 }
 
 export function encodeEnd(message: End): Uint8Array {
@@ -2585,6 +2624,13 @@ function _encodeEnd(message: End, bb: ByteBuffer): void {
   if ($detail !== undefined) {
     writeVarint32(bb, 18);
     writeString(bb, $detail);
+  }
+
+  // optional NoticeKind save = 3;
+  let $save = message.save;
+  if ($save !== undefined) {
+    writeVarint32(bb, 24);
+    writeVarint32(bb, encodeNoticeKind[$save]);
   }
 }
 
@@ -2611,6 +2657,12 @@ function _decodeEnd(bb: ByteBuffer): End {
       // optional string detail = 2;
       case 2: {
         message.detail = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional NoticeKind save = 3;
+      case 3: {
+        message.save = decodeNoticeKind[readVarint32(bb)];
         break;
       }
 
