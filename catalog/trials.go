@@ -21,6 +21,8 @@ const (
 	restFactor = 2
 	// lookEvery finds the trials that another replica left.
 	lookEvery = time.Minute
+	// firstBackoff is the wait after a failure. It doubles with each further one, up to lookEvery.
+	firstBackoff = time.Second
 
 	maxSaveNames = 200
 	// verdictDamaged is for a package that passed the quick inspection, and failed its trial's.
@@ -38,15 +40,18 @@ func (c *Catalog) Run(ctx context.Context) {
 	if err := c.reopenTrials(ctx); err != nil && ctx.Err() == nil {
 		c.log.Warn("games that could not be tried before wait for the next start", "error", err)
 	}
+	backoff := firstBackoff
 	for ctx.Err() == nil {
 		began := time.Now()
 		found, err := c.tryNext(ctx)
-		if err != nil && ctx.Err() == nil {
-			c.log.Warn("cannot try a game; it will be tried again", "error", err)
-		}
 		rest, wake := lookEvery, c.untried
-		if found {
-			rest, wake = min(restFactor*time.Since(began), lookEvery), nil
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			c.log.Warn("cannot try a game; it will be tried again", "error", err)
+			rest, wake, backoff = backoff, nil, min(2*backoff, lookEvery)
+		case found:
+			rest, wake, backoff = min(restFactor*time.Since(began), lookEvery), nil, firstBackoff
 		}
 		select {
 		case <-time.After(rest):
@@ -64,14 +69,14 @@ func (c *Catalog) reopenTrials(ctx context.Context) error {
 	})
 }
 
-// tryNext takes the games in the order in which players see them.
+// tryNext takes the games in the order in which players see them, and last those whose trial has failed before.
 func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
 	if err := c.trials.take(ctx); err != nil {
 		return false, err
 	}
 	defer c.trials.release()
 	next, err := db.Collect(ctx, c.db, scanEntry,
-		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
+		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
 	if len(next) == 0 {
 		return false, err
 	}
