@@ -55,6 +55,8 @@ type Capabilities struct {
 	Deterministic bool
 	// RunsFreely says that the machines are FreeRunners.
 	RunsFreely bool
+	// SeparateSaves says that the runtime is a SeparateRestorer, and its machines are SeparateSnapshotters.
+	SeparateSaves bool
 }
 
 // Machine is one running game. One goroutine at a time may use it.
@@ -80,6 +82,20 @@ type Machine interface {
 	// Close gives a game that still runs a bounded chance to save. Only Saves works afterwards.
 	// Every machine must be closed, even after an error, since it may hold a process.
 	Close()
+}
+
+// SeparateSnapshotter is a Machine whose snapshots can leave the saves out.
+// Some games unpack megabytes into their saves, which then need not be stored with each snapshot.
+type SeparateSnapshotter interface {
+	// SnapshotWithoutSaves is Snapshot, less the files that Saves returns at the same moment.
+	SnapshotWithoutSaves() ([]byte, error)
+}
+
+// SeparateRestorer is a Runtime that continues from the snapshots of a SeparateSnapshotter.
+type SeparateRestorer interface {
+	// RestoreWithSaves is Restore, given the files that the snapshot left out. It refuses any others,
+	// and does not change them. With a snapshot that holds its own files, it ignores saves.
+	RestoreWithSaves(game Game, snapshot []byte, saves Files, emit func(Event)) (Machine, error)
 }
 
 // FreeRunner is a Machine whose game runs by a clock of its own. It holds still while nobody steps it.

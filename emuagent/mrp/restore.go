@@ -22,26 +22,33 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
-// unseal checks a snapshot's header and checksum, and returns its compressed body.
-func unseal(snapshot []byte, digest [sha256.Size]byte) ([]byte, error) {
+var errOtherSaves = errors.New("the saved files are not those that it was taken with")
+
+// unseal checks a snapshot's header and checksum, and returns its version and its compressed body.
+func unseal(snapshot []byte, digest [sha256.Size]byte) (version uint32, body []byte, err error) {
 	end := len(snapshot) - crc32.Size
 	if end < snapshotHeaderSize || !bytes.HasPrefix(snapshot, []byte(snapshotMagic)) {
-		return nil, errors.New("it is not a snapshot of an MRP game")
+		return 0, nil, errors.New("it is not a snapshot of an MRP game")
 	}
-	switch version := binary.LittleEndian.Uint32(snapshot[len(snapshotMagic):]); {
-	case version != snapshotVersion:
-		return nil, fmt.Errorf("it has version %d, and this program reads only up to version %d", version, snapshotVersion)
+	switch version = binary.LittleEndian.Uint32(snapshot[len(snapshotMagic):]); {
+	case version != versionWithSaves && version != versionWithoutSaves:
+		return 0, nil, fmt.Errorf("it has version %d, and this program reads only up to version %d", version, versionWithoutSaves)
 	case binary.LittleEndian.Uint32(snapshot[end:]) != crc32.ChecksumIEEE(snapshot[:end]):
-		return nil, errors.New("it is damaged: its checksum is wrong")
+		return 0, nil, errors.New("it is damaged: its checksum is wrong")
 	case !bytes.Equal(snapshot[snapshotDigestAt:snapshotHeaderSize], digest[:]):
-		return nil, errors.New("it was taken of another package")
+		return 0, nil, errors.New("it was taken of another package")
 	}
-	return snapshot[snapshotHeaderSize:end], nil
+	return version, snapshot[snapshotHeaderSize:end], nil
 }
 
 // Restore implements emu.Runtime. The settings are those of the snapshot, not of game.
 func (r *Runtime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
-	body, err := unseal(snapshot, sha256.Sum256(game.Package))
+	return r.RestoreWithSaves(game, snapshot, nil, emit)
+}
+
+// RestoreWithSaves implements emu.SeparateRestorer.
+func (r *Runtime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	version, body, err := unseal(snapshot, sha256.Sum256(game.Package))
 	if err != nil {
 		return nil, fmt.Errorf("cannot restore the snapshot: %w", err)
 	}
@@ -54,7 +61,29 @@ func (r *Runtime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) 
 	if err != nil {
 		return nil, fmt.Errorf("cannot restore the snapshot: it is damaged: %w", err)
 	}
+	if version == versionWithoutSaves {
+		if err := m.attachSaves(saves); err != nil {
+			m.cpu.Close()
+			return nil, fmt.Errorf("cannot restore the snapshot: %w", err)
+		}
+	}
 	return m, nil
+}
+
+// attachSaves puts each file's bytes in the place of its digest, which is what the snapshot held.
+func (m *machine) attachSaves(saves emu.Files) error {
+	files := m.files.State
+	for key, file := range files.Files {
+		data, found := saves[file.Name]
+		if sum := sha256.Sum256(data); !found || !bytes.Equal(sum[:], file.Data) {
+			return fmt.Errorf("%w: %q is missing or differs", errOtherSaves, file.Name)
+		}
+		files.Files[key] = vfs.File{Name: file.Name, Data: bytes.Clone(data)}
+	}
+	if len(saves) != len(files.Files) {
+		return fmt.Errorf("%w: there are %d, not %d", errOtherSaves, len(saves), len(files.Files))
+	}
+	return m.files.Restore(files)
 }
 
 // sectionReader reads the body of a snapshot. After an error it reads nothing more.

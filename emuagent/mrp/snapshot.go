@@ -20,13 +20,18 @@ import (
 // docs/mrp.md specifies the format. Every version that was ever written must stay readable.
 const (
 	snapshotMagic      = "TCMRPSNP"
-	snapshotVersion    = 1
 	snapshotDigestAt   = len(snapshotMagic) + 4
 	snapshotHeaderSize = snapshotDigestAt + sha256.Size
 	snapshotWindow     = 1 << 20
 	maxRecordBytes     = 16 << 20
 	// spareSaveBytes allows for saves that were written under a higher quota.
 	spareSaveBytes = 32 << 20
+)
+
+// The versions differ only in what stands for each saved file: its bytes, or their SHA-256.
+const (
+	versionWithSaves    uint32 = 1
+	versionWithoutSaves uint32 = 2
 )
 
 // record is the part of a snapshot that is JSON.
@@ -55,6 +60,15 @@ var compressors = sync.Pool{New: func() any {
 }}
 
 func (m *machine) Snapshot() ([]byte, error) {
+	return m.snapshot(versionWithSaves, func(key string) []byte { return m.files.Files[key].Data })
+}
+
+// SnapshotWithoutSaves implements emu.SeparateSnapshotter.
+func (m *machine) SnapshotWithoutSaves() ([]byte, error) {
+	return m.snapshot(versionWithoutSaves, m.files.Digest)
+}
+
+func (m *machine) snapshot(version uint32, fileSection func(key string) []byte) ([]byte, error) {
 	if m.err != nil {
 		return nil, fmt.Errorf("no snapshot can be taken: %w", m.err)
 	}
@@ -71,15 +85,15 @@ func (m *machine) Snapshot() ([]byte, error) {
 		sections = append(sections, c.Clip)
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.files.Files)) {
-		sections = append(sections, m.files.Files[key].Data)
+		sections = append(sections, fileSection(key))
 	}
 	defer runtime.KeepAlive(m) // Its memory lasts only as long as it does.
-	return seal(m.digest(), sections)
+	return seal(version, m.digest(), sections)
 }
 
 // seal compresses the sections, each after its length, between the header and the checksum.
-func seal(digest [sha256.Size]byte, sections [][]byte) ([]byte, error) {
-	out := bytes.NewBuffer(append(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), snapshotVersion), digest[:]...))
+func seal(version uint32, digest [sha256.Size]byte, sections [][]byte) ([]byte, error) {
+	out := bytes.NewBuffer(append(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), version), digest[:]...))
 	compressor := compressors.Get().(*zstd.Encoder)
 	defer compressors.Put(compressor)
 	compressor.Reset(out)

@@ -134,6 +134,28 @@ func TestSharedFilesStayOutOfSnapshots(t *testing.T) {
 	r.wantBytes(spare, []byte("everyone"))
 }
 
+func TestSnapshotWithoutSavesFollowsEachWrite(t *testing.T) {
+	game := emu.Game{Package: buildGame(nil)}
+	r := newRig(t, Config{}, game, emu.Files{"own": []byte("a saved game")})
+	file := r.call("open", "own", 4)
+	for _, text := range []string{"A", "B"} {
+		r.want(1, "write", file, text, 1)
+		snapshot, err := r.SnapshotWithoutSaves()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if bytes.Contains(slices.Concat(sectionsOf(t, snapshot)...), []byte("saved game")) {
+			t.Error("the snapshot holds the saves")
+		}
+		restored, err := New(Config{}).RestoreWithSaves(game, snapshot, r.Saves(), r.record)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, "saves", restored.Saves(), r.Saves())
+		restored.Close()
+	}
+}
+
 func TestUnsoundSnapshotsAreRefused(t *testing.T) {
 	game, snapshot := goldenFiles(t)
 	sections := sectionsOf(t, snapshot)
@@ -143,7 +165,7 @@ func TestUnsoundSnapshotsAreRefused(t *testing.T) {
 		wantError(t, err, "cannot restore", words)
 	}
 	with := func(i int, section []byte) []byte {
-		sealed, err := seal(sha256.Sum256(game.Package), slices.Replace(slices.Clone(sections), i, i+1, section))
+		sealed, err := seal(versionWithSaves, sha256.Sum256(game.Package), slices.Replace(slices.Clone(sections), i, i+1, section))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -167,7 +189,7 @@ func TestUnsoundSnapshotsAreRefused(t *testing.T) {
 	}
 	refuses(with(2, sections[2][1:]), "section")
 	refuses(with(3, make([]byte, maxSoundBytes+1)), "section")
-	refuses(slices.Replace(bytes.Clone(snapshot), 8, 9, 2), "version 2")
+	refuses(slices.Replace(bytes.Clone(snapshot), 8, 9, 3), "version 3")
 }
 
 // FuzzRestore mends the checksum, which would otherwise stop nearly every input.

@@ -63,6 +63,8 @@ func Run(t *testing.T, s Subject) {
 		{"MachinesAreIndependent", can.Deterministic, s.machinesAreIndependent},
 		{"RestoresAtAnyMoment", can.Snapshots, s.restoresAtAnyMoment},
 		{"RefusesBadSnapshots", can.Snapshots, s.refusesBadSnapshots},
+		{"RestoresWithSeparateSaves", can.SeparateSaves, s.restoresWithSeparateSaves},
+		{"RefusesOtherSaves", can.SeparateSaves, s.refusesOtherSaves},
 		{"AdmitsHavingNoSnapshots", !can.Snapshots, s.admitsHavingNoSnapshots},
 	} {
 		if check.applies {
@@ -229,7 +231,16 @@ type moment struct {
 	saves    emu.Files
 }
 
+// restorer continues from a moment.
+type restorer func(m moment, emit func(emu.Event)) (emu.Machine, error)
+
 func (s Subject) restoresAtAnyMoment(t *testing.T) {
+	s.continuesFromMoments(t, emu.Machine.Snapshot, func(m moment, emit func(emu.Event)) (emu.Machine, error) {
+		return s.Runtime.Restore(s.Game, m.snapshot, emit)
+	})
+}
+
+func (s Subject) continuesFromMoments(t *testing.T, take func(emu.Machine) ([]byte, error), restore restorer) {
 	// Each step is as likely as any other to be among the moments, also one within a callback.
 	const count = 6
 	var moments []moment
@@ -241,7 +252,7 @@ func (s Subject) restoresAtAnyMoment(t *testing.T) {
 			if place >= count {
 				return
 			}
-			snapshot, err := p.machine.Snapshot()
+			snapshot, err := take(p.machine)
 			if err != nil {
 				t.Fatalf("Snapshot: %v", err)
 			}
@@ -255,16 +266,16 @@ func (s Subject) restoresAtAnyMoment(t *testing.T) {
 		}
 	})
 	for _, m := range moments {
-		s.continueFrom(t, m, whole.events[len(m.player.events):])
+		s.continueFrom(t, m, restore, whole.events[len(m.player.events):])
 	}
 }
 
-func (s Subject) continueFrom(t *testing.T, m moment, rest []string) {
+func (s Subject) continueFrom(t *testing.T, m moment, restore restorer, rest []string) {
 	p := s.newPlayer(t)
 	p.now, p.script, p.lastFrame = m.player.now, m.player.script, m.player.lastFrame
 	// shownAfter[n] is what the player sees and hears after n events.
 	shownAfter := []map[string]string{{}}
-	machine, err := s.Runtime.Restore(s.Game, m.snapshot, func(event emu.Event) {
+	machine, err := restore(m, func(event emu.Event) {
 		p.observe(event)
 		shownAfter = append(shownAfter, maps.Clone(p.shown))
 	})

@@ -5,6 +5,7 @@ package vfs
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"iter"
@@ -25,6 +26,8 @@ type File struct {
 	Data []byte `json:"-"`
 	// load, if set, stands in for the Data of a read-only file.
 	load func() []byte
+	// digest is the SHA-256 of Data, if Digest has been asked since the last change.
+	digest []byte
 }
 
 // Layer holds files by their folded names.
@@ -119,6 +122,17 @@ func (f *FS) Saves() map[string][]byte {
 		saves[file.Name] = append([]byte{}, file.Data...)
 	}
 	return saves
+}
+
+// Digest returns the SHA-256 of the written file that has a key in Files. The caller must not change it.
+func (f *FS) Digest(key string) []byte {
+	file := f.Files[key]
+	if file.digest == nil {
+		sum := sha256.Sum256(file.Data)
+		file.digest = sum[:]
+		f.Files[key] = file
+	}
+	return file.digest
 }
 
 // ChangeDir sets the working directory, which need not exist.
@@ -301,6 +315,6 @@ func (f *FS) hasRoom(key string, size int) bool {
 
 func (f *FS) put(key string, file File) {
 	f.used += len(file.Data) - len(f.Files[key].Data)
-	f.Files[key] = file
+	f.Files[key] = File{Name: file.Name, Data: file.Data}
 	f.Changed = true
 }
