@@ -54,6 +54,8 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 			s.fleet.answer(agent, kind.Reserved)
 		case *ctlpb.Up_Load:
 			s.fleet.weigh(agent, kind.Load)
+		case *ctlpb.Up_Backlog:
+			s.fleet.setBacklog(agent, kind.Backlog)
 		case *ctlpb.Up_Stock:
 			s.fleet.restock(agent, kind.Stock)
 		case *ctlpb.Up_Addresses:

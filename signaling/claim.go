@@ -27,6 +27,8 @@ var (
 		"a newer request of the same player took the seat")
 	// errUnsettled passes within a few seconds.
 	errUnsettled = errors.New("the player's game may still turn up")
+	// errStaleLease asks for the lease to be read again, since there is a seat now.
+	errStaleLease = errors.New("the lease was read before a wait")
 )
 
 // wish is a request for a seat.
@@ -35,6 +37,9 @@ type wish struct {
 	caller
 	need
 	digest, offer string
+	lease         openLease
+	// leaseIsStale says that the request has waited since the lease was read.
+	leaseIsStale bool
 	// wait asks for a place in line, if there is no seat.
 	wait bool
 	// wasNext says that their turn had come, and the seat fell through.
@@ -77,24 +82,46 @@ func (f *fleet) claim(w wish) (claim, error) {
 	defer f.mu.Unlock()
 	now := time.Now()
 	own := f.byPlayer[w.Player]
-	if own != nil && !own.agent.silent(now) {
-		if w.Reconnect && own.inUseByAnotherClient(w.Client) {
-			return claim{}, errReplaced
-		}
-		// A game that runs goes on where it is, even if it is no longer assigned there.
-		if own.status.GetGame() == w.game && !slices.Contains(w.refusedBy, own.agent.id) || w.isMetBy(own.agent) {
-			return f.reserve(own, w, now), nil
-		}
+	s, err := f.findSeat(w, own, now)
+	if errors.Is(err, errSavesWaiting) || errors.Is(err, errSavesFull) {
+		f.standAside(w, now)
 	}
-	a, err := f.findRoom(w, own != nil, now)
 	if err != nil {
 		return claim{}, err
 	}
-	if own != nil {
+	if w.leaseIsStale {
+		return claim{}, errStaleLease
+	}
+	if own != nil && own != s {
 		own.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 		delete(f.byPlayer, w.Player)
 	}
-	return f.reserve(a.vacancy(), w, now), nil
+	return f.reserve(s, w, now), nil
+}
+
+// findSeat returns the player's own seat if it will do, or else another.
+func (f *fleet) findSeat(w wish, own *seat, now time.Time) (_ *seat, err error) {
+	ownAnswers := own != nil && !own.agent.silent(now)
+	if ownAnswers && w.Reconnect && own.inUseByAnotherClient(w.Client) {
+		return nil, errReplaced
+	}
+	if w.holder, err = f.findProgress(w, own, now); err != nil {
+		return nil, err
+	}
+	if ownAnswers && w.isMetBySeat(own) {
+		return own, nil
+	}
+	a, err := f.findRoom(w, own != nil, now)
+	if err != nil {
+		return nil, err
+	}
+	return a.vacancy(), nil
+}
+
+// isMetBySeat lets a game that runs go on where it is, even if it is no longer assigned there.
+func (n need) isMetBySeat(s *seat) bool {
+	runsThere := s.status.GetGame() == n.game && !slices.Contains(n.refusedBy, s.agent.id)
+	return runsThere && (n.holder == nil || n.holder == s.agent) || n.isMetBy(s.agent)
 }
 
 // findRoom returns an agent for a player with no seat that they can use.
@@ -122,6 +149,9 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	}
 	if a := place(f.agents, w.need, now); a != nil {
 		return a, nil
+	}
+	if w.holder != nil {
+		return nil, w.holder.waitingError(w.lease)
 	}
 	return nil, f.turnAway(w, away.displaced || hasSeat || w.wasNext, now)
 }
@@ -173,14 +203,15 @@ func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {
 		Game:      w.game,
 		BytesSent: s.status.GetBytesSent(),
 	}
-	f.index(s)
 	s.grant = &ctlpb.Grant{
 		Agent: s.agent.id, Node: s.agent.name, Seat: s.number, Player: w.Player, Game: w.game,
 		Lease: grant.NewLease(), IssuedUnixMs: now.UnixMilli(), Guest: w.Guest, Network: w.Network, Login: w.Login,
 	}
+	s.signedGrant = f.grantKey.Sign(s.grant)
+	f.index(s)
 	request := &ctlpb.Reserve{
 		Seat: s.number, Epoch: s.status.GetEpoch(), Player: w.Player, Game: w.game,
-		Package: w.digest, Offer: w.offer, Grant: f.grantKey.Sign(s.grant),
+		Package: w.digest, Offer: w.offer, Grant: s.signedGrant,
 	}
 	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Reserve{Reserve: request}})
 	return claim{s.agent, s.number, request.GetEpoch(), s.session, s.reserved}

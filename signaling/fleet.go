@@ -13,9 +13,12 @@ import (
 type fleet struct {
 	seatsPerAddress int
 	grantKey        grant.Key
+	waitForNode     time.Duration
 
 	mu     sync.Mutex
 	agents []*agent
+	// departed holds the agents that have left lately, as they last stood.
+	departed []*agent
 	// firstLinkAt is when the fleet last ceased to be empty.
 	firstLinkAt time.Time
 	// These index the seats in use. A seat that can yield counts against no address.
@@ -28,6 +31,7 @@ type fleet struct {
 func newFleet(seatsPerAddress int) *fleet {
 	return &fleet{
 		seatsPerAddress: seatsPerAddress,
+		waitForNode:     defaultWaitForNode,
 		byPlayer:        map[string]*seat{},
 		bySession:       map[string]*seat{},
 		perAddress:      map[string]int{},
@@ -41,19 +45,23 @@ func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) 
 	now := time.Now()
 	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), link: link, load: hello.GetLoad(), heardAt: now}
 	a.only, a.lacks, a.full = setsOf(hello.GetStock())
+	a.backlog = backlogOf(hello.GetBacklog())
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.agents) == 0 {
-		f.firstLinkAt = now
+		// Another replica may have led meanwhile, so what this one knew no longer holds.
+		f.firstLinkAt, f.departed = now, nil
 	}
 	// An agent may dial again before its old link is seen to be dead.
 	if i := slices.IndexFunc(f.agents, func(old *agent) bool { return old.id == a.id }); i >= 0 {
 		f.forget(f.agents[i])
 	}
+	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return old.id == a.id })
 	f.agents = append(f.agents, a)
 	link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: welcome}})
 	for number, status := range hello.GetSeats() {
-		s := &seat{agent: a, number: uint32(number), status: status, since: now}
+		s := &seat{agent: a, number: uint32(number), since: now}
+		s.status = f.verify(s, status)
 		a.seats = append(a.seats, s)
 		f.index(s)
 	}
@@ -79,6 +87,8 @@ func (f *fleet) forget(a *agent) {
 		f.unindex(s)
 	}
 	a.gone = true
+	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return now.Sub(old.heardAt) > f.waitForNode })
+	f.departed = append(f.departed, a)
 	f.agents = slices.DeleteFunc(f.agents, func(other *agent) bool { return other == a })
 }
 
@@ -149,6 +159,7 @@ func setOf(items []string) map[string]bool {
 
 func (f *fleet) setStatus(s *seat, status *ctlpb.SeatStatus) {
 	f.unindex(s)
+	status = f.verify(s, status)
 	if status.GetState() != s.status.GetState() {
 		s.since = time.Now()
 	}
@@ -164,17 +175,18 @@ func (f *fleet) index(s *seat) {
 	if s.session != "" {
 		f.bySession[s.session] = s
 	}
-	// A player can come by a second seat while the first one's agent is cut off. The one without them goes.
+	// A player can come by a second seat while the first one's agent is cut off. The older one goes.
 	player := s.status.GetPlayer()
 	switch other := f.byPlayer[player]; {
+	case s.grant == nil:
 	case other == nil:
 		f.byPlayer[player] = s
 		delete(f.absences.byPlayer, player)
-	case s.held():
-		s.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
-	case other.held():
+	case s.grant.GetIssuedUnixMs() > other.grant.GetIssuedUnixMs():
 		other.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 		f.byPlayer[player] = s
+	default:
+		s.release(ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER)
 	}
 }
 

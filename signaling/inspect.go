@@ -15,6 +15,9 @@ type Agent struct {
 	Labels   map[string]string
 	// Load is nil for an agent too old to tell it.
 	Load *ctlpb.Load
+	// Unsent counts the saves that it holds and the store does not. With DiskFailing, some are in its memory only.
+	Unsent      int
+	DiskFailing bool
 }
 
 // Seat is one of an agent's seats.
@@ -41,6 +44,7 @@ func (s *Server) Agents() []Agent {
 	for _, a := range s.fleet.agents {
 		free := a.free()
 		view := Agent{ID: a.id, Name: a.name, Labels: a.labels, Load: a.load, Seats: make([]Seat, 0, a.inUse+free)}
+		view.Unsent, view.DiskFailing = len(a.backlog.refused), a.backlog.diskFailing
 		for _, seat := range a.seats {
 			if seat.idle() {
 				free--

@@ -126,6 +126,16 @@ func (f *fleet) hangUp(player string, request int) {
 	}
 }
 
+// standAside keeps a player's position while their save is on its way, and passes on what is kept for them.
+func (f *fleet) standAside(request wish, now time.Time) {
+	if w := f.line.byPlayer[request.Player]; w != nil {
+		w.ask(request.need, now)
+		w.hungUp = true
+		w.promise(nil)
+		f.callWaiters(now)
+	}
+}
+
 // callWaiters promises whatever room there is.
 func (f *fleet) callWaiters(now time.Time) {
 	if f.line.prune(now); len(f.line.waiters) == 0 {

@@ -16,6 +16,8 @@ type need struct {
 	assigned func(node string, labels map[string]string) bool
 	// refusedBy holds the ids of the agents that have turned this request down.
 	refusedBy []string
+	// holder has the player's newest save, so no other agent will do. It is nil if the store has that.
+	holder *agent
 }
 
 func (n need) isMetBy(a *agent) bool {
@@ -24,9 +26,8 @@ func (n need) isMetBy(a *agent) bool {
 
 // mayBeMetBy also counts an agent that is full for the game, even if that made it refuse this request.
 func (n need) mayBeMetBy(a *agent) bool {
-	inStock := !a.lacks[n.game] && (len(a.only) == 0 || a.only[n.game])
 	willing := a.full[n.game] || !slices.Contains(n.refusedBy, a.id)
-	return inStock && willing && (n.assigned == nil || n.assigned(a.name, a.labels))
+	return a.stocks(n.game) && willing && (n.holder == nil || n.holder == a) && (n.assigned == nil || n.assigned(a.name, a.labels))
 }
 
 // place returns the best agent with room for a new player, or nil. It changes nothing.

@@ -71,7 +71,7 @@ func (r rig) become(player string, state ctlpb.SeatState) {
 	s := r.byPlayer[player]
 	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.status.GetEpoch(), State: state, CanYield: state == held}
 	if state != idle {
-		status.Player, status.Game = player, s.status.GetGame()
+		status.Player, status.Game, status.Grant = player, s.status.GetGame(), s.signedGrant
 	}
 	r.update(s.agent, status)
 }

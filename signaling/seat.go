@@ -31,6 +31,7 @@ type agent struct {
 	heardAt time.Time
 	// only, lacks and full are its stock, by game.
 	only, lacks, full map[string]bool
+	backlog           backlog
 	// addresses is where a TURN server may send to the agent.
 	addresses []netip.AddrPort
 
@@ -48,8 +49,10 @@ type seat struct {
 
 	// Of the latest claim. Its session is the secret in the WebSocket's address.
 	address, session, client string
-	grant                    *ctlpb.Grant
 	reserved                 chan *ctlpb.Reserved
+	// grant is for the player in status, and nil if that has none. signedGrant is the same as agents pass it on.
+	grant       *ctlpb.Grant
+	signedGrant []byte
 	// yielded is the player whose game the agent stores before it answers that claim.
 	yielded string
 	// candidateRequests counts the times that the player has sent candidates.
@@ -65,6 +68,11 @@ func (a *agent) seat(number uint32) *seat {
 
 func (a *agent) silent(now time.Time) bool {
 	return a.load != nil && now.Sub(a.heardAt) > silentAfter
+}
+
+// stocks reports whether the agent has what it takes to play a game.
+func (a *agent) stocks(game string) bool {
+	return !a.lacks[game] && (len(a.only) == 0 || a.only[game])
 }
 
 // free counts the idle seats that may be filled.

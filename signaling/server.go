@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -41,6 +42,11 @@ type Config struct {
 	Package func(ctx context.Context, game string) (digest string, err error)
 	// Assigned returns which nodes may run a game. Without it, or if it returns nil, all may.
 	Assigned func(ctx context.Context, game string) (func(node string, labels map[string]string) bool, error)
+	// Admit may refuse a player. It returns their lease on a game if its session has not stored its
+	// last save, and the node that took it. Without it, the store is taken to have everybody's newest progress.
+	Admit func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
+	// WaitForNode is how long a player waits for a missing node that may hold their newest save. The default is 30 seconds.
+	WaitForNode time.Duration
 	// GrantKey signs the grants with which agents claim saves. Without it the server makes one.
 	GrantKey grant.Key
 	// Region is for players who name none, and whose proxy does not either.
@@ -90,7 +96,7 @@ func New(config Config) (*Server, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
 	s := &Server{config: config, fleet: newFleet(config.SeatsPerAddress)}
-	s.fleet.grantKey = config.GrantKey
+	s.fleet.grantKey, s.fleet.waitForNode = config.GrantKey, cmp.Or(config.WaitForNode, defaultWaitForNode)
 	s.releaseSeat = replica.OnLeader(config.Replicas, "release", s.fleet.release)
 	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.fleet.callAgent)
 	s.closing, s.close = context.WithCancel(context.Background())

@@ -20,6 +20,7 @@ const (
 	reserveLimit     = 20 * time.Second
 	reserveTries     = 3
 	settleCheckEvery = 50 * time.Millisecond
+	readLeaseEvery   = time.Second
 	// ticketLife allows for a node whose clock is off. The agent's own wait is much shorter.
 	ticketLife = 5 * time.Minute
 	// regionHeader is for a proxy that knows where the player is.
@@ -147,13 +148,26 @@ func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
 // awaitClaim tells a player in line their position at once if it is new to them. Otherwise it waits for news.
 func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 	giveUp := time.After(lineHold)
+	var readLeaseAt time.Time
 	for {
+		w.leaseIsStale = time.Now().Before(readLeaseAt)
+		if !w.leaseIsStale {
+			if err := s.readLease(ctx, &w); err != nil {
+				return claim{}, err
+			}
+			readLeaseAt = time.Now().Add(readLeaseEvery)
+		}
 		w.stragglers = s.config.Replicas.ExpectsStragglers()
 		c, err := s.fleet.claim(w)
 		place, waiting := errors.AsType[inLine](err)
 		var look <-chan time.Time
 		switch {
+		case errors.Is(err, errStaleLease):
+			readLeaseAt = time.Time{}
+			continue
 		case errors.Is(err, errUnsettled):
+			look, err = time.After(settleCheckEvery), errInterrupted
+		case errors.Is(err, errSavesWaiting), errors.Is(err, errSavesFull):
 			look = time.After(settleCheckEvery)
 		case !waiting:
 			return c, err
@@ -165,7 +179,7 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 		case <-place.news:
 		case <-giveUp:
 			if !waiting {
-				return claim{}, errInterrupted
+				return claim{}, err
 			}
 			return claim{}, place.refusal()
 		case <-ctx.Done():
@@ -175,6 +189,13 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 			return claim{}, errNoAgent
 		}
 	}
+}
+
+func (s *Server) readLease(ctx context.Context, w *wish) (err error) {
+	if s.config.Admit != nil {
+		w.lease.node, w.lease.id, err = s.config.Admit(ctx, w.Player, w.game, w.Guest, w.Network)
+	}
+	return err
 }
 
 // awaitAnswer never frees the seat itself: the agent does, when nobody comes.

@@ -21,11 +21,13 @@ func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
 		first http.HandlerFunc
 		want  string
 	}{
-		"full":        {refusing(http.StatusServiceUnavailable, "no_seat"), "at first"},
-		"no login":    {refusing(http.StatusUnauthorized, "login_required"), "at first"},
-		"no leader":   {refusing(http.StatusServiceUnavailable, "unavailable"), "later"},
-		"bad gateway": {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, "later"},
-		"cut off":     {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "later"},
+		"full":          {refusing(http.StatusServiceUnavailable, "no_seat"), "at first"},
+		"saves full":    {refusing(http.StatusInsufficientStorage, "saves_full"), "at first"},
+		"saves waiting": {refusing(http.StatusServiceUnavailable, "saves_waiting"), "later"},
+		"no login":      {refusing(http.StatusUnauthorized, "login_required"), "at first"},
+		"no leader":     {refusing(http.StatusServiceUnavailable, "unavailable"), "later"},
+		"bad gateway":   {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, "later"},
+		"cut off":       {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "later"},
 		"session lost": {func(w http.ResponseWriter, _ *http.Request) {
 			httpapi.WriteJSON(w, http.StatusCreated, invitation{Socket: "/lost"})
 		}, "later"},

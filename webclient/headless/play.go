@@ -139,7 +139,7 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	return p.result, nil
 }
 
-// enter plays the first connection. It waits in line if it may, and sits out a moment's failure of the server.
+// enter plays the first connection. It waits in line if it may, and for a save that is on its way, and sits out a moment's failure of the server.
 func (p *player) enter(ctx context.Context) error {
 	var giveUpAt time.Time
 	for {
@@ -152,6 +152,9 @@ func (p *player) enter(ctx context.Context) error {
 			return err
 		case isInLine(err):
 			giveUpAt = time.Time{}
+		case isRefusal(err, "saves_waiting"):
+			giveUpAt = time.Time{}
+			pause(ctx)
 		case p.mayPass(err) && time.Now().Before(giveUpAt):
 			pause(ctx)
 		default:
@@ -193,10 +196,15 @@ func isInLine(err error) bool {
 	return ok && refusal.Position > 0
 }
 
+func isRefusal(err error, code string) bool {
+	refusal, ok := errors.AsType[*httpapi.Error](err)
+	return ok && refusal.Code == code
+}
+
 // mayPass reports whether a replica's death could be the cause. For a full fleet, a player waits in line or not at all.
 func (p *player) mayPass(err error) bool {
 	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
-		return refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat"
+		return refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat" && refusal.Status != http.StatusInsufficientStorage
 	}
 	if _, noPath := errors.AsType[pathError](err); noPath {
 		return false

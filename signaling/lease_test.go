@@ -1,0 +1,178 @@
+package signaling
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/replica"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+const annsLease = 77
+
+// returning is ann, whose session on a node has not stored its last save.
+func returning(node string, reconnect bool) wish {
+	w := wishOf("ann")
+	w.lease, w.Reconnect = openLease{annsLease, node}, reconnect
+	return w
+}
+
+var (
+	annsSaveWaits     = &ctlpb.Backlog{Waiting: []uint64{annsLease}}
+	annsSaveIsRefused = &ctlpb.Backlog{Refused: []uint64{annsLease}}
+)
+
+func TestPlayerGoesWhereTheirSaveWaits(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.node("fuller", 9, "")
+		a := r.node("a", 1, "")
+		r.want(wishOf("bob"), "fuller")
+		r.setBacklog(a, annsSaveWaits)
+		r.want(returning("a", false), "a")
+		r.become("ann", idle)
+
+		r.weigh(a, &ctlpb.Load{Draining: true})
+		r.want(returning("a", false), errSavesWaiting)
+		r.setBacklog(a, annsSaveIsRefused)
+		r.want(returning("a", false), errSavesFull)
+		r.setBacklog(a, &ctlpb.Backlog{Waiting: []uint64{annsLease + 1}})
+		r.want(returning("a", false), "fuller")
+	})
+}
+
+func TestPlayerLeavesAnotherSeatForTheirSave(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		b, a := r.node("b", 1, ""), r.node("a", 1, "")
+		r.want(wishOf("ann"), "b")
+		r.setBacklog(a, annsSaveWaits)
+		r.want(returning("a", false), "a")
+		if lastOrder(b).GetRelease() == nil {
+			t.Error("her other seat is not released")
+		}
+	})
+}
+
+func TestPlayerWaitsForTheSeatThatIsStoringTheirGame(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		a := r.node("a", 1, "")
+		r.node("b", 1, "")
+		r.want(wishOf("ann"), "a")
+		r.want(returning("a", false), "a")
+		other := wishOf("ann")
+		other.game, other.assigned = "other", func(node string, _ map[string]string) bool { return node == "b" }
+		r.want(other, "b")
+		r.want(returning("a", false), errSavesWaiting)
+		r.update(a, &ctlpb.SeatStatus{Epoch: 2, State: idle})
+		r.want(returning("a", false), "b")
+	})
+}
+
+func TestPlayerWaitsForAMissingNode(t *testing.T) {
+	for name, c := range map[string]struct {
+		seated, reconnect, waits bool
+		backlog                  *ctlpb.Backlog
+	}{
+		"with her save":                    {backlog: annsSaveWaits, waits: true},
+		"with her save, as she reconnects": {backlog: annsSaveWaits, seated: true, reconnect: true, waits: true},
+		"with her game":                    {seated: true, waits: true},
+		"with her game, as she reconnects": {seated: true, reconnect: true},
+		"with nothing of hers":             {},
+	} {
+		for _, how := range []string{"unlinked", "silent"} {
+			t.Run(how+" "+name, func(t *testing.T) {
+				inRig(t, func(_ *testing.T, r rig) {
+					a := r.node("a", 1, "")
+					r.node("b", 1, "")
+					time.Sleep(time.Hour)
+					r.weigh(a, &ctlpb.Load{})
+					if c.seated {
+						r.want(wishOf("ann"), "a")
+					}
+					r.setBacklog(a, c.backlog)
+					if how == "unlinked" {
+						r.remove(a)
+					}
+					time.Sleep(silentAfter + time.Second)
+					if c.waits {
+						time.Sleep(defaultWaitForNode - silentAfter - 2*time.Second)
+						r.want(returning("a", c.reconnect), errSavesWaiting)
+						time.Sleep(time.Second)
+					}
+					r.want(returning("a", c.reconnect), "b")
+				})
+			})
+		}
+	}
+}
+
+func TestNewLeaderWaitsForTheNodeThatTookTheLease(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		// What it saw in an earlier term does not count.
+		r.remove(r.node("a", 1, ""))
+		r.node("b", 1, "")
+		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Stock: &ctlpb.Stock{Only: []string{"app"}}}, &notebook{}, nil)
+		time.Sleep(defaultWaitForNode - time.Second)
+		r.want(returning("a", true), errSavesWaiting)
+		r.want(returning("b", true), "b")
+		r.become("ann", idle)
+		time.Sleep(time.Second)
+		r.want(returning("a", true), "b")
+	})
+}
+
+func TestRestartedAgentEndsTheWait(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.node("b", 1, "")
+		r.want(returning("a", false), errSavesWaiting)
+		r.add(&ctlpb.Hello{Agent: "new", Name: "a", Seats: []*ctlpb.SeatStatus{{State: idle}}, Backlog: annsSaveWaits}, &notebook{}, nil)
+		r.want(returning("a", false), "a")
+	})
+}
+
+func TestNoSeatIsKeptForAPlayerWhoseSaveIsOnItsWay(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		ann := returning("a", true)
+		ann.wait = true
+		r.want(ann, "position 1")
+		r.want(patient("bob"), "position 2")
+		r.node("b", 1, "")
+		r.want(ann, errSavesWaiting)
+		r.want(patient("bob"), "b")
+		r.want(patient("cat"), "position 2")
+	})
+}
+
+func TestLeaseIsReadAgainAfterAWait(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		r.node("roomy", 1, "")
+		a, b := r.node("a", 0, ""), r.node("b", 0, "")
+		r.setBacklog(a, annsSaveWaits)
+		leases := make(chan openLease, 1)
+		current := openLease{annsLease, "a"}
+		admit := func(context.Context, string, string, bool, string) (string, uint64, error) {
+			select {
+			case current = <-leases:
+			default:
+			}
+			return current.node, current.id, nil
+		}
+		server := &Server{config: Config{Admit: admit, Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: t.Context()}
+		outcome := make(chan error)
+		go func() {
+			_, _, err := server.allocate(t.Context(), wishOf("ann"))
+			outcome <- err
+		}()
+		synctest.Wait()
+		// Meanwhile her other device played on b, whose save was refused.
+		leases <- openLease{annsLease + 1, "b"}
+		r.setBacklog(b, &ctlpb.Backlog{Refused: []uint64{annsLease + 1}})
+		r.setBacklog(a, nil)
+		if err := <-outcome; !errors.Is(err, errSavesFull) {
+			t.Errorf("she is told %v", err)
+		}
+	})
+}

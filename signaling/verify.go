@@ -1,0 +1,31 @@
+package signaling
+
+import (
+	"bytes"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// verify returns as much of an agent's status as its grant bears out, and gives the seat that grant.
+// A seat in use with no grant for it is taken, but is nobody's. The seat must not be in the indexes.
+func (f *fleet) verify(s *seat, status *ctlpb.SeatStatus) *ctlpb.SeatStatus {
+	if !bytes.Equal(status.GetGrant(), s.signedGrant) {
+		// Verify gives nil for a forgery.
+		granted, _ := f.grantKey.Verify(status.GetGrant())
+		if granted.GetPlayer() != s.grant.GetPlayer() {
+			s.address, s.session, s.client = granted.GetNetwork(), "", ""
+		}
+		s.grant, s.signedGrant = granted, status.GetGrant()
+	}
+	if status.GetState() != ctlpb.SeatState_SEAT_STATE_IDLE && s.isGranted(status) {
+		return status
+	}
+	s.grant, s.signedGrant, s.address, s.session, s.client = nil, nil, "", "", ""
+	return &ctlpb.SeatStatus{Seat: s.number, Epoch: status.GetEpoch(), State: status.GetState(), BytesSent: status.GetBytesSent()}
+}
+
+func (s *seat) isGranted(status *ctlpb.SeatStatus) bool {
+	g := s.grant
+	return g != nil && g.GetAgent() == s.agent.id && g.GetNode() == s.agent.name && g.GetSeat() == s.number &&
+		g.GetPlayer() == status.GetPlayer() && g.GetGame() == status.GetGame()
+}
