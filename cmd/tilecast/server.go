@@ -17,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/nodes"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/replica"
@@ -50,6 +51,7 @@ type controlPlane struct {
 	sockets *sockets
 
 	replicas  *replica.Set
+	clock     *clock.Clock
 	grantKey  grant.Key
 	accounts  *account.Service
 	catalog   *catalog.Catalog
@@ -78,6 +80,7 @@ func startControl(ctx context.Context, config controlConfig) (*controlPlane, err
 		c.openNetwork,
 		c.openStorage,
 		c.sharePackages,
+		c.startClock,
 		c.joinReplicas,
 		c.startCatalog,
 		c.startNodes,

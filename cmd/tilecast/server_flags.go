@@ -15,6 +15,7 @@ type controlFlags struct {
 	Games string `placeholder:"DIR" help:"Add every game below this folder."`
 
 	Signup          string         `default:"open" enum:"open,closed" help:"Whether anybody may make an account: open or closed."`
+	PasswordHelp    string         `placeholder:"TEXT" help:"What the page tells a player who forgot their password, such as how to reach you."`
 	AdminToken      string         `placeholder:"TOKEN" help:"A fixed token for the admin API. Prefer the environment, which other users cannot read."`
 	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`

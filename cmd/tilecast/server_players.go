@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
@@ -21,6 +22,11 @@ const (
 	// shortToken is the length below which a fixed token could be guessed.
 	shortToken = 16
 )
+
+func (c *controlPlane) startClock(ctx context.Context) (err error) {
+	c.clock, err = clock.Open(ctx, c.db, c.log)
+	return err
+}
 
 func (c *controlPlane) startSaves(ctx context.Context) (err error) {
 	if c.grantKey, err = grant.LoadKey(ctx, c.db); err != nil {
@@ -43,21 +49,21 @@ func (c *controlPlane) startAccounts(context.Context) error {
 		TrustedProxies: c.trustedProxies(),
 		AdminToken:     c.AdminToken,
 		NodeTokens:     []string{c.NodeToken, c.ownNodeToken()},
-		EndGame: func(ctx context.Context, player string) {
-			c.signaling.Release(ctx, signaling.ReleaseOrder{Player: player})
-		},
-		Erase: c.saves.DeletePlayer,
-		Log:   c.log,
+		PasswordHelp:   c.PasswordHelp,
+		Clock:          c.clock.Read,
+		EndGame:        c.endLoginsGame,
+		HasProgress:    c.saves.HasProgress,
+		Erase:          c.saves.DeletePlayer,
+		Log:            c.log,
 	})
 	return nil
 }
 
 func (c *controlPlane) startSignaling(context.Context) (err error) {
 	c.signaling, err = signaling.New(signaling.Config{
-		Identify: func(w http.ResponseWriter, r *http.Request) (visitor signaling.Visitor, err error) {
-			visitor.Player, visitor.Address, err = c.accounts.Identify(w, r)
-			visitor.Address = c.countedAs(visitor.Address)
-			return visitor, err
+		Identify: func(w http.ResponseWriter, r *http.Request) (signaling.Visitor, error) {
+			who, err := c.accounts.Identify(w, r)
+			return signaling.Visitor{Player: who.Player, Address: c.countedAs(who.Network), Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package:         c.catalog.Package,
 		GrantKey:        c.grantKey,
@@ -72,6 +78,14 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 		c.onStop(c.signaling.Close)
 	}
 	return err
+}
+
+func (c *controlPlane) endLoginsGame(ctx context.Context, ending account.Ending) {
+	reason := ctlpb.ReleaseReason_RELEASE_REASON_LOGGED_OUT
+	if ending.Disabled {
+		reason = ctlpb.ReleaseReason_RELEASE_REASON_OPERATOR
+	}
+	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, Reason: reason})
 }
 
 // endVisit frees a player's seat if they are in that game.
@@ -91,8 +105,8 @@ func (c *controlPlane) doChores(ctx context.Context) {
 		return name == "", err
 	}
 	for ctx.Err() == nil {
-		_, err := c.saves.PrunePlaces(ctx, time.Now().Add(-guestPlaceLife), isGuest)
-		if err = errors.Join(err, c.accounts.Prune(ctx)); err != nil && ctx.Err() == nil {
+		_, err := c.saves.PrunePlaces(ctx, c.clock.Read().Earliest.Add(-guestPlaceLife), isGuest)
+		if err = errors.Join(err, c.accounts.Prune(ctx), c.clock.Store(ctx)); err != nil && ctx.Err() == nil {
 			c.log.Warn("cannot clear away what has expired", "error", err)
 		}
 		select {

@@ -135,7 +135,8 @@ func TestTheLeadersStateIsNeitherArchivedNorInTheWay(t *testing.T) {
 		source, target := blank(t, dbtest.SQLiteURL(t)), blank(t, url)
 		check(t, source.restore(zipped(t, firstFormat)))
 		for _, i := range []installation{source, target} {
-			check(t, i.db.Migrate(t.Context()))
+			// Later schemas add columns to the tables of firstFormat.
+			check(t, i.db.MigrateTo(t.Context(), 9))
 			_, err := i.db.ExecContext(t.Context(), `INSERT INTO leadership VALUES (1, 'secret', '', '', 0); INSERT INTO scale_ledger VALUES (1, '', '{}')`)
 			check(t, err)
 		}

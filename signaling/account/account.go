@@ -5,6 +5,7 @@ package account
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"log/slog"
 	"net/netip"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
@@ -31,14 +33,33 @@ type Config struct {
 	AdminToken string
 	NodeTokens []string
 
-	// EndGame ends a player's live game, if any, when their account is disabled or deleted.
-	EndGame func(ctx context.Context, id string)
+	// PasswordHelp tells players what to do about a forgotten password.
+	PasswordHelp string
+	// Clock is what expiry goes by. Without it, the machine's clock is believed.
+	Clock func() clock.Reading
+
+	// EndGame ends a player's live game, if there is one that the ending names.
+	EndGame func(ctx context.Context, ending Ending)
+	// Adopt gives an account what other packages hold for a guest, in the transaction of a login.
+	// At a sign-up the two ids are the same.
+	Adopt func(ctx context.Context, tx *sql.Tx, guest, account string) error
+	// HasProgress reports whether a guest has something to lose.
+	HasProgress func(ctx context.Context, id string) (bool, error)
 	// Erase deletes what other packages hold for a deleted account. It is called at once, and again
 	// later until it succeeds, which also removes what a game saved as it ended.
 	Erase func(ctx context.Context, id string) error
 
 	// Log defaults to slog.Default().
 	Log *slog.Logger
+}
+
+// Ending names a live game that must end: the player's, if it matches each other field that is set.
+type Ending struct {
+	Player string
+	// Login picks a game that this login started, and OtherThanLogin one that it did not.
+	Login, OtherThanLogin string
+	// Disabled says that the operator shut the account out. Otherwise the game's login has ended.
+	Disabled bool
 }
 
 // Service is safe for concurrent use. Replicas share all its state but the rate limits.
@@ -61,7 +82,16 @@ type Service struct {
 // New returns a service. Call Prune now and then to clear away what has expired.
 func New(config Config) *Service {
 	if config.EndGame == nil {
-		config.EndGame = func(context.Context, string) {}
+		config.EndGame = func(context.Context, Ending) {}
+	}
+	if config.Adopt == nil {
+		config.Adopt = func(context.Context, *sql.Tx, string, string) error { return nil }
+	}
+	if config.HasProgress == nil {
+		config.HasProgress = func(context.Context, string) (bool, error) { return false, nil }
+	}
+	if config.Clock == nil {
+		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
 	}
 	if config.Erase == nil {
 		config.Erase = func(context.Context, string) error { return nil }

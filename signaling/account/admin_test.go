@@ -57,7 +57,7 @@ func TestDisabledAccountIsShutOut(t *testing.T) {
 			c.get("/player").fails(http.StatusForbidden, "disabled")
 			c.get(usersPath).want(http.StatusUnauthorized)
 			c.post("/api/v1/signup", credentials{"fresh", password}).fails(http.StatusForbidden, "disabled")
-			if !slices.Contains(s.ended, id) {
+			if !slices.Contains(s.ended, Ending{Player: id, Disabled: true}) {
 				t.Errorf("the game of %s goes on", id)
 			}
 		}

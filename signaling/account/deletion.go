@@ -37,7 +37,7 @@ func (s *Service) delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	s.config.EndGame(ctx, id)
+	s.endGames(ctx, Ending{Player: id})
 	if err := s.config.Erase(ctx, id); err != nil {
 		s.log.Warn("cannot erase a deleted account's saves yet", "account", id, "error", err)
 	}
@@ -52,9 +52,15 @@ func (s *Service) markDeleted(ctx context.Context, tx *sql.Tx, id string) error 
 // Prune removes expired logins and setup codes, old audit entries, guests who have no login left to
 // come back with, and what deleted accounts left behind. Replicas may call it at the same time.
 func (s *Service) Prune(ctx context.Context) error {
-	now := s.now()
+	now := s.config.Clock().Earliest
+	expired, err := db.Collect(ctx, s.db, scanEnding, `DELETE FROM logins WHERE expires_at <= $1 RETURNING account_id, login_id`, now.UnixMilli())
+	if err != nil {
+		return err
+	}
+	for _, ending := range expired {
+		s.config.EndGame(ctx, ending)
+	}
 	for statement, before := range map[string]time.Time{
-		`DELETE FROM logins WHERE expires_at <= $1`:      now,
 		`DELETE FROM setup_codes WHERE expires_at <= $1`: now,
 		`DELETE FROM audit WHERE created_at <= $1`:       now.Add(-auditLife),
 	} {
@@ -62,13 +68,13 @@ func (s *Service) Prune(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(s.deleteLostGuests(ctx), s.eraseDeleted(ctx))
+	return errors.Join(s.deleteLostGuests(ctx, now), s.eraseDeleted(ctx))
 }
 
 func scanID(rows *sql.Rows, id *string) error { return rows.Scan(id) }
 
 // deleteLostGuests works in batches, so that saves do not wait long for the database.
-func (s *Service) deleteLostGuests(ctx context.Context) error {
+func (s *Service) deleteLostGuests(ctx context.Context, now time.Time) error {
 	for {
 		var lost []string
 		err := s.db.Tx(ctx, func(tx *sql.Tx) (err error) {
@@ -76,7 +82,7 @@ func (s *Service) deleteLostGuests(ctx context.Context) error {
 				DELETE FROM accounts WHERE id IN (
 					SELECT id FROM accounts WHERE role = 'guest' AND seen_at <= $1
 					AND NOT EXISTS (SELECT 1 FROM logins WHERE account_id = accounts.id) LIMIT $2)
-				RETURNING id`, s.now().Add(-day).UnixMilli(), pruneBatch)
+				RETURNING id`, now.Add(-day).UnixMilli(), pruneBatch)
 			for _, id := range lost {
 				if err := s.markDeleted(ctx, tx, id); err != nil {
 					return err

@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -10,6 +11,7 @@ import (
 
 var (
 	errLoginRequired = httpapi.Errorf(http.StatusUnauthorized, "login_required", "log in first")
+	errLoginEnded    = httpapi.Errorf(http.StatusUnauthorized, "login_ended", "this login has ended; log in again, or log out to start anew")
 	errTokenRequired = httpapi.Errorf(http.StatusUnauthorized, "login_required", "log in, or send a token as Authorization: Bearer TOKEN")
 	errBadToken      = httpapi.Errorf(http.StatusUnauthorized, "bad_token", "the token is wrong or was revoked")
 	errDisabled      = httpapi.Errorf(http.StatusForbidden, "disabled", "the operator has disabled this account")
@@ -20,6 +22,8 @@ var (
 // proof is what a request showed: a cookie, a token, both or neither.
 type proof struct {
 	login *login
+	// loginEnded says that there was a cookie, and that it names no login any more.
+	loginEnded bool
 	// token is a Stranger when there was none, or a bad one.
 	token    access.Caller
 	badToken bool
@@ -58,6 +62,7 @@ func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(htt
 		if p.login, err = s.findLogin(w, r); err != nil {
 			return err
 		}
+		p.loginEnded = p.login == nil && cookieSecret(r) != ""
 		r = r.WithContext(context.WithValue(r.Context(), proofKey{}, p))
 		caller, err := admit(w, r, p)
 		if err != nil {
@@ -89,8 +94,12 @@ func (s *Service) Public(next http.Handler) http.Handler {
 // Players is middleware that admits accounts. Where guests may play, a stranger who stores something becomes one.
 func (s *Service) Players(next http.Handler) http.Handler {
 	return s.guard(next, access.Operator, func(w http.ResponseWriter, r *http.Request, p proof) (access.Caller, error) {
-		if r.Method == http.MethodPost || r.Method == http.MethodPut {
-			return s.playerOrNewGuest(w, r, p)
+		if r.Method != http.MethodPost && r.Method != http.MethodPut {
+			return s.player(p)
+		}
+		p, err := s.orNewGuest(w, r, p)
+		if err != nil {
+			return access.Caller{}, err
 		}
 		return s.player(p)
 	})
@@ -122,33 +131,50 @@ func only(role access.Role, refusal string) func(http.ResponseWriter, *http.Requ
 	}
 }
 
-// Identify returns who asks for a seat, and makes a guest of a stranger. The network is what to count
-// their seats by, and is empty for the admin token, which meets no limit and gets a throwaway guest.
-// The router must use the guard Anybody.
-func (s *Service) Identify(w http.ResponseWriter, r *http.Request) (id, network string, err error) {
-	p := proofFrom(r.Context())
-	if p.token.Role != access.Operator {
-		caller, err := s.playerOrNewGuest(w, r, p)
-		return caller.ID, s.network(r), err
-	}
-	if p.login == nil {
-		if p.login, err = s.beginGuest(w, r, true); err != nil {
-			return "", "", err
-		}
-	}
-	if p.login.Disabled {
-		return "", "", errDisabled
-	}
-	return p.login.ID, "", nil
+// Identity is who asks for a seat.
+type Identity struct {
+	Player string
+	// Login is the id of their login, which is no secret.
+	Login string
+	// Network is what limits count them by. It is empty for an operator's token, which meets none.
+	Network string
+	Guest   bool
 }
 
-func (s *Service) playerOrNewGuest(w http.ResponseWriter, r *http.Request, p proof) (_ access.Caller, err error) {
-	if s.config.Guests && p == (proof{}) {
-		if p.login, err = s.beginGuest(w, r, false); err != nil {
-			return access.Caller{}, err
-		}
+// Identify returns who asks for a seat. It makes a guest of a stranger, and a throwaway one for an
+// operator's token. The router must use the guard Anybody.
+func (s *Service) Identify(w http.ResponseWriter, r *http.Request) (Identity, error) {
+	p := proofFrom(r.Context())
+	if p.token.Role == access.Operator {
+		return s.identifyUnlimited(w, r, p)
 	}
-	return s.player(p)
+	p, err := s.orNewGuest(w, r, p)
+	if err == nil {
+		_, err = s.player(p)
+	}
+	if err != nil {
+		return Identity{}, err
+	}
+	return p.login.identity(s.network(r)), nil
+}
+
+func (s *Service) identifyUnlimited(w http.ResponseWriter, r *http.Request, p proof) (Identity, error) {
+	own, err := p.account()
+	if errors.Is(err, errNoAccount) {
+		own, err = s.beginGuest(w, r, true)
+	}
+	if err != nil {
+		return Identity{}, err
+	}
+	return own.identity(""), nil
+}
+
+// orNewGuest makes a guest of somebody who showed nothing, where guests may play.
+func (s *Service) orNewGuest(w http.ResponseWriter, r *http.Request, p proof) (_ proof, err error) {
+	if s.config.Guests && p == (proof{}) {
+		p.login, err = s.beginGuest(w, r, false)
+	}
+	return p, err
 }
 
 // player admits an account that may play. When guests are turned off, those who were guests can still sign up.
@@ -168,6 +194,8 @@ func (p proof) account() (*login, error) {
 	switch {
 	case p.badToken:
 		return nil, errBadToken
+	case p.loginEnded:
+		return nil, errLoginEnded
 	case p.login == nil && p.token.Token:
 		return nil, errNoAccount
 	case p.login == nil:

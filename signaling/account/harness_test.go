@@ -16,6 +16,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -34,9 +35,10 @@ type site struct {
 	router  *chi.Mux
 	elapsed atomic.Int64
 
-	mu            sync.Mutex
-	ended, erased []string
-	eraseErr      error
+	mu       sync.Mutex
+	ended    []Ending
+	erased   []string
+	eraseErr error
 }
 
 // onEachEngine runs a test on a site that is open to guests and sign-ups.
@@ -52,10 +54,10 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.Service = New(Config{
 		DB: d, Guests: true, Signup: true, AdminToken: adminToken, NodeTokens: []string{nodeToken},
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
-		EndGame: func(_ context.Context, id string) {
+		EndGame: func(_ context.Context, ending Ending) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.ended = append(s.ended, id)
+			s.ended = append(s.ended, ending)
 		},
 		Erase: func(_ context.Context, id string) error {
 			s.mu.Lock()
@@ -68,6 +70,7 @@ func newSite(t testing.TB, d *db.DB) *site {
 	})
 	start := time.Now()
 	s.now = func() time.Time { return start.Add(time.Duration(s.elapsed.Load())) }
+	s.config.Clock = func() clock.Reading { return clock.At(s.now()) }
 	s.passwords.cost = cost{memoryKiB: 8, passes: 1, threads: 1}
 
 	s.OpenRoutes(s.router.With(s.Anybody))
@@ -80,16 +83,14 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.router.With(s.Players).Get("/player", echo)
 	s.router.With(s.Nodes).Get("/node", echo)
 	s.router.With(s.Anybody).Post("/seat", httpapi.Handle(s.log, func(w http.ResponseWriter, r *http.Request) error {
-		id, network, err := s.Identify(w, r)
+		identity, err := s.Identify(w, r)
 		if err == nil {
-			httpapi.WriteJSON(w, http.StatusOK, seat{id, network})
+			httpapi.WriteJSON(w, http.StatusOK, identity)
 		}
 		return err
 	}))
 	return s
 }
-
-type seat struct{ ID, Network string }
 
 func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 
@@ -131,7 +132,7 @@ func (s *site) admin() *client { return s.bearer(adminToken) }
 func (s *site) guest() (*client, string) {
 	s.t.Helper()
 	c := s.stranger()
-	return c, decode[seat](c.post("/seat", nil).want(http.StatusOK)).ID
+	return c, c.seat().Player
 }
 
 func (s *site) signedUp(name string) (*client, string) {
@@ -162,6 +163,8 @@ func (c *client) from(peer string) *client {
 func (c *client) get(path string) answer            { return c.send(http.MethodGet, path, nil) }
 func (c *client) post(path string, body any) answer { return c.send(http.MethodPost, path, body) }
 func (c *client) me() me                            { return decode[me](c.get("/api/v1/me").want(http.StatusOK)) }
+
+func (c *client) seat() Identity { return decode[Identity](c.post("/seat", nil).want(http.StatusOK)) }
 
 func (c *client) logIn(name, password string) answer {
 	return c.post("/api/v1/login", credentials{name, password})

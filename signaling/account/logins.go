@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
 )
 
 const (
@@ -16,12 +17,35 @@ const (
 	// renewAfter spares the database a write for each request.
 	renewAfter          = time.Hour
 	maxLoginsPerAccount = 100
+	// cookieLife is as long as browsers keep a cookie. It outlasts the login, so that the player is told when that ends.
+	cookieLife      = 400 * day
+	endGamesTimeout = 30 * time.Second
 )
 
 // login is an account as one browser holds it.
 type login struct {
 	user
-	secret string
+	// loginID stays when the browser gets a new secret for the same account, so that its live game goes on.
+	loginID string
+	secret  string
+}
+
+func (l *login) identity(network string) Identity {
+	return Identity{Player: l.ID, Login: l.loginID, Network: network, Guest: l.Role == access.Guest}
+}
+
+func (l *login) ending() Ending { return Ending{Player: l.ID, Login: l.loginID} }
+
+// scanEnding reads the account_id and login_id of a login.
+func scanEnding(rows *sql.Rows, e *Ending) error { return rows.Scan(&e.Player, &e.Login) }
+
+// endGames goes on even if the caller has hung up, since the logins are gone.
+func (s *Service) endGames(ctx context.Context, endings ...Ending) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endGamesTimeout)
+	defer cancel()
+	for _, ending := range endings {
+		s.config.EndGame(ctx, ending)
+	}
 }
 
 // lifetime is how long a login lasts unused. A guest has no other way back to their saves,
@@ -31,12 +55,21 @@ func (u user) lifetime() time.Duration {
 	case u.throwaway:
 		return day
 	case u.Role == access.Guest:
-		return 400 * day
+		return cookieLife
 	case u.Role == access.Operator:
 		return 14 * day
 	default:
 		return 90 * day
 	}
+}
+
+// expiry is when a login that is used now ends. A clock in doubt must not cut a player off, nor
+// keep an operator's login alive, so only that goes by the machine's.
+func (s *Service) expiry(u user) time.Time {
+	if u.Role == access.Operator {
+		return s.now().Add(u.lifetime())
+	}
+	return s.config.Clock().Latest.Add(u.lifetime())
 }
 
 // cookieName has the prefix that keeps sibling hosts from setting the cookie. Browsers
@@ -62,29 +95,38 @@ func setCookie(w http.ResponseWriter, r *http.Request, secret string, life time.
 
 func clearCookie(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -time.Second) }
 
+func cookieSecret(r *http.Request) string {
+	cookie, err := r.Cookie(cookieName(r))
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
 // findLogin returns the login of the request's cookie, or nil.
 func (s *Service) findLogin(w http.ResponseWriter, r *http.Request) (*login, error) {
-	cookies := r.CookiesNamed(cookieName(r))
-	if len(cookies) == 0 {
+	found := &login{secret: cookieSecret(r)}
+	if found.secret == "" {
 		return nil, nil
 	}
-	found := &login{secret: cookies[0].Value}
 	var renewed time.Time
 	err := s.db.QueryRowContext(r.Context(), `
-		SELECT `+userColumns+`, renewed_at FROM logins JOIN accounts ON id = account_id WHERE digest = $1 AND expires_at > $2`,
-		digest(found.secret), s.now().UnixMilli()).Scan(append(found.columns(), millis{&renewed})...)
+		SELECT `+userColumns+`, login_id, renewed_at FROM logins JOIN accounts ON id = account_id
+		WHERE digest = $1 AND expires_at > $2 AND (role <> 'operator' OR expires_at > $3)`,
+		digest(found.secret), s.config.Clock().Earliest.UnixMilli(), s.now().UnixMilli(),
+	).Scan(append(found.columns(), &found.loginID, millis{&renewed})...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.now().Sub(renewed) >= renewAfter && !found.Disabled {
+	if s.now().Sub(renewed).Abs() >= renewAfter && !found.Disabled {
 		if err := s.renew(r.Context(), found); err != nil {
 			// The login is still good, and a full disk should not lock the operator out.
 			s.log.Warn("cannot renew a login", "error", err)
 		} else {
-			setCookie(w, r, found.secret, found.lifetime())
+			setCookie(w, r, found.secret, cookieLife)
 		}
 	}
 	return found, nil
@@ -97,7 +139,7 @@ func (s *Service) renew(ctx context.Context, l *login) error {
 			return err
 		}
 		_, err := tx.ExecContext(ctx, `UPDATE logins SET renewed_at = $1, expires_at = $2 WHERE digest = $3`,
-			now.UnixMilli(), now.Add(l.lifetime()).UnixMilli(), digest(l.secret))
+			now.UnixMilli(), s.expiry(l.user).UnixMilli(), digest(l.secret))
 		return err
 	})
 }
@@ -105,42 +147,50 @@ func (s *Service) renew(ctx context.Context, l *login) error {
 // beginLogin stores the user that prepare returns, and gives the browser a new cookie in place of its old one.
 func (s *Service) beginLogin(w http.ResponseWriter, r *http.Request, prepare func(*sql.Tx) (user, error)) (*login, error) {
 	ctx, now := r.Context(), s.now()
-	begun := &login{secret: newSecret()}
+	old, begun := proofFrom(ctx).login, &login{secret: newSecret()}
+	var ended []Ending
 	err := s.db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		if begun.user, err = prepare(tx); err != nil {
 			return err
 		}
-		begun.SeenAt = now
+		begun.SeenAt, begun.loginID = now, newID()
+		if old != nil && old.ID == begun.ID {
+			begun.loginID = old.loginID
+		}
 		if err := storeUser(ctx, tx, begun.user); err != nil {
 			return err
 		}
-		if err := endLogin(ctx, tx, proofFrom(ctx).login); err != nil {
+		if err := endLogin(ctx, tx, old); err != nil {
 			return err
 		}
-		if err := dropOldestLogins(ctx, tx, begun.user); err != nil {
+		if ended, err = dropOldestLogins(ctx, tx, begun.user); err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO logins (digest, account_id, renewed_at, expires_at) VALUES ($1, $2, $3, $4)`,
-			digest(begun.secret), begun.ID, now.UnixMilli(), now.Add(begun.lifetime()).UnixMilli())
+		_, err = tx.ExecContext(ctx, `INSERT INTO logins (digest, login_id, account_id, renewed_at, expires_at) VALUES ($1, $2, $3, $4, $5)`,
+			digest(begun.secret), begun.loginID, begun.ID, now.UnixMilli(), s.expiry(begun.user).UnixMilli())
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	setCookie(w, r, begun.secret, begun.lifetime())
+	if old != nil && old.ID != begun.ID {
+		ended = append(ended, old.ending())
+	}
+	s.endGames(ctx, ended...)
+	setCookie(w, r, begun.secret, cookieLife)
 	return begun, nil
 }
 
 // dropOldestLogins makes room for one more.
-func dropOldestLogins(ctx context.Context, tx *sql.Tx, u user) error {
+func dropOldestLogins(ctx context.Context, tx *sql.Tx, u user) ([]Ending, error) {
 	if u.Role == access.Guest {
 		// A guest has only one. Not looking keeps a crowd of new guests from conflicting on PostgreSQL.
-		return nil
+		return nil, nil
 	}
-	_, err := tx.ExecContext(ctx, `
+	return db.Collect(ctx, tx, scanEnding, `
 		DELETE FROM logins WHERE account_id = $1 AND digest NOT IN
-			(SELECT digest FROM logins WHERE account_id = $1 ORDER BY renewed_at DESC LIMIT $2)`, u.ID, maxLoginsPerAccount-1)
-	return err
+			(SELECT digest FROM logins WHERE account_id = $1 ORDER BY renewed_at DESC LIMIT $2)
+		RETURNING account_id, login_id`, u.ID, maxLoginsPerAccount-1)
 }
 
 // endLogin does nothing for nil.
@@ -162,13 +212,11 @@ func endOtherLogins(ctx context.Context, tx *sql.Tx, id string) error {
 	return err
 }
 
-func (s *Service) beginGuest(w http.ResponseWriter, r *http.Request, throwaway bool) (*login, error) {
-	if !throwaway {
-		if err := s.guests.take(w, s.network(r), s.now()); err != nil {
-			return nil, err
-		}
+// endOtherGames follows endOtherLogins.
+func (s *Service) endOtherGames(ctx context.Context, id string) {
+	ending := Ending{Player: id}
+	if own := proofFrom(ctx).login; own != nil && own.ID == id {
+		ending.OtherThanLogin = own.loginID
 	}
-	guest := s.newUser(access.Guest)
-	guest.throwaway = throwaway
-	return s.beginLogin(w, r, func(*sql.Tx) (user, error) { return guest, nil })
+	s.endGames(ctx, ending)
 }

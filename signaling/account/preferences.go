@@ -1,8 +1,10 @@
 package account
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -36,13 +38,18 @@ func preferenceKey(r *http.Request) (string, error) {
 	return key, nil
 }
 
-func (s *Service) listPreferences(w http.ResponseWriter, r *http.Request) error {
-	type preference struct{ key, value string }
+// preference has JSON for its value.
+type preference struct{ key, value string }
+
+func scanPreference(rows *sql.Rows, p *preference) error { return rows.Scan(&p.key, &p.value) }
+
+func (s *Service) listPreferences(w http.ResponseWriter, r *http.Request) (err error) {
 	var stored []preference
-	if own, refusal := proofFrom(r.Context()).account(); refusal == nil {
-		scan := func(rows *sql.Rows, p *preference) error { return rows.Scan(&p.key, &p.value) }
-		var err error
-		if stored, err = db.Collect(r.Context(), s.db, scan, `SELECT name, value FROM preferences WHERE account_id = $1`, own.ID); err != nil {
+	switch own, refusal := proofFrom(r.Context()).account(); {
+	case errors.Is(refusal, errLoginEnded):
+		return refusal
+	case refusal == nil:
+		if stored, err = db.Collect(r.Context(), s.db, scanPreference, `SELECT name, value FROM preferences WHERE account_id = $1`, own.ID); err != nil {
 			return err
 		}
 	}
@@ -64,27 +71,27 @@ func (s *Service) setPreference(w http.ResponseWriter, r *http.Request) error {
 	if err := httpapi.ReadJSON(w, r, maxPreferenceBytes, &raw); err != nil {
 		return err
 	}
-	value := db.Text(string(raw))
-	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
-		var others, size int
-		err := tx.QueryRowContext(ctx, `SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM preferences WHERE account_id = $1 AND name <> $2`,
-			id, key).Scan(&others, &size)
-		if err != nil {
-			return err
-		}
-		if others >= maxPreferences || size+len(value) > maxPreferencesBytes {
-			return errTooManyPreferences
-		}
-		_, err = tx.ExecContext(ctx, `
-			INSERT INTO preferences (account_id, name, value, size) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (account_id, name) DO UPDATE SET value = $3, size = $4`, id, key, value, len(value))
-		return err
-	})
-	if err != nil {
+	if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return storePreference(ctx, tx, id, preference{key, db.Text(string(raw))}) }); err != nil {
 		return err
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil
+}
+
+func storePreference(ctx context.Context, tx *sql.Tx, account string, p preference) error {
+	var others, size int
+	err := tx.QueryRowContext(ctx, `SELECT count(*), CAST(coalesce(sum(size), 0) AS BIGINT) FROM preferences WHERE account_id = $1 AND name <> $2`,
+		account, p.key).Scan(&others, &size)
+	if err != nil {
+		return err
+	}
+	if others >= maxPreferences || size+len(p.value) > maxPreferencesBytes {
+		return errTooManyPreferences
+	}
+	_, err = tx.ExecContext(ctx, `
+		INSERT INTO preferences (account_id, name, value, size) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (account_id, name) DO UPDATE SET value = $3, size = $4`, account, p.key, p.value, len(p.value))
+	return err
 }
 
 func (s *Service) deletePreference(w http.ResponseWriter, r *http.Request) error {

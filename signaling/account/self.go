@@ -24,13 +24,19 @@ type credentials struct {
 	Password string `json:"password"`
 }
 
+type passwordOnly struct {
+	Password string `json:"password"`
+}
+
 type me struct {
-	Role       access.Role `json:"role"`
-	ID         string      `json:"id,omitempty"`
-	Name       string      `json:"name,omitempty"`
-	Guests     bool        `json:"guests"`
-	Signup     bool        `json:"signup"`
-	NeedsSetup bool        `json:"needs_setup"`
+	Role         access.Role `json:"role"`
+	ID           string      `json:"id,omitempty"`
+	Name         string      `json:"name,omitempty"`
+	Guests       bool        `json:"guests"`
+	Signup       bool        `json:"signup"`
+	NeedsSetup   bool        `json:"needs_setup"`
+	LoginEnded   bool        `json:"login_ended,omitempty"`
+	PasswordHelp string      `json:"password_help,omitempty"`
 }
 
 func (s *Service) getMe(w http.ResponseWriter, r *http.Request) error {
@@ -45,6 +51,7 @@ func (s *Service) writeMe(w http.ResponseWriter, r *http.Request, status int, ca
 	httpapi.WriteJSON(w, status, me{
 		Role: cmp.Or(caller.Role, "stranger"), ID: caller.ID, Name: caller.Name,
 		Guests: s.config.Guests, Signup: s.config.Signup, NeedsSetup: !operated,
+		LoginEnded: caller.Role == access.Stranger && proofFrom(r.Context()).loginEnded, PasswordHelp: s.config.PasswordHelp,
 	})
 	return nil
 }
@@ -66,30 +73,11 @@ func (s *Service) signUp(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) { return inPlaceOfGuest(r, tx, player) })
+	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) { return s.inPlaceOfGuest(r.Context(), tx, player) })
 	if err != nil {
 		return err
 	}
 	return s.writeMe(w, r, http.StatusCreated, begun.caller())
-}
-
-// inPlaceOfGuest gives a new user the id of the guest who is calling, if any, and so their saves.
-func inPlaceOfGuest(r *http.Request, tx *sql.Tx, u user) (user, error) {
-	own := proofFrom(r.Context()).login
-	if own == nil {
-		return u, nil
-	}
-	// Another tab may have signed the guest up or deleted them since the cookie was read.
-	switch guest, err := userByID(r.Context(), tx, own.ID); {
-	case errors.Is(err, errNoUser):
-	case err != nil:
-		return user{}, err
-	case guest.Disabled:
-		return user{}, errDisabled
-	case guest.Role == access.Guest:
-		u.ID, u.CreatedAt = guest.ID, guest.CreatedAt
-	}
-	return u, nil
 }
 
 func (s *Service) logIn(w http.ResponseWriter, r *http.Request) error {
@@ -104,7 +92,13 @@ func (s *Service) logIn(w http.ResponseWriter, r *http.Request) error {
 	if err := s.verify(w, r, request, claimed.hash, errWrongLogin); err != nil {
 		return err
 	}
-	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) { return stillVerified(r, tx, claimed, errWrongLogin) })
+	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
+		current, err := stillVerified(r, tx, claimed, errWrongLogin)
+		if err != nil {
+			return user{}, err
+		}
+		return current, s.adoptGuest(r.Context(), tx, current.ID)
+	})
 	if err != nil {
 		return err
 	}
@@ -156,9 +150,13 @@ func stillVerified(r *http.Request, tx *sql.Tx, verified user, wrong error) (use
 func (s *Service) logOut(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
 	if own := proofFrom(ctx).login; own != nil {
+		if err := s.checkLogout(ctx, own); err != nil {
+			return err
+		}
 		if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return endLogin(ctx, tx, own) }); err != nil {
 			return err
 		}
+		s.endGames(ctx, own.ending())
 	}
 	clearCookie(w, r)
 	w.WriteHeader(http.StatusNoContent)
@@ -200,6 +198,7 @@ func (s *Service) changePassword(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	s.endOtherGames(ctx, own.ID)
 	s.finishOwnChange(w, r, own)
 	return nil
 }
@@ -209,7 +208,7 @@ func (s *Service) deleteMe(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var request credentials
+	var request passwordOnly
 	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
 		return err
 	}

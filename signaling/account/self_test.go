@@ -25,7 +25,7 @@ func TestSignUpLogOutAndLogIn(t *testing.T) {
 
 		c.post("/api/v1/logout", nil).want(http.StatusNoContent)
 		c.get("/player").fails(http.StatusUnauthorized, "login_required")
-		thief.get("/player").fails(http.StatusUnauthorized, "login_required")
+		thief.get("/player").fails(http.StatusUnauthorized, "login_ended")
 
 		c.logIn("小明 Li", "wrong horse").fails(http.StatusUnauthorized, "wrong_password")
 		c.logIn("nobody\x00", password).fails(http.StatusUnauthorized, "wrong_password")
@@ -79,7 +79,7 @@ func TestGuestWhoSignsUpKeepsTheirID(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		s.signedUp("taken")
 		c, id := s.guest()
-		if again := decode[seat](c.post("/seat", nil)).ID; again != id {
+		if again := c.seat().Player; again != id {
 			t.Errorf("the guest %s came back as %s", id, again)
 		}
 		c.post("/api/v1/signup", credentials{"taken", password}).fails(http.StatusConflict, "name_taken")
@@ -117,8 +117,8 @@ func TestAdminTokenGetsThrowawayGuests(t *testing.T) {
 		s.config.Guests = false
 		s.guests = newLimiter("new guests", 1, time.Hour)
 		first, second := s.admin(), s.admin()
-		a, b := decode[seat](first.post("/seat", nil).want(http.StatusOK)), decode[seat](second.post("/seat", nil).want(http.StatusOK))
-		if again := decode[seat](first.post("/seat", nil)); a.ID == b.ID || again != a || a.Network != "" {
+		a, b := first.seat(), second.seat()
+		if again := first.seat(); a.Player == b.Player || again != a || a.Network != "" {
 			t.Errorf("got the seats %v and %v, then %v", a, b, again)
 		}
 		first.get("/player").want(http.StatusOK)
@@ -164,7 +164,7 @@ func TestDeletionErasesEvenAfterAFailure(t *testing.T) {
 
 		s.eraseErr = errors.New("the store is down")
 		c.post("/api/v1/me/delete", object{"password": password}).want(http.StatusNoContent)
-		if left := s.rows("accounts") + s.rows("logins") + s.rows("preferences"); left != 0 || !slices.Equal(s.ended, []string{id}) {
+		if left := s.rows("accounts") + s.rows("logins") + s.rows("preferences"); left != 0 || !slices.Equal(s.ended, []Ending{{Player: id}}) {
 			t.Errorf("%d rows are left, and the games of %v were ended", left, s.ended)
 		}
 		s.wait(eraseAgainAfter)

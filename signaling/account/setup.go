@@ -52,7 +52,7 @@ func (s *Service) setUp(w http.ResponseWriter, r *http.Request) error {
 		if err := s.checkSetupCode(ctx, tx, request.Code); err != nil {
 			return user{}, err
 		}
-		return inPlaceOfGuest(r, tx, operator)
+		return s.inPlaceOfGuest(ctx, tx, operator)
 	})
 	if err != nil {
 		return err

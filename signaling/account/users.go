@@ -142,14 +142,14 @@ func (s *Service) editUser(w http.ResponseWriter, r *http.Request) error {
 	}
 	access.Note(r.Context(), "role", u.Role, "disabled", u.Disabled)
 	if u.Disabled {
-		s.config.EndGame(r.Context(), u.ID)
+		s.endGames(r.Context(), Ending{Player: u.ID, Disabled: true})
 	}
 	httpapi.WriteJSON(w, http.StatusOK, u)
 	return nil
 }
 
 func (s *Service) resetPassword(w http.ResponseWriter, r *http.Request) error {
-	var request credentials
+	var request passwordOnly
 	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
 		return err
 	}
@@ -168,6 +168,7 @@ func (s *Service) resetPassword(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	s.endOtherGames(r.Context(), u.ID)
 	httpapi.WriteJSON(w, http.StatusOK, userWithPassword{u, made})
 	return nil
 }

@@ -35,7 +35,9 @@ paths:
       tags: [accounts]
       operationId: logIn
       summary: Log in, and get the cookie
-      description: "Errors: wrong_password (401, also for an unknown name), disabled (403), rate_limited (429), busy (503)."
+      description: >-
+        A guest brings their progress and preferences along, and their live game ends.
+        Errors: wrong_password (401, also for an unknown name), disabled (403), rate_limited (429), busy (503).
       security: []
       requestBody: *credentials
       responses:
@@ -45,8 +47,10 @@ paths:
     post:
       tags: [accounts]
       operationId: logOut
-      summary: End this browser's login
-      description: Needs no body. A guest who logs out cannot come back to their saves.
+      summary: End this browser's login, and the live game that it started
+      description: >-
+        Needs no body. It also clears the cookie of a login that has ended, which every player's route answers with login_ended (401).
+        Errors: guest_has_progress (409), since a guest could never come back to it.
       security: []
       responses:
         "204": &done { description: Done. }
@@ -78,7 +82,7 @@ paths:
     post:
       tags: [accounts]
       operationId: changePassword
-      summary: Change the password, and end every other login
+      summary: Change the password, and end every other login and its live game
       description: "Errors: wrong_password (403), bad_password (400), guest (409)."
       requestBody:
         required: true
@@ -115,7 +119,7 @@ paths:
       tags: [accounts]
       operationId: listPreferences
       summary: Get every preference
-      description: A stranger has none.
+      description: "A stranger has none. Errors: login_ended (401)."
       security: []
       responses:
         "200":
@@ -351,6 +355,8 @@ components:
         guests: { type: boolean, description: Whether one may play without an account. }
         signup: { type: boolean, description: Whether anybody may make an account. }
         needs_setup: { type: boolean, description: Whether there is no operator yet. }
+        login_ended: { type: boolean, description: Set for a stranger whose cookie is that of a login that has ended. }
+        password_help: { type: string, description: "The operator's text on what to do about a forgotten password, if any." }
     User:
       type: object
       required: [id, name, role, disabled, created_at, seen_at]
