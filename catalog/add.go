@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/tilecast/tilecast/catalog/internal/formfile"
 	"github.com/tilecast/tilecast/internal/access"
@@ -31,7 +32,7 @@ type addition struct {
 }
 
 // findGame returns the game that an addition belongs to. A game is known by its main file, so that
-// other settings or resources do not part players from their saves.
+// other settings or resources do not part players from their saves. It may be a deleted one.
 func (a addition) findGame(ctx context.Context, q db.Querier) (entry, error) {
 	if a.id != "" {
 		return anyEntry(ctx, q, a.id)
@@ -43,7 +44,7 @@ func (a addition) findGame(ctx context.Context, q db.Querier) (entry, error) {
 	return findEntry(ctx, q, "NOT g.bundled AND g.id IN (SELECT game FROM game_versions WHERE main = $1)", a.main)
 }
 
-// commit adds or changes the game in one transaction, and reports whether its version is new.
+// commit adds or changes the game in one transaction, and reports whether it or its version is new.
 func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, err error) {
 	err = c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		e, err = a.findGame(ctx, tx)
@@ -58,7 +59,10 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 		if err != nil {
 			return err
 		}
-		isNew = indexOfPackage(versions, a.digest) < 0
+		isNew = e.isDeleted() || indexOfPackage(versions, a.digest) < 0
+		if e.isDeleted() {
+			e.purgeAt, e.published = time.Time{}, true
+		}
 		if title := a.Parameters.Title; title != "" && title != e.current.title {
 			e.Title = clip(title, maxTitle)
 		}
@@ -158,10 +162,13 @@ func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, id strin
 	defer c.trials.release()
 
 	a := addition{candidate: newCandidate(given.Package), name: given.Name, id: id}
+	if err := c.mend(ctx, a.candidate); err != nil {
+		return uploaded{}, err
+	}
 	e, err := a.findGame(ctx, c.db)
 	isNew := false
 	switch {
-	case errors.Is(err, ErrUnknownGame):
+	case errors.Is(err, ErrUnknownGame), e.isDeleted():
 		e, isNew, err = c.add(ctx, a, true)
 	case err == nil:
 		e, isNew, err = c.addToGame(ctx, e, a)
@@ -190,7 +197,7 @@ func (c *Catalog) addToGame(ctx context.Context, e entry, a addition) (_ entry, 
 		a.candidate = newCandidate(p)
 	}
 	if a.id == "" && isKnown() {
-		return e, false, c.ensureStored(ctx, a.candidate)
+		return e, false, nil
 	}
 	a.id = e.ID
 	return c.add(ctx, a, !isKnown())

@@ -185,18 +185,20 @@ func TestDeletingKeepsAPackageThatAnotherGameHas(t *testing.T) {
 		s.send(adminGames+"/"+a.ID+"/versions", []byte("game B"), http.StatusCreated)
 		s.Do("DELETE "+adminGames+"/"+a.ID, nil).Is(http.StatusNoContent)
 		s.Do("DELETE "+adminGames+"/"+a.ID, nil).Fails(http.StatusNotFound, "unknown_game", "")
+		s.pruneAfter(deletedLife)
 		equal(t, "packages", s.storedPackages(), 1)
 		s.Get("/api/v1/node/packages/" + b.Package).Is(http.StatusOK)
 		equal(t, "the id when it is added again", s.addGame("A").ID, a.ID)
 	})
 }
 
-func TestDeletingWhileUploadingNeverStrandsAGame(t *testing.T) {
+func TestPurgingWhileUploadingNeverStrandsAGame(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		game, other := s.addGame("A"), s.replica()
 		for range 20 {
 			var group sync.WaitGroup
-			group.Go(func() { s.Do("DELETE "+adminGames+"/"+game.ID, nil) })
+			s.remove(game.ID)
+			group.Go(func() { s.pruneAfter(deletedLife) })
 			group.Go(func() { other.Upload("POST "+adminGames, "a.mrp", []byte("game A")) })
 			group.Wait()
 			if s.titles(adminGames) == "" {

@@ -9,10 +9,12 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -35,25 +37,33 @@ type Inspection struct {
 	SaveNames []string
 }
 
-// Config sets a catalog up. All but Log is required.
+// Config sets a catalog up. DB, Store and Inspect are required.
 type Config struct {
 	DB    *db.DB
 	Store *blob.Store
 	// Inspect describes a package: at once, or with a trial run. Its error tells an operator why the
 	// package is no game that runs, or what is wrong with its settings.
 	Inspect func(ctx context.Context, p Package, trial bool) (Inspection, error)
-	Log     *slog.Logger
+	// EndGames ends every live session of a game that was deleted.
+	EndGames func(ctx context.Context, game string)
+	// Clock is what a deleted game's time counts from. Without it, the machine's clock is believed.
+	Clock func() clock.Reading
+	Log   *slog.Logger
 }
 
 // Catalog is safe for concurrent use. Replicas may share a database and a store.
 type Catalog struct {
-	db      *db.DB
-	store   *blob.Store
-	inspect func(context.Context, Package, bool) (Inspection, error)
-	log     *slog.Logger
+	db       *db.DB
+	store    *blob.Store
+	inspect  func(context.Context, Package, bool) (Inspection, error)
+	endGames func(context.Context, string)
+	clock    func() clock.Reading
+	log      *slog.Logger
 
 	// uploads bounds the memory that uploads take.
 	uploads turns
+	// decoding lets one uploaded picture at a time be in memory whole.
+	decoding turns
 	// trials lets one run at a time, and so leaves the other cores to players.
 	trials turns
 	// untried wakes Run.
@@ -69,9 +79,16 @@ func New(config Config) (*Catalog, error) {
 	if config.DB == nil || config.Store == nil || config.Inspect == nil {
 		return nil, errors.New("a catalog needs a database, a package store and Inspect")
 	}
+	if config.EndGames == nil {
+		config.EndGames = func(context.Context, string) {}
+	}
+	if config.Clock == nil {
+		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
+	}
 	return &Catalog{
 		db: config.DB, store: config.Store, inspect: config.Inspect, log: cmp.Or(config.Log, slog.Default()),
-		uploads: make(turns, uploadsAtOnce), trials: make(turns, 1), untried: make(chan struct{}, 1),
+		endGames: config.EndGames, clock: config.Clock,
+		uploads: make(turns, uploadsAtOnce), decoding: make(turns, 1), trials: make(turns, 1), untried: make(chan struct{}, 1),
 	}, nil
 }
 
@@ -96,6 +113,7 @@ func (c *Catalog) AdminRoutes(r chi.Router) {
 	r.Get(game, httpapi.Handle(c.log, c.getAny))
 	r.Patch(game, httpapi.Handle(c.log, c.editGame))
 	r.Delete(game, httpapi.Handle(c.log, c.deleteGame))
+	r.Post(game+"/restore", httpapi.Handle(c.log, c.restoreGame))
 	r.Get(game+"/cover", httpapi.Handle(c.log, c.getAnyCover))
 	r.Put(game+"/cover", httpapi.Handle(c.log, c.uploadCover))
 	r.Delete(game+"/cover", httpapi.Handle(c.log, c.deleteCover))

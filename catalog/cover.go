@@ -24,7 +24,9 @@ import (
 const (
 	maxCoverUpload = 8 << 20
 	maxCoverPixels = 16 << 20
-	maxCoverSide   = 640
+	// maxUploadSide bounds what the count of pixels does not: decoding and scaling take memory for each row.
+	maxUploadSide = 16384
+	maxCoverSide  = 640
 	// maxLosslessCover is the size above which a picture is taken for a photograph.
 	maxLosslessCover = 128 << 10
 )
@@ -46,7 +48,7 @@ func (c *Catalog) getPublishedCover(w http.ResponseWriter, r *http.Request) erro
 }
 
 func (c *Catalog) getAnyCover(w http.ResponseWriter, r *http.Request) error {
-	e, err := anyEntry(r.Context(), c.db, gameID(r))
+	e, err := storedEntry(r.Context(), c.db, gameID(r))
 	if err != nil {
 		return err
 	}
@@ -83,6 +85,10 @@ func (c *Catalog) uploadCover(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if err := c.decoding.take(r.Context()); err != nil {
+		return err
+	}
+	defer c.decoding.release()
 	picture, err := encodeCover(data)
 	if err != nil {
 		return err
@@ -118,9 +124,9 @@ func encodeCover(data []byte) ([]byte, error) {
 	if err != nil || size.Width < 1 || size.Height < 1 {
 		return nil, httpapi.Errorf(http.StatusUnprocessableEntity, code, "a cover must be a PNG, JPEG, GIF or WebP picture")
 	}
-	if size.Width > maxCoverPixels/size.Height {
+	if max(size.Width, size.Height) > maxUploadSide || size.Width*size.Height > maxCoverPixels {
 		return nil, httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large",
-			"a picture of %dx%d is over the limit of %d megapixels", size.Width, size.Height, maxCoverPixels>>20)
+			"a picture of %dx%d is over the limit of %d megapixels, or of %d pixels a side", size.Width, size.Height, maxCoverPixels>>20, maxUploadSide)
 	}
 	given, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {

@@ -35,6 +35,8 @@ func TestCovers(t *testing.T) {
 		s.Upload("PUT "+path, "a.svg", []byte("<svg/>")).Fails(http.StatusUnprocessableEntity, "bad_cover", "PNG")
 		s.Upload("PUT "+path, "a.png", picture(t, 99, 99)[:60]).Fails(http.StatusUnprocessableEntity, "bad_cover", "damaged")
 		s.Upload("PUT "+path, "a.gif", []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00")).Fails(http.StatusRequestEntityTooLarge, "too_large", "65535x65535")
+		s.Upload("PUT "+path, "a.png", picture(t, 1, maxUploadSide+1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
+		s.Upload("PUT "+path, "a.png", picture(t, maxUploadSide+1, 1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
 		s.send(adminGames+"/"+id+"/versions", []byte("game A, improved"), http.StatusCreated)
 		equal(t, "the cover after a new version", address(), uploaded)
 

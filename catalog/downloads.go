@@ -34,7 +34,7 @@ type heldPackage struct {
 
 // fetchForNode is Fetch, with one reading of the store for all who ask at about the same time.
 func (c *Catalog) fetchForNode(ctx context.Context, digest string) ([]byte, error) {
-	used, err := c.isUsed(ctx, digest)
+	used, err := c.isOffered(ctx, digest)
 	if err != nil {
 		return nil, err
 	}

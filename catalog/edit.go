@@ -8,12 +8,14 @@ import (
 	"net/http"
 
 	"github.com/tilecast/tilecast/internal/access"
-	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-const maxOrder = 1_000_000_000
+const (
+	maxOrder     = 1_000_000_000
+	maxJSONBytes = 64 << 10
+)
 
 // edit leaves alone what it does not name.
 type edit struct {
@@ -54,7 +56,7 @@ func (d edit) applyTo(e *entry) error {
 
 func (c *Catalog) editGame(w http.ResponseWriter, r *http.Request) error {
 	var d edit
-	if err := readStrictJSON(w, r, &d); err != nil {
+	if err := httpapi.ReadJSON(w, r, maxJSONBytes, &d); err != nil {
 		return err
 	}
 	summary, _ := json.Marshal(d)
@@ -114,41 +116,4 @@ func (c *Catalog) withSettings(ctx context.Context, v version, text *json.RawMes
 	}
 	p.Parameters.Settings = parameters.Settings
 	return newCandidate(p), nil
-}
-
-// deleteGame takes the game's covers, versions and saves with it, by their foreign keys.
-func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	var versions []version
-	err := c.db.Tx(ctx, func(tx *sql.Tx) error {
-		e, err := anyEntry(ctx, tx, gameID(r))
-		if err != nil {
-			return err
-		}
-		access.Note(ctx, "game", e.ID, "title", e.Title)
-		if e.Bundled {
-			return httpapi.Errorf(http.StatusConflict, "bundled", "a bundled game cannot be deleted; hide it instead")
-		}
-		if versions, err = versionsOf(ctx, tx, e.ID); err != nil {
-			return err
-		}
-		for _, v := range versions {
-			if err := markLoose(ctx, tx, v.Package); err != nil {
-				return err
-			}
-		}
-		_, err = db.Change(ctx, tx, `DELETE FROM games WHERE id = $1`, e.ID)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for _, v := range versions {
-		if err := c.discard(context.WithoutCancel(ctx), v.Package); err != nil {
-			c.log.Warn("leaving a deleted game's packages in the store for now", "game", gameID(r), "error", err)
-			break
-		}
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
 }

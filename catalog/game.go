@@ -34,7 +34,9 @@ type entry struct {
 	uploadedCover    string
 	imported         string
 	created, updated time.Time
-	current          version
+	// purgeAt is when a deleted game goes for good. It is zero for any other.
+	purgeAt time.Time
+	current version
 }
 
 // version is a row of game_versions.
@@ -54,6 +56,8 @@ type version struct {
 	cover     string
 	saveNames []string
 }
+
+func (e entry) isPublished() bool { return e.published && !e.isDeleted() }
 
 func (e entry) cover() string { return cmp.Or(e.uploadedCover, e.current.cover) }
 
@@ -77,29 +81,34 @@ type adminGame struct {
 	CoverUploaded bool      `json:"cover_uploaded"`
 	Created       time.Time `json:"created_at"`
 	Updated       time.Time `json:"updated_at"`
+	PurgeAt       time.Time `json:"purge_at,omitzero"`
 }
 
 func (e entry) forOperators() adminGame {
 	return adminGame{
 		Game: e.shownBelow("/api/v1/admin/games/"), version: e.current,
-		Published: e.published, Order: e.order, CoverUploaded: e.uploadedCover != "", Created: e.created, Updated: e.updated,
+		Published: e.isPublished(), Order: e.order, CoverUploaded: e.uploadedCover != "", Created: e.created, Updated: e.updated,
+		PurgeAt: e.purgeAt,
 	}
 }
 
 const (
 	versionColumns = `v.number, v.package, v.main, v.kind, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
 		v.save_names, v.created_at`
-	selectEntries = `SELECT g.id, g.bundled, g.published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
-		g.imported, g.created_at, g.updated_at, ` + versionColumns + `
+	selectEntries = `SELECT g.id, g.bundled, g.published OR g.was_published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
+		g.imported, g.created_at, g.updated_at, g.purge_at, ` + versionColumns + `
 		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version `
 )
 
 func scanEntry(rows *sql.Rows, e *entry) error {
 	var tags string
-	var created, updated int64
+	var created, updated, purgeAt int64
 	err := scanWithVersion(rows, &e.current, &e.ID, &e.Bundled, &e.published, &e.order, &e.Title, &e.Vendor, &e.Description,
-		&tags, &e.uploadedCover, &e.imported, &created, &updated)
+		&tags, &e.uploadedCover, &e.imported, &created, &updated, &purgeAt)
 	e.Tags, e.created, e.updated = splitLines(tags), timeOf(created), timeOf(updated)
+	if purgeAt != 0 {
+		e.purgeAt = timeOf(purgeAt)
+	}
 	return err
 }
 
@@ -129,9 +138,9 @@ func splitLines(text string) []string {
 	return strings.Split(text, "\n")
 }
 
-// findEntry returns the oldest game that meets a condition.
+// findEntry returns the oldest game that meets a condition, and a deleted one only if no other does.
 func findEntry(ctx context.Context, q db.Querier, condition string, args ...any) (entry, error) {
-	found, err := db.Collect(ctx, q, scanEntry, selectEntries+"WHERE "+condition+" ORDER BY g.created_at, g.id LIMIT 1", args...)
+	found, err := db.Collect(ctx, q, scanEntry, selectEntries+"WHERE "+condition+" ORDER BY g.purge_at, g.created_at, g.id LIMIT 1", args...)
 	if err != nil {
 		return entry{}, err
 	}
@@ -141,8 +150,14 @@ func findEntry(ctx context.Context, q db.Querier, condition string, args ...any)
 	return found[0], nil
 }
 
-func anyEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
+// storedEntry finds a deleted game too.
+func storedEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
 	return findEntry(ctx, q, "g.id = $1", db.Text(id))
+}
+
+// anyEntry finds a game that is published or hidden.
+func anyEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
+	return findEntry(ctx, q, "g.id = $1 AND "+notDeleted, db.Text(id))
 }
 
 func publishedEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
@@ -153,14 +168,20 @@ func publishedEntry(ctx context.Context, q db.Querier, id string) (entry, error)
 func (e *entry) write(ctx context.Context, tx *sql.Tx) error {
 	e.updated = timeOf(time.Now().UnixMilli())
 	e.created = cmp.Or(e.created, e.updated)
+	var purgeAt int64
+	if e.isDeleted() {
+		purgeAt = e.purgeAt.UnixMilli()
+	}
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO games (id, bundled, published, version, position, title, vendor, description, tags, cover, imported,
-			sort_key, search, tag_keys, created_at, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+			sort_key, search, tag_keys, created_at, updated_at, purge_at, was_published)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
 		ON CONFLICT (id) DO UPDATE SET published = $3, version = $4, position = $5, title = $6, vendor = $7, description = $8,
-			tags = $9, cover = $10, imported = $11, sort_key = $12, search = $13, tag_keys = $14, updated_at = $16`,
-		e.ID, e.Bundled, e.published, e.current.Number, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
-		e.uploadedCover, e.imported, e.sortKey(), e.searchText(), tagKeys(e.Tags...), e.created.UnixMilli(), e.updated.UnixMilli())
+			tags = $9, cover = $10, imported = $11, sort_key = $12, search = $13, tag_keys = $14, updated_at = $16,
+			purge_at = $17, was_published = $18`,
+		e.ID, e.Bundled, e.isPublished(), e.current.Number, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
+		e.uploadedCover, e.imported, e.sortKey(), e.searchText(), tagKeys(e.Tags...), e.created.UnixMilli(), e.updated.UnixMilli(),
+		purgeAt, e.published && e.isDeleted())
 	return err
 }
 
@@ -190,18 +211,18 @@ func (c *Catalog) Game(ctx context.Context, id string) (game Game, saveNames []s
 	return e.forPlayers(), e.current.saveNames, err
 }
 
-// Exists reports whether there is such a game, published or hidden.
+// Exists reports whether there is such a game. A deleted one counts until it is purged, so that its last saves are stored.
 func (c *Catalog) Exists(ctx context.Context, id string) (bool, error) {
-	_, err := anyEntry(ctx, c.db, id)
+	_, err := storedEntry(ctx, c.db, id)
 	if errors.Is(err, ErrUnknownGame) {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// Title returns that of a game, published or hidden, or "" if there is no such game.
+// Title returns that of any game, even a deleted one, or "" if there is no such game.
 func (c *Catalog) Title(ctx context.Context, id string) (string, error) {
-	e, err := anyEntry(ctx, c.db, id)
+	e, err := storedEntry(ctx, c.db, id)
 	if errors.Is(err, ErrUnknownGame) {
 		return "", nil
 	}

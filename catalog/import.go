@@ -21,9 +21,11 @@ type Bundled struct {
 // AddBundled makes sure that the catalog has the games. They come first, in this order, and cannot be
 // deleted. One that has changed with the program gets a new version.
 func (c *Catalog) AddBundled(ctx context.Context, games ...Bundled) error {
-	stored := c.listStore(ctx)
+	mend := c.mendAtStart(ctx)
 	for i, game := range games {
-		if _, err := c.follow(ctx, addition{candidate: newCandidate(game.Package), id: game.ID, bundledOrder: i + 1}, stored); err != nil {
+		a := addition{candidate: newCandidate(game.Package), id: game.ID, bundledOrder: i + 1}
+		mend(a.candidate)
+		if _, err := c.follow(ctx, a); err != nil {
 			return fmt.Errorf("the bundled game %s: %w", game.ID, err)
 		}
 	}
@@ -43,7 +45,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 		}
 		c.log.Warn("skipping a folder of games", "error", err)
 	}
-	stored := c.listStore(ctx)
+	mend := c.mendAtStart(ctx)
 	// Copies and versions of one game would undo each other at every start, so the first counts.
 	first := map[string]string{}
 	for _, name := range names {
@@ -54,6 +56,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 			continue
 		}
 		a := addition{candidate: newCandidate(file.Package), name: file.Name}
+		mend(a.candidate)
 		e, err := a.findGame(ctx, c.db)
 		if errors.Is(err, ErrUnknownGame) {
 			e = a.newEntry()
@@ -65,7 +68,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 			c.log.Info("skipping a copy of a game", "file", name, "first", original)
 			continue
 		}
-		changed, err := c.follow(ctx, a, stored)
+		changed, err := c.follow(ctx, a)
 		switch refusal, refused := errors.AsType[*httpapi.Error](err); {
 		case refused && refusal != errStoreDown:
 			count.Skipped++
@@ -85,23 +88,15 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 
 // follow adds a package that is offered at every start. It changes the game only when the package has
 // changed since the last time, so that what an operator did meanwhile lasts.
-func (c *Catalog) follow(ctx context.Context, a addition, stored map[string]bool) (changed bool, err error) {
+func (c *Catalog) follow(ctx context.Context, a addition) (changed bool, err error) {
 	a.imported = a.digest
 	e, err := a.findGame(ctx, c.db)
 	switch {
-	case errors.Is(err, ErrUnknownGame):
+	case errors.Is(err, ErrUnknownGame), e.isDeleted():
 	case err != nil:
 		return false, err
 	case e.imported == a.digest, e.Bundled && a.id == "":
-		if stored == nil || stored[a.digest] || e.Bundled && a.id == "" {
-			return false, nil
-		}
-		// The store was emptied, or replaced by another.
-		used, err := c.isUsed(ctx, a.digest)
-		if used {
-			err = c.ensureStored(ctx, a.candidate)
-		}
-		return false, err
+		return false, nil
 	case e.imported == "":
 		// It was uploaded before it came to the folder.
 		used, err := c.isUsed(ctx, a.digest)
@@ -117,16 +112,15 @@ func (c *Catalog) follow(ctx context.Context, a addition, stored map[string]bool
 	return err == nil, err
 }
 
-// listStore returns nil for a store that is down, which must not keep a server from starting.
-func (c *Catalog) listStore(ctx context.Context) map[string]bool {
-	digests, err := c.store.List(ctx)
-	if err != nil {
-		c.log.Warn("games cannot start until the package store answers", "error", err)
-		return nil
+// mendAtStart returns a mend that gives up at its first failure, since a store that is down must not keep a server from starting.
+func (c *Catalog) mendAtStart(ctx context.Context) func(*candidate) {
+	var err error
+	return func(given *candidate) {
+		if err != nil {
+			return
+		}
+		if err = c.mend(ctx, given); err != nil && ctx.Err() == nil {
+			c.log.Warn("games cannot start until the package store answers", "error", err)
+		}
 	}
-	stored := map[string]bool{}
-	for _, digest := range digests {
-		stored[digest] = true
-	}
-	return stored
 }

@@ -136,6 +136,14 @@ func (c *Catalog) listAll(w http.ResponseWriter, r *http.Request) error {
 		}
 		f.and("g.published = %s", published)
 	}
+	switch deleted, err := strconv.ParseBool(cmp.Or(query.Get("deleted"), "false")); {
+	case err != nil:
+		return httpapi.BadRequest("deleted must be true or false")
+	case deleted:
+		f.and("NOT " + notDeleted)
+	default:
+		f.and(notDeleted)
+	}
 	if verdict := query.Get("verdict"); verdict != "" {
 		f.and("EXISTS (SELECT 1 FROM game_versions WHERE game = g.id AND number = g.version AND verdict = %s)", db.Text(verdict))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
@@ -58,12 +59,30 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commi
 func (c *Catalog) ensureStored(ctx context.Context, given *candidate) error {
 	_, err := c.store.Get(ctx, given.digest)
 	if errors.Is(err, blob.ErrNotFound) || errors.Is(err, blob.ErrDamaged) {
-		_, err = c.store.Put(ctx, given.encoded)
+		if _, err = c.store.Put(ctx, given.encoded); err == nil {
+			c.log.Info("put back a package that the store had lost or damaged", "package", given.digest)
+		}
 	}
 	if err != nil {
 		return c.storeError(ctx, err)
 	}
 	return nil
+}
+
+// mend is ensureStored for every version that has the candidate's files, whatever its parameters.
+func (c *Catalog) mend(ctx context.Context, given *candidate) error {
+	versions, err := db.Collect(ctx, c.db, scanVersion,
+		"SELECT "+versionColumns+" FROM game_versions v WHERE main = $1 AND resources = $2", given.main, len(given.Resources))
+	for _, v := range versions {
+		p := given.Package
+		p.Parameters = gamepack.Parameters{Title: v.title, Settings: v.Settings}
+		if rebuilt := newCandidate(p); rebuilt.digest == v.Package {
+			if err := c.ensureStored(ctx, rebuilt); err != nil {
+				return err
+			}
+		}
+	}
+	return err
 }
 
 // markLoose has sweep look at a package later.

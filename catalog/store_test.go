@@ -4,12 +4,14 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
 // crashInUpload leaves a package in the store, and no game.
@@ -29,7 +31,8 @@ func TestSweepTakesOnlyWhatThisCatalogLeft(t *testing.T) {
 
 		away := s.storeDir + ".away"
 		must(t, errors.Join(os.Rename(s.storeDir, away), os.WriteFile(s.storeDir, nil, 0o600)))
-		s.Do("DELETE "+adminGames+"/"+deleted.ID, nil).Is(http.StatusNoContent)
+		s.remove(deleted.ID)
+		must(t, s.Prune(t.Context(), time.Now().Add(deletedLife)))
 		equal(t, "a sweep of a store that is down fails", s.sweep(t.Context(), time.Now()) != nil, true)
 		must(t, errors.Join(os.Remove(s.storeDir), os.Rename(away, s.storeDir)))
 		equal(t, "packages before", s.storedPackages(), 4)
@@ -52,5 +55,29 @@ func TestRunSweepsOnceNoUploadCanBeUnderWay(t *testing.T) {
 		equal(t, "packages early", s.storedPackages(), 1)
 		time.Sleep(sweepAfter)
 		equal(t, "packages later", s.storedPackages(), 0)
+	})
+}
+
+func TestAddingAGameAgainMendsEachVersionMadeFromIt(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir, zipped := t.TempDir(), ziptest.Make(t, "a.mrp", "game A", "a/level", "1", "a.json", `{"title": "A", "heap_kb": 300}`)
+		writeFiles(t, dir, "a.zip", string(zipped))
+		s.importFolder(dir)
+		first := s.list(adminGames).Games[0]
+		versions := []shown{first, s.patch(first.ID, `{"settings": {"heap_kb": 512}}`), s.patch(first.ID, `{"settings": {}}`)}
+		for how, add := range map[string]func(){
+			"an upload": func() { s.send(adminGames, zipped, http.StatusOK) },
+			"a folder":  func() { s.importFolder(dir) },
+		} {
+			writeFiles(t, s.storeDir, versions[0].Package, "rot", versions[2].Package, "rot")
+			must(t, os.Remove(filepath.Join(s.storeDir, versions[1].Package)))
+			add()
+			for _, v := range versions {
+				if _, err := s.store.Get(t.Context(), v.Package); err != nil {
+					t.Errorf("version %d after %s: %v", v.Version, how, err)
+				}
+			}
+			equal(t, "the current version after "+how, s.list(adminGames).Games[0].Version, 3)
+		}
 	})
 }

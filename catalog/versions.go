@@ -153,7 +153,7 @@ func (c *Catalog) rollBack(w http.ResponseWriter, r *http.Request) error {
 		Version *int `json:"version"`
 	}
 	if r.ContentLength != 0 {
-		if err := readStrictJSON(w, r, &request); err != nil {
+		if err := httpapi.ReadJSON(w, r, maxJSONBytes, &request); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,8 @@
 package nodes
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -67,7 +65,7 @@ func scanAssignment(rows *sql.Rows, a *assignment) error {
 
 func assignmentOf(ctx context.Context, q db.Querier, game string) (assignment, error) {
 	found, err := db.Collect(ctx, q, scanAssignment,
-		`SELECT `+assignmentColumns+` FROM games g LEFT JOIN assignments a ON a.game = g.id WHERE g.id = $1`, db.Text(game))
+		`SELECT `+assignmentColumns+` FROM games g LEFT JOIN assignments a ON a.game = g.id WHERE g.id = $1 AND g.purge_at = 0`, db.Text(game))
 	if err != nil {
 		return assignment{}, err
 	}
@@ -99,12 +97,13 @@ func (g *Registry) listAssignments(w http.ResponseWriter, r *http.Request) error
 	if err != nil {
 		return err
 	}
+	const listed = `FROM games g JOIN assignments a ON a.game = g.id WHERE g.purge_at = 0`
 	var total int
-	if err := g.db.QueryRowContext(r.Context(), `SELECT count(*) FROM assignments`).Scan(&total); err != nil {
+	if err := g.db.QueryRowContext(r.Context(), `SELECT count(*) `+listed).Scan(&total); err != nil {
 		return err
 	}
 	assignments, err := db.Collect(r.Context(), g.db, scanAssignment,
-		`SELECT `+assignmentColumns+` FROM games g JOIN assignments a ON a.game = g.id ORDER BY g.sort_key, g.id LIMIT $1 OFFSET $2`,
+		`SELECT `+assignmentColumns+` `+listed+` ORDER BY g.sort_key, g.id LIMIT $1 OFFSET $2`,
 		httpapi.PageSize, page.Offset())
 	if err != nil {
 		return err
@@ -150,19 +149,13 @@ func (a assignment) write(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-// readRule refuses unknown keys and an empty object, either of which would take a game from every node.
+// readRule refuses an empty object, which would take a game from every node.
 // It takes an assignment back as it was shown.
 func readRule(w http.ResponseWriter, r *http.Request) (rule, error) {
-	var body json.RawMessage
-	if err := httpapi.ReadJSON(w, r, maxAssignmentBytes, &body); err != nil {
-		return rule{}, err
-	}
 	var given assignment
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	switch err := decoder.Decode(&given); {
+	switch err := httpapi.ReadJSON(w, r, maxAssignmentBytes, &given); {
 	case err != nil:
-		return rule{}, httpapi.BadRequest("the body is not the expected JSON: %v", err)
+		return rule{}, err
 	case !given.All && given.Nodes == nil && given.Labels == nil:
 		return rule{}, httpapi.BadRequest(`send "all": true, or lists as "nodes" and "labels"; empty ones mean no node`)
 	case given.All && len(given.Nodes)+len(given.Labels) > 0:

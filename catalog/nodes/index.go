@@ -56,7 +56,8 @@ type stamp struct {
 
 func readStamp(ctx context.Context, q db.Querier) (s stamp, err error) {
 	err = q.QueryRowContext(ctx, `SELECT * FROM
-		(SELECT count(*) AS n, CAST(coalesce(sum(updated_at), 0) AS BIGINT) AS t, CAST(coalesce(sum(version), 0) AS BIGINT) AS v FROM games) g,
+		(SELECT count(*) AS n, CAST(coalesce(sum(updated_at), 0) AS BIGINT) AS t, CAST(coalesce(sum(version), 0) AS BIGINT) AS v
+			FROM games WHERE purge_at = 0) g,
 		(SELECT count(*) AS n, CAST(coalesce(sum(updated_at), 0) AS BIGINT) AS t FROM assignments) a`,
 	).Scan(&s.games, &s.gameTimes, &s.gameVersions, &s.assignments, &s.assignmentTimes)
 	return s, err
@@ -71,7 +72,8 @@ func readIndex(ctx context.Context, q db.Querier, before stamp) (*index, error) 
 	rows, err := db.Collect(ctx, q, func(rows *sql.Rows, r *row) error {
 		return rows.Scan(&r.ID, &r.Title, &r.Version, &r.Package, &r.rule.nodes, &r.rule.labels)
 	}, `SELECT g.id, g.title, g.version, v.package, a.nodes, a.labels
-		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version LEFT JOIN assignments a ON a.game = g.id`)
+		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version LEFT JOIN assignments a ON a.game = g.id
+		WHERE g.purge_at = 0`)
 	if err != nil {
 		return nil, err
 	}

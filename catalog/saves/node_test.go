@@ -181,6 +181,7 @@ func TestPruningAndDeleting(t *testing.T) {
 		s.Do("DELETE /api/v1/admin/games/"+s.snake, nil).Is(http.StatusNoContent)
 		equal(t, "the other game", s.sit("ann", s.tetris).found(), "b=1 @place")
 		s.Do("DELETE /api/v1/admin/games/"+s.tetris, nil).Is(http.StatusNoContent)
+		must(t, s.config.Catalog.Prune(t.Context(), time.Now().AddDate(0, 0, 31)))
 		for _, table := range []string{"saves", "save_versions", "save_contents", "save_snapshots"} {
 			equal(t, table, s.rows(table), 0)
 		}

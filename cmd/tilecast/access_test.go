@@ -104,6 +104,7 @@ var audiences = map[string]audience{
 	"DELETE /api/v1/admin/games/{id}/cover":  forOperators,
 	"GET /api/v1/admin/games/{id}/versions":  forOperators,
 	"POST /api/v1/admin/games/{id}/versions": forOperators,
+	"POST /api/v1/admin/games/{id}/restore":  forOperators,
 	"POST /api/v1/admin/games/{id}/rollback": forOperators,
 	"GET /api/v1/admin/users":                forOperators,
 	"POST /api/v1/admin/users":               forOperators,

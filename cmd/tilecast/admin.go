@@ -244,14 +244,14 @@ type searchFlags struct {
 
 // consentFlag belongs to the commands that destroy players' saves.
 type consentFlag struct {
-	Yes bool `help:"Do it, although it cannot be undone."`
+	Yes bool `help:"Do it, although it deletes saves."`
 }
 
 func (f consentFlag) consent(loss string) error {
 	if f.Yes {
 		return nil
 	}
-	return fmt.Errorf("this deletes %s for good; add --yes to go on", loss)
+	return fmt.Errorf("this deletes %s; add --yes to go on", loss)
 }
 
 func localTime(t time.Time) string {

@@ -121,7 +121,7 @@ type deleteUserCommand struct {
 }
 
 func (c deleteUserCommand) Run(a *adminClient) error {
-	if err := c.consent("the account and its saves"); err != nil {
+	if err := c.consent("the account and its saves for good"); err != nil {
 		return err
 	}
 	return a.remove(c.path(), "deleted "+c.ID)

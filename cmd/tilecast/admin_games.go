@@ -22,7 +22,8 @@ type gamesCommands struct {
 	Update   updateGameCommand   `cmd:"" help:"Upload a new version of a game."`
 	Versions listVersionsCommand `cmd:"" help:"List a game's versions."`
 	Rollback rollBackGameCommand `cmd:"" help:"Make another version current."`
-	Delete   deleteGameCommand   `cmd:"" help:"Delete a game, and every player's saves of it."`
+	Delete   deleteGameCommand   `cmd:"" help:"Delete a game, and after 30 days every player's saves of it."`
+	Restore  restoreGameCommand  `cmd:"" help:"Bring a deleted game back, with its saves."`
 }
 
 type versionRecord struct {
@@ -38,14 +39,19 @@ type gameRecord struct {
 	Tags                           []string
 	Published                      bool
 	Order                          int
-	CoverUploaded                  bool `json:"cover_uploaded"`
+	CoverUploaded                  bool      `json:"cover_uploaded"`
+	PurgeAt                        time.Time `json:"purge_at"`
 }
 
 func (g gameRecord) status() string {
-	if g.Published {
+	switch {
+	case !g.PurgeAt.IsZero():
+		return "deleted, kept until " + localTime(g.PurgeAt)
+	case g.Published:
 		return "published"
+	default:
+		return "hidden"
 	}
-	return "hidden"
 }
 
 func (g gameRecord) fields() [][]string {
@@ -70,12 +76,16 @@ type listGamesCommand struct {
 	Tag     []string `placeholder:"TAG" help:"Only games with this tag."`
 	Verdict string   `placeholder:"WORD" help:"Only games with this verdict, such as plays or fault."`
 	Hidden  bool     `help:"Only hidden games."`
+	Deleted bool     `help:"List the deleted games that can still be restored."`
 }
 
 func (c listGamesCommand) Run(a *adminClient) error {
 	query := url.Values{"q": {c.Search}, "tag": c.Tag, "verdict": {c.Verdict}}
 	if c.Hidden {
 		query.Set("published", "false")
+	}
+	if c.Deleted {
+		query.Set("deleted", "true")
 	}
 	return listing[gameRecord]{
 		path: "/games", query: query, key: "games", limit: c.Limit,
@@ -219,8 +229,14 @@ type deleteGameCommand struct {
 }
 
 func (c deleteGameCommand) Run(a *adminClient) error {
-	if err := c.consent("the game and every player's saves of it"); err != nil {
+	if err := c.consent("the game, and after 30 days every player's saves of it"); err != nil {
 		return err
 	}
-	return a.remove(c.path(), "deleted "+c.ID)
+	return a.remove(c.path(), "deleted "+c.ID+"; for 30 days, tilecast admin games restore brings it back")
+}
+
+type restoreGameCommand struct{ gameArgument }
+
+func (c restoreGameCommand) Run(a *adminClient) error {
+	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/restore", nil)
 }

@@ -165,6 +165,9 @@ func TestAdminTakesAGameThroughItsLife(t *testing.T) {
 	s.fails("no such game", "games", "delete", "../games/"+id, "--yes")
 	s.wants([]string{"games", "delete", id, "--yes"}, "deleted")
 	s.fails("no such game", "games", "show", id)
+	s.wants([]string{"games", "--deleted"}, id, "kept until")
+	s.wants([]string{"games", "restore", id}, id)
+	s.wants([]string{"games", "show", id}, id)
 	s.wants([]string{"audit", "--search", "rollback"}, "POST /api/v1/admin/games/"+id+"/rollback 200")
 }
 

@@ -228,6 +228,11 @@ func (p consolePage) findAndDelete(id string) {
 	if reply := p.api.send(http.MethodGet, "/api/v1/admin/games/"+id, nil); reply.status != http.StatusNotFound {
 		p.t.Errorf("the deleted game is %v", reply)
 	}
+	p.Click(".heading .segments > :last-child")
+	p.sees(".list.games", "Kept until")
+	p.Click(".list.games .restore")
+	p.sees(".list.games", "Nothing matches")
+	p.api.must(http.MethodGet, "/api/v1/admin/games/"+id, nil)
 }
 
 // turnPages empties the last page, which must lead back to the first.

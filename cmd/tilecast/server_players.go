@@ -88,6 +88,10 @@ func (c *controlPlane) endLoginsGame(ctx context.Context, ending account.Ending)
 	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, Reason: reason})
 }
 
+func (c *controlPlane) endRemovedGame(ctx context.Context, game string) {
+	c.signaling.Release(ctx, signaling.ReleaseOrder{Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED})
+}
+
 // endVisit frees a player's seat if they are in that game.
 func (c *controlPlane) endVisit(ctx context.Context, player, game string) {
 	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED})
@@ -105,8 +109,9 @@ func (c *controlPlane) doChores(ctx context.Context) {
 		return name == "", err
 	}
 	for ctx.Err() == nil {
-		_, err := c.saves.PrunePlaces(ctx, c.clock.Read().Earliest.Add(-guestPlaceLife), isGuest)
-		if err = errors.Join(err, c.accounts.Prune(ctx), c.clock.Store(ctx)); err != nil && ctx.Err() == nil {
+		now := c.clock.Read().Earliest
+		_, err := c.saves.PrunePlaces(ctx, now.Add(-guestPlaceLife), isGuest)
+		if err = errors.Join(err, c.accounts.Prune(ctx), c.catalog.Prune(ctx, now), c.clock.Store(ctx)); err != nil && ctx.Err() == nil {
 			c.log.Warn("cannot clear away what has expired", "error", err)
 		}
 		select {

@@ -2,6 +2,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -88,6 +89,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 }
 
 // ReadJSON decodes a request's body. It insists on the media type, which no form on another site can send.
+// It refuses an unknown field, so that a misspelt change is not silently without effect.
 func ReadJSON(w http.ResponseWriter, r *http.Request, limit int64, into any) error {
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
 		return Errorf(http.StatusUnsupportedMediaType, "bad_request", "send Content-Type: application/json")
@@ -96,8 +98,13 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, limit int64, into any) err
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(body, into); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
 		return BadRequest("the body is not the expected JSON: %v", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return BadRequest("the body has more than one JSON value")
 	}
 	return nil
 }

@@ -40,6 +40,7 @@ func TestOperatorMakesAndResetsAnAccount(t *testing.T) {
 
 		s.admin().post(usersPath, object{"name": "ANN"}).fails(http.StatusConflict, "name_taken")
 		s.admin().post(usersPath, object{"name": "bob", "role": "node"}).fails(http.StatusBadRequest, "bad_request")
+		s.admin().send(http.MethodPatch, usersPath+"/"+made.ID, object{"disable": true}).fails(http.StatusBadRequest, "bad_request")
 		s.admin().get(usersPath+"/%00%ff").fails(http.StatusNotFound, "not_found")
 		_, guest := s.guest()
 		s.admin().post(usersPath+"/"+guest+"/password", object{}).fails(http.StatusConflict, "guest")

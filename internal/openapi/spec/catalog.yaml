@@ -112,6 +112,7 @@ paths:
         - *tag
         - *ids
         - { name: published, in: query, schema: { type: boolean } }
+        - { name: deleted, in: query, description: Lists the deleted games in place of the others., schema: { type: boolean } }
         - { name: verdict, in: query, schema: { type: string } }
       responses:
         "200":
@@ -132,7 +133,7 @@ paths:
       summary: Upload a game, try it, and publish it
       description: >-
         The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. A known main file with other resources or
-        parameters becomes a new version of its game.
+        parameters becomes a new version of its game. A deleted game comes back, with its saves.
         Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).
       requestBody: &file
         required: true
@@ -190,11 +191,19 @@ paths:
     delete:
       tags: [games]
       operationId: deleteGame
-      summary: Delete a game, its versions, and every player's saves of it
-      description: "Errors: bundled (409)."
+      summary: Delete a game, and end its live sessions
+      description: "Its versions and every player's saves of it go after 30 days. Errors: bundled (409)."
       responses:
         "204": { description: Done. }
         default: *error
+  /api/v1/admin/games/{id}/restore:
+    parameters: *id
+    post:
+      tags: [games]
+      operationId: restoreGame
+      summary: Bring a deleted game back as it was, with its saves
+      description: "Errors: not_deleted (409)."
+      responses: *game
   /api/v1/admin/games/{id}/cover:
     parameters: *id
     get:
@@ -208,7 +217,8 @@ paths:
       operationId: setCover
       summary: Upload a cover
       description: >-
-        PNG, JPEG, GIF or WebP, of up to 8 MiB and 16 megapixels. It is encoded anew, at most 640 pixels a side.
+        PNG, JPEG, GIF or WebP, of up to 8 MiB, 16 megapixels and 16,384 pixels a side.
+        It is encoded anew, at most 640 pixels a side.
         Errors: too_large (413), bad_cover (422).
       requestBody: *file
       responses: *game
@@ -328,6 +338,7 @@ components:
             published: { type: boolean }
             order: *order
             cover_uploaded: { type: boolean }
+            purge_at: { type: string, format: date-time, description: When a deleted game goes for good. Absent for any other. }
             updated_at: { type: string, format: date-time }
     UploadedGame:
       allOf:

@@ -43,6 +43,8 @@ export interface Game extends Version {
   kind: string;
   published: boolean;
   order: number;
+  /** When a deleted game goes for good. */
+  purge_at?: string;
 }
 
 export interface UploadedGame extends Game {

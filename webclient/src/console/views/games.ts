@@ -1,19 +1,36 @@
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import type { Game } from "../api.ts";
-import { count, size } from "../format.ts";
+import { adminPath, call, type Game } from "../api.ts";
+import { count, moment, size } from "../format.ts";
+import { act, announce } from "../parts/feed.ts";
 import { List, type Query } from "../parts/list.ts";
-import { badge, heading, named, picture, segments, tags, verdictBadge } from "../parts/page.ts";
+import { action, badge, heading, named, picture, segments, tags, verdictBadge } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 import { uploader } from "./uploader.ts";
 
-const query: Query = { page: 1, filters: { published: "" } };
+const query: Query = { page: 1, filters: { published: "", deleted: "" } };
 
 export function gamesView(scope: Scope): HTMLElement {
   const text = words().games;
-  const link = (game: Game) =>
-    el("a", { class: "game", href: `#games/${game.id}` }, picture(game), named(game.title, game.vendor));
-  const list = new List<Game>(scope, {
+  const link = (game: Game) => {
+    const content = [picture(game), named(game.title, game.vendor)];
+    return game.purge_at
+      ? el("span", { class: "game" }, ...content)
+      : el("a", { class: "game", href: `#games/${game.id}` }, ...content);
+  };
+  const restore = async (game: Game) => {
+    await call("POST", adminPath("games", game.id, "restore"));
+    announce(text.restored);
+    await list.refresh();
+  };
+  const state = (game: Game) => {
+    if (!game.purge_at) return game.published ? text.published : badge("plain", text.hidden);
+    return [
+      badge("plain", text.keptUntil(moment(game.purge_at))),
+      action("restore", text.restore, game.title, () => act(() => restore(game))),
+    ];
+  };
+  const list: List<Game> = new List<Game>(scope, {
     path: "admin/games",
     name: "games",
     label: words().views.games,
@@ -22,10 +39,7 @@ export function gamesView(scope: Scope): HTMLElement {
     empty: ["grid", text.none],
     columns: [
       { title: text.game, cell: link },
-      {
-        title: words().status,
-        cell: (game) => (game.published ? text.published : badge("plain", text.hidden)),
-      },
+      { title: words().status, cell: state },
       { title: text.verdict, cell: verdictBadge },
       {
         title: text.tags,
@@ -40,10 +54,13 @@ export function gamesView(scope: Scope): HTMLElement {
     ["", words().all],
     ["true", text.published],
     ["false", text.hidden],
+    ["deleted", text.deleted],
   ];
-  const status = segments(words().status, choices, query.filters.published, (value) =>
-    list.filter("published", value),
-  );
+  const chosen = query.filters.deleted ? "deleted" : query.filters.published;
+  const status = segments(words().status, choices, chosen, (value) => {
+    query.filters.deleted = value === "deleted" ? "true" : "";
+    list.filter("published", value === "deleted" ? "" : value);
+  });
   const top = heading("h1", words().views.games, list.searchBox(text.search), status);
   const drop = uploader(scope, () => list.refresh());
   return el("div", {}, top, drop, list.element);

@@ -16,7 +16,7 @@ export function gateView(
   const text = words().gate;
   const first = me.needs_setup;
   const send = async (values: Values) => {
-    await call("POST", first ? "setup" : "login", { ...values, code });
+    await (first ? call("POST", "setup", { ...values, code }) : call("POST", "login", values));
     await entered();
   };
   const password = input("password", {

@@ -109,6 +109,10 @@ export const en = {
     game: "Game",
     published: "Published",
     hidden: "Hidden",
+    deleted: "Deleted",
+    keptUntil: (time: string) => `Kept until ${time}`,
+    restore: "Restore",
+    restored: "The game is back, with its saves.",
     verdict: "Verdict",
     tags: "Tags",
     version: "Version",
@@ -172,7 +176,8 @@ export const en = {
     current: "Current",
     use: "Make current",
     deleteTitle: "Delete this game?",
-    deleteText: "Its versions and every player's saves of it are lost for good. Hiding it keeps them.",
+    deleteText:
+      "Anybody playing it is stopped. You can restore it under Deleted for 30 days; then its versions and every player's saves of it are lost for good. Hiding it keeps them.",
   },
   nodes: {
     none: {

@@ -110,6 +110,10 @@ export const zh: Words = {
     game: "游戏",
     published: "已上架",
     hidden: "已隐藏",
+    deleted: "已删除",
+    keptUntil: (time: string) => `保留至 ${time}`,
+    restore: "恢复",
+    restored: "游戏及其存档已恢复。",
     verdict: "试运行结果",
     tags: "标签",
     version: "版本",
@@ -171,7 +175,8 @@ export const zh: Words = {
     current: "当前版本",
     use: "设为当前版本",
     deleteTitle: "删除此游戏？",
-    deleteText: "它的所有版本和所有玩家的存档将永久丢失。隐藏游戏则会保留这些内容。",
+    deleteText:
+      "正在进行的游戏会结束。30 天内可在“已删除”中恢复；之后它的所有版本和所有玩家的存档将永久丢失。隐藏游戏则会保留这些内容。",
   },
   nodes: {
     none: {

@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+)
+
+// deletedLife is how long a deleted game can be brought back, with every player's saves of it.
+const deletedLife = 30 * 24 * time.Hour
+
+// notDeleted is a condition on games g.
+const notDeleted = "g.purge_at = 0"
+
+func (e entry) isDeleted() bool { return !e.purgeAt.IsZero() }
+
+// deleteGame only marks the game. Prune removes it.
+func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
+	ctx := r.Context()
+	e, err := c.change(ctx, gameID(r), func(_ *sql.Tx, e *entry) error {
+		access.Note(ctx, "game", e.ID, "title", e.Title)
+		if e.Bundled {
+			return httpapi.Errorf(http.StatusConflict, "bundled", "a bundled game cannot be deleted; hide it instead")
+		}
+		e.purgeAt = c.clock().Latest.Add(deletedLife)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	c.endGames(ctx, e.ID)
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// restoreGame brings a game back as it was, published or hidden.
+func (c *Catalog) restoreGame(w http.ResponseWriter, r *http.Request) error {
+	ctx := r.Context()
+	var e entry
+	err := c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
+		if e, err = storedEntry(ctx, tx, gameID(r)); err != nil {
+			return err
+		}
+		access.Note(ctx, "game", e.ID, "title", e.Title)
+		if !e.isDeleted() {
+			return httpapi.Errorf(http.StatusConflict, "not_deleted", "the game is not deleted")
+		}
+		e.purgeAt = time.Time{}
+		return e.write(ctx, tx)
+	})
+	return writeEntry(w, e, err)
+}
+
+// Prune removes the deleted games whose time is up. Replicas may call it at the same time.
+func (c *Catalog) Prune(ctx context.Context, now time.Time) error {
+	due, err := db.Collect(ctx, c.db, func(rows *sql.Rows, id *string) error { return rows.Scan(id) },
+		`SELECT id FROM games WHERE purge_at BETWEEN 1 AND $1`, now.UnixMilli())
+	for _, id := range due {
+		if err := c.purge(ctx, id, now); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// purge takes the game's covers, versions and saves with it, by their foreign keys, and leaves its packages to sweep.
+func (c *Catalog) purge(ctx context.Context, id string, now time.Time) error {
+	return c.db.Tx(ctx, func(tx *sql.Tx) error {
+		// It may have been restored, or purged by another replica, since it was listed.
+		_, err := findEntry(ctx, tx, "g.id = $1 AND g.purge_at BETWEEN 1 AND $2", id, now.UnixMilli())
+		if errors.Is(err, ErrUnknownGame) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		versions, err := versionsOf(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		for _, v := range versions {
+			if err := markLoose(ctx, tx, v.Package); err != nil {
+				return err
+			}
+		}
+		_, err = tx.ExecContext(ctx, `DELETE FROM games WHERE id = $1`, id)
+		return err
+	})
+}
+
+// isOffered reports whether a game that is not deleted has the package.
+func (c *Catalog) isOffered(ctx context.Context, digest string) (offered bool, err error) {
+	err = c.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_versions v JOIN games g ON g.id = v.game
+		WHERE v.package = $1 AND `+notDeleted+`)`, db.Text(digest)).Scan(&offered)
+	return offered, err
+}
