@@ -139,7 +139,7 @@ func (a *adminClient) print(result any, words string) error {
 	if a.asJSON {
 		return json.NewEncoder(a.con.out).Encode(result)
 	}
-	_, err := fmt.Fprint(a.con.out, words)
+	_, err := fmt.Fprint(a.con.out, terminal.PrintableLines(words))
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -21,7 +22,7 @@ const backupTries = 3
 type backupCommand struct {
 	File string `arg:"" help:"The archive to write. An earlier backup of that name is replaced."`
 	storageFlags
-	SkipLost bool `help:"Do without packages that the store has lost or damaged, and name them."`
+	SkipLost bool `help:"Succeed although packages are lost or saves are damaged, and name them."`
 	JSON     bool `help:"Print the result as one JSON object."`
 }
 
@@ -35,6 +36,8 @@ type archiveReport struct {
 	File     string `json:"file"`
 	Rows     int    `json:"rows"`
 	Packages int    `json:"packages"`
+	// Damaged counts the rows whose data does not match its digest.
+	Damaged int `json:"damaged,omitempty"`
 
 	verb string
 }
@@ -43,11 +46,21 @@ func (r archiveReport) String() string {
 	return fmt.Sprintf("%s %s: %d rows and %d packages.", r.verb, r.File, r.Rows, r.Packages)
 }
 
+// reportArchive names each damaged row first.
+func reportArchive(con console, verb, file string, manifest backup.Manifest, asJSON bool) error {
+	damaged := manifest.Damaged()
+	for _, row := range damaged {
+		con.warn("damaged: %s", row)
+	}
+	return con.report(archiveReport{file, manifest.Rows(), len(manifest.Packages), len(damaged), verb}, asJSON)
+}
+
 func (c *backupCommand) Run(ctx context.Context, con console) error {
-	if err := errors.Join(c.checkSource(), c.checkTarget()); err != nil {
+	earlier, err := c.readEarlier()
+	if err := errors.Join(c.checkSource(), err); err != nil {
 		return err
 	}
-	source, err := c.connect(ctx)
+	source, err := c.connectChecked(ctx)
 	if err != nil {
 		return err
 	}
@@ -59,17 +72,13 @@ func (c *backupCommand) Run(ctx context.Context, con console) error {
 	if c.SkipLost {
 		from.PassOver = func(err error) bool {
 			if isLost(err) {
-				fmt.Fprintln(con.err, "Left out:", err)
+				con.warn("left out: %v", err)
 			}
 			return isLost(err)
 		}
 	}
 	for range backupTries {
-		var manifest backup.Manifest
-		if manifest, err = c.write(ctx, from); err == nil {
-			return con.report(archiveReport{c.File, manifest.Rows(), len(manifest.Packages), "Wrote"}, c.JSON)
-		}
-		if !isLost(err) {
+		if err = c.write(ctx, con, from, earlier); !isLost(err) {
 			return err
 		}
 	}
@@ -80,7 +89,8 @@ func (c *backupCommand) Run(ctx context.Context, con console) error {
 func (c *backupCommand) checkSource() error {
 	const fix = "give the same --data, --db and --store as the server"
 	path, isFile := db.SQLitePath(c.database())
-	if isFile {
+	// In a folder that has been used, connectChecked has more to say.
+	if isFile && (c.isNewFolder() || c.DB != "") {
 		if _, err := os.Stat(path); err != nil {
 			return fmt.Errorf("there is no database to back up: %w; %s", err, fix)
 		}
@@ -95,29 +105,49 @@ func (c *backupCommand) checkSource() error {
 	}
 }
 
-func (c *backupCommand) checkTarget() error {
+// readEarlier returns the manifest of the backup that would be replaced, or nil.
+func (c *backupCommand) readEarlier() (*backup.Manifest, error) {
 	if info, err := os.Stat(c.File); err != nil || (info.Mode().IsRegular() && info.Size() == 0) {
-		return nil //nolint:nilerr // If the file cannot be made, writing it says why.
+		return nil, nil //nolint:nilerr // If the file cannot be made, writing it says why.
 	}
 	earlier, err := backup.Open(c.File)
 	if err != nil {
-		return fmt.Errorf("%s exists and is not a backup that this tilecast can replace; name a new file", c.File)
+		return nil, fmt.Errorf("%s exists and is not a backup that this tilecast can replace; name a new file", c.File)
 	}
-	return earlier.Close()
+	return &earlier.Manifest, earlier.Close()
 }
 
 // write gives the archive its name only once it is whole. Only its owner can read it.
-func (c *backupCommand) write(ctx context.Context, source backup.Source) (backup.Manifest, error) {
+func (c *backupCommand) write(ctx context.Context, con console, source backup.Source, earlier *backup.Manifest) error {
 	file, err := os.CreateTemp(filepath.Dir(c.File), ".partial-backup-*")
 	if err != nil {
-		return backup.Manifest{}, fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
+		return fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name())
 	manifest, err := backup.Write(ctx, file, source)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return backup.Manifest{}, err
+		return err
 	}
-	return manifest, os.Rename(file.Name(), c.File)
+	if earlier != nil && manifest.IsBehind(*earlier) {
+		return fmt.Errorf("%s holds newer data than %s, and was kept: a server ran on that data at %s; give the server's --db, or name a new file",
+			c.File, source.DB, localTime(earlier.Served))
+	}
+	name := c.File
+	if earlier != nil && manifest.HasNewDamage(*earlier) && !c.SkipLost {
+		name = strings.TrimSuffix(c.File, ".zip") + ".damaged.zip"
+	}
+	if err := os.Rename(file.Name(), name); err != nil {
+		return err
+	}
+	switch err := reportArchive(con, "Wrote", name, manifest, c.JSON); {
+	case err != nil || c.SkipLost || len(manifest.Damaged()) == 0:
+		return err
+	case name != c.File:
+		return fmt.Errorf("the saves named above are damaged; all others are in %s, and %s was kept since it may hold these whole; "+
+			"--skip-lost replaces it", name, c.File)
+	default:
+		return fmt.Errorf("the saves named above are damaged; all others are in %s; --skip-lost accepts that", name)
+	}
 }
 
 func isLost(err error) bool {
@@ -146,5 +176,8 @@ func (c *restoreCommand) Run(ctx context.Context, con console) error {
 	case err != nil:
 		return fmt.Errorf("nothing was restored: %w", err)
 	}
-	return con.report(archiveReport{c.File, archive.Rows(), len(archive.Packages), "Restored"}, c.JSON)
+	if err := c.noteDatabase(); err != nil {
+		return fmt.Errorf("the backup was restored, but %w", err)
+	}
+	return reportArchive(con, "Restored", c.File, archive.Manifest, c.JSON)
 }

@@ -76,7 +76,7 @@ func findFiles(con console, roots []string, find func(root string) ([]string, er
 			return nil, err
 		}
 		if err != nil {
-			fmt.Fprintf(con.err, "tilecast: left out part of %s: %q\n", root, oneLine(err))
+			con.warn("left out part of %s: %v", root, err)
 		}
 		for _, path := range found {
 			if clean := filepath.Clean(path); !listed[clean] {

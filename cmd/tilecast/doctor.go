@@ -67,7 +67,7 @@ func (c *doctorCommand) Run(ctx context.Context, con console) error {
 	report := doctorReport{Healthy: true}
 	err := headless.Diagnose(ctx, config, func(hop headless.Hop) {
 		if line := report.add(hop); !c.JSON {
-			fmt.Fprintln(con.out, line)
+			_ = con.report(line, false)
 		}
 	})
 	if err != nil {

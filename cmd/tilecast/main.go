@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -44,8 +43,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	if err := execute(ctx, os.Args[1:], console{os.Stdout, os.Stderr}); err != nil {
-		fmt.Fprintln(os.Stderr, "tilecast:", oneLine(err))
+	con := console{os.Stdout, os.Stderr}
+	if err := execute(ctx, os.Args[1:], con); err != nil {
+		con.warn("%v", err)
 		os.Exit(1)
 	}
 }
@@ -64,6 +64,7 @@ func parse(ctx context.Context, args []string, con console) (*commands, *kong.Co
 		kong.Name("tilecast"),
 		kong.Description("Cloud gaming for feature-phone games."),
 		kong.DefaultEnvars("TILECAST"),
+		kong.PostBuild(keepVariablesForSettings),
 		kong.Writers(con.out, con.err),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(con),
@@ -76,8 +77,4 @@ func parse(ctx context.Context, args []string, con console) (*commands, *kong.Co
 		return nil, nil, fmt.Errorf("%w; see tilecast --help", err)
 	}
 	return &all, command, nil
-}
-
-func oneLine(err error) string {
-	return strings.NewReplacer("\n", "; ", "\r", " ").Replace(err.Error())
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/nodemgr"
 )
 
@@ -128,7 +129,7 @@ func (c *nodeCommand) Run(ctx context.Context, con console, parsed *kong.Context
 		return err
 	}
 	defer stopProbes()
-	fmt.Fprintf(con.out, "Node %s, with its data in %s\n", config.Name, config.Dir)
+	fmt.Fprintf(con.out, "Node %s, with its data in %s\n", terminal.Printable(config.Name), terminal.Printable(config.Dir))
 	return explainNodeFailure(manager.Run(ctx))
 }
 

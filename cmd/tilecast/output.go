@@ -7,8 +7,10 @@ import (
 	"image/png"
 	"math"
 	"os"
+	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
@@ -17,8 +19,18 @@ func (c console) report(result fmt.Stringer, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(c.out).Encode(result)
 	}
-	_, err := fmt.Fprintln(c.out, result)
+	_, err := fmt.Fprintln(c.out, terminal.PrintableLines(result.String()))
 	return err
+}
+
+// warn prints one line on standard error.
+func (c console) warn(format string, args ...any) {
+	fmt.Fprintln(c.err, "tilecast:", oneLine(fmt.Errorf(format, args...)))
+}
+
+// oneLine makes an error safe to print, whatever name or answer it quotes.
+func oneLine(err error) string {
+	return terminal.Printable(strings.NewReplacer("\n", "; ", "\r", " ", "\t", " ").Replace(err.Error()))
 }
 
 // writePNG does nothing for an empty path.

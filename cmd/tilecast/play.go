@@ -146,7 +146,7 @@ func readCache(path string, con console) *tile.Cache {
 		err = cache.UnmarshalBinary(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		fmt.Fprintln(con.err, "tilecast: passing over the cache:", err)
+		con.warn("passing over the cache: %v", err)
 	}
 	return cache
 }
@@ -157,6 +157,6 @@ func writeCache(path string, cache *tile.Cache, con console) {
 		err = atomicfile.Write(path, data)
 	}
 	if err != nil {
-		fmt.Fprintln(con.err, "tilecast: the cache was not kept:", err)
+		con.warn("the cache was not kept: %v", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
@@ -46,7 +47,7 @@ type runReport struct {
 func (r runReport) String() string {
 	outcome := string(r.Outcome)
 	if r.Error != "" {
-		outcome += ": " + r.Error
+		outcome += ": " + terminal.Printable(r.Error)
 	}
 	return fmt.Sprintf("outcome  %s\npicture  %dx%d, %d frames (%d distinct), last change at %d ms\n"+
 		"stream   %d bytes, exact: %t\ncpu      %.0f ms to emulate, %.0f ms to encode",

@@ -59,8 +59,7 @@ func TestRunPlaysDemoAlikeEachTime(t *testing.T) {
 		first.Width != 240 || first.Height != 320 || first.PayloadBytes == 0 {
 		t.Errorf("%+v", first)
 	}
-	t.Setenv("TILECAST_SECONDS", "6")
-	second := tilecastJSON[runReport](t, "run", game)
+	second := tilecastJSON[runReport](t, "run", game, "--seconds", "6")
 	second.EmulateCPUMS, second.EncodeCPUMS = first.EmulateCPUMS, first.EncodeCPUMS
 	if second != first {
 		t.Errorf("first %+v, then %+v", first, second)

@@ -157,13 +157,16 @@ func (c *controlPlane) openStorage(ctx context.Context) error {
 	case !c.sharesData || !errors.Is(err, datadir.ErrInUse):
 		return err
 	}
-	opened, err := c.connect(ctx)
+	opened, err := c.connectChecked(ctx)
 	if err != nil {
 		return err
 	}
 	c.onStop(opened.close)
 	c.storage = opened
-	return c.db.Migrate(ctx)
+	if err := c.db.Migrate(ctx); err != nil {
+		return err
+	}
+	return c.noteDatabase()
 }
 
 func (c *controlPlane) startHTTP(context.Context) error {

@@ -102,16 +102,10 @@ func (c *controlPlane) ownNodeToken() string {
 	return hex.EncodeToString(c.replicas.Derive("node token"))
 }
 
-// doChores clears away what has expired.
+// doChores clears away what has expired, until ctx ends.
 func (c *controlPlane) doChores(ctx context.Context) {
-	isGuest := func(ctx context.Context, player string) (bool, error) {
-		name, err := c.accounts.Name(ctx, player)
-		return name == "", err
-	}
 	for ctx.Err() == nil {
-		now := c.clock.Read().Earliest
-		_, err := c.saves.PrunePlaces(ctx, now.Add(-guestPlaceLife), isGuest)
-		if err = errors.Join(err, c.accounts.Prune(ctx), c.catalog.Prune(ctx, now), c.clock.Store(ctx)); err != nil && ctx.Err() == nil {
+		if err := c.clearExpired(ctx); err != nil && ctx.Err() == nil {
 			c.log.Warn("cannot clear away what has expired", "error", err)
 		}
 		select {
@@ -119,4 +113,14 @@ func (c *controlPlane) doChores(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (c *controlPlane) clearExpired(ctx context.Context) error {
+	isGuest := func(ctx context.Context, player string) (bool, error) {
+		name, err := c.accounts.Name(ctx, player)
+		return name == "", err
+	}
+	now := c.clock.Read().Earliest
+	_, err := c.saves.PrunePlaces(ctx, now.Add(-guestPlaceLife), isGuest)
+	return errors.Join(err, c.clock.Store(ctx), c.accounts.Prune(ctx), c.catalog.Prune(ctx, now))
 }

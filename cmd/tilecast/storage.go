@@ -18,7 +18,11 @@ type storageFlags struct {
 	Store string `placeholder:"URL" help:"Where to keep games: a folder, ftp://, ftps://, s3:// or s3+http://. The default is a folder in --data, or with PostgreSQL the database."`
 }
 
-func (f storageFlags) database() string { return cmp.Or(f.DB, filepath.Join(f.Data, "tilecast.db")) }
+const defaultDatabaseFile = "tilecast.db"
+
+func (f storageFlags) defaultDatabase() string { return filepath.Join(f.Data, defaultDatabaseFile) }
+
+func (f storageFlags) database() string { return cmp.Or(f.DB, f.defaultDatabase()) }
 
 // storage is an open installation.
 type storage struct {
@@ -28,8 +32,15 @@ type storage struct {
 
 // claimData keeps other processes out of the data folder.
 func (f storageFlags) claimData() (release func(), err error) {
+	isNew := f.isNewFolder()
 	if release, err = datadir.Claim(f.Data); err != nil {
 		return nil, fmt.Errorf("%w; choose another folder with --data", err)
+	}
+	if isNew {
+		if err := datadir.SetDatabase(f.Data, noDatabase); err != nil {
+			release()
+			return nil, err
+		}
 	}
 	return release, nil
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 )
 
@@ -34,9 +35,11 @@ type Store interface {
 
 // Manifest says what an archive holds.
 type Manifest struct {
-	Format   int       `json:"format"`
-	Schema   int64     `json:"schema"`
-	Created  time.Time `json:"created_at"`
+	Format  int       `json:"format"`
+	Schema  int64     `json:"schema"`
+	Created time.Time `json:"created_at"`
+	// Served is when a server last ran on the database, to within some minutes.
+	Served   time.Time `json:"served_at,omitzero"`
 	Tables   []Table   `json:"tables"`
 	Packages []string  `json:"packages"`
 }
@@ -47,6 +50,11 @@ func (m Manifest) Rows() (rows int) {
 		rows += table.Rows
 	}
 	return rows
+}
+
+// IsBehind reports whether an earlier archive holds newer data. A time that is yet to come says nothing.
+func (m Manifest) IsBehind(earlier Manifest) bool {
+	return m.Served.Before(earlier.Served) && !earlier.Served.After(time.Now())
 }
 
 // Source is an installation, which may be running.
@@ -71,6 +79,9 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 		}
 		if manifest.Schema == 0 {
 			return fmt.Errorf("%s holds no installation", source.DB)
+		}
+		if manifest.Served, err = clock.LastStored(ctx, source.DB, tx); err != nil {
+			return err
 		}
 		if needed, err = source.Packages(ctx, tx); err != nil {
 			return err

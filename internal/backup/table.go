@@ -15,6 +15,8 @@ type Table struct {
 	Name    string   `json:"name"`
 	Columns []Column `json:"columns"`
 	Rows    int      `json:"rows"`
+	// Damaged names the rows whose data does not match its digest.
+	Damaged []string `json:"damaged,omitempty"`
 }
 
 // Column has a type that means the same on both engines: text, integer, real, boolean or bytes.
@@ -93,6 +95,9 @@ func dumpTable(ctx context.Context, out io.Writer, tx *sql.Tx, name string) (Tab
 	for lines := json.NewEncoder(out); rows.Next(); table.Rows++ {
 		if err := rows.Scan(row...); err != nil {
 			return table, err
+		}
+		if table.isDamaged(row) {
+			table.Damaged = append(table.Damaged, table.describe(row))
 		}
 		if err := lines.Encode(row); err != nil {
 			return table, err

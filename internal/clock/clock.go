@@ -10,6 +10,7 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -68,12 +69,30 @@ func (c *Clock) Read() Reading {
 
 // Store keeps the trusted time for the next start. Call it now and then.
 func (c *Clock) Store(ctx context.Context) error {
-	trusted, _ := c.advance()
+	trusted, wall := c.advance()
 	return c.db.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO clock (id, trusted_at) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET trusted_at = $1`,
-			trusted.UnixMilli())
+		_, err := tx.ExecContext(ctx, `INSERT INTO clock (id, trusted_at, stored_at) VALUES (1, $1, $2)
+			ON CONFLICT (id) DO UPDATE SET trusted_at = $1, stored_at = $2`, trusted.UnixMilli(), wall.UnixMilli())
 		return err
 	})
+}
+
+// LastStored returns when a server last called Store, by its machine's clock, or the zero time.
+// The database may have an earlier schema.
+func LastStored(ctx context.Context, d *db.DB, q db.Querier) (time.Time, error) {
+	tables, err := d.Tables(ctx, q)
+	if err != nil || !slices.Contains(tables, "clock") {
+		return time.Time{}, err
+	}
+	var stored int64
+	switch err := q.QueryRowContext(ctx, `SELECT stored_at FROM clock`).Scan(&stored); {
+	case errors.Is(err, sql.ErrNoRows):
+		return time.Time{}, nil
+	case err != nil:
+		return time.Time{}, err
+	default:
+		return time.UnixMilli(stored).UTC(), nil
+	}
 }
 
 func (c *Clock) advance() (trusted, wall time.Time) {

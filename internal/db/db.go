@@ -82,6 +82,21 @@ func Connect(ctx context.Context, location string) (*DB, error) {
 	return d, nil
 }
 
+// Name is the String of the database at a location. It does not connect.
+func Name(location string) (string, error) {
+	if path, ok := SQLitePath(location); ok && path != "" {
+		path, err := filepath.Abs(path)
+		return sqliteName(path), err
+	}
+	d, err := pool(location)
+	if err != nil {
+		return "", err
+	}
+	return d.name, d.Close()
+}
+
+func sqliteName(path string) string { return "the SQLite database " + path }
+
 // SQLitePath returns the file that a location names, if it names one.
 func SQLitePath(location string) (string, bool) {
 	if path, ok := strings.CutPrefix(location, "sqlite:"); ok {
@@ -139,5 +154,5 @@ func sqlitePool(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{DB: connections, Engine: SQLite, name: "the SQLite database " + path, writer: make(chan struct{}, 1)}, nil
+	return &DB{DB: connections, Engine: SQLite, name: sqliteName(path), writer: make(chan struct{}, 1)}, nil
 }

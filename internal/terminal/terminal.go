@@ -42,3 +42,12 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// PrintableLines is Printable for text that is laid out in lines.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"io"
+	"testing"
+)
+
+func TestOnlySettingsComeFromTheEnvironment(t *testing.T) {
+	for name, value := range map[string]string{
+		"SERVER": "http://127.0.0.1:1", "ADMIN_TOKEN": "admin", "NODE_TOKEN": "node", "DB": "a.db", "TRANSLATE": "false",
+		"NAME": "rack-1", "USER": "ann", "PASSWORD": "secret", "YES": "true", "JSON": "true", "PNG": "a.png", "SKIP_LOST": "true", "REGION": "eu",
+	} {
+		t.Setenv("TILECAST_"+name, value)
+	}
+	parsed := func(args ...string) *commands {
+		all, _, err := parse(t.Context(), args, console{io.Discard, io.Discard})
+		if err != nil {
+			t.Fatal(args, err)
+		}
+		return all
+	}
+	edit, play := parsed("admin", "users", "edit", "ID").Admin, parsed("play", "--game", "demo").Play
+	backup, run := parsed("backup", "a.zip").Backup, parsed("run", "a.mrp").Run
+	for what, holds := range map[string]bool{
+		"a node takes its name":        parsed("node").Node.Name == "rack-1",
+		"admin takes its token":        edit.AdminToken == "admin",
+		"play takes its login":         play.Password == "secret",
+		"backup takes its database":    backup.DB == "a.db",
+		"run takes emulators' flags":   !run.Translate,
+		"a user keeps their name":      edit.Users.Edit.Name == nil,
+		"a reset makes a password":     parsed("admin", "users", "reset", "ID").Admin.Users.Reset.Password == "",
+		"a deletion needs its consent": !parsed("admin", "users", "delete", "ID").Admin.Users.Delete.Yes,
+		"the output is as asked":       !edit.JSON && !run.JSON && run.PNG == "",
+		"a backup skips nothing":       !backup.SkipLost,
+		"play has no node's region":    play.Region == "",
+	} {
+		if !holds {
+			t.Errorf("it is not so that %s", what)
+		}
+	}
+}
