@@ -48,7 +48,7 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 	case s.visit == nil:
 	case s.visit.key.Player != key.Player && !s.canYield():
 		return &ctlpb.Reserved{Refusal: "another player has the seat"}
-	case s.visit.key != key || s.visit.overtaken(ctx):
+	case s.visit.key != key || s.visit.isSuperseded(ctx):
 		s.finish(ctx, takenOver())
 	case s.agent.draining() && s.visit.slots() > 0:
 		// The player is asking already, so an older connection of theirs must not be told to.
@@ -60,7 +60,7 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 	if s.visit != nil {
 		return nil
 	}
-	if err := s.beginVisit(ctx, key, request.GetPackage()); err != nil {
+	if err := s.beginVisit(ctx, key, request); err != nil {
 		return &ctlpb.Reserved{Refusal: err.Error(), TryElsewhere: true}
 	}
 	return nil
@@ -68,19 +68,19 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 
 var errDraining = errors.New("the node is draining")
 
-func (s *seat) beginVisit(ctx context.Context, key progress.Key, digest string) error {
+func (s *seat) beginVisit(ctx context.Context, key progress.Key, request *ctlpb.Reserve) error {
 	if s.agent.draining() {
 		return errDraining
 	}
-	visit := newVisit(s.agent, key, digest)
-	err := visit.fetch(ctx)
+	visit := newVisit(s.agent, key, request.GetPackage())
+	err := visit.fetch(ctx, request.GetGrant(), s.nudge)
 	// A drain that began meanwhile took the seat for idle, and may be over.
 	if s.agent.draining() {
 		err = errDraining
 	}
 	if err != nil {
-		visit.giveBack()
-		return err
+		// The next node must not take the lease for that of a session which was cut off.
+		return errors.Join(err, visit.close(ctx))
 	}
 	s.visit = visit
 	return nil
@@ -95,6 +95,7 @@ func (s *seat) admit(ctx context.Context, a arrival) {
 	}
 	s.withdrawInvitation()
 	s.disconnect(takenOver())
+	interrupted := s.visit.stored.GetInterrupted()
 	resumed, err := s.visit.enter(ctx)
 	if err != nil {
 		s.agent.turnAway(a.conn, s.endFor(err))
@@ -102,28 +103,13 @@ func (s *seat) admit(ctx context.Context, a arrival) {
 		return
 	}
 	welcome := &playpb.Welcome{
-		Version:    playpb.Version,
-		Resumed:    resumed,
-		GameTimeMs: stream.Milliseconds(s.visit.clock.now),
-		Slots:      s.visit.slots(),
+		Version:     playpb.Version,
+		Resumed:     resumed,
+		GameTimeMs:  stream.Milliseconds(s.visit.clock.now),
+		Slots:       s.visit.slots(),
+		Interrupted: interrupted,
 	}
 	s.player = s.agent.connect(a, s.visit, welcome)
 	s.move(joined)
 	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
-}
-
-// voidLease tells a seat that nothing more of its visit can be stored.
-type voidLease struct {
-	seat  uint32
-	lease uint64
-}
-
-func (v voidLease) GetSeat() uint32 { return v.seat }
-
-func (a *Agent) leaseVoided(key progress.Key, lease uint64) {
-	for _, status := range a.reporter.seats() {
-		if status.GetPlayer() == key.Player && status.GetGame() == key.Game {
-			a.post(voidLease{status.GetSeat(), lease})
-		}
-	}
 }

@@ -61,7 +61,8 @@ type Config struct {
 	// SnapshotEvery is how often a running game is stored whole, so that it outlives its node.
 	// The default is 20 seconds. Below zero, that is done only when the game ends or moves.
 	SnapshotEvery time.Duration
-	// UnsentDir keeps saves while the store is down. Without it they wait in memory only.
+	// UnsentDir keeps saves while the store is down, and a file beside it keeps room for them.
+	// Without it they wait in memory only.
 	UnsentDir string
 	// WaitFor is how long an invited player has to connect. The default is 20 seconds.
 	WaitFor time.Duration
@@ -84,7 +85,7 @@ type Agent struct {
 	config   Config
 	id       string
 	endpoint *rtc.AgentEndpoint
-	keeper   *progress.Keeper
+	uploader *progress.Uploader
 	seats    []*seat
 	reporter reporter
 	drain    drain
@@ -118,13 +119,16 @@ func New(config Config) (*Agent, error) {
 	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.Default())
 
-	client := progress.Client{HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken}
-	keeper, err := progress.NewKeeper(client, config.UnsentDir, config.Log)
+	a := &Agent{config: config, id: id}
+	var err error
+	a.uploader, err = progress.NewUploader(progress.Config{
+		HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken, Report: a.reporter.tellBacklog, Log: config.Log,
+		Dir: config.UnsentDir, ReserveBytes: min(int64(config.Seats+spareReserves)*reservePerSeat, maxReserve),
+	})
 	if err != nil {
 		return nil, fmt.Errorf("reading unsent saves: %w", err)
 	}
-	a := &Agent{config: config, id: id, keeper: keeper, endpoint: newEndpoint(config)}
-	keeper.Voided = a.leaseVoided
+	a.endpoint = newEndpoint(config)
 	a.reporter.packages, a.reporter.untold = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)
@@ -137,16 +141,19 @@ func New(config Config) (*Agent, error) {
 	return a, nil
 }
 
-const maxSeats = 10_000
+const (
+	maxSeats = 10_000
+
+	// The disk that is held back for unsent saves: twice a typical one for each seat, and room for a few large ones.
+	reservePerSeat = 512 << 10
+	spareReserves  = 16
+	maxReserve     = 256 << 20
+)
 
 // Run serves players until ctx ends or the server refuses the node token. Before it returns,
 // it tells every player and stores their progress, so the server should outlive it.
-// To have the games go on elsewhere, call Drain first.
+// To have the games go on elsewhere, call Drain first. It fails if a save is neither stored nor on disk.
 func (a *Agent) Run(ctx context.Context) error {
-	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
-	var keeper sync.WaitGroup
-	keeper.Go(func() { a.keeper.Run(keeping) })
-
 	serving, stopServing := context.WithCancel(ctx)
 	var seats sync.WaitGroup
 	for _, seat := range a.seats {
@@ -154,14 +161,16 @@ func (a *Agent) Run(ctx context.Context) error {
 	}
 	seats.Go(func() { a.watchLoad(serving) })
 	// The relay port outlasts the seats, whose goodbyes may travel through it.
-	keeper.Go(func() { a.endpoint.StayReachable(keeping, a.reportAddresses) })
+	relaying, stopRelaying := context.WithCancel(context.WithoutCancel(ctx))
+	var relay sync.WaitGroup
+	relay.Go(func() { a.endpoint.StayReachable(relaying, a.reportAddresses) })
 	err := a.stayLinked(serving)
 
 	stopServing()
 	seats.Wait()
 	a.connections.Wait()
 	a.endpoint.Close()
-	stopKeeping()
-	keeper.Wait()
-	return err
+	stopRelaying()
+	relay.Wait()
+	return errors.Join(err, a.uploader.Close())
 }

@@ -270,6 +270,10 @@ func (l *library) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (e
 	})
 }
 
+func (l *library) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	return l.Runtime.(emu.SeparateRestorer).RestoreWithSaves(game, snapshot, saves, emit)
+}
+
 func (l *library) note(picture tile.Picture) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/rtc"
@@ -30,6 +31,8 @@ type connection struct {
 
 	heardAt, actedAt time.Time
 	warnedIdle       bool
+	// toldSave is where the player believes their newest save to be.
+	toldSave progress.SaveState
 	// costly limits the requests that take milliseconds or reach the store.
 	costly *rate.Limiter
 }
@@ -148,9 +151,7 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 			s.log().Info("leaving sound to the channel", "error", err)
 		}
 	case *playpb.Up_Restart:
-		if err := s.visit.restart(); err != nil {
-			s.endGame(ctx, err)
-		}
+		s.restart(ctx)
 	case *playpb.Up_SaveSlot:
 		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.visit.saveSlot(ctx, kind.SaveSlot.GetNumber()))
 	case *playpb.Up_LoadSlot:
@@ -170,6 +171,16 @@ func isCostly(message *playpb.Up) bool {
 		return true
 	default:
 		return false
+	}
+}
+
+// restart does nothing unless it can be undone.
+func (s *seat) restart(ctx context.Context) {
+	if err := s.visit.keep(ctx, "restart"); err != nil {
+		s.log().Info("a restart failed", "error", err)
+		s.visit.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED})
+	} else if err := s.visit.restart(); err != nil {
+		s.endGame(ctx, err)
 	}
 }
 

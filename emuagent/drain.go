@@ -20,12 +20,12 @@ type drain struct {
 }
 
 // Drain takes no more players, and has each game stored and its player sent to another node.
-// It returns once every seat is idle. A game plays on until ctx ends if it has no snapshots,
+// It returns once every seat is idle and the store has every save. A game plays on until ctx ends if it has no snapshots,
 // or while the store is down.
 func (a *Agent) Drain(ctx context.Context) error {
 	a.drain.stopping.Store(true)
 	a.announceDrain()
-	for a.Status().InUse > 0 {
+	for status := a.Status(); status.InUse > 0 || status.Unsent > 0; status = a.Status() {
 		select {
 		case <-time.After(turnCheckEvery):
 		case <-ctx.Done():
@@ -43,10 +43,7 @@ func (a *Agent) draining() bool {
 func (a *Agent) announceDrain() {
 	a.reporter.tellLoad(a.load)
 	for _, seat := range a.seats {
-		select {
-		case seat.nudges <- struct{}{}:
-		default:
-		}
+		seat.nudge()
 	}
 }
 

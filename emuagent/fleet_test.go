@@ -230,7 +230,7 @@ func TestReservationThatComesLateSparesTheGameElsewhere(t *testing.T) {
 		ann.press(probe.KeySave)
 		time.Sleep(10 * time.Second)
 		b.wantInUse(firstNode, 0)
-		if b.wantInUse("second", 1); b.store.get("ann/probe").GetFiles()[probe.SaveFile] == nil {
+		if b.wantInUse("second", 1); b.store.get("ann/probe").GetFiles()[probe.SaveFile] == "" {
 			t.Error("her save is lost")
 		}
 	})

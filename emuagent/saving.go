@@ -3,135 +3,22 @@ package emuagent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/contain"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// saveDelay gathers a burst of writes into one save.
-const saveDelay = 2 * time.Second
-
-// boot starts the newest version of the game on the given files.
-func (v *visit) boot(files emu.Files) error {
-	p := v.packs[v.newest]
-	return v.replaceMachine(p, func() (emu.Machine, error) { return p.runtime.Start(p.game, files, v.observe) })
-}
-
-// restore leaves the running game as it was if it fails.
-func (v *visit) restore(ctx context.Context, snapshot *ctlpb.Snapshot) error {
-	if !v.packs[v.newest].runtime.Capabilities().Snapshots {
-		return errNoSnapshots
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
-	defer cancel()
-	p, err := v.open(ctx, snapshot.GetPackage())
-	if err != nil {
-		return err
-	}
-	if !p.runtime.Capabilities().Snapshots {
-		return errNoSnapshots
-	}
-	err = v.replaceMachine(p, func() (emu.Machine, error) { return p.runtime.Restore(p.game, snapshot.GetData(), v.observe) })
-	if err != nil {
-		return err
-	}
-	// The snapshot may have caught keys down. A game ignores the release of one that is not.
-	for key := range playpb.Key_name {
-		v.heldKeys[playpb.Key(key)] = true
-	}
-	v.finger = &playpb.Point{}
-	v.letGo()
-	return nil
-}
-
-var errNoSnapshots = errors.New("this game has no snapshots")
-
-func (v *visit) replaceMachine(p pack, start func() (emu.Machine, error)) error {
-	machine, err := contain.Call(start)
-	if err != nil {
-		return err
-	}
-	v.closeMachine()
-	v.pack, v.machine, v.closed = p, machine, false
-	v.clock.resume(machine.Now())
-	v.stage.Begin(p.game.Settings.PlayArea)
-	return nil
-}
-
-// closeMachine gives the game its chance to save, once. What it draws meanwhile is not shown.
-func (v *visit) closeMachine() {
-	if v.machine != nil && !v.closed {
-		v.closed = true
-		if _, err := contain.Call(func() (any, error) { v.machine.Close(); return nil, nil }); err != nil {
-			v.log.Warn("a game failed as it closed", "error", err)
-		}
-	}
-}
-
-func (v *visit) restart() error {
-	v.closeMachine()
-	// This replaces any stored place, so that the next visit cannot undo the restart.
-	v.saveAt = time.Now()
-	return v.boot(v.machine.Saves())
-}
-
-func (v *visit) slots() uint32 {
-	if v.machine == nil || !v.pack.runtime.Capabilities().Snapshots {
-		return 0
-	}
-	return ctlpb.Slots
-}
-
-func (v *visit) checkSlot(slot uint32) error {
-	if slot < 1 || slot > v.slots() {
-		return fmt.Errorf("there is no slot %d", slot)
-	}
-	return nil
-}
-
-func (v *visit) saveSlot(ctx context.Context, slot uint32) error {
-	if err := v.checkSlot(slot); err != nil {
-		return err
-	}
-	snapshot, err := v.snapshot()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
-	defer cancel()
-	return v.keeper.SaveSlot(ctx, v.key, v.stored.GetLease(), slot, snapshot)
-}
-
-func (v *visit) loadSlot(ctx context.Context, slot uint32) error {
-	if err := v.checkSlot(slot); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
-	defer cancel()
-	snapshot, err := v.keeper.LoadSlot(ctx, v.key, slot)
-	if err != nil {
-		return err
-	}
-	if err := v.restore(ctx, snapshot); err != nil {
-		return err
-	}
-	// The game's files went back with it.
-	v.saveAt = time.Now()
-	return nil
-}
-
-func (v *visit) snapshot() (*ctlpb.Snapshot, error) {
-	data, err := contain.Call(v.machine.Snapshot)
-	if err != nil {
-		return nil, err
-	}
-	return &ctlpb.Snapshot{Package: v.pack.digest, Data: data}, nil
-}
+const (
+	// saveDelay gathers a burst of writes into one save.
+	saveDelay = 2 * time.Second
+	// tellDelayAfter keeps a store that is slow for a moment from troubling the player.
+	tellDelayAfter = 5 * time.Second
+)
 
 func (v *visit) saveWithin(delay time.Duration) {
 	if due := time.Now().Add(delay); v.saveAt.IsZero() || due.Before(v.saveAt) {
@@ -147,61 +34,101 @@ func (v *visit) notePlay() {
 	}
 }
 
-// checkpoint queues the game for the store. The place goes with the files, since the store drops an older one.
-func (v *visit) checkpoint() {
-	var place *ctlpb.Snapshot
-	if v.snapshotEvery > 0 && v.slots() > 0 {
-		var err error
-		if place, err = v.snapshot(); err != nil {
-			v.log.Warn("storing a save without its place", "error", err)
-		}
+// capture returns the game's files, and if asked its snapshot. If that fails, it still returns the files.
+func (v *visit) capture(withSnapshot bool) (*ctlpb.Progress, error) {
+	save := &ctlpb.Progress{Unrestorable: v.unrestorable}
+	save.Files = save.AddContents(v.machine.Saves())
+	if !withSnapshot {
+		return save, nil
 	}
-	v.keeper.Put(v.key, v.nextProgress(place))
+	snapshot, take := &ctlpb.Snapshot{Package: v.pack.digest}, v.machine.Snapshot
+	if separate, ok := v.machine.(emu.SeparateSnapshotter); ok && v.pack.runtime.Capabilities().SeparateSaves {
+		snapshot.WithoutSaves, snapshot.Files, take = true, save.GetFiles(), separate.SnapshotWithoutSaves
+	}
+	var err error
+	if snapshot.Data, err = contain.Call(take); err == nil {
+		save.Snapshot = snapshot
+	}
+	return save, err
+}
+
+// checkpoint queues the game for the store. The autosave goes with the files, since an older one would take them back.
+func (v *visit) checkpoint() {
+	save, err := v.capture(v.snapshotEvery > 0 && v.slots() > 0)
+	if err != nil {
+		v.log.Warn("storing a save without its snapshot", "error", err)
+	}
+	v.put(save)
+}
+
+func (v *visit) put(save *ctlpb.Progress) {
+	v.saveAt = time.Time{}
+	v.lease.Put(save)
 }
 
 // handOver stores the game whole and closes it. If that fails, the game can go on here.
 func (v *visit) handOver(ctx context.Context) error {
-	place, err := v.snapshot()
+	save, err := v.capture(true)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeLimit)
 	defer cancel()
-	if err := v.keeper.PutAndFlush(ctx, v.key, v.nextProgress(place)); err != nil {
+	v.put(save)
+	if err := v.lease.Flush(ctx); err != nil {
 		return err
 	}
 	v.closeMachine()
 	v.giveBack()
+	v.lease.End()
+	// The game is stored, so it can move even if the end of its lease has to wait.
+	_ = v.lease.Flush(ctx)
 	return nil
 }
 
-// overtaken reports whether the player is known to have played the game elsewhere meanwhile.
-func (v *visit) overtaken(ctx context.Context) bool {
+// isSuperseded reports whether the player is known to have played the game elsewhere meanwhile, or changed its saves.
+func (v *visit) isSuperseded(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, storeLimit)
 	defer cancel()
-	return v.keeper.IsVoid(ctx, v.key, v.stored.GetLease())
+	v.lease.Check(ctx)
+	return v.lease.Status().Lease != ctlpb.LeaseState_LEASE_STATE_CURRENT
 }
 
-// close ends the game, and stores its files with the place where the player left off.
-func (v *visit) close(ctx context.Context) error {
+// close ends the game and its lease, and stores its files with an autosave of where the player left off.
+func (v *visit) close(ctx context.Context) (err error) {
 	defer v.giveBack()
-	if v.machine == nil {
+	switch {
+	case v.lease == nil:
 		return nil
+	case v.machine == nil:
+		v.lease.End()
+	default:
+		var save *ctlpb.Progress
+		save, err = v.capture(!v.over && v.slots() > 0)
+		// The game may save once more as it closes.
+		v.closeMachine()
+		save.Files, save.Last = save.AddContents(v.machine.Saves()), true
+		v.put(save)
 	}
-	var place *ctlpb.Snapshot
-	var err error
-	if !v.over && v.slots() > 0 {
-		place, err = v.snapshot()
-	}
-	v.closeMachine()
 	// An agent that is stopping still gets its try.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeLimit)
 	defer cancel()
-	return errors.Join(err, v.keeper.PutAndFlush(ctx, v.key, v.nextProgress(place)))
+	return errors.Join(err, v.lease.Flush(ctx))
 }
 
-func (v *visit) nextProgress(place *ctlpb.Snapshot) *ctlpb.Progress {
-	v.saveAt = time.Time{}
-	v.stored.Sequence++
-	return &ctlpb.Progress{Lease: v.stored.GetLease(), Sequence: v.stored.GetSequence(), Files: v.machine.Saves(), Snapshot: place}
+var saveNotices = map[progress.SaveState]playpb.NoticeKind{
+	progress.Stored:  playpb.NoticeKind_NOTICE_KIND_SAVE_STORED,
+	progress.Delayed: playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED,
+	progress.Refused: playpb.NoticeKind_NOTICE_KIND_SAVE_REFUSED,
+	progress.Unsafe:  playpb.NoticeKind_NOTICE_KIND_SAVE_UNSAFE,
+}
+
+// tellSaveState lets the player know when their saves cease to reach the store, and when they do again.
+func (s *seat) tellSaveState() {
+	status := s.visit.lease.Status()
+	brief := status.Save == progress.Delayed && s.player.toldSave == progress.Stored && time.Since(status.Since) < tellDelayAfter
+	if status.Save != s.player.toldSave && !brief {
+		s.player.toldSave = status.Save
+		s.visit.stage.Show(emu.Notice{Kind: saveNotices[status.Save]})
+	}
 }

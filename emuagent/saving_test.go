@@ -1,11 +1,14 @@
 package emuagent_test
 
 import (
-	"bytes"
+	"context"
+	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -18,7 +21,7 @@ func TestSavesAreStoredSoonAfterTheyChange(t *testing.T) {
 		p.press(probe.KeySave)
 		time.Sleep(time.Minute)
 		after := b.store.get("ann/probe")
-		if bytes.Equal(before.GetFiles()[probe.SaveFile], after.GetFiles()[probe.SaveFile]) {
+		if before.GetFiles()[probe.SaveFile] == after.GetFiles()[probe.SaveFile] {
 			t.Error("the file did not change in the store")
 		}
 		if puts := after.GetSequence() - before.GetSequence(); puts != 1 {
@@ -30,7 +33,7 @@ func TestSavesAreStoredSoonAfterTheyChange(t *testing.T) {
 	})
 }
 
-func TestDamagedPlaceBootsFromSaves(t *testing.T) {
+func TestAGameWhoseAutosaveIsDamagedBootsAndHasItKept(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		first := b.join("ann", "probe")
 		first.press(probe.KeySave)
@@ -43,6 +46,10 @@ func TestDamagedPlaceBootsFromSaves(t *testing.T) {
 		second.wantNotice(playpb.NoticeKind_NOTICE_KIND_PLACE_LOST)
 		if state := second.probe(); second.resumed() || state.Boots != 2 || state.Saves != 1 {
 			t.Errorf("resumed %t, at %+v", second.resumed(), state)
+		}
+		second.quit()
+		if !b.store.get("ann/probe").GetUnrestorable() {
+			t.Error("the store was not asked to keep the autosave")
 		}
 	})
 }
@@ -77,6 +84,9 @@ func TestSlots(t *testing.T) {
 		if state := p.probe(); state.Saves != 1 || state.Held != 0 {
 			t.Errorf("after loading: %+v", state)
 		}
+		if b.store.get("ann/probe/kept/load").GetSnapshot() == nil {
+			t.Error("the game from before was not kept")
+		}
 		if sound := lastHeard(p, (*playpb.Down).GetSound); len(sound.GetDigest()) != 0 {
 			t.Error("music from after the save plays on")
 		}
@@ -109,5 +119,100 @@ func TestRestoredGameEchoesOnlyTheNewVisitsInputs(t *testing.T) {
 		if second.hold(playpb.Key_KEY_UP); before != 0 || echoed() != 1 {
 			t.Errorf("frames echo input %d before the first, and %d after it", before, echoed())
 		}
+	})
+}
+
+func TestLoadAndRestartDoNothingUnlessTheyCanBeUndone(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		p.send(&playpb.Up{Kind: &playpb.Up_SaveSlot{SaveSlot: &playpb.Slot{Number: 1}}})
+		p.press(playpb.Key_KEY_UP)
+		before := p.probe()
+		b.store.setFull(true)
+		p.send(&playpb.Up{Kind: &playpb.Up_LoadSlot{LoadSlot: &playpb.Slot{Number: 1}}})
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SLOT_FAILED)
+		p.send(&playpb.Up{Kind: &playpb.Up_Restart{Restart: &playpb.Restart{}}})
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED)
+		p.press(playpb.Key_KEY_UP)
+		if after := p.probe(); after.Boots != 1 || after.Events != before.Events+2 {
+			t.Errorf("the game went from %+v to %+v", before, after)
+		}
+		b.store.setFull(false)
+	})
+}
+
+func withSpool(t *testing.T) func(*emuagent.Config) {
+	dir := filepath.Join(t.TempDir(), "unsent")
+	return func(config *emuagent.Config) { config.UnsentDir = dir }
+}
+
+func TestPlayerIsToldWhereTheirSaveIs(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		b.store.setDown(true)
+		p.press(probe.KeySave)
+		time.Sleep(10 * time.Second)
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED)
+		b.store.setDown(false)
+		time.Sleep(5 * time.Second)
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SAVE_STORED)
+
+		b.store.setDown(true)
+		p.quit()
+		if end := lastHeard(p, (*playpb.Down).GetEnd); end.GetSave() != playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED {
+			t.Errorf("the end says {%v}", end)
+		}
+	}, withSpool(t))
+}
+
+func TestASaveThatIsRefusedKeepsItsGameAndItsNode(t *testing.T) {
+	inFleet(t, func(t *testing.T, b *bed) {
+		b.stopAgent()
+		agent := b.addNode()
+		p := b.join("ann", "probe")
+		b.store.setFull(true)
+		p.press(probe.KeySave)
+		time.Sleep(5 * time.Second)
+		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SAVE_REFUSED)
+		p.quit()
+		p = b.join("ann", "probe")
+		if state := p.probe(); !p.resumed() || state.Saves != 1 {
+			t.Errorf("she came back to %+v", state)
+		}
+
+		drain := func() error {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			return agent.Drain(ctx)
+		}
+		if drain() == nil || len(heard(p, (*playpb.Down).GetMove)) > 0 {
+			t.Error("a drain closed the only copy of the game")
+		}
+		p.quit()
+		if drain() == nil || agent.Status().Unsent != 1 {
+			t.Errorf("a drain ended with %+v", agent.Status())
+		}
+		b.store.setFull(false)
+		if err := drain(); err != nil || !b.store.get("ann/probe").GetLast() {
+			t.Errorf("with room, the drain gave %v", err)
+		}
+	}, withSpool(t))
+}
+
+func TestPlayerIsToldWhenACrashTookTheGameBack(t *testing.T) {
+	inFleet(t, func(t *testing.T, b *bed) {
+		b.addNode()
+		interrupted := func(p *pad) bool { return lastHeard(p, (*playpb.Down).GetWelcome).GetInterrupted() }
+		b.join("ann", "probe").quit()
+		if interrupted(b.join("ann", "probe")) {
+			t.Error("a session that she quit counts as cut off")
+		}
+		b.agentHost.SetLink(simnet.Link{Down: true})
+		time.Sleep(5 * time.Second)
+		if !interrupted(b.join("ann", "probe")) {
+			t.Error("she is not told")
+		}
+		b.agentHost.SetLink(simnet.Link{})
+		time.Sleep(time.Minute)
 	})
 }

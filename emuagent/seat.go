@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -86,6 +87,9 @@ func (s *seat) tend(ctx context.Context) time.Time {
 		s.withdrawInvitation()
 		s.report()
 	}
+	if end := s.endIfSuperseded(); end != nil {
+		s.finish(ctx, end)
+	}
 	next := now.Add(time.Hour)
 	if s.shouldDepart() {
 		next = s.departInTurn(ctx)
@@ -104,6 +108,29 @@ func (s *seat) tend(ctx context.Context) time.Time {
 	return next
 }
 
+// nudge has the seat look again at what is due. Any goroutine may call it.
+func (s *seat) nudge() {
+	select {
+	case s.nudges <- struct{}{}:
+	default:
+	}
+}
+
+// endIfSuperseded returns nil unless the store has said that the session's saves are no longer the current ones.
+func (s *seat) endIfSuperseded() *playpb.End {
+	if s.visit == nil {
+		return nil
+	}
+	switch s.visit.lease.Status().Lease {
+	case ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER:
+		return takenOver()
+	case ctlpb.LeaseState_LEASE_STATE_SAVES_CHANGED:
+		return &playpb.End{Reason: playpb.EndReason_END_REASON_SAVES_CHANGED}
+	default:
+		return nil
+	}
+}
+
 // play gives the game one slice and sends the result.
 func (s *seat) play(ctx context.Context) time.Time {
 	defer s.allowance.spendSince(time.Now())
@@ -112,6 +139,7 @@ func (s *seat) play(ctx context.Context) time.Time {
 		s.endGame(ctx, err)
 		return time.Now()
 	}
+	s.tellSaveState()
 	nextFlush, err := s.player.stream.Flush(s.visit.clock.now)
 	if errors.Is(err, stream.ErrPicture) {
 		s.endGame(ctx, err)
@@ -163,10 +191,6 @@ func (s *seat) obey(ctx context.Context, c command) {
 		if c.GetEpoch() == s.epoch {
 			s.finish(ctx, &playpb.End{Reason: endReasons[c.GetReason()]})
 		}
-	case voidLease:
-		if s.visit != nil && s.visit.stored.GetLease() == c.lease {
-			s.finish(ctx, takenOver())
-		}
 	}
 }
 
@@ -197,9 +221,12 @@ func (s *seat) finish(ctx context.Context, end *playpb.End) {
 		return
 	}
 	s.withdrawInvitation()
-	// The store comes first, so that a player who is told of the end knows that all is saved.
+	// The store comes first, so that a player who is told of the end knows where their last save is.
 	if err := s.visit.close(ctx); err != nil {
 		s.log().Warn("progress is not stored yet", "error", err)
+	}
+	if state := s.visit.lease.Status().Save; end != nil && state != progress.Stored {
+		end.Save = saveNotices[state]
 	}
 	s.disconnect(end)
 	s.log().Info("a seat is free", "reason", end.GetReason())

@@ -18,6 +18,9 @@ type Status struct {
 	// Linked says that the server knows of the agent.
 	Linked   bool
 	Draining bool
+	// Unsent counts the saves that the agent holds and the store lacks. With DiskFailing, some are in memory only.
+	Unsent      int
+	DiskFailing bool
 	// Packages has the digest of each version that a seat uses.
 	Packages []string
 	// CPU is the share of the cores that games have taken lately, from 0 to 1.
@@ -34,6 +37,8 @@ func (a *Agent) Status() Status {
 	a.reporter.mu.Lock()
 	defer a.reporter.mu.Unlock()
 	status.Linked = a.reporter.welcomed
+	backlog := a.reporter.backlog
+	status.Unsent, status.DiskFailing = len(backlog.GetWaiting())+len(backlog.GetRefused()), backlog.GetDiskFailing()
 	for number, seat := range a.reporter.statuses {
 		if seat.GetState() != idle {
 			status.InUse++
@@ -76,6 +81,7 @@ type reporter struct {
 	conn     *wsmsg.Conn
 	welcomed bool
 	stock    *ctlpb.Stock
+	backlog  *ctlpb.Backlog
 	// statuses and packages go by seat.
 	statuses []*ctlpb.SeatStatus
 	packages [][]string
@@ -87,7 +93,8 @@ type reporter struct {
 func (r *reporter) greet(conn *wsmsg.Conn, hello *ctlpb.Hello, load func() *ctlpb.Load) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.conn, hello.Seats, hello.Stock, hello.Load = conn, slices.Clone(r.statuses), r.stock, load()
+	r.conn = conn
+	hello.Seats, hello.Stock, hello.Backlog, hello.Load = slices.Clone(r.statuses), r.stock, r.backlog, load()
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
 }
 
@@ -95,6 +102,13 @@ func (r *reporter) tellLoad(load func() *ctlpb.Load) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Load{Load: load()}})
+}
+
+func (r *reporter) tellBacklog(backlog *ctlpb.Backlog) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.backlog = backlog
+	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Backlog{Backlog: backlog}})
 }
 
 func (r *reporter) welcome() {
@@ -134,12 +148,6 @@ func (r *reporter) tellFigures() {
 		r.send(&ctlpb.Up{Kind: &ctlpb.Up_Figures{Figures: &ctlpb.Figures{Seats: slices.Collect(maps.Values(r.untold))}}})
 		clear(r.untold)
 	}
-}
-
-func (r *reporter) seats() []*ctlpb.SeatStatus {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.statuses)
 }
 
 func (r *reporter) tell(message *ctlpb.Up) {

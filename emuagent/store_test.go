@@ -2,6 +2,7 @@ package emuagent_test
 
 import (
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -13,53 +14,71 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// memoryStore serves the progress routes where a database cannot: in virtual time.
-// The tests of cmd/tilecast join the agent to the real store.
+// memoryStore serves the routes of saves where a database cannot: in virtual time.
+// The end-to-end tests join the agent to the real store.
 type memoryStore struct {
-	mu     sync.Mutex
+	mu sync.Mutex
+	// stored goes by path, such as "ann/probe" or "ann/probe/slots/1". A late save is under "ann/probe/late".
 	stored map[string]*ctlpb.Progress
-	down   bool
+	// failure is the answer to every request, and refusal to every PUT.
+	failure, refusal *httpapi.Error
 }
 
 func (s *memoryStore) routes(r chi.Router) {
 	s.stored = map[string]*ctlpb.Progress{}
-	r.HandleFunc("/api/v1/node/progress/*", func(w http.ResponseWriter, r *http.Request) {
+	r.HandleFunc("/api/v1/node/saves/{player}/*", func(w http.ResponseWriter, r *http.Request) {
+		game, route, _ := strings.Cut(chi.URLParam(r, "*"), "/")
 		var sent ctlpb.Progress
-		if body, err := io.ReadAll(r.Body); err != nil || proto.Unmarshal(body, &sent) != nil {
+		if body, err := io.ReadAll(r.Body); err != nil || route != "claim" && proto.Unmarshal(body, &sent) != nil {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
-		answer, failure := s.serve(r.Method, chi.URLParam(r, "*"), &sent)
+		answer, failure := s.serve(r.Method, chi.URLParam(r, "player")+"/"+game, route, &sent)
 		if failure != nil {
 			httpapi.WriteError(w, failure)
 			return
 		}
 		body, _ := proto.Marshal(answer)
+		w.Header().Set("Content-Type", "application/protobuf")
 		_, _ = w.Write(body)
 	})
 }
 
-func (s *memoryStore) serve(method, path string, sent *ctlpb.Progress) (*ctlpb.Progress, *httpapi.Error) {
+func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (proto.Message, *httpapi.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path, checks := strings.CutSuffix(strings.TrimSuffix(path, "/claim"), "/check")
-	old := s.stored[path]
-	switch {
-	case s.down:
-		return nil, httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the store is down")
-	case (checks || method == http.MethodPut) && sent.GetLease() < old.GetLease():
-		return nil, httpapi.Errorf(http.StatusConflict, "void_lease", "the lease is void")
-	case checks:
-		return nil, nil
-	case method == http.MethodPost:
-		s.stored[path] = &ctlpb.Progress{Lease: old.GetLease() + 1, Files: old.GetFiles(), Snapshot: old.GetSnapshot()}
-	case method == http.MethodGet && old == nil:
-		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "the slot is empty")
-	case method == http.MethodPut:
-		s.stored[path] = sent
-		return nil, nil
+	old, path, receipt := s.stored[key], strings.TrimSuffix(key+"/"+route, "/"), &ctlpb.Receipt{}
+	if sent.GetLease() < old.GetLease() && route != "claim" {
+		path, receipt.State = key+"/late", ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
 	}
-	return s.stored[path], nil
+	switch {
+	case s.failure != nil:
+		return nil, s.failure
+	case route == "claim":
+		s.stored[key] = &ctlpb.Progress{
+			Lease: old.GetLease() + 1, Files: old.GetFiles(), Snapshot: old.GetSnapshot(), Contents: old.GetContents(), Interrupted: old != nil && !old.GetLast(),
+		}
+		return s.stored[key], nil
+	case route == "check":
+	case method == http.MethodPost && s.stored[path] == nil:
+		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "the slot is empty")
+	case method == http.MethodPost:
+		return s.stored[path], nil
+	case s.refusal != nil:
+		return nil, s.refusal
+	case sent.GetUnchanged() && path == key:
+		old.Last = true
+	default:
+		sent.AddContents(nil)
+		maps.Copy(sent.GetContents(), old.GetContents())
+		for _, digest := range sent.GetFiles() {
+			if _, found := sent.GetContents()[digest]; !found {
+				return nil, httpapi.Errorf(http.StatusConflict, "missing_contents", "a file is missing")
+			}
+		}
+		s.stored[path] = sent
+	}
+	return receipt, nil
 }
 
 func (s *memoryStore) get(path string) *ctlpb.Progress {
@@ -77,5 +96,17 @@ func (s *memoryStore) put(path string, progress *ctlpb.Progress) {
 func (s *memoryStore) setDown(down bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.down = down
+	s.failure = nil
+	if down {
+		s.failure = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the store is down")
+	}
+}
+
+func (s *memoryStore) setFull(full bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refusal = nil
+	if full {
+		s.refusal = httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the player's storage is full")
+	}
 }

@@ -24,15 +24,18 @@ const (
 
 // visit is one player's stay in one game, over any number of connections.
 type visit struct {
-	library Library
-	keeper  *progress.Keeper
-	log     *slog.Logger
-	key     progress.Key
+	library  Library
+	uploader *progress.Uploader
+	log      *slog.Logger
+	key      progress.Key
 	// newest is the digest of the package version that a boot uses.
 	newest string
 
-	// Set by fetch. stored keeps only its lease and sequence once the game runs.
+	// Set by fetch. stored is nil again once the game runs.
+	lease  *progress.Lease
 	stored *ctlpb.Progress
+	// unrestorable says that the game was booted since its autosave did not restore.
+	unrestorable bool
 	// packs holds the versions opened so far, by digest.
 	packs map[string]pack
 
@@ -66,7 +69,7 @@ type pack struct {
 func newVisit(agent *Agent, key progress.Key, digest string) *visit {
 	return &visit{
 		library:  agent.config.Library,
-		keeper:   agent.keeper,
+		uploader: agent.uploader,
 		log:      agent.config.Log.With("player", key.Player, "game", key.Game),
 		key:      key,
 		newest:   digest,
@@ -77,8 +80,8 @@ func newVisit(agent *Agent, key progress.Key, digest string) *visit {
 	}
 }
 
-// fetch gets all that enter needs.
-func (v *visit) fetch(ctx context.Context) (err error) {
+// fetch gets all that enter needs. It has superseded called once the session should not go on.
+func (v *visit) fetch(ctx context.Context, grant []byte, superseded func()) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
 	defer cancel()
 	if chooser, ok := v.library.(VersionChooser); ok {
@@ -89,16 +92,14 @@ func (v *visit) fetch(ctx context.Context) (err error) {
 	if _, err = v.open(ctx, v.newest); err != nil {
 		return err
 	}
-	if v.stored, err = v.keeper.Claim(ctx, v.key); err != nil {
+	if v.lease, v.stored, err = v.uploader.Claim(ctx, v.key, grant, superseded); err != nil {
 		return err
 	}
-	if place := v.stored.GetSnapshot(); place != nil && v.packs[v.newest].runtime.Capabilities().Snapshots {
-		// A version that is gone costs the place, as enter finds. One that is only slow must not.
-		if _, err := v.open(ctx, place.GetPackage()); err != nil {
-			return ctx.Err()
-		}
+	// To boot for want of the autosave's version would let a passing fault of the package store cost the player their progress.
+	if autosave := v.stored.GetSnapshot(); autosave != nil && v.packs[v.newest].runtime.Capabilities().Snapshots {
+		_, err = v.open(ctx, autosave.GetPackage())
 	}
-	return nil
+	return err
 }
 
 func (v *visit) open(ctx context.Context, digest string) (pack, error) {
@@ -144,16 +145,17 @@ func (v *visit) enter(ctx context.Context) (resumed bool, err error) {
 		v.letGo()
 		return true, nil
 	}
-	files, place := v.stored.GetFiles(), v.stored.GetSnapshot()
-	v.stored.Files, v.stored.Snapshot = nil, nil
-	if place != nil {
-		if err = v.restore(ctx, place); err == nil {
+	stored := v.stored
+	v.stored = nil
+	if stored.GetSnapshot() != nil {
+		if err = v.restore(ctx, stored, nil); err == nil {
 			return true, nil
 		}
-		v.log.Warn("booting a game whose snapshot does not restore", "error", err)
+		v.log.Warn("booting a game whose autosave does not restore", "error", err)
+		v.unrestorable = true
 		v.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PLACE_LOST})
 	}
-	return false, v.boot(files)
+	return false, v.boot(stored.Read(stored.GetFiles()))
 }
 
 // leave is for a player who dropped. The game is frozen simply by not being stepped.

@@ -71,10 +71,14 @@ func receiveHello(conn *wsmsg.Conn) (*ctlpb.Hello, error) {
 	if err := conn.Receive(&first); err != nil {
 		return nil, err
 	}
-	if hello := first.GetHello(); hello.GetVersion() > 0 && hello.GetAgent() != "" {
-		return hello, nil
+	hello := first.GetHello()
+	switch {
+	case hello.GetAgent() == "":
+		return nil, errors.New("the first message was not a Hello with an id")
+	case hello.GetVersion() != ctlpb.Version:
+		return nil, fmt.Errorf("the node %s speaks protocol %d, and this server %d; run the same tilecast on both", hello.GetName(), hello.GetVersion(), ctlpb.Version)
 	}
-	return nil, errors.New("the first message was not a Hello with a version and an id")
+	return hello, nil
 }
 
 // withSocket upgrades a request, and serves the socket until serve returns or the server closes.

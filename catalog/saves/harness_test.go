@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -50,7 +51,7 @@ func newSite(t testing.TB, d *db.DB) site {
 		}})
 	must(t, err)
 	s := site{router: chi.NewRouter(), seconds: new(atomic.Int64)}
-	s.Store, err = New(Config{DB: d, Catalog: games, Log: log})
+	s.Store, err = New(Config{DB: d, Catalog: games, GrantKey: grant.NewKey(), Log: log})
 	must(t, err)
 	s.now = func() time.Time { return time.Unix(s.seconds.Add(1), 0) }
 	games.AdminRoutes(s.router)
@@ -81,7 +82,7 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-// seat is a node's side of one visit.
+// seat is a node's side of one session.
 type seat struct {
 	routetest.Client
 	path     string
@@ -91,9 +92,29 @@ type seat struct {
 
 func (s site) sit(player, game string) *seat {
 	s.T.Helper()
-	seat := &seat{Client: s.Client, path: "/api/v1/node/progress/" + player + "/" + game}
-	seat.stored = seat.progressIn(s.Do("POST "+seat.path+"/claim", nil))
+	return s.sitWith(s.grant(player, game))
+}
+
+func (s site) grant(player, game string) *ctlpb.Grant {
+	return &ctlpb.Grant{Node: "a node", Player: player, Game: game, Lease: grant.NewLease(), IssuedUnixMs: s.now().UnixMilli()}
+}
+
+func (s site) sitWith(granted *ctlpb.Grant) *seat {
+	s.T.Helper()
+	seat := s.emptySeat(granted.GetPlayer(), granted.GetGame())
+	seat.stored = seat.progressIn(seat.call("POST", "/claim", &ctlpb.Claim{Grant: s.config.GrantKey.Sign(granted)}))
 	return seat
+}
+
+// emptySeat has no lease.
+func (s site) emptySeat(player, game string) *seat {
+	return &seat{Client: s.Client, path: "/api/v1/node/saves/" + player + "/" + game}
+}
+
+func (s *seat) call(method, path string, message proto.Message) routetest.Answer {
+	body, err := proto.Marshal(message)
+	must(s.T, err)
+	return s.Do(method+" "+s.path+path, body)
 }
 
 func (s *seat) progressIn(answer routetest.Answer) *ctlpb.Progress {
@@ -103,38 +124,60 @@ func (s *seat) progressIn(answer routetest.Answer) *ctlpb.Progress {
 	return &progress
 }
 
-// send takes files as "name=content name=content", and no snapshot for "".
-func (s *seat) send(path string, sequence uint64, files, snapshot string) routetest.Answer {
-	progress := &ctlpb.Progress{Lease: s.stored.GetLease(), Sequence: sequence, Files: map[string][]byte{}}
+// next makes the next save. It takes files as "name=content name=content", and no snapshot for "".
+func (s *seat) next(files, snapshot string) *ctlpb.Progress {
+	s.sequence++
+	progress, contents := &ctlpb.Progress{Lease: s.stored.GetLease(), Sequence: s.sequence}, map[string][]byte{}
 	for file := range strings.FieldsSeq(files) {
 		name, content, _ := strings.Cut(file, "=")
-		progress.Files[name] = []byte(content)
+		contents[name] = []byte(content)
 	}
+	progress.Files = progress.AddContents(contents)
 	if snapshot != "" {
-		progress.Snapshot = &ctlpb.Snapshot{Package: blob.Digest(nil), Data: []byte(snapshot)}
+		progress.Snapshot = &ctlpb.Snapshot{Package: blob.Digest(nil), Data: []byte(snapshot), WithoutSaves: true, Files: progress.GetFiles()}
 	}
-	body, err := proto.Marshal(progress)
-	must(s.T, err)
-	return s.Do("PUT "+s.path+path, body)
+	return progress
 }
 
-func (s *seat) try(files, place string) routetest.Answer {
-	s.sequence++
-	return s.send("", s.sequence, files, place)
+func (s *seat) try(files, autosave string) routetest.Answer {
+	return s.call("PUT", "", s.next(files, autosave))
 }
 
-func (s *seat) save(files, place string) *seat {
+func (s *seat) save(files, autosave string) *seat {
 	s.T.Helper()
-	s.try(files, place).Is(http.StatusNoContent)
+	s.try(files, autosave).Is(http.StatusOK)
 	return s
 }
 
-// found is what the claim gave, as "name=content name=content @place".
-func (s *seat) found() string {
-	if place := s.stored.GetSnapshot(); place != nil {
-		return spell(s.stored.GetFiles()) + " @" + string(place.GetData())
+func (s *seat) saveSlot(slot int, files, snapshot string) routetest.Answer {
+	return s.call("PUT", fmt.Sprint("/slots/", slot), s.next(files, snapshot))
+}
+
+// slot spells a slot out as found does, and gives "" for an empty one.
+func (s *seat) slot(slot int) string {
+	s.T.Helper()
+	answer := s.call("POST", fmt.Sprint("/slots/", slot), s.next("", ""))
+	if answer.Code == http.StatusNotFound {
+		return ""
 	}
-	return spell(s.stored.GetFiles())
+	stored := s.progressIn(answer)
+	return spell(stored.Read(stored.GetSnapshot().GetFiles())) + " @" + string(stored.GetSnapshot().GetData())
+}
+
+// found is what the claim gave, as "name=content name=content @autosave".
+func (s *seat) found() string {
+	files := spell(s.stored.Read(s.stored.GetFiles()))
+	if autosave := s.stored.GetSnapshot(); autosave != nil {
+		return files + " @" + string(autosave.GetData())
+	}
+	return files
+}
+
+func stateIn(t testing.TB, answer routetest.Answer) ctlpb.LeaseState {
+	t.Helper()
+	var receipt ctlpb.Receipt
+	must(t, proto.Unmarshal(answer.Is(http.StatusOK).Body.Bytes(), &receipt))
+	return receipt.GetState()
 }
 
 func spell(files map[string][]byte) string {
@@ -153,4 +196,25 @@ func (s site) details(game string) details {
 func (s site) rows(table string) (n int) {
 	must(s.T, s.config.DB.QueryRowContext(s.T.Context(), "SELECT count(*) FROM "+table).Scan(&n))
 	return n
+}
+
+// kept lists the reasons of a game's kept versions, newest first, with "?" after each that is offered.
+func (s site) kept(game string) string {
+	s.T.Helper()
+	var reasons []string
+	for _, line := range s.details(game).Kept {
+		reasons = append(reasons, string(line.Reason)+map[bool]string{true: "?"}[line.Offered])
+	}
+	return strings.Join(reasons, " ")
+}
+
+// choose posts a version to "restore" or "decline".
+func (s site) choose(action, game string, version int64) routetest.Answer {
+	return s.JSON("POST "+mySaves+"/"+game+"/"+action, fmt.Sprintf(`{"version": %d}`, version))
+}
+
+// undo brings the newest kept version back.
+func (s site) undo(game string) {
+	s.T.Helper()
+	s.choose("restore", game, s.details(game).Kept[0].Version).Is(http.StatusOK)
 }

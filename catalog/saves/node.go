@@ -4,9 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io/fs"
 	"math"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -14,42 +12,57 @@ import (
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// An agent gives a save up for good on a 400, 404, 409 or 413. So these routes answer so only when
-// another try could not succeed, and where they can keep the files without the place, they do.
+// maxProgressBytes bounds one save, whole or in parts.
+const maxProgressBytes = 64 << 20
 
-const (
-	// maxProgressBytes is also the most that an agent reads.
-	maxProgressBytes = 64 << 20
-	maxFiles         = 4096
-	maxNameBytes     = 512
-	maxKeyBytes      = 200
+// nodeRequest is a call of a node route.
+type nodeRequest struct {
+	*http.Request
+	// claimed is the player and game of its path.
+	claimed key
+	body    []byte
+}
 
-	// placeSlot holds where the player left off.
-	placeSlot = 0
-)
-
-var errVoidLease = httpapi.Errorf(http.StatusConflict, "void_lease", "the saves have been taken over by a newer visit, or changed by the player")
-
-func nodeKey(r *http.Request) (key, error) {
-	var k key
-	for name, into := range map[string]*string{"player": &k.player, "game": &k.game} {
-		*into = chi.URLParam(r, name)
-		// The router leaves a parameter escaped if it had to match on the escaped path.
-		if plain, err := url.PathUnescape(*into); err == nil && r.URL.RawPath != "" {
-			*into = plain
+// nodeRoute reads a request, and sends the handler's answer. That acknowledges only what is committed.
+func (s *Store) nodeRoute(handle func(context.Context, nodeRequest) (proto.Message, error)) http.HandlerFunc {
+	return httpapi.Handle(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
+		body, err := httpapi.ReadBody(w, r, maxProgressBytes)
+		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusBadRequest {
+			// The connection failed, not the save.
+			return httpapi.Errorf(http.StatusRequestTimeout, "cut_short", "%v", err)
 		}
-		if *into == "" || len(*into) > maxKeyBytes || db.Text(*into) != *into {
-			return key{}, httpapi.BadRequest("the %s's id must be text of 1 to %d bytes", name, maxKeyBytes)
+		if err != nil {
+			return err
 		}
+		answer, err := handle(r.Context(), nodeRequest{r, key{pathText(r, "player"), pathText(r, "game")}, body})
+		if err != nil {
+			return err
+		}
+		if body, err = proto.Marshal(answer); err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", "application/protobuf")
+		w.Header().Set("Cache-Control", "no-store")
+		// With the length, the agent notices a body that is cut short.
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		_, _ = w.Write(body)
+		return nil
+	})
+}
+
+func pathText(r *http.Request, name string) string {
+	text := chi.URLParam(r, name)
+	// The router leaves a parameter escaped if it had to match on the escaped path.
+	if plain, err := url.PathUnescape(text); err == nil && r.URL.RawPath != "" {
+		text = plain
 	}
-	return k, nil
+	return db.Text(text)
 }
 
 func slotOf(r *http.Request) (int, error) {
@@ -60,227 +73,199 @@ func slotOf(r *http.Request) (int, error) {
 	return slot, nil
 }
 
-func readProgress(w http.ResponseWriter, r *http.Request) (key, *ctlpb.Progress, error) {
-	k, err := nodeKey(r)
-	if err != nil {
-		return k, nil, err
+func decode(body []byte, into proto.Message) error {
+	if err := proto.Unmarshal(body, into); err != nil {
+		return httpapi.BadRequest("the body is not a %s: %v", into.ProtoReflect().Descriptor().Name(), err)
 	}
-	body, err := httpapi.ReadBody(w, r, maxProgressBytes)
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusBadRequest {
-		// The connection failed, not the save.
-		return k, nil, httpapi.Errorf(http.StatusRequestTimeout, "cut_short", "%v", err)
+	return nil
+}
+
+// readProgress returns a sound Progress, from the request or from the parts that went ahead of it.
+func (s *Store) readProgress(ctx context.Context, request nodeRequest) (*ctlpb.Progress, error) {
+	progress := new(ctlpb.Progress)
+	if err := decode(request.body, progress); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return k, nil, err
+	if progress.GetUpload() != nil {
+		whole, err := s.joinParts(ctx, request.claimed, progress.GetLease(), progress.GetUpload())
+		if err != nil {
+			return nil, err
+		}
+		if err := decode(whole, progress); err != nil {
+			return nil, err
+		}
 	}
-	var progress ctlpb.Progress
-	if err := proto.Unmarshal(body, &progress); err != nil {
-		return k, nil, httpapi.BadRequest("the body is not a Progress: %v", err)
-	}
+	return progress, validate(progress)
+}
+
+func validate(progress *ctlpb.Progress) error {
 	if progress.GetSequence() > math.MaxInt64 {
-		return k, nil, httpapi.BadRequest("the sequence is out of range")
+		return httpapi.BadRequest("the sequence is out of range")
 	}
-	return k, &progress, nil
-}
-
-func writeProgress(w http.ResponseWriter, progress *ctlpb.Progress) error {
-	body, err := proto.Marshal(progress)
-	if err != nil {
-		return err
+	snapshot := progress.GetSnapshot()
+	if snapshot != nil && (!blob.IsDigest(snapshot.GetPackage()) || len(snapshot.GetData()) == 0) {
+		return httpapi.BadRequest("a snapshot needs data, and the digest of its package")
 	}
-	w.Header().Set("Content-Type", "application/protobuf")
-	w.Header().Set("Cache-Control", "no-store")
-	// With the length, the agent notices a body that is cut short.
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	_, _ = w.Write(body)
-	return nil
-}
-
-func (s *Store) claim(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	k, err := nodeKey(r)
-	if err != nil {
-		return err
-	}
-	if exists, err := s.config.Catalog.Exists(ctx, k.game); err != nil {
-		return err
-	} else if !exists {
-		return catalog.ErrUnknownGame
-	}
-	// Random, since a count would start again after a deletion, or a restore from a backup.
-	lease := 1 + rand.Int64N(math.MaxInt64)
-	stored := &ctlpb.Progress{Lease: uint64(lease)}
-	err = s.config.DB.Tx(ctx, func(tx *sql.Tx) (err error) {
-		if err := s.setLease(ctx, tx, k, lease); err != nil {
-			return err
-		}
-		if stored.Files, err = k.readCurrent(ctx, tx); err != nil {
-			return err
-		}
-		stored.Snapshot, err = k.snapshot(ctx, tx, placeSlot)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return writeProgress(w, stored)
-}
-
-func (s *Store) setLease(ctx context.Context, tx *sql.Tx, k key, lease int64) error {
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO saves (player, game, lease, sequence, played_at) VALUES ($1, $2, $3, -1, $4)
-		ON CONFLICT (player, game) DO UPDATE SET lease = $3, sequence = -1, played_at = $4`, k.player, k.game, lease, s.now().UnixMilli())
-	return err
-}
-
-// checkLease returns the last sequence that was stored under the lease, or -1.
-func (k key) checkLease(ctx context.Context, q db.Querier, lease uint64) (sequence int64, err error) {
-	err = q.QueryRowContext(ctx, `SELECT sequence FROM saves`+isKey+` AND lease = $3 AND lease <> 0`, k.player, k.game, int64(lease)).Scan(&sequence)
-	if errors.Is(err, sql.ErrNoRows) {
-		return 0, errVoidLease
-	}
-	return sequence, err
-}
-
-func (s *Store) check(w http.ResponseWriter, r *http.Request) error {
-	k, progress, err := readProgress(w, r)
-	if err != nil {
-		return err
-	}
-	if _, err := k.checkLease(r.Context(), s.config.DB, progress.GetLease()); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
-}
-
-func checkFiles(files map[string][]byte) error {
-	if len(files) > maxFiles {
+	if len(progress.GetContents()) > 2*maxFiles {
 		return tooLarge("a game may save %d files", maxFiles)
 	}
-	for name := range files {
-		if len(name) > maxNameBytes || name == "." || !fs.ValidPath(name) {
-			return httpapi.BadRequest("%.100q is not a relative name of at most %d bytes", name, maxNameBytes)
+	for digest, data := range progress.GetContents() {
+		if ctlpb.Digest(data) != digest {
+			return httpapi.BadRequest("a file does not match its digest")
 		}
 	}
-	return nil
+	return errors.Join(checkFiles(progress.GetFiles()), checkFiles(snapshot.GetFiles()))
 }
 
-func isSound(snapshot *ctlpb.Snapshot) bool {
-	return blob.IsDigest(snapshot.GetPackage()) && len(snapshot.GetData()) > 0
-}
-
-func (s *Store) putProgress(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	k, progress, err := readProgress(w, r)
-	if err != nil {
-		return err
-	}
-	if err := checkFiles(progress.GetFiles()); err != nil {
-		return err
-	}
-	place := progress.GetSnapshot()
-	if place != nil && !isSound(place) {
-		s.config.Log.Warn("storing a save without its place, which lacks data or a package", "player", k.player, "game", k.game)
-		place = nil
-	}
-	files, sequence := newFileSet(progress.GetFiles()), int64(progress.GetSequence())
-	return s.writeThenAnswer(w, r, func(tx *sql.Tx) error {
-		if last, err := k.checkLease(ctx, tx, progress.GetLease()); err != nil || sequence <= last {
-			return err
-		}
-		now := s.now()
-		_, err := tx.ExecContext(ctx, `UPDATE saves SET sequence = $3, played_at = $4`+isKey, k.player, k.game, sequence, now.UnixMilli())
+// underLease changes the record that a lease is on.
+func (s *Store) underLease(ctx context.Context, claimed key, id uint64, work func(record, lease) error) (*ctlpb.Receipt, error) {
+	var receipt ctlpb.Receipt
+	err := s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
+		l, err := findLease(ctx, tx, claimed, id)
 		if err != nil {
 			return err
 		}
-		if err := k.write(ctx, tx, files, version{lease: int64(progress.GetLease()), origin: played, savedAt: now}); err != nil {
-			return err
-		}
-		// An older place would take the files back with it.
-		if place == nil {
-			err = k.dropPlace(ctx, tx)
-		} else {
-			err = s.writeSnapshot(ctx, tx, k, placeSlot, place)
-		}
-		if err != nil {
-			return err
-		}
-		return s.fit(ctx, tx, k.player)
+		receipt.State = l.state
+		r := record{l.key, ctx, tx, s.now()}
+		return s.withinQuota(r, func() error { return work(r, l) })
 	})
+	return &receipt, err
 }
 
-func (s *Store) putSlot(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	slot, err := slotOf(r)
-	if err != nil {
-		return err
+func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	var claim ctlpb.Claim
+	if err := decode(request.body, &claim); err != nil {
+		return nil, err
 	}
-	k, progress, err := readProgress(w, r)
-	if err != nil {
-		return err
+	granted, err := s.config.GrantKey.Verify(claim.GetGrant())
+	if err != nil || request.claimed != (key{granted.GetPlayer(), granted.GetGame()}) {
+		return nil, errBadGrant
 	}
-	if !isSound(progress.GetSnapshot()) {
-		return httpapi.BadRequest("a slot needs a snapshot, with the digest of its package")
-	}
-	return s.writeThenAnswer(w, r, func(tx *sql.Tx) error {
-		if _, err := k.checkLease(ctx, tx, progress.GetLease()); err != nil {
+	var stored *ctlpb.Progress
+	err = s.config.DB.Tx(ctx, func(tx *sql.Tx) (err error) {
+		r := record{request.claimed, ctx, tx, s.now()}
+		stored = &ctlpb.Progress{Lease: granted.GetLease()}
+		if stored.Interrupted, err = r.takeLease(granted, claim.GetUnsent()); err != nil {
 			return err
 		}
-		if err := s.writeSnapshot(ctx, tx, k, slot, progress.GetSnapshot()); err != nil {
-			return err
-		}
-		if err := s.checkSlotsFit(ctx, tx, k.player); err != nil {
-			return err
-		}
-		return s.fit(ctx, tx, k.player)
+		return s.readGame(r, stored)
 	})
+	return stored, err
 }
 
-// writeThenAnswer acknowledges only what is committed.
-func (s *Store) writeThenAnswer(w http.ResponseWriter, r *http.Request, write func(*sql.Tx) error) error {
-	err := s.config.DB.Tx(r.Context(), write)
-	if err == nil {
-		w.WriteHeader(http.StatusNoContent)
+// readGame puts the current files and autosave in a Progress. It passes over what is damaged, so that the player can go on.
+func (s *Store) readGame(r record, into *ctlpb.Progress) error {
+	passOver := func(err error) bool {
+		if isDamage(err) {
+			s.config.Log.Error("passing over a damaged save", "player", r.player, "game", r.game, "error", err)
+			into.Interrupted = true
+		}
+		return isDamage(err)
+	}
+	if err := r.readSnapshot(autosaveSlot, into); err != nil && !passOver(err) {
+		return err
+	}
+	versions, err := r.versions(current)
+	for _, v := range versions {
+		if into.Files, err = r.readFiles(v.files, into); !passOver(err) {
+			return err
+		}
+	}
+	if isDamage(err) {
+		return nil
 	}
 	return err
 }
 
-func (s *Store) getSlot(w http.ResponseWriter, r *http.Request) error {
-	slot, err := slotOf(r)
+func (s *Store) putProgress(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	save, err := s.readProgress(ctx, request)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	k, err := nodeKey(r)
-	if err != nil {
-		return err
-	}
-	snapshot, err := k.snapshot(r.Context(), s.config.DB, slot)
-	if err != nil {
-		return err
-	}
-	if snapshot == nil {
-		return httpapi.Errorf(http.StatusNotFound, "empty_slot", "slot %d is empty", slot)
-	}
-	return writeProgress(w, &ctlpb.Progress{Snapshot: snapshot})
+	return s.underLease(ctx, request.claimed, save.GetLease(), func(r record, l lease) error { return r.storeSave(l, save) })
 }
 
-// snapshot returns nil for an empty slot.
-func (k key) snapshot(ctx context.Context, q db.Querier, slot int) (*ctlpb.Snapshot, error) {
-	var snapshot ctlpb.Snapshot
-	err := q.QueryRowContext(ctx, `SELECT package, data FROM save_snapshots`+isKey+` AND slot = $3`, k.player, k.game, slot).
-		Scan(&snapshot.Package, &snapshot.Data)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+func (s *Store) check(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	var progress ctlpb.Progress
+	if err := decode(request.body, &progress); err != nil {
+		return nil, err
 	}
-	return &snapshot, err
+	l, err := findLease(ctx, s.config.DB, request.claimed, progress.GetLease())
+	return &ctlpb.Receipt{State: l.state}, err
 }
 
-func (s *Store) writeSnapshot(ctx context.Context, tx *sql.Tx, k key, slot int, snapshot *ctlpb.Snapshot) error {
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO save_snapshots (player, game, slot, package, saved_at, bytes, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (player, game, slot) DO UPDATE SET
-			package = excluded.package, saved_at = excluded.saved_at, bytes = excluded.bytes, data = excluded.data`,
-		k.player, k.game, slot, snapshot.GetPackage(), s.now().UnixMilli(), len(snapshot.GetData()), snapshot.GetData())
-	return err
+// putExtra stores a snapshot that the player asked for, and that may be refused for want of room.
+func (s *Store) putExtra(ctx context.Context, request nodeRequest, write func(record, *ctlpb.Progress) error) (proto.Message, error) {
+	save, err := s.readProgress(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if save.GetSnapshot() == nil {
+		return nil, httpapi.BadRequest("this needs a snapshot")
+	}
+	if err := s.checkRoomForExtra(ctx, request.claimed); err != nil {
+		return nil, err
+	}
+	return s.underLease(ctx, request.claimed, save.GetLease(), func(r record, l lease) error {
+		if err := l.mustBeLive(); err != nil {
+			return err
+		}
+		return write(r, save)
+	})
+}
+
+func (s *Store) putKept(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	why := reason(chi.URLParam(request.Request, "reason"))
+	if why != beforeLoad && why != beforeRestart {
+		return nil, httpapi.BadRequest("a node keeps a game before a %s or a %s", beforeLoad, beforeRestart)
+	}
+	return s.putExtra(ctx, request, func(r record, save *ctlpb.Progress) error {
+		_, err := r.keep(why, func(kept set) error { return r.writeGame(kept, save) })
+		return err
+	})
+}
+
+func (s *Store) putSlot(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	slot, err := slotOf(request.Request)
+	if err != nil {
+		return nil, err
+	}
+	return s.putExtra(ctx, request, func(r record, save *ctlpb.Progress) error {
+		sizes, err := r.storeContents(save.GetContents())
+		if err != nil {
+			return err
+		}
+		if _, err := r.keepSlots(formerSlot, slot); err != nil {
+			return err
+		}
+		if err := r.writeSnapshot(current, slot, save.GetSnapshot(), sizes); err != nil {
+			return err
+		}
+		return s.checkSlotsFit(r)
+	})
+}
+
+func (s *Store) getSlot(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	slot, err := slotOf(request.Request)
+	if err != nil {
+		return nil, err
+	}
+	var asked, stored ctlpb.Progress
+	if err := decode(request.body, &asked); err != nil {
+		return nil, err
+	}
+	l, err := findLease(ctx, s.config.DB, request.claimed, asked.GetLease())
+	if err != nil {
+		return nil, err
+	}
+	if err := l.mustBeLive(); err != nil {
+		return nil, err
+	}
+	if err := s.view(ctx, l.key, func(r record) error { return r.readSnapshot(slot, &stored) }); err != nil {
+		return nil, err
+	}
+	if stored.GetSnapshot() == nil {
+		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "slot %d is empty", slot)
+	}
+	return &stored, nil
 }

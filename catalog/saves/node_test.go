@@ -1,7 +1,6 @@
 package saves
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +11,11 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 func TestProgressComesBack(t *testing.T) {
@@ -23,48 +27,118 @@ func TestProgressComesBack(t *testing.T) {
 		equal(t, "another game's", s.sit("ann", s.tetris).found(), "")
 
 		second := s.sit("ann", s.snake)
-		equal(t, "the next visit", second.found(), "a=1 empty= twin=1 存档/b=\x00\xff @cave")
+		equal(t, "the next session", second.found(), "a=1 empty= twin=1 存档/b=\x00\xff @cave")
 		second.save("a=2", "")
 		third := s.sit("ann", s.snake)
-		equal(t, "after a save with no place", third.found(), "a=2")
+		equal(t, "after a save with no snapshot", third.found(), "a=2")
 		third.save("", "")
 		equal(t, "after the game removed its files", s.sit("ann", s.snake).found(), "")
 	})
 }
 
-func TestAStaleSeatStoresNothing(t *testing.T) {
+func TestASaveNamesWhatTheStoreHasWithoutSendingIt(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		stale, live := s.sit("ann", s.snake), s.sit("ann", s.snake)
-		live.send("", 5, "a=5", "five").Is(http.StatusNoContent)
-		for _, late := range []uint64{4, 5} {
-			live.send("", late, "a=late", "").Is(http.StatusNoContent)
-		}
-		stale.send("", 99, "a=stale", "").Fails(http.StatusConflict, "void_lease", "")
-		stale.send("/slots/1", 0, "", "stale").Fails(http.StatusConflict, "void_lease", "")
-		live.Get(live.path+"/slots/1").Fails(http.StatusNotFound, "empty_slot", "slot 1 is empty")
+		seat := s.sit("ann", s.snake).save("big=same score=1", "cave")
+		changed := seat.next("big=same score=2", "castle")
+		delete(changed.GetContents(), changed.GetFiles()["big"])
+		seat.call("PUT", "", changed).Is(http.StatusOK)
 
-		last := s.sit("ann", s.snake)
-		equal(t, "stored", last.found(), "a=5 @five")
-		must(t, s.DeletePlayer(t.Context(), "ann"))
-		s.sit("ann", s.snake)
-		for _, seat := range []*seat{stale, live, last} {
-			seat.try("a=back", "").Fails(http.StatusConflict, "void_lease", "")
+		// Nor can one player name another's contents.
+		bob := s.sit("bob", s.snake)
+		borrowed := bob.next("big=same", "")
+		borrowed.Contents = nil
+		bob.call("PUT", "", borrowed).Fails(http.StatusConflict, "missing_contents", "")
+		equal(t, "stored", s.sit("ann", s.snake).found(), "big=same score=2 @castle")
+	})
+}
+
+func TestASaveInPartsIsStoredWholeOrNotAtAll(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		seat := s.sit("ann", s.snake)
+		whole, err := proto.Marshal(seat.next("a="+strings.Repeat("x", 300), "cave"))
+		must(t, err)
+		send := func(from, to int) {
+			seat.call("PUT", "/parts", &ctlpb.Part{Lease: seat.stored.GetLease(), IsSave: true, Offset: uint32(from), Data: whole[from:to]}).Is(http.StatusOK)
 		}
+		finish := &ctlpb.Progress{Lease: seat.stored.GetLease(), Upload: &ctlpb.Upload{IsSave: true, Digest: ctlpb.Digest(whole)}}
+		send(0, 100)
+		send(200, len(whole))
+		seat.call("PUT", "", finish).Fails(http.StatusConflict, "parts_lost", "")
+
+		send(0, 150)
+		send(150, len(whole))
+		seat.call("PUT", "", finish).Is(http.StatusOK)
+		equal(t, "parts left", s.rows("save_parts"), 0)
+		seat.call("PUT", "/parts", &ctlpb.Part{Lease: seat.stored.GetLease(), Offset: maxProgressBytes, Data: whole}).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")
+		equal(t, "stored", s.sit("ann", s.snake).found(), "a="+strings.Repeat("x", 300)+" @cave")
+	})
+}
+
+func TestANodeReachesOnlyWhatItWasGranted(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		granted, old := s.grant("ann", s.snake), s.grant("ann", s.snake)
+		ann, bob := s.sitWith(granted).save("a=1", "cave"), s.sit("bob", s.snake)
+		ann.saveSlot(1, "a=1", "boss").Is(http.StatusOK)
+		old.IssuedUnixMs -= 2 * grantLife.Milliseconds()
+		overtaken := s.grant("ann", s.snake)
+		overtaken.IssuedUnixMs = granted.GetIssuedUnixMs() - 1
+
+		thief := s.emptySeat("ann", s.snake)
+		for _, signed := range [][]byte{
+			nil, grant.NewKey().Sign(s.grant("ann", s.snake)), s.config.GrantKey.Sign(s.grant("bob", s.snake)),
+			s.config.GrantKey.Sign(s.grant("ann", s.tetris)), s.config.GrantKey.Sign(old), s.config.GrantKey.Sign(granted), s.config.GrantKey.Sign(overtaken),
+		} {
+			thief.call("POST", "/claim", &ctlpb.Claim{Grant: signed}).Fails(http.StatusForbidden, "bad_grant", "")
+		}
+		for _, thief.stored = range []*ctlpb.Progress{nil, bob.stored} {
+			for _, route := range []string{"PUT ", "PUT /slots/1", "POST /slots/1", "PUT /kept/load", "POST /check"} {
+				method, path, _ := strings.Cut(route, " ")
+				thief.call(method, path, thief.next("a=stolen", "stolen")).Fails(http.StatusForbidden, "unknown_lease", "")
+			}
+		}
+
+		last := ann.next("a=2", "castle")
+		last.Last = true
+		for range 2 {
+			ann.call("PUT", "", last).Is(http.StatusOK)
+		}
+		ann.try("a=after the end", "").Fails(http.StatusForbidden, "unknown_lease", "")
+		ann.call("POST", "/slots/1", last).Fails(http.StatusConflict, "void_lease", "")
+		equal(t, "stored", s.sit("ann", s.snake).found()+", kept: "+s.kept(s.snake), "a=2 @castle, kept: ")
+	})
+}
+
+func TestAnOpenLeaseIsKnownUntilItsLastSave(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		open := func() string {
+			node, lease, err := s.Admit(t.Context(), "ann", s.snake, false, "")
+			must(t, err)
+			return fmt.Sprint(node, " ", lease)
+		}
+		equal(t, "at first", open(), " 0")
+		cutOff := s.sit("ann", s.snake).save("a=1", "cave")
+		equal(t, "while she plays", open(), fmt.Sprint("a node ", cutOff.stored.GetLease()))
+		claim := &ctlpb.Claim{Grant: s.config.GrantKey.Sign(s.grant("ann", s.snake)), Unsent: []uint64{cutOff.stored.GetLease()}}
+		cutOff.call("POST", "/claim", claim).Fails(http.StatusConflict, "unsent_first", "")
+
+		next := s.sit("ann", s.snake)
+		equal(t, "interrupted", fmt.Sprint(cutOff.stored.GetInterrupted(), next.stored.GetInterrupted()), "false true")
+		next.call("PUT", "", &ctlpb.Progress{Lease: next.stored.GetLease(), Sequence: 1, Last: true, Unchanged: true}).Is(http.StatusOK)
+		equal(t, "after the last", open(), " 0")
+		last := s.sit("ann", s.snake)
+		equal(t, "after a clean end", fmt.Sprint(last.found(), " ", last.stored.GetInterrupted()), "a=1 @cave false")
 	})
 }
 
 func TestSavesAtOnceLeaveTheLastOneWhole(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		const saves = 20
 		players := []string{"ann", "bob", "cy"}
 		var group sync.WaitGroup
 		for _, player := range players {
 			seat := s.sit(player, s.snake)
-			for n := range uint64(saves) {
-				group.Go(func() {
-					answer := seat.send("", n+1, fmt.Sprintf("a=%d b=b%[1]d", n+1), fmt.Sprint(n+1))
-					equal(t, "status", answer.Code, http.StatusNoContent)
-				})
+			for n := range 20 {
+				save := seat.next(fmt.Sprintf("a=%d b=b%[1]d", n+1), fmt.Sprint(n+1))
+				group.Go(func() { equal(t, "status", seat.call("PUT", "", save).Code, http.StatusOK) })
 			}
 		}
 		group.Wait()
@@ -74,14 +148,15 @@ func TestSavesAtOnceLeaveTheLastOneWhole(t *testing.T) {
 	})
 }
 
-func TestAClaimSeesTheLastAcknowledgedSave(t *testing.T) {
+func TestAClaimSeesTheLastSaveThatWasAcknowledgedAsCurrent(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
+		s.now = time.Now
 		for round := range 10 {
 			old := s.sit("ann", s.snake).save("a=0", "0")
 			var acknowledged atomic.Int64
 			var group sync.WaitGroup
 			group.Go(func() {
-				for n := int64(1); old.try(fmt.Sprint("a=", n), fmt.Sprint(n)).Code == http.StatusNoContent; n++ {
+				for n := int64(1); stateIn(t, old.try(fmt.Sprint("a=", n), fmt.Sprint(n))) == ctlpb.LeaseState_LEASE_STATE_CURRENT; n++ {
 					acknowledged.Store(n)
 				}
 			})
@@ -95,95 +170,48 @@ func TestAClaimSeesTheLastAcknowledgedSave(t *testing.T) {
 	})
 }
 
-func TestSlotsOutliveVisits(t *testing.T) {
+func TestBadSavesAreRefusedByName(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		seat := s.sit("ann", s.snake)
-		for _, snapshot := range []string{"castle", "boss"} {
-			seat.send("/slots/3", 0, "", snapshot).Is(http.StatusNoContent)
-		}
-		seat = s.sit("ann", s.snake).save("a=1", "")
-		equal(t, "slot", string(seat.progressIn(seat.Get(seat.path+"/slots/3")).GetSnapshot().GetData()), "boss")
-		for _, slot := range []string{"0", "4", "x"} {
-			seat.send("/slots/"+slot, 0, "", "x").Fails(http.StatusBadRequest, "bad_request", "from 1 to 3")
-		}
-		seat.send("/slots/1", 0, "", "").Fails(http.StatusBadRequest, "bad_request", "needs a snapshot")
-
-		equal(t, "slots", len(s.details(s.snake).Slots), 1)
-		s.Do("DELETE "+mySaves+"/"+s.snake+"/slots/3", nil).Is(http.StatusNoContent)
-		equal(t, "slots after emptying", len(s.details(s.snake).Slots), 0)
-	})
-}
-
-// An agent gives a save up on a 400, 404, 409 or 413.
-func TestOnlyHopelessSavesAreRefusedForGood(t *testing.T) {
-	eachSite(t, func(t *testing.T, s site) {
-		s.Do("POST /api/v1/node/progress/ann/nothing/claim", nil).Fails(http.StatusNotFound, "unknown_game", "")
 		seat := s.sit("ann", s.snake)
 		seat.try("../a=1", "").Fails(http.StatusBadRequest, "bad_request", "relative name")
 		seat.Do("PUT "+seat.path, []byte("\xff")).Fails(http.StatusBadRequest, "bad_request", "not a Progress")
+		wrong := seat.next("a=1", "")
+		wrong.Contents[wrong.GetFiles()["a"]] = []byte("2")
+		seat.call("PUT", "", wrong).Fails(http.StatusBadRequest, "bad_request", "digest")
+		for _, slot := range []int{0, 4} {
+			seat.saveSlot(slot, "", "x").Fails(http.StatusBadRequest, "bad_request", "from 1 to 3")
+		}
+		seat.saveSlot(1, "", "").Fails(http.StatusBadRequest, "bad_request", "needs a snapshot")
 
 		cut := httptest.NewRecorder()
 		s.router.ServeHTTP(cut, httptest.NewRequest(http.MethodPut, seat.path, iotest.ErrReader(io.ErrUnexpectedEOF)))
 		equal(t, "a body that is cut short", cut.Code, http.StatusRequestTimeout)
 
 		s.JSON("PATCH /api/v1/admin/games/"+s.snake, `{"published": false}`).Is(http.StatusOK)
-		seat.save("a=saved while hidden", "")
-
-		must(t, s.config.DB.Close())
-		seat.try("a=1", "").Is(http.StatusInternalServerError)
-	})
-}
-
-func TestStorageIsBounded(t *testing.T) {
-	eachSite(t, func(t *testing.T, s site) {
-		s.playerBytes = 10_000
-		kb := func(n int, letter string) string { return strings.Repeat(letter, n*1000) }
-		s.sit("ann", s.tetris).save("a="+kb(2, "o"), "").save("a="+kb(2, "t"), kb(2, "p"))
-		s.sit("bob", s.tetris).save("a="+kb(9, "b"), "")
-		state := func() string {
-			tetris := s.details(s.tetris)
-			return fmt.Sprint(len(tetris.Versions), " versions, place ", tetris.HasPlace)
-		}
-
-		seat := s.sit("ann", s.snake).save("a="+kb(3, "s"), "")
-		equal(t, "with room", state(), "2 versions, place true")
-		seat.save("a="+kb(3, "s"), kb(2, "p"))
-		equal(t, "older versions go first", state(), "1 versions, place true")
-		seat.send("/slots/1", 0, "", kb(2, "1")).Is(http.StatusNoContent)
-		equal(t, "then the oldest place", state(), "1 versions, place false")
-		equal(t, "the newest place", s.details(s.snake).HasPlace, true)
-
-		seat.send("/slots/2", 0, "", kb(4, "2")).Fails(http.StatusRequestEntityTooLarge, "too_large", "slots")
-		seat.try("a="+kb(7, "x"), "").Fails(http.StatusRequestEntityTooLarge, "too_large", "delete those of another game")
-		equal(t, "the place after a refusal", s.details(s.snake).HasPlace, true)
-		seat.save("a=small", kb(9, "p"))
-		equal(t, "files whose place does not fit", s.sit("ann", s.snake).found(), "a=small")
-	})
-}
-
-func TestPruningAndDeleting(t *testing.T) {
-	eachSite(t, func(t *testing.T, s site) {
-		for _, player := range []string{"ann", "gone-guest"} {
-			s.sit(player, s.snake).save("a=1", "place").send("/slots/1", 0, "", "slot").Is(http.StatusNoContent)
-		}
-		before := s.now()
-		s.sit("new-guest", s.snake).save("a=1", "place")
-		pruned, err := s.PrunePlaces(t.Context(), before.Add(time.Millisecond), func(_ context.Context, player string) (bool, error) {
-			return strings.HasSuffix(player, "guest"), nil
-		})
-		must(t, err)
-		equal(t, "pruned", pruned, 1)
-		for player, want := range map[string]string{"ann": "a=1 @place", "gone-guest": "a=1", "new-guest": "a=1 @place"} {
-			equal(t, player, s.sit(player, s.snake).found(), want)
-		}
-
-		s.sit("ann", s.tetris).save("b=1", "place")
-		s.Do("DELETE /api/v1/admin/games/"+s.snake, nil).Is(http.StatusNoContent)
-		equal(t, "the other game", s.sit("ann", s.tetris).found(), "b=1 @place")
-		s.Do("DELETE /api/v1/admin/games/"+s.tetris, nil).Is(http.StatusNoContent)
-		must(t, s.config.Catalog.Prune(t.Context(), time.Now().AddDate(0, 0, 31)))
-		for _, table := range []string{"saves", "save_versions", "save_contents", "save_snapshots"} {
+		seat.save("a=hidden", "")
+		must(t, s.DeletePlayer(t.Context(), "ann"))
+		seat.try("a=back", "").Fails(http.StatusGone, "owner_gone", "")
+		for _, table := range []string{"saves", "save_versions", "save_contents", "save_snapshots", "save_kept"} {
 			equal(t, table, s.rows(table), 0)
 		}
+	})
+}
+
+func TestDamageIsNeverPassedOn(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		seat := s.sit("ann", s.snake).save("a=1", "").save("a=2", "cave")
+		seat.saveSlot(1, "a=1", "boss").Is(http.StatusOK)
+		_, err := s.config.DB.ExecContext(t.Context(), `UPDATE save_contents SET data = $1 WHERE digest = $2`, []byte("?"), ctlpb.Digest([]byte("2")))
+		must(t, err)
+		_, err = s.config.DB.ExecContext(t.Context(), `UPDATE save_snapshots SET data = $1 WHERE slot = 1`, []byte("?"))
+		must(t, err)
+		s.Get(mySaves+"/"+s.snake+"/export").Fails(http.StatusInternalServerError, "damaged_save", "file a is damaged")
+		seat.call("POST", "/slots/1", seat.next("", "")).Fails(http.StatusInternalServerError, "damaged_save", "snapshot")
+
+		seat.call("PUT", "", &ctlpb.Progress{Lease: seat.stored.GetLease(), Sequence: 99, Last: true, Unchanged: true}).Is(http.StatusOK)
+		next := s.sit("ann", s.snake)
+		equal(t, "the game goes on from", fmt.Sprint(next.found(), " ", next.stored.GetInterrupted()), "a=1 true")
+		next.save("a=2", "castle")
+		equal(t, "once the game has written it again", s.sit("ann", s.snake).found(), "a=2 @castle")
 	})
 }

@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"net/http"
@@ -42,7 +43,10 @@ func (s *Store) ownGame(r *http.Request) (own ownGame, err error) {
 type summary struct {
 	Game     catalog.Game `json:"game"`
 	PlayedAt time.Time    `json:"played_at,omitzero"`
-	HasPlace bool         `json:"has_place"`
+	// HasAutosave says that the next session goes on where the player left off.
+	HasAutosave bool `json:"has_place"`
+	// Offers counts the kept versions that the player has yet to be asked about.
+	Offers int `json:"offers"`
 }
 
 func (s *Store) listGames(w http.ResponseWriter, r *http.Request) error {
@@ -77,17 +81,20 @@ func (s *Store) listGames(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// summaries gives each game only its id. Its first argument is the player.
+// summaries gives each game only its id, and leaves out one whose saves were deleted. Its first argument is the player.
 func summaries(ctx context.Context, q db.Querier, condition string, args ...any) ([]summary, error) {
+	const ofGame = ` WHERE player = s.player AND game = s.game`
+	const offers = `(SELECT count(*) FROM save_kept` + ofGame + ` AND offered)`
 	scan := func(rows *sql.Rows, line *summary) error {
 		var playedAt int64
-		err := rows.Scan(&line.Game.ID, &playedAt, &line.HasPlace)
+		err := rows.Scan(&line.Game.ID, &playedAt, &line.HasAutosave, &line.Offers)
 		line.PlayedAt = timeOf(playedAt)
 		return err
 	}
 	return db.Collect(ctx, q, scan, `
-		SELECT game, played_at, EXISTS (SELECT 1 FROM save_snapshots p WHERE p.player = s.player AND p.game = s.game AND slot = 0)
-		FROM saves s WHERE player = $1 AND (SELECT published FROM games WHERE id = s.game) `+condition+`
+		SELECT game, played_at, EXISTS (SELECT 1 FROM save_snapshots`+ofGame+` AND kept = 0 AND slot = 0), `+offers+`
+		FROM saves s WHERE player = $1 AND (SELECT published FROM games WHERE id = s.game)
+		AND (lease <> 0 OR bytes > 0 OR `+offers+` > 0) `+condition+`
 		ORDER BY played_at DESC, game`, args...)
 }
 
@@ -95,6 +102,7 @@ type details struct {
 	summary
 	Slots    []slotLine    `json:"slots"`
 	Versions []versionLine `json:"versions"`
+	Kept     []keptLine    `json:"kept"`
 }
 
 type slotLine struct {
@@ -110,6 +118,18 @@ type versionLine struct {
 	Bytes   int       `json:"bytes"`
 }
 
+type keptLine struct {
+	Version     int64     `json:"version"`
+	Reason      reason    `json:"reason"`
+	Offered     bool      `json:"offered"`
+	KeptAt      time.Time `json:"kept_at"`
+	SavedAt     time.Time `json:"saved_at"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero"`
+	HasFiles    bool      `json:"has_files"`
+	HasAutosave bool      `json:"has_place"`
+	Slots       []int     `json:"slots"`
+}
+
 func (s *Store) describe(w http.ResponseWriter, r *http.Request) error {
 	own, err := s.ownGame(r)
 	if err != nil {
@@ -119,34 +139,9 @@ func (s *Store) describe(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Store) writeDetails(w http.ResponseWriter, r *http.Request, own ownGame) error {
-	ctx := r.Context()
-	answer := details{Versions: []versionLine{}}
-	err := s.config.DB.View(ctx, func(tx *sql.Tx) error {
-		found, err := summaries(ctx, tx, "AND game = $2", own.player, own.game)
-		if err != nil {
-			return err
-		}
-		if len(found) > 0 {
-			answer.summary = found[0]
-		}
-		scan := func(rows *sql.Rows, line *slotLine) error {
-			var savedAt int64
-			err := rows.Scan(&line.Slot, &savedAt)
-			line.SavedAt = timeOf(savedAt)
-			return err
-		}
-		answer.Slots, err = db.Collect(ctx, tx, scan, `SELECT slot, saved_at FROM save_snapshots`+isKey+` AND slot > 0 ORDER BY slot`, own.player, own.game)
-		if err != nil {
-			return err
-		}
-		versions, err := own.versions(ctx, tx)
-		for _, v := range versions {
-			line := versionLine{Version: v.number, SavedAt: v.savedAt, Origin: v.origin, Files: len(v.manifest)}
-			for _, f := range v.manifest {
-				line.Bytes += f.Bytes
-			}
-			answer.Versions = append(answer.Versions, line)
-		}
+	var answer details
+	err := s.view(r.Context(), own.key, func(r record) (err error) {
+		answer, err = r.details()
 		return err
 	})
 	if err == nil {
@@ -156,101 +151,63 @@ func (s *Store) writeDetails(w http.ResponseWriter, r *http.Request, own ownGame
 	return err
 }
 
-// readVersion returns the files of the numbered version, or of the current one for 0.
-func (s *Store) readVersion(ctx context.Context, k key, number int64) (files map[string][]byte, err error) {
-	err = s.config.DB.View(ctx, func(tx *sql.Tx) error {
-		versions, err := k.versions(ctx, tx)
-		if err != nil {
-			return err
+func (r record) details() (details, error) {
+	d := details{Slots: []slotLine{}, Versions: []versionLine{}, Kept: []keptLine{}}
+	found, summaryErr := summaries(r.ctx, r.tx, "AND game = $2", r.player, r.game)
+	kept, keptErr := r.keptVersions()
+	entries, entriesErr := r.slotEntries()
+	versions, versionsErr := collect(r, scanVersion, selectVersions+isKey+` ORDER BY number DESC`)
+	if err := cmp.Or(summaryErr, keptErr, entriesErr, versionsErr); err != nil {
+		return d, err
+	}
+	if len(found) > 0 {
+		d.summary = found[0]
+	}
+	for _, e := range entries {
+		if e.set == current && e.slot != autosaveSlot {
+			d.Slots = append(d.Slots, slotLine{e.slot, e.savedAt})
 		}
-		i := slices.IndexFunc(versions, func(v version) bool { return v.number == number || number == 0 })
-		switch {
-		case i >= 0:
-			files, err = k.read(ctx, tx, versions[i])
-			return err
-		case number == 0:
-			return errNoFiles
+	}
+	for _, v := range versions {
+		if v.set == current {
+			d.Versions = append(d.Versions, v.line())
 		}
-		return httpapi.Errorf(http.StatusNotFound, "unknown_version", "version %d of the saves is not kept", number)
-	})
-	return files, err
+	}
+	for _, k := range kept {
+		d.Kept = append(d.Kept, k.line(versions, entries))
+	}
+	return d, nil
 }
 
-var errNoFiles = httpapi.Errorf(http.StatusNotFound, "no_saves", "the game has saved no files yet")
-
-func (s *Store) restore(w http.ResponseWriter, r *http.Request) error {
-	own, err := s.ownGame(r)
-	if err != nil {
-		return err
+func (v version) line() versionLine {
+	line := versionLine{Version: v.number, SavedAt: v.savedAt, Origin: v.origin, Files: len(v.files)}
+	for _, f := range v.files {
+		line.Bytes += f.Bytes
 	}
-	var request struct {
-		Version int64 `json:"version"`
-	}
-	if err := httpapi.ReadJSON(w, r, 1<<10, &request); err != nil {
-		return err
-	}
-	if request.Version < 1 {
-		return httpapi.BadRequest(`name a version, as in {"version": 3}`)
-	}
-	// Read first: the live game's last save could push this version out.
-	files, err := s.readVersion(r.Context(), own.key, request.Version)
-	if err != nil {
-		return err
-	}
-	if err := s.replace(r.Context(), own.key, files, restored); err != nil {
-		return err
-	}
-	return s.writeDetails(w, r, own)
+	return line
 }
 
-// replace makes the files current at the player's wish. The lease and the place go, since either would undo that.
-func (s *Store) replace(ctx context.Context, k key, files map[string][]byte, from origin) error {
-	s.endGame(ctx, k)
-	set := newFileSet(files)
-	return s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
-		if err := s.setLease(ctx, tx, k, 0); err != nil {
-			return err
+// line describes a kept version, given the versions of every set, newest first, and their snapshots.
+func (k keptVersion) line(versions []version, entries []slotEntry) keptLine {
+	line := keptLine{Version: int64(k.set), Reason: k.reason, Offered: k.offered, KeptAt: k.keptAt, Slots: []int{}}
+	if !k.offered {
+		line.ExpiresAt = k.keptAt.Add(keptFor)
+	}
+	if i := slices.IndexFunc(versions, func(v version) bool { return v.set == k.set }); i >= 0 {
+		line.SavedAt, line.HasFiles = versions[i].savedAt, len(versions[i].files) > 0
+	}
+	for _, e := range entries {
+		if e.set != k.set {
+			continue
 		}
-		if err := k.dropPlace(ctx, tx); err != nil {
-			return err
+		if e.savedAt.After(line.SavedAt) {
+			line.SavedAt = e.savedAt
 		}
-		if err := k.write(ctx, tx, set, version{origin: from, savedAt: s.now()}); err != nil {
-			return err
+		if e.slot == autosaveSlot {
+			line.HasAutosave = true
+		} else {
+			line.Slots = append(line.Slots, e.slot)
 		}
-		return s.fit(ctx, tx, k.player)
-	})
-}
-
-func (s *Store) endGame(ctx context.Context, k key) {
-	if s.config.EndGame != nil {
-		s.config.EndGame(ctx, k.player, k.game)
 	}
-}
-
-// deleteOwn works for a hidden game too, whose saves still take the player's room.
-func (s *Store) deleteOwn(w http.ResponseWriter, r *http.Request) error {
-	k, err := ownKey(r)
-	if err != nil {
-		return err
-	}
-	s.endGame(r.Context(), k)
-	return s.writeThenAnswer(w, r, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(r.Context(), `DELETE FROM saves`+isKey, k.player, k.game)
-		return err
-	})
-}
-
-func (s *Store) deleteSlot(w http.ResponseWriter, r *http.Request) error {
-	k, err := ownKey(r)
-	if err != nil {
-		return err
-	}
-	slot, err := slotOf(r)
-	if err != nil {
-		return err
-	}
-	return s.writeThenAnswer(w, r, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(r.Context(), `DELETE FROM save_snapshots`+isKey+` AND slot = $3`, k.player, k.game, slot)
-		return err
-	})
+	return line
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
-	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
 func TestContinuePlaying(t *testing.T) {
@@ -22,7 +21,7 @@ func TestContinuePlaying(t *testing.T) {
 			}](s.Get(mySaves).Is(http.StatusOK))
 			text := fmt.Sprint(list.Total)
 			for _, line := range list.Saves {
-				text += fmt.Sprint(" ", line.Game.Title, ":", line.HasPlace)
+				text += fmt.Sprint(" ", line.Game.Title, ":", line.HasAutosave)
 			}
 			return text
 		}
@@ -40,34 +39,6 @@ func TestContinuePlaying(t *testing.T) {
 	})
 }
 
-func TestAPlayersChangeEndsTheVisitAndThePlace(t *testing.T) {
-	eachSite(t, func(t *testing.T, s site) {
-		path := mySaves + "/" + s.snake
-		for want, change := range map[string]func(){
-			"snake/a=old": func() {
-				s.JSON("POST "+path+"/restore", fmt.Sprintf(`{"version": %d}`, s.details(s.snake).Versions[1].Version)).Is(http.StatusOK)
-			},
-			"snake/a=imported": func() {
-				s.Upload("POST "+path+"/import", "a.zip", ziptest.Make(t, "snake/a", "imported")).Is(http.StatusOK)
-			},
-			"": func() { s.Do("DELETE "+path, nil).Is(http.StatusNoContent) },
-		} {
-			live := s.sit("ann", s.snake).save("snake/a=old", "").save("snake/a=new", "cave")
-			ended := ""
-			s.config.EndGame = func(_ context.Context, player, game string) {
-				ended = player + game
-				live.save("snake/a=last", "at the end")
-			}
-			change()
-			equal(t, "ended", ended, "ann"+s.snake)
-			live.try("snake/a=late", "late").Fails(http.StatusConflict, "void_lease", "")
-			live.stored.Lease = 0
-			live.try("snake/a=late", "late").Fails(http.StatusConflict, "void_lease", "")
-			equal(t, "stored", s.sit("ann", s.snake).found(), want)
-		}
-	})
-}
-
 func TestARefusedChangeLeavesTheVisitAlone(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		live, path := s.sit("ann", s.snake).save("a=1", "cave"), mySaves+"/"+s.snake
@@ -77,7 +48,7 @@ func TestARefusedChangeLeavesTheVisitAlone(t *testing.T) {
 		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "name a version")
 		s.as("bob").JSON("POST "+path+"/restore", `{"version": 1}`).Fails(http.StatusNotFound, "unknown_version", "")
 		s.Upload("POST "+path+"/import", "a.zip", []byte("text")).Fails(http.StatusUnprocessableEntity, "bad_zip", "not a zip")
-		equal(t, "place", s.details(s.snake).HasPlace, true)
+		equal(t, "place", s.details(s.snake).HasAutosave, true)
 		live.save("a=2", "")
 	})
 }
@@ -89,7 +60,7 @@ func TestAGameThatKeepsWritingFlushesOutNoEarlierVisit(t *testing.T) {
 			for n := range 30 {
 				seat.save(fmt.Sprintf("big=same score=%d.%d", visit, n), "")
 			}
-			seat.save(fmt.Sprintf("big=same score=%d.29", visit), "place")
+			seat.save(fmt.Sprintf("big=same score=%d.29", visit), "")
 		}
 		versions := s.details(s.snake).Versions
 		equal(t, "versions", len(versions), maxVersions)

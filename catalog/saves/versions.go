@@ -1,22 +1,15 @@
 package saves
 
 import (
-	"context"
 	"database/sql"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/internal/db"
 )
 
 const (
 	maxVersions = 8
-	// keptEndings is how many of them are kept for being what a visit, an import or a restore left.
+	// keptEndings is how many of them stay for being what a session, an import or a restore left.
 	keptEndings = 3
 )
 
@@ -29,143 +22,57 @@ const (
 	restored origin = "restored"
 )
 
-// file is one line of a version's manifest.
-type file struct {
-	Name   string `json:"name"`
-	Digest string `json:"digest"`
-	Bytes  int    `json:"bytes"`
-}
-
-// fileSet is a game's own files, ready to store.
-type fileSet struct {
-	manifest []file
-	contents map[string][]byte // by digest
-}
-
-func newFileSet(files map[string][]byte) fileSet {
-	set := fileSet{manifest: []file{}, contents: map[string][]byte{}}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		digest := blob.Digest(files[name])
-		set.manifest = append(set.manifest, file{name, digest, len(files[name])})
-		set.contents[digest] = files[name]
-	}
-	return set
-}
-
+// version is the game's own files at one time.
 type version struct {
-	number   int64
-	lease    int64
-	origin   origin
-	savedAt  time.Time
-	manifest []file
+	number  int64
+	set     set
+	lease   int64
+	origin  origin
+	savedAt time.Time
+	files   manifest
 }
 
-// versions lists them newest first, so the first is the current one.
-func (k key) versions(ctx context.Context, q db.Querier) ([]version, error) {
-	scan := func(rows *sql.Rows, v *version) error {
-		var savedAt int64
-		var manifest []byte
-		if err := rows.Scan(&v.number, &v.lease, &v.origin, &savedAt, &manifest); err != nil {
-			return err
-		}
-		v.savedAt = timeOf(savedAt)
-		return json.Unmarshal(manifest, &v.manifest)
-	}
-	return db.Collect(ctx, q, scan,
-		`SELECT number, lease, origin, saved_at, manifest FROM save_versions`+isKey+` ORDER BY number DESC`, k.player, k.game)
+const selectVersions = `SELECT number, kept, lease, origin, saved_at, manifest FROM save_versions`
+
+func scanVersion(rows *sql.Rows, v *version) error {
+	var savedAt int64
+	err := rows.Scan(&v.number, &v.set, &v.lease, &v.origin, &savedAt, &v.files)
+	v.savedAt = timeOf(savedAt)
+	return err
 }
 
-// read returns a version's files by name.
-func (k key) read(ctx context.Context, tx *sql.Tx, v version) (map[string][]byte, error) {
-	files := map[string][]byte{}
-	for _, f := range v.manifest {
-		var data []byte
-		err := tx.QueryRowContext(ctx, `SELECT data FROM save_contents`+isKey+` AND digest = $3`, k.player, k.game, f.Digest).Scan(&data)
-		if err != nil {
-			return nil, fmt.Errorf("reading the saved file %q: %w", f.Name, err)
-		}
-		files[f.Name] = data
-	}
-	return files, nil
+// versions lists those of a set, newest first.
+func (r record) versions(of set) ([]version, error) {
+	return collect(r, scanVersion, selectVersions+isKey+` AND kept = $3 ORDER BY number DESC`, of)
 }
 
-func (k key) readCurrent(ctx context.Context, tx *sql.Tx) (map[string][]byte, error) {
-	versions, err := k.versions(ctx, tx)
-	if len(versions) == 0 {
-		return map[string][]byte{}, err
-	}
-	return k.read(ctx, tx, versions[0])
-}
-
-// write makes the files the current version, unless they are already. next lacks only its number and manifest.
-func (k key) write(ctx context.Context, tx *sql.Tx, files fileSet, next version) error {
-	versions, err := k.versions(ctx, tx)
+// addVersion makes a version the newest of its set, unless that has the same files. It gives it its number.
+func (r record) addVersion(next version) error {
+	versions, err := r.versions(next.set)
 	if err != nil {
 		return err
 	}
-	var current version
+	var newest version
 	if len(versions) > 0 {
-		current = versions[0]
+		newest = versions[0]
 	}
-	if slices.Equal(current.manifest, files.manifest) {
+	if slices.Equal(newest.files, next.files) {
 		return nil
 	}
-	stored := digestsOf(versions)
-	for digest, data := range files.contents {
-		if stored[digest] {
-			continue
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO save_contents (player, game, digest, bytes, data) VALUES ($1, $2, $3, $4, $5)`,
-			k.player, k.game, digest, len(data), notNull(data))
-		if err != nil {
-			return err
-		}
-	}
-	next.number, next.manifest = current.number+1, files.manifest
-	manifest, err := json.Marshal(next.manifest)
-	if err != nil {
+	if next.number, err = r.nextNumber(); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx,
-		`INSERT INTO save_versions (player, game, number, lease, origin, saved_at, manifest) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		k.player, k.game, next.number, next.lease, next.origin, next.savedAt.UnixMilli(), string(manifest))
-	if versions = slices.Insert(versions, 0, next); err != nil || len(versions) <= maxVersions {
+	err = r.exec(`INSERT INTO save_versions (player, game, number, kept, lease, origin, saved_at, manifest) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		next.number, next.set, next.lease, next.origin, next.savedAt.UnixMilli(), next.files)
+	versions = slices.Insert(versions, 0, next)
+	if err != nil || len(versions) <= maxVersions {
 		return err
 	}
-	return k.drop(ctx, tx, versions, leastMissed(versions))
+	return r.exec(`DELETE FROM save_versions`+isKey+` AND number = $3`, versions[leastMissed(versions)].number)
 }
 
-// notNull is for drivers, which store a nil slice as NULL.
-func notNull(data []byte) []byte {
-	if data == nil {
-		return []byte{}
-	}
-	return data
-}
-
-func digestsOf(versions []version) map[string]bool {
-	digests := map[string]bool{}
-	for _, v := range versions {
-		for _, f := range v.manifest {
-			digests[f.Digest] = true
-		}
-	}
-	return digests
-}
-
-// drop deletes one of the versions, with the contents that no other has.
-func (k key) drop(ctx context.Context, tx *sql.Tx, versions []version, i int) error {
-	needed := digestsOf(slices.Concat(versions[:i], versions[i+1:]))
-	for _, f := range versions[i].manifest {
-		if needed[f.Digest] {
-			continue
-		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM save_contents`+isKey+` AND digest = $3`, k.player, k.game, f.Digest); err != nil {
-			return err
-		}
-	}
-	_, err := tx.ExecContext(ctx, `DELETE FROM save_versions`+isKey+` AND number = $3`, k.player, k.game, versions[i].number)
-	return err
+func (r record) dropOlderVersions() error {
+	return r.exec(`DELETE FROM save_versions` + isKey + ` AND kept = 0 AND number < (SELECT max(number) FROM save_versions` + isKey + ` AND kept = 0)`)
 }
 
 // leastMissed picks the version whose loss leaves the smallest gap for its age. So those that stay

@@ -72,17 +72,20 @@ var audiences = map[string]audience{
 	"DELETE /api/v1/me/saves/{game}/slots/{slot}": forAccounts,
 	"GET /api/v1/me/saves/{game}/export":          forAccounts,
 	"POST /api/v1/me/saves/{game}/import":         forNewGuests,
+	"POST /api/v1/me/saves/{game}/decline":        forNewGuests,
 	"POST /api/v1/me/saves/{game}/restore":        forNewGuests,
 
-	"GET /api/v1/node/addresses":                             forNodes,
-	"GET /api/v1/node/link":                                  forNodes,
-	"GET /api/v1/node/relays/{relay}":                        forNodes,
-	"GET /api/v1/node/packages/{digest}":                     forNodes,
-	"POST /api/v1/node/progress/{player}/{game}/claim":       forNodes,
-	"POST /api/v1/node/progress/{player}/{game}/check":       forNodes,
-	"PUT /api/v1/node/progress/{player}/{game}":              forNodes,
-	"GET /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,
-	"PUT /api/v1/node/progress/{player}/{game}/slots/{slot}": forNodes,
+	"GET /api/v1/node/addresses":                           forNodes,
+	"GET /api/v1/node/link":                                forNodes,
+	"GET /api/v1/node/relays/{relay}":                      forNodes,
+	"GET /api/v1/node/packages/{digest}":                   forNodes,
+	"POST /api/v1/node/saves/{player}/{game}/claim":        forNodes,
+	"POST /api/v1/node/saves/{player}/{game}/check":        forNodes,
+	"PUT /api/v1/node/saves/{player}/{game}":               forNodes,
+	"PUT /api/v1/node/saves/{player}/{game}/parts":         forNodes,
+	"PUT /api/v1/node/saves/{player}/{game}/kept/{reason}": forNodes,
+	"POST /api/v1/node/saves/{player}/{game}/slots/{slot}": forNodes,
+	"PUT /api/v1/node/saves/{player}/{game}/slots/{slot}":  forNodes,
 
 	"POST /api/v1/node/assigned":                forNodes,
 	"PUT /api/v1/node/reports/{name}":           forNodes,
@@ -192,6 +195,7 @@ type routeWalk struct {
 	owner    apiCaller
 	ownerID  string
 	game     storedGame
+	lease    *testLease
 	progress *ctlpb.Progress
 }
 
@@ -218,13 +222,10 @@ func newRouteWalk(t *testing.T, control *controlPlane) *routeWalk {
 	w.game = callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package()))
 	w.ownerID = w.owner.enter("signup", "owner")
 	w.owner.must(http.MethodPut, "/api/v1/me/preferences/secret", ownersPreference)
-	w.progress = &ctlpb.Progress{
-		Lease:    node.claim(w.ownerID, w.game.ID).GetLease(),
-		Files:    map[string][]byte{ownersFile: []byte("level 9")},
-		Snapshot: &ctlpb.Snapshot{Package: w.game.Package, Data: []byte(ownersSnapshot)},
-	}
-	node.must(http.MethodPut, progressPath(w.ownerID, w.game.ID), w.progress)
-	node.must(http.MethodPut, progressPath(w.ownerID, w.game.ID)+"/slots/1", w.progress)
+	w.lease = claimSaves(t, url, control.database(), w.ownerID, w.game.ID)
+	w.progress = w.lease.next(map[string][]byte{ownersFile: []byte("level 9")}, &ctlpb.Snapshot{Package: w.game.Package, Data: []byte(ownersSnapshot)})
+	node.must(http.MethodPut, w.lease.path, w.progress)
+	node.must(http.MethodPut, w.lease.path+"/slots/1", w.progress)
 	return w
 }
 
@@ -256,7 +257,8 @@ func (w *routeWalk) visit(route, who string) {
 		// The last route may have given them a guest's cookie.
 		caller = newCaller(w.t, w.owner.server, caller.token)
 	}
-	if admitted && audience >= forNodes && method != http.MethodGet {
+	// A node token opens no saves without a grant, so those routes stay aimed at the owner.
+	if admitted && audience >= forNodes && method != http.MethodGet && !strings.Contains(pattern, "/node/saves/") {
 		// They may change what is the owner's, so they must not be asked to.
 		path = pathParameter.ReplaceAllString(pattern, "nothing")
 	}
@@ -270,7 +272,7 @@ func (w *routeWalk) visit(route, who string) {
 	if refused == admitted || reply.status == http.StatusInternalServerError || reply.errorCode() == "unknown_route" {
 		w.t.Errorf("%s as %s: got %v, but admitted should be %v", route, who, reply, admitted)
 	}
-	if who != "node" {
+	if who != "node" || strings.Contains(pattern, "/node/saves/") {
 		w.checkHides(route+" as "+who, reply, ownersFile, ownersPreference)
 	}
 	if method == http.MethodGet && who == "player" {
@@ -307,14 +309,15 @@ func withZipContents(t *testing.T, data []byte) []byte {
 
 // checkOwnerIsUnharmed also shows that the secrets were there to be found.
 func (w *routeWalk) checkOwnerIsUnharmed() {
-	node, progress := w.callers["node"], progressPath(w.ownerID, w.game.ID)
+	node := w.callers["node"]
 	// A lease that anybody else had taken would make this fail.
-	node.must(http.MethodPut, progress, w.progress)
-	if stored := node.claim(w.ownerID, w.game.ID); !proto.Equal(stored.GetSnapshot(), w.progress.GetSnapshot()) || !maps.EqualFunc(stored.GetFiles(), w.progress.GetFiles(), bytes.Equal) {
+	slot := node.must(http.MethodPost, w.lease.path+"/slots/1", w.progress)
+	stored := claimSaves(w.t, node.server, w.control.database(), w.ownerID, w.game.ID).stored
+	if !proto.Equal(stored.GetSnapshot(), w.progress.GetSnapshot()) || !maps.Equal(stored.GetFiles(), w.progress.GetFiles()) {
 		w.t.Errorf("the owner's progress became %v", stored)
 	}
 	for want, got := range map[string][]byte{
-		ownersSnapshot:               node.must(http.MethodGet, progress+"/slots/1", nil),
+		ownersSnapshot:               slot,
 		string(probe.Package()[:96]): node.must(http.MethodGet, "/api/v1/node/packages/"+w.game.Package, nil),
 		ownersPreference:             w.owner.must(http.MethodGet, "/api/v1/me/preferences", nil),
 		"level 9":                    withZipContents(w.t, w.owner.must(http.MethodGet, "/api/v1/me/saves/"+w.game.ID+"/export", nil)),

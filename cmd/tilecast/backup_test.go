@@ -13,17 +13,17 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 	from := []string{"--data", t.TempDir()}
-	url := startControlPlane(t, from...).sockets.ownURL()
+	control := startControlPlane(t, from...)
+	url := control.sockets.ownURL()
 	player, admin, node := newCaller(t, url, ""), newCaller(t, url, fixedAdminToken), newCaller(t, url, fixedNodeToken)
 	game := callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package()))
 	id := player.enter("signup", "小明")
 	files := map[string][]byte{"存档": {0, 0xff}, "empty": {}}
-	node.must(http.MethodPut, progressPath(id, game.ID), &ctlpb.Progress{Lease: node.claim(id, game.ID).GetLease(), Files: files})
+	claimSaves(t, url, control.database(), id, game.ID).put(files, nil)
 	admin.must(http.MethodPut, "/api/v1/admin/games/"+game.ID+"/assignment", map[string][]string{"nodes": {"a", "机房"}, "labels": {"region=eu"}})
 
 	seen := func() [][]byte {
@@ -42,14 +42,15 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 		if restored := tilecastJSON[archiveReport](t, append([]string{"restore", archive}, to...)...); restored != written || written.Packages != 3 {
 			t.Errorf("wrote %+v, and restored %+v", written, restored)
 		}
-		url = startControlPlane(t, to...).sockets.ownURL()
+		control = startControlPlane(t, to...)
+		url = control.sockets.ownURL()
 		player.server, admin.server, node.server, from = url, url, url, to
 		if got := seen(); !slices.EqualFunc(got, want, bytes.Equal) {
 			t.Errorf("after the move to %v: got\n%.300q, want\n%.300q", to, got, want)
 		}
 		player.enter("login", "小明")
 	}
-	if stored := node.claim(id, game.ID).GetFiles(); !maps.EqualFunc(stored, files, bytes.Equal) {
+	if stored := claimSaves(t, url, control.database(), id, game.ID).files(); !maps.EqualFunc(stored, files, bytes.Equal) {
 		t.Errorf("the save became %q", stored)
 	}
 }

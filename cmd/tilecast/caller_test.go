@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"google.golang.org/protobuf/proto"
-
-	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
@@ -147,16 +145,4 @@ func (c apiCaller) allGames() (games []storedGame) {
 		games, page = append(games, list.Games...), list.NextPage
 	}
 	return games
-}
-
-func progressPath(player, game string) string { return "/api/v1/node/progress/" + player + "/" + game }
-
-// claim takes a lease as a node does, and returns what is stored.
-func (c apiCaller) claim(player, game string) *ctlpb.Progress {
-	c.t.Helper()
-	var stored ctlpb.Progress
-	if err := proto.Unmarshal(c.must(http.MethodPost, progressPath(player, game)+"/claim", nil), &stored); err != nil {
-		c.t.Fatal(err)
-	}
-	return &stored
 }

@@ -35,7 +35,7 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 			admin, node := newCaller(t, server.URL, fixedAdminToken), newCaller(t, server.URL, fixedNodeToken)
 			uploader.verify(admin, node)
 			for _, s := range savers {
-				s.verify(node)
+				s.verify(claimSaves(t, server.URL, database, s.player, "flash"))
 			}
 			if round == *kills || t.Failed() {
 				break
@@ -44,7 +44,7 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 			var writers sync.WaitGroup
 			writers.Go(func() { uploader.upload(admin) })
 			for _, s := range savers {
-				writers.Go(func() { s.save(node) })
+				writers.Go(s.save)
 			}
 			awaitTrue(t, "an upload is acknowledged", func() bool { return uploader.underWay.Load() || t.Failed() })
 			time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
@@ -62,28 +62,24 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 // saver stores one player's progress, numbered from 1, as a node does.
 type saver struct {
 	player       string
-	lease        uint64
+	lease        *testLease
 	acknowledged int
 }
 
-// progress spans many pages of the database, and every part of it follows from its number.
-func (s *saver) progress(number int) *ctlpb.Progress {
+// numberedSave spans many pages of the database, and every part of it follows from its number.
+func numberedSave(number int) (map[string][]byte, *ctlpb.Snapshot) {
 	text := []byte(strconv.Itoa(number))
-	return &ctlpb.Progress{
-		Lease: s.lease, Sequence: uint64(number),
-		Files:    map[string][]byte{"number": text, "world": bytes.Repeat(text, 3000)},
-		Snapshot: &ctlpb.Snapshot{Package: blob.Digest(text), Data: bytes.Repeat(text, 10_000)},
-	}
+	return map[string][]byte{"number": text, "world": bytes.Repeat(text, 3000)}, &ctlpb.Snapshot{Package: blob.Digest(text), Data: bytes.Repeat(text, 10_000)}
 }
 
-func (s *saver) save(node apiCaller) {
+func (s *saver) save() {
 	for {
-		reply, err := node.try(http.MethodPut, progressPath(s.player, "flash"), s.progress(s.acknowledged+1))
+		reply, err := s.lease.node.try(http.MethodPut, s.lease.path, s.lease.next(numberedSave(s.acknowledged+1)))
 		if err != nil {
 			return
 		}
-		if reply.status != http.StatusNoContent {
-			node.t.Errorf("a save got %v", reply)
+		if reply.status != http.StatusOK {
+			s.lease.node.t.Errorf("a save got %v", reply)
 			return
 		}
 		s.acknowledged++
@@ -91,17 +87,17 @@ func (s *saver) save(node apiCaller) {
 }
 
 // verify wants the last acknowledged save, or the one that was under way, and either of them whole.
-func (s *saver) verify(node apiCaller) {
-	stored := node.claim(s.player, "flash")
-	number, _ := strconv.Atoi(string(stored.GetFiles()["number"]))
+func (s *saver) verify(lease *testLease) {
+	number, _ := strconv.Atoi(string(lease.files()["number"]))
 	if number != s.acknowledged && number != s.acknowledged+1 {
-		node.t.Errorf("save %d of %s was acknowledged, and %d is stored", s.acknowledged, s.player, number)
+		lease.node.t.Errorf("save %d of %s was acknowledged, and %d is stored", s.acknowledged, s.player, number)
 	}
-	want := s.progress(number)
-	if whole := maps.EqualFunc(stored.GetFiles(), want.GetFiles(), bytes.Equal) && proto.Equal(stored.GetSnapshot(), want.GetSnapshot()); number > 0 && !whole {
-		node.t.Errorf("save %d of %s is torn", number, s.player)
+	files, snapshot := numberedSave(number)
+	whole := maps.EqualFunc(lease.files(), files, bytes.Equal) && proto.Equal(lease.stored.GetSnapshot(), snapshot)
+	if number > 0 && !whole {
+		lease.node.t.Errorf("save %d of %s is torn", number, s.player)
 	}
-	s.lease, s.acknowledged = stored.GetLease(), number
+	s.lease, s.acknowledged = lease, number
 }
 
 // uploader adds games that crash at once, so that its time goes into storing them and not into their trials.

@@ -30,7 +30,7 @@ import (
 type balancer struct {
 	replicas []*url.URL
 	next     atomic.Uint32
-	// watch, if set, sees each exchange below /api/v1/node/progress that succeeds.
+	// watch, if set, sees each exchange below /api/v1/node/saves that succeeds.
 	watch func(request *http.Request, sent, received []byte)
 }
 
@@ -69,7 +69,7 @@ func (b *balancer) RoundTrip(request *http.Request) (response *http.Response, er
 			break
 		}
 	}
-	if err != nil || b.watch == nil || response.StatusCode >= http.StatusMultipleChoices || !strings.Contains(request.URL.Path, "/progress/") {
+	if err != nil || b.watch == nil || response.StatusCode >= http.StatusMultipleChoices || !strings.Contains(request.URL.Path, "/node/saves/") {
 		return response, err
 	}
 	defer response.Body.Close()

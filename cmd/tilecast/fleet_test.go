@@ -29,7 +29,7 @@ type ledger struct {
 func savesIn(encoded []byte) uint32 {
 	var progress ctlpb.Progress
 	_ = proto.Unmarshal(encoded, &progress)
-	if file := progress.GetFiles()[probe.SaveFile]; len(file) == 8 {
+	if file := progress.Read(progress.GetFiles())[probe.SaveFile]; len(file) == 8 {
 		return binary.LittleEndian.Uint32(file[4:])
 	}
 	return 0

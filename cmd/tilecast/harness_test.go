@@ -17,6 +17,8 @@ import (
 // testServer is `tilecast serve` inside the test's process.
 type testServer struct {
 	URL string
+	// Database is where it keeps its data.
+	Database string
 	// Out is what it has printed on standard output.
 	Out *syncBuffer
 	// Stop returns when the server has stopped. The end of the test calls it too.
@@ -37,6 +39,7 @@ func startServe(t *testing.T, flags ...string) *testServer {
 	if err != nil {
 		t.Fatal(err)
 	}
+	server.Database = all.Serve.database()
 	games, err := all.Serve.runtime()
 	if err != nil {
 		t.Fatal(err)
@@ -104,6 +107,10 @@ func (r recordedRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Eve
 
 func (r recordedRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
 	return r.Runtime.Restore(game, snapshot, r.record(emit))
+}
+
+func (r recordedRuntime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	return r.Runtime.(emu.SeparateRestorer).RestoreWithSaves(game, snapshot, saves, r.record(emit))
 }
 
 func (r *recordingRuntime) record(emit func(emu.Event)) func(emu.Event) {

@@ -15,7 +15,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu/emutest"
 	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -84,13 +83,12 @@ func TestAConsoleGameOutlastsItsConnectionAndItsServer(t *testing.T) {
 
 	// With the snapshot gone, the game boots on its battery save.
 	restart()
-	node := newCaller(t, server.URL, fixedNodeToken)
-	stored := node.claim(player, game)
-	battery := stored.GetFiles()["game.srm"]
+	lease := claimSaves(t, server.URL, server.Database, player, game)
+	battery := lease.files()["game.srm"]
 	if len(battery) != 8<<10 || int8(battery[0]-count) < 0 {
 		t.Fatalf("after a count of %d, the battery save is %.4x", count, battery)
 	}
-	node.must(http.MethodPut, progressPath(player, game), &ctlpb.Progress{Lease: stored.GetLease(), Sequence: stored.GetSequence() + 1, Files: stored.GetFiles()})
+	lease.put(lease.files(), nil)
 	seen := startCounting(t, config).until("a lamp is lit", func(seen []byte, _ int) bool { return slices.Max(seen) > 0 })
 	if first := seen[slices.IndexFunc(seen, func(count byte) bool { return count > 0 })]; int8(first-battery[0]) < 0 {
 		t.Errorf("on a save of %d, the game booted with %d", battery[0], first)

@@ -56,7 +56,7 @@ func TestRecordRelease(t *testing.T) {
 	playUntil(t, headless.Config{Server: server, Game: game.ID, User: fixturePlayer, Password: goodPassword, Keys: keys},
 		func(picture tile.Picture) bool { return probe.ReadPicture(picture).Saves == 2 })
 	stream := recordDemo(player, must)
-	snapshot, err := proto.Marshal(newCaller(t, server, fixedNodeToken).claim(id, "demo").GetSnapshot())
+	snapshot, err := proto.Marshal(claimSaves(t, server, filepath.Join(data, "tilecast.db"), id, "demo").stored.GetSnapshot())
 	must(errors.Join(err, command.Process.Signal(os.Interrupt), command.Wait()))
 
 	var zipped bytes.Buffer

@@ -15,6 +15,7 @@ type controlFlags struct {
 	Games string `placeholder:"DIR" help:"Add every game below this folder."`
 
 	Signup          string         `default:"open" enum:"open,closed" help:"Whether anybody may make an account: open or closed."`
+	GuestStorage    uint32         `default:"10240" placeholder:"MIB" help:"What all guests together may store. Past that, a guest who begins another game is asked to sign up."`
 	PasswordHelp    string         `placeholder:"TEXT" help:"What the page tells a player who forgot their password, such as how to reach you."`
 	AdminToken      string         `placeholder:"TOKEN" help:"A fixed token for the admin API. Prefer the environment, which other users cannot read."`
 	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`

@@ -5,10 +5,13 @@ import (
 	"encoding/hex"
 	"errors"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/internal/clock"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
@@ -17,8 +20,6 @@ import (
 
 const (
 	choresEvery = 20 * time.Minute
-	// guestPlaceLife keeps passers-by from filling the database with snapshots. Their save files stay.
-	guestPlaceLife = 30 * 24 * time.Hour
 	// shortToken is the length below which a fixed token could be guessed.
 	shortToken = 16
 )
@@ -32,7 +33,11 @@ func (c *controlPlane) startSaves(ctx context.Context) (err error) {
 	if c.grantKey, err = grant.LoadKey(ctx, c.db); err != nil {
 		return err
 	}
-	c.saves, err = saves.New(saves.Config{DB: c.db, Catalog: c.catalog, EndGame: c.endVisit, Log: c.log})
+	config := saves.Config{DB: c.db, Catalog: c.catalog, GrantKey: c.grantKey, EndGame: c.endVisit, GuestBytes: int64(c.GuestStorage) << 20, Log: c.log}
+	if path, isFile := db.SQLitePath(c.database()); isFile {
+		config.DiskIsLow = func() bool { return disk.IsLow(filepath.Dir(path)) }
+	}
+	c.saves, err = saves.New(config)
 	return err
 }
 
@@ -53,6 +58,7 @@ func (c *controlPlane) startAccounts(context.Context) error {
 		Clock:          c.clock.Read,
 		EndGame:        c.endLoginsGame,
 		HasProgress:    c.saves.HasProgress,
+		Adopt:          c.saves.Adopt,
 		Erase:          c.saves.DeletePlayer,
 		Log:            c.log,
 	})
@@ -67,6 +73,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 		},
 		Package:         c.catalog.Package,
 		GrantKey:        c.grantKey,
+		Admit:           c.saves.Admit,
 		Assigned:        c.nodes.Assigned,
 		SeatsPerAddress: c.seatsPerAddress(),
 		TURN:            c.offeredTURN,
@@ -116,11 +123,6 @@ func (c *controlPlane) doChores(ctx context.Context) {
 }
 
 func (c *controlPlane) clearExpired(ctx context.Context) error {
-	isGuest := func(ctx context.Context, player string) (bool, error) {
-		name, err := c.accounts.Name(ctx, player)
-		return name == "", err
-	}
 	now := c.clock.Read().Earliest
-	_, err := c.saves.PrunePlaces(ctx, now.Add(-guestPlaceLife), isGuest)
-	return errors.Join(err, c.clock.Store(ctx), c.accounts.Prune(ctx), c.catalog.Prune(ctx, now))
+	return errors.Join(c.clock.Store(ctx), c.saves.Prune(ctx, now), c.accounts.Prune(ctx), c.catalog.Prune(ctx, now))
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // startControlPlane is `tilecast control` with the fixed tokens, up to the point where it would run.
@@ -81,7 +80,7 @@ func TestARestartKeepsPeopleEditsAndSaves(t *testing.T) {
 		if after := operator.allGames(); !slices.Equal(after, before) {
 			t.Errorf("the games went from %v to %v", before, after)
 		}
-		if stored := newCaller(t, server.URL, fixedNodeToken).claim(id, game); len(stored.GetFiles()) == 0 {
+		if stored := claimSaves(t, server.URL, server.Database, id, game).files(); len(stored) == 0 {
 			t.Errorf("the player's save is gone: %v", stored)
 		}
 	})
@@ -90,8 +89,8 @@ func TestARestartKeepsPeopleEditsAndSaves(t *testing.T) {
 func TestDeletingAnAccountEndsItsGameAndErasesItsSaves(t *testing.T) {
 	server := startServe(t, append(fixedTokenFlags, "--seats", "1")...)
 	player, admin := newCaller(t, server.URL, ""), newCaller(t, server.URL, fixedAdminToken)
-	id, node := player.enter("signup", "ann"), newCaller(t, server.URL, fixedNodeToken)
-	node.must(http.MethodPut, progressPath(id, "demo"), &ctlpb.Progress{Lease: node.claim(id, "demo").GetLease(), Files: map[string][]byte{"best": {9}}})
+	id := player.enter("signup", "ann")
+	claimSaves(t, server.URL, server.Database, id, "demo").put(map[string][]byte{"best": {9}}, nil)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -104,7 +103,7 @@ func TestDeletingAnAccountEndsItsGameAndErasesItsSaves(t *testing.T) {
 	awaitTrue(t, "the only seat is free", func() bool {
 		return admin.send(http.MethodPost, "/api/v1/sessions", map[string]string{"game": "flash"}).status == http.StatusCreated
 	})
-	if stored := node.claim(id, "demo").GetFiles(); len(stored) > 0 {
+	if stored := claimSaves(t, server.URL, server.Database, id, "demo").files(); len(stored) > 0 {
 		t.Errorf("the deleted player still has %q", stored)
 	}
 }

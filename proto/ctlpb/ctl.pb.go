@@ -1794,207 +1794,6 @@ func (x *Ticket) GetExpiresUnix() int64 {
 	return 0
 }
 
-// Progress is what one player has stored for one game. It travels over HTTP, below
-// /api/v1/node/progress/PLAYER/GAME:
-//
-//	POST /claim     takes a new lease, which voids the older ones, and returns what is stored
-//	PUT             stores files and snapshot together, in place of both; 409 for a void lease
-//	POST /check     only asks whether the lease holds; 409 if it is void
-//	PUT  /slots/N   stores the snapshot in a slot; 409 for a void lease
-//	GET  /slots/N   returns the slot's snapshot; 404 for an empty slot
-type Progress struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Lease uint64                 `protobuf:"varint,1,opt,name=lease,proto3" json:"lease,omitempty"`
-	// Rises with each PUT under one lease. The store ignores one that comes late.
-	Sequence uint64 `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
-	// The game's own files, by relative names with forward slashes.
-	Files map[string][]byte `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Where the player left off, if that is known.
-	Snapshot      *Snapshot `protobuf:"bytes,4,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Progress) Reset() {
-	*x = Progress{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Progress) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Progress) ProtoMessage() {}
-
-func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Progress.ProtoReflect.Descriptor instead.
-func (*Progress) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
-}
-
-func (x *Progress) GetLease() uint64 {
-	if x != nil {
-		return x.Lease
-	}
-	return 0
-}
-
-func (x *Progress) GetSequence() uint64 {
-	if x != nil {
-		return x.Sequence
-	}
-	return 0
-}
-
-func (x *Progress) GetFiles() map[string][]byte {
-	if x != nil {
-		return x.Files
-	}
-	return nil
-}
-
-func (x *Progress) GetSnapshot() *Snapshot {
-	if x != nil {
-		return x.Snapshot
-	}
-	return nil
-}
-
-type Snapshot struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The digest of the package version that it needs.
-	Package       string `protobuf:"bytes,1,opt,name=package,proto3" json:"package,omitempty"`
-	Data          []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Snapshot) Reset() {
-	*x = Snapshot{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Snapshot) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Snapshot) ProtoMessage() {}
-
-func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
-func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{21}
-}
-
-func (x *Snapshot) GetPackage() string {
-	if x != nil {
-		return x.Package
-	}
-	return ""
-}
-
-func (x *Snapshot) GetData() []byte {
-	if x != nil {
-		return x.Data
-	}
-	return nil
-}
-
-// Unsent is a Progress that an agent keeps on its disk while the store is down.
-type Unsent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Version       uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
-	Player        string                 `protobuf:"bytes,2,opt,name=player,proto3" json:"player,omitempty"`
-	Game          string                 `protobuf:"bytes,3,opt,name=game,proto3" json:"game,omitempty"`
-	Progress      *Progress              `protobuf:"bytes,4,opt,name=progress,proto3" json:"progress,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Unsent) Reset() {
-	*x = Unsent{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Unsent) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Unsent) ProtoMessage() {}
-
-func (x *Unsent) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Unsent.ProtoReflect.Descriptor instead.
-func (*Unsent) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{22}
-}
-
-func (x *Unsent) GetVersion() uint32 {
-	if x != nil {
-		return x.Version
-	}
-	return 0
-}
-
-func (x *Unsent) GetPlayer() string {
-	if x != nil {
-		return x.Player
-	}
-	return ""
-}
-
-func (x *Unsent) GetGame() string {
-	if x != nil {
-		return x.Game
-	}
-	return ""
-}
-
-func (x *Unsent) GetProgress() *Progress {
-	if x != nil {
-		return x.Progress
-	}
-	return nil
-}
-
 type IceServers_Server struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Urls          []string               `protobuf:"bytes,1,rep,name=urls,proto3" json:"urls,omitempty"`
@@ -2006,7 +1805,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2018,7 +1817,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2195,24 +1994,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\tR\x06player\x12!\n" +
-	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix\"\xe9\x01\n" +
-	"\bProgress\x12\x14\n" +
-	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12\x1a\n" +
-	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12:\n" +
-	"\x05files\x18\x03 \x03(\v2$.tilecast.ctl.v1.Progress.FilesEntryR\x05files\x125\n" +
-	"\bsnapshot\x18\x04 \x01(\v2\x19.tilecast.ctl.v1.SnapshotR\bsnapshot\x1a8\n" +
-	"\n" +
-	"FilesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"8\n" +
-	"\bSnapshot\x12\x18\n" +
-	"\apackage\x18\x01 \x01(\tR\apackage\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"\x85\x01\n" +
-	"\x06Unsent\x12\x18\n" +
-	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
-	"\x06player\x18\x02 \x01(\tR\x06player\x12\x12\n" +
-	"\x04game\x18\x03 \x01(\tR\x04game\x125\n" +
-	"\bprogress\x18\x04 \x01(\v2\x19.tilecast.ctl.v1.ProgressR\bprogress*~\n" +
+	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix*~\n" +
 	"\tSeatState\x12\x1a\n" +
 	"\x16SEAT_STATE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEAT_STATE_IDLE\x10\x01\x12\x16\n" +
@@ -2239,7 +2021,7 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
 	(ReleaseReason)(0),        // 1: tilecast.ctl.v1.ReleaseReason
@@ -2263,12 +2045,8 @@ var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(*Candidates)(nil),        // 19: tilecast.ctl.v1.Candidates
 	(*Release)(nil),           // 20: tilecast.ctl.v1.Release
 	(*Ticket)(nil),            // 21: tilecast.ctl.v1.Ticket
-	(*Progress)(nil),          // 22: tilecast.ctl.v1.Progress
-	(*Snapshot)(nil),          // 23: tilecast.ctl.v1.Snapshot
-	(*Unsent)(nil),            // 24: tilecast.ctl.v1.Unsent
-	nil,                       // 25: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 26: tilecast.ctl.v1.IceServers.Server
-	nil,                       // 27: tilecast.ctl.v1.Progress.FilesEntry
+	nil,                       // 22: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 23: tilecast.ctl.v1.IceServers.Server
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	4,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
@@ -2287,23 +2065,20 @@ var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	19, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
 	8,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
 	11, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	25, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	22, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
 	6,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
 	7,  // 18: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
 	5,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
 	11, // 20: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
 	0,  // 21: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
 	12, // 22: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	26, // 23: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	23, // 23: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
 	1,  // 24: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
-	27, // 25: tilecast.ctl.v1.Progress.files:type_name -> tilecast.ctl.v1.Progress.FilesEntry
-	23, // 26: tilecast.ctl.v1.Progress.snapshot:type_name -> tilecast.ctl.v1.Snapshot
-	22, // 27: tilecast.ctl.v1.Unsent.progress:type_name -> tilecast.ctl.v1.Progress
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -2337,7 +2112,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   26,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -2,7 +2,7 @@
 package ctlpb
 
 // Version is the protocol version that this package describes.
-const Version = 1
+const Version = 2
 
 // Slots is how many snapshots a player can keep for each game, besides where they left off.
 const Slots = 3

@@ -1,14 +1,14 @@
-// Package progress gets players' saves and snapshots to and from the control plane's store.
 package progress
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -16,70 +16,99 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-const maxResponseBytes = 64 << 20
+const (
+	maxResponseBytes = 64 << 20
+	requestTimeout   = 15 * time.Second
+	// firstPartBytes is well below the 1 MB that nginx takes by default. A proxy that refuses it halves it.
+	firstPartBytes = 512 << 10
+	mostHalvings   = 6
+)
 
 // Key names one player's progress in one game.
 type Key struct {
 	Player, Game string
 }
 
-// Client speaks to the routes that ctlpb.Progress describes.
-type Client struct {
-	HTTP      *http.Client
-	Server    string
-	NodeToken string
+// client calls the routes that proto/ctlpb/progress.proto describes.
+type client struct {
+	http          *http.Client
+	server, token string
+	// halvings counts the times that a proxy has found a request too large.
+	halvings atomic.Int32
 }
 
-// SaveSlot stores a snapshot under a lease.
-func (c Client) SaveSlot(ctx context.Context, key Key, lease uint64, slot uint32, snapshot *ctlpb.Snapshot) error {
-	_, err := c.call(ctx, http.MethodPut, key, slotPath(slot), &ctlpb.Progress{Lease: lease, Snapshot: snapshot})
-	return err
+// codeOf returns the code of the store's own refusal, and "" for any other error.
+func codeOf(err error) string {
+	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
+		return refusal.Code
+	}
+	return ""
 }
 
-// LoadSlot returns a slot's snapshot.
-func (c Client) LoadSlot(ctx context.Context, key Key, slot uint32) (*ctlpb.Snapshot, error) {
-	stored, err := c.call(ctx, http.MethodGet, key, slotPath(slot), nil)
-	return stored.GetSnapshot(), err
-}
-
-// IsVoid reports whether the store says that the lease no longer holds.
-func (c Client) IsVoid(ctx context.Context, key Key, lease uint64) bool {
-	_, err := c.call(ctx, http.MethodPost, key, "/check", &ctlpb.Progress{Lease: lease})
-	return isVoid(err)
-}
-
-func isVoid(err error) bool {
+func isTooLargeForProxy(err error) bool {
 	refusal, ok := errors.AsType[*httpapi.Error](err)
-	return ok && refusal.Code == "void_lease"
+	return ok && refusal.Status == http.StatusRequestEntityTooLarge && refusal.Code == ""
 }
 
-func slotPath(slot uint32) string {
-	return fmt.Sprintf("/slots/%d", slot)
+// put sends a Progress, in parts if it is large. The path is empty for a save.
+func (c *client) put(ctx context.Context, key Key, path string, progress *ctlpb.Progress) (*ctlpb.Receipt, error) {
+	for {
+		halvings := c.halvings.Load()
+		var receipt ctlpb.Receipt
+		err := c.putInParts(ctx, key, path, progress, firstPartBytes>>halvings, &receipt)
+		if !isTooLargeForProxy(err) || halvings == mostHalvings {
+			return &receipt, err
+		}
+		c.halvings.CompareAndSwap(halvings, halvings+1)
+	}
 }
 
-func (c Client) call(ctx context.Context, method string, key Key, path string, send *ctlpb.Progress) (*ctlpb.Progress, error) {
+func (c *client) putInParts(ctx context.Context, key Key, path string, progress *ctlpb.Progress, partBytes int, receipt *ctlpb.Receipt) error {
+	if proto.Size(progress) <= partBytes {
+		return c.call(ctx, http.MethodPut, key, path, progress, receipt)
+	}
+	whole, err := proto.Marshal(progress)
+	if err != nil {
+		return err
+	}
+	lease, upload := progress.GetLease(), &ctlpb.Upload{IsSave: path == "", Digest: ctlpb.Digest(whole)}
+	for offset := 0; offset < len(whole); offset += partBytes {
+		part := &ctlpb.Part{Lease: lease, IsSave: upload.GetIsSave(), Offset: uint32(offset), Data: whole[offset:min(offset+partBytes, len(whole))]}
+		if err := c.call(ctx, http.MethodPut, key, "/parts", part, receipt); err != nil {
+			return err
+		}
+	}
+	return c.call(ctx, http.MethodPut, key, path, &ctlpb.Progress{Lease: lease, Upload: upload}, receipt)
+}
+
+func (c *client) call(ctx context.Context, method string, key Key, path string, send, answer proto.Message) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	body, err := proto.Marshal(send)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	address := c.Server + "/api/v1/node/progress/" + url.PathEscape(key.Player) + "/" + url.PathEscape(key.Game) + path
+	address := c.server + "/api/v1/node/saves/" + url.PathEscape(key.Player) + "/" + url.PathEscape(key.Game) + path
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.NodeToken)
+	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/protobuf")
-	response, err := c.HTTP.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Body.Close()
 	if err := httpapi.ResponseError(response); err != nil {
-		return nil, err
+		return err
+	}
+	// A proxy's own page, such as one for maintenance, acknowledges nothing.
+	if response.Header.Get("Content-Type") != "application/protobuf" {
+		return errors.New("the answer is not tilecast's")
 	}
 	if body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseBytes)); err != nil {
-		return nil, err
+		return err
 	}
-	var received ctlpb.Progress
-	return &received, proto.Unmarshal(body, &received)
+	return proto.Unmarshal(body, answer)
 }

@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,74 +8,122 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
-	spoolVersion = 1
+	spoolVersion = 2
 	spoolSuffix  = ".unsent"
+	// orphanSuffix marks a save whose lease the store does not know, as after a restore from a backup.
+	orphanSuffix = ".orphan"
+	// fileOverhead covers a file's last block and its place in the folder.
+	fileOverhead = 64 << 10
 )
 
-// spool is a folder with one ctlpb.Unsent for each visit. With no folder it does nothing.
+var errNoSpool = errors.New("the agent has no folder for unsent saves")
+
+// spool is a folder of saves that the store does not have yet, each a ctlpb.Unsent.
+// The agents of a node share it, so every save has a name of its own.
 type spool struct {
-	dir  string
-	held map[visit]*ctlpb.Progress
+	dir string
+	// mu keeps one write from taking the room that another has released.
+	mu      sync.Mutex
+	reserve disk.Reserve
 }
 
-func (s *spool) path(v visit) string {
-	name := sha256.Sum256(fmt.Appendf(nil, "%q%q%d", v.Player, v.Game, v.lease))
-	return filepath.Join(s.dir, fmt.Sprintf("%x%s", name[:16], spoolSuffix))
+// spooled is a save on disk.
+type spooled struct {
+	key  Key
+	save *ctlpb.Progress
+	path string
 }
 
-// set removes the visit's file for nil.
-func (s *spool) set(v visit, progress *ctlpb.Progress) error {
-	// Each retry comes here, mostly with what is already on disk.
-	if s.dir == "" || s.held[v] == progress {
-		return nil
+// write falls back on the reserve when the disk is full.
+func (s *spool) write(key Key, save *ctlpb.Progress) (spooled, error) {
+	if s.dir == "" {
+		return spooled{}, errNoSpool
 	}
-	if progress == nil {
-		delete(s.held, v)
-		if err := os.Remove(s.path(v)); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+	data, err := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Player: key.Player, Game: key.Game, Progress: save})
+	if err != nil {
+		return spooled{}, err
 	}
-	data, err := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Player: v.Player, Game: v.Game, Progress: progress})
-	if err == nil {
-		err = atomicfile.Write(s.path(v), data)
+	// The name does not give the lease away, since paths are logged.
+	name := ctlpb.Digest(fmt.Appendf(nil, "%d", save.GetLease()))[:32]
+	path := filepath.Join(s.dir, fmt.Sprintf("%s-%d%s", name, save.GetSequence(), spoolSuffix))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err = atomicfile.Write(path, data)
+	if err != nil && s.reserve.Release(int64(len(data))+fileOverhead) == nil {
+		err = atomicfile.Write(path, data)
 	}
-	if err == nil {
-		s.held[v] = progress
-	}
-	return err
+	return spooled{key, save, path}, err
 }
 
-// openSpool leaves a file that it cannot understand where it is, for a later version or an operator.
-func openSpool(dir string, log *slog.Logger) (*spool, error) {
-	s := &spool{dir, map[visit]*ctlpb.Progress{}}
+// remove puts the room that it frees back in reserve, before anything else takes it.
+func (s *spool) remove(old spooled) {
+	if old.path == "" {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// A file that stays is sent again after a restart, and the store ignores it.
+	_ = os.Remove(old.path)
+	_ = s.reserve.Fill()
+}
+
+// read leaves a file that it cannot understand where it is, for a later version or an operator.
+func (s *spool) read(log *slog.Logger) ([]spooled, error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	var found []spooled
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), spoolSuffix) {
 			continue
 		}
 		path := filepath.Join(s.dir, entry.Name())
 		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // Another agent has stored it.
+		}
 		if err != nil {
 			return nil, err
 		}
-		var unsent ctlpb.Unsent
-		if proto.Unmarshal(data, &unsent) != nil || unsent.GetVersion() != spoolVersion {
+		if key, save := decodeUnsent(data); save != nil {
+			found = append(found, spooled{key, save, path})
+		} else {
 			log.Warn("passing over an unsent save that is damaged or from a newer version", "file", path)
-			continue
 		}
-		s.held[visit{Key{unsent.GetPlayer(), unsent.GetGame()}, unsent.GetProgress().GetLease()}] = unsent.GetProgress()
 	}
-	return s, nil
+	return found, nil
+}
+
+// decodeUnsent returns no save for a file that it cannot understand.
+func decodeUnsent(data []byte) (Key, *ctlpb.Progress) {
+	var unsent ctlpb.Unsent
+	if proto.Unmarshal(data, &unsent) != nil {
+		return Key{}, nil
+	}
+	key := Key{unsent.GetPlayer(), unsent.GetGame()}
+	switch old := unsent.GetVersion1(); {
+	case unsent.GetVersion() == 1 && old != nil:
+		save := &ctlpb.Progress{Lease: old.GetLease(), Sequence: old.GetSequence(), Snapshot: old.GetSnapshot()}
+		save.Files = save.AddContents(old.GetFiles())
+		return key, save
+	case unsent.GetVersion() != spoolVersion:
+		return key, nil
+	}
+	for digest, content := range unsent.GetProgress().GetContents() {
+		if ctlpb.Digest(content) != digest {
+			return key, nil
+		}
+	}
+	return key, unsent.GetProgress()
 }

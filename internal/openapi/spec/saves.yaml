@@ -37,8 +37,8 @@ paths:
     delete:
       tags: [saves]
       operationId: deleteSaves
-      summary: Delete one game's files, versions, place and slots
-      description: Ends the caller's live visit to the game.
+      summary: Delete one game's files, versions, autosave and slots
+      description: Ends the caller's live session of the game. A kept version can bring it all back.
       responses: &done
         "204": { description: Done. }
         default: *error
@@ -56,9 +56,9 @@ paths:
     post:
       tags: [saves]
       operationId: restoreSaves
-      summary: Make an older version of the game's files current
-      description: "Ends the caller's live visit, and forgets their place. Errors: unknown_version (404)."
-      requestBody:
+      summary: Make an older or a kept version current
+      description: "Keeps what it replaces, and ends the caller's live session unless only slots change. Errors: unknown_version (404), too_large (413)."
+      requestBody: &choice
         required: true
         content:
           application/json:
@@ -67,6 +67,15 @@ paths:
               required: [version]
               properties:
                 version: { type: integer, minimum: 1 }
+      responses: *details
+  /api/v1/me/saves/{game}/decline:
+    parameters: [*game]
+    post:
+      tags: [saves]
+      operationId: declineOffer
+      summary: Stop offering a kept version, which then lasts 14 days like any other
+      description: "Errors: unknown_version (404)."
+      requestBody: *choice
       responses: *details
   /api/v1/me/saves/{game}/export:
     parameters: [*game]
@@ -121,70 +130,83 @@ paths:
                   skipped: { type: array, items: { type: string }, description: The first 100 of the zip's other files. }
                   skipped_count: { type: integer }
         default: *error
-  /api/v1/node/progress/{player}/{game}:
+  /api/v1/node/saves/{player}/{game}:
     parameters:
       - &player { name: player, in: path, required: true, schema: { type: string } }
       - *game
     put:
       tags: [nodes]
       operationId: putProgress
-      summary: Store a game's files and the player's place, in place of both
-      description: "A sequence that comes late is acknowledged and ignored. Errors: void_lease (409), too_large (413)."
-      requestBody: &progressBody
+      summary: Store a game's files and its autosave
+      requestBody: &message
         required: true
-        description: A tilecast.ctl.v1.Progress.
-        content: &progress
+        description: A message of proto/ctlpb/progress.proto, which describes these routes.
+        content: &protobuf
           application/protobuf: { schema: *binary }
-      responses: *done
-  /api/v1/node/progress/{player}/{game}/claim:
+      responses: &answer
+        "200": { description: A message of the same file., content: *protobuf }
+        default: *error
+  /api/v1/node/saves/{player}/{game}/claim:
     parameters: [*player, *game]
     post:
       tags: [nodes]
       operationId: claimProgress
-      summary: Take a new lease, which voids the older ones, and get what is stored
-      responses: &stored
-        "200": { description: A tilecast.ctl.v1.Progress., content: *progress }
-        default: *error
-  /api/v1/node/progress/{player}/{game}/check:
+      summary: Take a lease with a grant, and get what is stored
+      requestBody: *message
+      responses: *answer
+  /api/v1/node/saves/{player}/{game}/check:
     parameters: [*player, *game]
     post:
       tags: [nodes]
       operationId: checkLease
-      summary: Ask whether a lease still holds
-      description: "Errors: void_lease (409)."
-      requestBody: *progressBody
-      responses:
-        "204": { description: It holds. }
-        default: *error
-  /api/v1/node/progress/{player}/{game}/slots/{slot}:
+      summary: Ask whether a lease is still the newest
+      requestBody: *message
+      responses: *answer
+  /api/v1/node/saves/{player}/{game}/parts:
+    parameters: [*player, *game]
+    put:
+      tags: [nodes]
+      operationId: putPart
+      summary: Send a piece of a save that is too large for one request
+      requestBody: *message
+      responses: *answer
+  /api/v1/node/saves/{player}/{game}/kept/{reason}:
+    parameters: [*player, *game, { name: reason, in: path, required: true, schema: { type: string, enum: [load, restart] } }]
+    put:
+      tags: [nodes]
+      operationId: putKept
+      summary: Keep a game as it is, before a load or a restart
+      requestBody: *message
+      responses: *answer
+  /api/v1/node/saves/{player}/{game}/slots/{slot}:
     parameters: [*player, *game, *slot]
-    get:
+    post:
       tags: [nodes]
       operationId: getSlot
       summary: Get a slot's snapshot
-      description: "Errors: empty_slot (404)."
-      responses: *stored
+      requestBody: *message
+      responses: *answer
     put:
       tags: [nodes]
       operationId: putSlot
       summary: Store a snapshot in a slot
-      description: "Errors: void_lease (409), too_large (413)."
-      requestBody: *progressBody
-      responses: *done
+      requestBody: *message
+      responses: *answer
 components:
   schemas:
     SavesSummary:
       type: object
-      required: [game, has_place]
+      required: [game, has_place, offers]
       properties:
         game: { $ref: "#/components/schemas/Game" }
         played_at: { type: string, format: date-time, description: Absent for a game that was never played. }
-        has_place: { type: boolean, description: Whether the next visit goes on where the player left off. }
+        has_place: { type: boolean, description: Whether the next session goes on where the player left off. }
+        offers: { type: integer, description: How many kept versions the player has yet to be asked about. }
     Saves:
       allOf:
         - $ref: "#/components/schemas/SavesSummary"
         - type: object
-          required: [slots, versions]
+          required: [slots, versions, kept]
           properties:
             slots:
               type: array
@@ -207,3 +229,19 @@ components:
                   origin: { type: string, enum: [played, imported, restored] }
                   files: { type: integer }
                   bytes: { type: integer }
+            kept:
+              type: array
+              description: Progress that was replaced, deleted or came late, newest first.
+              items:
+                type: object
+                required: [version, reason, offered, kept_at, saved_at, has_files, has_place, slots]
+                properties:
+                  version: { type: integer }
+                  reason: { type: string, enum: [load, restart, restore, import, delete, slot, ended, unrestorable, late, guest] }
+                  offered: { type: boolean, description: The player should be asked whether to go on from it. }
+                  kept_at: { type: string, format: date-time }
+                  saved_at: { type: string, format: date-time }
+                  expires_at: { type: string, format: date-time, description: Absent while it is offered. }
+                  has_files: { type: boolean }
+                  has_place: { type: boolean }
+                  slots: { type: array, items: { type: integer } }

@@ -1,0 +1,180 @@
+package saves
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// Versions and snapshots name their files in manifests. The bytes are stored once for a record, by digest.
+
+const (
+	maxFiles     = 4096
+	maxNameBytes = 512
+)
+
+var errMissingContents = httpapi.Errorf(http.StatusConflict, "missing_contents", "the store lacks a file that was left out; send them all")
+
+// damaged is the error for stored bytes that no longer match their digest.
+func damaged(what string) error {
+	return httpapi.Errorf(http.StatusInternalServerError, "damaged_save", "%s is damaged on the server; an older version may be whole", what)
+}
+
+func isDamage(err error) bool {
+	failure, ok := errors.AsType[*httpapi.Error](err)
+	return ok && failure.Code == "damaged_save"
+}
+
+// file is one line of a manifest.
+type file struct {
+	Name   string `json:"name"`
+	Digest string `json:"digest"`
+	Bytes  int    `json:"bytes"`
+}
+
+// manifest lists files in the order of their names. It is stored as JSON, and nil as empty text.
+type manifest []file
+
+func (m manifest) Value() (driver.Value, error) {
+	if m == nil {
+		return "", nil
+	}
+	text, err := json.Marshal([]file(m))
+	return string(text), err
+}
+
+func (m *manifest) Scan(column any) error {
+	var text sql.NullString
+	if err := text.Scan(column); err != nil || text.String == "" {
+		return err
+	}
+	return json.Unmarshal([]byte(text.String), (*[]file)(m))
+}
+
+func checkFiles[T any](files map[string]T) error {
+	if len(files) > maxFiles {
+		return tooLarge("a game may save %d files", maxFiles)
+	}
+	for name := range files {
+		if len(name) > maxNameBytes || name == "." || !fs.ValidPath(name) {
+			return httpapi.BadRequest("%.100q is not a relative name of at most %d bytes", name, maxNameBytes)
+		}
+	}
+	return nil
+}
+
+// ownContents returns the size of each content that is stored for this record, by digest.
+func (r record) ownContents() (map[string]int, error) {
+	stored, err := collect(r, func(rows *sql.Rows, f *file) error { return rows.Scan(&f.Digest, &f.Bytes) },
+		`SELECT digest, bytes FROM save_contents`+isKey)
+	sizes := make(map[string]int, len(stored))
+	for _, f := range stored {
+		sizes[f.Digest] = f.Bytes
+	}
+	return sizes, err
+}
+
+// storeContents stores the bytes that came with a save, whose digests have been checked.
+// It returns the size of every content that a manifest may now name.
+func (r record) storeContents(contents map[string][]byte) (map[string]int, error) {
+	for digest, data := range contents {
+		// Bytes that are there already are written again, which mends any damage.
+		err := r.exec(`INSERT INTO save_contents (player, game, digest, bytes, data) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (player, game, digest) DO UPDATE SET data = excluded.data`, digest, len(data), notNull(data))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r.ownContents()
+}
+
+// notNull is for drivers, which store a nil slice as NULL.
+func notNull(data []byte) []byte {
+	if data == nil {
+		return []byte{}
+	}
+	return data
+}
+
+// newManifest lists files, given their digests by name and what storeContents returned.
+func newManifest(digests map[string]string, sizes map[string]int) (manifest, error) {
+	files := manifest{}
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		size, stored := sizes[digests[name]]
+		if !stored {
+			return nil, errMissingContents
+		}
+		files = append(files, file{name, digests[name], size})
+	}
+	return files, nil
+}
+
+// readFiles adds a manifest's bytes to a Progress, and returns their digests by name.
+func (r record) readFiles(files manifest, into *ctlpb.Progress) (map[string]string, error) {
+	if into.Contents == nil {
+		into.Contents = map[string][]byte{}
+	}
+	digests := make(map[string]string, len(files))
+	for _, f := range files {
+		digests[f.Name] = f.Digest
+		if _, read := into.Contents[f.Digest]; read {
+			continue
+		}
+		var data []byte
+		err := r.row(`SELECT data FROM save_contents`+isKey+` AND digest = $3`, f.Digest).Scan(&data)
+		if errors.Is(err, sql.ErrNoRows) || err == nil && ctlpb.Digest(data) != f.Digest {
+			return nil, damaged("the saved file " + f.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		into.Contents[f.Digest] = data
+	}
+	return digests, nil
+}
+
+// settle deletes the contents that no manifest names any more, and notes what the record takes.
+func (r record) settle() error {
+	type holder struct {
+		set   set
+		files manifest
+		bytes int
+	}
+	holders, err := collect(r, func(rows *sql.Rows, h *holder) error { return rows.Scan(&h.set, &h.files, &h.bytes) }, `
+		SELECT kept, manifest, length(manifest) FROM save_versions`+isKey+` UNION ALL
+		SELECT kept, manifest, length(manifest) + bytes FROM save_snapshots`+isKey+` ORDER BY 1`)
+	if err != nil {
+		return err
+	}
+	unnamed, err := r.ownContents()
+	if err != nil {
+		return err
+	}
+	// The current set comes first, and so pays for what it shares.
+	var used usage
+	for _, h := range holders {
+		for _, f := range h.files {
+			h.bytes += unnamed[f.Digest]
+			delete(unnamed, f.Digest)
+		}
+		if h.set == current {
+			used.current += int64(h.bytes)
+		} else {
+			used.kept += int64(h.bytes)
+		}
+	}
+	for digest := range unnamed {
+		if err := r.exec(`DELETE FROM save_contents`+isKey+` AND digest = $3`, digest); err != nil {
+			return err
+		}
+	}
+	return r.exec(`UPDATE saves SET bytes = $3, kept_bytes = $4`+isKey, used.current, used.kept)
+}

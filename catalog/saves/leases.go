@@ -1,0 +1,189 @@
+package saves
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// A lease is one session's right to store progress. Only the newest changes what is current.
+
+// grantLife allows for replicas whose clocks differ. An agent uses a grant within seconds.
+const grantLife = 5 * time.Minute
+
+var (
+	errBadGrant     = httpapi.Errorf(http.StatusForbidden, "bad_grant", "the grant is not for these saves, or is used up or too old")
+	errUnsentFirst  = httpapi.Errorf(http.StatusConflict, "unsent_first", "the node has a newer save of this player, which must be stored first")
+	errUnknownLease = httpapi.Errorf(http.StatusForbidden, "unknown_lease", "the node holds no such lease on these saves")
+	errOwnerGone    = httpapi.Errorf(http.StatusGone, "owner_gone", "the player or the game has been deleted for good")
+	errSuperseded   = httpapi.Errorf(http.StatusConflict, "void_lease", "the saves have been taken over by a newer session, or changed by the player")
+)
+
+type lease struct {
+	// key has the player who owns the saves now.
+	key
+	id int64
+	// sequence is that of its last save, or -1.
+	sequence int64
+	ended    bool
+	state    ctlpb.LeaseState
+	// kept takes its saves once it is superseded. It is current until there is one.
+	kept set
+}
+
+// findLease returns a lease that was claimed for the key.
+func findLease(ctx context.Context, q db.Querier, claimed key, id uint64) (lease, error) {
+	l := lease{id: int64(id)}
+	var newest sql.NullInt64
+	err := q.QueryRowContext(ctx, `
+		SELECT l.player, l.game, l.sequence, l.ended, l.kept, s.lease FROM save_leases l LEFT JOIN saves s USING (player, game)
+		WHERE l.lease = $1 AND l.claimed_for = $2 AND l.game = $3`, l.id, claimed.player, claimed.game).
+		Scan(&l.player, &l.game, &l.sequence, &l.ended, &l.kept, &newest)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return l, errUnknownLease
+	case err != nil:
+		return l, err
+	case !newest.Valid:
+		return l, errOwnerGone
+	case newest.Int64 == l.id:
+	case newest.Int64 == 0:
+		l.state = ctlpb.LeaseState_LEASE_STATE_SAVES_CHANGED
+	default:
+		l.state = ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
+	}
+	return l, nil
+}
+
+func (l lease) isCurrent() bool { return l.state == ctlpb.LeaseState_LEASE_STATE_CURRENT }
+
+// mustBeLive refuses all but the lease of a session that may go on.
+func (l lease) mustBeLive() error {
+	if l.ended || !l.isCurrent() {
+		return errSuperseded
+	}
+	return nil
+}
+
+// openLease is the newest lease of a record, while its session has yet to store its last save.
+type openLease struct {
+	id        int64
+	node      string
+	grantedAt time.Time
+}
+
+// findOpenLease returns the zero value if there is none, and sql.ErrNoRows for a game that the player never began.
+func findOpenLease(ctx context.Context, q db.Querier, k key) (open openLease, err error) {
+	var grantedAt int64
+	err = q.QueryRowContext(ctx, `
+		SELECT coalesce(l.lease, 0), coalesce(l.node, ''), coalesce(l.granted_at, 0)
+		FROM saves s LEFT JOIN save_leases l ON l.lease = s.lease AND NOT l.ended WHERE s.player = $1 AND s.game = $2`,
+		k.player, k.game).Scan(&open.id, &open.node, &grantedAt)
+	open.grantedAt = timeOf(grantedAt)
+	return open, err
+}
+
+// Admit is for a player who asks for a seat. It refuses to begin a game for which there is no room.
+// If their last session has not stored its last save, it returns that lease, and the node that took it if known.
+func (s *Store) Admit(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error) {
+	open, err := findOpenLease(ctx, s.config.DB, key{player, game})
+	if errors.Is(err, sql.ErrNoRows) {
+		err = s.checkRoomForGame(ctx, player, guest, network)
+	}
+	return open.node, uint64(open.id), err
+}
+
+// takeLease supersedes the record's lease, and reports whether that one's session was cut off.
+func (r record) takeLease(granted *ctlpb.Grant, unsent []uint64) (interrupted bool, err error) {
+	if err := r.create(); err != nil {
+		return false, err
+	}
+	before, err := findOpenLease(r.ctx, r.tx, r.key)
+	if err != nil {
+		return false, err
+	}
+	grantedAt := timeOf(granted.GetIssuedUnixMs())
+	// A far later time comes from a clock that was wrong, and must not lock the player out.
+	overtaken := before.grantedAt.After(grantedAt) && before.grantedAt.Sub(grantedAt) < grantLife
+	switch {
+	case overtaken, r.now.Sub(grantedAt).Abs() > grantLife:
+		return false, errBadGrant
+	case slices.Contains(unsent, uint64(before.id)):
+		return false, errUnsentFirst
+	}
+	id, network := int64(granted.GetLease()), ""
+	err = r.exec(`INSERT INTO save_leases (player, game, claimed_for, lease, node, granted_at, sequence, ended, kept)
+		VALUES ($1, $2, $1, $3, $4, $5, -1, FALSE, 0)`, id, granted.GetNode(), grantedAt.UnixMilli())
+	if db.IsDuplicate(err) {
+		return false, errBadGrant
+	}
+	if err != nil {
+		return false, err
+	}
+	if granted.GetGuest() {
+		network = granted.GetNetwork()
+	}
+	err = r.exec(`UPDATE saves SET lease = $3, played_at = $4, guest = $5, network = $6`+isKey, id, r.now.UnixMilli(), granted.GetGuest(), network)
+	return before.node != "", err
+}
+
+// revokeLease leaves the record with no lease. What the session still sends goes to the kept version.
+func (r record) revokeLease(kept set) error {
+	if err := r.exec(`UPDATE save_leases SET kept = $3 WHERE lease = (SELECT lease FROM saves`+isKey+`)`, kept); err != nil {
+		return err
+	}
+	return r.exec(`UPDATE saves SET lease = 0` + isKey)
+}
+
+// storeSave stores what a lease sent, unless that has been done.
+func (r record) storeSave(l lease, save *ctlpb.Progress) (err error) {
+	sequence := int64(save.GetSequence())
+	switch {
+	case sequence <= l.sequence:
+		return nil
+	case l.ended:
+		return errUnknownLease
+	case save.GetUnchanged():
+	case l.isCurrent():
+		err = r.storeCurrent(l, save)
+	case l.kept != current:
+		err = r.writeGame(l.kept, save)
+	default:
+		l.kept, err = r.keep(cameLate, func(kept set) error { return r.writeGame(kept, save) })
+	}
+	if err != nil {
+		return err
+	}
+	return r.exec(`UPDATE save_leases SET sequence = $4, ended = $5, kept = $6`+isKey+` AND lease = $3`, l.id, sequence, save.GetLast(), l.kept)
+}
+
+// storeCurrent keeps the stored autosave first, unless the save goes on from it.
+func (r record) storeCurrent(l lease, save *ctlpb.Progress) error {
+	var why reason
+	switch {
+	case save.GetUnrestorable() && l.sequence < 0:
+		why = unrestorable
+	case save.GetSnapshot() == nil:
+		why = gameEnded
+	}
+	if why != "" {
+		has, err := r.hasSnapshot(autosaveSlot)
+		if has {
+			_, err = r.keepSlots(why, autosaveSlot)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := r.exec(`UPDATE saves SET played_at = $3`+isKey, r.now.UnixMilli()); err != nil {
+		return err
+	}
+	return r.writeGame(current, save)
+}

@@ -1,0 +1,199 @@
+package progress
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// Lease is one session's right to store progress. It holds the newest save until the store has it.
+type Lease struct {
+	uploader *Uploader
+	key      Key
+	id       uint64
+	// assets are contents that the store has for every player.
+	assets []string
+	// sending is held for each try at storing a save.
+	sending chan struct{}
+	// spooling is held while a save goes to disk or leaves it, and guards onDisk.
+	spooling sync.Mutex
+	onDisk   spooled
+
+	// The uploader's lock guards the rest.
+	sequence uint64
+	// newest is nil once the store has it.
+	newest *ctlpb.Progress
+	// stored holds the digests of the contents that the store is known to have.
+	stored     map[string]bool
+	hasSender  bool
+	spoolTimer *time.Timer
+	// overdueAt is when the store was found not to take a save. It is zero while all goes well.
+	overdueAt           time.Time
+	refused, diskFailed bool
+	state               ctlpb.LeaseState
+	superseded          func()
+}
+
+func (u *Uploader) newLease(key Key, id uint64) *Lease {
+	return &Lease{uploader: u, key: key, id: id, sending: make(chan struct{}, 1), superseded: func() {}}
+}
+
+// SaveState says where a lease's newest save is.
+type SaveState int
+
+const (
+	// Stored is in the store, or on its way there in the ordinary course.
+	Stored SaveState = iota
+	// Delayed is on disk until the store answers, and Refused until it has room.
+	Delayed
+	Refused
+	// Unsafe is in memory only.
+	Unsafe
+)
+
+// Status is how a lease stands.
+type Status struct {
+	Save SaveState
+	// Since is when its saves ceased to be Stored.
+	Since time.Time
+	Lease ctlpb.LeaseState
+}
+
+// Status does not wait.
+func (l *Lease) Status() Status {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	status := Status{Since: l.overdueAt, Lease: l.state}
+	switch {
+	case l.overdueAt.IsZero():
+	case l.diskFailed:
+		status.Save = Unsafe
+	case l.refused:
+		status.Save = Refused
+	default:
+		status.Save = Delayed
+	}
+	return status
+}
+
+// Put queues a save in place of any that is unsent. It does not wait, and the save must not be changed again.
+func (l *Lease) Put(save *ctlpb.Progress) {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	l.put(save)
+}
+
+// End queues the end of a lease whose session has nothing more to store.
+func (l *Lease) End() {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	last := &ctlpb.Progress{Unchanged: true}
+	if l.newest != nil {
+		last = withContents(l.newest, l.newest.GetContents())
+	}
+	last.Last = true
+	l.put(last)
+}
+
+// put needs the lock.
+func (l *Lease) put(save *ctlpb.Progress) {
+	l.sequence++
+	save.Lease, save.Sequence = l.id, l.sequence
+	l.enqueue(save)
+}
+
+// withContents returns a shallow copy of a save, with other contents.
+func withContents(save *ctlpb.Progress, contents map[string][]byte) *ctlpb.Progress {
+	return &ctlpb.Progress{
+		Lease: save.GetLease(), Sequence: save.GetSequence(), Files: save.GetFiles(), Snapshot: save.GetSnapshot(), Contents: contents,
+		Last: save.GetLast(), Unchanged: save.GetUnchanged(), Unrestorable: save.GetUnrestorable(),
+	}
+}
+
+// resumeRefused gives a new session the lease, and the save for which the store has no room. It returns nil if there is none.
+func (l *Lease) resumeRefused(ctx context.Context, superseded func()) *ctlpb.Progress {
+	if !l.beginSending(ctx) {
+		return nil
+	}
+	defer l.endSending()
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	if !l.refused || l.newest.GetUnchanged() {
+		return nil
+	}
+	save := withContents(l.newest, l.newest.GetContents())
+	save.Last, l.superseded = false, superseded
+	l.put(save)
+	return save
+}
+
+// Check asks the store whether the session may go on. Status has the answer.
+func (l *Lease) Check(ctx context.Context) {
+	var receipt ctlpb.Receipt
+	err := l.uploader.client.call(ctx, http.MethodPost, l.key, "/check", &ctlpb.Progress{Lease: l.id}, &receipt)
+	l.noteAnswer(&receipt, err)
+}
+
+// SaveSlot stores a snapshot in a slot.
+func (l *Lease) SaveSlot(ctx context.Context, slot uint32, snapshot *ctlpb.Progress) error {
+	snapshot.Lease = l.id
+	return l.send(ctx, slotPath(slot), snapshot)
+}
+
+// Keep stores the game as a kept version, before a "load" or a "restart" replaces it.
+func (l *Lease) Keep(ctx context.Context, before string, save *ctlpb.Progress) error {
+	save.Lease = l.id
+	return l.send(ctx, "/kept/"+before, save)
+}
+
+// LoadSlot returns a slot's snapshot, with its contents.
+func (l *Lease) LoadSlot(ctx context.Context, slot uint32) (*ctlpb.Progress, error) {
+	stored := new(ctlpb.Progress)
+	return stored, l.uploader.client.call(ctx, http.MethodPost, l.key, slotPath(slot), &ctlpb.Progress{Lease: l.id}, stored)
+}
+
+func slotPath(slot uint32) string { return fmt.Sprintf("/slots/%d", slot) }
+
+// send leaves out the contents that the store has.
+func (l *Lease) send(ctx context.Context, path string, save *ctlpb.Progress) error {
+	changed := maps.Clone(save.GetContents())
+	l.uploader.mu.Lock()
+	maps.DeleteFunc(changed, func(digest string, _ []byte) bool { return l.stored[digest] })
+	l.uploader.mu.Unlock()
+	receipt, err := l.uploader.client.put(ctx, l.key, path, withContents(save, changed))
+	if codeOf(err) == "missing_contents" {
+		receipt, err = l.uploader.client.put(ctx, l.key, path, save)
+	}
+	l.noteAnswer(receipt, err)
+	return err
+}
+
+// noteStored needs the lock once the lease is shared.
+func (l *Lease) noteStored(save *ctlpb.Progress) {
+	l.stored = map[string]bool{}
+	for digest := range save.GetContents() {
+		l.stored[digest] = true
+	}
+	for _, digest := range l.assets {
+		l.stored[digest] = true
+	}
+}
+
+// noteAnswer tells the session if the store says that it is superseded.
+func (l *Lease) noteAnswer(receipt *ctlpb.Receipt, err error) {
+	state := receipt.GetState()
+	if code := codeOf(err); code == "owner_gone" || code == "unknown_lease" {
+		state = ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
+	}
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	if state != ctlpb.LeaseState_LEASE_STATE_CURRENT && l.state == ctlpb.LeaseState_LEASE_STATE_CURRENT {
+		l.state = state
+		l.superseded()
+	}
+}

@@ -1,0 +1,226 @@
+package progress
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// The way of a lease's newest save: to the store, and meanwhile to the disk.
+
+const (
+	// spoolAfter spares the disk the saves that the store takes at once.
+	spoolAfter = time.Second
+	retryEvery = 2 * time.Second
+	// refusedRetryEvery is longer, since only the player can make room. Their next claim tries at once.
+	refusedRetryEvery = 15 * time.Second
+)
+
+// isRefusal reports whether the store works, and will not take the save as things stand.
+func isRefusal(err error) bool {
+	return codeOf(err) == "too_large" || codeOf(err) == "bad_request"
+}
+
+// enqueue needs the lock.
+func (l *Lease) enqueue(save *ctlpb.Progress) {
+	u := l.uploader
+	l.newest, u.unsent[l] = save, true
+	if l.spoolTimer == nil {
+		l.spoolTimer = time.AfterFunc(spoolAfter, func() { _ = l.spoolNewest() })
+	}
+	if !l.hasSender && u.background.Err() == nil {
+		l.hasSender = true
+		u.senders.Go(func() { l.sendUntilStored(u.background) })
+	}
+}
+
+func (l *Lease) sendUntilStored(ctx context.Context) {
+	for l.needsSender() {
+		select {
+		case l.uploader.turns <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
+		err := l.Flush(ctx)
+		<-l.uploader.turns
+		switch {
+		case ctx.Err() != nil:
+			return
+		case isRefusal(err):
+			sleep(ctx, refusedRetryEvery)
+		case err != nil:
+			sleep(ctx, retryEvery)
+		}
+	}
+}
+
+// needsSender lets the sender go once there is nothing to send.
+func (l *Lease) needsSender() bool {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	l.hasSender = l.newest != nil
+	return l.hasSender
+}
+
+// Flush tries once to store the newest save. If that fails, the save is on disk or Unsafe by the time it returns, and later tries follow.
+func (l *Lease) Flush(ctx context.Context) error {
+	err := l.sendNewest(ctx)
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("storing a save: %w", errors.Join(err, l.spoolNewest()))
+}
+
+func (l *Lease) beginSending(ctx context.Context) bool {
+	select {
+	case l.sending <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (l *Lease) endSending() { <-l.sending }
+
+func (l *Lease) newestSave() *ctlpb.Progress {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	return l.newest
+}
+
+func (l *Lease) sendNewest(ctx context.Context) error {
+	if !l.beginSending(ctx) {
+		return ctx.Err()
+	}
+	defer l.endSending()
+	save := l.newestSave()
+	if save == nil {
+		return nil
+	}
+	err := l.send(ctx, "", save)
+	switch codeOf(err) {
+	case "owner_gone":
+		err = nil
+	case "unknown_lease":
+		err = l.orphan()
+	}
+	if err != nil {
+		l.noteFailure(err)
+		return err
+	}
+	l.dequeue(save)
+	return nil
+}
+
+func (l *Lease) noteFailure(err error) {
+	u := l.uploader
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	switch {
+	case isRefusal(err) && !l.refused:
+		u.log.Warn("the store refused a save, which stays on this node", "player", l.key.Player, "game", l.key.Game, "error", err)
+	case len(u.backlog.GetWaiting()) == 0 && !isRefusal(err) && u.background.Err() == nil:
+		u.log.Warn("keeping saves until the store is back", "error", err)
+	}
+	l.refused = isRefusal(err)
+}
+
+// dequeue notes that the store has a save. A newer one may have come meanwhile.
+func (l *Lease) dequeue(save *ctlpb.Progress) {
+	u := l.uploader
+	l.spooling.Lock()
+	defer l.spooling.Unlock()
+	if l.onDisk.save.GetSequence() <= save.GetSequence() {
+		u.spool.remove(l.onDisk)
+		l.onDisk = spooled{}
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	l.noteStored(save)
+	l.refused = false
+	if l.newest == save {
+		l.newest, l.overdueAt, l.diskFailed = nil, time.Time{}, false
+		l.stopSpoolTimer()
+		delete(u.unsent, l)
+	}
+	u.reportBacklog()
+}
+
+// stopSpoolTimer needs the lock.
+func (l *Lease) stopSpoolTimer() {
+	if l.spoolTimer != nil {
+		l.spoolTimer.Stop()
+		l.spoolTimer = nil
+	}
+}
+
+// spoolNewest puts the newest save on disk, unless it is there or stored, and reports it as unsent.
+func (l *Lease) spoolNewest() (err error) {
+	u := l.uploader
+	l.spooling.Lock()
+	defer l.spooling.Unlock()
+	u.mu.Lock()
+	save := l.newest
+	l.stopSpoolTimer()
+	u.mu.Unlock()
+	if save == nil {
+		return nil
+	}
+	err = l.writeToDisk(save)
+	if save.GetUnchanged() {
+		err = nil // The mere end of a lease is no loss.
+	}
+
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if err != nil && !l.diskFailed {
+		u.log.Error("a save is in memory only", "player", l.key.Player, "game", l.key.Game, "error", err)
+	}
+	if l.overdueAt.IsZero() {
+		l.overdueAt = time.Now()
+	}
+	l.diskFailed = err != nil
+	u.reportBacklog()
+	return err
+}
+
+// writeToDisk needs the spooling lock.
+func (l *Lease) writeToDisk(save *ctlpb.Progress) error {
+	if l.onDisk.save == save {
+		return nil
+	}
+	written, err := l.uploader.spool.write(l.key, save)
+	if err == nil {
+		l.uploader.spool.remove(l.onDisk)
+		l.onDisk = written
+	}
+	return err
+}
+
+// orphan leaves a save on disk for the operator, since the store will never take it.
+func (l *Lease) orphan() error {
+	l.spooling.Lock()
+	defer l.spooling.Unlock()
+	save := l.newestSave()
+	if save.GetUnchanged() {
+		return nil
+	}
+	if err := l.writeToDisk(save); err != nil {
+		return err
+	}
+	path := strings.TrimSuffix(l.onDisk.path, spoolSuffix) + orphanSuffix
+	// Another agent of the node may have done it.
+	if err := os.Rename(l.onDisk.path, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	l.onDisk = spooled{}
+	l.uploader.log.Error("the store does not know the session of a save; was it restored from a backup?",
+		"player", l.key.Player, "game", l.key.Game, "file", path)
+	return nil
+}
