@@ -45,7 +45,7 @@ const (
 //		return
 //	}
 //
-// Subtests of an isolated test share its namespace.
+// Subtests of an isolated test share its namespace. What it mounts is its own too.
 func Isolated(t *testing.T, network ...Network) bool {
 	t.Helper()
 	if os.Getenv(isolatedVariable) != "" {
@@ -83,7 +83,7 @@ func Isolated(t *testing.T, network ...Network) bool {
 
 func inNamespace(t *testing.T, network Network, command ...string) *exec.Cmd {
 	t.Helper()
-	args := []string{"--net"}
+	args := []string{"--net", "--mount"}
 	if os.Geteuid() != 0 {
 		args = append(args, "--map-root-user")
 	}
