@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
@@ -99,4 +100,48 @@ func TestALostPackageIsNamedAndNeedNotStopABackup(t *testing.T) {
 	if restored := tilecastJSON[archiveReport](t, "restore", archive, "--data", t.TempDir()); restored != written || written.Packages != 1 {
 		t.Errorf("wrote %+v, and restored %+v", written, restored)
 	}
+}
+
+func TestADamagedSaveIsNamedAndCostsNoOther(t *testing.T) {
+	t.Parallel()
+	running, folder := startControlPlane(t), t.TempDir()
+	url, archive, beside := running.sockets.ownURL(), filepath.Join(folder, "tonight.zip"), filepath.Join(folder, "tonight.damaged.zip")
+	ann, bob := newCaller(t, url, "").enter("signup", "ann"), newCaller(t, url, "").enter("signup", "bob")
+	digest, err := running.catalog.Package(t.Context(), "demo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	save := func(player, level string) {
+		claimSaves(t, url, running.database(), player, "demo").put(map[string][]byte{"save": []byte(level)}, &ctlpb.Snapshot{Package: digest, Data: []byte(level)})
+	}
+	save(ann, "level 1")
+	tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data)
+	good := contentOf(t, archive)
+	save(bob, "level 2")
+	for _, table := range []string{"save_contents", "save_snapshots"} {
+		if _, err := running.db.ExecContext(t.Context(), `UPDATE `+table+` SET data = $1 WHERE player = $2`, []byte("level ?"), ann); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	var printed bytes.Buffer
+	err = execute(t.Context(), []string{"backup", archive, "--data", running.Data}, console{&printed, &printed})
+	if err == nil || strings.Count(printed.String(), "player "+ann+", game demo") != 2 || strings.Contains(printed.String(), bob) {
+		t.Errorf("got %v, after %s", err, &printed)
+	}
+	if !bytes.Equal(contentOf(t, archive), good) {
+		t.Error("the good archive was replaced")
+	}
+	data := t.TempDir()
+	if restored := tilecastJSON[archiveReport](t, "restore", beside, "--data", data); restored.Damaged != 2 {
+		t.Errorf("restored %+v", restored)
+	}
+	restored := startControlPlane(t, "--data", data)
+	if files := claimSaves(t, restored.sockets.ownURL(), restored.database(), bob, "demo").files(); string(files["save"]) != "level 2" {
+		t.Errorf("the other player's save became %q", files)
+	}
+
+	// Once the operator has accepted the damage, there is no better archive to keep.
+	tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data, "--skip-lost")
+	refuses(t, "all others are in "+archive, "backup", archive, "--data", running.Data)
 }

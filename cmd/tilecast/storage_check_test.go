@@ -31,7 +31,12 @@ func refuses(t *testing.T, cause string, args ...string) {
 // useOnce runs a server until it has done its chores.
 func useOnce(t *testing.T, flags ...string) {
 	t.Helper()
-	control := startControlPlane(t, flags...)
+	finish(t, startControlPlane(t, flags...))
+}
+
+// finish has a server do its chores, and stops it.
+func finish(t *testing.T, control *controlPlane) {
+	t.Helper()
 	if err := control.clearExpired(t.Context()); err != nil {
 		t.Fatal(err)
 	}
