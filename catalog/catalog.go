@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"log/slog"
 	"net/http"
 	"time"
@@ -28,6 +29,8 @@ type Inspection struct {
 	Title, Vendor, Description string
 	// Kind is a word for what runs the game, which the catalog only passes on to pages.
 	Kind string
+	// Saves holds even with an error, if the kind is known.
+	Saves SaveRules
 
 	// The rest comes from a trial run.
 	Verdict, Reason string
@@ -35,6 +38,11 @@ type Inspection struct {
 	Cover []byte
 	// SaveNames are files and folders that the game saves in, as far as is known.
 	SaveNames []string
+	// Unpacked are the files that it wrote alike under different keys.
+	Unpacked map[string][]byte
+
+	// scan is what the catalog makes of a trial.
+	scan *scan
 }
 
 // Config sets a catalog up. DB, Store and Inspect are required.
@@ -44,6 +52,8 @@ type Config struct {
 	// Inspect describes a package: at once, or with a trial run. Its error tells an operator why the
 	// package is no game that runs, or what is wrong with its settings.
 	Inspect func(ctx context.Context, p Package, trial bool) (Inspection, error)
+	// Parts yields all that a game could copy out of its package. It is required if SaveRules.Unpacks is ever set.
+	Parts func(p Package) iter.Seq[[]byte]
 	// EndGames ends every live session of a game that was deleted.
 	EndGames func(ctx context.Context, game string)
 	// Clock is what a deleted game's time counts from. Without it, the machine's clock is believed.
@@ -56,6 +66,7 @@ type Catalog struct {
 	db       *db.DB
 	store    *blob.Store
 	inspect  func(context.Context, Package, bool) (Inspection, error)
+	parts    func(Package) iter.Seq[[]byte]
 	endGames func(context.Context, string)
 	clock    func() clock.Reading
 	log      *slog.Logger
@@ -86,7 +97,7 @@ func New(config Config) (*Catalog, error) {
 		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
 	}
 	return &Catalog{
-		db: config.DB, store: config.Store, inspect: config.Inspect, log: cmp.Or(config.Log, slog.Default()),
+		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
 		endGames: config.EndGames, clock: config.Clock,
 		uploads: make(turns, uploadsAtOnce), decoding: make(turns, 1), trials: make(turns, 1), untried: make(chan struct{}, 1),
 	}, nil

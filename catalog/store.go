@@ -38,6 +38,9 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commi
 	} else if err != nil {
 		return badPackage(err)
 	}
+	if trial {
+		given.inspection.scan = c.newScan(given.Package, given.inspection)
+	}
 	if err := c.db.Tx(ctx, func(tx *sql.Tx) error { return markLoose(ctx, tx, given.digest) }); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ const (
 	verdictNotTried = "not-tried"
 )
 
-// Run tries the versions that have no verdict yet, one at a time, and clears the store of packages
+// Run tries the versions that have no verdict or no scan yet, one at a time, and clears the store of packages
 // that no game has, until ctx ends.
 func (c *Catalog) Run(ctx context.Context) {
 	var sweeping sync.WaitGroup
@@ -77,8 +77,11 @@ func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
 	defer c.trials.release()
 	next, err := db.Collect(ctx, c.db, scanEntry,
 		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
-	if len(next) == 0 {
+	if err != nil {
 		return false, err
+	}
+	if len(next) == 0 {
+		return c.scanNext(ctx)
 	}
 	return true, c.try(ctx, next[0].ID, next[0].current)
 }
@@ -93,8 +96,9 @@ func (c *Catalog) try(ctx context.Context, game string, v version) error {
 	p, err := c.open(ctx, v.Package)
 	if err == nil {
 		if inspection, err = c.inspect(ctx, p, true); err != nil {
-			inspection, err = Inspection{Verdict: verdictDamaged, Reason: err.Error()}, nil
+			inspection, err = Inspection{Verdict: verdictDamaged, Reason: err.Error(), Saves: inspection.Saves}, nil
 		}
+		inspection.scan = c.newScan(p, inspection)
 	}
 	if ctx.Err() != nil {
 		// Whoever comes next need not wait for the lease.
@@ -132,7 +136,13 @@ func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Ins
 	changed, err := db.Change(ctx, tx,
 		`UPDATE game_versions SET verdict = $3, reason = $4, cover = $5, save_names = $6 WHERE game = $1 AND package = $2`,
 		game, v.Package, v.Verdict, v.Reason, v.cover, db.Text(strings.Join(v.saveNames, "\n")))
-	if changed == 0 || found.Cover == nil {
+	if changed == 0 {
+		return err
+	}
+	if found.scan != nil {
+		err = found.scan.record(ctx, tx, game, v.Package)
+	}
+	if err != nil || found.Cover == nil {
 		return err
 	}
 	return addCover(ctx, tx, game, found.Cover)

@@ -40,11 +40,12 @@ type inspector struct {
 }
 
 func (i inspector) inspect(ctx context.Context, p catalog.Package, trial bool) (catalog.Inspection, error) {
+	file := gamefile.FromPackage(p)
 	found, err := i.vet(p)
+	found.Saves = saveRules(file.Game)
 	if err != nil {
 		return found, err
 	}
-	file := gamefile.FromPackage(p)
 	if trial {
 		return i.try(ctx, file, found)
 	}
@@ -75,6 +76,13 @@ func loads(runtime emu.Runtime, game emu.Game) error {
 	return err
 }
 
+func trialLength(runtime emu.Runtime) time.Duration {
+	if runtime.Capabilities().RunsFreely {
+		return realTimeTrial
+	}
+	return trialDuration
+}
+
 // try adds what only playing shows.
 func (i inspector) try(ctx context.Context, file gamefile.File, found catalog.Inspection) (catalog.Inspection, error) {
 	var cover coverPicker
@@ -86,8 +94,8 @@ func (i inspector) try(ctx context.Context, file gamefile.File, found catalog.In
 			}
 		},
 	}
-	if runtime, err := emu.For(ctx, i.runtime, file.Game); err == nil && runtime.Capabilities().RunsFreely {
-		config.Duration = realTimeTrial
+	if runtime, err := emu.For(ctx, i.runtime, file.Game); err == nil {
+		config.Duration = trialLength(runtime)
 	}
 	limited, cancel := context.WithTimeout(ctx, trialLimit)
 	defer cancel()
@@ -105,6 +113,9 @@ func (i inspector) try(ctx context.Context, file gamefile.File, found catalog.In
 		found.SaveNames = []string{ownFolder(info.FileName) + "/"}
 	}
 	found.SaveNames = append(found.SaveNames, result.SaveNames...)
+	if found.Saves.Unpacks {
+		found.Unpacked = i.unpacked(limited, file.Game, result.Saves)
+	}
 	return found, nil
 }
 

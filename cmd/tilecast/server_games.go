@@ -19,7 +19,7 @@ func (c *controlPlane) checkGamesFolder(context.Context) error {
 
 func (c *controlPlane) startCatalog(ctx context.Context) (err error) {
 	c.catalog, err = catalog.New(catalog.Config{
-		DB: c.db, Store: c.store, Inspect: inspector{c.runtime}.inspect, EndGames: c.endRemovedGame, Clock: c.clock.Read, Log: c.log,
+		DB: c.db, Store: c.store, Inspect: inspector{c.runtime}.inspect, Parts: packageParts, EndGames: c.endRemovedGame, Clock: c.clock.Read, Log: c.log,
 	})
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func (c Config) tryPath(ctx context.Context, path string) Game {
 		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
 	}
 	game := c.Try(ctx, file)
-	game.Path = path
+	game.Path, game.Saves = path, nil // A library's would take too much memory.
 	return game
 }
 
@@ -135,7 +135,7 @@ func (c Config) Try(ctx context.Context, file gamefile.File) Game {
 	game.Verdict, game.Reason = seen.judge()
 	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames
 	game.LastChangeMS, game.KeptAnimating = result.LastChange.Milliseconds(), seen.keptAnimating()
-	game.SaveNames = slices.Sorted(maps.Keys(result.Saves))
+	game.SaveNames, game.Saves = slices.Sorted(maps.Keys(result.Saves)), result.Saves
 	if c.Pictures && result.Frames > 0 {
 		var file bytes.Buffer
 		if png.Encode(&file, result.Picture.Image()) == nil {

@@ -61,6 +61,8 @@ type Game struct {
 	PNG []byte `json:"-"`
 	// SaveNames are the files that the game wrote.
 	SaveNames []string `json:"-"`
+	// Saves are those files. Only Config.Try gives them.
+	Saves map[string][]byte `json:"-"`
 }
 
 // Summary counts games.
