@@ -73,6 +73,12 @@ func deflatesOver(data []byte, size int) bool {
 	return deflated.Len() > size
 }
 
+// IsAsset reports whether a digest is known to be that of one of a game's assets.
+func IsAsset(ctx context.Context, q db.Querier, game, digest string) (is bool, err error) {
+	err = q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM game_assets WHERE game = $1 AND digest = $2)`, game, digest).Scan(&is)
+	return is, err
+}
+
 // AssetDigests returns the digests of all that are known to be a game's assets.
 func AssetDigests(ctx context.Context, q db.Querier, game string) (map[string]bool, error) {
 	digests, err := db.Collect(ctx, q, func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) },

@@ -145,6 +145,7 @@ func (i SaveInfo) ReadAssets(ctx context.Context, digests []string) (contents ma
 }
 
 // MendAssets makes a game's assets anew from its packages, in place of stored bytes that are damaged.
+// It deletes those that it cannot make.
 func (c *Catalog) MendAssets(ctx context.Context, game string) error {
 	info, err := c.SaveInfo(ctx, game)
 	if err != nil {
@@ -169,8 +170,14 @@ func (c *Catalog) MendAssets(ctx context.Context, game string) error {
 		return err
 	}
 	return c.db.Tx(ctx, func(tx *sql.Tx) error {
-		for digest, data := range contents {
-			if err := StoreAsset(ctx, tx, game, digest, data); err != nil {
+		for _, digest := range stored {
+			var err error
+			if data, whole := contents[digest]; whole {
+				err = StoreAsset(ctx, tx, game, digest, data)
+			} else {
+				_, err = tx.ExecContext(ctx, `DELETE FROM asset_contents WHERE game = $1 AND digest = $2`, game, digest)
+			}
+			if err != nil {
 				return err
 			}
 		}

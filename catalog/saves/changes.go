@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -130,12 +131,19 @@ func (s *Store) replace(ctx context.Context, k key, files map[string][]byte, fro
 	if err := s.checkSharedRoom(ctx, caller.Role == access.Guest, caller.Network); err != nil {
 		return err
 	}
+	assets, err := catalog.AssetDigests(ctx, s.config.DB, k.game)
+	if err != nil {
+		return err
+	}
 	var given ctlpb.Progress
 	digests, bytes := given.AddContents(files), 0
 	for name, data := range files {
-		bytes += len(name) + len(digests[name]) + len(data)
+		bytes += len(name) + len(digests[name])
+		if !assets[digests[name]] {
+			bytes += len(data)
+		}
 	}
-	err := s.edit(ctx, k, func(r record) error {
+	err = s.edit(ctx, k, func(r record) error {
 		if err := r.create(); err != nil {
 			return err
 		}

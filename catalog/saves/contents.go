@@ -10,11 +10,13 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// Versions and snapshots name their files in manifests. The bytes are stored once for a record, by digest.
+// Versions and snapshots name their files in manifests. The bytes are stored by digest: once for a record,
+// or once for the game if they are an asset.
 
 const (
 	maxFiles     = 4096
@@ -71,29 +73,50 @@ func checkFiles[T any](files map[string]T) error {
 	return nil
 }
 
-// ownContents returns the size of each content that is stored for this record, by digest.
-func (r record) ownContents() (map[string]int, error) {
-	stored, err := collect(r, func(rows *sql.Rows, f *file) error { return rows.Scan(&f.Digest, &f.Bytes) },
-		`SELECT digest, bytes FROM save_contents`+isKey)
-	sizes := make(map[string]int, len(stored))
-	for _, f := range stored {
+func scanSize(rows *sql.Rows, f *file) error { return rows.Scan(&f.Digest, &f.Bytes) }
+
+func sizesOf(files []file) map[string]int {
+	sizes := make(map[string]int, len(files))
+	for _, f := range files {
 		sizes[f.Digest] = f.Bytes
 	}
-	return sizes, err
+	return sizes
+}
+
+// ownContents returns the size of each content that is stored for this record, by digest.
+func (r record) ownContents() (map[string]int, error) {
+	stored, err := collect(r, scanSize, `SELECT digest, bytes FROM save_contents`+isKey)
+	return sizesOf(stored), err
 }
 
 // storeContents stores the bytes that came with a save, whose digests have been checked.
 // It returns the size of every content that a manifest may now name.
 func (r record) storeContents(contents map[string][]byte) (map[string]int, error) {
-	for digest, data := range contents {
-		// Bytes that are there already are written again, which mends any damage.
-		err := r.exec(`INSERT INTO save_contents (player, game, digest, bytes, data) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (player, game, digest) DO UPDATE SET data = excluded.data`, digest, len(data), notNull(data))
-		if err != nil {
+	for _, digest := range slices.Sorted(maps.Keys(contents)) {
+		if err := r.storeContent(digest, contents[digest]); err != nil {
 			return nil, err
 		}
 	}
-	return r.ownContents()
+	sizes, err := r.ownContents()
+	if err != nil {
+		return nil, err
+	}
+	assets, err := r.storedAssets()
+	maps.Copy(sizes, assets)
+	return sizes, err
+}
+
+// storeContent writes bytes again that are there already, which mends any damage.
+func (r record) storeContent(digest string, data []byte) error {
+	isAsset, err := catalog.IsAsset(r.ctx, r.tx, r.game, digest)
+	switch {
+	case err != nil:
+		return err
+	case isAsset:
+		return catalog.StoreAsset(r.ctx, r.tx, r.game, digest, data)
+	}
+	return r.exec(`INSERT INTO save_contents (player, game, digest, bytes, data) VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (player, game, digest) DO UPDATE SET data = excluded.data`, digest, len(data), notNull(data))
 }
 
 // notNull is for drivers, which store a nil slice as NULL.
@@ -128,17 +151,27 @@ func (r record) readFiles(files manifest, into *ctlpb.Progress) (map[string]stri
 		if _, read := into.Contents[f.Digest]; read {
 			continue
 		}
-		var data []byte
-		err := r.row(`SELECT data FROM save_contents`+isKey+` AND digest = $3`, f.Digest).Scan(&data)
-		if errors.Is(err, sql.ErrNoRows) || err == nil && ctlpb.Digest(data) != f.Digest {
-			return nil, damaged("the saved file " + f.Name)
-		}
+		data, err := r.readContent(f)
 		if err != nil {
 			return nil, err
 		}
 		into.Contents[f.Digest] = data
 	}
 	return digests, nil
+}
+
+func (r record) readContent(f file) (data []byte, err error) {
+	err = r.row(`SELECT data FROM save_contents`+isKey+` AND digest = $3`, f.Digest).Scan(&data)
+	switch {
+	case err == nil && ctlpb.Digest(data) == f.Digest:
+		return data, nil
+	case err != nil && !errors.Is(err, sql.ErrNoRows):
+		return nil, err
+	}
+	if data, err = r.readAsset(f.Digest); data == nil && err == nil {
+		return nil, damaged("the saved file " + f.Name)
+	}
+	return data, err
 }
 
 // settle deletes the contents that no manifest names any more, and notes what the record takes.

@@ -1,7 +1,6 @@
 package saves
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -45,10 +44,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
 	packages, err := blob.Open(t.TempDir())
 	must(t, err)
-	games, err := catalog.New(catalog.Config{DB: d, Store: packages, Log: log,
-		Inspect: func(_ context.Context, p catalog.Package, _ bool) (catalog.Inspection, error) {
-			return catalog.Inspection{Title: string(p.Main), Verdict: "plays", SaveNames: []string{string(p.Main) + "/"}}, nil
-		}})
+	games, err := catalog.New(catalog.Config{DB: d, Store: packages, Log: log, Inspect: testInspect, Parts: testParts})
 	must(t, err)
 	s := site{router: chi.NewRouter(), seconds: new(atomic.Int64)}
 	s.Store, err = New(Config{DB: d, Catalog: games, GrantKey: grant.NewKey(), Log: log})
@@ -59,10 +55,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	s.PlayerRoutes(s.router)
 	s.T = t
 	s = s.as("ann")
-	add := func(title string) string {
-		return routetest.As[catalog.Game](s.Upload("POST /api/v1/admin/games", "a.mrp", []byte(title)).Is(http.StatusCreated)).ID
-	}
-	s.snake, s.tetris = add("snake"), add("tetris")
+	s.snake, s.tetris = s.addGame("snake"), s.addGame("tetris")
 	return s
 }
 

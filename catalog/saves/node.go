@@ -4,9 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/go-chi/chi/v5"
@@ -142,9 +144,12 @@ func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, 
 		return nil, errBadGrant
 	}
 	var stored *ctlpb.Progress
-	err = s.config.DB.Tx(ctx, func(tx *sql.Tx) (err error) {
-		r := record{request.claimed, ctx, tx, s.now()}
-		stored = &ctlpb.Progress{Lease: granted.GetLease()}
+	err = s.transact(ctx, request.claimed, func(r record) error {
+		assets, err := r.storedAssets()
+		if err != nil {
+			return err
+		}
+		stored = &ctlpb.Progress{Lease: granted.GetLease(), Assets: slices.Sorted(maps.Keys(assets))}
 		if stored.Interrupted, err = r.takeLease(granted, claim.GetUnsent()); err != nil {
 			return err
 		}

@@ -4,13 +4,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"maps"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
@@ -61,28 +59,32 @@ func (o owner) owns(name string) bool {
 	return false
 }
 
-// choose returns a game's entries in a zip, by the names that the game knows them under.
-func choose(archive *zip.Reader, game string, known []string) (map[string]*zip.File, error) {
+// choose returns a game's entries in a zip that is not its export, by the names that the game knows them under.
+func choose(archive *zip.Reader, known []string) (map[string]*zip.File, error) {
 	everything := map[string]*zip.File{}
 	for _, entry := range archive.File {
-		everything[entry.Name] = entry
+		if !isLitter(entry.Name) && path.Base(entry.Name) != sealedName {
+			everything[entry.Name] = entry
+		}
 	}
-	if archive.Comment == exportMark(game) {
+	o := newOwner(known)
+	if isExport(archive) {
+		// It is another game's, which may be another edition of this one. Only a folder shows that:
+		// many games have a save.dat.
+		o.files = nil
+		maps.DeleteFunc(everything, func(name string, _ *zip.File) bool { return !o.owns(name) })
 		return everything, nil
 	}
-	maps.DeleteFunc(everything, func(name string, _ *zip.File) bool { return isLitter(name) })
 
 	// Any folder of the zip may be the one in which the game starts.
-	o, fromPhone := newOwner(known), false
-	byRoot := map[string]map[string]*zip.File{}
+	fromPhone, byRoot := false, map[string]map[string]*zip.File{}
 	for name, entry := range everything {
-		parts := strings.Split(name, "/")
-		fromPhone = fromPhone || gamepack.IsMainName(name) || slices.ContainsFunc(parts, isPhoneFolder)
-		for depth := range parts {
-			root, rest := path.Join(parts[:depth]...), path.Join(parts[depth:]...)
+		fromPhone = fromPhone || gamepack.IsMainName(name) || slices.ContainsFunc(strings.Split(name, "/"), isPhoneFolder)
+		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
 			if isProgram(rest, nil) || !o.owns(rest) {
 				continue
 			}
+			root := strings.TrimSuffix(strings.TrimSuffix(name, rest), "/")
 			if byRoot[root] == nil {
 				byRoot[root] = map[string]*zip.File{}
 			}
@@ -91,18 +93,48 @@ func choose(archive *zip.Reader, game string, known []string) (map[string]*zip.F
 	}
 	if fromPhone {
 		keepPhoneRoots(byRoot, everything)
+	} else if picked := placePicked(everything, known); picked != nil {
+		return picked, nil
 	}
-	roots := shallowest(slices.Sorted(maps.Keys(byRoot)))
-	switch {
-	case len(roots) == 1:
+	switch roots := shallowest(slices.Sorted(maps.Keys(byRoot))); len(roots) {
+	case 0:
+		return nil, nil
+	case 1:
 		return byRoot[roots[0]], nil
-	case len(roots) > 1:
+	default:
 		return nil, badZip("the zip holds this game's saves twice, in %q and in %q; send a zip of one of them", roots[0], roots[1])
-	case fromPhone, strings.HasPrefix(archive.Comment, exportMark("")):
-		return nil, errNothingToTake(known)
 	}
-	// Nothing hints at any other game, so the player has picked the files.
-	return everything, nil
+}
+
+// placePicked is for a zip of files that were picked out of the game's folder, and have lost it. It returns them
+// in that folder, or nil if the zip has folders, or its names do not point to exactly one.
+func placePicked(entries map[string]*zip.File, known []string) map[string]*zip.File {
+	names := map[string]bool{}
+	for name := range entries {
+		if strings.Contains(name, "/") {
+			return nil
+		}
+		names[strings.ToLower(name)] = true
+	}
+	folder := ""
+	for _, name := range known {
+		dir, base := path.Split(name)
+		if !names[strings.ToLower(base)] {
+			continue
+		}
+		if slices.Contains(sharedFolders, strings.ToLower(path.Clean(dir))) || folder != "" && !strings.EqualFold(folder, dir) {
+			return nil
+		}
+		folder = dir
+	}
+	if folder == "" {
+		return nil
+	}
+	placed := map[string]*zip.File{}
+	for name, entry := range entries {
+		placed[folder+name] = entry
+	}
+	return placed
 }
 
 func isPhoneFolder(name string) bool { return strings.EqualFold(name, phoneFolder) }
@@ -136,10 +168,13 @@ func shallowest(roots []string) []string {
 	return slices.DeleteFunc(roots, func(root string) bool { return depth(root) > least })
 }
 
-func errNothingToTake(known []string) error {
+func errNothingToTake(archive *zip.Reader, game string, known []string) error {
+	if isExport(archive) && archive.Comment != exportMark(game) {
+		return noSaves("the zip is an export of another game")
+	}
 	hint := "play until the game has saved once, so that the names of its files are known, and import again"
 	if len(known) > 0 {
 		hint = "it saves under names such as " + slices.Min(known) + ". If it has others, " + hint
 	}
-	return httpapi.Errorf(http.StatusUnprocessableEntity, "no_saves", "the zip holds no saves of this game: %s", hint)
+	return noSaves("the zip holds no saves of this game: %s", hint)
 }

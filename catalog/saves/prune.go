@@ -16,7 +16,7 @@ const (
 	pruneBatch   = 500
 )
 
-// Prune clears away what has expired by the given time. It never touches current progress or an offer.
+// Prune clears away what has expired by the given time, and copies of assets. It takes nothing from current progress or an offer.
 func (s *Store) Prune(ctx context.Context, now time.Time) error {
 	const superseded = ` AND NOT EXISTS (SELECT 1 FROM saves s WHERE s.player = save_leases.player AND s.game = save_leases.game AND s.lease = save_leases.lease)`
 	for statement, life := range map[string]time.Duration{
@@ -29,6 +29,9 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 		if _, err := s.config.DB.ExecContext(ctx, statement, now.Add(-life).UnixMilli()); err != nil {
 			return err
 		}
+	}
+	if err := s.foldAssets(ctx); err != nil {
+		return err
 	}
 	for {
 		expired, err := db.Collect(ctx, s.config.DB, scanKeptKey,

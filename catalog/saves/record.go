@@ -26,13 +26,21 @@ const current set = 0
 
 // view reads a record as it was at one moment.
 func (s *Store) view(ctx context.Context, k key, work func(record) error) error {
-	return s.config.DB.View(ctx, func(tx *sql.Tx) error { return work(record{k, ctx, tx, s.now()}) })
+	return s.mendingAssets(ctx, k.game, func() error {
+		return s.config.DB.View(ctx, func(tx *sql.Tx) error { return work(record{k, ctx, tx, s.now()}) })
+	})
+}
+
+// transact runs work on a record in a transaction that may write.
+func (s *Store) transact(ctx context.Context, k key, work func(record) error) error {
+	return s.mendingAssets(ctx, k.game, func() error {
+		return s.config.DB.Tx(ctx, func(tx *sql.Tx) error { return work(record{k, ctx, tx, s.now()}) })
+	})
 }
 
 // edit changes a record, and keeps its player within their storage.
 func (s *Store) edit(ctx context.Context, k key, work func(record) error) error {
-	return s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
-		r := record{k, ctx, tx, s.now()}
+	return s.transact(ctx, k, func(r record) error {
 		return s.withinQuota(r, func() error { return work(r) })
 	})
 }

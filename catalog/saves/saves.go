@@ -12,7 +12,6 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -41,13 +40,11 @@ type Config struct {
 
 // Store is safe for concurrent use. Replicas may share a database.
 type Store struct {
-	config Config
-	now    func() time.Time
-	limits limits
-	guests guestTotal
-
-	mu        sync.Mutex
-	importing map[string]bool
+	config    Config
+	now       func() time.Time
+	limits    limits
+	guests    guestTotal
+	transfers transfers
 }
 
 // New returns a store. Call Prune now and then.
@@ -56,7 +53,7 @@ func New(config Config) (*Store, error) {
 		return nil, errors.New("a store of saves needs a database, a catalog and the key of grants")
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
-	s := &Store{config: config, now: time.Now, limits: defaultLimits, importing: map[string]bool{}}
+	s := &Store{config: config, now: time.Now, limits: defaultLimits, transfers: newTransfers()}
 	s.limits.allGuests = cmp.Or(config.GuestBytes, s.limits.allGuests)
 	return s, nil
 }
@@ -83,7 +80,7 @@ func (s *Store) PlayerRoutes(r chi.Router) {
 	r.Post(one+"/restore", httpapi.Handle(s.config.Log, s.restore))
 	r.Post(one+"/decline", httpapi.Handle(s.config.Log, s.decline))
 	r.Get(one+"/export", httpapi.Handle(s.config.Log, s.export))
-	r.Post(one+"/import", httpapi.Handle(s.config.Log, s.importZip))
+	r.Post(one+"/import", httpapi.Handle(s.config.Log, s.importSaves))
 }
 
 // key names one player's progress in one game.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"image/png"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
+	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
@@ -42,6 +44,41 @@ func TestInspectingAPackage(t *testing.T) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
+}
+
+func TestATrialTellsWhatEveryPlayerGets(t *testing.T) {
+	game := catalog.Package{Main: demo.Package("demo"), Resources: emu.Files{"pack.mrp": demo.Package("flash"), "plain": []byte("text")}}
+	found, err := inspector{unpackingRuntime{mrp.New(mrp.Config{})}}.inspect(t.Context(), catalog.Package{Main: demo.Package("flash")}, true)
+	if err != nil || !found.Saves.Unpacks || len(found.Unpacked) != 1 || found.Unpacked["art"] == nil {
+		t.Errorf("%+v, with %d unpacked files, %v", found.Saves, len(found.Unpacked), err)
+	}
+	parts := slices.Collect(packageParts(game))
+	songs := slices.IndexFunc(parts, func(part []byte) bool { return bytes.HasPrefix(part, []byte("MThd")) })
+	members := len(slices.Collect(mrp.Members(game.Main))) + len(slices.Collect(mrp.Members(game.Resources["pack.mrp"])))
+	if songs < 0 || len(parts) != 3+members {
+		t.Errorf("there are %d parts of 3 files with %d members, and the first inflated song is at %d", len(parts), members, songs)
+	}
+}
+
+// unpackingRuntime's games save one file that is always the same, and one that lists the times of the inputs.
+type unpackingRuntime struct{ emu.Runtime }
+
+type unpackingMachine struct {
+	emu.Machine
+	times []byte
+}
+
+func (r unpackingRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	machine, err := r.Runtime.Start(game, saves, emit)
+	return &unpackingMachine{Machine: machine}, err
+}
+
+func (m *unpackingMachine) Input(at time.Duration, _ *playpb.Input) {
+	m.times = append(m.times, at.String()...)
+}
+
+func (m *unpackingMachine) Saves() emu.Files {
+	return emu.Files{"art": make([]byte, leastUnpackedBytes), "save": m.times}
 }
 
 // buggyRuntime's machines panic at their first step.

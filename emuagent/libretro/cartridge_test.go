@@ -59,6 +59,7 @@ func FuzzInspect(f *testing.F) {
 		f.Add(rom[:0x210])
 	}
 	f.Fuzz(func(t *testing.T, rom []byte) {
+		libretro.Battery(rom)
 		if console, err := libretro.Inspect(rom); (console == "") != errors.Is(err, libretro.ErrNotROM) {
 			t.Errorf("got %q and %v", console, err)
 		}

@@ -64,6 +64,12 @@ func TestInstalledCores(t *testing.T) {
 			}
 			first := p.quit()
 			count := first["game.srm"][0]
+			if sizes, _ := libretro.Battery(test.rom); !slices.Contains(sizes, len(first["game.srm"])) {
+				t.Errorf("the save has %d bytes, and an import would take %d", len(first["game.srm"]), sizes)
+			}
+			if clock := first["game.rtc"]; len(clock) != 0 && len(clock) != 8 {
+				t.Errorf("the clock has %d bytes, and an import would take 8", len(clock))
+			}
 
 			restored := restore(t, runtime, game, snapshot)
 			if restored.play(2 * time.Second / 60); !slices.ContainsFunc(next, restored.picture.Equal) {

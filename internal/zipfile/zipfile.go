@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -48,11 +49,15 @@ func IsLitter(name string) bool {
 // Open returns an archive that lists only ordinary files, in order, under clean and distinct names
 // in UTF-8. It inflates nothing. No file yields more than its header says, so callers check that size.
 func Open(data []byte) (*zip.Reader, error) {
+	return open(bytes.NewReader(data), int64(len(data)), bytes.Count(data, []byte(entrySignature)))
+}
+
+func open(file io.ReaderAt, size int64, entries int) (*zip.Reader, error) {
 	// Counted first, because the reader makes room for every entry before it returns.
-	if bytes.Count(data, []byte(entrySignature)) > MaxEntries {
+	if entries > MaxEntries {
 		return nil, fmt.Errorf("the zip has over %d entries", MaxEntries)
 	}
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	archive, err := zip.NewReader(file, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, errors.New("the zip is damaged or cut short")
 	}

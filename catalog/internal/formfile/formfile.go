@@ -1,23 +1,22 @@
-// Package formfile reads an uploaded file from a multipart form, within a limit.
+// Package formfile reads an uploaded file from a multipart form, within limits of size and time.
 package formfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
-	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-const (
-	// formOverhead is room for a form's boundaries, headers and other fields.
-	formOverhead = 64 << 10
-	// timeLimit frees the turn of an upload that has stalled.
-	timeLimit = 10 * time.Minute
-)
+// formOverhead is room for a form's boundaries, headers and other fields.
+const formOverhead = 64 << 10
+
+var errStalled = httpapi.Errorf(http.StatusRequestTimeout, "cut_short", "the upload stalled or was too slow; send it again")
 
 func errTooLarge(limit int) error {
 	return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the file is over the limit of %d MiB", limit>>20)
@@ -33,55 +32,59 @@ func CheckLength(r *http.Request, limit int) error {
 
 // Read returns the one file in the multipart field "file".
 func Read(w http.ResponseWriter, r *http.Request, limit int) (name string, data []byte, err error) {
-	if err := CheckLength(r, limit); err != nil {
+	var buffer bytes.Buffer
+	if name, err = copyFile(&buffer, w, r, newTimedBody(w, r), limit); err != nil {
 		return "", nil, err
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, int64(limit+formOverhead))
-	// Not every ResponseWriter has deadlines.
-	connection := http.NewResponseController(w)
-	_ = connection.SetReadDeadline(time.Now().Add(timeLimit))
-	files, err := readFileFields(r)
+	return name, buffer.Bytes(), nil
+}
+
+// copyFile writes the form's one file to out, and returns its name.
+func copyFile(out io.Writer, w http.ResponseWriter, r *http.Request, body *timedBody, limit int) (string, error) {
+	if err := CheckLength(r, limit); err != nil {
+		return "", err
+	}
+	r.Body = http.MaxBytesReader(w, body, int64(limit+formOverhead))
+	names, size, err := copyFileFields(out, r)
 	if err == nil {
-		_ = connection.SetReadDeadline(time.Time{})
+		body.finish()
 	}
 	_, over := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case over || len(files) > 0 && len(files[0].data) > limit:
-		return "", nil, errTooLarge(limit)
+	case over || size > int64(limit):
+		return "", errTooLarge(limit)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return "", errStalled
 	case err != nil:
-		return "", nil, httpapi.BadRequest(`send a multipart form with the field "file": %v`, err)
-	case len(files) != 1:
-		return "", nil, httpapi.BadRequest(`send one file, in the field "file"; the form has %d`, len(files))
+		return "", httpapi.BadRequest(`send a multipart form with the field "file": %v`, err)
+	case len(names) != 1:
+		return "", httpapi.BadRequest(`send one file, in the field "file"; the form has %d`, len(names))
 	}
-	return files[0].name, files[0].data, nil
+	return names[0], nil
 }
 
-type formFile struct {
-	name string
-	data []byte
-}
-
-func readFileFields(r *http.Request) (files []formFile, err error) {
+func copyFileFields(out io.Writer, r *http.Request) (names []string, size int64, err error) {
 	form, err := r.MultipartReader()
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	for {
+	// A second file is an error already, and the names of any more would only take memory.
+	for len(names) < 2 {
 		part, err := form.NextPart()
 		if err == io.EOF { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
-			return files, nil
+			break
 		}
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		if part.FormName() != "file" {
 			continue
 		}
-		data, err := io.ReadAll(part)
-		if err != nil {
-			return nil, fmt.Errorf("the file was cut short: %w", err)
+		if size, err = io.Copy(out, part); err != nil {
+			return nil, 0, fmt.Errorf("the file was cut short: %w", err)
 		}
 		// Some clients send the whole path, as Windows writes it.
-		files = append(files, formFile{strings.ReplaceAll(part.FileName(), `\`, "/"), data})
+		names = append(names, strings.ReplaceAll(part.FileName(), `\`, "/"))
 	}
+	return names, size, nil
 }

@@ -2,13 +2,18 @@ package saves
 
 import (
 	"archive/zip"
+	"bytes"
+	"io"
 	"io/fs"
 	"mime"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/zipfile"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
@@ -37,7 +42,7 @@ func TestAnExportMovesToAnotherAccount(t *testing.T) {
 		s.Upload("POST "+path+"/import", "a.zip", ziptest.Make(t, "snake/a", "1", "snake/code.EXT", "mine")).Is(http.StatusOK)
 		equal(t, "programs stay the game's own", s.sit("ann", s.snake).found(), "snake/a=1"+programs)
 		equal(t, "origin", s.details(s.snake).Versions[0].Origin, imported)
-		s.Upload("POST "+mySaves+"/"+s.tetris+"/import", "a.zip", exported).Fails(http.StatusUnprocessableEntity, "no_saves", "tetris/")
+		s.Upload("POST "+mySaves+"/"+s.tetris+"/import", "a.zip", exported).Fails(http.StatusUnprocessableEntity, "no_saves", "another game")
 	})
 }
 
@@ -52,7 +57,15 @@ func unzip(t *testing.T, data []byte) map[string][]byte {
 	return files
 }
 
-var known = []string{"snake/", "gwy/worm/score", "top.dat", "system/snake.cfg"}
+const jpeg = "\xff\xd8\xff\xe0"
+
+var snake = catalog.SaveInfo{Names: []string{"snake/", "gwy/worm/score", "top.dat", "system/snake.cfg"}}
+
+// readUpload imports into a game with the id "id".
+func readUpload(t *testing.T, info catalog.SaveInfo, data []byte) (*importer, error) {
+	in := newImporter("id", info, nil)
+	return in, in.read(t.Context(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
 
 func TestImportTakesWhatIsThisGames(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -69,11 +82,11 @@ func TestImportTakesWhatIsThisGames(t *testing.T) {
 		"a renamed folder":            {[]string{"backup/snake/a", "1", "backup/tetris/top.dat", "x", "backup/tetris.mrp", ""}, "snake/a=1", 2},
 		"an export, zipped again":     {[]string{"snake-saves/snake/a", "1", "snake-saves/top.dat", "2"}, "snake/a=1 top.dat=2", 0},
 		"a wrapper of the same name":  {[]string{"snake/mythroad/snake/a", "1"}, "snake/a=1", 0},
-		"files that the player chose": {[]string{"progress.sav", "1"}, "progress.sav=1", 0},
+		"files that the player chose": {[]string{"score", "1", "level", "2"}, "gwy/worm/level=2 gwy/worm/score=1", 0},
 	} {
-		files, report, err := readSaves(ziptest.Make(t, c.files...), "id", known)
-		if err != nil || spell(files) != c.want || report.SkippedCount != c.skipped {
-			t.Errorf("%s: took %q and skipped %q, %v", name, spell(files), report.Skipped, err)
+		in, err := readUpload(t, snake, ziptest.Make(t, c.files...))
+		if err != nil || spell(in.files) != c.want || in.report.SkippedCount != c.skipped {
+			t.Errorf("%s: took %q and skipped %q, %v", name, spell(in.files), in.report.Skipped, err)
 		}
 	}
 }
@@ -87,27 +100,48 @@ func TestBadImportsNameTheCause(t *testing.T) {
 		{"no saves of this game", ziptest.Make(t, "mythroad/tetris/top.dat", "x")},
 		{"no saves of this game", ziptest.Make(t, "tetris.mrp", "", "tetris/top.dat", "x")},
 		{"no saves of this game", ziptest.Make(t, "snake/a.ext", "code")},
+		{"no saves of this game", ziptest.Make(t, "DCIM/a.jpg", jpeg, "DCIM/b.jpg", jpeg)},
+		{"no saves of this game", ziptest.Make(t, "snake/a.jpg", jpeg)},
+		{"no saves of this game", ziptest.Make(t, "tetris/score", "1", "progress.sav", "2")},
+		{"export of another game", exportWith(t, "tetris", map[string][]byte{"top.dat": []byte("1")})},
+		{"not a zip", []byte(jpeg)},
 		{`in "a/mythroad" and in "b/mythroad"`, ziptest.Make(t, "a/mythroad/snake/a", "1", "b/mythroad/snake/a", "2")},
 		{"differ only in case", ziptest.Make(t, "snake/a", "1", "SNAKE/A", "2")},
 		{"reaches outside", ziptest.Make(t, "snake/../../a", "1")},
 		{"limit is 8 MiB", ziptest.Forge(t, zip.FileHeader{Name: "snake/a", UncompressedSize64: maxImportBytes + 1}, "")},
 		{"damaged", ziptest.Forge(t, zip.FileHeader{Name: "snake/a", UncompressedSize64: 1}, "more than it said")},
 	} {
-		if _, _, err := readSaves(c.data, "id", known); err == nil || !strings.Contains(err.Error(), c.cause) {
+		if _, err := readUpload(t, snake, c.data); err == nil || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("got %v, want %q", err, c.cause)
 		}
 	}
 }
 
-func TestOnePlayerCannotTakeEveryTurnToImport(t *testing.T) {
+func TestARefusedImportReplacesNothing(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		end, err := s.beginImport(httptest.NewRecorder(), "ann")
-		must(t, err)
-		call, data := "POST "+mySaves+"/"+s.snake+"/import", ziptest.Make(t, "snake/a", "1")
-		s.Upload(call, "a.zip", data).Fails(http.StatusTooManyRequests, "rate_limited", "try again")
-		s.as("bob").Upload(call, "a.zip", data).Is(http.StatusOK)
-		end()
-		s.Upload(call, "a.zip", data).Is(http.StatusOK)
+		s.sit("ann", s.snake).save("snake/a=1", "snapshot")
+		s.importInto(s.snake, ziptest.Make(t, "a.jpg", jpeg)).Fails(http.StatusUnprocessableEntity, "no_saves", "names such as snake/")
+		equal(t, "the game", s.sit("ann", s.snake).found(), "snake/a=1 @snapshot")
+	})
+}
+
+func TestStalledImportsKeepNoOtherPlayerOut(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		data := ziptest.Make(t, "snake/a", "1")
+		form, contentType := routetest.Form("a.zip", data)
+		var stalled sync.WaitGroup
+		defer stalled.Wait()
+		for i := range 4 * transfersAtOnce {
+			body, sender := io.Pipe()
+			defer sender.Close()
+			request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, mySaves+"/"+s.snake+"/import", body)
+			request.Header.Set("Content-Type", contentType)
+			stalled.Go(func() { s.as(strconv.Itoa(i)).Handler.ServeHTTP(httptest.NewRecorder(), request) })
+			_, err := sender.Write(form[:10])
+			must(t, err)
+		}
+		s.importInto(s.snake, data).Is(http.StatusOK)
+		s.as("0").importInto(s.snake, data).Fails(http.StatusTooManyRequests, "rate_limited", "try again")
 	})
 }
 
@@ -118,12 +152,12 @@ func FuzzImport(f *testing.F) {
 		if len(first)+len(second) > 4096 {
 			return
 		}
-		files, report, err := readSaves(ziptest.Make(t, first, "", second, ""), "id", []string{hint})
+		in, err := readUpload(t, catalog.SaveInfo{Names: []string{hint}}, ziptest.Make(t, first, "", second, ""))
 		if err != nil {
 			return
 		}
-		equal(t, "taken", len(report.Taken), len(files))
-		for name := range files {
+		equal(t, "taken", len(in.report.Taken), len(in.files))
+		for name := range in.files {
 			if !fs.ValidPath(name) || isProgram(name, nil) {
 				t.Errorf("took %q", name)
 			}
