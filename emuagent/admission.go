@@ -46,7 +46,7 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
 	switch {
 	case s.visit == nil:
-	case s.visit.key.Player != key.Player && !s.canYield():
+	case s.visit.key.Player != key.Player && !s.canYield() && s.state != waiting:
 		return &ctlpb.Reserved{Refusal: "another player has the seat"}
 	case s.visit.key != key || s.visit.isSuperseded(ctx):
 		s.finish(ctx, takenOver())

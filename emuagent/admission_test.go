@@ -181,6 +181,18 @@ func TestFullAgentRefusesThenServes(t *testing.T) {
 	})
 }
 
+func TestSeatThatNobodyConnectsToGoesToAnotherPlayer(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		b.join("ann", "probe")
+		_, err := b.allocate(b.phone(fortyMS), "bob", "probe", "")
+		b.must(err)
+		time.Sleep(9 * time.Second)
+		if !b.join("cat", "probe").probe().Valid {
+			t.Error("the seat does not play")
+		}
+	})
+}
+
 func TestWrongNodeTokenStopsTheAgent(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		config := b.config

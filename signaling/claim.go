@@ -21,8 +21,6 @@ var (
 		"no node can run this game now; try again later")
 	errCannotStart = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
 		"the server could not fetch the game or its saves, or has no emulator free for it; try again soon")
-	errAddressFull = httpapi.Errorf(http.StatusTooManyRequests, "address_full",
-		"too many games are running from this address; quit one first")
 	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced",
 		"a newer request of the same player took the seat")
 	// errUnsettled passes within a few seconds.
@@ -111,11 +109,7 @@ func (f *fleet) findSeat(w wish, own *seat, now time.Time) (_ *seat, err error) 
 	if ownAnswers && w.isMetBySeat(own) {
 		return own, nil
 	}
-	a, err := f.findRoom(w, own != nil, now)
-	if err != nil {
-		return nil, err
-	}
-	return a.vacancy(), nil
+	return f.findRoom(w, own != nil, now)
 }
 
 // isMetBySeat lets a game that runs go on where it is, even if it is no longer assigned there.
@@ -124,8 +118,8 @@ func (n need) isMetBySeat(s *seat) bool {
 	return runsThere && (n.holder == nil || n.holder == s.agent) || n.isMetBy(s.agent)
 }
 
-// findRoom returns an agent for a player with no seat that they can use.
-func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
+// findRoom returns a seat for a player with none that they can use.
+func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*seat, error) {
 	away, known := f.absences.of(w.Player, now)
 	// After an election or an outage, nobody knows who sits on the agents that have yet to dial.
 	maySit := away.unlinked || !known && w.Reconnect
@@ -134,10 +128,9 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 		return nil, errUnsettled
 	}
 	waiting := f.line.byPlayer[w.Player]
-	sameAddress := f.perAddress[w.Address] + f.line.perAddress[w.Address]
-	if waiting == nil && !hasSeat && w.Address != "" && f.seatsPerAddress > 0 && sameAddress >= f.seatsPerAddress {
-		return nil, errAddressFull
-	}
+	// A player whom a drain or a dead node has displaced was counted when they began.
+	addressFull := waiting == nil && !hasSeat && !away.displaced && f.addressIsFull(w.Network)
+	hasShare := !hasSeat && f.hasShare(w.Network, f.share())
 	if waiting != nil {
 		// They compete afresh for what they were promised, since that agent may have filled up or gone.
 		waiting.ask(w.need, now)
@@ -145,12 +138,19 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*agent, error) {
 	}
 	f.callWaiters(now)
 	if waiting != nil && waiting.promised != nil {
-		return waiting.promised, nil
+		return waiting.promised.vacancy(), nil
 	}
-	if a := place(f.agents, w.need, now); a != nil {
-		return a, nil
+	if a := place(f.agents, w.need, now); a != nil && !addressFull && !hasShare {
+		return a.vacancy(), nil
 	}
-	if w.holder != nil {
+	switch unconnected, soon := f.findUnconnected(w, addressFull || hasShare, now); {
+	case unconnected != nil:
+		return unconnected, nil
+	case addressFull, hasShare && !w.wait:
+		return nil, errAddressFull
+	case soon && waiting == nil:
+		return nil, errSeatSoon
+	case w.holder != nil:
 		return nil, w.holder.waitingError(w.lease)
 	}
 	return nil, f.turnAway(w, away.displaced || hasSeat || w.wasNext, now)
@@ -185,15 +185,21 @@ func (f *fleet) turnAway(w wish, displaced bool, now time.Time) error {
 
 func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {
 	f.line.leave(w.Player)
+	holder := s.status.GetPlayer()
 	if s.reserved != nil {
+		// Only the same player's older request has been replaced. Another's asks for a seat again.
+		if holder != w.Player {
+			s.reserved <- &ctlpb.Reserved{Refusal: "the seat went to another player"}
+		}
 		close(s.reserved)
 	}
 	f.unindex(s)
-	if holder := s.status.GetPlayer(); !s.idle() && holder != w.Player {
+	if !s.idle() && holder != w.Player {
+		delete(f.unconnected, s)
 		s.yielded = holder
 		f.absences.note(holder, absence{unsettledUntil: now.Add(yieldTime)}, now)
 	}
-	s.address, s.session, s.client = w.Address, rand.Text(), w.Client
+	s.address, s.session, s.client = w.Network, rand.Text(), w.Client
 	s.reserved, s.candidateRequests, s.since = make(chan *ctlpb.Reserved, 1), 0, now
 	s.status = &ctlpb.SeatStatus{
 		Seat:      s.number,

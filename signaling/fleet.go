@@ -11,7 +11,8 @@ import (
 
 // fleet is the server's view of every seat. The agents own the truth, and correct it with each status.
 type fleet struct {
-	seatsPerAddress int
+	// seatsPerAddress is nil for the default limits.
+	seatsPerAddress *int
 	grantKey        grant.Key
 	waitForNode     time.Duration
 
@@ -24,17 +25,20 @@ type fleet struct {
 	// These index the seats in use. A seat that can yield counts against no address.
 	byPlayer, bySession map[string]*seat
 	perAddress          map[string]int
-	line                line
-	absences            absences
+	// unconnected holds the seats that nobody has connected to, with when each was ready for that.
+	unconnected map[*seat]time.Time
+	line        line
+	absences    absences
 }
 
-func newFleet(seatsPerAddress int) *fleet {
+func newFleet(seatsPerAddress *int) *fleet {
 	return &fleet{
 		seatsPerAddress: seatsPerAddress,
 		waitForNode:     defaultWaitForNode,
 		byPlayer:        map[string]*seat{},
 		bySession:       map[string]*seat{},
 		perAddress:      map[string]int{},
+		unconnected:     map[*seat]time.Time{},
 		line:            line{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
 		absences:        absences{byPlayer: map[string]absence{}},
 	}
@@ -63,6 +67,7 @@ func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) 
 		s := &seat{agent: a, number: uint32(number), since: now}
 		s.status = f.verify(s, status)
 		a.seats = append(a.seats, s)
+		f.noteConnection(s, now)
 		f.index(s)
 	}
 	f.callWaiters(now)
@@ -85,6 +90,7 @@ func (f *fleet) forget(a *agent) {
 			f.absences.note(player, absence{unsettledUntil: now.Add(relinkTime), displaced: true, unlinked: true}, now)
 		}
 		f.unindex(s)
+		delete(f.unconnected, s)
 	}
 	a.gone = true
 	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return now.Sub(old.heardAt) > f.waitForNode })
@@ -108,6 +114,7 @@ func (f *fleet) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 	}
 	now, player, hadGame := time.Now(), s.status.GetPlayer(), s.status.GetState() > ctlpb.SeatState_SEAT_STATE_WAITING
 	f.setStatus(s, status)
+	f.noteConnection(s, now)
 	if s.idle() && hadGame && a.load.GetDraining() {
 		f.absences.note(player, absence{displaced: true}, now)
 	}

@@ -74,7 +74,7 @@ func (l *line) join(visitor Visitor, displaced bool) *waiter {
 	}
 	w := &waiter{Visitor: visitor, displaced: displaced, news: make(chan struct{}, 1)}
 	l.waiters, l.byPlayer[w.Player] = slices.Insert(l.waiters, at, w), w
-	addTo(l.perAddress, w.Address, 1)
+	addTo(l.perAddress, w.Network, 1)
 	return w
 }
 
@@ -94,7 +94,7 @@ func (l *line) drop(matches func(*waiter) bool) {
 		}
 		w.promise(nil)
 		delete(l.byPlayer, w.Player)
-		addTo(l.perAddress, w.Address, -1)
+		addTo(l.perAddress, w.Network, -1)
 		return true
 	})
 	for i := first; i < min(len(l.waiters), nearFront); i++ {
@@ -141,6 +141,7 @@ func (f *fleet) callWaiters(now time.Time) {
 	if f.line.prune(now); len(f.line.waiters) == 0 {
 		return
 	}
+	share := f.share()
 	var roomy []*agent
 	for _, a := range f.agents {
 		if a.room(now) > 0 {
@@ -151,7 +152,7 @@ func (f *fleet) callWaiters(now time.Time) {
 		if len(roomy) == 0 {
 			return
 		}
-		if w.promised != nil || w.hungUp {
+		if w.promised != nil || w.hungUp || f.hasShare(w.Network, share) {
 			continue
 		}
 		if a := place(roomy, w.need, now); a != nil {

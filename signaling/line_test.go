@@ -128,7 +128,7 @@ func TestIndexesHoldUnderRandomEvents(t *testing.T) {
 			switch event := random.IntN(20); {
 			case event < 10:
 				w := patient(player)
-				w.Address, w.game = fmt.Sprint(random.IntN(20)), fmt.Sprint(random.IntN(2))
+				w.Network, w.game = fmt.Sprint(random.IntN(20)), fmt.Sprint(random.IntN(2))
 				if r.ask(w) == node {
 					seated++
 				}

@@ -130,7 +130,7 @@ func TestSeatsPerAddressCountTheLineToo(t *testing.T) {
 		r.node("a", 2, "")
 		from := func(player, address string) wish {
 			w := wishOf(player)
-			w.Address, w.wait = address, true
+			w.Network, w.wait = address, true
 			return w
 		}
 		r.want(from("ann", "home"), "a")

@@ -25,7 +25,7 @@ type rig struct {
 
 func inRig(t *testing.T, test func(*testing.T, rig)) {
 	t.Helper()
-	synctest.Test(t, func(t *testing.T) { test(t, rig{newFleet(2), t}) })
+	synctest.Test(t, func(t *testing.T) { test(t, rig{newFleet(new(2)), t}) })
 }
 
 // notebook is a link that keeps what it is sent.

@@ -84,9 +84,13 @@ func (a *agent) free() int {
 	return max(seats-a.inUse, 0)
 }
 
+func (a *agent) takesPlayers(now time.Time) bool {
+	return !a.gone && !a.silent(now) && !a.load.GetDraining() && !a.load.GetFull()
+}
+
 // room counts the players that the agent could take now, beyond those that it is kept for.
 func (a *agent) room(now time.Time) int {
-	if a.gone || a.silent(now) || a.load.GetDraining() || a.load.GetFull() {
+	if !a.takesPlayers(now) {
 		return 0
 	}
 	return a.free() + a.yielding - a.promised

@@ -25,9 +25,7 @@ import (
 type Visitor struct {
 	// Player is a stable id. A player has at most one seat.
 	Player string
-	// Address is where they come from, for Config.SeatsPerAddress. Empty means no limit.
-	Address string
-	// Network is where they come from, for the limits on what they store. Empty means no limit.
+	// Network is their address as limits count it, on seats and on what they store. Empty means no limit.
 	Network string
 	// Login names the login that they came with.
 	Login string
@@ -55,8 +53,9 @@ type Config struct {
 	Replicas *replica.Set
 	// TicketKey signs tickets. Without it the server makes one, which lasts as long as it does.
 	TicketKey ed25519.PrivateKey
-	// SeatsPerAddress is 0 for no limit.
-	SeatsPerAddress int
+	// SeatsPerAddress bounds an address's seats and positions in the queue together, and is 0 for no limit.
+	// Without it, an address gets at most nine seats in ten, and a public one 16.
+	SeatsPerAddress *int
 	// TURN is the STUN and TURN server that players and agents are told of, if any.
 	TURN TURN
 	// Log defaults to slog.Default().

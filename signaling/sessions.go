@@ -167,6 +167,8 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 			continue
 		case errors.Is(err, errUnsettled):
 			look, err = time.After(settleCheckEvery), errInterrupted
+		case errors.Is(err, errSeatSoon):
+			look, err = time.After(settleCheckEvery), errNoSeat
 		case errors.Is(err, errSavesWaiting), errors.Is(err, errSavesFull):
 			look = time.After(settleCheckEvery)
 		case !waiting:

@@ -68,9 +68,9 @@ func TestNewLeaderLearnsLoginAndAddressFromTheGrant(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		a := r.node("a", 1, "")
 		ann := wishOf("ann")
-		ann.Login, ann.Address, ann.Network = "phone", "home", "home"
+		ann.Login, ann.Network = "phone", "home"
 		r.want(ann, "a")
-		next := newFleet(2)
+		next := newFleet(nil)
 		next.add(&ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{proto.CloneOf(a.seats[0].status)}}, &notebook{}, nil)
 		if next.release(ReleaseOrder{Player: "ann", Login: "laptop"}) || !next.release(ReleaseOrder{Player: "ann", Login: "phone"}) {
 			t.Error("it does not know which login has the seat")

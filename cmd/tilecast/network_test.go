@@ -210,14 +210,3 @@ func TestBadNetworkFlagsAreNamed(t *testing.T) {
 	wantFailure(t, "refused the node token",
 		"turn", "--listen", "127.0.0.1:0", "--server", startControlPlane(t).sockets.ownURL(), "--node-token", "a guess")
 }
-
-func TestDefaultSeatCapSparesLocalAddresses(t *testing.T) {
-	byDefault, given := controlFlags{}, controlFlags{SeatsPerAddress: new(uint16(2))}
-	for network, local := range map[string]bool{
-		"127.0.0.1": true, "::/64": true, "192.168.1.7": true, "fd00::/64": true, "203.0.113.7": false, "2001:db8::/64": false,
-	} {
-		if spared := byDefault.countedAs(network) == ""; spared != local || given.countedAs(network) != network {
-			t.Errorf("%s counts as %q by default, and as %q with the flag", network, byDefault.countedAs(network), given.countedAs(network))
-		}
-	}
-}

@@ -20,7 +20,7 @@ type controlFlags struct {
 	AdminToken      string         `placeholder:"TOKEN" help:"A fixed token for the admin API. Prefer the environment, which other users cannot read."`
 	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
-	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is 16, and no limit for local addresses."`
+	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is nine seats in ten, and at most 16 for a public address."`
 	networkFlags
 	replicaFlags
 	profileFlags

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
-	"strings"
 
 	"github.com/pion/stun/v4"
 
@@ -20,8 +18,6 @@ const (
 	// A server's own TURN ports are its game port plus the standard ones, so servers on neighbouring ports never clash.
 	standardTURNPort    = 3478
 	standardTURNTLSPort = 5349
-
-	defaultSeatsPerAddress = 16
 )
 
 // networkFlags belong to serve and control.
@@ -145,16 +141,9 @@ func (c *controlPlane) startTURN(context.Context) (err error) {
 	return nil
 }
 
-func (f controlFlags) seatsPerAddress() int {
-	return int(*cmp.Or(f.SeatsPerAddress, new(uint16(defaultSeatsPerAddress))))
-}
-
-// countedAs returns what a visitor's seats count against. The default cap spares local addresses,
-// which are a household's, a load test's, or those of a proxy that everybody comes through.
-func (f controlFlags) countedAs(network string) string {
-	host, _, _ := strings.Cut(network, "/")
-	if address, _ := netip.ParseAddr(host); f.SeatsPerAddress == nil && (!address.IsGlobalUnicast() || address.IsPrivate()) {
-		return ""
+func (f controlFlags) seatsPerAddress() *int {
+	if f.SeatsPerAddress == nil {
+		return nil
 	}
-	return network
+	return new(int(*f.SeatsPerAddress))
 }

@@ -69,7 +69,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 	c.signaling, err = signaling.New(signaling.Config{
 		Identify: func(w http.ResponseWriter, r *http.Request) (signaling.Visitor, error) {
 			who, err := c.accounts.Identify(w, r)
-			return signaling.Visitor{Player: who.Player, Address: c.countedAs(who.Network), Network: who.Network, Login: who.Login, Guest: who.Guest}, err
+			return signaling.Visitor{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package:         c.catalog.Package,
 		GrantKey:        c.grantKey,

@@ -1142,7 +1142,7 @@ func (x *SoundStats) GetJitterMs() uint32 {
 	return 0
 }
 
-// Reserve invites a player to a seat: one that is idle, their own, or can yield.
+// Reserve invites a player to a seat: one that is idle, their own, waiting, or can yield.
 type Reserve struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`

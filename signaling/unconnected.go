@@ -1,0 +1,53 @@
+package signaling
+
+import (
+	"errors"
+	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
+)
+
+// When no seat is free, one that nobody has connected to may go to another player.
+const (
+	// connectTimeout allows for a page that tries WebRTC in vain before it takes the WebSocket.
+	connectTimeout = 8 * time.Second
+	// hoardTimeout is for an address that has several such seats more than the other player's.
+	hoardTimeout = 2 * time.Second
+)
+
+// errSeatSoon passes within hoardTimeout.
+var errSeatSoon = errors.New("a seat that nobody has connected to is about to be given up")
+
+// noteConnection follows the agent's own status. A player who asks again does not start the clock anew.
+func (f *fleet) noteConnection(s *seat, now time.Time) {
+	if s.status.GetState() != ctlpb.SeatState_SEAT_STATE_WAITING || s.grant == nil {
+		delete(f.unconnected, s)
+	} else if _, noted := f.unconnected[s]; !noted {
+		f.unconnected[s] = now
+	}
+}
+
+// findUnconnected returns the seat that has waited longest among those that the player may take over.
+// If there is none, soon says that there will be, unless its player connects.
+func (f *fleet) findUnconnected(w wish, ownAddressOnly bool, now time.Time) (found *seat, soon bool) {
+	counts := map[string]int{}
+	for s := range f.unconnected {
+		if s.address != "" {
+			counts[s.address]++
+		}
+	}
+	for s, since := range f.unconnected {
+		if ownAddressOnly && s.address != w.Network || !s.agent.takesPlayers(now) || !w.isMetBy(s.agent) {
+			continue
+		}
+		hoarded, waited := counts[s.address] > counts[w.Network]+1, now.Sub(since)
+		switch {
+		case waited < hoardTimeout:
+			soon = soon || hoarded
+		case !hoarded && waited < connectTimeout:
+		case found == nil || since.Before(f.unconnected[found]):
+			found = s
+		}
+	}
+	return found, soon
+}
