@@ -127,7 +127,7 @@ func (c *client) extend(ctx context.Context, digest, path string) error {
 	if have > 0 {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
 	}
-	response, err := c.send(ctx, http.MethodGet, nodeapi.PackagePath+digest, header, nil)
+	response, err := c.send(ctx, http.MethodGet, nodeapi.PackagePath+digest+"?"+c.identity, header, nil)
 	if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
 		return nil // The file lacks nothing.
 	}

@@ -27,10 +27,12 @@ var ErrTokenRefused = errors.New("the server refused the node token")
 type client struct {
 	http          http.Client
 	server, token string
+	// identity is the query that names this node.
+	identity string
 }
 
 func newClient(config Config) *client {
-	c := &client{http: *config.HTTP, server: config.Server, token: config.NodeToken}
+	c := &client{http: *config.HTTP, server: config.Server, token: config.NodeToken, identity: nodeapi.Identity(config.Name, config.Labels).Encode()}
 	// A redirect would turn a poll into a GET, whose failure would hide the cause.
 	c.http.CheckRedirect = func(to *http.Request, _ []*http.Request) error {
 		return fmt.Errorf("the server redirects to %s://%s, so name that as the server", to.URL.Scheme, to.URL.Host)

@@ -11,11 +11,15 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-const helloLimit = 10 * time.Second
+const (
+	helloLimit   = 10 * time.Second
+	readmitEvery = time.Minute
+)
 
 func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
@@ -23,17 +27,21 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 		defer conn.Close()
 		// The request ends with this replica's term as the leader.
 		defer context.AfterFunc(r.Context(), conn.Close)()
-		if err := s.followAgent(conn, r.Host); ctx.Err() == nil {
+		if err := s.followAgent(r.Context(), conn, r.Host); ctx.Err() == nil {
 			s.config.Log.Info("an agent left", "cause", err)
 		}
 	})
 }
 
-func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
+func (s *Server) followAgent(ctx context.Context, conn *wsmsg.Conn, host string) error {
 	hello, err := receiveHello(conn)
 	if err != nil {
 		return err
 	}
+	if err := s.config.AdmitNode(ctx, hello.GetName(), hello.GetLabels()); err != nil {
+		return err
+	}
+	go s.keepAdmitted(ctx, conn, hello.GetName(), hello.GetLabels())
 	key, _ := s.config.TicketKey.Public().(ed25519.PublicKey)
 	agent := s.fleet.add(hello, conn, &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key})
 	defer s.fleet.remove(agent)
@@ -61,6 +69,20 @@ func (s *Server) followAgent(conn *wsmsg.Conn, host string) error {
 		case *ctlpb.Up_Addresses:
 			s.fleet.locate(agent, kind.Addresses)
 			conn.Send(s.config.TURN.forAgent(host, agent.id))
+		}
+	}
+}
+
+// keepAdmitted keeps an agent's name in use for as long as it is linked, and ends the link once that is another's.
+func (s *Server) keepAdmitted(ctx context.Context, conn *wsmsg.Conn, name string, labels map[string]string) {
+	for {
+		select {
+		case <-conn.Done():
+			return
+		case <-time.After(readmitEvery):
+		}
+		if _, refused := errors.AsType[*httpapi.Error](s.config.AdmitNode(ctx, name, labels)); refused {
+			conn.Close()
 		}
 	}
 }

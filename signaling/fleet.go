@@ -56,11 +56,12 @@ func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) 
 		// Another replica may have led meanwhile, so what this one knew no longer holds.
 		f.firstLinkAt, f.departed = now, nil
 	}
-	// An agent may dial again before its old link is seen to be dead.
-	if i := slices.IndexFunc(f.agents, func(old *agent) bool { return old.id == a.id }); i >= 0 {
+	// An agent may dial again before its old link is seen to be dead. Its id alone is no secret.
+	isSame := func(old *agent) bool { return old.id == a.id && old.name == a.name }
+	if i := slices.IndexFunc(f.agents, isSame); i >= 0 {
 		f.forget(f.agents[i])
 	}
-	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return old.id == a.id })
+	f.departed = slices.DeleteFunc(f.departed, isSame)
 	f.agents = append(f.agents, a)
 	link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: welcome}})
 	for number, status := range hello.GetSeats() {

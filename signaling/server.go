@@ -43,6 +43,8 @@ type Config struct {
 	// Admit may refuse a player. It returns their lease on a game if its session has not stored its
 	// last save, and the node that took it. Without it, the store is taken to have everybody's newest progress.
 	Admit func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
+	// AdmitNode refuses a name or labels that are not the caller's to claim. Without it, every agent is believed.
+	AdmitNode func(ctx context.Context, name string, labels map[string]string) error
 	// WaitForNode is how long a player waits for a missing node that may hold their newest save. The default is 30 seconds.
 	WaitForNode time.Duration
 	// GrantKey signs the grants with which agents claim saves. Without it the server makes one.
@@ -88,6 +90,9 @@ func New(config Config) (*Server, error) {
 		if _, config.TicketKey, err = ed25519.GenerateKey(nil); err != nil {
 			return nil, err
 		}
+	}
+	if config.AdmitNode == nil {
+		config.AdmitNode = func(context.Context, string, map[string]string) error { return nil }
 	}
 	if config.GrantKey == nil {
 		config.GrantKey = grant.NewKey()

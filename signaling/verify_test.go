@@ -47,6 +47,14 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 	}
 }
 
+func TestAnotherNodeCannotUnlinkAnAgentByItsID(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.node("a", 1, "")
+		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &notebook{}, nil)
+		r.want(wishOf("ann"), "a")
+	})
+}
+
 func TestOlderGrantNeverEndsANewerSeat(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		a, b := r.node("a", 1, ""), r.node("b", 1, "")

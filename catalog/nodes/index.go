@@ -179,6 +179,9 @@ func (g *Registry) answerPoll(w http.ResponseWriter, r *http.Request) error {
 	if err := nodeapi.CheckName(poll.Node); err != nil {
 		return httpapi.BadRequest("%v", err)
 	}
+	if err := g.admit(r.Context(), poll.Node, poll.Labels); err != nil {
+		return err
+	}
 	x, err := g.index.get(r.Context())
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package nodes
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 
@@ -17,6 +18,10 @@ import (
 type Config struct {
 	// DB is the catalog's. It is required.
 	DB *db.DB
+	// Admit refuses a name or labels that are not the caller's to claim, and Release frees the name
+	// of a node that has stopped. Without them, every node is believed.
+	Admit   func(ctx context.Context, name string, labels map[string]string) error
+	Release func(ctx context.Context, name string) error
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }
@@ -25,6 +30,8 @@ type Config struct {
 type Registry struct {
 	db      *db.DB
 	log     *slog.Logger
+	admit   func(ctx context.Context, name string, labels map[string]string) error
+	release func(ctx context.Context, name string) error
 	index   indexKeeper
 	reports reports
 }
@@ -34,7 +41,16 @@ func New(config Config) (*Registry, error) {
 	if config.DB == nil {
 		return nil, errors.New("a registry of nodes needs a database")
 	}
-	return &Registry{db: config.DB, log: cmp.Or(config.Log, slog.Default()), index: indexKeeper{db: config.DB, trustFor: trustIndexFor}}, nil
+	if config.Admit == nil {
+		config.Admit = func(context.Context, string, map[string]string) error { return nil }
+	}
+	if config.Release == nil {
+		config.Release = func(context.Context, string) error { return nil }
+	}
+	return &Registry{
+		db: config.DB, log: cmp.Or(config.Log, slog.Default()), admit: config.Admit, release: config.Release,
+		index: indexKeeper{db: config.DB, trustFor: trustIndexFor},
+	}, nil
 }
 
 // Reports are kept in memory, and come again every few seconds. Where there are several

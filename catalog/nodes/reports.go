@@ -95,6 +95,9 @@ func (g *Registry) takeReport(w http.ResponseWriter, r *http.Request) error {
 	if err := httpapi.ReadJSON(w, r, maxReportBytes, &given.Report); err != nil {
 		return err
 	}
+	if err := g.admit(r.Context(), given.name, given.Labels); err != nil {
+		return err
+	}
 	// What a node leaves out is shown as empty, not as null.
 	if given.Labels == nil {
 		given.Labels = map[string]string{}
@@ -105,6 +108,11 @@ func (g *Registry) takeReport(w http.ResponseWriter, r *http.Request) error {
 	slices.Sort(given.Bad)
 	if newlyShared := g.reports.put(given); newlyShared {
 		g.log.Warn(sharedName, "name", given.name)
+	}
+	if given.Stopped {
+		if err := g.release(r.Context(), given.name); err != nil {
+			return err
+		}
 	}
 	w.WriteHeader(http.StatusNoContent)
 	return nil

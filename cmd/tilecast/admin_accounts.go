@@ -135,6 +135,8 @@ type tokensCommands struct {
 
 type tokenRecord struct {
 	ID, Name, Role, Secret string
+	Node                   string
+	Labels                 []string
 	Created                time.Time `json:"created_at"`
 	Used                   time.Time `json:"used_at"`
 }
@@ -148,16 +150,18 @@ type listTokensCommand struct{ searchFlags }
 func (c listTokensCommand) Run(a *adminClient) error {
 	return listing[tokenRecord]{
 		path: "/tokens", query: url.Values{"q": {c.Search}}, key: "tokens", limit: c.Limit,
-		heading: []string{"ID", "NAME", "ROLE", "CREATED", "USED"},
+		heading: []string{"ID", "NAME", "ROLE", "CREATED", "USED", "NODE", "LABELS"},
 		row: func(t tokenRecord) []string {
-			return []string{t.ID, t.Name, t.Role, localTime(t.Created), cmp.Or(localTime(t.Used), "never")}
+			return []string{t.ID, t.Name, t.Role, localTime(t.Created), cmp.Or(localTime(t.Used), "never"), t.Node, strings.Join(t.Labels, ",")}
 		},
 	}.show(a)
 }
 
 type createTokenCommand struct {
-	Name string `json:"name" arg:"" help:"What the token is for."`
-	Role string `json:"role" required:"" enum:"operator,node" placeholder:"ROLE" help:"operator or node."`
+	Name  string   `json:"name" arg:"" help:"What the token is for."`
+	Role  string   `json:"role" required:"" enum:"operator,node" placeholder:"ROLE" help:"operator or node."`
+	Node  string   `json:"node,omitempty" placeholder:"NAME" help:"The only node that the token may run. No other token may use that name."`
+	Label []string `json:"labels,omitempty" placeholder:"KEY=VALUE" help:"A label that only the tokens which are given it may claim."`
 }
 
 func (c createTokenCommand) Run(a *adminClient) error {

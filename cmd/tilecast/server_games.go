@@ -28,7 +28,7 @@ func (c *controlPlane) startCatalog(ctx context.Context) (err error) {
 }
 
 func (c *controlPlane) startNodes(context.Context) (err error) {
-	c.nodes, err = nodes.New(nodes.Config{DB: c.db, Log: c.log})
+	c.nodes, err = nodes.New(nodes.Config{DB: c.db, Admit: c.accounts.AdmitNode, Release: c.accounts.ReleaseNode, Log: c.log})
 	return err
 }
 

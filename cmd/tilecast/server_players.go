@@ -72,6 +72,7 @@ func (c *controlPlane) startSignaling(context.Context) (err error) {
 			return signaling.Visitor{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package:         c.catalog.Package,
+		AdmitNode:       c.accounts.AdmitNode,
 		GrantKey:        c.grantKey,
 		Admit:           c.saves.Admit,
 		Assigned:        c.nodes.Assigned,

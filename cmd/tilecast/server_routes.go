@@ -40,7 +40,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 
 	nodes := c.router.With(c.accounts.Nodes, allowTransfer)
 	c.signaling.NodeRoutes(nodes)
-	c.catalog.NodeRoutes(nodes)
+	c.catalog.NodeRoutes(nodes.With(c.nodes.OnlyAssigned))
 	c.saves.NodeRoutes(nodes)
 	c.nodes.NodeRoutes(nodes, nodes.With(c.replicas.ToLeader))
 

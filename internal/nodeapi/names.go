@@ -48,3 +48,28 @@ func NameIn(r *http.Request) string {
 	}
 	return name
 }
+
+// Identity is the query with which a node says who it is, where a request has no body.
+func Identity(name string, labels map[string]string) url.Values {
+	query := url.Values{"node": {name}}
+	for key, value := range labels {
+		query.Add("label", key+"="+value)
+	}
+	return query
+}
+
+// ParseIdentity reads what Identity wrote. The name may be left out.
+func ParseIdentity(query url.Values) (name string, labels map[string]string, err error) {
+	name, labels = query.Get("node"), map[string]string{}
+	if err := CheckName(name); name != "" && err != nil {
+		return "", nil, err
+	}
+	for _, label := range query["label"] {
+		key, value, err := ParseLabel(label)
+		if err != nil {
+			return "", nil, err
+		}
+		labels[key] = value
+	}
+	return name, labels, nil
+}

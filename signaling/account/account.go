@@ -69,6 +69,7 @@ type Service struct {
 	log       *slog.Logger
 	passwords *hasher
 	fixed     map[fixedToken]access.Caller
+	nodes     admittedNodes
 
 	failuresByAddress, failuresByName, checks, signups, guests *limiter
 

@@ -62,6 +62,7 @@ func (s *Service) Prune(ctx context.Context) error {
 	}
 	for statement, before := range map[string]time.Time{
 		`DELETE FROM setup_codes WHERE expires_at <= $1`: now,
+		`DELETE FROM node_names WHERE used_at <= $1`:     now.Add(-nodeNameLife),
 		`DELETE FROM audit WHERE created_at <= $1`:       now.Add(-auditLife),
 	} {
 		if _, err := s.db.ExecContext(ctx, statement, before.UnixMilli()); err != nil {

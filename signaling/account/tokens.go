@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -25,12 +26,13 @@ type token struct {
 	CreatedAt time.Time   `json:"created_at"`
 	UsedAt    time.Time   `json:"used_at,omitzero"`
 	Secret    string      `json:"secret,omitempty"`
+	tie
 }
 
-const tokenColumns = `id, name, role, created_at, used_at`
+const tokenColumns = `id, name, role, created_at, used_at, node, labels`
 
 func (t *token) columns() []any {
-	return []any{&t.ID, &t.Name, &t.Role, millis{&t.CreatedAt}, millis{&t.UsedAt}}
+	return []any{&t.ID, &t.Name, &t.Role, millis{&t.CreatedAt}, millis{&t.UsedAt}, &t.Node, &t.Labels}
 }
 
 // fixedToken is found by its digest, so the time of a look-up says nothing of the secret.
@@ -94,6 +96,7 @@ func (s *Service) createToken(w http.ResponseWriter, r *http.Request) error {
 	var request struct {
 		Name string      `json:"name"`
 		Role access.Role `json:"role"`
+		tie
 	}
 	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
 		return err
@@ -110,8 +113,11 @@ func (s *Service) createToken(w http.ResponseWriter, r *http.Request) error {
 		// The prefix lets people and secret scanners tell what they have found.
 		Secret: "tilecast_" + string(request.Role) + "_" + newSecret(),
 	}
-	_, err = s.db.ExecContext(r.Context(), `INSERT INTO tokens (`+tokenColumns+`, name_key, digest) VALUES ($1, $2, $3, $4, 0, $5, $6)`,
-		t.ID, t.Name, t.Role, t.CreatedAt.UnixMilli(), fold(t.Name), digest(t.Secret))
+	if t.tie, err = request.tidied(t.Role); err != nil {
+		return err
+	}
+	_, err = s.db.ExecContext(r.Context(), `INSERT INTO tokens (`+tokenColumns+`, name_key, digest) VALUES ($1, $2, $3, $4, 0, $5, $6, $7, $8)`,
+		t.ID, t.Name, t.Role, t.CreatedAt.UnixMilli(), t.Node, strings.Join(t.Labels, " "), fold(t.Name), digest(t.Secret))
 	if err != nil {
 		return err
 	}

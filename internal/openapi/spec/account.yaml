@@ -298,6 +298,8 @@ paths:
               properties:
                 name: { type: string, maxLength: 64 }
                 role: { type: string, enum: [operator, node] }
+                node: &tokenNode { type: string, description: The only node that a node token may run. No token that is not tied to this name may use it. }
+                labels: &tokenLabels { type: array, items: { type: string }, description: "Labels as KEY=VALUE, which only the node tokens that have them may claim." }
       responses:
         "201":
           description: The token. Its secret is never shown again.
@@ -377,6 +379,8 @@ components:
         role: { type: string, enum: [operator, node] }
         created_at: { type: string, format: date-time }
         used_at: { type: string, format: date-time, description: Right to within an hour. Absent until its first use. }
+        node: *tokenNode
+        labels: *tokenLabels
         secret: { type: string, description: "Only in the answer that made it. Send it as Authorization: Bearer SECRET." }
     AuditEntry:
       type: object

@@ -91,9 +91,11 @@ paths:
       tags: [nodes]
       operationId: downloadPackage
       summary: Download a deployment package
-      description: "Takes Range and If-Range. Errors: unknown_package (404), store_unavailable (503)."
+      description: "Any version of a game that is assigned to the node. Takes Range and If-Range. Errors: not_assigned and wrong_node (403), unknown_package (404), store_unavailable (503)."
       parameters:
         - { name: digest, in: path, required: true, schema: { type: string }, description: SHA-256 of the body in hex. }
+        - { name: node, in: query, schema: { type: string }, description: "The node's name. With neither this nor a label, only games for all nodes are given." }
+        - { name: label, in: query, schema: { type: array, items: { type: string } }, description: Each of its labels as KEY=VALUE. }
       responses:
         "200":
           description: The package.

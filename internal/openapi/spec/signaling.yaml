@@ -7,7 +7,7 @@ paths:
       description: >-
         A player has one seat, so a second request takes the first one's place. Where guests may play,
         a stranger becomes one. Errors: unknown_game (404), replaced (409), address_full (429),
-        no_seat and unavailable (503).
+        no_seat, saves_waiting and unavailable (503), saves_full (507).
       requestBody:
         required: true
         content:
