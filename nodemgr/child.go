@@ -20,9 +20,9 @@ var errOrphaned = errors.New("the node manager has gone")
 type Agent interface {
 	// Take must not block. It is called before Run, and on each change.
 	Take(Stock)
-	// Run serves players until ctx ends.
+	// Run serves players until ctx ends. It fails if it then has a save that is neither stored nor on its disk.
 	Run(ctx context.Context) error
-	// Drain returns once no game is left, or ctx ends.
+	// Drain returns once no game or unsent save is left, or ctx ends.
 	Drain(ctx context.Context) error
 	// Responsive reports whether the agent still does its work. One that does not for long is killed.
 	Responsive(ctx context.Context) bool
@@ -43,6 +43,10 @@ type Child struct {
 	answers sync.Map
 	// leaving is set when the agent begins to drain in order to end, and stopping when that is done.
 	leaving, stopping atomic.Bool
+
+	// statusMu keeps statuses in order, and guards ordered, which is the operator's order to drain.
+	statusMu sync.Mutex
+	ordered  bool
 }
 
 // RunAgent is the body of the process that Config.Command starts, with its standard input and output.
@@ -57,6 +61,7 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 	orphaned, orphan := context.WithCancel(context.WithoutCancel(ctx))
 	defer orphan()
 	c := &Child{Orders: first.Start.Orders, start: *first.Start, manager: sender[up]{out: out}, orphaned: orphaned, leave: make(chan time.Duration, 1)}
+	c.ordered = c.Draining
 
 	var agent Agent
 	err := errors.New("the binary has been replaced by one that this manager cannot drive; restart the node")
@@ -71,9 +76,10 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 		}()
 		go c.beat(agent)
 		err = c.run(ctx, agent)
+		c.sendStatus(agent)
 	}
 	if err != nil && orphaned.Err() == nil {
-		c.manager.send(up{Failure: err.Error()})
+		c.manager.send(up{Failure: err.Error(), Leaving: c.leaving.Load()})
 		return nil
 	}
 	return err
@@ -97,7 +103,7 @@ func (c *Child) listen(messages *json.Decoder, agent Agent) {
 	}
 }
 
-// beat falls silent while the agent is unresponsive, which has the manager kill it.
+// beat falls silent while the agent is unresponsive, which has the manager kill it. One stuck seat is not worth others' saves.
 func (c *Child) beat(agent Agent) {
 	var stuck atomic.Bool
 	go func() {
@@ -108,18 +114,22 @@ func (c *Child) beat(agent Agent) {
 			sleep(c.orphaned, 4*c.start.BeatEvery, nil)
 		}
 	}()
-	for ordered := c.Draining; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.BeatEvery, nil) {
-		if stuck.Load() && !c.stopping.Load() {
-			continue
+	for ; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.BeatEvery, nil) {
+		if !stuck.Load() || c.stopping.Load() || agent.Status().hasSavesInMemoryOnly() {
+			c.sendStatus(agent)
 		}
-		status := agent.Status()
-		leaving := c.leaving.Load()
-		if !leaving {
-			ordered = status.Draining
-		}
-		status.Draining = ordered
-		c.manager.send(up{Status: &status, Leaving: leaving})
 	}
+}
+
+func (c *Child) sendStatus(agent Agent) {
+	c.statusMu.Lock()
+	defer c.statusMu.Unlock()
+	status, leaving := agent.Status(), c.leaving.Load()
+	if !leaving {
+		c.ordered = status.Draining
+	}
+	status.Draining = c.ordered
+	c.manager.send(up{Status: &status, Leaving: leaving})
 }
 
 func (c *Child) run(signalled context.Context, agent Agent) error {
@@ -156,11 +166,16 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 	}
 	// Nobody is left to kill this process, should it hang.
 	defer time.AfterFunc(orphanLimit, stop).Stop()
-	select {
-	case err := <-ended:
-		return err
-	case <-time.After(2 * orphanLimit):
-		return fmt.Errorf("%w, and the agent did not stop in time", errOrphaned)
+	for {
+		before := agent.Status()
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(2 * orphanLimit):
+		}
+		if !agent.Status().isStoring(before) {
+			return fmt.Errorf("%w, and the agent did not stop in time", errOrphaned)
+		}
 	}
 }
 

@@ -7,11 +7,13 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +57,9 @@ type Config struct {
 	Log *slog.Logger
 }
 
+// ErrUncleanStop is wrapped by what Run returns when an agent failed, or had to be killed, with games or saves in its memory.
+var ErrUncleanStop = errors.New("an agent did not stop in good order, and players' progress may be lost")
+
 // Manager runs a node.
 type Manager struct {
 	config Config
@@ -62,6 +67,8 @@ type Manager struct {
 	shelf  *shelf
 	// instance lets the server tell this node from another with its name.
 	instance string
+	// Tests replace this.
+	stopLimitOf func(kind string) time.Duration
 
 	pollNow, fillNow, reportNow bell
 	// drained is the operator's order, which outlives the agent that got it.
@@ -99,11 +106,11 @@ func New(config Config) (*Manager, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	return &Manager{
 		config: config, client: newClient(config), instance: strconv.FormatUint(rand.Uint64(), 36), agents: map[string]*supervisor{},
-		pollNow: newBell(), fillNow: newBell(), reportNow: newBell(),
+		stopLimitOf: stopLimitOf, pollNow: newBell(), fillNow: newBell(), reportNow: newBell(),
 	}, nil
 }
 
-// Run waits for the server, and serves until ctx ends. Then it drains the agents, and returns nil.
+// Run waits for the server, and serves until ctx ends. Then it drains the agents, and returns nil or ErrUncleanStop.
 // It fails if the server refuses the token, or at first shows a certificate that is not trusted.
 func (m *Manager) Run(ctx context.Context) (err error) {
 	// Games that are moving away still need packages, and operators still want reports.
@@ -138,16 +145,23 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	}
 	for _, agent := range m.supervisors() {
 		<-agent.gone
+		err = cmp.Or(err, agent.state().stopFailure)
 	}
 	end()
 	chores.Wait()
 	m.shelf.close()
-	if ctx.Err() == nil {
+	switch {
+	case ctx.Err() != nil:
+		m.sayGoodbye(ctx)
+		return err
+	case err != nil:
+		return fmt.Errorf("%w; %w", err, context.Cause(serving))
+	default:
 		return context.Cause(serving)
 	}
-	m.sayGoodbye(ctx)
-	return nil
 }
+
+func (m *Manager) unsentDir() string { return filepath.Join(m.config.Dir, "unsent") }
 
 // Ready reports whether the node takes players: its agent is linked, and it is not draining.
 func (m *Manager) Ready() bool {

@@ -30,6 +30,8 @@ func TestMain(m *testing.M) {
 		switch child.Kind {
 		case "broken":
 			return nil, errors.New("no device answers")
+		case "losing", "keeping", "slow", "wedged":
+			return newStoppingAgent(child.Kind), nil
 		case "chatty":
 			fmt.Println("hello")
 		}
@@ -67,7 +69,7 @@ type testNode struct {
 	server *fakeServer
 }
 
-func startManager(t *testing.T, server *fakeServer, adjust func(*Config)) testNode {
+func newTestNode(t *testing.T, server *fakeServer, adjust func(*Config)) testNode {
 	self, err := os.Executable()
 	must(t, err)
 	config := Config{
@@ -78,14 +80,19 @@ func startManager(t *testing.T, server *fakeServer, adjust func(*Config)) testNo
 	adjust(&config)
 	manager, err := New(config)
 	must(t, err)
+	return testNode{manager, t, server}
+}
+
+func startManager(t *testing.T, server *fakeServer, adjust func(*Config)) testNode {
+	node := newTestNode(t, server, adjust)
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := manager.Run(t.Context()); err != nil {
+		if err := node.Run(t.Context()); err != nil {
 			t.Error(err)
 		}
 	})
 	t.Cleanup(running.Wait)
-	return testNode{manager, t, server}
+	return node
 }
 
 func (n testNode) await(what string, done func(nodeapi.Report) bool) (report nodeapi.Report) {

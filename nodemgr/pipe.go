@@ -54,12 +54,22 @@ type Problem = nodeapi.Problem
 type AgentStatus struct {
 	Seats, InUse     int
 	Linked, Draining bool
+	// Unsent counts the saves that the server has not taken. With DiskFailing, some are in memory only.
+	Unsent      int
+	DiskFailing bool
 	// Packages holds the digests of the versions that it needs on disk.
 	Packages []string
 	// CPU and MemoryBytes count where the system does not tell of the agent and its children.
 	CPU         float64
 	MemoryBytes uint64
 	Problems    []Problem
+}
+
+func (s AgentStatus) hasSavesInMemoryOnly() bool { return s.Unsent > 0 && s.DiskFailing }
+
+// isStoring reports whether an agent that is stopping has got on since an earlier status, or has saves that would end with it.
+func (s AgentStatus) isStoring(before AgentStatus) bool {
+	return s.InUse < before.InUse || s.Unsent < before.Unsent || s.hasSavesInMemoryOnly()
 }
 
 // down is a message from the manager. The first has Start and Stock.
@@ -84,7 +94,7 @@ type up struct {
 	Status   *AgentStatus `json:",omitempty"`
 	Leaving  bool         `json:",omitempty"`
 	Question *question    `json:",omitempty"`
-	// Failure is why the agent is about to end.
+	// Failure is why the agent is about to end. With Leaving, it failed to stop in good order.
 	Failure string `json:",omitempty"`
 }
 

@@ -18,9 +18,16 @@ const (
 	silentChecks = 10
 	// startFactor gives an agent that many times as long for its first beat.
 	startFactor = 5
-	// stopLimit is how long an agent may take to store its games after a drain. The other kinds have devices to stop.
+	// stopLimit is how long an agent may take to store its games after a drain, and again while it is storing. The other kinds have devices to stop.
 	stopLimit, ownStopLimit = 20 * time.Second, 3 * time.Minute
 )
+
+func stopLimitOf(kind string) time.Duration {
+	if kind == ordinary {
+		return stopLimit
+	}
+	return ownStopLimit
+}
 
 // process is one life of an agent.
 type process struct {
@@ -29,8 +36,9 @@ type process struct {
 	agent   sender[down]
 	// patience is the number of checks left before it counts as hung.
 	patience atomic.Int32
-	// lastWords may be read once listen has returned.
-	lastWords error
+	// lastWords and failedToStop may be read once listen has returned.
+	lastWords    error
+	failedToStop bool
 }
 
 // runProcess returns nil only for an agent that left in good order.
@@ -63,7 +71,22 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	killTree(p.command.Process)
 	exit := p.command.Wait()
 	<-alive.Done()
-	return cmp.Or(verdict, p.lastWords, exit)
+	err := cmp.Or(verdict, p.lastWords, exit)
+	if ctx.Err() != nil {
+		p.noteStop(err)
+	}
+	return err
+}
+
+// noteStop tells of what an agent leaves behind that is not started again.
+func (p *process) noteStop(err error) {
+	last := p.state().status
+	if err != nil && (p.failedToStop || last.InUse > 0 || last.hasSavesInMemoryOnly()) {
+		p.update(func(state *agentState) { state.stopFailure = fmt.Errorf("%w: %w", ErrUncleanStop, err) })
+	} else if last.Unsent > 0 {
+		p.config.Log.Warn("saves that the server has not taken stay on this disk; start the node again with this folder to send them",
+			"saves", last.Unsent, "folder", p.unsentDir())
+	}
 }
 
 // instruct has a goroutine to itself, since a hung agent does not read.
@@ -107,7 +130,7 @@ func (p *process) listen(alive context.Context, out io.Reader) {
 		case message.Question != nil:
 			go p.answer(alive, *message.Question)
 		case message.Failure != "":
-			p.lastWords = errors.New(message.Failure)
+			p.lastWords, p.failedToStop = errors.New(message.Failure), message.Leaving
 		}
 	}
 }
@@ -135,6 +158,8 @@ func (p *process) watch(wanted, alive context.Context) error {
 	defer checks.Stop()
 	dismissed := wanted.Done()
 	var overdue <-chan time.Time
+	var before AgentStatus
+	limit := p.stopLimitOf(p.kind)
 	for {
 		select {
 		case <-alive.Done():
@@ -144,13 +169,13 @@ func (p *process) watch(wanted, alive context.Context) error {
 				return fmt.Errorf("it hung: no sign of life for %v", p.config.HungAfter)
 			}
 		case <-dismissed:
-			limit := stopLimit
-			if p.kind != ordinary {
-				limit = ownStopLimit
-			}
-			dismissed, overdue = nil, time.After(p.drainLimit(wanted)+limit)
+			dismissed, overdue, before = nil, time.After(p.drainLimit(wanted)+limit), p.state().status
 		case <-overdue:
-			return errors.New("it did not stop in time")
+			status := p.state().status
+			if !status.isStoring(before) {
+				return errors.New("it did not stop in time")
+			}
+			overdue, before = time.After(limit), status
 		}
 	}
 }

@@ -99,6 +99,8 @@ func (s *supervisor) addTo(node *nodeapi.Summary) []Problem {
 	node.Agents = append(node.Agents, agent)
 	node.Seats += status.Seats
 	node.InUse += status.InUse
+	node.Unsent += status.Unsent
+	node.DiskFailing = node.DiskFailing || status.DiskFailing
 	node.CPU = min(node.CPU+status.CPU, 1)
 	node.MemoryBytes += status.MemoryBytes
 	return status.Problems

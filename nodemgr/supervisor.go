@@ -46,6 +46,8 @@ type agentState struct {
 	status          AgentStatus
 	restarts        int
 	lastFailure     string
+	// stopFailure is set if its last life may have ended with progress unstored.
+	stopFailure error
 }
 
 func (m *Manager) supervise(ctx context.Context, kind string, number int, stock Stock) *supervisor {
@@ -91,7 +93,7 @@ func (s *supervisor) startMessage(draining bool) *start {
 		DrainLimit: s.config.DrainLimit, BeatEvery: min(s.config.HungAfter/silentChecks, slowestBeat), StuckAfter: stuckAfter,
 		Orders: Orders{
 			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
-			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: filepath.Join(s.config.Dir, "unsent"),
+			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: s.unsentDir(),
 			Draining: draining,
 		},
 	}
@@ -106,7 +108,8 @@ func (s *supervisor) beat(status AgentStatus, leaving bool) {
 	if status.Draining != before.status.Draining {
 		s.drained.Store(status.Draining)
 	}
-	if !before.beaten || before.status.Draining != status.Draining || len(before.status.Problems) != len(status.Problems) {
+	savesChanged := (before.status.Unsent > 0) != (status.Unsent > 0) || before.status.DiskFailing != status.DiskFailing
+	if !before.beaten || savesChanged || before.status.Draining != status.Draining || len(before.status.Problems) != len(status.Problems) {
 		s.reportNow.ring()
 	}
 }

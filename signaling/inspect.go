@@ -28,12 +28,13 @@ type Seat struct {
 	Since time.Time
 }
 
-// Ready reports whether any agent for games in general is linked, even a full one.
+// Ready reports whether any agent for games in general is linked, heard from and not draining. It may be full.
 // As with Agents, Waiting and Drain, only the leading replica has any.
 func (s *Server) Ready() bool {
 	s.fleet.mu.Lock()
 	defer s.fleet.mu.Unlock()
-	return slices.ContainsFunc(s.fleet.agents, func(a *agent) bool { return len(a.only) == 0 })
+	now := time.Now()
+	return slices.ContainsFunc(s.fleet.agents, func(a *agent) bool { return len(a.only) == 0 && !a.silent(now) && !a.load.GetDraining() })
 }
 
 // Agents returns the linked agents, oldest first, with the seats that are in use or may be filled.

@@ -29,6 +29,8 @@ type linkedNode struct {
 	BytesPerSecond int `json:"bytes_per_second"`
 	Labels         map[string]string
 	Draining       bool
+	Unsent         int
+	DiskFailing    bool `json:"disk_failing"`
 	Load           struct {
 		CPU         float64
 		MemoryBytes uint64 `json:"memory_bytes"`
@@ -50,7 +52,15 @@ func (n linkedNode) row() []string {
 	return []string{
 		n.ID, n.Name, fmt.Sprint(len(n.Seats)), fmt.Sprint(in["busy"]), fmt.Sprint(in["waiting"]), fmt.Sprint(in["held"]),
 		kilobytes(n.BytesPerSecond), percentOf(n.Load.CPU), megabytesOf(n.Load.MemoryBytes), status, labelList(n.Labels),
+		unsentSaves(n.Unsent, n.DiskFailing),
 	}
+}
+
+func unsentSaves(count int, diskFailing bool) string {
+	if diskFailing {
+		return fmt.Sprint(count, " (disk failing)")
+	}
+	return fmt.Sprint(count)
 }
 
 func percentOf(share float64) string  { return fmt.Sprintf("%.0f%%", 100*share) }
@@ -66,7 +76,7 @@ func labelList(labels map[string]string) string {
 
 var linkedNodes = listing[linkedNode]{
 	path: "/nodes", key: "nodes", row: linkedNode.row,
-	heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S", "CPU", "MB", "STATUS", "LABELS"},
+	heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S", "CPU", "MB", "STATUS", "LABELS", "UNSENT"},
 }
 
 type listNodesCommand struct{}
@@ -81,7 +91,7 @@ type nodeReport struct {
 
 var nodeReports = listing[nodeReport]{
 	path: "/reports", key: "reports",
-	heading: []string{"NAME", "SEEN", "AGENTS", "RESTARTS", "CPU", "MB", "READY", "PENDING", "BAD"},
+	heading: []string{"NAME", "SEEN", "AGENTS", "RESTARTS", "CPU", "MB", "READY", "PENDING", "BAD", "UNSENT"},
 	row: func(r nodeReport) []string {
 		var states []string
 		for _, agent := range r.Agents {
@@ -89,7 +99,7 @@ var nodeReports = listing[nodeReport]{
 		}
 		return []string{
 			r.Name, localTime(r.Seen), cmp.Or(strings.Join(states, ","), "-"), fmt.Sprint(r.Restarts), percentOf(r.CPU), megabytesOf(r.MemoryBytes),
-			fmt.Sprint(r.Packages.Ready), fmt.Sprint(r.Packages.Pending), fmt.Sprint(r.Packages.Bad),
+			fmt.Sprint(r.Packages.Ready), fmt.Sprint(r.Packages.Pending), fmt.Sprint(r.Packages.Bad), unsentSaves(r.Unsent, r.DiskFailing),
 		}
 	},
 }
@@ -99,6 +109,7 @@ func (r nodeReport) fields() [][]string {
 		{"name", r.Name}, {"labels", cmp.Or(labelList(r.Labels), "none")}, {"seen", localTime(r.Seen)}, {"draining", fmt.Sprint(r.Draining)},
 		{"seats", fmt.Sprintf("%d of %d in use", r.InUse, r.Seats)}, {"cpu", percentOf(r.CPU)}, {"memory", megabytesOf(r.MemoryBytes) + " MB"},
 		{"packages", fmt.Sprintf("%d ready, %d pending, %d bad", r.Packages.Ready, r.Packages.Pending, r.Packages.Bad)},
+		{"unsent", unsentSaves(r.Unsent, r.DiskFailing)},
 	}
 	for _, agent := range r.Agents {
 		text := fmt.Sprintf("%s, pid %d, %d restarts", agent.State, agent.PID, agent.Restarts)
@@ -170,7 +181,7 @@ func (c nodePackagesCommand) Run(a *adminClient) error {
 
 type drainNodeCommand struct {
 	nodeArgument
-	Wait time.Duration `placeholder:"TIME" help:"Wait up to this long, such as 2m, for its last game to leave, and fail if one stays."`
+	Wait time.Duration `placeholder:"TIME" help:"Wait up to this long, such as 2m, for its last game to leave and its last save to be stored, and fail if one stays."`
 }
 
 func (c drainNodeCommand) Run(a *adminClient) error {
@@ -182,33 +193,35 @@ func (c drainNodeCommand) Run(a *adminClient) error {
 		return a.print(answer, terminal.Printable("draining "+c.Name)+"\n")
 	}
 	for deadline := time.Now().Add(c.Wait); ; time.Sleep(250 * time.Millisecond) {
-		switch empty, err := c.isEmpty(a); {
+		switch empty, unsent, err := c.look(a); {
 		case err != nil:
 			return err
 		case empty:
 			return a.print(answer, terminal.Printable("drained "+c.Name)+"\n")
-		case time.Now().After(deadline):
+		case time.Now().Before(deadline):
+		case unsent > 0:
+			return fmt.Errorf("%s has saves that the database has not taken (%d) after %v, and goes on draining; keep its data folder", c.Name, unsent, c.Wait)
+		default:
 			return fmt.Errorf("%s is not empty after %v, and goes on draining; see tilecast admin sessions", c.Name, c.Wait)
 		}
 	}
 }
 
-// isEmpty is false for a node that is not listed, which may only be dialling a new leader.
-func (c drainNodeCommand) isEmpty(a *adminClient) (empty bool, err error) {
+// look does not call a node empty that is not listed, which may only be dialling a new leader.
+func (c drainNodeCommand) look(a *adminClient) (empty bool, unsent int, err error) {
 	agents, _, err := linkedNodes.fetch(a)
+	var listed, inUse bool
 	for _, raw := range agents {
 		var agent linkedNode
 		if err := json.Unmarshal(raw, &agent); err != nil {
-			return false, err
+			return false, 0, err
 		}
-		if agent.Name != c.Name {
-			continue
-		}
-		if empty = agent.Draining && !slices.ContainsFunc(agent.Seats, func(state string) bool { return state != "idle" }); !empty {
-			break
+		if agent.Name == c.Name {
+			listed, unsent = true, unsent+agent.Unsent
+			inUse = inUse || !agent.Draining || slices.ContainsFunc(agent.Seats, func(state string) bool { return state != "idle" })
 		}
 	}
-	return empty, err
+	return listed && !inUse && unsent == 0, unsent, err
 }
 
 type undrainNodeCommand struct{ nodeArgument }

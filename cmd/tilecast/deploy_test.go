@@ -200,9 +200,17 @@ func manifests(t *testing.T) (names []string) {
 
 type podTemplate struct {
 	Spec struct {
-		Account    string `yaml:"serviceAccountName"`
-		Grace      int    `yaml:"terminationGracePeriodSeconds"`
+		Account string `yaml:"serviceAccountName"`
+		Grace   int    `yaml:"terminationGracePeriodSeconds"`
+		Volumes []struct {
+			Name     string
+			HostPath *struct{} `yaml:"hostPath"`
+		}
 		Containers []struct {
+			Mounts []struct {
+				Name string
+				Path string `yaml:"mountPath"`
+			} `yaml:"volumeMounts"`
 			Args    []string
 			Env     []struct{ Name, Value string }
 			EnvFrom []struct {
@@ -248,6 +256,19 @@ func kubernetesInvocations(t *testing.T) (all []invocation) {
 		}
 	}
 	return all
+}
+
+func TestANodesDataOutlivesItsPod(t *testing.T) {
+	pod := findManifest(t, "Deployment", "tilecast-node").Spec.Template.Spec
+	node := pod.Containers[0]
+	for _, volume := range pod.Volumes {
+		for _, mount := range node.Mounts {
+			if mount.Name == volume.Name && volume.HostPath != nil && slices.Contains(node.Args, "--data="+mount.Path) {
+				return
+			}
+		}
+	}
+	t.Error("--data is not on the machine's own disk")
 }
 
 func TestSystemdTakesTheUnits(t *testing.T) {

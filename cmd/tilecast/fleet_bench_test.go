@@ -12,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/keyscript"
@@ -19,8 +20,8 @@ import (
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
-func startReplicas(b *testing.B) []*process {
-	shared := []string{"--db", dbtest.PostgresURL(b), "--store", b.TempDir(), "--log-level", "error"}
+func startReplicas(b *testing.B, database string) []*process {
+	shared := []string{"--db", database, "--store", b.TempDir(), "--log-level", "error"}
 	return []*process{startControlProcess(b, shared...), startControlProcess(b, shared...)}
 }
 
@@ -48,7 +49,7 @@ func (s *seam) watch(connection int, picture tile.Picture) {
 // BenchmarkDrain moves 20 games of demo in mid-flight. The gap runs from the last frame of one node to the first of the next.
 func BenchmarkDrain(b *testing.B) {
 	const players = 20
-	server := new(balancer).start(b, startReplicas(b)...)
+	server := new(balancer).start(b, startReplicas(b, dbtest.PostgresURL(b))...)
 	admin := newCaller(b, server, fixedAdminToken)
 	for _, name := range []string{"a", "b"} {
 		startNode(b, server, name, "--seats", fmt.Sprint(players), "--log-level", "error")
@@ -89,11 +90,16 @@ func BenchmarkDrain(b *testing.B) {
 func BenchmarkAllocation(b *testing.B) {
 	for _, nodes := range []int{100, 1000} {
 		b.Run(fmt.Sprintf("%d seats", nodes*simulatedSeats), func(b *testing.B) {
-			replicas := startReplicas(b)
+			database := dbtest.PostgresURL(b)
+			replicas := startReplicas(b, database)
+			key, err := grant.LoadKey(b.Context(), dbtest.Open(b, database))
+			if err != nil {
+				b.Fatal(err)
+			}
 			var running sync.WaitGroup
 			b.Cleanup(running.Wait)
 			for i := range nodes {
-				node := dialSimulatedNode(b, replicas[i%2].URL, fmt.Sprint("node-", i))
+				node := dialSimulatedNode(b, replicas[i%2].URL, fmt.Sprint("node-", i), key)
 				running.Go(node.obey)
 				running.Go(func() { node.report(time.Duration(i) * time.Second / time.Duration(nodes)) })
 			}
@@ -134,7 +140,7 @@ type simulatedNode struct {
 	busy []*ctlpb.SeatStatus
 }
 
-func dialSimulatedNode(b *testing.B, server, name string) simulatedNode {
+func dialSimulatedNode(b *testing.B, server, name string, key grant.Key) simulatedNode {
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, _, err := websocket.Dial(context.WithoutCancel(b.Context()), server+"/api/v1/node/link",
 		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + fixedNodeToken}}})
@@ -146,6 +152,7 @@ func dialSimulatedNode(b *testing.B, server, name string) simulatedNode {
 		status := &ctlpb.SeatStatus{Seat: number, State: ctlpb.SeatState_SEAT_STATE_IDLE}
 		if number%10 != 0 {
 			status.State, status.Player, status.Game, status.Path = ctlpb.SeatState_SEAT_STATE_BUSY, fmt.Sprint(name, "/", number), "demo", "direct"
+			status.Grant = key.Sign(&ctlpb.Grant{Agent: name, Node: name, Seat: number, Player: status.GetPlayer(), Game: status.GetGame()})
 		}
 		hello.Seats = append(hello.Seats, status)
 	}

@@ -25,7 +25,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	c.router = chi.NewRouter()
 	c.router.Use(c.metrics.Observe, middleware.GetHead)
 	c.router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
-	c.router.With(c.whenStarted, c.replicas.ToLeader).Get("/healthz", httpapi.Handle(c.log, c.health))
+	c.router.With(c.whenSound, c.replicas.ToLeader).Get("/healthz", httpapi.Handle(c.log, c.health))
 
 	anybody := c.router.With(c.accounts.Anybody)
 	c.accounts.OpenRoutes(anybody)
@@ -57,23 +57,6 @@ func (c *controlPlane) addRoutes(context.Context) error {
 		}
 		page.ServeHTTP(w, r)
 	})
-	return nil
-}
-
-func (c *controlPlane) whenStarted(next http.Handler) http.Handler {
-	return httpapi.Handle(c.log, func(w http.ResponseWriter, r *http.Request) error {
-		if !c.imported.Load() {
-			return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the server is still starting")
-		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
-}
-
-func (c *controlPlane) health(http.ResponseWriter, *http.Request) error {
-	if !c.signaling.Ready() {
-		return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "no node is ready to run games")
-	}
 	return nil
 }
 

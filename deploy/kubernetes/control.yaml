@@ -50,7 +50,7 @@ spec:
           ports:
             - { name: http, containerPort: 8080 }
             - { name: peers, containerPort: 8081 }
-          # Never /healthz: that waits for a node, and nodes come in through this Service.
+          # Never /healthz: that fails with no node or no database, and nodes come in through this Service.
           startupProbe: { httpGet: { path: /livez, port: http }, periodSeconds: 2, failureThreshold: 150 }
           readinessProbe: { httpGet: { path: /livez, port: http }, periodSeconds: 2 }
           livenessProbe: { httpGet: { path: /livez, port: http }, timeoutSeconds: 5 }

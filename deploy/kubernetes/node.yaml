@@ -19,13 +19,26 @@ spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
       # The drain limit, and time to store what has not moved by then.
-      terminationGracePeriodSeconds: 100
+      terminationGracePeriodSeconds: 3700
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
         fsGroup: 10001
         seccompProfile: { type: RuntimeDefault }
+      initContainers:
+        # The kubelet makes the folder for root, and fsGroup does not apply to it.
+        - name: own-data
+          image: tilecast
+          command: [chown, "10001:10001", /data]
+          securityContext:
+            runAsNonRoot: false
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL], add: [CHOWN] }
+          volumeMounts:
+            - { name: data, mountPath: /data }
       containers:
         - name: node
           image: tilecast
@@ -35,7 +48,8 @@ spec:
             - --game-listen=0.0.0.0:8082
             - --health-listen=0.0.0.0:8083
             - --seats=50
-            - --drain-limit=1m
+            # A node ends as soon as its games have moved and its saves are stored. This lets it outwait the database.
+            - --drain-limit=1h
             - --data=/data
             - --log-format=json
           env:
@@ -61,7 +75,9 @@ spec:
             - { name: data, mountPath: /data }
             - { name: tmp, mountPath: /tmp }
       volumes:
-        - { name: data, emptyDir: {} }
+        # Unsent saves must outlive the pod. The next node on this machine sends them.
+        - name: data
+          hostPath: { path: /var/lib/tilecast-node, type: DirectoryOrCreate }
         - { name: tmp, emptyDir: {} }
 ---
 apiVersion: policy/v1

@@ -75,6 +75,9 @@ type Summary struct {
 	Seats    int               `json:"seats"`
 	InUse    int               `json:"in_use"`
 	Draining bool              `json:"draining"`
+	// Unsent counts the saves that the node holds and the database does not. With DiskFailing, some are in memory only.
+	Unsent      int  `json:"unsent"`
+	DiskFailing bool `json:"disk_failing"`
 	// CPU is the share of the node's cores that its agents use, from 0 to 1.
 	CPU         float64       `json:"cpu"`
 	MemoryBytes uint64        `json:"memory_bytes"`

@@ -51,8 +51,8 @@ func TestANodesAgentsDrainAndCountAsOne(t *testing.T) {
 		b, labels := newBed(t, idleSeat), map[string]string{"region": "eu"}
 		b.change(func() {
 			b.others = []signaling.Agent{
-				{ID: "a2", Name: "机房:1", Labels: labels, Load: &ctlpb.Load{Cpu: 0.25, MemoryBytes: 100, Full: true}},
-				{ID: "a3", Name: "机房:1", Labels: labels, Load: &ctlpb.Load{Cpu: float32(math.NaN()), MemoryBytes: 20}},
+				{ID: "a2", Name: "机房:1", Unsent: 2, DiskFailing: true, Labels: labels, Load: &ctlpb.Load{Cpu: 0.25, MemoryBytes: 100, Full: true}},
+				{ID: "a3", Name: "机房:1", Unsent: 1, Labels: labels, Load: &ctlpb.Load{Cpu: float32(math.NaN()), MemoryBytes: 20}},
 			}
 		})
 		// A browser escapes the colon, and Go does not.
@@ -67,7 +67,7 @@ func TestANodesAgentsDrainAndCountAsOne(t *testing.T) {
 			t.Errorf("%d of %d nodes drain, want 1 of 2", now.Draining, now.Nodes)
 		}
 		b.wantMetrics("nodes 2", "nodes_draining 1", `node_cpu_ratio{node="机房:1"} 0.25`, `node_memory_bytes{node="机房:1"} 120`,
-			`node_label{key="region",node="机房:1",value="eu"} 1`)
+			`node_label{key="region",node="机房:1",value="eu"} 1`, `node_unsent_saves{node="机房:1"} 3`, `node_disk_failing{node="机房:1"} 1`, `node_disk_failing{node="box"} 0`)
 
 		b.call(http.MethodDelete, "/nodes/%E6%9C%BA%E6%88%BF:1/drain")
 		b.wantMetrics("nodes_draining 0")

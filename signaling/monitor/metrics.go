@@ -16,6 +16,8 @@ var (
 
 	cpuMetric    = prometheus.NewDesc("tilecast_node_cpu_ratio", "The share of a node's cores that its games take.", []string{"node"}, nil)
 	memoryMetric = prometheus.NewDesc("tilecast_node_memory_bytes", "The memory of a node's agents.", []string{"node"}, nil)
+	unsentMetric = prometheus.NewDesc("tilecast_node_unsent_saves", "Saves that a node holds and the database does not.", []string{"node"}, nil)
+	diskMetric   = prometheus.NewDesc("tilecast_node_disk_failing", "1 while a node cannot write unsent saves to its disk.", []string{"node"}, nil)
 	labelMetric  = prometheus.NewDesc("tilecast_node_label", "1 for each label of a node.", []string{"node", "key", "value"}, nil)
 
 	packetsMetric = prometheus.NewDesc("tilecast_sound_packets_sent_total", "Packets sent on sound tracks.", nil, nil)
@@ -28,7 +30,7 @@ var (
 func (m *Monitor) Describe(out chan<- *prometheus.Desc) {
 	for _, metric := range []*prometheus.Desc{
 		nodesMetric, drainingMetric, lineMetric, seatsMetric, sessionsMetric, sentMetric,
-		cpuMetric, memoryMetric, labelMetric, packetsMetric, lostMetric, nacksMetric, jitterMetric,
+		cpuMetric, memoryMetric, unsentMetric, diskMetric, labelMetric, packetsMetric, lostMetric, nacksMetric, jitterMetric,
 	} {
 		out <- metric
 	}
@@ -38,6 +40,14 @@ type collection chan<- prometheus.Metric
 
 func (c collection) gauge(metric *prometheus.Desc, value float64, labels ...string) {
 	c <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
+}
+
+func (c collection) flag(metric *prometheus.Desc, on bool, labels ...string) {
+	if on {
+		c.gauge(metric, 1, labels...)
+	} else {
+		c.gauge(metric, 0, labels...)
+	}
 }
 
 func (c collection) counter(metric *prometheus.Desc, value uint64) {
@@ -67,6 +77,8 @@ func (c collection) nodes(agents []signaling.Agent) {
 	for name, machine := range machines {
 		c.gauge(cpuMetric, float64(machine.cpu), name)
 		c.gauge(memoryMetric, float64(machine.memoryBytes), name)
+		c.gauge(unsentMetric, float64(machine.unsent), name)
+		c.flag(diskMetric, machine.diskFailing, name)
 		for key, value := range machine.labels {
 			c.gauge(labelMetric, 1, name, key, value)
 		}

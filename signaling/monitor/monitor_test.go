@@ -136,7 +136,7 @@ func TestSessionsAndNodesShowWhatSeatsReport(t *testing.T) {
 		if got := get[sessionPage](b, "/sessions").Sessions; len(got) != 2 || got[0] != want || got[1].State != "held" {
 			t.Errorf("sessions = %+v", got)
 		}
-		if got := fmt.Sprint(get[struct{ Nodes []node }](b, "/nodes").Nodes); got != "[{a1 box [idle busy held] 3000 map[] false <nil>}]" {
+		if got := fmt.Sprint(get[struct{ Nodes []node }](b, "/nodes").Nodes); got != "[{a1 box [idle busy held] 3000 map[] false 0 false <nil>}]" {
 			t.Errorf("nodes = %s", got)
 		}
 

@@ -19,6 +19,8 @@ type node struct {
 	BytesPerSecond int               `json:"bytes_per_second"`
 	Labels         map[string]string `json:"labels"`
 	Draining       bool              `json:"draining"`
+	Unsent         int               `json:"unsent"`
+	DiskFailing    bool              `json:"disk_failing"`
 	Load           *load             `json:"load,omitempty"`
 }
 
@@ -38,6 +40,7 @@ func cpuOf(agent signaling.Agent) float32 {
 
 func (m *Monitor) describe(agent signaling.Agent) node {
 	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats)), Labels: map[string]string{}, Draining: agent.Load.GetDraining()}
+	n.Unsent, n.DiskFailing = agent.Unsent, agent.DiskFailing
 	maps.Copy(n.Labels, agent.Labels)
 	if agent.Load != nil {
 		n.Load = &load{cpuOf(agent), agent.Load.GetMemoryBytes(), agent.Load.GetFull()}
@@ -55,6 +58,8 @@ type machine struct {
 	draining    bool
 	cpu         float32
 	memoryBytes uint64
+	unsent      int
+	diskFailing bool
 }
 
 func machinesOf(agents []signaling.Agent) (machines map[string]machine, draining int) {
@@ -67,6 +72,7 @@ func machinesOf(agents []signaling.Agent) (machines map[string]machine, draining
 		machines[agent.Name] = machine{
 			labels: agent.Labels, draining: before.draining || agent.Load.GetDraining(),
 			cpu: min(before.cpu+cpuOf(agent), 1), memoryBytes: before.memoryBytes + agent.Load.GetMemoryBytes(),
+			unsent: before.unsent + agent.Unsent, diskFailing: before.diskFailing || agent.DiskFailing,
 		}
 	}
 	return machines, draining

@@ -2,6 +2,7 @@ package scale
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -60,6 +61,11 @@ func (d *decider) advice() (size int, reason string) {
 	if spare <= 0 || d.waiting > d.LineLow || !d.isLow(d.inUse, seats) {
 		d.note = "the size suits the load"
 		return size, d.note
+	}
+	// The other scaler chooses which nodes go.
+	if slices.ContainsFunc(d.linked, func(n node) bool { return n.unsent > 0 }) {
+		d.note = "a node has unsent saves"
+		return size, "the fleet has this size"
 	}
 	d.lull = before.extended(d.now, d.inUse)
 	if left := d.ShrinkCooldown - d.now.Sub(d.lull.since); left > 0 {

@@ -63,8 +63,8 @@ func (d *decider) countAbsent() {
 	before := d.absences
 	d.absences = make(map[string]absence, len(d.pool.Names))
 	for _, name := range d.pool.Names {
-		if _, linked := d.byName[name]; linked {
-			d.absences[name] = absence{wasLinked: true}
+		if n, linked := d.byName[name]; linked {
+			d.absences[name] = absence{wasLinked: true, hadUnsent: n.unsent > 0}
 			continue
 		}
 		a, known := before[name]

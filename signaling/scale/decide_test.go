@@ -23,6 +23,11 @@ func leaving(name string, games int) signaling.Agent {
 	return agentOf(name, 10, games, &ctlpb.Load{Draining: true})
 }
 
+func withUnsent(agent signaling.Agent) signaling.Agent {
+	agent.Unsent = 1
+	return agent
+}
+
 func agents(all ...signaling.Agent) []signaling.Agent { return all }
 
 // situation is a fleet that stands still from the moment that a leader is elected.
@@ -68,6 +73,33 @@ func (s situation) firstSteps() string {
 	return ""
 }
 
+func TestNodeThatLostItsLinkWithUnsentSavesIsKept(t *testing.T) {
+	_, m := decide(testPolicy, view{noon, nodesOf(agents(serving("a", 0), withUnsent(serving("b", 0)), serving("c", 0))), 0, Pool{Names: []string{"a", "b", "c"}}}, recall(ledger{}, noon))
+	var removed []string
+	for hour := range time.Duration(3) {
+		var p plan
+		p, m = decide(testPolicy, view{noon.Add((hour + 1) * time.Hour), nodesOf(agents(serving("a", 0))), 0, Pool{Names: []string{"a", "b", "c"}}}, m)
+		for _, d := range p.decisions {
+			removed = append(removed, d.Nodes...)
+		}
+	}
+	if !slices.Equal(slices.Compact(removed), []string{"c"}) {
+		t.Errorf("it removed %v", removed)
+	}
+}
+
+func TestWantedSizeStaysWhileANodeHasUnsentSaves(t *testing.T) {
+	for want, b := range map[int]signaling.Agent{1: serving("b", 0), 2: withUnsent(serving("b", 0))} {
+		m := recall(ledger{}, noon)
+		for hour := range time.Duration(3) {
+			_, m = advise(testPolicy, view{now: noon.Add(hour * time.Hour), linked: nodesOf(agents(serving("a", 0), b))}, m)
+		}
+		if *m.Wanted != want {
+			t.Errorf("with %d unsent, it wants %d nodes", b.Unsent, *m.Wanted)
+		}
+	}
+}
+
 func TestDecide(t *testing.T) {
 	bDrains := map[string]stage{"b": draining}
 	for name, test := range map[string]struct {
@@ -105,6 +137,10 @@ func TestDecide(t *testing.T) {
 		"no minimum, and another's node": {
 			situation{pool: "a", agents: agents(serving("a", 2), serving("x", 0)), policy: func(p *Policy) { p.Min = 0 }}, "drain [a] to 0, a drains true"},
 
+		"an empty node with an unsent save": {
+			situation{pool: "a b", agents: agents(serving("a", 2), withUnsent(serving("b", 0)))}, "drain [a] to 1, a drains true"},
+		"drained but for an unsent save": {
+			situation{pool: "a b", agents: agents(serving("a", 2), withUnsent(leaving("b", 0))), stages: bDrains}, ""},
 		"at the low threshold": {situation{pool: "a b", agents: agents(serving("a", 10), serving("b", 0))}, ""},
 		"low":                  {situation{pool: "a b", agents: agents(serving("a", 4), serving("b", 2))}, "drain [b] to 1, b drains true"},
 		"low, but not for long": {

@@ -49,6 +49,8 @@ type memory struct {
 type absence struct {
 	since     time.Time
 	wasLinked bool
+	// hadUnsent says that the node held saves when it was last linked.
+	hadUnsent bool
 	// isNew is set for a node that came in this term and has never linked, so has no games.
 	isNew bool
 }

@@ -65,7 +65,7 @@ func (d *decider) spare(players int) (nodes []node) {
 		if size > d.Max {
 			needed = max(1, players)
 		}
-		if size <= d.Min || room-n.room < needed || (n.inUse > 0 && (moving == 0 || n.full)) {
+		if size <= d.Min || n.unsent > 0 || room-n.room < needed || (n.inUse > 0 && (moving == 0 || n.full)) {
 			continue
 		}
 		if n.inUse > 0 {
@@ -115,10 +115,10 @@ func (d *decider) removeDrained() {
 		n, linked := d.byName[name]
 		switch departure := d.Departures[name]; {
 		case departure.Stage == draining && linked && !n.drained():
-			d.note = fmt.Sprintf("waiting for %s to drain, with %d in use", name, n.inUse)
+			d.note = fmt.Sprintf("waiting for %s to drain, with %d in use and %d unsent saves", name, n.inUse, n.unsent)
 		case departure.Stage == draining && linked && len(d.absent) == 0:
 			empty = append(empty, name)
-		case departure.Stage == removed && (!linked || n.drained()) && d.now.Sub(departure.Since) >= removeAgain:
+		case departure.Stage == removed && (!linked || n.drained()) && !d.absences[name].hadUnsent && d.now.Sub(departure.Since) >= removeAgain:
 			still = append(still, name)
 		}
 	}
@@ -131,12 +131,21 @@ func (d *decider) giveUp() {
 	if d.pool.Unsettled || len(d.absent) == 0 {
 		return
 	}
-	suspects := slices.Clone(d.absent)
+	var suspects []string
+	for _, name := range d.absent {
+		if d.absences[name].hadUnsent {
+			d.note = fmt.Sprintf("keeping %s, which had unsent saves when it lost its link", name)
+		} else {
+			suspects = append(suspects, name)
+		}
+	}
 	if len(d.linked) == 0 {
 		// Games go on without a link, so older nodes stay until a new one shows that it can get through.
-		suspects = slices.DeleteFunc(suspects, func(name string) bool { return !d.absences[name].isNew })
-		if noRoomForOne := len(d.absent) >= d.Max; noRoomForOne && len(suspects) == 0 {
-			suspects = []string{d.absent[0]}
+		fresh := slices.DeleteFunc(slices.Clone(suspects), func(name string) bool { return !d.absences[name].isNew })
+		if noRoomForOne := len(d.absent) >= d.Max; noRoomForOne && len(fresh) == 0 {
+			suspects = suspects[:min(len(suspects), 1)]
+		} else {
+			suspects = fresh
 		}
 	}
 	overdue := slices.DeleteFunc(suspects, func(name string) bool { return d.now.Sub(d.absences[name].since) < d.BootLimit })

@@ -31,11 +31,13 @@ type node struct {
 	// room also leaves out those for which, by the games so far, the CPU would not do.
 	room int
 	full bool
+	// unsent counts the saves of which it has the only copy.
+	unsent int
 	// agents counts all, and draining those that say that they drain.
 	agents, draining int
 }
 
-func (n node) drained() bool { return n.draining == n.agents && n.inUse == 0 }
+func (n node) drained() bool { return n.draining == n.agents && n.inUse == 0 && n.unsent == 0 }
 
 func nodesOf(agents []signaling.Agent) []node {
 	byName := map[string]node{}
@@ -51,6 +53,7 @@ func nodesOf(agents []signaling.Agent) []node {
 		n.agents++
 		n.seats += len(agent.Seats)
 		n.inUse += inUse
+		n.unsent += agent.Unsent
 		usable := len(agent.Seats)
 		if agent.Load.GetFull() {
 			usable, n.full = inUse, true

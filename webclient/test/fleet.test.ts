@@ -43,6 +43,17 @@ test("agents and reports are joined by node, in the order that people count", ()
   );
 });
 
+test("a node with unsent saves is not drained, and they show while it has no link", () => {
+  const fleet = joinFleet(
+    [agent("a", { draining: true, unsent: 2 })],
+    [report("a", { unsent: 5 }), report("b", { unsent: 1, disk_failing: true })],
+  );
+  assert.deepEqual(
+    fleet.map((node) => `${node.state} ${node.unsent} ${node.diskFailing}`),
+    ["draining 2 false", "down 1 true"],
+  );
+});
+
 test("a problem that many nodes have is told once", () => {
   const bad = { game: "quest", error: "no core" };
   const problems = problemsOf([

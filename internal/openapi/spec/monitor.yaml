@@ -98,6 +98,8 @@ components:
         bytes_per_second: &rate { type: integer, description: "Picture and sound sent, over the last 10 seconds." }
         labels: { type: object, additionalProperties: { type: string } }
         draining: { type: boolean }
+        unsent: { type: integer, description: Saves that it holds and the database does not. }
+        disk_failing: { type: boolean, description: "It cannot write to its disk, so some of those are in memory only." }
         load:
           type: object
           description: Absent for an agent too old to tell it.

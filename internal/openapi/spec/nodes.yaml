@@ -192,6 +192,8 @@ components:
         seats: { type: integer }
         in_use: { type: integer }
         draining: { type: boolean }
+        unsent: { type: integer, description: Saves that it holds and the database does not. }
+        disk_failing: { type: boolean, description: "It cannot write to its disk, so some of those are in memory only." }
         cpu: { type: number, description: "The share of its cores that its agents and their children use, from 0 to 1." }
         memory_bytes: { type: integer }
         restarts: { type: integer, description: "Of its agents, since the node started." }

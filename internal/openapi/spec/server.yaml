@@ -23,11 +23,11 @@ paths:
     get:
       tags: [server]
       operationId: getHealth
-      summary: Say whether some node offers the bundled games, even a full one
+      summary: Say whether players can play and save
       description: "Errors: unavailable (503)."
       security: []
       responses:
-        "200": { description: One does. }
+        "200": { description: "The database takes writes, and some node is linked and not draining. It may be full." }
         default: *error
   /metrics:
     get:

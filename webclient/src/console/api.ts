@@ -63,6 +63,8 @@ export interface Agent {
   bytes_per_second: number;
   labels?: Record<string, string>;
   draining?: boolean;
+  unsent?: number;
+  disk_failing?: boolean;
   load?: { cpu: number; memory_bytes: number; full: boolean };
 }
 
@@ -73,6 +75,8 @@ export interface Report {
   cpu: number;
   memory_bytes: number;
   restarts: number;
+  unsent?: number;
+  disk_failing?: boolean;
   agents?: AgentReport[];
   packages: Record<PackageState, number>;
   problems?: Problem[];

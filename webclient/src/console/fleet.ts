@@ -11,6 +11,9 @@ export interface FleetNode {
   labels: string[];
   seats: SeatState[];
   inUse: number;
+  /** Saves that it holds and the database does not. With a failing disk, some are in memory only. */
+  unsent: number;
+  diskFailing: boolean;
   bytesPerSecond: number;
   cpu?: number;
   memoryBytes?: number;
@@ -48,12 +51,16 @@ function joinNode(name: string, agents: Agent[], report: Report | undefined): Fl
   const inUse = seats.filter((seat) => seat !== "idle").length;
   const labels = Object.entries(agents[0]?.labels ?? report?.labels ?? {}).map((pair) => pair.join("="));
   const load = report ?? agents[0]?.load;
+  const holders: (Agent | Report | undefined)[] = agents.length > 0 ? agents : [report];
+  const unsent = holders.reduce((sum, holder) => sum + (holder?.unsent ?? 0), 0);
   return {
     name,
-    state: stateOf(agents, inUse),
+    state: stateOf(agents, inUse === 0 && unsent === 0),
     labels: labels.sort(),
     seats,
     inUse,
+    unsent,
+    diskFailing: holders.some((holder) => holder?.disk_failing),
     bytesPerSecond: agents.reduce((sum, agent) => sum + agent.bytes_per_second, 0),
     cpu: load?.cpu,
     memoryBytes: load?.memory_bytes,
@@ -61,10 +68,10 @@ function joinNode(name: string, agents: Agent[], report: Report | undefined): Fl
   };
 }
 
-function stateOf(agents: Agent[], inUse: number): NodeState {
+function stateOf(agents: Agent[], empty: boolean): NodeState {
   if (agents.length === 0) return "down";
   const open = agents.filter((agent) => !agent.draining);
-  if (open.length === 0) return inUse > 0 ? "draining" : "drained";
+  if (open.length === 0) return empty ? "drained" : "draining";
   return open.every((agent) => agent.load?.full) ? "full" : "serving";
 }
 

@@ -24,8 +24,17 @@ export function nodePath(name: string): string {
   return `#nodes/${encodeURIComponent(name)}`;
 }
 
-export function stateBadge({ state }: FleetNode): HTMLElement {
-  return badge(STATE_TONES[state], words().nodes.states[state]);
+export function stateBadge({ state, unsent, diskFailing }: FleetNode): HTMLElement {
+  const text = words().nodes;
+  const main = badge(STATE_TONES[state], text.states[state]);
+  if (unsent === 0 && !diskFailing) return main;
+  return el(
+    "span",
+    { class: "stack" },
+    main,
+    unsent > 0 && badge("warn", text.unsent(count(unsent))),
+    diskFailing && badge("bad", text.diskFailing),
+  );
 }
 
 function seat(state: SeatState): HTMLElement {

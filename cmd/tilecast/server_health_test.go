@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/db/dbtest"
+)
+
+func TestHealthNeedsADatabaseThatWritesAndANodeThatTakesPlayers(t *testing.T) {
+	t.Parallel()
+	url, outage := dbtest.OwnPostgres(t)
+	control := startControlProcess(t, "--db", url)
+	startNode(t, control.URL, "a")
+	admin, anybody := shellOn(t, control), newCaller(t, control.URL, "")
+	await := func(status int, cause string) {
+		t.Helper()
+		awaitTrue(t, "/healthz says "+http.StatusText(status)+" "+cause, func() bool {
+			reply := anybody.send(http.MethodGet, "/healthz", nil)
+			return reply.status == status && strings.Contains(string(reply.body), cause)
+		})
+		anybody.must(http.MethodGet, "/livez", nil)
+	}
+	await(http.StatusOK, "")
+	admin.wants([]string{"nodes", "drain", "a"}, "draining")
+	await(http.StatusServiceUnavailable, "no node")
+	admin.wants([]string{"nodes", "undrain", "a"}, "again")
+	await(http.StatusOK, "")
+	outage(func() { await(http.StatusServiceUnavailable, "database") })
+	await(http.StatusOK, "")
+}
+
+func TestHungWriteCheckFailsInTimeAndIsNotPiledOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var writes writeCheck
+		checks, answer := 0, make(chan error)
+		check := func(context.Context) error {
+			checks++
+			return <-answer
+		}
+		for range 3 {
+			if writes.run(check) == nil {
+				t.Error("a check that hangs has passed")
+			}
+		}
+		close(answer)
+		synctest.Wait()
+		if err := writes.run(check); err != nil || checks != 1 {
+			t.Errorf("%v after %d checks", err, checks)
+		}
+		time.Sleep(writeCheckEvery)
+		if err := writes.run(check); err != nil || checks != 2 {
+			t.Errorf("%v after %d checks", err, checks)
+		}
+	})
+}

@@ -1,0 +1,96 @@
+package nodemgr
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+)
+
+const testStopLimit = 50 * time.Millisecond
+
+// stoppingAgent has two unsent saves, and stops as its kind says.
+type stoppingAgent struct {
+	Agent
+	kind   string
+	unsent atomic.Int32
+}
+
+func newStoppingAgent(kind string) *stoppingAgent {
+	a := &stoppingAgent{Agent: &scriptedAgent{child: &Child{}}, kind: kind}
+	a.unsent.Store(2)
+	return a
+}
+
+func (a *stoppingAgent) Status() AgentStatus {
+	status := AgentStatus{Unsent: int(a.unsent.Load()), DiskFailing: a.kind == "losing" || a.kind == "slow"}
+	if a.kind == "wedged" {
+		status.InUse = 1
+	}
+	return status
+}
+
+func (a *stoppingAgent) Run(ctx context.Context) error {
+	<-ctx.Done()
+	switch a.kind {
+	case "losing":
+		return errors.New("2 saves are lost")
+	case "slow":
+		time.Sleep(10 * testStopLimit)
+		a.unsent.Store(0)
+	case "wedged":
+		time.Sleep(time.Hour)
+	}
+	return nil
+}
+
+func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
+	for kind, want := range map[string]struct {
+		failure string
+		onDisk  bool
+	}{
+		"losing":  {failure: "2 saves are lost"},
+		"wedged":  {failure: "did not stop in time"},
+		"keeping": {onDisk: true},
+		"slow":    {},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			server := newFakeServer()
+			server.publish("app", kind+":")
+			var log bytes.Buffer
+			node := newTestNode(t, server, func(c *Config) {
+				c.DrainLimit, c.Log = time.Millisecond, slog.New(slog.NewTextHandler(&log, nil))
+			})
+			node.stopLimitOf = func(of string) time.Duration {
+				if of == "slow" || of == "wedged" {
+					return testStopLimit
+				}
+				return time.Minute
+			}
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			ended := make(chan error, 1)
+			go func() { ended <- node.Run(ctx) }()
+			report := node.await("it has unsent saves", func(r nodeapi.Report) bool { return r.Unsent == 2 })
+			if report.DiskFailing != (kind == "losing" || kind == "slow") {
+				t.Errorf("it reports %+v", report.Summary)
+			}
+			stop()
+			err := <-ended
+			if errors.Is(err, ErrUncleanStop) != (want.failure != "") || !strings.Contains(fmt.Sprint(err), want.failure) {
+				t.Errorf("it ended with %v, want %q", err, want.failure)
+			}
+			if strings.Contains(log.String(), "stay on this disk") != want.onDisk {
+				t.Errorf("it logged %s", &log)
+			}
+		})
+	}
+}
