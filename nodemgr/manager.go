@@ -12,6 +12,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -116,6 +117,7 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	// Games that are moving away still need packages, and operators still want reports.
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
+	defer m.warnOfUnsent()
 	if m.shelf, err = openShelf(life, m.config, m.client); err != nil {
 		return err
 	}
@@ -162,6 +164,17 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 }
 
 func (m *Manager) unsentDir() string { return filepath.Join(m.config.Dir, "unsent") }
+
+// warnOfUnsent goes by the folder, since no agent may have run to count them.
+func (m *Manager) warnOfUnsent() {
+	files, _ := os.ReadDir(m.unsentDir())
+	// A hidden file is a write that was cut short.
+	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), ".") })
+	if len(files) > 0 {
+		m.config.Log.Warn("saves that the server has not taken stay on this disk; keep the folder, and start the node again to send them",
+			"files", len(files), "folder", m.unsentDir())
+	}
+}
 
 // Ready reports whether the node takes players: its agent is linked, and it is not draining.
 func (m *Manager) Ready() bool {

@@ -72,21 +72,11 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	exit := p.command.Wait()
 	<-alive.Done()
 	err := cmp.Or(verdict, p.lastWords, exit)
-	if ctx.Err() != nil {
-		p.noteStop(err)
+	last := p.state().status
+	if err != nil && ctx.Err() != nil && (p.failedToStop || last.InUse > 0 || last.hasSavesInMemoryOnly()) {
+		p.update(func(state *agentState) { state.stopFailure = fmt.Errorf("%w: %w", ErrUncleanStop, err) })
 	}
 	return err
-}
-
-// noteStop tells of what an agent leaves behind that is not started again.
-func (p *process) noteStop(err error) {
-	last := p.state().status
-	if err != nil && (p.failedToStop || last.InUse > 0 || last.hasSavesInMemoryOnly()) {
-		p.update(func(state *agentState) { state.stopFailure = fmt.Errorf("%w: %w", ErrUncleanStop, err) })
-	} else if last.Unsent > 0 {
-		p.config.Log.Warn("saves that the server has not taken stay on this disk; start the node again with this folder to send them",
-			"saves", last.Unsent, "folder", p.unsentDir())
-	}
 }
 
 // instruct has a goroutine to itself, since a hung agent does not read.

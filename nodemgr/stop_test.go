@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -74,6 +76,10 @@ func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
 					return testStopLimit
 				}
 				return time.Minute
+			}
+			if want.onDisk {
+				must(t, os.Mkdir(node.unsentDir(), 0o700))
+				must(t, os.WriteFile(filepath.Join(node.unsentDir(), "save"), nil, 0o600))
 			}
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()

@@ -21,14 +21,12 @@ func queueing(address string, number int) wish {
 	return w
 }
 
-// reserveOnly asks for a seat and never connects. It reports whether there was one.
-func (r rig) reserveOnly(w wish) bool {
-	c, err := r.claim(w)
-	if err == nil {
+// reserveOnly asks for a seat and never connects.
+func (r rig) reserveOnly(w wish) {
+	if c, err := r.claim(w); err == nil {
 		r.become(w.Player, ctlpb.SeatState_SEAT_STATE_WAITING)
 		r.answer(c.agent, &ctlpb.Reserved{Seat: c.seat, Epoch: c.epoch})
 	}
-	return err == nil
 }
 
 func TestNoAddressTakesEverythingByDefault(t *testing.T) {
@@ -77,6 +75,24 @@ func TestAddressWithItsShareIsServedAsItsOwnPlayersLeave(t *testing.T) {
 
 		r.seatsPerAddress = new(0)
 		r.want(visiting("10.0.0.1", 10), "a")
+	})
+}
+
+func TestDisplacedPlayersAreNotHeldToTheirAddressesShare(t *testing.T) {
+	inRig(t, func(_ *testing.T, r rig) {
+		r.seatsPerAddress = nil
+		a := r.node("a", 3, "")
+		r.node("b", 5, "")
+		for i, node := range []string{"a", "a", "a", "b", "b", "b"} {
+			r.want(visiting("10.0.0.1", i), node)
+		}
+		r.remove(a)
+		time.Sleep(relinkTime)
+		r.want(queueing("10.0.0.1", 0), "b")
+		r.want(queueing("10.0.0.1", 1), "b")
+		r.want(queueing("10.0.0.1", 2), "position 1")
+		r.node("c", 1, "")
+		r.want(queueing("10.0.0.1", 2), "c")
 	})
 }
 

@@ -129,8 +129,9 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*seat, error) {
 	}
 	waiting := f.line.byPlayer[w.Player]
 	// A player whom a drain or a dead node has displaced was counted when they began.
-	addressFull := waiting == nil && !hasSeat && !away.displaced && f.addressIsFull(w.Network)
-	hasShare := !hasSeat && f.hasShare(w.Network, f.share())
+	isNew := !hasSeat && !away.displaced && (waiting == nil || !waiting.displaced)
+	addressFull := isNew && waiting == nil && f.addressIsFull(w.Network)
+	hasShare := isNew && f.hasShare(w.Network, f.share())
 	if waiting != nil {
 		// They compete afresh for what they were promised, since that agent may have filled up or gone.
 		waiting.ask(w.need, now)

@@ -152,7 +152,7 @@ func (f *fleet) callWaiters(now time.Time) {
 		if len(roomy) == 0 {
 			return
 		}
-		if w.promised != nil || w.hungUp || f.hasShare(w.Network, share) {
+		if w.promised != nil || w.hungUp || !w.displaced && f.hasShare(w.Network, share) {
 			continue
 		}
 		if a := place(roomy, w.need, now); a != nil {

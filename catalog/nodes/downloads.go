@@ -25,7 +25,8 @@ func (g *Registry) OnlyAssigned(next http.Handler) http.Handler {
 			return err
 		}
 		rules, err := db.Collect(r.Context(), g.db, func(rows *sql.Rows, s *storedRule) error { return rows.Scan(&s.nodes, &s.labels) },
-			`SELECT a.nodes, a.labels FROM game_versions v LEFT JOIN assignments a ON a.game = v.game WHERE v.package = $1`,
+			`SELECT a.nodes, a.labels FROM game_versions v JOIN games g ON g.id = v.game LEFT JOIN assignments a ON a.game = g.id
+			WHERE v.package = $1 AND g.purge_at = 0`,
 			db.Text(chi.URLParam(r, "digest")))
 		if err != nil {
 			return err

@@ -97,5 +97,6 @@ func (a managedAgent) Status() nodemgr.AgentStatus {
 	s := a.Agent.Status()
 	return nodemgr.AgentStatus{
 		Seats: s.Seats, InUse: s.InUse, Linked: s.Linked, Draining: s.Draining, Packages: s.Packages, CPU: s.CPU, MemoryBytes: s.MemoryBytes,
+		Unsent: s.Unsent, DiskFailing: s.DiskFailing,
 	}
 }

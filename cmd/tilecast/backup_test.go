@@ -34,7 +34,7 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 			player.must(http.MethodGet, "/api/v1/games/"+game.ID+"/cover", nil),
 			admin.must(http.MethodGet, "/api/v1/admin/audit", nil),
 			admin.must(http.MethodGet, "/api/v1/admin/assignments", nil),
-			node.must(http.MethodGet, "/api/v1/node/packages/"+game.Package, nil),
+			node.must(http.MethodGet, "/api/v1/node/packages/"+game.Package+"?node=a", nil),
 		}
 	}
 	want, archive := seen(), filepath.Join(t.TempDir(), "备份 1.zip")

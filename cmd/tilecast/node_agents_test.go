@@ -57,7 +57,7 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 	admin.wants([]string{"nodes", "drain", "a", "--wait", "2m"}, "drained a")
 	report = awaitReport(admin, "the node knows of the drain", func(r nodeReport) bool { return r.Draining })
 	hit(syscall.SIGKILL, "killed")
-	awaitTrue(t, "the new agent is linked", func() bool { return control.Probe("/healthz") == http.StatusOK })
+	awaitTrue(t, "the new agent is linked", func() bool { return len(adminJSON[struct{ Nodes []linkedNode }](admin, "nodes").Nodes) > 0 })
 	admin.wants([]string{"nodes"}, "draining")
 	if status := node.Probe("/readyz"); status != http.StatusServiceUnavailable || seatedOn(admin) != "" {
 		t.Errorf("the drained node's /readyz is %d, with players on %q", status, seatedOn(admin))

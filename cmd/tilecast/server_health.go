@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"net/http"
+	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
@@ -69,6 +72,10 @@ func (c *controlPlane) whenSound(next http.Handler) http.Handler {
 	return httpapi.Handle(c.log, func(w http.ResponseWriter, r *http.Request) error {
 		if !c.imported.Load() {
 			return unhealthy("the server is still starting")
+		}
+		// SQLite reuses its log, so a small write can pass on a disk that is full.
+		if path, isFile := db.SQLitePath(c.database()); isFile && disk.IsFull(filepath.Dir(path)) {
+			return unhealthy("the database's disk is full")
 		}
 		if writes.run(c.checkDatabase) != nil {
 			return unhealthy("the database takes no writes: it is down, hung or full")

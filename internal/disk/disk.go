@@ -9,3 +9,12 @@ func IsLow(path string) bool {
 	free, total, err := space(path)
 	return err == nil && free < min(lowAt, total/4)
 }
+
+// fullAt is the free space below which a large save no longer fits, unless that is over a sixteenth of the disk.
+const fullAt = 4 << 20
+
+// IsFull reports whether the disk that holds a path is as good as full. One that cannot be measured is not.
+func IsFull(path string) bool {
+	free, total, err := space(path)
+	return err == nil && free < min(fullAt, total/16)
+}

@@ -186,7 +186,8 @@ export const en = {
     },
     search: "Search names and labels",
     add: "Add a node",
-    addHint: "This makes a token, which you can revoke under Tokens. Nodes that share it can pose as one another.",
+    addHint:
+      "This makes a token, which you can revoke under Tokens. Nodes that share it can pose as one another.",
     tokenName: "Name of the token",
     run: "Run this on the node",
     seats: "Seats",
