@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"golang.org/x/image/draw"
+	"golang.org/x/image/math/f64"
 	_ "golang.org/x/image/webp" // a format for covers
 
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -149,6 +150,8 @@ func shrink(picture image.Image) image.Image {
 		return picture
 	}
 	small := image.NewRGBA(image.Rect(0, 0, max(1, size.X*maxCoverSide/longest), max(1, size.Y*maxCoverSide/longest)))
-	draw.BiLinear.Scale(small, small.Bounds(), picture, picture.Bounds(), draw.Src, nil)
+	// Scale would be quicker, but takes a buffer of up to 80 MiB.
+	x, y, from := float64(small.Rect.Dx())/float64(size.X), float64(small.Rect.Dy())/float64(size.Y), picture.Bounds().Min
+	draw.BiLinear.Transform(small, f64.Aff3{x, 0, -x * float64(from.X), 0, y, -y * float64(from.Y)}, picture, picture.Bounds(), draw.Src, nil)
 	return small
 }

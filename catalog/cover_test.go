@@ -56,3 +56,12 @@ func TestAPhotographBecomesAJPEG(t *testing.T) {
 	must(t, err)
 	equal(t, "type", http.DetectContentType(cover), "image/jpeg")
 }
+
+func TestShrinkingFillsTheCover(t *testing.T) {
+	for _, bounds := range []image.Rectangle{image.Rect(7, 9, 1300, 1000), image.Rect(0, 0, 1, maxUploadSide)} {
+		white := image.NewGray(bounds)
+		copy(white.Pix, bytes.Repeat([]byte{0xff}, len(white.Pix)))
+		small := shrink(white).(*image.RGBA)
+		equal(t, "white bytes", bytes.Count(small.Pix, []byte{0xff}), len(small.Pix))
+	}
+}

@@ -1,10 +1,13 @@
 package catalog
 
 import (
+	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -79,5 +82,21 @@ func TestAddingAGameAgainMendsEachVersionMadeFromIt(t *testing.T) {
 			}
 			equal(t, "the current version after "+how, s.list(adminGames).Games[0].Version, 3)
 		}
+	})
+}
+
+func TestFailingTrialsDoNotFloodTheLog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, dir := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32)), t.TempDir()
+		writeFiles(t, dir, "a.mrp", "game A")
+		s.importFolder(dir)
+		_, err := s.db.ExecContext(t.Context(), `CREATE TRIGGER full BEFORE UPDATE ON game_versions BEGIN SELECT raise(FAIL, 'the disk is full'); END`)
+		must(t, err)
+		var log strings.Builder
+		s.log = slog.New(slog.NewTextHandler(&log, nil))
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		s.Run(ctx)
+		equal(t, "failures logged in a minute", strings.Count(log.String(), "cannot try a game"), 6)
 	})
 }

@@ -75,7 +75,7 @@ func (n backupNotes) check(t *testing.T, server string) {
 	operator.must(http.MethodGet, "/api/v1/admin/games/"+n.Game+"/cover", nil)
 	shows := func(who string, session *probeSession, boots, saves int) {
 		t.Helper()
-		if got := session.state; int(got.Boots) != boots || int(got.Saves) != saves {
+		if got := session.state; got.Boots != boots || got.Saves != saves {
 			t.Errorf("%s has %+v, want %d boots and %d saves", who, got, boots, saves)
 		}
 	}

@@ -102,3 +102,14 @@ func TestAUsedFolderDoesNotStartWithoutItsDatabase(t *testing.T) {
 		useOnce(t, "--data", data)
 	}
 }
+
+func TestAnEmptiedPostgreSQLDatabaseIsRefused(t *testing.T) {
+	t.Parallel()
+	database := dbtest.PostgresURL(t)
+	where := []string{"--data", t.TempDir(), "--db", database}
+	useOnce(t, where...)
+	if _, err := dbtest.Open(t, database).ExecContext(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`); err != nil {
+		t.Fatal(err)
+	}
+	refuses(t, "missing or empty", append([]string{"control"}, where...)...)
+}
