@@ -23,7 +23,7 @@ func (s *Store) Adopt(ctx context.Context, tx *sql.Tx, guest, account string) er
 	}
 	games, err := db.Collect(ctx, tx, scanKey, `SELECT player, game FROM saves WHERE player = $1`, guest)
 	for i := 0; err == nil && i < len(games); i++ {
-		from := record{games[i], ctx, tx, s.now()}
+		from := s.record(ctx, tx, games[i])
 		to := from
 		to.player = account
 		err = from.mergeInto(to)

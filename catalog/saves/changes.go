@@ -114,7 +114,7 @@ func (s *Store) decline(w http.ResponseWriter, r *http.Request) error {
 	}
 	err = s.edit(r.Context(), own.key, func(r record) error {
 		return r.row(`UPDATE save_kept SET kept_at = CASE WHEN offered THEN $4 ELSE kept_at END, offered = FALSE`+isKey+` AND number = $3 RETURNING number`,
-			number, r.now.UnixMilli()).Scan(&number)
+			number, r.keptAt.UnixMilli()).Scan(&number)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return errUnknownVersion(number)

@@ -64,7 +64,7 @@ func (r record) keep(why reason, fill func(set) error) (set, error) {
 		return current, err
 	}
 	return kept, r.exec(`INSERT INTO save_kept (player, game, number, reason, offered, kept_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-		kept, why, why.isOffered(), r.now.UnixMilli())
+		kept, why, why.isOffered(), r.keptAt.UnixMilli())
 }
 
 // keepSlots moves the current snapshots of some slots to a kept version. The autosave takes a copy of the files along.

@@ -119,8 +119,12 @@ func TestOnlyKeptVersionsExpire(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.sit("ann", s.tetris).save("b=1", "field")
 		s.sit("ann", s.snake).save("a=1", "cave")
+		// The machine's own clock is a year behind.
+		trueTime := s.now().Add(365 * day)
+		s.config.LatestTime = func() time.Time { return trueTime }
 		s.Do("DELETE "+mySaves+"/"+s.snake, nil).Is(http.StatusNoContent)
-		expires := s.details(s.snake).Kept[0].ExpiresAt
+		expires := trueTime.Add(keptFor)
+		equal(t, "expires", s.details(s.snake).Kept[0].ExpiresAt, expires.UTC())
 		must(t, s.Prune(t.Context(), expires))
 		equal(t, "until it expires", s.kept(s.snake), "delete")
 		must(t, s.Prune(t.Context(), expires.Add(time.Second)))

@@ -128,7 +128,7 @@ func (s *Store) underLease(ctx context.Context, claimed key, id uint64, work fun
 			return err
 		}
 		receipt.State = l.state
-		r := record{l.key, ctx, tx, s.now()}
+		r := s.record(ctx, tx, l.key)
 		return s.withinQuota(r, func() error { return work(r, l) })
 	})
 	return &receipt, err

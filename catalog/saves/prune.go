@@ -48,7 +48,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 
 func (s *Store) expire(ctx context.Context, k keptKey) error {
 	return s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
-		r := record{k.key, ctx, tx, s.now()}
+		r := s.record(ctx, tx, k.key)
 		if err := r.dropKept(k.set); err != nil {
 			return err
 		}

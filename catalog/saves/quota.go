@@ -83,7 +83,7 @@ func (s *Store) shedOlderVersions(r record, used usage) (usage, error) {
 // shedKept drops former slots first, since a player may make them by the hundred. Offers stay, and so does what was kept just now.
 func (s *Store) shedKept(r record, used usage) (usage, error) {
 	spare, err := db.Collect(r.ctx, r.tx, scanKeptKey, `SELECT player, game, number FROM save_kept
-		WHERE player = $1 AND NOT offered AND kept_at <> $2 ORDER BY reason <> $3, kept_at`, r.player, r.now.UnixMilli(), formerSlot)
+		WHERE player = $1 AND NOT offered AND kept_at <> $2 ORDER BY reason <> $3, kept_at`, r.player, r.keptAt.UnixMilli(), formerSlot)
 	for ; err == nil && len(spare) > 0 && used.kept > s.limits.player; spare = spare[1:] {
 		other := r.inGame(spare[0].game)
 		if err = other.dropKept(spare[0].set); err == nil {

@@ -16,7 +16,17 @@ type record struct {
 	key
 	ctx context.Context
 	tx  *sql.Tx
-	now time.Time
+	// keptAt is the time from which a kept version's days count.
+	now, keptAt time.Time
+}
+
+func (s *Store) record(ctx context.Context, tx *sql.Tx, k key) record {
+	now := s.now()
+	r := record{k, ctx, tx, now, now}
+	if s.config.LatestTime != nil {
+		r.keptAt = s.config.LatestTime()
+	}
+	return r
 }
 
 // set is the number of a kept version, or current.
@@ -27,14 +37,14 @@ const current set = 0
 // view reads a record as it was at one moment.
 func (s *Store) view(ctx context.Context, k key, work func(record) error) error {
 	return s.mendingAssets(ctx, k.game, func() error {
-		return s.config.DB.View(ctx, func(tx *sql.Tx) error { return work(record{k, ctx, tx, s.now()}) })
+		return s.config.DB.View(ctx, func(tx *sql.Tx) error { return work(s.record(ctx, tx, k)) })
 	})
 }
 
 // transact runs work on a record in a transaction that may write.
 func (s *Store) transact(ctx context.Context, k key, work func(record) error) error {
 	return s.mendingAssets(ctx, k.game, func() error {
-		return s.config.DB.Tx(ctx, func(tx *sql.Tx) error { return work(record{k, ctx, tx, s.now()}) })
+		return s.config.DB.Tx(ctx, func(tx *sql.Tx) error { return work(s.record(ctx, tx, k)) })
 	})
 }
 

@@ -34,6 +34,8 @@ type Config struct {
 	GuestBytes int64
 	// DiskIsLow, if set, says that what room is left on the database's disk should go to the saves of running games.
 	DiskIsLow func() bool
+	// LatestTime, if set, is the latest that it can be now. With it, a clock that is behind cuts no kept version's life short.
+	LatestTime func() time.Time
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }

@@ -112,11 +112,10 @@ func (f *realFleet) killNginx() {
 	_, _ = f.nginx.Process.Signal(syscall.SIGKILL), f.nginx.Wait()
 }
 
-func (f *realFleet) addNode() *fleetNode {
+func (f *realFleet) addNode() {
 	n := &fleetNode{name: fmt.Sprint("node-", len(f.nodes)), disk: testenv.NewDisk(f.t, 32), cable: testenv.NewCable(f.t, "tcp", balancerAddress)}
 	n.process = startNode(f.t, "http://"+n.cable.Address, n.name, "--data", n.data(), "--drain-limit", "2s")
 	f.nodes = append(f.nodes, n)
-	return n
 }
 
 func (n *fleetNode) data() string { return filepath.Join(n.disk.Path, "node") }

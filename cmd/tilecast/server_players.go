@@ -34,6 +34,7 @@ func (c *controlPlane) startSaves(ctx context.Context) (err error) {
 		return err
 	}
 	config := saves.Config{DB: c.db, Catalog: c.catalog, GrantKey: c.grantKey, EndGame: c.endVisit, GuestBytes: int64(c.GuestStorage) << 20, Log: c.log}
+	config.LatestTime = func() time.Time { return c.clock.Read().Latest }
 	if path, isFile := db.SQLitePath(c.database()); isFile {
 		config.DiskIsLow = func() bool { return disk.IsLow(filepath.Dir(path)) }
 	}
