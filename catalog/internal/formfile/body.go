@@ -3,7 +3,6 @@ package formfile
 import (
 	"io"
 	"net/http"
-	"sync"
 	"time"
 )
 
@@ -18,9 +17,7 @@ const (
 type timedBody struct {
 	io.ReadCloser
 	connection *http.ResponseController
-
-	mu  sync.Mutex
-	end time.Time
+	end        time.Time
 }
 
 func newTimedBody(w http.ResponseWriter, r *http.Request) *timedBody {
@@ -28,18 +25,8 @@ func newTimedBody(w http.ResponseWriter, r *http.Request) *timedBody {
 }
 
 func (b *timedBody) Read(p []byte) (int, error) {
-	b.mu.Lock()
 	_ = b.connection.SetReadDeadline(time.Now().Add(min(stallTimeout, time.Until(b.end))))
-	b.mu.Unlock()
 	return b.ReadCloser.Read(p)
-}
-
-// interrupt fails the Read that waits, and all later ones. Any goroutine may call it while the handler runs.
-func (b *timedBody) interrupt() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.end = time.Now().Add(-time.Second)
-	_ = b.connection.SetReadDeadline(b.end)
 }
 
 // finish lifts the deadline, which would otherwise cancel the request while it is worked on.

@@ -33,17 +33,18 @@ func CheckLength(r *http.Request, limit int) error {
 // Read returns the one file in the multipart field "file".
 func Read(w http.ResponseWriter, r *http.Request, limit int) (name string, data []byte, err error) {
 	var buffer bytes.Buffer
-	if name, err = copyFile(&buffer, w, r, newTimedBody(w, r), limit); err != nil {
+	if name, err = copyFile(&buffer, w, r, limit); err != nil {
 		return "", nil, err
 	}
 	return name, buffer.Bytes(), nil
 }
 
 // copyFile writes the form's one file to out, and returns its name.
-func copyFile(out io.Writer, w http.ResponseWriter, r *http.Request, body *timedBody, limit int) (string, error) {
+func copyFile(out io.Writer, w http.ResponseWriter, r *http.Request, limit int) (string, error) {
 	if err := CheckLength(r, limit); err != nil {
 		return "", err
 	}
+	body := newTimedBody(w, r)
 	r.Body = http.MaxBytesReader(w, body, int64(limit+formOverhead))
 	names, size, err := copyFileFields(out, r)
 	if err == nil {

@@ -39,7 +39,6 @@ type File struct {
 	spool           *Spool
 	temporary       *os.File
 	sender, network string
-	body            *timedBody
 
 	// These are guarded by the spool's lock.
 	size     int64
@@ -49,7 +48,7 @@ type File struct {
 
 // Receive is Read into a temporary file. A sender has one upload at a time.
 func (s *Spool) Receive(w http.ResponseWriter, r *http.Request, limit int, sender, network string) (*File, error) {
-	f := &File{spool: s, sender: sender, network: network, body: newTimedBody(w, r)}
+	f := &File{spool: s, sender: sender, network: network}
 	err := s.add(f)
 	if err == nil {
 		err = f.receive(w, r, limit)
@@ -80,7 +79,7 @@ func (f *File) receive(w http.ResponseWriter, r *http.Request, limit int) (err e
 	}
 	// Where an open file can be removed, not even a crash leaves it behind.
 	_ = os.Remove(f.temporary.Name())
-	f.Name, err = copyFile(fileWriter{f}, w, r, f.body, limit)
+	f.Name, err = copyFile(fileWriter{f}, w, r, limit)
 
 	f.spool.mu.Lock()
 	defer f.spool.mu.Unlock()
@@ -93,33 +92,33 @@ func (f *File) receive(w http.ResponseWriter, r *http.Request, limit int) (err e
 
 type fileWriter struct{ *File }
 
+// Write discards the rest of an upload that has failed, since few clients read an answer while they still send.
 func (f fileWriter) Write(data []byte) (int, error) {
-	if err := f.spool.reserve(f.File, int64(len(data))); err != nil {
-		return 0, err
+	if !f.spool.reserve(f.File, int64(len(data))) {
+		return len(data), nil
 	}
-	n, err := f.temporary.Write(data)
-	if err != nil {
+	if _, err := f.temporary.Write(data); err != nil {
 		f.spool.mu.Lock()
 		defer f.spool.mu.Unlock()
 		f.failure = fmt.Errorf("cannot write an upload to its temporary file: %w", err)
 	}
-	return n, err
+	return len(data), nil
 }
 
-// reserve makes room for more of a file, which may cost that file itself.
-func (s *Spool) reserve(f *File, bytes int64) error {
+// reserve makes room for more of a file, and reports false if that file has failed or is the one to go.
+func (s *Spool) reserve(f *File, bytes int64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if f.failure != nil {
-		return f.failure
+		return false
 	}
 	f.size, s.used = f.size+bytes, s.used+bytes
 	for s.used > s.room {
 		dropped := s.firstToDrop()
 		s.used, dropped.size, dropped.failure = s.used-dropped.size, 0, ErrBusy
-		dropped.body.interrupt()
+		_ = dropped.temporary.Truncate(0) // Otherwise its room is free once it is closed.
 	}
-	return f.failure
+	return f.failure == nil
 }
 
 // firstToDrop needs an unfinished upload that holds some room.

@@ -127,10 +127,16 @@ func TestATrickleEnds(t *testing.T) {
 
 func TestTheAddressThatHoldsTheMostMakesRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := serveSpool(t, NewSpool(1<<20))
+		spool := NewSpool(1 << 20)
+		server := serveSpool(t, spool)
 		modest := server.begin("ann", "home", 300_000, 1000)
 		older, newer := server.begin("a", "crowd", 350_000, 1000), server.begin("b", "crowd", 350_000, 1000)
 		server.begin("bob", "work", 200_000, 0).gets(t, "200 200000")
+		synctest.Wait()
+		if info, err := spool.files[1].temporary.Stat(); err != nil || info.Size() != 0 {
+			t.Errorf("the dropped upload's file is %+v, %v", info, err)
+		}
+		older.send(1000)
 		older.gets(t, "429")
 		modest.send(1000)
 		modest.gets(t, "200 300000")
