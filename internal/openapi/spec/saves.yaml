@@ -83,7 +83,9 @@ paths:
       tags: [saves]
       operationId: exportSaves
       summary: Download the game's own files as a zip
-      description: "Errors: no_saves and unknown_version (404)."
+      description: >-
+        The game's assets are left out, and named in the sealed entry tilecast-assets.bin.
+        Errors: no_saves and unknown_version (404), damaged_save (500), store_unavailable (503).
       parameters:
         - { name: version, in: query, schema: { type: integer, minimum: 1 }, description: The default is the current one. }
       responses:
@@ -97,10 +99,11 @@ paths:
     post:
       tags: [saves]
       operationId: importSaves
-      summary: Replace the game's own files from an export, or from a zip of a phone's mythroad folder
+      summary: Replace the game's own files from an export, a zip of a phone's mythroad folder, or a console's save
       description: >-
-        Ends the caller's live visit, and forgets their place. The files from before stay as an older version.
-        Errors: too_large (413), bad_zip and no_saves (422), rate_limited (429).
+        Ends the caller's live session. The files and the autosave from before become a kept version.
+        Errors: guests_full (403), cut_short (408), too_large (413), bad_zip and no_saves (422), rate_limited (429),
+        store_unavailable (503), server_full (507).
       requestBody:
         required: true
         content:
