@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -104,37 +106,37 @@ func New(config Config) (*Catalog, error) {
 }
 
 // PublicRoutes adds the routes for anybody who may play.
-func (c *Catalog) PublicRoutes(r chi.Router) {
-	r.Get("/api/v1/games", httpapi.Handle(c.log, c.listPublished))
-	r.Get("/api/v1/games/{id}", httpapi.Handle(c.log, c.getPublished))
-	r.Get("/api/v1/games/{id}/cover", httpapi.Handle(c.log, c.getPublishedCover))
-	r.Get("/api/v1/tags", httpapi.Handle(c.log, c.listTags))
+func (c *Catalog) PublicRoutes(r httpapi.Router) {
+	r.Get("/api/v1/games", httpapi.HandlerFunc(c.log, c.listPublished))
+	r.Get("/api/v1/games/{id}", httpapi.HandlerFunc(c.log, c.getPublished))
+	r.Get("/api/v1/games/{id}/cover", httpapi.HandlerFunc(c.log, c.getPublishedCover))
+	r.Get("/api/v1/tags", httpapi.HandlerFunc(c.log, c.listTags))
 }
 
 // NodeRoutes adds the one route by which a game's files leave the catalog.
-func (c *Catalog) NodeRoutes(r chi.Router) {
-	r.Get("/api/v1/node/packages/{digest}", httpapi.Handle(c.log, c.downloadPackage))
+func (c *Catalog) NodeRoutes(r httpapi.Router) {
+	r.Get("/api/v1/node/packages/{digest}", httpapi.HandlerFunc(c.log, c.downloadPackage))
 }
 
 // AdminRoutes adds the operator's routes.
-func (c *Catalog) AdminRoutes(r chi.Router) {
+func (c *Catalog) AdminRoutes(r httpapi.Router) {
 	const games, game = "/api/v1/admin/games", "/api/v1/admin/games/{id}"
-	r.Get(games, httpapi.Handle(c.log, c.listAll))
-	r.Post(games, httpapi.Handle(c.log, c.uploadGame))
-	r.Get(game, httpapi.Handle(c.log, c.getAny))
-	r.Patch(game, httpapi.Handle(c.log, c.editGame))
-	r.Delete(game, httpapi.Handle(c.log, c.deleteGame))
-	r.Post(game+"/restore", httpapi.Handle(c.log, c.restoreGame))
-	r.Get(game+"/cover", httpapi.Handle(c.log, c.getAnyCover))
-	r.Put(game+"/cover", httpapi.Handle(c.log, c.uploadCover))
-	r.Delete(game+"/cover", httpapi.Handle(c.log, c.deleteCover))
-	r.Get(game+"/versions", httpapi.Handle(c.log, c.listVersions))
-	r.Post(game+"/versions", httpapi.Handle(c.log, c.uploadVersion))
-	r.Post(game+"/rollback", httpapi.Handle(c.log, c.rollBack))
+	r.Get(games, httpapi.HandlerFunc(c.log, c.listAll))
+	r.Post(games, httpapi.HandlerFunc(c.log, c.uploadGame))
+	r.Get(game, httpapi.HandlerFunc(c.log, c.getAny))
+	r.Patch(game, httpapi.HandlerFunc(c.log, c.editGame))
+	r.Delete(game, httpapi.HandlerFunc(c.log, c.deleteGame))
+	r.Post(game+"/restore", httpapi.HandlerFunc(c.log, c.restoreGame))
+	r.Get(game+"/cover", httpapi.HandlerFunc(c.log, c.getAnyCover))
+	r.Put(game+"/cover", httpapi.HandlerFunc(c.log, c.uploadCover))
+	r.Delete(game+"/cover", httpapi.HandlerFunc(c.log, c.deleteCover))
+	r.Get(game+"/versions", httpapi.HandlerFunc(c.log, c.listVersions))
+	r.Post(game+"/versions", httpapi.HandlerFunc(c.log, c.uploadVersion))
+	r.Post(game+"/rollback", httpapi.HandlerFunc(c.log, c.rollBack))
 }
 
 // ErrUnknownGame is for a game that does not exist, or is hidden from the caller.
-var ErrUnknownGame error = httpapi.Errorf(http.StatusNotFound, "unknown_game", "there is no such game")
+var ErrUnknownGame error = api.UnknownGame.Errorf("there is no such game")
 
 func gameID(r *http.Request) string { return db.Text(chi.URLParam(r, "id")) }
 

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
 	_ "golang.org/x/image/webp" // a format for covers
@@ -19,7 +21,6 @@ import (
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/formfile"
 	"github.com/tilecast/tilecast/internal/access"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -60,7 +61,7 @@ func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) er
 	var picture []byte
 	err := c.db.QueryRowContext(r.Context(), `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
 	if errors.Is(err, sql.ErrNoRows) {
-		return httpapi.Errorf(http.StatusNotFound, "no_cover", "the game has no cover yet")
+		return api.NoCover.Errorf("the game has no cover yet")
 	}
 	if err != nil {
 		return err
@@ -120,18 +121,17 @@ func (c *Catalog) setCover(w http.ResponseWriter, r *http.Request, picture []byt
 
 // encodeCover keeps nothing of an upload but its pixels.
 func encodeCover(data []byte) ([]byte, error) {
-	const code = "bad_cover"
 	size, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil || size.Width < 1 || size.Height < 1 {
-		return nil, httpapi.Errorf(http.StatusUnprocessableEntity, code, "a cover must be a PNG, JPEG, GIF or WebP picture")
+		return nil, api.BadCover.Errorf("a cover must be a PNG, JPEG, GIF or WebP picture")
 	}
 	if max(size.Width, size.Height) > maxUploadSide || size.Width*size.Height > maxCoverPixels {
-		return nil, httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large",
+		return nil, api.TooLarge.Errorf(
 			"a picture of %dx%d is over the limit of %d megapixels, or of %d pixels a side", size.Width, size.Height, maxCoverPixels>>20, maxUploadSide)
 	}
 	given, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
-		return nil, httpapi.Errorf(http.StatusUnprocessableEntity, code, "the picture is damaged: %v", err)
+		return nil, api.BadCover.Errorf("the picture is damaged: %v", err)
 	}
 	picture := shrink(given)
 	var file bytes.Buffer

@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // deletedLife is how long a deleted game can be brought back, with every player's saves of it.
@@ -26,7 +27,7 @@ func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
 	e, err := c.change(ctx, gameID(r), func(_ *sql.Tx, e *entry) error {
 		access.Note(ctx, "game", e.ID, "title", e.Title)
 		if e.Bundled {
-			return httpapi.Errorf(http.StatusConflict, "bundled", "a bundled game cannot be deleted; hide it instead")
+			return api.Bundled.Errorf("a bundled game cannot be deleted; hide it instead")
 		}
 		e.purgeAt = c.clock().Latest.Add(deletedLife)
 		return nil
@@ -49,7 +50,7 @@ func (c *Catalog) restoreGame(w http.ResponseWriter, r *http.Request) error {
 		}
 		access.Note(ctx, "game", e.ID, "title", e.Title)
 		if !e.isDeleted() {
-			return httpapi.Errorf(http.StatusConflict, "not_deleted", "the game is not deleted")
+			return api.NotDeleted.Errorf("the game is not deleted")
 		}
 		e.purgeAt = time.Time{}
 		return e.write(ctx, tx)

@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -47,9 +49,9 @@ func (d edit) applyTo(e *entry) error {
 	case err != nil:
 		return err
 	case e.Title == "":
-		return httpapi.BadRequest("a game needs a title")
+		return api.BadRequest.Errorf("a game needs a title")
 	case e.order < 0 || e.order > maxOrder:
-		return httpapi.BadRequest("order must be from 1 to %d, or 0 for none", maxOrder)
+		return api.BadRequest.Errorf("order must be from 1 to %d, or 0 for none", maxOrder)
 	}
 	return nil
 }
@@ -65,7 +67,7 @@ func (c *Catalog) editGame(w http.ResponseWriter, r *http.Request) error {
 	return writeEntry(w, e, err)
 }
 
-var errChangedMeanwhile = httpapi.Errorf(http.StatusConflict, "conflict", "the game got another version meanwhile; try again")
+var errChangedMeanwhile = api.Conflict.Errorf("the game got another version meanwhile; try again")
 
 func (c *Catalog) edit(ctx context.Context, id string, d edit) (entry, error) {
 	before, err := anyEntry(ctx, c.db, id)
@@ -104,9 +106,9 @@ func (c *Catalog) withSettings(ctx context.Context, v version, text *json.RawMes
 	parameters, err := gamepack.ParseParameters(*text)
 	switch {
 	case err != nil:
-		return nil, httpapi.BadRequest("settings: %v", err)
+		return nil, api.BadRequest.Errorf("settings: %v", err)
 	case parameters.Title != "":
-		return nil, httpapi.BadRequest("send the title beside the settings, not among them")
+		return nil, api.BadRequest.Errorf("send the title beside the settings, not among them")
 	case parameters.Settings == v.Settings:
 		return nil, nil
 	}

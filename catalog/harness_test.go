@@ -16,8 +16,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db"
@@ -63,7 +61,7 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 	}
 	c, err := New(Config{DB: d, Store: store, Inspect: inspect, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
-	router := chi.NewRouter()
+	router := httpapi.NewRouter(slog.Default())
 	c.PublicRoutes(router)
 	c.NodeRoutes(router)
 	c.AdminRoutes(router)

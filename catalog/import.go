@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Bundled is a game that comes with the program.
@@ -69,7 +70,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 			continue
 		}
 		changed, err := c.follow(ctx, a)
-		switch refusal, refused := errors.AsType[*httpapi.Error](err); {
+		switch refusal, refused := errors.AsType[*api.Error](err); {
 		case refused && refusal != errStoreDown:
 			count.Skipped++
 			c.log.Warn("skipping a game", "file", name, "error", err)

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
@@ -57,7 +59,7 @@ func readFilter(query url.Values) (filter, error) {
 	}
 	words, tags := strings.Fields(fold(text)), query["tag"]
 	if len(words) > maxQueryWords || len(tags) > maxTags {
-		return f, httpapi.BadRequest("a search may have %d words and %d tags", maxQueryWords, maxTags)
+		return f, api.BadRequest.Errorf("a search may have %d words and %d tags", maxQueryWords, maxTags)
 	}
 	for _, word := range words {
 		f.and(`g.search LIKE %s ESCAPE '\'`, db.Containing(word))
@@ -73,7 +75,7 @@ func readFilter(query url.Values) (filter, error) {
 	if query.Has("ids") {
 		ids := strings.Split(query.Get("ids"), ",")
 		if len(ids) > httpapi.PageSize {
-			return f, httpapi.BadRequest("ids may name %d games", httpapi.PageSize)
+			return f, api.BadRequest.Errorf("ids may name %d games", httpapi.PageSize)
 		}
 		f.among(ids)
 	}
@@ -132,13 +134,13 @@ func (c *Catalog) listAll(w http.ResponseWriter, r *http.Request) error {
 	if text := query.Get("published"); text != "" {
 		published, err := strconv.ParseBool(text)
 		if err != nil {
-			return httpapi.BadRequest("published must be true or false")
+			return api.BadRequest.Errorf("published must be true or false")
 		}
 		f.and("g.published = %s", published)
 	}
 	switch deleted, err := strconv.ParseBool(cmp.Or(query.Get("deleted"), "false")); {
 	case err != nil:
-		return httpapi.BadRequest("deleted must be true or false")
+		return api.BadRequest.Errorf("deleted must be true or false")
 	case deleted:
 		f.and("NOT " + notDeleted)
 	default:

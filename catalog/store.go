@@ -5,13 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // No transaction covers both the database and the package store. This file keeps the two in step.
@@ -19,7 +19,7 @@ import (
 // sweepAfter is longer than an upload takes.
 const sweepAfter = time.Hour
 
-var errStoreDown = httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the package store failed; the server's log has the cause")
+var errStoreDown = api.StoreUnavailable.Errorf("the package store failed; the server's log has the cause")
 
 // storeError logs a failure of the store. The error that it returns wraps that, for callers other than routes.
 func (c *Catalog) storeError(ctx context.Context, err error) error {

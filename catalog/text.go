@@ -7,13 +7,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"golang.org/x/text/cases"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // These count characters.
@@ -79,7 +80,7 @@ func clip(text string, limit int) string {
 func checkText(what, text string, limit int) (string, error) {
 	text = strings.TrimSpace(db.Text(text))
 	if utf8.RuneCountInString(text) > limit {
-		return "", httpapi.BadRequest("%s may have %d characters", what, limit)
+		return "", api.BadRequest.Errorf("%s may have %d characters", what, limit)
 	}
 	return text, nil
 }
@@ -96,7 +97,7 @@ func checkTags(given []string) ([]string, error) {
 			tags = append(tags, tag)
 		}
 		if len(tags) > maxTags {
-			return nil, httpapi.BadRequest("a game may have %d tags", maxTags)
+			return nil, api.BadRequest.Errorf("a game may have %d tags", maxTags)
 		}
 	}
 	return tags, nil

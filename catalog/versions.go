@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -37,9 +39,9 @@ func newCandidate(p Package) *candidate {
 
 func badPackage(err error) error {
 	if errors.Is(err, gamepack.ErrTooLarge) {
-		return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "%v", err)
+		return api.TooLarge.Errorf("%v", err)
 	}
-	return httpapi.Errorf(http.StatusUnprocessableEntity, "bad_package", "%v", err)
+	return api.BadPackage.Errorf("%v", err)
 }
 
 // versionsOf lists a game's versions, newest first.
@@ -87,7 +89,7 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	return e.current.record(ctx, tx, e.ID, given.inspection)
 }
 
-var errUnknownPackage = httpapi.Errorf(http.StatusNotFound, "unknown_package", "no game has a package with this digest")
+var errUnknownPackage = api.UnknownPackage.Errorf("no game has a package with this digest")
 
 // Fetch returns a version of any game in its stored form, checked against the digest.
 func (c *Catalog) Fetch(ctx context.Context, digest string) ([]byte, error) {
@@ -169,7 +171,7 @@ func (c *Catalog) rollBack(w http.ResponseWriter, r *http.Request) error {
 		}
 		i := slices.IndexFunc(versions, func(v version) bool { return v.Number == wanted })
 		if i < 0 {
-			return httpapi.Errorf(http.StatusNotFound, "unknown_version",
+			return api.UnknownVersion.Errorf(
 				"there is no such version: the game is at %d, of %d", e.current.Number, len(versions))
 		}
 		e.current = versions[i]

@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/emuagent"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/ticket"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -171,7 +172,7 @@ func TestFullAgentRefusesThenServes(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		ann, _ := b.join("ann", "probe"), b.join("bob", "probe")
 		_, err := b.allocate(b.phone(fortyMS), "cat", "probe", "")
-		if refusal, _ := errors.AsType[*httpapi.Error](err); refusal == nil || refusal.Code != "no_seat" {
+		if refusal, _ := errors.AsType[*api.Error](err); refusal == nil || refusal.Code != "no_seat" {
 			t.Fatalf("a third player got %v", err)
 		}
 		ann.quit()

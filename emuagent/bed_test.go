@@ -14,17 +14,15 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -82,16 +80,14 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	router := chi.NewRouter()
+	router := httpapi.NewRouter(slog.Default())
 	b.signaling.PlayerRoutes(router)
 	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
 		httpapi.WriteJSON(w, http.StatusOK, map[string][]any{"games": {}})
 	})
-	router.Group(func(r chi.Router) {
-		r.Use(requireNodeToken)
-		b.signaling.NodeRoutes(r)
-		b.store.routes(r)
-	})
+	nodes := router.With(requireNodeToken)
+	b.signaling.NodeRoutes(nodes)
+	b.store.routes(nodes)
 	server := &http.Server{Handler: router, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
 		if state == http.StateHijacked {

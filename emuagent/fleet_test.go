@@ -9,10 +9,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -317,7 +318,7 @@ func TestHeadlessPlayerSitsOutAMomentWithNoNode(t *testing.T) {
 }
 
 func positionOf(err error) int {
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return refusal.Position
 	}
 	return 0

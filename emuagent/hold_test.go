@@ -8,9 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -112,7 +113,7 @@ func TestReconnectionLeavesASeatThatAnotherClientUses(t *testing.T) {
 			return err
 		}
 		p := b.join("ann", "probe")
-		if refusal, _ := errors.AsType[*httpapi.Error](reconnect("an older page")); refusal == nil || refusal.Code != "replaced" {
+		if refusal, _ := errors.AsType[*api.Error](reconnect("an older page")); refusal == nil || refusal.Code != "replaced" {
 			t.Errorf("the older page got %v", refusal)
 		}
 		if p.hold(playpb.Key_KEY_UP); !p.probe().Held.Has(playpb.Key_KEY_UP) {

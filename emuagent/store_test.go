@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -21,10 +23,10 @@ type memoryStore struct {
 	// stored goes by path, such as "ann/probe" or "ann/probe/slots/1". A late save is under "ann/probe/late".
 	stored map[string]*ctlpb.Progress
 	// failure is the answer to every request, and refusal to every PUT.
-	failure, refusal *httpapi.Error
+	failure, refusal *api.Error
 }
 
-func (s *memoryStore) routes(r chi.Router) {
+func (s *memoryStore) routes(r httpapi.Router) {
 	s.stored = map[string]*ctlpb.Progress{}
 	r.HandleFunc("/api/v1/node/saves/{player}/*", func(w http.ResponseWriter, r *http.Request) {
 		game, route, _ := strings.Cut(chi.URLParam(r, "*"), "/")
@@ -44,7 +46,7 @@ func (s *memoryStore) routes(r chi.Router) {
 	})
 }
 
-func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (proto.Message, *httpapi.Error) {
+func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (proto.Message, *api.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old, path, receipt := s.stored[key], strings.TrimSuffix(key+"/"+route, "/"), &ctlpb.Receipt{}
@@ -61,7 +63,7 @@ func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (pr
 		return s.stored[key], nil
 	case route == "check":
 	case method == http.MethodPost && s.stored[path] == nil:
-		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "the slot is empty")
+		return nil, api.EmptySlot.Errorf("the slot is empty")
 	case method == http.MethodPost:
 		return s.stored[path], nil
 	case s.refusal != nil:
@@ -73,7 +75,7 @@ func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (pr
 		maps.Copy(sent.GetContents(), old.GetContents())
 		for _, digest := range sent.GetFiles() {
 			if _, found := sent.GetContents()[digest]; !found {
-				return nil, httpapi.Errorf(http.StatusConflict, "missing_contents", "a file is missing")
+				return nil, api.MissingContents.Errorf("a file is missing")
 			}
 		}
 		s.stored[path] = sent
@@ -98,7 +100,7 @@ func (s *memoryStore) setDown(down bool) {
 	defer s.mu.Unlock()
 	s.failure = nil
 	if down {
-		s.failure = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the store is down")
+		s.failure = api.Unavailable.Errorf("the store is down")
 	}
 }
 
@@ -107,6 +109,6 @@ func (s *memoryStore) setFull(full bool) {
 	defer s.mu.Unlock()
 	s.refusal = nil
 	if full {
-		s.refusal = httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the player's storage is full")
+		s.refusal = api.TooLarge.Errorf("the player's storage is full")
 	}
 }

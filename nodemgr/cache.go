@@ -14,8 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
@@ -128,7 +129,7 @@ func (c *client) extend(ctx context.Context, digest, path string) error {
 		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
 	}
 	response, err := c.send(ctx, http.MethodGet, nodeapi.PackagePath+digest+"?"+c.identity, header, nil)
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
 		return nil // The file lacks nothing.
 	}
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
@@ -52,7 +54,7 @@ func (c *client) send(ctx context.Context, method, path string, header http.Head
 	if err != nil {
 		return nil, err
 	}
-	refusal, refused := errors.AsType[*httpapi.Error](httpapi.ResponseError(response))
+	refusal, refused := errors.AsType[*api.Error](httpapi.ResponseError(response))
 	if !refused {
 		return response, nil
 	}

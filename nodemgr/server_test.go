@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
@@ -57,7 +59,7 @@ func newFakeServer() *fakeServer {
 
 func serveRange(w http.ResponseWriter, r *http.Request, data []byte) {
 	if data == nil {
-		httpapi.WriteError(w, httpapi.Errorf(http.StatusServiceUnavailable, "store_unavailable", "the store failed"))
+		httpapi.WriteError(w, api.StoreUnavailable.Errorf("the store failed"))
 		return
 	}
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))

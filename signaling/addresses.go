@@ -1,17 +1,16 @@
 package signaling
 
 import (
-	"net/http"
 	"net/netip"
 	"strings"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // defaultPerAddress bounds a public address's seats and positions in the queue together, and a local one's positions.
 const defaultPerAddress = 16
 
-var errAddressFull = httpapi.Errorf(http.StatusTooManyRequests, "address_full",
+var errAddressFull = api.AddressFull.Errorf(
 	"too many games are running from this address; quit one first")
 
 // isLocal is true of a household's address, a load test's, or that of a proxy that everybody comes through.

@@ -9,9 +9,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/coder/websocket"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -81,7 +82,7 @@ func (s *Server) keepAdmitted(ctx context.Context, conn *wsmsg.Conn, name string
 			return
 		case <-time.After(readmitEvery):
 		}
-		if _, refused := errors.AsType[*httpapi.Error](s.config.AdmitNode(ctx, name, labels)); refused {
+		if _, refused := errors.AsType[*api.Error](s.config.AdmitNode(ctx, name, labels)); refused {
 			conn.Close()
 		}
 	}

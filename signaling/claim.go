@@ -3,25 +3,25 @@ package signaling
 import (
 	"crypto/rand"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/grant"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 var (
-	errNoSeat = httpapi.Errorf(http.StatusServiceUnavailable, "no_seat",
+	errNoSeat = api.NoSeat.Errorf(
 		"all seats are taken; try again soon")
-	errNoAgent = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+	errNoAgent = api.Unavailable.Errorf(
 		"no node is ready to run games; try again soon")
-	errNoNodeHasGame = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+	errNoNodeHasGame = api.Unavailable.Errorf(
 		"no node can run this game now; try again later")
-	errCannotStart = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable",
+	errCannotStart = api.Unavailable.Errorf(
 		"the server could not fetch the game or its saves, or has no emulator free for it; try again soon")
-	errReplaced = httpapi.Errorf(http.StatusConflict, "replaced",
+	errReplaced = api.Replaced.Errorf(
 		"a newer request of the same player took the seat")
 	// errUnsettled passes within a few seconds.
 	errUnsettled = errors.New("the player's game may still turn up")

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -97,7 +99,7 @@ func (f *fleet) passCandidates(session string, candidates []string) error {
 		return errUnknownSession
 	}
 	if s.candidateRequests++; s.candidateRequests > maxCandidateRequests {
-		return httpapi.Errorf(http.StatusTooManyRequests, "too_many_candidates",
+		return api.TooManyCandidates.Errorf(
 			"a session may send candidates %d times", maxCandidateRequests)
 	}
 	message := &ctlpb.Candidates{Seat: s.number, Epoch: s.status.GetEpoch(), Candidates: candidates}

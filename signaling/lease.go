@@ -1,20 +1,20 @@
 package signaling
 
 import (
-	"net/http"
 	"slices"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const defaultWaitForNode = 30 * time.Second
 
 var (
-	errSavesWaiting = httpapi.Errorf(http.StatusServiceUnavailable, "saves_waiting",
+	errSavesWaiting = api.SavesWaiting.Errorf(
 		"your newest save is still on its way from a node; try again in a moment")
-	errSavesFull = httpapi.Errorf(http.StatusInsufficientStorage, "saves_full",
+	errSavesFull = api.SavesFull.Errorf(
 		"your newest save waits on a node, since there is no room to store it; delete some saves and try again")
 )
 

@@ -12,7 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -113,7 +114,7 @@ func TestPlayerWhoseSeatFallsThroughIsStillNext(t *testing.T) {
 		r.weigh(b, &ctlpb.Load{Draining: true})
 		r.become("ann", idle)
 		r.answer(b, &ctlpb.Reserved{Epoch: 1, Refusal: "the node is draining", TryElsewhere: true})
-		if refusal, ok := errors.AsType[*httpapi.Error](<-outcome); !ok || refusal.Position != 1 {
+		if refusal, ok := errors.AsType[*api.Error](<-outcome); !ok || refusal.Position != 1 {
 			t.Errorf("she is told %+v", refusal)
 		}
 	})

@@ -9,10 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/coder/websocket"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -79,7 +80,7 @@ func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request) error {
 		if _, stamp, _ := strings.Cut(id, "~"); s.config.Replicas.PassTo(stamp, w, r) {
 			return nil
 		}
-		return httpapi.Errorf(http.StatusNotFound, "unknown_relay", "the player is not waiting any more")
+		return api.UnknownRelay.Errorf("the player is not waiting any more")
 	}
 	s.withSocket(w, r, func(_ context.Context, agent *websocket.Conn) {
 		select {

@@ -14,8 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
@@ -32,7 +30,7 @@ type Visitor struct {
 	Guest bool
 }
 
-// Config sets a server up. An *httpapi.Error from one of its functions goes to the caller as it is.
+// Config sets a server up. An *api.Error from one of its functions goes to the caller as it is.
 type Config struct {
 	// Identify may set a cookie. Required.
 	Identify func(http.ResponseWriter, *http.Request) (Visitor, error)
@@ -108,18 +106,18 @@ func New(config Config) (*Server, error) {
 }
 
 // PlayerRoutes adds the routes that anybody may call.
-func (s *Server) PlayerRoutes(r chi.Router) {
-	r.With(s.noteRegion, s.config.Replicas.ToLeader).Post("/api/v1/sessions", httpapi.Handle(s.config.Log, s.createSession))
-	r.With(s.config.Replicas.ToLeader).Post("/api/v1/sessions/{session}/candidates", httpapi.Handle(s.config.Log, s.passCandidates))
-	r.Get("/api/v1/sessions/{session}/socket", httpapi.Handle(s.config.Log, s.relayPlayer))
+func (s *Server) PlayerRoutes(r httpapi.Router) {
+	r.With(s.noteRegion, s.config.Replicas.ToLeader).Post("/api/v1/sessions", httpapi.HandlerFunc(s.config.Log, s.createSession))
+	r.With(s.config.Replicas.ToLeader).Post("/api/v1/sessions/{session}/candidates", httpapi.HandlerFunc(s.config.Log, s.passCandidates))
+	r.Get("/api/v1/sessions/{session}/socket", httpapi.HandlerFunc(s.config.Log, s.relayPlayer))
 }
 
 // NodeRoutes adds the routes for agents. The router must already require a node token.
-func (s *Server) NodeRoutes(r chi.Router) {
+func (s *Server) NodeRoutes(r httpapi.Router) {
 	leader := r.With(s.config.Replicas.ToLeader)
 	leader.Get("/api/v1/node/link", s.serveAgent)
 	leader.Get("/api/v1/node/addresses", s.listAddresses)
-	r.Get("/api/v1/node/relays/{relay}", httpapi.Handle(s.config.Log, s.relayAgent))
+	r.Get("/api/v1/node/relays/{relay}", httpapi.HandlerFunc(s.config.Log, s.relayAgent))
 }
 
 // Close ends every WebSocket, and waits for their handlers.

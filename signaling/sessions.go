@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/ticket"
@@ -54,8 +56,8 @@ type sessionResponse struct {
 var (
 	errSeatLost       = errors.New("the seat was not to be had")
 	errAgentUnfit     = errors.New("none of the agent's seats is to be had")
-	errInterrupted    = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "another replica is taking over; try again")
-	errUnknownSession = httpapi.Errorf(http.StatusNotFound, "unknown_session", "the session has ended; ask for a new one")
+	errInterrupted    = api.Unavailable.Errorf("another replica is taking over; try again")
+	errUnknownSession = api.UnknownSession.Errorf("the session has ended; ask for a new one")
 )
 
 // noteRegion runs on the replica that the player reached, which is likely the nearest to them.
@@ -111,12 +113,12 @@ func (s *Server) readWish(w http.ResponseWriter, r *http.Request) (wanted wish, 
 		return wish{}, err
 	}
 	if request.Game == "" {
-		return wish{}, httpapi.BadRequest(`name a game, as in {"game": "demo"}`)
+		return wish{}, api.BadRequest.Errorf(`name a game, as in {"game": "demo"}`)
 	}
 	wanted = wish{caller: request.caller, offer: request.Offer, wait: request.Wait}
 	wanted.game, wanted.region = request.Game, cmp.Or(request.Region, r.Header.Get(regionHeader))
 	if utf8.RuneCountInString(wanted.region) > nodeapi.MaxWord {
-		return wish{}, httpapi.BadRequest("a region has at most %d characters", nodeapi.MaxWord)
+		return wish{}, api.BadRequest.Errorf("a region has at most %d characters", nodeapi.MaxWord)
 	}
 	if wanted.Visitor, err = s.config.Identify(w, r); err != nil {
 		return wish{}, err

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // The tests of package emuagent take sessions on from here, with a real agent.
@@ -34,7 +33,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	router := chi.NewRouter()
+	router := httpapi.NewRouter(slog.Default())
 	server.PlayerRoutes(router)
 	server.NodeRoutes(router)
 
@@ -62,7 +61,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		request.Header.Set("Content-Type", c.mediaType)
 		response := httptest.NewRecorder()
 		router.ServeHTTP(response, request)
-		var body struct{ Error httpapi.Error }
+		var body struct{ Error api.Error }
 		err := json.Unmarshal(response.Body.Bytes(), &body)
 		if err != nil || response.Code != c.status || body.Error.Code != c.code || strings.Contains(body.Error.Message, "password") {
 			t.Errorf("%s %.30s: %d %s", c.request, c.body, response.Code, response.Body)

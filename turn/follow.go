@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
@@ -42,7 +44,7 @@ func (l *AgentList) Addresses() []netip.AddrPort {
 func (l *AgentList) Follow(ctx context.Context) error {
 	for failing := false; ; {
 		err := l.fetch(ctx)
-		refusal, _ := errors.AsType[*httpapi.Error](err)
+		refusal, _ := errors.AsType[*api.Error](err)
 		if refusal != nil && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden) {
 			return fmt.Errorf("%s refused the node token: %w", l.Server, err)
 		}

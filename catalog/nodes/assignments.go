@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog"
@@ -157,11 +159,11 @@ func readRule(w http.ResponseWriter, r *http.Request) (rule, error) {
 	case err != nil:
 		return rule{}, err
 	case !given.All && given.Nodes == nil && given.Labels == nil:
-		return rule{}, httpapi.BadRequest(`send "all": true, or lists as "nodes" and "labels"; empty ones mean no node`)
+		return rule{}, api.BadRequest.Errorf(`send "all": true, or lists as "nodes" and "labels"; empty ones mean no node`)
 	case given.All && len(given.Nodes)+len(given.Labels) > 0:
-		return rule{}, httpapi.BadRequest("a game goes to all nodes or to some, not both")
+		return rule{}, api.BadRequest.Errorf("a game goes to all nodes or to some, not both")
 	case len(given.Nodes)+len(given.Labels) > maxTargets:
-		return rule{}, httpapi.BadRequest("a game may have %d nodes and labels; give the nodes a label that they share", maxTargets)
+		return rule{}, api.BadRequest.Errorf("a game may have %d nodes and labels; give the nodes a label that they share", maxTargets)
 	}
 	return given.tidied()
 }
@@ -171,14 +173,14 @@ func (r rule) tidied() (rule, error) {
 	for _, node := range r.Nodes {
 		node = strings.TrimSpace(node)
 		if err := nodeapi.CheckName(node); err != nil {
-			return rule{}, httpapi.BadRequest("%v", err)
+			return rule{}, api.BadRequest.Errorf("%v", err)
 		}
 		tidy.Nodes = append(tidy.Nodes, node)
 	}
 	for _, label := range r.Labels {
 		key, value, err := nodeapi.ParseLabel(label)
 		if err != nil {
-			return rule{}, httpapi.BadRequest("%v", err)
+			return rule{}, api.BadRequest.Errorf("%v", err)
 		}
 		tidy.Labels = append(tidy.Labels, key+"="+value)
 	}

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -12,14 +14,14 @@ import (
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
-var errNotAssigned = httpapi.Errorf(http.StatusForbidden, "not_assigned", "the package is of no game that is assigned to this node")
+var errNotAssigned = api.NotAssigned.Errorf("the package is of no game that is assigned to this node")
 
 // OnlyAssigned is middleware for a route with a package's {digest}. It admits a node to any version of its own games.
 func (g *Registry) OnlyAssigned(next http.Handler) http.Handler {
-	return httpapi.Handle(g.log, func(w http.ResponseWriter, r *http.Request) error {
+	return httpapi.HandlerFunc(g.log, func(w http.ResponseWriter, r *http.Request) error {
 		name, labels, err := nodeapi.ParseIdentity(r.URL.Query())
 		if err != nil {
-			return httpapi.BadRequest("%v", err)
+			return api.BadRequest.Errorf("%v", err)
 		}
 		if err := g.admit(r.Context(), name, labels); err != nil {
 			return err
@@ -32,7 +34,7 @@ func (g *Registry) OnlyAssigned(next http.Handler) http.Handler {
 			return err
 		}
 		if len(rules) == 0 {
-			return httpapi.Errorf(http.StatusNotFound, "unknown_package", "no game has a version with that digest")
+			return api.UnknownPackage.Errorf("no game has a version with that digest")
 		}
 		if !slices.ContainsFunc(rules, func(s storedRule) bool { return s.parse().admits(name, labels) }) {
 			return errNotAssigned

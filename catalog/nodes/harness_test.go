@@ -8,13 +8,12 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
@@ -42,7 +41,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	registry, err := New(Config{DB: d, Log: log})
 	routetest.Must(t, err)
 	registry.index.trustFor = 0
-	router := chi.NewRouter()
+	router := httpapi.NewRouter(slog.Default())
 	games.AdminRoutes(router)
 	registry.NodeRoutes(router, router)
 	registry.AdminRoutes(router, router)

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
@@ -177,7 +179,7 @@ func (g *Registry) answerPoll(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if err := nodeapi.CheckName(poll.Node); err != nil {
-		return httpapi.BadRequest("%v", err)
+		return api.BadRequest.Errorf("%v", err)
 	}
 	if err := g.admit(r.Context(), poll.Node, poll.Labels); err != nil {
 		return err

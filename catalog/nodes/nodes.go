@@ -7,8 +7,6 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
@@ -57,16 +55,16 @@ func New(config Config) (*Registry, error) {
 // replicas, the router that is called live must lead to the same one on all of them.
 
 // NodeRoutes adds the routes for node managers.
-func (g *Registry) NodeRoutes(r, live chi.Router) {
-	r.Post(nodeapi.PollPath, httpapi.Handle(g.log, g.answerPoll))
-	live.Put(nodeapi.ReportPath+"{name}", httpapi.Handle(g.log, g.takeReport))
+func (g *Registry) NodeRoutes(r, live httpapi.Router) {
+	r.Post(nodeapi.PollPath, httpapi.HandlerFunc(g.log, g.answerPoll))
+	live.Put(nodeapi.ReportPath+"{name}", httpapi.HandlerFunc(g.log, g.takeReport))
 }
 
 // AdminRoutes adds the operator's routes.
-func (g *Registry) AdminRoutes(r, live chi.Router) {
-	r.Get("/api/v1/admin/assignments", httpapi.Handle(g.log, g.listAssignments))
-	r.Get("/api/v1/admin/games/{id}/assignment", httpapi.Handle(g.log, g.showAssignment))
-	r.Put("/api/v1/admin/games/{id}/assignment", httpapi.Handle(g.log, g.assign))
-	live.Get("/api/v1/admin/reports", httpapi.Handle(g.log, g.listReports))
-	live.Get("/api/v1/admin/reports/{name}/packages", httpapi.Handle(g.log, g.listPackages))
+func (g *Registry) AdminRoutes(r, live httpapi.Router) {
+	r.Get("/api/v1/admin/assignments", httpapi.HandlerFunc(g.log, g.listAssignments))
+	r.Get("/api/v1/admin/games/{id}/assignment", httpapi.HandlerFunc(g.log, g.showAssignment))
+	r.Put("/api/v1/admin/games/{id}/assignment", httpapi.HandlerFunc(g.log, g.assign))
+	live.Get("/api/v1/admin/reports", httpapi.HandlerFunc(g.log, g.listReports))
+	live.Get("/api/v1/admin/reports/{name}/packages", httpapi.HandlerFunc(g.log, g.listPackages))
 }

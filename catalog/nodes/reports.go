@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
@@ -90,7 +92,7 @@ func (s *reports) recent() []*report {
 func (g *Registry) takeReport(w http.ResponseWriter, r *http.Request) error {
 	given := &report{name: nodeapi.NameIn(r), seen: time.Now()}
 	if err := nodeapi.CheckName(given.name); err != nil {
-		return httpapi.BadRequest("%v", err)
+		return api.BadRequest.Errorf("%v", err)
 	}
 	if err := httpapi.ReadJSON(w, r, maxReportBytes, &given.Report); err != nil {
 		return err
@@ -175,7 +177,7 @@ func (g *Registry) listPackages(w http.ResponseWriter, r *http.Request) error {
 	name, recent := nodeapi.NameIn(r), g.reports.recent()
 	i := slices.IndexFunc(recent, func(r *report) bool { return r.name == name })
 	if i < 0 {
-		return httpapi.Errorf(http.StatusNotFound, "unknown_node", "no node with that name has reported in the last minute")
+		return api.UnknownNode.Errorf("no node with that name has reported in the last minute")
 	}
 	node := recent[i]
 	// An operator who has just uploaded a version must not be told that the one before is ready.

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -15,10 +17,10 @@ import (
 
 // What players do to their own saves. Each change leaves a kept version, by which it can be undone.
 
-var errNoFiles = httpapi.Errorf(http.StatusNotFound, "no_saves", "the game has saved no files yet")
+var errNoFiles = api.NoSaves.Errorf("the game has saved no files yet")
 
 func errUnknownVersion(number int64) error {
-	return httpapi.Errorf(http.StatusNotFound, "unknown_version", "version %d of the saves is not kept", number)
+	return api.UnknownVersion.Errorf("version %d of the saves is not kept", number)
 }
 
 // findVersion returns the numbered version, the newest in a kept version of that number, or the current one for 0.
@@ -63,7 +65,7 @@ func (s *Store) readChoice(w http.ResponseWriter, r *http.Request) (ownGame, int
 		return own, 0, err
 	}
 	if request.Version < 1 {
-		return own, 0, httpapi.BadRequest(`name a version, as in {"version": 3}`)
+		return own, 0, api.BadRequest.Errorf(`name a version, as in {"version": 3}`)
 	}
 	return own, request.Version, nil
 }

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"net/http"
 	"slices"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/catalog"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -23,15 +23,15 @@ const (
 	maxNameBytes = 512
 )
 
-var errMissingContents = httpapi.Errorf(http.StatusConflict, "missing_contents", "the store lacks a file that was left out; send them all")
+var errMissingContents = api.MissingContents.Errorf("the store lacks a file that was left out; send them all")
 
 // damaged is the error for stored bytes that no longer match their digest.
 func damaged(what string) error {
-	return httpapi.Errorf(http.StatusInternalServerError, "damaged_save", "%s is damaged on the server; an older version may be whole", what)
+	return api.DamagedSave.Errorf("%s is damaged on the server; an older version may be whole", what)
 }
 
 func isDamage(err error) bool {
-	failure, ok := errors.AsType[*httpapi.Error](err)
+	failure, ok := errors.AsType[*api.Error](err)
 	return ok && failure.Code == "damaged_save"
 }
 
@@ -67,7 +67,7 @@ func checkFiles[T any](files map[string]T) error {
 	}
 	for name := range files {
 		if len(name) > maxNameBytes || name == "." || !fs.ValidPath(name) {
-			return httpapi.BadRequest("%.100q is not a relative name of at most %d bytes", name, maxNameBytes)
+			return api.BadRequest.Errorf("%.100q is not a relative name of at most %d bytes", name, maxNameBytes)
 		}
 	}
 	return nil

@@ -14,9 +14,10 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // exportMark is the comment of an exported zip. It says that every file in it is that game's.
@@ -33,7 +34,7 @@ func (s *Store) export(w http.ResponseWriter, r *http.Request) error {
 	var number int64
 	if text := r.URL.Query().Get("version"); text != "" {
 		if number, err = strconv.ParseInt(text, 10, 64); err != nil || number < 1 {
-			return httpapi.BadRequest("version must be a number from 1")
+			return api.BadRequest.Errorf("version must be a number from 1")
 		}
 	}
 	archive, err := s.makeExport(r.Context(), own.key, number)

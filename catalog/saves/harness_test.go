@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/catalog"
@@ -21,6 +20,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -30,7 +30,7 @@ const mySaves = "/api/v1/me/saves"
 type site struct {
 	*Store
 	routetest.Client
-	router        chi.Router
+	router        httpapi.Router
 	snake, tetris string
 	// seconds is the clock, which moves one on whenever it is read.
 	seconds *atomic.Int64
@@ -46,7 +46,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	must(t, err)
 	games, err := catalog.New(catalog.Config{DB: d, Store: packages, Log: log, Inspect: testInspect, Parts: testParts})
 	must(t, err)
-	s := site{router: chi.NewRouter(), seconds: new(atomic.Int64)}
+	s := site{router: httpapi.NewRouter(slog.Default()), seconds: new(atomic.Int64)}
 	s.Store, err = New(Config{DB: d, Catalog: games, GrantKey: grant.NewKey(), Log: log})
 	must(t, err)
 	s.now = func() time.Time { return time.Unix(s.seconds.Add(1), 0) }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/access"
@@ -39,11 +41,11 @@ type takenFile struct {
 }
 
 func badZip(format string, args ...any) error {
-	return httpapi.Errorf(http.StatusUnprocessableEntity, "bad_zip", format, args...)
+	return api.BadZip.Errorf(format, args...)
 }
 
 func noSaves(format string, args ...any) error {
-	return httpapi.Errorf(http.StatusUnprocessableEntity, "no_saves", format, args...)
+	return api.NoSavesInFile.Errorf(format, args...)
 }
 
 func (s *Store) importSaves(w http.ResponseWriter, r *http.Request) error {

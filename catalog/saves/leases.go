@@ -4,12 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -19,11 +19,11 @@ import (
 const grantLife = 5 * time.Minute
 
 var (
-	errBadGrant     = httpapi.Errorf(http.StatusForbidden, "bad_grant", "the grant is not for these saves, or is used up or too old")
-	errUnsentFirst  = httpapi.Errorf(http.StatusConflict, "unsent_first", "the node has a newer save of this player, which must be stored first")
-	errUnknownLease = httpapi.Errorf(http.StatusForbidden, "unknown_lease", "the node holds no such lease on these saves")
-	errOwnerGone    = httpapi.Errorf(http.StatusGone, "owner_gone", "the player or the game has been deleted for good")
-	errSuperseded   = httpapi.Errorf(http.StatusConflict, "void_lease", "the saves have been taken over by a newer session, or changed by the player")
+	errBadGrant     = api.BadGrant.Errorf("the grant is not for these saves, or is used up or too old")
+	errUnsentFirst  = api.UnsentFirst.Errorf("the node has a newer save of this player, which must be stored first")
+	errUnknownLease = api.UnknownLease.Errorf("the node holds no such lease on these saves")
+	errOwnerGone    = api.OwnerGone.Errorf("the player or the game has been deleted for good")
+	errSuperseded   = api.VoidLease.Errorf("the saves have been taken over by a newer session, or changed by the player")
 )
 
 type lease struct {

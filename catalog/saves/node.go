@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -33,11 +35,11 @@ type nodeRequest struct {
 
 // nodeRoute reads a request, and sends the handler's answer. That acknowledges only what is committed.
 func (s *Store) nodeRoute(handle func(context.Context, nodeRequest) (proto.Message, error)) http.HandlerFunc {
-	return httpapi.Handle(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
+	return httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
 		body, err := httpapi.ReadBody(w, r, maxProgressBytes)
-		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusBadRequest {
+		if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusBadRequest {
 			// The connection failed, not the save.
-			return httpapi.Errorf(http.StatusRequestTimeout, "cut_short", "%v", err)
+			return api.CutShort.Errorf("%v", err)
 		}
 		if err != nil {
 			return err
@@ -70,14 +72,14 @@ func pathText(r *http.Request, name string) string {
 func slotOf(r *http.Request) (int, error) {
 	slot, err := strconv.Atoi(chi.URLParam(r, "slot"))
 	if err != nil || slot < 1 || slot > ctlpb.Slots {
-		return 0, httpapi.BadRequest("slots are numbered from 1 to %d", ctlpb.Slots)
+		return 0, api.BadRequest.Errorf("slots are numbered from 1 to %d", ctlpb.Slots)
 	}
 	return slot, nil
 }
 
 func decode(body []byte, into proto.Message) error {
 	if err := proto.Unmarshal(body, into); err != nil {
-		return httpapi.BadRequest("the body is not a %s: %v", into.ProtoReflect().Descriptor().Name(), err)
+		return api.BadRequest.Errorf("the body is not a %s: %v", into.ProtoReflect().Descriptor().Name(), err)
 	}
 	return nil
 }
@@ -102,18 +104,18 @@ func (s *Store) readProgress(ctx context.Context, request nodeRequest) (*ctlpb.P
 
 func validate(progress *ctlpb.Progress) error {
 	if progress.GetSequence() > math.MaxInt64 {
-		return httpapi.BadRequest("the sequence is out of range")
+		return api.BadRequest.Errorf("the sequence is out of range")
 	}
 	snapshot := progress.GetSnapshot()
 	if snapshot != nil && (!blob.IsDigest(snapshot.GetPackage()) || len(snapshot.GetData()) == 0) {
-		return httpapi.BadRequest("a snapshot needs data, and the digest of its package")
+		return api.BadRequest.Errorf("a snapshot needs data, and the digest of its package")
 	}
 	if len(progress.GetContents()) > 2*maxFiles {
 		return tooLarge("a game may save %d files", maxFiles)
 	}
 	for digest, data := range progress.GetContents() {
 		if ctlpb.Digest(data) != digest {
-			return httpapi.BadRequest("a file does not match its digest")
+			return api.BadRequest.Errorf("a file does not match its digest")
 		}
 	}
 	return errors.Join(checkFiles(progress.GetFiles()), checkFiles(snapshot.GetFiles()))
@@ -206,7 +208,7 @@ func (s *Store) putExtra(ctx context.Context, request nodeRequest, write func(re
 		return nil, err
 	}
 	if save.GetSnapshot() == nil {
-		return nil, httpapi.BadRequest("this needs a snapshot")
+		return nil, api.BadRequest.Errorf("this needs a snapshot")
 	}
 	if err := s.checkRoomForExtra(ctx, request.claimed); err != nil {
 		return nil, err
@@ -222,7 +224,7 @@ func (s *Store) putExtra(ctx context.Context, request nodeRequest, write func(re
 func (s *Store) putKept(ctx context.Context, request nodeRequest) (proto.Message, error) {
 	why := reason(chi.URLParam(request.Request, "reason"))
 	if why != beforeLoad && why != beforeRestart {
-		return nil, httpapi.BadRequest("a node keeps a game before a %s or a %s", beforeLoad, beforeRestart)
+		return nil, api.BadRequest.Errorf("a node keeps a game before a %s or a %s", beforeLoad, beforeRestart)
 	}
 	return s.putExtra(ctx, request, func(r record, save *ctlpb.Progress) error {
 		_, err := r.keep(why, func(kept set) error { return r.writeGame(kept, save) })
@@ -270,7 +272,7 @@ func (s *Store) getSlot(ctx context.Context, request nodeRequest) (proto.Message
 		return nil, err
 	}
 	if stored.GetSnapshot() == nil {
-		return nil, httpapi.Errorf(http.StatusNotFound, "empty_slot", "slot %d is empty", slot)
+		return nil, api.EmptySlot.Errorf("slot %d is empty", slot)
 	}
 	return &stored, nil
 }

@@ -3,13 +3,13 @@ package saves
 import (
 	"context"
 	"database/sql"
-	"net/http"
 	"slices"
+
+	"github.com/tilecast/tilecast/proto/api"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -17,7 +17,7 @@ import (
 
 const isUpload = ` WHERE lease = $1 AND is_save = $2`
 
-var errPartsLost = httpapi.Errorf(http.StatusConflict, "parts_lost", "the parts do not add up; send them again")
+var errPartsLost = api.PartsLost.Errorf("the parts do not add up; send them again")
 
 func (s *Store) putPart(ctx context.Context, request nodeRequest) (proto.Message, error) {
 	var part ctlpb.Part

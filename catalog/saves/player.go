@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog"
@@ -20,7 +22,7 @@ import (
 func ownKey(r *http.Request) (key, error) {
 	caller := access.From(r.Context())
 	if caller.ID == "" || caller.Token {
-		return key{}, httpapi.Errorf(http.StatusForbidden, "forbidden", "only an account has saves")
+		return key{}, api.Forbidden.Errorf("only an account has saves")
 	}
 	return key{caller.ID, db.Text(chi.URLParam(r, "game"))}, nil
 }

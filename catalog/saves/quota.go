@@ -3,10 +3,10 @@ package saves
 import (
 	"context"
 	"database/sql"
-	"net/http"
+
+	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // limits are in bytes.
@@ -24,7 +24,7 @@ type limits struct {
 var defaultLimits = limits{player: 128 << 20, newGame: 12 << 20, allGuests: 10 << 30, guestsOfAddress: 256 << 20, imports: 32 << 20}
 
 func tooLarge(format string, args ...any) error {
-	return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", format, args...)
+	return api.TooLarge.Errorf(format, args...)
 }
 
 // usage is in bytes.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // The limits that players share. They refuse only what can be refused without loss: a new game, a slot, an import.
@@ -23,10 +23,10 @@ const (
 )
 
 var (
-	errGuestsFull = httpapi.Errorf(http.StatusForbidden, "guests_full", "there is no more room for guests' saves; sign up or log in to go on")
-	errServerFull = httpapi.Errorf(http.StatusInsufficientStorage, "server_full", "the server is short of disk space; try again later")
-	errSavesFull  = httpapi.Errorf(http.StatusInsufficientStorage, "saves_full", "your saves leave no room for another game; delete those of one that you have finished")
-	errImportRate = httpapi.Errorf(http.StatusTooManyRequests, "rate_limited", "too much has been imported from this address today; try again tomorrow")
+	errGuestsFull = api.GuestsFull.Errorf("there is no more room for guests' saves; sign up or log in to go on")
+	errServerFull = api.ServerFull.Errorf("the server is short of disk space; try again later")
+	errSavesFull  = api.SavesFull.Errorf("your saves leave no room for another game; delete those of one that you have finished")
+	errImportRate = api.RateLimited.Errorf("too much has been imported from this address today; try again tomorrow")
 )
 
 // guestTotal is what all guests held lately.

@@ -14,8 +14,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/grant"
@@ -61,7 +59,7 @@ func New(config Config) (*Store, error) {
 }
 
 // NodeRoutes adds the routes that proto/ctlpb/progress.proto describes.
-func (s *Store) NodeRoutes(r chi.Router) {
+func (s *Store) NodeRoutes(r httpapi.Router) {
 	const progress = "/api/v1/node/saves/{player}/{game}"
 	r.Post(progress+"/claim", s.nodeRoute(s.claim))
 	r.Put(progress, s.nodeRoute(s.putProgress))
@@ -73,16 +71,16 @@ func (s *Store) NodeRoutes(r chi.Router) {
 }
 
 // PlayerRoutes adds the routes by which players reach their own saves.
-func (s *Store) PlayerRoutes(r chi.Router) {
+func (s *Store) PlayerRoutes(r httpapi.Router) {
 	const all, one = "/api/v1/me/saves", "/api/v1/me/saves/{game}"
-	r.Get(all, httpapi.Handle(s.config.Log, s.listGames))
-	r.Get(one, httpapi.Handle(s.config.Log, s.describe))
-	r.Delete(one, httpapi.Handle(s.config.Log, s.deleteOwn))
-	r.Delete(one+"/slots/{slot}", httpapi.Handle(s.config.Log, s.deleteSlot))
-	r.Post(one+"/restore", httpapi.Handle(s.config.Log, s.restore))
-	r.Post(one+"/decline", httpapi.Handle(s.config.Log, s.decline))
-	r.Get(one+"/export", httpapi.Handle(s.config.Log, s.export))
-	r.Post(one+"/import", httpapi.Handle(s.config.Log, s.importSaves))
+	r.Get(all, httpapi.HandlerFunc(s.config.Log, s.listGames))
+	r.Get(one, httpapi.HandlerFunc(s.config.Log, s.describe))
+	r.Delete(one, httpapi.HandlerFunc(s.config.Log, s.deleteOwn))
+	r.Delete(one+"/slots/{slot}", httpapi.HandlerFunc(s.config.Log, s.deleteSlot))
+	r.Post(one+"/restore", httpapi.HandlerFunc(s.config.Log, s.restore))
+	r.Post(one+"/decline", httpapi.HandlerFunc(s.config.Log, s.decline))
+	r.Get(one+"/export", httpapi.HandlerFunc(s.config.Log, s.export))
+	r.Post(one+"/import", httpapi.HandlerFunc(s.config.Log, s.importSaves))
 }
 
 // key names one player's progress in one game.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/alecthomas/kong"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -109,7 +111,7 @@ func (a *adminClient) call(method, path string, body any) (json.RawMessage, erro
 		return nil, fmt.Errorf("%w; is tilecast running at --server?", err)
 	}
 	defer response.Body.Close()
-	if refusal, refused := errors.AsType[*httpapi.Error](httpapi.ResponseError(response)); refused {
+	if refusal, refused := errors.AsType[*api.Error](httpapi.ResponseError(response)); refused {
 		return nil, explain(refusal)
 	}
 	answer := json.RawMessage("{}")
@@ -122,7 +124,7 @@ func (a *adminClient) call(method, path string, body any) (json.RawMessage, erro
 }
 
 // explain adds the fix where a flag is the cause. A message may quote a file's name.
-func explain(refusal *httpapi.Error) error {
+func explain(refusal *api.Error) error {
 	refusal.Message = terminal.Printable(refusal.Message)
 	switch {
 	case refusal.Status == http.StatusUnauthorized, refusal.Code == "forbidden":

@@ -13,8 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/internal/textfile"
 )
@@ -121,7 +122,7 @@ func importFile(a *adminClient, path string) (importedFile, error) {
 	}
 	answer, err := a.call(http.MethodPost, "/games", game)
 	faultsOfFiles := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok && slices.Contains(faultsOfFiles, refusal.Status) {
+	if refusal, ok := errors.AsType[*api.Error](err); ok && slices.Contains(faultsOfFiles, refusal.Status) {
 		return refused(refusal)
 	}
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/backup"
 	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/internal/backup"
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/db"
 )

@@ -13,9 +13,9 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/textfile"
-	"github.com/tilecast/tilecast/proto/keyscript"
 )
 
 const maxKeysBytes = 4 << 20

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )

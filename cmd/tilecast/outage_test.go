@@ -17,9 +17,9 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )

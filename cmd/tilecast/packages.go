@@ -13,7 +13,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 )
 
 const (

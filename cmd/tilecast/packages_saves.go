@@ -12,7 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/trial"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 )
 
 const (

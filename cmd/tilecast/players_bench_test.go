@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/usage"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 

@@ -11,19 +11,18 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/nodes"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling"
-	"github.com/tilecast/tilecast/signaling/account"
 	"github.com/tilecast/tilecast/signaling/monitor"
 )
 
@@ -60,7 +59,7 @@ type controlPlane struct {
 	signaling *signaling.Server
 	monitor   *monitor.Monitor
 	metrics   *telemetry.Metrics
-	router    *chi.Mux
+	router    httpapi.Router
 
 	// imported is set once the games of --games are in.
 	imported atomic.Bool

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -63,13 +65,13 @@ func (c *writeCheck) run(check func(context.Context) error) error {
 }
 
 func unhealthy(cause string) error {
-	return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "%s", cause)
+	return api.Unavailable.Errorf("%s", cause)
 }
 
 // whenSound is the part of /healthz that needs no leader, of which there is none without the database.
 func (c *controlPlane) whenSound(next http.Handler) http.Handler {
 	var writes writeCheck
-	return httpapi.Handle(c.log, func(w http.ResponseWriter, r *http.Request) error {
+	return httpapi.HandlerFunc(c.log, func(w http.ResponseWriter, r *http.Request) error {
 		if !c.imported.Load() {
 			return unhealthy("the server is still starting")
 		}

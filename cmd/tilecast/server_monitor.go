@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/openapi"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/signaling/monitor"
 )
@@ -27,8 +24,8 @@ func (c *controlPlane) startMonitor(context.Context) error {
 }
 
 // addMonitorRoutes adds what tells of the server itself.
-func (c *controlPlane) addMonitorRoutes(operators chi.Router) {
-	c.router.Get("/api/v1/openapi.json", httpapi.Handle(c.log, openapi.Serve))
+func (c *controlPlane) addMonitorRoutes(operators httpapi.Router) {
+	c.router.ServeDocument()
 	operators.Get("/metrics", c.metrics.Handler().ServeHTTP)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := c.router.With(c.replicas.ToLeader, c.accounts.Operators)

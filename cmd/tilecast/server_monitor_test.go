@@ -40,7 +40,7 @@ func TestOpenAPIDocumentHasExactlyTheRoutersRoutes(t *testing.T) {
 	}
 	err := chi.Walk(control.router, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if !unserved[method+" "+path] {
-			t.Errorf("document %s %s in internal/openapi/spec", method, path)
+			t.Errorf("%s %s is not in the document", method, path)
 		}
 		delete(unserved, method+" "+path)
 		return nil

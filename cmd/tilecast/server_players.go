@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
-	"github.com/tilecast/tilecast/signaling/account"
 )
 
 const (

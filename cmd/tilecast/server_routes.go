@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
@@ -22,10 +24,10 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.router = chi.NewRouter()
+	c.router = httpapi.NewRouter(c.log)
 	c.router.Use(c.metrics.Observe, middleware.GetHead)
 	c.router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
-	c.router.With(c.whenSound, c.replicas.ToLeader).Get("/healthz", httpapi.Handle(c.log, c.health))
+	c.router.With(c.whenSound, c.replicas.ToLeader).Get("/healthz", httpapi.HandlerFunc(c.log, c.health))
 
 	anybody := c.router.With(c.accounts.Anybody)
 	c.accounts.OpenRoutes(anybody)
@@ -52,7 +54,7 @@ func (c *controlPlane) addRoutes(context.Context) error {
 	c.router.MethodNotAllowed(c.refuseMethod)
 	c.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/api/") {
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusNotFound, "unknown_route", "there is no such route; see /api/v1/openapi.json"))
+			httpapi.WriteError(w, api.UnknownRoute.Errorf("there is no such route; see /api/v1/openapi.json"))
 			return
 		}
 		page.ServeHTTP(w, r)
@@ -68,7 +70,7 @@ func (c *controlPlane) refuseMethod(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	httpapi.WriteError(w, httpapi.Errorf(http.StatusMethodNotAllowed, "bad_method", "this route does not take %s", r.Method))
+	httpapi.WriteError(w, api.BadMethod.Errorf("this route does not take %s", r.Method))
 }
 
 // allowTransfer lifts the server's timeouts, which are short for callers that no guard has admitted.

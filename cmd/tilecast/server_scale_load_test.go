@@ -23,7 +23,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"

@@ -18,7 +18,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )

@@ -16,8 +16,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/sdk"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/cputime"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
-	"github.com/tilecast/tilecast/proto/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 

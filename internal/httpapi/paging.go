@@ -3,6 +3,8 @@ package httpapi
 import (
 	"net/http"
 	"strconv"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // PageSize is the number of items on every page but the last.
@@ -21,7 +23,7 @@ func ReadPage(r *http.Request) (Page, error) {
 	}
 	number, err := strconv.Atoi(text)
 	if err != nil || number < 1 || number > maxPage {
-		return 0, BadRequest("page must be a number from 1 to %d", maxPage)
+		return 0, api.BadRequest.Errorf("page must be a number from 1 to %d", maxPage)
 	}
 	return Page(number), nil
 }

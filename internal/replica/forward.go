@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
@@ -27,7 +29,7 @@ const (
 	greeting   = "greet"
 )
 
-var errNoLeader = httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the leading replica cannot be reached; try again soon")
+var errNoLeader = api.Unavailable.Errorf("the leading replica cannot be reached; try again soon")
 
 // withLeader does here or there, and again in the next term if that found nobody.
 // The end of the term cancels either.
@@ -64,7 +66,7 @@ func (s *Set) ToLeader(next http.Handler) http.Handler {
 	if s.transport == nil {
 		return next
 	}
-	return httpapi.Handle(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
+	return httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
 		body, err := httpapi.ReadBody(w, r, maxBodyBytes)
 		if err != nil {
 			return err
@@ -113,7 +115,7 @@ func (s *Set) pass(w http.ResponseWriter, r *http.Request, address string) (err 
 // OnLeader returns a function that does work on whichever replica leads. Every replica must call
 // OnLeader with the same name. In and Out travel as JSON, between versions too.
 func OnLeader[In, Out any](s *Set, name string, work func(In) Out) func(context.Context, In) (Out, error) {
-	s.calls.HandleFunc(callPrefix+name, httpapi.Handle(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
+	s.calls.HandleFunc(callPrefix+name, httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
 		var in In
 		if err := httpapi.ReadJSON(w, r, maxBodyBytes, &in); err != nil {
 			return err

@@ -11,13 +11,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Metrics has a registry of its own, so that two servers can share a process.
@@ -112,7 +112,7 @@ func (f *failureBody) outcome() string {
 	if !f.failed() {
 		return succeeded
 	}
-	var answer struct{ Error httpapi.Error }
+	var answer struct{ Error api.Error }
 	_ = json.Unmarshal(f.body, &answer) // An answer in another shape has no code.
 	return cmp.Or(answer.Error.Code, other)
 }

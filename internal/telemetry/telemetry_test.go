@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -22,9 +24,9 @@ func observe(level slog.Level, outcomes ...string) (logged, metrics string) {
 	m.CountOutcomes("POST /seats/{session}", "seats_total", "Seats.")
 	router := chi.NewRouter()
 	router.Use(m.Observe)
-	router.Post("/seats/{session}", httpapi.Handle(log, func(_ http.ResponseWriter, r *http.Request) error {
+	router.Post("/seats/{session}", httpapi.HandlerFunc(log, func(_ http.ResponseWriter, r *http.Request) error {
 		return map[string]error{
-			"full":   httpapi.Errorf(http.StatusServiceUnavailable, "no_seat", "SECRET has no seat"),
+			"full":   api.NoSeat.Errorf("SECRET has no seat"),
 			"broken": errors.New("the disk is gone"),
 		}[r.URL.Query().Get("outcome")]
 	}))

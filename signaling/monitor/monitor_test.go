@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -13,9 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
 )
@@ -39,7 +40,7 @@ var idleSeat = script{state: ctlpb.SeatState_SEAT_STATE_IDLE}
 type bed struct {
 	*Monitor
 	t      *testing.T
-	router chi.Router
+	router httpapi.Router
 
 	mu       sync.Mutex
 	seats    []script
@@ -50,7 +51,7 @@ type bed struct {
 }
 
 func newBed(t *testing.T, seats ...script) *bed {
-	b := &bed{t: t, router: chi.NewRouter(), seats: seats}
+	b := &bed{t: t, router: httpapi.NewRouter(slog.Default()), seats: seats}
 	upper := func(_ context.Context, id string) (string, error) { return strings.ToUpper(id), nil }
 	b.Monitor = New(Config{Fleet: b, PlayerName: upper, GameTitle: upper, Drain: b.drain, Waiting: b.waiting})
 	b.AdminRoutes(b.router)

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
@@ -100,7 +102,7 @@ func (m *Monitor) drain(w http.ResponseWriter, r *http.Request) error {
 	name := nodeapi.NameIn(r)
 	access.Note(r.Context(), "node", name)
 	if !m.config.Drain(name, r.Method == http.MethodPut) {
-		return httpapi.Errorf(http.StatusNotFound, "unknown_node", "no node with that name is linked")
+		return api.UnknownNode.Errorf("no node with that name is linked")
 	}
 	w.WriteHeader(http.StatusAccepted)
 	return nil

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -14,13 +16,13 @@ import (
 )
 
 // AdminRoutes adds the routes for operators. The router must already require one.
-func (m *Monitor) AdminRoutes(r chi.Router) {
-	r.Get("/api/v1/admin/nodes", httpapi.Handle(m.config.Log, m.listNodes))
-	r.Put("/api/v1/admin/nodes/{name}/drain", httpapi.Handle(m.config.Log, m.drain))
-	r.Delete("/api/v1/admin/nodes/{name}/drain", httpapi.Handle(m.config.Log, m.drain))
-	r.Get("/api/v1/admin/sessions", httpapi.Handle(m.config.Log, m.listSessions))
-	r.Delete("/api/v1/admin/sessions/{player}", httpapi.Handle(m.config.Log, m.endSession))
-	r.Get("/api/v1/admin/activity", httpapi.Handle(m.config.Log, m.showActivity))
+func (m *Monitor) AdminRoutes(r httpapi.Router) {
+	r.Get("/api/v1/admin/nodes", httpapi.HandlerFunc(m.config.Log, m.listNodes))
+	r.Put("/api/v1/admin/nodes/{name}/drain", httpapi.HandlerFunc(m.config.Log, m.drain))
+	r.Delete("/api/v1/admin/nodes/{name}/drain", httpapi.HandlerFunc(m.config.Log, m.drain))
+	r.Get("/api/v1/admin/sessions", httpapi.HandlerFunc(m.config.Log, m.listSessions))
+	r.Delete("/api/v1/admin/sessions/{player}", httpapi.HandlerFunc(m.config.Log, m.endSession))
+	r.Get("/api/v1/admin/activity", httpapi.HandlerFunc(m.config.Log, m.showActivity))
 }
 
 // session goes by its player, who has at most one. The id that the player holds is a secret.
@@ -91,7 +93,7 @@ func (m *Monitor) endSession(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if !m.config.Fleet.Release(r.Context(), signaling.ReleaseOrder{Player: player}) {
-		return httpapi.Errorf(http.StatusNotFound, "unknown_session", "no player with that id has a seat")
+		return api.UnknownSession.Errorf("no player with that id has a seat")
 	}
 	if name != "" {
 		access.Note(r.Context(), "name", name)
@@ -140,7 +142,7 @@ func readSpan(r *http.Request) (time.Duration, error) {
 	}
 	minutes, err := strconv.Atoi(text)
 	if err != nil || minutes < 1 || minutes > maxMinutes {
-		return 0, httpapi.BadRequest("minutes must be a number from 1 to %d", maxMinutes)
+		return 0, api.BadRequest.Errorf("minutes must be a number from 1 to %d", maxMinutes)
 	}
 	return time.Duration(minutes) * time.Minute, nil
 }

@@ -5,20 +5,20 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/go-chi/chi/v5"
+	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // AdminRoutes adds the routes for operators. The router must already require one, and pass requests to the leader.
-func (s *Scaler) AdminRoutes(r chi.Router) {
+func (s *Scaler) AdminRoutes(r httpapi.Router) {
 	log := slog.Default()
 	if s != nil {
 		log = s.config.Log
 	}
 	r.Get("/api/v1/admin/scaling", s.showStatus)
-	r.Get("/api/v1/admin/scaling/wanted", httpapi.Handle(log, s.showWanted))
-	r.Get("/api/v1/admin/scaling/decisions", httpapi.Handle(log, s.listDecisions))
+	r.Get("/api/v1/admin/scaling/wanted", httpapi.HandlerFunc(log, s.showWanted))
+	r.Get("/api/v1/admin/scaling/decisions", httpapi.HandlerFunc(log, s.listDecisions))
 }
 
 type status struct {
@@ -84,11 +84,11 @@ func (s *Scaler) showStatus(w http.ResponseWriter, _ *http.Request) {
 // showWanted fails where it might guess, since whoever polls it then leaves the fleet as it is.
 func (s *Scaler) showWanted(w http.ResponseWriter, _ *http.Request) error {
 	if s == nil {
-		return httpapi.Errorf(http.StatusNotFound, "scaling_off", "autoscaling is off; start control with --scale")
+		return api.ScalingOff.Errorf("autoscaling is off; start control with --scale")
 	}
 	wanted := s.outcome().wanted
 	if wanted == nil {
-		return httpapi.Errorf(http.StatusServiceUnavailable, "unavailable", "the wanted size is not known yet; try again soon")
+		return api.Unavailable.Errorf("the wanted size is not known yet; try again soon")
 	}
 	httpapi.WriteJSON(w, http.StatusOK, map[string]int{"nodes": *wanted})
 	return nil

@@ -17,7 +17,7 @@ import (
 )
 
 // api calls the server's REST routes as one player, who is known by a cookie.
-type api struct {
+type remote struct {
 	// client and reconnecting keep a reconnection from taking the seat back from another device.
 	client       string
 	reconnecting bool
@@ -31,7 +31,7 @@ type api struct {
 	http   *http.Client
 }
 
-func newAPI(config Config, network *meteredNetwork) (*api, error) {
+func newAPI(config Config, network *meteredNetwork) (*remote, error) {
 	server, err := httpapi.ParseServer(config.Server)
 	if err != nil {
 		return nil, err
@@ -42,14 +42,14 @@ func newAPI(config Config, network *meteredNetwork) (*api, error) {
 	}
 	transport := &http.Transport{DialContext: network.Dial, TLSClientConfig: &tls.Config{RootCAs: network.RootCAs}}
 	client := &http.Client{Jar: jar, Transport: transport}
-	return &api{client: rand.Text(), region: config.Region, wait: config.Wait, server: server, token: config.AdminToken, http: client}, nil
+	return &remote{client: rand.Text(), region: config.Region, wait: config.Wait, server: server, token: config.AdminToken, http: client}, nil
 }
 
-func (a *api) close() {
+func (a *remote) close() {
 	a.http.CloseIdleConnections()
 }
 
-func (a *api) login(ctx context.Context, name, password string) error {
+func (a *remote) login(ctx context.Context, name, password string) error {
 	err := a.call(ctx, http.MethodPost, "/api/v1/login", map[string]string{"name": name, "password": password}, nil)
 	if err != nil {
 		return fmt.Errorf("logging in: %w", err)
@@ -66,7 +66,7 @@ type invitation struct {
 	ICEServers []turncred.Server `json:"ice_servers"`
 }
 
-func (a *api) allocate(ctx context.Context, game, offer string) (invitation, error) {
+func (a *remote) allocate(ctx context.Context, game, offer string) (invitation, error) {
 	var invited invitation
 	request := map[string]any{
 		"game": game, "offer": offer, "client": a.client, "reconnect": a.reconnecting,
@@ -78,12 +78,12 @@ func (a *api) allocate(ctx context.Context, game, offer string) (invitation, err
 }
 
 // sendCandidate reports no failure: a path that needed the candidate then fails, and says so itself.
-func (a *api) sendCandidate(ctx context.Context, invited invitation, candidate string) {
+func (a *remote) sendCandidate(ctx context.Context, invited invitation, candidate string) {
 	_ = a.call(ctx, http.MethodPost, invited.Candidates, map[string][]string{"candidates": {candidate}}, nil)
 }
 
 // addedGames returns up to limit of the games that the operator added.
-func (a *api) addedGames(ctx context.Context, limit int) ([]string, error) {
+func (a *remote) addedGames(ctx context.Context, limit int) ([]string, error) {
 	var ids []string
 	for page := 1; page != 0 && len(ids) < limit; {
 		var list struct {
@@ -106,7 +106,7 @@ func (a *api) addedGames(ctx context.Context, limit int) ([]string, error) {
 	return ids, nil
 }
 
-func (a *api) call(ctx context.Context, method, path string, send, receive any) error {
+func (a *remote) call(ctx context.Context, method, path string, send, receive any) error {
 	var body bytes.Buffer
 	if send != nil {
 		if err := json.NewEncoder(&body).Encode(send); err != nil {

@@ -8,13 +8,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
 	refusing := func(status int, code string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			httpapi.WriteError(w, httpapi.Errorf(status, code, "at first"))
+			httpapi.WriteError(w, api.Code{Name: code, Status: status}.Errorf("at first"))
 		}
 	}
 	for name, c := range map[string]struct {
@@ -40,7 +42,7 @@ func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
 					c.first(w, r)
 					return
 				}
-				httpapi.WriteError(w, httpapi.Errorf(http.StatusNotFound, "unknown_game", "later"))
+				httpapi.WriteError(w, api.UnknownGame.Errorf("later"))
 			}))
 			defer server.Close()
 			_, err := Play(t.Context(), Config{Server: server.URL, Game: "demo", Transport: WebSocket, Duration: time.Hour})

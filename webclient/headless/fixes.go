@@ -10,13 +10,13 @@ import (
 
 	"github.com/pion/stun/v4"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // fixFor says what an operator can do about a broken hop.
 func fixFor(hop Hop) string {
-	if refusal, ok := errors.AsType[*httpapi.Error](hop.Err); ok {
+	if refusal, ok := errors.AsType[*api.Error](hop.Err); ok {
 		return fixForRefusal(hop, refusal)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](hop.Err); ok {
@@ -41,7 +41,7 @@ func fixFor(hop Hop) string {
 	}
 }
 
-func fixForRefusal(hop Hop, refusal *httpapi.Error) string {
+func fixForRefusal(hop Hop, refusal *api.Error) string {
 	switch {
 	case hop.Name == HTTPHop:
 		return "something else answers at this address; check the URL, and where the reverse proxy sends it"

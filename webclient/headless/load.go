@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 

@@ -11,8 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/proto/keyscript"
+	"github.com/tilecast/tilecast/proto/api"
+
+	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -90,7 +91,7 @@ type Counters struct {
 type player struct {
 	config  Config
 	network *meteredNetwork
-	api     *api
+	api     *remote
 	keys    *keyscript.Player
 	// onlyRelay, if set, is the one TURN URL that may be used.
 	onlyRelay string
@@ -181,7 +182,7 @@ func (p *player) reconnect(ctx context.Context) {
 		}
 		p.moved = false
 		err := p.playOnce(ctx, dialing)
-		if refusal, ok := errors.AsType[*httpapi.Error](err); ok && isFinal(refusal.Status) {
+		if refusal, ok := errors.AsType[*api.Error](err); ok && isFinal(refusal.Status) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
 		}
 		if p.result.End == nil && !p.moved && !isInLine(err) {
@@ -192,18 +193,18 @@ func (p *player) reconnect(ctx context.Context) {
 
 // isInLine calls for asking again at once: the server holds each such request until it has news.
 func isInLine(err error) bool {
-	refusal, ok := errors.AsType[*httpapi.Error](err)
+	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Position > 0
 }
 
 func isRefusal(err error, code string) bool {
-	refusal, ok := errors.AsType[*httpapi.Error](err)
+	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Code == code
 }
 
 // mayPass reports whether a replica's death could be the cause. For a full fleet, a player waits in line or not at all.
 func (p *player) mayPass(err error) bool {
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat" && refusal.Status != http.StatusInsufficientStorage
 	}
 	if _, noPath := errors.AsType[pathError](err); noPath {

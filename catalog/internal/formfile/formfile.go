@@ -10,16 +10,16 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // formOverhead is room for a form's boundaries, headers and other fields.
 const formOverhead = 64 << 10
 
-var errStalled = httpapi.Errorf(http.StatusRequestTimeout, "cut_short", "the upload stalled or was too slow; send it again")
+var errStalled = api.CutShort.Errorf("the upload stalled or was too slow; send it again")
 
 func errTooLarge(limit int) error {
-	return httpapi.Errorf(http.StatusRequestEntityTooLarge, "too_large", "the file is over the limit of %d MiB", limit>>20)
+	return api.TooLarge.Errorf("the file is over the limit of %d MiB", limit>>20)
 }
 
 // CheckLength is the part of Read that needs only the headers, for a caller that is about to wait.
@@ -57,9 +57,9 @@ func copyFile(out io.Writer, w http.ResponseWriter, r *http.Request, limit int) 
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return "", errStalled
 	case err != nil:
-		return "", httpapi.BadRequest(`send a multipart form with the field "file": %v`, err)
+		return "", api.BadRequest.Errorf(`send a multipart form with the field "file": %v`, err)
 	case len(names) != 1:
-		return "", httpapi.BadRequest(`send one file, in the field "file"; the form has %d`, len(names))
+		return "", api.BadRequest.Errorf(`send one file, in the field "file"; the form has %d`, len(names))
 	}
 	return names[0], nil
 }

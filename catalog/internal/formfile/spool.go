@@ -9,11 +9,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // ErrBusy is for an upload that may be sent again in a moment.
-var ErrBusy = httpapi.Errorf(http.StatusTooManyRequests, "rate_limited", "other saves are being imported; try again in a moment")
+var ErrBusy = api.RateLimited.Errorf("other saves are being imported; try again in a moment")
 
 // Spool receives the uploads of callers who are not trusted, into temporary files. An upload holds only
 // the room that it has filled. When room runs out, the address that holds the most loses its oldest

@@ -32,7 +32,7 @@ func (p pipes) Accept() (net.Conn, error) {
 // serveSpool answers each upload with its size.
 func serveSpool(t *testing.T, spool *Spool) pipes {
 	listener := make(pipes)
-	server := http.Server{Handler: httpapi.Handle(slog.New(slog.DiscardHandler), func(w http.ResponseWriter, r *http.Request) error {
+	server := http.Server{Handler: httpapi.HandlerFunc(slog.New(slog.DiscardHandler), func(w http.ResponseWriter, r *http.Request) error {
 		file, err := spool.Receive(w, r, 1<<20, r.URL.Query().Get("sender"), r.URL.Query().Get("network"))
 		if err != nil {
 			return err

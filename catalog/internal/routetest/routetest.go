@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Must ends the test on an error.
@@ -83,7 +83,7 @@ func (a Answer) Is(status int) Answer {
 // Fails checks for an error of the given status and code, whose message holds the cause.
 func (a Answer) Fails(status int, code, cause string) {
 	a.t.Helper()
-	got := As[struct{ Error httpapi.Error }](a.Is(status)).Error
+	got := As[struct{ Error api.Error }](a.Is(status)).Error
 	if got.Code != code || !strings.Contains(got.Message, cause) {
 		a.t.Errorf("%s: got %s %q, want %s %q", a.call, got.Code, got.Message, code, cause)
 	}

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -39,14 +41,14 @@ type client struct {
 
 // codeOf returns the code of the store's own refusal, and "" for any other error.
 func codeOf(err error) string {
-	if refusal, ok := errors.AsType[*httpapi.Error](err); ok {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
 		return refusal.Code
 	}
 	return ""
 }
 
 func isTooLargeForProxy(err error) bool {
-	refusal, ok := errors.AsType[*httpapi.Error](err)
+	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Status == http.StatusRequestEntityTooLarge && refusal.Code == ""
 }
 

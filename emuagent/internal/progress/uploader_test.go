@@ -15,6 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -27,7 +29,7 @@ var ann = Key{"ann", "snake"}
 type store struct {
 	mu sync.Mutex
 	// refuse may answer in place of the store, and delay say how long any answer takes.
-	refuse func(bodyBytes int) *httpapi.Error
+	refuse func(bodyBytes int) *api.Error
 	delay  func(path string) time.Duration
 
 	leases   uint64
@@ -73,10 +75,10 @@ func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
 	return w.Result(), err
 }
 
-func (s *store) answer(refusal *httpapi.Error) {
+func (s *store) answer(refusal *api.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.refuse = func(int) *httpapi.Error { return refusal }
+	s.refuse = func(int) *api.Error { return refusal }
 }
 
 // look returns the last save of the first lease as it was sent, the bytes received since the last look, and the backlog.
@@ -137,9 +139,9 @@ func TestALargeSavePassesAProxyAndIsSentOnce(t *testing.T) {
 	resources := bytes.Repeat([]byte("art"), 1<<20)
 	for _, limit := range []int{1 << 20, 100 << 10} {
 		synctest.Test(t, func(t *testing.T) {
-			s := &store{refuse: func(bodyBytes int) *httpapi.Error {
+			s := &store{refuse: func(bodyBytes int) *api.Error {
 				if bodyBytes > limit {
-					return &httpapi.Error{Status: http.StatusRequestEntityTooLarge}
+					return &api.Error{Status: http.StatusRequestEntityTooLarge}
 				}
 				return nil
 			}}
@@ -157,7 +159,7 @@ func TestALargeSavePassesAProxyAndIsSentOnce(t *testing.T) {
 }
 
 func TestASaveIsGivenUpOnlyWhenItsOwnerIsGone(t *testing.T) {
-	for refusal, want := range map[httpapi.Error]struct {
+	for refusal, want := range map[api.Error]struct {
 		backlog         string
 		unsent, orphans int
 	}{
@@ -191,7 +193,7 @@ func TestTheNewestSaveOutlivesTheAgentAndComesBeforeAClaim(t *testing.T) {
 		s, dir := &store{}, spoolDir(t)
 		first := s.uploader(t, dir)
 		l := claim(t, first, ann)
-		s.answer(&httpapi.Error{Status: http.StatusBadGateway})
+		s.answer(&api.Error{Status: http.StatusBadGateway})
 		for _, level := range []string{"level 8", "level 9"} {
 			l.Put(saveOf(level, nil))
 			synctest.Wait()
@@ -257,7 +259,7 @@ func TestCloseFailsForASaveThatIsNowhere(t *testing.T) {
 			u := s.uploader(t, dir)
 			l := claim(t, u, ann)
 			must(t, os.WriteFile(dir, []byte("not a folder"), 0o600))
-			s.answer(&httpapi.Error{Status: http.StatusBadGateway})
+			s.answer(&api.Error{Status: http.StatusBadGateway})
 			l.Put(saveOf("level 9", nil))
 			if _, _, backlog := s.look(); backlog != "[1] [] true" || l.Status().Save != Unsafe {
 				t.Errorf("the backlog is %s, and the lease %+v", backlog, l.Status())

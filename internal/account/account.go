@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
@@ -118,34 +116,34 @@ func New(config Config) *Service {
 }
 
 // OpenRoutes adds the routes that anybody may call. The router must use the guard Anybody.
-func (s *Service) OpenRoutes(r chi.Router) {
-	r.Get("/api/v1/me", httpapi.Handle(s.log, s.getMe))
-	r.Get("/api/v1/me/preferences", httpapi.Handle(s.log, s.listPreferences))
-	r.Post("/api/v1/signup", httpapi.Handle(s.log, s.signUp))
-	r.Post("/api/v1/login", httpapi.Handle(s.log, s.logIn))
-	r.Post("/api/v1/logout", httpapi.Handle(s.log, s.logOut))
-	r.Post("/api/v1/setup", httpapi.Handle(s.log, s.setUp))
+func (s *Service) OpenRoutes(r httpapi.Router) {
+	r.Get("/api/v1/me", httpapi.HandlerFunc(s.log, s.getMe))
+	r.Get("/api/v1/me/preferences", httpapi.HandlerFunc(s.log, s.listPreferences))
+	r.Post("/api/v1/signup", httpapi.HandlerFunc(s.log, s.signUp))
+	r.Post("/api/v1/login", httpapi.HandlerFunc(s.log, s.logIn))
+	r.Post("/api/v1/logout", httpapi.HandlerFunc(s.log, s.logOut))
+	r.Post("/api/v1/setup", httpapi.HandlerFunc(s.log, s.setUp))
 	// These ask for an account themselves: Players would make a guest only to refuse or delete them.
-	r.Post("/api/v1/me/password", httpapi.Handle(s.log, s.changePassword))
-	r.Post("/api/v1/me/delete", httpapi.Handle(s.log, s.deleteMe))
+	r.Post("/api/v1/me/password", httpapi.HandlerFunc(s.log, s.changePassword))
+	r.Post("/api/v1/me/delete", httpapi.HandlerFunc(s.log, s.deleteMe))
 }
 
 // PlayerRoutes adds the routes for a guest or a player. The router must use the guard Players.
-func (s *Service) PlayerRoutes(r chi.Router) {
-	r.Put("/api/v1/me/preferences/{key}", httpapi.Handle(s.log, s.setPreference))
-	r.Delete("/api/v1/me/preferences/{key}", httpapi.Handle(s.log, s.deletePreference))
+func (s *Service) PlayerRoutes(r httpapi.Router) {
+	r.Put("/api/v1/me/preferences/{key}", httpapi.HandlerFunc(s.log, s.setPreference))
+	r.Delete("/api/v1/me/preferences/{key}", httpapi.HandlerFunc(s.log, s.deletePreference))
 }
 
 // AdminRoutes adds the routes for users, tokens and the audit log. The router must use the guard Operators.
-func (s *Service) AdminRoutes(r chi.Router) {
-	r.Get("/api/v1/admin/users", httpapi.Handle(s.log, s.listUsers))
-	r.Post("/api/v1/admin/users", httpapi.Handle(s.log, s.createUser))
-	r.Get("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.getUser))
-	r.Patch("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.editUser))
-	r.Delete("/api/v1/admin/users/{id}", httpapi.Handle(s.log, s.deleteUser))
-	r.Post("/api/v1/admin/users/{id}/password", httpapi.Handle(s.log, s.resetPassword))
-	r.Get("/api/v1/admin/tokens", httpapi.Handle(s.log, s.listTokens))
-	r.Post("/api/v1/admin/tokens", httpapi.Handle(s.log, s.createToken))
-	r.Delete("/api/v1/admin/tokens/{id}", httpapi.Handle(s.log, s.revokeToken))
-	r.Get("/api/v1/admin/audit", httpapi.Handle(s.log, s.listAudit))
+func (s *Service) AdminRoutes(r httpapi.Router) {
+	r.Get("/api/v1/admin/users", httpapi.HandlerFunc(s.log, s.listUsers))
+	r.Post("/api/v1/admin/users", httpapi.HandlerFunc(s.log, s.createUser))
+	r.Get("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.getUser))
+	r.Patch("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.editUser))
+	r.Delete("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.deleteUser))
+	r.Post("/api/v1/admin/users/{id}/password", httpapi.HandlerFunc(s.log, s.resetPassword))
+	r.Get("/api/v1/admin/tokens", httpapi.HandlerFunc(s.log, s.listTokens))
+	r.Post("/api/v1/admin/tokens", httpapi.HandlerFunc(s.log, s.createToken))
+	r.Delete("/api/v1/admin/tokens/{id}", httpapi.HandlerFunc(s.log, s.revokeToken))
+	r.Get("/api/v1/admin/audit", httpapi.HandlerFunc(s.log, s.listAudit))
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
@@ -13,10 +15,10 @@ import (
 const maxRequestBytes = 8 << 10
 
 var (
-	errSignupClosed = httpapi.Errorf(http.StatusForbidden, "signup_closed", "sign-up is closed; ask the operator for an account")
-	errWrongLogin   = httpapi.Errorf(http.StatusUnauthorized, "wrong_password", "the name or the password is wrong")
+	errSignupClosed = api.SignupClosed.Errorf("sign-up is closed; ask the operator for an account")
+	errWrongLogin   = api.WrongLogin.Errorf("the name or the password is wrong")
 	// errWrongPassword is not a 401, which a page would take for the end of its login.
-	errWrongPassword = httpapi.Errorf(http.StatusForbidden, "wrong_password", "the password is wrong")
+	errWrongPassword = api.WrongPassword.Errorf("the password is wrong")
 )
 
 type credentials struct {

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -12,7 +14,7 @@ import (
 
 const setupCodeLife = day
 
-var errBadSetupCode = httpapi.Errorf(http.StatusForbidden, "bad_setup_code",
+var errBadSetupCode = api.BadSetupCode.Errorf(
 	"this link is used or out of date; while there is no operator, the server prints a new one at each start")
 
 // NewSetupCode returns a code with which one person can become the operator within a day,

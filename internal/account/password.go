@@ -6,15 +6,14 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
-	"net/http"
 	"runtime"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -29,7 +28,7 @@ const (
 	costFormat = "m=%d,t=%d,p=%d"
 )
 
-var errBusy = httpapi.Errorf(http.StatusServiceUnavailable, "busy", "too many people are logging in; try again in a moment")
+var errBusy = api.Busy.Errorf("too many people are logging in; try again in a moment")
 
 // cost is what one Argon2id hash takes. It is stored with each hash, so it can be raised.
 type cost struct {
@@ -72,7 +71,7 @@ func (h *hasher) inTurn(ctx context.Context, work func() error) error {
 // hash checks a new password, and returns it as it is stored.
 func (h *hasher) hash(ctx context.Context, password string) (stored string, err error) {
 	if length := utf8.RuneCountInString(password); length < minPasswordLength || length > maxPasswordLength {
-		return "", httpapi.Errorf(http.StatusBadRequest, "bad_password", "a password has %d to %d characters", minPasswordLength, maxPasswordLength)
+		return "", api.BadPassword.Errorf("a password has %d to %d characters", minPasswordLength, maxPasswordLength)
 	}
 	salt := make([]byte, saltBytes)
 	rand.Read(salt)

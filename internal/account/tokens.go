@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -102,7 +104,7 @@ func (s *Service) createToken(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if request.Role != access.Operator && request.Role != access.Node {
-		return httpapi.BadRequest(`the role must be "operator" or "node"`)
+		return api.BadRequest.Errorf(`the role must be "operator" or "node"`)
 	}
 	name, err := cleanName(request.Name, maxTokenNameLength)
 	if err != nil {
@@ -132,7 +134,7 @@ func (s *Service) revokeToken(w http.ResponseWriter, r *http.Request) error {
 		return tx.QueryRowContext(r.Context(), `DELETE FROM tokens WHERE id = $1 RETURNING name`, db.Text(chi.URLParam(r, "id"))).Scan(&name)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		return httpapi.Errorf(http.StatusNotFound, "not_found", "there is no such token")
+		return api.NotFound.Errorf("there is no such token")
 	}
 	if err != nil {
 		return err

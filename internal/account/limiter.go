@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // generationSize bounds a limiter's memory: it remembers at most twice as many keys.
@@ -52,7 +52,7 @@ func (l *limiter) check(w http.ResponseWriter, key string, now time.Time) error 
 	}
 	seconds := int(math.Ceil(wait.Seconds()))
 	w.Header().Set("Retry-After", strconv.Itoa(seconds))
-	return httpapi.Errorf(http.StatusTooManyRequests, "rate_limited", "too many %s; try again in %d s", l.what, seconds)
+	return api.RateLimited.Errorf("too many %s; try again in %d s", l.what, seconds)
 }
 
 func (l *limiter) count(key string, now time.Time) {

@@ -8,16 +8,18 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 var (
-	errNoUser       = httpapi.Errorf(http.StatusNotFound, "not_found", "there is no such account")
-	errNameTaken    = httpapi.Errorf(http.StatusConflict, "name_taken", "that name is taken; choose another")
-	errGuest        = httpapi.Errorf(http.StatusConflict, "guest", "a guest has no name, role or password until they sign up")
-	errLastOperator = httpapi.Errorf(http.StatusConflict, "last_operator", "this is the last operator; make another one first")
+	errNoUser       = api.NotFound.Errorf("there is no such account")
+	errNameTaken    = api.NameTaken.Errorf("that name is taken; choose another")
+	errGuest        = api.Guest.Errorf("a guest has no name, role or password until they sign up")
+	errLastOperator = api.LastOperator.Errorf("this is the last operator; make another one first")
 )
 
 // user is a row of accounts.

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-var errGuestHasProgress = httpapi.Errorf(http.StatusConflict, "guest_has_progress",
+var errGuestHasProgress = api.GuestHasProgress.Errorf(
 	"a guest who logs out could never reach their progress again; sign up or log in to keep it, or delete it with POST /api/v1/me/delete")
 
 func (s *Service) beginGuest(w http.ResponseWriter, r *http.Request, throwaway bool) (*login, error) {

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"regexp"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -25,7 +27,7 @@ const (
 var (
 	preferenceKeyPattern = regexp.MustCompile(`^[A-Za-z0-9._:-]{1,128}$`)
 
-	errTooManyPreferences = httpapi.Errorf(http.StatusConflict, "too_many_preferences",
+	errTooManyPreferences = api.TooManyPreferences.Errorf(
 		"an account holds at most %d preferences and %d KiB; delete some first", maxPreferences, maxPreferencesBytes>>10)
 )
 
@@ -33,7 +35,7 @@ func preferenceKey(r *http.Request) (string, error) {
 	// chi leaves a parameter escaped when the caller escaped more than it had to, as browsers do a colon.
 	key, err := url.PathUnescape(chi.URLParam(r, "key"))
 	if err != nil || !preferenceKeyPattern.MatchString(key) {
-		return "", httpapi.BadRequest("a key is 1 to 128 letters, digits and the signs . _ : -")
+		return "", api.BadRequest.Errorf("a key is 1 to 128 letters, digits and the signs . _ : -")
 	}
 	return key, nil
 }

@@ -4,16 +4,15 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/http"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"golang.org/x/text/cases"
 	"golang.org/x/text/secure/precis"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -26,7 +25,7 @@ const (
 func cleanName(name string, maxLength int) (string, error) {
 	clean, err := precis.Nickname.String(name)
 	if err != nil || strings.IndexFunc(clean, isVisible) < 0 || utf8.RuneCountInString(clean) > maxLength {
-		return "", httpapi.Errorf(http.StatusBadRequest, "bad_name",
+		return "", api.BadName.Errorf(
 			"a name has 1 to %d characters, with no control or invisible ones", maxLength)
 	}
 	return clean, nil

@@ -5,18 +5,20 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 var (
-	errLoginRequired = httpapi.Errorf(http.StatusUnauthorized, "login_required", "log in first")
-	errLoginEnded    = httpapi.Errorf(http.StatusUnauthorized, "login_ended", "this login has ended; log in again, or log out to start anew")
-	errTokenRequired = httpapi.Errorf(http.StatusUnauthorized, "login_required", "log in, or send a token as Authorization: Bearer TOKEN")
-	errBadToken      = httpapi.Errorf(http.StatusUnauthorized, "bad_token", "the token is wrong or was revoked")
-	errDisabled      = httpapi.Errorf(http.StatusForbidden, "disabled", "the operator has disabled this account")
-	errCrossSite     = httpapi.Errorf(http.StatusForbidden, "cross_site", "the request came from another site; a proxy must pass the Host header on")
-	errNoAccount     = httpapi.Errorf(http.StatusForbidden, "forbidden", "this route is for players, not for a token")
+	errLoginRequired = api.LoginRequired.Errorf("log in first")
+	errLoginEnded    = api.LoginEnded.Errorf("this login has ended; log in again, or log out to start anew")
+	errTokenRequired = api.LoginRequired.Errorf("log in, or send a token as Authorization: Bearer TOKEN")
+	errBadToken      = api.BadToken.Errorf("the token is wrong or was revoked")
+	errDisabled      = api.Disabled.Errorf("the operator has disabled this account")
+	errCrossSite     = api.CrossSite.Errorf("the request came from another site; a proxy must pass the Host header on")
+	errNoAccount     = api.Forbidden.Errorf("this route is for players, not for a token")
 )
 
 // proof is what a request showed: a cookie, a token, both or neither.
@@ -47,7 +49,7 @@ func (p proof) caller() access.Caller {
 // guard makes middleware that finds out who is calling, and lets them in as the caller that admit returns.
 // tokenRole settles what a fixed token is when the operator gave the same one to nodes and to the API.
 func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(http.ResponseWriter, *http.Request, proof) (access.Caller, error)) http.Handler {
-	return httpapi.Handle(s.log, func(w http.ResponseWriter, r *http.Request) (err error) {
+	return httpapi.HandlerFunc(s.log, func(w http.ResponseWriter, r *http.Request) (err error) {
 		s.warnOfUndeclaredProxy(r)
 		if s.isCrossSite(r) {
 			return errCrossSite
@@ -121,7 +123,7 @@ func only(role access.Role, refusal string) func(http.ResponseWriter, *http.Requ
 		case caller.Role == role:
 			return caller, nil
 		case caller.Role != access.Stranger:
-			return caller, httpapi.Errorf(http.StatusForbidden, "forbidden", "%s", refusal)
+			return caller, api.Forbidden.Errorf("%s", refusal)
 		case p.badToken:
 			return caller, errBadToken
 		default:

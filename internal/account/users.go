@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -13,7 +15,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-var errBadRole = httpapi.BadRequest(`the role must be "player" or "operator"`)
+var errBadRole = api.BadRequest.Errorf(`the role must be "player" or "operator"`)
 
 // userWithPassword shows, once, a password that the server made.
 type userWithPassword struct {
@@ -46,7 +48,7 @@ func (s *Service) userFilter(r *http.Request) (condition string, args []any, err
 	case access.Guest, access.Player, access.Operator:
 		condition = `role = '` + string(role) + `'`
 	default:
-		return "", nil, httpapi.BadRequest("role must be guest, player or operator")
+		return "", nil, api.BadRequest.Errorf("role must be guest, player or operator")
 	}
 	text := db.Text(strings.TrimSpace(r.URL.Query().Get("q")))
 	if text == "" {

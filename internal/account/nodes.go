@@ -5,15 +5,15 @@ import (
 	"database/sql"
 	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
+
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
@@ -47,18 +47,18 @@ func (w *words) Scan(value any) error {
 func (t tie) tidied(role access.Role) (tie, error) {
 	tidy := tie{Node: strings.TrimSpace(t.Node)}
 	if role != access.Node && (t.Node != "" || len(t.Labels) > 0) {
-		return tie{}, httpapi.BadRequest("only a node token can be tied to a node or to labels")
+		return tie{}, api.BadRequest.Errorf("only a node token can be tied to a node or to labels")
 	}
 	if err := nodeapi.CheckName(tidy.Node); t.Node != "" && err != nil {
-		return tie{}, httpapi.BadRequest("%v", err)
+		return tie{}, api.BadRequest.Errorf("%v", err)
 	}
 	if len(t.Labels) > maxTokenLabels {
-		return tie{}, httpapi.BadRequest("a token may have %d labels", maxTokenLabels)
+		return tie{}, api.BadRequest.Errorf("a token may have %d labels", maxTokenLabels)
 	}
 	for _, label := range t.Labels {
 		key, value, err := nodeapi.ParseLabel(label)
 		if err != nil {
-			return tie{}, httpapi.BadRequest("%v", err)
+			return tie{}, api.BadRequest.Errorf("%v", err)
 		}
 		tidy.Labels = append(tidy.Labels, key+"="+value)
 	}
@@ -102,7 +102,7 @@ func (a *admittedNodes) forget(token, name string) {
 }
 
 func notThisNode(format string, values ...any) error {
-	return httpapi.Errorf(http.StatusForbidden, "wrong_node", format, values...)
+	return api.WrongNode.Errorf(format, values...)
 }
 
 // AdmitNode refuses a name or a label that is not for the caller's token. A name that is free becomes
@@ -126,7 +126,7 @@ func (s *Service) AdmitNode(ctx context.Context, name string, labels map[string]
 		err = s.takeNodeName(ctx, token, name, now)
 	}
 	// A database that is down takes nothing from a node.
-	if _, refused := errors.AsType[*httpapi.Error](err); refused || err != nil && !known {
+	if _, refused := errors.AsType[*api.Error](err); refused || err != nil && !known {
 		s.nodes.forget(token, name)
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-chi/chi/v5"
+	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
@@ -32,7 +32,7 @@ const (
 type site struct {
 	*Service
 	t       testing.TB
-	router  *chi.Mux
+	router  httpapi.Router
 	elapsed atomic.Int64
 
 	mu       sync.Mutex
@@ -50,7 +50,7 @@ func onEachEngine(t *testing.T, test func(*testing.T, *site)) {
 func onSQLite(t *testing.T) *site { return newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t))) }
 
 func newSite(t testing.TB, d *db.DB) *site {
-	s := &site{t: t, router: chi.NewRouter()}
+	s := &site{t: t, router: httpapi.NewRouter(slog.Default())}
 	s.Service = New(Config{
 		DB: d, Guests: true, Signup: true, AdminToken: adminToken, NodeTokens: []string{nodeToken},
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
@@ -82,7 +82,7 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.router.With(s.Public).Get("/public", echo)
 	s.router.With(s.Players).Get("/player", echo)
 	s.router.With(s.Nodes).Get("/node", echo)
-	s.router.With(s.Anybody).Post("/seat", httpapi.Handle(s.log, func(w http.ResponseWriter, r *http.Request) error {
+	s.router.With(s.Anybody).Post("/seat", httpapi.HandlerFunc(s.log, func(w http.ResponseWriter, r *http.Request) error {
 		identity, err := s.Identify(w, r)
 		if err == nil {
 			httpapi.WriteJSON(w, http.StatusOK, identity)
@@ -200,7 +200,7 @@ func (a answer) want(status int) answer {
 
 func (a answer) fails(status int, code string) {
 	a.t.Helper()
-	if got := decode[struct{ Error httpapi.Error }](a.want(status)).Error; got.Code != code {
+	if got := decode[struct{ Error api.Error }](a.want(status)).Error; got.Code != code {
 		a.t.Fatalf("%s: got %+v, want the code %s", a.request, got, code)
 	}
 }

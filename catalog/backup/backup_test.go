@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/catalog/backup"
 	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/internal/backup"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 )

@@ -1,0 +1,151 @@
+// Package httpapi serves the REST API. A route is registered once, with the types of proto/api,
+// and that gives it its validation, its errors and its entry in the OpenAPI document.
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/proto/api"
+)
+
+const (
+	defaultMaxBytes = 32 << 10
+	jsonBodyTimeout = time.Minute
+)
+
+// Router is a chi router, with the document that describes its routes.
+type Router struct {
+	chi.Router
+	document *huma.OpenAPI
+	log      *slog.Logger
+}
+
+// NewRouter returns one with no routes. Errors that callers are not told of go to the log.
+func NewRouter(log *slog.Logger) Router {
+	return Router{chi.NewRouter(), newDocument(), log}
+}
+
+// With returns a router whose routes pass through more middleware, such as a guard.
+func (r Router) With(middleware ...func(http.Handler) http.Handler) Router {
+	r.Router = r.Router.With(middleware...)
+	return r
+}
+
+// Op describes a route.
+type Op struct {
+	// Route is a method and a path, such as "GET /api/v1/games/{id}".
+	Route string
+	// ID names it for generated clients.
+	ID, Summary, Description string
+	// Status is that of a success. The default is 200, or 204 for an answer with no body.
+	Status int
+	// MaxBytes bounds a JSON body. The default is 32 KiB.
+	MaxBytes int64
+	// Consumes is the media type of a body that the handler reads itself, such as FileForm.
+	// Produces is that of a Raw answer.
+	Consumes, Produces string
+}
+
+// FileForm is a body with a file in the field "file".
+const FileForm = "multipart/form-data"
+
+// Handle adds a route that answers with JSON. In has fields tagged path, query or header, and may have a JSON Body.
+func Handle[In, Out any](r Router, op Op, handler func(context.Context, *In) (Out, error)) {
+	type output struct {
+		Status int
+		Body   Out
+	}
+	op.Status = cmp.Or(op.Status, http.StatusOK)
+	register(r, op, func(ctx context.Context, in *In) (*output, error) {
+		body, err := handler(ctx, in)
+		return &output{exchangeOf(ctx).status, body}, err
+	})
+}
+
+// Act is Handle for a route whose answer has no body.
+func Act[In any](r Router, op Op, handler func(context.Context, *In) error) {
+	op.Status = cmp.Or(op.Status, http.StatusNoContent)
+	register(r, op, func(ctx context.Context, in *In) (*struct{}, error) { return &struct{}{}, handler(ctx, in) })
+}
+
+// Raw adds a route that writes its own answer, such as a file or a WebSocket, or returns an error before it has.
+func Raw[In any](r Router, op Op, handler func(http.ResponseWriter, *http.Request, *In) error) {
+	op.Status = cmp.Or(op.Status, http.StatusOK)
+	register(r, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
+		return &huma.StreamResponse{Body: func(huma.Context) {
+			w, request := Exchange(ctx)
+			if err := handler(w, request, in); err != nil {
+				WriteError(w, publicError(r.log, request, err))
+			}
+		}}, nil
+	})
+}
+
+func register[In, Out any](r Router, op Op, handler func(context.Context, *In) (*Out, error)) {
+	operation := op.operation()
+	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+		request, w := humachi.Unwrap(ctx)
+		if op.Produces == "" {
+			setJSONHeaders(w)
+		}
+		// No form on another site can send this media type.
+		if takesJSON(ctx.Operation()) && !hasJSON(request) {
+			WriteError(w, api.WrongMediaType.Errorf("send Content-Type: application/json"))
+			return
+		}
+		next(huma.WithValue(ctx, exchangeKey{}, &exchange{w, request, op.Status}))
+	}}
+	config := huma.Config{OpenAPI: r.document, Formats: map[string]huma.Format{"application/json": huma.DefaultJSONFormat}}
+	huma.Register(humachi.New(r.Router, config), operation, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handler(ctx, in)
+		if err != nil {
+			w, request := Exchange(ctx)
+			public := publicError(r.log, request, err)
+			setRetryAfter(w, public)
+			return nil, failure{public}
+		}
+		return out, nil
+	})
+	describeFailure(r.document, operation)
+}
+
+func takesJSON(op *huma.Operation) bool {
+	return op.RequestBody != nil && op.RequestBody.Content["application/json"] != nil
+}
+
+func hasJSON(r *http.Request) bool {
+	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	return strings.EqualFold(strings.TrimSpace(mediaType), "application/json")
+}
+
+// exchange is the request that a handler serves.
+type exchange struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	status int
+}
+
+type exchangeKey struct{}
+
+func exchangeOf(ctx context.Context) *exchange {
+	e, _ := ctx.Value(exchangeKey{}).(*exchange)
+	return e
+}
+
+// Exchange gives a handler its request and response, for what its types do not cover: cookies, the peer, an upload.
+func Exchange(ctx context.Context) (http.ResponseWriter, *http.Request) {
+	e := exchangeOf(ctx)
+	return e.w, e.r
+}
+
+// SetStatus has a handler's success answered with another status than its Op's.
+func SetStatus(ctx context.Context, status int) { exchangeOf(ctx).status = status }
