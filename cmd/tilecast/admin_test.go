@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -15,8 +16,38 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/cmd/internal/admin"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 )
+
+type (
+	importReport    = admin.ImportReport
+	gameRecord      = admin.GameRecord
+	userRecord      = admin.UserRecord
+	tokenRecord     = admin.TokenRecord
+	liveSession     = admin.LiveSession
+	linkedNode      = admin.LinkedNode
+	nodeReport      = admin.NodeReport
+	scalingStatus   = admin.ScalingStatus
+	scalingDecision = admin.ScalingDecision
+	nodePackage     = admin.NodePackage
+)
+
+func zipOf(files map[string][]byte) ([]byte, error) {
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	for name, content := range files {
+		file, err := writer.Create(name)
+		if err == nil {
+			_, err = file.Write(content)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := writer.Close()
+	return archive.Bytes(), err
+}
 
 // adminShell runs `tilecast admin` against a server of its own.
 type adminShell struct {

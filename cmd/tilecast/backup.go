@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/backup"
@@ -130,7 +131,7 @@ func (c *backupCommand) write(ctx context.Context, con console, source backup.So
 	}
 	if earlier != nil && manifest.IsBehind(*earlier) {
 		return fmt.Errorf("%s holds newer data than %s, and was kept: a server ran on that data at %s; give the server's --db, or name a new file",
-			c.File, source.DB, localTime(earlier.Served))
+			c.File, source.DB, earlier.Served.Local().Format(time.DateTime))
 	}
 	name := c.File
 	if earlier != nil && manifest.HasNewDamage(*earlier) && !c.SkipLost {

@@ -5,17 +5,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"runtime"
-	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/tilecast/tilecast/cmd/internal/admin"
 	"github.com/tilecast/tilecast/emuagent/check"
 	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
+	"github.com/tilecast/tilecast/internal/terminal"
 )
 
 type checkCommand struct {
@@ -48,15 +45,15 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if err := vetOutputPath("--html", c.HTML); err != nil {
 		return err
 	}
-	paths, err := findFiles(con, c.Paths, gamefile.Find)
+	paths, err := admin.FindFiles(con.err, c.Paths, gamefile.Find)
 	if err != nil {
 		return err
 	}
 
-	bar := newProgressBar(con.err)
-	config.Progress = bar.show
+	bar := terminal.NewProgressBar(con.err)
+	config.Progress = bar.Show
 	report, err := check.Run(ctx, paths, config)
-	bar.erase()
+	bar.Erase()
 	if err != nil {
 		return err
 	}
@@ -64,31 +61,6 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 		return fmt.Errorf("--html: %w", err)
 	}
 	return con.report(report, c.JSON)
-}
-
-// findFiles lists each file once. It warns of a folder that it can read only in part.
-func findFiles(con console, roots []string, find func(root string) ([]string, error)) ([]string, error) {
-	var paths []string
-	listed := map[string]bool{}
-	for _, root := range roots {
-		found, err := find(root)
-		if err != nil && len(found) == 0 {
-			return nil, err
-		}
-		if err != nil {
-			con.warn("left out part of %s: %v", root, err)
-		}
-		for _, path := range found {
-			if clean := filepath.Clean(path); !listed[clean] {
-				listed[clean] = true
-				paths = append(paths, path)
-			}
-		}
-	}
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("no .mrp file in %s, and no ROM or APK; name a folder of games, or the files", strings.Join(roots, ", "))
-	}
-	return paths, nil
 }
 
 func (c *checkCommand) writeSheet(report check.Report) error {
@@ -100,28 +72,4 @@ func (c *checkCommand) writeSheet(report check.Report) error {
 		return err
 	}
 	return os.WriteFile(c.HTML, page.Bytes(), 0o644)
-}
-
-// progressBar redraws one line of a terminal.
-type progressBar struct{ terminal io.Writer }
-
-// newProgressBar returns a bar that stays out of files and pipes.
-func newProgressBar(w io.Writer) progressBar {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return progressBar{w}
-	}
-	return progressBar{io.Discard}
-}
-
-const (
-	progressCells = 24
-	progressLine  = progressCells + len("[] 999999/999999")
-)
-
-func (b progressBar) show(done, total int) {
-	fmt.Fprintf(b.terminal, "\r[%-*s] %d/%d", progressCells, strings.Repeat("#", progressCells*done/total), done, total)
-}
-
-func (b progressBar) erase() {
-	fmt.Fprintf(b.terminal, "\r%*s\r", progressLine, "")
 }

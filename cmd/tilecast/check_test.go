@@ -140,12 +140,3 @@ func TestCheckReportsNothingOnceInterrupted(t *testing.T) {
 		t.Errorf("printed %q with error %v", &out, err)
 	}
 }
-
-func TestProgressBarIsOnlyForTerminals(t *testing.T) {
-	var piped, terminal strings.Builder
-	newProgressBar(&piped).show(1, 4)
-	progressBar{&terminal}.show(1, 4)
-	if want := "\r[######                  ] 1/4"; piped.Len() > 0 || terminal.String() != want {
-		t.Errorf("a pipe got %q and a terminal %q; want nothing and %q", &piped, &terminal, want)
-	}
-}

@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"errors"
@@ -36,7 +36,7 @@ func (r assignmentRecord) fields() [][]string {
 
 type listAssignmentsCommand struct{}
 
-func (listAssignmentsCommand) Run(a *adminClient) error {
+func (listAssignmentsCommand) Run(a *Client) error {
 	return listing[assignmentRecord]{
 		path: "/assignments", key: "assignments", heading: []string{"GAME", "TITLE", "GOES TO"},
 		row: func(r assignmentRecord) []string { return []string{r.Game, r.Title, r.targets()} },
@@ -45,7 +45,7 @@ func (listAssignmentsCommand) Run(a *adminClient) error {
 
 type showAssignmentCommand struct{ gameArgument }
 
-func (c showAssignmentCommand) Run(a *adminClient) error {
+func (c showAssignmentCommand) Run(a *Client) error {
 	return showRecord[assignmentRecord](a, http.MethodGet, c.path()+"/assignment", nil)
 }
 
@@ -58,7 +58,7 @@ type setAssignmentCommand struct {
 	None   bool     `help:"No node."`
 }
 
-func (c setAssignmentCommand) Run(a *adminClient) error {
+func (c setAssignmentCommand) Run(a *Client) error {
 	some := len(c.Nodes)+len(c.Labels) > 0
 	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")

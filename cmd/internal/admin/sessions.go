@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ type sessionsCommands struct {
 
 type listSessionsCommand struct{}
 
-type liveSession struct {
+type LiveSession struct {
 	Player, Game, State, Path string
 	Since                     time.Time
 	PlayerName                string `json:"player_name"`
@@ -23,11 +23,11 @@ type liveSession struct {
 	BytesPerSecond            int    `json:"bytes_per_second"`
 }
 
-func (listSessionsCommand) Run(a *adminClient) error {
-	return listing[liveSession]{
+func (listSessionsCommand) Run(a *Client) error {
+	return listing[LiveSession]{
 		path: "/sessions", key: "sessions",
 		heading: []string{"PLAYER", "NAME", "GAME", "NODE", "STATE", "SINCE", "PATH", "RTT MS", "KB/S"},
-		row: func(s liveSession) []string {
+		row: func(s LiveSession) []string {
 			link := []string{"-", "-", "-"}
 			if s.Path != "" {
 				link = []string{s.Path, fmt.Sprint(s.RoundTripMS), kilobytes(s.BytesPerSecond)}
@@ -43,6 +43,6 @@ type endSessionCommand struct {
 	Player string `arg:"" help:"The player's id, as in the list."`
 }
 
-func (c endSessionCommand) Run(a *adminClient) error {
+func (c endSessionCommand) Run(a *Client) error {
 	return a.remove(adminPath("sessions", c.Player), "ending the session of "+c.Player)
 }

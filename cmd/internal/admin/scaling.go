@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ type scalingCommands struct {
 
 type showScalingCommand struct{}
 
-type scalingStatus struct {
+type ScalingStatus struct {
 	Mode, Note, Error string
 	CheckedAt         time.Time `json:"checked_at"`
 	Policy            *struct {
@@ -30,7 +30,7 @@ type scalingStatus struct {
 	}
 }
 
-func (s scalingStatus) fields() [][]string {
+func (s ScalingStatus) fields() [][]string {
 	rows := [][]string{{"mode", s.Mode}}
 	if p := s.Policy; p != nil {
 		rows = append(rows, []string{"policy", fmt.Sprintf("%d to %d nodes, with %d%% to %d%% of the seats in use", p.Min, p.Max, p.Low, p.High)})
@@ -44,26 +44,26 @@ func (s scalingStatus) fields() [][]string {
 	return append(rows, []string{"checked", localTime(s.CheckedAt)}, []string{"note", s.Note}, []string{"error", s.Error})
 }
 
-func (showScalingCommand) Run(a *adminClient) error {
-	return showRecord[scalingStatus](a, http.MethodGet, "/scaling", nil)
+func (showScalingCommand) Run(a *Client) error {
+	return showRecord[ScalingStatus](a, http.MethodGet, "/scaling", nil)
 }
 
 type decisionsCommand struct {
 	Limit uint32 `placeholder:"N" default:"20" help:"Show at most this many. 0 is all."`
 }
 
-type scalingDecision struct {
+type ScalingDecision struct {
 	Time                  time.Time
 	Action, Reason, Error string
 	Nodes                 []string
 	From, To              int
 }
 
-func (c decisionsCommand) Run(a *adminClient) error {
-	return listing[scalingDecision]{
+func (c decisionsCommand) Run(a *Client) error {
+	return listing[ScalingDecision]{
 		path: "/scaling/decisions", key: "decisions", limit: c.Limit,
 		heading: []string{"TIME", "ACTION", "FROM", "TO", "NODES", "REASON"},
-		row: func(d scalingDecision) []string {
+		row: func(d ScalingDecision) []string {
 			if d.Error != "" {
 				d.Reason += "; failed: " + d.Error
 			}

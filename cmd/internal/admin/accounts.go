@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"cmp"
@@ -22,21 +22,21 @@ type usersCommands struct {
 	Delete  deleteUserCommand  `cmd:"" help:"Delete an account with its saves."`
 }
 
-type userRecord struct {
+type UserRecord struct {
 	ID, Name, Role, Password string
 	Disabled                 bool
 	Created                  time.Time `json:"created_at"`
 	Seen                     time.Time `json:"seen_at"`
 }
 
-func (u userRecord) status() string {
+func (u UserRecord) status() string {
 	if u.Disabled {
 		return "disabled"
 	}
 	return "active"
 }
 
-func (u userRecord) fields() [][]string {
+func (u UserRecord) fields() [][]string {
 	return [][]string{
 		{"id", u.ID}, {"name", u.Name}, {"role", u.Role}, {"status", u.status()},
 		{"created", localTime(u.Created)}, {"seen", localTime(u.Seen)}, {"password", u.Password},
@@ -48,11 +48,11 @@ type listUsersCommand struct {
 	Role string `placeholder:"ROLE" help:"Only guest, player or operator. By default guests are left out."`
 }
 
-func (c listUsersCommand) Run(a *adminClient) error {
-	return listing[userRecord]{
+func (c listUsersCommand) Run(a *Client) error {
+	return listing[UserRecord]{
 		path: "/users", query: url.Values{"q": {c.Search}, "role": {c.Role}}, key: "users", limit: c.Limit,
 		heading: []string{"ID", "NAME", "ROLE", "STATUS", "SEEN"},
-		row: func(u userRecord) []string {
+		row: func(u UserRecord) []string {
 			return []string{u.ID, cmp.Or(u.Name, "-"), u.Role, u.status(), localTime(u.Seen)}
 		},
 	}.show(a)
@@ -66,8 +66,8 @@ func (u userArgument) path() string { return adminPath("users", u.ID) }
 
 type showUserCommand struct{ userArgument }
 
-func (c showUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodGet, c.path(), nil)
+func (c showUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodGet, c.path(), nil)
 }
 
 type passwordFlag struct {
@@ -80,8 +80,8 @@ type createUserCommand struct {
 	passwordFlag
 }
 
-func (c createUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodPost, "/users", c)
+func (c createUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodPost, "/users", c)
 }
 
 type editUserCommand struct {
@@ -90,8 +90,8 @@ type editUserCommand struct {
 	Role         *string `json:"role,omitempty" placeholder:"ROLE" help:"player or operator."`
 }
 
-func (c editUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodPatch, c.path(), c)
+func (c editUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodPatch, c.path(), c)
 }
 
 type resetUserCommand struct {
@@ -99,20 +99,20 @@ type resetUserCommand struct {
 	passwordFlag
 }
 
-func (c resetUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodPost, c.path()+"/password", c.passwordFlag)
+func (c resetUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodPost, c.path()+"/password", c.passwordFlag)
 }
 
 type disableUserCommand struct{ userArgument }
 
-func (c disableUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": true})
+func (c disableUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": true})
 }
 
 type enableUserCommand struct{ userArgument }
 
-func (c enableUserCommand) Run(a *adminClient) error {
-	return showRecord[userRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": false})
+func (c enableUserCommand) Run(a *Client) error {
+	return showRecord[UserRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": false})
 }
 
 type deleteUserCommand struct {
@@ -120,7 +120,7 @@ type deleteUserCommand struct {
 	consentFlag
 }
 
-func (c deleteUserCommand) Run(a *adminClient) error {
+func (c deleteUserCommand) Run(a *Client) error {
 	if err := c.consent("the account and its saves for good"); err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ type tokensCommands struct {
 	Revoke revokeTokenCommand `cmd:"" help:"Revoke a token."`
 }
 
-type tokenRecord struct {
+type TokenRecord struct {
 	ID, Name, Role, Secret string
 	Node                   string
 	Labels                 []string
@@ -141,17 +141,17 @@ type tokenRecord struct {
 	Used                   time.Time `json:"used_at"`
 }
 
-func (t tokenRecord) fields() [][]string {
+func (t TokenRecord) fields() [][]string {
 	return [][]string{{"id", t.ID}, {"name", t.Name}, {"role", t.Role}, {"secret", t.Secret}}
 }
 
 type listTokensCommand struct{ searchFlags }
 
-func (c listTokensCommand) Run(a *adminClient) error {
-	return listing[tokenRecord]{
+func (c listTokensCommand) Run(a *Client) error {
+	return listing[TokenRecord]{
 		path: "/tokens", query: url.Values{"q": {c.Search}}, key: "tokens", limit: c.Limit,
 		heading: []string{"ID", "NAME", "ROLE", "CREATED", "USED", "NODE", "LABELS"},
-		row: func(t tokenRecord) []string {
+		row: func(t TokenRecord) []string {
 			return []string{t.ID, t.Name, t.Role, localTime(t.Created), cmp.Or(localTime(t.Used), "never"), t.Node, strings.Join(t.Labels, ",")}
 		},
 	}.show(a)
@@ -164,15 +164,15 @@ type createTokenCommand struct {
 	Label []string `json:"labels,omitempty" placeholder:"KEY=VALUE" help:"A label that only the tokens which are given it may claim."`
 }
 
-func (c createTokenCommand) Run(a *adminClient) error {
-	return showRecord[tokenRecord](a, http.MethodPost, "/tokens", c)
+func (c createTokenCommand) Run(a *Client) error {
+	return showRecord[TokenRecord](a, http.MethodPost, "/tokens", c)
 }
 
 type revokeTokenCommand struct {
 	ID string `arg:"" help:"The token's id, as in the list."`
 }
 
-func (c revokeTokenCommand) Run(a *adminClient) error {
+func (c revokeTokenCommand) Run(a *Client) error {
 	return a.remove(adminPath("tokens", c.ID), "revoked "+c.ID)
 }
 
@@ -187,7 +187,7 @@ type auditRecord struct {
 	Detail                       map[string]string
 }
 
-func (c auditCommand) Run(a *adminClient) error {
+func (c auditCommand) Run(a *Client) error {
 	return listing[auditRecord]{
 		path: "/audit", query: url.Values{"q": {c.Search}}, key: "entries", limit: c.Limit,
 		heading: []string{"TIME", "WHO", "ADDRESS", "REQUEST", "STATUS", "DETAIL"},

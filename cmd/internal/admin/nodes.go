@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ type nodesCommands struct {
 	Undrain  undrainNodeCommand  `cmd:"" help:"Call a drain off."`
 }
 
-type linkedNode struct {
+type LinkedNode struct {
 	ID, Name       string
 	Seats          []string
 	BytesPerSecond int `json:"bytes_per_second"`
@@ -38,7 +38,7 @@ type linkedNode struct {
 	}
 }
 
-func (n linkedNode) row() []string {
+func (n LinkedNode) row() []string {
 	in := map[string]int{}
 	for _, state := range n.Seats {
 		in[state]++
@@ -74,25 +74,25 @@ func labelList(labels map[string]string) string {
 	return strings.Join(pairs, ",")
 }
 
-var linkedNodes = listing[linkedNode]{
-	path: "/nodes", key: "nodes", row: linkedNode.row,
+var linkedNodes = listing[LinkedNode]{
+	path: "/nodes", key: "nodes", row: LinkedNode.row,
 	heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S", "CPU", "MB", "STATUS", "LABELS", "UNSENT"},
 }
 
 type listNodesCommand struct{}
 
-func (listNodesCommand) Run(a *adminClient) error { return linkedNodes.show(a) }
+func (listNodesCommand) Run(a *Client) error { return linkedNodes.show(a) }
 
-type nodeReport struct {
+type NodeReport struct {
 	Name string
 	Seen time.Time `json:"seen_at"`
 	nodeapi.Summary
 }
 
-var nodeReports = listing[nodeReport]{
+var nodeReports = listing[NodeReport]{
 	path: "/reports", key: "reports",
 	heading: []string{"NAME", "SEEN", "AGENTS", "RESTARTS", "CPU", "MB", "READY", "PENDING", "BAD", "UNSENT"},
-	row: func(r nodeReport) []string {
+	row: func(r NodeReport) []string {
 		var states []string
 		for _, agent := range r.Agents {
 			states = append(states, agent.State)
@@ -104,7 +104,7 @@ var nodeReports = listing[nodeReport]{
 	},
 }
 
-func (r nodeReport) fields() [][]string {
+func (r NodeReport) fields() [][]string {
 	fields := [][]string{
 		{"name", r.Name}, {"labels", cmp.Or(labelList(r.Labels), "none")}, {"seen", localTime(r.Seen)}, {"draining", fmt.Sprint(r.Draining)},
 		{"seats", fmt.Sprintf("%d of %d in use", r.InUse, r.Seats)}, {"cpu", percentOf(r.CPU)}, {"memory", megabytesOf(r.MemoryBytes) + " MB"},
@@ -137,7 +137,7 @@ func explainProblem(cause, serving string) string {
 
 type listReportsCommand struct{}
 
-func (listReportsCommand) Run(a *adminClient) error { return nodeReports.show(a) }
+func (listReportsCommand) Run(a *Client) error { return nodeReports.show(a) }
 
 type nodeArgument struct {
 	Name string `arg:"" help:"The node's name, as in the list."`
@@ -145,13 +145,13 @@ type nodeArgument struct {
 
 type showNodeCommand struct{ nodeArgument }
 
-func (c showNodeCommand) Run(a *adminClient) error {
+func (c showNodeCommand) Run(a *Client) error {
 	reports, _, err := nodeReports.fetch(a)
 	if err != nil {
 		return err
 	}
 	for _, raw := range reports {
-		var report nodeReport
+		var report NodeReport
 		if err := json.Unmarshal(raw, &report); err != nil {
 			return err
 		}
@@ -164,16 +164,16 @@ func (c showNodeCommand) Run(a *adminClient) error {
 
 type nodePackagesCommand struct{ nodeArgument }
 
-type nodePackage struct {
+type NodePackage struct {
 	Game, Title, Package, State, Serving, Error string
 	Version                                     int
 }
 
-func (c nodePackagesCommand) Run(a *adminClient) error {
-	return listing[nodePackage]{
+func (c nodePackagesCommand) Run(a *Client) error {
+	return listing[NodePackage]{
 		path: adminPath("reports", c.Name) + "/packages", key: "packages",
 		heading: []string{"GAME", "TITLE", "VERSION", "PACKAGE", "STATE", "PROBLEM"},
-		row: func(p nodePackage) []string {
+		row: func(p NodePackage) []string {
 			return []string{p.Game, p.Title, fmt.Sprint(p.Version), fmt.Sprintf("%.12s", p.Package), p.State, explainProblem(p.Error, p.Serving)}
 		},
 	}.show(a)
@@ -184,7 +184,7 @@ type drainNodeCommand struct {
 	Wait time.Duration `placeholder:"TIME" help:"Wait up to this long, such as 2m, for its last game to leave and its last save to be stored, and fail if one stays."`
 }
 
-func (c drainNodeCommand) Run(a *adminClient) error {
+func (c drainNodeCommand) Run(a *Client) error {
 	answer, err := a.call(http.MethodPut, adminPath("nodes", c.Name)+"/drain", nil)
 	if err != nil {
 		return err
@@ -208,11 +208,11 @@ func (c drainNodeCommand) Run(a *adminClient) error {
 }
 
 // look does not call a node empty that is not listed, which may only be dialling a new leader.
-func (c drainNodeCommand) look(a *adminClient) (empty bool, unsent int, err error) {
+func (c drainNodeCommand) look(a *Client) (empty bool, unsent int, err error) {
 	agents, _, err := linkedNodes.fetch(a)
 	var listed, inUse bool
 	for _, raw := range agents {
-		var agent linkedNode
+		var agent LinkedNode
 		if err := json.Unmarshal(raw, &agent); err != nil {
 			return false, 0, err
 		}
@@ -226,6 +226,6 @@ func (c drainNodeCommand) look(a *adminClient) (empty bool, unsent int, err erro
 
 type undrainNodeCommand struct{ nodeArgument }
 
-func (c undrainNodeCommand) Run(a *adminClient) error {
+func (c undrainNodeCommand) Run(a *Client) error {
 	return a.remove(adminPath("nodes", c.Name)+"/drain", c.Name+" takes players again")
 }

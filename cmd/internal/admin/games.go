@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"cmp"
@@ -33,7 +33,7 @@ type versionRecord struct {
 	Created                   time.Time `json:"created_at"`
 }
 
-type gameRecord struct {
+type GameRecord struct {
 	versionRecord
 	ID, Title, Vendor, Description string
 	Tags                           []string
@@ -43,7 +43,7 @@ type gameRecord struct {
 	PurgeAt                        time.Time `json:"purge_at"`
 }
 
-func (g gameRecord) status() string {
+func (g GameRecord) status() string {
 	switch {
 	case !g.PurgeAt.IsZero():
 		return "deleted, kept until " + localTime(g.PurgeAt)
@@ -54,7 +54,7 @@ func (g gameRecord) status() string {
 	}
 }
 
-func (g gameRecord) fields() [][]string {
+func (g GameRecord) fields() [][]string {
 	order, cover := "", "from the game"
 	if g.Order > 0 {
 		order = fmt.Sprint(g.Order)
@@ -79,7 +79,7 @@ type listGamesCommand struct {
 	Deleted bool     `help:"List the deleted games that can still be restored."`
 }
 
-func (c listGamesCommand) Run(a *adminClient) error {
+func (c listGamesCommand) Run(a *Client) error {
 	query := url.Values{"q": {c.Search}, "tag": c.Tag, "verdict": {c.Verdict}}
 	if c.Hidden {
 		query.Set("published", "false")
@@ -87,10 +87,10 @@ func (c listGamesCommand) Run(a *adminClient) error {
 	if c.Deleted {
 		query.Set("deleted", "true")
 	}
-	return listing[gameRecord]{
+	return listing[GameRecord]{
 		path: "/games", query: query, key: "games", limit: c.Limit,
 		heading: []string{"ID", "TITLE", "STATUS", "VERSION", "VERDICT", "TAGS"},
-		row: func(g gameRecord) []string {
+		row: func(g GameRecord) []string {
 			return []string{g.ID, g.Title, g.status(), fmt.Sprint(g.Version), cmp.Or(g.Verdict, "-"), strings.Join(g.Tags, ", ")}
 		},
 	}.show(a)
@@ -104,8 +104,8 @@ func (g gameArgument) path() string { return adminPath("games", g.ID) }
 
 type showGameCommand struct{ gameArgument }
 
-func (c showGameCommand) Run(a *adminClient) error {
-	return showRecord[gameRecord](a, http.MethodGet, c.path(), nil)
+func (c showGameCommand) Run(a *Client) error {
+	return showRecord[GameRecord](a, http.MethodGet, c.path(), nil)
 }
 
 // editGameCommand is the request's body too.
@@ -135,23 +135,23 @@ func (s *settingsJSON) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (c editGameCommand) Run(a *adminClient) error {
+func (c editGameCommand) Run(a *Client) error {
 	if c == (editGameCommand{gameArgument: c.gameArgument}) {
 		return errors.New("nothing to change; give --title, --vendor, --description, --tags, --order or --settings")
 	}
-	return showRecord[gameRecord](a, http.MethodPatch, c.path(), c)
+	return showRecord[GameRecord](a, http.MethodPatch, c.path(), c)
 }
 
 type publishGameCommand struct{ gameArgument }
 
-func (c publishGameCommand) Run(a *adminClient) error {
-	return showRecord[gameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": true})
+func (c publishGameCommand) Run(a *Client) error {
+	return showRecord[GameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": true})
 }
 
 type hideGameCommand struct{ gameArgument }
 
-func (c hideGameCommand) Run(a *adminClient) error {
-	return showRecord[gameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": false})
+func (c hideGameCommand) Run(a *Client) error {
+	return showRecord[GameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": false})
 }
 
 type coverGameCommand struct {
@@ -160,18 +160,18 @@ type coverGameCommand struct {
 	Remove bool   `help:"Go back to the picture taken from the running game."`
 }
 
-func (c coverGameCommand) Run(a *adminClient) error {
+func (c coverGameCommand) Run(a *Client) error {
 	if c.Remove == (c.File != "") {
 		return errors.New("give either a picture or --remove")
 	}
 	if c.Remove {
-		return showRecord[gameRecord](a, http.MethodDelete, c.path()+"/cover", nil)
+		return showRecord[GameRecord](a, http.MethodDelete, c.path()+"/cover", nil)
 	}
 	picture, err := readUpload(c.File)
 	if err != nil {
 		return err
 	}
-	return showRecord[gameRecord](a, http.MethodPut, c.path()+"/cover", picture)
+	return showRecord[GameRecord](a, http.MethodPut, c.path()+"/cover", picture)
 }
 
 type updateGameCommand struct {
@@ -179,22 +179,22 @@ type updateGameCommand struct {
 	File string `arg:"" help:"A game file, with what lies beside it, or a zip."`
 }
 
-func (c updateGameCommand) Run(a *adminClient) error {
+func (c updateGameCommand) Run(a *Client) error {
 	game, err := packGame(c.File)
 	if err != nil {
 		return err
 	}
-	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/versions", game)
+	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/versions", game)
 }
 
 type listVersionsCommand struct{ gameArgument }
 
-func (c listVersionsCommand) Run(a *adminClient) error {
+func (c listVersionsCommand) Run(a *Client) error {
 	answer, err := a.call(http.MethodGet, c.path(), nil)
 	if err != nil {
 		return err
 	}
-	var game gameRecord
+	var game GameRecord
 	if err := json.Unmarshal(answer, &game); err != nil {
 		return err
 	}
@@ -219,8 +219,8 @@ type rollBackGameCommand struct {
 	Version      *int `json:"version,omitempty" arg:"" optional:"" help:"By default, the one before the current."`
 }
 
-func (c rollBackGameCommand) Run(a *adminClient) error {
-	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/rollback", c)
+func (c rollBackGameCommand) Run(a *Client) error {
+	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/rollback", c)
 }
 
 type deleteGameCommand struct {
@@ -228,7 +228,7 @@ type deleteGameCommand struct {
 	consentFlag
 }
 
-func (c deleteGameCommand) Run(a *adminClient) error {
+func (c deleteGameCommand) Run(a *Client) error {
 	if err := c.consent("the game, and after 30 days every player's saves of it"); err != nil {
 		return err
 	}
@@ -237,6 +237,6 @@ func (c deleteGameCommand) Run(a *adminClient) error {
 
 type restoreGameCommand struct{ gameArgument }
 
-func (c restoreGameCommand) Run(a *adminClient) error {
-	return showRecord[gameRecord](a, http.MethodPost, c.path()+"/restore", nil)
+func (c restoreGameCommand) Run(a *Client) error {
+	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/restore", nil)
 }

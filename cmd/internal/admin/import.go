@@ -1,4 +1,4 @@
-package main
+package admin
 
 import (
 	"archive/zip"
@@ -7,24 +7,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tilecast/tilecast/proto/api"
-
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/internal/textfile"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type importGamesCommand struct {
 	Paths []string `arg:"" name:"path" help:"Game files, zips of one game each, or folders to search for both."`
 }
 
-type importReport struct {
+type ImportReport struct {
 	Added   int            `json:"added"`
 	Known   int            `json:"known"`
 	Refused int            `json:"refused"`
@@ -43,7 +44,7 @@ type importedFile struct {
 	Notes  []string `json:"notes,omitempty"`
 }
 
-func (r *importReport) add(file importedFile) {
+func (r *ImportReport) add(file importedFile) {
 	switch file.Outcome {
 	case "added":
 		r.Added++
@@ -56,7 +57,7 @@ func (r *importReport) add(file importedFile) {
 }
 
 // String lists the games, and below them what needs the operator's eye.
-func (r importReport) String() string {
+func (r ImportReport) String() string {
 	games := [][]string{{"FILE", "OUTCOME", "ID", "TITLE", "VERDICT"}}
 	var remarks [][]string
 	for _, file := range r.Files {
@@ -75,8 +76,8 @@ func (r importReport) String() string {
 	return terminal.Table(games) + terminal.Table(remarks) + fmt.Sprintf("%d added, %d known, %d refused\n", r.Added, r.Known, r.Refused)
 }
 
-func (c importGamesCommand) Run(a *adminClient) error {
-	paths, err := findFiles(a.con, c.Paths, findGamesAndZips)
+func (c importGamesCommand) Run(a *Client) error {
+	paths, err := FindFiles(a.Err, c.Paths, findGamesAndZips)
 	if err != nil {
 		return err
 	}
@@ -91,17 +92,17 @@ func (c importGamesCommand) Run(a *adminClient) error {
 	if err == nil {
 		return a.print(report, report.String())
 	}
-	if !a.asJSON && len(paths) > 1 {
-		fmt.Fprint(a.con.out, report)
+	if !a.JSON && len(paths) > 1 {
+		fmt.Fprint(a.Out, report)
 	}
 	return err
 }
 
-func importAll(a *adminClient, paths []string) (report importReport, err error) {
-	bar := newProgressBar(a.con.err)
-	defer bar.erase()
+func importAll(a *Client, paths []string) (report ImportReport, err error) {
+	bar := terminal.NewProgressBar(a.Err)
+	defer bar.Erase()
 	for done, path := range paths {
-		bar.show(done, len(paths))
+		bar.Show(done, len(paths))
 		file, err := importFile(a, path)
 		if err != nil {
 			return report, fmt.Errorf("stopped after %d of %d files, and may be run again: %w", done, len(paths), err)
@@ -112,7 +113,7 @@ func importAll(a *adminClient, paths []string) (report importReport, err error) 
 }
 
 // importFile returns an error only for what is not the file's fault.
-func importFile(a *adminClient, path string) (importedFile, error) {
+func importFile(a *Client, path string) (importedFile, error) {
 	refused := func(cause error) (importedFile, error) {
 		return importedFile{Path: path, Outcome: "refused", Reason: strings.TrimPrefix(cause.Error(), filepath.ToSlash(path)+": ")}, nil
 	}
@@ -160,29 +161,29 @@ func findGamesAndZips(root string) ([]string, error) {
 }
 
 // packGame zips a game together with its parameters and resources, if any lie beside it.
-func packGame(path string) (upload, error) {
+func packGame(path string) (apiclient.File, error) {
 	if !gamepack.IsGame(gamepack.Host{}, filepath.ToSlash(path)) {
 		return readUpload(path)
 	}
 	p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
 	if err != nil {
-		return upload{}, err
+		return apiclient.File{}, err
 	}
 	stem := gamepack.Stem(filepath.ToSlash(path))
 	main := stem + strings.ToLower(filepath.Ext(path))
 	if p.IsBare() {
-		return upload{main, p.Main}, nil
+		return apiclient.File{Name: main, Data: p.Main}, nil
 	}
 	parameters, err := json.Marshal(p.Parameters)
 	if err != nil {
-		return upload{}, err
+		return apiclient.File{}, err
 	}
 	files := map[string][]byte{main: p.Main, stem + ".json": parameters}
 	for name, content := range p.Resources {
 		files[stem+".files/"+name] = content
 	}
 	archive, err := zipOf(files)
-	return upload{stem + ".zip", archive}, err
+	return apiclient.File{Name: stem + ".zip", Data: archive}, err
 }
 
 func zipOf(files map[string][]byte) ([]byte, error) {
@@ -201,15 +202,40 @@ func zipOf(files map[string][]byte) ([]byte, error) {
 	return archive.Bytes(), err
 }
 
-func readUpload(path string) (upload, error) {
+func readUpload(path string) (apiclient.File, error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return upload{}, err
+		return apiclient.File{}, err
 	case !info.Mode().IsRegular():
-		return upload{}, fmt.Errorf("%s: not an ordinary file", path)
+		return apiclient.File{}, fmt.Errorf("%s: not an ordinary file", path)
 	case info.Size() > gamepack.MaxBytes:
-		return upload{}, fmt.Errorf("%s: too large: the limit is %d MiB", path, gamepack.MaxBytes>>20)
+		return apiclient.File{}, fmt.Errorf("%s: too large: the limit is %d MiB", path, gamepack.MaxBytes>>20)
 	}
 	data, err := os.ReadFile(path)
-	return upload{textfile.DecodeName(filepath.Base(path)), data}, err
+	return apiclient.File{Name: textfile.DecodeName(filepath.Base(path)), Data: data}, err
+}
+
+// FindFiles lists each file once. It warns of a folder that it can read only in part.
+func FindFiles(warnings io.Writer, roots []string, find func(root string) ([]string, error)) ([]string, error) {
+	var paths []string
+	listed := map[string]bool{}
+	for _, root := range roots {
+		found, err := find(root)
+		if err != nil && len(found) == 0 {
+			return nil, err
+		}
+		if err != nil {
+			fmt.Fprintln(warnings, terminal.Printable(fmt.Sprintf("tilecast: left out part of %s: %s", root, strings.ReplaceAll(err.Error(), "\n", "; "))))
+		}
+		for _, path := range found {
+			if clean := filepath.Clean(path); !listed[clean] {
+				listed[clean] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("no .mrp file in %s, and no ROM or APK; name a folder of games, or the files", strings.Join(roots, ", "))
+	}
+	return paths, nil
 }
