@@ -12,32 +12,33 @@ import (
 
 // reserve readies the seat for a player, and invites them.
 func (s *seat) reserve(ctx context.Context, request reservation) {
-	defer request.callOff()
+	defer request.cancel()
 	if request.GetEpoch() <= s.epoch {
 		request.reply(&ctlpb.Reserved{Refusal: "the epoch is not new"})
 		return
 	}
 	// The answer waits for this: a player who had connected would take a slow store for a dead link.
+	before := s.session
 	refused := s.prepare(request.wanted, request.Reserve)
 	if request.abandoned() {
 		// Nobody will get a ticket, and a newer link may have given the epoch to somebody else.
-		if s.state == idle {
+		if s.session != before {
 			s.finish(ctx, nil)
 		}
 		return
 	}
 	// The server takes the status under the new epoch as the truth, so a refusal frees the seat there.
 	s.epoch = request.GetEpoch()
-	s.withdrawInvitation()
+	s.cancelJoin()
 	if refused != nil {
 		s.report()
 		request.reply(refused)
 		return
 	}
 	s.grant = request.GetGrant()
-	s.invitation = s.invite(ctx)
-	answer := s.invitation.awaitChannel(request.GetOffer())
-	s.move(invited)
+	s.join = s.expectPlayer(ctx)
+	answer := s.join.awaitChannel(request.GetOffer())
+	s.report()
 	request.reply(&ctlpb.Reserved{Answer: answer})
 }
 
@@ -45,22 +46,22 @@ func (s *seat) reserve(ctx context.Context, request reservation) {
 func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ctlpb.Reserved) {
 	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
 	switch {
-	case s.visit == nil:
-	case s.visit.key.Player != key.Player && !s.canYield() && s.state != waiting:
+	case s.session == nil:
+	case s.session.key.Player != key.Player && !s.canYield() && s.state() != waiting:
 		return &ctlpb.Reserved{Refusal: "another player has the seat"}
-	case s.visit.key != key || s.visit.isSuperseded(ctx):
+	case s.session.key != key || s.session.isSuperseded(ctx):
 		s.finish(ctx, takenOver())
-	case s.agent.draining() && s.visit.slots() > 0:
+	case s.agent.draining() && s.session.slots() > 0:
 		// The player is asking already, so an older connection of theirs must not be told to.
-		if s.state == busy {
+		if s.state() == busy {
 			s.drop(takenOver(), errors.New("the player asked for a seat again"))
 		}
 		s.depart(ctx)
 	}
-	if s.visit != nil {
+	if s.session != nil {
 		return nil
 	}
-	if err := s.beginVisit(ctx, key, request); err != nil {
+	if err := s.beginSession(ctx, key, request); err != nil {
 		return &ctlpb.Reserved{Refusal: err.Error(), TryElsewhere: true}
 	}
 	return nil
@@ -68,48 +69,48 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 
 var errDraining = errors.New("the node is draining")
 
-func (s *seat) beginVisit(ctx context.Context, key progress.Key, request *ctlpb.Reserve) error {
+func (s *seat) beginSession(ctx context.Context, key progress.Key, request *ctlpb.Reserve) error {
 	if s.agent.draining() {
 		return errDraining
 	}
-	visit := newVisit(s.agent, key, request.GetPackage())
-	err := visit.fetch(ctx, request.GetGrant(), s.nudge)
+	session := newSession(s.agent, key, request.GetPackage())
+	err := session.fetch(ctx, request.GetGrant(), s.wake)
 	// A drain that began meanwhile took the seat for idle, and may be over.
 	if s.agent.draining() {
 		err = errDraining
 	}
 	if err != nil {
 		// The next node must not take the lease for that of a session which was cut off.
-		return errors.Join(err, visit.close(ctx))
+		return errors.Join(err, session.close(ctx))
 	}
-	s.visit = visit
+	s.session = session
 	return nil
 }
 
 // admit seats a player who shows the ticket, in place of any older connection of theirs.
-func (s *seat) admit(ctx context.Context, a arrival) {
+func (s *seat) admit(ctx context.Context, a handshake) {
 	if err := s.checkTicket(a.hello); err != nil {
 		s.log().Info("refused a connection", "error", err)
-		s.agent.turnAway(a.conn, refusal(err))
+		s.agent.reject(a.conn, refusal(err))
 		return
 	}
-	s.withdrawInvitation()
+	s.cancelJoin()
 	s.disconnect(takenOver())
-	interrupted := s.visit.stored.GetInterrupted()
-	resumed, err := s.visit.enter(ctx)
+	interrupted := s.session.stored.GetInterrupted()
+	resumed, err := s.session.enter(ctx)
 	if err != nil {
-		s.agent.turnAway(a.conn, s.endFor(err))
+		s.agent.reject(a.conn, s.endFor(err))
 		s.finish(ctx, nil)
 		return
 	}
 	welcome := &playpb.Welcome{
 		Version:     playpb.Version,
 		Resumed:     resumed,
-		GameTimeMs:  stream.Milliseconds(s.visit.clock.now),
-		Slots:       s.visit.slots(),
+		GameTimeMs:  stream.Milliseconds(s.session.clock.now),
+		Slots:       s.session.slots(),
 		Interrupted: interrupted,
 	}
-	s.player = s.agent.connect(a, s.visit, welcome)
-	s.move(joined)
+	s.player = s.agent.connect(a, s.session, welcome)
+	s.report()
 	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
 }

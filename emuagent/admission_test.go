@@ -10,16 +10,16 @@ import (
 	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/emuagent"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/ticket"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 const refused = playpb.EndReason_END_REASON_REFUSED
 
-func onEachPath(t *testing.T, test func(*testing.T, *bed, link.Path)) {
-	for _, path := range []link.Path{link.Direct, link.WebSocket} {
+func onEachPath(t *testing.T, test func(*testing.T, *bed, transport.Path)) {
+	for _, path := range []transport.Path{transport.Direct, transport.WebSocket} {
 		t.Run(string(path), func(t *testing.T) {
 			inBed(t, func(t *testing.T, b *bed) { test(t, b, path) })
 		})
@@ -27,7 +27,7 @@ func onEachPath(t *testing.T, test func(*testing.T, *bed, link.Path)) {
 }
 
 func TestSeatGoesThroughItsStates(t *testing.T) {
-	onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+	onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 		b.wantSeats(idle, idle)
 		p := b.connect("ann", "probe", path)
 		b.wantSeats(waiting, idle)
@@ -47,7 +47,7 @@ func TestSeatGoesThroughItsStates(t *testing.T) {
 }
 
 func TestWaitingSeatIsFreedWhenNobodyComes(t *testing.T) {
-	onEachPath(t, func(_ *testing.T, b *bed, path link.Path) {
+	onEachPath(t, func(_ *testing.T, b *bed, path transport.Path) {
 		p := b.connect("ann", "probe", path)
 		time.Sleep(19 * time.Second)
 		b.wantSeats(waiting)
@@ -82,7 +82,7 @@ func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
 	}
 	for cause, badTicket := range tickets {
 		t.Run(cause, func(t *testing.T) {
-			onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+			onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 				bystander := b.join("bob", "probe")
 				text := badTicket(b, bystander)
 				startsBefore, _ := b.library.counts()
@@ -108,7 +108,7 @@ func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
 
 func TestTicketWorksOnOnePathOnly(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
-		channel := b.connect("ann", "probe", link.Direct)
+		channel := b.connect("ann", "probe", transport.Direct)
 		socket := b.openSocket(channel.host, channel.invited)
 		socket.hello(channel.invited.Ticket)
 		channel.wantClosed()
@@ -134,11 +134,11 @@ func TestAbuseClosesOnlyItsConnection(t *testing.T) {
 				_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_PictureReset{PictureReset: &playpb.Reset{}}})
 			}
 		},
-		"protocol error": func(p *pad) { _ = p.transport.Send([]byte{0xff, 0xff}) },
+		"protocol error": func(p *pad) { _ = p.carrier.Send([]byte{0xff, 0xff}) },
 	}
 	for cause, abuse := range abuses {
 		t.Run(cause, func(t *testing.T) {
-			onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+			onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 				bystander := b.join("bob", "probe")
 				p := b.connect("ann", "probe", path)
 				p.hello(p.invited.Ticket)

@@ -95,8 +95,8 @@ type Agent struct {
 
 	// ticketKey comes from the server.
 	ticketKey atomic.Pointer[ed25519.PublicKey]
-	// guests holds the *rtc.Guest of each open invitation, by its invitationID.
-	guests sync.Map
+	// peers holds the *rtc.AgentPeer of each open invitation, by its joinID.
+	peers sync.Map
 	// connections counts the goroutines that serve players' connections.
 	connections sync.WaitGroup
 }
@@ -122,14 +122,14 @@ func New(config Config) (*Agent, error) {
 	a := &Agent{config: config, id: id}
 	var err error
 	a.uploader, err = progress.NewUploader(progress.Config{
-		HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken, Report: a.reporter.tellBacklog, Log: config.Log,
+		HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken, Report: a.reporter.sendBacklog, Log: config.Log,
 		Dir: config.UnsentDir, ReserveBytes: min(int64(config.Seats+spareReserves)*reservePerSeat, maxReserve),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading unsent saves: %w", err)
 	}
 	a.endpoint = newEndpoint(config)
-	a.reporter.packages, a.reporter.untold = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
+	a.reporter.packages, a.reporter.unsent = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)
 	a.drain.ordered.Store(config.Draining)
@@ -164,7 +164,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	relaying, stopRelaying := context.WithCancel(context.WithoutCancel(ctx))
 	var relay sync.WaitGroup
 	relay.Go(func() { a.endpoint.StayReachable(relaying, a.reportAddresses) })
-	err := a.stayLinked(serving)
+	err := a.stayConnected(serving)
 
 	stopServing()
 	seats.Wait()

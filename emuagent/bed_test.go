@@ -105,13 +105,13 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	})
 }
 
-func identify(w http.ResponseWriter, r *http.Request) (signaling.Visitor, error) {
+func identify(w http.ResponseWriter, r *http.Request) (signaling.Caller, error) {
 	cookie, err := r.Cookie("player")
 	if err != nil {
 		cookie = &http.Cookie{Name: "player", Value: rand.Text()}
 		http.SetCookie(w, cookie)
 	}
-	return signaling.Visitor{Player: cookie.Value}, nil
+	return signaling.Caller{Player: cookie.Value}, nil
 }
 
 func requireNodeToken(next http.Handler) http.Handler {

@@ -10,8 +10,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/emuagent/internal/stream"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -22,36 +22,36 @@ const idleWarning = time.Minute
 // connection is a seated player's link. Its goroutine only receives; the seat does the rest.
 type connection struct {
 	agent  *Agent
-	conn   *link.Conn
+	conn   *transport.Conn
 	stream *stream.Stream
 	// track is nil unless the game's sound is continuous, and the player has offered one.
 	track    *rtc.Track
-	received chan delivery
+	received chan incoming
 	closed   chan struct{}
 
-	heardAt, actedAt time.Time
-	warnedIdle       bool
-	// toldSave is where the player believes their newest save to be.
-	toldSave progress.SaveState
+	lastMessageAt, lastInputAt time.Time
+	warnedIdle                 bool
+	// notifiedSave is where the player believes their newest save to be.
+	notifiedSave progress.SaveState
 	// costly limits the requests that take milliseconds or reach the store.
 	costly *rate.Limiter
 }
 
-type delivery struct {
+type incoming struct {
 	message *playpb.Up
 	err     error
 }
 
-func (a *Agent) connect(arrived arrival, visit *visit, welcome *playpb.Welcome) *connection {
+func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welcome) *connection {
 	c := &connection{
-		agent:    a,
-		conn:     arrived.conn,
-		stream:   stream.New(arrived.conn, &visit.stage, arrived.hello, welcome, visit.inputBase),
-		received: make(chan delivery, 16),
-		closed:   make(chan struct{}),
-		heardAt:  time.Now(),
-		actedAt:  time.Now(),
-		costly:   rate.NewLimiter(1, 20),
+		agent:         a,
+		conn:          first.conn,
+		stream:        stream.New(first.conn, &session.stage, first.hello, welcome, session.inputBase),
+		received:      make(chan incoming, 16),
+		closed:        make(chan struct{}),
+		lastMessageAt: time.Now(),
+		lastInputAt:   time.Now(),
+		costly:        rate.NewLimiter(1, 20),
 	}
 	a.connections.Go(c.receive)
 	return c
@@ -60,7 +60,7 @@ func (a *Agent) connect(arrived arrival, visit *visit, welcome *playpb.Welcome) 
 // receive goes on reading after the seat has let go, since a transport must be read while it closes.
 func (c *connection) receive() {
 	for {
-		d := delivery{message: &playpb.Up{}}
+		d := incoming{message: &playpb.Up{}}
 		d.err = c.conn.Receive(d.message)
 		select {
 		case c.received <- d:
@@ -102,12 +102,12 @@ func (c *connection) soundStats() *ctlpb.SoundStats {
 
 // answerTrack adds the track that the player offers, or refuses it and says why.
 func (c *connection) answerTrack(offer string) error {
-	guest, isPeer := c.conn.Transport().(*rtc.Guest)
+	peer, isPeer := c.conn.Transport().(*rtc.AgentPeer)
 	if !isPeer || !c.stream.StreamsSound() {
 		c.stream.AnswerTrack(nil, "")
 		return errors.New("the connection has no use for a track")
 	}
-	track, answer, err := guest.AnswerTrack(offer)
+	track, answer, err := peer.AnswerTrack(offer)
 	if err != nil {
 		c.stream.AnswerTrack(nil, "")
 		return err
@@ -117,12 +117,12 @@ func (c *connection) answerTrack(offer string) error {
 	return nil
 }
 
-// hear acts on what the seat's player sent.
-func (s *seat) hear(ctx context.Context, d delivery) {
+// handleMessage acts on what the seat's player sent.
+func (s *seat) handleMessage(ctx context.Context, d incoming) {
 	if d.err == nil && isCostly(d.message) && !s.player.costly.Allow() {
 		d.err = errTooManyRequests
 	}
-	if errors.Is(d.err, link.ErrProtocol) || errors.Is(d.err, errTooManyRequests) {
+	if errors.Is(d.err, transport.ErrProtocol) || errors.Is(d.err, errTooManyRequests) {
 		s.drop(refusal(d.err), d.err)
 		return
 	}
@@ -134,11 +134,11 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 	player := s.player
 	switch kind := d.message.GetKind().(type) {
 	case *playpb.Up_Input:
-		player.actedAt, player.warnedIdle = time.Now(), false
-		s.visit.input(kind.Input)
+		player.lastInputAt, player.warnedIdle = time.Now(), false
+		s.session.input(kind.Input)
 	case *playpb.Up_Report:
-		s.visit.clock.advance()
-		player.stream.Acknowledge(kind.Report, s.visit.clock.now)
+		s.session.clock.advance()
+		player.stream.Acknowledge(kind.Report, s.session.clock.now)
 	case *playpb.Up_PictureReset:
 		s.log().Warn("a player's decoder asked for a reset")
 		player.stream.ResetPicture(kind.PictureReset.GetCacheList())
@@ -153,14 +153,14 @@ func (s *seat) hear(ctx context.Context, d delivery) {
 	case *playpb.Up_Restart:
 		s.restart(ctx)
 	case *playpb.Up_SaveSlot:
-		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.visit.saveSlot(ctx, kind.SaveSlot.GetNumber()))
+		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.session.saveSlot(ctx, kind.SaveSlot.GetNumber()))
 	case *playpb.Up_LoadSlot:
-		s.tell(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.visit.loadSlot(ctx, kind.LoadSlot.GetNumber()))
+		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.session.loadSlot(ctx, kind.LoadSlot.GetNumber()))
 	case *playpb.Up_Quit:
 		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_QUIT})
 	}
 	// Taken last, so that the seat's own wait for the store never counts as the player's silence.
-	player.heardAt = time.Now()
+	player.lastMessageAt = time.Now()
 }
 
 var errTooManyRequests = errors.New("too many resets, restarts or slot requests")
@@ -176,29 +176,29 @@ func isCostly(message *playpb.Up) bool {
 
 // restart does nothing unless it can be undone.
 func (s *seat) restart(ctx context.Context) {
-	if err := s.visit.keep(ctx, "restart"); err != nil {
+	if err := s.session.keep(ctx, "restart"); err != nil {
 		s.log().Info("a restart failed", "error", err)
-		s.visit.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED})
-	} else if err := s.visit.restart(); err != nil {
+		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED})
+	} else if err := s.session.restart(); err != nil {
 		s.endGame(ctx, err)
 	}
 }
 
-// tell lets the player know how a slot request went.
-func (s *seat) tell(success playpb.NoticeKind, err error) {
+// notifySlot lets the player know how a slot request went.
+func (s *seat) notifySlot(success playpb.NoticeKind, err error) {
 	notice := emu.Notice{Kind: success}
 	if err != nil {
 		s.log().Info("a slot request failed", "error", err)
 		notice.Kind = playpb.NoticeKind_NOTICE_KIND_SLOT_FAILED
 	}
-	s.visit.stage.Show(notice)
+	s.session.stage.Show(notice)
 }
 
 // watchPlayer holds the seat of a player who is silent or idle. It returns when to look again.
 func (s *seat) watchPlayer() time.Time {
 	player, now := s.player, time.Now()
 	idleAfter := s.agent.config.IdleAfter
-	silentAt, idleAt := player.heardAt.Add(link.SilenceLimit), player.actedAt.Add(idleAfter)
+	silentAt, idleAt := player.lastMessageAt.Add(transport.SilenceTimeout), player.lastInputAt.Add(idleAfter)
 	warnAt := idleAt.Add(-min(idleWarning, idleAfter/2))
 	switch {
 	// A message that waits to be heard is no silence: it is this process that stood still.
@@ -212,7 +212,7 @@ func (s *seat) watchPlayer() time.Time {
 		return earliest(silentAt, warnAt)
 	default:
 		player.warnedIdle = true
-		s.visit.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_IDLE})
+		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_IDLE})
 	}
 	return now
 }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
-	dialLimit   = 10 * time.Second
+	dialTimeout = 10 * time.Second
 	firstRedial = 100 * time.Millisecond
 	// lastRedial is short, since a new leader waits only a moment for agents to say who sits where.
 	lastRedial = time.Second
@@ -25,16 +25,16 @@ const (
 // ErrTokenRefused is what Run returns when the server does not accept the node token.
 var ErrTokenRefused = errors.New("the server refused the node token")
 
-// stayLinked keeps a link to the signaling server. Games go on while there is none.
-func (a *Agent) stayLinked(ctx context.Context) error {
+// stayConnected keeps a link to the signaling server. Games go on while there is none.
+func (a *Agent) stayConnected(ctx context.Context) error {
 	var warnedAt time.Time
 	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
 		began := time.Now()
-		err := a.serveLink(ctx)
+		err := a.serveControlConn(ctx)
 		if errors.Is(err, ErrTokenRefused) {
 			return err
 		}
-		if a.reporter.hangUp() && time.Since(began) > lastRedial {
+		if a.reporter.disconnect() && time.Since(began) > lastRedial {
 			wait = firstRedial
 			// These may lead to the same silent replica, and a save or a claim on one would hang.
 			a.config.HTTP.CloseIdleConnections()
@@ -51,14 +51,14 @@ func (a *Agent) stayLinked(ctx context.Context) error {
 	}
 }
 
-func (a *Agent) serveLink(ctx context.Context) error {
+func (a *Agent) serveControlConn(ctx context.Context) error {
 	socket, err := a.dial(ctx, "/api/v1/node/link")
 	if err != nil {
 		return err
 	}
-	conn := wsmsg.New(ctx, socket)
+	conn := controlconn.New(ctx, socket)
 	defer conn.Close()
-	a.reporter.greet(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name, Labels: a.config.Labels}, a.load)
+	a.reporter.sendHello(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name, Labels: a.config.Labels}, a.load)
 	a.reportAddresses()
 	linked, unlink := context.WithCancel(ctx)
 	defer unlink()
@@ -73,21 +73,21 @@ func (a *Agent) serveLink(ctx context.Context) error {
 			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
 			a.reporter.welcome()
 		case *ctlpb.Down_Reserve:
-			r := reservation{Reserve: kind.Reserve, link: conn}
-			r.wanted, r.callOff = context.WithCancel(linked)
+			r := reservation{Reserve: kind.Reserve, conn: conn}
+			r.wanted, r.cancel = context.WithCancel(linked)
 			newest[r.GetSeat()] = r
 			a.post(r)
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
 			if r, found := newest[kind.Release.GetSeat()]; found && kind.Release.GetReason() == ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER && r.GetEpoch() == kind.Release.GetEpoch() {
-				r.callOff()
+				r.cancel()
 			}
 			a.post(kind.Release)
 		case *ctlpb.Down_IceServers:
-			a.takeServers(kind.IceServers)
+			a.setICEServers(kind.IceServers)
 		case *ctlpb.Down_Candidates:
-			a.takeCandidates(kind.Candidates)
+			a.addCandidates(kind.Candidates)
 		case *ctlpb.Down_Drain:
 			a.drain.ordered.Store(kind.Drain.GetOn())
 			a.announceDrain()
@@ -101,21 +101,21 @@ type command interface{ GetSeat() uint32 }
 // reservation is answered only on the link that it came by. On a newer one its epoch may be somebody else's.
 type reservation struct {
 	*ctlpb.Reserve
-	link *wsmsg.Conn
+	conn *controlconn.Conn
 	// wanted ends once the player may have been given a seat elsewhere. To claim their saves
 	// after that would void the lease of the game that they play there.
-	wanted  context.Context
-	callOff context.CancelFunc
+	wanted context.Context
+	cancel context.CancelFunc
 }
 
 func (r reservation) reply(reserved *ctlpb.Reserved) {
 	reserved.Seat, reserved.Epoch = r.GetSeat(), r.GetEpoch()
-	r.link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
+	r.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
 }
 
 func (r reservation) abandoned() bool {
 	select {
-	case <-r.link.Done():
+	case <-r.conn.Done():
 		return true
 	default:
 		return false
@@ -142,7 +142,7 @@ func (a *Agent) post(c command) {
 }
 
 func (a *Agent) dial(ctx context.Context, path string) (*websocket.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, dialLimit)
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, response, err := websocket.Dial(ctx, a.config.Server+path, &websocket.DialOptions{

@@ -41,15 +41,15 @@ func (a *Agent) draining() bool {
 
 // announceDrain tells the server before the seats, so that it sends no moved player straight back.
 func (a *Agent) announceDrain() {
-	a.reporter.tellLoad(a.load)
+	a.reporter.sendLoad(a.load)
 	for _, seat := range a.seats {
-		seat.nudge()
+		seat.wake()
 	}
 }
 
 // shouldDepart lets an invited player arrive first, since only a connection can tell them to move.
 func (s *seat) shouldDepart() bool {
-	return s.visit != nil && s.invitation == nil && s.agent.draining() && s.visit.slots() > 0
+	return s.session != nil && s.join == nil && s.agent.draining() && s.session.slots() > 0
 }
 
 // departInTurn returns when to try again.
@@ -68,24 +68,24 @@ func (s *seat) departInTurn(ctx context.Context) time.Time {
 
 // depart frees the seat if the store takes the game. Otherwise the game stays, as this is its only copy.
 func (s *seat) depart(ctx context.Context) {
-	if err := s.visit.handOver(ctx); err != nil {
+	if err := s.session.handOver(ctx); err != nil {
 		s.log().Warn("a game cannot move yet", "error", err)
 		s.departAt = time.Now().Add(moveRetryAfter)
 		if s.player != nil {
 			// The seat's own wait was no silence of the player's.
-			s.player.heardAt = time.Now()
+			s.player.lastMessageAt = time.Now()
 		}
 		return
 	}
 	s.log().Info("a game has been stored, to go on elsewhere")
 	player := s.player
-	s.withdrawInvitation()
+	s.cancelJoin()
 	if player != nil {
 		s.bytesSent += player.stream.TakeBytesSent()
 	}
-	s.player, s.visit = nil, nil
+	s.player, s.session = nil, nil
 	// The server hears first, or it would offer the player this seat again.
-	s.move(finished)
+	s.report()
 	if player != nil {
 		player.move()
 	}

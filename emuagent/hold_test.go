@@ -12,22 +12,22 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
 func TestHeldGameIsFrozenAndResumesWithKeysReleased(t *testing.T) {
-	onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+	onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 		first := b.connect("ann", "probe", path)
 		first.hello(first.invited.Ticket)
 		first.hold(playpb.Key_KEY_LEFT)
 		first.input(&playpb.Input{Kind: &playpb.Input_TouchDown{TouchDown: &playpb.Point{X: 7, Y: 9}}})
 		first.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: true}})
 		first.vanish()
-		time.Sleep(link.SilenceLimit)
+		time.Sleep(transport.SilenceTimeout)
 		b.wantSeats(held)
 		time.Sleep(4 * time.Minute)
 
@@ -53,7 +53,7 @@ func TestHoldEndsWithProgressStored(t *testing.T) {
 		first.vanish()
 		time.Sleep(5 * time.Minute)
 		b.wantSeats(held)
-		time.Sleep(link.SilenceLimit)
+		time.Sleep(transport.SilenceTimeout)
 		b.wantSeats(idle)
 		if stored := b.store.get("ann/probe"); len(stored.GetFiles()) == 0 || stored.GetSnapshot().GetPackage() != "probe" {
 			t.Fatalf("stored %d files, and a snapshot of %q", len(stored.GetFiles()), stored.GetSnapshot().GetPackage())
@@ -120,7 +120,7 @@ func TestReconnectionLeavesASeatThatAnotherClientUses(t *testing.T) {
 			t.Error("the game in use stopped")
 		}
 		p.vanish()
-		time.Sleep(link.SilenceLimit)
+		time.Sleep(transport.SilenceTimeout)
 		if err := reconnect("an older page"); err != nil {
 			t.Errorf("once the seat is held: %v", err)
 		}
@@ -135,7 +135,7 @@ func TestHeldSeatYieldsWhenNoneIsIdle(t *testing.T) {
 		ann := b.join("ann", "probe")
 		ann.press(playpb.Key_KEY_UP)
 		ann.vanish()
-		time.Sleep(link.SilenceLimit)
+		time.Sleep(transport.SilenceTimeout)
 		bob := b.join("bob", "probe")
 		b.wantSeats(held, busy)
 
@@ -195,7 +195,7 @@ func TestEachEndIsToldAndStored(t *testing.T) {
 		playpb.EndReason_END_REASON_SHUTDOWN: {func(b *bed, _ *pad) { b.stopAgent(); b.startAgent() }, true},
 	} {
 		t.Run(reason.String(), func(t *testing.T) {
-			onEachPath(t, func(t *testing.T, b *bed, path link.Path) {
+			onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 				p := b.connect("ann", "probe", path)
 				p.hello(p.invited.Ticket)
 				p.press(probe.KeySave)

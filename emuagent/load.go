@@ -66,8 +66,8 @@ func (a *Agent) watchLoad(ctx context.Context) {
 		case <-time.After(loadEvery):
 		}
 		a.measure(time.Since(began))
-		a.reporter.tellFigures()
-		a.reporter.tellLoad(a.load)
+		a.reporter.sendFigures()
+		a.reporter.sendLoad(a.load)
 		if a.Status().InUse == 0 {
 			// An empty node needs no connection but its link, however many nodes a server has.
 			a.config.HTTP.CloseIdleConnections()
@@ -84,7 +84,7 @@ func (a *Agent) load() *ctlpb.Load {
 func (a *Agent) Limit(seats int) {
 	limit := uint32(min(max(seats, 0), len(a.seats)))
 	if old := a.limit.Swap(&limit); old == nil || *old != limit {
-		a.reporter.tellLoad(a.load)
+		a.reporter.sendLoad(a.load)
 	}
 }
 

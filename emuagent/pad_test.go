@@ -13,9 +13,9 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -48,12 +48,12 @@ func (b *bed) post(host *simnet.Host, player string, fields map[string]any) (inv
 
 // pad is a player that a test drives message by message.
 type pad struct {
-	bed       *bed
-	host      *simnet.Host
-	invited   invitation
-	transport link.Transport
-	conn      *link.Conn
-	inputs    uint32
+	bed     *bed
+	host    *simnet.Host
+	invited invitation
+	carrier transport.Transport
+	conn    *transport.Conn
+	inputs  uint32
 	// wireBytes estimates the packets of what was received.
 	wireBytes, repeats atomic.Int64
 
@@ -64,10 +64,10 @@ type pad struct {
 }
 
 // connect opens a transport to a seat, and says nothing yet.
-func (b *bed) connect(player, game string, path link.Path) *pad {
+func (b *bed) connect(player, game string, path transport.Path) *pad {
 	b.t.Helper()
 	host := b.phone(fortyMS)
-	if path == link.WebSocket {
+	if path == transport.WebSocket {
 		invited, err := b.allocate(host, player, game, "")
 		b.must(err)
 		return b.openSocket(host, invited)
@@ -88,13 +88,13 @@ func (b *bed) openSocket(host *simnet.Host, invited invitation) *pad {
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, _, err := websocket.Dial(b.t.Context(), serverURL+invited.Socket, &websocket.DialOptions{HTTPClient: b.httpClient(host)})
 	b.must(err)
-	return b.newPad(host, invited, link.NewWebSocket(socket))
+	return b.newPad(host, invited, transport.NewWebSocket(socket))
 }
 
 // join connects over a data channel and shows the ticket.
 func (b *bed) join(player, game string) *pad {
 	b.t.Helper()
-	p := b.connect(player, game, link.Direct)
+	p := b.connect(player, game, transport.Direct)
 	p.hello(p.invited.Ticket)
 	return p
 }
@@ -106,9 +106,9 @@ func (b *bed) must(err error) {
 	}
 }
 
-func (b *bed) newPad(host *simnet.Host, invited invitation, transport link.Transport) *pad {
-	p := &pad{bed: b, host: host, invited: invited, transport: transport}
-	p.conn = link.NewPlayerEnd(tap{transport, p})
+func (b *bed) newPad(host *simnet.Host, invited invitation, carrier transport.Transport) *pad {
+	p := &pad{bed: b, host: host, invited: invited, carrier: carrier}
+	p.conn = transport.NewPlayerEnd(tap{carrier, p})
 	b.t.Cleanup(p.conn.Abort)
 	go p.listen()
 	return p
@@ -116,7 +116,7 @@ func (b *bed) newPad(host *simnet.Host, invited invitation, transport link.Trans
 
 // tap counts the pieces that a pad receives.
 type tap struct {
-	link.Transport
+	transport.Transport
 	pad *pad
 }
 

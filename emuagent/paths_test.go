@@ -13,8 +13,8 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/turn"
@@ -174,7 +174,7 @@ func TestAgentGetsANewRelayPortWhenTheServerRestarts(t *testing.T) {
 
 func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
 	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
-		p := b.connect("ann", "flash", link.Direct)
+		p := b.connect("ann", "flash", transport.Direct)
 		post := func(path, candidate string) int {
 			body := strings.NewReader(`{"candidates": ["` + candidate + `"]}`)
 			response, err := b.httpClient(p.host).Post(serverURL+path, "application/json", body)

@@ -17,23 +17,22 @@ const reportEvery = 2 * time.Second
 
 // seat is the place of one player. One goroutine owns it; others reach it through its channels.
 type seat struct {
-	agent    *Agent
-	number   uint32
-	commands chan command
-	arrivals chan arrival
-	// nudges has the seat look again at what is due.
-	nudges chan struct{}
+	agent      *Agent
+	number     uint32
+	commands   chan command
+	handshakes chan handshake
+	// wakeups has the seat look again at what is due.
+	wakeups chan struct{}
 	// probes is unbuffered, so a send shows that the loop turns.
 	probes chan struct{}
 
-	state state
 	epoch uint64
 	// grant came with the last reservation that the seat accepted.
 	grant []byte
-	// visit is nil while the seat is idle.
-	visit *visit
-	// invitation is nil unless a ticket is out.
-	invitation *invitation
+	// session is nil while the seat is idle.
+	session *session
+	// join is nil unless a ticket is out.
+	join *pendingJoin
 	// player is nil unless the seat is busy.
 	player *connection
 	// heldUntil is when a held game ends.
@@ -45,46 +44,67 @@ type seat struct {
 	allowance  allowance
 }
 
+const (
+	idle    = ctlpb.SeatState_SEAT_STATE_IDLE
+	waiting = ctlpb.SeatState_SEAT_STATE_WAITING
+	busy    = ctlpb.SeatState_SEAT_STATE_BUSY
+	held    = ctlpb.SeatState_SEAT_STATE_HELD
+)
+
+// state follows from what the seat has: a session, a game that has started, and a connection.
+func (s *seat) state() ctlpb.SeatState {
+	switch {
+	case s.session == nil:
+		return idle
+	case s.session.machine == nil:
+		return waiting
+	case s.player == nil:
+		return held
+	default:
+		return busy
+	}
+}
+
 func newSeat(agent *Agent, number uint32) *seat {
 	return &seat{
-		agent: agent, number: number, state: idle,
-		commands: make(chan command, 16), arrivals: make(chan arrival), nudges: make(chan struct{}, 1), probes: make(chan struct{}),
+		agent: agent, number: number,
+		commands: make(chan command, 16), handshakes: make(chan handshake), wakeups: make(chan struct{}, 1), probes: make(chan struct{}),
 	}
 }
 
 func (s *seat) run(ctx context.Context) {
-	wake := time.NewTimer(time.Hour)
-	defer wake.Stop()
+	timer := time.NewTimer(time.Hour)
+	defer timer.Stop()
 	for {
-		var received <-chan delivery
+		var received <-chan incoming
 		var ready <-chan struct{}
 		if s.player != nil {
-			received, ready = s.player.received, s.visit.ready()
+			received, ready = s.player.received, s.session.ready()
 		}
 		select {
 		case <-ctx.Done():
 			s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_SHUTDOWN})
 			return
 		case c := <-s.commands:
-			s.obey(ctx, c)
-		case a := <-s.arrivals:
+			s.handleCommand(ctx, c)
+		case a := <-s.handshakes:
 			s.admit(ctx, a)
 		case d := <-received:
-			s.hear(ctx, d)
+			s.handleMessage(ctx, d)
 		case <-ready:
-		case <-s.nudges:
+		case <-s.wakeups:
 		case <-s.probes:
-		case <-wake.C:
+		case <-timer.C:
 		}
-		wake.Reset(time.Until(s.tend(ctx)))
+		timer.Reset(time.Until(s.tick(ctx)))
 	}
 }
 
-// tend does what is due, and returns when more will be.
-func (s *seat) tend(ctx context.Context) time.Time {
+// tick does what is due, and returns when more will be.
+func (s *seat) tick(ctx context.Context) time.Time {
 	now := time.Now()
-	if s.invitation != nil && !now.Before(s.invitation.expires) {
-		s.withdrawInvitation()
+	if s.join != nil && !now.Before(s.join.expires) {
+		s.cancelJoin()
 		s.report()
 	}
 	if end := s.endIfSuperseded(); end != nil {
@@ -94,34 +114,34 @@ func (s *seat) tend(ctx context.Context) time.Time {
 	if s.shouldDepart() {
 		next = s.departInTurn(ctx)
 	}
-	if s.state == busy {
+	if s.state() == busy {
 		next = earliest(next, s.play(ctx))
 	}
 	switch {
-	case s.invitation != nil:
-		return earliest(next, s.invitation.expires)
-	case s.state == waiting, s.state == held && !now.Before(s.heldUntil):
+	case s.join != nil:
+		return earliest(next, s.join.expires)
+	case s.state() == waiting, s.state() == held && !now.Before(s.heldUntil):
 		s.finish(ctx, nil)
-	case s.state == held:
+	case s.state() == held:
 		return earliest(next, s.heldUntil)
 	}
 	return next
 }
 
-// nudge has the seat look again at what is due. Any goroutine may call it.
-func (s *seat) nudge() {
+// wake has the seat look again at what is due. Any goroutine may call it.
+func (s *seat) wake() {
 	select {
-	case s.nudges <- struct{}{}:
+	case s.wakeups <- struct{}{}:
 	default:
 	}
 }
 
 // endIfSuperseded returns nil unless the store has said that the session's saves are no longer the current ones.
 func (s *seat) endIfSuperseded() *playpb.End {
-	if s.visit == nil {
+	if s.session == nil {
 		return nil
 	}
-	switch s.visit.lease.Status().Lease {
+	switch s.session.lease.Status().Lease {
 	case ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER:
 		return takenOver()
 	case ctlpb.LeaseState_LEASE_STATE_SAVES_CHANGED:
@@ -139,8 +159,8 @@ func (s *seat) play(ctx context.Context) time.Time {
 		s.endGame(ctx, err)
 		return time.Now()
 	}
-	s.tellSaveState()
-	nextFlush, err := s.player.stream.Flush(s.visit.clock.now)
+	s.notifySaveState()
+	nextFlush, err := s.player.stream.Flush(s.session.clock.now)
 	if errors.Is(err, stream.ErrPicture) {
 		s.endGame(ctx, err)
 		return time.Now()
@@ -150,7 +170,7 @@ func (s *seat) play(ctx context.Context) time.Time {
 		return time.Now()
 	}
 	if time.Since(s.reportedAt) >= reportEvery {
-		s.agent.reporter.note(s.freshStatus(), s.visit.digests())
+		s.agent.reporter.note(s.freshStatus(), s.session.digests())
 	}
 	return earliest(nextStep, nextFlush, s.watchPlayer())
 }
@@ -159,13 +179,13 @@ func (s *seat) step() (again time.Time, err error) {
 	if rest := s.allowance.wait(s.agent.reading.Load().fair); rest > 0 {
 		return time.Now().Add(rest), nil
 	}
-	s.allowance.noteStep(s.visit.clock.overdue())
-	return s.visit.step()
+	s.allowance.noteStep(s.session.clock.overdue())
+	return s.session.step()
 }
 
 // endGame is for a game that has exited or failed, and so has no place to go on from.
 func (s *seat) endGame(ctx context.Context, cause error) {
-	s.visit.over = true
+	s.session.over = true
 	s.finish(ctx, s.endFor(cause))
 }
 
@@ -177,15 +197,15 @@ func (s *seat) endFor(err error) *playpb.End {
 	return &playpb.End{Reason: playpb.EndReason_END_REASON_FAULT, Detail: err.Error()}
 }
 
-func (s *seat) obey(ctx context.Context, c command) {
+func (s *seat) handleCommand(ctx context.Context, c command) {
 	switch c := c.(type) {
 	case reservation:
 		if !c.abandoned() {
 			s.reserve(ctx, c)
 		}
 	case *ctlpb.Relay:
-		if s.invitation != nil && c.GetEpoch() == s.epoch {
-			s.invitation.awaitRelay(c.GetId())
+		if s.join != nil && c.GetEpoch() == s.epoch {
+			s.join.awaitRelay(c.GetId())
 		}
 	case *ctlpb.Release:
 		if c.GetEpoch() == s.epoch {
@@ -210,28 +230,28 @@ func takenOver() *playpb.End {
 func (s *seat) drop(end *playpb.End, cause error) {
 	s.log().Info("holding a seat", "cause", cause)
 	s.disconnect(end)
-	s.visit.leave()
+	s.session.leave()
 	s.heldUntil = time.Now().Add(s.agent.config.HoldFor)
-	s.move(dropped)
+	s.report()
 }
 
 // finish stores the player's progress and frees the seat.
 func (s *seat) finish(ctx context.Context, end *playpb.End) {
-	if s.visit == nil {
+	if s.session == nil {
 		return
 	}
-	s.withdrawInvitation()
+	s.cancelJoin()
 	// The store comes first, so that a player who is told of the end knows where their last save is.
-	if err := s.visit.close(ctx); err != nil {
+	if err := s.session.close(ctx); err != nil {
 		s.log().Warn("progress is not stored yet", "error", err)
 	}
-	if state := s.visit.lease.Status().Save; end != nil && state != progress.Stored {
+	if state := s.session.lease.Status().Save; end != nil && state != progress.Stored {
 		end.Save = saveNotices[state]
 	}
 	s.disconnect(end)
 	s.log().Info("a seat is free", "reason", end.GetReason())
-	s.visit = nil
-	s.move(finished)
+	s.session = nil
+	s.report()
 }
 
 func (s *seat) disconnect(end *playpb.End) {
@@ -243,16 +263,11 @@ func (s *seat) disconnect(end *playpb.End) {
 }
 
 func (s *seat) canYield() bool {
-	return s.state == held && s.invitation == nil && s.visit.slots() > 0
-}
-
-func (s *seat) move(what happening) {
-	s.state = transition(s.state, what)
-	s.report()
+	return s.state() == held && s.join == nil && s.session.slots() > 0
 }
 
 func (s *seat) report() {
-	s.agent.reporter.report(s.freshStatus(), s.visit.digests())
+	s.agent.reporter.report(s.freshStatus(), s.session.digests())
 }
 
 func (s *seat) freshStatus() *ctlpb.SeatStatus {
@@ -264,9 +279,9 @@ func (s *seat) freshStatus() *ctlpb.SeatStatus {
 }
 
 func (s *seat) status() *ctlpb.SeatStatus {
-	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state, CanYield: s.canYield(), BytesSent: s.bytesSent}
-	if s.visit != nil {
-		status.Player, status.Game, status.Grant = s.visit.key.Player, s.visit.key.Game, s.grant
+	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state(), CanYield: s.canYield(), BytesSent: s.bytesSent}
+	if s.session != nil {
+		status.Player, status.Game, status.Grant = s.session.key.Player, s.session.key.Game, s.grant
 	}
 	if s.player != nil {
 		status.Path, status.RoundTripMs = string(s.player.conn.Path()), stream.Milliseconds(s.player.stream.RoundTrip())
@@ -277,8 +292,8 @@ func (s *seat) status() *ctlpb.SeatStatus {
 
 func (s *seat) log() *slog.Logger {
 	log := s.agent.config.Log.With("seat", s.number)
-	if s.visit != nil {
-		log = log.With("player", s.visit.key.Player, "game", s.visit.key.Game)
+	if s.session != nil {
+		log = log.With("player", s.session.key.Player, "game", s.session.key.Game)
 	}
 	return log
 }

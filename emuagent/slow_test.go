@@ -4,17 +4,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
 func TestSlowFetchIsNotTakenForADeadLink(t *testing.T) {
-	for _, transport := range []headless.Transport{headless.Direct, headless.WebSocket} {
-		t.Run(string(transport), func(t *testing.T) {
+	for _, path := range []headless.Transport{headless.Direct, headless.WebSocket} {
+		t.Run(string(path), func(t *testing.T) {
 			inBed(t, func(t *testing.T, b *bed) {
-				b.library.delay("flash", link.SilenceLimit+2*time.Second)
-				b.wantExact(b.play(b.phone(fortyMS), headless.Config{Game: "flash", Transport: transport, Duration: 10 * time.Second}))
+				b.library.delay("flash", transport.SilenceTimeout+2*time.Second)
+				b.wantExact(b.play(b.phone(fortyMS), headless.Config{Game: "flash", Transport: path, Duration: 10 * time.Second}))
 			})
 		})
 	}

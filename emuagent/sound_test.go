@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -218,7 +218,7 @@ func TestSoundYieldsOnASlowLink(t *testing.T) {
 }
 
 func TestSoundStaysInTheChannelWhenATrackIsRefused(t *testing.T) {
-	for _, path := range []link.Path{link.Direct, link.WebSocket} {
+	for _, path := range []transport.Path{transport.Direct, transport.WebSocket} {
 		inBed(t, func(t *testing.T, b *bed) {
 			p := b.connect("ann", "hummer", path)
 			p.hello(p.invited.Ticket)

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -66,45 +66,45 @@ func (a *Agent) Responsive(ctx context.Context) bool {
 // Offer narrows down the games for which the server sends players: to those in only, if it has any,
 // and to those that are not in lacks. Players of the games in full wait in line for them.
 func (a *Agent) Offer(only, lacks, full []string) {
-	stock := &ctlpb.Stock{Only: slices.Clone(only), Lacks: slices.Clone(lacks), Full: slices.Clone(full)}
+	inventory := &ctlpb.Inventory{Only: slices.Clone(only), Lacks: slices.Clone(lacks), Full: slices.Clone(full)}
 	a.reporter.mu.Lock()
 	defer a.reporter.mu.Unlock()
-	if !proto.Equal(stock, a.reporter.stock) {
-		a.reporter.stock = stock
-		a.reporter.send(&ctlpb.Up{Kind: &ctlpb.Up_Stock{Stock: stock}})
+	if !proto.Equal(inventory, a.reporter.inventory) {
+		a.reporter.inventory = inventory
+		a.reporter.send(&ctlpb.Up{Kind: &ctlpb.Up_Inventory{Inventory: inventory}})
 	}
 }
 
 // reporter tells the server of changes, and remembers them for the next link's Hello.
 type reporter struct {
-	mu       sync.Mutex
-	conn     *wsmsg.Conn
-	welcomed bool
-	stock    *ctlpb.Stock
-	backlog  *ctlpb.Backlog
+	mu        sync.Mutex
+	conn      *controlconn.Conn
+	welcomed  bool
+	inventory *ctlpb.Inventory
+	backlog   *ctlpb.Backlog
 	// statuses and packages go by seat.
 	statuses []*ctlpb.SeatStatus
 	packages [][]string
-	// untold holds the statuses that wait for tellFigures, by seat.
-	untold map[uint32]*ctlpb.SeatStatus
+	// unsent holds the statuses that wait for sendFigures, by seat.
+	unsent map[uint32]*ctlpb.SeatStatus
 }
 
-// greet and tellLoad read the load under the lock, so that an older one never follows a newer.
-func (r *reporter) greet(conn *wsmsg.Conn, hello *ctlpb.Hello, load func() *ctlpb.Load) {
+// sendHello and sendLoad read the load under the lock, so that an older one never follows a newer.
+func (r *reporter) sendHello(conn *controlconn.Conn, hello *ctlpb.Hello, load func() *ctlpb.Load) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.conn = conn
-	hello.Seats, hello.Stock, hello.Backlog, hello.Load = slices.Clone(r.statuses), r.stock, r.backlog, load()
+	hello.Seats, hello.Inventory, hello.Backlog, hello.Load = slices.Clone(r.statuses), r.inventory, r.backlog, load()
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
 }
 
-func (r *reporter) tellLoad(load func() *ctlpb.Load) {
+func (r *reporter) sendLoad(load func() *ctlpb.Load) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Load{Load: load()}})
 }
 
-func (r *reporter) tellBacklog(backlog *ctlpb.Backlog) {
+func (r *reporter) sendBacklog(backlog *ctlpb.Backlog) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.backlog = backlog
@@ -117,8 +117,8 @@ func (r *reporter) welcome() {
 	r.welcomed = true
 }
 
-// hangUp reports whether the link had been welcomed.
-func (r *reporter) hangUp() (welcomed bool) {
+// disconnect reports whether the link had been welcomed.
+func (r *reporter) disconnect() (welcomed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	welcomed, r.welcomed, r.conn = r.welcomed, false, nil
@@ -129,7 +129,7 @@ func (r *reporter) report(status *ctlpb.SeatStatus, packages []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.statuses[status.GetSeat()], r.packages[status.GetSeat()] = status, packages
-	delete(r.untold, status.GetSeat())
+	delete(r.unsent, status.GetSeat())
 	r.send(&ctlpb.Up{Kind: &ctlpb.Up_Status{Status: status}})
 }
 
@@ -138,15 +138,15 @@ func (r *reporter) note(status *ctlpb.SeatStatus, packages []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.statuses[status.GetSeat()], r.packages[status.GetSeat()] = status, packages
-	r.untold[status.GetSeat()] = status
+	r.unsent[status.GetSeat()] = status
 }
 
-func (r *reporter) tellFigures() {
+func (r *reporter) sendFigures() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.untold) > 0 {
-		r.send(&ctlpb.Up{Kind: &ctlpb.Up_Figures{Figures: &ctlpb.Figures{Seats: slices.Collect(maps.Values(r.untold))}}})
-		clear(r.untold)
+	if len(r.unsent) > 0 {
+		r.send(&ctlpb.Up{Kind: &ctlpb.Up_Figures{Figures: &ctlpb.Figures{Seats: slices.Collect(maps.Values(r.unsent))}}})
+		clear(r.unsent)
 	}
 }
 

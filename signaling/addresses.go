@@ -22,7 +22,7 @@ func isLocal(network string) bool {
 
 // addressIsFull reports whether an address may have neither another seat nor another position in the queue.
 func (f *fleet) addressIsFull(address string) bool {
-	seated, queued := f.perAddress[address], f.line.perAddress[address]
+	seated, queued := f.perAddress[address], f.queue.perAddress[address]
 	switch {
 	case address == "":
 		return false

@@ -9,20 +9,20 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-func visiting(address string, number int) wish {
-	w := wishOf(fmt.Sprint(address, "#", number))
+func visiting(address string, number int) request {
+	w := requestOf(fmt.Sprint(address, "#", number))
 	w.Network = address
 	return w
 }
 
-func queueing(address string, number int) wish {
+func queueing(address string, number int) request {
 	w := visiting(address, number)
 	w.wait = true
 	return w
 }
 
 // reserveOnly asks for a seat and never connects.
-func (r rig) reserveOnly(w wish) {
+func (r rig) reserveOnly(w request) {
 	if c, err := r.claim(w); err == nil {
 		r.become(w.Player, ctlpb.SeatState_SEAT_STATE_WAITING)
 		r.answer(c.agent, &ctlpb.Reserved{Seat: c.seat, Epoch: c.epoch})
@@ -50,8 +50,8 @@ func TestNoAddressTakesEverythingByDefault(t *testing.T) {
 				for i := range 300 {
 					r.ask(queueing(c.address, i))
 				}
-				if len(r.byPlayer) != c.seated || len(r.line.waiters) != c.queued {
-					t.Errorf("%d are seated and %d queued", len(r.byPlayer), len(r.line.waiters))
+				if len(r.byPlayer) != c.seated || len(r.queue.waiters) != c.queued {
+					t.Errorf("%d are seated and %d queued", len(r.byPlayer), len(r.queue.waiters))
 				}
 				if c.seated < c.seats {
 					r.want(visiting(c.address, 300), errAddressFull)

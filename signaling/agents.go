@@ -13,18 +13,18 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
-	helloLimit   = 10 * time.Second
+	helloTimeout = 10 * time.Second
 	readmitEvery = time.Minute
 )
 
 func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
-		conn := wsmsg.New(ctx, socket)
+		conn := controlconn.New(ctx, socket)
 		defer conn.Close()
 		// The request ends with this replica's term as the leader.
 		defer context.AfterFunc(r.Context(), conn.Close)()
@@ -34,7 +34,7 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (s *Server) followAgent(ctx context.Context, conn *wsmsg.Conn, host string) error {
+func (s *Server) followAgent(ctx context.Context, conn *controlconn.Conn, host string) error {
 	hello, err := receiveHello(conn)
 	if err != nil {
 		return err
@@ -62,20 +62,20 @@ func (s *Server) followAgent(ctx context.Context, conn *wsmsg.Conn, host string)
 		case *ctlpb.Up_Reserved:
 			s.fleet.answer(agent, kind.Reserved)
 		case *ctlpb.Up_Load:
-			s.fleet.weigh(agent, kind.Load)
+			s.fleet.setLoad(agent, kind.Load)
 		case *ctlpb.Up_Backlog:
 			s.fleet.setBacklog(agent, kind.Backlog)
-		case *ctlpb.Up_Stock:
-			s.fleet.restock(agent, kind.Stock)
+		case *ctlpb.Up_Inventory:
+			s.fleet.setInventory(agent, kind.Inventory)
 		case *ctlpb.Up_Addresses:
-			s.fleet.locate(agent, kind.Addresses)
+			s.fleet.setAddresses(agent, kind.Addresses)
 			conn.Send(s.config.TURN.forAgent(host, agent.id))
 		}
 	}
 }
 
 // keepAdmitted keeps an agent's name in use for as long as it is linked, and ends the link once that is another's.
-func (s *Server) keepAdmitted(ctx context.Context, conn *wsmsg.Conn, name string, labels map[string]string) {
+func (s *Server) keepAdmitted(ctx context.Context, conn *controlconn.Conn, name string, labels map[string]string) {
 	for {
 		select {
 		case <-conn.Done():
@@ -88,8 +88,8 @@ func (s *Server) keepAdmitted(ctx context.Context, conn *wsmsg.Conn, name string
 	}
 }
 
-func receiveHello(conn *wsmsg.Conn) (*ctlpb.Hello, error) {
-	defer time.AfterFunc(helloLimit, conn.Close).Stop()
+func receiveHello(conn *controlconn.Conn) (*ctlpb.Hello, error) {
+	defer time.AfterFunc(helloTimeout, conn.Close).Stop()
 	var first ctlpb.Up
 	if err := conn.Receive(&first); err != nil {
 		return nil, err

@@ -29,11 +29,11 @@ var (
 	errStaleLease = errors.New("the lease was read before a wait")
 )
 
-// wish is a request for a seat.
-type wish struct {
-	Visitor
-	caller
-	need
+// request is a request for a seat.
+type request struct {
+	Caller
+	page
+	constraints
 	digest, offer string
 	lease         openLease
 	// leaseIsStale says that the request has waited since the lease was read.
@@ -55,8 +55,8 @@ type claim struct {
 	reserved <-chan *ctlpb.Reserved
 }
 
-// inLine is the error for a player who has a place in line.
-type inLine struct {
+// queued is the error for a player who has a place in line.
+type queued struct {
 	position int
 	// isNew says that the player has not been told this position yet.
 	isNew bool
@@ -65,9 +65,9 @@ type inLine struct {
 	request int
 }
 
-func (inLine) Error() string { return errNoSeat.Message }
+func (queued) Error() string { return errNoSeat.Message }
 
-func (l inLine) refusal() error {
+func (l queued) refusal() error {
 	refusal := *errNoSeat
 	refusal.Position = l.position
 	return &refusal
@@ -75,7 +75,7 @@ func (l inLine) refusal() error {
 
 // claim picks a seat and asks its agent for it, in one step, so that no two players get the same
 // and an agent sees a seat's epochs in order.
-func (f *fleet) claim(w wish) (claim, error) {
+func (f *fleet) claim(w request) (claim, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
@@ -98,7 +98,7 @@ func (f *fleet) claim(w wish) (claim, error) {
 }
 
 // findSeat returns the player's own seat if it will do, or else another.
-func (f *fleet) findSeat(w wish, own *seat, now time.Time) (_ *seat, err error) {
+func (f *fleet) findSeat(w request, own *seat, now time.Time) (_ *seat, err error) {
 	ownAnswers := own != nil && !own.agent.silent(now)
 	if ownAnswers && w.Reconnect && own.inUseByAnotherClient(w.Client) {
 		return nil, errReplaced
@@ -113,13 +113,13 @@ func (f *fleet) findSeat(w wish, own *seat, now time.Time) (_ *seat, err error) 
 }
 
 // isMetBySeat lets a game that runs go on where it is, even if it is no longer assigned there.
-func (n need) isMetBySeat(s *seat) bool {
+func (n constraints) isMetBySeat(s *seat) bool {
 	runsThere := s.status.GetGame() == n.game && !slices.Contains(n.refusedBy, s.agent.id)
 	return runsThere && (n.holder == nil || n.holder == s.agent) || n.isMetBy(s.agent)
 }
 
 // findRoom returns a seat for a player with none that they can use.
-func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*seat, error) {
+func (f *fleet) findRoom(w request, hasSeat bool, now time.Time) (*seat, error) {
 	away, known := f.absences.of(w.Player, now)
 	// After an election or an outage, nobody knows who sits on the agents that have yet to dial.
 	maySit := away.unlinked || !known && w.Reconnect
@@ -127,21 +127,21 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*seat, error) {
 	if !hasSeat && (now.Before(away.unsettledUntil) || maySit && relinking) {
 		return nil, errUnsettled
 	}
-	waiting := f.line.byPlayer[w.Player]
+	waiting := f.queue.byPlayer[w.Player]
 	// A player whom a drain or a dead node has displaced was counted when they began.
 	isNew := !hasSeat && !away.displaced && (waiting == nil || !waiting.displaced)
 	addressFull := isNew && waiting == nil && f.addressIsFull(w.Network)
 	hasShare := isNew && f.hasShare(w.Network, f.share())
 	if waiting != nil {
 		// They compete afresh for what they were promised, since that agent may have filled up or gone.
-		waiting.ask(w.need, now)
+		waiting.ask(w.constraints, now)
 		waiting.promise(nil)
 	}
-	f.callWaiters(now)
+	f.dispatch(now)
 	if waiting != nil && waiting.promised != nil {
 		return waiting.promised.vacancy(), nil
 	}
-	if a := place(f.agents, w.need, now); a != nil && !addressFull && !hasShare {
+	if a := place(f.agents, w.constraints, now); a != nil && !addressFull && !hasShare {
 		return a.vacancy(), nil
 	}
 	switch unconnected, soon := f.findUnconnected(w, addressFull || hasShare, now); {
@@ -154,38 +154,38 @@ func (f *fleet) findRoom(w wish, hasSeat bool, now time.Time) (*seat, error) {
 	case w.holder != nil:
 		return nil, w.holder.waitingError(w.lease)
 	}
-	return nil, f.turnAway(w, away.displaced || hasSeat || w.wasNext, now)
+	return nil, f.enqueueOrRefuse(w, away.displaced || hasSeat || w.wasNext, now)
 }
 
-// turnAway puts the player in line if they wish, and if waiting can help.
-func (f *fleet) turnAway(w wish, displaced bool, now time.Time) error {
+// enqueueOrRefuse puts the player in line if they wish, and if waiting can help.
+func (f *fleet) enqueueOrRefuse(w request, displaced bool, now time.Time) error {
 	hopeless := len(f.agents) > 0 && !slices.ContainsFunc(f.agents, w.mayBeMetBy)
 	switch {
 	case hopeless && len(w.refusedBy) > 0:
 		return errCannotStart
 	case hopeless:
-		f.line.leave(w.Player)
+		f.queue.leave(w.Player)
 		return errNoNodeHasGame
 	case !w.wait && len(f.agents) == 0:
 		return errNoAgent
 	case !w.wait:
 		return errNoSeat
 	}
-	waiting := f.line.byPlayer[w.Player]
+	waiting := f.queue.byPlayer[w.Player]
 	if waiting == nil {
-		if waiting = f.line.join(w.Visitor, displaced); waiting == nil {
+		if waiting = f.queue.join(w.Caller, displaced); waiting == nil {
 			return errNoSeat
 		}
-		waiting.ask(w.need, now)
+		waiting.ask(w.constraints, now)
 	}
 	told := waiting.told
-	waiting.told = f.line.position(waiting)
+	waiting.told = f.queue.position(waiting)
 	// Far back, the position changes with every seat, and to answer at once would have clients spin.
-	return inLine{waiting.told, told == 0 || told != waiting.told && waiting.told <= nearFront, waiting.news, waiting.requests}
+	return queued{waiting.told, told == 0 || told != waiting.told && waiting.told <= nearFront, waiting.news, waiting.requests}
 }
 
-func (f *fleet) reserve(s *seat, w wish, now time.Time) claim {
-	f.line.leave(w.Player)
+func (f *fleet) reserve(s *seat, w request, now time.Time) claim {
+	f.queue.leave(w.Player)
 	holder := s.status.GetPlayer()
 	if s.reserved != nil {
 		// Only the same player's older request has been replaced. Another's asks for a seat again.

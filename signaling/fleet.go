@@ -27,7 +27,7 @@ type fleet struct {
 	perAddress          map[string]int
 	// unconnected holds the seats that nobody has connected to, with when each was ready for that.
 	unconnected map[*seat]time.Time
-	line        line
+	queue       queue
 	absences    absences
 }
 
@@ -39,7 +39,7 @@ func newFleet(seatsPerAddress *int) *fleet {
 		bySession:       map[string]*seat{},
 		perAddress:      map[string]int{},
 		unconnected:     map[*seat]time.Time{},
-		line:            line{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
+		queue:           queue{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
 		absences:        absences{byPlayer: map[string]absence{}},
 	}
 }
@@ -47,8 +47,8 @@ func newFleet(seatsPerAddress *int) *fleet {
 // add sends the welcome itself, so that it comes before any order, and after the agent is known here.
 func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) *agent {
 	now := time.Now()
-	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), link: link, load: hello.GetLoad(), heardAt: now}
-	a.only, a.lacks, a.full = setsOf(hello.GetStock())
+	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), link: link, load: hello.GetLoad(), lastLoadAt: now}
+	a.only, a.lacks, a.full = setsOf(hello.GetInventory())
 	a.backlog = backlogOf(hello.GetBacklog())
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -71,7 +71,7 @@ func (f *fleet) add(hello *ctlpb.Hello, link agentLink, welcome *ctlpb.Welcome) 
 		f.noteConnection(s, now)
 		f.index(s)
 	}
-	f.callWaiters(now)
+	f.dispatch(now)
 	return a
 }
 
@@ -94,7 +94,7 @@ func (f *fleet) forget(a *agent) {
 		delete(f.unconnected, s)
 	}
 	a.gone = true
-	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return now.Sub(old.heardAt) > f.waitForNode })
+	f.departed = slices.DeleteFunc(f.departed, func(old *agent) bool { return now.Sub(old.lastLoadAt) > f.waitForNode })
 	f.departed = append(f.departed, a)
 	f.agents = slices.DeleteFunc(f.agents, func(other *agent) bool { return other == a })
 }
@@ -120,7 +120,7 @@ func (f *fleet) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 		f.absences.note(player, absence{displaced: true}, now)
 	}
 	if s.idle() || status.GetCanYield() {
-		f.callWaiters(now)
+		f.dispatch(now)
 	}
 }
 
@@ -134,26 +134,26 @@ func (f *fleet) answer(a *agent, reserved *ctlpb.Reserved) {
 	}
 }
 
-func (f *fleet) weigh(a *agent, load *ctlpb.Load) {
+func (f *fleet) setLoad(a *agent, load *ctlpb.Load) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
 	before := a.room(now)
-	a.load, a.heardAt = load, now
+	a.load, a.lastLoadAt = load, now
 	if a.room(now) > before {
-		f.callWaiters(now)
+		f.dispatch(now)
 	}
 }
 
-func (f *fleet) restock(a *agent, stock *ctlpb.Stock) {
+func (f *fleet) setInventory(a *agent, stock *ctlpb.Inventory) {
 	only, lacks, full := setsOf(stock)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	a.only, a.lacks, a.full = only, lacks, full
-	f.callWaiters(time.Now())
+	f.dispatch(time.Now())
 }
 
-func setsOf(stock *ctlpb.Stock) (only, lacks, full map[string]bool) {
+func setsOf(stock *ctlpb.Inventory) (only, lacks, full map[string]bool) {
 	return setOf(stock.GetOnly()), setOf(stock.GetLacks()), setOf(stock.GetFull())
 }
 

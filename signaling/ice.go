@@ -49,7 +49,7 @@ func (t TURN) forAgent(hostAndPort, id string) *ctlpb.Down {
 	return &ctlpb.Down{Kind: &ctlpb.Down_IceServers{IceServers: message}}
 }
 
-func (f *fleet) locate(a *agent, report *ctlpb.Addresses) {
+func (f *fleet) setAddresses(a *agent, report *ctlpb.Addresses) {
 	var addresses []netip.AddrPort
 	for _, text := range report.GetAddresses() {
 		if address, err := netip.ParseAddrPort(text); err == nil && len(addresses) < maxAgentAddresses {

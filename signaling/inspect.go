@@ -63,8 +63,8 @@ func (s *Server) Agents() []Agent {
 func (s *Server) Waiting() int {
 	s.fleet.mu.Lock()
 	defer s.fleet.mu.Unlock()
-	s.fleet.line.prune(time.Now())
-	return len(s.fleet.line.waiters)
+	s.fleet.queue.prune(time.Now())
+	return len(s.fleet.queue.waiters)
 }
 
 // Drain has a node's agents send their games elsewhere and take no more, or calls that off.

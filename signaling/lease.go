@@ -58,7 +58,7 @@ func (f *fleet) setBacklog(a *agent, told *ctlpb.Backlog) {
 
 // findProgress returns the agent that holds the player's newest save, or nil if any agent can have
 // that from the store. It fails with errSavesWaiting while neither is sure.
-func (f *fleet) findProgress(w wish, own *seat, now time.Time) (holder *agent, err error) {
+func (f *fleet) findProgress(w request, own *seat, now time.Time) (holder *agent, err error) {
 	if w.lease.id == 0 || len(f.agents) == 0 {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (f *fleet) findProgress(w wish, own *seat, now time.Time) (holder *agent, e
 		if a.silent(now) {
 			continue
 		}
-		if a.name == w.lease.node && a.stocks(w.game) {
+		if a.name == w.lease.node && a.hasGame(w.game) {
 			nodeIsLinked = true
 			// A seat that is being released has yet to store its game, or to list it.
 			if a.hasGameOf(w, own) {
@@ -75,7 +75,7 @@ func (f *fleet) findProgress(w wish, own *seat, now time.Time) (holder *agent, e
 			}
 		}
 		// A node's agents share a disk, so one that cannot play the game may list the save too.
-		if a.backlog.lists(w.lease.id) && (holder == nil || a.stocks(w.game)) {
+		if a.backlog.lists(w.lease.id) && (holder == nil || a.hasGame(w.game)) {
 			holder = a
 		}
 	}
@@ -86,17 +86,17 @@ func (f *fleet) findProgress(w wish, own *seat, now time.Time) (holder *agent, e
 }
 
 // nodeAwaitedUntil returns when a player stops waiting for the absent node that took their lease.
-func (f *fleet) nodeAwaitedUntil(w wish) (until time.Time) {
+func (f *fleet) nodeAwaitedUntil(w request) (until time.Time) {
 	seen := false
 	for _, a := range slices.Concat(f.departed, f.agents) {
 		listed := a.backlog.lists(w.lease.id)
-		if !listed && (a.name != w.lease.node || !a.stocks(w.game)) {
+		if !listed && (a.name != w.lease.node || !a.hasGame(w.game)) {
 			continue
 		}
 		seen = true
 		// A page that reconnects has seen its game stop, and goes on from the last autosave.
-		if (listed || !w.Reconnect && a.hasGameOf(w, nil)) && a.heardAt.Add(f.waitForNode).After(until) {
-			until = a.heardAt.Add(f.waitForNode)
+		if (listed || !w.Reconnect && a.hasGameOf(w, nil)) && a.lastLoadAt.Add(f.waitForNode).After(until) {
+			until = a.lastLoadAt.Add(f.waitForNode)
 		}
 	}
 	switch {
@@ -111,7 +111,7 @@ func (f *fleet) nodeAwaitedUntil(w wish) (until time.Time) {
 }
 
 // hasGameOf reports whether a seat other than the given one has the player's game, or is storing it to give way.
-func (a *agent) hasGameOf(w wish, except *seat) bool {
+func (a *agent) hasGameOf(w request, except *seat) bool {
 	return slices.ContainsFunc(a.seats, func(s *seat) bool {
 		return s != except && (s.yielded == w.Player || s.status.GetPlayer() == w.Player && s.status.GetGame() == w.game)
 	})

@@ -15,8 +15,8 @@ import (
 const annsLease = 77
 
 // returning is ann, whose session on a node has not stored its last save.
-func returning(node string, reconnect bool) wish {
-	w := wishOf("ann")
+func returning(node string, reconnect bool) request {
+	w := requestOf("ann")
 	w.lease, w.Reconnect = openLease{annsLease, node}, reconnect
 	return w
 }
@@ -30,12 +30,12 @@ func TestPlayerGoesWhereTheirSaveWaits(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("fuller", 9, "")
 		a := r.node("a", 1, "")
-		r.want(wishOf("bob"), "fuller")
+		r.want(requestOf("bob"), "fuller")
 		r.setBacklog(a, annsSaveWaits)
 		r.want(returning("a", false), "a")
 		r.become("ann", idle)
 
-		r.weigh(a, &ctlpb.Load{Draining: true})
+		r.setLoad(a, &ctlpb.Load{Draining: true})
 		r.want(returning("a", false), errSavesWaiting)
 		r.setBacklog(a, annsSaveIsRefused)
 		r.want(returning("a", false), errSavesFull)
@@ -47,7 +47,7 @@ func TestPlayerGoesWhereTheirSaveWaits(t *testing.T) {
 func TestPlayerLeavesAnotherSeatForTheirSave(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		b, a := r.node("b", 1, ""), r.node("a", 1, "")
-		r.want(wishOf("ann"), "b")
+		r.want(requestOf("ann"), "b")
 		r.setBacklog(a, annsSaveWaits)
 		r.want(returning("a", false), "a")
 		if lastOrder(b).GetRelease() == nil {
@@ -60,9 +60,9 @@ func TestPlayerWaitsForTheSeatThatIsStoringTheirGame(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		a := r.node("a", 1, "")
 		r.node("b", 1, "")
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 		r.want(returning("a", false), "a")
-		other := wishOf("ann")
+		other := requestOf("ann")
 		other.game, other.assigned = "other", func(node string, _ map[string]string) bool { return node == "b" }
 		r.want(other, "b")
 		r.want(returning("a", false), errSavesWaiting)
@@ -88,17 +88,17 @@ func TestPlayerWaitsForAMissingNode(t *testing.T) {
 					a := r.node("a", 1, "")
 					r.node("b", 1, "")
 					time.Sleep(time.Hour)
-					r.weigh(a, &ctlpb.Load{})
+					r.setLoad(a, &ctlpb.Load{})
 					if c.seated {
-						r.want(wishOf("ann"), "a")
+						r.want(requestOf("ann"), "a")
 					}
 					r.setBacklog(a, c.backlog)
 					if how == "unlinked" {
 						r.remove(a)
 					}
-					time.Sleep(silentAfter + time.Second)
+					time.Sleep(silenceTimeout + time.Second)
 					if c.waits {
-						time.Sleep(defaultWaitForNode - silentAfter - 2*time.Second)
+						time.Sleep(defaultWaitForNode - silenceTimeout - 2*time.Second)
 						r.want(returning("a", c.reconnect), errSavesWaiting)
 						time.Sleep(time.Second)
 					}
@@ -114,7 +114,7 @@ func TestNewLeaderWaitsForTheNodeThatTookTheLease(t *testing.T) {
 		// What it saw in an earlier term does not count.
 		r.remove(r.node("a", 1, ""))
 		r.node("b", 1, "")
-		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Stock: &ctlpb.Stock{Only: []string{"app"}}}, &notebook{}, nil)
+		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &notebook{}, nil)
 		time.Sleep(defaultWaitForNode - time.Second)
 		r.want(returning("a", true), errSavesWaiting)
 		r.want(returning("b", true), "b")
@@ -163,7 +163,7 @@ func TestLeaseIsReadAgainAfterAWait(t *testing.T) {
 		server := &Server{config: Config{Admit: admit, Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: t.Context()}
 		outcome := make(chan error)
 		go func() {
-			_, _, err := server.allocate(t.Context(), wishOf("ann"))
+			_, _, err := server.allocate(t.Context(), requestOf("ann"))
 			outcome <- err
 		}()
 		synctest.Wait()

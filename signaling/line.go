@@ -6,18 +6,18 @@ import (
 )
 
 const (
-	// linePatience is how long a player who does not ask again keeps their place.
-	linePatience = 10 * time.Second
-	// lineHold is how long a request waits for news, which is well within the patience of proxies and pages.
-	lineHold      = 5 * time.Second
-	maxLineLength = 10_000
+	// queueTimeout is how long a player who does not ask again keeps their place.
+	queueTimeout = 10 * time.Second
+	// pollTimeout is how long a request waits for news, which is well within the patience of proxies and pages.
+	pollTimeout    = 5 * time.Second
+	maxQueueLength = 10_000
 	// nearFront is how many are told of each step forward. To tell all would cost a request each for every seat.
 	nearFront = 100
 )
 
-// line holds the players who wait for a seat, in order. A seat that comes free is promised to
+// queue holds the players who wait for a seat, in order. A seat that comes free is promised to
 // the first who can use it, so nobody who asks at a lucky moment can take it.
-type line struct {
+type queue struct {
 	waiters    []*waiter
 	byPlayer   map[string]*waiter
 	perAddress map[string]int
@@ -25,10 +25,10 @@ type line struct {
 }
 
 type waiter struct {
-	Visitor
-	need      need
-	displaced bool
-	expires   time.Time
+	Caller
+	constraints constraints
+	displaced   bool
+	expires     time.Time
 	// told is the position that they last got.
 	told     int
 	promised *agent
@@ -40,8 +40,8 @@ type waiter struct {
 	hungUp bool
 }
 
-func (w *waiter) ask(n need, now time.Time) {
-	w.need, w.expires, w.hungUp = n, now.Add(lineHold+linePatience), false
+func (w *waiter) ask(n constraints, now time.Time) {
+	w.constraints, w.expires, w.hungUp = n, now.Add(pollTimeout+queueTimeout), false
 	w.requests++
 }
 
@@ -63,27 +63,27 @@ func (w *waiter) promise(a *agent) {
 }
 
 // join returns nil if the line is too long.
-func (l *line) join(visitor Visitor, displaced bool) *waiter {
+func (l *queue) join(caller Caller, displaced bool) *waiter {
 	at := len(l.waiters)
 	if displaced {
 		if first := slices.IndexFunc(l.waiters, func(w *waiter) bool { return !w.displaced }); first >= 0 {
 			at = first
 		}
-	} else if at >= maxLineLength {
+	} else if at >= maxQueueLength {
 		return nil
 	}
-	w := &waiter{Visitor: visitor, displaced: displaced, news: make(chan struct{}, 1)}
+	w := &waiter{Caller: caller, displaced: displaced, news: make(chan struct{}, 1)}
 	l.waiters, l.byPlayer[w.Player] = slices.Insert(l.waiters, at, w), w
 	addTo(l.perAddress, w.Network, 1)
 	return w
 }
 
-func (l *line) position(w *waiter) int {
+func (l *queue) position(w *waiter) int {
 	return slices.Index(l.waiters, w) + 1
 }
 
 // drop takes out those who match.
-func (l *line) drop(matches func(*waiter) bool) {
+func (l *queue) drop(matches func(*waiter) bool) {
 	first := slices.IndexFunc(l.waiters, matches)
 	if first < 0 {
 		return
@@ -102,16 +102,16 @@ func (l *line) drop(matches func(*waiter) bool) {
 	}
 }
 
-func (l *line) leave(player string) {
+func (l *queue) leave(player string) {
 	if leaving := l.byPlayer[player]; leaving != nil {
 		l.drop(func(w *waiter) bool { return w == leaving })
 	}
 }
 
-func (l *line) prune(now time.Time) {
+func (l *queue) prune(now time.Time) {
 	if now.After(l.pruneAt) {
 		l.drop(func(w *waiter) bool { return now.After(w.expires) })
-		l.pruneAt = now.Add(linePatience / 10)
+		l.pruneAt = now.Add(queueTimeout / 10)
 	}
 }
 
@@ -119,26 +119,26 @@ func (l *line) prune(now time.Time) {
 func (f *fleet) hangUp(player string, request int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if w := f.line.byPlayer[player]; w != nil && w.requests == request {
+	if w := f.queue.byPlayer[player]; w != nil && w.requests == request {
 		w.hungUp = true
 		w.promise(nil)
-		f.callWaiters(time.Now())
+		f.dispatch(time.Now())
 	}
 }
 
 // standAside keeps a player's position while their save is on its way, and passes on what is kept for them.
-func (f *fleet) standAside(request wish, now time.Time) {
-	if w := f.line.byPlayer[request.Player]; w != nil {
-		w.ask(request.need, now)
+func (f *fleet) standAside(request request, now time.Time) {
+	if w := f.queue.byPlayer[request.Player]; w != nil {
+		w.ask(request.constraints, now)
 		w.hungUp = true
 		w.promise(nil)
-		f.callWaiters(now)
+		f.dispatch(now)
 	}
 }
 
-// callWaiters promises whatever room there is.
-func (f *fleet) callWaiters(now time.Time) {
-	if f.line.prune(now); len(f.line.waiters) == 0 {
+// dispatch promises whatever room there is.
+func (f *fleet) dispatch(now time.Time) {
+	if f.queue.prune(now); len(f.queue.waiters) == 0 {
 		return
 	}
 	share := f.share()
@@ -148,14 +148,14 @@ func (f *fleet) callWaiters(now time.Time) {
 			roomy = append(roomy, a)
 		}
 	}
-	for _, w := range f.line.waiters {
+	for _, w := range f.queue.waiters {
 		if len(roomy) == 0 {
 			return
 		}
 		if w.promised != nil || w.hungUp || !w.displaced && f.hasShare(w.Network, share) {
 			continue
 		}
-		if a := place(roomy, w.need, now); a != nil {
+		if a := place(roomy, w.constraints, now); a != nil {
 			w.promise(a)
 			roomy = slices.DeleteFunc(roomy, func(a *agent) bool { return a.room(now) <= 0 })
 		}

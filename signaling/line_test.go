@@ -18,8 +18,8 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-func patient(player string) wish {
-	w := wishOf(player)
+func patient(player string) request {
+	w := requestOf(player)
 	w.wait = true
 	return w
 }
@@ -30,7 +30,7 @@ func TestLineIsServedInOrder(t *testing.T) {
 		r.want(patient("bob"), "position 2")
 		r.want(patient("cat"), "position 3")
 		r.node("a", 1, "")
-		r.want(wishOf("hasty"), errNoSeat)
+		r.want(requestOf("hasty"), errNoSeat)
 		r.want(patient("bob"), "position 2")
 		r.want(patient("ann"), "a")
 		r.want(patient("cat"), "position 2")
@@ -44,9 +44,9 @@ func TestLineForgetsThoseWhoStopAsking(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.want(patient("ann"), "position 1")
 		r.node("a", 1, "")
-		time.Sleep(linePatience)
+		time.Sleep(queueTimeout)
 		r.want(patient("bob"), "position 2")
-		time.Sleep(linePatience)
+		time.Sleep(queueTimeout)
 		r.want(patient("bob"), "a")
 	})
 }
@@ -54,7 +54,7 @@ func TestLineForgetsThoseWhoStopAsking(t *testing.T) {
 func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 1, "")
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 		choosy := patient("bob")
 		choosy.assigned = func(node string, _ map[string]string) bool { return node == "a" }
 		r.want(choosy, "position 1")
@@ -66,7 +66,7 @@ func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
 }
 
 // allocating runs a request of the rig's fleet, and returns once that waits.
-func (r rig) allocating(ctx context.Context, w wish) <-chan error {
+func (r rig) allocating(ctx context.Context, w request) <-chan error {
 	server := &Server{config: Config{Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: r.t.Context()}
 	outcome := make(chan error, 1)
 	go func() {
@@ -106,12 +106,12 @@ func TestPlayerWhoHangsUpKeepsTheirPlaceButNoSeat(t *testing.T) {
 func TestPlayerWhoseSeatFallsThroughIsStillNext(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		r.node("a", 1, "")
-		r.want(wishOf("zoe"), "a")
+		r.want(requestOf("zoe"), "a")
 		r.want(patient("ann"), "position 1")
 		r.want(patient("bob"), "position 2")
 		b := r.node("b", 1, "")
 		outcome := r.allocating(t.Context(), patient("ann"))
-		r.weigh(b, &ctlpb.Load{Draining: true})
+		r.setLoad(b, &ctlpb.Load{Draining: true})
 		r.become("ann", idle)
 		r.answer(b, &ctlpb.Reserved{Epoch: 1, Refusal: "the node is draining", TryElsewhere: true})
 		if refusal, ok := errors.AsType[*api.Error](<-outcome); !ok || refusal.Position != 1 {
@@ -136,7 +136,7 @@ func TestIndexesHoldUnderRandomEvents(t *testing.T) {
 			case event < 16 && r.byPlayer[player] != nil:
 				r.become(player, []ctlpb.SeatState{idle, held}[random.IntN(2)])
 			case event == 16 && i >= 0:
-				r.weigh(r.agents[i], &ctlpb.Load{Draining: random.IntN(3) == 0, Seats: new(random.Uint32N(6))})
+				r.setLoad(r.agents[i], &ctlpb.Load{Draining: random.IntN(3) == 0, Seats: new(random.Uint32N(6))})
 			case event == 17 && i >= 0:
 				r.remove(r.agents[i])
 			case event == 18:
@@ -171,7 +171,7 @@ func (r rig) audit() string {
 				addresses[s.address]++
 			}
 		}
-		for _, w := range r.line.waiters {
+		for _, w := range r.queue.waiters {
 			if w.promised == a {
 				promised++
 			}
@@ -185,7 +185,7 @@ func (r rig) audit() string {
 			return player + " is on a seat that is not theirs"
 		}
 	}
-	if !maps.Equal(addresses, r.perAddress) || sessions != len(r.bySession) || len(r.line.waiters) != len(r.line.byPlayer) {
+	if !maps.Equal(addresses, r.perAddress) || sessions != len(r.bySession) || len(r.queue.waiters) != len(r.queue.byPlayer) {
 		return "an index is off"
 	}
 	return ""

@@ -9,8 +9,8 @@ import (
 // busyAt is the share of its cores from which an agent is spared while others have room.
 const busyAt = 0.5
 
-// need is what a player asks of an agent.
-type need struct {
+// constraints is what a player asks of an agent.
+type constraints struct {
 	game, region string
 	// assigned is nil if the game is for every node.
 	assigned func(node string, labels map[string]string) bool
@@ -20,18 +20,18 @@ type need struct {
 	holder *agent
 }
 
-func (n need) isMetBy(a *agent) bool {
+func (n constraints) isMetBy(a *agent) bool {
 	return !a.full[n.game] && n.mayBeMetBy(a)
 }
 
 // mayBeMetBy also counts an agent that is full for the game, even if that made it refuse this request.
-func (n need) mayBeMetBy(a *agent) bool {
+func (n constraints) mayBeMetBy(a *agent) bool {
 	willing := a.full[n.game] || !slices.Contains(n.refusedBy, a.id)
-	return a.stocks(n.game) && willing && (n.holder == nil || n.holder == a) && (n.assigned == nil || n.assigned(a.name, a.labels))
+	return a.hasGame(n.game) && willing && (n.holder == nil || n.holder == a) && (n.assigned == nil || n.assigned(a.name, a.labels))
 }
 
 // place returns the best agent with room for a new player, or nil. It changes nothing.
-func place(agents []*agent, n need, now time.Time) *agent {
+func place(agents []*agent, n constraints, now time.Time) *agent {
 	var best *agent
 	for _, a := range agents {
 		if a.room(now) > 0 && (best == nil || n.compare(a, best) < 0) && n.isMetBy(a) {
@@ -43,7 +43,7 @@ func place(agents []*agent, n need, now time.Time) *agent {
 
 // compare puts the better agent first: one in the region, with an idle seat, that is not busy.
 // Of those it takes the fullest, so that others empty and can be removed.
-func (n need) compare(a, b *agent) int {
+func (n constraints) compare(a, b *agent) int {
 	if n.region != "" {
 		if order := preferring(a.labels["region"] == n.region, b.labels["region"] == n.region); order != 0 {
 			return order

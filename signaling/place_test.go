@@ -9,16 +9,16 @@ import (
 
 func TestPlacementPacksNodes(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
-		r.want(wishOf("ann"), errNoAgent)
+		r.want(requestOf("ann"), errNoAgent)
 		r.node("a", 2, "")
 		r.node("b", 3, "")
-		r.want(wishOf("ann"), "a")
-		r.want(wishOf("bob"), "a")
-		r.want(wishOf("cat"), "b")
+		r.want(requestOf("ann"), "a")
+		r.want(requestOf("bob"), "a")
+		r.want(requestOf("cat"), "b")
 		r.become("ann", idle)
 		r.become("bob", idle)
-		r.want(wishOf("dan"), "b")
-		r.want(wishOf("cat"), "b")
+		r.want(requestOf("dan"), "b")
+		r.want(requestOf("cat"), "b")
 	})
 }
 
@@ -37,12 +37,12 @@ func TestPlacementFollowsLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inRig(t, func(_ *testing.T, r rig) {
 				a, b := r.node("a", 4, ""), r.node("b", 4, "")
-				r.want(wishOf("ann"), "a")
-				r.weigh(a, c.load)
-				r.want(wishOf("bob"), c.want)
+				r.want(requestOf("ann"), "a")
+				r.setLoad(a, c.load)
+				r.want(requestOf("bob"), c.want)
 				r.remove(b)
-				r.want(wishOf("cat"), c.alone)
-				r.want(wishOf("ann"), "a")
+				r.want(requestOf("cat"), c.alone)
+				r.want(requestOf("ann"), "a")
 			})
 		})
 	}
@@ -52,10 +52,10 @@ func TestSilentNodeGetsNobody(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		a := r.node("a", 4, "")
 		r.node("too old to tell its load", 4, "")
-		r.weigh(a, &ctlpb.Load{})
-		r.want(wishOf("ann"), "a")
-		time.Sleep(silentAfter + time.Second)
-		r.want(wishOf("ann"), "too old to tell its load")
+		r.setLoad(a, &ctlpb.Load{})
+		r.want(requestOf("ann"), "a")
+		time.Sleep(silenceTimeout + time.Second)
+		r.want(requestOf("ann"), "too old to tell its load")
 		if lastOrder(a).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			t.Error("her first seat is not released")
 		}
@@ -65,21 +65,21 @@ func TestSilentNodeGetsNobody(t *testing.T) {
 func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		west, east := r.node("west", 9, "west"), r.node("east", 1, "east")
-		eastern := func(player string) wish {
-			w := wishOf(player)
+		eastern := func(player string) request {
+			w := requestOf(player)
 			w.region = "east"
 			return w
 		}
-		r.want(wishOf("ann"), "west")
+		r.want(requestOf("ann"), "west")
 		r.want(eastern("bob"), "east")
 		r.want(eastern("cat"), "west")
 		r.become("bob", idle)
 
-		rare := wishOf("ann")
+		rare := requestOf("ann")
 		rare.game, rare.assigned = "rare", func(node string, _ map[string]string) bool { return node == "east" }
-		r.restock(east, &ctlpb.Stock{Lacks: []string{"rare"}})
+		r.setInventory(east, &ctlpb.Inventory{Lacks: []string{"rare"}})
 		r.want(rare, errNoNodeHasGame)
-		r.restock(east, &ctlpb.Stock{Only: []string{"rare"}})
+		r.setInventory(east, &ctlpb.Inventory{Only: []string{"rare"}})
 		r.want(eastern("dan"), "west")
 		r.want(rare, "east")
 		if lastOrder(west).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
@@ -91,18 +91,18 @@ func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
 func TestPlayersOfAFullGameWaitWhileOthersGetSeats(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		a := r.node("a", 9, "")
-		r.restock(a, &ctlpb.Stock{Full: []string{"popular"}})
-		popular := func(w wish) wish {
+		r.setInventory(a, &ctlpb.Inventory{Full: []string{"popular"}})
+		popular := func(w request) request {
 			w.game = "popular"
 			return w
 		}
-		r.want(popular(wishOf("hasty")), errNoSeat)
+		r.want(popular(requestOf("hasty")), errNoSeat)
 		r.want(popular(patient("ann")), "position 1")
 		tooLate := popular(patient("bob"))
 		tooLate.refusedBy = []string{a.id}
 		r.want(tooLate, "position 2")
 		r.want(patient("cat"), "a")
-		r.restock(a, &ctlpb.Stock{})
+		r.setInventory(a, &ctlpb.Inventory{})
 		r.want(popular(patient("ann")), "a")
 	})
 }
@@ -112,13 +112,13 @@ func TestSeatHeldLongestYieldsWhenNoneIsIdle(t *testing.T) {
 		r.node("a", 3, "")
 		r.node("b", 1, "")
 		for _, player := range []string{"ann", "bob", "cat"} {
-			r.want(wishOf(player), "a")
+			r.want(requestOf(player), "a")
 		}
 		r.become("bob", held)
 		time.Sleep(time.Second)
 		r.become("ann", held)
-		r.want(wishOf("dan"), "b")
-		r.want(wishOf("eve"), "a")
+		r.want(requestOf("dan"), "b")
+		r.want(requestOf("eve"), "a")
 		if r.byPlayer["bob"] != nil || r.byPlayer["ann"] == nil {
 			t.Error("the wrong seat yielded")
 		}
@@ -128,8 +128,8 @@ func TestSeatHeldLongestYieldsWhenNoneIsIdle(t *testing.T) {
 func TestSeatsPerAddressCountTheLineToo(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 2, "")
-		from := func(player, address string) wish {
-			w := wishOf(player)
+		from := func(player, address string) request {
+			w := requestOf(player)
 			w.Network, w.wait = address, true
 			return w
 		}
@@ -148,10 +148,10 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		a := r.node("a", 1, "")
 		r.node("b", 2, "")
-		unaided := wishOf("bob")
+		unaided := requestOf("bob")
 		unaided.Reconnect = true
 		r.want(unaided, errUnsettled)
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 		time.Sleep(relinkTime)
 		unaided.stragglers = true
 		r.want(unaided, errUnsettled)
@@ -159,16 +159,16 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 		r.want(unaided, "b")
 
 		r.remove(a)
-		r.want(wishOf("ann"), errUnsettled)
+		r.want(requestOf("ann"), errUnsettled)
 		time.Sleep(relinkTime)
-		r.want(wishOf("ann"), "b")
+		r.want(requestOf("ann"), "b")
 	})
 }
 
 func TestPlayerWaitsForTheirAgentAfterAnOutage(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		a, b := r.node("a", 1, ""), r.node("b", 2, "")
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 		r.become("ann", held)
 		hello := &ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{a.seats[0].status}}
 		r.remove(a)
@@ -176,9 +176,9 @@ func TestPlayerWaitsForTheirAgentAfterAnOutage(t *testing.T) {
 		time.Sleep(time.Minute)
 
 		r.node("b", 2, "")
-		r.want(wishOf("ann"), errUnsettled)
-		r.want(wishOf("newcomer"), "b")
+		r.want(requestOf("ann"), errUnsettled)
+		r.want(requestOf("newcomer"), "b")
 		r.add(hello, &notebook{}, nil)
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 	})
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/coder/websocket"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
-	agentDialLimit = 20 * time.Second
-	lingerLimit    = 2 * time.Second
+	agentDialTimeout = 20 * time.Second
+	lingerTimeout    = 2 * time.Second
 )
 
 // relays holds the players' sockets that wait for an agent, by the relay's id.
@@ -65,7 +65,7 @@ func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
 		select {
 		case agent := <-waiting.agentSocket:
 			splice(ctx, player, agent)
-		case <-time.After(agentDialLimit):
+		case <-time.After(agentDialTimeout):
 		case <-ctx.Done():
 		}
 	})
@@ -101,13 +101,13 @@ func splice(ctx context.Context, player, agent *websocket.Conn) {
 			cancel()
 		} else {
 			// The agent has gone, but its last words may still be on their way down.
-			time.AfterFunc(lingerLimit, cancel)
+			time.AfterFunc(lingerTimeout, cancel)
 			drain(ctx, player)
 		}
 	})
 	pump(ctx, agent, player)
 	// A pong proves that the player has read all, which closing TCP at once could discard.
-	linger, stop := context.WithTimeout(ctx, lingerLimit)
+	linger, stop := context.WithTimeout(ctx, lingerTimeout)
 	_ = player.Ping(linger)
 	stop()
 	cancel()
@@ -116,7 +116,7 @@ func splice(ctx context.Context, player, agent *websocket.Conn) {
 
 // pump reports whether it was the source that ended.
 func pump(ctx context.Context, from, to *websocket.Conn) (sourceEnded bool) {
-	from.SetReadLimit(link.MaxDatagramBytes)
+	from.SetReadLimit(transport.MaxDatagramBytes)
 	for {
 		kind, message, err := from.Read(ctx)
 		if err != nil {

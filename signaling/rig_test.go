@@ -42,14 +42,14 @@ func (r rig) node(name string, seats int, region string) *agent {
 	return r.add(hello, &notebook{}, nil)
 }
 
-func wishOf(player string) wish {
-	return wish{Visitor: Visitor{Player: player}, need: need{game: "demo"}}
+func requestOf(player string) request {
+	return request{Caller: Caller{Player: player}, constraints: constraints{game: "demo"}}
 }
 
 // ask returns the node that the player gets, or their position in line, or the error's code.
-func (r rig) ask(w wish) string {
+func (r rig) ask(w request) string {
 	c, err := r.claim(w)
-	if place, waiting := errors.AsType[inLine](err); waiting {
+	if place, waiting := errors.AsType[queued](err); waiting {
 		return fmt.Sprint("position ", place.position)
 	}
 	if err != nil {
@@ -60,7 +60,7 @@ func (r rig) ask(w wish) string {
 	return c.agent.name
 }
 
-func (r rig) want(w wish, outcome any) {
+func (r rig) want(w request, outcome any) {
 	r.t.Helper()
 	if got := r.ask(w); got != fmt.Sprint(outcome) {
 		r.t.Errorf("%s got %q, want %q", w.Player, got, outcome)

@@ -9,8 +9,8 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// silentAfter is how long after its last Load an agent is taken for dead. Its link may take longer to fail.
-const silentAfter = 4 * time.Second
+// silenceTimeout is how long after its last Load an agent is taken for dead. Its link may take longer to fail.
+const silenceTimeout = 4 * time.Second
 
 // agentLink is the way to an agent. Send never waits.
 type agentLink interface {
@@ -27,8 +27,8 @@ type agent struct {
 	gone     bool
 
 	// load is replaced, never changed. It is nil for an agent too old to tell it.
-	load    *ctlpb.Load
-	heardAt time.Time
+	load       *ctlpb.Load
+	lastLoadAt time.Time
 	// only, lacks and full are its stock, by game.
 	only, lacks, full map[string]bool
 	backlog           backlog
@@ -67,11 +67,11 @@ func (a *agent) seat(number uint32) *seat {
 }
 
 func (a *agent) silent(now time.Time) bool {
-	return a.load != nil && now.Sub(a.heardAt) > silentAfter
+	return a.load != nil && now.Sub(a.lastLoadAt) > silenceTimeout
 }
 
-// stocks reports whether the agent has what it takes to play a game.
-func (a *agent) stocks(game string) bool {
+// hasGame reports whether the agent has what it takes to play a game.
+func (a *agent) hasGame(game string) bool {
 	return !a.lacks[game] && (len(a.only) == 0 || a.only[game])
 }
 

@@ -19,8 +19,8 @@ import (
 	"github.com/tilecast/tilecast/internal/replica"
 )
 
-// Visitor is who made a request.
-type Visitor struct {
+// Caller is who made a request.
+type Caller struct {
 	// Player is a stable id. A player has at most one seat.
 	Player string
 	// Network is their address as limits count it, on seats and on what they store. Empty means no limit.
@@ -33,7 +33,7 @@ type Visitor struct {
 // Config sets a server up. An *api.Error from one of its functions goes to the caller as it is.
 type Config struct {
 	// Identify may set a cookie. Required.
-	Identify func(http.ResponseWriter, *http.Request) (Visitor, error)
+	Identify func(http.ResponseWriter, *http.Request) (Caller, error)
 	// Package returns the digest of the version in which new visits to a game begin. Required.
 	Package func(ctx context.Context, game string) (digest string, err error)
 	// Assigned returns which nodes may run a game. Without it, or if it returns nil, all may.

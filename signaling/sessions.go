@@ -19,7 +19,7 @@ import (
 
 const (
 	maxRequestBytes  = 32 << 10
-	reserveLimit     = 20 * time.Second
+	reserveTimeout   = 20 * time.Second
 	reserveTries     = 3
 	settleCheckEvery = 50 * time.Millisecond
 	readLeaseEvery   = time.Second
@@ -34,11 +34,11 @@ type sessionRequest struct {
 	Offer  string `json:"offer"`
 	Region string `json:"region"`
 	Wait   bool   `json:"wait"`
-	caller
+	page
 }
 
-// caller tells one of a player's pages from the others.
-type caller struct {
+// page tells one of a player's pages from the others.
+type page struct {
 	Client string `json:"client"`
 	// Reconnect marks a request that the page made unaided, which must not throw another page off.
 	Reconnect bool `json:"reconnect"`
@@ -71,7 +71,7 @@ func (s *Server) noteRegion(next http.Handler) http.Handler {
 }
 
 func (s *Server) createSession(w http.ResponseWriter, r *http.Request) error {
-	wanted, err := s.readWish(w, r)
+	wanted, err := s.readRequest(w, r)
 	if err != nil {
 		return orInterrupted(r.Context(), err)
 	}
@@ -107,32 +107,32 @@ func orInterrupted(ctx context.Context, err error) error {
 	return err
 }
 
-func (s *Server) readWish(w http.ResponseWriter, r *http.Request) (wanted wish, err error) {
-	var request sessionRequest
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return wish{}, err
+func (s *Server) readRequest(w http.ResponseWriter, r *http.Request) (wanted request, err error) {
+	var body sessionRequest
+	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &body); err != nil {
+		return request{}, err
 	}
-	if request.Game == "" {
-		return wish{}, api.BadRequest.Errorf(`name a game, as in {"game": "demo"}`)
+	if body.Game == "" {
+		return request{}, api.BadRequest.Errorf(`name a game, as in {"game": "demo"}`)
 	}
-	wanted = wish{caller: request.caller, offer: request.Offer, wait: request.Wait}
-	wanted.game, wanted.region = request.Game, cmp.Or(request.Region, r.Header.Get(regionHeader))
+	wanted = request{page: body.page, offer: body.Offer, wait: body.Wait}
+	wanted.game, wanted.region = body.Game, cmp.Or(body.Region, r.Header.Get(regionHeader))
 	if utf8.RuneCountInString(wanted.region) > nodeapi.MaxWord {
-		return wish{}, api.BadRequest.Errorf("a region has at most %d characters", nodeapi.MaxWord)
+		return request{}, api.BadRequest.Errorf("a region has at most %d characters", nodeapi.MaxWord)
 	}
-	if wanted.Visitor, err = s.config.Identify(w, r); err != nil {
-		return wish{}, err
+	if wanted.Caller, err = s.config.Identify(w, r); err != nil {
+		return request{}, err
 	}
-	if wanted.digest, err = s.config.Package(r.Context(), request.Game); err == nil && s.config.Assigned != nil {
-		wanted.assigned, err = s.config.Assigned(r.Context(), request.Game)
+	if wanted.digest, err = s.config.Package(r.Context(), body.Game); err == nil && s.config.Assigned != nil {
+		wanted.assigned, err = s.config.Assigned(r.Context(), body.Game)
 	}
 	return wanted, err
 }
 
 // allocate returns a seat that its agent has agreed to, and the answer to the offer.
-func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
+func (s *Server) allocate(ctx context.Context, w request) (claim, string, error) {
 	for range reserveTries {
-		c, err := s.awaitClaim(ctx, w)
+		c, err := s.awaitReservation(ctx, w)
 		if err != nil {
 			return claim{}, "", err
 		}
@@ -147,9 +147,9 @@ func (s *Server) allocate(ctx context.Context, w wish) (claim, string, error) {
 	return claim{}, "", errCannotStart
 }
 
-// awaitClaim tells a player in line their position at once if it is new to them. Otherwise it waits for news.
-func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
-	giveUp := time.After(lineHold)
+// awaitReservation tells a player in line their position at once if it is new to them. Otherwise it waits for news.
+func (s *Server) awaitReservation(ctx context.Context, w request) (claim, error) {
+	giveUp := time.After(pollTimeout)
 	var readLeaseAt time.Time
 	for {
 		w.leaseIsStale = time.Now().Before(readLeaseAt)
@@ -161,7 +161,7 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 		}
 		w.stragglers = s.config.Replicas.ExpectsStragglers()
 		c, err := s.fleet.claim(w)
-		place, waiting := errors.AsType[inLine](err)
+		place, waiting := errors.AsType[queued](err)
 		var look <-chan time.Time
 		switch {
 		case errors.Is(err, errStaleLease):
@@ -195,7 +195,7 @@ func (s *Server) awaitClaim(ctx context.Context, w wish) (claim, error) {
 	}
 }
 
-func (s *Server) readLease(ctx context.Context, w *wish) (err error) {
+func (s *Server) readLease(ctx context.Context, w *request) (err error) {
 	if s.config.Admit != nil {
 		w.lease.node, w.lease.id, err = s.config.Admit(ctx, w.Player, w.game, w.Guest, w.Network)
 	}
@@ -204,14 +204,14 @@ func (s *Server) readLease(ctx context.Context, w *wish) (err error) {
 
 // awaitAnswer never frees the seat itself: the agent does, when nobody comes.
 func (s *Server) awaitAnswer(ctx context.Context, c claim) (string, error) {
-	giveUp := time.After(reserveLimit)
+	giveUp := time.After(reserveTimeout)
 	for {
 		select {
 		case reserved, current := <-c.reserved:
 			if !current {
 				return "", errReplaced
 			}
-			return reserved.GetAnswer(), s.judge(c, reserved)
+			return reserved.GetAnswer(), s.validateReply(c, reserved)
 		case <-c.agent.link.Done():
 			s.fleet.remove(c.agent)
 			return "", errSeatLost
@@ -227,7 +227,7 @@ func (s *Server) awaitAnswer(ctx context.Context, c claim) (string, error) {
 	}
 }
 
-func (s *Server) judge(c claim, reserved *ctlpb.Reserved) error {
+func (s *Server) validateReply(c claim, reserved *ctlpb.Reserved) error {
 	if reserved.GetRefusal() == "" {
 		return nil
 	}

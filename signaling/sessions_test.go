@@ -18,7 +18,7 @@ import (
 func TestRefusalsNameTheirCause(t *testing.T) {
 	var endTerm context.CancelFunc
 	server, err := New(Config{
-		Identify: func(http.ResponseWriter, *http.Request) (Visitor, error) { return Visitor{Player: "ann"}, nil },
+		Identify: func(http.ResponseWriter, *http.Request) (Caller, error) { return Caller{Player: "ann"}, nil },
 		Package: func(ctx context.Context, game string) (string, error) {
 			switch game {
 			case "broken":

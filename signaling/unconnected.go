@@ -29,7 +29,7 @@ func (f *fleet) noteConnection(s *seat, now time.Time) {
 
 // findUnconnected returns the seat that has waited longest among those that the player may take over.
 // If there is none, soon says that there will be, unless its player connects.
-func (f *fleet) findUnconnected(w wish, ownAddressOnly bool, now time.Time) (found *seat, soon bool) {
+func (f *fleet) findUnconnected(w request, ownAddressOnly bool, now time.Time) (found *seat, soon bool) {
 	counts := map[string]int{}
 	for s := range f.unconnected {
 		if s.address != "" {

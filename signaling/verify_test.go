@@ -28,7 +28,7 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 			t.Run(name+" in a "+in, func(t *testing.T) {
 				inRig(t, func(t *testing.T, r rig) {
 					a := r.node("a", 1, "")
-					r.want(wishOf("ann"), "a")
+					r.want(requestOf("ann"), "a")
 					granted := &ctlpb.Grant{Agent: "b", Node: "b", Player: "ann", Game: "demo", IssuedUnixMs: time.Now().UnixMilli() + 1}
 					c.change(granted)
 					status := &ctlpb.SeatStatus{State: busy, Player: "ann", Game: "demo", Grant: c.key.Sign(granted)}
@@ -40,7 +40,7 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 					if ended := lastOrder(a).GetRelease() != nil; ended != c.believed {
 						t.Errorf("her game was ended: %v", ended)
 					}
-					r.want(wishOf("ann"), map[bool]string{true: "b", false: "a"}[c.believed])
+					r.want(requestOf("ann"), map[bool]string{true: "b", false: "a"}[c.believed])
 				})
 			})
 		}
@@ -51,31 +51,31 @@ func TestAnotherNodeCannotUnlinkAnAgentByItsID(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 1, "")
 		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &notebook{}, nil)
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 	})
 }
 
 func TestOlderGrantNeverEndsANewerSeat(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		a, b := r.node("a", 1, ""), r.node("b", 1, "")
-		r.want(wishOf("ann"), "a")
+		r.want(requestOf("ann"), "a")
 		hello := &ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{a.seats[0].status}}
 		r.remove(a)
 		time.Sleep(relinkTime)
-		r.want(wishOf("ann"), "b")
+		r.want(requestOf("ann"), "b")
 		r.become("ann", held)
 		a = r.add(hello, &notebook{}, nil)
 		if lastOrder(a).GetRelease() == nil || lastOrder(b).GetRelease() != nil {
 			t.Errorf("the older seat got %v, and the newer %v", lastOrder(a), lastOrder(b))
 		}
-		r.want(wishOf("ann"), "b")
+		r.want(requestOf("ann"), "b")
 	})
 }
 
 func TestNewLeaderLearnsLoginAndAddressFromTheGrant(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		a := r.node("a", 1, "")
-		ann := wishOf("ann")
+		ann := requestOf("ann")
 		ann.Login, ann.Network = "phone", "home"
 		r.want(ann, "a")
 		next := newFleet(nil)

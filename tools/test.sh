@@ -55,7 +55,7 @@ if [ "${1:-}" != lint ]; then
 	# Never from the cache, which would lose the list of skips.
 	suite "Go tests" go test -count=1 -timeout 30m ./...
 	if has "$(go env CC)"; then
-		suite "Go tests under the race detector" env CGO_ENABLED=1 go test -count=1 -race -short ./emuagent ./signaling ./internal/link
+		suite "Go tests under the race detector" env CGO_ENABLED=1 go test -count=1 -race -short ./emuagent ./signaling ./internal/transport
 	else
 		skip "Go tests under the race detector" "a C compiler"
 	fi

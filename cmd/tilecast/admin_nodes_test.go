@@ -9,7 +9,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tilecast/tilecast/internal/wsmsg"
+	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -23,7 +23,7 @@ func TestANodeWithAnUnsentSaveIsNotCalledDrained(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	link := wsmsg.New(t.Context(), socket)
+	link := controlconn.New(t.Context(), socket)
 	defer link.Close()
 	link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: &ctlpb.Hello{
 		Version: ctlpb.Version, Agent: "1", Name: "a", Load: &ctlpb.Load{Draining: true},

@@ -3,32 +3,32 @@ package main
 import (
 	"testing"
 
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/internal/transport"
 )
 
 func TestBrowserWebKit(t *testing.T) {
 	if testenv.Isolated(t) {
-		playExactly(t, browser.OpenWebKit(t), link.WebSocket)
+		playExactly(t, browser.OpenWebKit(t), transport.WebSocket)
 	}
 }
 
 func TestBrowserFirefox(t *testing.T) {
 	if testenv.Isolated(t) {
-		playExactly(t, browser.OpenFirefox(t, stalledSocket), link.Direct)
+		playExactly(t, browser.OpenFirefox(t, stalledSocket), transport.Direct)
 	}
 }
 
 // playExactly compares the canvas with the agent's frame, before and after a stretch of play.
-func playExactly(t *testing.T, page *browser.Remote, want link.Path) {
+func playExactly(t *testing.T, page *browser.Remote, want transport.Path) {
 	t.Helper()
 	v := viewer{t: t, page: page, server: startServe(t, "--listen", testenv.LANAddress+":0")}
 	page.Navigate(v.server.URL)
 	page.WaitFor(`document.querySelector(".card")`)
 	page.Navigate(v.server.URL + "/play/demo")
 	page.WaitFor(`!isSecureContext && document.querySelector(".play").dataset.state === "playing"`)
-	var path link.Path
+	var path transport.Path
 	if page.Eval(`document.querySelector(".play").dataset.path`, &path); path != want {
 		t.Errorf("the path is %q, want %q", path, want)
 	}

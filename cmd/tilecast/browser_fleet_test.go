@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -105,11 +105,11 @@ func (p browserFleet) addNode() (token string) {
 func (p browserFleet) followMoves() {
 	p.Navigate(p.server.URL + "/?region=west")
 	for _, trip := range []struct {
-		path   link.Path
+		path   transport.Path
 		script string
 	}{
-		{link.Direct, `spy.WebSocket = WebSocket;` + stalledSocket},
-		{link.WebSocket, `globalThis.WebSocket = spy.WebSocket; delete globalThis.RTCPeerConnection;`},
+		{transport.Direct, `spy.WebSocket = WebSocket;` + stalledSocket},
+		{transport.WebSocket, `globalThis.WebSocket = spy.WebSocket; delete globalThis.RTCPeerConnection;`},
 	} {
 		p.addScript(trip.script)
 		p.play(p.game)

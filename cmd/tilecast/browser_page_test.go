@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -140,7 +140,7 @@ func (p playerPage) awaitState(state string) {
 	p.WaitFor(fmt.Sprintf(`document.querySelector(".play").dataset.state === %q`, state))
 }
 
-func (p playerPage) expectPath(path link.Path) {
+func (p playerPage) expectPath(path transport.Path) {
 	p.t.Helper()
 	p.expect(`document.querySelector(".play").dataset.path`, string(path))
 }

@@ -9,9 +9,9 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -32,7 +32,7 @@ func TestBrowserOnAPhone(t *testing.T) {
 	openPhone().run("a whole visit by touch", visitByTouch)
 
 	p := openPhone()
-	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.Direct) })
+	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, transport.Direct) })
 	p.run("touch on the picture", touchPicture)
 	p.run("layouts", checkLayouts)
 	p.run("prompts", answerPrompts)
@@ -52,7 +52,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p := openPlayer(t)
 	withProbe := []string{"--games", gameFolder(t, probe.Package())}
 
-	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, link.WebSocket) })
+	p.run("demo by keys", func(p playerPage) { playDemoByKeys(p, transport.WebSocket) })
 	p.run("keyboard and mouse", useKeyboardAndMouse, withProbe...)
 	p.run("library", browseLibrary, "--games", gameFolder(t, retitled(probe.Package(), markupTitle)))
 	p.run("menu", useMenu, withProbe...)
@@ -72,7 +72,7 @@ func visitByTouch(p playerPage) {
 	p.Tap(p.pick("Skylark"))
 	p.awaitState("playing")
 	p.expect("isSecureContext", false)
-	p.expectPath(link.Direct)
+	p.expectPath(transport.Direct)
 
 	// Skylark stands still only when paused, and can be paused only once started.
 	p.TouchDown(0, p.pixelAt(120, 160))
@@ -91,7 +91,7 @@ func visitByTouch(p playerPage) {
 	p.awaitText(".recent", "Skylark")
 }
 
-func playDemoByKeys(p playerPage, path link.Path) {
+func playDemoByKeys(p playerPage, path transport.Path) {
 	p.Click(p.pick("Skylark"))
 	p.awaitState("playing")
 	p.expectPath(path)

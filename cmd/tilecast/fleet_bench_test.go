@@ -11,10 +11,10 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/keyscript"
-	"github.com/tilecast/tilecast/internal/wsmsg"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -136,7 +136,7 @@ const simulatedSeats = 50
 
 // simulatedNode speaks an agent's protocol, and runs no game. A player whom it takes leaves at once.
 type simulatedNode struct {
-	link *wsmsg.Conn
+	link *controlconn.Conn
 	busy []*ctlpb.SeatStatus
 }
 
@@ -156,7 +156,7 @@ func dialSimulatedNode(b *testing.B, server, name string, key grant.Key) simulat
 		}
 		hello.Seats = append(hello.Seats, status)
 	}
-	node := simulatedNode{link: wsmsg.New(b.Context(), socket)}
+	node := simulatedNode{link: controlconn.New(b.Context(), socket)}
 	node.busy = slices.DeleteFunc(slices.Clone(hello.GetSeats()), func(s *ctlpb.SeatStatus) bool { return s.GetPlayer() == "" })
 	node.link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: hello}})
 	return node

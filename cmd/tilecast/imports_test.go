@@ -55,8 +55,8 @@ func forbidden(pkg, imported string) string {
 func TestImportRulesCatchEachKindOfBreach(t *testing.T) {
 	for _, breach := range [][2]string{
 		{"signaling", module + "catalog"},
-		{"internal/link", module + "emuagent/emu"},
-		{"proto/tile", module + "internal/link"},
+		{"internal/transport", module + "emuagent/emu"},
+		{"proto/tile", module + "internal/transport"},
 		{"emuagent", module + "emuagent/mrp"},
 		{"catalog/blob", "flag"},
 		{"cmd/tilecast", module + "internal/testenv"},

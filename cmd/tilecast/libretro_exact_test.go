@@ -13,8 +13,8 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/emuagent/sdk"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
@@ -77,7 +77,7 @@ func TestBrowserShowsAConsolesExactPixels(t *testing.T) {
 	p.server = server
 	p.addScript(stalledSocket)
 	p.play(game)
-	p.expectPath(link.Direct)
+	p.expectPath(transport.Direct)
 	var pictures []*image.RGBA
 	p.viewer().await(func() error {
 		// The canvas is transparent until its first picture.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/internal/testenv/natbed"
+	"github.com/tilecast/tilecast/internal/transport"
 )
 
 var picturesFolder = flag.String("pictures", "", "a folder for screenshots of the pages")
@@ -46,7 +46,7 @@ func TestBrowserAcrossNetworks(t *testing.T) {
 		p.addScript(stalledSocket)
 		p.Navigate(blocked + "/play/demo")
 		p.awaitState("playing")
-		p.expectPath(link.Relay)
+		p.expectPath(transport.Relay)
 		p.WaitFor(`spy.datagrams.length > 10`)
 		p.viewer().awaitChange(p.viewer().canvas())
 	})

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/internal/testenv/tone"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -76,7 +76,7 @@ func TestBrowserHearsAConsole(t *testing.T) {
 	p.server, _ = serveROM(t, toneTitle+".nes", testrom.NES(), "--listen", testenv.LANAddress+":0")
 
 	t.Log("Opus on a track.")
-	p.hearTone(link.Direct)
+	p.hearTone(transport.Direct)
 	p.WaitFor(`spy.track.packetsReceived > 5`)
 
 	t.Log("Muting and unmuting.")
@@ -106,7 +106,7 @@ func TestBrowserHearsAConsole(t *testing.T) {
 
 	t.Log("ADPCM on a WebSocket.")
 	p.addScript(`globalThis.RTCPeerConnection = undefined`)
-	p.hearTone(link.WebSocket)
+	p.hearTone(transport.WebSocket)
 }
 
 // stalledSocketUnlessAsked is stalledSocket for as long as the page has WebRTC.
@@ -117,7 +117,7 @@ const stalledSocketUnlessAsked = `
 	};
 	WebSocket.OPEN = RealSocket.OPEN;`
 
-func (p playerPage) hearTone(path link.Path) {
+func (p playerPage) hearTone(path transport.Path) {
 	p.t.Helper()
 	p.Click(p.pick(toneTitle))
 	p.awaitState("playing")

@@ -19,7 +19,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/keyscript"
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -73,7 +73,7 @@ func recordDemo(player apiCaller, must func(error)) []byte {
 	seat := callJSON[struct{ Ticket, Socket string }](player, http.MethodPost, "/api/v1/sessions", map[string]string{"game": "demo"})
 	socket, _, err := websocket.Dial(player.t.Context(), player.server+seat.Socket, nil) //nolint:bodyclose // Dial closes the body itself.
 	must(err)
-	conn := link.NewPlayerEnd(link.NewWebSocket(socket))
+	conn := transport.NewPlayerEnd(transport.NewWebSocket(socket))
 	defer conn.Abort()
 	send := func(message *playpb.Up) { _, _ = conn.Send(message) }
 	send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: &playpb.Hello{Version: playpb.Version, Ticket: seat.Ticket}}})

@@ -68,9 +68,9 @@ func (c *controlPlane) startAccounts(context.Context) error {
 
 func (c *controlPlane) startSignaling(context.Context) (err error) {
 	c.signaling, err = signaling.New(signaling.Config{
-		Identify: func(w http.ResponseWriter, r *http.Request) (signaling.Visitor, error) {
+		Identify: func(w http.ResponseWriter, r *http.Request) (signaling.Caller, error) {
 			who, err := c.accounts.Identify(w, r)
-			return signaling.Visitor{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
+			return signaling.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package:         c.catalog.Package,
 		AdmitNode:       c.accounts.AdmitNode,

@@ -8,7 +8,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -16,7 +16,7 @@ import (
 // probeSession is a caller's live probe game, over the WebSocket. It reads only while a method waits.
 type probeSession struct {
 	player  apiCaller
-	conn    *link.Conn
+	conn    *transport.Conn
 	decoder *tile.Decoder
 	inputs  uint32
 	// state is what the last frame showed.
@@ -31,7 +31,7 @@ func (c apiCaller) playProbe(game string) *probeSession {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	s := &probeSession{player: c, conn: link.NewPlayerEnd(link.NewWebSocket(socket)), decoder: tile.NewDecoder(nil)}
+	s := &probeSession{player: c, conn: transport.NewPlayerEnd(transport.NewWebSocket(socket)), decoder: tile.NewDecoder(nil)}
 	ctx, cancel := context.WithTimeout(c.t.Context(), 2*time.Minute)
 	c.t.Cleanup(cancel)
 	context.AfterFunc(ctx, s.conn.Abort)

@@ -71,8 +71,8 @@ func (e *AgentEndpoint) Close() {
 	_ = e.direct.Close()
 }
 
-// Guest is the peer for one offer.
-type Guest struct {
+// AgentPeer is the peer for one offer.
+type AgentPeer struct {
 	*Peer
 	endpoint *AgentEndpoint
 
@@ -81,16 +81,16 @@ type Guest struct {
 }
 
 // Answer returns a peer for the offer, and the answer to send back.
-func (e *AgentEndpoint) Answer(ctx context.Context, offer string) (*Guest, string, error) {
+func (e *AgentEndpoint) Answer(ctx context.Context, offer string) (*AgentPeer, string, error) {
 	bare, candidates, err := takeCandidates(offer)
 	if err != nil {
 		return nil, "", fmt.Errorf("the offer: %w", err)
 	}
-	guest := &Guest{endpoint: e}
-	if guest.Peer, err = newPeer(e.settings, guest.isRelayed); err != nil {
+	peer := &AgentPeer{endpoint: e}
+	if peer.Peer, err = newPeer(e.settings, peer.isRelayed); err != nil {
 		return nil, "", err
 	}
-	answer, err := guest.describe(ctx, func(pc *webrtc.PeerConnection) (webrtc.SessionDescription, error) {
+	answer, err := peer.describe(ctx, func(pc *webrtc.PeerConnection) (webrtc.SessionDescription, error) {
 		if err := pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: bare}); err != nil {
 			return webrtc.SessionDescription{}, fmt.Errorf("the offer: %w", err)
 		}
@@ -99,8 +99,8 @@ func (e *AgentEndpoint) Answer(ctx context.Context, offer string) (*Guest, strin
 	if err != nil {
 		return nil, "", err
 	}
-	guest.AddCandidates(candidates)
-	return guest, withCandidates(answer, e.candidates()), nil
+	peer.AddCandidates(candidates)
+	return peer, withCandidates(answer, e.candidates()), nil
 }
 
 // takeCandidates keeps an offer's addresses from pion, which would send to them unchecked if the offer
@@ -129,29 +129,29 @@ func takeCandidates(offer string) (bare string, candidates []string, err error) 
 
 // AddCandidates takes addresses that the player says are theirs, and knocks once at each that is public.
 // A player on the agent's own network needs no knock, so nobody is trusted with any other address.
-func (g *Guest) AddCandidates(texts []string) {
-	own := g.endpoint.localAddresses()
-	g.mu.Lock()
-	defer g.mu.Unlock()
+func (p *AgentPeer) AddCandidates(texts []string) {
+	own := p.endpoint.localAddresses()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	for _, text := range texts {
 		c, ok := parseCandidate(text)
 		isOwn := slices.ContainsFunc(own, func(local netip.AddrPort) bool { return local.Addr() == c.address.Addr() })
 		knock := isPublic(c.address) && !isOwn
-		if !ok || !knock && c.kind != ice.CandidateTypeRelay || len(g.named) == maxCandidates || slices.Contains(g.named, c) {
+		if !ok || !knock && c.kind != ice.CandidateTypeRelay || len(p.named) == maxCandidates || slices.Contains(p.named, c) {
 			continue
 		}
-		g.named = append(g.named, c)
+		p.named = append(p.named, c)
 		if knock {
-			g.endpoint.socket.knock(c.address)
+			p.endpoint.socket.knock(c.address)
 		}
 	}
 }
 
 // isRelayed goes by the port alone: a TURN server on the agent's own network sends from its inside address.
-func (g *Guest) isRelayed(pair *webrtc.ICECandidatePair) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.ContainsFunc(g.named, func(c candidate) bool {
+func (p *AgentPeer) isRelayed(pair *webrtc.ICECandidatePair) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.named, func(c candidate) bool {
 		return c.kind == ice.CandidateTypeRelay && c.address.Port() == pair.Remote.Port
 	})
 }

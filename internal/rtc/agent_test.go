@@ -45,13 +45,13 @@ func answer(t *testing.T, advertise []netip.AddrPort, edit func(offer string) st
 		}
 		defer peer.Close(0)
 
-		var guest *Guest
-		if guest, answer, err = agent.Answer(t.Context(), edit(offer)); err != nil {
+		var agentPeer *AgentPeer
+		if agentPeer, answer, err = agent.Answer(t.Context(), edit(offer)); err != nil {
 			t.Fatal(err)
 		}
-		guest.AddCandidates(later)
+		agentPeer.AddCandidates(later)
 		time.Sleep(20 * time.Second)
-		guest.Close(0)
+		agentPeer.Close(0)
 		sent = spy.sent
 	})
 	return answer, sent

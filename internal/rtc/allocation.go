@@ -20,9 +20,9 @@ import (
 
 const (
 	// nextWayAfter is the head start of each way to a TURN server over the next.
-	nextWayAfter     = 150 * time.Millisecond
-	streamWriteLimit = 2 * time.Second
-	maxPacketBytes   = 2048
+	nextWayAfter       = 150 * time.Millisecond
+	streamWriteTimeout = 2 * time.Second
+	maxPacketBytes     = 2048
 )
 
 // ErrNoRelay says that the signaling server names no TURN server.
@@ -165,7 +165,7 @@ func (w way) open(ctx context.Context, network Network) (net.PacketConn, error) 
 type impatientConn struct{ net.Conn }
 
 func (c impatientConn) Write(data []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(streamWriteLimit))
+	_ = c.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
 	n, err := c.Conn.Write(data)
 	if err != nil {
 		_ = c.Close()

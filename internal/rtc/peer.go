@@ -12,10 +12,10 @@ import (
 
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 )
 
-// Peer is one connection with its one data channel. Once Open returns, it is a link.Transport.
+// Peer is one connection with its one data channel. Once Open returns, it is a transport.Transport.
 type Peer struct {
 	pc      *webrtc.PeerConnection
 	channel *webrtc.DataChannel
@@ -33,7 +33,7 @@ type Peer struct {
 
 	// Set by Open.
 	stream io.ReadWriter
-	buffer [link.MaxDatagramBytes]byte
+	buffer [transport.MaxDatagramBytes]byte
 }
 
 func newPeer(settings *webrtc.SettingEngine, isRelayed func(*webrtc.ICECandidatePair) bool) (*Peer, error) {
@@ -98,37 +98,37 @@ func (p *Peer) notePair(pair *webrtc.ICECandidatePair) {
 	p.relayed.Store(p.isRelayed(pair))
 }
 
-// Path implements link.Transport.
-func (p *Peer) Path() link.Path {
+// Path implements transport.Transport.
+func (p *Peer) Path() transport.Path {
 	if p.relayed.Load() {
-		return link.Relay
+		return transport.Relay
 	}
-	return link.Direct
+	return transport.Direct
 }
 
-// Send implements link.Transport.
+// Send implements transport.Transport.
 func (p *Peer) Send(datagram []byte) error {
 	// pion's own queue has no bound.
-	if p.channel.BufferedAmount() > link.MaxQueuedBytes {
-		return link.ErrBacklog
+	if p.channel.BufferedAmount() > transport.MaxQueuedBytes {
+		return transport.ErrBacklog
 	}
 	_, err := p.stream.Write(datagram)
 	return err
 }
 
-// Receive implements link.Transport.
+// Receive implements transport.Transport.
 func (p *Peer) Receive() ([]byte, error) {
 	n, err := p.stream.Read(p.buffer[:])
 	switch {
 	case errors.Is(err, io.ErrShortBuffer):
-		return nil, fmt.Errorf("%w: a datagram is over %d bytes", link.ErrProtocol, len(p.buffer))
+		return nil, fmt.Errorf("%w: a datagram is over %d bytes", transport.ErrProtocol, len(p.buffer))
 	case err != nil:
 		return nil, err
 	}
 	return p.buffer[:n], nil
 }
 
-// Close implements link.Transport.
+// Close implements transport.Transport.
 func (p *Peer) Close(flush time.Duration) {
 	acknowledged := make(chan struct{})
 	p.channel.OnBufferedAmountLow(sync.OnceFunc(func() { close(acknowledged) }))

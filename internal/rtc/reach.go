@@ -15,9 +15,9 @@ import (
 
 const (
 	// surveyEvery is well within the 30 seconds after which many NATs forget a silent port.
-	surveyEvery   = 15 * time.Second
-	stunLimit     = 2 * time.Second
-	allocateLimit = 10 * time.Second
+	surveyEvery     = 15 * time.Second
+	stunTimeout     = 2 * time.Second
+	allocateTimeout = 10 * time.Second
 )
 
 // agentRelay is the port on a TURN server at which players' own relay ports reach the agent.
@@ -59,7 +59,7 @@ func (e *AgentEndpoint) survey(ctx context.Context) {
 	e.mu.Lock()
 	servers, before := e.servers, e.mapped
 	e.mu.Unlock()
-	asking, cancel := context.WithTimeout(ctx, stunLimit)
+	asking, cancel := context.WithTimeout(ctx, stunTimeout)
 	mapped, err := e.socket.mappedAddress(asking, servers)
 	cancel()
 	inTheOpen := err == nil && slices.Contains(e.localAddresses(), mapped)
@@ -87,7 +87,7 @@ func (e *AgentEndpoint) survey(ctx context.Context) {
 }
 
 func (e *AgentEndpoint) openRelay(ctx context.Context, servers []turncred.Server) error {
-	ctx, cancel := context.WithTimeout(ctx, allocateLimit)
+	ctx, cancel := context.WithTimeout(ctx, allocateTimeout)
 	defer cancel()
 	allocation, err := Allocate(ctx, e.config.Network, servers)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 )
 
 var silent = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled}
@@ -40,7 +40,7 @@ func newSettings(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.Set
 	settings.DetachDataChannels()
 	// A peer is closed only by its owner.
 	settings.DisableCloseByDTLS(true)
-	settings.SetSCTPMaxMessageSize(link.MaxDatagramBytes)
+	settings.SetSCTPMaxMessageSize(transport.MaxDatagramBytes)
 	// pion's least timeout is a second, and only this cap lowers it. A lower one resends needlessly.
 	settings.SetSCTPRTOMax(400 * time.Millisecond)
 	settings.SetDTLSRetransmissionInterval(100 * time.Millisecond)

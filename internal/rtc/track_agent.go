@@ -36,11 +36,11 @@ type Track struct {
 
 // AnswerTrack takes a second offer from the player, which adds a track to the open connection.
 // It may be called once, and not while the peer closes.
-func (g *Guest) AnswerTrack(offer string) (*Track, string, error) {
-	if err := g.allowTrack(); err != nil {
+func (p *AgentPeer) AnswerTrack(offer string) (*Track, string, error) {
+	if err := p.allowTrack(); err != nil {
 		return nil, "", err
 	}
-	offer, err := g.prepareTrackOffer(offer)
+	offer, err := p.prepareTrackOffer(offer)
 	if err != nil {
 		return nil, "", fmt.Errorf("the offer of a track: %w", err)
 	}
@@ -48,21 +48,21 @@ func (g *Guest) AnswerTrack(offer string) (*Track, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if err := g.pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
+	if err := p.pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
 		return nil, "", fmt.Errorf("the offer of a track: %w", err)
 	}
-	sender, err := g.pc.AddTrack(local)
+	sender, err := p.pc.AddTrack(local)
 	if err != nil {
 		return nil, "", err
 	}
-	answer, err := g.pc.CreateAnswer(nil)
+	answer, err := p.pc.CreateAnswer(nil)
 	if err != nil {
 		return nil, "", err
 	}
-	if err := g.pc.SetLocalDescription(answer); err != nil {
+	if err := p.pc.SetLocalDescription(answer); err != nil {
 		return nil, "", err
 	}
-	track, err := g.startTrack(local, sender)
+	track, err := p.startTrack(local, sender)
 	if err != nil {
 		return nil, "", err
 	}
@@ -72,7 +72,7 @@ func (g *Guest) AnswerTrack(offer string) (*Track, string, error) {
 
 // prepareTrackOffer lets through only an offer that changes nothing else. It adds NACK,
 // which browsers do not offer for audio.
-func (g *Guest) prepareTrackOffer(offer string) (string, error) {
+func (p *AgentPeer) prepareTrackOffer(offer string) (string, error) {
 	offer, _, err := takeCandidates(offer)
 	if err != nil {
 		return "", err
@@ -88,7 +88,7 @@ func (g *Guest) prepareTrackOffer(offer string) (string, error) {
 	if _, receives := sections[1].Attribute(sdp.AttrKeyRecvOnly); !receives {
 		return "", errors.New("its audio must only receive")
 	}
-	if ufragIn(offer) != ufragIn(g.pc.CurrentRemoteDescription().SDP) {
+	if ufragIn(offer) != ufragIn(p.pc.CurrentRemoteDescription().SDP) {
 		return "", errors.New("it restarts ICE")
 	}
 	payloadType, err := session.GetPayloadTypeForCodec(sdp.Codec{Name: "opus"})

@@ -11,7 +11,7 @@ import (
 )
 
 // withOpenPeers runs a test on the two ends of a data channel, on a network in memory.
-func withOpenPeers(t *testing.T, test func(t *testing.T, player *Peer, guest *Guest)) {
+func withOpenPeers(t *testing.T, test func(t *testing.T, player *Peer, agentPeer *AgentPeer)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		network := simnet.New(1)
@@ -24,22 +24,22 @@ func withOpenPeers(t *testing.T, test func(t *testing.T, player *Peer, guest *Gu
 			t.Fatal(err)
 		}
 		defer player.Close(0)
-		guest, answer, err := agent.Answer(t.Context(), offer)
+		agentPeer, answer, err := agent.Answer(t.Context(), offer)
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer guest.Close(0)
-		for _, err := range []error{player.Accept(answer), player.Open(t.Context()), guest.Open(t.Context())} {
+		defer agentPeer.Close(0)
+		for _, err := range []error{player.Accept(answer), player.Open(t.Context()), agentPeer.Open(t.Context())} {
 			if err != nil {
 				t.Fatal(err)
 			}
 		}
-		test(t, player, guest)
+		test(t, player, agentPeer)
 	})
 }
 
 func TestTrackCarriesPacketsWithTheirTimes(t *testing.T) {
-	withOpenPeers(t, func(t *testing.T, player *Peer, guest *Guest) {
+	withOpenPeers(t, func(t *testing.T, player *Peer, agentPeer *AgentPeer) {
 		received := make(chan TrackPacket, 2)
 		offer, err := player.OfferTrack(func(packet TrackPacket) { received <- packet })
 		if err != nil {
@@ -47,7 +47,7 @@ func TestTrackCarriesPacketsWithTheirTimes(t *testing.T) {
 		}
 		// A browser's offer has no NACK.
 		offer = strings.NewReplacer("a=rtcp-fb:111 nack\r\n", "", "a=rtcp-fb:111 nack \r\n", "").Replace(offer)
-		track, answer, err := guest.AnswerTrack(offer)
+		track, answer, err := agentPeer.AnswerTrack(offer)
 		if err != nil || strings.Contains(offer, "nack") || !strings.Contains(answer, "a=rtcp-fb:111 nack") || len(candidatesIn(answer)) > 0 {
 			t.Fatalf("%v, with the offer\n%s\nand the answer\n%s", err, offer, answer)
 		}
@@ -60,7 +60,7 @@ func TestTrackCarriesPacketsWithTheirTimes(t *testing.T) {
 		if one, two := <-received, <-received; string(one.Opus) != "one" || string(two.Opus) != "two" || two.Time-one.Time != 19*time.Hour {
 			t.Errorf("received %+v and %+v", one, two)
 		}
-		if _, _, err := guest.AnswerTrack(offer); err == nil {
+		if _, _, err := agentPeer.AnswerTrack(offer); err == nil {
 			t.Error("a second track was accepted")
 		}
 	})
@@ -74,15 +74,15 @@ func TestTrackOfferMayChangeNothingElse(t *testing.T) {
 		"no Opus":           strings.NewReplacer("opus/", "G722/"),
 		"syntax":            strings.NewReplacer("v=0", "nonsense"),
 	} {
-		withOpenPeers(t, func(t *testing.T, player *Peer, guest *Guest) {
+		withOpenPeers(t, func(t *testing.T, player *Peer, agentPeer *AgentPeer) {
 			offer, err := player.OfferTrack(func(TrackPacket) {})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, _, err := guest.AnswerTrack(edit.Replace(offer)); err == nil || !strings.Contains(err.Error(), cause) {
+			if _, _, err := agentPeer.AnswerTrack(edit.Replace(offer)); err == nil || !strings.Contains(err.Error(), cause) {
 				t.Errorf("got %v, want %q", err, cause)
 			}
-			if err := guest.Send([]byte("on")); err != nil {
+			if err := agentPeer.Send([]byte("on")); err != nil {
 				t.Fatal(err)
 			}
 			if datagram, err := player.Receive(); string(datagram) != "on" {

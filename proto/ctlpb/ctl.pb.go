@@ -149,7 +149,7 @@ type Up struct {
 	//	*Up_Reserved
 	//	*Up_Addresses
 	//	*Up_Load
-	//	*Up_Stock
+	//	*Up_Inventory
 	//	*Up_Figures
 	//	*Up_Backlog
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
@@ -239,10 +239,10 @@ func (x *Up) GetLoad() *Load {
 	return nil
 }
 
-func (x *Up) GetStock() *Stock {
+func (x *Up) GetInventory() *Inventory {
 	if x != nil {
-		if x, ok := x.Kind.(*Up_Stock); ok {
-			return x.Stock
+		if x, ok := x.Kind.(*Up_Inventory); ok {
+			return x.Inventory
 		}
 	}
 	return nil
@@ -290,8 +290,8 @@ type Up_Load struct {
 	Load *Load `protobuf:"bytes,5,opt,name=load,proto3,oneof"`
 }
 
-type Up_Stock struct {
-	Stock *Stock `protobuf:"bytes,6,opt,name=stock,proto3,oneof"`
+type Up_Inventory struct {
+	Inventory *Inventory `protobuf:"bytes,6,opt,name=inventory,proto3,oneof"`
 }
 
 type Up_Figures struct {
@@ -312,7 +312,7 @@ func (*Up_Addresses) isUp_Kind() {}
 
 func (*Up_Load) isUp_Kind() {}
 
-func (*Up_Stock) isUp_Kind() {}
+func (*Up_Inventory) isUp_Kind() {}
 
 func (*Up_Figures) isUp_Kind() {}
 
@@ -494,7 +494,7 @@ type Hello struct {
 	// Its node's labels. Players are placed by the one named "region".
 	Labels        map[string]string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Load          *Load             `protobuf:"bytes,6,opt,name=load,proto3" json:"load,omitempty"`
-	Stock         *Stock            `protobuf:"bytes,7,opt,name=stock,proto3" json:"stock,omitempty"`
+	Inventory     *Inventory        `protobuf:"bytes,7,opt,name=inventory,proto3" json:"inventory,omitempty"`
 	Backlog       *Backlog          `protobuf:"bytes,8,opt,name=backlog,proto3" json:"backlog,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -572,9 +572,9 @@ func (x *Hello) GetLoad() *Load {
 	return nil
 }
 
-func (x *Hello) GetStock() *Stock {
+func (x *Hello) GetInventory() *Inventory {
 	if x != nil {
-		return x.Stock
+		return x.Inventory
 	}
 	return nil
 }
@@ -733,8 +733,8 @@ func (x *Load) GetSeats() uint32 {
 	return 0
 }
 
-// Stock narrows down which of the games assigned to its node an agent can play. It is sent on each change.
-type Stock struct {
+// Inventory narrows down which of the games assigned to its node an agent can play. It is sent on each change.
+type Inventory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If not empty, the agent plays these games alone.
 	Only []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
@@ -746,20 +746,20 @@ type Stock struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Stock) Reset() {
-	*x = Stock{}
+func (x *Inventory) Reset() {
+	*x = Inventory{}
 	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Stock) String() string {
+func (x *Inventory) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Stock) ProtoMessage() {}
+func (*Inventory) ProtoMessage() {}
 
-func (x *Stock) ProtoReflect() protoreflect.Message {
+func (x *Inventory) ProtoReflect() protoreflect.Message {
 	mi := &file_proto_ctlpb_ctl_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -771,26 +771,26 @@ func (x *Stock) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Stock.ProtoReflect.Descriptor instead.
-func (*Stock) Descriptor() ([]byte, []int) {
+// Deprecated: Use Inventory.ProtoReflect.Descriptor instead.
+func (*Inventory) Descriptor() ([]byte, []int) {
 	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
 }
 
-func (x *Stock) GetOnly() []string {
+func (x *Inventory) GetOnly() []string {
 	if x != nil {
 		return x.Only
 	}
 	return nil
 }
 
-func (x *Stock) GetLacks() []string {
+func (x *Inventory) GetLacks() []string {
 	if x != nil {
 		return x.Lacks
 	}
 	return nil
 }
 
-func (x *Stock) GetFull() []string {
+func (x *Inventory) GetFull() []string {
 	if x != nil {
 		return x.Full
 	}
@@ -1858,14 +1858,14 @@ var File_proto_ctlpb_ctl_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
-	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xb1\x03\n" +
+	"\x15proto/ctlpb/ctl.proto\x12\x0ftilecast.ctl.v1\"\xbd\x03\n" +
 	"\x02Up\x12.\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.tilecast.ctl.v1.HelloH\x00R\x05hello\x125\n" +
 	"\x06status\x18\x02 \x01(\v2\x1b.tilecast.ctl.v1.SeatStatusH\x00R\x06status\x127\n" +
 	"\breserved\x18\x03 \x01(\v2\x19.tilecast.ctl.v1.ReservedH\x00R\breserved\x12:\n" +
 	"\taddresses\x18\x04 \x01(\v2\x1a.tilecast.ctl.v1.AddressesH\x00R\taddresses\x12+\n" +
-	"\x04load\x18\x05 \x01(\v2\x15.tilecast.ctl.v1.LoadH\x00R\x04load\x12.\n" +
-	"\x05stock\x18\x06 \x01(\v2\x16.tilecast.ctl.v1.StockH\x00R\x05stock\x124\n" +
+	"\x04load\x18\x05 \x01(\v2\x15.tilecast.ctl.v1.LoadH\x00R\x04load\x12:\n" +
+	"\tinventory\x18\x06 \x01(\v2\x1a.tilecast.ctl.v1.InventoryH\x00R\tinventory\x124\n" +
 	"\afigures\x18\a \x01(\v2\x18.tilecast.ctl.v1.FiguresH\x00R\afigures\x124\n" +
 	"\abacklog\x18\b \x01(\v2\x18.tilecast.ctl.v1.BacklogH\x00R\abacklogB\x06\n" +
 	"\x04kind\"\x8f\x03\n" +
@@ -1880,15 +1880,15 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"candidates\x18\x06 \x01(\v2\x1b.tilecast.ctl.v1.CandidatesH\x00R\n" +
 	"candidates\x12.\n" +
 	"\x05drain\x18\a \x01(\v2\x16.tilecast.ctl.v1.DrainH\x00R\x05drainB\x06\n" +
-	"\x04kind\"\x82\x03\n" +
+	"\x04kind\"\x8e\x03\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x121\n" +
 	"\x05seats\x18\x04 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\x12:\n" +
 	"\x06labels\x18\x05 \x03(\v2\".tilecast.ctl.v1.Hello.LabelsEntryR\x06labels\x12)\n" +
-	"\x04load\x18\x06 \x01(\v2\x15.tilecast.ctl.v1.LoadR\x04load\x12,\n" +
-	"\x05stock\x18\a \x01(\v2\x16.tilecast.ctl.v1.StockR\x05stock\x122\n" +
+	"\x04load\x18\x06 \x01(\v2\x15.tilecast.ctl.v1.LoadR\x04load\x128\n" +
+	"\tinventory\x18\a \x01(\v2\x1a.tilecast.ctl.v1.InventoryR\tinventory\x122\n" +
 	"\abacklog\x18\b \x01(\v2\x18.tilecast.ctl.v1.BacklogR\abacklog\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -1903,8 +1903,8 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04full\x18\x03 \x01(\bR\x04full\x12\x1a\n" +
 	"\bdraining\x18\x04 \x01(\bR\bdraining\x12\x19\n" +
 	"\x05seats\x18\x05 \x01(\rH\x00R\x05seats\x88\x01\x01B\b\n" +
-	"\x06_seats\"E\n" +
-	"\x05Stock\x12\x12\n" +
+	"\x06_seats\"I\n" +
+	"\tInventory\x12\x12\n" +
 	"\x04only\x18\x01 \x03(\tR\x04only\x12\x14\n" +
 	"\x05lacks\x18\x02 \x03(\tR\x05lacks\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\tR\x04full\"\x17\n" +
@@ -2030,7 +2030,7 @@ var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(*Hello)(nil),             // 4: tilecast.ctl.v1.Hello
 	(*Backlog)(nil),           // 5: tilecast.ctl.v1.Backlog
 	(*Load)(nil),              // 6: tilecast.ctl.v1.Load
-	(*Stock)(nil),             // 7: tilecast.ctl.v1.Stock
+	(*Inventory)(nil),         // 7: tilecast.ctl.v1.Inventory
 	(*Drain)(nil),             // 8: tilecast.ctl.v1.Drain
 	(*Welcome)(nil),           // 9: tilecast.ctl.v1.Welcome
 	(*Figures)(nil),           // 10: tilecast.ctl.v1.Figures
@@ -2054,7 +2054,7 @@ var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	15, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
 	17, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
 	6,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
-	7,  // 5: tilecast.ctl.v1.Up.stock:type_name -> tilecast.ctl.v1.Stock
+	7,  // 5: tilecast.ctl.v1.Up.inventory:type_name -> tilecast.ctl.v1.Inventory
 	10, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
 	5,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
 	9,  // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
@@ -2067,7 +2067,7 @@ var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	11, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
 	22, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
 	6,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
-	7,  // 18: tilecast.ctl.v1.Hello.stock:type_name -> tilecast.ctl.v1.Stock
+	7,  // 18: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
 	5,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
 	11, // 20: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
 	0,  // 21: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
@@ -2092,7 +2092,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Up_Reserved)(nil),
 		(*Up_Addresses)(nil),
 		(*Up_Load)(nil),
-		(*Up_Stock)(nil),
+		(*Up_Inventory)(nil),
 		(*Up_Figures)(nil),
 		(*Up_Backlog)(nil),
 	}

@@ -270,9 +270,9 @@ const (
 	// The game could not write a file, because its saves are at their quota.
 	NoticeKind_NOTICE_KIND_SAVES_FULL NoticeKind = 3
 	// The place where the player left off could not be restored. The game began from boot.
-	NoticeKind_NOTICE_KIND_PLACE_LOST  NoticeKind = 4
-	NoticeKind_NOTICE_KIND_SLOT_SAVED  NoticeKind = 5
-	NoticeKind_NOTICE_KIND_SLOT_LOADED NoticeKind = 6
+	NoticeKind_NOTICE_KIND_AUTOSAVE_LOST NoticeKind = 4
+	NoticeKind_NOTICE_KIND_SLOT_SAVED    NoticeKind = 5
+	NoticeKind_NOTICE_KIND_SLOT_LOADED   NoticeKind = 6
 	// The slot could not be saved or loaded. The game goes on as it was.
 	NoticeKind_NOTICE_KIND_SLOT_FAILED NoticeKind = 7
 	// The connection will end with END_REASON_IDLE unless an input comes soon.
@@ -297,7 +297,7 @@ var (
 		1:  "NOTICE_KIND_PAYMENT_REFUSED",
 		2:  "NOTICE_KIND_NETWORK_REFUSED",
 		3:  "NOTICE_KIND_SAVES_FULL",
-		4:  "NOTICE_KIND_PLACE_LOST",
+		4:  "NOTICE_KIND_AUTOSAVE_LOST",
 		5:  "NOTICE_KIND_SLOT_SAVED",
 		6:  "NOTICE_KIND_SLOT_LOADED",
 		7:  "NOTICE_KIND_SLOT_FAILED",
@@ -313,7 +313,7 @@ var (
 		"NOTICE_KIND_PAYMENT_REFUSED": 1,
 		"NOTICE_KIND_NETWORK_REFUSED": 2,
 		"NOTICE_KIND_SAVES_FULL":      3,
-		"NOTICE_KIND_PLACE_LOST":      4,
+		"NOTICE_KIND_AUTOSAVE_LOST":   4,
 		"NOTICE_KIND_SLOT_SAVED":      5,
 		"NOTICE_KIND_SLOT_LOADED":     6,
 		"NOTICE_KIND_SLOT_FAILED":     7,
@@ -2828,14 +2828,14 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xa5\x03\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xa8\x03\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
 	"\x1bNOTICE_KIND_PAYMENT_REFUSED\x10\x01\x12\x1f\n" +
 	"\x1bNOTICE_KIND_NETWORK_REFUSED\x10\x02\x12\x1a\n" +
-	"\x16NOTICE_KIND_SAVES_FULL\x10\x03\x12\x1a\n" +
-	"\x16NOTICE_KIND_PLACE_LOST\x10\x04\x12\x1a\n" +
+	"\x16NOTICE_KIND_SAVES_FULL\x10\x03\x12\x1d\n" +
+	"\x19NOTICE_KIND_AUTOSAVE_LOST\x10\x04\x12\x1a\n" +
 	"\x16NOTICE_KIND_SLOT_SAVED\x10\x05\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_LOADED\x10\x06\x12\x1b\n" +
 	"\x17NOTICE_KIND_SLOT_FAILED\x10\a\x12\x14\n" +

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 )
 
 // Transport is the path that a client may take.
@@ -17,15 +17,15 @@ type Transport string
 // The transports. Auto takes the best that works.
 const (
 	Auto      Transport = "auto"
-	Direct    Transport = Transport(link.Direct)
-	Relay     Transport = Transport(link.Relay)
-	WebSocket Transport = Transport(link.WebSocket)
+	Direct    Transport = Transport(transport.Direct)
+	Relay     Transport = Transport(transport.Relay)
+	WebSocket Transport = Transport(transport.WebSocket)
 )
 
 const (
 	// defaultPatience leaves time for a first frame by WebSocket within three seconds.
 	defaultPatience = 1800 * time.Millisecond
-	connectLimit    = 30 * time.Second
+	connectTimeout  = 30 * time.Second
 )
 
 func (c Config) patience() time.Duration {
@@ -33,8 +33,8 @@ func (c Config) patience() time.Duration {
 }
 
 // connect gets a seat and opens a transport to it. It returns the ticket to show there.
-func (p *player) connect(ctx context.Context) (transport link.Transport, ticket string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+func (p *player) connect(ctx context.Context) (_ transport.Transport, ticket string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	if p.config.Transport == WebSocket {
 		invited, err := p.api.allocate(ctx, p.config.Game, "")
@@ -75,11 +75,11 @@ func (e pathError) Error() string {
 
 func (e pathError) Unwrap() error { return e.cause }
 
-func (p *player) openSocket(ctx context.Context, invited invitation) (link.Transport, string, error) {
+func (p *player) openSocket(ctx context.Context, invited invitation) (transport.Transport, string, error) {
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, _, err := websocket.Dial(ctx, p.api.server.String()+invited.Socket, &websocket.DialOptions{HTTPClient: p.api.http})
 	if err != nil {
 		return nil, "", fmt.Errorf("opening the WebSocket: %w", err)
 	}
-	return link.NewWebSocket(socket), invited.Ticket, nil
+	return transport.NewWebSocket(socket), invited.Ticket, nil
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/internal/turncred"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -70,7 +70,7 @@ type doctor struct {
 }
 
 func (d doctor) try(ctx context.Context, hop Hop, trial func(context.Context) error) (works bool) {
-	limited, cancel := context.WithTimeout(ctx, max(connectLimit/2, 6*d.config.patience()))
+	limited, cancel := context.WithTimeout(ctx, max(connectTimeout/2, 6*d.config.patience()))
 	defer cancel()
 	began := time.Now()
 	if hop.Err = trial(limited); hop.Err != nil {
@@ -103,16 +103,16 @@ func (d doctor) getSeat(ctx context.Context) (invitation, error) {
 
 func (d doctor) tryPath(ctx context.Context, path Transport, target string) {
 	d.config.Transport = path
-	var conn *link.Conn
+	var conn *transport.Conn
 	d.try(ctx, Hop{Name: string(path), Target: target}, func(ctx context.Context) error {
-		transport, ticket, err := d.connect(ctx)
+		carrier, ticket, err := d.connect(ctx)
 		if failure, ok := errors.AsType[pathError](err); ok {
 			return failure.cause
 		}
 		if err != nil {
 			return err
 		}
-		conn = link.NewPlayerEnd(transport)
+		conn = transport.NewPlayerEnd(carrier)
 		return awaitFrame(ctx, conn, ticket)
 	})
 	if conn != nil {
@@ -122,7 +122,7 @@ func (d doctor) tryPath(ctx context.Context, path Transport, target string) {
 
 var errGameFailed = errors.New("the path works, but the game did not start")
 
-func awaitFrame(ctx context.Context, conn *link.Conn, ticket string) error {
+func awaitFrame(ctx context.Context, conn *transport.Conn, ticket string) error {
 	hello := &playpb.Hello{Version: playpb.Version, Ticket: ticket}
 	if _, err := conn.Send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: hello}}); err != nil {
 		return err
@@ -138,9 +138,9 @@ func awaitFrame(ctx context.Context, conn *link.Conn, ticket string) error {
 }
 
 // quit waits for the seat to be free, so that the next trial starts as the first did.
-func quit(ctx context.Context, conn *link.Conn) {
+func quit(ctx context.Context, conn *transport.Conn) {
 	defer conn.Abort()
-	ctx, cancel := context.WithTimeout(ctx, link.SilenceLimit)
+	ctx, cancel := context.WithTimeout(ctx, transport.SilenceTimeout)
 	defer cancel()
 	if _, err := conn.Send(&playpb.Up{Kind: &playpb.Up_Quit{Quit: &playpb.Quit{}}}); err == nil {
 		_, _ = receiveUntil(ctx, conn, func(*playpb.Down) bool { return false })
@@ -148,7 +148,7 @@ func quit(ctx context.Context, conn *link.Conn) {
 }
 
 // receiveUntil also stops at the agent's goodbye.
-func receiveUntil(ctx context.Context, conn *link.Conn, wanted func(*playpb.Down) bool) (*playpb.Down, error) {
+func receiveUntil(ctx context.Context, conn *transport.Conn, wanted func(*playpb.Down) bool) (*playpb.Down, error) {
 	defer context.AfterFunc(ctx, conn.Abort)()
 	for {
 		message := &playpb.Down{}

@@ -83,7 +83,7 @@ func gamesForLoad(ctx context.Context, config LoadConfig) ([]string, error) {
 		return nil, err
 	}
 	defer api.close()
-	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	games, err := api.addedGames(ctx, config.Players)
 	if config.Player.Game != "" || len(games) == 0 {

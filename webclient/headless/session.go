@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -26,7 +26,7 @@ var errMoved = errors.New("the game has moved to another node")
 // session is one connection of a player.
 type session struct {
 	*player
-	conn    *link.Conn
+	conn    *transport.Conn
 	decoder *tile.Decoder
 	ear     *ear
 
@@ -41,10 +41,10 @@ type session struct {
 	clockAt time.Time
 }
 
-func newSession(p *player, transport link.Transport) *session {
+func newSession(p *player, carrier transport.Transport) *session {
 	now := time.Now()
 	return &session{
-		player: p, conn: link.NewPlayerEnd(transport), decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
+		player: p, conn: transport.NewPlayerEnd(carrier), decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
 		heardAt: now, reportedAt: now,
 	}
 }
@@ -86,7 +86,7 @@ func (s *session) run(ctx context.Context, ticket string) error {
 				return errMoved
 			}
 		case <-wake.C:
-			if time.Since(s.heardAt) >= link.SilenceLimit {
+			if time.Since(s.heardAt) >= transport.SilenceTimeout {
 				return errors.New("the agent went silent")
 			}
 		case <-ctx.Done():

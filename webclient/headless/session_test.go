@@ -8,16 +8,16 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 // closedChannel takes nothing more, but still holds the agent's last message.
 type closedChannel struct{ unread *playpb.Down }
 
-func (*closedChannel) Send([]byte) error   { return net.ErrClosed }
-func (*closedChannel) Close(time.Duration) {}
-func (*closedChannel) Path() link.Path     { return link.Direct }
+func (*closedChannel) Send([]byte) error    { return net.ErrClosed }
+func (*closedChannel) Close(time.Duration)  {}
+func (*closedChannel) Path() transport.Path { return transport.Direct }
 
 func (c *closedChannel) Receive() ([]byte, error) {
 	if c.unread == nil {

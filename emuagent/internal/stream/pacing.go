@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 const (
 	// windowBytes is how much may be on its way before frames are dropped: a quarter of a second
 	// at 200 kbit/s.
-	windowBytes = 3 * link.ReportBytes
+	windowBytes = 3 * transport.ReportBytes
 	// narrowWindowBytes is for a congested link. It is the least that still draws a report at once.
-	narrowWindowBytes = link.ReportBytes
+	narrowWindowBytes = transport.ReportBytes
 
 	// A link is congested from when a round trip exceeds its least by jammedDelay, which one resend
 	// does not reach, until none has exceeded it by queuedDelay for congestionMemory.
@@ -31,7 +31,7 @@ type window struct {
 }
 
 type flight struct {
-	link.Sent
+	transport.Sent
 	at time.Time
 }
 
@@ -46,7 +46,7 @@ func (w *window) hasRoom(now time.Time) bool {
 	return w.bytes < windowBytes
 }
 
-func (w *window) add(sent link.Sent, now time.Time) {
+func (w *window) add(sent transport.Sent, now time.Time) {
 	w.flights = append(w.flights, flight{sent, now})
 	w.bytes += sent.Bytes
 }
@@ -103,7 +103,7 @@ func (b *budget) allows(bytesPerSecond int) bool {
 
 // spend pays for a message on the link.
 func (b *budget) spend(bytes int, now time.Time) {
-	pieces := (bytes + link.PieceBytes - 1) / link.PieceBytes
+	pieces := (bytes + transport.PieceBytes - 1) / transport.PieceBytes
 	b.spendWire(bytes+pieces*packetOverhead, now)
 }
 

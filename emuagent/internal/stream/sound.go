@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -17,7 +17,7 @@ const (
 	maxClipsBytes = 16 << 20
 	maxClips      = 4096
 	// clipPartBytes fills three pieces, with room for the part's other fields.
-	clipPartBytes = 3*link.PieceBytes - 32
+	clipPartBytes = 3*transport.PieceBytes - 32
 	// onTime is how late a sound may be, and still play from its beginning.
 	onTime = 300 * time.Millisecond
 )

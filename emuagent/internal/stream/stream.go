@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/link"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -21,7 +21,7 @@ var ErrPicture = errors.New("the game's picture cannot be sent")
 
 // Stream sends a stage to one connection. After the link fails it sends nothing more, and Flush says why.
 type Stream struct {
-	conn  *link.Conn
+	conn  *transport.Conn
 	stage *Stage
 	err   error
 
@@ -43,7 +43,7 @@ type Stream struct {
 }
 
 // New welcomes the player who said hello. The machine has seen inputBase inputs before this connection.
-func New(conn *link.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Welcome, inputBase uint32) *Stream {
+func New(conn *transport.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Welcome, inputBase uint32) *Stream {
 	s := &Stream{conn: conn, stage: stage, inputBase: inputBase, echoedInput: inputBase}
 	s.SetBudget(hello.GetBytesPerSecond())
 	s.ResetPicture(hello.GetCacheList())
@@ -69,7 +69,7 @@ func (s *Stream) Acknowledge(report *playpb.Report, gameTime time.Duration) {
 	now := time.Now()
 	s.window.acknowledge(report, now)
 	if report.GetLoss() {
-		s.lossUntil = now.Add(link.LossMemory)
+		s.lossUntil = now.Add(transport.LossMemory)
 	}
 	// The room is for a player who pings but never acknowledges, and would grow the window's list.
 	if report.GetPing() != 0 && len(s.window.flights) < windowBytes {
@@ -208,7 +208,7 @@ func (s *Stream) send(message *playpb.Down) {
 	if now.Before(s.lossUntil) && !s.window.congested(now) {
 		repeats = append(repeats, repeatAfter)
 	}
-	var sent link.Sent
+	var sent transport.Sent
 	if sent, s.err = s.conn.Send(message, repeats...); s.err != nil {
 		return
 	}

@@ -9,15 +9,15 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/internal/link"
 	"github.com/tilecast/tilecast/internal/testenv/tone"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
 // recorder is a transport that keeps what it is sent, for messages of one piece.
 type recorder struct {
-	link.Transport
+	transport.Transport
 	messages  []*playpb.Down
 	wireBytes int
 }
@@ -35,7 +35,7 @@ func (r *recorder) Send(datagram []byte) error {
 
 func record(stage *Stage, bytesPerSecond uint32) (*Stream, *recorder) {
 	sent := &recorder{}
-	return New(link.NewAgentEnd(sent), stage, &playpb.Hello{BytesPerSecond: bytesPerSecond}, &playpb.Welcome{}, 0), sent
+	return New(transport.NewAgentEnd(sent), stage, &playpb.Hello{BytesPerSecond: bytesPerSecond}, &playpb.Welcome{}, 0), sent
 }
 
 func TestNoisyGameKeepsItsPictureUnderTheDataSaver(t *testing.T) {
@@ -98,8 +98,8 @@ func TestWindowNarrowsWhileTheLinkIsCongested(t *testing.T) {
 	} {
 		now = now.Add(c.after)
 		last := uint32(2*i + 1)
-		w.add(link.Sent{Pieces: last}, now.Add(-c.roundTrip))
-		w.add(link.Sent{Pieces: last + 1, Bytes: link.ReportBytes}, now)
+		w.add(transport.Sent{Pieces: last}, now.Add(-c.roundTrip))
+		w.add(transport.Sent{Pieces: last + 1, Bytes: transport.ReportBytes}, now)
 		if w.acknowledge(&playpb.Report{Pieces: last}, now); w.hasRoom(now) == c.congested {
 			t.Errorf("report %d, after %v: room %t", i, c.roundTrip, w.hasRoom(now))
 		}

@@ -36,7 +36,7 @@ const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
   [NoticeKind.NOTICE_KIND_PAYMENT_REFUSED]: "payment",
   [NoticeKind.NOTICE_KIND_NETWORK_REFUSED]: "network",
   [NoticeKind.NOTICE_KIND_SAVES_FULL]: "savesFull",
-  [NoticeKind.NOTICE_KIND_PLACE_LOST]: "restarted",
+  [NoticeKind.NOTICE_KIND_AUTOSAVE_LOST]: "restarted",
   [NoticeKind.NOTICE_KIND_IDLE]: "idle",
   [NoticeKind.NOTICE_KIND_SLOT_SAVED]: "slotSaved",
   [NoticeKind.NOTICE_KIND_SLOT_LOADED]: "slotLoaded",

@@ -1,8 +1,8 @@
-// Package link carries the play protocol's messages, in order, over any transport of datagrams.
+// Package transport carries the play protocol's messages, in order, over any transport of datagrams.
 //
 // A data channel is reliable but unordered, so that one lost packet holds up no spare copy of it.
 // This package numbers the pieces, sends the copies, and puts what arrives back in order.
-package link
+package transport
 
 import (
 	"errors"
@@ -25,13 +25,13 @@ const (
 	// MaxQueuedBytes bounds what a transport holds for a peer that does not read.
 	MaxQueuedBytes = 8 << 20
 
-	// SilenceLimit is how long either end waits for a message before it gives the link up.
-	SilenceLimit = 6 * time.Second
+	// SilenceTimeout is how long either end waits for a message before it gives the link up.
+	SilenceTimeout = 6 * time.Second
 	// LossMemory is how long small messages are repeated after a loss.
 	LossMemory = time.Minute
 
-	// flushLimit is how long closing waits for the last message to arrive.
-	flushLimit = 2 * time.Second
+	// flushTimeout is how long closing waits for the last message to arrive.
+	flushTimeout = 2 * time.Second
 )
 
 // ErrProtocol marks the errors that the peer caused by breaking the protocol.
@@ -208,7 +208,7 @@ func (c *Conn) TakeReport() *playpb.Report {
 
 // Close waits briefly for what was sent to arrive, and ends the link.
 func (c *Conn) Close() {
-	c.transport.Close(flushLimit)
+	c.transport.Close(flushTimeout)
 }
 
 // Abort ends the link at once.

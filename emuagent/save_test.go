@@ -43,7 +43,7 @@ func TestAGameWhoseAutosaveIsDamagedBootsAndHasItKept(t *testing.T) {
 		b.store.put("ann/probe", stored)
 
 		second := b.join("ann", "probe")
-		second.wantNotice(playpb.NoticeKind_NOTICE_KIND_PLACE_LOST)
+		second.wantNotice(playpb.NoticeKind_NOTICE_KIND_AUTOSAVE_LOST)
 		if state := second.probe(); second.resumed() || state.Boots != 2 || state.Saves != 1 {
 			t.Errorf("resumed %t, at %+v", second.resumed(), state)
 		}

@@ -37,7 +37,7 @@ func (a *Agent) reportAddresses() {
 	a.reporter.tell(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
 }
 
-func (a *Agent) takeServers(message *ctlpb.IceServers) {
+func (a *Agent) setICEServers(message *ctlpb.IceServers) {
 	var servers []turncred.Server
 	for _, server := range message.GetServers() {
 		servers = append(servers, turncred.Server{URLs: server.GetUrls(), Username: server.GetUsername(), Credential: server.GetCredential()})
@@ -45,14 +45,14 @@ func (a *Agent) takeServers(message *ctlpb.IceServers) {
 	a.endpoint.SetServers(servers)
 }
 
-type invitationID struct {
+type joinID struct {
 	seat  uint32
 	epoch uint64
 }
 
-// takeCandidates goes past the seat, whose queue is kept for the commands that matter more.
-func (a *Agent) takeCandidates(message *ctlpb.Candidates) {
-	if guest, invited := a.guests.Load(invitationID{message.GetSeat(), message.GetEpoch()}); invited {
-		guest.(*rtc.Guest).AddCandidates(message.GetCandidates())
+// addCandidates goes past the seat, whose queue is kept for the commands that matter more.
+func (a *Agent) addCandidates(message *ctlpb.Candidates) {
+	if peer, invited := a.peers.Load(joinID{message.GetSeat(), message.GetEpoch()}); invited {
+		peer.(*rtc.AgentPeer).AddCandidates(message.GetCandidates())
 	}
 }

@@ -17,42 +17,42 @@ import (
 var errNoSnapshots = errors.New("this game has no snapshots")
 
 // boot starts the newest version of the game on the given files.
-func (v *visit) boot(files emu.Files) error {
-	p := v.packs[v.newest]
-	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, v.observe) })
+func (s *session) boot(files emu.Files) error {
+	p := s.packs[s.newest]
+	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, s.observe) })
 	if err == nil {
-		v.replaceMachine(p, machine)
+		s.replaceMachine(p, machine)
 	}
 	return err
 }
 
 // restore goes on from the snapshot in a Progress. Once that is known to work, it calls
 // beforeReplacing, if set. If anything fails, a running game stays as it was.
-func (v *visit) restore(ctx context.Context, stored *ctlpb.Progress, beforeReplacing func() error) error {
-	if !v.packs[v.newest].runtime.Capabilities().Snapshots {
+func (s *session) restore(ctx context.Context, stored *ctlpb.Progress, beforeReplacing func() error) error {
+	if !s.packs[s.newest].runtime.Capabilities().Snapshots {
 		return errNoSnapshots
 	}
-	p, err := v.open(ctx, stored.GetSnapshot().GetPackage())
+	p, err := s.open(ctx, stored.GetSnapshot().GetPackage())
 	if err != nil {
 		return err
 	}
-	machine, err := contain.Call(func() (emu.Machine, error) { return p.restore(stored, v.observe) })
+	machine, err := contain.Call(func() (emu.Machine, error) { return p.restore(stored, s.observe) })
 	if err != nil {
 		return err
 	}
 	if beforeReplacing != nil {
 		if err := beforeReplacing(); err != nil {
-			v.closeQuietly(machine)
+			s.closeQuietly(machine)
 			return err
 		}
 	}
-	v.replaceMachine(p, machine)
+	s.replaceMachine(p, machine)
 	// The snapshot may have caught keys down. A game ignores the release of one that is not.
 	for key := range playpb.Key_name {
-		v.heldKeys[playpb.Key(key)] = true
+		s.heldKeys[playpb.Key(key)] = true
 	}
-	v.finger = &playpb.Point{}
-	v.letGo()
+	s.finger = &playpb.Point{}
+	s.releaseKeys()
 	return nil
 }
 
@@ -68,92 +68,92 @@ func (p pack) restore(stored *ctlpb.Progress, emit func(emu.Event)) (emu.Machine
 	return p.runtime.Restore(p.game, snapshot.GetData(), emit)
 }
 
-func (v *visit) replaceMachine(p pack, machine emu.Machine) {
-	v.closeMachine()
-	v.pack, v.machine, v.closed = p, machine, false
-	v.clock.resume(machine.Now())
-	v.stage.Begin(p.game.Settings.PlayArea)
+func (s *session) replaceMachine(p pack, machine emu.Machine) {
+	s.closeMachine()
+	s.pack, s.machine, s.closed = p, machine, false
+	s.clock.resume(machine.Now())
+	s.stage.Begin(p.game.Settings.PlayArea)
 }
 
 // closeMachine gives the game its chance to save, once.
-func (v *visit) closeMachine() {
-	if v.machine != nil && !v.closed {
-		v.closeQuietly(v.machine)
-		v.closed = true
+func (s *session) closeMachine() {
+	if s.machine != nil && !s.closed {
+		s.closeQuietly(s.machine)
+		s.closed = true
 	}
 }
 
 // closeQuietly does not show what a game draws as it closes.
-func (v *visit) closeQuietly(machine emu.Machine) {
-	v.closed = true
-	defer func() { v.closed = false }()
+func (s *session) closeQuietly(machine emu.Machine) {
+	s.closed = true
+	defer func() { s.closed = false }()
 	if _, err := contain.Call(func() (any, error) { machine.Close(); return nil, nil }); err != nil {
-		v.log.Warn("a game failed as it closed", "error", err)
+		s.log.Warn("a game failed as it closed", "error", err)
 	}
 }
 
 // keep stores the game as it stands, so that the "load" or "restart" that follows can be undone.
-func (v *visit) keep(ctx context.Context, before string) error {
-	if v.slots() == 0 {
+func (s *session) keep(ctx context.Context, before string) error {
+	if s.slots() == 0 {
 		return nil
 	}
-	save, err := v.capture(true)
+	save, err := s.capture(true)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	return v.lease.Keep(ctx, before, save)
+	return s.lease.Keep(ctx, before, save)
 }
 
-func (v *visit) restart() error {
-	v.closeMachine()
+func (s *session) restart() error {
+	s.closeMachine()
 	// This replaces the autosave, so that the next session does not go back to before the restart.
-	v.saveAt = time.Now()
-	return v.boot(v.machine.Saves())
+	s.saveAt = time.Now()
+	return s.boot(s.machine.Saves())
 }
 
-func (v *visit) slots() uint32 {
-	if v.machine == nil || !v.pack.runtime.Capabilities().Snapshots {
+func (s *session) slots() uint32 {
+	if s.machine == nil || !s.pack.runtime.Capabilities().Snapshots {
 		return 0
 	}
 	return ctlpb.Slots
 }
 
-func (v *visit) checkSlot(slot uint32) error {
-	if slot < 1 || slot > v.slots() {
+func (s *session) checkSlot(slot uint32) error {
+	if slot < 1 || slot > s.slots() {
 		return fmt.Errorf("there is no slot %d", slot)
 	}
 	return nil
 }
 
-func (v *visit) saveSlot(ctx context.Context, slot uint32) error {
-	if err := v.checkSlot(slot); err != nil {
+func (s *session) saveSlot(ctx context.Context, slot uint32) error {
+	if err := s.checkSlot(slot); err != nil {
 		return err
 	}
-	save, err := v.capture(true)
+	save, err := s.capture(true)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	return v.lease.SaveSlot(ctx, slot, save)
+	return s.lease.SaveSlot(ctx, slot, save)
 }
 
-func (v *visit) loadSlot(ctx context.Context, slot uint32) error {
-	if err := v.checkSlot(slot); err != nil {
+func (s *session) loadSlot(ctx context.Context, slot uint32) error {
+	if err := s.checkSlot(slot); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeLimit)
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	stored, err := v.lease.LoadSlot(ctx, slot)
+	stored, err := s.lease.LoadSlot(ctx, slot)
 	if err != nil {
 		return err
 	}
-	if err := v.restore(ctx, stored, func() error { return v.keep(ctx, "load") }); err != nil {
+	if err := s.restore(ctx, stored, func() error { return s.keep(ctx, "load") }); err != nil {
 		return err
 	}
 	// The game's files went back with it.
-	v.saveAt = time.Now()
+	s.saveAt = time.Now()
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package wsmsg carries protobuf messages on the WebSocket between an agent and the signaling server.
-package wsmsg
+// Package controlconn carries protobuf messages on the WebSocket between an agent and the signaling server.
+package controlconn
 
 import (
 	"context"
@@ -15,7 +15,7 @@ const (
 	maxMessageBytes = 4 << 20
 	queueLength     = 4096
 	pingEvery       = 2 * time.Second
-	writeLimit      = 10 * time.Second
+	writeTimeout    = 10 * time.Second
 )
 
 // Conn never blocks a sender. It closes when the peer stops reading or answering pings,
@@ -103,7 +103,7 @@ func (c *Conn) ping() error {
 			return nil
 		case <-time.After(pingEvery):
 		}
-		ctx, cancel := context.WithTimeout(c.ctx, writeLimit)
+		ctx, cancel := context.WithTimeout(c.ctx, writeTimeout)
 		err := c.socket.Ping(ctx)
 		cancel()
 		if err != nil {

@@ -1,0 +1,143 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/ticket"
+	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+// maxRelays bounds the WebSockets that one invitation may try.
+const maxRelays = 4
+
+// pendingJoin waits for a player on each path that they may come by. The first to show
+// the ticket wins, and withdrawing the invitation closes the others.
+type pendingJoin struct {
+	agent      *Agent
+	id         joinID
+	handshakes chan<- handshake
+	ctx        context.Context
+	cancel     context.CancelFunc
+	expires    time.Time
+	relays     int
+}
+
+// handshake is a connection that has said hello.
+type handshake struct {
+	conn  *transport.Conn
+	hello *playpb.Hello
+}
+
+func (s *seat) expectPlayer(ctx context.Context) *pendingJoin {
+	j := &pendingJoin{agent: s.agent, id: joinID{s.number, s.epoch}, handshakes: s.handshakes, expires: time.Now().Add(s.agent.config.WaitFor)}
+	j.ctx, j.cancel = context.WithDeadline(ctx, j.expires)
+	return j
+}
+
+func (s *seat) cancelJoin() {
+	if s.join != nil {
+		s.join.cancel()
+		s.join = nil
+	}
+}
+
+// awaitChannel returns the answer to the offer, or "" if there is no usable offer.
+func (j *pendingJoin) awaitChannel(offer string) (answer string) {
+	if offer == "" {
+		return ""
+	}
+	peer, answer, err := j.agent.endpoint.Answer(j.ctx, offer)
+	if err != nil {
+		j.agent.config.Log.Info("leaving a player to the WebSocket", "error", err)
+		return ""
+	}
+	j.agent.peers.Store(j.id, peer)
+	j.agent.connections.Go(func() {
+		defer j.agent.peers.Delete(j.id)
+		if peer.Open(j.ctx) != nil {
+			peer.Close(0)
+			return
+		}
+		j.awaitHello(peer)
+	})
+	return answer
+}
+
+func (j *pendingJoin) awaitRelay(id string) {
+	if j.relays++; j.relays > maxRelays {
+		return
+	}
+	j.agent.connections.Go(func() {
+		socket, err := j.agent.dial(j.ctx, "/api/v1/node/relays/"+url.PathEscape(id))
+		if err != nil {
+			j.agent.config.Log.Info("could not reach a player's WebSocket", "error", err)
+			return
+		}
+		j.awaitHello(transport.NewWebSocket(socket))
+	})
+}
+
+func (j *pendingJoin) awaitHello(carrier transport.Transport) {
+	conn := transport.NewAgentEnd(carrier)
+	aborted := make(chan struct{})
+	keep := context.AfterFunc(j.ctx, func() {
+		conn.Abort()
+		close(aborted)
+	})
+	var first playpb.Up
+	err := conn.Receive(&first)
+	switch {
+	case !keep():
+		<-aborted
+	case errors.Is(err, transport.ErrProtocol):
+		j.agent.reject(conn, refusal(err))
+	case err != nil:
+		conn.Abort()
+	default:
+		select {
+		case j.handshakes <- handshake{conn, first.GetHello()}:
+		case <-j.ctx.Done():
+			conn.Abort()
+		}
+	}
+}
+
+// checkTicket accepts only the ticket of the open invitation. Admission closes that, so it works once.
+func (s *seat) checkTicket(hello *playpb.Hello) error {
+	if hello == nil {
+		return errors.New("the first message must be a Hello")
+	}
+	if hello.GetVersion() == 0 {
+		return fmt.Errorf("the Hello names no protocol version; this agent speaks %d", playpb.Version)
+	}
+	key := s.agent.ticketKey.Load()
+	if key == nil {
+		return ticket.ErrForged
+	}
+	shown, err := ticket.Verify(*key, hello.GetTicket(), time.Now())
+	switch {
+	case err != nil:
+		return err
+	case shown.GetAgent() != s.agent.id || shown.GetSeat() != s.number:
+		return errors.New("the ticket is for another seat")
+	case s.join == nil || shown.GetEpoch() != s.epoch || shown.GetPlayer() != s.session.key.Player:
+		return errors.New("the ticket has been used or replaced")
+	}
+	return nil
+}
+
+func refusal(cause error) *playpb.End {
+	return &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: cause.Error()}
+}
+
+// reject tells a connection that never got a seat why, and closes it.
+func (a *Agent) reject(conn *transport.Conn, end *playpb.End) {
+	// If this fails, the player has gone already.
+	_, _ = conn.Send(&playpb.Down{Kind: &playpb.Down_End{End: end}})
+	a.connections.Go(conn.Close)
+}

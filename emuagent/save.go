@@ -1,0 +1,134 @@
+package emuagent
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/contain"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const (
+	// saveDelay gathers a burst of writes into one save.
+	saveDelay = 2 * time.Second
+	// notifyDelayAfter keeps a store that is slow for a moment from troubling the player.
+	notifyDelayAfter = 5 * time.Second
+)
+
+func (s *session) saveWithin(delay time.Duration) {
+	if due := time.Now().Add(delay); s.saveAt.IsZero() || due.Before(s.saveAt) {
+		s.saveAt = due
+	}
+}
+
+// notePlay has a snapshot stored in time. A game that neither draws nor gets input needs no new one.
+func (s *session) notePlay() {
+	if s.saveAt.IsZero() && s.snapshotEvery > 0 && s.slots() > 0 {
+		// The spread keeps games that arrived together from being stored together for ever.
+		s.saveWithin(s.snapshotEvery - rand.N(1+s.snapshotEvery/10))
+	}
+}
+
+// capture returns the game's files, and if asked its snapshot. If that fails, it still returns the files.
+func (s *session) capture(withSnapshot bool) (*ctlpb.Progress, error) {
+	save := &ctlpb.Progress{Unrestorable: s.unrestorable}
+	save.Files = save.AddContents(s.machine.Saves())
+	if !withSnapshot {
+		return save, nil
+	}
+	snapshot, take := &ctlpb.Snapshot{Package: s.pack.digest}, s.machine.Snapshot
+	if separate, ok := s.machine.(emu.SeparateSnapshotter); ok && s.pack.runtime.Capabilities().SeparateSaves {
+		snapshot.WithoutSaves, snapshot.Files, take = true, save.GetFiles(), separate.SnapshotWithoutSaves
+	}
+	var err error
+	if snapshot.Data, err = contain.Call(take); err == nil {
+		save.Snapshot = snapshot
+	}
+	return save, err
+}
+
+// autosave queues the game for the store. The autosave goes with the files, since an older one would take them back.
+func (s *session) autosave() {
+	save, err := s.capture(s.snapshotEvery > 0 && s.slots() > 0)
+	if err != nil {
+		s.log.Warn("storing a save without its snapshot", "error", err)
+	}
+	s.put(save)
+}
+
+func (s *session) put(save *ctlpb.Progress) {
+	s.saveAt = time.Time{}
+	s.lease.Put(save)
+}
+
+// handOver stores the game whole and closes it. If that fails, the game can go on here.
+func (s *session) handOver(ctx context.Context) error {
+	save, err := s.capture(true)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	s.put(save)
+	if err := s.lease.Flush(ctx); err != nil {
+		return err
+	}
+	s.closeMachine()
+	s.giveBack()
+	s.lease.End()
+	// The game is stored, so it can move even if the end of its lease has to wait.
+	_ = s.lease.Flush(ctx)
+	return nil
+}
+
+// isSuperseded reports whether the player is known to have played the game elsewhere meanwhile, or changed its saves.
+func (s *session) isSuperseded(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	s.lease.Check(ctx)
+	return s.lease.Status().Lease != ctlpb.LeaseState_LEASE_STATE_CURRENT
+}
+
+// close ends the game and its lease, and stores its files with an autosave of where the player left off.
+func (s *session) close(ctx context.Context) (err error) {
+	defer s.giveBack()
+	switch {
+	case s.lease == nil:
+		return nil
+	case s.machine == nil:
+		s.lease.End()
+	default:
+		var save *ctlpb.Progress
+		save, err = s.capture(!s.over && s.slots() > 0)
+		// The game may save once more as it closes.
+		s.closeMachine()
+		save.Files, save.Last = save.AddContents(s.machine.Saves()), true
+		s.put(save)
+	}
+	// An agent that is stopping still gets its try.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
+	defer cancel()
+	return errors.Join(err, s.lease.Flush(ctx))
+}
+
+var saveNotices = map[progress.SaveState]playpb.NoticeKind{
+	progress.Stored:  playpb.NoticeKind_NOTICE_KIND_SAVE_STORED,
+	progress.Delayed: playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED,
+	progress.Refused: playpb.NoticeKind_NOTICE_KIND_SAVE_REFUSED,
+	progress.Unsafe:  playpb.NoticeKind_NOTICE_KIND_SAVE_UNSAFE,
+}
+
+// notifySaveState lets the player know when their saves cease to reach the store, and when they do again.
+func (s *seat) notifySaveState() {
+	status := s.session.lease.Status()
+	brief := status.Save == progress.Delayed && s.player.notifiedSave == progress.Stored && time.Since(status.Since) < notifyDelayAfter
+	if status.Save != s.player.notifiedSave && !brief {
+		s.player.notifiedSave = status.Save
+		s.session.stage.Show(emu.Notice{Kind: saveNotices[status.Save]})
+	}
+}

@@ -1,0 +1,240 @@
+package emuagent
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/internal/contain"
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/emuagent/internal/stream"
+	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/playpb"
+)
+
+const (
+	// fetchTimeout and storeTimeout together are short of the 15 s that the page waits for a seat.
+	fetchTimeout = 10 * time.Second
+	// storeTimeout is short of the silence after which a player gives the link up.
+	storeTimeout = 3 * time.Second
+)
+
+// session is one player's stay in one game, over any number of connections.
+type session struct {
+	library  Library
+	uploader *progress.Uploader
+	log      *slog.Logger
+	key      progress.Key
+	// newest is the digest of the package version that a boot uses.
+	newest string
+
+	// Set by fetch. stored is nil again once the game runs.
+	lease  *progress.Lease
+	stored *ctlpb.Progress
+	// unrestorable says that the game was booted since its autosave did not restore.
+	unrestorable bool
+	// packs holds the versions opened so far, by digest.
+	packs map[string]pack
+
+	// machine is nil until the player has shown a ticket.
+	machine emu.Machine
+	pack    pack
+	// over says that the machine has exited or failed, and has no place to go on from.
+	over   bool
+	closed bool
+	clock  gameClock
+	stage  stream.Stage
+	// saveAt is when the game next goes to the store. It is zero while nothing has changed.
+	saveAt        time.Time
+	snapshotEvery time.Duration
+
+	// A connection numbers its inputs from 1, and the machine counts on from inputBase.
+	inputBase, lastInput uint32
+	heldKeys             map[playpb.Key]bool
+	finger               *playpb.Point
+	// inputErr is a panic in the machine's Input, which the next step reports.
+	inputErr error
+}
+
+// pack is a package version, ready to play.
+type pack struct {
+	digest  string
+	runtime emu.Runtime
+	game    emu.Game
+}
+
+func newSession(agent *Agent, key progress.Key, digest string) *session {
+	return &session{
+		library:  agent.config.Library,
+		uploader: agent.uploader,
+		log:      agent.config.Log.With("player", key.Player, "game", key.Game),
+		key:      key,
+		newest:   digest,
+		packs:    map[string]pack{},
+		heldKeys: map[playpb.Key]bool{},
+
+		snapshotEvery: agent.config.SnapshotEvery,
+	}
+}
+
+// fetch gets all that enter needs. It has superseded called once the session should not go on.
+func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	if chooser, ok := s.library.(VersionChooser); ok {
+		if s.newest, err = chooser.Choose(ctx, s.key.Game, s.newest); err != nil {
+			return err
+		}
+	}
+	if _, err = s.open(ctx, s.newest); err != nil {
+		return err
+	}
+	if s.lease, s.stored, err = s.uploader.Claim(ctx, s.key, grant, superseded); err != nil {
+		return err
+	}
+	// To boot for want of the autosave's version would let a passing fault of the package store cost the player their progress.
+	if autosave := s.stored.GetSnapshot(); autosave != nil && s.packs[s.newest].runtime.Capabilities().Snapshots {
+		_, err = s.open(ctx, autosave.GetPackage())
+	}
+	return err
+}
+
+func (s *session) open(ctx context.Context, digest string) (pack, error) {
+	if _, opened := s.packs[digest]; !opened {
+		runtime, game, err := s.library.Open(ctx, digest)
+		if err != nil {
+			return pack{}, err
+		}
+		s.packs[digest] = pack{digest, runtime, game}
+	}
+	return s.packs[digest], nil
+}
+
+func (s *session) giveBack() {
+	for _, p := range s.packs {
+		if loan, ok := p.runtime.(Loan); ok {
+			loan.GiveBack()
+		}
+	}
+}
+
+// digests lists the versions that the visit has opened. A nil visit has none.
+func (s *session) digests() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(s.packs))
+}
+
+// ready is nil for a game that does nothing between steps.
+func (s *session) ready() <-chan struct{} {
+	if free, ok := s.machine.(emu.FreeRunner); ok {
+		return free.Ready()
+	}
+	return nil
+}
+
+// enter readies the game for a new connection, and reports whether it goes on where it was.
+func (s *session) enter(ctx context.Context) (resumed bool, err error) {
+	s.inputBase = s.lastInput
+	if s.machine != nil {
+		s.clock.resume(s.clock.now)
+		s.releaseKeys()
+		return true, nil
+	}
+	stored := s.stored
+	s.stored = nil
+	if stored.GetSnapshot() != nil {
+		if err = s.restore(ctx, stored, nil); err == nil {
+			return true, nil
+		}
+		s.log.Warn("booting a game whose autosave does not restore", "error", err)
+		s.unrestorable = true
+		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_AUTOSAVE_LOST})
+	}
+	return false, s.boot(stored.Read(stored.GetFiles()))
+}
+
+// leave is for a player who dropped. The game is frozen simply by not being stepped.
+func (s *session) leave() {
+	if !s.saveAt.IsZero() {
+		s.autosave()
+	}
+}
+
+// step runs one slice of the game, and returns when to come again.
+func (s *session) step() (again time.Time, err error) {
+	if s.inputErr != nil {
+		return time.Time{}, s.inputErr
+	}
+	s.clock.advance()
+	s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.machine.Step(s.clock.now) })
+	if err != nil {
+		return time.Time{}, err
+	}
+	again = s.clock.realTime(s.clock.due)
+	switch {
+	case s.saveAt.IsZero():
+	case time.Now().Before(s.saveAt):
+		again = earliest(again, s.saveAt)
+	default:
+		s.autosave()
+	}
+	return again, nil
+}
+
+func (s *session) observe(event emu.Event) {
+	if s.closed {
+		return
+	}
+	switch event := event.(type) {
+	case emu.SavesChanged:
+		s.saveWithin(saveDelay)
+	case emu.Frame:
+		s.notePlay()
+		// A restored machine remembers the input numbers of an earlier visit.
+		event.Input = min(event.Input, s.lastInput)
+		s.stage.Show(event)
+	default:
+		s.stage.Show(event)
+	}
+}
+
+func (s *session) input(input *playpb.Input) {
+	switch kind := input.GetKind().(type) {
+	case *playpb.Input_KeyDown:
+		if _, known := playpb.Key_name[int32(kind.KeyDown)]; known {
+			s.heldKeys[kind.KeyDown] = true
+		}
+	case *playpb.Input_KeyUp:
+		delete(s.heldKeys, kind.KeyUp)
+	case *playpb.Input_TouchDown:
+		s.finger = kind.TouchDown
+	case *playpb.Input_TouchMove:
+		s.finger = kind.TouchMove
+	case *playpb.Input_TouchUp:
+		s.finger = nil
+	}
+	s.lastInput = max(s.lastInput, s.inputBase+input.GetNumber())
+	input.Number = s.lastInput
+	s.clock.advance()
+	if s.inputErr == nil {
+		_, s.inputErr = contain.Call(func() (any, error) { s.machine.Input(s.clock.now, input); return nil, nil })
+	}
+	s.stage.Refresh()
+	s.notePlay()
+}
+
+// releaseKeys lifts the keys and the finger that a lost connection left down, and ends its pause.
+func (s *session) releaseKeys() {
+	s.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
+	for _, key := range slices.Sorted(maps.Keys(s.heldKeys)) {
+		s.input(&playpb.Input{Kind: &playpb.Input_KeyUp{KeyUp: key}})
+	}
+	if s.finger != nil {
+		s.input(&playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: s.finger}})
+	}
+}
