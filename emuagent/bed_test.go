@@ -25,6 +25,7 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -105,13 +106,13 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	})
 }
 
-func identify(w http.ResponseWriter, r *http.Request) (signaling.Caller, error) {
+func identify(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 	cookie, err := r.Cookie("player")
 	if err != nil {
 		cookie = &http.Cookie{Name: "player", Value: rand.Text()}
 		http.SetCookie(w, cookie)
 	}
-	return signaling.Caller{Player: cookie.Value}, nil
+	return alloc.Caller{Player: cookie.Value}, nil
 }
 
 func requireNodeToken(next http.Handler) http.Handler {

@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling/alloc"
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
-	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -191,7 +191,7 @@ func TestEachEndIsToldAndStored(t *testing.T) {
 		playpb.EndReason_END_REASON_QUIT:     {func(_ *bed, p *pad) { p.quit() }, true},
 		playpb.EndReason_END_REASON_EXITED:   {func(_ *bed, p *pad) { p.hold(probe.KeyExit) }, false},
 		playpb.EndReason_END_REASON_FAULT:    {func(_ *bed, p *pad) { p.hold(probe.KeyCrash) }, false},
-		playpb.EndReason_END_REASON_OPERATOR: {func(b *bed, _ *pad) { b.signaling.Release(context.Background(), signaling.ReleaseOrder{Player: "ann"}) }, true},
+		playpb.EndReason_END_REASON_OPERATOR: {func(b *bed, _ *pad) { b.signaling.Release(context.Background(), alloc.ReleaseOrder{Player: "ann"}) }, true},
 		playpb.EndReason_END_REASON_SHUTDOWN: {func(b *bed, _ *pad) { b.stopAgent(); b.startAgent() }, true},
 	} {
 		t.Run(reason.String(), func(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"net"
 
 	"github.com/tilecast/tilecast/internal/rtc"
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -38,9 +38,9 @@ func (a *Agent) reportAddresses() {
 }
 
 func (a *Agent) setICEServers(message *ctlpb.IceServers) {
-	var servers []turncred.Server
+	var servers []api.ICEServer
 	for _, server := range message.GetServers() {
-		servers = append(servers, turncred.Server{URLs: server.GetUrls(), Username: server.GetUsername(), Credential: server.GetCredential()})
+		servers = append(servers, api.ICEServer{URLs: server.GetUrls(), Username: server.GetUsername(), Credential: server.GetCredential()})
 	}
 	a.endpoint.SetServers(servers)
 }

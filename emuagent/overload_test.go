@@ -10,7 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -68,7 +68,7 @@ func TestGreedyGamesAreHeldToTheirShareAndFillTheNode(t *testing.T) {
 			pads = append(pads, b.join(fmt.Sprint(i), "greedy"))
 			time.Sleep(5 * time.Second)
 			_, refused = b.allocate(b.phone(fortyMS), "newcomer", "flash", "")
-			b.signaling.Release(context.Background(), signaling.ReleaseOrder{Player: "newcomer"})
+			b.signaling.Release(context.Background(), alloc.ReleaseOrder{Player: "newcomer"})
 		}
 		if cores := coresTaken(); refused == nil || len(pads) != 8 || cores > 1.55 {
 			t.Errorf("%d greedy games take %.2f cores, and a newcomer gets %v", len(pads), cores, refused)

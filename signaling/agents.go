@@ -9,11 +9,10 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/controlconn"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -22,7 +21,7 @@ const (
 	readmitEvery = time.Minute
 )
 
-func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request, _ *struct{}) error {
 	s.withSocket(w, r, func(ctx context.Context, socket *websocket.Conn) {
 		conn := controlconn.New(ctx, socket)
 		defer conn.Close()
@@ -32,8 +31,10 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request) {
 			s.config.Log.Info("an agent left", "cause", err)
 		}
 	})
+	return nil
 }
 
+// followAgent admits an agent, and passes its messages to the allocator until its connection ends.
 func (s *Server) followAgent(ctx context.Context, conn *controlconn.Conn, host string) error {
 	hello, err := receiveHello(conn)
 	if err != nil {
@@ -43,38 +44,25 @@ func (s *Server) followAgent(ctx context.Context, conn *controlconn.Conn, host s
 		return err
 	}
 	go s.keepAdmitted(ctx, conn, hello.GetName(), hello.GetLabels())
-	key, _ := s.config.TicketKey.Public().(ed25519.PublicKey)
-	agent := s.fleet.add(hello, conn, &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key})
-	defer s.fleet.remove(agent)
+	key, _ := s.ticketKey.Public().(ed25519.PublicKey)
+	handle, disconnect := s.Connect(hello, conn, &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key})
+	defer disconnect()
 	s.config.Log.Info("an agent joined", "name", hello.GetName(), "seats", len(hello.GetSeats()))
 	for {
 		var message ctlpb.Up
 		if err := conn.Receive(&message); errors.Is(err, io.EOF) {
-			return fmt.Errorf("%s closed its link", hello.GetName())
+			return fmt.Errorf("%s closed its connection", hello.GetName())
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", hello.GetName(), err)
 		}
-		switch kind := message.GetKind().(type) {
-		case *ctlpb.Up_Status:
-			s.fleet.update(agent, kind.Status)
-		case *ctlpb.Up_Figures:
-			s.fleet.update(agent, kind.Figures.GetSeats()...)
-		case *ctlpb.Up_Reserved:
-			s.fleet.answer(agent, kind.Reserved)
-		case *ctlpb.Up_Load:
-			s.fleet.setLoad(agent, kind.Load)
-		case *ctlpb.Up_Backlog:
-			s.fleet.setBacklog(agent, kind.Backlog)
-		case *ctlpb.Up_Inventory:
-			s.fleet.setInventory(agent, kind.Inventory)
-		case *ctlpb.Up_Addresses:
-			s.fleet.setAddresses(agent, kind.Addresses)
-			conn.Send(s.config.TURN.forAgent(host, agent.id))
+		handle(&message)
+		if message.GetAddresses() != nil {
+			conn.Send(s.config.TURN.forAgent(host, hello.GetAgent()))
 		}
 	}
 }
 
-// keepAdmitted keeps an agent's name in use for as long as it is linked, and ends the link once that is another's.
+// keepAdmitted keeps an agent's name in use for as long as it is connected, and disconnects it once that is another's.
 func (s *Server) keepAdmitted(ctx context.Context, conn *controlconn.Conn, name string, labels map[string]string) {
 	for {
 		select {
@@ -88,6 +76,14 @@ func (s *Server) keepAdmitted(ctx context.Context, conn *controlconn.Conn, name 
 	}
 }
 
+func (s *Server) listAddresses(context.Context, *struct{}) (api.AgentAddresses, error) {
+	list := api.AgentAddresses{Addresses: []string{}}
+	for _, address := range s.AgentAddresses() {
+		list.Addresses = append(list.Addresses, address.String())
+	}
+	return list, nil
+}
+
 func receiveHello(conn *controlconn.Conn) (*ctlpb.Hello, error) {
 	defer time.AfterFunc(helloTimeout, conn.Close).Stop()
 	var first ctlpb.Up
@@ -99,7 +95,8 @@ func receiveHello(conn *controlconn.Conn) (*ctlpb.Hello, error) {
 	case hello.GetAgent() == "":
 		return nil, errors.New("the first message was not a Hello with an id")
 	case hello.GetVersion() != ctlpb.Version:
-		return nil, fmt.Errorf("the node %s speaks protocol %d, and this server %d; run the same tilecast on both", hello.GetName(), hello.GetVersion(), ctlpb.Version)
+		return nil, fmt.Errorf("the node %s speaks protocol %d, and this server %d; run the same tilecast on both",
+			hello.GetName(), hello.GetVersion(), ctlpb.Version)
 	}
 	return hello, nil
 }

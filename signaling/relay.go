@@ -9,13 +9,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/coder/websocket"
-	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/transport"
-	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 const (
@@ -32,34 +30,27 @@ type relay struct {
 	done        chan struct{}
 }
 
-// relayOrder asks the agent of a session to dial a relay. With no relay, it asks only whether there is such a session.
-type relayOrder struct {
-	Session string `json:"session"`
-	Relay   string `json:"relay"`
+type playerSocketInput struct {
+	Session string `path:"session" doc:"The session's secret."`
 }
 
-func (f *fleet) callAgent(order relayOrder) (found bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	s := f.bySession[order.Session]
-	if s != nil && order.Relay != "" {
-		s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: &ctlpb.Relay{Seat: s.number, Epoch: s.status.GetEpoch(), Id: order.Relay}}})
-	}
-	return s != nil
+type agentSocketInput struct {
+	Relay string `path:"relay" doc:"The id in a Relay message."`
 }
 
-// relayPlayer keeps the player on this replica, and names that in the relay's id.
-func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
-	session := chi.URLParam(r, "session")
-	if found, err := s.callAgent(r.Context(), relayOrder{Session: session}); err != nil || !found {
-		return cmp.Or[error](err, errUnknownSession)
+// relayPlayer takes a player's WebSocket, has their agent dial another, and joins the two.
+// The player stays on this replica, which the relay's id names.
+func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request, in *playerSocketInput) error {
+	session := in.Session
+	if found, err := s.callAgent(r.Context(), alloc.RelayOrder{Session: session}); err != nil || !found {
+		return cmp.Or[error](err, alloc.ErrUnknownSession)
 	}
 	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) {
 		id, waiting := rand.Text()+"~"+s.config.Replicas.Stamp(), relay{make(chan *websocket.Conn), make(chan struct{})}
 		s.relays.waiting.Store(id, waiting)
 		defer s.relays.waiting.Delete(id)
 		defer close(waiting.done)
-		if found, _ := s.callAgent(ctx, relayOrder{session, id}); !found {
+		if found, _ := s.callAgent(ctx, alloc.RelayOrder{Session: session, Relay: id}); !found {
 			return
 		}
 		select {
@@ -72,8 +63,8 @@ func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request) error {
-	id := chi.URLParam(r, "relay")
+func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request, in *agentSocketInput) error {
+	id := in.Relay
 	value, _ := s.relays.waiting.LoadAndDelete(id)
 	waiting, found := value.(relay)
 	if !found {
@@ -100,9 +91,9 @@ func splice(ctx context.Context, player, agent *websocket.Conn) {
 		if playerEnded := pump(ctx, player, agent); playerEnded {
 			cancel()
 		} else {
-			// The agent has gone, but its last words may still be on their way down.
+			// The agent has gone, but its last messages may still be on their way down.
 			time.AfterFunc(lingerTimeout, cancel)
-			drain(ctx, player)
+			discard(ctx, player)
 		}
 	})
 	pump(ctx, agent, player)
@@ -114,7 +105,7 @@ func splice(ctx context.Context, player, agent *websocket.Conn) {
 	upward.Wait()
 }
 
-// pump reports whether it was the source that ended.
+// pump copies messages one way. It reports whether it was the source that ended.
 func pump(ctx context.Context, from, to *websocket.Conn) (sourceEnded bool) {
 	from.SetReadLimit(transport.MaxDatagramBytes)
 	for {
@@ -128,7 +119,7 @@ func pump(ctx context.Context, from, to *websocket.Conn) (sourceEnded bool) {
 	}
 }
 
-func drain(ctx context.Context, socket *websocket.Conn) {
+func discard(ctx context.Context, socket *websocket.Conn) {
 	for {
 		if _, _, err := socket.Read(ctx); err != nil {
 			return

@@ -1,5 +1,6 @@
-// Package signaling gives players seats. It takes the links that agents dial, passes WebRTC offers
-// and answers between the two, signs tickets, and relays the WebSocket of a player with no data channel.
+// Package signaling is the server's side of starting a game: the sessions API, which gives a player a seat and
+// a ticket (sessions.go), the control connections that agents dial (agents.go), and the WebSocket relay for a
+// player with no data channel (relay.go). Package alloc chooses the seat.
 //
 // Of several replicas, the leader keeps the seats, in memory: a new one learns them from the agents.
 package signaling
@@ -17,60 +18,46 @@ import (
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
-
-// Caller is who made a request.
-type Caller struct {
-	// Player is a stable id. A player has at most one seat.
-	Player string
-	// Network is their address as limits count it, on seats and on what they store. Empty means no limit.
-	Network string
-	// Login names the login that they came with.
-	Login string
-	Guest bool
-}
 
 // Config sets a server up. An *api.Error from one of its functions goes to the caller as it is.
 type Config struct {
 	// Identify may set a cookie. Required.
-	Identify func(http.ResponseWriter, *http.Request) (Caller, error)
-	// Package returns the digest of the version in which new visits to a game begin. Required.
+	Identify func(http.ResponseWriter, *http.Request) (alloc.Caller, error)
+	// Package returns the digest of the version in which new sessions of a game begin. Required.
 	Package func(ctx context.Context, game string) (digest string, err error)
 	// Assigned returns which nodes may run a game. Without it, or if it returns nil, all may.
 	Assigned func(ctx context.Context, game string) (func(node string, labels map[string]string) bool, error)
-	// Admit may refuse a player. It returns their lease on a game if its session has not stored its
-	// last save, and the node that took it. Without it, the store is taken to have everybody's newest progress.
-	Admit func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
 	// AdmitNode refuses a name or labels that are not the caller's to claim. Without it, every agent is believed.
 	AdmitNode func(ctx context.Context, name string, labels map[string]string) error
-	// WaitForNode is how long a player waits for a missing node that may hold their newest save. The default is 30 seconds.
-	WaitForNode time.Duration
-	// GrantKey signs the grants with which agents claim saves. Without it the server makes one.
-	GrantKey grant.Key
 	// Region is for players who name none, and whose proxy does not either.
 	Region string
 	// Replicas joins this server to others. Without it, the server is alone.
 	Replicas *replica.Set
-	// TicketKey signs tickets. Without it the server makes one, which lasts as long as it does.
-	TicketKey ed25519.PrivateKey
-	// SeatsPerAddress bounds an address's seats and positions in the queue together, and is 0 for no limit.
-	// Without it, an address gets at most nine seats in ten, and a public one 16.
-	SeatsPerAddress *int
 	// TURN is the STUN and TURN server that players and agents are told of, if any.
 	TURN TURN
 	// Log defaults to slog.Default().
 	Log *slog.Logger
+
+	// These are as in alloc.Config. Without a GrantKey the server makes one.
+	Admit           func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
+	GrantKey        grant.Key
+	SeatsPerAddress *int
+	SilenceTimeout  time.Duration
 }
 
-// Server is the allocator and the signaling server.
+// Server serves an Allocator over HTTP. Only that of the leading replica has agents.
 type Server struct {
+	*alloc.Allocator
 	config Config
-	fleet  *fleet
-	relays relays
+	// ticketKey lasts as long as the server. An agent gets its public half with each Welcome.
+	ticketKey ed25519.PrivateKey
+	relays    relays
 
-	// These reach the fleet of the leading replica, since only that has agents.
-	releaseSeat func(context.Context, ReleaseOrder) (bool, error)
-	callAgent   func(context.Context, relayOrder) (bool, error)
+	// These reach the Allocator of the leading replica.
+	releaseSeats func(context.Context, alloc.ReleaseOrder) (bool, error)
+	callAgent    func(context.Context, alloc.RelayOrder) (bool, error)
 
 	// closing ends the WebSockets, which an http.Server's Shutdown does not.
 	closing context.Context
@@ -83,11 +70,9 @@ func New(config Config) (*Server, error) {
 	if config.Identify == nil || config.Package == nil {
 		return nil, errors.New("a signaling server needs Identify and Package")
 	}
-	if config.TicketKey == nil {
-		var err error
-		if _, config.TicketKey, err = ed25519.GenerateKey(nil); err != nil {
-			return nil, err
-		}
+	_, ticketKey, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return nil, err
 	}
 	if config.AdmitNode == nil {
 		config.AdmitNode = func(context.Context, string, map[string]string) error { return nil }
@@ -97,27 +82,50 @@ func New(config Config) (*Server, error) {
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
-	s := &Server{config: config, fleet: newFleet(config.SeatsPerAddress)}
-	s.fleet.grantKey, s.fleet.waitForNode = config.GrantKey, cmp.Or(config.WaitForNode, defaultWaitForNode)
-	s.releaseSeat = replica.OnLeader(config.Replicas, "release", s.fleet.release)
-	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.fleet.callAgent)
+	s := &Server{config: config, ticketKey: ticketKey}
 	s.closing, s.close = context.WithCancel(context.Background())
+	s.Allocator = alloc.New(alloc.Config{
+		GrantKey: config.GrantKey, Admit: config.Admit, SeatsPerAddress: config.SeatsPerAddress, SilenceTimeout: config.SilenceTimeout,
+		ExpectsStragglers: config.Replicas.ExpectsStragglers, Closing: s.closing.Done(), Log: config.Log,
+	})
+	s.releaseSeats = replica.OnLeader(config.Replicas, "release", s.ReleaseSeats)
+	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.CallAgent)
 	return s, nil
 }
 
 // PlayerRoutes adds the routes that anybody may call.
 func (s *Server) PlayerRoutes(r httpapi.Router) {
-	r.With(s.noteRegion, s.config.Replicas.ToLeader).Post("/api/v1/sessions", httpapi.HandlerFunc(s.config.Log, s.createSession))
-	r.With(s.config.Replicas.ToLeader).Post("/api/v1/sessions/{session}/candidates", httpapi.HandlerFunc(s.config.Log, s.passCandidates))
-	r.Get("/api/v1/sessions/{session}/socket", httpapi.HandlerFunc(s.config.Log, s.relayPlayer))
+	httpapi.Handle(r.With(s.noteRegion, s.config.Replicas.ToLeader), httpapi.Op{
+		Route: "POST /api/v1/sessions", ID: "createSession", Summary: "Get a seat, and the ways to it", Status: http.StatusCreated,
+		Description: "A player has one seat, so a second request replaces the first. Where guests may play, an anonymous caller becomes one. " +
+			"Errors: unknown_game (404), replaced (409), address_full (429), no_seat, saves_waiting and unavailable (503), saves_full (507).",
+	}, s.createSession)
+	httpapi.Act(r.With(s.config.Replicas.ToLeader), httpapi.Op{
+		Route: "POST /api/v1/sessions/{session}/candidates", ID: "sendCandidates", MaxBytes: 4 << 10,
+		Summary: "Tell the agent of addresses that were found after the offer",
+		Description: "The agent opens its NAT to those that are public. A session may call this 16 times, with up to 4 KiB. " +
+			"Errors: unknown_session (404), too_many_candidates (429).",
+	}, s.passCandidates)
+	httpapi.Raw(r, httpapi.Op{
+		Route: "GET /api/v1/sessions/{session}/socket", ID: "openSessionSocket", Status: http.StatusSwitchingProtocols,
+		Summary: "Play over a WebSocket", Description: "Each binary message is a Piece of the play protocol. Errors: unknown_session (404).",
+	}, s.relayPlayer)
 }
 
 // NodeRoutes adds the routes for agents. The router must already require a node token.
 func (s *Server) NodeRoutes(r httpapi.Router) {
 	leader := r.With(s.config.Replicas.ToLeader)
-	leader.Get("/api/v1/node/link", s.serveAgent)
-	leader.Get("/api/v1/node/addresses", s.listAddresses)
-	r.Get("/api/v1/node/relays/{relay}", httpapi.HandlerFunc(s.config.Log, s.relayAgent))
+	httpapi.Raw(leader, httpapi.Op{
+		Route: "GET /api/v1/node/link", ID: "openAgentLink", Status: http.StatusSwitchingProtocols,
+		Summary: "Offer an agent's seats, over a WebSocket", Description: "Each binary message is an Up or a Down of the control protocol.",
+	}, s.serveAgent)
+	httpapi.Handle(leader, httpapi.Op{
+		Route: "GET /api/v1/node/addresses", ID: "listAgentAddresses", Summary: "List where the agents listen, for a TURN server that runs apart",
+	}, s.listAddresses)
+	httpapi.Raw(r, httpapi.Op{
+		Route: "GET /api/v1/node/relays/{relay}", ID: "openAgentSocket", Status: http.StatusSwitchingProtocols,
+		Summary: "Join the WebSocket on which a player waits", Description: "Errors: unknown_relay (404).",
+	}, s.relayAgent)
 }
 
 // Close ends every WebSocket, and waits for their handlers.

@@ -12,13 +12,16 @@ import (
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 // The tests of package emuagent take sessions on from here, with a real agent.
 func TestRefusalsNameTheirCause(t *testing.T) {
 	var endTerm context.CancelFunc
 	server, err := New(Config{
-		Identify: func(http.ResponseWriter, *http.Request) (Caller, error) { return Caller{Player: "ann"}, nil },
+		Identify: func(http.ResponseWriter, *http.Request) (alloc.Caller, error) {
+			return alloc.Caller{Player: "ann"}, nil
+		},
 		Package: func(ctx context.Context, game string) (string, error) {
 			switch game {
 			case "broken":
@@ -46,7 +49,9 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{post, "text/plain", `{"game": "demo"}`, 415, "bad_request"},
 		{post, asJSON, `{"game": `, 400, "bad_request"},
 		{post, asJSON, `{}`, 400, "bad_request"},
-		{post, asJSON, `{"game": "demo", "offer": "` + strings.Repeat("a", maxRequestBytes) + `"}`, 413, "too_large"},
+		{post, asJSON, `{"game": ""}`, 400, "bad_request"},
+		{post, asJSON, `{"game": "demo", "wiat": true}`, 400, "bad_request"},
+		{post, asJSON, `{"game": "demo", "offer": "` + strings.Repeat("a", 32<<10) + `"}`, 413, "too_large"},
 		{post, asJSON, `{"game": "demo", "region": "` + strings.Repeat("a", 254) + `"}`, 400, "bad_request"},
 		{post, asJSON, `{"game": "interrupted"}`, 503, "unavailable"},
 		{post, asJSON, `{"game": "broken"}`, 500, "internal"},

@@ -17,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/turn"
 )
 
@@ -62,16 +63,16 @@ func inBed(t *testing.T, config turn.Config, test func(*testing.T, *bed)) {
 	})
 }
 
-func credential(url string, user turncred.User) turncred.Server {
+func credential(url string, user turncred.User) api.ICEServer {
 	return turncred.Issue([]string{url}, secret, user, time.Now().Add(turncred.Life))
 }
 
-func (b *bed) tryAllocate(server turncred.Server) (*rtc.Allocation, error) {
+func (b *bed) tryAllocate(server api.ICEServer) (*rtc.Allocation, error) {
 	network := rtc.Network{
 		Dial:      b.phone.Dial,
 		ListenUDP: func(context.Context, string) (net.PacketConn, error) { return b.phone.ListenUDP(0), nil },
 	}
-	allocation, err := rtc.Allocate(b.t.Context(), network, []turncred.Server{server})
+	allocation, err := rtc.Allocate(b.t.Context(), network, []api.ICEServer{server})
 	if err == nil {
 		b.t.Cleanup(func() { _ = allocation.Close() })
 	}
@@ -202,7 +203,7 @@ func TestBadCredentialsAreRefused(t *testing.T) {
 		urls, ann := []string{url}, turncred.Player("ann")
 		renamed := credential(url, ann)
 		renamed.Username = credential(url, turncred.Agent("ann")).Username
-		for name, server := range map[string]turncred.Server{
+		for name, server := range map[string]api.ICEServer{
 			"wrong":     turncred.Issue(urls, "a guess", ann, time.Now().Add(time.Hour)),
 			"expired":   turncred.Issue(urls, secret, ann, time.Now().Add(-time.Second)),
 			"renamed":   renamed,

@@ -16,6 +16,7 @@ import (
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 const (
@@ -68,9 +69,9 @@ func (c *controlPlane) startAccounts(context.Context) error {
 
 func (c *controlPlane) startSignaling(context.Context) (err error) {
 	c.signaling, err = signaling.New(signaling.Config{
-		Identify: func(w http.ResponseWriter, r *http.Request) (signaling.Caller, error) {
+		Identify: func(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 			who, err := c.accounts.Identify(w, r)
-			return signaling.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
+			return alloc.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package:         c.catalog.Package,
 		AdmitNode:       c.accounts.AdmitNode,
@@ -94,16 +95,16 @@ func (c *controlPlane) endLoginsGame(ctx context.Context, ending account.Ending)
 	if ending.Disabled {
 		reason = ctlpb.ReleaseReason_RELEASE_REASON_OPERATOR
 	}
-	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, Reason: reason})
+	c.signaling.Release(ctx, alloc.ReleaseOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, Reason: reason})
 }
 
 func (c *controlPlane) endRemovedGame(ctx context.Context, game string) {
-	c.signaling.Release(ctx, signaling.ReleaseOrder{Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED})
+	c.signaling.Release(ctx, alloc.ReleaseOrder{Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED})
 }
 
 // endVisit frees a player's seat if they are in that game.
 func (c *controlPlane) endVisit(ctx context.Context, player, game string) {
-	c.signaling.Release(ctx, signaling.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED})
+	c.signaling.Release(ctx, alloc.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED})
 }
 
 // ownNodeToken admits the agent in this process, on whichever replica leads.

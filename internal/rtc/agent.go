@@ -14,7 +14,7 @@ import (
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // maxCandidates bounds the addresses that one player may name.
@@ -43,7 +43,7 @@ type AgentEndpoint struct {
 	serversChanged chan struct{}
 
 	mu      sync.Mutex
-	servers []turncred.Server
+	servers []api.ICEServer
 	// mapped is the socket's address beyond a NAT, if there is one.
 	mapped netip.AddrPort
 	// inTheOpen says that STUN last saw the socket at an address of its own.

@@ -15,7 +15,7 @@ import (
 	"github.com/pion/transport/v5/stdnet"
 	"github.com/pion/turn/v5"
 
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -35,7 +35,7 @@ type way struct {
 }
 
 // waysTo passes over URLs that it cannot read, and DTLS, which no browser speaks either.
-func waysTo(servers []turncred.Server) []way {
+func waysTo(servers []api.ICEServer) []way {
 	var ways []way
 	for _, server := range servers {
 		for _, url := range server.URLs {
@@ -62,7 +62,7 @@ type Allocation struct {
 }
 
 // Allocate tries every TURN URL, each a little after the one before, and keeps the first to succeed.
-func Allocate(ctx context.Context, network Network, servers []turncred.Server) (*Allocation, error) {
+func Allocate(ctx context.Context, network Network, servers []api.ICEServer) (*Allocation, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var (

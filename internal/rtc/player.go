@@ -11,7 +11,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // PlayerEndpoint makes one offer.
@@ -75,7 +75,7 @@ func (e *PlayerEndpoint) SkipDirect() {
 }
 
 // OutsideCandidate learns the socket's address beyond any NAT, for an agent to knock at.
-func (e *PlayerEndpoint) OutsideCandidate(ctx context.Context, servers []turncred.Server) (string, error) {
+func (e *PlayerEndpoint) OutsideCandidate(ctx context.Context, servers []api.ICEServer) (string, error) {
 	mapped, err := e.route.mappedAddress(ctx, servers)
 	if err != nil {
 		return "", err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pion/ice/v4"
 
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -27,10 +27,10 @@ type agentRelay struct {
 }
 
 // SetServers gives the endpoint STUN and TURN servers, or newer credentials for them.
-func (e *AgentEndpoint) SetServers(servers []turncred.Server) {
+func (e *AgentEndpoint) SetServers(servers []api.ICEServer) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !slices.EqualFunc(servers, e.servers, func(a, b turncred.Server) bool { return slices.Equal(a.URLs, b.URLs) }) {
+	if !slices.EqualFunc(servers, e.servers, func(a, b api.ICEServer) bool { return slices.Equal(a.URLs, b.URLs) }) {
 		select {
 		case e.serversChanged <- struct{}{}:
 		default:
@@ -86,7 +86,7 @@ func (e *AgentEndpoint) survey(ctx context.Context) {
 	}
 }
 
-func (e *AgentEndpoint) openRelay(ctx context.Context, servers []turncred.Server) error {
+func (e *AgentEndpoint) openRelay(ctx context.Context, servers []api.ICEServer) error {
 	ctx, cancel := context.WithTimeout(ctx, allocateTimeout)
 	defer cancel()
 	allocation, err := Allocate(ctx, e.config.Network, servers)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pion/stun/v4"
 
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -59,7 +59,7 @@ func isBindingSuccess(packet []byte) bool {
 }
 
 // mappedAddress asks the first server that speaks UDP, again and again until ctx ends.
-func (s *socket) mappedAddress(ctx context.Context, servers []turncred.Server) (netip.AddrPort, error) {
+func (s *socket) mappedAddress(ctx context.Context, servers []api.ICEServer) (netip.AddrPort, error) {
 	for _, way := range waysTo(servers) {
 		if way.uri.Proto == stun.ProtoTypeUDP {
 			server, err := way.resolve(ctx)

@@ -9,18 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Life is how long a credential can open an allocation. One that is open stays so, for a game of any
 // length. A client needs a second or two; the rest allows for a TURN server whose clock is off.
 const Life = 10 * time.Minute
-
-// Server is a STUN and TURN server with a credential, in the shape of a browser's RTCIceServer.
-type Server struct {
-	URLs       []string `json:"urls"`
-	Username   string   `json:"username"`
-	Credential string   `json:"credential"`
-}
 
 // User is whom quotas count by.
 type User string
@@ -37,9 +32,9 @@ func Agent(id string) User { return User(agentPrefix + id) }
 func (u User) IsAgent() bool { return strings.HasPrefix(string(u), agentPrefix) }
 
 // Issue returns a credential for the server at the URLs.
-func Issue(urls []string, secret string, user User, expires time.Time) Server {
+func Issue(urls []string, secret string, user User, expires time.Time) api.ICEServer {
 	username := strconv.FormatInt(expires.Unix(), 10) + ":" + string(user)
-	return Server{URLs: urls, Username: username, Credential: Password(secret, username)}
+	return api.ICEServer{URLs: urls, Username: username, Credential: Password(secret, username)}
 }
 
 // Password returns the password that belongs to a username.

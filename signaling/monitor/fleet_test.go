@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 func (b *bed) drain(node string, on bool) (found bool) {
@@ -50,7 +50,7 @@ func TestANodesAgentsDrainAndCountAsOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b, labels := newBed(t, idleSeat), map[string]string{"region": "eu"}
 		b.change(func() {
-			b.others = []signaling.Agent{
+			b.others = []alloc.Agent{
 				{ID: "a2", Name: "机房:1", Unsent: 2, DiskFailing: true, Labels: labels, Load: &ctlpb.Load{Cpu: 0.25, MemoryBytes: 100, Full: true}},
 				{ID: "a3", Name: "机房:1", Unsent: 1, Labels: labels, Load: &ctlpb.Load{Cpu: float32(math.NaN()), MemoryBytes: 20}},
 			}

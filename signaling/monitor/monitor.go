@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 
 // Fleet is a *signaling.Server.
 type Fleet interface {
-	Agents() []signaling.Agent
-	Release(context.Context, signaling.ReleaseOrder) bool
+	Agents() []alloc.Agent
+	Release(context.Context, alloc.ReleaseOrder) bool
 }
 
 // Config sets a monitor up. The fields without a default are required.
@@ -146,7 +146,7 @@ func (m *meter) follows(status *ctlpb.SeatStatus) bool {
 }
 
 // rate is a seat's bytes a second, of late.
-func (m *Monitor) rate(key seatKey, seat signaling.Seat) int {
+func (m *Monitor) rate(key seatKey, seat alloc.Seat) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	meter := m.meters[key]
@@ -164,7 +164,7 @@ func perSecond(bytes uint64, during time.Duration) int {
 	return int(float64(bytes) / during.Seconds())
 }
 
-func isBusy(seat signaling.Seat) bool {
+func isBusy(seat alloc.Seat) bool {
 	return seat.Status.GetState() == ctlpb.SeatState_SEAT_STATE_BUSY
 }
 
@@ -172,7 +172,7 @@ const idle = "idle"
 
 var states = []string{idle, "waiting", "busy", "held"}
 
-func stateOf(seat signaling.Seat) string {
+func stateOf(seat alloc.Seat) string {
 	if name, known := ctlpb.SeatState_name[int32(seat.Status.GetState())]; known {
 		return strings.ToLower(strings.TrimPrefix(name, "SEAT_STATE_"))
 	}
@@ -182,7 +182,7 @@ func stateOf(seat signaling.Seat) string {
 // seatCounts has every one of states, even with no seat in it.
 type seatCounts map[string]int
 
-func countSeats(agents ...signaling.Agent) seatCounts {
+func countSeats(agents ...alloc.Agent) seatCounts {
 	counts := seatCounts{}
 	for _, state := range states {
 		counts[state] = 0

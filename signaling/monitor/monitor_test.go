@@ -18,7 +18,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 // script is one seat, whose bytes rise steadily while it is busy.
@@ -46,7 +46,7 @@ type bed struct {
 	seats    []script
 	unlinked bool
 	// others follow the scripted agent.
-	others []signaling.Agent
+	others []alloc.Agent
 	line   int
 }
 
@@ -60,21 +60,21 @@ func newBed(t *testing.T, seats ...script) *bed {
 	return b
 }
 
-func (b *bed) Agents() []signaling.Agent {
+func (b *bed) Agents() []alloc.Agent {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.unlinked {
 		return nil
 	}
-	agent := signaling.Agent{ID: "a1", Name: "box"}
+	agent := alloc.Agent{ID: "a1", Name: "box"}
 	for _, s := range b.seats {
 		status := &ctlpb.SeatStatus{State: s.state, Player: s.player, Game: "snake", Path: s.path, RoundTripMs: 40, BytesSent: s.bytes, Sound: s.sound}
-		agent.Seats = append(agent.Seats, signaling.Seat{Status: status})
+		agent.Seats = append(agent.Seats, alloc.Seat{Status: status})
 	}
-	return append([]signaling.Agent{agent}, b.others...)
+	return append([]alloc.Agent{agent}, b.others...)
 }
 
-func (b *bed) Release(_ context.Context, order signaling.ReleaseOrder) bool {
+func (b *bed) Release(_ context.Context, order alloc.ReleaseOrder) bool {
 	player := order.Player
 	number := slices.IndexFunc(b.seats, func(s script) bool { return s.player == player })
 	if number >= 0 {

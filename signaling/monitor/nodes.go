@@ -5,11 +5,11 @@ import (
 	"net/http"
 
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling/alloc"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
-	"github.com/tilecast/tilecast/signaling"
 )
 
 // node is one linked agent. Most nodes have no other.
@@ -33,14 +33,14 @@ type load struct {
 }
 
 // cpuOf keeps out what JSON cannot hold, which would cost the whole list.
-func cpuOf(agent signaling.Agent) float32 {
+func cpuOf(agent alloc.Agent) float32 {
 	if cpu := agent.Load.GetCpu(); cpu > 0 {
 		return min(cpu, 1)
 	}
 	return 0
 }
 
-func (m *Monitor) describe(agent signaling.Agent) node {
+func (m *Monitor) describe(agent alloc.Agent) node {
 	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats)), Labels: map[string]string{}, Draining: agent.Load.GetDraining()}
 	n.Unsent, n.DiskFailing = agent.Unsent, agent.DiskFailing
 	maps.Copy(n.Labels, agent.Labels)
@@ -64,7 +64,7 @@ type machine struct {
 	diskFailing bool
 }
 
-func machinesOf(agents []signaling.Agent) (machines map[string]machine, draining int) {
+func machinesOf(agents []alloc.Agent) (machines map[string]machine, draining int) {
 	machines = make(map[string]machine, len(agents))
 	for _, agent := range agents {
 		before := machines[agent.Name]

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling/alloc"
 
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/signaling"
 )
 
 // AdminRoutes adds the routes for operators. The router must already require one.
@@ -92,7 +92,7 @@ func (m *Monitor) endSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !m.config.Fleet.Release(r.Context(), signaling.ReleaseOrder{Player: player}) {
+	if !m.config.Fleet.Release(r.Context(), alloc.ReleaseOrder{Player: player}) {
 		return api.UnknownSession.Errorf("no player with that id has a seat")
 	}
 	if name != "" {

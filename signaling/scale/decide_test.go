@@ -9,32 +9,32 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func serving(name string, games int) signaling.Agent { return agentOf(name, 10, games, nil) }
-func full(name string, games int) signaling.Agent {
+func serving(name string, games int) alloc.Agent { return agentOf(name, 10, games, nil) }
+func full(name string, games int) alloc.Agent {
 	return agentOf(name, 10, games, &ctlpb.Load{Full: true})
 }
 
-func leaving(name string, games int) signaling.Agent {
+func leaving(name string, games int) alloc.Agent {
 	return agentOf(name, 10, games, &ctlpb.Load{Draining: true})
 }
 
-func withUnsent(agent signaling.Agent) signaling.Agent {
+func withUnsent(agent alloc.Agent) alloc.Agent {
 	agent.Unsent = 1
 	return agent
 }
 
-func agents(all ...signaling.Agent) []signaling.Agent { return all }
+func agents(all ...alloc.Agent) []alloc.Agent { return all }
 
 // situation is a fleet that stands still from the moment that a leader is elected.
 type situation struct {
 	pool      string
 	unsettled bool
-	agents    []signaling.Agent
+	agents    []alloc.Agent
 	waiting   int
 	stages    map[string]stage
 	policy    func(*Policy)
@@ -89,7 +89,7 @@ func TestNodeThatLostItsLinkWithUnsentSavesIsKept(t *testing.T) {
 }
 
 func TestWantedSizeStaysWhileANodeHasUnsentSaves(t *testing.T) {
-	for want, b := range map[int]signaling.Agent{1: serving("b", 0), 2: withUnsent(serving("b", 0))} {
+	for want, b := range map[int]alloc.Agent{1: serving("b", 0), 2: withUnsent(serving("b", 0))} {
 		m := recall(ledger{}, noon)
 		for hour := range time.Duration(3) {
 			_, m = advise(testPolicy, view{now: noon.Add(hour * time.Hour), linked: nodesOf(agents(serving("a", 0), b))}, m)
@@ -250,7 +250,7 @@ func TestBadPoliciesAreNamed(t *testing.T) {
 
 // BenchmarkLook is the leader's work for each look at 100,000 players, apart from copying its seats.
 func BenchmarkLook(b *testing.B) {
-	var linked []signaling.Agent
+	var linked []alloc.Agent
 	var pool Pool
 	for i := range 2500 {
 		name := fmt.Sprint("n", i)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 // tellingCPU is the share of its cores from which an agent's use of them says more about its games than about itself.
@@ -39,7 +39,7 @@ type node struct {
 
 func (n node) drained() bool { return n.draining == n.agents && n.inUse == 0 && n.unsent == 0 }
 
-func nodesOf(agents []signaling.Agent) []node {
+func nodesOf(agents []alloc.Agent) []node {
 	byName := map[string]node{}
 	for _, agent := range agents {
 		inUse := 0

@@ -17,7 +17,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 const seatsOfANode = 10
@@ -148,18 +148,18 @@ func (w *world) Waiting() int {
 }
 
 var (
-	idleSeat = signaling.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_IDLE}}
-	busySeat = signaling.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_BUSY}}
+	idleSeat = alloc.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_IDLE}}
+	busySeat = alloc.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_BUSY}}
 )
 
-func agentOf(name string, seats, games int, load *ctlpb.Load) signaling.Agent {
-	return signaling.Agent{
+func agentOf(name string, seats, games int, load *ctlpb.Load) alloc.Agent {
+	return alloc.Agent{
 		Name: name, Load: load,
-		Seats: append(slices.Repeat([]signaling.Seat{busySeat}, games), slices.Repeat([]signaling.Seat{idleSeat}, seats-games)...),
+		Seats: append(slices.Repeat([]alloc.Seat{busySeat}, games), slices.Repeat([]alloc.Seat{idleSeat}, seats-games)...),
 	}
 }
 
-func (w *world) Agents() (agents []signaling.Agent) {
+func (w *world) Agents() (agents []alloc.Agent) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.machines {

@@ -13,7 +13,7 @@ import (
 	"net/url"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // api calls the server's REST routes as one player, who is known by a cookie.
@@ -62,8 +62,8 @@ type invitation struct {
 	Answer string `json:"answer"`
 	Socket string `json:"socket"`
 	// Candidates is where to post addresses that are found later.
-	Candidates string            `json:"candidates"`
-	ICEServers []turncred.Server `json:"ice_servers"`
+	Candidates string          `json:"candidates"`
+	ICEServers []api.ICEServer `json:"ice_servers"`
 }
 
 func (a *remote) allocate(ctx context.Context, game, offer string) (invitation, error) {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/transport"
-	"github.com/tilecast/tilecast/internal/turncred"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -159,14 +159,14 @@ func receiveUntil(ctx context.Context, conn *transport.Conn, wanted func(*playpb
 }
 
 // relays returns the TURN servers that the player may use.
-func (p *player) relays(invited invitation) []turncred.Server {
+func (p *player) relays(invited invitation) []api.ICEServer {
 	if p.onlyRelay == "" {
 		return invited.ICEServers
 	}
 	for _, server := range invited.ICEServers {
 		if slices.Contains(server.URLs, p.onlyRelay) {
 			server.URLs = []string{p.onlyRelay}
-			return []turncred.Server{server}
+			return []api.ICEServer{server}
 		}
 	}
 	return nil

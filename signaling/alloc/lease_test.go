@@ -1,21 +1,19 @@
-package signaling
+package alloc
 
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const annsLease = 77
 
 // returning is ann, whose session on a node has not stored its last save.
-func returning(node string, reconnect bool) request {
+func returning(node string, reconnect bool) Request {
 	w := requestOf("ann")
 	w.lease, w.Reconnect = openLease{annsLease, node}, reconnect
 	return w
@@ -50,7 +48,7 @@ func TestPlayerLeavesAnotherSeatForTheirSave(t *testing.T) {
 		r.want(requestOf("ann"), "b")
 		r.setBacklog(a, annsSaveWaits)
 		r.want(returning("a", false), "a")
-		if lastOrder(b).GetRelease() == nil {
+		if lastCommand(b).GetRelease() == nil {
 			t.Error("her other seat is not released")
 		}
 	})
@@ -63,7 +61,7 @@ func TestPlayerWaitsForTheSeatThatIsStoringTheirGame(t *testing.T) {
 		r.want(requestOf("ann"), "a")
 		r.want(returning("a", false), "a")
 		other := requestOf("ann")
-		other.game, other.assigned = "other", func(node string, _ map[string]string) bool { return node == "b" }
+		other.Game, other.Assigned = "other", func(node string, _ map[string]string) bool { return node == "b" }
 		r.want(other, "b")
 		r.want(returning("a", false), errSavesWaiting)
 		r.update(a, &ctlpb.SeatStatus{Epoch: 2, State: idle})
@@ -82,23 +80,24 @@ func TestPlayerWaitsForAMissingNode(t *testing.T) {
 		"with her game, as she reconnects": {seated: true, reconnect: true},
 		"with nothing of hers":             {},
 	} {
-		for _, how := range []string{"unlinked", "silent"} {
+		for _, how := range []string{"disconnected", "silent"} {
 			t.Run(how+" "+name, func(t *testing.T) {
 				inRig(t, func(_ *testing.T, r rig) {
 					a := r.node("a", 1, "")
 					r.node("b", 1, "")
 					time.Sleep(time.Hour)
+					a.silenceTimeout = defaultSilenceTimeout
 					r.setLoad(a, &ctlpb.Load{})
 					if c.seated {
 						r.want(requestOf("ann"), "a")
 					}
 					r.setBacklog(a, c.backlog)
-					if how == "unlinked" {
+					if how == "disconnected" {
 						r.remove(a)
 					}
-					time.Sleep(silenceTimeout + time.Second)
+					time.Sleep(defaultSilenceTimeout + time.Second)
 					if c.waits {
-						time.Sleep(defaultWaitForNode - silenceTimeout - 2*time.Second)
+						time.Sleep(nodeTimeout - defaultSilenceTimeout - 2*time.Second)
 						r.want(returning("a", c.reconnect), errSavesWaiting)
 						time.Sleep(time.Second)
 					}
@@ -114,8 +113,8 @@ func TestNewLeaderWaitsForTheNodeThatTookTheLease(t *testing.T) {
 		// What it saw in an earlier term does not count.
 		r.remove(r.node("a", 1, ""))
 		r.node("b", 1, "")
-		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &notebook{}, nil)
-		time.Sleep(defaultWaitForNode - time.Second)
+		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &recorder{}, nil)
+		time.Sleep(nodeTimeout - time.Second)
 		r.want(returning("a", true), errSavesWaiting)
 		r.want(returning("b", true), "b")
 		r.become("ann", idle)
@@ -128,7 +127,7 @@ func TestRestartedAgentEndsTheWait(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("b", 1, "")
 		r.want(returning("a", false), errSavesWaiting)
-		r.add(&ctlpb.Hello{Agent: "new", Name: "a", Seats: []*ctlpb.SeatStatus{{State: idle}}, Backlog: annsSaveWaits}, &notebook{}, nil)
+		r.add(&ctlpb.Hello{Agent: "new", Name: "a", Seats: []*ctlpb.SeatStatus{{State: idle}}, Backlog: annsSaveWaits}, &recorder{}, nil)
 		r.want(returning("a", false), "a")
 	})
 }
@@ -136,13 +135,13 @@ func TestRestartedAgentEndsTheWait(t *testing.T) {
 func TestNoSeatIsKeptForAPlayerWhoseSaveIsOnItsWay(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		ann := returning("a", true)
-		ann.wait = true
+		ann.Wait = true
 		r.want(ann, "position 1")
-		r.want(patient("bob"), "position 2")
+		r.want(waitingRequest("bob"), "position 2")
 		r.node("b", 1, "")
 		r.want(ann, errSavesWaiting)
-		r.want(patient("bob"), "b")
-		r.want(patient("cat"), "position 2")
+		r.want(waitingRequest("bob"), "b")
+		r.want(waitingRequest("cat"), "position 2")
 	})
 }
 
@@ -153,17 +152,16 @@ func TestLeaseIsReadAgainAfterAWait(t *testing.T) {
 		r.setBacklog(a, annsSaveWaits)
 		leases := make(chan openLease, 1)
 		current := openLease{annsLease, "a"}
-		admit := func(context.Context, string, string, bool, string) (string, uint64, error) {
+		r.config.Admit = func(context.Context, string, string, bool, string) (string, uint64, error) {
 			select {
 			case current = <-leases:
 			default:
 			}
 			return current.node, current.id, nil
 		}
-		server := &Server{config: Config{Admit: admit, Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: t.Context()}
 		outcome := make(chan error)
 		go func() {
-			_, _, err := server.allocate(t.Context(), requestOf("ann"))
+			_, err := r.Allocate(t.Context(), requestOf("ann"))
 			outcome <- err
 		}()
 		synctest.Wait()

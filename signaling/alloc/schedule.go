@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"cmp"
@@ -9,32 +9,32 @@ import (
 // busyAt is the share of its cores from which an agent is spared while others have room.
 const busyAt = 0.5
 
-// constraints is what a player asks of an agent.
-type constraints struct {
-	game, region string
-	// assigned is nil if the game is for every node.
-	assigned func(node string, labels map[string]string) bool
+// Constraints says which agents can take a player, and which are preferred.
+type Constraints struct {
+	Game, Region string
+	// Assigned is nil if the game is for every node.
+	Assigned func(node string, labels map[string]string) bool
 	// refusedBy holds the ids of the agents that have turned this request down.
 	refusedBy []string
 	// holder has the player's newest save, so no other agent will do. It is nil if the store has that.
 	holder *agent
 }
 
-func (n constraints) isMetBy(a *agent) bool {
-	return !a.full[n.game] && n.mayBeMetBy(a)
+func (c Constraints) isMetBy(a *agent) bool {
+	return !a.full[c.Game] && c.mayBeMetBy(a)
 }
 
 // mayBeMetBy also counts an agent that is full for the game, even if that made it refuse this request.
-func (n constraints) mayBeMetBy(a *agent) bool {
-	willing := a.full[n.game] || !slices.Contains(n.refusedBy, a.id)
-	return a.hasGame(n.game) && willing && (n.holder == nil || n.holder == a) && (n.assigned == nil || n.assigned(a.name, a.labels))
+func (c Constraints) mayBeMetBy(a *agent) bool {
+	willing := a.full[c.Game] || !slices.Contains(c.refusedBy, a.id)
+	return a.hasGame(c.Game) && willing && (c.holder == nil || c.holder == a) && (c.Assigned == nil || c.Assigned(a.name, a.labels))
 }
 
-// place returns the best agent with room for a new player, or nil. It changes nothing.
-func place(agents []*agent, n constraints, now time.Time) *agent {
+// schedule returns the best agent with room for a new player, or nil. It changes nothing.
+func schedule(agents []*agent, c Constraints, now time.Time) *agent {
 	var best *agent
 	for _, a := range agents {
-		if a.room(now) > 0 && (best == nil || n.compare(a, best) < 0) && n.isMetBy(a) {
+		if a.room(now) > 0 && (best == nil || c.compare(a, best) < 0) && c.isMetBy(a) {
 			best = a
 		}
 	}
@@ -43,9 +43,9 @@ func place(agents []*agent, n constraints, now time.Time) *agent {
 
 // compare puts the better agent first: one in the region, with an idle seat, that is not busy.
 // Of those it takes the fullest, so that others empty and can be removed.
-func (n constraints) compare(a, b *agent) int {
-	if n.region != "" {
-		if order := preferring(a.labels["region"] == n.region, b.labels["region"] == n.region); order != 0 {
+func (c Constraints) compare(a, b *agent) int {
+	if c.Region != "" {
+		if order := preferring(a.labels["region"] == c.Region, b.labels["region"] == c.Region); order != 0 {
 			return order
 		}
 	}
@@ -67,8 +67,8 @@ func preferring(a, b bool) int {
 	}
 }
 
-// vacancy returns an idle seat, or else the one held longest among those whose game can be stored whole.
-func (a *agent) vacancy() *seat {
+// freeSeat returns an idle seat, or else the one held longest among those whose game can be stored whole.
+func (a *agent) freeSeat() *seat {
 	var yielding *seat
 	for _, s := range a.seats {
 		if s.idle() && a.free() > 0 {

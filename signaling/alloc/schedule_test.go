@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"testing"
@@ -50,24 +50,24 @@ func TestPlacementFollowsLoad(t *testing.T) {
 
 func TestSilentNodeGetsNobody(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
-		a := r.node("a", 4, "")
-		r.node("too old to tell its load", 4, "")
-		r.setLoad(a, &ctlpb.Load{})
+		r.config.SilenceTimeout = defaultSilenceTimeout
+		a, b := r.node("a", 4, ""), r.node("b", 4, "")
 		r.want(requestOf("ann"), "a")
-		time.Sleep(silenceTimeout + time.Second)
-		r.want(requestOf("ann"), "too old to tell its load")
-		if lastOrder(a).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
+		time.Sleep(defaultSilenceTimeout + time.Second)
+		r.setLoad(b, &ctlpb.Load{})
+		r.want(requestOf("ann"), "b")
+		if lastCommand(a).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			t.Error("her first seat is not released")
 		}
 	})
 }
 
-func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
+func TestPlacementByRegionAssignmentAndInventory(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		west, east := r.node("west", 9, "west"), r.node("east", 1, "east")
-		eastern := func(player string) request {
+		eastern := func(player string) Request {
 			w := requestOf(player)
-			w.region = "east"
+			w.Region = "east"
 			return w
 		}
 		r.want(requestOf("ann"), "west")
@@ -76,13 +76,13 @@ func TestPlacementByRegionAssignmentAndStock(t *testing.T) {
 		r.become("bob", idle)
 
 		rare := requestOf("ann")
-		rare.game, rare.assigned = "rare", func(node string, _ map[string]string) bool { return node == "east" }
+		rare.Game, rare.Assigned = "rare", func(node string, _ map[string]string) bool { return node == "east" }
 		r.setInventory(east, &ctlpb.Inventory{Lacks: []string{"rare"}})
 		r.want(rare, errNoNodeHasGame)
 		r.setInventory(east, &ctlpb.Inventory{Only: []string{"rare"}})
 		r.want(eastern("dan"), "west")
 		r.want(rare, "east")
-		if lastOrder(west).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
+		if lastCommand(west).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			r.t.Error("her game on the other node is not ended")
 		}
 	})
@@ -92,18 +92,18 @@ func TestPlayersOfAFullGameWaitWhileOthersGetSeats(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		a := r.node("a", 9, "")
 		r.setInventory(a, &ctlpb.Inventory{Full: []string{"popular"}})
-		popular := func(w request) request {
-			w.game = "popular"
+		popular := func(w Request) Request {
+			w.Game = "popular"
 			return w
 		}
 		r.want(popular(requestOf("hasty")), errNoSeat)
-		r.want(popular(patient("ann")), "position 1")
-		tooLate := popular(patient("bob"))
+		r.want(popular(waitingRequest("ann")), "position 1")
+		tooLate := popular(waitingRequest("bob"))
 		tooLate.refusedBy = []string{a.id}
 		r.want(tooLate, "position 2")
-		r.want(patient("cat"), "a")
+		r.want(waitingRequest("cat"), "a")
 		r.setInventory(a, &ctlpb.Inventory{})
-		r.want(popular(patient("ann")), "a")
+		r.want(popular(waitingRequest("ann")), "a")
 	})
 }
 
@@ -125,12 +125,12 @@ func TestSeatHeldLongestYieldsWhenNoneIsIdle(t *testing.T) {
 	})
 }
 
-func TestSeatsPerAddressCountTheLineToo(t *testing.T) {
+func TestSeatsPerAddressCountTheQueueToo(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 2, "")
-		from := func(player, address string) request {
+		from := func(player, address string) Request {
 			w := requestOf(player)
-			w.Network, w.wait = address, true
+			w.Network, w.Wait = address, true
 			return w
 		}
 		r.want(from("ann", "home"), "a")
@@ -152,7 +152,7 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 		unaided.Reconnect = true
 		r.want(unaided, errUnsettled)
 		r.want(requestOf("ann"), "a")
-		time.Sleep(relinkTime)
+		time.Sleep(redialTimeout)
 		unaided.stragglers = true
 		r.want(unaided, errUnsettled)
 		unaided.stragglers = false
@@ -160,7 +160,7 @@ func TestPlayerWaitsAMomentForTheirAgentToDialAgain(t *testing.T) {
 
 		r.remove(a)
 		r.want(requestOf("ann"), errUnsettled)
-		time.Sleep(relinkTime)
+		time.Sleep(redialTimeout)
 		r.want(requestOf("ann"), "b")
 	})
 }
@@ -178,7 +178,7 @@ func TestPlayerWaitsForTheirAgentAfterAnOutage(t *testing.T) {
 		r.node("b", 2, "")
 		r.want(requestOf("ann"), errUnsettled)
 		r.want(requestOf("newcomer"), "b")
-		r.add(hello, &notebook{}, nil)
+		r.add(hello, &recorder{}, nil)
 		r.want(requestOf("ann"), "a")
 	})
 }

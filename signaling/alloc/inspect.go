@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"slices"
@@ -7,14 +7,13 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// Agent is a linked agent, as it last reported. Nothing in it may be changed.
+// Agent is a connected agent, as it last reported. Nothing in it may be changed.
 type Agent struct {
 	// Name is that of its node.
 	ID, Name string
 	Seats    []Seat
 	Labels   map[string]string
-	// Load is nil for an agent too old to tell it.
-	Load *ctlpb.Load
+	Load     *ctlpb.Load
 	// Unsent counts the saves that it holds and the store does not. With DiskFailing, some are in its memory only.
 	Unsent      int
 	DiskFailing bool
@@ -28,21 +27,21 @@ type Seat struct {
 	Since time.Time
 }
 
-// Ready reports whether any agent for games in general is linked, heard from and not draining. It may be full.
+// Ready reports whether any agent for games in general is connected, heard from and not draining. It may be full.
 // As with Agents, Waiting and Drain, only the leading replica has any.
-func (s *Server) Ready() bool {
-	s.fleet.mu.Lock()
-	defer s.fleet.mu.Unlock()
+func (al *Allocator) Ready() bool {
+	al.mu.Lock()
+	defer al.mu.Unlock()
 	now := time.Now()
-	return slices.ContainsFunc(s.fleet.agents, func(a *agent) bool { return len(a.only) == 0 && !a.silent(now) && !a.load.GetDraining() })
+	return slices.ContainsFunc(al.agents, func(a *agent) bool { return len(a.only) == 0 && !a.silent(now) && !a.load.GetDraining() })
 }
 
-// Agents returns the linked agents, oldest first, with the seats that are in use or may be filled.
-func (s *Server) Agents() []Agent {
-	s.fleet.mu.Lock()
-	defer s.fleet.mu.Unlock()
+// Agents returns the connected agents, oldest first, with the seats that are in use or may be filled.
+func (al *Allocator) Agents() []Agent {
+	al.mu.Lock()
+	defer al.mu.Unlock()
 	var agents []Agent
-	for _, a := range s.fleet.agents {
+	for _, a := range al.agents {
 		free := a.free()
 		view := Agent{ID: a.id, Name: a.name, Labels: a.labels, Load: a.load, Seats: make([]Seat, 0, a.inUse+free)}
 		view.Unsent, view.DiskFailing = len(a.backlog.refused), a.backlog.diskFailing
@@ -59,22 +58,22 @@ func (s *Server) Agents() []Agent {
 	return agents
 }
 
-// Waiting counts the players in line.
-func (s *Server) Waiting() int {
-	s.fleet.mu.Lock()
-	defer s.fleet.mu.Unlock()
-	s.fleet.queue.prune(time.Now())
-	return len(s.fleet.queue.waiters)
+// Waiting counts the players in the queue.
+func (al *Allocator) Waiting() int {
+	al.mu.Lock()
+	defer al.mu.Unlock()
+	al.queue.prune(time.Now())
+	return len(al.queue.waiters)
 }
 
 // Drain has a node's agents send their games elsewhere and take no more, or calls that off.
-// It reports whether the node is linked.
-func (s *Server) Drain(node string, on bool) (found bool) {
-	s.fleet.mu.Lock()
-	defer s.fleet.mu.Unlock()
-	for _, a := range s.fleet.agents {
+// It reports whether the node is connected.
+func (al *Allocator) Drain(node string, on bool) (found bool) {
+	al.mu.Lock()
+	defer al.mu.Unlock()
+	for _, a := range al.agents {
 		if a.name == node {
-			a.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Drain{Drain: &ctlpb.Drain{On: on}}})
+			a.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Drain{Drain: &ctlpb.Drain{On: on}}})
 			found = true
 		}
 	}

@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"net/netip"
@@ -10,8 +10,7 @@ import (
 // defaultPerAddress bounds a public address's seats and positions in the queue together, and a local one's positions.
 const defaultPerAddress = 16
 
-var errAddressFull = api.AddressFull.Errorf(
-	"too many games are running from this address; quit one first")
+var errAddressFull = api.AddressFull.Errorf("too many games are running from this address; quit one first")
 
 // isLocal is true of a household's address, a load test's, or that of a proxy that everybody comes through.
 func isLocal(network string) bool {
@@ -21,13 +20,13 @@ func isLocal(network string) bool {
 }
 
 // addressIsFull reports whether an address may have neither another seat nor another position in the queue.
-func (f *fleet) addressIsFull(address string) bool {
-	seated, queued := f.perAddress[address], f.queue.perAddress[address]
+func (al *Allocator) addressIsFull(address string) bool {
+	seated, queued := al.perAddress[address], al.queue.perAddress[address]
 	switch {
 	case address == "":
 		return false
-	case f.seatsPerAddress != nil:
-		return *f.seatsPerAddress > 0 && seated+queued >= *f.seatsPerAddress
+	case al.config.SeatsPerAddress != nil:
+		return *al.config.SeatsPerAddress > 0 && seated+queued >= *al.config.SeatsPerAddress
 	case isLocal(address):
 		return queued >= defaultPerAddress
 	default:
@@ -37,11 +36,11 @@ func (f *fleet) addressIsFull(address string) bool {
 
 // share is the most seats that one address may hold, or 0 for no such limit. It leaves a tenth
 // to others, so that one address can still bring the autoscaler over its threshold.
-func (f *fleet) share() (seats int) {
-	if f.seatsPerAddress != nil {
+func (al *Allocator) share() (seats int) {
+	if al.config.SeatsPerAddress != nil {
 		return 0
 	}
-	for _, a := range f.agents {
+	for _, a := range al.agents {
 		seats += a.inUse + a.free()
 	}
 	if kept := (seats + 5) / 10; kept > 0 {
@@ -50,6 +49,6 @@ func (f *fleet) share() (seats int) {
 	return 0
 }
 
-func (f *fleet) hasShare(address string, share int) bool {
-	return address != "" && share > 0 && f.perAddress[address] >= share
+func (al *Allocator) hasShare(address string, share int) bool {
+	return address != "" && share > 0 && al.perAddress[address] >= share
 }

@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"net/netip"
@@ -9,27 +9,25 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// silenceTimeout is how long after its last Load an agent is taken for dead. Its link may take longer to fail.
-const silenceTimeout = 4 * time.Second
-
-// agentLink is the way to an agent. Send never waits.
-type agentLink interface {
+// AgentConn is an agent's control connection. Send never waits.
+type AgentConn interface {
 	Send(proto.Message)
 	Done() <-chan struct{}
 }
 
-// agent and seat are the server's view of what the agent owns. The fleet's lock guards what changes.
+// agent and seat are the server's view of what the agent owns. The Allocator's lock guards what changes.
 type agent struct {
 	id, name string
 	labels   map[string]string
-	link     agentLink
+	conn     AgentConn
 	seats    []*seat
 	gone     bool
 
-	// load is replaced, never changed. It is nil for an agent too old to tell it.
-	load       *ctlpb.Load
-	lastLoadAt time.Time
-	// only, lacks and full are its stock, by game.
+	// load is replaced, never changed.
+	load           *ctlpb.Load
+	lastLoadAt     time.Time
+	silenceTimeout time.Duration
+	// only, lacks and full are its inventory, by game.
 	only, lacks, full map[string]bool
 	backlog           backlog
 	// addresses is where a TURN server may send to the agent.
@@ -47,13 +45,13 @@ type seat struct {
 	// since is when the seat came into its state.
 	since time.Time
 
-	// Of the latest claim. Its session is the secret in the WebSocket's address.
+	// Of the latest reservation. Its session is the secret in the WebSocket's address.
 	address, session, client string
 	reserved                 chan *ctlpb.Reserved
 	// grant is for the player in status, and nil if that has none. signedGrant is the same as agents pass it on.
 	grant       *ctlpb.Grant
 	signedGrant []byte
-	// yielded is the player whose game the agent stores before it answers that claim.
+	// yielded is the player whose game the agent stores before it answers that reservation.
 	yielded string
 	// candidateRequests counts the times that the player has sent candidates.
 	candidateRequests int
@@ -66,13 +64,14 @@ func (a *agent) seat(number uint32) *seat {
 	return a.seats[number]
 }
 
+// silent reports whether the agent is taken for dead. Its connection may take longer to fail.
 func (a *agent) silent(now time.Time) bool {
-	return a.load != nil && now.Sub(a.lastLoadAt) > silenceTimeout
+	return now.Sub(a.lastLoadAt) > a.silenceTimeout
 }
 
 // hasGame reports whether the agent has what it takes to play a game.
-func (a *agent) hasGame(game string) bool {
-	return !a.lacks[game] && (len(a.only) == 0 || a.only[game])
+func (a *agent) hasGame(Game string) bool {
+	return !a.lacks[Game] && (len(a.only) == 0 || a.only[Game])
 }
 
 // free counts the idle seats that may be filled.
@@ -111,5 +110,5 @@ func (s *seat) inUseByAnotherClient(client string) bool {
 
 func (s *seat) release(reason ctlpb.ReleaseReason) {
 	release := &ctlpb.Release{Seat: s.number, Epoch: s.status.GetEpoch(), Reason: reason}
-	s.agent.link.Send(&ctlpb.Down{Kind: &ctlpb.Down_Release{Release: release}})
+	s.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Release{Release: release}})
 }

@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"slices"
@@ -9,7 +9,8 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-const defaultWaitForNode = 30 * time.Second
+// nodeTimeout is how long a player waits for a missing node that may hold their newest save.
+const nodeTimeout = 30 * time.Second
 
 var (
 	errSavesWaiting = api.SavesWaiting.Errorf(
@@ -33,12 +34,12 @@ type backlog struct {
 	diskFailing bool
 }
 
-func backlogOf(told *ctlpb.Backlog) backlog {
-	b := backlog{refused: map[uint64]bool{}, diskFailing: told.GetDiskFailing()}
-	for _, lease := range told.GetWaiting() {
+func backlogOf(reported *ctlpb.Backlog) backlog {
+	b := backlog{refused: map[uint64]bool{}, diskFailing: reported.GetDiskFailing()}
+	for _, lease := range reported.GetWaiting() {
 		b.refused[lease] = false
 	}
-	for _, lease := range told.GetRefused() {
+	for _, lease := range reported.GetRefused() {
 		b.refused[lease] = true
 	}
 	return b
@@ -49,71 +50,71 @@ func (b backlog) lists(lease uint64) bool {
 	return listed
 }
 
-func (f *fleet) setBacklog(a *agent, told *ctlpb.Backlog) {
-	b := backlogOf(told)
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (al *Allocator) setBacklog(a *agent, reported *ctlpb.Backlog) {
+	b := backlogOf(reported)
+	al.mu.Lock()
+	defer al.mu.Unlock()
 	a.backlog = b
 }
 
 // findProgress returns the agent that holds the player's newest save, or nil if any agent can have
 // that from the store. It fails with errSavesWaiting while neither is sure.
-func (f *fleet) findProgress(w request, own *seat, now time.Time) (holder *agent, err error) {
-	if w.lease.id == 0 || len(f.agents) == 0 {
+func (al *Allocator) findProgress(r Request, own *seat, now time.Time) (holder *agent, err error) {
+	if r.lease.id == 0 || len(al.agents) == 0 {
 		return nil, nil
 	}
-	nodeIsLinked := false
-	for _, a := range f.agents {
+	nodeIsConnected := false
+	for _, a := range al.agents {
 		if a.silent(now) {
 			continue
 		}
-		if a.name == w.lease.node && a.hasGame(w.game) {
-			nodeIsLinked = true
+		if a.name == r.lease.node && a.hasGame(r.Game) {
+			nodeIsConnected = true
 			// A seat that is being released has yet to store its game, or to list it.
-			if a.hasGameOf(w, own) {
+			if a.hasGameOf(r, own) {
 				return nil, errSavesWaiting
 			}
 		}
 		// A node's agents share a disk, so one that cannot play the game may list the save too.
-		if a.backlog.lists(w.lease.id) && (holder == nil || a.hasGame(w.game)) {
+		if a.backlog.lists(r.lease.id) && (holder == nil || a.hasGame(r.Game)) {
 			holder = a
 		}
 	}
-	if holder == nil && !nodeIsLinked && now.Before(f.nodeAwaitedUntil(w)) {
+	if holder == nil && !nodeIsConnected && now.Before(al.nodeAwaitedUntil(r)) {
 		return nil, errSavesWaiting
 	}
 	return holder, nil
 }
 
 // nodeAwaitedUntil returns when a player stops waiting for the absent node that took their lease.
-func (f *fleet) nodeAwaitedUntil(w request) (until time.Time) {
+func (al *Allocator) nodeAwaitedUntil(r Request) (until time.Time) {
 	seen := false
-	for _, a := range slices.Concat(f.departed, f.agents) {
-		listed := a.backlog.lists(w.lease.id)
-		if !listed && (a.name != w.lease.node || !a.hasGame(w.game)) {
+	for _, a := range slices.Concat(al.departed, al.agents) {
+		listed := a.backlog.lists(r.lease.id)
+		if !listed && (a.name != r.lease.node || !a.hasGame(r.Game)) {
 			continue
 		}
 		seen = true
 		// A page that reconnects has seen its game stop, and goes on from the last autosave.
-		if (listed || !w.Reconnect && a.hasGameOf(w, nil)) && a.lastLoadAt.Add(f.waitForNode).After(until) {
-			until = a.lastLoadAt.Add(f.waitForNode)
+		if (listed || !r.Reconnect && a.hasGameOf(r, nil)) && a.lastLoadAt.Add(nodeTimeout).After(until) {
+			until = a.lastLoadAt.Add(nodeTimeout)
 		}
 	}
 	switch {
 	case seen:
 		return until
-	case w.lease.node == "":
+	case r.lease.node == "":
 		// No node can be missed by name, so this waits only for those that are dialing.
-		return f.firstLinkAt.Add(relinkTime)
+		return al.firstConnectAt.Add(redialTimeout)
 	default:
-		return f.firstLinkAt.Add(f.waitForNode)
+		return al.firstConnectAt.Add(nodeTimeout)
 	}
 }
 
 // hasGameOf reports whether a seat other than the given one has the player's game, or is storing it to give way.
-func (a *agent) hasGameOf(w request, except *seat) bool {
+func (a *agent) hasGameOf(r Request, except *seat) bool {
 	return slices.ContainsFunc(a.seats, func(s *seat) bool {
-		return s != except && (s.yielded == w.Player || s.status.GetPlayer() == w.Player && s.status.GetGame() == w.game)
+		return s != except && (s.yielded == r.Player || s.status.GetPlayer() == r.Player && s.status.GetGame() == r.Game)
 	})
 }
 

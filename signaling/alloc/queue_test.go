@@ -1,10 +1,9 @@
-package signaling
+package alloc
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -14,77 +13,75 @@ import (
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-func patient(player string) request {
+func waitingRequest(player string) Request {
 	w := requestOf(player)
-	w.wait = true
+	w.Wait = true
 	return w
 }
 
-func TestLineIsServedInOrder(t *testing.T) {
+func TestQueueIsServedInOrder(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
-		r.want(patient("ann"), "position 1")
-		r.want(patient("bob"), "position 2")
-		r.want(patient("cat"), "position 3")
+		r.want(waitingRequest("ann"), "position 1")
+		r.want(waitingRequest("bob"), "position 2")
+		r.want(waitingRequest("cat"), "position 3")
 		r.node("a", 1, "")
 		r.want(requestOf("hasty"), errNoSeat)
-		r.want(patient("bob"), "position 2")
-		r.want(patient("ann"), "a")
-		r.want(patient("cat"), "position 2")
+		r.want(waitingRequest("bob"), "position 2")
+		r.want(waitingRequest("ann"), "a")
+		r.want(waitingRequest("cat"), "position 2")
 		r.become("ann", idle)
-		r.want(patient("ann"), "position 3")
-		r.want(patient("bob"), "a")
+		r.want(waitingRequest("ann"), "position 3")
+		r.want(waitingRequest("bob"), "a")
 	})
 }
 
-func TestLineForgetsThoseWhoStopAsking(t *testing.T) {
+func TestQueueForgetsThoseWhoStopAsking(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
-		r.want(patient("ann"), "position 1")
+		r.want(waitingRequest("ann"), "position 1")
 		r.node("a", 1, "")
 		time.Sleep(queueTimeout)
-		r.want(patient("bob"), "position 2")
+		r.want(waitingRequest("bob"), "position 2")
 		time.Sleep(queueTimeout)
-		r.want(patient("bob"), "a")
+		r.want(waitingRequest("bob"), "a")
 	})
 }
 
-func TestLineDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
+func TestQueueDoesNotWaitForAPlayerWhoCannotUseTheSeat(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 1, "")
 		r.want(requestOf("ann"), "a")
-		choosy := patient("bob")
-		choosy.assigned = func(node string, _ map[string]string) bool { return node == "a" }
+		choosy := waitingRequest("bob")
+		choosy.Assigned = func(node string, _ map[string]string) bool { return node == "a" }
 		r.want(choosy, "position 1")
-		r.want(patient("cat"), "position 2")
+		r.want(waitingRequest("cat"), "position 2")
 		r.node("b", 1, "")
-		r.want(patient("cat"), "b")
+		r.want(waitingRequest("cat"), "b")
 		r.want(choosy, "position 1")
 	})
 }
 
-// allocating runs a request of the rig's fleet, and returns once that waits.
-func (r rig) allocating(ctx context.Context, w request) <-chan error {
-	server := &Server{config: Config{Replicas: replica.Alone(), Log: slog.New(slog.DiscardHandler)}, fleet: r.fleet, closing: r.t.Context()}
+// allocating runs a request, and returns once that waits.
+func (r rig) allocating(ctx context.Context, w Request) <-chan error {
 	outcome := make(chan error, 1)
 	go func() {
-		_, _, err := server.allocate(ctx, w)
+		_, err := r.Allocate(ctx, w)
 		outcome <- err
 	}()
 	synctest.Wait()
 	return outcome
 }
 
-func TestPlayerWhoHangsUpKeepsTheirPlaceButNoSeat(t *testing.T) {
+func TestPlayerWhoHangsUpKeepsTheirPositionButNoSeat(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
-		r.want(patient("ann"), "position 1")
-		r.want(patient("bob"), "position 2")
-		r.want(patient("cat"), "position 3")
+		r.want(waitingRequest("ann"), "position 1")
+		r.want(waitingRequest("bob"), "position 2")
+		r.want(waitingRequest("cat"), "position 3")
 		hangUp := func(meanwhile func()) {
 			ctx, cancel := context.WithCancel(t.Context())
-			outcome := r.allocating(ctx, patient("ann"))
+			outcome := r.allocating(ctx, waitingRequest("ann"))
 			meanwhile()
 			cancel()
 			if err := <-outcome; !errors.Is(err, context.Canceled) {
@@ -93,13 +90,13 @@ func TestPlayerWhoHangsUpKeepsTheirPlaceButNoSeat(t *testing.T) {
 		}
 		hangUp(func() {})
 		r.node("a", 1, "")
-		r.want(patient("bob"), "a")
+		r.want(waitingRequest("bob"), "a")
 
 		// A page that is reloaded may ask again before its first request is seen to have ended.
-		hangUp(func() { r.want(patient("ann"), "position 1") })
+		hangUp(func() { r.want(waitingRequest("ann"), "position 1") })
 		r.node("b", 1, "")
-		r.want(patient("cat"), "position 2")
-		r.want(patient("ann"), "b")
+		r.want(waitingRequest("cat"), "position 2")
+		r.want(waitingRequest("ann"), "b")
 	})
 }
 
@@ -107,10 +104,10 @@ func TestPlayerWhoseSeatFallsThroughIsStillNext(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
 		r.node("a", 1, "")
 		r.want(requestOf("zoe"), "a")
-		r.want(patient("ann"), "position 1")
-		r.want(patient("bob"), "position 2")
+		r.want(waitingRequest("ann"), "position 1")
+		r.want(waitingRequest("bob"), "position 2")
 		b := r.node("b", 1, "")
-		outcome := r.allocating(t.Context(), patient("ann"))
+		outcome := r.allocating(t.Context(), waitingRequest("ann"))
 		r.setLoad(b, &ctlpb.Load{Draining: true})
 		r.become("ann", idle)
 		r.answer(b, &ctlpb.Reserved{Epoch: 1, Refusal: "the node is draining", TryElsewhere: true})
@@ -128,8 +125,8 @@ func TestIndexesHoldUnderRandomEvents(t *testing.T) {
 			i := slices.IndexFunc(r.agents, func(a *agent) bool { return a.name == node })
 			switch event := random.IntN(20); {
 			case event < 10:
-				w := patient(player)
-				w.Network, w.game = fmt.Sprint(random.IntN(20)), fmt.Sprint(random.IntN(2))
+				w := waitingRequest(player)
+				w.Network, w.Game = fmt.Sprint(random.IntN(20)), fmt.Sprint(random.IntN(2))
 				if r.ask(w) == node {
 					seated++
 				}

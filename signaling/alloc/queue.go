@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"slices"
@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// queueTimeout is how long a player who does not ask again keeps their place.
+	// queueTimeout is how long a player who does not ask again keeps their position.
 	queueTimeout = 10 * time.Second
-	// pollTimeout is how long a request waits for news, which is well within the patience of proxies and pages.
+	// pollTimeout is how long a request waits for a change, which is well within the timeouts of proxies and pages.
 	pollTimeout    = 5 * time.Second
 	maxQueueLength = 10_000
 	// nearFront is how many are told of each step forward. To tell all would cost a request each for every seat.
@@ -26,43 +26,46 @@ type queue struct {
 
 type waiter struct {
 	Caller
-	constraints constraints
+	Constraints Constraints
 	displaced   bool
 	expires     time.Time
-	// told is the position that they last got.
-	told     int
+	// reported is the position that they last got.
+	reported int
 	promised *agent
-	// news receives when there is a promise, or a step forward.
-	news chan struct{}
+	// changed receives when there is a promise, or a step forward.
+	changed chan struct{}
 	// requests counts the times that they have asked.
 	requests int
-	// hungUp says that they did not wait for the last answer. They keep their place, but no seat.
+	// hungUp says that they did not wait for the last answer. They keep their position, but no seat.
 	hungUp bool
 }
 
-func (w *waiter) ask(n constraints, now time.Time) {
-	w.constraints, w.expires, w.hungUp = n, now.Add(pollTimeout+queueTimeout), false
+// renew notes that the player has asked again.
+func (w *waiter) renew(n Constraints, now time.Time) {
+	w.Constraints, w.expires, w.hungUp = n, now.Add(pollTimeout+queueTimeout), false
 	w.requests++
 }
 
 func (w *waiter) wake() {
 	select {
-	case w.news <- struct{}{}:
+	case w.changed <- struct{}{}:
 	default:
 	}
 }
 
+// promise keeps a seat of the agent for the waiter, in place of any other. With nil it keeps none.
 func (w *waiter) promise(a *agent) {
 	if w.promised != nil {
 		w.promised.promised--
 	}
-	if w.promised = a; a != nil {
+	w.promised = a
+	if a != nil {
 		a.promised++
 		w.wake()
 	}
 }
 
-// join returns nil if the line is too long.
+// join returns nil if the queue is too long.
 func (l *queue) join(caller Caller, displaced bool) *waiter {
 	at := len(l.waiters)
 	if displaced {
@@ -72,7 +75,7 @@ func (l *queue) join(caller Caller, displaced bool) *waiter {
 	} else if at >= maxQueueLength {
 		return nil
 	}
-	w := &waiter{Caller: caller, displaced: displaced, news: make(chan struct{}, 1)}
+	w := &waiter{Caller: caller, displaced: displaced, changed: make(chan struct{}, 1)}
 	l.waiters, l.byPlayer[w.Player] = slices.Insert(l.waiters, at, w), w
 	addTo(l.perAddress, w.Network, 1)
 	return w
@@ -116,46 +119,47 @@ func (l *queue) prune(now time.Time) {
 }
 
 // hangUp passes on what is kept for a player, unless they have asked again since that request.
-func (f *fleet) hangUp(player string, request int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if w := f.queue.byPlayer[player]; w != nil && w.requests == request {
+func (al *Allocator) hangUp(player string, request int) {
+	al.mu.Lock()
+	defer al.mu.Unlock()
+	if w := al.queue.byPlayer[player]; w != nil && w.requests == request {
 		w.hungUp = true
 		w.promise(nil)
-		f.dispatch(time.Now())
+		al.dispatch(time.Now())
 	}
 }
 
-// standAside keeps a player's position while their save is on its way, and passes on what is kept for them.
-func (f *fleet) standAside(request request, now time.Time) {
-	if w := f.queue.byPlayer[request.Player]; w != nil {
-		w.ask(request.constraints, now)
+// skipTurn keeps a player's position while their save is on its way, and passes on what is kept for them.
+func (al *Allocator) skipTurn(r Request, now time.Time) {
+	if w := al.queue.byPlayer[r.Player]; w != nil {
+		w.renew(r.Constraints, now)
 		w.hungUp = true
 		w.promise(nil)
-		f.dispatch(now)
+		al.dispatch(now)
 	}
 }
 
-// dispatch promises whatever room there is.
-func (f *fleet) dispatch(now time.Time) {
-	if f.queue.prune(now); len(f.queue.waiters) == 0 {
+// dispatch promises the seats that are free to the first waiters who can use them.
+func (al *Allocator) dispatch(now time.Time) {
+	al.queue.prune(now)
+	if len(al.queue.waiters) == 0 {
 		return
 	}
-	share := f.share()
+	share := al.share()
 	var roomy []*agent
-	for _, a := range f.agents {
+	for _, a := range al.agents {
 		if a.room(now) > 0 {
 			roomy = append(roomy, a)
 		}
 	}
-	for _, w := range f.queue.waiters {
+	for _, w := range al.queue.waiters {
 		if len(roomy) == 0 {
 			return
 		}
-		if w.promised != nil || w.hungUp || !w.displaced && f.hasShare(w.Network, share) {
+		if w.promised != nil || w.hungUp || !w.displaced && al.hasShare(w.Network, share) {
 			continue
 		}
-		if a := place(roomy, w.constraints, now); a != nil {
+		if a := schedule(roomy, w.Constraints, now); a != nil {
 			w.promise(a)
 			roomy = slices.DeleteFunc(roomy, func(a *agent) bool { return a.room(now) <= 0 })
 		}

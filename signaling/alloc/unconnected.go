@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"errors"
@@ -19,33 +19,33 @@ const (
 var errSeatSoon = errors.New("a seat that nobody has connected to is about to be given up")
 
 // noteConnection follows the agent's own status. A player who asks again does not start the clock anew.
-func (f *fleet) noteConnection(s *seat, now time.Time) {
+func (al *Allocator) noteConnection(s *seat, now time.Time) {
 	if s.status.GetState() != ctlpb.SeatState_SEAT_STATE_WAITING || s.grant == nil {
-		delete(f.unconnected, s)
-	} else if _, noted := f.unconnected[s]; !noted {
-		f.unconnected[s] = now
+		delete(al.unconnected, s)
+	} else if _, noted := al.unconnected[s]; !noted {
+		al.unconnected[s] = now
 	}
 }
 
 // findUnconnected returns the seat that has waited longest among those that the player may take over.
 // If there is none, soon says that there will be, unless its player connects.
-func (f *fleet) findUnconnected(w request, ownAddressOnly bool, now time.Time) (found *seat, soon bool) {
+func (al *Allocator) findUnconnected(r Request, ownAddressOnly bool, now time.Time) (found *seat, soon bool) {
 	counts := map[string]int{}
-	for s := range f.unconnected {
+	for s := range al.unconnected {
 		if s.address != "" {
 			counts[s.address]++
 		}
 	}
-	for s, since := range f.unconnected {
-		if ownAddressOnly && s.address != w.Network || !s.agent.takesPlayers(now) || !w.isMetBy(s.agent) {
+	for s, since := range al.unconnected {
+		if ownAddressOnly && s.address != r.Network || !s.agent.takesPlayers(now) || !r.isMetBy(s.agent) {
 			continue
 		}
-		hoarded, waited := counts[s.address] > counts[w.Network]+1, now.Sub(since)
+		hoarded, waited := counts[s.address] > counts[r.Network]+1, now.Sub(since)
 		switch {
 		case waited < hoardTimeout:
 			soon = soon || hoarded
 		case !hoarded && waited < connectTimeout:
-		case found == nil || since.Before(f.unconnected[found]):
+		case found == nil || since.Before(al.unconnected[found]):
 			found = s
 		}
 	}

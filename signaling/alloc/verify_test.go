@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"testing"
@@ -33,11 +33,11 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 					c.change(granted)
 					status := &ctlpb.SeatStatus{State: busy, Player: "ann", Game: "demo", Grant: c.key.Sign(granted)}
 					if in == "hello" {
-						r.add(&ctlpb.Hello{Agent: "b", Name: "b", Seats: []*ctlpb.SeatStatus{status}}, &notebook{}, nil)
+						r.add(&ctlpb.Hello{Agent: "b", Name: "b", Seats: []*ctlpb.SeatStatus{status}}, &recorder{}, nil)
 					} else {
 						r.update(r.node("b", 1, ""), status)
 					}
-					if ended := lastOrder(a).GetRelease() != nil; ended != c.believed {
+					if ended := lastCommand(a).GetRelease() != nil; ended != c.believed {
 						t.Errorf("her game was ended: %v", ended)
 					}
 					r.want(requestOf("ann"), map[bool]string{true: "b", false: "a"}[c.believed])
@@ -47,10 +47,10 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 	}
 }
 
-func TestAnotherNodeCannotUnlinkAnAgentByItsID(t *testing.T) {
+func TestAnotherNodeCannotDisconnectAnAgentByItsID(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 1, "")
-		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &notebook{}, nil)
+		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &recorder{}, nil)
 		r.want(requestOf("ann"), "a")
 	})
 }
@@ -61,12 +61,12 @@ func TestOlderGrantNeverEndsANewerSeat(t *testing.T) {
 		r.want(requestOf("ann"), "a")
 		hello := &ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{a.seats[0].status}}
 		r.remove(a)
-		time.Sleep(relinkTime)
+		time.Sleep(redialTimeout)
 		r.want(requestOf("ann"), "b")
 		r.become("ann", held)
-		a = r.add(hello, &notebook{}, nil)
-		if lastOrder(a).GetRelease() == nil || lastOrder(b).GetRelease() != nil {
-			t.Errorf("the older seat got %v, and the newer %v", lastOrder(a), lastOrder(b))
+		a = r.add(hello, &recorder{}, nil)
+		if lastCommand(a).GetRelease() == nil || lastCommand(b).GetRelease() != nil {
+			t.Errorf("the older seat got %v, and the newer %v", lastCommand(a), lastCommand(b))
 		}
 		r.want(requestOf("ann"), "b")
 	})
@@ -78,9 +78,9 @@ func TestNewLeaderLearnsLoginAndAddressFromTheGrant(t *testing.T) {
 		ann := requestOf("ann")
 		ann.Login, ann.Network = "phone", "home"
 		r.want(ann, "a")
-		next := newFleet(nil)
-		next.add(&ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{proto.CloneOf(a.seats[0].status)}}, &notebook{}, nil)
-		if next.release(ReleaseOrder{Player: "ann", Login: "laptop"}) || !next.release(ReleaseOrder{Player: "ann", Login: "phone"}) {
+		next := newAllocator()
+		next.add(&ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{proto.CloneOf(a.seats[0].status)}}, &recorder{}, nil)
+		if next.ReleaseSeats(ReleaseOrder{Player: "ann", Login: "laptop"}) || !next.ReleaseSeats(ReleaseOrder{Player: "ann", Login: "phone"}) {
 			t.Error("it does not know which login has the seat")
 		}
 		if next.perAddress["home"] != 1 {

@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"maps"
@@ -6,22 +6,22 @@ import (
 )
 
 const (
-	// relinkTime is enough for a living agent to dial again, and tell who sits on its seats.
-	relinkTime = 2500 * time.Millisecond
-	// yieldTime is the most that an agent takes to store a game that gives way.
-	yieldTime   = 4 * time.Second
-	absenceLife = 2 * time.Minute
+	// redialTimeout is enough for a living agent to dial again, and tell who sits on its seats.
+	redialTimeout = 2500 * time.Millisecond
+	// yieldTimeout is the most that an agent takes to store a game that gives way.
+	yieldTimeout = 4 * time.Second
+	absenceLife  = 2 * time.Minute
 )
 
 // absence is what is known of a player who has lost a seat through no act of their own.
 type absence struct {
-	// Before unsettledUntil, a new seat might begin from an older state than their game has reached.
+	// unsettledUntil is when their game can no longer turn up. Before that, a new seat might begin from an older state than their game has reached.
 	unsettledUntil time.Time
-	// displaced players were in a game, and go to the front of the line.
+	// displaced players were in a game, and go to the front of the queue.
 	displaced bool
-	// unlinked says that their agent's link was lost, so it may still have the game.
-	unlinked bool
-	expires  time.Time
+	// disconnected says that their agent's connection was lost, so it may still have the game.
+	disconnected bool
+	expires      time.Time
 }
 
 type absences struct {

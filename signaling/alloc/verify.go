@@ -1,4 +1,4 @@
-package signaling
+package alloc
 
 import (
 	"bytes"
@@ -8,10 +8,10 @@ import (
 
 // verify returns as much of an agent's status as its grant bears out, and gives the seat that grant.
 // A seat in use with no grant for it is taken, but is nobody's. The seat must not be in the indexes.
-func (f *fleet) verify(s *seat, status *ctlpb.SeatStatus) *ctlpb.SeatStatus {
+func (al *Allocator) verify(s *seat, status *ctlpb.SeatStatus) *ctlpb.SeatStatus {
 	if !bytes.Equal(status.GetGrant(), s.signedGrant) {
 		// Verify gives nil for a forgery.
-		granted, _ := f.grantKey.Verify(status.GetGrant())
+		granted, _ := al.config.GrantKey.Verify(status.GetGrant())
 		if granted.GetPlayer() != s.grant.GetPlayer() {
 			s.address, s.session, s.client = granted.GetNetwork(), "", ""
 		}
