@@ -56,8 +56,6 @@ type Config struct {
 	Name string
 	// Labels are the node's. Players are placed by the one named "region".
 	Labels map[string]string
-	// Draining starts the agent as if the server had ordered a drain.
-	Draining bool
 	// SnapshotEvery is how often a running game is stored whole, so that it outlives its node.
 	// The default is 20 seconds. Below zero, that is done only when the game ends or moves.
 	SnapshotEvery time.Duration
@@ -132,7 +130,6 @@ func New(config Config) (*Agent, error) {
 	a.reporter.packages, a.reporter.unsent = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)
-	a.drain.ordered.Store(config.Draining)
 	for number := range uint32(config.Seats) {
 		seat := newSeat(a, number)
 		a.seats = append(a.seats, seat)

@@ -71,6 +71,7 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 		switch kind := message.GetKind().(type) {
 		case *ctlpb.Down_Welcome:
 			a.ticketKey.Store(new(ed25519.PublicKey(kind.Welcome.GetTicketKey())))
+			a.handleDrain(kind.Welcome.GetDrain())
 			a.reporter.welcome()
 		case *ctlpb.Down_Reserve:
 			r := reservation{Reserve: kind.Reserve, conn: conn}
@@ -89,8 +90,7 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 		case *ctlpb.Down_Candidates:
 			a.addCandidates(kind.Candidates)
 		case *ctlpb.Down_Drain:
-			a.drain.ordered.Store(kind.Drain.GetOn())
-			a.announceDrain()
+			a.handleDrain(kind.Drain.GetOn())
 		}
 	}
 }

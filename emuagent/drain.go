@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
@@ -13,17 +15,19 @@ const (
 	moveRetryAfter = 5 * time.Second
 )
 
-// drain is on if either side wants it. The server can call off only its own order.
+// drain is an agent's state for sending its games away.
 type drain struct {
-	ordered, stopping atomic.Bool
-	turns             chan struct{}
+	// phase holds a ctlpb.Phase.
+	phase atomic.Int32
+	// turns has an element for each game that is moving.
+	turns chan struct{}
 }
 
 // Drain takes no more players, and has each game stored and its player sent to another node.
 // It returns once every seat is idle and the store has every save. A game plays on until ctx ends if it has no snapshots,
 // or while the store is down.
 func (a *Agent) Drain(ctx context.Context) error {
-	a.drain.stopping.Store(true)
+	a.drain.phase.Store(int32(ctlpb.Phase_PHASE_STOPPING))
 	a.announceDrain()
 	for status := a.Status(); status.InUse > 0 || status.Unsent > 0; status = a.Status() {
 		select {
@@ -35,8 +39,19 @@ func (a *Agent) Drain(ctx context.Context) error {
 	return nil
 }
 
-func (a *Agent) draining() bool {
-	return a.drain.ordered.Load() || a.drain.stopping.Load()
+func (a *Agent) phase() ctlpb.Phase { return ctlpb.Phase(a.drain.phase.Load()) }
+
+func (a *Agent) draining() bool { return a.phase().Draining() }
+
+// handleDrain follows the server's order, unless the agent is stopping.
+func (a *Agent) handleDrain(on bool) {
+	from, to := ctlpb.Phase_PHASE_DRAINING, ctlpb.Phase_PHASE_SERVING
+	if on {
+		from, to = to, from
+	}
+	if a.drain.phase.CompareAndSwap(int32(from), int32(to)) {
+		a.announceDrain()
+	}
 }
 
 // announceDrain tells the server before the seats, so that it sends no moved player straight back.

@@ -88,7 +88,7 @@ func TestDrainedGameGoesOnElsewhereFromTheSameFrame(t *testing.T) {
 				})
 				var s seam
 				result := b.play(b.phone(fortyMS), headless.Config{Game: "demo", Duration: 7 * time.Second, Transport: transport, Watch: s.watch})
-				if result.Reconnects != 1 || result.Restarts != 0 || result.ChecksumFailures != 0 || second.Status().Draining {
+				if result.Reconnects != 1 || result.Restarts != 0 || result.ChecksumFailures != 0 || second.Status().Phase.Draining() {
 					t.Errorf("got %+v", result.Counters)
 				}
 				gap := s.afterAt.Sub(s.beforeAt)

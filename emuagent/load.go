@@ -77,7 +77,7 @@ func (a *Agent) watchLoad(ctx context.Context) {
 
 func (a *Agent) load() *ctlpb.Load {
 	now := a.reading.Load()
-	return &ctlpb.Load{Cpu: float32(now.used), MemoryBytes: memoryInUse(), Full: now.full, Draining: a.draining(), Seats: a.limit.Load()}
+	return &ctlpb.Load{Cpu: float32(now.used), MemoryBytes: memoryInUse(), Full: now.full, Phase: a.phase(), Seats: a.limit.Load()}
 }
 
 // Limit has the server fill no more than so many of the seats, until it is called again.

@@ -16,8 +16,8 @@ import (
 type Status struct {
 	Seats, InUse int
 	// Linked says that the server knows of the agent.
-	Linked   bool
-	Draining bool
+	Linked bool
+	Phase  ctlpb.Phase
 	// Unsent counts the saves that the agent holds and the store lacks. With DiskFailing, some are in memory only.
 	Unsent      int
 	DiskFailing bool
@@ -30,7 +30,7 @@ type Status struct {
 
 // Status may be called at any time.
 func (a *Agent) Status() Status {
-	status := Status{Seats: len(a.seats), Draining: a.draining(), CPU: a.reading.Load().used, MemoryBytes: memoryInUse()}
+	status := Status{Seats: len(a.seats), Phase: a.phase(), CPU: a.reading.Load().used, MemoryBytes: memoryInUse()}
 	if limit := a.limit.Load(); limit != nil {
 		status.Seats = int(*limit)
 	}

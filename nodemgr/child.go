@@ -22,7 +22,7 @@ type Agent interface {
 	Take(Stock)
 	// Run serves players until ctx ends. It fails if it then has a save that is neither stored nor on its disk.
 	Run(ctx context.Context) error
-	// Drain returns once no game or unsent save is left, or ctx ends.
+	// Drain begins the stopping phase, and returns once no game or unsent save is left, or ctx ends.
 	Drain(ctx context.Context) error
 	// Responsive reports whether the agent still does its work. One that does not for long is killed.
 	Responsive(ctx context.Context) bool
@@ -41,12 +41,8 @@ type Child struct {
 	questions atomic.Uint64
 	// answers holds a chan answer for each open question, by its id.
 	answers sync.Map
-	// leaving is set when the agent begins to drain in order to end, and stopping when that is done.
-	leaving, stopping atomic.Bool
-
-	// statusMu keeps statuses in order, and guards ordered, which is the operator's order to drain.
+	// statusMu keeps statuses in order.
 	statusMu sync.Mutex
-	ordered  bool
 }
 
 // RunAgent is the body of the process that Config.Command starts, with its standard input and output.
@@ -61,7 +57,6 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 	orphaned, orphan := context.WithCancel(context.WithoutCancel(ctx))
 	defer orphan()
 	c := &Child{Orders: first.Start.Orders, start: *first.Start, manager: sender[up]{out: out}, orphaned: orphaned, leave: make(chan time.Duration, 1)}
-	c.ordered = c.Draining
 
 	var agent Agent
 	err := errors.New("the binary has been replaced by one that this manager cannot drive; restart the node")
@@ -74,12 +69,11 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 			defer orphan()
 			c.listen(messages, agent)
 		}()
-		go c.beat(agent)
 		err = c.run(ctx, agent)
 		c.sendStatus(agent)
 	}
 	if err != nil && orphaned.Err() == nil {
-		c.manager.send(up{Failure: err.Error(), Leaving: c.leaving.Load()})
+		c.manager.send(up{Failure: err.Error()})
 		return nil
 	}
 	return err
@@ -104,7 +98,7 @@ func (c *Child) listen(messages *json.Decoder, agent Agent) {
 }
 
 // beat falls silent while the agent is unresponsive, which has the manager kill it. One stuck seat is not worth others' saves.
-func (c *Child) beat(agent Agent) {
+func (c *Child) beat(running context.Context, agent Agent) {
 	var stuck atomic.Bool
 	go func() {
 		for c.orphaned.Err() == nil {
@@ -115,7 +109,7 @@ func (c *Child) beat(agent Agent) {
 		}
 	}()
 	for ; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.BeatEvery, nil) {
-		if !stuck.Load() || c.stopping.Load() || agent.Status().hasSavesInMemoryOnly() {
+		if !stuck.Load() || running.Err() != nil || agent.Status().hasSavesInMemoryOnly() {
 			c.sendStatus(agent)
 		}
 	}
@@ -124,17 +118,13 @@ func (c *Child) beat(agent Agent) {
 func (c *Child) sendStatus(agent Agent) {
 	c.statusMu.Lock()
 	defer c.statusMu.Unlock()
-	status, leaving := agent.Status(), c.leaving.Load()
-	if !leaving {
-		c.ordered = status.Draining
-	}
-	status.Draining = c.ordered
-	c.manager.send(up{Status: &status, Leaving: leaving})
+	c.manager.send(up{Status: new(agent.Status())})
 }
 
 func (c *Child) run(signalled context.Context, agent Agent) error {
 	running, stop := context.WithCancel(context.WithoutCancel(signalled))
 	defer stop()
+	go c.beat(running, agent)
 	ended := make(chan error, 1)
 	go func() {
 		defer stop()
@@ -149,14 +139,12 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 	case <-signalled.Done():
 	case <-c.orphaned.Done():
 	}
-	c.leaving.Store(true)
 	go func() {
 		defer stop()
 		draining, cancel := context.WithTimeout(running, limit)
 		defer cancel()
 		// What it cannot move in time, Run stores.
 		_ = agent.Drain(draining)
-		c.stopping.Store(true)
 	}()
 
 	select {

@@ -72,10 +72,7 @@ type Manager struct {
 	stopLimitOf func(kind string) time.Duration
 
 	pollNow, fillNow, reportNow bell
-	// drained is the operator's order, which outlives the agent that got it.
-	drained  atomic.Bool
-	stopping atomic.Bool
-	restarts atomic.Int64
+	restarts                    atomic.Int64
 
 	mu     sync.Mutex
 	agents map[string]*supervisor
@@ -140,8 +137,6 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 		sleep(serving, m.config.PollEvery, m.shelf.changed)
 	}
 
-	m.stopping.Store(true)
-	m.reportNow.ring()
 	if ctx.Err() != nil {
 		m.config.Log.Info("draining", "limit", m.config.DrainLimit)
 	}
@@ -181,11 +176,11 @@ func (m *Manager) Ready() bool {
 	m.mu.Lock()
 	agent := m.agents[ordinary]
 	m.mu.Unlock()
-	if agent == nil || m.stopping.Load() {
+	if agent == nil || agent.wanted.Err() != nil {
 		return false
 	}
-	state := agent.state()
-	return state.status.Linked && !state.status.Draining && !state.leaving
+	status := agent.state().status
+	return status.Linked && !status.Phase.Draining()
 }
 
 func (m *Manager) keepPolling(ctx context.Context) error {

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // The manager and an agent exchange lines of JSON on the agent's standard input and output.
 // No other user can read those, and the system closes them when either process ends.
 
 // pipeVersion matters when the binary is replaced under a running manager.
-const pipeVersion = 1
+const pipeVersion = 2
 
 // ordinary is the kind of the agent that every node has.
 const ordinary = ""
@@ -31,8 +32,6 @@ type Orders struct {
 	Number int
 	// Dir is a folder for this kind of agent alone, which need not exist yet. All share UnsentDir.
 	Dir, UnsentDir string
-	// Draining says that the node was drained before this agent started.
-	Draining bool
 }
 
 // Stock is what an agent is to play.
@@ -52,8 +51,9 @@ type Problem = nodeapi.Problem
 
 // AgentStatus is what an agent tells its manager.
 type AgentStatus struct {
-	Seats, InUse     int
-	Linked, Draining bool
+	Seats, InUse int
+	Linked       bool
+	Phase        ctlpb.Phase
 	// Unsent counts the saves that the server has not taken. With DiskFailing, some are in memory only.
 	Unsent      int
 	DiskFailing bool
@@ -90,11 +90,10 @@ type start struct {
 
 // up is a message from an agent.
 type up struct {
-	// Status comes at each beat. Its Draining is the operator's order, and not a drain before leaving.
+	// Status comes at each beat.
 	Status   *AgentStatus `json:",omitempty"`
-	Leaving  bool         `json:",omitempty"`
 	Question *question    `json:",omitempty"`
-	// Failure is why the agent is about to end. With Leaving, it failed to stop in good order.
+	// Failure is why the agent is about to end. If it was stopping, it failed to do so in good order.
 	Failure string `json:",omitempty"`
 }
 

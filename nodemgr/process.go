@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"sync/atomic"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
@@ -57,7 +59,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	}
 	p.agent.out = in
 	p.patience.Store(startFactor * silentChecks)
-	s.update(func(state *agentState) { state.pid, state.status.Draining = p.command.Process.Pid, s.drained.Load() })
+	s.update(func(state *agentState) { state.pid = p.command.Process.Pid })
 	defer s.update(func(state *agentState) { state.pid, state.beaten, state.status = 0, false, AgentStatus{} })
 
 	alive, died := context.WithCancel(context.WithoutCancel(ctx))
@@ -81,8 +83,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 
 // instruct has a goroutine to itself, since a hung agent does not read.
 func (p *process) instruct(wanted, alive context.Context) {
-	first := p.state()
-	p.agent.send(down{Start: p.startMessage(first.status.Draining), Stock: &first.stock})
+	p.agent.send(down{Start: p.startMessage(), Stock: new(p.state().stock)})
 	for {
 		select {
 		case <-p.restocked:
@@ -116,11 +117,11 @@ func (p *process) listen(alive context.Context, out io.Reader) {
 			return
 		case message.Status != nil:
 			p.patience.Store(silentChecks)
-			p.beat(*message.Status, message.Leaving)
+			p.beat(*message.Status)
 		case message.Question != nil:
 			go p.answer(alive, *message.Question)
 		case message.Failure != "":
-			p.lastWords, p.failedToStop = errors.New(message.Failure), message.Leaving
+			p.lastWords, p.failedToStop = errors.New(message.Failure), p.state().status.Phase == ctlpb.Phase_PHASE_STOPPING
 		}
 	}
 }

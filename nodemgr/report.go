@@ -40,7 +40,7 @@ func (m *Manager) sayGoodbye(ctx context.Context) {
 func (m *Manager) report() nodeapi.Report {
 	have, games, pending, problems := m.shelf.survey()
 	report := nodeapi.Report{Instance: m.instance, Have: have, Summary: nodeapi.Summary{
-		Labels: m.config.Labels, Draining: m.drained.Load() || m.stopping.Load(), Restarts: int(m.restarts.Load()),
+		Labels: m.config.Labels, Restarts: int(m.restarts.Load()),
 	}}
 	for _, agent := range m.supervisors() {
 		problems = append(problems, agent.addTo(&report.Summary)...)
@@ -97,6 +97,7 @@ func (s *supervisor) addTo(node *nodeapi.Summary) []Problem {
 		agent.State = "restarting"
 	}
 	node.Agents = append(node.Agents, agent)
+	node.Draining = node.Draining || status.Phase.Draining()
 	node.Seats += status.Seats
 	node.InUse += status.InUse
 	node.Unsent += status.Unsent

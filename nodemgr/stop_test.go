@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const testStopLimit = 50 * time.Millisecond
@@ -21,8 +22,8 @@ const testStopLimit = 50 * time.Millisecond
 // stoppingAgent has two unsent saves, and stops as its kind says.
 type stoppingAgent struct {
 	Agent
-	kind   string
-	unsent atomic.Int32
+	kind          string
+	unsent, phase atomic.Int32
 }
 
 func newStoppingAgent(kind string) *stoppingAgent {
@@ -33,10 +34,16 @@ func newStoppingAgent(kind string) *stoppingAgent {
 
 func (a *stoppingAgent) Status() AgentStatus {
 	status := AgentStatus{Unsent: int(a.unsent.Load()), DiskFailing: a.kind == "losing" || a.kind == "slow"}
+	status.Phase = ctlpb.Phase(a.phase.Load())
 	if a.kind == "wedged" {
 		status.InUse = 1
 	}
 	return status
+}
+
+func (a *stoppingAgent) Drain(context.Context) error {
+	a.phase.Store(int32(ctlpb.Phase_PHASE_STOPPING))
+	return nil
 }
 
 func (a *stoppingAgent) Run(ctx context.Context) error {

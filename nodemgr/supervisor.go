@@ -26,7 +26,8 @@ type supervisor struct {
 	*Manager
 	kind   string
 	number int
-	// dismiss has the agent drain and stop, after which gone is closed.
+	// wanted ends when the node stops, or with dismiss. The agent then drains and stops, after which gone is closed.
+	wanted    context.Context
 	dismiss   context.CancelFunc
 	gone      chan struct{}
 	restocked bell
@@ -42,20 +43,20 @@ type agentState struct {
 	// pid is 0 between two lives.
 	pid int
 	// beaten says that there is a status.
-	beaten, leaving bool
-	status          AgentStatus
-	restarts        int
-	lastFailure     string
+	beaten      bool
+	status      AgentStatus
+	restarts    int
+	lastFailure string
 	// stopFailure is set if its last life may have ended with progress unstored.
 	stopFailure error
 }
 
 func (m *Manager) supervise(ctx context.Context, kind string, number int, stock Stock) *supervisor {
 	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), restocked: newBell(), current: agentState{stock: stock}}
-	ctx, s.dismiss = context.WithCancel(ctx)
+	s.wanted, s.dismiss = context.WithCancel(ctx)
 	go func() {
 		defer close(s.gone)
-		s.run(ctx)
+		s.run(s.wanted)
 	}()
 	return s
 }
@@ -87,29 +88,24 @@ func (s *supervisor) run(ctx context.Context) {
 	}
 }
 
-func (s *supervisor) startMessage(draining bool) *start {
+func (s *supervisor) startMessage() *start {
 	return &start{
 		Version: pipeVersion, Cache: s.shelf.cache,
 		DrainLimit: s.config.DrainLimit, BeatEvery: min(s.config.HungAfter/silentChecks, slowestBeat), StuckAfter: stuckAfter,
 		Orders: Orders{
 			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
 			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: s.unsentDir(),
-			Draining: draining,
 		},
 	}
 }
 
-func (s *supervisor) beat(status AgentStatus, leaving bool) {
+func (s *supervisor) beat(status AgentStatus) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	before := s.current
-	s.current.beaten, s.current.leaving, s.current.status = true, leaving, status
-	// Only a change is an order. Another agent may have got a newer one that this one has missed.
-	if status.Draining != before.status.Draining {
-		s.drained.Store(status.Draining)
-	}
+	s.current.beaten, s.current.status = true, status
 	savesChanged := (before.status.Unsent > 0) != (status.Unsent > 0) || before.status.DiskFailing != status.DiskFailing
-	if !before.beaten || savesChanged || before.status.Draining != status.Draining || len(before.status.Problems) != len(status.Problems) {
+	if !before.beaten || savesChanged || before.status.Phase != status.Phase || len(before.status.Problems) != len(status.Problems) {
 		s.reportNow.ring()
 	}
 }

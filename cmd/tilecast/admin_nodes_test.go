@@ -26,7 +26,7 @@ func TestANodeWithAnUnsentSaveIsNotCalledDrained(t *testing.T) {
 	link := controlconn.New(t.Context(), socket)
 	defer link.Close()
 	link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: &ctlpb.Hello{
-		Version: ctlpb.Version, Agent: "1", Name: "a", Load: &ctlpb.Load{Draining: true},
+		Version: ctlpb.Version, Agent: "1", Name: "a", Load: &ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING},
 		Backlog: &ctlpb.Backlog{Waiting: []uint64{7}, Refused: []uint64{8}, DiskFailing: true},
 	}}})
 	if err := link.Receive(new(ctlpb.Down)); err != nil {

@@ -44,7 +44,6 @@ func (c *nodeCommand) agentConfig(child *nodemgr.Child, log *slog.Logger) (emuag
 		NodeToken:     child.NodeToken,
 		Name:          child.Name,
 		Labels:        labels,
-		Draining:      child.Draining,
 		Seats:         cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
 		Socket:        socket,
 		Advertise:     c.advertised(child.Number),
@@ -96,7 +95,7 @@ func (a managedAgent) Take(stock nodemgr.Stock) { a.Offer(nil, stock.Lacks, nil)
 func (a managedAgent) Status() nodemgr.AgentStatus {
 	s := a.Agent.Status()
 	return nodemgr.AgentStatus{
-		Seats: s.Seats, InUse: s.InUse, Linked: s.Linked, Draining: s.Draining, Packages: s.Packages, CPU: s.CPU, MemoryBytes: s.MemoryBytes,
+		Seats: s.Seats, InUse: s.InUse, Linked: s.Linked, Phase: s.Phase, Packages: s.Packages, CPU: s.CPU, MemoryBytes: s.MemoryBytes,
 		Unsent: s.Unsent, DiskFailing: s.DiskFailing,
 	}
 }

@@ -23,6 +23,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Phase says whether an agent takes players.
+type Phase int32
+
+const (
+	Phase_PHASE_SERVING Phase = 0
+	// The server has ordered a drain. The agent takes no new game, and sends away those that it has.
+	Phase_PHASE_DRAINING Phase = 1
+	// The agent drains in order to end. The server cannot call that off.
+	Phase_PHASE_STOPPING Phase = 2
+)
+
+// Enum value maps for Phase.
+var (
+	Phase_name = map[int32]string{
+		0: "PHASE_SERVING",
+		1: "PHASE_DRAINING",
+		2: "PHASE_STOPPING",
+	}
+	Phase_value = map[string]int32{
+		"PHASE_SERVING":  0,
+		"PHASE_DRAINING": 1,
+		"PHASE_STOPPING": 2,
+	}
+)
+
+func (x Phase) Enum() *Phase {
+	p := new(Phase)
+	*p = x
+	return p
+}
+
+func (x Phase) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Phase) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_ctlpb_ctl_proto_enumTypes[0].Descriptor()
+}
+
+func (Phase) Type() protoreflect.EnumType {
+	return &file_proto_ctlpb_ctl_proto_enumTypes[0]
+}
+
+func (x Phase) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Phase.Descriptor instead.
+func (Phase) EnumDescriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{0}
+}
+
 type SeatState int32
 
 const (
@@ -64,11 +116,11 @@ func (x SeatState) String() string {
 }
 
 func (SeatState) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_ctlpb_ctl_proto_enumTypes[0].Descriptor()
+	return file_proto_ctlpb_ctl_proto_enumTypes[1].Descriptor()
 }
 
 func (SeatState) Type() protoreflect.EnumType {
-	return &file_proto_ctlpb_ctl_proto_enumTypes[0]
+	return &file_proto_ctlpb_ctl_proto_enumTypes[1]
 }
 
 func (x SeatState) Number() protoreflect.EnumNumber {
@@ -77,7 +129,7 @@ func (x SeatState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SeatState.Descriptor instead.
 func (SeatState) EnumDescriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{1}
 }
 
 // ReleaseReason is what the player is told.
@@ -123,11 +175,11 @@ func (x ReleaseReason) String() string {
 }
 
 func (ReleaseReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_ctlpb_ctl_proto_enumTypes[1].Descriptor()
+	return file_proto_ctlpb_ctl_proto_enumTypes[2].Descriptor()
 }
 
 func (ReleaseReason) Type() protoreflect.EnumType {
-	return &file_proto_ctlpb_ctl_proto_enumTypes[1]
+	return &file_proto_ctlpb_ctl_proto_enumTypes[2]
 }
 
 func (x ReleaseReason) Number() protoreflect.EnumNumber {
@@ -136,7 +188,7 @@ func (x ReleaseReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ReleaseReason.Descriptor instead.
 func (ReleaseReason) EnumDescriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{1}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{2}
 }
 
 // Up is a message from the agent on its link. The first must be a Hello.
@@ -651,17 +703,15 @@ func (x *Backlog) GetDiskFailing() bool {
 	return false
 }
 
-// Load is sent once a second, and at once when a drain begins or ends.
-// An agent that has sent one and then falls silent gets no player.
+// Load is sent once a second, and at once when the phase changes. An agent that falls silent gets no player.
 type Load struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The share of the agent's cores that its games have taken lately, from 0 to 1.
 	Cpu         float32 `protobuf:"fixed32,1,opt,name=cpu,proto3" json:"cpu,omitempty"`
 	MemoryBytes uint64  `protobuf:"varint,2,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
 	// Another game would slow down those that run.
-	Full bool `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
-	// It takes no new game, and sends away those that it has.
-	Draining bool `protobuf:"varint,4,opt,name=draining,proto3" json:"draining,omitempty"`
+	Full  bool  `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
+	Phase Phase `protobuf:"varint,4,opt,name=phase,proto3,enum=tilecast.ctl.v1.Phase" json:"phase,omitempty"`
 	// If set, only so many of its seats may be in use for now.
 	Seats         *uint32 `protobuf:"varint,5,opt,name=seats,proto3,oneof" json:"seats,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -719,11 +769,11 @@ func (x *Load) GetFull() bool {
 	return false
 }
 
-func (x *Load) GetDraining() bool {
+func (x *Load) GetPhase() Phase {
 	if x != nil {
-		return x.Draining
+		return x.Phase
 	}
-	return false
+	return Phase_PHASE_SERVING
 }
 
 func (x *Load) GetSeats() uint32 {
@@ -846,7 +896,9 @@ type Welcome struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Version uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// The Ed25519 public key that tickets are checked with.
-	TicketKey     []byte `protobuf:"bytes,2,opt,name=ticket_key,json=ticketKey,proto3" json:"ticket_key,omitempty"`
+	TicketKey []byte `protobuf:"bytes,2,opt,name=ticket_key,json=ticketKey,proto3" json:"ticket_key,omitempty"`
+	// Whether the agent's node is to drain. A Drain follows each change.
+	Drain         bool `protobuf:"varint,3,opt,name=drain,proto3" json:"drain,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -893,6 +945,13 @@ func (x *Welcome) GetTicketKey() []byte {
 		return x.TicketKey
 	}
 	return nil
+}
+
+func (x *Welcome) GetDrain() bool {
+	if x != nil {
+		return x.Drain
+	}
+	return false
 }
 
 // Figures brings the busy seats up to date every few seconds, many in one message.
@@ -1896,12 +1955,12 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\aBacklog\x12\x18\n" +
 	"\awaiting\x18\x01 \x03(\x04R\awaiting\x12\x18\n" +
 	"\arefused\x18\x02 \x03(\x04R\arefused\x12!\n" +
-	"\fdisk_failing\x18\x03 \x01(\bR\vdiskFailing\"\x90\x01\n" +
+	"\fdisk_failing\x18\x03 \x01(\bR\vdiskFailing\"\xa2\x01\n" +
 	"\x04Load\x12\x10\n" +
 	"\x03cpu\x18\x01 \x01(\x02R\x03cpu\x12!\n" +
 	"\fmemory_bytes\x18\x02 \x01(\x04R\vmemoryBytes\x12\x12\n" +
-	"\x04full\x18\x03 \x01(\bR\x04full\x12\x1a\n" +
-	"\bdraining\x18\x04 \x01(\bR\bdraining\x12\x19\n" +
+	"\x04full\x18\x03 \x01(\bR\x04full\x12,\n" +
+	"\x05phase\x18\x04 \x01(\x0e2\x16.tilecast.ctl.v1.PhaseR\x05phase\x12\x19\n" +
 	"\x05seats\x18\x05 \x01(\rH\x00R\x05seats\x88\x01\x01B\b\n" +
 	"\x06_seats\"I\n" +
 	"\tInventory\x12\x12\n" +
@@ -1909,11 +1968,12 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05lacks\x18\x02 \x03(\tR\x05lacks\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\tR\x04full\"\x17\n" +
 	"\x05Drain\x12\x0e\n" +
-	"\x02on\x18\x01 \x01(\bR\x02on\"B\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"X\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1d\n" +
 	"\n" +
-	"ticket_key\x18\x02 \x01(\fR\tticketKey\"<\n" +
+	"ticket_key\x18\x02 \x01(\fR\tticketKey\x12\x14\n" +
+	"\x05drain\x18\x03 \x01(\bR\x05drain\"<\n" +
 	"\aFigures\x121\n" +
 	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xd1\x02\n" +
 	"\n" +
@@ -1994,7 +2054,11 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\tR\x06player\x12!\n" +
-	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix*~\n" +
+	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix*B\n" +
+	"\x05Phase\x12\x11\n" +
+	"\rPHASE_SERVING\x10\x00\x12\x12\n" +
+	"\x0ePHASE_DRAINING\x10\x01\x12\x12\n" +
+	"\x0ePHASE_STOPPING\x10\x02*~\n" +
 	"\tSeatState\x12\x1a\n" +
 	"\x16SEAT_STATE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEAT_STATE_IDLE\x10\x01\x12\x16\n" +
@@ -2020,65 +2084,67 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 	return file_proto_ctlpb_ctl_proto_rawDescData
 }
 
-var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
-	(SeatState)(0),            // 0: tilecast.ctl.v1.SeatState
-	(ReleaseReason)(0),        // 1: tilecast.ctl.v1.ReleaseReason
-	(*Up)(nil),                // 2: tilecast.ctl.v1.Up
-	(*Down)(nil),              // 3: tilecast.ctl.v1.Down
-	(*Hello)(nil),             // 4: tilecast.ctl.v1.Hello
-	(*Backlog)(nil),           // 5: tilecast.ctl.v1.Backlog
-	(*Load)(nil),              // 6: tilecast.ctl.v1.Load
-	(*Inventory)(nil),         // 7: tilecast.ctl.v1.Inventory
-	(*Drain)(nil),             // 8: tilecast.ctl.v1.Drain
-	(*Welcome)(nil),           // 9: tilecast.ctl.v1.Welcome
-	(*Figures)(nil),           // 10: tilecast.ctl.v1.Figures
-	(*SeatStatus)(nil),        // 11: tilecast.ctl.v1.SeatStatus
-	(*SoundStats)(nil),        // 12: tilecast.ctl.v1.SoundStats
-	(*Reserve)(nil),           // 13: tilecast.ctl.v1.Reserve
-	(*Grant)(nil),             // 14: tilecast.ctl.v1.Grant
-	(*Reserved)(nil),          // 15: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 16: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 17: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 18: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 19: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 20: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 21: tilecast.ctl.v1.Ticket
-	nil,                       // 22: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 23: tilecast.ctl.v1.IceServers.Server
+	(Phase)(0),                // 0: tilecast.ctl.v1.Phase
+	(SeatState)(0),            // 1: tilecast.ctl.v1.SeatState
+	(ReleaseReason)(0),        // 2: tilecast.ctl.v1.ReleaseReason
+	(*Up)(nil),                // 3: tilecast.ctl.v1.Up
+	(*Down)(nil),              // 4: tilecast.ctl.v1.Down
+	(*Hello)(nil),             // 5: tilecast.ctl.v1.Hello
+	(*Backlog)(nil),           // 6: tilecast.ctl.v1.Backlog
+	(*Load)(nil),              // 7: tilecast.ctl.v1.Load
+	(*Inventory)(nil),         // 8: tilecast.ctl.v1.Inventory
+	(*Drain)(nil),             // 9: tilecast.ctl.v1.Drain
+	(*Welcome)(nil),           // 10: tilecast.ctl.v1.Welcome
+	(*Figures)(nil),           // 11: tilecast.ctl.v1.Figures
+	(*SeatStatus)(nil),        // 12: tilecast.ctl.v1.SeatStatus
+	(*SoundStats)(nil),        // 13: tilecast.ctl.v1.SoundStats
+	(*Reserve)(nil),           // 14: tilecast.ctl.v1.Reserve
+	(*Grant)(nil),             // 15: tilecast.ctl.v1.Grant
+	(*Reserved)(nil),          // 16: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 17: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 18: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 19: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 20: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 21: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 22: tilecast.ctl.v1.Ticket
+	nil,                       // 23: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 24: tilecast.ctl.v1.IceServers.Server
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
-	4,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
-	11, // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	15, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	17, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
-	6,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
-	7,  // 5: tilecast.ctl.v1.Up.inventory:type_name -> tilecast.ctl.v1.Inventory
-	10, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
-	5,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
-	9,  // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	13, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	16, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	20, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	18, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	19, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
-	8,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
-	11, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	22, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
-	6,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
-	7,  // 18: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
-	5,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
-	11, // 20: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	0,  // 21: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	12, // 22: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	23, // 23: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	1,  // 24: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	5,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
+	12, // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
+	16, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	18, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	7,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
+	8,  // 5: tilecast.ctl.v1.Up.inventory:type_name -> tilecast.ctl.v1.Inventory
+	11, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
+	6,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
+	10, // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
+	14, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	17, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	21, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	19, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	20, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	9,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
+	12, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	23, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	7,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
+	8,  // 18: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
+	6,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
+	0,  // 20: tilecast.ctl.v1.Load.phase:type_name -> tilecast.ctl.v1.Phase
+	12, // 21: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	1,  // 22: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	13, // 23: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	24, // 24: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	2,  // 25: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -2111,7 +2177,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,

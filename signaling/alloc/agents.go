@@ -56,6 +56,7 @@ func (al *Allocator) add(hello *ctlpb.Hello, conn AgentConn, welcome *ctlpb.Welc
 	}
 	al.departed = slices.DeleteFunc(al.departed, isSame)
 	al.agents = append(al.agents, a)
+	welcome.Drain = al.drained[a.name]
 	conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: welcome}})
 	for number, status := range hello.GetSeats() {
 		s := &seat{agent: a, number: uint32(number), since: now}
@@ -109,7 +110,7 @@ func (al *Allocator) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 	now, player, hadGame := time.Now(), s.status.GetPlayer(), s.status.GetState() > ctlpb.SeatState_SEAT_STATE_WAITING
 	al.setStatus(s, status)
 	al.noteConnection(s, now)
-	if s.idle() && hadGame && a.load.GetDraining() {
+	if s.idle() && hadGame && a.load.GetPhase().Draining() {
 		al.absences.note(player, absence{displaced: true}, now)
 	}
 	if s.idle() || status.GetCanYield() {

@@ -43,6 +43,8 @@ type Allocator struct {
 
 	mu     sync.Mutex
 	agents []*agent
+	// drained holds the names of the nodes that are to drain.
+	drained map[string]bool
 	// departed holds the agents that have left lately, as they last stood.
 	departed []*agent
 	// firstConnectAt is when an agent last connected while there was no other.
@@ -61,6 +63,7 @@ func New(config Config) *Allocator {
 	config.SilenceTimeout = cmp.Or(config.SilenceTimeout, defaultSilenceTimeout)
 	return &Allocator{
 		config:      config,
+		drained:     map[string]bool{},
 		byPlayer:    map[string]*seat{},
 		bySession:   map[string]*seat{},
 		perAddress:  map[string]int{},

@@ -33,7 +33,7 @@ func TestPlayerGoesWhereTheirSaveWaits(t *testing.T) {
 		r.want(returning("a", false), "a")
 		r.become("ann", idle)
 
-		r.setLoad(a, &ctlpb.Load{Draining: true})
+		r.setLoad(a, &ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING})
 		r.want(returning("a", false), errSavesWaiting)
 		r.setBacklog(a, annsSaveIsRefused)
 		r.want(returning("a", false), errSavesFull)
@@ -113,7 +113,7 @@ func TestNewLeaderWaitsForTheNodeThatTookTheLease(t *testing.T) {
 		// What it saw in an earlier term does not count.
 		r.remove(r.node("a", 1, ""))
 		r.node("b", 1, "")
-		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &recorder{}, nil)
+		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &recorder{}, &ctlpb.Welcome{})
 		time.Sleep(nodeTimeout - time.Second)
 		r.want(returning("a", true), errSavesWaiting)
 		r.want(returning("b", true), "b")
@@ -127,7 +127,7 @@ func TestRestartedAgentEndsTheWait(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("b", 1, "")
 		r.want(returning("a", false), errSavesWaiting)
-		r.add(&ctlpb.Hello{Agent: "new", Name: "a", Seats: []*ctlpb.SeatStatus{{State: idle}}, Backlog: annsSaveWaits}, &recorder{}, nil)
+		r.add(&ctlpb.Hello{Agent: "new", Name: "a", Seats: []*ctlpb.SeatStatus{{State: idle}}, Backlog: annsSaveWaits}, &recorder{}, &ctlpb.Welcome{})
 		r.want(returning("a", false), "a")
 	})
 }

@@ -108,7 +108,7 @@ func TestPlayerWhoseSeatFallsThroughIsStillNext(t *testing.T) {
 		r.want(waitingRequest("bob"), "position 2")
 		b := r.node("b", 1, "")
 		outcome := r.allocating(t.Context(), waitingRequest("ann"))
-		r.setLoad(b, &ctlpb.Load{Draining: true})
+		r.setLoad(b, &ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING})
 		r.become("ann", idle)
 		r.answer(b, &ctlpb.Reserved{Epoch: 1, Refusal: "the node is draining", TryElsewhere: true})
 		if refusal, ok := errors.AsType[*api.Error](<-outcome); !ok || refusal.Position != 1 {
@@ -133,7 +133,7 @@ func TestIndexesHoldUnderRandomEvents(t *testing.T) {
 			case event < 16 && r.byPlayer[player] != nil:
 				r.become(player, []ctlpb.SeatState{idle, held}[random.IntN(2)])
 			case event == 16 && i >= 0:
-				r.setLoad(r.agents[i], &ctlpb.Load{Draining: random.IntN(3) == 0, Seats: new(random.Uint32N(6))})
+				r.setLoad(r.agents[i], &ctlpb.Load{Phase: ctlpb.Phase(random.IntN(3) / 2), Seats: new(random.Uint32N(6))})
 			case event == 17 && i >= 0:
 				r.remove(r.agents[i])
 			case event == 18:

@@ -51,7 +51,7 @@ func (r rig) node(name string, seats int, Region string) *agent {
 	for number := range uint32(seats) {
 		hello.Seats = append(hello.Seats, &ctlpb.SeatStatus{Seat: number, State: idle})
 	}
-	return r.add(hello, &recorder{}, nil)
+	return r.add(hello, &recorder{}, &ctlpb.Welcome{})
 }
 
 func requestOf(player string) Request {

@@ -31,7 +31,7 @@ func TestPlacementFollowsLoad(t *testing.T) {
 		"lightly loaded": {&ctlpb.Load{Cpu: 0.4}, "a", "a"},
 		"busy":           {&ctlpb.Load{Cpu: 0.6}, "b", "a"},
 		"full":           {&ctlpb.Load{Full: true}, "b", errNoSeat},
-		"draining":       {&ctlpb.Load{Draining: true}, "b", errNoSeat},
+		"draining":       {&ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING}, "b", errNoSeat},
 		"at its limit":   {&ctlpb.Load{Seats: new(uint32(1))}, "b", errNoSeat},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -178,7 +178,7 @@ func TestPlayerWaitsForTheirAgentAfterAnOutage(t *testing.T) {
 		r.node("b", 2, "")
 		r.want(requestOf("ann"), errUnsettled)
 		r.want(requestOf("newcomer"), "b")
-		r.add(hello, &recorder{}, nil)
+		r.add(hello, &recorder{}, &ctlpb.Welcome{})
 		r.want(requestOf("ann"), "a")
 	})
 }

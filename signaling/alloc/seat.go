@@ -84,7 +84,7 @@ func (a *agent) free() int {
 }
 
 func (a *agent) takesPlayers(now time.Time) bool {
-	return !a.gone && !a.silent(now) && !a.load.GetDraining() && !a.load.GetFull()
+	return !a.gone && !a.silent(now) && !a.load.GetPhase().Draining() && !a.load.GetFull()
 }
 
 // room counts the players that the agent could take now, beyond those that it is kept for.

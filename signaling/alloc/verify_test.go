@@ -33,7 +33,7 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 					c.change(granted)
 					status := &ctlpb.SeatStatus{State: busy, Player: "ann", Game: "demo", Grant: c.key.Sign(granted)}
 					if in == "hello" {
-						r.add(&ctlpb.Hello{Agent: "b", Name: "b", Seats: []*ctlpb.SeatStatus{status}}, &recorder{}, nil)
+						r.add(&ctlpb.Hello{Agent: "b", Name: "b", Seats: []*ctlpb.SeatStatus{status}}, &recorder{}, &ctlpb.Welcome{})
 					} else {
 						r.update(r.node("b", 1, ""), status)
 					}
@@ -50,7 +50,7 @@ func TestSeatIsBelievedOnlyWithItsGrant(t *testing.T) {
 func TestAnotherNodeCannotDisconnectAnAgentByItsID(t *testing.T) {
 	inRig(t, func(_ *testing.T, r rig) {
 		r.node("a", 1, "")
-		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &recorder{}, nil)
+		r.add(&ctlpb.Hello{Agent: "a", Name: "b"}, &recorder{}, &ctlpb.Welcome{})
 		r.want(requestOf("ann"), "a")
 	})
 }
@@ -64,7 +64,7 @@ func TestOlderGrantNeverEndsANewerSeat(t *testing.T) {
 		time.Sleep(redialTimeout)
 		r.want(requestOf("ann"), "b")
 		r.become("ann", held)
-		a = r.add(hello, &recorder{}, nil)
+		a = r.add(hello, &recorder{}, &ctlpb.Welcome{})
 		if lastCommand(a).GetRelease() == nil || lastCommand(b).GetRelease() != nil {
 			t.Errorf("the older seat got %v, and the newer %v", lastCommand(a), lastCommand(b))
 		}
@@ -79,7 +79,7 @@ func TestNewLeaderLearnsLoginAndAddressFromTheGrant(t *testing.T) {
 		ann.Login, ann.Network = "phone", "home"
 		r.want(ann, "a")
 		next := newAllocator()
-		next.add(&ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{proto.CloneOf(a.seats[0].status)}}, &recorder{}, nil)
+		next.add(&ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{proto.CloneOf(a.seats[0].status)}}, &recorder{}, &ctlpb.Welcome{})
 		if next.ReleaseSeats(ReleaseOrder{Player: "ann", Login: "laptop"}) || !next.ReleaseSeats(ReleaseOrder{Player: "ann", Login: "phone"}) {
 			t.Error("it does not know which login has the seat")
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 func (b *bed) drain(node string, on bool) (found bool) {
@@ -21,7 +20,7 @@ func (b *bed) drain(node string, on bool) (found bool) {
 	defer b.mu.Unlock()
 	for _, agent := range b.others {
 		if agent.Name == node {
-			agent.Load.Draining, found = on, true
+			agent.Load.Phase, found = phaseOf(on), true
 		}
 	}
 	return found
@@ -50,7 +49,7 @@ func TestANodesAgentsDrainAndCountAsOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b, labels := newBed(t, idleSeat), map[string]string{"region": "eu"}
 		b.change(func() {
-			b.others = []alloc.Agent{
+			b.others = []ctlpb.LinkedAgent{
 				{ID: "a2", Name: "机房:1", Unsent: 2, DiskFailing: true, Labels: labels, Load: &ctlpb.Load{Cpu: 0.25, MemoryBytes: 100, Full: true}},
 				{ID: "a3", Name: "机房:1", Unsent: 1, Labels: labels, Load: &ctlpb.Load{Cpu: float32(math.NaN()), MemoryBytes: 20}},
 			}
@@ -111,4 +110,11 @@ func TestSoundAddsUpOverConnections(t *testing.T) {
 		}
 		b.wantMetrics("sound_packets_sent_total 250", "sound_packets_lost_total 6", "sound_nacks_total 6", "sound_jitter_seconds 0.008")
 	})
+}
+
+func phaseOf(draining bool) ctlpb.Phase {
+	if draining {
+		return ctlpb.Phase_PHASE_DRAINING
+	}
+	return ctlpb.Phase_PHASE_SERVING
 }

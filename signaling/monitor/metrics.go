@@ -3,7 +3,7 @@ package monitor
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tilecast/tilecast/signaling/alloc"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 var (
@@ -70,7 +70,7 @@ func (m *Monitor) Collect(out chan<- prometheus.Metric) {
 	c.counter(nacksMetric, sound.NACKs)
 }
 
-func (c collection) nodes(agents []alloc.Agent) {
+func (c collection) nodes(agents []ctlpb.LinkedAgent) {
 	machines, draining := machinesOf(agents)
 	c.gauge(nodesMetric, float64(len(machines)))
 	c.gauge(drainingMetric, float64(draining))
@@ -85,7 +85,7 @@ func (c collection) nodes(agents []alloc.Agent) {
 	}
 }
 
-func (c collection) seats(agents []alloc.Agent) {
+func (c collection) seats(agents []ctlpb.LinkedAgent) {
 	for state, count := range countSeats(agents...) {
 		c.gauge(seatsMetric, float64(count), state)
 	}

@@ -22,7 +22,7 @@ const (
 
 // Fleet is a *signaling.Server.
 type Fleet interface {
-	Agents() []alloc.Agent
+	Agents() []ctlpb.LinkedAgent
 	Release(context.Context, alloc.ReleaseOrder) bool
 }
 
@@ -104,8 +104,8 @@ func (m *Monitor) sample(now time.Time) {
 	var players int
 	var sent uint64
 	for _, agent := range agents {
-		for number, seat := range agent.Seats {
-			key := seatKey{agent.ID, number}
+		for _, seat := range agent.Seats {
+			key := seatKey{agent.ID, seat.Number}
 			meter, watched := m.meters[key]
 			if next := soundOf(seat.Status.GetSound()); watched {
 				meter.sound.follow(next, &m.sound)
@@ -146,7 +146,7 @@ func (m *meter) follows(status *ctlpb.SeatStatus) bool {
 }
 
 // rate is a seat's bytes a second, of late.
-func (m *Monitor) rate(key seatKey, seat alloc.Seat) int {
+func (m *Monitor) rate(key seatKey, seat ctlpb.LinkedSeat) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	meter := m.meters[key]
@@ -164,7 +164,7 @@ func perSecond(bytes uint64, during time.Duration) int {
 	return int(float64(bytes) / during.Seconds())
 }
 
-func isBusy(seat alloc.Seat) bool {
+func isBusy(seat ctlpb.LinkedSeat) bool {
 	return seat.Status.GetState() == ctlpb.SeatState_SEAT_STATE_BUSY
 }
 
@@ -172,7 +172,7 @@ const idle = "idle"
 
 var states = []string{idle, "waiting", "busy", "held"}
 
-func stateOf(seat alloc.Seat) string {
+func stateOf(seat ctlpb.LinkedSeat) string {
 	if name, known := ctlpb.SeatState_name[int32(seat.Status.GetState())]; known {
 		return strings.ToLower(strings.TrimPrefix(name, "SEAT_STATE_"))
 	}
@@ -182,7 +182,7 @@ func stateOf(seat alloc.Seat) string {
 // seatCounts has every one of states, even with no seat in it.
 type seatCounts map[string]int
 
-func countSeats(agents ...alloc.Agent) seatCounts {
+func countSeats(agents ...ctlpb.LinkedAgent) seatCounts {
 	counts := seatCounts{}
 	for _, state := range states {
 		counts[state] = 0

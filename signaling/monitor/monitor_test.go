@@ -46,7 +46,7 @@ type bed struct {
 	seats    []script
 	unlinked bool
 	// others follow the scripted agent.
-	others []alloc.Agent
+	others []ctlpb.LinkedAgent
 	line   int
 }
 
@@ -60,18 +60,18 @@ func newBed(t *testing.T, seats ...script) *bed {
 	return b
 }
 
-func (b *bed) Agents() []alloc.Agent {
+func (b *bed) Agents() []ctlpb.LinkedAgent {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.unlinked {
 		return nil
 	}
-	agent := alloc.Agent{ID: "a1", Name: "box"}
-	for _, s := range b.seats {
+	agent := ctlpb.LinkedAgent{ID: "a1", Name: "box"}
+	for number, s := range b.seats {
 		status := &ctlpb.SeatStatus{State: s.state, Player: s.player, Game: "snake", Path: s.path, RoundTripMs: 40, BytesSent: s.bytes, Sound: s.sound}
-		agent.Seats = append(agent.Seats, alloc.Seat{Status: status})
+		agent.Seats = append(agent.Seats, ctlpb.LinkedSeat{Number: number, Status: status})
 	}
-	return append([]alloc.Agent{agent}, b.others...)
+	return append([]ctlpb.LinkedAgent{agent}, b.others...)
 }
 
 func (b *bed) Release(_ context.Context, order alloc.ReleaseOrder) bool {

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/tilecast/tilecast/proto/api"
-	"github.com/tilecast/tilecast/signaling/alloc"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -33,15 +33,15 @@ type load struct {
 }
 
 // cpuOf keeps out what JSON cannot hold, which would cost the whole list.
-func cpuOf(agent alloc.Agent) float32 {
+func cpuOf(agent ctlpb.LinkedAgent) float32 {
 	if cpu := agent.Load.GetCpu(); cpu > 0 {
 		return min(cpu, 1)
 	}
 	return 0
 }
 
-func (m *Monitor) describe(agent alloc.Agent) node {
-	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats)), Labels: map[string]string{}, Draining: agent.Load.GetDraining()}
+func (m *Monitor) describe(agent ctlpb.LinkedAgent) node {
+	n := node{ID: agent.ID, Name: agent.Name, Seats: make([]string, len(agent.Seats)), Labels: map[string]string{}, Draining: agent.Load.GetPhase().Draining()}
 	n.Unsent, n.DiskFailing = agent.Unsent, agent.DiskFailing
 	maps.Copy(n.Labels, agent.Labels)
 	if agent.Load != nil {
@@ -49,7 +49,7 @@ func (m *Monitor) describe(agent alloc.Agent) node {
 	}
 	for number, seat := range agent.Seats {
 		n.Seats[number] = stateOf(seat)
-		n.BytesPerSecond += m.rate(seatKey{agent.ID, number}, seat)
+		n.BytesPerSecond += m.rate(seatKey{agent.ID, seat.Number}, seat)
 	}
 	return n
 }
@@ -64,15 +64,15 @@ type machine struct {
 	diskFailing bool
 }
 
-func machinesOf(agents []alloc.Agent) (machines map[string]machine, draining int) {
+func machinesOf(agents []ctlpb.LinkedAgent) (machines map[string]machine, draining int) {
 	machines = make(map[string]machine, len(agents))
 	for _, agent := range agents {
 		before := machines[agent.Name]
-		if agent.Load.GetDraining() && !before.draining {
+		if agent.Load.GetPhase().Draining() && !before.draining {
 			draining++
 		}
 		machines[agent.Name] = machine{
-			labels: agent.Labels, draining: before.draining || agent.Load.GetDraining(),
+			labels: agent.Labels, draining: before.draining || agent.Load.GetPhase().Draining(),
 			cpu: min(before.cpu+cpuOf(agent), 1), memoryBytes: before.memoryBytes + agent.Load.GetMemoryBytes(),
 			unsent: before.unsent + agent.Unsent, diskFailing: before.diskFailing || agent.DiskFailing,
 		}

@@ -46,14 +46,14 @@ type session struct {
 func (m *Monitor) sessions() []session {
 	var sessions []session
 	for _, agent := range m.config.Fleet.Agents() {
-		for number, seat := range agent.Seats {
+		for _, seat := range agent.Seats {
 			if state := stateOf(seat); state != idle {
 				sessions = append(sessions, session{
 					Player: seat.Status.GetPlayer(), Game: seat.Status.GetGame(),
-					Node: agent.ID, NodeName: agent.Name, Seat: number,
+					Node: agent.ID, NodeName: agent.Name, Seat: seat.Number,
 					State: state, Since: seat.Since.UTC().Truncate(time.Millisecond),
 					Path: seat.Status.GetPath(), RoundTripMS: seat.Status.GetRoundTripMs(),
-					BytesPerSecond: m.rate(seatKey{agent.ID, number}, seat), Sound: soundOf(seat.Status.GetSound()),
+					BytesPerSecond: m.rate(seatKey{agent.ID, seat.Number}, seat), Sound: soundOf(seat.Status.GetSound()),
 				})
 			}
 		}

@@ -9,32 +9,31 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
-func serving(name string, games int) alloc.Agent { return agentOf(name, 10, games, nil) }
-func full(name string, games int) alloc.Agent {
+func serving(name string, games int) ctlpb.LinkedAgent { return agentOf(name, 10, games, nil) }
+func full(name string, games int) ctlpb.LinkedAgent {
 	return agentOf(name, 10, games, &ctlpb.Load{Full: true})
 }
 
-func leaving(name string, games int) alloc.Agent {
-	return agentOf(name, 10, games, &ctlpb.Load{Draining: true})
+func leaving(name string, games int) ctlpb.LinkedAgent {
+	return agentOf(name, 10, games, &ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING})
 }
 
-func withUnsent(agent alloc.Agent) alloc.Agent {
+func withUnsent(agent ctlpb.LinkedAgent) ctlpb.LinkedAgent {
 	agent.Unsent = 1
 	return agent
 }
 
-func agents(all ...alloc.Agent) []alloc.Agent { return all }
+func agents(all ...ctlpb.LinkedAgent) []ctlpb.LinkedAgent { return all }
 
 // situation is a fleet that stands still from the moment that a leader is elected.
 type situation struct {
 	pool      string
 	unsettled bool
-	agents    []alloc.Agent
+	agents    []ctlpb.LinkedAgent
 	waiting   int
 	stages    map[string]stage
 	policy    func(*Policy)
@@ -89,7 +88,7 @@ func TestNodeThatLostItsLinkWithUnsentSavesIsKept(t *testing.T) {
 }
 
 func TestWantedSizeStaysWhileANodeHasUnsentSaves(t *testing.T) {
-	for want, b := range map[int]alloc.Agent{1: serving("b", 0), 2: withUnsent(serving("b", 0))} {
+	for want, b := range map[int]ctlpb.LinkedAgent{1: serving("b", 0), 2: withUnsent(serving("b", 0))} {
 		m := recall(ledger{}, noon)
 		for hour := range time.Duration(3) {
 			_, m = advise(testPolicy, view{now: noon.Add(hour * time.Hour), linked: nodesOf(agents(serving("a", 0), b))}, m)
@@ -250,7 +249,7 @@ func TestBadPoliciesAreNamed(t *testing.T) {
 
 // BenchmarkLook is the leader's work for each look at 100,000 players, apart from copying its seats.
 func BenchmarkLook(b *testing.B) {
-	var linked []alloc.Agent
+	var linked []ctlpb.LinkedAgent
 	var pool Pool
 	for i := range 2500 {
 		name := fmt.Sprint("n", i)

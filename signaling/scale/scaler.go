@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/signaling/alloc"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // callLimit is how long a provider or the database may take over one request.
@@ -23,7 +23,7 @@ const callLimit = 2 * time.Minute
 
 // Fleet is the linked agents and the waiting line. A *signaling.Server is one.
 type Fleet interface {
-	Agents() []alloc.Agent
+	Agents() []ctlpb.LinkedAgent
 	Waiting() int
 	Drain(node string, on bool) (found bool)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 // tellingCPU is the share of its cores from which an agent's use of them says more about its games than about itself.
@@ -39,7 +38,7 @@ type node struct {
 
 func (n node) drained() bool { return n.draining == n.agents && n.inUse == 0 && n.unsent == 0 }
 
-func nodesOf(agents []alloc.Agent) []node {
+func nodesOf(agents []ctlpb.LinkedAgent) []node {
 	byName := map[string]node{}
 	for _, agent := range agents {
 		inUse := 0
@@ -64,7 +63,7 @@ func nodesOf(agents []alloc.Agent) []node {
 		} else {
 			n.room += usable
 		}
-		if agent.Load.GetDraining() {
+		if agent.Load.GetPhase().Draining() {
 			n.draining++
 		}
 		byName[agent.Name] = n

@@ -17,7 +17,6 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
-	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
 const seatsOfANode = 10
@@ -148,24 +147,24 @@ func (w *world) Waiting() int {
 }
 
 var (
-	idleSeat = alloc.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_IDLE}}
-	busySeat = alloc.Seat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_BUSY}}
+	idleSeat = ctlpb.LinkedSeat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_IDLE}}
+	busySeat = ctlpb.LinkedSeat{Status: &ctlpb.SeatStatus{State: ctlpb.SeatState_SEAT_STATE_BUSY}}
 )
 
-func agentOf(name string, seats, games int, load *ctlpb.Load) alloc.Agent {
-	return alloc.Agent{
+func agentOf(name string, seats, games int, load *ctlpb.Load) ctlpb.LinkedAgent {
+	return ctlpb.LinkedAgent{
 		Name: name, Load: load,
-		Seats: append(slices.Repeat([]alloc.Seat{busySeat}, games), slices.Repeat([]alloc.Seat{idleSeat}, seats-games)...),
+		Seats: append(slices.Repeat([]ctlpb.LinkedSeat{busySeat}, games), slices.Repeat([]ctlpb.LinkedSeat{idleSeat}, seats-games)...),
 	}
 }
 
-func (w *world) Agents() (agents []alloc.Agent) {
+func (w *world) Agents() (agents []ctlpb.LinkedAgent) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.machines {
 		if m.linked() {
 			agents = append(agents, agentOf(m.name, seatsOfANode, m.games, &ctlpb.Load{
-				Draining: m.draining, Full: m.games >= m.fullAt, Cpu: nodeapi.FullAt * float32(m.games) / float32(m.fullAt),
+				Phase: phaseOf(m.draining), Full: m.games >= m.fullAt, Cpu: nodeapi.FullAt * float32(m.games) / float32(m.fullAt),
 			}))
 		}
 	}
@@ -273,4 +272,11 @@ func (w *world) turns() (turns int) {
 		}
 	}
 	return turns
+}
+
+func phaseOf(draining bool) ctlpb.Phase {
+	if draining {
+		return ctlpb.Phase_PHASE_DRAINING
+	}
+	return ctlpb.Phase_PHASE_SERVING
 }

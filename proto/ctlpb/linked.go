@@ -1,0 +1,28 @@
+package ctlpb
+
+import "time"
+
+// LinkedAgent is an agent as it last reported on its link to the server. Nothing in it may be changed.
+type LinkedAgent struct {
+	// Name and Labels are those of its node.
+	ID, Name string
+	Labels   map[string]string
+	// Seats has those that are in use or may be filled.
+	Seats []LinkedSeat
+	Load  *Load
+	// Unsent counts the saves that it holds and the store does not. With DiskFailing, some are in its memory only.
+	Unsent      int
+	DiskFailing bool
+}
+
+// LinkedSeat is one of an agent's seats.
+type LinkedSeat struct {
+	// Number is unique within the agent. It need not be the seat's index in LinkedAgent.Seats.
+	Number int
+	Status *SeatStatus
+	// Since is when the seat came into its state.
+	Since time.Time
+}
+
+// Draining reports whether an agent in this phase takes no new game, and sends away those that it has.
+func (p Phase) Draining() bool { return p != Phase_PHASE_SERVING }
