@@ -95,6 +95,8 @@ type Agent struct {
 	ticketKey atomic.Pointer[ed25519.PublicKey]
 	// peers holds the *rtc.AgentPeer of each open invitation, by its joinID.
 	peers sync.Map
+	// missingSince holds the time from which each version that an autosave needs has failed to open, by digest.
+	missingSince sync.Map
 	// connections counts the goroutines that serve players' connections.
 	connections sync.WaitGroup
 }

@@ -16,6 +16,25 @@ import (
 
 var errNoSnapshots = errors.New("this game has no snapshots")
 
+// missingTimeout is how long a version must fail to open before it counts as gone.
+const missingTimeout = time.Minute
+
+// openForAutosave fails while the version may still come, so that a passing fault of the package store costs nobody
+// their autosave. Once it is gone, the game has to boot, and the autosave becomes an offer.
+func (s *session) openForAutosave(ctx context.Context, digest string) error {
+	_, err := s.open(ctx, digest)
+	switch {
+	case err == nil:
+		s.missingSince.Delete(digest)
+	case ctx.Err() == nil:
+		since, _ := s.missingSince.LoadOrStore(digest, time.Now())
+		if time.Since(since.(time.Time)) >= missingTimeout {
+			return nil
+		}
+	}
+	return err
+}
+
 // boot starts the newest version of the game on the given files.
 func (s *session) boot(files emu.Files) error {
 	p := s.packs[s.newest]

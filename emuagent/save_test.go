@@ -174,11 +174,6 @@ func TestASaveThatIsRefusedKeepsItsGameAndItsNode(t *testing.T) {
 		p.press(probe.KeySave)
 		time.Sleep(5 * time.Second)
 		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_SAVE_REFUSED)
-		p.quit()
-		p = b.join("ann", "probe")
-		if state := p.probe(); !p.resumed() || state.Saves != 1 {
-			t.Errorf("she came back to %+v", state)
-		}
 
 		drain := func() error {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -30,6 +31,8 @@ type session struct {
 	key      progress.Key
 	// newest is the digest of the package version that a boot uses.
 	newest string
+	// missingSince is the agent's.
+	missingSince *sync.Map
 
 	// Set by fetch. stored is nil again once the game runs.
 	lease  *progress.Lease
@@ -68,13 +71,14 @@ type pack struct {
 
 func newSession(agent *Agent, key progress.Key, digest string) *session {
 	return &session{
-		library:  agent.config.Library,
-		uploader: agent.uploader,
-		log:      agent.config.Log.With("player", key.Player, "game", key.Game),
-		key:      key,
-		newest:   digest,
-		packs:    map[string]pack{},
-		heldKeys: map[playpb.Key]bool{},
+		library:      agent.config.Library,
+		uploader:     agent.uploader,
+		log:          agent.config.Log.With("player", key.Player, "game", key.Game),
+		key:          key,
+		missingSince: &agent.missingSince,
+		newest:       digest,
+		packs:        map[string]pack{},
+		heldKeys:     map[playpb.Key]bool{},
 
 		snapshotEvery: agent.config.SnapshotEvery,
 	}
@@ -95,11 +99,10 @@ func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (e
 	if s.lease, s.stored, err = s.uploader.Claim(ctx, s.key, grant, superseded); err != nil {
 		return err
 	}
-	// To boot for want of the autosave's version would let a passing fault of the package store cost the player their progress.
 	if autosave := s.stored.GetSnapshot(); autosave != nil && s.packs[s.newest].runtime.Capabilities().Snapshots {
-		_, err = s.open(ctx, autosave.GetPackage())
+		return s.openForAutosave(ctx, autosave.GetPackage())
 	}
-	return err
+	return nil
 }
 
 func (s *session) open(ctx context.Context, digest string) (pack, error) {

@@ -82,3 +82,21 @@ func TestFloodOfRequestsLeavesTheAgentLinked(t *testing.T) {
 		}
 	})
 }
+
+func TestAGameBootsOnlyOnceItsAutosavesVersionIsGoneForGood(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		b.join("ann", "probe").quit()
+		stored := b.store.get("ann/probe")
+		stored.Snapshot.Package = "lost"
+		b.store.put("ann/probe", stored)
+		if _, err := b.allocate(b.phone(fortyMS), "ann", "probe", ""); err == nil {
+			t.Error("one failure cost her the autosave")
+		}
+		time.Sleep(time.Minute)
+		p := b.join("ann", "probe")
+		p.quit()
+		if p.resumed() || !b.store.get("ann/probe").GetUnrestorable() {
+			t.Error("the game did not boot, or its autosave is not kept")
+		}
+	})
+}

@@ -104,7 +104,7 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 
 // passingTables tell of the processes that are running, and would mislead those of a restored
 // installation. The first also holds the replicas' secret, which must not travel.
-var passingTables = []string{"leadership", "scale_ledger", "grant_key", "save_parts"}
+var passingTables = []string{"leadership", "scale_ledger", "save_parts"}
 
 // packagesTable may be the package store. An archive has its rows as files, which fit any store.
 const packagesTable = "blobs"

@@ -87,5 +87,8 @@ func (r record) mergeInto(to record) error {
 	if err := r.exec(`DELETE FROM saves` + isKey); err != nil {
 		return err
 	}
+	if err := to.trimKept(); err != nil {
+		return err
+	}
 	return to.settle()
 }

@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -75,9 +76,10 @@ func (s *Store) restore(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	roomErr := s.checkRoomForExtra(r.Context(), own.key)
 	var wholeGame bool
 	err = s.edit(r.Context(), own.key, func(r record) (err error) {
-		wholeGame, err = r.restore(number)
+		wholeGame, err = r.restore(number, roomErr)
 		return err
 	})
 	if err != nil {
@@ -90,7 +92,8 @@ func (s *Store) restore(w http.ResponseWriter, r *http.Request) error {
 }
 
 // restore makes an older or a kept version current, and reports whether that changed more than slots.
-func (r record) restore(number int64) (wholeGame bool, err error) {
+// An undo only swaps two sets. An older version takes more room, and so fails with roomErr if that is set.
+func (r record) restore(number int64, roomErr error) (wholeGame bool, err error) {
 	kept, err := r.keptVersions()
 	if err != nil {
 		return false, err
@@ -99,7 +102,7 @@ func (r record) restore(number int64) (wholeGame bool, err error) {
 		return r.bringBack(set(number))
 	}
 	v, err := r.findVersion(number)
-	if err != nil {
+	if err := cmp.Or(err, roomErr); err != nil {
 		return false, err
 	}
 	if _, err := r.readFiles(v.files, &ctlpb.Progress{}); err != nil {

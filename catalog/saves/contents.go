@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tilecast/tilecast/proto/api"
 
@@ -30,11 +31,6 @@ func damaged(what string) error {
 	return api.DamagedSave.Errorf("%s is damaged on the server; an older version may be whole", what)
 }
 
-func isDamage(err error) bool {
-	failure, ok := errors.AsType[*api.Error](err)
-	return ok && failure.Code == "damaged_save"
-}
-
 // file is one line of a manifest.
 type file struct {
 	Name   string `json:"name"`
@@ -49,8 +45,12 @@ func (m manifest) Value() (driver.Value, error) {
 	if m == nil {
 		return "", nil
 	}
-	text, err := json.Marshal([]file(m))
-	return string(text), err
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	// Escapes would make a name six times its length.
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode([]file(m))
+	return text.String(), err
 }
 
 func (m *manifest) Scan(column any) error {
@@ -58,7 +58,11 @@ func (m *manifest) Scan(column any) error {
 	if err := text.Scan(column); err != nil || text.String == "" {
 		return err
 	}
-	return json.Unmarshal([]byte(text.String), (*[]file)(m))
+	if json.Unmarshal([]byte(text.String), (*[]file)(m)) != nil {
+		// No content has this digest, so only what needs these files fails, as for any other damage.
+		*m = manifest{{Name: "list", Digest: "damaged"}}
+	}
+	return nil
 }
 
 func checkFiles[T any](files map[string]T) error {
@@ -174,16 +178,30 @@ func (r record) readContent(f file) (data []byte, err error) {
 	return data, err
 }
 
+// tier orders the sets of a record. The first tier that names a content pays for it.
+type tier int
+
+const (
+	currentTier tier = iota
+	// Offers are bounded by their number, and count against no quota.
+	_
+	keptTier
+	tiers
+)
+
 // settle deletes the contents that no manifest names any more, and notes what the record takes.
 func (r record) settle() error {
 	type holder struct {
-		set   set
+		tier  tier
 		files manifest
 		bytes int
 	}
-	holders, err := collect(r, func(rows *sql.Rows, h *holder) error { return rows.Scan(&h.set, &h.files, &h.bytes) }, `
-		SELECT kept, manifest, length(manifest) FROM save_versions`+isKey+` UNION ALL
-		SELECT kept, manifest, length(manifest) + bytes FROM save_snapshots`+isKey+` ORDER BY 1`)
+	// Most manifests are copies of one another, and are read once.
+	holders, err := collect(r, func(rows *sql.Rows, h *holder) error { return rows.Scan(&h.tier, &h.files, &h.bytes) }, `
+		SELECT CASE WHEN kept = 0 THEN 0 WHEN kept IN (SELECT number FROM save_kept`+isKey+` AND offered) THEN 1 ELSE 2 END,
+			manifest, CAST(sum(length(manifest) + bytes) AS BIGINT)
+		FROM (SELECT kept, manifest, 0 AS bytes FROM save_versions`+isKey+` UNION ALL SELECT kept, manifest, bytes FROM save_snapshots`+isKey+`) AS holders
+		GROUP BY 1, 2 ORDER BY 1`)
 	if err != nil {
 		return err
 	}
@@ -191,23 +209,18 @@ func (r record) settle() error {
 	if err != nil {
 		return err
 	}
-	// The current set comes first, and so pays for what it shares.
-	var used usage
+	var used [tiers]int
 	for _, h := range holders {
 		for _, f := range h.files {
 			h.bytes += unnamed[f.Digest]
 			delete(unnamed, f.Digest)
 		}
-		if h.set == current {
-			used.current += int64(h.bytes)
-		} else {
-			used.kept += int64(h.bytes)
-		}
+		used[h.tier] += h.bytes
 	}
 	for digest := range unnamed {
 		if err := r.exec(`DELETE FROM save_contents`+isKey+` AND digest = $3`, digest); err != nil {
 			return err
 		}
 	}
-	return r.exec(`UPDATE saves SET bytes = $3, kept_bytes = $4`+isKey, used.current, used.kept)
+	return r.exec(`UPDATE saves SET bytes = $3, kept_bytes = $4`+isKey, used[currentTier], used[keptTier])
 }

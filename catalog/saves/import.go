@@ -74,7 +74,7 @@ func (s *Store) importFile(ctx context.Context, k key, upload *io.SectionReader)
 	defer end()
 	// An import is one way to get over damaged files.
 	stored, err := s.readVersion(ctx, k, 0)
-	if err != nil && !errors.Is(err, errNoFiles) && !isDamage(err) {
+	if err != nil && !errors.Is(err, errNoFiles) && !api.DamagedSave.Is(err) {
 		return importReport{}, err
 	}
 	in := newImporter(k.game, info, stored)

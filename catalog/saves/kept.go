@@ -8,8 +8,13 @@ import (
 
 // A kept version is progress that was set aside, and that the player can bring back.
 
-// keptFor is how long one lasts. For an offer, that begins when the player has answered.
-const keptFor = 14 * day
+const (
+	// keptFor is how long one lasts. For an offer, that begins when the player has answered.
+	keptFor = 14 * day
+	// maxKept bounds those of one game. Past maxOffers, the oldest offer becomes an ordinary one.
+	maxKept   = 200
+	maxOffers = 8
+)
 
 // reason is why a version is kept.
 type reason string
@@ -63,8 +68,24 @@ func (r record) keep(why reason, fill func(set) error) (set, error) {
 	if empty, err := r.isEmpty(kept); empty || err != nil {
 		return current, err
 	}
-	return kept, r.exec(`INSERT INTO save_kept (player, game, number, reason, offered, kept_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+	err = r.exec(`INSERT INTO save_kept (player, game, number, reason, offered, kept_at) VALUES ($1, $2, $3, $4, $5, $6)`,
 		kept, why, why.isOffered(), r.keptAt.UnixMilli())
+	return kept, err
+}
+
+// trimKept holds the kept versions to their numbers. Former slots go first, since a player may make them by the hundred.
+func (r record) trimKept() error {
+	err := r.exec(`UPDATE save_kept SET offered = FALSE, kept_at = $4`+isKey+` AND offered
+		AND number NOT IN (SELECT number FROM save_kept`+isKey+` AND offered ORDER BY number DESC LIMIT $3)`, maxOffers, r.keptAt.UnixMilli())
+	if err != nil {
+		return err
+	}
+	spare, err := collect(r, scanKeptKey, `SELECT player, game, number FROM save_kept`+isKey+` AND NOT offered
+		ORDER BY reason <> $3, number`, formerSlot)
+	for ; err == nil && len(spare) > maxKept; spare = spare[1:] {
+		err = r.dropKept(spare[0].set)
+	}
+	return err
 }
 
 // keepSlots moves the current snapshots of some slots to a kept version. The autosave takes a copy of the files along.

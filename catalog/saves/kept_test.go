@@ -170,3 +170,13 @@ func TestSavesGoWithTheirGameOnceThatCannotComeBack(t *testing.T) {
 		}
 	})
 }
+
+func TestASaveThatComesLongAfterAChangeIsOffered(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		cutOff := s.sit("ann", s.snake).save("a=1", "").save("a=2", "cave")
+		s.choose("restore", s.snake, 1).Is(http.StatusOK)
+		s.seconds.Add(int64(13 * day.Seconds()))
+		cutOff.save("a=3", "castle")
+		equal(t, "kept", s.kept(s.snake), "late? restore")
+	})
+}

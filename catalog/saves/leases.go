@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -15,8 +16,12 @@ import (
 
 // A lease is one session's right to store progress. Only the newest changes what is current.
 
-// grantLife allows for replicas whose clocks differ. An agent uses a grant within seconds.
-const grantLife = 5 * time.Minute
+const (
+	// grantLife allows for replicas whose clocks differ. An agent uses a grant within seconds.
+	grantLife = 5 * time.Minute
+	// lastSaveTime is ample for a session that was ended to hand in its last save.
+	lastSaveTime = time.Minute
+)
 
 var (
 	errBadGrant     = api.BadGrant.Errorf("the grant is not for these saves, or is used up or too old")
@@ -90,17 +95,21 @@ func findOpenLease(ctx context.Context, q db.Querier, k key) (open openLease, er
 	return open, err
 }
 
-// Admit is for a player who asks for a seat. It refuses to begin a game for which there is no room.
+// Admit is for a player who asks for a seat. It refuses one who is past their quota, and a new game for which there is no room.
 // If their last session has not stored its last save, it returns that lease, and the node that took it if known.
 func (s *Store) Admit(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error) {
 	open, err := findOpenLease(ctx, s.config.DB, key{player, game})
-	if errors.Is(err, sql.ErrNoRows) {
-		err = s.checkRoomForGame(ctx, player, guest, network)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		err = cmp.Or(s.checkOwnRoom(ctx, player, s.limits.newGame), s.checkSharedRoom(ctx, guest, network))
+	case err == nil && open.id == 0:
+		// A game that is still running goes on.
+		err = s.checkOwnRoom(ctx, player, 0)
 	}
 	return open.node, uint64(open.id), err
 }
 
-// takeLease supersedes the record's lease, and reports whether that one's session was cut off.
+// takeLease supersedes the record's lease, and reports whether the last session that was played was cut off.
 func (r record) takeLease(granted *ctlpb.Grant, unsent []uint64) (interrupted bool, err error) {
 	if err := r.create(); err != nil {
 		return false, err
@@ -118,20 +127,55 @@ func (r record) takeLease(granted *ctlpb.Grant, unsent []uint64) (interrupted bo
 	case slices.Contains(unsent, uint64(before.id)):
 		return false, errUnsentFirst
 	}
-	id, network := int64(granted.GetLease()), ""
-	err = r.exec(`INSERT INTO save_leases (player, game, claimed_for, lease, node, granted_at, sequence, ended, kept)
-		VALUES ($1, $2, $1, $3, $4, $5, -1, FALSE, 0)`, id, granted.GetNode(), grantedAt.UnixMilli())
-	if db.IsDuplicate(err) {
-		return false, errBadGrant
+	if err := r.addLease(granted); err != nil {
+		return false, err
 	}
+	err = r.row(`UPDATE saves SET interrupted = interrupted OR $3`+isKey+` RETURNING interrupted`, before.node != "").Scan(&interrupted)
 	if err != nil {
 		return false, err
 	}
+	return interrupted, r.makeCurrent(granted)
+}
+
+// addLease uses a grant up.
+func (r record) addLease(granted *ctlpb.Grant) error {
+	err := r.exec(`INSERT INTO save_leases (player, game, claimed_for, lease, node, granted_at, sequence, ended, kept)
+		VALUES ($1, $2, $1, $3, $4, $5, -1, FALSE, 0)`, int64(granted.GetLease()), granted.GetNode(), granted.GetIssuedUnixMs())
+	if db.IsDuplicate(err) {
+		return errBadGrant
+	}
+	return err
+}
+
+func (r record) makeCurrent(granted *ctlpb.Grant) error {
+	network := ""
 	if granted.GetGuest() {
 		network = granted.GetNetwork()
 	}
-	err = r.exec(`UPDATE saves SET lease = $3, played_at = $4, guest = $5, network = $6`+isKey, id, r.now.UnixMilli(), granted.GetGuest(), network)
-	return before.node != "", err
+	return r.exec(`UPDATE saves SET lease = $3, played_at = $4, guest = $5, network = $6`+isKey,
+		int64(granted.GetLease()), r.now.UnixMilli(), granted.GetGuest(), network)
+}
+
+// reinstateLease brings back a lease that the database has lost, as by a restore or a failover. It is the current
+// one again unless something has happened to the saves since its grant. Then its saves are offered.
+func (r record) reinstateLease(granted *ctlpb.Grant) error {
+	// An older one may have ended in good order, and been pruned.
+	if r.now.Sub(timeOf(granted.GetIssuedUnixMs())) > keptFor {
+		return errBadGrant
+	}
+	var overtaken bool
+	err := r.row(`SELECT EXISTS (SELECT 1 FROM save_leases`+isKey+` AND granted_at > $3) OR EXISTS (SELECT 1 FROM save_kept`+isKey+` AND kept_at > $3)`,
+		granted.GetIssuedUnixMs()).Scan(&overtaken)
+	if err != nil {
+		return err
+	}
+	if err := r.create(); err != nil {
+		return err
+	}
+	if err := r.addLease(granted); err != nil || overtaken {
+		return err
+	}
+	return r.makeCurrent(granted)
 }
 
 // revokeLease leaves the record with no lease. What the session still sends goes to the kept version.
@@ -153,15 +197,27 @@ func (r record) storeSave(l lease, save *ctlpb.Progress) (err error) {
 	case save.GetUnchanged():
 	case l.isCurrent():
 		err = r.storeCurrent(l, save)
-	case l.kept != current:
-		err = r.writeGame(l.kept, save)
 	default:
-		l.kept, err = r.keep(cameLate, func(kept set) error { return r.writeGame(kept, save) })
+		l.kept, err = r.storeLate(l, save)
 	}
 	if err != nil {
 		return err
 	}
 	return r.exec(`UPDATE save_leases SET sequence = $4, ended = $5, kept = $6`+isKey+` AND lease = $3`, l.id, sequence, save.GetLast(), l.kept)
+}
+
+// storeLate makes an offer of a superseded lease's save, and returns the kept version that has it.
+// The last save of a session that the player's own change ended belongs with what that change kept.
+func (r record) storeLate(l lease, save *ctlpb.Progress) (set, error) {
+	var offered, recent bool
+	err := r.row(`SELECT offered, kept_at > $4 FROM save_kept`+isKey+` AND number = $3`, l.kept, r.keptAt.Add(-lastSaveTime).UnixMilli()).Scan(&offered, &recent)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return current, err
+	}
+	if offered || recent {
+		return l.kept, r.writeGame(l.kept, save)
+	}
+	return r.keep(cameLate, func(kept set) error { return r.writeGame(kept, save) })
 }
 
 // storeCurrent keeps the stored autosave first, unless the save goes on from it.
@@ -182,7 +238,7 @@ func (r record) storeCurrent(l lease, save *ctlpb.Progress) error {
 			return err
 		}
 	}
-	if err := r.exec(`UPDATE saves SET played_at = $3`+isKey, r.now.UnixMilli()); err != nil {
+	if err := r.exec(`UPDATE saves SET played_at = $3, interrupted = FALSE`+isKey, r.now.UnixMilli()); err != nil {
 		return err
 	}
 	return r.writeGame(current, save)

@@ -122,7 +122,7 @@ func validate(progress *ctlpb.Progress) error {
 }
 
 // underLease changes the record that a lease is on.
-func (s *Store) underLease(ctx context.Context, claimed key, id uint64, work func(record, lease) error) (*ctlpb.Receipt, error) {
+func (s *Store) underLease(ctx context.Context, claimed key, id uint64, ceiling int64, work func(record, lease) error) (*ctlpb.Receipt, error) {
 	var receipt ctlpb.Receipt
 	err := s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
 		l, err := findLease(ctx, tx, claimed, id)
@@ -131,19 +131,41 @@ func (s *Store) underLease(ctx context.Context, claimed key, id uint64, work fun
 		}
 		receipt.State = l.state
 		r := s.record(ctx, tx, l.key)
-		return s.withinQuota(r, func() error { return work(r, l) })
+		return s.withinQuota(r, ceiling, func() error { return work(r, l) })
 	})
 	return &receipt, err
 }
 
-func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, error) {
-	var claim ctlpb.Claim
-	if err := decode(request.body, &claim); err != nil {
-		return nil, err
+// readClaim returns a Claim, with its grant if that is genuine and for the saves in the path.
+func (s *Store) readClaim(request nodeRequest) (*ctlpb.Claim, *ctlpb.Grant, error) {
+	claim := new(ctlpb.Claim)
+	if err := decode(request.body, claim); err != nil {
+		return nil, nil, err
 	}
 	granted, err := s.config.GrantKey.Verify(claim.GetGrant())
 	if err != nil || request.claimed != (key{granted.GetPlayer(), granted.GetGame()}) {
+		return nil, nil, errBadGrant
+	}
+	return claim, granted, nil
+}
+
+func (s *Store) reinstate(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	_, granted, err := s.readClaim(request)
+	if err != nil {
+		return nil, err
+	}
+	if exists, err := s.config.Catalog.Exists(ctx, granted.GetGame()); err != nil {
+		return nil, err
+	} else if !exists {
 		return nil, errBadGrant
+	}
+	return &ctlpb.Receipt{}, s.transact(ctx, request.claimed, func(r record) error { return r.reinstateLease(granted) })
+}
+
+func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, error) {
+	claim, granted, err := s.readClaim(request)
+	if err != nil {
+		return nil, err
 	}
 	var stored *ctlpb.Progress
 	err = s.transact(ctx, request.claimed, func(r record) error {
@@ -163,11 +185,11 @@ func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, 
 // readGame puts the current files and autosave in a Progress. It passes over what is damaged, so that the player can go on.
 func (s *Store) readGame(r record, into *ctlpb.Progress) error {
 	passOver := func(err error) bool {
-		if isDamage(err) {
+		if api.DamagedSave.Is(err) {
 			s.config.Log.Error("passing over a damaged save", "player", r.player, "game", r.game, "error", err)
 			into.Interrupted = true
 		}
-		return isDamage(err)
+		return api.DamagedSave.Is(err)
 	}
 	if err := r.readSnapshot(autosaveSlot, into); err != nil && !passOver(err) {
 		return err
@@ -178,7 +200,7 @@ func (s *Store) readGame(r record, into *ctlpb.Progress) error {
 			return err
 		}
 	}
-	if isDamage(err) {
+	if api.DamagedSave.Is(err) {
 		return nil
 	}
 	return err
@@ -189,7 +211,8 @@ func (s *Store) putProgress(ctx context.Context, request nodeRequest) (proto.Mes
 	if err != nil {
 		return nil, err
 	}
-	return s.underLease(ctx, request.claimed, save.GetLease(), func(r record, l lease) error { return r.storeSave(l, save) })
+	// A running game may go past the quota, since a save that is refused stays on its node. Admit then refuses the next session.
+	return s.underLease(ctx, request.claimed, save.GetLease(), 2*s.limits.player, func(r record, l lease) error { return r.storeSave(l, save) })
 }
 
 func (s *Store) check(ctx context.Context, request nodeRequest) (proto.Message, error) {
@@ -213,7 +236,7 @@ func (s *Store) putExtra(ctx context.Context, request nodeRequest, write func(re
 	if err := s.checkRoomForExtra(ctx, request.claimed); err != nil {
 		return nil, err
 	}
-	return s.underLease(ctx, request.claimed, save.GetLease(), func(r record, l lease) error {
+	return s.underLease(ctx, request.claimed, save.GetLease(), s.limits.player, func(r record, l lease) error {
 		if err := l.mustBeLive(); err != nil {
 			return err
 		}

@@ -121,9 +121,14 @@ func TestAnOpenLeaseIsKnownUntilItsLastSave(t *testing.T) {
 		claim := &ctlpb.Claim{Grant: s.config.GrantKey.Sign(s.grant("ann", s.snake)), Unsent: []uint64{cutOff.stored.GetLease()}}
 		cutOff.call("POST", "/claim", claim).Fails(http.StatusConflict, "unsent_first", "")
 
+		// Nobody comes to this seat, so the word is for the next.
+		unused := s.sit("ann", s.snake)
+		unused.call("PUT", "", &ctlpb.Progress{Lease: unused.stored.GetLease(), Sequence: 1, Last: true, Unchanged: true}).Is(http.StatusOK)
 		next := s.sit("ann", s.snake)
 		equal(t, "interrupted", fmt.Sprint(cutOff.stored.GetInterrupted(), next.stored.GetInterrupted()), "false true")
-		next.call("PUT", "", &ctlpb.Progress{Lease: next.stored.GetLease(), Sequence: 1, Last: true, Unchanged: true}).Is(http.StatusOK)
+		end := next.next("a=1", "cave")
+		end.Last = true
+		next.call("PUT", "", end).Is(http.StatusOK)
 		equal(t, "after the last", open(), " 0")
 		last := s.sit("ann", s.snake)
 		equal(t, "after a clean end", fmt.Sprint(last.found(), " ", last.stored.GetInterrupted()), "a=1 @cave false")
@@ -213,5 +218,37 @@ func TestDamageIsNeverPassedOn(t *testing.T) {
 		equal(t, "the game goes on from", fmt.Sprint(next.found(), " ", next.stored.GetInterrupted()), "a=1 true")
 		next.save("a=2", "castle")
 		equal(t, "once the game has written it again", s.sit("ann", s.snake).found(), "a=2 @castle")
+	})
+}
+
+func TestADamagedListOfFilesCostsOnlyItsVersion(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.sit("ann", s.snake).save("a=1", "").save("a=2", "")
+		_, err := s.config.DB.ExecContext(t.Context(), `UPDATE save_versions SET manifest = '[?' WHERE number = 1`)
+		must(t, err)
+		equal(t, "current", s.sit("ann", s.snake).save("a=3", "").found(), "a=2")
+		s.choose("restore", s.snake, 1).Fails(http.StatusInternalServerError, "damaged_save", "")
+	})
+}
+
+func TestALeaseThatTheDatabaseLostIsReinstatedByItsGrant(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		for player, want := range map[string]string{"stays": "a=2 @cave, ", "moves": "a=1, late?"} {
+			s := s.as(player)
+			s.sit(player, s.snake).save("a=1", "")
+			// The database is back at this moment, and has never heard of the next session.
+			granted, lost := s.grant(player, s.snake), s.emptySeat(player, s.snake)
+			lost.stored = &ctlpb.Progress{Lease: granted.GetLease()}
+			if player == "moves" {
+				s.sit(player, s.snake)
+			}
+			lost.try("a=2", "cave").Fails(http.StatusForbidden, "unknown_lease", "")
+			lost.call("POST", "/reinstate", &ctlpb.Claim{Grant: grant.NewKey().Sign(granted)}).Fails(http.StatusForbidden, "bad_grant", "")
+			claim := &ctlpb.Claim{Grant: s.config.GrantKey.Sign(granted)}
+			lost.call("POST", "/reinstate", claim).Is(http.StatusOK)
+			lost.save("a=2", "cave")
+			lost.call("POST", "/reinstate", claim).Fails(http.StatusForbidden, "bad_grant", "")
+			equal(t, player, s.sit(player, s.snake).found()+", "+s.kept(s.snake), want)
+		}
 	})
 }

@@ -37,13 +37,16 @@ func usageOf(ctx context.Context, q db.Querier, player string) (used usage, err 
 }
 
 // withinQuota makes a change to a record, and then room for it. Only older versions and the oldest kept
-// versions give way. Past that, a change that takes more room fails.
-func (s *Store) withinQuota(r record, change func() error) error {
+// versions give way. The change fails if it takes the player's current progress further past the ceiling.
+func (s *Store) withinQuota(r record, ceiling int64, change func() error) error {
 	before, err := usageOf(r.ctx, r.tx, r.player)
 	if err != nil {
 		return err
 	}
 	if err := change(); err != nil {
+		return err
+	}
+	if err := r.trimKept(); err != nil {
 		return err
 	}
 	used, err := r.settledUsage()
@@ -53,7 +56,7 @@ func (s *Store) withinQuota(r record, change func() error) error {
 	if err == nil && used.kept > s.limits.player {
 		used, err = s.shedKept(r, used)
 	}
-	if err == nil && used.current > max(s.limits.player, before.current) {
+	if err == nil && used.current > max(ceiling, before.current) {
 		return tooLarge("a player's saves may take %d MiB; delete those of another game", s.limits.player>>20)
 	}
 	return err
@@ -80,7 +83,7 @@ func (s *Store) shedOlderVersions(r record, used usage) (usage, error) {
 	return used, err
 }
 
-// shedKept drops former slots first, since a player may make them by the hundred. Offers stay, and so does what was kept just now.
+// shedKept drops former slots first. Offers stay, and so does what was kept just now.
 func (s *Store) shedKept(r record, used usage) (usage, error) {
 	spare, err := db.Collect(r.ctx, r.tx, scanKeptKey, `SELECT player, game, number FROM save_kept
 		WHERE player = $1 AND NOT offered AND kept_at <> $2 ORDER BY reason <> $3, kept_at`, r.player, r.keptAt.UnixMilli(), formerSlot)

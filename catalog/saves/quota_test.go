@@ -27,13 +27,41 @@ func TestAFullPlayerLosesOnlyOlderVersions(t *testing.T) {
 		equal(t, "without", tetris(), "1 versions, autosave true")
 
 		seat.saveSlot(1, "", kb(6, "1")).Fails(http.StatusRequestEntityTooLarge, "too_large", "slots")
-		seat.try("a="+kb(5, "x"), kb(2, "p")).Fails(http.StatusRequestEntityTooLarge, "too_large", "delete those of another game")
-		equal(t, "after a refusal", tetris(), "1 versions, autosave true")
-		_, _, err := s.Admit(t.Context(), "ann", "a third game", false, "")
-		equal(t, "a new game", err, error(errSavesFull))
+		admit := func(game string) error {
+			_, _, err := s.Admit(t.Context(), "ann", game, false, "")
+			return err
+		}
+		equal(t, "a new game", admit("a third game"), error(errSavesFull))
 
+		seat.try("a="+kb(15, "x"), kb(2, "p")).Fails(http.StatusRequestEntityTooLarge, "too_large", "delete those of another game")
+		last := seat.next("a="+kb(5, "x"), kb(2, "p"))
+		last.Last = true
+		seat.call("PUT", "", last).Is(http.StatusOK)
+		equal(t, "past the quota", fmt.Sprint(tetris(), ", ", admit(s.snake)), fmt.Sprint("1 versions, autosave true, ", errSavesFull))
 		s.Do("DELETE "+mySaves+"/"+s.tetris, nil).Is(http.StatusNoContent)
-		seat.save("a="+kb(5, "x"), kb(2, "p"))
+		equal(t, "with room again", admit(s.snake), nil)
+	})
+}
+
+func TestKeptVersionsAreBoundedInNumberAndOffersCrowdNoneOut(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		s.limits.player = 10_000
+		s.sit("ann", s.tetris).save("a=1", "")
+		s.Do("DELETE "+mySaves+"/"+s.tetris, nil).Is(http.StatusNoContent)
+		stale := s.sit("ann", s.snake)
+		for range maxOffers + 1 {
+			next := s.sit("ann", s.snake)
+			stale.save("", kb(5, "x"))
+			stale = next
+		}
+		equal(t, "kept", s.kept(s.tetris)+", "+s.kept(s.snake), "delete, "+strings.Repeat("late? ", maxOffers)+"late")
+
+		s.limits.player = defaultLimits.player
+		seat := s.sit("ann", s.tetris)
+		for range maxKept + 2 {
+			seat.saveSlot(1, "", "x").Is(http.StatusOK)
+		}
+		equal(t, "after many slots", s.kept(s.tetris), strings.Repeat("slot ", maxKept-1)+"delete")
 	})
 }
 
@@ -68,6 +96,7 @@ func TestGuestsAreBoundedByAddressAndInAll(t *testing.T) {
 		equal(t, "a new guest elsewhere", admit("new", true, "there"), nil)
 		equal(t, "a guest who has begun", admit("first", true, "here"), nil)
 		first.saveSlot(1, "", "boss").Fails(http.StatusForbidden, "guests_full", "sign up")
+		s.as("first").choose("restore", s.snake, 1).Fails(http.StatusForbidden, "guests_full", "")
 		first.save("a="+kb(6, "a"), "cave")
 		s.seconds.Add(int64(day.Seconds()))
 		equal(t, "here, a day later", admit("new", true, "here"), nil)

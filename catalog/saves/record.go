@@ -51,7 +51,7 @@ func (s *Store) transact(ctx context.Context, k key, work func(record) error) er
 // edit changes a record, and keeps its player within their storage.
 func (s *Store) edit(ctx context.Context, k key, work func(record) error) error {
 	return s.transact(ctx, k, func(r record) error {
-		return s.withinQuota(r, func() error { return work(r) })
+		return s.withinQuota(r, s.limits.player, func() error { return work(r) })
 	})
 }
 

@@ -25,7 +25,7 @@ const (
 var (
 	errGuestsFull = api.GuestsFull.Errorf("there is no more room for guests' saves; sign up or log in to go on")
 	errServerFull = api.ServerFull.Errorf("the server is short of disk space; try again later")
-	errSavesFull  = api.SavesFull.Errorf("your saves leave no room for another game; delete those of one that you have finished")
+	errSavesFull  = api.SavesFull.Errorf("your storage is full; delete the saves of a game that you have finished")
 	errImportRate = api.RateLimited.Errorf("too much has been imported from this address today; try again tomorrow")
 )
 
@@ -77,18 +77,16 @@ func (s *Store) checkSharedRoom(ctx context.Context, guest bool, network string)
 	return err
 }
 
-func (s *Store) checkRoomForGame(ctx context.Context, player string, guest bool, network string) error {
+// checkOwnRoom wants so many bytes of a player's quota free.
+func (s *Store) checkOwnRoom(ctx context.Context, player string, bytes int64) error {
 	used, err := usageOf(ctx, s.config.DB, player)
-	if err != nil {
-		return err
-	}
-	if used.current+s.limits.newGame > s.limits.player {
+	if err == nil && used.current+bytes > s.limits.player {
 		return errSavesFull
 	}
-	return s.checkSharedRoom(ctx, guest, network)
+	return err
 }
 
-// checkRoomForExtra is for a snapshot that a node sends beside the autosave.
+// checkRoomForExtra is for what a player stores beside the saves of a running game.
 func (s *Store) checkRoomForExtra(ctx context.Context, k key) error {
 	var guest bool
 	var network string

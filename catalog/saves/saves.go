@@ -62,6 +62,7 @@ func New(config Config) (*Store, error) {
 func (s *Store) NodeRoutes(r httpapi.Router) {
 	const progress = "/api/v1/node/saves/{player}/{game}"
 	r.Post(progress+"/claim", s.nodeRoute(s.claim))
+	r.Post(progress+"/reinstate", s.nodeRoute(s.reinstate))
 	r.Put(progress, s.nodeRoute(s.putProgress))
 	r.Post(progress+"/check", s.nodeRoute(s.check))
 	r.Put(progress+"/kept/{reason}", s.nodeRoute(s.putKept))

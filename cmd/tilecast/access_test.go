@@ -80,6 +80,7 @@ var audiences = map[string]audience{
 	"GET /api/v1/node/relays/{relay}":                      forNodes,
 	"GET /api/v1/node/packages/{digest}":                   forNodes,
 	"POST /api/v1/node/saves/{player}/{game}/claim":        forNodes,
+	"POST /api/v1/node/saves/{player}/{game}/reinstate":    forNodes,
 	"POST /api/v1/node/saves/{player}/{game}/check":        forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}":               forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}/parts":         forNodes,

@@ -20,6 +20,9 @@ import (
 // tolerance is the largest step of the machine's clock that is believed at once.
 const tolerance = 24 * time.Hour
 
+// neverSet is the time before which a clock is still counting from its epoch, and so says nothing.
+var neverSet = time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
+
 // Reading is the span in which the true time lies. It is one instant, unless the machine's clock is in doubt.
 type Reading struct {
 	// Earliest is the time by which things expire.
@@ -102,7 +105,7 @@ func (c *Clock) advance() (trusted, wall time.Time) {
 	elapsed := now.Sub(c.readAt)
 	expected := c.trusted.Add(elapsed)
 	gap := wall.Sub(expected)
-	doubted := gap.Abs() > tolerance
+	doubted := gap.Abs() > tolerance && !c.trusted.Before(neverSet)
 	c.trusted = wall
 	if doubted {
 		c.trusted = expected.Add(min(max(gap, -elapsed), elapsed))

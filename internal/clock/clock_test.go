@@ -72,3 +72,12 @@ func TestExpiryCatchesUpAfterAnOutage(t *testing.T) {
 		reads(t, c, 0, 0)
 	})
 }
+
+func TestAClockThatWasNeverSetIsNotTrusted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		off := time.Until(time.Unix(0, 0))
+		c := start(t, dbtest.Open(t, dbtest.SQLiteURL(t)), &off)
+		off = 0
+		reads(t, c, 0, 0)
+	})
+}

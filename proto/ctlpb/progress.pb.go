@@ -1,8 +1,9 @@
 // How saves travel between an agent and the control plane. See docs/protocol.md.
 //
-// The routes are below /api/v1/node/saves/PLAYER/GAME. All but the first need the lease.
+// The routes are below /api/v1/node/saves/PLAYER/GAME. All but the first two need the lease.
 //
 //   POST /claim          Claim -> Progress      takes a lease in place of the last, and gets what is stored
+//   POST /reinstate      Claim -> Receipt       brings a lease back after the error unknown_lease, as after a restore
 //   PUT                  Progress -> Receipt    stores the files and the autosave together
 //   POST /check          Progress -> Receipt    only asks whether the lease is still the newest
 //   PUT  /kept/REASON    Progress -> Receipt    keeps the game as it is before a "load" or a "restart"
@@ -522,7 +523,9 @@ type Unsent struct {
 	Game     string                 `protobuf:"bytes,3,opt,name=game,proto3" json:"game,omitempty"`
 	Version1 *Unsent_Version1       `protobuf:"bytes,4,opt,name=version1,proto3" json:"version1,omitempty"`
 	// With all its contents.
-	Progress      *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	Progress *Progress `protobuf:"bytes,5,opt,name=progress,proto3" json:"progress,omitempty"`
+	// That of its lease.
+	Grant         []byte `protobuf:"bytes,6,opt,name=grant,proto3" json:"grant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -588,6 +591,13 @@ func (x *Unsent) GetVersion1() *Unsent_Version1 {
 func (x *Unsent) GetProgress() *Progress {
 	if x != nil {
 		return x.Progress
+	}
+	return nil
+}
+
+func (x *Unsent) GetGrant() []byte {
+	if x != nil {
+		return x.Grant
 	}
 	return nil
 }
@@ -707,13 +717,14 @@ const file_proto_ctlpb_progress_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\rR\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\"<\n" +
 	"\aReceipt\x121\n" +
-	"\x05state\x18\x01 \x01(\x0e2\x1b.tilecast.ctl.v1.LeaseStateR\x05state\"\xb6\x03\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x1b.tilecast.ctl.v1.LeaseStateR\x05state\"\xcc\x03\n" +
 	"\x06Unsent\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
 	"\x06player\x18\x02 \x01(\tR\x06player\x12\x12\n" +
 	"\x04game\x18\x03 \x01(\tR\x04game\x12<\n" +
 	"\bversion1\x18\x04 \x01(\v2 .tilecast.ctl.v1.Unsent.Version1R\bversion1\x125\n" +
-	"\bprogress\x18\x05 \x01(\v2\x19.tilecast.ctl.v1.ProgressR\bprogress\x1a\xf0\x01\n" +
+	"\bprogress\x18\x05 \x01(\v2\x19.tilecast.ctl.v1.ProgressR\bprogress\x12\x14\n" +
+	"\x05grant\x18\x06 \x01(\fR\x05grant\x1a\xf0\x01\n" +
 	"\bVersion1\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x12A\n" +

@@ -39,14 +39,6 @@ type client struct {
 	halvings atomic.Int32
 }
 
-// codeOf returns the code of the store's own refusal, and "" for any other error.
-func codeOf(err error) string {
-	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		return refusal.Code
-	}
-	return ""
-}
-
 func isTooLargeForProxy(err error) bool {
 	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Status == http.StatusRequestEntityTooLarge && refusal.Code == ""

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -16,6 +17,7 @@ type Lease struct {
 	uploader *Uploader
 	key      Key
 	id       uint64
+	grant    []byte
 	// assets are contents that the store has for every player.
 	assets []string
 	// sending is held for each try at storing a save.
@@ -39,8 +41,8 @@ type Lease struct {
 	superseded          func()
 }
 
-func (u *Uploader) newLease(key Key, id uint64) *Lease {
-	return &Lease{uploader: u, key: key, id: id, sending: make(chan struct{}, 1), superseded: func() {}}
+func (u *Uploader) newLease(key Key, id uint64, grant []byte) *Lease {
+	return &Lease{uploader: u, key: key, id: id, grant: grant, sending: make(chan struct{}, 1), superseded: func() {}}
 }
 
 // SaveState says where a lease's newest save is.
@@ -115,28 +117,12 @@ func withContents(save *ctlpb.Progress, contents map[string][]byte) *ctlpb.Progr
 	}
 }
 
-// resumeRefused gives a new session the lease, and the save for which the store has no room. It returns nil if there is none.
-func (l *Lease) resumeRefused(ctx context.Context, superseded func()) *ctlpb.Progress {
-	if !l.beginSending(ctx) {
-		return nil
-	}
-	defer l.endSending()
-	l.uploader.mu.Lock()
-	defer l.uploader.mu.Unlock()
-	if !l.refused || l.newest.GetUnchanged() {
-		return nil
-	}
-	save := withContents(l.newest, l.newest.GetContents())
-	save.Last, l.superseded = false, superseded
-	l.put(save)
-	return save
-}
-
 // Check asks the store whether the session may go on. Status has the answer.
 func (l *Lease) Check(ctx context.Context) {
 	var receipt ctlpb.Receipt
-	err := l.uploader.client.call(ctx, http.MethodPost, l.key, "/check", &ctlpb.Progress{Lease: l.id}, &receipt)
-	l.noteAnswer(&receipt, err)
+	if l.uploader.client.call(ctx, http.MethodPost, l.key, "/check", &ctlpb.Progress{Lease: l.id}, &receipt) == nil {
+		l.noteState(receipt.GetState())
+	}
 }
 
 // SaveSlot stores a snapshot in a slot.
@@ -166,10 +152,18 @@ func (l *Lease) send(ctx context.Context, path string, save *ctlpb.Progress) err
 	maps.DeleteFunc(changed, func(digest string, _ []byte) bool { return l.stored[digest] })
 	l.uploader.mu.Unlock()
 	receipt, err := l.uploader.client.put(ctx, l.key, path, withContents(save, changed))
-	if codeOf(err) == "missing_contents" {
+	if api.UnknownLease.Is(err) {
+		err = l.uploader.client.call(ctx, http.MethodPost, l.key, "/reinstate", &ctlpb.Claim{Grant: l.grant}, receipt)
+		if err == nil {
+			receipt, err = l.uploader.client.put(ctx, l.key, path, save)
+		}
+	} else if api.MissingContents.Is(err) {
 		receipt, err = l.uploader.client.put(ctx, l.key, path, save)
 	}
-	l.noteAnswer(receipt, err)
+	if api.OwnerGone.Is(err) || api.BadGrant.Is(err) {
+		receipt.State = ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
+	}
+	l.noteState(receipt.GetState())
 	return err
 }
 
@@ -184,12 +178,8 @@ func (l *Lease) noteStored(save *ctlpb.Progress) {
 	}
 }
 
-// noteAnswer tells the session if the store says that it is superseded.
-func (l *Lease) noteAnswer(receipt *ctlpb.Receipt, err error) {
-	state := receipt.GetState()
-	if code := codeOf(err); code == "owner_gone" || code == "unknown_lease" {
-		state = ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
-	}
+// noteState tells the session if it is superseded.
+func (l *Lease) noteState(state ctlpb.LeaseState) {
 	l.uploader.mu.Lock()
 	defer l.uploader.mu.Unlock()
 	if state != ctlpb.LeaseState_LEASE_STATE_CURRENT && l.state == ctlpb.LeaseState_LEASE_STATE_CURRENT {

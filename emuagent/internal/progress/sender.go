@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -22,10 +23,8 @@ const (
 	refusedRetryEvery = 15 * time.Second
 )
 
-// isRefusal reports whether the store works, and will not take the save as things stand.
-func isRefusal(err error) bool {
-	return codeOf(err) == "too_large" || codeOf(err) == "bad_request"
-}
+// isRefusal reports whether the store works, and has no room for the save.
+func isRefusal(err error) bool { return api.TooLarge.Is(err) }
 
 // enqueue needs the lock.
 func (l *Lease) enqueue(save *ctlpb.Progress) {
@@ -77,17 +76,6 @@ func (l *Lease) Flush(ctx context.Context) error {
 	return fmt.Errorf("storing a save: %w", errors.Join(err, l.spoolNewest()))
 }
 
-func (l *Lease) beginSending(ctx context.Context) bool {
-	select {
-	case l.sending <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func (l *Lease) endSending() { <-l.sending }
-
 func (l *Lease) newestSave() *ctlpb.Progress {
 	l.uploader.mu.Lock()
 	defer l.uploader.mu.Unlock()
@@ -95,20 +83,22 @@ func (l *Lease) newestSave() *ctlpb.Progress {
 }
 
 func (l *Lease) sendNewest(ctx context.Context) error {
-	if !l.beginSending(ctx) {
+	select {
+	case l.sending <- struct{}{}:
+		defer func() { <-l.sending }()
+	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer l.endSending()
 	save := l.newestSave()
 	if save == nil {
 		return nil
 	}
 	err := l.send(ctx, "", save)
-	switch codeOf(err) {
-	case "owner_gone":
+	switch {
+	case api.OwnerGone.Is(err):
 		err = nil
-	case "unknown_lease":
-		err = l.orphan()
+	case api.BadGrant.Is(err), api.BadRequest.Is(err):
+		err = l.orphan(err)
 	}
 	if err != nil {
 		l.noteFailure(err)
@@ -195,7 +185,7 @@ func (l *Lease) writeToDisk(save *ctlpb.Progress) error {
 	if l.onDisk.save == save {
 		return nil
 	}
-	written, err := l.uploader.spool.write(l.key, save)
+	written, err := l.uploader.spool.write(l.key, l.grant, save)
 	if err == nil {
 		l.uploader.spool.remove(l.onDisk)
 		l.onDisk = written
@@ -204,7 +194,7 @@ func (l *Lease) writeToDisk(save *ctlpb.Progress) error {
 }
 
 // orphan leaves a save on disk for the operator, since the store will never take it.
-func (l *Lease) orphan() error {
+func (l *Lease) orphan(cause error) error {
 	l.spooling.Lock()
 	defer l.spooling.Unlock()
 	save := l.newestSave()
@@ -220,7 +210,6 @@ func (l *Lease) orphan() error {
 		return err
 	}
 	l.onDisk = spooled{}
-	l.uploader.log.Error("the store does not know the session of a save; was it restored from a backup?",
-		"player", l.key.Player, "game", l.key.Game, "file", path)
+	l.uploader.log.Error("setting aside a save that the store will never take", "player", l.key.Player, "game", l.key.Game, "file", path, "error", cause)
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 const (
 	spoolVersion = 2
 	spoolSuffix  = ".unsent"
-	// orphanSuffix marks a save whose lease the store does not know, as after a restore from a backup.
+	// orphanSuffix marks a save that the store will never take, such as one that is meant for another installation.
 	orphanSuffix = ".orphan"
 	// fileOverhead covers a file's last block and its place in the folder.
 	fileOverhead = 64 << 10
@@ -39,17 +39,18 @@ type spool struct {
 
 // spooled is a save on disk.
 type spooled struct {
-	key  Key
-	save *ctlpb.Progress
-	path string
+	key   Key
+	grant []byte
+	save  *ctlpb.Progress
+	path  string
 }
 
 // write falls back on the reserve when the disk is full.
-func (s *spool) write(key Key, save *ctlpb.Progress) (spooled, error) {
+func (s *spool) write(key Key, grant []byte, save *ctlpb.Progress) (spooled, error) {
 	if s.dir == "" {
 		return spooled{}, errNoSpool
 	}
-	data, err := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Player: key.Player, Game: key.Game, Progress: save})
+	data, err := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Player: key.Player, Game: key.Game, Progress: save, Grant: grant})
 	if err != nil {
 		return spooled{}, err
 	}
@@ -62,7 +63,7 @@ func (s *spool) write(key Key, save *ctlpb.Progress) (spooled, error) {
 	if err != nil && s.reserve.Release(int64(len(data))+fileOverhead) == nil {
 		err = atomicfile.Write(path, data)
 	}
-	return spooled{key, save, path}, err
+	return spooled{key, grant, save, path}, err
 }
 
 // remove puts the room that it frees back in reserve, before anything else takes it.
@@ -96,8 +97,9 @@ func (s *spool) read(log *slog.Logger) ([]spooled, error) {
 		if err != nil {
 			return nil, err
 		}
-		if key, save := decodeUnsent(data); save != nil {
-			found = append(found, spooled{key, save, path})
+		if file := decodeUnsent(data); file.save != nil {
+			file.path = path
+			found = append(found, file)
 		} else {
 			log.Warn("passing over an unsent save that is damaged or from a newer version", "file", path)
 		}
@@ -106,24 +108,23 @@ func (s *spool) read(log *slog.Logger) ([]spooled, error) {
 }
 
 // decodeUnsent returns no save for a file that it cannot understand.
-func decodeUnsent(data []byte) (Key, *ctlpb.Progress) {
+func decodeUnsent(data []byte) spooled {
 	var unsent ctlpb.Unsent
 	if proto.Unmarshal(data, &unsent) != nil {
-		return Key{}, nil
+		return spooled{}
 	}
-	key := Key{unsent.GetPlayer(), unsent.GetGame()}
+	file := spooled{key: Key{unsent.GetPlayer(), unsent.GetGame()}, grant: unsent.GetGrant(), save: unsent.GetProgress()}
 	switch old := unsent.GetVersion1(); {
 	case unsent.GetVersion() == 1 && old != nil:
-		save := &ctlpb.Progress{Lease: old.GetLease(), Sequence: old.GetSequence(), Snapshot: old.GetSnapshot()}
-		save.Files = save.AddContents(old.GetFiles())
-		return key, save
+		file.save = &ctlpb.Progress{Lease: old.GetLease(), Sequence: old.GetSequence(), Snapshot: old.GetSnapshot()}
+		file.save.Files = file.save.AddContents(old.GetFiles())
 	case unsent.GetVersion() != spoolVersion:
-		return key, nil
+		return spooled{}
 	}
-	for digest, content := range unsent.GetProgress().GetContents() {
+	for digest, content := range file.save.GetContents() {
 		if ctlpb.Digest(content) != digest {
-			return key, nil
+			return spooled{}
 		}
 	}
-	return key, unsent.GetProgress()
+	return file
 }

@@ -92,7 +92,7 @@ func NewUploader(config Config) (*Uploader, error) {
 			continue
 		}
 		seen[file.save.GetLease()] = true
-		l := u.newLease(file.key, file.save.GetLease())
+		l := u.newLease(file.key, file.save.GetLease(), file.grant)
 		l.sequence, l.onDisk, l.overdueAt = file.save.GetSequence(), file, time.Now()
 		l.enqueue(file.save)
 	}
@@ -100,17 +100,13 @@ func NewUploader(config Config) (*Uploader, error) {
 	return u, nil
 }
 
-// Claim takes a lease with a grant, and returns the player's newest progress. That is an unsent save, if this
-// agent has one. superseded is called, and must not wait, once the session should not go on.
+// Claim takes a lease with a grant, and returns the player's newest progress, after it has sent any
+// that this agent holds. superseded is called, and must not wait, once the session should not go on.
 func (u *Uploader) Claim(ctx context.Context, key Key, grant []byte, superseded func()) (*Lease, *ctlpb.Progress, error) {
 	claim := &ctlpb.Claim{Grant: grant}
 	for _, l := range u.unsentLeases() {
 		if l.key == key {
-			err := l.Flush(ctx)
-			if save := l.resumeRefused(ctx, superseded); save != nil {
-				return l, save, nil
-			}
-			if err != nil && !isRefusal(err) {
+			if err := l.Flush(ctx); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -123,7 +119,7 @@ func (u *Uploader) Claim(ctx context.Context, key Key, grant []byte, superseded 
 	if err := u.client.call(ctx, http.MethodPost, key, "/claim", claim, stored); err != nil {
 		return nil, nil, err
 	}
-	l := u.newLease(key, stored.GetLease())
+	l := u.newLease(key, stored.GetLease(), grant)
 	l.assets, l.superseded = stored.GetAssets(), superseded
 	l.noteStored(stored)
 	return l, stored, nil

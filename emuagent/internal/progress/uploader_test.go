@@ -32,11 +32,12 @@ type store struct {
 	refuse func(bodyBytes int) *api.Error
 	delay  func(path string) time.Duration
 
-	leases   uint64
-	parts    []byte
-	saves    map[uint64]*ctlpb.Progress
-	received int
-	backlog  *ctlpb.Backlog
+	leases     uint64
+	parts      []byte
+	saves      map[uint64]*ctlpb.Progress
+	received   int
+	reinstated bool
+	backlog    *ctlpb.Backlog
 }
 
 func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -51,6 +52,7 @@ func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer s.mu.Unlock()
 	body, err := io.ReadAll(r.Body)
 	s.received += len(body)
+	s.reinstated = s.reinstated || strings.HasSuffix(r.URL.Path, "/reinstate") && bytes.Contains(body, []byte("her grant"))
 	w := httptest.NewRecorder()
 	if s.refuse != nil && s.refuse(len(body)) != nil {
 		httpapi.WriteError(w, s.refuse(len(body)))
@@ -63,6 +65,7 @@ func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
 		s.leases++
 		body, err = proto.Marshal(&ctlpb.Progress{Lease: s.leases})
 		_, _ = w.Write(body)
+	case strings.HasSuffix(r.URL.Path, "/reinstate"):
 	case strings.HasSuffix(r.URL.Path, "/parts"):
 		err = proto.Unmarshal(body, part)
 		s.parts = append(s.parts[:part.GetOffset()], part.GetData()...)
@@ -113,7 +116,7 @@ func must(t *testing.T, err error) {
 }
 
 func claim(t *testing.T, u *Uploader, key Key) *Lease {
-	l, _, err := u.Claim(t.Context(), key, nil, func() {})
+	l, _, err := u.Claim(t.Context(), key, []byte("her grant"), func() {})
 	must(t, err)
 	return l
 }
@@ -164,9 +167,9 @@ func TestASaveIsGivenUpOnlyWhenItsOwnerIsGone(t *testing.T) {
 		unsent, orphans int
 	}{
 		{Status: http.StatusGone, Code: "owner_gone"}:                 {"[] [] false", 0, 0},
-		{Status: http.StatusForbidden, Code: "unknown_lease"}:         {"[] [] false", 0, 1},
+		{Status: http.StatusForbidden, Code: "bad_grant"}:             {"[] [] false", 0, 1},
 		{Status: http.StatusRequestEntityTooLarge, Code: "too_large"}: {"[] [1] false", 1, 0},
-		{Status: http.StatusBadRequest, Code: "bad_request"}:          {"[] [1] false", 1, 0},
+		{Status: http.StatusBadRequest, Code: "bad_request"}:          {"[] [] false", 0, 1},
 		{Status: http.StatusRequestEntityTooLarge}:                    {"[1] [] false", 1, 0},
 		{Status: http.StatusNotFound, Code: "unknown_route"}:          {"[1] [] false", 1, 0},
 		{Status: http.StatusUnauthorized, Code: "bad_token"}:          {"[1] [] false", 1, 0},
@@ -278,11 +281,28 @@ func FuzzUnsent(f *testing.F) {
 	seed, _ := proto.Marshal(&ctlpb.Unsent{Version: spoolVersion, Progress: saveOf("level 9", nil)})
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, save := decodeUnsent(data)
+		save := decodeUnsent(data).save
 		for digest, content := range save.GetContents() {
 			if ctlpb.Digest(content) != digest {
 				t.Error("a damaged file was taken")
 			}
+		}
+	})
+}
+
+func TestALeaseThatTheStoreHasLostIsReinstated(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &store{}
+		l := claim(t, s.uploader(t, spoolDir(t)), ann)
+		s.refuse = func(int) *api.Error {
+			if s.reinstated {
+				return nil
+			}
+			return api.UnknownLease.Errorf("no such lease")
+		}
+		l.Put(saveOf("level 9", nil))
+		if save, _, _ := s.look(); levelIn(save) != "level 9" || l.Status() != (Status{}) {
+			t.Errorf("the store has {%v}, and the lease is %+v", save, l.Status())
 		}
 	})
 }

@@ -64,7 +64,9 @@ ALTER TABLE new_snapshots RENAME TO save_snapshots;
 
 -- The last number given to a version, kept or not.
 ALTER TABLE saves ADD COLUMN numbered BIGINT NOT NULL DEFAULT 0;
--- What the current progress takes, and what the kept versions add.
+-- A session was cut off, and none has played since.
+ALTER TABLE saves ADD COLUMN interrupted BOOLEAN NOT NULL DEFAULT FALSE;
+-- What the current progress takes, and what the kept versions add, offers aside.
 ALTER TABLE saves ADD COLUMN bytes BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE saves ADD COLUMN kept_bytes BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE saves ADD COLUMN guest BOOLEAN NOT NULL DEFAULT FALSE;
