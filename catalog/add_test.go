@@ -159,6 +159,7 @@ func TestDownloadsResumeAndAreChecked(t *testing.T) {
 		call := "GET /api/v1/node/packages/" + game.Package
 		equal(t, "a range", s.Do(call, nil, "Range", "bytes=-5").Is(http.StatusPartialContent).Body.String(), "Snake")
 
+		s.downloads = s.newDownloads() // Otherwise the download above would be served again.
 		must(t, os.WriteFile(filepath.Join(s.storeDir, game.Package), []byte("bit rot"), 0o600))
 		s.Do(call, nil).Fails(http.StatusServiceUnavailable, "store_unavailable", "log")
 		s.send(adminGames, []byte("game Snake"), http.StatusOK)

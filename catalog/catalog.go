@@ -17,6 +17,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/cache"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
@@ -27,25 +28,7 @@ import (
 type Package = gamepack.Package
 
 // Inspection is what a runtime can tell of a package.
-type Inspection struct {
-	Title, Vendor, Description string
-	// Kind is a word for what runs the game, which the catalog only passes on to pages.
-	Kind string
-	// Saves holds even with an error, if the kind is known.
-	Saves SaveRules
-
-	// The rest comes from a trial run.
-	Verdict, Reason string
-	// Cover is a PNG file, or nil if the game drew nothing.
-	Cover []byte
-	// SaveNames are files and folders that the game saves in, as far as is known.
-	SaveNames []string
-	// Unpacked are the files that it wrote alike under different keys.
-	Unpacked map[string][]byte
-
-	// scan is what the catalog makes of a trial.
-	scan *scan
-}
+type Inspection = gamepack.Inspection
 
 // Config sets a catalog up. DB, Store and Inspect are required.
 type Config struct {
@@ -82,7 +65,7 @@ type Catalog struct {
 	// untried wakes Run.
 	untried chan struct{}
 
-	downloads downloads
+	downloads *cache.Cache[[]byte]
 }
 
 const uploadsAtOnce = 4
@@ -98,11 +81,13 @@ func New(config Config) (*Catalog, error) {
 	if config.Clock == nil {
 		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
 	}
-	return &Catalog{
+	c := &Catalog{
 		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
 		endGames: config.EndGames, clock: config.Clock,
 		uploads: make(turns, uploadsAtOnce), decoding: make(turns, 1), trials: make(turns, 1), untried: make(chan struct{}, 1),
-	}, nil
+	}
+	c.downloads = c.newDownloads()
+	return c, nil
 }
 
 // PublicRoutes adds the routes for anybody who may play.

@@ -14,7 +14,7 @@ import (
 func TestAResumedDownloadDoesNotReadTheStoreAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
-		kept, deleted := s.addGame("A"+strings.Repeat(" ", smallPackage)), s.addGame("B"+strings.Repeat(" ", smallPackage))
+		kept, deleted := s.addGame("A"+strings.Repeat(" ", 2000)), s.addGame("B"+strings.Repeat(" ", 2000))
 		const packages = "/api/v1/node/packages/"
 		whole := s.Get(packages + kept.Package).Is(http.StatusOK).Body.String()
 		s.Get(packages + deleted.Package).Is(http.StatusOK)
@@ -31,6 +31,5 @@ func TestAResumedDownloadDoesNotReadTheStoreAgain(t *testing.T) {
 
 		time.Sleep(downloadLinger + time.Second)
 		s.Get(packages+kept.Package).Fails(http.StatusServiceUnavailable, "store_unavailable", "")
-		equal(t, "bytes still held", s.downloads.bytes, 0)
 	})
 }

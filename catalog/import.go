@@ -13,11 +13,7 @@ import (
 )
 
 // Bundled is a game that comes with the program.
-type Bundled struct {
-	// ID must be safe in a URL.
-	ID      string
-	Package Package
-}
+type Bundled = gamepack.Bundled
 
 // AddBundled makes sure that the catalog has the games. They come first, in this order, and cannot be
 // deleted. One that has changed with the program gets a new version.

@@ -63,7 +63,7 @@ func TestBundledGames(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.patch(s.addGame("A").ID, `{"order": 1}`)
 		bundle := func(demo string) {
-			must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte(demo)}}, Bundled{"flash", Package{Main: []byte("game Flash")}}))
+			must(t, s.AddBundled(t.Context(), Bundled{ID: "demo", Package: Package{Main: []byte(demo)}}, Bundled{ID: "flash", Package: Package{Main: []byte("game Flash")}}))
 		}
 		bundle("game Skylark")
 		bundle("game Skylark")
@@ -110,7 +110,7 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 			<-ctx.Done()
 			return Inspection{}, ctx.Err()
 		}
-		must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte("game A")}}))
+		must(t, s.AddBundled(t.Context(), Bundled{ID: "demo", Package: Package{Main: []byte("game A")}}))
 		ctx, stop := context.WithTimeout(t.Context(), time.Second)
 		defer stop()
 		stopping.Run(ctx)
@@ -119,7 +119,7 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 		go s.Run(t.Context())
 		synctest.Wait()
 		equal(t, "tried at the start", s.titles(adminGames+"?verdict=plays"), "A")
-		must(t, s.AddBundled(t.Context(), Bundled{"flash", Package{Main: []byte("game B")}}))
+		must(t, s.AddBundled(t.Context(), Bundled{ID: "flash", Package: Package{Main: []byte("game B")}}))
 		synctest.Wait()
 		equal(t, "tried when added", s.titles(adminGames+"?verdict=plays"), "A|B")
 	})
@@ -128,7 +128,7 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 func TestAGameThatCouldNotBeTriedIsTriedAtTheNextStart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
-		must(t, s.AddBundled(t.Context(), Bundled{"demo", Package{Main: []byte("game A")}}))
+		must(t, s.AddBundled(t.Context(), Bundled{ID: "demo", Package: Package{Main: []byte("game A")}}))
 		lacking, attempts := s.replica(), 0
 		lacking.inspect = func(context.Context, Package, bool) (Inspection, error) {
 			attempts++

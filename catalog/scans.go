@@ -9,24 +9,14 @@ import (
 	"errors"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
 // SaveRules says what a game's saves can be.
-type SaveRules struct {
-	// Unpacks says that the game may write its own assets among its saves.
-	Unpacks bool `json:"unpacks,omitempty"`
-	// LargestSave, if set, is a size that no real save passes once it is deflated.
-	LargestSave int `json:"largest_save,omitempty"`
-	// Cartridge is set for a console game.
-	Cartridge *Cartridge `json:"cartridge,omitempty"`
-}
+type SaveRules = gamepack.SaveRules
 
 // Cartridge says what a console game's battery keeps.
-type Cartridge struct {
-	// SaveSizes are those that its memory may have, in bytes. There are none if it saves nothing.
-	SaveSizes []int `json:"save_sizes"`
-	HasClock  bool  `json:"has_clock"`
-}
+type Cartridge = gamepack.Cartridge
 
 // scan is what exports and imports need to know of a version. Its trial gives it.
 type scan struct {

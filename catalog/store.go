@@ -39,7 +39,7 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commi
 		return badPackage(err)
 	}
 	if trial {
-		given.inspection.scan = c.newScan(given.Package, given.inspection)
+		given.scan = c.newScan(given.Package, given.inspection)
 	}
 	if err := c.db.Tx(ctx, func(tx *sql.Tx) error { return markLoose(ctx, tx, given.digest) }); err != nil {
 		return err

@@ -93,12 +93,13 @@ func (c *Catalog) try(ctx context.Context, game string, v version) error {
 		return err
 	}
 	var inspection Inspection
+	var scanned *scan
 	p, err := c.open(ctx, v.Package)
 	if err == nil {
 		if inspection, err = c.inspect(ctx, p, true); err != nil {
 			inspection, err = Inspection{Verdict: verdictDamaged, Reason: err.Error(), Saves: inspection.Saves}, nil
 		}
-		inspection.scan = c.newScan(p, inspection)
+		scanned = c.newScan(p, inspection)
 	}
 	if ctx.Err() != nil {
 		// Whoever comes next need not wait for the lease.
@@ -110,7 +111,7 @@ func (c *Catalog) try(ctx context.Context, game string, v version) error {
 	if err != nil {
 		return err
 	}
-	return c.db.Tx(ctx, func(tx *sql.Tx) error { return v.record(ctx, tx, game, inspection) })
+	return c.db.Tx(ctx, func(tx *sql.Tx) error { return v.record(ctx, tx, game, inspection, scanned) })
 }
 
 // moveTrial sets the time from which a version may be tried, if it is untried and that time is not after due.
@@ -126,7 +127,7 @@ func (c *Catalog) moveTrial(ctx context.Context, game string, v version, due, to
 }
 
 // record stores what a trial found. The game may have been deleted meanwhile.
-func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Inspection) error {
+func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Inspection, scanned *scan) error {
 	v.Verdict, v.Reason = found.Verdict, clip(found.Reason, maxReason)
 	if found.Cover != nil {
 		v.cover = blob.Digest(found.Cover)
@@ -139,8 +140,8 @@ func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Ins
 	if changed == 0 {
 		return err
 	}
-	if found.scan != nil {
-		err = found.scan.record(ctx, tx, game, v.Package)
+	if scanned != nil {
+		err = scanned.record(ctx, tx, game, v.Package)
 	}
 	if err != nil || found.Cover == nil {
 		return err

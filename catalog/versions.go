@@ -30,6 +30,8 @@ type candidate struct {
 	encoded      []byte
 	digest, main string
 	inspection   Inspection
+	// scan is nil unless it has had a trial.
+	scan *scan
 }
 
 func newCandidate(p Package) *candidate {
@@ -86,7 +88,7 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	if given.inspection.Verdict == "" {
 		return nil
 	}
-	return e.current.record(ctx, tx, e.ID, given.inspection)
+	return e.current.record(ctx, tx, e.ID, given.inspection, given.scan)
 }
 
 var errUnknownPackage = api.UnknownPackage.Errorf("no game has a package with this digest")

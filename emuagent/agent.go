@@ -26,20 +26,16 @@ import (
 
 // Library gives the agent its games.
 type Library interface {
-	// Open returns the package version with the given digest, and the runtime that plays it.
-	Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error)
+	// Open returns the package version with the given digest, for one session.
+	Open(ctx context.Context, digest string) (Package, error)
 }
 
-// VersionChooser is a Library that may be behind the catalog.
-type VersionChooser interface {
-	// Choose returns the version in which a visit begins here, when the catalog's has the given digest.
-	Choose(ctx context.Context, game, digest string) (string, error)
-}
-
-// Loan is a Runtime that a Library has set aside for one visit.
-type Loan interface {
-	// GiveBack is called once, when the visit is over, even if no game was started.
-	GiveBack()
+// Package is a version of a game, ready to play.
+type Package struct {
+	Runtime emu.Runtime
+	Game    emu.Game
+	// Release, if set, is called once when the session is over, even if no game was started.
+	Release func()
 }
 
 // Config sets an agent up. The fields without a default are required.
@@ -52,6 +48,9 @@ type Config struct {
 	// Socket carries every player's WebRTC. The agent closes it.
 	Socket net.PacketConn
 
+	// ChooseVersion returns the version in which a session begins, for a node that may be behind the catalog.
+	// The default is the catalog's, whose digest it is given.
+	ChooseVersion func(ctx context.Context, game, digest string) (string, error)
 	// Name is that of the agent's node. It defaults to the agent's random id.
 	Name string
 	// Labels are the node's. Players are placed by the one named "region".

@@ -234,25 +234,25 @@ func (l *library) delay(digest string, by time.Duration) {
 	l.delays[digest] = by
 }
 
-func (l *library) Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error) {
+func (l *library) Open(ctx context.Context, digest string) (emuagent.Package, error) {
 	l.mu.Lock()
 	delay := l.delays[digest]
 	l.mu.Unlock()
 	select {
 	case <-time.After(delay):
 	case <-ctx.Done():
-		return nil, emu.Game{}, ctx.Err()
+		return emuagent.Package{}, ctx.Err()
 	}
 	game, known := l.games[digest]
 	switch {
 	case digest == "panics":
-		return panickingRuntime{l}, game, nil
+		return emuagent.Package{Runtime: panickingRuntime{l}, Game: game}, nil
 	case digest == "buggy":
-		return buggyRuntime{l}, l.games["flash"], nil
+		return emuagent.Package{Runtime: buggyRuntime{l}, Game: l.games["flash"]}, nil
 	case !known:
-		return nil, game, errors.New("open /srv/packages: no such file")
+		return emuagent.Package{}, errors.New("open /srv/packages: no such file")
 	}
-	return l, game, nil
+	return emuagent.Package{Runtime: l, Game: game}, nil
 }
 
 func (l *library) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {

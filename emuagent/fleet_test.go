@@ -147,20 +147,19 @@ func TestGameStaysOnADrainingNodeWhileTheStoreIsDown(t *testing.T) {
 	})
 }
 
-// withoutSnapshots is a library whose games cannot move. It counts the loans that are out.
+// withoutSnapshots is a library whose games cannot move. It counts the packages that are not released.
 type withoutSnapshots struct {
 	*library
 	out chan struct{}
 }
 
-func (l withoutSnapshots) Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error) {
-	_, game, err := l.library.Open(ctx, digest)
+func (l withoutSnapshots) Open(ctx context.Context, digest string) (emuagent.Package, error) {
+	p, err := l.library.Open(ctx, digest)
 	l.out <- struct{}{}
-	return l, game, err
+	return emuagent.Package{Runtime: l, Game: p.Game, Release: func() { <-l.out }}, err
 }
 
 func (withoutSnapshots) Capabilities() emu.Capabilities { return emu.Capabilities{} }
-func (l withoutSnapshots) GiveBack()                    { <-l.out }
 
 func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
@@ -171,7 +170,7 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 		patience, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		if err := agent.Drain(patience); !errors.Is(err, context.DeadlineExceeded) || len(games.out) != 1 {
-			t.Errorf("with a game running, got %v and %d loans", err, len(games.out))
+			t.Errorf("with a game running, got %v and %d open packages", err, len(games.out))
 		}
 		b.signaling.Drain("second", false)
 		if _, err := b.allocate(b.phone(fortyMS), "bob", "probe", ""); err == nil {
@@ -183,7 +182,7 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 		}
 		ann.quit()
 		if err := agent.Drain(t.Context()); err != nil || len(games.out) != 0 {
-			t.Errorf("with no game, got %v and %d loans", err, len(games.out))
+			t.Errorf("with no game, got %v and %d open packages", err, len(games.out))
 		}
 	})
 }

@@ -20,9 +20,9 @@ type costlyLibrary struct {
 	worked *atomic.Int64
 }
 
-func (l costlyLibrary) Open(ctx context.Context, digest string) (emu.Runtime, emu.Game, error) {
+func (l costlyLibrary) Open(ctx context.Context, digest string) (emuagent.Package, error) {
 	if digest == "greedy" {
-		return l, l.games["flash"], nil
+		return emuagent.Package{Runtime: l, Game: l.games["flash"]}, nil
 	}
 	return l.library.Open(ctx, digest)
 }

@@ -79,7 +79,7 @@ func (s *session) handOver(ctx context.Context) error {
 		return err
 	}
 	s.closeMachine()
-	s.giveBack()
+	s.releasePackages()
 	s.lease.End()
 	// The game is stored, so it can move even if the end of its lease has to wait.
 	_ = s.lease.Flush(ctx)
@@ -96,7 +96,7 @@ func (s *session) isSuperseded(ctx context.Context) bool {
 
 // close ends the game and its lease, and stores its files with an autosave of where the player left off.
 func (s *session) close(ctx context.Context) (err error) {
-	defer s.giveBack()
+	defer s.releasePackages()
 	switch {
 	case s.lease == nil:
 		return nil

@@ -25,10 +25,11 @@ const (
 
 // session is one player's stay in one game, over any number of connections.
 type session struct {
-	library  Library
-	uploader *progress.Uploader
-	log      *slog.Logger
-	key      progress.Key
+	library       Library
+	chooseVersion func(ctx context.Context, game, digest string) (string, error)
+	uploader      *progress.Uploader
+	log           *slog.Logger
+	key           progress.Key
 	// newest is the digest of the package version that a boot uses.
 	newest string
 	// missingSince is the agent's.
@@ -67,6 +68,7 @@ type pack struct {
 	digest  string
 	runtime emu.Runtime
 	game    emu.Game
+	release func()
 }
 
 func newSession(agent *Agent, key progress.Key, digest string) *session {
@@ -80,6 +82,7 @@ func newSession(agent *Agent, key progress.Key, digest string) *session {
 		packs:        map[string]pack{},
 		heldKeys:     map[playpb.Key]bool{},
 
+		chooseVersion: agent.config.ChooseVersion,
 		snapshotEvery: agent.config.SnapshotEvery,
 	}
 }
@@ -88,8 +91,8 @@ func newSession(agent *Agent, key progress.Key, digest string) *session {
 func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	if chooser, ok := s.library.(VersionChooser); ok {
-		if s.newest, err = chooser.Choose(ctx, s.key.Game, s.newest); err != nil {
+	if s.chooseVersion != nil {
+		if s.newest, err = s.chooseVersion(ctx, s.key.Game, s.newest); err != nil {
 			return err
 		}
 	}
@@ -107,19 +110,19 @@ func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (e
 
 func (s *session) open(ctx context.Context, digest string) (pack, error) {
 	if _, opened := s.packs[digest]; !opened {
-		runtime, game, err := s.library.Open(ctx, digest)
+		p, err := s.library.Open(ctx, digest)
 		if err != nil {
 			return pack{}, err
 		}
-		s.packs[digest] = pack{digest, runtime, game}
+		s.packs[digest] = pack{digest, p.Runtime, p.Game, p.Release}
 	}
 	return s.packs[digest], nil
 }
 
-func (s *session) giveBack() {
+func (s *session) releasePackages() {
 	for _, p := range s.packs {
-		if loan, ok := p.runtime.(Loan); ok {
-			loan.GiveBack()
+		if p.release != nil {
+			p.release()
 		}
 	}
 }

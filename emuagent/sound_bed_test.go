@@ -37,8 +37,8 @@ type hummer struct {
 
 func (h hummer) install(config *emuagent.Config) { config.Library = h }
 
-func (h hummer) Open(context.Context, string) (emu.Runtime, emu.Game, error) {
-	return h, emu.Game{}, nil
+func (h hummer) Open(context.Context, string) (emuagent.Package, error) {
+	return emuagent.Package{Runtime: h, Game: emu.Game{}}, nil
 }
 
 func (hummer) Capabilities() emu.Capabilities { return emu.Capabilities{} }

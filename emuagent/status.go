@@ -63,10 +63,15 @@ func (a *Agent) Responsive(ctx context.Context) bool {
 	return true
 }
 
-// Offer narrows down the games for which the server sends players: to those in only, if it has any,
-// and to those that are not in lacks. Players of the games in full wait in line for them.
-func (a *Agent) Offer(only, lacks, full []string) {
-	inventory := &ctlpb.Inventory{Only: slices.Clone(only), Lacks: slices.Clone(lacks), Full: slices.Clone(full)}
+// OfferAllBut has the server send players for every game of the node, except these.
+func (a *Agent) OfferAllBut(lacks []string) { a.offer(&ctlpb.Inventory{Lacks: slices.Clone(lacks)}) }
+
+// OfferOnly has the server send players for these games alone. Players of those in full wait in the queue.
+func (a *Agent) OfferOnly(games, full []string) {
+	a.offer(&ctlpb.Inventory{Restricted: true, Only: slices.Clone(games), Full: slices.Clone(full)})
+}
+
+func (a *Agent) offer(inventory *ctlpb.Inventory) {
 	a.reporter.mu.Lock()
 	defer a.reporter.mu.Unlock()
 	if !proto.Equal(inventory, a.reporter.inventory) {

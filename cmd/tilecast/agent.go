@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/nodemgr"
 )
 
@@ -57,9 +58,8 @@ func (c *nodeCommand) agentConfig(child *nodemgr.Child, log *slog.Logger) (emuag
 	}, nil
 }
 
-func (c *nodeCommand) newOrdinaryAgent(child *nodemgr.Child, log *slog.Logger) (nodemgr.Agent, error) {
-	// Programs that connect are accepted for as long as this process lives.
-	games, _, err := c.runtimeForSeats(log)
+func (c *nodeCommand) newAgent(child *nodemgr.Child, log *slog.Logger) (nodemgr.Agent, error) {
+	games, err := c.registry(log)
 	if err != nil {
 		return nil, err
 	}
@@ -67,35 +67,31 @@ func (c *nodeCommand) newOrdinaryAgent(child *nodemgr.Child, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	config.Library = nodeLibrary{newPackageLibrary(games, child.Fetch), child}
-	agent, err := emuagent.New(config)
+	config.ChooseVersion = child.Choose
+	agent, err := games.NewAgent(child.Kind, config, child.Fetch, child.Dir)
 	if err != nil {
 		return nil, err
 	}
-	// A port that is taken, as by another node with the same environment, must not cost the node its agent.
-	if _, err := c.serveProfiles(log); err != nil {
-		log.Warn("serving no profiles", "error", err)
+	// The first agent has the port. One that is taken, as by another node with the same environment, must not cost the node its agent.
+	if child.Number == 0 {
+		if _, err := c.serveProfiles(log); err != nil {
+			log.Warn("serving no profiles", "error", err)
+		}
 	}
 	collectOften()
-	go returnMemory(context.Background(), agent)
+	go returnMemory(context.Background(), agent.Status)
 	return managedAgent{agent}, nil
 }
 
-// nodeLibrary leaves it to the manager which version of a game serves.
-type nodeLibrary struct {
-	emuagent.Library
-	emuagent.VersionChooser
-}
-
 // managedAgent is a nodemgr.Agent.
-type managedAgent struct{ *emuagent.Agent }
+type managedAgent struct{ runtimes.Agent }
 
-func (a managedAgent) Take(stock nodemgr.Stock) { a.Offer(nil, stock.Lacks, nil) }
+func (a managedAgent) Take(stock nodemgr.Stock) { a.Assign(stock.Games, stock.Lacks) }
 
 func (a managedAgent) Status() nodemgr.AgentStatus {
 	s := a.Agent.Status()
 	return nodemgr.AgentStatus{
 		Seats: s.Seats, InUse: s.InUse, Linked: s.Linked, Phase: s.Phase, Packages: s.Packages, CPU: s.CPU, MemoryBytes: s.MemoryBytes,
-		Unsent: s.Unsent, DiskFailing: s.DiskFailing,
+		Unsent: s.Unsent, DiskFailing: s.DiskFailing, Problems: a.Problems(),
 	}
 }

@@ -55,7 +55,7 @@ func (f androidFleet) awaitSeats(inUse int) (pid int) {
 	f.awaitReport(fmt.Sprintf("%d of 2 Android seats are in use", inUse), func(node nodeapi.Summary) bool {
 		return slices.ContainsFunc(node.Agents, func(a nodeapi.Agent) bool {
 			pid = a.PID
-			return a.Kind == androidKind && a.Seats == 2 && a.InUse == inUse
+			return a.Kind == "android" && a.Seats == 2 && a.InUse == inUse
 		})
 	})
 	return pid
@@ -249,7 +249,7 @@ func TestBadAndroidFlagsStopANodeAtOnce(t *testing.T) {
 	} {
 		command, _, err := parse(t.Context(), slices.Concat([]string{"node", "--server", "http://node.invalid", "--adb", bed.ADB}, flags), console{out: t.Output(), err: t.Output()})
 		if err == nil {
-			err = command.Node.checkAndroid()
+			_, err = command.Node.registry(nil)
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives %v", flags, err)

@@ -10,8 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/admin"
 	"github.com/tilecast/tilecast/emuagent/check"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
-	"github.com/tilecast/tilecast/emuagent/mrp/screentext"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/terminal"
 )
 
@@ -26,18 +25,16 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, con console) error {
-	games, stop, err := c.runtimeForFiles()
+	games, stop, err := c.openForFiles()
 	if err != nil {
 		return err
 	}
 	defer stop()
 	config := check.Config{
-		Runtime:     games,
-		InspectGame: inspectGame,
-		Shows:       screentext.Shows,
-		Duration:    c.Seconds.duration(),
-		Jobs:        cmp.Or(int(c.Jobs), runtime.GOMAXPROCS(0)),
-		Pictures:    c.HTML != "",
+		Emulators: games,
+		Duration:  c.Seconds.duration(),
+		Jobs:      cmp.Or(int(c.Jobs), runtime.GOMAXPROCS(0)),
+		Pictures:  c.HTML != "",
 	}
 	if config.Keys, err = loadKeys(c.Keys); err != nil {
 		return err
@@ -45,7 +42,7 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if err := vetOutputPath("--html", c.HTML); err != nil {
 		return err
 	}
-	paths, err := admin.FindFiles(con.err, c.Paths, gamefile.Find)
+	paths, err := admin.FindFiles(con.err, c.Paths, runtimes.Find)
 	if err != nil {
 		return err
 	}

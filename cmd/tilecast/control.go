@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/db"
 )
 
@@ -23,13 +24,15 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 }
 
 func (c *controlCommand) start(ctx context.Context, con console) (*controlPlane, error) {
-	games, err := c.runtime()
+	config := c.emulators(c.logger(con.err))
+	config.ConfinedOnly = true
+	games, err := runtimes.New(config)
 	if err != nil {
 		return nil, err
 	}
 	// A replica keeps nothing of its own.
 	_, onSQLite := db.SQLitePath(c.database())
 	return startControl(ctx, controlConfig{
-		controlFlags: c.controlFlags, guests: c.Guests, sharesData: !onSQLite, scaling: c.scaleFlags, runtime: games, log: c.logger(con.err),
+		controlFlags: c.controlFlags, guests: c.Guests, sharesData: !onSQLite, scaling: c.scaleFlags, runtimes: games, log: c.logger(con.err),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -23,7 +24,7 @@ type testServer struct {
 	Out *syncBuffer
 	// Stop returns when the server has stopped. The end of the test calls it too.
 	Stop    func()
-	runtime *recordingRuntime
+	runtime *recordingLibrary
 }
 
 var announcedURL = regexp.MustCompile(`Play at (\S+)\n`)
@@ -40,21 +41,16 @@ func startServe(t *testing.T, flags ...string) *testServer {
 		t.Fatal(err)
 	}
 	server.Database = all.Serve.database()
-	games, err := all.Serve.runtime()
-	if err != nil {
-		t.Fatal(err)
+	server.runtime = &recordingLibrary{}
+	watch := func(library emuagent.Library) emuagent.Library {
+		server.runtime.Library = library
+		return server.runtime
 	}
-	forSeats, stopPrograms, err := all.Serve.runtimeForSeats(all.Serve.logger(con.err))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(stopPrograms)
-	server.runtime = &recordingRuntime{Runtime: forSeats}
 
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		if err := all.Serve.serve(ctx, con, games, server.runtime); err != nil {
+		if err := all.Serve.serve(ctx, con, watch); err != nil {
 			t.Errorf("serve: %v", err)
 		}
 	}()
@@ -83,19 +79,20 @@ func (s *testServer) LastFrame() tile.Picture {
 	return s.runtime.newest.CopyTo(tile.Picture{})
 }
 
-// recordingRuntime keeps the frames where games hand them over, before any codec has seen them.
-type recordingRuntime struct {
-	emu.Runtime
+// recordingLibrary keeps the frames where games hand them over, before any codec has seen them.
+type recordingLibrary struct {
+	emuagent.Library
 	mu     sync.Mutex
 	newest *tile.Picture
 }
 
-func (r *recordingRuntime) For(ctx context.Context, game emu.Game) (emu.Runtime, error) {
-	runtime, err := emu.For(ctx, r.Runtime, game)
-	return recordedRuntime{runtime, r.record}, err
+func (r *recordingLibrary) Open(ctx context.Context, digest string) (emuagent.Package, error) {
+	p, err := r.Library.Open(ctx, digest)
+	p.Runtime = recordedRuntime{p.Runtime, r.record}
+	return p, err
 }
 
-// recordedRuntime is the one that a recordingRuntime has chosen for a game.
+// recordedRuntime is the one that a recordingLibrary has chosen for a game.
 type recordedRuntime struct {
 	emu.Runtime
 	record func(emit func(emu.Event)) func(emu.Event)
@@ -113,7 +110,7 @@ func (r recordedRuntime) RestoreWithSaves(game emu.Game, snapshot []byte, saves 
 	return r.Runtime.(emu.SeparateRestorer).RestoreWithSaves(game, snapshot, saves, r.record(emit))
 }
 
-func (r *recordingRuntime) record(emit func(emu.Event)) func(emu.Event) {
+func (r *recordingLibrary) record(emit func(emu.Event)) func(emu.Event) {
 	picture := &tile.Picture{}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -17,7 +17,7 @@ const module = "github.com/tilecast/tilecast/"
 
 var (
 	serviceTrees     = []string{"signaling", "catalog", "nodemgr", "emuagent", "turn", "webclient"}
-	concreteRuntimes = []string{"emuagent/mrp", "emuagent/libretro"}
+	concreteRuntimes = []string{"emuagent/mrp", "emuagent/libretro", "emuagent/android"}
 	// Test support and build tools are no part of the product.
 	notProduct = []string{"tools", "internal/testenv", "internal/db/dbtest", "webclient/node_modules"}
 )
@@ -33,6 +33,8 @@ func forbidden(pkg, imported string) string {
 	switch {
 	case ours && within(target, notProduct...):
 		return "test support stays out of the product"
+	case ours && within(target, concreteRuntimes...) && !within(pkg, concreteRuntimes...) && pkg != "emuagent/runtimes":
+		return "only the registry names a kind of game"
 	case tree == "cmd":
 		return ""
 	case imported == "flag" || strings.Contains(imported, "alecthomas/kong"):
@@ -45,8 +47,6 @@ func forbidden(pkg, imported string) string {
 		return ""
 	case !slices.Contains(serviceTrees, tree) || !within(target, tree):
 		return "services meet on the wire, or through an interface that cmd fills"
-	case within(target, concreteRuntimes...) && !within(pkg, concreteRuntimes...):
-		return "only cmd names a concrete runtime"
 	default:
 		return ""
 	}
@@ -58,6 +58,7 @@ func TestImportRulesCatchEachKindOfBreach(t *testing.T) {
 		{"internal/transport", module + "emuagent/emu"},
 		{"proto/tile", module + "internal/transport"},
 		{"emuagent", module + "emuagent/mrp"},
+		{"cmd/tilecast", module + "emuagent/android"},
 		{"catalog/blob", "flag"},
 		{"cmd/tilecast", module + "internal/testenv"},
 	} {

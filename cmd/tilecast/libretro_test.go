@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/emu/emutest"
 	"github.com/tilecast/tilecast/emuagent/libretro"
@@ -139,19 +140,14 @@ func TestAConsoleGameDrawsOnTheCache(t *testing.T) {
 }
 
 // halfROMs stands for whatever might bring a seat a ROM that no upload has checked.
-type halfROMs struct{ emu.Runtime }
+type halfROMs struct{ emuagent.Library }
 
-func (r halfROMs) For(ctx context.Context, game emu.Game) (emu.Runtime, error) {
-	runtime, err := emu.For(ctx, r.Runtime, game)
-	if kindOf(game) == consoleGame {
-		runtime = halfROMs{runtime}
+func (l halfROMs) Open(ctx context.Context, digest string) (emuagent.Package, error) {
+	p, err := l.Library.Open(ctx, digest)
+	if _, notROM := libretro.Inspect(p.Game.Package); notROM == nil {
+		p.Game.Package = p.Game.Package[:len(p.Game.Package)/2]
 	}
-	return runtime, err
-}
-
-func (r halfROMs) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
-	game.Package = game.Package[:len(game.Package)/2]
-	return r.Runtime.Start(game, saves, emit)
+	return p, err
 }
 
 // wantFreeSeat has a new guest wait in line, and play.
@@ -175,7 +171,7 @@ func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {
 		t.Errorf("an upload got %v", reply)
 	}
 
-	server.runtime.Runtime = halfROMs{server.runtime.Runtime}
+	server.runtime.Library = halfROMs{server.runtime.Library}
 	if _, err := tilecast(t, "play", "--server", server.URL, "--game", game); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("a player got %v", err)
 	}

@@ -22,7 +22,7 @@ func collectOften() {
 }
 
 // returnMemory shrinks the process whenever its last player has left, until ctx ends.
-func returnMemory(ctx context.Context, agent *emuagent.Agent) {
+func returnMemory(ctx context.Context, status func() emuagent.Status) {
 	for hadPlayers := false; ; {
 		select {
 		case <-ctx.Done():
@@ -30,7 +30,7 @@ func returnMemory(ctx context.Context, agent *emuagent.Agent) {
 		case <-time.After(2 * time.Second):
 		}
 		// An idle process allocates nothing, so Go would take minutes to collect, and longer to give memory back.
-		hasPlayers := agent.Status().InUse > 0
+		hasPlayers := status().InUse > 0
 		if hadPlayers && !hasPlayers {
 			runtime.GC() // Pools take two collections to empty.
 			debug.FreeOSMemory()

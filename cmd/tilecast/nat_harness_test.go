@@ -20,7 +20,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent"
-	"github.com/tilecast/tilecast/emuagent/mrp"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/natbed"
 )
@@ -53,8 +53,12 @@ func runAgent(server string) error {
 		defer response.Body.Close()
 		return io.ReadAll(response.Body)
 	}
+	games, err := runtimes.New(runtimes.Config{})
+	if err != nil {
+		return err
+	}
 	agent, err := emuagent.New(emuagent.Config{
-		Server: server, NodeToken: fixedNodeToken, Seats: 8, Socket: socket, Library: newPackageLibrary(mrp.New(mrp.Config{}), fetch),
+		Server: server, NodeToken: fixedNodeToken, Seats: 8, Socket: socket, Library: games.Library(fetch),
 	})
 	if err != nil {
 		return err

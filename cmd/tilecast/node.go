@@ -6,16 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/terminal"
@@ -52,7 +56,8 @@ type nodeCommand struct {
 
 // Validate is called by the parser, for the node and again for each of its agents.
 func (c *nodeCommand) Validate() error {
-	for flag, value := range map[string]time.Duration{"--hold": c.Hold, "--idle": c.Idle, "--drain-limit": c.DrainLimit, "--hung-after": c.HungAfter} {
+	for flag, value := range map[string]time.Duration{"--hold": c.Hold, "--idle": c.Idle, "--drain-limit": c.DrainLimit, "--hung-after": c.HungAfter,
+		"--android-boot-limit": c.AndroidBootLimit, "--android-beat": c.AndroidBeat} {
 		if value <= 0 {
 			return fmt.Errorf("%s must be above 0", flag)
 		}
@@ -114,12 +119,25 @@ func (c *nodeCommand) Run(ctx context.Context, con console, parsed *kong.Context
 		PollEvery: c.PollEvery, HungAfter: c.HungAfter, DrainLimit: c.DrainLimit,
 	}
 	defer config.HTTP.CloseIdleConnections()
+	games, err := c.registry(config.Log)
+	if err != nil {
+		return err
+	}
+	config.Judge = games.Judge
 	release, err := c.configure(ctx, &config, con.err)
 	if err != nil {
 		return err
 	}
 	defer release()
-	defer c.sweepAndroid(ctx, config.Dir, config.Log)()
+	cleaning, stopCleaning := context.WithCancel(ctx)
+	var cleanUp sync.WaitGroup
+	defer cleanUp.Wait()
+	defer stopCleaning()
+	cleanUp.Go(func() {
+		if err := games.CleanUp(cleaning, filepath.Join(config.Dir, "agents")); err != nil && cleaning.Err() == nil {
+			config.Log.Warn("looking for what a crash has left", "error", err)
+		}
+	})
 	manager, err := nodemgr.New(config)
 	if err != nil {
 		return err
@@ -133,16 +151,14 @@ func (c *nodeCommand) Run(ctx context.Context, con console, parsed *kong.Context
 	return explainNodeFailure(manager.Run(ctx))
 }
 
+func (c *nodeCommand) registry(log *slog.Logger) (*runtimes.Registry, error) {
+	config := c.runtimes(log)
+	config.Android = c.android()
+	return runtimes.New(config)
+}
+
 // configure finds what would keep every agent from starting, before it takes a data folder.
 func (c *nodeCommand) configure(ctx context.Context, config *nodemgr.Config, agentLog io.Writer) (release func(), err error) {
-	if err := c.checkAndroid(); err != nil {
-		return nil, err
-	}
-	games, err := c.runtime()
-	if err != nil {
-		return nil, err
-	}
-	config.Judge = func(ctx context.Context, p nodemgr.Package) (string, error) { return c.judge(ctx, games, p) }
 	if config.Labels, err = c.labels(); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/check"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
@@ -186,7 +187,7 @@ func TestImportingGamesOfEveryKind(t *testing.T) {
 	dir := folderWith(t, "a.jar", string(ziptest.Make(t, "a.class", "")), "a.json", penParameters, "b.GB", string(testrom.GameBoy()), "c.nes", "NES\x1a")
 	server := startServe(t, slices.Concat(fixedTokenFlags, []string{"--games", dir})...)
 	admin := newCaller(t, server.URL, fixedAdminToken)
-	for end := time.Now().Add(time.Minute); len(admin.allGames()) < len(bundledGames())+2 && time.Now().Before(end); {
+	for end := time.Now().Add(time.Minute); len(admin.allGames()) < len(runtimes.Bundled())+2 && time.Now().Before(end); {
 		time.Sleep(10 * time.Millisecond)
 	}
 	// They are known only if both ways give the same packages.

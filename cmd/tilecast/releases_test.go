@@ -20,9 +20,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -128,7 +128,7 @@ func restoredPicture(t *testing.T, node apiCaller, encoded []byte) (first tile.P
 	if err != nil {
 		t.Fatal(err)
 	}
-	machine, err := mrp.New(mrp.Config{}).Restore(gamefile.FromPackage(stored).Game, snapshot.GetData(), func(event emu.Event) {
+	machine, err := mrp.New(mrp.Config{}).Restore(runtimes.Game(stored), snapshot.GetData(), func(event emu.Event) {
 		if frame, ok := event.(emu.Frame); ok && first.Width == 0 {
 			first = frame.Picture.CopyTo(first)
 		}

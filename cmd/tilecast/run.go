@@ -3,20 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/emuagent/trial"
-	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/terminal"
-	"github.com/tilecast/tilecast/proto/tile"
 )
 
 type runCommand struct {
@@ -56,7 +51,7 @@ func (r runReport) String() string {
 }
 
 func (c *runCommand) Run(ctx context.Context, con console) error {
-	runtime, stop, err := c.runtimeForFiles()
+	games, stop, err := c.openForFiles()
 	if err != nil {
 		return err
 	}
@@ -71,39 +66,20 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if isFolder(c.Game) {
 		return fmt.Errorf("%s is a folder; name one game, or try them all with tilecast check", c.Game)
 	}
-	file, err := gamefile.Load(c.Game)
+	p, err := runtimes.Load(c.Game)
 	if err != nil {
 		return err
 	}
-	if err := vetSettings(file.Game); err != nil {
+	config := trial.Config{Duration: c.Seconds.duration(), Keys: keys, Observe: func(event emu.Event) {
+		if line, isLog := event.(emu.Log); isLog && c.Log {
+			fmt.Fprintf(con.err, "%q\n", line.Text)
+		}
+	}}
+	result, err := games.Measure(ctx, p, config, c.Frames)
+	if err != nil {
 		return fmt.Errorf("%s: %w", c.Game, err)
 	}
-
-	stream := newLoopbackStream()
-	frames := frameFile{path: c.Frames}
-	var observing time.Duration
-	observe := func(event emu.Event) {
-		switch event := event.(type) {
-		case emu.Frame:
-			observing += cputime.Of(func() {
-				stream.send(event.Picture)
-				frames.write(event)
-			})
-		case emu.Log:
-			if c.Log {
-				fmt.Fprintf(con.err, "%q\n", event.Text)
-			}
-		}
-	}
-	var result trial.Result
-	total := cputime.Of(func() {
-		config := trial.Config{Runtime: runtime, Duration: c.Seconds.duration(), Keys: keys, Observe: observe}
-		result, err = trial.Play(ctx, file.Game, config)
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Game, explainUnknown(file.Game.Package, err))
-	}
-	if err := errors.Join(frames.close(), writePNG(c.PNG, result.Picture)); err != nil {
+	if err := writePNG(c.PNG, result.Picture); err != nil {
 		return err
 	}
 
@@ -114,10 +90,10 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		Frames:         result.Frames,
 		DistinctFrames: result.DistinctFrames,
 		LastChangeMS:   result.LastChange.Milliseconds(),
-		PayloadBytes:   stream.bytes,
-		Exact:          stream.exact,
-		EmulateCPUMS:   milliseconds(total - observing + result.OutsideCPU),
-		EncodeCPUMS:    milliseconds(stream.encoding),
+		PayloadBytes:   result.PayloadBytes,
+		Exact:          result.Exact,
+		EmulateCPUMS:   milliseconds(result.EmulateCPU),
+		EncodeCPUMS:    milliseconds(result.EncodeCPU),
 	}
 	if result.Fault != nil {
 		report.Error = result.Fault.Error()
@@ -142,70 +118,4 @@ func vetOutputPath(flag, path string) error {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// loopbackStream passes pictures through the encoder and the decoder, and compares them.
-type loopbackStream struct {
-	encoder *tile.Encoder
-	decoder *tile.Decoder
-	shown   tile.Picture
-
-	bytes    int
-	exact    bool
-	encoding time.Duration
-}
-
-func newLoopbackStream() *loopbackStream {
-	return &loopbackStream{encoder: tile.NewEncoder(tile.EncoderConfig{}), decoder: tile.NewDecoder(nil), exact: true}
-}
-
-func (s *loopbackStream) send(picture tile.Picture) {
-	var data []byte
-	var err error
-	s.encoding += cputime.Of(func() { data, err = s.encoder.Encode(picture) })
-	s.bytes += len(data)
-	if data != nil {
-		s.shown, err = s.decoder.Decode(data)
-	}
-	s.exact = s.exact && err == nil && s.shown.Equal(picture)
-}
-
-// frameFile writes the file of --frames. It creates it late, so that a game that does not
-// load leaves an older file as it was. With no path it does nothing.
-type frameFile struct {
-	path   string
-	file   *os.File
-	record []byte
-	err    error
-}
-
-func (f *frameFile) write(frame emu.Frame) {
-	if !f.ready() {
-		return
-	}
-	f.record = binary.LittleEndian.AppendUint32(f.record[:0], uint32(frame.Time.Milliseconds()))
-	// The file has one format, so an emulator's 24-bit pixels lose their low bits.
-	for _, c := range frame.Picture.XRGB {
-		f.record = binary.LittleEndian.AppendUint16(f.record, uint16(c>>8&0xf800|c>>5&0x07e0|c>>3&0x001f))
-	}
-	if f.record, f.err = binary.Append(f.record, binary.LittleEndian, frame.Picture.RGB565); f.err == nil {
-		_, f.err = f.file.Write(f.record)
-	}
-}
-
-func (f *frameFile) ready() bool {
-	if f.path != "" && f.file == nil && f.err == nil {
-		f.file, f.err = os.Create(f.path)
-	}
-	return f.file != nil && f.err == nil
-}
-
-func (f *frameFile) close() error {
-	if f.ready() {
-		f.err = f.file.Close()
-	}
-	if f.err != nil {
-		return fmt.Errorf("--frames: %w", f.err)
-	}
-	return nil
 }

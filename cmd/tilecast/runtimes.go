@@ -1,117 +1,89 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
+	"os"
+	"time"
 
-	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
-	"github.com/tilecast/tilecast/emuagent/libretro"
-	"github.com/tilecast/tilecast/emuagent/sdk"
-	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 )
 
-// runtimes is all that this machine can play: an emu.Chooser, which by itself is the MRP runtime.
-type runtimes struct {
-	emu.Runtime
-	coreFolders []string
-	// confined is set for control, which must not run a ROM with its own rights.
-	confined func() bool
-	// programs has the operator's aliases. The source of one that connects is nil where nothing listens.
-	programs map[string]sdk.Source
-	log      *slog.Logger
-
-	// met keeps an emu.Runtime for each console and program that has been met, since that takes a process.
-	met sync.Map
+// emulatorFlags are for the emulators that are tilecast's own. Control has them too, to try uploads.
+type emulatorFlags struct {
+	System    string      `placeholder:"DIR" help:"Folder of your own plugins and fonts, laid out like a phone's mythroad folder. All games see it."`
+	Translate bool        `default:"true" negatable:"" help:"Compile the hot code of MRP games, which takes a fraction of the CPU. Games play the same without."`
+	Cores     coreFolders `placeholder:"DIR" help:"Folders of libretro cores for console games, searched before the system's."`
 }
 
-var errNeedsAndroid = errors.New("an Android game runs only on a node that has Android devices; see docs/android.md")
-
-// opener meets a game's emulator. Games whose openers have equal keys share a runtime.
-type opener struct {
-	key  any
-	open func(context.Context) (emu.Runtime, error)
+func (f emulatorFlags) emulators(log *slog.Logger) runtimes.Config {
+	return runtimes.Config{System: f.System, Interpret: !f.Translate, Cores: f.Cores, Log: log}
 }
 
-// find says why this machine has no emulator for a game, as far as that shows without starting one.
-func (r *runtimes) find(game emu.Game) (opener, error) {
-	switch kindOf(game) {
-	case consoleGame:
-		return r.findConsole(game.Package)
-	case programGame:
-		return r.findProgram(game.Program)
-	case androidGame:
-		return opener{}, errNeedsAndroid
-	default:
-		return opener{mrpGame, func(context.Context) (emu.Runtime, error) { return r.Runtime, nil }}, nil
-	}
-}
+type coreFolders []string
 
-func (r *runtimes) findConsole(rom []byte) (opener, error) {
-	machine, err := libretro.Inspect(rom)
-	if err != nil {
-		return opener{}, err
-	}
-	if r.confined != nil && !r.confined() {
-		return opener{}, errors.New("control tries a ROM only where the kernel can confine its core")
-	}
-	config := libretro.Config{Folders: r.coreFolders, Log: r.log}
-	_, err = libretro.FindCore(machine, config.Folders)
-	return opener{machine, func(ctx context.Context) (emu.Runtime, error) {
-		return libretro.NewRuntime(ctx, machine, config)
-	}}, err
-}
-
-func (r *runtimes) findProgram(alias string) (opener, error) {
-	source, known := r.programs[alias]
-	if !known {
-		return opener{}, fmt.Errorf("this machine has no program %q; a node gets one from --program or --program-token", alias)
-	}
-	return opener{alias, func(ctx context.Context) (emu.Runtime, error) {
-		if source == nil {
-			return nil, fmt.Errorf("the program %q connects, and its copies are kept for players", alias)
-		}
-		runtime, err := sdk.NewRuntime(ctx, sdk.Config{Source: source, Log: r.log})
-		if err != nil {
-			return nil, fmt.Errorf("the program %q: %w", alias, err)
-		}
-		return runtime, nil
-	}}, nil
-}
-
-// For implements emu.Chooser. A failure is not kept, so an emulator that is installed later is found.
-func (r *runtimes) For(ctx context.Context, game emu.Game) (emu.Runtime, error) {
-	found, err := r.find(game)
-	if err != nil {
-		return nil, err
-	}
-	if source, connects := r.programs[game.Program].(connecting); connects {
-		if err := source.awaitCopy(ctx); err != nil {
-			return nil, err
+func (folders coreFolders) Validate() error {
+	for _, folder := range folders {
+		if !isFolder(folder) {
+			return fmt.Errorf("%q is no folder; give the one that holds files such as nestopia_libretro.so", folder)
 		}
 	}
-	if runtime, met := r.met.Load(found.key); met {
-		return runtime.(emu.Runtime), nil
-	}
-	runtime, err := found.open(ctx)
-	if err == nil {
-		r.met.Store(found.key, runtime)
-	}
-	return runtime, err
+	return nil
 }
 
-// runnable says why this machine cannot play a package. It is quick, and starts no process.
-func runnable(_ context.Context, games emu.Runtime, p gamepack.Package) error {
-	if _, err := (inspector{games}).vet(p); err != nil {
-		return err
-	}
-	all, isAll := games.(*runtimes)
-	if !isAll {
-		return nil
-	}
-	_, err := all.find(gamefile.FromPackage(p).Game)
-	return err
+// runtimeFlags belong to every command that runs games.
+type runtimeFlags struct {
+	emulatorFlags
+	Program       []string `sep:";" placeholder:"ALIAS=COMMAND" help:"An emulator to start for each game whose parameters name the alias. Repeat it, or use semicolons. See docs/emulators.md."`
+	ProgramToken  []string `sep:";" placeholder:"ALIAS=TOKEN" help:"Like --program, for emulators that connect to --program-listen and show the token. Prefer the environment."`
+	ProgramListen string   `placeholder:"HOST:PORT" help:"Where such emulators connect. The connection is not encrypted."`
 }
+
+func (f runtimeFlags) runtimes(log *slog.Logger) runtimes.Config {
+	config := f.emulators(log)
+	config.Programs = runtimes.ProgramConfig{Commands: f.Program, Tokens: f.ProgramToken, Listen: f.ProgramListen}
+	// The rest of the environment may hold secrets.
+	for _, name := range []string{"PATH", "LANG", "LC_ALL", "TZ"} {
+		if value, set := os.LookupEnv(name); set {
+			config.Programs.Env = append(config.Programs.Env, name+"="+value)
+		}
+	}
+	return config
+}
+
+// openForFiles is for run and check.
+func (f runtimeFlags) openForFiles() (games *runtimes.Registry, stop func(), err error) {
+	config := f.runtimes(nil)
+	config.TranslateInStep = true
+	if games, err = runtimes.New(config); err != nil {
+		return nil, nil, err
+	}
+	stop, err = games.Listen()
+	return games, stop, err
+}
+
+// androidFlags belong to a node.
+type androidFlags struct {
+	AndroidDevice      []string      `placeholder:"SERIAL" help:"An Android device to run apps on, by its name in adb or as HOST:PORT."`
+	GenymotionDevice   []string      `placeholder:"NAME" help:"A ready-made Genymotion device to start and run apps on, by name or UUID."`
+	GenymotionTemplate string        `placeholder:"NAME" help:"A Genymotion device to clone. Cloning needs a paid licence."`
+	GenymotionClones   int           `placeholder:"N" help:"How many clones of the template to run. The default is 1."`
+	ADB                string        `name:"adb" default:"adb" placeholder:"PATH" help:"Android's adb, if it is not on the PATH."`
+	GMTool             string        `name:"gmtool" default:"gmtool" placeholder:"PATH" help:"Genymotion's gmtool, if it is not on the PATH."`
+	AndroidBootLimit   time.Duration `default:"5m" help:"How long an Android device may take to boot."`
+	AndroidBeat        time.Duration `default:"1s" hidden:"" help:"The unit of the pauses between checks and tries."`
+}
+
+func (f androidFlags) android() runtimes.AndroidConfig {
+	return runtimes.AndroidConfig{
+		ADB: f.ADB, GMTool: f.GMTool, Serials: f.AndroidDevice, ReadyMade: f.GenymotionDevice,
+		Template: f.GenymotionTemplate, Clones: f.GenymotionClones, BootTimeout: f.AndroidBootLimit, Beat: f.AndroidBeat,
+	}
+}
+
+// libretroCoreCommand is the process of one console game.
+type libretroCoreCommand struct {
+	Args []string `arg:""`
+}
+
+func (c *libretroCoreCommand) Run() error { return runtimes.HostCore(c.Args) }

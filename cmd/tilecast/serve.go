@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tilecast/tilecast/emuagent"
-	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 )
 
 const seatsPerCore = 25
@@ -29,41 +29,38 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, con console) error {
-	games, err := c.runtime()
+	collectOften()
+	return c.serve(ctx, con, func(library emuagent.Library) emuagent.Library { return library })
+}
+
+// serve is the control plane and one agent, joined over HTTP as they are in a fleet. With wrap, a test watches the seats.
+func (c *serveCommand) serve(ctx context.Context, con console, wrap func(emuagent.Library) emuagent.Library) error {
+	games, err := runtimes.New(c.runtimes(c.logger(con.err)))
 	if err != nil {
 		return err
 	}
-	forSeats, stop, err := c.runtimeForSeats(c.logger(con.err))
+	stop, err := games.Listen()
 	if err != nil {
 		return err
 	}
 	defer stop()
-	// With one MRP runtime, a game's trial leaves a translation for its first player.
-	games.(*runtimes).Runtime = forSeats.(*runtimes).Runtime
-	collectOften()
-	return c.serve(ctx, con, games, forSeats)
-}
-
-// serve is the control plane and one agent, joined over HTTP as they are in a fleet.
-// It takes the runtime twice, so that a test can watch the seats and not the catalog's trials.
-func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSeats emu.Runtime) error {
 	control, err := startControl(ctx, controlConfig{
 		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, reach: c.reachFlags,
-		runtime: forTrials, log: c.logger(con.err),
+		runtimes: games, log: c.logger(con.err),
 	})
 	if err != nil {
 		return err
 	}
 	// This runs after the agent has stopped, so that it can still store its players' progress.
 	defer control.stop()
-	agent, err := c.newAgent(control, forSeats)
+	agent, err := c.newAgent(control, wrap(games.Library(control.catalog.Fetch)))
 	if err != nil {
 		return fmt.Errorf("starting the agent: %w", err)
 	}
 
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return agent.Run(ctx) })
-	go returnMemory(ctx, agent)
+	go returnMemory(ctx, agent.Status)
 	parts.Go(func() error {
 		for !agent.Status().Linked && ctx.Err() == nil {
 			time.Sleep(5 * time.Millisecond)
@@ -73,14 +70,14 @@ func (c *serveCommand) serve(ctx context.Context, con console, forTrials, forSea
 	return parts.Wait()
 }
 
-func (c *serveCommand) newAgent(control *controlPlane, games emu.Runtime) (*emuagent.Agent, error) {
+func (c *serveCommand) newAgent(control *controlPlane, library emuagent.Library) (*emuagent.Agent, error) {
 	hostname, _ := os.Hostname()
 	return emuagent.New(emuagent.Config{
 		Server:    control.sockets.ownURL(),
 		NodeToken: control.ownNodeToken(),
 		Name:      hostname,
 		Seats:     cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
-		Library:   newPackageLibrary(games, control.catalog.Fetch),
+		Library:   library,
 		Socket:    control.sockets.udp,
 		Advertise: c.advertised(),
 		HTTP:      control.certificate.ownClient(),

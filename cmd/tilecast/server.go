@@ -14,7 +14,7 @@ import (
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/nodes"
 	"github.com/tilecast/tilecast/catalog/saves"
-	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/datadir"
@@ -37,8 +37,8 @@ type controlConfig struct {
 	reach      reachFlags
 	scaling    scaleFlags
 	// runtime gives new games their verdicts and covers.
-	runtime emu.Runtime
-	log     *slog.Logger
+	runtimes *runtimes.Registry
+	log      *slog.Logger
 }
 
 // controlPlane is everything that answers HTTP.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/nodes"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 )
 
 // checkGamesFolder finds a mistyped --games before anything is made.
@@ -19,12 +20,12 @@ func (c *controlPlane) checkGamesFolder(context.Context) error {
 
 func (c *controlPlane) startCatalog(ctx context.Context) (err error) {
 	c.catalog, err = catalog.New(catalog.Config{
-		DB: c.db, Store: c.store, Inspect: inspector{c.runtime}.inspect, Parts: packageParts, EndGames: c.endRemovedGame, Clock: c.clock.Read, Log: c.log,
+		DB: c.db, Store: c.store, Inspect: c.runtimes.Inspect, Parts: c.runtimes.Parts, EndGames: c.endRemovedGame, Clock: c.clock.Read, Log: c.log,
 	})
 	if err != nil {
 		return err
 	}
-	return c.catalog.AddBundled(ctx, bundledGames()...)
+	return c.catalog.AddBundled(ctx, runtimes.Bundled()...)
 }
 
 func (c *controlPlane) startNodes(context.Context) (err error) {

@@ -135,7 +135,7 @@ func TestControlAnswersInOneShape(t *testing.T) {
 
 func TestHealthWaitsForTheImport(t *testing.T) {
 	control := startControlPlane(t, "--games", gameFolder(t, probe.Package()))
-	agent, err := (&serveCommand{controlFlags: control.controlFlags, Seats: 1}).newAgent(control, control.runtime)
+	agent, err := (&serveCommand{controlFlags: control.controlFlags, Seats: 1}).newAgent(control, control.runtimes.Library(control.catalog.Fetch))
 	if err != nil {
 		t.Fatal(err)
 	}

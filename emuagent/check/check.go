@@ -8,6 +8,7 @@ import (
 	"errors"
 	"image/png"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -15,25 +16,25 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
+// Emulators are what this machine can play. They are those of package runtimes.
+type Emulators interface {
+	// Examine describes a package without running it.
+	Examine(p gamepack.Package) Package
+	// Open returns a package's game and the runtime that plays it, or says why this machine has none.
+	Open(ctx context.Context, p gamepack.Package) (emu.Runtime, emu.Game, error)
+}
+
 // Config says how to try games.
 type Config struct {
-	Runtime emu.Runtime
-	// Inspect describes a package of that runtime without running it.
-	Inspect func(data []byte) Package
-	// InspectGame, if set, takes the place of Inspect, for a Runtime that is an emu.Chooser.
-	InspectGame func(game emu.Game) Package
-	// Shows reports whether a picture holds a word in the runtime's own fonts.
-	Shows func(picture tile.Picture, word string) bool
-
-	Duration time.Duration
-	Keys     keyscript.Script
+	Emulators Emulators
+	Duration  time.Duration
+	Keys      keyscript.Script
 	// Jobs is how many games run at once.
 	Jobs int
 	// Pictures keeps each game's last picture, for a contact sheet.
@@ -48,6 +49,8 @@ type Config struct {
 type Package struct {
 	Title, Vendor string
 	Billing       bool
+	// Shows reports whether a picture holds a word in the runtime's own fonts. It is nil for one that has none.
+	Shows func(picture tile.Picture, word string) bool
 	// Verdict and Reason are set only for a package that is not worth running.
 	Verdict Verdict
 	Reason  string
@@ -86,42 +89,35 @@ func Run(ctx context.Context, paths []string, config Config) (Report, error) {
 }
 
 func (c Config) tryPath(ctx context.Context, path string) Game {
-	file, err := gamefile.Load(path)
+	p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
 	if errors.Is(err, gamepack.ErrTooLarge) {
 		return Game{Path: path, Verdict: TooLarge, Reason: err.Error()}
 	}
 	if err != nil {
 		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
 	}
-	game := c.Try(ctx, file)
+	game := c.Try(ctx, p)
 	game.Path, game.Saves = path, nil // A library's would take too much memory.
 	return game
 }
 
-func (c Config) inspect(game emu.Game) Package {
-	if c.InspectGame != nil {
-		return c.InspectGame(game)
-	}
-	return c.Inspect(game.Package)
-}
-
 // Try judges one game. The verdict means nothing if ctx has ended.
-func (c Config) Try(ctx context.Context, file gamefile.File) Game {
-	found := c.inspect(file.Game)
+func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
+	found := c.Emulators.Examine(p)
 	game := Game{
-		Title: cmp.Or(file.Title, found.Title), Vendor: found.Vendor,
+		Title: cmp.Or(p.Parameters.Title, found.Title), Vendor: found.Vendor,
 		Verdict: found.Verdict, Reason: found.Reason, Billing: found.Billing,
 	}
 	if game.Verdict != "" {
 		return game
 	}
 
-	runtime, err := emu.For(ctx, c.Runtime, file.Game)
+	runtime, content, err := c.Emulators.Open(ctx, p)
 	if err != nil {
 		game.Verdict, game.Reason = NotTried, err.Error()
 		return game
 	}
-	result, err := trial.Play(ctx, file.Game, trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
+	result, err := trial.Play(ctx, content, trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
 	if err != nil {
 		// The package is sound, so the runtime has refused what lies beside it.
 		game.Verdict, game.Reason = Unreadable, err.Error()
@@ -130,7 +126,7 @@ func (c Config) Try(ctx context.Context, file gamefile.File) Game {
 	seen := evidence{
 		Result:   result,
 		duration: c.Duration,
-		shows:    func(word string) bool { return c.Shows(result.Picture, word) },
+		shows:    func(word string) bool { return found.Shows != nil && found.Shows(result.Picture, word) },
 	}
 	game.Verdict, game.Reason = seen.judge()
 	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames

@@ -6,7 +6,6 @@
 package emu
 
 import (
-	"context"
 	"errors"
 	"math"
 	"time"
@@ -31,20 +30,6 @@ type Runtime interface {
 	// Restore continues from a snapshot of the same game. The first Step emits again what
 	// the player should see and hear: the picture, the volume, loops and an open prompt.
 	Restore(game Game, snapshot []byte, emit func(Event)) (Machine, error)
-}
-
-// Chooser is a Runtime that stands for several, each with its own kind of game and its own capabilities.
-type Chooser interface {
-	// For returns the runtime for a game, or says why this machine has none.
-	For(ctx context.Context, game Game) (Runtime, error)
-}
-
-// For returns the runtime that plays a game: the one given, unless that is a Chooser.
-func For(ctx context.Context, runtime Runtime, game Game) (Runtime, error) {
-	if chooser, ok := runtime.(Chooser); ok {
-		return chooser.For(ctx, game)
-	}
-	return runtime, nil
 }
 
 // Capabilities says which optional parts of the contract a runtime keeps.

@@ -4,9 +4,11 @@ package libretro
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/tilecast/tilecast/proto/emupb"
 )
@@ -31,6 +33,9 @@ var consoles = map[Console]struct {
 	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}},
 	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}},
 }
+
+// Consoles lists them all.
+func Consoles() []Console { return slices.Sorted(maps.Keys(consoles)) }
 
 // String is the console's name for people.
 func (c Console) String() string { return consoles[c].name }

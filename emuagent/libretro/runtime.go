@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/emuagent/external"
 )
 
 // Subcommand is the first argument with which a runtime starts this very program for each game.
@@ -31,8 +31,8 @@ func NewRuntime(ctx context.Context, console Console, config Config) (emu.Runtim
 		return nil, err
 	}
 	// This path outlasts an upgrade of the program's file.
-	command := sdk.Command{Path: "/proc/self/exe", Args: []string{Subcommand, string(console), core}}
-	runtime, err := sdk.NewRuntime(ctx, sdk.Config{Source: command, HangLimit: config.HangLimit, Log: config.Log})
+	command := external.Command{Path: "/proc/self/exe", Args: []string{Subcommand, string(console), core}}
+	runtime, err := external.NewRuntime(ctx, external.Config{Source: command, HangLimit: config.HangLimit, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}

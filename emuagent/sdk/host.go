@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/proto/emupb"
@@ -45,10 +43,8 @@ type Frame struct {
 	Pixels []byte
 }
 
-// Bytes returns the memory of pixels or samples. The protocol is little-endian, as are the machines that tilecast runs on.
-func Bytes[T int16 | uint16 | uint32](words []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*int(unsafe.Sizeof(T(0))))
-}
+// Bytes returns the memory of pixels or samples, without copying it.
+func Bytes[T int16 | uint16 | uint32](words []T) []byte { return emupb.Bytes(words) }
 
 // Frame shows a picture. One that repeats the last need not be sent.
 func (h *Host) Frame(frame Frame) {
@@ -111,7 +107,7 @@ func (h *Host) RemoveSave(name string) {
 
 // Log writes a line of debug output, which tilecast run --log shows.
 func (h *Host) Log(text string) {
-	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Log{Log: &emupb.Log{Text: []byte(wireText(text))}}}, nil)
+	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Log{Log: &emupb.Log{Text: []byte(emupb.ValidText(text))}}}, nil)
 }
 
 // Wait is for an emulator that runs freely, whose loop calls it before each frame. It blocks
@@ -136,7 +132,7 @@ func (h *Host) End(cause error) {
 func (h *Host) end(cause error) {
 	end := &emupb.End{}
 	if !errors.Is(cause, emu.ErrExited) {
-		end.Error = []byte(cmp.Or(wireText(cause.Error()), "no reason was given"))
+		end.Error = []byte(cmp.Or(emupb.ValidText(cause.Error()), "no reason was given"))
 	}
 	if h.begin(&emupb.FromProgram{Kind: &emupb.FromProgram_End{End: end}}, 0) {
 		h.writeIf(true)
@@ -210,11 +206,4 @@ func (h *Host) writeIf(now bool) {
 		h.err = fmt.Errorf("writing to the agent: %w", err)
 	}
 	h.out = h.out[:0]
-}
-
-const maxTextBytes = 1000
-
-// wireText makes any text fit a protobuf string, and a line of a log or a page.
-func wireText(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "\ufffd")
 }

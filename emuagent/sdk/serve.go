@@ -1,8 +1,6 @@
-// Package sdk is both ends of the emulator protocol, which docs/emulators.md describes.
+// Package sdk is for authors of emulators in Go. See docs/emulators.md.
 //
-// An emulator's author implements Emulator, and calls Serve on the socket from Inherited, or on
-// one dialled to a node. The agent plays such programs through a Runtime, which either starts
-// them with a Command or takes them from a Listener.
+// Implement Emulator, and call Serve on the socket from Inherited, or on one dialled to a node.
 package sdk
 
 import (
@@ -52,24 +50,7 @@ type Game struct {
 }
 
 // Keys is the set of keys that are down.
-type Keys uint64
-
-// Has reports whether a key is down.
-func (k Keys) Has(key emupb.Key) bool { return k&keyBit(key) != 0 }
-
-// After follows an input, for an emulator that runs freely and so gets no Step.
-func (k Keys) After(input *emupb.Input) Keys {
-	switch input.GetAct() {
-	case emupb.Act_ACT_KEY_DOWN:
-		return k | keyBit(input.GetKey())
-	case emupb.Act_ACT_KEY_UP:
-		return k &^ keyBit(input.GetKey())
-	default:
-		return k
-	}
-}
-
-func keyBit(key emupb.Key) Keys { return 1 << uint32(key) }
+type Keys = emupb.Keys
 
 // Identity is what a program says of itself. What it can do follows from its methods.
 type Identity struct {
@@ -213,7 +194,7 @@ func (s *server) snapshot() {
 	}
 	state := &emupb.State{}
 	if err != nil {
-		state.Error, data = []byte(wireText(err.Error())), nil
+		state.Error, data = []byte(emupb.ValidText(err.Error())), nil
 	}
 	s.host.send(&emupb.FromProgram{Kind: &emupb.FromProgram_State{State: state}}, data)
 }

@@ -73,12 +73,10 @@ type Notice struct {
 // Play runs the game from boot. It fails only if the game does not load or ctx ends.
 // A game that runs freely cannot be hurried, and takes its whole duration.
 func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
-	runtime, err := emu.For(ctx, config.Runtime, game)
-	if err != nil {
-		return Result{}, err
-	}
+	var err error
 	r := run{Config: config, result: Result{Outcome: OK}, player: config.Keys.Start()}
-	if r.machine, err = contain.Call(func() (emu.Machine, error) { return runtime.Start(game, nil, r.observe) }); err != nil {
+	r.machine, err = contain.Call(func() (emu.Machine, error) { return config.Runtime.Start(game, nil, r.observe) })
+	if err != nil {
 		return Result{}, err
 	}
 	err = r.play(ctx)

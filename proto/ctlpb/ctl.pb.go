@@ -786,8 +786,9 @@ func (x *Load) GetSeats() uint32 {
 // Inventory narrows down which of the games assigned to its node an agent can play. It is sent on each change.
 type Inventory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// If not empty, the agent plays these games alone.
-	Only []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
+	// If restricted, the agent plays the games in only and no others. There may be none.
+	Restricted bool     `protobuf:"varint,4,opt,name=restricted,proto3" json:"restricted,omitempty"`
+	Only       []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
 	// The agent has no usable version of these.
 	Lacks []string `protobuf:"bytes,2,rep,name=lacks,proto3" json:"lacks,omitempty"`
 	// The agent has no room for these now, whatever seats it has for others. Their players wait in line.
@@ -824,6 +825,13 @@ func (x *Inventory) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Inventory.ProtoReflect.Descriptor instead.
 func (*Inventory) Descriptor() ([]byte, []int) {
 	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Inventory) GetRestricted() bool {
+	if x != nil {
+		return x.Restricted
+	}
+	return false
 }
 
 func (x *Inventory) GetOnly() []string {
@@ -1962,8 +1970,11 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04full\x18\x03 \x01(\bR\x04full\x12,\n" +
 	"\x05phase\x18\x04 \x01(\x0e2\x16.tilecast.ctl.v1.PhaseR\x05phase\x12\x19\n" +
 	"\x05seats\x18\x05 \x01(\rH\x00R\x05seats\x88\x01\x01B\b\n" +
-	"\x06_seats\"I\n" +
-	"\tInventory\x12\x12\n" +
+	"\x06_seats\"i\n" +
+	"\tInventory\x12\x1e\n" +
+	"\n" +
+	"restricted\x18\x04 \x01(\bR\n" +
+	"restricted\x12\x12\n" +
 	"\x04only\x18\x01 \x03(\tR\x04only\x12\x14\n" +
 	"\x05lacks\x18\x02 \x03(\tR\x05lacks\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\tR\x04full\"\x17\n" +

@@ -149,7 +149,10 @@ func (al *Allocator) setInventory(a *agent, inventory *ctlpb.Inventory) {
 }
 
 func setsOf(inventory *ctlpb.Inventory) (only, lacks, full map[string]bool) {
-	return setOf(inventory.GetOnly()), setOf(inventory.GetLacks()), setOf(inventory.GetFull())
+	if inventory.GetRestricted() {
+		only = setOf(inventory.GetOnly())
+	}
+	return only, setOf(inventory.GetLacks()), setOf(inventory.GetFull())
 }
 
 func setOf(items []string) map[string]bool {

@@ -14,7 +14,7 @@ func (al *Allocator) Ready() bool {
 	defer al.mu.Unlock()
 	now := time.Now()
 	return slices.ContainsFunc(al.agents, func(a *agent) bool {
-		return len(a.only) == 0 && !a.silent(now) && !a.load.GetPhase().Draining()
+		return a.only == nil && !a.silent(now) && !a.load.GetPhase().Draining()
 	})
 }
 

@@ -113,7 +113,7 @@ func TestNewLeaderWaitsForTheNodeThatTookTheLease(t *testing.T) {
 		// What it saw in an earlier term does not count.
 		r.remove(r.node("a", 1, ""))
 		r.node("b", 1, "")
-		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Only: []string{"app"}}}, &recorder{}, &ctlpb.Welcome{})
+		r.add(&ctlpb.Hello{Agent: "android", Name: "a", Inventory: &ctlpb.Inventory{Restricted: true, Only: []string{"app"}}}, &recorder{}, &ctlpb.Welcome{})
 		time.Sleep(nodeTimeout - time.Second)
 		r.want(returning("a", true), errSavesWaiting)
 		r.want(returning("b", true), "b")

@@ -79,7 +79,7 @@ func TestPlacementByRegionAssignmentAndInventory(t *testing.T) {
 		rare.Game, rare.Assigned = "rare", func(node string, _ map[string]string) bool { return node == "east" }
 		r.setInventory(east, &ctlpb.Inventory{Lacks: []string{"rare"}})
 		r.want(rare, errNoNodeHasGame)
-		r.setInventory(east, &ctlpb.Inventory{Only: []string{"rare"}})
+		r.setInventory(east, &ctlpb.Inventory{Restricted: true, Only: []string{"rare"}})
 		r.want(eastern("dan"), "west")
 		r.want(rare, "east")
 		if lastCommand(west).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {

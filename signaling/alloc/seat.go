@@ -27,7 +27,7 @@ type agent struct {
 	load           *ctlpb.Load
 	lastLoadAt     time.Time
 	silenceTimeout time.Duration
-	// only, lacks and full are its inventory, by game.
+	// only, lacks and full are its inventory, by game. only is nil unless that is restricted.
 	only, lacks, full map[string]bool
 	backlog           backlog
 	// addresses is where a TURN server may send to the agent.
@@ -71,7 +71,7 @@ func (a *agent) silent(now time.Time) bool {
 
 // hasGame reports whether the agent has what it takes to play a game.
 func (a *agent) hasGame(Game string) bool {
-	return !a.lacks[Game] && (len(a.only) == 0 || a.only[Game])
+	return !a.lacks[Game] && (a.only == nil || a.only[Game])
 }
 
 // free counts the idle seats that may be filled.

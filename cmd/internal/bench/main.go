@@ -17,9 +17,8 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/gamefile"
 	"github.com/tilecast/tilecast/emuagent/mrp"
-	"github.com/tilecast/tilecast/emuagent/mrp/demo"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -44,16 +43,16 @@ type game struct {
 
 func findGames(dir string) (games []game, err error) {
 	if dir == "" {
-		for _, name := range []string{"demo", "flash"} {
-			games = append(games, game{name, func() (emu.Game, error) { return emu.Game{Package: demo.Package(name)}, nil }})
+		for _, bundled := range runtimes.Bundled() {
+			games = append(games, game{bundled.ID, func() (emu.Game, error) { return runtimes.Game(bundled.Package), nil }})
 		}
 		return games, nil
 	}
-	paths, err := gamefile.Find(dir)
+	paths, err := runtimes.Find(dir)
 	for _, path := range paths {
 		games = append(games, game{filepath.Base(path), func() (emu.Game, error) {
-			file, err := gamefile.Load(path)
-			return file.Game, err
+			p, err := runtimes.Load(path)
+			return runtimes.Game(p), err
 		}})
 	}
 	return games, err

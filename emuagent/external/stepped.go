@@ -1,0 +1,144 @@
+package external
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/proto/emupb"
+)
+
+// patience is how long one Step waits for a slow frame. Between two, the seat keeps its player's link alive.
+const patience = 100 * time.Millisecond
+
+// steppedMachine asks its program for each frame. It has no goroutine: a frame is one write and its answer.
+type steppedMachine struct {
+	*session
+	// answerBy is when the frame that has been asked for is overdue. It is zero between frames.
+	answerBy time.Time
+}
+
+func (m *steppedMachine) Step(now time.Duration) (time.Duration, error) {
+	if m.err != nil {
+		return 0, m.err
+	}
+	m.catchUp()
+	if m.answerBy.IsZero() && m.due() <= now {
+		m.ask()
+	}
+	if err := m.awaitFrame(time.Now().Add(patience)); err != nil {
+		return 0, m.fail(err)
+	}
+	if !m.answerBy.IsZero() {
+		return now, nil
+	}
+	return m.due(), nil
+}
+
+// due is the time of the next frame. A paused game has none, and only takes its inputs.
+func (m *steppedMachine) due() time.Duration {
+	if m.controls.paused {
+		return max(m.next, m.controls.due())
+	}
+	return m.next
+}
+
+func (m *steppedMachine) ask() {
+	p := m.program
+	m.now = m.due()
+	m.next = m.now
+	m.controls.take(m.now, true, m.picture, func(input *emupb.Input) { p.queue(inputMessage(input)) })
+	if !m.controls.paused {
+		p.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Step{Step: &emupb.Step{Keys: uint64(m.controls.keys)}}})
+		m.answerBy = time.Now().Add(m.hangLimit)
+	}
+	p.allow(m.hangLimit)
+	p.flush()
+}
+
+// awaitFrame emits the frame that is under way, or as much of it as comes before until.
+func (m *steppedMachine) awaitFrame(until time.Time) error {
+	p := m.program
+	for !m.answerBy.IsZero() {
+		if time.Now().After(m.answerBy) && time.Now().After(until) {
+			return errHung
+		}
+		if time.Now().After(until) {
+			return nil
+		}
+		p.allow(time.Until(until))
+		if err := p.decoder.reader.Wait(); errors.Is(err, os.ErrDeadlineExceeded) {
+			continue
+		}
+		p.allow(m.hangLimit)
+		report, err := p.receive()
+		if err != nil {
+			return err
+		}
+		m.apply(report)
+	}
+	return nil
+}
+
+func (m *steppedMachine) apply(report report) {
+	switch report := report.(type) {
+	case stepped:
+		if !m.answerBy.IsZero() {
+			m.next, m.answerBy = m.now+report.duration, time.Time{}
+		}
+	case emu.Frame:
+		report.Input = m.controls.taken
+		m.session.apply(report)
+	default:
+		m.session.apply(report)
+	}
+}
+
+func (m *steppedMachine) Snapshot() ([]byte, error) {
+	if err := m.checkSnapshot(); err != nil {
+		return nil, err
+	}
+	if err := m.awaitFrame(time.Now().Add(m.hangLimit)); err != nil {
+		return nil, m.fail(err)
+	}
+	p := m.program
+	p.allow(m.hangLimit)
+	p.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Snapshot{}})
+	p.flush()
+	for {
+		report, err := p.receive()
+		if err != nil {
+			return nil, m.fail(err)
+		}
+		if state, done := report.(stateGiven); done {
+			return m.pack(state)
+		}
+		m.apply(report)
+	}
+}
+
+func (m *steppedMachine) Close() {
+	if m.err == nil {
+		m.err = errClosed
+		m.program.allow(stopLimit)
+		m.program.sendStop("")
+		m.keepLastSaves(m.program.decoder.next)
+	}
+	m.program.close()
+}
+
+var errClosed = errors.New("the game is closed")
+
+// keepLastSaves reads until the program ends, or its time is up.
+func (s *session) keepLastSaves(next func() (report, error)) {
+	for {
+		report, err := next()
+		if err != nil {
+			return
+		}
+		if _, isSave := report.(saved); isSave {
+			s.apply(report)
+		}
+	}
+}

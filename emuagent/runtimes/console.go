@@ -1,0 +1,75 @@
+package runtimes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tilecast/tilecast/emuagent/check"
+	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/gamepack"
+)
+
+// consoleDriver plays one console's ROMs on a libretro core.
+type consoleDriver struct {
+	console libretro.Console
+	config  libretro.Config
+	// allowed reports whether this process may start a core.
+	allowed func() bool
+	runtime sharedRuntime
+}
+
+func newConsoleDrivers(config Config) (drivers []Driver) {
+	cores := libretro.Config{Folders: slices.Concat(config.Cores, libretro.SystemFolders()), Log: config.Log}
+	allowed := func() bool { return !config.ConfinedOnly || libretro.Confined() }
+	for _, console := range libretro.Consoles() {
+		drivers = append(drivers, &consoleDriver{console: console, config: cores, allowed: allowed})
+	}
+	return drivers
+}
+
+// HostCore is the body of a console game's process, which this very program starts with the subcommand libretro-core.
+func HostCore(args []string) error { return libretro.Host(args) }
+
+func (d *consoleDriver) Traits() Traits {
+	return Traits{Kind: string(d.console), Settings: []string{"options"}, Examine: examineROM}
+}
+
+func (d *consoleDriver) Detect(p gamepack.Package) bool {
+	console, _ := libretro.Inspect(p.Main)
+	return console == d.console
+}
+
+func (*consoleDriver) Inspect(p gamepack.Package) (Info, error) {
+	_, err := libretro.Inspect(p.Main)
+	sizes, hasClock := libretro.Battery(p.Main)
+	return Info{
+		Saves:          gamepack.SaveRules{Cartridge: &gamepack.Cartridge{SaveSizes: sizes, HasClock: hasClock}},
+		LoadToValidate: p.Parameters.Options != gamepack.Options{},
+	}, err
+}
+
+func (d *consoleDriver) Available(gamepack.Package) error {
+	if !d.allowed() {
+		return errors.New("control tries a ROM only where the kernel can confine its core")
+	}
+	_, err := libretro.FindCore(d.console, d.config.Folders)
+	return err
+}
+
+func (d *consoleDriver) Open(ctx context.Context, p gamepack.Package) (emu.Runtime, error) {
+	_, damage := libretro.Inspect(p.Main)
+	if err := cmp.Or(damage, d.Available(p)); err != nil {
+		return nil, err
+	}
+	return d.runtime.get(func() (emu.Runtime, error) { return libretro.NewRuntime(ctx, d.console, d.config) })
+}
+
+func examineROM(p gamepack.Package) check.Package {
+	if _, err := libretro.Inspect(p.Main); err != nil {
+		return check.Package{Verdict: check.Damaged, Reason: err.Error()}
+	}
+	return check.Package{}
+}

@@ -1,8 +1,0 @@
-package sdk
-
-import "syscall"
-
-// ownGroup also ends a hung program whose agent is killed.
-func ownGroup() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-}

@@ -1,0 +1,39 @@
+package emupb
+
+import (
+	"strings"
+	unsafe "unsafe"
+)
+
+// Keys is the set of keys that are down, as in Step.
+type Keys uint64
+
+// Has reports whether a key is down.
+func (k Keys) Has(key Key) bool { return k&keyBit(key) != 0 }
+
+// After follows an input, for an emulator that runs freely and so gets no Step.
+func (k Keys) After(input *Input) Keys {
+	switch input.GetAct() {
+	case Act_ACT_KEY_DOWN:
+		return k | keyBit(input.GetKey())
+	case Act_ACT_KEY_UP:
+		return k &^ keyBit(input.GetKey())
+	default:
+		return k
+	}
+}
+
+func keyBit(key Key) Keys { return 1 << uint32(key) }
+
+// MaxTextBytes bounds a log line or an error.
+const MaxTextBytes = 1000
+
+// ValidText makes any text fit a protobuf string, and a line of a log or a page.
+func ValidText(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), MaxTextBytes)], "\ufffd")
+}
+
+// Bytes returns the memory of pixels or samples. The protocol is little-endian, as are the machines that tilecast runs on.
+func Bytes[T int16 | uint16 | uint32](words []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*int(unsafe.Sizeof(T(0))))
+}
