@@ -10,18 +10,18 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// reserve readies the seat for a player, and invites them.
+// reserve readies the seat for a player, and waits for them to join.
 func (s *seat) reserve(ctx context.Context, request reservation) {
 	defer request.cancel()
 	if request.GetEpoch() <= s.epoch {
 		request.reply(&ctlpb.Reserved{Refusal: "the epoch is not new"})
 		return
 	}
-	// The answer waits for this: a player who had connected would take a slow store for a dead link.
+	// The answer waits for this: a player who had connected would take a slow store for a dead connection.
 	before := s.session
 	refused := s.prepare(request.wanted, request.Reserve)
 	if request.abandoned() {
-		// Nobody will get a ticket, and a newer link may have given the epoch to somebody else.
+		// Nobody will get a ticket, and a newer control connection may have given the epoch to somebody else.
 		if s.session != before {
 			s.finish(ctx, nil)
 		}
@@ -42,7 +42,7 @@ func (s *seat) reserve(ctx context.Context, request reservation) {
 	request.reply(&ctlpb.Reserved{Answer: answer})
 }
 
-// prepare leaves the seat with the visit that was asked for, or says why not.
+// prepare leaves the seat with the session that was asked for, or says why not.
 func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ctlpb.Reserved) {
 	key := progress.Key{Player: request.GetPlayer(), Game: request.GetGame()}
 	switch {
@@ -88,10 +88,10 @@ func (s *seat) beginSession(ctx context.Context, key progress.Key, request *ctlp
 }
 
 // admit seats a player who shows the ticket, in place of any older connection of theirs.
-func (s *seat) admit(ctx context.Context, a handshake) {
-	if err := s.checkTicket(a.hello); err != nil {
+func (s *seat) admit(ctx context.Context, h handshake) {
+	if err := s.checkTicket(h.hello); err != nil {
 		s.log().Info("refused a connection", "error", err)
-		s.agent.reject(a.conn, refusal(err))
+		s.agent.reject(h.conn, refusal(err))
 		return
 	}
 	s.cancelJoin()
@@ -99,7 +99,7 @@ func (s *seat) admit(ctx context.Context, a handshake) {
 	interrupted := s.session.stored.GetInterrupted()
 	resumed, err := s.session.enter(ctx)
 	if err != nil {
-		s.agent.reject(a.conn, s.endFor(err))
+		s.agent.reject(h.conn, s.endFor(err))
 		s.finish(ctx, nil)
 		return
 	}
@@ -110,7 +110,7 @@ func (s *seat) admit(ctx context.Context, a handshake) {
 		Slots:       s.session.slots(),
 		Interrupted: interrupted,
 	}
-	s.player = s.agent.connect(a, s.session, welcome)
+	s.player = s.agent.connect(h, s.session, welcome)
 	s.report()
-	s.log().Info("a player joined", "path", a.conn.Path(), "resumed", resumed)
+	s.log().Info("a player joined", "path", h.conn.Path(), "resumed", resumed)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/ticket"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -34,7 +34,7 @@ func TestSeatGoesThroughItsStates(t *testing.T) {
 		if starts, _ := b.library.counts(); starts != 0 {
 			t.Error("the game started before the ticket was shown")
 		}
-		p.hello(p.invited.Ticket)
+		p.hello(p.seat.Ticket)
 		b.wantSeats(busy, idle)
 		if status := b.signaling.Agents()[0].Seats[0].Status; status.GetPath() != string(path) || !p.probe().Valid {
 			t.Errorf("status {%v}, picture %+v", status, p.probe())
@@ -67,17 +67,17 @@ func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
 			b.must(err)
 			return forged
 		},
-		"for another seat": func(_ *bed, bystander *pad) string { return bystander.invited.Ticket },
+		"for another seat": func(_ *bed, bystander *pad) string { return bystander.seat.Ticket },
 		"used or replaced": func(b *bed, _ *pad) string {
 			first := b.join("ann", "probe")
 			first.quit()
-			return first.invited.Ticket
+			return first.seat.Ticket
 		},
 		"expired": func(b *bed, _ *pad) string {
-			invited, err := b.allocate(b.phone(fortyMS), "ann", "probe", "")
+			seat, err := b.allocate(b.phone(fortyMS), "ann", "probe", "")
 			b.must(err)
 			time.Sleep(6 * time.Minute)
-			return invited.Ticket
+			return seat.Ticket
 		},
 	}
 	for cause, badTicket := range tickets {
@@ -98,8 +98,8 @@ func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
 				b.wantSeats(busy, waiting)
 
 				// The true ticket still works.
-				second := b.openSocket(p.host, p.invited)
-				second.hello(p.invited.Ticket)
+				second := b.openSocket(p.host, p.seat)
+				second.hello(p.seat.Ticket)
 				b.wantSeats(busy, busy)
 			})
 		})
@@ -109,8 +109,8 @@ func TestBadTicketClosesOnlyItsConnection(t *testing.T) {
 func TestTicketWorksOnOnePathOnly(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		channel := b.connect("ann", "probe", transport.Direct)
-		socket := b.openSocket(channel.host, channel.invited)
-		socket.hello(channel.invited.Ticket)
+		socket := b.openSocket(channel.host, channel.seat)
+		socket.hello(channel.seat.Ticket)
 		channel.wantClosed()
 		if !socket.probe().Valid {
 			t.Error("the WebSocket shows no game")
@@ -141,7 +141,7 @@ func TestAbuseClosesOnlyItsConnection(t *testing.T) {
 			onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 				bystander := b.join("bob", "probe")
 				p := b.connect("ann", "probe", path)
-				p.hello(p.invited.Ticket)
+				p.hello(p.seat.Ticket)
 				abuse(p)
 				p.wantClosed()
 				if detail := p.wantEnd(refused); !strings.Contains(detail, cause) {
@@ -159,11 +159,11 @@ func TestAbuseClosesOnlyItsConnection(t *testing.T) {
 func TestUnusableOfferLeavesTheWebSocket(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		host := b.phone(fortyMS)
-		invited, err := b.allocate(host, "ann", "probe", "not a session description")
+		seat, err := b.allocate(host, "ann", "probe", "not a session description")
 		b.must(err)
-		p := b.openSocket(host, invited)
-		if p.hello(invited.Ticket); invited.Answer != "" || !p.probe().Valid {
-			t.Errorf("answer %q, picture %+v", invited.Answer, p.probe())
+		p := b.openSocket(host, seat)
+		if p.hello(seat.Ticket); seat.Answer != "" || !p.probe().Valid {
+			t.Errorf("answer %q, picture %+v", seat.Answer, p.probe())
 		}
 	})
 }
@@ -172,7 +172,7 @@ func TestFullAgentRefusesThenServes(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		ann, _ := b.join("ann", "probe"), b.join("bob", "probe")
 		_, err := b.allocate(b.phone(fortyMS), "cat", "probe", "")
-		if refusal, _ := errors.AsType[*api.Error](err); refusal == nil || refusal.Code != "no_seat" {
+		if !api.NoSeat.Is(err) {
 			t.Fatalf("a third player got %v", err)
 		}
 		ann.quit()
@@ -198,7 +198,7 @@ func TestWrongNodeTokenStopsTheAgent(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		config := b.config
 		config.NodeToken = "a guess"
-		if err := b.newAgent(config).Run(t.Context()); !errors.Is(err, emuagent.ErrTokenRefused) {
+		if err := b.newAgent(config).Run(t.Context()); !errors.Is(err, apiclient.ErrTokenRefused) {
 			t.Errorf("Run returned %v", err)
 		}
 		if agents := b.signaling.Agents(); len(agents) != 1 {

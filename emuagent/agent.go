@@ -1,5 +1,14 @@
-// Package emuagent runs games for players. An agent has many seats on one UDP port, and dials out
-// to the signaling server, which invites players to them.
+// Package emuagent runs games for players. An agent has many seats on one UDP port. It dials the signaling
+// server, which reserves a seat for each player (control.go). One goroutine owns each seat (seat.go), with its
+// session, which is one player's run of one game (session.go), and the player's connection (connection.go).
+//
+// Where things happen:
+//   - A player joins: admission.go reserves the seat and admits them, and join.go waits for their ticket.
+//   - A key press: input.go hands it to the game. seat.play steps the game, and internal/stream sends the frame.
+//   - A save: save.go captures the game, and internal/progress gets it to the store. restore.go brings it back,
+//     and slots.go has the player's own saves, loads and restarts.
+//   - A drain: drain.go stores each game, and tells its player to ask for another seat.
+//   - Too much load: cpushare.go slows the greediest games, and load.go tells the server.
 package emuagent
 
 import (
@@ -13,13 +22,13 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -61,7 +70,7 @@ type Config struct {
 	// UnsentDir keeps saves while the store is down, and a file beside it keeps room for them.
 	// Without it they wait in memory only.
 	UnsentDir string
-	// WaitFor is how long an invited player has to connect. The default is 20 seconds.
+	// WaitFor is how long a player with a ticket has to connect. The default is 20 seconds.
 	WaitFor time.Duration
 	// HoldFor is how long a game waits for a player who dropped. The default is five minutes.
 	HoldFor time.Duration
@@ -81,6 +90,7 @@ type Config struct {
 type Agent struct {
 	config   Config
 	id       string
+	client   *apiclient.Client
 	endpoint *rtc.AgentEndpoint
 	uploader *progress.Uploader
 	seats    []*seat
@@ -92,7 +102,7 @@ type Agent struct {
 
 	// ticketKey comes from the server.
 	ticketKey atomic.Pointer[ed25519.PublicKey]
-	// peers holds the *rtc.AgentPeer of each open invitation, by its joinID.
+	// peers holds the *rtc.AgentPeer of each pendingJoin, by its joinID.
 	peers sync.Map
 	// missingSince holds the time from which each version that an autosave needs has failed to open, by digest.
 	missingSince sync.Map
@@ -109,19 +119,20 @@ func New(config Config) (*Agent, error) {
 		return nil, fmt.Errorf("an agent has from 1 to %d seats, not %d", maxSeats, config.Seats)
 	}
 	id := rand.Text()
-	config.Server = strings.TrimSuffix(config.Server, "/")
 	config.Name = cmp.Or(config.Name, id)
 	config.WaitFor = cmp.Or(config.WaitFor, 20*time.Second)
 	config.HoldFor = cmp.Or(config.HoldFor, 5*time.Minute)
 	config.IdleAfter = cmp.Or(config.IdleAfter, 15*time.Minute)
 	config.SnapshotEvery = cmp.Or(config.SnapshotEvery, 20*time.Second)
-	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.Default())
 
-	a := &Agent{config: config, id: id}
-	var err error
+	client, err := apiclient.New(config.Server, config.NodeToken, config.HTTP)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{config: config, id: id, client: client}
 	a.uploader, err = progress.NewUploader(progress.Config{
-		HTTP: config.HTTP, Server: config.Server, NodeToken: config.NodeToken, Report: a.reporter.sendBacklog, Log: config.Log,
+		Client: client, Report: a.reporter.sendBacklog, Log: config.Log,
 		Dir: config.UnsentDir, ReserveBytes: min(int64(config.Seats+spareReserves)*reservePerSeat, maxReserve),
 	})
 	if err != nil {
@@ -148,8 +159,8 @@ const (
 	maxReserve     = 256 << 20
 )
 
-// Run serves players until ctx ends or the server refuses the node token. Before it returns,
-// it tells every player and stores their progress, so the server should outlive it.
+// Run serves players until ctx ends or the server refuses the node token (apiclient.ErrTokenRefused).
+// Before it returns, it tells every player and stores their progress, so the server should outlive it.
 // To have the games go on elsewhere, call Drain first. It fails if a save is neither stored nor on disk.
 func (a *Agent) Run(ctx context.Context) error {
 	serving, stopServing := context.WithCancel(ctx)

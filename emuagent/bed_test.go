@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/signaling"
@@ -84,7 +86,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	router := httpapi.NewRouter(slog.Default())
 	b.signaling.PlayerRoutes(router)
 	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
-		httpapi.WriteJSON(w, http.StatusOK, map[string][]any{"games": {}})
+		_, _ = io.WriteString(w, `{"games": []}`)
 	})
 	nodes := router.With(requireNodeToken)
 	b.signaling.NodeRoutes(nodes)
@@ -118,7 +120,7 @@ func identify(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 func requireNodeToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if httpapi.BearerToken(r) != nodeToken {
-			w.WriteHeader(http.StatusUnauthorized)
+			httpapi.WriteError(w, api.BadToken.Errorf("that is not the token"))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -1,7 +1,6 @@
 package emuagent
 
 import (
-	"context"
 	"errors"
 	"time"
 
@@ -19,7 +18,8 @@ import (
 // idleWarning is how long before being held an idle player is told.
 const idleWarning = time.Minute
 
-// connection is a seated player's link. Its goroutine only receives; the seat does the rest.
+// connection is a seated player's transport, with the stream that goes down it.
+// Its goroutine only receives; the seat does the rest.
 type connection struct {
 	agent  *Agent
 	conn   *transport.Conn
@@ -57,16 +57,17 @@ func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welco
 	return c
 }
 
-// receive goes on reading after the seat has let go, since a transport must be read while it closes.
+// receive passes the player's messages to the seat. It goes on reading once the seat has closed the
+// connection, since a transport must be read while it closes.
 func (c *connection) receive() {
 	for {
-		d := incoming{message: &playpb.Up{}}
-		d.err = c.conn.Receive(d.message)
+		in := incoming{message: &playpb.Up{}}
+		in.err = c.conn.Receive(in.message)
 		select {
-		case c.received <- d:
+		case c.received <- in:
 		case <-c.closed:
 		}
-		if d.err != nil {
+		if in.err != nil {
 			return
 		}
 	}
@@ -117,83 +118,6 @@ func (c *connection) answerTrack(offer string) error {
 	return nil
 }
 
-// handleMessage acts on what the seat's player sent.
-func (s *seat) handleMessage(ctx context.Context, d incoming) {
-	if d.err == nil && isCostly(d.message) && !s.player.costly.Allow() {
-		d.err = errTooManyRequests
-	}
-	if errors.Is(d.err, transport.ErrProtocol) || errors.Is(d.err, errTooManyRequests) {
-		s.drop(refusal(d.err), d.err)
-		return
-	}
-	if d.err != nil {
-		s.drop(nil, d.err)
-		return
-	}
-
-	player := s.player
-	switch kind := d.message.GetKind().(type) {
-	case *playpb.Up_Input:
-		player.lastInputAt, player.warnedIdle = time.Now(), false
-		s.session.input(kind.Input)
-	case *playpb.Up_Report:
-		s.session.clock.advance()
-		player.stream.Acknowledge(kind.Report, s.session.clock.now)
-	case *playpb.Up_PictureReset:
-		s.log().Warn("a player's decoder asked for a reset")
-		player.stream.ResetPicture(kind.PictureReset.GetCacheList())
-	case *playpb.Up_DataSaver:
-		player.stream.SetBudget(kind.DataSaver.GetBytesPerSecond())
-	case *playpb.Up_Listen:
-		player.stream.Listen(kind.Listen.GetPath())
-	case *playpb.Up_TrackOffer:
-		if err := player.answerTrack(kind.TrackOffer.GetSdp()); err != nil {
-			s.log().Info("leaving sound to the channel", "error", err)
-		}
-	case *playpb.Up_Restart:
-		s.restart(ctx)
-	case *playpb.Up_SaveSlot:
-		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.session.saveSlot(ctx, kind.SaveSlot.GetNumber()))
-	case *playpb.Up_LoadSlot:
-		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.session.loadSlot(ctx, kind.LoadSlot.GetNumber()))
-	case *playpb.Up_Quit:
-		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_QUIT})
-	}
-	// Taken last, so that the seat's own wait for the store never counts as the player's silence.
-	player.lastMessageAt = time.Now()
-}
-
-var errTooManyRequests = errors.New("too many resets, restarts or slot requests")
-
-func isCostly(message *playpb.Up) bool {
-	switch message.GetKind().(type) {
-	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot, *playpb.Up_TrackOffer:
-		return true
-	default:
-		return false
-	}
-}
-
-// restart does nothing unless it can be undone.
-func (s *seat) restart(ctx context.Context) {
-	if err := s.session.keep(ctx, "restart"); err != nil {
-		s.log().Info("a restart failed", "error", err)
-		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED})
-	} else if err := s.session.restart(); err != nil {
-		s.endGame(ctx, err)
-	}
-}
-
-// notifySlot lets the player know how a slot request went.
-func (s *seat) notifySlot(success playpb.NoticeKind, err error) {
-	notice := emu.Notice{Kind: success}
-	if err != nil {
-		s.log().Info("a slot request failed", "error", err)
-		notice.Kind = playpb.NoticeKind_NOTICE_KIND_SLOT_FAILED
-	}
-	s.session.stage.Show(notice)
-}
-
 // watchPlayer holds the seat of a player who is silent or idle. It returns when to look again.
 func (s *seat) watchPlayer() time.Time {
 	player, now := s.player, time.Now()
@@ -201,7 +125,7 @@ func (s *seat) watchPlayer() time.Time {
 	silentAt, idleAt := player.lastMessageAt.Add(transport.SilenceTimeout), player.lastInputAt.Add(idleAfter)
 	warnAt := idleAt.Add(-min(idleWarning, idleAfter/2))
 	switch {
-	// A message that waits to be heard is no silence: it is this process that stood still.
+	// A message that waits to be handled is no silence: it is this process that stood still.
 	case !now.Before(silentAt) && len(player.received) == 0:
 		s.drop(nil, errors.New("the player went silent"))
 	case !now.Before(idleAt):

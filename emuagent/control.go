@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/controlconn"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -18,26 +18,23 @@ import (
 const (
 	dialTimeout = 10 * time.Second
 	firstRedial = 100 * time.Millisecond
-	// lastRedial is short, since a new leader waits only a moment for agents to say who sits where.
+	// lastRedial is the longest wait between tries. It is short, since a new leader waits only a moment for agents to say who sits where.
 	lastRedial = time.Second
 )
 
-// ErrTokenRefused is what Run returns when the server does not accept the node token.
-var ErrTokenRefused = errors.New("the server refused the node token")
-
-// stayConnected keeps a link to the signaling server. Games go on while there is none.
+// stayConnected keeps a control connection to the signaling server. Games go on while there is none.
 func (a *Agent) stayConnected(ctx context.Context) error {
 	var warnedAt time.Time
 	for wait := firstRedial; ; wait = min(2*wait, lastRedial) {
 		began := time.Now()
 		err := a.serveControlConn(ctx)
-		if errors.Is(err, ErrTokenRefused) {
-			return err
+		if errors.Is(err, apiclient.ErrTokenRefused) {
+			return fmt.Errorf("%s: %w", a.client.Server.Redacted(), err)
 		}
 		if a.reporter.disconnect() && time.Since(began) > lastRedial {
 			wait = firstRedial
 			// These may lead to the same silent replica, and a save or a claim on one would hang.
-			a.config.HTTP.CloseIdleConnections()
+			a.client.HTTP.CloseIdleConnections()
 		}
 		if ctx.Err() == nil && (wait == firstRedial || time.Since(warnedAt) > time.Minute) {
 			a.config.Log.Warn("dialing the server until it answers", "error", err)
@@ -51,6 +48,7 @@ func (a *Agent) stayConnected(ctx context.Context) error {
 	}
 }
 
+// serveControlConn dials the server, and passes its commands to the seats until the connection fails.
 func (a *Agent) serveControlConn(ctx context.Context) error {
 	socket, err := a.dial(ctx, "/api/v1/node/link")
 	if err != nil {
@@ -60,8 +58,8 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 	defer conn.Close()
 	a.reporter.sendHello(conn, &ctlpb.Hello{Version: ctlpb.Version, Agent: a.id, Name: a.config.Name, Labels: a.config.Labels}, a.load)
 	a.reportAddresses()
-	linked, unlink := context.WithCancel(ctx)
-	defer unlink()
+	connected, disconnect := context.WithCancel(ctx)
+	defer disconnect()
 	newest := map[uint32]reservation{}
 	for {
 		var message ctlpb.Down
@@ -75,13 +73,14 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 			a.reporter.welcome()
 		case *ctlpb.Down_Reserve:
 			r := reservation{Reserve: kind.Reserve, conn: conn}
-			r.wanted, r.cancel = context.WithCancel(linked)
+			r.wanted, r.cancel = context.WithCancel(connected)
 			newest[r.GetSeat()] = r
 			a.post(r)
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
-			if r, found := newest[kind.Release.GetSeat()]; found && kind.Release.GetReason() == ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER && r.GetEpoch() == kind.Release.GetEpoch() {
+			r, found := newest[kind.Release.GetSeat()]
+			if found && r.GetEpoch() == kind.Release.GetEpoch() && kind.Release.GetReason() == ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 				r.cancel()
 			}
 			a.post(kind.Release)
@@ -98,7 +97,8 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 // command is a message from the server for one seat.
 type command interface{ GetSeat() uint32 }
 
-// reservation is answered only on the link that it came by. On a newer one its epoch may be somebody else's.
+// reservation is the command to ready a seat. It is answered only on the connection that it came by:
+// on a newer one its epoch may be somebody else's.
 type reservation struct {
 	*ctlpb.Reserve
 	conn *controlconn.Conn
@@ -122,7 +122,7 @@ func (r reservation) abandoned() bool {
 	}
 }
 
-// post drops a command rather than wait, so that one slow or flooded seat cannot hold up the others.
+// post queues a command for its seat. It drops one rather than wait, so that a slow seat cannot hold up the others.
 func (a *Agent) post(c command) {
 	if c.GetSeat() >= uint32(len(a.seats)) {
 		return
@@ -144,13 +144,5 @@ func (a *Agent) post(c command) {
 func (a *Agent) dial(ctx context.Context, path string) (*websocket.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	//nolint:bodyclose // Dial closes the body itself.
-	socket, response, err := websocket.Dial(ctx, a.config.Server+path, &websocket.DialOptions{
-		HTTPClient: a.config.HTTP,
-		HTTPHeader: http.Header{"Authorization": {"Bearer " + a.config.NodeToken}},
-	})
-	if err != nil && response != nil && response.StatusCode == http.StatusUnauthorized {
-		return nil, fmt.Errorf("%s: %w", a.config.Server, ErrTokenRefused)
-	}
-	return socket, err
+	return a.client.Dial(ctx, path)
 }

@@ -114,7 +114,7 @@ func TestDrainWithNoRoomStoresTheGameAndItsPlayerIsFirstInLine(t *testing.T) {
 		}
 
 		ask := func(player string) error {
-			_, err := b.post(b.phone(fortyMS), player, map[string]any{"game": "probe", "wait": true})
+			_, err := b.post(b.phone(fortyMS), player, api.SessionRequest{Game: "probe", Wait: true})
 			return err
 		}
 		for _, player := range []string{"newcomer", "ann"} {

@@ -2,7 +2,6 @@ package emuagent_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -22,7 +21,7 @@ import (
 func TestHeldGameIsFrozenAndResumesWithKeysReleased(t *testing.T) {
 	onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 		first := b.connect("ann", "probe", path)
-		first.hello(first.invited.Ticket)
+		first.hello(first.seat.Ticket)
 		first.hold(playpb.Key_KEY_LEFT)
 		first.input(&playpb.Input{Kind: &playpb.Input_TouchDown{TouchDown: &playpb.Point{X: 7, Y: 9}}})
 		first.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: true}})
@@ -109,12 +108,12 @@ func TestSamePlayerTakesTheGameOver(t *testing.T) {
 func TestReconnectionLeavesASeatThatAnotherClientUses(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		reconnect := func(client string) error {
-			_, err := b.post(b.phone(fortyMS), "ann", map[string]any{"game": "flash", "client": client, "reconnect": true})
+			_, err := b.post(b.phone(fortyMS), "ann", api.SessionRequest{Game: "flash", Client: client, Reconnect: true})
 			return err
 		}
 		p := b.join("ann", "probe")
-		if refusal, _ := errors.AsType[*api.Error](reconnect("an older page")); refusal == nil || refusal.Code != "replaced" {
-			t.Errorf("the older page got %v", refusal)
+		if err := reconnect("an older page"); !api.Replaced.Is(err) {
+			t.Errorf("the older page got %v", err)
 		}
 		if p.hold(playpb.Key_KEY_UP); !p.probe().Held.Has(playpb.Key_KEY_UP) {
 			t.Error("the game in use stopped")
@@ -197,7 +196,7 @@ func TestEachEndIsToldAndStored(t *testing.T) {
 		t.Run(reason.String(), func(t *testing.T) {
 			onEachPath(t, func(t *testing.T, b *bed, path transport.Path) {
 				p := b.connect("ann", "probe", path)
-				p.hello(p.invited.Ticket)
+				p.hello(p.seat.Ticket)
 				p.press(probe.KeySave)
 				end.cause(b, p)
 				p.wantClosed()

@@ -12,11 +12,11 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// maxRelays bounds the WebSockets that one invitation may try.
+// maxRelays bounds the WebSockets that one pendingJoin may try.
 const maxRelays = 4
 
 // pendingJoin waits for a player on each path that they may come by. The first to show
-// the ticket wins, and withdrawing the invitation closes the others.
+// the ticket wins, and cancelling the join closes the others.
 type pendingJoin struct {
 	agent      *Agent
 	id         joinID
@@ -27,14 +27,21 @@ type pendingJoin struct {
 	relays     int
 }
 
-// handshake is a connection that has said hello.
+// joinID finds a pendingJoin from outside its seat.
+type joinID struct {
+	seat  uint32
+	epoch uint64
+}
+
+// handshake is a new connection with its first message. hello is nil if that was something else.
 type handshake struct {
 	conn  *transport.Conn
 	hello *playpb.Hello
 }
 
 func (s *seat) expectPlayer(ctx context.Context) *pendingJoin {
-	j := &pendingJoin{agent: s.agent, id: joinID{s.number, s.epoch}, handshakes: s.handshakes, expires: time.Now().Add(s.agent.config.WaitFor)}
+	j := &pendingJoin{agent: s.agent, id: joinID{s.number, s.epoch}, handshakes: s.handshakes}
+	j.expires = time.Now().Add(s.agent.config.WaitFor)
 	j.ctx, j.cancel = context.WithDeadline(ctx, j.expires)
 	return j
 }
@@ -46,7 +53,7 @@ func (s *seat) cancelJoin() {
 	}
 }
 
-// awaitChannel returns the answer to the offer, or "" if there is no usable offer.
+// awaitChannel waits for the player by WebRTC. It returns the answer to the offer, or "" if there is no usable offer.
 func (j *pendingJoin) awaitChannel(offer string) (answer string) {
 	if offer == "" {
 		return ""
@@ -68,8 +75,10 @@ func (j *pendingJoin) awaitChannel(offer string) (answer string) {
 	return answer
 }
 
+// awaitRelay waits for the player on a WebSocket that the server relays.
 func (j *pendingJoin) awaitRelay(id string) {
-	if j.relays++; j.relays > maxRelays {
+	j.relays++
+	if j.relays > maxRelays {
 		return
 	}
 	j.agent.connections.Go(func() {
@@ -107,13 +116,13 @@ func (j *pendingJoin) awaitHello(carrier transport.Transport) {
 	}
 }
 
-// checkTicket accepts only the ticket of the open invitation. Admission closes that, so it works once.
+// checkTicket accepts only the ticket of the pending join. Admission ends that, so it works once.
 func (s *seat) checkTicket(hello *playpb.Hello) error {
 	if hello == nil {
 		return errors.New("the first message must be a Hello")
 	}
-	if hello.GetVersion() == 0 {
-		return fmt.Errorf("the Hello names no protocol version; this agent speaks %d", playpb.Version)
+	if hello.GetVersion() < playpb.Version {
+		return fmt.Errorf("the client speaks protocol version %d at most, and this agent %d", hello.GetVersion(), playpb.Version)
 	}
 	key := s.agent.ticketKey.Load()
 	if key == nil {

@@ -69,8 +69,8 @@ func (a *Agent) watchLoad(ctx context.Context) {
 		a.reporter.sendFigures()
 		a.reporter.sendLoad(a.load)
 		if a.Status().InUse == 0 {
-			// An empty node needs no connection but its link, however many nodes a server has.
-			a.config.HTTP.CloseIdleConnections()
+			// An empty node needs no connection but its control connection, however many nodes a server has.
+			a.client.HTTP.CloseIdleConnections()
 		}
 	}
 }

@@ -45,14 +45,10 @@ func (a *Agent) setICEServers(message *ctlpb.IceServers) {
 	a.endpoint.SetServers(servers)
 }
 
-type joinID struct {
-	seat  uint32
-	epoch uint64
-}
-
-// addCandidates goes past the seat, whose queue is kept for the commands that matter more.
+// addCandidates gives a joining player's peer more addresses. It goes past the seat,
+// whose queue is kept for the commands that matter more.
 func (a *Agent) addCandidates(message *ctlpb.Candidates) {
-	if peer, invited := a.peers.Load(joinID{message.GetSeat(), message.GetEpoch()}); invited {
+	if peer, joining := a.peers.Load(joinID{message.GetSeat(), message.GetEpoch()}); joining {
 		peer.(*rtc.AgentPeer).AddCandidates(message.GetCandidates())
 	}
 }

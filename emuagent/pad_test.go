@@ -1,21 +1,21 @@
 package emuagent_test
 
 import (
-	"bytes"
-	"encoding/json"
+	"context"
 	"net/http"
+	"net/http/cookiejar"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -23,34 +23,29 @@ import (
 // settle is long enough for a message and its answer.
 const settle = 300 * time.Millisecond
 
-type invitation struct{ Ticket, Answer, Socket string }
-
-func (b *bed) allocate(host *simnet.Host, player, game, offer string) (invitation, error) {
-	return b.post(host, player, map[string]any{"game": game, "offer": offer, "client": "pad"})
+func (b *bed) allocate(host *simnet.Host, player, game, offer string) (api.Session, error) {
+	return b.post(host, player, api.SessionRequest{Game: game, Offer: offer, Client: "pad"})
 }
 
-func (b *bed) post(host *simnet.Host, player string, fields map[string]any) (invitation, error) {
-	body, _ := json.Marshal(fields)
-	request, _ := http.NewRequest(http.MethodPost, serverURL+"/api/v1/sessions", bytes.NewReader(body))
-	request.Header.Set("Content-Type", "application/json")
-	request.AddCookie(&http.Cookie{Name: "player", Value: player})
-	response, err := b.httpClient(host).Do(request)
-	if err != nil {
-		return invitation{}, err
-	}
-	defer response.Body.Close()
-	var invited invitation
-	if err := httpapi.ResponseError(response); err != nil {
-		return invited, err
-	}
-	return invited, json.NewDecoder(response.Body).Decode(&invited)
+func (b *bed) post(host *simnet.Host, player string, request api.SessionRequest) (seat api.Session, err error) {
+	client := b.apiClient(host)
+	client.HTTP.Jar, _ = cookiejar.New(nil)
+	client.HTTP.Jar.SetCookies(client.Server, []*http.Cookie{{Name: "player", Value: player}})
+	err = client.Call(context.Background(), http.MethodPost, "/api/v1/sessions", request, &seat)
+	return seat, err
+}
+
+func (b *bed) apiClient(host *simnet.Host) *apiclient.Client {
+	client, err := apiclient.New(serverURL, "", b.httpClient(host))
+	b.must(err)
+	return client
 }
 
 // pad is a player that a test drives message by message.
 type pad struct {
 	bed     *bed
 	host    *simnet.Host
-	invited invitation
+	seat    api.Session
 	carrier transport.Transport
 	conn    *transport.Conn
 	inputs  uint32
@@ -68,34 +63,33 @@ func (b *bed) connect(player, game string, path transport.Path) *pad {
 	b.t.Helper()
 	host := b.phone(fortyMS)
 	if path == transport.WebSocket {
-		invited, err := b.allocate(host, player, game, "")
+		seat, err := b.allocate(host, player, game, "")
 		b.must(err)
-		return b.openSocket(host, invited)
+		return b.openSocket(host, seat)
 	}
 	endpoint := rtc.NewPlayerEndpoint(host.ListenUDP(0))
 	b.t.Cleanup(endpoint.Close)
 	peer, offer, err := endpoint.Offer(b.t.Context())
 	b.must(err)
-	invited, err := b.allocate(host, player, game, offer)
+	seat, err := b.allocate(host, player, game, offer)
 	b.must(err)
-	b.must(peer.Accept(invited.Answer))
+	b.must(peer.Accept(seat.Answer))
 	b.must(peer.Open(b.t.Context()))
-	return b.newPad(host, invited, peer)
+	return b.newPad(host, seat, peer)
 }
 
-func (b *bed) openSocket(host *simnet.Host, invited invitation) *pad {
+func (b *bed) openSocket(host *simnet.Host, seat api.Session) *pad {
 	b.t.Helper()
-	//nolint:bodyclose // Dial closes the body itself.
-	socket, _, err := websocket.Dial(b.t.Context(), serverURL+invited.Socket, &websocket.DialOptions{HTTPClient: b.httpClient(host)})
+	socket, err := b.apiClient(host).Dial(b.t.Context(), seat.Socket)
 	b.must(err)
-	return b.newPad(host, invited, transport.NewWebSocket(socket))
+	return b.newPad(host, seat, transport.NewWebSocket(socket))
 }
 
 // join connects over a data channel and shows the ticket.
 func (b *bed) join(player, game string) *pad {
 	b.t.Helper()
 	p := b.connect(player, game, transport.Direct)
-	p.hello(p.invited.Ticket)
+	p.hello(p.seat.Ticket)
 	return p
 }
 
@@ -106,8 +100,8 @@ func (b *bed) must(err error) {
 	}
 }
 
-func (b *bed) newPad(host *simnet.Host, invited invitation, carrier transport.Transport) *pad {
-	p := &pad{bed: b, host: host, invited: invited, carrier: carrier}
+func (b *bed) newPad(host *simnet.Host, seat api.Session, carrier transport.Transport) *pad {
+	p := &pad{bed: b, host: host, seat: seat, carrier: carrier}
 	p.conn = transport.NewPlayerEnd(tap{carrier, p})
 	b.t.Cleanup(p.conn.Abort)
 	go p.listen()

@@ -182,7 +182,7 @@ func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
 			defer response.Body.Close()
 			return response.StatusCode
 		}
-		path := strings.TrimSuffix(p.invited.Socket, "socket") + "candidates"
+		path := strings.TrimSuffix(p.seat.Socket, "socket") + "candidates"
 		if stranger, large := post("/api/v1/sessions/guess/candidates", ""), post(path, strings.Repeat("a", 5000)); stranger != 404 || large != 413 {
 			t.Errorf("a stranger got %d, and a large request %d", stranger, large)
 		}
@@ -192,7 +192,7 @@ func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
 				accepted++
 			}
 		}
-		if p.hello(p.invited.Ticket); accepted != 16 {
+		if p.hello(p.seat.Ticket); accepted != 16 {
 			t.Errorf("%d requests were accepted", accepted)
 		}
 		b.wantSeats(busy)

@@ -3,7 +3,6 @@ package emuagent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -12,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// How a session gets its machine: by a boot, from a snapshot, or in place of another by a restart or a slot.
+// How a session gets its machine: by a boot, or from a snapshot.
 
 var errNoSnapshots = errors.New("this game has no snapshots")
 
@@ -102,77 +101,11 @@ func (s *session) closeMachine() {
 	}
 }
 
-// closeQuietly does not show what a game draws as it closes.
+// closeQuietly closes a machine, and does not show what the game draws meanwhile.
 func (s *session) closeQuietly(machine emu.Machine) {
 	s.closed = true
 	defer func() { s.closed = false }()
 	if _, err := contain.Call(func() (any, error) { machine.Close(); return nil, nil }); err != nil {
 		s.log.Warn("a game failed as it closed", "error", err)
 	}
-}
-
-// keep stores the game as it stands, so that the "load" or "restart" that follows can be undone.
-func (s *session) keep(ctx context.Context, before string) error {
-	if s.slots() == 0 {
-		return nil
-	}
-	save, err := s.capture(true)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return s.lease.Keep(ctx, before, save)
-}
-
-func (s *session) restart() error {
-	s.closeMachine()
-	// This replaces the autosave, so that the next session does not go back to before the restart.
-	s.saveAt = time.Now()
-	return s.boot(s.machine.Saves())
-}
-
-func (s *session) slots() uint32 {
-	if s.machine == nil || !s.pack.runtime.Capabilities().Snapshots {
-		return 0
-	}
-	return ctlpb.Slots
-}
-
-func (s *session) checkSlot(slot uint32) error {
-	if slot < 1 || slot > s.slots() {
-		return fmt.Errorf("there is no slot %d", slot)
-	}
-	return nil
-}
-
-func (s *session) saveSlot(ctx context.Context, slot uint32) error {
-	if err := s.checkSlot(slot); err != nil {
-		return err
-	}
-	save, err := s.capture(true)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return s.lease.SaveSlot(ctx, slot, save)
-}
-
-func (s *session) loadSlot(ctx context.Context, slot uint32) error {
-	if err := s.checkSlot(slot); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	stored, err := s.lease.LoadSlot(ctx, slot)
-	if err != nil {
-		return err
-	}
-	if err := s.restore(ctx, stored, func() error { return s.keep(ctx, "load") }); err != nil {
-		return err
-	}
-	// The game's files went back with it.
-	s.saveAt = time.Now()
-	return nil
 }

@@ -13,10 +13,13 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
+// How a game gets to the store. A write to its files (observe) or some play (notePlay) sets saveAt. When that
+// comes, step calls autosave, which captures the game and gives it to the session's progress.Lease.
+
 const (
 	// saveDelay gathers a burst of writes into one save.
 	saveDelay = 2 * time.Second
-	// notifyDelayAfter keeps a store that is slow for a moment from troubling the player.
+	// notifyDelayAfter is how long a save may be late before the player is told.
 	notifyDelayAfter = 5 * time.Second
 )
 
@@ -26,7 +29,7 @@ func (s *session) saveWithin(delay time.Duration) {
 	}
 }
 
-// notePlay has a snapshot stored in time. A game that neither draws nor gets input needs no new one.
+// notePlay schedules the next periodic autosave. A game that neither draws nor gets input needs no new one.
 func (s *session) notePlay() {
 	if s.saveAt.IsZero() && s.snapshotEvery > 0 && s.slots() > 0 {
 		// The spread keeps games that arrived together from being stored together for ever.
@@ -52,7 +55,7 @@ func (s *session) capture(withSnapshot bool) (*ctlpb.Progress, error) {
 	return save, err
 }
 
-// autosave queues the game for the store. The autosave goes with the files, since an older one would take them back.
+// autosave queues the game for the store. A snapshot goes with the files, since an older one would take them back.
 func (s *session) autosave() {
 	save, err := s.capture(s.snapshotEvery > 0 && s.slots() > 0)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 
 const reportEvery = 2 * time.Second
 
-// seat is the place of one player. One goroutine owns it; others reach it through its channels.
+// seat runs one session at a time. One goroutine owns it; others reach it through its channels.
 type seat struct {
 	agent      *Agent
 	number     uint32
@@ -23,7 +23,7 @@ type seat struct {
 	handshakes chan handshake
 	// wakeups has the seat look again at what is due.
 	wakeups chan struct{}
-	// probes is unbuffered, so a send shows that the loop turns.
+	// probes is for health checks. It is unbuffered, so a send shows that the loop runs.
 	probes chan struct{}
 
 	epoch uint64
@@ -72,6 +72,7 @@ func newSeat(agent *Agent, number uint32) *seat {
 	}
 }
 
+// run is the seat's goroutine. It takes one event at a time, and ticks after each.
 func (s *seat) run(ctx context.Context) {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
@@ -87,10 +88,10 @@ func (s *seat) run(ctx context.Context) {
 			return
 		case c := <-s.commands:
 			s.handleCommand(ctx, c)
-		case a := <-s.handshakes:
-			s.admit(ctx, a)
-		case d := <-received:
-			s.handleMessage(ctx, d)
+		case h := <-s.handshakes:
+			s.admit(ctx, h)
+		case in := <-received:
+			s.handleMessage(ctx, in)
 		case <-ready:
 		case <-s.wakeups:
 		case <-s.probes:
@@ -183,7 +184,7 @@ func (s *seat) step() (again time.Time, err error) {
 	return s.session.step()
 }
 
-// endGame is for a game that has exited or failed, and so has no place to go on from.
+// endGame finishes a session whose game has exited or failed, and so gets no autosave.
 func (s *seat) endGame(ctx context.Context, cause error) {
 	s.session.over = true
 	s.finish(ctx, s.endFor(cause))
@@ -197,6 +198,7 @@ func (s *seat) endFor(err error) *playpb.End {
 	return &playpb.End{Reason: playpb.EndReason_END_REASON_FAULT, Detail: err.Error()}
 }
 
+// handleCommand acts on what the server sent.
 func (s *seat) handleCommand(ctx context.Context, c command) {
 	switch c := c.(type) {
 	case reservation:
@@ -262,6 +264,7 @@ func (s *seat) disconnect(end *playpb.End) {
 	}
 }
 
+// canYield reports whether a held game can be stored whole, so that another player may have the seat.
 func (s *seat) canYield() bool {
 	return s.state() == held && s.join == nil && s.session.slots() > 0
 }

@@ -19,11 +19,11 @@ import (
 const (
 	// fetchTimeout and storeTimeout together are short of the 15 s that the page waits for a seat.
 	fetchTimeout = 10 * time.Second
-	// storeTimeout is short of the silence after which a player gives the link up.
+	// storeTimeout is short of the silence after which a player gives the connection up.
 	storeTimeout = 3 * time.Second
 )
 
-// session is one player's stay in one game, over any number of connections.
+// session is one player's run of one game, over any number of connections.
 type session struct {
 	library       Library
 	chooseVersion func(ctx context.Context, game, digest string) (string, error)
@@ -46,7 +46,7 @@ type session struct {
 	// machine is nil until the player has shown a ticket.
 	machine emu.Machine
 	pack    pack
-	// over says that the machine has exited or failed, and has no place to go on from.
+	// over says that the machine has exited or failed, and has no state to go on from.
 	over   bool
 	closed bool
 	clock  gameClock
@@ -127,7 +127,7 @@ func (s *session) releasePackages() {
 	}
 }
 
-// digests lists the versions that the visit has opened. A nil visit has none.
+// digests lists the versions that the session has opened. A nil session has none.
 func (s *session) digests() []string {
 	if s == nil {
 		return nil
@@ -135,7 +135,7 @@ func (s *session) digests() []string {
 	return slices.Collect(maps.Keys(s.packs))
 }
 
-// ready is nil for a game that does nothing between steps.
+// ready signals that a game which runs by itself has something to show. It is nil for any other.
 func (s *session) ready() <-chan struct{} {
 	if free, ok := s.machine.(emu.FreeRunner); ok {
 		return free.Ready()
@@ -164,7 +164,7 @@ func (s *session) enter(ctx context.Context) (resumed bool, err error) {
 	return false, s.boot(stored.Read(stored.GetFiles()))
 }
 
-// leave is for a player who dropped. The game is frozen simply by not being stepped.
+// leave stores the game of a player who dropped. It is frozen simply by not being stepped.
 func (s *session) leave() {
 	if !s.saveAt.IsZero() {
 		s.autosave()
@@ -192,6 +192,7 @@ func (s *session) step() (again time.Time, err error) {
 	return again, nil
 }
 
+// observe takes what the game emits: frames and sounds go to the stage, and a write to its files schedules a save.
 func (s *session) observe(event emu.Event) {
 	if s.closed {
 		return
@@ -201,46 +202,10 @@ func (s *session) observe(event emu.Event) {
 		s.saveWithin(saveDelay)
 	case emu.Frame:
 		s.notePlay()
-		// A restored machine remembers the input numbers of an earlier visit.
+		// A restored machine remembers the input numbers of an earlier session.
 		event.Input = min(event.Input, s.lastInput)
 		s.stage.Show(event)
 	default:
 		s.stage.Show(event)
-	}
-}
-
-func (s *session) input(input *playpb.Input) {
-	switch kind := input.GetKind().(type) {
-	case *playpb.Input_KeyDown:
-		if _, known := playpb.Key_name[int32(kind.KeyDown)]; known {
-			s.heldKeys[kind.KeyDown] = true
-		}
-	case *playpb.Input_KeyUp:
-		delete(s.heldKeys, kind.KeyUp)
-	case *playpb.Input_TouchDown:
-		s.finger = kind.TouchDown
-	case *playpb.Input_TouchMove:
-		s.finger = kind.TouchMove
-	case *playpb.Input_TouchUp:
-		s.finger = nil
-	}
-	s.lastInput = max(s.lastInput, s.inputBase+input.GetNumber())
-	input.Number = s.lastInput
-	s.clock.advance()
-	if s.inputErr == nil {
-		_, s.inputErr = contain.Call(func() (any, error) { s.machine.Input(s.clock.now, input); return nil, nil })
-	}
-	s.stage.Refresh()
-	s.notePlay()
-}
-
-// releaseKeys lifts the keys and the finger that a lost connection left down, and ends its pause.
-func (s *session) releaseKeys() {
-	s.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
-	for _, key := range slices.Sorted(maps.Keys(s.heldKeys)) {
-		s.input(&playpb.Input{Kind: &playpb.Input_KeyUp{KeyUp: key}})
-	}
-	if s.finger != nil {
-		s.input(&playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: s.finger}})
 	}
 }

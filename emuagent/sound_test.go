@@ -221,7 +221,7 @@ func TestSoundStaysInTheChannelWhenATrackIsRefused(t *testing.T) {
 	for _, path := range []transport.Path{transport.Direct, transport.WebSocket} {
 		inBed(t, func(t *testing.T, b *bed) {
 			p := b.connect("ann", "hummer", path)
-			p.hello(p.invited.Ticket)
+			p.hello(p.seat.Ticket)
 			for _, up := range []*playpb.Up{
 				{Kind: &playpb.Up_TrackOffer{TrackOffer: &playpb.Track{Sdp: "v=0"}}},
 				{Kind: &playpb.Up_Listen{Listen: &playpb.Listen{Path: playpb.SoundPath_SOUND_PATH_TRACK}}},

@@ -45,7 +45,7 @@ func (s *Server) followAgent(ctx context.Context, conn *controlconn.Conn, host s
 	}
 	go s.keepAdmitted(ctx, conn, hello.GetName(), hello.GetLabels())
 	key, _ := s.ticketKey.Public().(ed25519.PublicKey)
-	handle, disconnect := s.Connect(hello, conn, &ctlpb.Welcome{Version: ctlpb.Version, TicketKey: key})
+	handle, disconnect := s.Connect(hello, conn, &ctlpb.Welcome{TicketKey: key})
 	defer disconnect()
 	s.config.Log.Info("an agent joined", "name", hello.GetName(), "seats", len(hello.GetSeats()))
 	for {

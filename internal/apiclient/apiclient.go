@@ -86,7 +86,10 @@ func (c *Client) Call(ctx context.Context, method, path string, body, answer any
 	}
 	defer response.Body.Close()
 	data, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
-	if err != nil || answer == nil || response.StatusCode == http.StatusNoContent || response.StatusCode == http.StatusAccepted && len(data) == 0 {
+	// A protobuf answer acknowledges a save, which a proxy's empty one must not seem to do.
+	_, isProtobuf := answer.(proto.Message)
+	isEmpty := response.StatusCode == http.StatusNoContent || response.StatusCode == http.StatusAccepted && len(data) == 0
+	if err != nil || answer == nil || isEmpty && !isProtobuf {
 		return err
 	}
 	if err := decode(response.Header.Get("Content-Type"), data, answer); err != nil {

@@ -191,7 +191,7 @@ func (ReleaseReason) EnumDescriptor() ([]byte, []int) {
 	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{2}
 }
 
-// Up is a message from the agent on its link. The first must be a Hello.
+// Up is a message from the agent on its control connection. The first must be a Hello.
 type Up struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
@@ -535,7 +535,7 @@ func (*Down_Drain) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The newest protocol version that the agent speaks.
+	// The agent's protocol version. The server refuses any but its own.
 	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Random, and new each time that the agent starts.
 	Agent string `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
@@ -791,7 +791,7 @@ type Inventory struct {
 	Only       []string `protobuf:"bytes,1,rep,name=only,proto3" json:"only,omitempty"`
 	// The agent has no usable version of these.
 	Lacks []string `protobuf:"bytes,2,rep,name=lacks,proto3" json:"lacks,omitempty"`
-	// The agent has no room for these now, whatever seats it has for others. Their players wait in line.
+	// The agent has no room for these now, whatever seats it has for others. Their players wait in the queue.
 	Full          []string `protobuf:"bytes,3,rep,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -901,8 +901,7 @@ func (x *Drain) GetOn() bool {
 }
 
 type Welcome struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Version uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
 	// The Ed25519 public key that tickets are checked with.
 	TicketKey []byte `protobuf:"bytes,2,opt,name=ticket_key,json=ticketKey,proto3" json:"ticket_key,omitempty"`
 	// Whether the agent's node is to drain. A Drain follows each change.
@@ -939,13 +938,6 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
 	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *Welcome) GetVersion() uint32 {
-	if x != nil {
-		return x.Version
-	}
-	return 0
 }
 
 func (x *Welcome) GetTicketKey() []byte {
@@ -1209,7 +1201,7 @@ func (x *SoundStats) GetJitterMs() uint32 {
 	return 0
 }
 
-// Reserve invites a player to a seat: one that is idle, their own, waiting, or can yield.
+// Reserve readies a seat for a player: one that is idle, their own, waiting, or can yield.
 type Reserve struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
@@ -1507,7 +1499,7 @@ func (x *Reserved) GetTryElsewhere() bool {
 	return false
 }
 
-// Relay says that an invited player waits on a WebSocket. The agent dials
+// Relay says that a player with a ticket waits on a WebSocket. The agent dials
 // /api/v1/node/relays/ID, and the server joins the two.
 type Relay struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1661,7 +1653,7 @@ func (x *IceServers) GetServers() []*IceServers_Server {
 	return nil
 }
 
-// Candidates passes on addresses that an invited player found after making their offer.
+// Candidates passes on addresses that a player found after making their offer.
 type Candidates struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
@@ -1784,7 +1776,7 @@ func (x *Release) GetReason() ReleaseReason {
 	return ReleaseReason_RELEASE_REASON_OPERATOR
 }
 
-// Ticket is what the signaling server signs for an invited player.
+// Ticket is what the signaling server signs for a player who has been given a seat.
 type Ticket struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Agent         string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
@@ -1979,12 +1971,11 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05lacks\x18\x02 \x03(\tR\x05lacks\x12\x12\n" +
 	"\x04full\x18\x03 \x03(\tR\x04full\"\x17\n" +
 	"\x05Drain\x12\x0e\n" +
-	"\x02on\x18\x01 \x01(\bR\x02on\"X\n" +
-	"\aWelcome\x12\x18\n" +
-	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1d\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"D\n" +
+	"\aWelcome\x12\x1d\n" +
 	"\n" +
 	"ticket_key\x18\x02 \x01(\fR\tticketKey\x12\x14\n" +
-	"\x05drain\x18\x03 \x01(\bR\x05drain\"<\n" +
+	"\x05drain\x18\x03 \x01(\bR\x05drainJ\x04\b\x01\x10\x02\"<\n" +
 	"\aFigures\x121\n" +
 	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xd1\x02\n" +
 	"\n" +

@@ -12,7 +12,7 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// The page's tests read the same file. Entries may be added, never changed: browsers keep old pages.
+// The page's tests read the same file. It keeps the two encoders in step.
 func TestMessagesKeepTheirBytes(t *testing.T) {
 	file, err := os.ReadFile("testdata/wire.json")
 	if err != nil {

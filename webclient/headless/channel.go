@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 var (
@@ -24,9 +25,9 @@ type channel struct {
 }
 
 func (p *player) offer(ctx context.Context) (channel, string, error) {
-	socket, err := p.network.ListenUDP(ctx, p.api.server.Hostname())
+	socket, err := p.network.ListenUDP(ctx, p.api.Server.Hostname())
 	if err != nil {
-		return channel{}, "", fmt.Errorf("cannot reach %s: %w", p.api.server.Redacted(), err)
+		return channel{}, "", fmt.Errorf("cannot reach %s: %w", p.api.Server.Redacted(), err)
 	}
 	endpoint := rtc.NewPlayerEndpoint(socket)
 	peer, offer, err := endpoint.Offer(ctx)
@@ -38,33 +39,33 @@ func (p *player) offer(ctx context.Context) (channel, string, error) {
 }
 
 // open tries ever longer ways until the agent answers. One allocation request serves them all.
-func (c channel) open(ctx context.Context, invited invitation) error {
+func (c channel) open(ctx context.Context, seat api.Session) error {
 	config := c.player.config
-	if invited.Answer == "" {
+	if seat.Answer == "" {
 		return errNoOffer
 	}
 	if config.Transport == Relay {
 		c.endpoint.SkipDirect()
 	}
-	if err := c.Accept(invited.Answer); err != nil {
+	if err := c.Accept(seat.Answer); err != nil {
 		return err
 	}
 	patience := config.patience()
-	limit := patience
+	timeout := patience
 	if config.Transport != Auto {
 		// There is nothing to fall back on.
-		limit = 3 * patience
+		timeout = 3 * patience
 	}
 
 	// The searches end with this call, and not with the answer: the agent names the path by their candidates.
-	ctx, cancel := context.WithTimeout(ctx, limit+2*patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout+2*patience)
 	var searches sync.WaitGroup
 	defer searches.Wait()
 	defer cancel()
 	if config.Transport != Relay {
 		searches.Go(func() {
 			if c.unansweredAfter(ctx, 50*time.Millisecond) {
-				c.askForKnock(ctx, invited)
+				c.askForKnock(ctx, seat)
 			}
 		})
 	}
@@ -72,11 +73,11 @@ func (c channel) open(ctx context.Context, invited invitation) error {
 	if config.Transport != Direct {
 		searches.Go(func() {
 			if config.Transport == Relay || c.unansweredAfter(ctx, patience/4) {
-				relayed <- c.addRelay(ctx, invited)
+				relayed <- c.addRelay(ctx, seat)
 			}
 		})
 	}
-	if err := c.awaitAnswer(ctx, limit, relayed); err != nil {
+	if err := c.awaitAnswer(ctx, timeout, relayed); err != nil {
 		return err
 	}
 	if err := c.Open(ctx); err != nil {
@@ -85,13 +86,13 @@ func (c channel) open(ctx context.Context, invited invitation) error {
 	return nil
 }
 
-func (c channel) awaitAnswer(ctx context.Context, limit time.Duration, relayed <-chan error) error {
+func (c channel) awaitAnswer(ctx context.Context, timeout time.Duration, relayed <-chan error) error {
 	onlyRelay := c.player.config.Transport == Relay
 	silence := errNoAnswer
 	if onlyRelay {
 		silence = errNoTURNAnswer
 	}
-	for deadline := time.After(limit); ; {
+	for deadline := time.After(timeout); ; {
 		select {
 		case <-c.endpoint.Answered():
 			return nil
@@ -119,18 +120,18 @@ func (c channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
 }
 
 // askForKnock tells an agent behind a NAT whom to let in.
-func (c channel) askForKnock(ctx context.Context, invited invitation) {
-	candidate, err := c.endpoint.OutsideCandidate(ctx, invited.ICEServers)
+func (c channel) askForKnock(ctx context.Context, seat api.Session) {
+	candidate, err := c.endpoint.OutsideCandidate(ctx, seat.ICEServers)
 	if err == nil && c.unansweredAfter(ctx, time.Millisecond) {
-		c.player.api.sendCandidate(ctx, invited, candidate)
+		c.player.api.sendCandidate(ctx, seat, candidate)
 		c.endpoint.CheckNow()
 	}
 }
 
-func (c channel) addRelay(ctx context.Context, invited invitation) error {
-	allocation, err := rtc.Allocate(ctx, c.player.network.Network, c.player.relays(invited))
+func (c channel) addRelay(ctx context.Context, seat api.Session) error {
+	allocation, err := rtc.Allocate(ctx, c.player.network.Network, c.player.relays(seat))
 	if err == nil {
-		c.player.api.sendCandidate(ctx, invited, c.endpoint.AddRelay(allocation))
+		c.player.api.sendCandidate(ctx, seat, c.endpoint.AddRelay(allocation))
 	}
 	return err
 }

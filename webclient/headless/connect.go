@@ -3,12 +3,12 @@ package headless
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Transport is the path that a client may take.
@@ -37,28 +37,28 @@ func (p *player) connect(ctx context.Context) (_ transport.Transport, ticket str
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	if p.config.Transport == WebSocket {
-		invited, err := p.api.allocate(ctx, p.config.Game, "")
+		seat, err := p.api.allocate(ctx, p.config.Game, "")
 		if err != nil {
 			return nil, "", err
 		}
-		return p.openSocket(ctx, invited)
+		return p.openSocket(ctx, seat)
 	}
 
 	channel, offer, err := p.offer(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	invited, err := p.api.allocate(ctx, p.config.Game, offer)
+	seat, err := p.api.allocate(ctx, p.config.Game, offer)
 	if err != nil {
 		channel.Close(0)
 		return nil, "", err
 	}
-	if err = channel.open(ctx, invited); err == nil {
-		return channel, invited.Ticket, nil
+	if err = channel.open(ctx, seat); err == nil {
+		return channel, seat.Ticket, nil
 	}
 	channel.Close(0)
 	if p.config.Transport == Auto {
-		return p.openSocket(ctx, invited)
+		return p.openSocket(ctx, seat)
 	}
 	return nil, "", pathError{p.config.Transport, err}
 }
@@ -75,11 +75,14 @@ func (e pathError) Error() string {
 
 func (e pathError) Unwrap() error { return e.cause }
 
-func (p *player) openSocket(ctx context.Context, invited invitation) (transport.Transport, string, error) {
-	//nolint:bodyclose // Dial closes the body itself.
-	socket, _, err := websocket.Dial(ctx, p.api.server.String()+invited.Socket, &websocket.DialOptions{HTTPClient: p.api.http})
+func (p *player) openSocket(ctx context.Context, seat api.Session) (transport.Transport, string, error) {
+	socket, err := p.api.Dial(ctx, seat.Socket)
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		// Callers take an *api.Error for the refusal of a seat, which may be final. This one is the fault of a path.
+		err = errors.New(refusal.Message)
+	}
 	if err != nil {
 		return nil, "", fmt.Errorf("opening the WebSocket: %w", err)
 	}
-	return transport.NewWebSocket(socket), invited.Ticket, nil
+	return transport.NewWebSocket(socket), seat.Ticket, nil
 }

@@ -42,17 +42,17 @@ func Diagnose(ctx context.Context, config Config, yield func(Hop)) error {
 	}
 	defer d.api.close()
 
-	server := d.api.server.Redacted()
-	var invited invitation
+	server := d.api.Server.Redacted()
+	var seat api.Session
 	if !d.try(ctx, Hop{Name: HTTPHop, Target: server}, d.reachServer) ||
 		!d.try(ctx, Hop{Name: AllocationHop, Target: config.Game}, func(ctx context.Context) (err error) {
-			invited, err = d.getSeat(ctx)
+			seat, err = d.getSeat(ctx)
 			return err
 		}) {
 		return ctx.Err()
 	}
-	d.tryPath(ctx, Direct, agentAddresses(invited.Answer))
-	for _, server := range invited.ICEServers {
+	d.tryPath(ctx, Direct, agentAddresses(seat.Answer))
+	for _, server := range seat.ICEServers {
 		for _, url := range server.URLs {
 			if isTURN(url) {
 				d.onlyRelay = url
@@ -88,10 +88,10 @@ func (d doctor) reachServer(ctx context.Context) error {
 }
 
 // getSeat leaves the seat waiting. The next trial takes it, since a player has only one.
-func (d doctor) getSeat(ctx context.Context) (invitation, error) {
+func (d doctor) getSeat(ctx context.Context) (api.Session, error) {
 	if d.config.User != "" {
 		if err := d.api.login(ctx, d.config.User, d.config.Password); err != nil {
-			return invitation{}, err
+			return api.Session{}, err
 		}
 	}
 	channel, offer, err := d.offer(ctx)
@@ -159,11 +159,11 @@ func receiveUntil(ctx context.Context, conn *transport.Conn, wanted func(*playpb
 }
 
 // relays returns the TURN servers that the player may use.
-func (p *player) relays(invited invitation) []api.ICEServer {
+func (p *player) relays(seat api.Session) []api.ICEServer {
 	if p.onlyRelay == "" {
-		return invited.ICEServers
+		return seat.ICEServers
 	}
-	for _, server := range invited.ICEServers {
+	for _, server := range seat.ICEServers {
 		if slices.Contains(server.URLs, p.onlyRelay) {
 			server.URLs = []string{p.onlyRelay}
 			return []api.ICEServer{server}

@@ -1,6 +1,7 @@
 package headless
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -8,30 +9,29 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
-	refusing := func(status int, code string) http.HandlerFunc {
+	refusing := func(code api.Code) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			httpapi.WriteError(w, api.Code{Name: code, Status: status}.Errorf("at first"))
+			httpapi.WriteError(w, code.Errorf("at first"))
 		}
 	}
 	for name, c := range map[string]struct {
 		first http.HandlerFunc
 		want  string
 	}{
-		"full":          {refusing(http.StatusServiceUnavailable, "no_seat"), "at first"},
-		"saves full":    {refusing(http.StatusInsufficientStorage, "saves_full"), "at first"},
-		"saves waiting": {refusing(http.StatusServiceUnavailable, "saves_waiting"), "later"},
-		"no login":      {refusing(http.StatusUnauthorized, "login_required"), "at first"},
-		"no leader":     {refusing(http.StatusServiceUnavailable, "unavailable"), "later"},
+		"full":          {refusing(api.NoSeat), "at first"},
+		"saves full":    {refusing(api.SavesFull), "at first"},
+		"saves waiting": {refusing(api.SavesWaiting), "later"},
+		"no login":      {refusing(api.LoginRequired), "at first"},
+		"no leader":     {refusing(api.Unavailable), "later"},
 		"bad gateway":   {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, "later"},
 		"cut off":       {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "later"},
 		"session lost": {func(w http.ResponseWriter, _ *http.Request) {
-			httpapi.WriteJSON(w, http.StatusCreated, invitation{Socket: "/lost"})
+			_ = json.NewEncoder(w).Encode(api.Session{Socket: "/lost"})
 		}, "later"},
 	} {
 		t.Run(name, func(t *testing.T) {

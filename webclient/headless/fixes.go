@@ -45,13 +45,13 @@ func fixForRefusal(hop Hop, refusal *api.Error) string {
 	switch {
 	case hop.Name == HTTPHop:
 		return "something else answers at this address; check the URL, and where the reverse proxy sends it"
-	case refusal.Code == "unavailable":
+	case api.Unavailable.Is(refusal):
 		return "start a node, and check its --server and --node-token"
-	case refusal.Code == "no_seat":
+	case api.NoSeat.Is(refusal):
 		return "wait, raise --seats, or add a node"
-	case refusal.Code == "address_full":
+	case api.AddressFull.Is(refusal):
 		return "raise --seats-per-address; behind a reverse proxy, give --trusted-proxies"
-	case refusal.Code == "unknown_game":
+	case api.UnknownGame.Is(refusal):
 		return "name another game with --game"
 	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusTooManyRequests:
 		return "give --admin-token, or a right --user and --password"

@@ -78,21 +78,21 @@ func Load(ctx context.Context, config LoadConfig) (LoadResult, error) {
 
 // gamesForLoad asks the server even when the game is given, so that a wrong address fails once.
 func gamesForLoad(ctx context.Context, config LoadConfig) ([]string, error) {
-	api, err := newAPI(config.Player, newMeteredNetwork(config.Player.Network))
+	server, err := newAPI(config.Player, newMeteredNetwork(config.Player.Network))
 	if err != nil {
 		return nil, err
 	}
-	defer api.close()
+	defer server.close()
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	games, err := api.addedGames(ctx, config.Players)
+	games, err := server.addedGames(ctx, config.Players)
 	if config.Player.Game != "" || len(games) == 0 {
 		games = []string{cmp.Or(config.Player.Game, "demo")}
 	}
 	return games, err
 }
 
-// shortfall says why a visit does not count as completed. A game that random keys made exit does count.
+// shortfall says why a session does not count as completed. A game that random keys made exit does count.
 func (r Result) shortfall() error {
 	switch reason := r.End.GetReason(); {
 	case r.End == nil:

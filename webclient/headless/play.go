@@ -11,17 +11,16 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
 const (
 	redialEvery = 500 * time.Millisecond
-	// electionTime is how long a first request is tried again. It outlasts a change of the leading replica.
-	electionTime = 6 * time.Second
+	// electionTimeout is how long a first request is tried again. It outlasts a change of the leading replica.
+	electionTimeout = 6 * time.Second
 )
 
 // Config says where and how to play.
@@ -49,7 +48,7 @@ type Config struct {
 	Sound SoundConfig
 	// Region asks for a node with that label.
 	Region string
-	// Wait takes a place in line when all seats are taken. A player who reconnects always does.
+	// Wait joins the queue when all seats are taken. A player who reconnects always does.
 	Wait bool
 	// Watch, if set, sees each frame, with the number of its connection from 1. It must not keep the picture.
 	Watch func(connection int, picture tile.Picture)
@@ -65,10 +64,10 @@ type Result struct {
 	FirstFrame, LastFrame time.Duration
 	// Latencies run from sending an input to decoding the first frame drawn after it was applied.
 	Latencies []time.Duration
-	// Speed is game time over real time, while connected. It is 0 after a visit too short to tell.
+	// Speed is game time over real time, while connected. It is 0 after a session too short to tell.
 	Speed   float64
 	Picture tile.Picture
-	// End is the agent's last word. It is nil if the connection was down when the time ran out.
+	// End is the agent's goodbye. It is nil if the connection was down when the time ran out.
 	End *playpb.End
 }
 
@@ -87,7 +86,7 @@ type Counters struct {
 	Restarts int `json:"restarts"`
 }
 
-// player is one visit, over any number of connections.
+// player is one session, over any number of connections.
 type player struct {
 	config  Config
 	network *meteredNetwork
@@ -122,7 +121,8 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	}
 
 	p.began = time.Now()
-	if err = p.enter(ctx); p.welcomes == 0 {
+	err = p.enter(ctx)
+	if p.welcomes == 0 {
 		if end := p.result.End; end != nil {
 			err = fmt.Errorf("the game did not start: %s", cmp.Or(end.GetDetail(), end.GetReason().String()))
 		}
@@ -140,23 +140,24 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	return p.result, nil
 }
 
-// enter plays the first connection. It waits in line if it may, and for a save that is on its way, and sits out a moment's failure of the server.
+// enter plays the first connection. It waits in the queue if it may, and for a save that is on its way,
+// and sits out a moment's failure of the server.
 func (p *player) enter(ctx context.Context) error {
-	var giveUpAt time.Time
+	var deadline time.Time
 	for {
 		err := p.playOnce(ctx, ctx)
-		if giveUpAt.IsZero() {
-			giveUpAt = time.Now().Add(electionTime)
+		if deadline.IsZero() {
+			deadline = time.Now().Add(electionTimeout)
 		}
 		switch {
 		case p.welcomes > 0 || p.result.End != nil || p.elapsed() >= p.config.Duration || ctx.Err() != nil:
 			return err
-		case isInLine(err):
-			giveUpAt = time.Time{}
-		case isRefusal(err, "saves_waiting"):
-			giveUpAt = time.Time{}
+		case isQueued(err):
+			deadline = time.Time{}
+		case api.SavesWaiting.Is(err):
+			deadline = time.Time{}
 			pause(ctx)
-		case p.mayPass(err) && time.Now().Before(giveUpAt):
+		case p.mayPass(err) && time.Now().Before(deadline):
 			pause(ctx)
 		default:
 			return err
@@ -176,41 +177,36 @@ func (p *player) reconnect(ctx context.Context) {
 	defer cancel()
 	p.api.reconnecting = true
 	for p.result.End == nil && dialing.Err() == nil {
-		// What killed the link has most likely killed these too, and a request on one would hang.
+		// What killed the connection has most likely killed these too, and a request on one would hang.
 		if !p.moved {
-			p.api.http.CloseIdleConnections()
+			p.api.HTTP.CloseIdleConnections()
 		}
 		p.moved = false
 		err := p.playOnce(ctx, dialing)
 		if refusal, ok := errors.AsType[*api.Error](err); ok && isFinal(refusal.Status) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
 		}
-		if p.result.End == nil && !p.moved && !isInLine(err) {
+		if p.result.End == nil && !p.moved && !isQueued(err) {
 			pause(dialing)
 		}
 	}
 }
 
-// isInLine calls for asking again at once: the server holds each such request until it has news.
-func isInLine(err error) bool {
+// isQueued calls for asking again at once: the server holds each such request until it has news.
+func isQueued(err error) bool {
 	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Position > 0
 }
 
-func isRefusal(err error, code string) bool {
-	refusal, ok := errors.AsType[*api.Error](err)
-	return ok && refusal.Code == code
-}
-
-// mayPass reports whether a replica's death could be the cause. For a full fleet, a player waits in line or not at all.
+// mayPass reports whether a replica's death could be the cause. For a full fleet, a player waits in the queue or not at all.
 func (p *player) mayPass(err error) bool {
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		return refusal.Status >= http.StatusInternalServerError && refusal.Code != "no_seat" && refusal.Status != http.StatusInsufficientStorage
+		return refusal.Status >= http.StatusInternalServerError && !api.NoSeat.Is(err) && refusal.Status != http.StatusInsufficientStorage
 	}
 	if _, noPath := errors.AsType[pathError](err); noPath {
 		return false
 	}
-	return p.api.invited || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+	return p.api.hadSeat || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
 }
 
 func isFinal(status int) bool {
@@ -218,11 +214,11 @@ func isFinal(status int) bool {
 }
 
 func (p *player) playOnce(ctx, dialing context.Context) error {
-	transport, ticket, err := p.connect(dialing)
+	carrier, ticket, err := p.connect(dialing)
 	if err != nil {
 		return err
 	}
-	return newSession(p, transport).run(ctx, ticket)
+	return newConnection(p, carrier).run(ctx, ticket)
 }
 
 func (p *player) elapsed() time.Duration {

@@ -40,29 +40,29 @@ type trackOfferer interface {
 }
 
 // askForSound answers the news that the game's sound is continuous.
-func (s *session) askForSound() {
-	if s.config.Sound.Muted {
+func (c *connection) askForSound() {
+	if c.config.Sound.Muted {
 		return
 	}
-	if peer, ok := s.conn.Transport().(trackOfferer); ok && !s.config.Sound.NoTrack {
-		if offer, err := peer.OfferTrack(s.ear.hearOpus); err == nil {
-			s.send(&playpb.Up{Kind: &playpb.Up_TrackOffer{TrackOffer: &playpb.Track{Sdp: offer}}})
+	if peer, ok := c.conn.Transport().(trackOfferer); ok && !c.config.Sound.NoTrack {
+		if offer, err := peer.OfferTrack(c.ear.hearOpus); err == nil {
+			c.send(&playpb.Up{Kind: &playpb.Up_TrackOffer{TrackOffer: &playpb.Track{Sdp: offer}}})
 			return
 		}
 	}
-	s.listen(playpb.SoundPath_SOUND_PATH_CHANNEL)
+	c.listen(playpb.SoundPath_SOUND_PATH_CHANNEL)
 }
 
-func (s *session) hearTrackAnswer(answer string) {
-	if peer, ok := s.conn.Transport().(trackOfferer); ok && answer != "" && peer.Accept(answer) == nil {
-		s.listen(playpb.SoundPath_SOUND_PATH_TRACK)
+func (c *connection) handleTrackAnswer(answer string) {
+	if peer, ok := c.conn.Transport().(trackOfferer); ok && answer != "" && peer.Accept(answer) == nil {
+		c.listen(playpb.SoundPath_SOUND_PATH_TRACK)
 	} else {
-		s.listen(playpb.SoundPath_SOUND_PATH_CHANNEL)
+		c.listen(playpb.SoundPath_SOUND_PATH_CHANNEL)
 	}
 }
 
-func (s *session) listen(path playpb.SoundPath) {
-	s.send(&playpb.Up{Kind: &playpb.Up_Listen{Listen: &playpb.Listen{Path: path}}})
+func (c *connection) listen(path playpb.SoundPath) {
+	c.send(&playpb.Up{Kind: &playpb.Up_Listen{Listen: &playpb.Listen{Path: path}}})
 }
 
 // maxOpusSamples is the longest packet that Opus has, 120 ms.

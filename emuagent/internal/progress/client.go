@@ -1,26 +1,22 @@
 package progress
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"sync/atomic"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
-	maxResponseBytes = 64 << 20
-	requestTimeout   = 15 * time.Second
+	requestTimeout = 15 * time.Second
 	// firstPartBytes is well below the 1 MB that nginx takes by default. A proxy that refuses it halves it.
 	firstPartBytes = 512 << 10
 	mostHalvings   = 6
@@ -33,8 +29,7 @@ type Key struct {
 
 // client calls the routes that proto/ctlpb/progress.proto describes.
 type client struct {
-	http          *http.Client
-	server, token string
+	api *apiclient.Client
 	// halvings counts the times that a proxy has found a request too large.
 	halvings atomic.Int32
 }
@@ -67,7 +62,8 @@ func (c *client) putInParts(ctx context.Context, key Key, path string, progress 
 	}
 	lease, upload := progress.GetLease(), &ctlpb.Upload{IsSave: path == "", Digest: ctlpb.Digest(whole)}
 	for offset := 0; offset < len(whole); offset += partBytes {
-		part := &ctlpb.Part{Lease: lease, IsSave: upload.GetIsSave(), Offset: uint32(offset), Data: whole[offset:min(offset+partBytes, len(whole))]}
+		data := whole[offset:min(offset+partBytes, len(whole))]
+		part := &ctlpb.Part{Lease: lease, IsSave: upload.GetIsSave(), Offset: uint32(offset), Data: data}
 		if err := c.call(ctx, http.MethodPut, key, "/parts", part, receipt); err != nil {
 			return err
 		}
@@ -78,31 +74,5 @@ func (c *client) putInParts(ctx context.Context, key Key, path string, progress 
 func (c *client) call(ctx context.Context, method string, key Key, path string, send, answer proto.Message) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	body, err := proto.Marshal(send)
-	if err != nil {
-		return err
-	}
-	address := c.server + "/api/v1/node/saves/" + url.PathEscape(key.Player) + "/" + url.PathEscape(key.Game) + path
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", "application/protobuf")
-	response, err := c.http.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if err := httpapi.ResponseError(response); err != nil {
-		return err
-	}
-	// A proxy's own page, such as one for maintenance, acknowledges nothing.
-	if response.Header.Get("Content-Type") != "application/protobuf" {
-		return errors.New("the answer is not tilecast's")
-	}
-	if body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponseBytes)); err != nil {
-		return err
-	}
-	return proto.Unmarshal(body, answer)
+	return c.api.Call(ctx, method, "/api/v1/node/saves/"+url.PathEscape(key.Player)+"/"+url.PathEscape(key.Game)+path, send, answer)
 }

@@ -59,7 +59,7 @@ func (l *Lease) sendUntilStored(ctx context.Context) {
 	}
 }
 
-// needsSender lets the sender go once there is nothing to send.
+// needsSender reports whether there is a save to send. If not, the next one starts another sender.
 func (l *Lease) needsSender() bool {
 	l.uploader.mu.Lock()
 	defer l.uploader.mu.Unlock()

@@ -18,6 +18,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -31,13 +32,12 @@ const (
 
 // Config sets an Uploader up.
 type Config struct {
-	HTTP              *http.Client
-	Server, NodeToken string
+	Client *apiclient.Client
 	// Dir holds unsent saves. Without it they wait in memory only.
 	Dir string
 	// ReserveBytes is how much disk is held back for them, in a file beside Dir.
 	ReserveBytes int64
-	// Report hears of each change of the unsent saves. It must not wait.
+	// Report is called on each change of the unsent saves. It must not wait.
 	Report func(*ctlpb.Backlog)
 	Log    *slog.Logger
 }
@@ -65,7 +65,7 @@ type Uploader struct {
 // NewUploader begins to send what is in the folder. The caller must Close it.
 func NewUploader(config Config) (*Uploader, error) {
 	u := &Uploader{
-		client: client{http: config.HTTP, server: config.Server, token: config.NodeToken},
+		client: client{api: config.Client},
 		spool:  spool{dir: config.Dir, reserve: disk.Reserve{Path: config.Dir + ".reserve", Bytes: config.ReserveBytes}},
 		report: config.Report, log: config.Log, turns: make(chan struct{}, uploadsAtOnce),
 		unsent: map[*Lease]bool{}, backlog: &ctlpb.Backlog{},
@@ -167,7 +167,8 @@ func (u *Uploader) Close() error {
 		unsafe := slices.DeleteFunc(u.unsentLeases(), func(l *Lease) bool { return l.spoolNewest() == nil })
 		if len(unsafe) == 0 {
 			if left := len(u.unsentLeases()); left > 0 {
-				u.log.Warn("stopping with saves that the store lacks; keep this folder, and start again to send them", "saves", left, "folder", u.spool.dir)
+				u.log.Warn("stopping with saves that the store lacks; keep this folder, and start again to send them",
+					"saves", left, "folder", u.spool.dir)
 			}
 			return nil
 		}

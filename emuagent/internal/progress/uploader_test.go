@@ -19,6 +19,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -70,7 +71,8 @@ func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
 		err = proto.Unmarshal(body, part)
 		s.parts = append(s.parts[:part.GetOffset()], part.GetData()...)
 	default:
-		if err = proto.Unmarshal(body, save); save.GetUpload() != nil {
+		err = proto.Unmarshal(body, save)
+		if save.GetUpload() != nil {
 			err = proto.Unmarshal(s.parts, save)
 		}
 		s.saves[save.GetLease()] = save
@@ -95,8 +97,10 @@ func (s *store) look() (save *ctlpb.Progress, received int, backlog string) {
 
 func (s *store) uploader(t *testing.T, dir string) *Uploader {
 	s.saves = map[uint64]*ctlpb.Progress{}
+	client, err := apiclient.New("store.test", "token", &http.Client{Transport: s})
+	must(t, err)
 	u, err := NewUploader(Config{
-		HTTP: &http.Client{Transport: s}, Dir: dir, Log: slog.New(slog.DiscardHandler),
+		Client: client, Dir: dir, Log: slog.New(slog.DiscardHandler),
 		Report: func(backlog *ctlpb.Backlog) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -174,6 +178,7 @@ func TestASaveIsGivenUpOnlyWhenItsOwnerIsGone(t *testing.T) {
 		{Status: http.StatusNotFound, Code: "unknown_route"}:          {"[1] [] false", 1, 0},
 		{Status: http.StatusUnauthorized, Code: "bad_token"}:          {"[1] [] false", 1, 0},
 		{Status: http.StatusInternalServerError, Code: "internal"}:    {"[1] [] false", 1, 0},
+		{Status: http.StatusNoContent}:                                {"[1] [] false", 1, 0},
 		{Status: http.StatusOK}:                                       {"[1] [] false", 1, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {

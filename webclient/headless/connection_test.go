@@ -33,7 +33,7 @@ func (c *closedChannel) Receive() ([]byte, error) {
 func TestGoodbyeIsReadAfterTheAgentHasClosed(t *testing.T) {
 	end := &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER}
 	p := &player{}
-	err := newSession(p, &closedChannel{&playpb.Down{Kind: &playpb.Down_End{End: end}}}).run(t.Context(), "")
+	err := newConnection(p, &closedChannel{&playpb.Down{Kind: &playpb.Down_End{End: end}}}).run(t.Context(), "")
 	if err != nil || !proto.Equal(p.result.End, end) {
 		t.Errorf("the end is {%v}, with %v", p.result.End, err)
 	}
