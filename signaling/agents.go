@@ -27,7 +27,8 @@ func (s *Server) serveAgent(w http.ResponseWriter, r *http.Request, _ *struct{})
 		defer conn.Close()
 		// The request ends with this replica's term as the leader.
 		defer context.AfterFunc(r.Context(), conn.Close)()
-		if err := s.followAgent(r.Context(), conn, r.Host); ctx.Err() == nil {
+		err := s.followAgent(r.Context(), conn, r.Host)
+		if ctx.Err() == nil {
 			s.config.Log.Info("an agent left", "cause", err)
 		}
 	})

@@ -13,7 +13,6 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -44,7 +43,6 @@ type Config struct {
 	Admit           func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
 	GrantKey        grant.Key
 	SeatsPerAddress *int
-	SilenceTimeout  time.Duration
 }
 
 // Server serves an Allocator over HTTP. Only that of the leading replica has agents.
@@ -85,7 +83,7 @@ func New(config Config) (*Server, error) {
 	s := &Server{config: config, ticketKey: ticketKey}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.Allocator = alloc.New(alloc.Config{
-		GrantKey: config.GrantKey, Admit: config.Admit, SeatsPerAddress: config.SeatsPerAddress, SilenceTimeout: config.SilenceTimeout,
+		GrantKey: config.GrantKey, Admit: config.Admit, SeatsPerAddress: config.SeatsPerAddress,
 		ExpectsStragglers: config.Replicas.ExpectsStragglers, Closing: s.closing.Done(), Log: config.Log,
 	})
 	s.releaseSeats = replica.OnLeader(config.Replicas, "release", s.ReleaseSeats)

@@ -40,7 +40,7 @@ func (al *Allocator) handleMessage(a *agent, message *ctlpb.Up) {
 func (al *Allocator) add(hello *ctlpb.Hello, conn AgentConn, welcome *ctlpb.Welcome) *agent {
 	now := time.Now()
 	a := &agent{id: hello.GetAgent(), name: hello.GetName(), labels: hello.GetLabels(), conn: conn, load: hello.GetLoad()}
-	a.lastLoadAt, a.silenceTimeout = now, al.config.SilenceTimeout
+	a.lastLoadAt, a.silenceTimeout = now, al.silenceTimeout
 	a.only, a.lacks, a.full = setsOf(hello.GetInventory())
 	a.backlog = backlogOf(hello.GetBacklog())
 	al.mu.Lock()

@@ -6,7 +6,6 @@
 package alloc
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -28,8 +27,6 @@ type Config struct {
 	// SeatsPerAddress bounds an address's seats and positions in the queue together, and is 0 for no limit.
 	// Without it, an address gets at most nine seats in ten, and a public one 16.
 	SeatsPerAddress *int
-	// SilenceTimeout is how long after its last Load an agent is taken for dead. The default is 4 seconds.
-	SilenceTimeout time.Duration
 	// Closing ends the requests that wait, once it is closed.
 	Closing <-chan struct{}
 	Log     *slog.Logger
@@ -40,6 +37,8 @@ const defaultSilenceTimeout = 4 * time.Second
 // Allocator is the server's view of every seat, and the queue for them.
 type Allocator struct {
 	config Config
+	// silenceTimeout is how long after its last Load an agent is taken for dead.
+	silenceTimeout time.Duration
 
 	mu     sync.Mutex
 	agents []*agent
@@ -60,16 +59,16 @@ type Allocator struct {
 
 // New returns an Allocator with no agents yet.
 func New(config Config) *Allocator {
-	config.SilenceTimeout = cmp.Or(config.SilenceTimeout, defaultSilenceTimeout)
 	return &Allocator{
-		config:      config,
-		drained:     map[string]bool{},
-		byPlayer:    map[string]*seat{},
-		bySession:   map[string]*seat{},
-		perAddress:  map[string]int{},
-		unconnected: map[*seat]time.Time{},
-		queue:       queue{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
-		absences:    absences{byPlayer: map[string]absence{}},
+		config:         config,
+		silenceTimeout: defaultSilenceTimeout,
+		drained:        map[string]bool{},
+		byPlayer:       map[string]*seat{},
+		bySession:      map[string]*seat{},
+		perAddress:     map[string]int{},
+		unconnected:    map[*seat]time.Time{},
+		queue:          queue{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},
+		absences:       absences{byPlayer: map[string]absence{}},
 	}
 }
 

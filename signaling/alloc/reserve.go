@@ -21,6 +21,8 @@ var (
 	errReplaced = api.Replaced.Errorf("a newer request of the same player took the seat")
 	// errUnsettled says to wait, for a few seconds at most, until agents have said who sits on their seats.
 	errUnsettled = errors.New("the player's game may still turn up")
+	// errSeatSoon says to wait a moment before refusing the player.
+	errSeatSoon = errors.New("a seat may be about to come free")
 	// errStaleLease asks for the lease to be read again, since there is a seat now.
 	errStaleLease = errors.New("the lease was read before a wait")
 )
@@ -167,6 +169,9 @@ func (al *Allocator) findRoom(r Request, hasSeat bool, now time.Time) (*seat, er
 		return nil, errSeatSoon
 	case r.holder != nil:
 		return nil, r.holder.waitingError(r.lease)
+	case !r.Wait && slices.ContainsFunc(al.agents, func(a *agent) bool { return a.silent(now) && r.isMetBy(a) }):
+		// On a starved machine, an agent that is still connected may only be late.
+		return nil, errSeatSoon
 	}
 	return nil, al.enqueueOrRefuse(r, away.displaced || hasSeat || r.wasNext, now)
 }

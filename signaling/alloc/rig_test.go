@@ -27,10 +27,12 @@ type rig struct {
 
 // newAllocator never takes an agent for dead, so the agents need not keep sending their load.
 func newAllocator() *Allocator {
-	return New(Config{
-		SeatsPerAddress: new(2), SilenceTimeout: 1000 * time.Hour,
+	al := New(Config{
+		SeatsPerAddress:   new(2),
 		ExpectsStragglers: func() bool { return false }, Log: slog.New(slog.DiscardHandler),
 	})
+	al.silenceTimeout = 1000 * time.Hour
+	return al
 }
 
 func inRig(t *testing.T, test func(*testing.T, rig)) {

@@ -1,6 +1,7 @@
 package alloc
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -50,7 +51,7 @@ func TestPlacementFollowsLoad(t *testing.T) {
 
 func TestSilentNodeGetsNobody(t *testing.T) {
 	inRig(t, func(t *testing.T, r rig) {
-		r.config.SilenceTimeout = defaultSilenceTimeout
+		r.silenceTimeout = defaultSilenceTimeout
 		a, b := r.node("a", 4, ""), r.node("b", 4, "")
 		r.want(requestOf("ann"), "a")
 		time.Sleep(defaultSilenceTimeout + time.Second)
@@ -58,6 +59,25 @@ func TestSilentNodeGetsNobody(t *testing.T) {
 		r.want(requestOf("ann"), "b")
 		if lastCommand(a).GetRelease().GetReason() != ctlpb.ReleaseReason_RELEASE_REASON_TAKEN_OVER {
 			t.Error("her first seat is not released")
+		}
+	})
+}
+
+func TestRequestWaitsForTheOnlyAgentWhenItIsLate(t *testing.T) {
+	inRig(t, func(t *testing.T, r rig) {
+		r.silenceTimeout = defaultSilenceTimeout
+		a := r.node("a", 1, "")
+		time.Sleep(defaultSilenceTimeout + time.Second)
+		if err := <-r.allocating(t.Context(), requestOf("ann")); !errors.Is(err, errNoSeat) {
+			t.Errorf("while it stays silent, she is told %v", err)
+		}
+
+		outcome := r.allocating(t.Context(), requestOf("ann"))
+		r.setLoad(a, &ctlpb.Load{})
+		time.Sleep(time.Second / 2)
+		r.answer(a, &ctlpb.Reserved{Epoch: 1})
+		if err := <-outcome; err != nil {
+			t.Errorf("once it speaks again, she is told %v", err)
 		}
 	})
 }

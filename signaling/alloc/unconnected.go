@@ -1,7 +1,6 @@
 package alloc
 
 import (
-	"errors"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -14,9 +13,6 @@ const (
 	// hoardTimeout is for an address that has several such seats more than the other player's.
 	hoardTimeout = 2 * time.Second
 )
-
-// errSeatSoon passes within hoardTimeout.
-var errSeatSoon = errors.New("a seat that nobody has connected to is about to be given up")
 
 // noteConnection follows the agent's own status. A player who asks again does not start the clock anew.
 func (al *Allocator) noteConnection(s *seat, now time.Time) {
