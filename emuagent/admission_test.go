@@ -148,7 +148,8 @@ func TestAbuseClosesOnlyItsConnection(t *testing.T) {
 					t.Errorf("refused because %q", detail)
 				}
 				b.wantSeats(busy, held)
-				if bystander.hold(playpb.Key_KEY_UP); !bystander.probe().Held.Has(playpb.Key_KEY_UP) {
+				bystander.hold(playpb.Key_KEY_UP)
+				if !bystander.probe().Held.Has(playpb.Key_KEY_UP) {
 					t.Error("the other player's game stopped")
 				}
 			})
@@ -162,7 +163,8 @@ func TestUnusableOfferLeavesTheWebSocket(t *testing.T) {
 		seat, err := b.allocate(host, "ann", "probe", "not a session description")
 		b.must(err)
 		p := b.openSocket(host, seat)
-		if p.hello(seat.Ticket); seat.Answer != "" || !p.probe().Valid {
+		p.hello(seat.Ticket)
+		if seat.Answer != "" || !p.probe().Valid {
 			t.Errorf("answer %q, picture %+v", seat.Answer, p.probe())
 		}
 	})
@@ -202,7 +204,7 @@ func TestWrongNodeTokenStopsTheAgent(t *testing.T) {
 			t.Errorf("Run returned %v", err)
 		}
 		if agents := b.signaling.Agents(); len(agents) != 1 {
-			t.Errorf("%d agents are linked", len(agents))
+			t.Errorf("%d agents are connected", len(agents))
 		}
 	})
 }

@@ -62,12 +62,13 @@ func (a *Agent) announceDrain() {
 	}
 }
 
-// shouldDepart lets an invited player arrive first, since only a connection can tell them to move.
+// shouldDepart reports whether the seat's game is to move to another node.
+// A player who is joining comes first, since only a connection can tell them to move.
 func (s *seat) shouldDepart() bool {
 	return s.session != nil && s.join == nil && s.agent.draining() && s.session.slots() > 0
 }
 
-// departInTurn returns when to try again.
+// departInTurn moves the game unless too many are moving. It returns when to try again.
 func (s *seat) departInTurn(ctx context.Context) time.Time {
 	if time.Now().Before(s.departAt) {
 		return s.departAt
@@ -99,7 +100,7 @@ func (s *seat) depart(ctx context.Context) {
 		s.bytesSent += player.stream.TakeBytesSent()
 	}
 	s.player, s.session = nil, nil
-	// The server hears first, or it would offer the player this seat again.
+	// The server is told first, or it would offer the player this seat again.
 	s.report()
 	if player != nil {
 		player.move()

@@ -42,7 +42,7 @@ func TestRuntimeBugEndsOnlyItsGame(t *testing.T) {
 				}
 				b.wantSeats(busy, idle)
 				if b.store.get("ann/buggy").GetSnapshot() != nil {
-					t.Error("the next visit would resume at the fault")
+					t.Error("the next session would resume at the fault")
 				}
 			})
 		})

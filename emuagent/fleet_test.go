@@ -92,7 +92,8 @@ func TestDrainedGameGoesOnElsewhereFromTheSameFrame(t *testing.T) {
 					t.Errorf("got %+v", result.Counters)
 				}
 				gap := s.afterAt.Sub(s.beforeAt)
-				if t.Log("gap:", gap); !s.after.Equal(s.before) || gap > time.Second {
+				t.Log("gap:", gap)
+				if !s.after.Equal(s.before) || gap > time.Second {
 					t.Errorf("after %v, the same frame came: %t", gap, s.after.Equal(s.before))
 				}
 			})
@@ -109,7 +110,7 @@ func TestDrainWithNoRoomStoresTheGameAndItsPlayerIsFirstInLine(t *testing.T) {
 		b.signaling.Drain(firstNode, true)
 		time.Sleep(time.Second)
 		b.wantSeats(idle, idle)
-		if len(heard(ann, (*playpb.Down).GetMove)) != 1 || b.store.get("bob/probe").GetSnapshot() == nil {
+		if len(received(ann, (*playpb.Down).GetMove)) != 1 || b.store.get("bob/probe").GetSnapshot() == nil {
 			t.Error("the player was not told, or the held game was not stored")
 		}
 
@@ -136,12 +137,14 @@ func TestGameStaysOnADrainingNodeWhileTheStoreIsDown(t *testing.T) {
 		b.store.setDown(true)
 		b.signaling.Drain(firstNode, true)
 		time.Sleep(20 * time.Second)
-		if ann.hold(playpb.Key_KEY_UP); !ann.probe().Held.Has(playpb.Key_KEY_UP) {
+		ann.hold(playpb.Key_KEY_UP)
+		if !ann.probe().Held.Has(playpb.Key_KEY_UP) {
 			t.Error("the game does not go on")
 		}
 		b.store.setDown(false)
 		time.Sleep(10 * time.Second)
-		if b.wantSeats(idle); len(heard(ann, (*playpb.Down).GetMove)) != 1 {
+		b.wantSeats(idle)
+		if len(received(ann, (*playpb.Down).GetMove)) != 1 {
 			t.Error("the player was not told to move")
 		}
 	})
@@ -167,9 +170,9 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 		games := withoutSnapshots{b.library, make(chan struct{}, 10)}
 		agent := b.addNode(func(config *emuagent.Config) { config.Library = games })
 		b.join("ann", "probe")
-		patience, cancel := context.WithTimeout(t.Context(), time.Minute)
+		limited, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		if err := agent.Drain(patience); !errors.Is(err, context.DeadlineExceeded) || len(games.out) != 1 {
+		if err := agent.Drain(limited); !errors.Is(err, context.DeadlineExceeded) || len(games.out) != 1 {
 			t.Errorf("with a game running, got %v and %d open packages", err, len(games.out))
 		}
 		b.signaling.Drain("second", false)
@@ -230,19 +233,21 @@ func TestReservationThatComesLateSparesTheGameElsewhere(t *testing.T) {
 		ann.press(probe.KeySave)
 		time.Sleep(10 * time.Second)
 		b.wantInUse(firstNode, 0)
-		if b.wantInUse("second", 1); b.store.get("ann/probe").GetFiles()[probe.SaveFile] == "" {
+		b.wantInUse("second", 1)
+		if b.store.get("ann/probe").GetFiles()[probe.SaveFile] == "" {
 			t.Error("her save is lost")
 		}
 	})
 }
 
-func TestVisitUnderAVoidLeaseIsNotResumedOrLeftRunning(t *testing.T) {
+func TestSessionUnderAVoidLeaseIsNotResumedOrLeftRunning(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		ann := b.join("ann", "probe")
 		ann.vanish()
 		time.Sleep(10 * time.Second)
 		b.store.put("ann/probe", &ctlpb.Progress{Lease: 10})
-		if ann = b.join("ann", "probe"); ann.resumed() {
+		ann = b.join("ann", "probe")
+		if ann.resumed() {
 			t.Error("a game was resumed that could not be saved")
 		}
 		b.store.put("ann/probe", &ctlpb.Progress{Lease: 20})

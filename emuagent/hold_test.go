@@ -32,14 +32,15 @@ func TestHeldGameIsFrozenAndResumesWithKeysReleased(t *testing.T) {
 
 		second := b.join("ann", "probe")
 		time.Sleep(time.Second)
-		state, welcome := second.probe(), lastHeard(second, (*playpb.Down).GetWelcome)
+		state, welcome := second.probe(), lastReceived(second, (*playpb.Down).GetWelcome)
 		if !welcome.GetResumed() || welcome.GetGameTimeMs() > 10_000 || state.Boots != 1 {
 			t.Errorf("welcome {%v} after %d boots", welcome, state.Boots)
 		}
 		if state.Held != 0 || state.Touch != probe.TouchUp || state.Paused {
 			t.Errorf("the game still sees the old connection's input: %+v", state)
 		}
-		if second.hold(playpb.Key_KEY_UP); lastHeard(second, (*playpb.Down).GetFrame).GetInput() != 1 {
+		second.hold(playpb.Key_KEY_UP)
+		if lastReceived(second, (*playpb.Down).GetFrame).GetInput() != 1 {
 			t.Error("the frame does not echo the new connection's first input")
 		}
 	})
@@ -115,7 +116,8 @@ func TestReconnectionLeavesASeatThatAnotherClientUses(t *testing.T) {
 		if err := reconnect("an older page"); !api.Replaced.Is(err) {
 			t.Errorf("the older page got %v", err)
 		}
-		if p.hold(playpb.Key_KEY_UP); !p.probe().Held.Has(playpb.Key_KEY_UP) {
+		p.hold(playpb.Key_KEY_UP)
+		if !p.probe().Held.Has(playpb.Key_KEY_UP) {
 			t.Error("the game in use stopped")
 		}
 		p.vanish()
@@ -159,7 +161,7 @@ func TestIdlePlayerIsWarnedThenHeld(t *testing.T) {
 		time.Sleep(10 * time.Second)
 		p.wantEnd(playpb.EndReason_END_REASON_IDLE)
 		b.wantSeats(held)
-		if warnings := len(heard(p, (*playpb.Down).GetNotice)); warnings != 2 {
+		if warnings := len(received(p, (*playpb.Down).GetNotice)); warnings != 2 {
 			t.Errorf("%d warnings", warnings)
 		}
 	})
@@ -170,8 +172,9 @@ func TestGameGoesOnWhileTheServerIsUnreachable(t *testing.T) {
 		p := b.join("ann", "probe")
 		b.serverHost.SetLink(simnet.Link{Down: true})
 		time.Sleep(time.Minute)
-		if p.hold(playpb.Key_KEY_UP); b.signaling.Ready() || !p.probe().Held.Has(playpb.Key_KEY_UP) {
-			t.Errorf("linked %t, picture %+v", b.signaling.Ready(), p.probe())
+		p.hold(playpb.Key_KEY_UP)
+		if b.signaling.Ready() || !p.probe().Held.Has(playpb.Key_KEY_UP) {
+			t.Errorf("connected %t, picture %+v", b.signaling.Ready(), p.probe())
 		}
 		b.serverHost.SetLink(simnet.Link{})
 		time.Sleep(20 * time.Second)
@@ -206,7 +209,7 @@ func TestEachEndIsToldAndStored(t *testing.T) {
 				b.wantSeats(idle, idle)
 				next := b.join("ann", "probe")
 				if next.resumed() != end.keepsPlace || next.probe().Saves != 1 {
-					t.Errorf("the next visit: resumed %t, at %+v", next.resumed(), next.probe())
+					t.Errorf("the next session: resumed %t, at %+v", next.resumed(), next.probe())
 				}
 			})
 		})
@@ -230,8 +233,9 @@ func TestSavesWaitOnDiskWhileTheStoreIsDown(t *testing.T) {
 		b.store.setDown(false)
 		time.Sleep(5 * time.Second)
 		left, err := os.ReadDir(dir)
-		if b.must(err); len(left) != 0 || b.store.get("ann/probe").GetSnapshot() == nil {
-			t.Errorf("%d files are left on disk, or the place was not stored", len(left))
+		b.must(err)
+		if len(left) != 0 || b.store.get("ann/probe").GetSnapshot() == nil {
+			t.Errorf("%d files are left on disk, or the autosave was not stored", len(left))
 		}
 		if state := b.join("ann", "probe").probe(); state.Saves != 1 {
 			t.Errorf("the save is lost: %+v", state)

@@ -34,7 +34,7 @@ func (a *Agent) reportAddresses() {
 	for _, address := range a.endpoint.Addresses() {
 		report.Addresses = append(report.Addresses, address.String())
 	}
-	a.reporter.tell(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
+	a.reporter.sendMessage(&ctlpb.Up{Kind: &ctlpb.Up_Addresses{Addresses: report}})
 }
 
 func (a *Agent) setICEServers(message *ctlpb.IceServers) {

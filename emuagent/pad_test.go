@@ -53,7 +53,7 @@ type pad struct {
 	wireBytes, repeats atomic.Int64
 
 	mu       sync.Mutex
-	heard    []*playpb.Down
+	received []*playpb.Down
 	picture  tile.Picture
 	closedBy error
 }
@@ -133,11 +133,12 @@ func (p *pad) listen() {
 		message := &playpb.Down{}
 		err := p.conn.Receive(message)
 		p.mu.Lock()
-		if p.closedBy = err; err != nil {
+		p.closedBy = err
+		if err != nil {
 			p.mu.Unlock()
 			return
 		}
-		p.heard = append(p.heard, message)
+		p.received = append(p.received, message)
 		if frame := message.GetFrame(); frame != nil {
 			picture, err := decoder.Decode(frame.GetData())
 			if err != nil {
@@ -198,12 +199,12 @@ func (p *pad) probe() probe.State {
 	return probe.ReadPicture(p.shown())
 }
 
-// heard returns the messages of one kind, as chosen by its getter.
-func heard[M proto.Message](p *pad, get func(*playpb.Down) M) []M {
+// received returns the messages of one kind, as chosen by its getter.
+func received[M proto.Message](p *pad, get func(*playpb.Down) M) []M {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var all []M
-	for _, message := range p.heard {
+	for _, message := range p.received {
 		if m := get(message); m.ProtoReflect().IsValid() {
 			all = append(all, m)
 		}
@@ -211,9 +212,9 @@ func heard[M proto.Message](p *pad, get func(*playpb.Down) M) []M {
 	return all
 }
 
-// lastHeard returns nil if there was none.
-func lastHeard[M proto.Message](p *pad, get func(*playpb.Down) M) (last M) {
-	if all := heard(p, get); len(all) > 0 {
+// lastReceived returns nil if there was none.
+func lastReceived[M proto.Message](p *pad, get func(*playpb.Down) M) (last M) {
+	if all := received(p, get); len(all) > 0 {
 		last = all[len(all)-1]
 	}
 	return last
@@ -221,7 +222,7 @@ func lastHeard[M proto.Message](p *pad, get func(*playpb.Down) M) (last M) {
 
 func (p *pad) wantEnd(reason playpb.EndReason) (detail string) {
 	p.bed.t.Helper()
-	end := lastHeard(p, (*playpb.Down).GetEnd)
+	end := lastReceived(p, (*playpb.Down).GetEnd)
 	if end.GetReason() != reason {
 		p.bed.t.Errorf("the connection's end is {%v}, want %v", end, reason)
 	}
@@ -230,7 +231,7 @@ func (p *pad) wantEnd(reason playpb.EndReason) (detail string) {
 
 func (p *pad) wantNotice(kind playpb.NoticeKind) {
 	p.bed.t.Helper()
-	if got := lastHeard(p, (*playpb.Down).GetNotice).GetKind(); got != kind {
+	if got := lastReceived(p, (*playpb.Down).GetNotice).GetKind(); got != kind {
 		p.bed.t.Errorf("the last notice is %v, want %v", got, kind)
 	}
 }
@@ -246,5 +247,5 @@ func (p *pad) wantClosed() {
 }
 
 func (p *pad) resumed() bool {
-	return lastHeard(p, (*playpb.Down).GetWelcome).GetResumed()
+	return lastReceived(p, (*playpb.Down).GetWelcome).GetResumed()
 }

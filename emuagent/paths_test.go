@@ -153,7 +153,8 @@ func TestGameGoesOnWhenItsPathIsCut(t *testing.T) {
 func TestRelayedGameOutlastsEveryCredential(t *testing.T) {
 	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
 		result := b.play(b.phone(fortyMS), headless.Config{Game: "flash", Duration: 25 * time.Minute, Keys: keys(t, "600000 down 5\n1200000 up 5")})
-		if b.wantExact(result); result.Transport != headless.Relay || result.Reconnects != 0 || result.Frames != 3 {
+		b.wantExact(result)
+		if result.Transport != headless.Relay || result.Reconnects != 0 || result.Frames != 3 {
 			t.Errorf("by %s, %+v", result.Transport, result.Counters)
 		}
 	})
@@ -183,8 +184,8 @@ func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
 			return response.StatusCode
 		}
 		path := strings.TrimSuffix(p.seat.Socket, "socket") + "candidates"
-		if stranger, large := post("/api/v1/sessions/guess/candidates", ""), post(path, strings.Repeat("a", 5000)); stranger != 404 || large != 413 {
-			t.Errorf("a stranger got %d, and a large request %d", stranger, large)
+		if unknown, large := post("/api/v1/sessions/guess/candidates", ""), post(path, strings.Repeat("a", 5000)); unknown != 404 || large != 413 {
+			t.Errorf("an unknown session got %d, and a large request %d", unknown, large)
 		}
 		accepted := 0
 		for range 20 {
@@ -192,7 +193,8 @@ func TestCandidatesNeedASessionAndAreBounded(t *testing.T) {
 				accepted++
 			}
 		}
-		if p.hello(p.seat.Ticket); accepted != 16 {
+		p.hello(p.seat.Ticket)
+		if accepted != 16 {
 			t.Errorf("%d requests were accepted", accepted)
 		}
 		b.wantSeats(busy)

@@ -87,7 +87,7 @@ func TestSlots(t *testing.T) {
 		if b.store.get("ann/probe/kept/load").GetSnapshot() == nil {
 			t.Error("the game from before was not kept")
 		}
-		if sound := lastHeard(p, (*playpb.Down).GetSound); len(sound.GetDigest()) != 0 {
+		if sound := lastReceived(p, (*playpb.Down).GetSound); len(sound.GetDigest()) != 0 {
 			t.Error("music from after the save plays on")
 		}
 	})
@@ -102,21 +102,22 @@ func TestRestartBootsFromSaves(t *testing.T) {
 		if state := p.probe(); state.Boots != 2 || state.Saves != 1 || state.Events != 0 {
 			t.Errorf("after a restart: %+v", state)
 		}
-		if prompt := lastHeard(p, (*playpb.Down).GetPrompt); prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED {
+		if prompt := lastReceived(p, (*playpb.Down).GetPrompt); prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED {
 			t.Errorf("the old game's prompt is still open: %v", prompt)
 		}
 	})
 }
 
-func TestRestoredGameEchoesOnlyTheNewVisitsInputs(t *testing.T) {
+func TestRestoredGameEchoesOnlyTheNewSessionsInputs(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		first := b.join("ann", "probe")
 		first.press(playpb.Key_KEY_UP)
 		first.quit()
 		second := b.join("ann", "probe")
-		echoed := func() uint32 { return lastHeard(second, (*playpb.Down).GetFrame).GetInput() }
+		echoed := func() uint32 { return lastReceived(second, (*playpb.Down).GetFrame).GetInput() }
 		before := echoed()
-		if second.hold(playpb.Key_KEY_UP); before != 0 || echoed() != 1 {
+		second.hold(playpb.Key_KEY_UP)
+		if before != 0 || echoed() != 1 {
 			t.Errorf("frames echo input %d before the first, and %d after it", before, echoed())
 		}
 	})
@@ -159,7 +160,7 @@ func TestPlayerIsToldWhereTheirSaveIs(t *testing.T) {
 
 		b.store.setDown(true)
 		p.quit()
-		if end := lastHeard(p, (*playpb.Down).GetEnd); end.GetSave() != playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED {
+		if end := lastReceived(p, (*playpb.Down).GetEnd); end.GetSave() != playpb.NoticeKind_NOTICE_KIND_SAVE_DELAYED {
 			t.Errorf("the end says {%v}", end)
 		}
 	}, withSpool(t))
@@ -180,7 +181,7 @@ func TestASaveThatIsRefusedKeepsItsGameAndItsNode(t *testing.T) {
 			defer cancel()
 			return agent.Drain(ctx)
 		}
-		if drain() == nil || len(heard(p, (*playpb.Down).GetMove)) > 0 {
+		if drain() == nil || len(received(p, (*playpb.Down).GetMove)) > 0 {
 			t.Error("a drain closed the only copy of the game")
 		}
 		p.quit()
@@ -197,7 +198,7 @@ func TestASaveThatIsRefusedKeepsItsGameAndItsNode(t *testing.T) {
 func TestPlayerIsToldWhenACrashTookTheGameBack(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		b.addNode()
-		interrupted := func(p *pad) bool { return lastHeard(p, (*playpb.Down).GetWelcome).GetInterrupted() }
+		interrupted := func(p *pad) bool { return lastReceived(p, (*playpb.Down).GetWelcome).GetInterrupted() }
 		b.join("ann", "probe").quit()
 		if interrupted(b.join("ann", "probe")) {
 			t.Error("a session that she quit counts as cut off")

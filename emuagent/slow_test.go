@@ -61,9 +61,9 @@ func TestAnswerForADeadLinkReachesNobodyElse(t *testing.T) {
 		time.Sleep(time.Second)
 		b.must((*b.newestSocket.Load()).Close())
 		time.Sleep(time.Second)
-		// The new link's Hello showed the seat as idle, so the server gives the same epoch out again.
+		// The new connection's Hello showed the seat as idle, so the server gives the same epoch out again.
 		if bob := b.join("bob", "probe"); !bob.probe().Valid {
-			t.Errorf("no game, and the end is {%v}", lastHeard(bob, (*playpb.Down).GetEnd))
+			t.Errorf("no game, and the end is {%v}", lastReceived(bob, (*playpb.Down).GetEnd))
 		}
 	})
 }

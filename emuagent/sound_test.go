@@ -40,13 +40,14 @@ func TestSoundArrivesAtItsPitch(t *testing.T) {
 func TestSoundTrackGoesThroughRelays(t *testing.T) {
 	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
 		heard, result := b.record(b.phone(simnet.Link{Delay: fortyMS.Delay, UDPBlocked: true}), headless.Config{}, 4*time.Second)
-		if heard.wantHum(t); result.Transport != headless.Relay || !heard[0].OnTrack {
+		heard.wantHum(t)
+		if result.Transport != headless.Relay || !heard[0].OnTrack {
 			t.Errorf("by %s; on a track: %v", result.Transport, heard[0].OnTrack)
 		}
 	}, hummer{}.install)
 }
 
-// steadyCost is the bytes a second, down and up, that a visit goes on to cost after its first five seconds.
+// steadyCost is the bytes a second, down and up, that a session goes on to cost after its first five seconds.
 func (b *bed) steadyCost(config headless.Config) (down, up int) {
 	b.t.Helper()
 	_, short := b.record(b.phone(fortyMS), config, 5*time.Second)
@@ -110,7 +111,8 @@ func (l *lossyTrack) ReadFrom(packet []byte) (int, net.Addr, error) {
 		if err != nil || packet[0]>>6 != rtpVersion || packet[1]&0x7f != opusPayloadType {
 			return size, from, err
 		}
-		if l.arrived++; !l.loses(l.arrived) {
+		l.arrived++
+		if !l.loses(l.arrived) {
 			return size, from, nil
 		}
 	}
@@ -241,7 +243,7 @@ func TestSoundStaysInTheChannelWhenATrackIsRefused(t *testing.T) {
 func countHeard[Kind any](p *pad, get func(*playpb.Down) *Kind) (count int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, message := range p.heard {
+	for _, message := range p.received {
 		if get(message) != nil {
 			count++
 		}

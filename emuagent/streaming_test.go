@@ -68,7 +68,8 @@ func TestFramesAreRepeatedOnlyAfterLoss(t *testing.T) {
 		wantRepeats := func(want bool) {
 			t.Helper()
 			before := p.repeats.Load()
-			if p.press(playpb.Key_KEY_5); p.repeats.Load() > before != want {
+			p.press(playpb.Key_KEY_5)
+			if p.repeats.Load() > before != want {
 				t.Errorf("%d pieces were repeated", p.repeats.Load()-before)
 			}
 		}
@@ -95,7 +96,7 @@ func TestSlowLinkDropsFramesAndEndsExact(t *testing.T) {
 		startDemo(p, 30*time.Second)
 		time.Sleep(10 * time.Second)
 		_, drawn := b.library.counts()
-		if sent := len(heard(p, (*playpb.Down).GetFrame)); sent > drawn*9/10 || !p.shown().Equal(b.library.lastFrame()) {
+		if sent := len(received(p, (*playpb.Down).GetFrame)); sent > drawn*9/10 || !p.shown().Equal(b.library.lastFrame()) {
 			t.Errorf("%d of %d frames were sent, or the last is missing", sent, drawn)
 		}
 	})
@@ -121,7 +122,8 @@ func TestDataSaverKeepsItsBudgetAndEndsExact(t *testing.T) {
 		}
 		p.send(&playpb.Up{Kind: &playpb.Up_DataSaver{DataSaver: &playpb.DataSaver{BytesPerSecond: budget}}})
 		startDemo(p, 3*time.Second)
-		if time.Sleep(10 * time.Second); !p.shown().Equal(b.library.lastFrame()) {
+		time.Sleep(10 * time.Second)
+		if !p.shown().Equal(b.library.lastFrame()) {
 			t.Error("the last frame is missing")
 		}
 	})
@@ -130,9 +132,9 @@ func TestDataSaverKeepsItsBudgetAndEndsExact(t *testing.T) {
 func TestCutsceneSkipping(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		framesDuring := func(p *pad, act func()) int {
-			before := len(heard(p, (*playpb.Down).GetFrame))
+			before := len(received(p, (*playpb.Down).GetFrame))
 			act()
-			return len(heard(p, (*playpb.Down).GetFrame)) - before
+			return len(received(p, (*playpb.Down).GetFrame)) - before
 		}
 		second := func() { time.Sleep(time.Second) }
 
@@ -167,7 +169,8 @@ func TestCutsceneSkipping(t *testing.T) {
 		p.press(playpb.Key_KEY_SELECT)
 		p.press(playpb.Key_KEY_SELECT)
 		p.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: true}})
-		if second(); !p.shown().Equal(b.library.lastFrame()) {
+		second()
+		if !p.shown().Equal(b.library.lastFrame()) {
 			t.Error("the last frame of a stopped scene is missing")
 		}
 	})
@@ -178,7 +181,7 @@ func TestPictureResetStartsTheStreamAgain(t *testing.T) {
 		p := b.join("ann", "flash")
 		p.hold(playpb.Key_KEY_5)
 		p.send(&playpb.Up{Kind: &playpb.Up_PictureReset{PictureReset: &playpb.Reset{}}})
-		picture, err := tile.NewDecoder(nil).Decode(lastHeard(p, (*playpb.Down).GetFrame).GetData())
+		picture, err := tile.NewDecoder(nil).Decode(lastReceived(p, (*playpb.Down).GetFrame).GetData())
 		if err != nil || !picture.Equal(b.library.lastFrame()) {
 			t.Errorf("a new decoder cannot show the frame after a reset: %v", err)
 		}
@@ -187,7 +190,7 @@ func TestPictureResetStartsTheStreamAgain(t *testing.T) {
 
 func TestClipIsSentOnceAndLateJoinerHearsTheLoop(t *testing.T) {
 	wholeClip := func(p *pad) (clip []byte) {
-		for _, part := range heard(p, (*playpb.Down).GetClip) {
+		for _, part := range received(p, (*playpb.Down).GetClip) {
 			clip = append(clip, part.GetData()...)
 		}
 		return clip
@@ -197,7 +200,7 @@ func TestClipIsSentOnceAndLateJoinerHearsTheLoop(t *testing.T) {
 		p.press(probe.KeyLoopMIDI)
 		p.press(probe.KeyStopSound)
 		p.press(probe.KeyLoopMIDI)
-		sounds, part := heard(p, (*playpb.Down).GetSound), lastHeard(p, (*playpb.Down).GetClip)
+		sounds, part := received(p, (*playpb.Down).GetSound), lastReceived(p, (*playpb.Down).GetClip)
 		if clip := wholeClip(p); !bytes.HasPrefix(clip, []byte("MThd")) || len(clip) != int(part.GetSize()) {
 			t.Fatalf("%d bytes were sent of a clip of %d", len(clip), part.GetSize())
 		}
@@ -208,7 +211,7 @@ func TestClipIsSentOnceAndLateJoinerHearsTheLoop(t *testing.T) {
 
 		time.Sleep(10 * time.Second)
 		late := b.join("ann", "probe")
-		sound := lastHeard(late, (*playpb.Down).GetSound)
+		sound := lastReceived(late, (*playpb.Down).GetSound)
 		if !bytes.Equal(wholeClip(late), wholeClip(p)) || !sound.GetLoop() || sound.GetOffsetMs() < 10_000 {
 			t.Errorf("the late joiner got {%v}", sound)
 		}
@@ -219,7 +222,7 @@ func TestPromptsNoticesAndVibrationReachThePlayer(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		first := b.join("ann", "probe")
 		first.press(probe.KeyVibrate)
-		if ms := lastHeard(first, (*playpb.Down).GetVibration).GetMs(); int64(ms) != probe.Vibration.Milliseconds() {
+		if ms := lastReceived(first, (*playpb.Down).GetVibration).GetMs(); int64(ms) != probe.Vibration.Milliseconds() {
 			t.Errorf("a vibration of %d ms", ms)
 		}
 		first.press(probe.KeySMS)
@@ -228,7 +231,7 @@ func TestPromptsNoticesAndVibrationReachThePlayer(t *testing.T) {
 
 		// The prompt is still open for a new connection.
 		p := b.join("ann", "probe")
-		prompt := lastHeard(p, (*playpb.Down).GetPrompt)
+		prompt := lastReceived(p, (*playpb.Down).GetPrompt)
 		p.input(&playpb.Input{Kind: &playpb.Input_Answer{Answer: &playpb.Answer{Prompt: prompt.GetId(), Accepted: true, Text: "小明"}}})
 		if prompt.GetTitle() != probe.EntryTitle || p.probe().Text != "小明" {
 			t.Errorf("the prompt was {%v}, and the game shows %+v", prompt, p.probe())

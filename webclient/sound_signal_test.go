@@ -114,7 +114,8 @@ func (w waveform) onsets() []float64 {
 	var times []float64
 	threshold, last := w.peak()/3, math.Inf(-1)
 	for i, sample := range w {
-		if now := float64(i) / sampleRate; math.Abs(float64(sample)) > threshold {
+		now := float64(i) / sampleRate
+		if math.Abs(float64(sample)) > threshold {
 			if now-last > 0.05 {
 				times = append(times, now)
 			}

@@ -26,7 +26,8 @@ func TestSoundOfALiveSpeaker(t *testing.T) {
 	expect := func(condition string) {
 		t.Helper()
 		var holds bool
-		if page.Eval(condition, &holds); !holds {
+		page.Eval(condition, &holds)
+		if !holds {
 			t.Fatalf("want %s", condition)
 		}
 	}

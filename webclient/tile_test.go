@@ -78,7 +78,7 @@ func TestTileStore(t *testing.T) {
 	shared := browser.OpenModule(t, tileHarness)
 	var url string
 	shared.Eval("location.href", &url)
-	// load reloads the page. "first" is a first visit's stream, and "second" needs what that leaves.
+	// load reloads the page. "first" is a first session's stream, and "second" needs what that leaves.
 	load := func(t *testing.T) *browser.Page {
 		t.Helper()
 		page := shared.For(t)
@@ -103,7 +103,7 @@ func TestTileStore(t *testing.T) {
 	}
 	run := func(page *browser.Page, script string, result any) { page.Eval("(async () => {"+script+"})()", result) }
 
-	t.Run("blocks are written at once, and serve the next visit to that game alone", func(t *testing.T) {
+	t.Run("blocks are written at once, and serve the next session of that game alone", func(t *testing.T) {
 		run(load(t), `const cache = await openCache("one"), realTimeout = setTimeout;
 			window.setTimeout = (go, ms) => ms > 100 ? 1 : realTimeout(go, ms);
 			replay(first, cache);

@@ -66,7 +66,8 @@ func (m *machine) uptime() uint32 {
 		running.Polls = 0
 	}
 	running.PolledAt = running.Work
-	if running.Polls++; running.Polls > spinPolls {
+	running.Polls++
+	if running.Polls > spinPolls {
 		m.sleepFor(1)
 	}
 	return uint32((uptimeAtBoot + max(m.Clock, running.Wake)).Milliseconds())

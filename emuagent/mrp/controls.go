@@ -124,7 +124,8 @@ func (m *machine) create(c control) uint32 {
 		}
 		m.Controls.Open = slices.Delete(m.Controls.Open, i, i+1)
 	}
-	if c.Handle = m.Controls.nextSerial(); c.Kind != playpb.PromptKind_PROMPT_KIND_MENU {
+	c.Handle = m.Controls.nextSerial()
+	if c.Kind != playpb.PromptKind_PROMPT_KIND_MENU {
 		c.ID = c.Handle
 	}
 	m.Controls.Open = append(m.Controls.Open, c)

@@ -24,7 +24,8 @@ func (r *rig) wantPrompt(want *playpb.Prompt) uint32 {
 		r.t.Fatalf("no prompt, want %v", want)
 	}
 	got := prompts[len(prompts)-1].Control
-	if want.Id = got.GetId(); !proto.Equal(got, want) {
+	want.Id = got.GetId()
+	if !proto.Equal(got, want) {
 		r.t.Fatalf("the prompt is %v, want %v", got, want)
 	}
 	return got.GetId()

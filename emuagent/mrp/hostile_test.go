@@ -60,7 +60,8 @@ func (r *rig) wantWithinLimits(game emu.Game) {
 	r.t.Helper()
 	total := 0
 	for name, data := range r.Saves() {
-		if total += len(data); total > smallQuota || strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), "..") {
+		total += len(data)
+		if total > smallQuota || strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), "..") {
 			r.t.Fatalf("with %q, the saves have %d bytes", name, total)
 		}
 	}

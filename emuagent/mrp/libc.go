@@ -119,7 +119,8 @@ func (m *machine) strstr() uint32 {
 	head := sought[:min(len(sought), headBytes)]
 	for at, compared := 0, 0; compared <= maxComparedBytes; at, compared = at+1, compared+len(sought) {
 		i := bytes.Index(within[at:], head)
-		if at += i; i < 0 || len(sought) > len(within)-at {
+		at += i
+		if i < 0 || len(sought) > len(within)-at {
 			return m.found(m.arg(0), within, -1)
 		}
 		if bytes.HasPrefix(within[at:], sought) {

@@ -63,7 +63,7 @@ func (c *Conn) Done() <-chan struct{} {
 
 // Close ends the connection at once.
 func (c *Conn) Close() {
-	c.cancel(errors.New("the link was closed"))
+	c.cancel(errors.New("the connection was closed"))
 	<-c.stopped
 }
 

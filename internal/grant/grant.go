@@ -45,7 +45,7 @@ func (k Key) Sign(grant *ctlpb.Grant) []byte {
 	return append(k.signature(body), body...)
 }
 
-// Verify returns what a signed grant says. Its age is for the caller to judge.
+// Verify returns what a signed grant says. Its age is for the caller to check.
 func (k Key) Verify(signed []byte) (*ctlpb.Grant, error) {
 	if len(signed) <= sha256.Size {
 		return nil, ErrForged

@@ -158,13 +158,13 @@ func (w way) open(ctx context.Context, network Network) (net.PacketConn, error) 
 		}
 		conn = secured
 	}
-	return turn.NewSTUNConn(impatientConn{conn}), nil
+	return turn.NewSTUNConn(timeoutConn{conn}), nil
 }
 
-// impatientConn gives up on a server that does not read, which would otherwise block even Close.
-type impatientConn struct{ net.Conn }
+// timeoutConn gives up on a server that does not read, which would otherwise block even Close.
+type timeoutConn struct{ net.Conn }
 
-func (c impatientConn) Write(data []byte) (int, error) {
+func (c timeoutConn) Write(data []byte) (int, error) {
 	_ = c.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
 	n, err := c.Conn.Write(data)
 	if err != nil {

@@ -20,7 +20,7 @@ type PlayerEndpoint struct {
 	mux      ice.UDPMux
 	route    *route
 	peer     *Peer
-	nudges   atomic.Int32
+	wakeups  atomic.Int32
 }
 
 // NewPlayerEndpoint takes the socket over.
@@ -100,7 +100,7 @@ func (e *PlayerEndpoint) RelayRefusal() error {
 // CheckNow spares the wait for pion's next round of checks, which no setting brings below 200 ms.
 // Any new candidate starts a round, and one for TCP has no other effect here.
 func (e *PlayerEndpoint) CheckNow() {
-	inert := fmt.Sprintf("candidate:0 1 tcp 1 0.0.0.0 %d typ host tcptype passive", e.nudges.Add(1))
+	inert := fmt.Sprintf("candidate:0 1 tcp 1 0.0.0.0 %d typ host tcptype passive", e.wakeups.Add(1))
 	_ = e.peer.pc.AddICECandidate(webrtc.ICECandidateInit{Candidate: inert})
 }
 

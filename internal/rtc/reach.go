@@ -39,7 +39,7 @@ func (e *AgentEndpoint) SetServers(servers []api.ICEServer) {
 	e.servers = servers
 }
 
-// StayReachable keeps the way through a NAT open until ctx ends. It calls surveyed after each look,
+// StayReachable keeps the way through a NAT open until ctx ends. It calls surveyed after each survey,
 // when Addresses may have changed.
 func (e *AgentEndpoint) StayReachable(ctx context.Context, surveyed func()) {
 	defer e.setRelay(nil)

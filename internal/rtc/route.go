@@ -14,7 +14,7 @@ import (
 // pion could gather relay candidates itself, but only before the offer, and it keeps failures to itself.
 type route struct {
 	*socket
-	arrivals chan packet
+	incoming chan packet
 	// answered is closed when the way is chosen.
 	answered chan struct{}
 	closed   chan struct{}
@@ -36,7 +36,7 @@ type packet struct {
 func newRoute(conn net.PacketConn) *route {
 	r := &route{
 		socket:   &socket{PacketConn: conn},
-		arrivals: make(chan packet, 64),
+		incoming: make(chan packet, 64),
 		answered: make(chan struct{}),
 		closed:   make(chan struct{}),
 		direct:   true,
@@ -69,7 +69,7 @@ func (r *route) receive(from net.PacketConn, relayed bool) {
 			continue
 		}
 		select {
-		case r.arrivals <- packet{bytes.Clone(buffer[:n]), peer}:
+		case r.incoming <- packet{bytes.Clone(buffer[:n]), peer}:
 		case <-r.closed:
 			return
 		}
@@ -83,7 +83,8 @@ func (r *route) accepts(data []byte, relayed bool) bool {
 		return false
 	}
 	if !isClosed(r.answered) && isBindingSuccess(data) {
-		if r.direct = !relayed; r.direct {
+		r.direct = !relayed
+		if r.direct {
 			r.dropRelay()
 		}
 		close(r.answered)
@@ -107,7 +108,7 @@ func (r *route) isRelayed() bool {
 
 func (r *route) ReadFrom(buffer []byte) (int, net.Addr, error) {
 	select {
-	case arrived := <-r.arrivals:
+	case arrived := <-r.incoming:
 		return copy(buffer, arrived.data), arrived.peer, nil
 	case <-r.closed:
 		return 0, nil, net.ErrClosed

@@ -144,7 +144,7 @@ func (t *Track) write(writer interceptor.RTPWriter, ended <-chan struct{}) {
 		select {
 		case packet := <-t.queue:
 			packet.SequenceNumber = number
-			// It is for the data channel to find the link dead.
+			// It is for the data channel to find the connection dead.
 			_, _ = writer.Write(&packet.Header, packet.Payload, nil)
 		case <-ended:
 			return

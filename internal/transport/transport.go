@@ -25,7 +25,7 @@ const (
 	// MaxQueuedBytes bounds what a transport holds for a peer that does not read.
 	MaxQueuedBytes = 8 << 20
 
-	// SilenceTimeout is how long either end waits for a message before it gives the link up.
+	// SilenceTimeout is how long either end waits for a message before it gives the connection up.
 	SilenceTimeout = 6 * time.Second
 	// LossMemory is how long small messages are repeated after a loss.
 	LossMemory = time.Minute
@@ -61,7 +61,7 @@ type Transport interface {
 	Path() Path
 }
 
-// Conn is one end of a link. One goroutine may receive while others send.
+// Conn is one end of a connection. One goroutine may receive while others send.
 type Conn struct {
 	transport Transport
 	flood     *rate.Limiter
@@ -89,12 +89,12 @@ func NewAgentEnd(transport Transport) *Conn {
 	}
 }
 
-// Path is the way that the link takes.
+// Path is the way that the connection takes.
 func (c *Conn) Path() Path {
 	return c.transport.Path()
 }
 
-// Transport is what the link runs on, for what it can carry besides.
+// Transport is what the connection runs on, for what it can carry besides.
 func (c *Conn) Transport() Transport {
 	return c.transport
 }
@@ -206,12 +206,12 @@ func (c *Conn) TakeReport() *playpb.Report {
 	return c.assembler.takeReport(time.Now())
 }
 
-// Close waits briefly for what was sent to arrive, and ends the link.
+// Close waits briefly for what was sent to arrive, and ends the connection.
 func (c *Conn) Close() {
 	c.transport.Close(flushTimeout)
 }
 
-// Abort ends the link at once.
+// Abort ends the connection at once.
 func (c *Conn) Abort() {
 	c.transport.Close(0)
 }

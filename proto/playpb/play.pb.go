@@ -269,7 +269,7 @@ const (
 	NoticeKind_NOTICE_KIND_NETWORK_REFUSED NoticeKind = 2
 	// The game could not write a file, because its saves are at their quota.
 	NoticeKind_NOTICE_KIND_SAVES_FULL NoticeKind = 3
-	// The place where the player left off could not be restored. The game began from boot.
+	// The autosave could not be restored. The game began from boot.
 	NoticeKind_NOTICE_KIND_AUTOSAVE_LOST NoticeKind = 4
 	NoticeKind_NOTICE_KIND_SLOT_SAVED    NoticeKind = 5
 	NoticeKind_NOTICE_KIND_SLOT_LOADED   NoticeKind = 6
@@ -1685,7 +1685,7 @@ func (x *DataSaver) GetBytesPerSecond() uint32 {
 	return 0
 }
 
-// Quit ends the visit. Where it can, the agent keeps the game's place for the next.
+// Quit ends the session. Where it can, the agent keeps an autosave for the next.
 type Quit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1759,7 +1759,7 @@ func (*Restart) Descriptor() ([]byte, []int) {
 	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
 }
 
-// Slot names a place for a snapshot, from 1. A Notice tells how saving or loading went.
+// Slot numbers one of the player's snapshots, from 1. A Notice tells how saving or loading went.
 type Slot struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Number        uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`

@@ -132,9 +132,9 @@ func BenchmarkTakingTurns(b *testing.B) {
 	b.ReportMetric(encoding.Seconds()*1000/frames, "encode-ms/frame")
 }
 
-// BenchmarkSecondVisit compares the first 10 s of two visits. The second has the cache that the
+// BenchmarkSecondSession compares the first 10 s of two sessions. The second has the cache that the
 // whole of the first left, and pays for its list.
-func BenchmarkSecondVisit(b *testing.B) {
+func BenchmarkSecondSession(b *testing.B) {
 	const opening = 10 * time.Second
 	if (*framesDir == "") != (*secondDir == "") {
 		b.Skip("-frames and -second go together")
@@ -144,7 +144,7 @@ func BenchmarkSecondVisit(b *testing.B) {
 		for _, name := range clipNames(b) {
 			before, after := loadClip(b, *framesDir, name), loadClip(b, *secondDir, name)
 			cache := cacheFrom(b, fileAfter(b, before.pictures))
-			list, without, with := len(cache.List()), visit(b, nil, before.until(opening)), visit(b, cache, after.until(opening))
+			list, without, with := len(cache.List()), session(b, nil, before.until(opening)), session(b, cache, after.until(opening))
 			b.Logf("%s: %d bytes, then %d with a list of %d", name, without, with, list)
 			first, second, lists = first+without, second+with, lists+list
 		}

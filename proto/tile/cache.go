@@ -19,14 +19,14 @@ const (
 // Cache keeps the costly blocks of one game's pictures from one stream to the next.
 // It is not safe for concurrent use, with itself or with a Decoder that has it.
 //
-// A visit lasts from NewCache or UnmarshalBinary. When the cache is full, blocks of the oldest
-// visit make room, the last used first. A visit never pushes out its own blocks, so hours of
+// A session lasts from NewCache or UnmarshalBinary. When the cache is full, blocks of the oldest
+// session make room, the last used first. A session never pushes out its own blocks, so hours of
 // play cannot displace the title screen that it began with.
 type Cache struct {
-	held      map[uint64]*block
-	thisVisit []*block // in order of first use
-	earlier   []*block // the next to go is last
-	listings  []listing
+	held        map[uint64]*block
+	thisSession []*block // in order of first use
+	earlier     []*block // the next to go is last
+	listings    []listing
 	// screen returns the blocks of the last picture decoded, which a new stream is likely to show.
 	screen func() []*block
 }
@@ -40,7 +40,7 @@ func (c *Cache) List() []byte {
 	if c == nil {
 		return nil
 	}
-	blocks := slices.Concat(c.thisVisit, c.earlier)
+	blocks := slices.Concat(c.thisSession, c.earlier)
 	if c.screen != nil {
 		added := make(map[uint64]bool)
 		for _, b := range c.screen() {
@@ -69,16 +69,16 @@ func (c *Cache) listing(id uint32) (listing, bool) {
 	return listing{}, id == 0
 }
 
-// keep notes that this visit has used a block.
+// keep notes that this session has used a block.
 func (c *Cache) keep(b *block) {
 	switch held := c.held[b.digest]; {
 	case held != nil:
 		if i := slices.Index(c.earlier, held); i >= 0 {
 			c.earlier = slices.Delete(c.earlier, i, i+1)
-			c.thisVisit = append(c.thisVisit, held)
+			c.thisSession = append(c.thisSession, held)
 		}
 		return
-	case len(c.thisVisit) == maxCached:
+	case len(c.thisSession) == maxCached:
 		return
 	case len(c.held) == maxCached:
 		last := len(c.earlier) - 1
@@ -88,13 +88,13 @@ func (c *Cache) keep(b *block) {
 		c.held = make(map[uint64]*block)
 	}
 	c.held[b.digest] = b
-	c.thisVisit = append(c.thisVisit, b)
+	c.thisSession = append(c.thisSession, b)
 }
 
 // distrust keeps a block that may have spoilt a picture out of the next list.
 func (c *Cache) distrust(b *block) {
 	same := func(other *block) bool { return other.digest == b.digest }
-	c.thisVisit, c.earlier = slices.DeleteFunc(c.thisVisit, same), slices.DeleteFunc(c.earlier, same)
+	c.thisSession, c.earlier = slices.DeleteFunc(c.thisSession, same), slices.DeleteFunc(c.earlier, same)
 	delete(c.held, b.digest)
 	c.screen = nil
 }
@@ -102,7 +102,7 @@ func (c *Cache) distrust(b *block) {
 // MarshalBinary returns the cache as a file.
 func (c *Cache) MarshalBinary() ([]byte, error) {
 	file := append([]byte(fileMagic), fileVersion)
-	for _, b := range slices.Concat(c.thisVisit, c.earlier) {
+	for _, b := range slices.Concat(c.thisSession, c.earlier) {
 		file = append(file, byte(b.format))
 		file = binary.LittleEndian.AppendUint64(file, b.digest)
 		file = append(file, b.pixels...)
@@ -119,7 +119,7 @@ func (c *Cache) UnmarshalBinary(file []byte) error {
 	if v := file[len(fileMagic)]; v != fileVersion {
 		return fmt.Errorf("%w: the picture cache is version %d, not %d", ErrVersion, v, fileVersion)
 	}
-	c.held, c.thisVisit, c.earlier = make(map[uint64]*block), nil, nil
+	c.held, c.thisSession, c.earlier = make(map[uint64]*block), nil, nil
 	const pixelsAt = 1 + 8
 	rest := file[len(fileMagic)+1:]
 	for range maxCached {

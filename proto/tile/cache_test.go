@@ -18,7 +18,7 @@ func plainBlock(n int) *block {
 	return newBlock(rgb565, pixels, blockSize)
 }
 
-func TestSecondVisitIsCheap(t *testing.T) {
+func TestSecondSessionIsCheap(t *testing.T) {
 	photo := scene.Photo(1)
 	for name, test := range map[string]struct {
 		of            shape
@@ -31,8 +31,8 @@ func TestSecondVisitIsCheap(t *testing.T) {
 		"a fade":              {title, scene.Fade(4, photo), scene.Fade(4, photo), 15},
 	} {
 		cache := NewCache()
-		first := visit(t, cache, film(test.first, test.of, 5))
-		second := visit(t, cacheFrom(t, fileOf(t, cache)), film(test.second, test.of, 5))
+		first := session(t, cache, film(test.first, test.of, 5))
+		second := session(t, cacheFrom(t, fileOf(t, cache)), film(test.second, test.of, 5))
 		if second*100 > first*test.percent {
 			t.Errorf("%s: %d bytes after %d, want at most %d%%", name, second, first, test.percent)
 		}
@@ -42,8 +42,8 @@ func TestSecondVisitIsCheap(t *testing.T) {
 func TestReconnectReusesTheScreen(t *testing.T) {
 	pictures := film(scene.Moving(0, 5, scene.Photo(1)), title, 8)
 	cache := NewCache()
-	visit(t, cache, pictures)
-	if with, without := visit(t, cache, pictures[7:]), visit(t, nil, pictures[7:]); with*10 > without {
+	session(t, cache, pictures)
+	if with, without := session(t, cache, pictures[7:]), session(t, nil, pictures[7:]); with*10 > without {
 		t.Errorf("%d bytes with the cache, %d without", with, without)
 	}
 }
@@ -51,7 +51,7 @@ func TestReconnectReusesTheScreen(t *testing.T) {
 func TestStaleCacheCostsLittleMoreThanItsList(t *testing.T) {
 	cache := cacheFrom(t, fileAfter(t, film(scene.Photo(1), title, 1)))
 	pictures := film(scene.Sprites(1, scene.Photo(2)), title, 3)
-	if list, with, without := len(cache.List()), visit(t, cache, pictures), visit(t, nil, pictures); with > without+list+30 {
+	if list, with, without := len(cache.List()), session(t, cache, pictures), session(t, nil, pictures); with > without+list+30 {
 		t.Errorf("%d bytes with a list of %d, %d without", with, list, without)
 	}
 }
@@ -76,7 +76,7 @@ func TestFullCache(t *testing.T) {
 		cache.keep(plainBlock(n))
 	}
 	if !holds(cache, 0) || holds(cache, maxCached) {
-		t.Error("a visit pushed out its own first block")
+		t.Error("a session pushed out its own first block")
 	}
 	last := maxCached - 1
 	cache = cacheFrom(t, fileOf(t, cache))
@@ -132,7 +132,7 @@ func TestDamagedFileKeepsItsSoundBlocks(t *testing.T) {
 		if len(cache.held) != all-1 {
 			t.Errorf("%s: %d blocks of %d", name, len(cache.held), all)
 		}
-		visit(t, cache, pictures)
+		session(t, cache, pictures)
 	}
 	for file, want := range map[string]error{"": ErrDamaged, "TCBC": ErrDamaged, "other file": ErrDamaged, "TCBC\x02": ErrVersion} {
 		if err := NewCache().UnmarshalBinary([]byte(file)); !errors.Is(err, want) {

@@ -129,7 +129,7 @@ func FuzzDecode(f *testing.F) {
 	// Each input pays for the first two frames, so one is all cached and the other nearly a copy.
 	pictures := film(scene.Moving(1, 0, scene.Photo(1)), shape{23, 10, rgb565}, 3)
 	cache := NewCache()
-	visit(f, cache, pictures[:1])
+	session(f, cache, pictures[:1])
 	list := cache.List()
 	frames := encode(f, EncoderConfig{History: 2, CacheList: list}, pictures)
 	for _, data := range frames {

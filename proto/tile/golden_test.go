@@ -65,7 +65,7 @@ func (r recording) write(t *testing.T, path string) {
 
 type golden struct {
 	history          int
-	before, pictures []Picture // those of a visit before, if any, and of this one
+	before, pictures []Picture // those of a session before, if any, and of this one
 }
 
 func goldens() map[string]golden {

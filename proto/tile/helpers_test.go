@@ -12,7 +12,8 @@ func draw(s scene.Scene, of shape, frame int) Picture {
 	p := Picture{Width: of.width, Height: of.height}
 	for y := range of.height {
 		for x := range of.width {
-			if c := s(frame, x, y); of.format == rgb565 {
+			c := s(frame, x, y)
+			if of.format == rgb565 {
 				p.RGB565 = append(p.RGB565, uint16(c>>19<<11|c>>10&63<<5|c>>3&31))
 			} else {
 				p.XRGB = append(p.XRGB, c)
@@ -74,8 +75,8 @@ func roundTrip(t testing.TB, config EncoderConfig, decoder *Decoder, pictures []
 	return sizes
 }
 
-// visit plays pictures with a cache, and returns the bytes both ways.
-func visit(t testing.TB, cache *Cache, pictures []Picture) int {
+// session plays pictures with a cache, and returns the bytes both ways.
+func session(t testing.TB, cache *Cache, pictures []Picture) int {
 	t.Helper()
 	list := cache.List()
 	return len(list) + total(roundTrip(t, EncoderConfig{CacheList: list}, NewDecoder(cache), pictures))
@@ -106,10 +107,10 @@ func cacheFrom(t testing.TB, file []byte) *Cache {
 	return cache
 }
 
-// fileAfter returns the cache file that a first visit leaves.
+// fileAfter returns the cache file that a first session leaves.
 func fileAfter(t testing.TB, pictures []Picture) []byte {
 	t.Helper()
 	cache := NewCache()
-	visit(t, cache, pictures)
+	session(t, cache, pictures)
 	return fileOf(t, cache)
 }

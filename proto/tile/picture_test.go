@@ -16,7 +16,8 @@ func TestImageWidensByRepeatingBits(t *testing.T) {
 func TestCopyToSharesNothingWithItsSource(t *testing.T) {
 	var spare Picture
 	for _, p := range []Picture{{Width: 1, Height: 1, RGB565: []uint16{1}}, {Width: 1, Height: 1, XRGB: []uint32{1}}} {
-		if spare = p.CopyTo(spare); !spare.Equal(p) || spare.validate() != nil {
+		spare = p.CopyTo(spare)
+		if !spare.Equal(p) || spare.validate() != nil {
 			t.Errorf("got %v, want %v", spare, p)
 		}
 		clear(p.RGB565)

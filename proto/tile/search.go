@@ -58,7 +58,8 @@ func (e *frameEncoder[P]) chooseTile() tileRecord {
 	}
 
 	a, b, cost := t.bestPair()
-	if *fresh = cost*100 > (t.cost(^uint64(0))-inexactCost)*freshPercent; *fresh {
+	*fresh = cost*100 > (t.cost(^uint64(0))-inexactCost)*freshPercent
+	if *fresh {
 		// The global reference at least has the right shapes when the colours fade.
 		a, b = e.global, e.global
 	}

@@ -24,7 +24,8 @@ func (c *closedChannel) Receive() ([]byte, error) {
 		return nil, io.EOF
 	}
 	data, err := proto.Marshal(c.unread)
-	if c.unread = nil; err != nil {
+	c.unread = nil
+	if err != nil {
 		return nil, err
 	}
 	return proto.Marshal(&playpb.Piece{Data: data})

@@ -73,7 +73,8 @@ func (d doctor) try(ctx context.Context, hop Hop, trial func(context.Context) er
 	limited, cancel := context.WithTimeout(ctx, max(connectTimeout/2, 6*d.config.patience()))
 	defer cancel()
 	began := time.Now()
-	if hop.Err = trial(limited); hop.Err != nil {
+	hop.Err = trial(limited)
+	if hop.Err != nil {
 		hop.Fix = fixFor(hop)
 	}
 	hop.Took = time.Since(began)

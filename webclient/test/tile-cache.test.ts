@@ -31,7 +31,7 @@ function nextVisit(cache: BlockCache): BlockCache {
   return next;
 }
 
-test("a first visit leaves the same file as in Go", () => {
+test("a first session leaves the same file as in Go", () => {
   const cache = new BlockCache();
   replay(golden("title"), cache);
   assert.deepEqual(cache.toFile(), fromBase64(second.cache));
@@ -53,7 +53,7 @@ test("listed blocks outlive their eviction", () => {
   assert.equal(picture && crcOf(picture), second.frames[0].crc);
 });
 
-test("a full cache drops the oldest visit's last blocks, and never this visit's", () => {
+test("a full cache drops the oldest session's last blocks, and never this session's", () => {
   const held = (cache: BlockCache, ...wanted: number[]) => {
     const names = blocksOf(cache).map(({ name }) => name);
     return wanted.filter((n) => names.includes(plainBlock(n).name));

@@ -101,7 +101,7 @@ func (b *budget) allows(bytesPerSecond int) bool {
 	return b.bytesPerSecond == 0 || bytesPerSecond <= b.bytesPerSecond
 }
 
-// spend pays for a message on the link.
+// spend pays for a message on the connection.
 func (b *budget) spend(bytes int, now time.Time) {
 	pieces := (bytes + transport.PieceBytes - 1) / transport.PieceBytes
 	b.spendWire(bytes+pieces*packetOverhead, now)

@@ -16,7 +16,7 @@ const (
 	soundGrace = 250 * time.Millisecond
 )
 
-// Track carries Opus beside the link.
+// Track carries Opus beside the connection.
 type Track interface {
 	// Send never blocks, and copies the packet. The first of a run follows a gap.
 	Send(packet []byte, at time.Duration, first bool)
@@ -48,7 +48,7 @@ func (s *Stream) AnswerTrack(track Track, answer string) {
 	s.send(&playpb.Down{Kind: &playpb.Down_TrackAnswer{TrackAnswer: &playpb.Track{Sdp: answer}}})
 }
 
-// Listen takes the player's wish for continuous sound.
+// Listen takes the player's choice of how continuous sound comes.
 func (s *Stream) Listen(path playpb.SoundPath) {
 	if s.StreamsSound() {
 		s.samples.wanted = path
@@ -62,7 +62,8 @@ func (s *Stream) takeSamples(samples emu.Samples) {
 		s.samples = &sampleSender{began: now}
 	}
 	if quality := s.chooseQuality(now); quality != s.samples.quality {
-		if s.samples.quality = quality; quality.Rate > 0 {
+		s.samples.quality = quality
+		if quality.Rate > 0 {
 			s.samples.cutter.SetFormat(quality.Rate, quality.Length)
 		}
 	}

@@ -16,10 +16,10 @@ const (
 	repeatAfter    = 5 * time.Millisecond
 )
 
-// ErrPicture marks an error of Flush that is the game's fault. The link still works.
+// ErrPicture marks an error of Flush that is the game's fault. The connection still works.
 var ErrPicture = errors.New("the game's picture cannot be sent")
 
-// Stream sends a stage to one connection. After the link fails it sends nothing more, and Flush says why.
+// Stream sends a stage to one connection. After the connection fails it sends nothing more, and Flush says why.
 type Stream struct {
 	conn  *transport.Conn
 	stage *Stage
@@ -98,14 +98,14 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	}
 	if s.window.hasRoom(now) {
 		s.roomAt = now
-		// The budget is judged once for picture and sound, so that neither can starve the other.
+		// The budget is checked once for picture and sound, so that neither can starve the other.
 		if s.budget.hasRoom(now) {
 			s.sendPad()
 			s.sendFrame()
 			s.sendSounds(gameTime)
 			s.sendEffects()
 		}
-		s.sendWords()
+		s.sendNotices()
 	}
 	s.sendSamples(now)
 	if now.Sub(s.lastSent) >= heartbeatAfter {
@@ -143,7 +143,7 @@ func (s *Stream) sendLast(message *playpb.Down) {
 	s.stage.Refresh()
 	s.sendPad()
 	s.sendFrame()
-	s.sendWords()
+	s.sendNotices()
 	s.send(message)
 }
 
@@ -181,8 +181,8 @@ func (s *Stream) sendEffects() {
 	}
 }
 
-// sendWords sends what is rare, and too important to wait for the data saver.
-func (s *Stream) sendWords() {
+// sendNotices sends what is rare, and too important to wait for the data saver.
+func (s *Stream) sendNotices() {
 	if prompt, changed := s.stage.prompt.take(); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
 	}
@@ -209,7 +209,8 @@ func (s *Stream) send(message *playpb.Down) {
 		repeats = append(repeats, repeatAfter)
 	}
 	var sent transport.Sent
-	if sent, s.err = s.conn.Send(message, repeats...); s.err != nil {
+	sent, s.err = s.conn.Send(message, repeats...)
+	if s.err != nil {
 		return
 	}
 	s.window.add(sent, now)

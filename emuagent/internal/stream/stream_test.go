@@ -100,7 +100,8 @@ func TestWindowNarrowsWhileTheLinkIsCongested(t *testing.T) {
 		last := uint32(2*i + 1)
 		w.add(transport.Sent{Pieces: last}, now.Add(-c.roundTrip))
 		w.add(transport.Sent{Pieces: last + 1, Bytes: transport.ReportBytes}, now)
-		if w.acknowledge(&playpb.Report{Pieces: last}, now); w.hasRoom(now) == c.congested {
+		w.acknowledge(&playpb.Report{Pieces: last}, now)
+		if w.hasRoom(now) == c.congested {
 			t.Errorf("report %d, after %v: room %t", i, c.roundTrip, w.hasRoom(now))
 		}
 	}

@@ -97,7 +97,8 @@ func (p *phone) wait(d time.Duration) {
 	p.t.Helper()
 	// Short steps, so that a timer never seems late.
 	for end := p.now + d; p.now < end; {
-		if p.run(min(5*time.Millisecond, end-p.now)); p.err != nil {
+		p.run(min(5*time.Millisecond, end-p.now))
+		if p.err != nil {
 			p.t.Fatalf("at %v: %v", p.now, p.err)
 		}
 	}

@@ -139,7 +139,8 @@ func TestProbeEnds(t *testing.T) {
 	for key, exits := range map[playpb.Key]bool{probe.KeyExit: true, probe.KeyCrash: false} {
 		p := boot(t, "probe", portrait, nil)
 		p.machine.Input(p.now, down(key))
-		if p.run(time.Second); p.err == nil || errors.Is(p.err, emu.ErrExited) != exits {
+		p.run(time.Second)
+		if p.err == nil || errors.Is(p.err, emu.ErrExited) != exits {
 			t.Errorf("%v gave %v", key, p.err)
 		}
 	}

@@ -198,7 +198,8 @@ func (p *phone) dodge(dice *rand.Rand) {
 		} {
 			p.machine.Input(p.now, input)
 		}
-		if p.wait(time.Second); len(all[emu.Vibration](p)) == 0 {
+		p.wait(time.Second)
+		if len(all[emu.Vibration](p)) == 0 {
 			return
 		}
 	}

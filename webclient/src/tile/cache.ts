@@ -9,12 +9,12 @@ const MAX_BLOCKS = 2048;
 /** How many lists may be on their way to an agent at once. */
 const MAX_LISTINGS = 4;
 /** How long a game's start waits for storage. */
-const LOAD_PATIENCE_MS = 500;
+const LOAD_TIMEOUT_MS = 500;
 
 /**
  * The costly blocks of one game's pictures, kept from one stream to the next.
  *
- * When it is full, blocks of the oldest visit make room, the last used first. A visit never
+ * When it is full, blocks of the oldest session make room, the last used first. A session never
  * pushes out its own blocks, so hours of play cannot displace the title screen that it began with.
  */
 export class BlockCache {
@@ -24,7 +24,7 @@ export class BlockCache {
   screen: (() => Block[]) | undefined;
 
   /** In order of first use. */
-  private readonly thisVisit = new Map<string, Block>();
+  private readonly thisSession = new Map<string, Block>();
   /** The next to go is first. */
   private readonly earlier = new Map<string, Block>();
   private listings: Listing[] = [];
@@ -41,18 +41,18 @@ export class BlockCache {
     return this.listings.find((listing) => listing.id === id);
   }
 
-  /** Notes that this visit has used a block. */
+  /** Notes that this session has used a block. */
   keep(block: Block): void {
-    if (this.thisVisit.has(block.name) || this.thisVisit.size === MAX_BLOCKS) return;
+    if (this.thisSession.has(block.name) || this.thisSession.size === MAX_BLOCKS) return;
     this.earlier.delete(block.name);
-    this.thisVisit.set(block.name, block);
+    this.thisSession.set(block.name, block);
     this.makeRoom();
     this.onChange?.();
   }
 
   /** Keeps a block that may have spoilt a picture out of the next list. */
   distrust(block: Block): void {
-    this.thisVisit.delete(block.name);
+    this.thisSession.delete(block.name);
     this.earlier.delete(block.name);
     this.screen = undefined;
     this.onChange?.();
@@ -62,21 +62,21 @@ export class BlockCache {
     return writeCacheFile(this.blocks());
   }
 
-  /** Adds the intact blocks of a file, as those of earlier visits. */
+  /** Adds the intact blocks of a file, as those of earlier sessions. */
   addFile(file: Uint8Array): void {
     for (const block of readCacheFile(file, MAX_BLOCKS).reverse()) {
-      if (!this.thisVisit.has(block.name)) this.earlier.set(block.name, block);
+      if (!this.thisSession.has(block.name)) this.earlier.set(block.name, block);
     }
     this.makeRoom();
   }
 
   private blocks(): Block[] {
-    return [...this.thisVisit.values(), ...[...this.earlier.values()].reverse()];
+    return [...this.thisSession.values(), ...[...this.earlier.values()].reverse()];
   }
 
   private makeRoom(): void {
     for (const name of this.earlier.keys()) {
-      if (this.thisVisit.size + this.earlier.size <= MAX_BLOCKS) return;
+      if (this.thisSession.size + this.earlier.size <= MAX_BLOCKS) return;
       this.earlier.delete(name);
     }
   }
@@ -95,9 +95,9 @@ export function openCache(game: string): Promise<BlockCache> {
   cache.onChange = paceWrites(save, globalThis.document);
 
   return new Promise((resolve) => {
-    const patience = setTimeout(resolve, LOAD_PATIENCE_MS, cache);
+    const timer = setTimeout(resolve, LOAD_TIMEOUT_MS, cache);
     void loaded.then(() => {
-      clearTimeout(patience);
+      clearTimeout(timer);
       resolve(cache);
     });
   });

@@ -134,7 +134,8 @@ func TestSenselessSamplesAreIgnored(t *testing.T) {
 		{Rate: 48000, Channels: 2}, {PCM: pcm[1:2], Rate: 48000, Channels: 2}, {PCM: pcm, Channels: 1}, {PCM: pcm, Rate: -1, Channels: 1},
 		{PCM: pcm, Rate: math.MaxInt32, Channels: 1}, {PCM: pcm, Rate: 48000}, {PCM: pcm, Rate: 48000, Channels: 3},
 	} {
-		if b.write(samples, frame); len(b.pcm) > 0 {
+		b.write(samples, frame)
+		if len(b.pcm) > 0 {
 			t.Fatalf("%d samples at %d in %d channels were played", len(samples.PCM), samples.Rate, samples.Channels)
 		}
 	}

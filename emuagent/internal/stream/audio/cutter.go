@@ -128,7 +128,8 @@ func (c *Cutter) isSilent(length time.Duration) bool {
 // keepTime places sound that comes now, or returns false if it must be dropped.
 func (c *Cutter) keepTime(length time.Duration, now time.Time) bool {
 	early := c.timeOf(c.cut + len(c.pending) - c.taken).Sub(now)
-	if c.dropping = early > maxEarly || c.dropping && early > 0; c.dropping {
+	c.dropping = early > maxEarly || c.dropping && early > 0
+	if c.dropping {
 		return false
 	}
 	if !c.running || early < -maxLate {

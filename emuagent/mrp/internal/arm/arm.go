@@ -50,7 +50,8 @@ func (c *CPU) runARM(left int) (int, error) {
 				fault = c.processData(op, operand, carry)
 			}
 		case armDataImmediate:
-			if operand, carry := rotateRight(op&0xFF, op>>8&15*2, c.carry); !isControl(op) {
+			operand, carry := rotateRight(op&0xFF, op>>8&15*2, c.carry)
+			if !isControl(op) {
 				fault = c.processData(op, operand, carry)
 			} else if op&armOperationBits == armMSR {
 				c.writeStatus(op, operand)

@@ -165,7 +165,8 @@ func TestJump(t *testing.T) {
 		0x404: {R: [16]uint32{PC: 0x404}},
 		0x406: {R: [16]uint32{PC: 0x404}},
 	} {
-		if c.Jump(target); c.State != want {
+		c.Jump(target)
+		if c.State != want {
 			t.Errorf("Jump(%#x) left %s", target, describe(c.State))
 		}
 	}

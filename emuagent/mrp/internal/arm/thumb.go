@@ -102,7 +102,8 @@ func (c *CPU) runThumb(left int) (int, error) {
 					if op&thumbLinks != 0 {
 						r[LR] = pc | 1
 					}
-					if pc = c.interwork(target); !c.Thumb {
+					pc = c.interwork(target)
+					if !c.Thumb {
 						return c.stop(pc, left-1, nil)
 					}
 				}
@@ -171,7 +172,8 @@ func (c *CPU) runThumb(left int) (int, error) {
 			r[op>>8&7] += listSize(op & 0xFF)
 		case thumbLDM:
 			base := op >> 8 & 7
-			if end := c.loadList(r[base], op&0xFF); op>>base&1 == 0 {
+			end := c.loadList(r[base], op&0xFF)
+			if op>>base&1 == 0 {
 				r[base] = end
 			}
 		case thumbStackGroup, thumbPopGroup:
@@ -193,7 +195,8 @@ func (c *CPU) runThumb(left int) (int, error) {
 				r[SP] = c.loadList(r[SP], op&0xFF)
 			case thumbPOPReturn:
 				r[SP] = c.loadList(r[SP], op&0xFF|1<<PC)
-				if pc = c.interwork(r[PC]); !c.Thumb {
+				pc = c.interwork(r[PC])
+				if !c.Thumb {
 					return c.stop(pc, left-1, nil)
 				}
 			default:

@@ -60,7 +60,8 @@ flags:
 			break flags
 		}
 	}
-	if s.width, format = parseCount(format, args); s.width < 0 {
+	s.width, format = parseCount(format, args)
+	if s.width < 0 {
 		s.left, s.width = true, -s.width
 	}
 	s.precision = -1

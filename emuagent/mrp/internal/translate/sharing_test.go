@@ -45,7 +45,8 @@ func TestNoRunWaitsForTheCompiler(t *testing.T) {
 	translator.compiling.Lock()
 	w.wantSum(codeAt, 7)
 	g := w.game
-	if w.Close(); !g.busy.Load() {
+	w.Close()
+	if !g.busy.Load() {
 		t.Error("nothing was to be compiled")
 	}
 	translator.compiling.Unlock()
@@ -94,7 +95,8 @@ func TestIdleGamesAreKeptWithinALimit(t *testing.T) {
 		t.Error("the game that has been idle longest, and no other, should have been freed")
 	}
 	first.busy.Store(true) // as at its limit
-	if back.Close(); !first.freed {
+	back.Close()
+	if !first.freed {
 		t.Error("a game that can learn no more was kept")
 	}
 }
@@ -119,7 +121,8 @@ func TestFullProfileStartsAfresh(t *testing.T) {
 		hops[i] = 0xE7FF // b to the next
 	}
 	w.write(codeAt, append(hops, 0x4770))
-	if w.call(codeAt|1, 1<<20); w.Stats.Resets != 1 {
+	w.call(codeAt|1, 1<<20)
+	if w.Stats.Resets != 1 {
 		t.Errorf("after more blocks than there are slots: %+v", w.Stats)
 	}
 }
@@ -131,7 +134,8 @@ func TestInterpretsIfCompilingFails(t *testing.T) {
 	translator.engine.start.Do(func() {}) // as when wazero panics for want of executable memory
 	w := newTwins(t, translator)
 	w.write(codeAt, adder(3, 4))
-	if w.wantSum(codeAt, 7); failures != 1 || w.Stats.Translated != 0 {
+	w.wantSum(codeAt, 7)
+	if failures != 1 || w.Stats.Translated != 0 {
 		t.Errorf("%d failures were reported, after %+v", failures, w.Stats)
 	}
 }

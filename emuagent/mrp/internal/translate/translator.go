@@ -90,7 +90,8 @@ func (t *Translator) join(data []byte, layout Layout) *game {
 func (t *Translator) leave(g *game) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if g.players--; g.players > 0 {
+	g.players--
+	if g.players > 0 {
 		return
 	}
 	// A game that is at its limit, or failed to compile, starts afresh. And no idle one grows.

@@ -32,7 +32,8 @@ type Search struct {
 func claim[T any](table *[]*T, value *T) (uint32, error) {
 	i := slices.Index(*table, nil)
 	if i < 0 {
-		if i = len(*table); i >= MaxHandles {
+		i = len(*table)
+		if i >= MaxHandles {
 			return 0, errNoHandles
 		}
 		*table = append(*table, nil)

@@ -141,7 +141,8 @@ func (f *FS) ChangeDir(name string) error {
 	if !ok {
 		return fs.ErrInvalid
 	}
-	if f.Dir = full; full[len(full)-1] != '/' {
+	f.Dir = full
+	if full[len(full)-1] != '/' {
 		f.Dir += "/"
 	}
 	return nil

@@ -93,7 +93,8 @@ func (g *generator) writeGroup(group *group) {
 	for i := range slices.Backward(cases) {
 		cases[i] = g.Block()
 	}
-	if first := wasm.Const(uint32(group.first)); len(cases) > 1 {
+	first := wasm.Const(uint32(group.first))
+	if len(cases) > 1 {
 		g.BranchIf(localEntry.Get().Equal(first), cases[0])
 		g.Switch(localEntry.Get().Sub(first), cases)
 	}
@@ -153,7 +154,8 @@ func (g *generator) decline() {
 func (g *generator) declineUnless(condition wasm.Value) {
 	// Flags that are saved here serve all later exits too, which makes for less code. Only in a
 	// loop is it worth having each exit work them out for itself.
-	if g.save(allRegisters); !g.labels.groups[g.path].loops {
+	g.save(allRegisters)
+	if !g.labels.groups[g.path].loops {
 		g.save(g.live[g.path][g.step])
 	}
 	before := g.known

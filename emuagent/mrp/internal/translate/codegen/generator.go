@@ -77,7 +77,8 @@ func (g *generator) writePath(number int) {
 
 func (g *generator) writeConditional() {
 	in := g.in
-	if g.save(allRegisters); in.SetsFlags {
+	g.save(allRegisters)
+	if in.SetsFlags {
 		g.save(allFlags)
 	}
 	// A branch is mostly taken if it goes backward. Otherwise it is better out of the way.
@@ -88,7 +89,8 @@ func (g *generator) writeConditional() {
 	test := g.condition(condition)
 	before := g.known
 	enclose(test, func() {
-		if g.writeInstruction(); in.Jumps() {
+		g.writeInstruction()
+		if in.Jumps() {
 			return
 		}
 		changed := g.unsaved &^ before.unsaved

@@ -131,7 +131,8 @@ func cut(blocks []decodedBlock, crossings []int) int {
 		if length < maxRegionLength/3 || crossings[i] <= crossings[best] {
 			best = i
 		}
-		if length += b.length; length > maxRegionLength {
+		length += b.length
+		if length > maxRegionLength {
 			return best
 		}
 	}
