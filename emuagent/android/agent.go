@@ -25,13 +25,13 @@ type Agent struct {
 	pool   *Pool
 	loader Loader
 
-	// assigned maps each game to its version, and reassigned tells of a change.
+	// assigned maps each game to its version, and reassigned signals a change.
 	assigned   atomic.Pointer[map[string]string]
 	reassigned chan struct{}
 
-	// mu also keeps an older offer from overtaking a newer one.
+	// mu guards the rest, and keeps an older offer of seats from overtaking a newer one.
 	mu sync.Mutex
-	// versions are by digest. unloaded tells of those that are assigned, and not among them.
+	// versions are by digest. unloaded has the failures of assigned versions that are not among them.
 	versions map[string]loadedVersion
 	unloaded []Problem
 }
@@ -65,7 +65,7 @@ func (a *Agent) Assign(games map[string]string, _ []string) {
 	}
 }
 
-// Run stops the pool after the agent, whose games need their apps in order to save.
+// Run runs the agent and its pool. The pool stops last, since games need their apps in order to save.
 func (a *Agent) Run(ctx context.Context) error {
 	serving, stopServing := context.WithCancel(ctx)
 	defer stopServing()
@@ -99,7 +99,7 @@ func (a *Agent) followAssignments(ctx context.Context) {
 	}
 }
 
-// loadAssigned reports whether it could load them all. Where it cannot, the version that serves goes on.
+// loadAssigned hands the assigned versions to the pool, and reports whether all loaded. For one that did not, the old version serves on.
 func (a *Agent) loadAssigned(ctx context.Context) bool {
 	var wanted []Version
 	var unloaded []Problem
@@ -159,6 +159,7 @@ func (a *Agent) followPool(ctx context.Context) {
 	}
 }
 
+// offerSeats tells the server how many seats the pool has now, and for which games.
 func (a *Agent) offerSeats() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -186,7 +187,7 @@ func (a *Agent) Problems() (problems []nodeapi.Problem) {
 		switch game := pool.Games[problem.Game]; {
 		case game.Digest != problem.Digest:
 			reported.Serving = game.Digest
-		case game.Sound > 0:
+		case game.Healthy > 0:
 			// The version plays, so the console must not count it as bad.
 			reported.Game, reported.Package = "", ""
 		}

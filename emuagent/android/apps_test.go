@@ -28,7 +28,7 @@ func TestTheNextPlayerFindsNoDataOfTheLast(t *testing.T) {
 	mend := bed.Fail("pm clear", 0, "Failed")
 	first.quit()
 	pool.awaitProblem("org.example.one on R5CT1: pm clear: Failed")
-	if status := pool.Status(); status.Seats != 0 || status.Games["g"].Sound != 0 || bed.Calls("am start") != 1 {
+	if status := pool.Status(); status.Seats != 0 || status.Games["g"].Healthy != 0 || bed.Calls("am start") != 1 {
 		t.Errorf("a copy that was not cleared was started or offered: %+v", status)
 	}
 	mend()
@@ -96,7 +96,7 @@ func TestAnAppThatNeverConnectsIsReported(t *testing.T) {
 	bed := androidbed.New(t)
 	bed.AddPhone("R5CT1", true)
 	bed.Fail("am start", 0, "Starting: Intent { cmp=org.example.one/.Main (has extras) }")
-	pool := startPool(t, bed, Config{Devices: Devices{Serials: []string{"R5CT1"}}, JoinLimit: time.Millisecond}, version(t, "g", Parameters{}, "one"))
+	pool := startPool(t, bed, Config{Devices: Devices{Serials: []string{"R5CT1"}}, JoinTimeout: time.Millisecond}, version(t, "g", Parameters{}, "one"))
 	if problem := pool.awaitProblem("did not connect in 1ms"); problem.Game != "g" || problem.Digest != "one" {
 		t.Errorf("the problem is %+v", problem)
 	}

@@ -127,7 +127,7 @@ func DeleteClones(ctx context.Context, gmtool, dir string) error {
 	if _, err := os.Stat(filepath.Join(dir, clonePrefixFile)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	p := &Pool{config: Config{Devices: Devices{GMTool: gmtool}, Dir: dir, BootLimit: cleanUpLimit}}
+	p := &Pool{config: Config{Devices: Devices{GMTool: gmtool}, Dir: dir, BootTimeout: cleanUpTimeout}}
 	waiting, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	unlock, err := p.claimDir(waiting)

@@ -20,6 +20,7 @@ const (
 	steadyBeats = 60
 )
 
+// device is one phone or virtual machine. Its goroutine brings it up again whenever it is lost.
 type device struct {
 	pool   *Pool
 	name   string
@@ -45,8 +46,8 @@ type session struct {
 
 	// The pool's mutex guards these. workers are by package name.
 	workers map[string]*worker
-	// doubtful says that the last check had no answer.
-	doubtful bool
+	// unresponsive says that the last check had no answer.
+	unresponsive bool
 }
 
 var errLost = errors.New("the device went away")
@@ -56,7 +57,8 @@ func (d *device) run(ctx context.Context) {
 		s, err := d.bringUp(ctx)
 		if err == nil {
 			began := time.Now()
-			if err = s.serve(ctx); time.Since(began) > steadyBeats*d.pool.config.Beat {
+			err = s.serve(ctx)
+			if time.Since(began) > steadyBeats*d.pool.config.Beat {
 				failures = 1
 			}
 		}
@@ -66,7 +68,7 @@ func (d *device) run(ctx context.Context) {
 			pause(ctx, d.pool.backOff(failures))
 		}
 	}
-	ctx, cancel := afterwards(ctx)
+	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
 	if err := d.power.release(ctx); err != nil && !errors.Is(err, errNoSuchVM) {
 		d.log.Warn("an Android device is left behind", "error", err)
@@ -101,7 +103,7 @@ func (d *device) awaitBoot(ctx context.Context) (tool.ADB, error) {
 		if err == nil {
 			err = adb.Booted(ctx)
 		}
-		switch limit := d.pool.config.BootLimit; {
+		switch limit := d.pool.config.BootTimeout; {
 		case err == nil:
 			return adb, nil
 		case time.Since(began) > limit:
@@ -128,7 +130,7 @@ func (s *session) serve(ctx context.Context) error {
 	end(err)
 	s.running.Wait()
 	if !errors.Is(err, errLost) {
-		ctx, cancel := afterwards(ctx)
+		ctx, cancel := cleanUpContext(ctx)
 		defer cancel()
 		// If this fails, the port leads nowhere until the next session removes it.
 		_ = s.adb.Unreverse(ctx, s.port)
@@ -152,8 +154,8 @@ func (s *session) watch(ctx context.Context) error {
 		default:
 			misses++
 		}
-		if doubtful := misses > 0; doubtful != s.doubtful {
-			p.update(func() { s.doubtful = doubtful })
+		if unresponsive := misses > 0; unresponsive != s.unresponsive {
+			p.update(func() { s.unresponsive = unresponsive })
 		}
 	}
 	return ctx.Err()

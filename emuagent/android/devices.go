@@ -80,5 +80,5 @@ func (p *Pool) adb(serial string) tool.ADB {
 }
 
 func (p *Pool) gmtool() tool.GMTool {
-	return tool.GMTool{Program: tool.Program{Path: cmp.Or(p.config.GMTool, "gmtool"), Scratch: p.scratch()}, Limit: p.config.BootLimit}
+	return tool.GMTool{Program: tool.Program{Path: cmp.Or(p.config.GMTool, "gmtool"), Scratch: p.scratch()}, Timeout: p.config.BootTimeout}
 }

@@ -127,7 +127,7 @@ func TestACloneThatDoesNotBootIsMadeAgain(t *testing.T) {
 	bed := androidbed.New(t)
 	bed.AddVM("template")
 	bed.Fail("getprop", 0, "")
-	pool := startPool(t, bed, Config{Devices: Devices{Template: "template", Clones: 1}, BootLimit: time.Millisecond})
+	pool := startPool(t, bed, Config{Devices: Devices{Template: "template", Clones: 1}, BootTimeout: time.Millisecond})
 	pool.awaitProblem("it did not boot in 1ms: its Android is still starting")
 	androidbed.Await(t, "a second clone", func() bool { return bed.Calls("admin clone") > 1 })
 }
@@ -161,7 +161,8 @@ func TestFailuresOfTheToolsAreNamedPlainly(t *testing.T) {
 			bed.AddVM("running").TurnOn()
 			bed.Fail(c.command, c.exit, c.output)
 			pool := startPool(t, bed, Config{Devices: c.devices}, version(t, "g", Parameters{}, "one"))
-			if pool.awaitProblem(c.want); pool.Status().Seats != 0 {
+			pool.awaitProblem(c.want)
+			if pool.Status().Seats != 0 {
 				t.Error("it offers a seat")
 			}
 		})

@@ -32,7 +32,8 @@ func (p *Pool) take(ctx context.Context, digest string, before *Lease) (lease *L
 		var coming bool
 		p.update(func() {
 			var w *worker
-			if w, coming = p.bestWorker(digest); w != nil {
+			w, coming = p.bestWorker(digest)
+			if w != nil {
 				lease = &Lease{w, w.process}
 				w.lease, p.leases[lease] = lease, true
 				delete(p.leases, before)

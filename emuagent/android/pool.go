@@ -27,10 +27,10 @@ type Config struct {
 	Devices
 	// Dir is the pool's own folder. It must be the same after a crash, for the pool to clean up.
 	Dir string
-	// BootLimit is how long a device may take to be cloned, and to boot. The default is five minutes.
-	BootLimit time.Duration
-	// JoinLimit is how long an app may take to connect. The default is a minute.
-	JoinLimit time.Duration
+	// BootTimeout is how long a device may take to be cloned, and to boot. The default is five minutes.
+	BootTimeout time.Duration
+	// JoinTimeout is how long an app may take to connect. The default is a minute.
+	JoinTimeout time.Duration
 	// Beat is the unit of every pause between checks and between tries. The default is a second.
 	Beat time.Duration
 	// Log defaults to slog.Default().
@@ -63,8 +63,8 @@ func New(config Config) (*Pool, error) {
 	if config.Dir == "" {
 		return nil, errors.New("an Android pool needs a folder")
 	}
-	config.BootLimit = cmp.Or(config.BootLimit, 5*time.Minute)
-	config.JoinLimit = cmp.Or(config.JoinLimit, time.Minute)
+	config.BootTimeout = cmp.Or(config.BootTimeout, 5*time.Minute)
+	config.JoinTimeout = cmp.Or(config.JoinTimeout, time.Minute)
 	config.Beat = cmp.Or(config.Beat, time.Second)
 	config.Log = cmp.Or(config.Log, slog.Default())
 	var err error
@@ -159,9 +159,10 @@ func pause(ctx context.Context, length time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// cleanUpLimit bounds each part of the work that must be done after a context has ended.
-const cleanUpLimit = time.Minute
+// cleanUpTimeout bounds each part of the work that must be done after a context has ended.
+const cleanUpTimeout = time.Minute
 
-func afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)
+// cleanUpContext is for work that must be done though ctx has ended.
+func cleanUpContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 }

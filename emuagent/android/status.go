@@ -22,16 +22,17 @@ type GameStatus struct {
 	Digest string
 	// Ready counts the copies that could take a player now.
 	Ready int
-	// Sound counts those too that have a player, or are being made ready and have not failed.
-	Sound int
+	// Healthy counts those too that have a player, or are being made ready and have not failed.
+	Healthy int
 }
 
 // Offered lists the games for which players should be sent, in order, and those of them that have no copy free.
 // While no game has one, none counts as full: Seats says so already, and a held game may still yield its copy.
 func (s Status) Offered() (games, full []string) {
 	for _, id := range slices.Sorted(maps.Keys(s.Games)) {
-		if game := s.Games[id]; game.Sound > 0 {
-			if games = append(games, id); game.Ready == 0 {
+		if game := s.Games[id]; game.Healthy > 0 {
+			games = append(games, id)
+			if game.Ready == 0 {
 				full = append(full, id)
 			}
 		}
@@ -66,7 +67,7 @@ func (p *Pool) Status() Status {
 			status.Seats++
 		}
 		if w.process != nil || w.problem == "" {
-			game.Sound++
+			game.Healthy++
 		}
 		status.Games[w.version.Game] = game
 		status.Problems = append(status.Problems, w.report(w.problem), w.report(w.leftover))
@@ -96,5 +97,5 @@ func (p *Pool) serving(yield func(*worker) bool) {
 
 func (w *worker) ready() bool {
 	// The worker may not have heard yet that its app has left.
-	return w.process != nil && w.process.left.Err() == nil && w.lease == nil && !w.session.doubtful
+	return w.process != nil && w.process.left.Err() == nil && w.lease == nil && !w.session.unresponsive
 }

@@ -20,7 +20,7 @@ type game struct {
 	serving *Version
 	// next is nil unless a version waits for its trial, or is on it.
 	next *Version
-	// trial is nil unless a place has been chosen for one.
+	// trial is nil unless a device and a copy have been chosen for one.
 	trial *trial
 	// resting is set for a while after a trial has failed.
 	resting  *time.Timer

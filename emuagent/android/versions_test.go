@@ -79,11 +79,11 @@ func TestGamesShareDevicesUnlessTheirAppsHaveTheSameName(t *testing.T) {
 }
 
 func TestAGameIsOfferedWhileAPlayerCouldGetASeatOfItsOwn(t *testing.T) {
-	status := Status{Games: map[string]GameStatus{"busy": {Sound: 2}, "free": {Ready: 1, Sound: 1}, "broken": {}}}
+	status := Status{Games: map[string]GameStatus{"busy": {Healthy: 2}, "free": {Ready: 1, Healthy: 1}, "broken": {}}}
 	if games, full := status.Offered(); !slices.Equal(games, []string{"busy", "free"}) || !slices.Equal(full, []string{"busy"}) {
 		t.Errorf("it offers %v, of which %v are full", games, full)
 	}
-	status.Games["free"] = GameStatus{Sound: 1}
+	status.Games["free"] = GameStatus{Healthy: 1}
 	if games, full := status.Offered(); len(games) != 2 || full != nil {
 		t.Errorf("with no seat free, it offers %v, of which %v are full", games, full)
 	}

@@ -70,7 +70,7 @@ func (w *worker) run(ctx context.Context) {
 	if errors.Is(context.Cause(w.session.ctx), errLost) {
 		return
 	}
-	ctx, cancel := afterwards(ctx)
+	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
 	w.session.packages.Lock()
 	defer w.session.packages.Unlock()
@@ -88,7 +88,8 @@ func (w *worker) serveOnePlayer(ctx context.Context) (lasted time.Duration, err 
 	}
 	app, err := w.launch(ctx)
 	// Somebody may have removed the app, and installing it again also ends one that is stuck.
-	if w.installed = err == nil; err != nil {
+	w.installed = err == nil
+	if err != nil {
 		return 0, err
 	}
 	defer app.drop()
@@ -172,15 +173,15 @@ func (w *worker) launch(ctx context.Context) (*process, error) {
 	if err := s.adb.Clear(ctx, w.copy.name); err != nil {
 		return nil, err
 	}
-	app := w.session.device.pool.expect()
+	app := s.device.pool.expect()
 	err := s.adb.Launch(ctx, w.copy.name, w.copy.activity,
 		tool.Extra{Key: extraAddress, Value: fmt.Sprintf("127.0.0.1:%d", s.port)}, tool.Extra{Key: extraToken, Value: app.token})
 	if err == nil {
 		select {
 		case <-app.joined.Done():
 			return app, nil
-		case <-time.After(config.JoinLimit):
-			err = fmt.Errorf("the app did not connect in %v; see `adb logcat`", config.JoinLimit)
+		case <-time.After(config.JoinTimeout):
+			err = fmt.Errorf("the app did not connect in %v; see `adb logcat`", config.JoinTimeout)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}

@@ -128,7 +128,7 @@ func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
 		duration: c.Duration,
 		shows:    func(word string) bool { return found.Shows != nil && found.Shows(result.Picture, word) },
 	}
-	game.Verdict, game.Reason = seen.judge()
+	game.Verdict, game.Reason = seen.verdict()
 	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames
 	game.LastChangeMS, game.KeptAnimating = result.LastChange.Milliseconds(), seen.keptAnimating()
 	game.SaveNames, game.Saves = slices.Sorted(maps.Keys(result.Saves)), result.Saves

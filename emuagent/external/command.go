@@ -107,7 +107,8 @@ func (p *process) run(started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	err := p.cmd.Start()
-	if started <- err; err == nil {
+	started <- err
+	if err == nil {
 		_ = p.cmd.Wait() // ProcessState tells how it ended.
 		killGroup(p.cmd.Process)
 		close(p.exited)
@@ -151,7 +152,8 @@ func (p *process) lastOutput() []string {
 	defer p.output.mu.Unlock()
 	var lines []string
 	for line := range strings.Lines(string(p.output.tail)) {
-		if line = plainText(line); line != "" {
+		line = plainText(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -110,7 +110,7 @@ func TestABadProgramEndsWithItsCauseAndLeavesNothing(t *testing.T) {
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			config := external.Config{Source: misbehaving(t, how), StartLimit: patience, HangLimit: patience}
+			config := external.Config{Source: misbehaving(t, how), StartLimit: longTimeout, HangLimit: longTimeout}
 			if strings.HasSuffix(how, "hangs") {
 				config.HangLimit = 200 * time.Millisecond
 			}
@@ -157,8 +157,8 @@ func TestAProgramThatCannotPlayIsFoundOutAtOnce(t *testing.T) {
 	t.Parallel()
 	for cause, config := range map[string]external.Config{
 		"no such file":          {Source: external.Command{Path: filepath.Join(t.TempDir(), "gone")}},
-		"libpen.so is missing":  {Source: misbehaving(t, "no library"), StartLimit: patience},
-		"this needs OpenGL":     {Source: misbehaving(t, "refuses all"), StartLimit: patience},
+		"libpen.so is missing":  {Source: misbehaving(t, "no library"), StartLimit: longTimeout},
+		"this needs OpenGL":     {Source: misbehaving(t, "refuses all"), StartLimit: longTimeout},
 		"said no hello in time": {Source: misbehaving(t, "mute"), StartLimit: 100 * time.Millisecond},
 	} {
 		_, err := external.NewRuntime(t.Context(), config)

@@ -41,7 +41,8 @@ func (c *controls) add(at time.Duration, from *playpb.Input) {
 	case *playpb.Input_TouchUp:
 		input.Act, point = emupb.Act_ACT_TOUCH_UP, kind.TouchUp
 	case *playpb.Input_Paused:
-		if input.Act = emupb.Act_ACT_RESUME; kind.Paused {
+		input.Act = emupb.Act_ACT_RESUME
+		if kind.Paused {
 			input.Act = emupb.Act_ACT_PAUSE
 		}
 	}

@@ -64,7 +64,7 @@ func TestEveryCallArrives(t *testing.T) {
 	for language, runtime := range map[string]func(*testing.T) emu.Runtime{
 		"Go": func(t *testing.T) emu.Runtime { return runtimeOf(t, sayEverything()) },
 		"C": func(t *testing.T) emu.Runtime {
-			return newRuntime(t, external.Command{Path: sdkexample.C(t, "testdata/everything.c")})
+			return newRuntime(t, external.Command{Path: sdkexample.C(t, "../external/testdata/everything.c")})
 		},
 	} {
 		t.Run(language, func(t *testing.T) {
@@ -73,7 +73,8 @@ func TestEveryCallArrives(t *testing.T) {
 			if err := g.stepTo(0); err != nil || !reflect.DeepEqual(g.events, want) {
 				t.Errorf("got %v and\n%+v, want\n%+v", err, g.events, want)
 			}
-			if g.Close(); !reflect.DeepEqual(g.Saves(), emu.Files{"a/b": []byte("1"), "last": {}}) {
+			g.Close()
+			if !reflect.DeepEqual(g.Saves(), emu.Files{"a/b": []byte("1"), "last": {}}) {
 				t.Errorf("the saves are %q", g.Saves())
 			}
 		})
@@ -81,7 +82,7 @@ func TestEveryCallArrives(t *testing.T) {
 }
 
 func TestTheCHeaderHasTheProtocolsNumbers(t *testing.T) {
-	header, err := os.ReadFile("c/tilecast.h")
+	header, err := os.ReadFile("../sdk/c/tilecast.h")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,14 +22,14 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// patience stands in for every limit that a test does not mean to reach.
-const patience = time.Minute
+// longTimeout stands in for every limit that a test does not mean to reach.
+const longTimeout = time.Minute
 
 var penGame = emu.Game{Package: []byte("any file"), Options: map[string]string{"pad": "nes"}}
 
 func newRuntime(t testing.TB, source external.Source) *external.Runtime {
 	t.Helper()
-	runtime, err := external.NewRuntime(t.Context(), external.Config{Source: source, StartLimit: patience, HangLimit: patience})
+	runtime, err := external.NewRuntime(t.Context(), external.Config{Source: source, StartLimit: longTimeout, HangLimit: longTimeout})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +49,7 @@ func newListener(t *testing.T, config external.ListenerConfig) (l *external.List
 
 // connecting keeps two copies of a program connected, as an operator's supervisor would.
 func connecting(t *testing.T, program string, args ...string) external.Source {
-	listener, address := newListener(t, external.ListenerConfig{PingEvery: patience})
+	listener, address := newListener(t, external.ListenerConfig{PingEvery: longTimeout})
 	listener.Allow(external.Pass{Token: "secret", Game: "pen"})
 	ctx, cancel := context.WithCancel(context.Background())
 	var copies sync.WaitGroup
@@ -142,7 +142,8 @@ func BenchmarkStep(b *testing.B) {
 					now, err = machine.Step(now)
 				}
 			})
-			if machine.Close(); err != nil {
+			machine.Close()
+			if err != nil {
 				b.Fatal(err)
 			}
 			b.ReportMetric(float64(agentCPU)/float64(b.N), "agent-cpu-ns/op")

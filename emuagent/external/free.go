@@ -46,7 +46,8 @@ func newFreeMachine(s *session) *freeMachine {
 func (m *freeMachine) read() {
 	for m.readErr == nil {
 		report, err := m.program.receive()
-		if m.readErr = err; err == nil {
+		m.readErr = err
+		if err == nil {
 			m.reports <- report
 		} else {
 			close(m.reports)
@@ -63,8 +64,9 @@ func (m *freeMachine) Ready() <-chan struct{} { return m.ready }
 func (m *freeMachine) write(queue func()) {
 	m.writing.Lock()
 	defer m.writing.Unlock()
-	if queue(); len(m.program.out) > 0 {
-		_ = m.program.conn.SetWriteDeadline(time.Now().Add(m.hangLimit)) // If the socket is closed, writing says so.
+	queue()
+	if len(m.program.out) > 0 {
+		_ = m.program.conn.SetWriteDeadline(time.Now().Add(m.hangTimeout)) // If the socket is closed, writing says so.
 		m.program.flush()
 	}
 }
@@ -93,13 +95,13 @@ func (m *freeMachine) Step(now time.Duration) (time.Duration, error) {
 		return 0, m.fail(err)
 	}
 	quiet := time.Since(m.quietSince)
-	if m.pinged && quiet > m.hangLimit {
+	if m.pinged && quiet > m.hangTimeout {
 		return 0, m.fail(errHung)
 	}
 	m.write(func() {
 		m.setRunning(!m.controls.paused, m.controls.taken)
 		m.controls.take(now, false, m.picture, m.queueInput)
-		if !m.pinged && quiet > m.hangLimit/4 {
+		if !m.pinged && quiet > m.hangTimeout/4 {
 			m.pinged, m.quietSince = true, time.Now()
 			m.program.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Ping{}})
 		}
@@ -154,7 +156,7 @@ func (m *freeMachine) Snapshot() ([]byte, error) {
 		return nil, err
 	}
 	m.write(func() { m.program.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Snapshot{}}) })
-	for next := m.nextWithin(m.hangLimit); ; {
+	for next := m.nextWithin(m.hangTimeout); ; {
 		report, err := next()
 		if err != nil {
 			return nil, m.fail(err)
@@ -172,7 +174,7 @@ func (m *freeMachine) Close() {
 	if m.err == nil {
 		m.err = errClosed
 		m.write(func() { m.program.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Stop{}}) })
-		m.keepLastSaves(m.nextWithin(stopLimit))
+		m.keepLastSaves(m.nextWithin(stopTimeout))
 	}
 	m.program.close()
 	for range m.reports { // The reader may be waiting for room.

@@ -26,7 +26,8 @@ type free struct {
 }
 
 func (f *free) Start(host *sdk.Host, game sdk.Game) error {
-	if f.host = host; f.start == nil {
+	f.host = host
+	if f.start == nil {
 		return nil
 	}
 	return f.start(host, game)
@@ -86,7 +87,7 @@ func dial(t *testing.T, address string) net.Conn {
 
 // runtimeOf has one program, which runs in this process.
 func runtimeOf(t *testing.T, emulator sdk.Emulator, stateVersion ...string) *external.Runtime {
-	listener, address := newListener(t, external.ListenerConfig{PingEvery: patience})
+	listener, address := newListener(t, external.ListenerConfig{PingEvery: longTimeout})
 	listener.Allow(external.Pass{Token: "secret"})
 	join(t, address, sdk.Identity{Token: "secret", StateVersion: cmp.Or(stateVersion...)}, emulator)
 	return newRuntime(t, listener.Source(""))
@@ -140,7 +141,7 @@ func (g *game) playToEnd(t *testing.T) (err error) {
 
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for end := time.Now().Add(patience); !happened(); time.Sleep(2 * time.Millisecond) {
+	for end := time.Now().Add(longTimeout); !happened(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatalf("waited in vain for %s", what)
 		}

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	helloLimit = 10 * time.Second
-	// maxStrangers bounds the connections that have shown no token yet, and maxWaiting those that have, for each game.
-	maxStrangers = 256
+	helloTimeout = 10 * time.Second
+	// maxAnonymous bounds the connections that have shown no token yet, and maxWaiting those that have, for each game.
+	maxAnonymous = 256
 	maxWaiting   = 10_000
 )
 
@@ -53,7 +53,7 @@ type Listener struct {
 	mu sync.Mutex
 	// passes are by their token's digest, so that the time of a lookup tells nothing of a token.
 	passes map[[sha256.Size]byte]*admission
-	lines  map[string]*line
+	queues map[string]*queue
 }
 
 // admission is a pass in force. Its context ends when it is revoked.
@@ -66,7 +66,7 @@ type admission struct {
 func NewListener(socket net.Listener, config ListenerConfig) *Listener {
 	config.PingEvery = cmp.Or(config.PingEvery, 5*time.Second)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	l := &Listener{config: config, socket: socket, passes: map[[sha256.Size]byte]*admission{}, lines: map[string]*line{}}
+	l := &Listener{config: config, socket: socket, passes: map[[sha256.Size]byte]*admission{}, queues: map[string]*queue{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.workers.Go(l.accept)
 	return l
@@ -99,37 +99,37 @@ func (l *Listener) Allow(pass Pass) (revoke func()) {
 }
 
 // Source gives the programs of a game, the longest waiting first.
-func (l *Listener) Source(game string) Source { return l.line(game) }
+func (l *Listener) Source(game string) Source { return l.queue(game) }
 
 // Waiting is how many programs of a game are ready for a player.
-func (l *Listener) Waiting(game string) int { return int(l.line(game).waiting.Load()) }
+func (l *Listener) Waiting(game string) int { return int(l.queue(game).waiting.Load()) }
 
 // Forget frees what is kept for a game whose passes are all revoked. Its Source gives no more programs.
 func (l *Listener) Forget(game string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.lines, game)
+	delete(l.queues, game)
 }
 
-func (l *Listener) line(game string) *line {
+func (l *Listener) queue(game string) *queue {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.lines[game] == nil {
-		l.lines[game] = &line{offers: make(chan *offer), met: make(chan struct{}), closed: l.ctx.Done()}
+	if l.queues[game] == nil {
+		l.queues[game] = &queue{offers: make(chan *offer), met: make(chan struct{}), closed: l.ctx.Done()}
 	}
-	return l.lines[game]
+	return l.queues[game]
 }
 
 func (l *Listener) accept() {
-	strangers := make(chan struct{}, maxStrangers)
+	anonymous := make(chan struct{}, maxAnonymous)
 	for l.ctx.Err() == nil {
-		strangers <- struct{}{}
+		anonymous <- struct{}{}
 		conn, err := l.socket.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		if err != nil {
-			<-strangers
+			<-anonymous
 			l.config.Log.Warn("accepting an emulator", "error", err)
 			time.Sleep(100 * time.Millisecond)
 			continue
@@ -137,20 +137,21 @@ func (l *Listener) accept() {
 		l.workers.Go(func() {
 			p := newProgram(conn)
 			pass, err := l.admit(p)
-			if <-strangers; err != nil {
+			<-anonymous
+			if err != nil {
 				l.config.Log.Warn("turned an emulator away", "from", conn.RemoteAddr(), "error", err)
 				p.allow(time.Second)
 				p.sendStop(err.Error())
 				p.close()
 				return
 			}
-			l.line(pass.Game).keep(p, pass, l.config.PingEvery)
+			l.queue(pass.Game).keep(p, pass, l.config.PingEvery)
 		})
 	}
 }
 
 func (l *Listener) admit(p *program) (*admission, error) {
-	ctx, cancel := context.WithTimeout(l.ctx, helloLimit)
+	ctx, cancel := context.WithTimeout(l.ctx, helloTimeout)
 	defer cancel()
 	if err := p.greet(ctx); err != nil {
 		return nil, err
@@ -166,7 +167,7 @@ func (l *Listener) redeem(hello *emupb.Hello) (*admission, error) {
 	if pass == nil || hello.GetToken() == "" {
 		return nil, errors.New("the token is not known")
 	}
-	if line := l.lines[pass.Game]; line != nil && line.waiting.Load() >= maxWaiting {
+	if queue := l.queues[pass.Game]; queue != nil && queue.waiting.Load() >= maxWaiting {
 		return nil, errors.New("too many programs are waiting")
 	}
 	if pass.Once {

@@ -29,7 +29,7 @@ func allow(listener *external.Listener, pass external.Pass) owner {
 }
 
 func TestOnlyATokenAdmits(t *testing.T) {
-	listener, address := newListener(t, external.ListenerConfig{PingEvery: patience})
+	listener, address := newListener(t, external.ListenerConfig{PingEvery: longTimeout})
 	once := allow(listener, external.Pass{Token: "once", Game: "a", Once: true})
 	allow(listener, external.Pass{Token: "", Game: "a"})
 	allow(listener, external.Pass{Token: "revoked", Game: "a"}).revoke()
@@ -38,12 +38,12 @@ func TestOnlyATokenAdmits(t *testing.T) {
 	for _, token := range []string{"", "wrong", "once", "revoked"} {
 		wantError(t, <-join(t, address, sdk.Identity{Token: token}, &scripted{}), "the token is not known")
 	}
-	stranger := dial(t, address)
-	if _, err := io.WriteString(stranger, "GET / HTTP/1.1\r\n\r\n"); err != nil {
+	anonymous := dial(t, address)
+	if _, err := io.WriteString(anonymous, "GET / HTTP/1.1\r\n\r\n"); err != nil {
 		t.Fatal(err)
 	}
-	if answer, _ := io.ReadAll(stranger); !strings.Contains(string(answer), "not the emulator protocol") {
-		t.Errorf("a stranger was told %q", answer)
+	if answer, _ := io.ReadAll(anonymous); !strings.Contains(string(answer), "not the emulator protocol") {
+		t.Errorf("a anonymous was told %q", answer)
 	}
 	if waiting := listener.Waiting("a"); waiting != 1 {
 		t.Errorf("%d programs wait", waiting)
@@ -51,7 +51,7 @@ func TestOnlyATokenAdmits(t *testing.T) {
 }
 
 func TestAProgramPlaysItsOwnGameOnce(t *testing.T) {
-	listener, address := newListener(t, external.ListenerConfig{PingEvery: patience})
+	listener, address := newListener(t, external.ListenerConfig{PingEvery: longTimeout})
 	a, b := allow(listener, external.Pass{Token: "a", Game: "a"}), allow(listener, external.Pass{Token: "b", Game: "b"})
 	ended := join(t, address, sdk.Identity{Token: "a"}, &scripted{})
 	join(t, address, sdk.Identity{Token: "b"}, &free{})
@@ -101,14 +101,15 @@ func sayHello(t *testing.T, address, token string) net.Conn {
 func TestAWaitingProgramThatDiesOrFreezesIsDropped(t *testing.T) {
 	t.Parallel()
 	for pingEvery, end := range map[time.Duration]func(net.Conn){
-		patience: func(conn net.Conn) { conn.Close() }, 20 * time.Millisecond: func(net.Conn) {},
+		longTimeout: func(conn net.Conn) { conn.Close() }, 20 * time.Millisecond: func(net.Conn) {},
 	} {
 		listener, address := newListener(t, external.ListenerConfig{PingEvery: pingEvery})
 		o := allow(listener, external.Pass{Token: "t"})
 		conn := sayHello(t, address, "t")
 		<-o.joined
 		end(conn)
-		if <-o.left; listener.Waiting("") != 0 {
+		<-o.left
+		if listener.Waiting("") != 0 {
 			t.Errorf("pinged every %v, it counts as waiting", pingEvery)
 		}
 	}
@@ -165,7 +166,7 @@ func TestMessagesPastALimitEndTheGame(t *testing.T) {
 		`"/a" is no name`:                       save("/a"),
 		`"" is no name`:                         save(""),
 	} {
-		listener, address := newListener(t, external.ListenerConfig{PingEvery: patience})
+		listener, address := newListener(t, external.ListenerConfig{PingEvery: longTimeout})
 		listener.Allow(external.Pass{Token: "t"})
 		conn := sayHello(t, address, "t")
 		go func() {

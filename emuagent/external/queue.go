@@ -11,8 +11,8 @@ import (
 	"github.com/tilecast/tilecast/proto/emupb"
 )
 
-// line is the programs that wait for one game's players. Each waits as a sender on offers.
-type line struct {
+// queue is the programs that wait for one game's players. Each waits as a sender on offers.
+type queue struct {
 	offers  chan *offer
 	waiting atomic.Int32
 	// met is closed once hello is set.
@@ -26,7 +26,7 @@ type offer struct{ program chan *program }
 
 var errNobodyWaits = errors.New("no copy of this game's emulator is ready; try again soon")
 
-func (l *line) introduce(ctx context.Context, _ *slog.Logger) (*emupb.Hello, error) {
+func (l *queue) introduce(ctx context.Context, _ *slog.Logger) (*emupb.Hello, error) {
 	select {
 	case <-l.met:
 	case <-ctx.Done():
@@ -38,7 +38,7 @@ func (l *line) introduce(ctx context.Context, _ *slog.Logger) (*emupb.Hello, err
 	return nil, errNobodyWaits
 }
 
-func (l *line) take(ctx context.Context, _ *slog.Logger) (*program, error) {
+func (l *queue) take(ctx context.Context, _ *slog.Logger) (*program, error) {
 	for {
 		select {
 		case o := <-l.offers:
@@ -54,7 +54,7 @@ func (l *line) take(ctx context.Context, _ *slog.Logger) (*program, error) {
 }
 
 // keep has a program wait until it is taken or gone, and then stays until it is closed.
-func (l *line) keep(p *program, pass *admission, pingEvery time.Duration) {
+func (l *queue) keep(p *program, pass *admission, pingEvery time.Duration) {
 	done := make(chan struct{})
 	p.onClose = func() { close(done) }
 	if l.hello.Swap(p.hello) == nil {
@@ -77,7 +77,7 @@ func (l *line) keep(p *program, pass *admission, pingEvery time.Duration) {
 }
 
 // wait reports whether a seat has taken the program.
-func (l *line) wait(p *program, revoked <-chan struct{}, pingEvery time.Duration) bool {
+func (l *queue) wait(p *program, revoked <-chan struct{}, pingEvery time.Duration) bool {
 	taken := &offer{program: make(chan *program)}
 	for pinged := false; ; {
 		p.allow(pingEvery)
@@ -94,7 +94,8 @@ func (l *line) wait(p *program, revoked <-chan struct{}, pingEvery time.Duration
 			return p != nil
 		case err := <-heard:
 			if quiet := errors.Is(err, os.ErrDeadlineExceeded); !pinged || !quiet {
-				if pinged = quiet; answers(p, quiet, pingEvery) {
+				pinged = quiet
+				if answers(p, quiet, pingEvery) {
 					continue
 				}
 			}

@@ -94,7 +94,7 @@ func (r *Runtime) run(s *session, game emu.Game, from *savedState) (emu.Machine,
 		return nil, err
 	}
 	r.hello.Store(p.hello)
-	s.program, s.hangLimit = p, r.config.HangLimit
+	s.program, s.hangTimeout = p, r.config.HangLimit
 	if err := s.load(game, from, r.config.StartLimit); err != nil {
 		p.close()
 		return nil, err
@@ -142,7 +142,8 @@ func (s *session) load(game emu.Game, from *savedState, limit time.Duration) err
 		// What a game shows as it boots is not where a snapshot stood.
 		if from == nil && report != nil {
 			s.early = append(s.early, report)
-			if earlyBytes += p.decoder.lastBytes; earlyBytes > maxEarlyBytes {
+			earlyBytes += p.decoder.lastBytes
+			if earlyBytes > maxEarlyBytes {
 				return errors.New("the emulator sent too much before it had started")
 			}
 		}

@@ -10,15 +10,15 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-// stopLimit is how long a program has for its last saves.
-const stopLimit = 2 * time.Second
+// stopTimeout is how long a program has for its last saves.
+const stopTimeout = 2 * time.Second
 
 // session is what stepped and free machines share: all that the agent knows of a running game.
 type session struct {
-	program   *program
-	hangLimit time.Duration
-	game      []byte
-	emit      func(emu.Event)
+	program     *program
+	hangTimeout time.Duration
+	game        []byte
+	emit        func(emu.Event)
 
 	// next is the time of a stepped program's next step.
 	now, next time.Duration

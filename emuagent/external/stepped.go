@@ -9,8 +9,8 @@ import (
 	"github.com/tilecast/tilecast/proto/emupb"
 )
 
-// patience is how long one Step waits for a slow frame. Between two, the seat keeps its player's link alive.
-const patience = 100 * time.Millisecond
+// frameWait is how long one Step waits for a slow frame. Between two, the seat keeps its player's link alive.
+const frameWait = 100 * time.Millisecond
 
 // steppedMachine asks its program for each frame. It has no goroutine: a frame is one write and its answer.
 type steppedMachine struct {
@@ -27,7 +27,7 @@ func (m *steppedMachine) Step(now time.Duration) (time.Duration, error) {
 	if m.answerBy.IsZero() && m.due() <= now {
 		m.ask()
 	}
-	if err := m.awaitFrame(time.Now().Add(patience)); err != nil {
+	if err := m.awaitFrame(time.Now().Add(frameWait)); err != nil {
 		return 0, m.fail(err)
 	}
 	if !m.answerBy.IsZero() {
@@ -51,9 +51,9 @@ func (m *steppedMachine) ask() {
 	m.controls.take(m.now, true, m.picture, func(input *emupb.Input) { p.queue(inputMessage(input)) })
 	if !m.controls.paused {
 		p.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Step{Step: &emupb.Step{Keys: uint64(m.controls.keys)}}})
-		m.answerBy = time.Now().Add(m.hangLimit)
+		m.answerBy = time.Now().Add(m.hangTimeout)
 	}
-	p.allow(m.hangLimit)
+	p.allow(m.hangTimeout)
 	p.flush()
 }
 
@@ -71,7 +71,7 @@ func (m *steppedMachine) awaitFrame(until time.Time) error {
 		if err := p.decoder.reader.Wait(); errors.Is(err, os.ErrDeadlineExceeded) {
 			continue
 		}
-		p.allow(m.hangLimit)
+		p.allow(m.hangTimeout)
 		report, err := p.receive()
 		if err != nil {
 			return err
@@ -99,11 +99,11 @@ func (m *steppedMachine) Snapshot() ([]byte, error) {
 	if err := m.checkSnapshot(); err != nil {
 		return nil, err
 	}
-	if err := m.awaitFrame(time.Now().Add(m.hangLimit)); err != nil {
+	if err := m.awaitFrame(time.Now().Add(m.hangTimeout)); err != nil {
 		return nil, m.fail(err)
 	}
 	p := m.program
-	p.allow(m.hangLimit)
+	p.allow(m.hangTimeout)
 	p.queue(&emupb.FromAgent{Kind: &emupb.FromAgent_Snapshot{}})
 	p.flush()
 	for {
@@ -121,7 +121,7 @@ func (m *steppedMachine) Snapshot() ([]byte, error) {
 func (m *steppedMachine) Close() {
 	if m.err == nil {
 		m.err = errClosed
-		m.program.allow(stopLimit)
+		m.program.allow(stopTimeout)
 		m.program.sendStop("")
 		m.keepLastSaves(m.program.decoder.next)
 	}

@@ -46,7 +46,7 @@ func buildCore(t *testing.T, args ...string) string {
 }
 
 func config(t *testing.T, folders ...string) libretro.Config {
-	return libretro.Config{Folders: folders, HangLimit: time.Minute, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	return libretro.Config{Folders: folders, HangTimeout: time.Minute, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
 }
 
 func newRuntime(t *testing.T, console libretro.Console, config libretro.Config) emu.Runtime {

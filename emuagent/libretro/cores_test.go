@@ -72,7 +72,8 @@ func TestInstalledCores(t *testing.T) {
 			}
 
 			restored := restore(t, runtime, game, snapshot)
-			if restored.play(2 * time.Second / 60); !slices.ContainsFunc(next, restored.picture.Equal) {
+			restored.play(2 * time.Second / 60)
+			if !slices.ContainsFunc(next, restored.picture.Equal) {
 				t.Error("the restored game goes on to another picture")
 			}
 			for how, p := range map[string]*player{"restoring": restored, "booting": start(t, runtime, game, first)} {

@@ -84,7 +84,8 @@ func (e *emulator) Step(keys sdk.Keys) (time.Duration, error) {
 		e.host.Vibrate(shakeTime)
 		e.shakeEnd = e.now + shakeTime
 	}
-	if e.now += frame.Duration; e.now >= e.saveAt {
+	e.now += frame.Duration
+	if e.now >= e.saveAt {
 		e.save()
 	}
 	return frame.Duration, nil

@@ -26,7 +26,7 @@ const restarted = "restarted"
 
 // Confined reports whether the kernel can keep a core from reading this user's files.
 // The rest of its confinement does not depend on that.
-func Confined() bool { return confine.LandlockVersion() > 0 }
+func Confined() bool { return confine.HasLandlock() }
 
 // Host confines this process for good, and plays one game for the runtime that started it.
 // The caller must exit afterwards.

@@ -31,11 +31,13 @@ func TestEachPixelFormatAndSizeGivesTheSameColours(t *testing.T) {
 	for _, format := range []string{"0", "1", "2"} {
 		// An option's value may be in any case.
 		p := start(t, runtime, nesGame("format", format, "act", "Resize"), nil)
-		if p.play(moment); !p.picture.Equal(stripes(4, 2)) {
+		p.play(moment)
+		if !p.picture.Equal(stripes(4, 2)) {
 			t.Errorf("format %s gave %x", format, p.picture)
 		}
 		p.down(playpb.Key_KEY_UP)
-		if p.play(moment); !p.picture.Equal(stripes(8, 3)) {
+		p.play(moment)
+		if !p.picture.Equal(stripes(8, 3)) {
 			t.Errorf("format %s, at another size, gave %x", format, p.picture)
 		}
 	}
@@ -51,7 +53,8 @@ func TestTimeSoundAndRumbleAreTheCores(t *testing.T) {
 	if want := []emu.Event{emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_NES}}; !slices.Equal(p.others, want) {
 		t.Errorf("the other events are %#v", p.others)
 	}
-	if p.press(playpb.Key_KEY_PAD_B); !slices.Contains(p.others, emu.Event(emu.Vibration{Duration: 100 * time.Millisecond})) {
+	p.press(playpb.Key_KEY_PAD_B)
+	if !slices.Contains(p.others, emu.Event(emu.Vibration{Duration: 100 * time.Millisecond})) {
 		t.Errorf("there is no vibration in %#v", p.others)
 	}
 }
@@ -84,7 +87,8 @@ func TestSavesAreStoredOnlyOnceChangedAndLoseNothing(t *testing.T) {
 	t.Parallel()
 	runtime := testCore(t)
 	p := start(t, runtime, nesGame(), nil)
-	if p.play(2 * time.Second); len(p.quit()) > 0 {
+	p.play(2 * time.Second)
+	if len(p.quit()) > 0 {
 		t.Errorf("a game that saved nothing has %q", p.Saves())
 	}
 
@@ -97,7 +101,8 @@ func TestSavesAreStoredOnlyOnceChangedAndLoseNothing(t *testing.T) {
 		t.Errorf("while the game runs, the saves are %q", saves)
 	}
 	p.others = nil
-	if p.play(2 * time.Second); len(p.others) > 0 {
+	p.play(2 * time.Second)
+	if len(p.others) > 0 {
 		t.Errorf("with no change, there came %#v", p.others)
 	}
 }
@@ -108,7 +113,8 @@ func TestASnapshotIsForOneVersionOfOneCore(t *testing.T) {
 	p := start(t, runtime, nesGame(), nil)
 	p.play(moment)
 	snapshot := p.snapshot()
-	if p = restore(t, runtime, nesGame(), snapshot); p.try(0) != nil || !p.picture.Equal(stripes(4, 2)) {
+	p = restore(t, runtime, nesGame(), snapshot)
+	if p.try(0) != nil || !p.picture.Equal(stripes(4, 2)) {
 		t.Errorf("the restored game shows %x", p.picture)
 	}
 	_, err := testCore(t, `-DVERSION="2"`).Restore(nesGame(), snapshot, ignore)
@@ -123,7 +129,8 @@ func TestASnapshotIsForOneVersionOfOneCore(t *testing.T) {
 func TestACoreMayWantAFileOrPreferOpenGL(t *testing.T) {
 	t.Parallel()
 	p := start(t, testCore(t, "-DNEEDS_FILE=true"), nesGame("act", "prefer opengl"), nil)
-	if p.play(moment); !p.picture.Equal(stripes(4, 2)) {
+	p.play(moment)
+	if !p.picture.Equal(stripes(4, 2)) {
 		t.Errorf("the game shows %x", p.picture)
 	}
 }
@@ -131,7 +138,8 @@ func TestACoreMayWantAFileOrPreferOpenGL(t *testing.T) {
 func TestACoreMayCallBackFromACoroutine(t *testing.T) {
 	t.Parallel()
 	p := start(t, testCore(t), nesGame("act", "switch stacks"), nil)
-	if p.press(playpb.Key_KEY_PAD_A); !slices.Contains(p.log, "back") {
+	p.press(playpb.Key_KEY_PAD_A)
+	if !slices.Contains(p.log, "back") {
 		t.Errorf("the log is %q", p.log)
 	}
 }
@@ -207,10 +215,11 @@ func TestAFailureEndsOnlyThatGame(t *testing.T) {
 	if err := fail(runtime, "shut down"); !errors.Is(err, emu.ErrExited) {
 		t.Errorf("a core that shut itself down gave %v", err)
 	}
-	settings.HangLimit = 200 * time.Millisecond
+	settings.HangTimeout = 200 * time.Millisecond
 	wantError(t, fail(newRuntime(t, libretro.NES, settings), "hang"), "stopped answering")
 
-	if bystander.play(moment); !bystander.picture.Equal(stripes(4, 2)) {
+	bystander.play(moment)
+	if !bystander.picture.Equal(stripes(4, 2)) {
 		t.Errorf("the other game shows %x", bystander.picture)
 	}
 }

@@ -17,8 +17,8 @@ const Subcommand = "libretro-core"
 type Config struct {
 	// Folders are where to look for cores, such as SystemFolders.
 	Folders []string
-	// HangLimit is how long a core may take over a frame. The default is 5 seconds.
-	HangLimit time.Duration
+	// HangTimeout is how long a core may take over a frame. The default is 5 seconds.
+	HangTimeout time.Duration
 	// Log gets the last output of a core that failed. The default is to drop that.
 	Log *slog.Logger
 }
@@ -32,7 +32,7 @@ func NewRuntime(ctx context.Context, console Console, config Config) (emu.Runtim
 	}
 	// This path outlasts an upgrade of the program's file.
 	command := external.Command{Path: "/proc/self/exe", Args: []string{Subcommand, string(console), core}}
-	runtime, err := external.NewRuntime(ctx, external.Config{Source: command, HangLimit: config.HangLimit, Log: config.Log})
+	runtime, err := external.NewRuntime(ctx, external.Config{Source: command, HangLimit: config.HangTimeout, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}

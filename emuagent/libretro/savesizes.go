@@ -81,7 +81,8 @@ func gameBoyAdvanceSaveSizes(rom []byte) []int {
 		{"FLASH512_V", []int{64 << 10}},
 		{"FLASH1M_V", []int{128 << 10}},
 	} {
-		if all = append(all, library.sizes...); bytes.Contains(rom, []byte(library.mark)) {
+		all = append(all, library.sizes...)
+		if bytes.Contains(rom, []byte(library.mark)) {
 			named = append(named, library.sizes...)
 		}
 	}

@@ -49,7 +49,7 @@ func newAndroidDriver(config Config) (*androidDriver, error) {
 	if _, err := exec.LookPath(devices.GMTool); err != nil && devices.Count() > len(devices.Serials) {
 		return nil, fmt.Errorf("%w; it lies in Genymotion's folder, so give its path as --gmtool", err)
 	}
-	return &androidDriver{android.Config{Devices: devices, BootLimit: given.BootTimeout, Beat: given.Beat, Log: config.Log}}, nil
+	return &androidDriver{android.Config{Devices: devices, BootTimeout: given.BootTimeout, Beat: given.Beat, Log: config.Log}}, nil
 }
 
 // deviceNames allows for a space after each comma of a list, and for a comma at its end.

@@ -95,7 +95,7 @@ func (h *Host) Pad(layout emupb.PadLayout) {
 	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Pad{Pad: &emupb.Pad{Layout: layout}}}, nil)
 }
 
-// Save keeps a file for this player. It is in Game.Saves at their next visit.
+// Save keeps a file for this player. It is in Game.Saves at their next session.
 func (h *Host) Save(name string, data []byte) {
 	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Save{Save: &emupb.Save{Name: name}}}, data)
 }
@@ -146,7 +146,8 @@ func (h *Host) end(cause error) {
 func (h *Host) finish(cause error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.end(cause); errors.Is(h.err, emu.ErrExited) {
+	h.end(cause)
+	if errors.Is(h.err, emu.ErrExited) {
 		return nil
 	}
 	return h.err

@@ -79,7 +79,7 @@ func Serve(socket io.ReadWriter, identity Identity, emulator Emulator) error {
 	var err error
 	for err == nil {
 		if err = s.host.flush(); err == nil {
-			err = s.obey()
+			err = s.handleMessage()
 		}
 	}
 	s.host.release()
@@ -104,8 +104,8 @@ type server struct {
 	started bool
 }
 
-// obey handles one message. It returns emu.ErrExited for a peaceful end.
-func (s *server) obey() error {
+// handleMessage handles one message. It returns emu.ErrExited for a peaceful end.
+func (s *server) handleMessage() error {
 	var message emupb.FromAgent
 	if _, err := s.reader.Next(&message); err != nil {
 		return fmt.Errorf("reading from the agent: %w", err)
@@ -164,7 +164,8 @@ func (s *server) start(start *emupb.Start) error {
 	if err := s.emulator.Start(s.host, s.game); err != nil {
 		return err
 	}
-	if s.started = true; s.state != nil {
+	s.started = true
+	if s.state != nil {
 		if err := s.snapshotter.Restore(s.state); err != nil {
 			return err
 		}

@@ -137,7 +137,8 @@ func indexed(block *image.RGBA) image.Image {
 		colour := color.RGBA{pixel[0], pixel[1], pixel[2], pixel[3]}
 		index, known := indexes[colour]
 		if !known {
-			if index = len(indexes); index == 256 {
+			index = len(indexes)
+			if index == 256 {
 				return block
 			}
 			indexes[colour] = index

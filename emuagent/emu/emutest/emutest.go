@@ -143,7 +143,8 @@ func (s Subject) handsOverSaves(t *testing.T) {
 	if !sameFiles(p.machine.Saves(), kept) {
 		t.Error("a new machine does not have the saves that it was given")
 	}
-	if p.playUntil(s.Duration / 2); !p.await(func() bool { return p.frames > 0 }) {
+	p.playUntil(s.Duration / 2)
+	if !p.await(func() bool { return p.frames > 0 }) {
 		t.Errorf("with its saves the game drew nothing (error %v)", p.err)
 	}
 	if !sameFiles(saves, kept) {
@@ -179,7 +180,8 @@ func (s Subject) staysEnded(t *testing.T) {
 	for _, key := range s.EndKeys {
 		p := s.start(t, nil)
 		p.script = []timedInput{{s.Duration / 2, &playpb.Input{Number: 1, Kind: &playpb.Input_KeyDown{KeyDown: key}}}}
-		if p.playUntil(s.Duration); !p.await(func() bool { return p.err != nil }) {
+		p.playUntil(s.Duration)
+		if !p.await(func() bool { return p.err != nil }) {
 			t.Fatalf("%v did not end the game", key)
 		}
 		events := len(p.events)

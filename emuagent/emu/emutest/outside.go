@@ -25,7 +25,8 @@ func (s Subject) startUntouched(t *testing.T) *player {
 
 func (s Subject) soundKeepsPace(t *testing.T) {
 	p := s.startUntouched(t)
-	if p.playUntil(s.Duration); !p.await(func() bool { return p.sound > 0 }) {
+	p.playUntil(s.Duration)
+	if !p.await(func() bool { return p.sound > 0 }) {
 		t.Fatalf("there were no samples (error %v)", p.err)
 	}
 	// The slack is for a frame that has begun, and for sound that a core holds back.
@@ -51,7 +52,7 @@ func (s Subject) holdsStillUnstepped(t *testing.T) {
 	p.awaitNextFrame()
 	events := len(p.events)
 	// It may take a while to notice that the steps have stopped.
-	for end := time.Now().Add(patience); p.sleep(stillFor) < stillFor; {
+	for end := time.Now().Add(freeRunTimeout); p.sleep(stillFor) < stillFor; {
 		if time.Now().After(end) {
 			t.Fatal("the game goes on though nobody steps it")
 		}

@@ -16,8 +16,8 @@ import (
 // maxStepsAtOnce is how often a machine may ask for another step at the same time.
 const maxStepsAtOnce = 100_000
 
-// patience is how long a game that runs freely may take over anything, on a busy machine.
-const patience = 30 * time.Second
+// freeRunTimeout is how long a game that runs freely may take over anything, on a busy machine.
+const freeRunTimeout = 30 * time.Second
 
 type timedInput struct {
 	at    time.Duration
@@ -114,7 +114,8 @@ func (p *player) playUntil(end time.Duration) {
 		}
 		reached := p.machine.Now()
 		next, err := p.machine.Step(p.now)
-		if p.err = err; err != nil {
+		p.err = err
+		if err != nil {
 			return
 		}
 		if p.machine.Now() < reached {
@@ -159,7 +160,7 @@ func (p *player) sleep(duration time.Duration) time.Duration {
 // since its clock owes nothing to the steps.
 func (p *player) await(happened func() bool) bool {
 	_, runsFreely := p.machine.(emu.FreeRunner)
-	for end := p.now + patience; runsFreely && !happened() && p.err == nil && p.now < end; {
+	for end := p.now + freeRunTimeout; runsFreely && !happened() && p.err == nil && p.now < end; {
 		p.playUntil(p.now + 10*time.Millisecond)
 	}
 	return happened()
@@ -209,7 +210,8 @@ func withoutBulk(event emu.Event) emu.Event {
 }
 
 func (p *player) show(place, line string, lasts bool) {
-	if p.shown[place] = line; !lasts {
+	p.shown[place] = line
+	if !lasts {
 		delete(p.shown, place)
 	}
 }

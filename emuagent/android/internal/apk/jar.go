@@ -74,7 +74,8 @@ func parseJARManifest(text string) map[string]jarEntry {
 	entries, name := map[string]jarEntry{}, ""
 	for line := range strings.SplitSeq(text, "\n") {
 		key, value, _ := strings.Cut(line, ": ")
-		if key = strings.ToLower(key); key == "name" || line == "" {
+		key = strings.ToLower(key)
+		if key == "name" || line == "" {
 			name = value
 		} else if hash, isDigest := jarDigests[key]; isDigest && name != "" {
 			entries[name] = jarEntry{hash, value}

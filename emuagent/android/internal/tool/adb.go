@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	adbLimit     = 30 * time.Second
-	installLimit = 5 * time.Minute
-	adbPort      = 5555
+	adbTimeout     = 30 * time.Second
+	installTimeout = 5 * time.Minute
+	adbPort        = 5555
 )
 
 // ADB drives one device.
@@ -44,7 +44,7 @@ var ErrBooting = errors.New("its Android is still starting")
 func (a ADB) Booted(ctx context.Context) error {
 	if a.onNetwork() {
 		// It exits with 0 even when it fails.
-		output, _, err := a.run(ctx, adbLimit, "connect", a.Serial)
+		output, _, err := a.run(ctx, adbTimeout, "connect", a.Serial)
 		if err != nil {
 			return err
 		}
@@ -70,15 +70,15 @@ func (a ADB) Booted(ctx context.Context) error {
 // Disconnect makes adb forget a device on the network, if it knows it.
 func (a ADB) Disconnect(ctx context.Context) {
 	if a.onNetwork() {
-		_, _, _ = a.run(ctx, adbLimit, "disconnect", a.Serial)
+		_, _, _ = a.run(ctx, adbTimeout, "disconnect", a.Serial)
 	}
 }
 
 // Reverse makes a port of the device lead to one of this machine, in place of all such ports before.
 func (a ADB) Reverse(ctx context.Context, hostPort int) (devicePort int, err error) {
-	output, err := a.device(ctx, adbLimit, "reverse", "--remove-all")
+	output, err := a.device(ctx, adbTimeout, "reverse", "--remove-all")
 	if err == nil {
-		output, err = a.device(ctx, adbLimit, "reverse", "tcp:0", tcp(hostPort))
+		output, err = a.device(ctx, adbTimeout, "reverse", "tcp:0", tcp(hostPort))
 	}
 	if strings.Contains(output, "more than one device") {
 		return 0, errors.New("adb reverse over a network needs Android 9 or later")
@@ -86,7 +86,8 @@ func (a ADB) Reverse(ctx context.Context, hostPort int) (devicePort int, err err
 	if err != nil {
 		return 0, err
 	}
-	if devicePort = parsePort(output); devicePort == 0 {
+	devicePort = parsePort(output)
+	if devicePort == 0 {
 		return 0, fmt.Errorf("adb reverse named no port: %s", gist(output))
 	}
 	return devicePort, nil
@@ -94,13 +95,13 @@ func (a ADB) Reverse(ctx context.Context, hostPort int) (devicePort int, err err
 
 // Reversed reports whether what Reverse made still stands. A restart of the device or of adb undoes it.
 func (a ADB) Reversed(ctx context.Context, devicePort, hostPort int) (bool, error) {
-	output, err := a.device(ctx, adbLimit, "reverse", "--list")
+	output, err := a.device(ctx, adbTimeout, "reverse", "--list")
 	return err == nil && listsReverse(output, devicePort, hostPort), err
 }
 
 // Unreverse undoes Reverse.
 func (a ADB) Unreverse(ctx context.Context, devicePort int) error {
-	_, err := a.device(ctx, adbLimit, "reverse", "--remove", tcp(devicePort))
+	_, err := a.device(ctx, adbTimeout, "reverse", "--remove", tcp(devicePort))
 	return err
 }
 
@@ -122,7 +123,7 @@ func (a ADB) listApps(ctx context.Context, options ...string) ([]string, error) 
 // Install installs the APK at a path of this machine.
 func (a ADB) Install(ctx context.Context, path string) error {
 	// -t admits what Android Studio builds for a test run.
-	output, err := a.device(ctx, installLimit, "install", "-r", "-t", path)
+	output, err := a.device(ctx, installTimeout, "install", "-r", "-t", path)
 	return needSuccess("adb install", output, err)
 }
 
@@ -169,7 +170,7 @@ func (a ADB) shell(ctx context.Context, words ...string) (string, error) {
 	for i, word := range words {
 		quoted[i] = quote(word)
 	}
-	return a.named(ctx, words[0]+" "+words[1], adbLimit, "shell", strings.Join(quoted, " "))
+	return a.named(ctx, words[0]+" "+words[1], adbTimeout, "shell", strings.Join(quoted, " "))
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

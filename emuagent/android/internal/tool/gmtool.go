@@ -11,8 +11,8 @@ import (
 // GMTool drives Genymotion Desktop.
 type GMTool struct {
 	Program
-	// Limit is how long an action may take, an hour at most.
-	Limit time.Duration
+	// Timeout is how long an action may take, an hour at most.
+	Timeout time.Duration
 }
 
 // VM is a Genymotion device. Commands take its UUID, since a name could be read as an option.
@@ -76,8 +76,8 @@ var gmtoolExits = map[int]string{
 func (g GMTool) admin(ctx context.Context, action string, args ...string) (string, error) {
 	// It gets the time to give up by itself, and say why.
 	const grace = 10 * time.Second
-	seconds := strconv.Itoa(int(min(max(g.Limit, time.Second), time.Hour).Seconds()))
-	output, exit, err := g.run(ctx, g.Limit+grace, append([]string{"--timeout", seconds, "admin", action}, args...)...)
+	seconds := strconv.Itoa(int(min(max(g.Timeout, time.Second), time.Hour).Seconds()))
+	output, exit, err := g.run(ctx, g.Timeout+grace, append([]string{"--timeout", seconds, "admin", action}, args...)...)
 	switch meaning, known := gmtoolExits[exit]; {
 	case err != nil:
 		return "", fmt.Errorf("gmtool admin %s: %w", action, err)

@@ -35,6 +35,8 @@ const (
 // The places in struct seccomp_data. Only the low half of an argument is read, which is all that these calls use.
 const numberOffset, architectureOffset, argumentsOffset = 0, 4, 16
 
+// filter is assembled by hand, since go-seccomp-bpf would be looser: it does not notice a thread that was left unbound,
+// and after an argument fails its test, it takes that argument for the number of the call.
 func filter() []unix.SockFilter {
 	architecture := uint32(unix.AUDIT_ARCH_X86_64)
 	if runtime.GOARCH == "arm64" {

@@ -203,16 +203,16 @@ func (c *Core) SetState(state []byte) error {
 // maxFrameSamples bounds the sound of one frame. The rest is dropped.
 const maxFrameSamples = 1 << 16
 
-func (c *Core) audioSample(left, right int16) { c.hear(left, right) }
+func (c *Core) audioSample(left, right int16) { c.addSamples(left, right) }
 
 func (c *Core) audioSampleBatch(samples *int16, pairs uintptr) uintptr {
 	if samples != nil {
-		c.hear(unsafe.Slice(samples, 2*pairs)...)
+		c.addSamples(unsafe.Slice(samples, 2*pairs)...)
 	}
 	return pairs
 }
 
-func (c *Core) hear(stereo ...int16) {
+func (c *Core) addSamples(stereo ...int16) {
 	room := maxFrameSamples - len(c.frame.Stereo)
 	c.frame.Stereo = append(c.frame.Stereo, stereo[:min(len(stereo), room)]...)
 }

@@ -94,7 +94,8 @@ func needsGPU(context uint32) error {
 
 func (c *Core) answerVariable(v *variable) bool {
 	value, known := c.options.value(unix.BytePtrToString(v.key))
-	if v.value = nil; known {
+	v.value = nil
+	if known {
 		v.value = c.cString(value)
 	}
 	return known

@@ -20,7 +20,8 @@ type journal struct {
 }
 
 func (j *journal) add(line string) {
-	if j.total++; j.total <= maxLines {
+	j.total++
+	if j.total <= maxLines {
 		j.lines = append(j.lines, strings.ToValidUTF8(strings.TrimSpace(line), "?"))
 	}
 }

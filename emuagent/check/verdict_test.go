@@ -61,7 +61,7 @@ func TestJudge(t *testing.T) {
 	}
 	for _, test := range tests {
 		shows := func(word string) bool { return strings.Contains(test.screen, word) }
-		verdict, reason := evidence{test.result, 30 * s, shows}.judge()
+		verdict, reason := evidence{test.result, 30 * s, shows}.verdict()
 		if verdict != test.verdict || reason != test.reason {
 			t.Errorf("got %s: %s\nwant %s: %s", verdict, reason, test.verdict, test.reason)
 		}

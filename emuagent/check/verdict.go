@@ -52,7 +52,7 @@ func (e evidence) keptAnimating() bool {
 	return e.Outcome == trial.OK && e.DistinctFrames >= animatingFrames && e.duration-e.LastChange <= animatingWithin
 }
 
-func (e evidence) judge() (Verdict, string) {
+func (e evidence) verdict() (Verdict, string) {
 	if e.Outcome == trial.Fault {
 		return Fault, e.Fault.Error()
 	}
