@@ -2,54 +2,42 @@ package turn
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/netip"
 	"sync/atomic"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/apiclient"
 )
 
 const (
-	fetchEvery = time.Second
-	fetchLimit = 10 * time.Second
+	fetchEvery   = time.Second
+	fetchTimeout = 10 * time.Second
 )
 
-// AgentList is Config.Agents for a server that runs apart from the signaling server. All fields are required.
-type AgentList struct {
-	// Server is the signaling server's base URL.
-	Server    string
-	NodeToken string
-	HTTP      *http.Client
-	Log       *slog.Logger
-
+// agentList is control's list of the agents' addresses. While control is down the last one stands, so that games go on.
+type agentList struct {
 	latest atomic.Pointer[[]netip.AddrPort]
 }
 
-// Addresses returns the latest list. While the signaling server is down it stands, so that games go on.
-func (l *AgentList) Addresses() []netip.AddrPort {
+func (l *agentList) addresses() []netip.AddrPort {
 	if latest := l.latest.Load(); latest != nil {
 		return *latest
 	}
 	return nil
 }
 
-// Follow keeps the list up to date until ctx ends, or the server refuses the token.
-func (l *AgentList) Follow(ctx context.Context) error {
+// follow keeps the list up to date until ctx ends, or control refuses the token.
+func (l *agentList) follow(ctx context.Context, control *apiclient.Client, log *slog.Logger) error {
 	for failing := false; ; {
-		err := l.fetch(ctx)
-		refusal, _ := errors.AsType[*api.Error](err)
-		if refusal != nil && (refusal.Status == http.StatusUnauthorized || refusal.Status == http.StatusForbidden) {
-			return fmt.Errorf("%s refused the node token: %w", l.Server, err)
+		err := l.fetch(ctx, control)
+		if errors.Is(err, apiclient.ErrTokenRefused) {
+			return fmt.Errorf("%w; give one with the role node as --node-token or TILECAST_NODE_TOKEN", err)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			l.Log.Warn("cannot learn where the agents are", "error", err)
+			log.Warn("cannot learn where the agents are", "error", err)
 		}
 		failing = err != nil
 		select {
@@ -60,28 +48,12 @@ func (l *AgentList) Follow(ctx context.Context) error {
 	}
 }
 
-func (l *AgentList) fetch(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, fetchLimit)
+func (l *agentList) fetch(ctx context.Context, control *apiclient.Client) error {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, l.Server+"/api/v1/node/addresses", nil)
-	if err != nil {
-		return err
+	list, err := apiclient.Get[struct{ Addresses []netip.AddrPort }](ctx, control, "/api/v1/node/addresses")
+	if err == nil {
+		l.latest.Store(&list.Addresses)
 	}
-	request.Header.Set("Authorization", "Bearer "+l.NodeToken)
-	response, err := l.HTTP.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if err := httpapi.ResponseError(response); err != nil {
-		return err
-	}
-	var list struct {
-		Addresses []netip.AddrPort `json:"addresses"`
-	}
-	if err := json.NewDecoder(http.MaxBytesReader(nil, response.Body, 16<<20)).Decode(&list); err != nil {
-		return err
-	}
-	l.latest.Store(&list.Addresses)
-	return nil
+	return err
 }

@@ -43,6 +43,11 @@ type Config struct {
 	// ListenRelay opens a relay port, or any free one for 0. The default binds RelayAddress.
 	ListenRelay func(port uint16) (net.PacketConn, error)
 
+	Limits
+}
+
+// Limits that are 0 have their defaults.
+type Limits struct {
 	MaxAllocations, AllocationsPerUser int
 	// BytesPerSecond is for one player, over both directions of all their allocations.
 	BytesPerSecond int

@@ -242,7 +242,7 @@ func TestAbandonedAllocationGoes(t *testing.T) {
 }
 
 func TestQuotas(t *testing.T) {
-	inBed(t, turn.Config{MaxAllocations: 3, AllocationsPerUser: 2}, func(t *testing.T, b *bed) {
+	inBed(t, turn.Config{Limits: turn.Limits{MaxAllocations: 3, AllocationsPerUser: 2}}, func(t *testing.T, b *bed) {
 		wantRefused := func(player string) {
 			t.Helper()
 			if _, err := b.tryAllocate(credential(overUDP, turncred.Player(player))); codeOf(err) != stun.CodeAllocQuotaReached {
@@ -265,7 +265,7 @@ func TestQuotas(t *testing.T) {
 }
 
 func TestBandwidthIsLimitedForEachPlayer(t *testing.T) {
-	inBed(t, turn.Config{BytesPerSecond: 10_000}, func(t *testing.T, b *bed) {
+	inBed(t, turn.Config{Limits: turn.Limits{BytesPerSecond: 10_000}}, func(t *testing.T, b *bed) {
 		agent := b.watch(b.agentHost.ListenUDP(agentAddress.Port()))
 		// passed offers 20 KB a second from each sender for ten seconds.
 		passed := func(senders ...*inbox) int {
@@ -289,7 +289,7 @@ func TestBandwidthIsLimitedForEachPlayer(t *testing.T) {
 }
 
 func TestIdleConnectionsShutNobodyOut(t *testing.T) {
-	inBed(t, turn.Config{MaxAllocations: 2}, func(t *testing.T, b *bed) {
+	inBed(t, turn.Config{Limits: turn.Limits{MaxAllocations: 2}}, func(t *testing.T, b *bed) {
 		agent, early := b.watch(b.agentHost.ListenUDP(agentAddress.Port())), b.allocate(overTCP, turncred.Player("ann"))
 		var open atomic.Int32
 		for range 10 {

@@ -76,6 +76,16 @@ func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error
 	if err := a.checkDatabase(ctx, d); err != nil {
 		return err
 	}
+	// A damaged archive must leave the database blank, for one of any other schema.
+	for _, digest := range a.Packages {
+		if _, err := a.readPackage(digest); err != nil {
+			return err
+		}
+	}
+	// The rows fit the schema of their day, and the server's next start migrates them further. The store may be a table of it.
+	if err := d.MigrateTo(ctx, a.Schema); err != nil {
+		return err
+	}
 	had, err := store.List(ctx)
 	if err != nil {
 		return err
@@ -89,16 +99,16 @@ func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error
 		}
 	}()
 	for _, digest := range a.Packages {
-		if err := a.restorePackage(ctx, store, digest); err != nil {
+		data, err := a.readPackage(digest)
+		if err == nil {
+			_, err = store.Put(ctx, data)
+		}
+		if err != nil {
 			return err
 		}
 		if !slices.Contains(had, digest) {
 			added = append(added, digest)
 		}
-	}
-	// The rows fit the schema of their day. The server's next start migrates them further.
-	if err := d.MigrateTo(ctx, a.Schema); err != nil {
-		return err
 	}
 	return d.Tx(ctx, func(tx *sql.Tx) error { return a.restoreTables(ctx, d, tx) })
 }
@@ -128,13 +138,12 @@ func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
 	return nil
 }
 
-func (a *Archive) restorePackage(ctx context.Context, store Store, digest string) error {
+func (a *Archive) readPackage(digest string) ([]byte, error) {
 	data, err := a.read(packagePath(digest), maxPackageBytes)
 	if err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != digest {
-		return fmt.Errorf("%w at the package %s", errDamaged, digest)
+		return nil, fmt.Errorf("%w at the package %s", errDamaged, digest)
 	}
-	_, err = store.Put(ctx, data)
-	return err
+	return data, nil
 }
 
 // restoreTables goes by the target's order of tables: the source may have come out of pg_restore, in any order.

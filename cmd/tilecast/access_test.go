@@ -153,8 +153,8 @@ func TestEveryRouteAdmitsOnlyItsOwn(t *testing.T) {
 	for _, guests := range []bool{true, false} {
 		t.Run(fmt.Sprint("guests=", guests), func(t *testing.T) {
 			control := startControlPlane(t, fmt.Sprint("--guests=", guests))
-			w := newRouteWalk(t, control)
-			for _, route := range routesOf(t, control.router) {
+			w := newRouteWalk(t, control, guests)
+			for _, route := range routesOf(t, realRouter(t)) {
 				for who := range w.callers {
 					w.visit(route, who)
 				}
@@ -190,7 +190,8 @@ func routesOf(t *testing.T, router chi.Routes) []string {
 // routeWalk sends everybody after what one player, the owner, has stored in one game.
 type routeWalk struct {
 	t       *testing.T
-	control *controlPlane
+	control *testServer
+	guests  bool
 	callers map[string]apiCaller
 
 	owner    apiCaller
@@ -206,16 +207,16 @@ const (
 	ownersSnapshot   = "the owner's snapshot"
 )
 
-func newRouteWalk(t *testing.T, control *controlPlane) *routeWalk {
-	url := control.sockets.ownURL()
-	w := &routeWalk{t: t, control: control, owner: newCaller(t, url, ""), callers: map[string]apiCaller{
+func newRouteWalk(t *testing.T, control *testServer, guests bool) *routeWalk {
+	url := control.URL
+	w := &routeWalk{t: t, control: control, guests: guests, owner: newCaller(t, url, ""), callers: map[string]apiCaller{
 		"stranger": {}, "player": newCaller(t, url, ""), "operator": newCaller(t, url, ""),
 		"node": newCaller(t, url, fixedNodeToken), "token": newCaller(t, url, fixedAdminToken),
 	}}
 	admin, node := w.callers["token"], w.callers["node"]
 	w.callers["player"].enter("signup", "another player")
 	admin.must(http.MethodPatch, "/api/v1/admin/users/"+w.callers["operator"].enter("signup", "operator"), map[string]string{"role": "operator"})
-	if control.guests {
+	if guests {
 		w.callers["guest"] = newCaller(t, url, "")
 		w.callers["guest"].must(http.MethodPut, "/api/v1/me/preferences/hello", true)
 	}
@@ -223,7 +224,7 @@ func newRouteWalk(t *testing.T, control *controlPlane) *routeWalk {
 	w.game = callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package()))
 	w.ownerID = w.owner.enter("signup", "owner")
 	w.owner.must(http.MethodPut, "/api/v1/me/preferences/secret", ownersPreference)
-	w.lease = claimSaves(t, url, control.database(), w.ownerID, w.game.ID)
+	w.lease = claimSaves(t, url, control.Database, w.ownerID, w.game.ID)
 	w.progress = w.lease.next(map[string][]byte{ownersFile: []byte("level 9")}, &ctlpb.Snapshot{Package: w.game.Package, Data: []byte(ownersSnapshot)})
 	node.must(http.MethodPut, w.lease.path, w.progress)
 	node.must(http.MethodPut, w.lease.path+"/slots/1", w.progress)
@@ -253,7 +254,7 @@ func (w *routeWalk) aim(pattern string) string {
 func (w *routeWalk) visit(route, who string) {
 	method, pattern, _ := strings.Cut(route, " ")
 	audience, caller, path := audiences[route], w.callers[who], w.aim(pattern)
-	admitted := audience.admits(who, w.control.guests)
+	admitted := audience.admits(who, w.guests)
 	if who == "stranger" || who == "token" {
 		// The last route may have given them a guest's cookie.
 		caller = newCaller(w.t, w.owner.server, caller.token)
@@ -313,7 +314,7 @@ func (w *routeWalk) checkOwnerIsUnharmed() {
 	node := w.callers["node"]
 	// A lease that anybody else had taken would make this fail.
 	slot := node.must(http.MethodPost, w.lease.path+"/slots/1", w.progress)
-	stored := claimSaves(w.t, node.server, w.control.database(), w.ownerID, w.game.ID).stored
+	stored := claimSaves(w.t, node.server, w.control.Database, w.ownerID, w.game.ID).stored
 	if !proto.Equal(stored.GetSnapshot(), w.progress.GetSnapshot()) || !maps.Equal(stored.GetFiles(), w.progress.GetFiles()) {
 		w.t.Errorf("the owner's progress became %v", stored)
 	}

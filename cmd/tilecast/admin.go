@@ -25,7 +25,7 @@ func (c *adminCommand) AfterApply(ctx context.Context, con console, command *kon
 	if c.Server == "" || c.AdminToken == "" {
 		return errors.New("give --server and --admin-token, or set TILECAST_SERVER and TILECAST_ADMIN_TOKEN")
 	}
-	server, err := apiclient.New(c.Server, c.AdminToken, c.client())
+	server, err := apiclient.New(c.Server, c.AdminToken, c.CA.Client())
 	if err != nil {
 		return fmt.Errorf("--server: %w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 )
@@ -249,7 +250,7 @@ func TestBadAndroidFlagsStopANodeAtOnce(t *testing.T) {
 	} {
 		command, _, err := parse(t.Context(), slices.Concat([]string{"node", "--server", "http://node.invalid", "--adb", bed.ADB}, flags), console{out: t.Output(), err: t.Output()})
 		if err == nil {
-			_, err = command.Node.registry(nil)
+			_, err = runtimes.New(runtimes.Config{Android: command.Node.android()})
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gives %v", flags, err)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -19,12 +18,12 @@ import (
 func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 	from := []string{"--data", t.TempDir()}
 	control := startControlPlane(t, from...)
-	url := control.sockets.ownURL()
+	url := control.URL
 	player, admin, node := newCaller(t, url, ""), newCaller(t, url, fixedAdminToken), newCaller(t, url, fixedNodeToken)
 	game := callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package()))
 	id := player.enter("signup", "小明")
 	files := map[string][]byte{"存档": {0, 0xff}, "empty": {}}
-	claimSaves(t, url, control.database(), id, game.ID).put(files, nil)
+	claimSaves(t, url, control.Database, id, game.ID).put(files, nil)
 	admin.must(http.MethodPut, "/api/v1/admin/games/"+game.ID+"/assignment", map[string][]string{"nodes": {"a", "机房"}, "labels": {"region=eu"}})
 
 	seen := func() [][]byte {
@@ -44,14 +43,14 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 			t.Errorf("wrote %+v, and restored %+v", written, restored)
 		}
 		control = startControlPlane(t, to...)
-		url = control.sockets.ownURL()
+		url = control.URL
 		player.server, admin.server, node.server, from = url, url, url, to
 		if got := seen(); !slices.EqualFunc(got, want, bytes.Equal) {
 			t.Errorf("after the move to %v: got\n%.300q, want\n%.300q", to, got, want)
 		}
 		player.enter("login", "小明")
 	}
-	if stored := claimSaves(t, url, control.database(), id, game.ID).files(); !maps.EqualFunc(stored, files, bytes.Equal) {
+	if stored := claimSaves(t, url, control.Database, id, game.ID).files(); !maps.EqualFunc(stored, files, bytes.Equal) {
 		t.Errorf("the save became %q", stored)
 	}
 }
@@ -86,8 +85,8 @@ func TestBackupAndRestoreRefuseAndLoseNothing(t *testing.T) {
 
 func TestALostPackageIsNamedAndNeedNotStopABackup(t *testing.T) {
 	running, archive := startControlPlane(t), filepath.Join(t.TempDir(), "backup.zip")
-	digest, err := running.catalog.Package(t.Context(), "flash")
-	if err := errors.Join(err, running.store.Delete(t.Context(), digest)); err != nil {
+	digest := running.packageOf(t, "flash")
+	if err := os.Remove(filepath.Join(running.Data, "packages", digest)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := tilecast(t, "backup", archive, "--data", running.Data); err == nil || !strings.Contains(err.Error(), "version 1 of the game flash") {
@@ -105,27 +104,24 @@ func TestALostPackageIsNamedAndNeedNotStopABackup(t *testing.T) {
 func TestADamagedSaveIsNamedAndCostsNoOther(t *testing.T) {
 	t.Parallel()
 	running, folder := startControlPlane(t), t.TempDir()
-	url, archive, beside := running.sockets.ownURL(), filepath.Join(folder, "tonight.zip"), filepath.Join(folder, "tonight.damaged.zip")
+	url, archive, beside := running.URL, filepath.Join(folder, "tonight.zip"), filepath.Join(folder, "tonight.damaged.zip")
 	ann, bob := newCaller(t, url, "").enter("signup", "ann"), newCaller(t, url, "").enter("signup", "bob")
-	digest, err := running.catalog.Package(t.Context(), "demo")
-	if err != nil {
-		t.Fatal(err)
-	}
+	digest := running.packageOf(t, "demo")
 	save := func(player, level string) {
-		claimSaves(t, url, running.database(), player, "demo").put(map[string][]byte{"save": []byte(level)}, &ctlpb.Snapshot{Package: digest, Data: []byte(level)})
+		claimSaves(t, url, running.Database, player, "demo").put(map[string][]byte{"save": []byte(level)}, &ctlpb.Snapshot{Package: digest, Data: []byte(level)})
 	}
 	save(ann, "level 1")
 	tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data)
 	good := contentOf(t, archive)
 	save(bob, "level 2")
 	for _, table := range []string{"save_contents", "save_snapshots"} {
-		if _, err := running.db.ExecContext(t.Context(), `UPDATE `+table+` SET data = $1 WHERE player = $2`, []byte("level ?"), ann); err != nil {
+		if _, err := dbtest.Open(t, running.Database).ExecContext(t.Context(), `UPDATE `+table+` SET data = $1 WHERE player = $2`, []byte("level ?"), ann); err != nil {
 			t.Fatal(err)
 		}
 	}
 
 	var printed bytes.Buffer
-	err = execute(t.Context(), []string{"backup", archive, "--data", running.Data}, console{&printed, &printed})
+	err := execute(t.Context(), []string{"backup", archive, "--data", running.Data}, console{&printed, &printed})
 	if err == nil || strings.Count(printed.String(), "player "+ann+", game demo") != 2 || strings.Contains(printed.String(), bob) {
 		t.Errorf("got %v, after %s", err, &printed)
 	}
@@ -137,11 +133,16 @@ func TestADamagedSaveIsNamedAndCostsNoOther(t *testing.T) {
 		t.Errorf("restored %+v", restored)
 	}
 	restored := startControlPlane(t, "--data", data)
-	if files := claimSaves(t, restored.sockets.ownURL(), restored.database(), bob, "demo").files(); string(files["save"]) != "level 2" {
+	if files := claimSaves(t, restored.URL, restored.Database, bob, "demo").files(); string(files["save"]) != "level 2" {
 		t.Errorf("the other player's save became %q", files)
 	}
 
 	// Once the operator has accepted the damage, there is no better archive to keep.
 	tilecastJSON[archiveReport](t, "backup", archive, "--data", running.Data, "--skip-lost")
 	refuses(t, "all others are in "+archive, "backup", archive, "--data", running.Data)
+}
+
+func (s *testServer) packageOf(t *testing.T, game string) (digest string) {
+	t.Helper()
+	return callJSON[storedGame](newCaller(t, s.URL, fixedAdminToken), http.MethodGet, "/api/v1/admin/games/"+game, nil).Package
 }

@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"net/netip"
 
+	"github.com/tilecast/tilecast/cmd/internal/control"
+	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
-	"github.com/tilecast/tilecast/internal/db"
 )
 
 type controlCommand struct {
@@ -15,24 +18,73 @@ type controlCommand struct {
 }
 
 func (c *controlCommand) Run(ctx context.Context, con console) error {
-	control, err := c.start(ctx, con)
+	if c.Scale == "processes" {
+		if _, _, err := parse(ctx, append([]string{"node", "--server", "localhost"}, c.ScaleNodeFlags...), console{}); err != nil {
+			return fmt.Errorf("--scale-node-flags: %w", err)
+		}
+	}
+	config := c.controlFlags.config(con)
+	emulators := c.emulators(config.Log)
+	emulators.ConfinedOnly = true
+	games, err := runtimes.New(emulators)
 	if err != nil {
 		return err
 	}
-	defer control.stop()
-	return control.run(ctx, con.out)
+	config.Runtimes, config.Guests, config.Scale = games, c.Guests, c.scaleFlags.config(c.Data, c.logFlags)
+	server, err := control.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer server.Stop()
+	return server.Run(ctx, con.out)
 }
 
-func (c *controlCommand) start(ctx context.Context, con console) (*controlPlane, error) {
-	config := c.emulators(c.logger(con.err))
-	config.ConfinedOnly = true
-	games, err := runtimes.New(config)
-	if err != nil {
-		return nil, err
+// controlFlags belong to serve and control.
+type controlFlags struct {
+	Listen string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page and the API."`
+	storageFlags
+	Games string `placeholder:"DIR" help:"Add every game below this folder."`
+
+	Signup          string         `default:"open" enum:"open,closed" help:"Whether anybody may make an account: open or closed."`
+	GuestStorage    uint32         `default:"10240" placeholder:"MIB" help:"What all guests together may store. Past that, a guest who begins another game is asked to sign up."`
+	PasswordHelp    string         `placeholder:"TEXT" help:"What the page tells a player who forgot their password, such as how to reach you."`
+	AdminToken      string         `placeholder:"TOKEN" help:"A fixed token for the admin API. Prefer the environment, which other users cannot read."`
+	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`
+	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
+	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is nine seats in ten, and at most 16 for a public address."`
+	networkFlags
+	replicaFlags
+	profileFlags
+	logFlags
+}
+
+// networkFlags belong to serve and control.
+type networkFlags struct {
+	tlsFlags
+	TURNURL    []string `name:"turn-url" placeholder:"URL" help:"Where clients find the TURN server, best first, such as turn:turn.example.com:3478?transport=udp."`
+	TURNSecret string   `name:"turn-secret" placeholder:"SECRET" help:"The secret shared with the outside TURN server at --turn-url."`
+}
+
+// replicaFlags matter only on PostgreSQL, which several servers can share.
+type replicaFlags struct {
+	PeerListen  string `placeholder:"HOST:PORT" help:"Where to listen for other replicas. The default is a free port on the host of --listen."`
+	PeerAddress string `placeholder:"HOST[:PORT]" help:"Where other replicas reach this one. The default follows --peer-listen."`
+	Region      string `placeholder:"NAME" help:"The region of the nodes that this server's players should get, unless they name one."`
+}
+
+func (f controlFlags) config(con console) control.Config {
+	config := control.Config{
+		Listen: f.Listen, TLSCert: f.TLSCert, TLSKey: f.TLSKey, TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
+		Storage: storage.Config(f.storageFlags), GamesDir: f.Games,
+		Signup: f.Signup == "open", GuestBytes: int64(f.GuestStorage) << 20, PasswordHelp: f.PasswordHelp,
+		AdminToken: f.AdminToken, NodeToken: f.NodeToken,
+		PeerListen: f.PeerListen, PeerAddress: f.PeerAddress, Region: f.Region, ProfilePort: f.ProfilePort, Log: f.logger(con.err),
 	}
-	// A replica keeps nothing of its own.
-	_, onSQLite := db.SQLitePath(c.database())
-	return startControl(ctx, controlConfig{
-		controlFlags: c.controlFlags, guests: c.Guests, sharesData: !onSQLite, scaling: c.scaleFlags, runtimes: games, log: c.logger(con.err),
-	})
+	for _, proxy := range f.TrustedProxies {
+		config.TrustedProxies = append(config.TrustedProxies, netip.Prefix(proxy))
+	}
+	if f.SeatsPerAddress != nil {
+		config.SeatsPerAddress = new(int(*f.SeatsPerAddress))
+	}
+	return config
 }

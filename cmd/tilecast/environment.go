@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -43,4 +45,14 @@ func dropVariables(command *kong.Node, spared []string) {
 	for _, subcommand := range command.Children {
 		dropVariables(subcommand, nil)
 	}
+}
+
+var secretVariables = []string{"TILECAST_NODE_TOKEN", "TILECAST_ADMIN_TOKEN", "TILECAST_TURN_SECRET", "TILECAST_DB", "TILECAST_STORE"}
+
+// environmentWithoutSecrets is for the processes that a server or a node starts.
+func environmentWithoutSecrets() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(secretVariables, name)
+	})
 }

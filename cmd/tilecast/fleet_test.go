@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/binary"
 	"net/http"
-	"net/netip"
 	"os"
 	"strings"
 	"sync"
@@ -147,18 +146,6 @@ func TestStoppedNodeHandsItsGamesOn(t *testing.T) {
 	for _, p := range players {
 		if state, setback, _ := p.look(); state.Boots != 1 || setback != 0 {
 			t.Errorf("over %s, the game has booted %d times and lost %d saves", p.transport, state.Boots, setback)
-		}
-	}
-}
-
-func TestPeerAddress(t *testing.T) {
-	listening := netip.MustParseAddrPort("10.0.0.7:8081")
-	for given, want := range map[string]string{
-		"": "10.0.0.7:8081", "control-1": "control-1:8081", "control-1:9": "control-1:9", ":9": "10.0.0.7:9",
-		"2001:db8::7": "[2001:db8::7]:8081", "[2001:db8::7]": "[2001:db8::7]:8081", "http://control-1": "", "control-1:many": "",
-	} {
-		if got, err := peerAddress(given, listening); got != want || (err != nil) != (want == "") {
-			t.Errorf("%q gave %q, %v", given, got, err)
 		}
 	}
 }

@@ -2,24 +2,33 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"log/slog"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
+	"github.com/tilecast/tilecast/cmd/internal/control"
+	"github.com/tilecast/tilecast/cmd/internal/serve"
+	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-// testServer is `tilecast serve` inside the test's process.
+// testServer is `tilecast serve` or `tilecast control` inside the test's process.
 type testServer struct {
 	URL string
-	// Database is where it keeps its data.
-	Database string
+	// Data is its data folder, and Database its --db.
+	Data, Database string
 	// Out is what it has printed on standard output.
 	Out *syncBuffer
 	// Stop returns when the server has stopped. The end of the test calls it too.
@@ -32,26 +41,45 @@ var announcedURL = regexp.MustCompile(`Play at (\S+)\n`)
 // startServe runs serve on a free port with a new data folder, unless the flags say otherwise.
 func startServe(t *testing.T, flags ...string) *testServer {
 	t.Helper()
+	return startServer(t, "serve", flags...)
+}
+
+// startControlPlane is the same for control, with the fixed tokens.
+func startControlPlane(t *testing.T, flags ...string) *testServer {
+	t.Helper()
+	return startServer(t, "control", slices.Concat([]string{"--log-level", "warn"}, fixedTokenFlags, flags)...)
+}
+
+func startServer(t *testing.T, command string, flags ...string) *testServer {
+	t.Helper()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
 	t.Cleanup(cancel)
 	server := &testServer{Out: &syncBuffer{}}
 	con := console{out: server.Out, err: t.Output()}
-	all, _, err := parse(ctx, slices.Concat([]string{"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir()}, flags), con)
+	all, parsed, err := parse(ctx, slices.Concat([]string{command, "--listen", "127.0.0.1:0", "--data", t.TempDir()}, flags), con)
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.Database = all.Serve.database()
-	server.runtime = &recordingLibrary{}
-	watch := func(library emuagent.Library) emuagent.Library {
-		server.runtime.Library = library
-		return server.runtime
+	where, run := all.Control.storageFlags, func() error { return parsed.Run() }
+	if command == "serve" {
+		config, err := all.Serve.config(con)
+		if err != nil {
+			t.Fatal(err)
+		}
+		server.runtime = &recordingLibrary{}
+		config.WrapLibrary = func(library emuagent.Library) emuagent.Library {
+			server.runtime.Library = library
+			return server.runtime
+		}
+		where, run = all.Serve.storageFlags, func() error { return serve.Run(ctx, config, con.out) }
 	}
+	server.Data, server.Database = where.Data, cmp.Or(where.DB, filepath.Join(where.Data, "tilecast.db"))
 
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		if err := all.Serve.serve(ctx, con, watch); err != nil {
-			t.Errorf("serve: %v", err)
+		if err := run(); err != nil {
+			t.Errorf("%s: %v", command, err)
 		}
 	}()
 	server.Stop = func() { cancel(); <-stopped }
@@ -67,6 +95,23 @@ func startServe(t *testing.T, flags ...string) *testServer {
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
+}
+
+// realRouter is that of a server that no test uses otherwise.
+func realRouter(t *testing.T) chi.Routes {
+	t.Helper()
+	games, err := runtimes.New(runtimes.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, err := control.Start(t.Context(), control.Config{
+		Listen: "127.0.0.1:0", Storage: storage.Config{Data: t.TempDir()}, Runtimes: games, Log: slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Stop)
+	return server.Router
 }
 
 // LastFrame is the newest picture of the game that was started or restored last.

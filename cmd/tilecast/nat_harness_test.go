@@ -150,7 +150,7 @@ const turnSecret = "the secret of control and TURN"
 
 // fleet is control and a TURN server on the Internet, and one agent behind a NAT.
 type fleet struct {
-	*controlPlane
+	*testServer
 	url string
 }
 
@@ -160,11 +160,13 @@ func startFleet(t *testing.T, number int, agent *natbed.Machine, startTURN func(
 	turnURL := fmt.Sprintf("turn:%s:%d?transport=", natbed.Address, 3500+number)
 	control := startControlPlane(t, "--listen", fmt.Sprintf("%s:%d", natbed.Address, 8080+number), "--guests",
 		"--turn-url", turnURL+"udp,"+turnURL+"tcp", "--turn-secret", turnSecret)
-	f := fleet{control, control.sockets.ownURL()}
+	f := fleet{control, control.URL}
 	startTURN(t, 3500+number, f.url)
 	startUntil(t, selfOn(t, agent, asAgentVariable+"="+f.url), "has a relay port")
+	node := newCaller(t, f.url, fixedNodeToken)
 	awaitTrue(t, "only the agent's outside address is listed", func() bool {
-		return !slices.ContainsFunc(f.signaling.AgentAddresses(), func(a netip.AddrPort) bool { return a.Addr().String() != agent.Outside })
+		addresses := callJSON[struct{ Addresses []netip.AddrPort }](node, http.MethodGet, "/api/v1/node/addresses", nil).Addresses
+		return !slices.ContainsFunc(addresses, func(a netip.AddrPort) bool { return a.Addr().String() != agent.Outside })
 	})
 	return f
 }
@@ -172,7 +174,7 @@ func startFleet(t *testing.T, number int, agent *natbed.Machine, startTURN func(
 func ownTURN(t *testing.T, port int, control string) {
 	t.Helper()
 	inBackground(t, "TURN at", "turn", "--listen", fmt.Sprintf("%s:%d", natbed.Address, port),
-		"--turn-secret", turnSecret, "--server", control, "--node-token", fixedNodeToken)
+		"--turn-secret", turnSecret, "--server", strings.TrimPrefix(control, "http://"), "--node-token", fixedNodeToken)
 }
 
 func coturn(t *testing.T, port int, _ string) {

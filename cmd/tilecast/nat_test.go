@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/testenv/natbed"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -120,9 +120,15 @@ func cutUDP(t *testing.T) {
 			}
 		},
 		"router": func(t *testing.T) {
+			admin := newCaller(t, f.url, fixedAdminToken)
 			awaitTrue(t, "the game runs directly", func() bool {
-				status := f.signaling.Agents()[0].Seats[0].Status
-				return status.GetState() == ctlpb.SeatState_SEAT_STATE_BUSY && status.GetPath() == "direct" && status.GetBytesSent() > 0
+				live := callJSON[struct {
+					Sessions []struct {
+						State, Path string
+						Rate        int `json:"bytes_per_second"`
+					}
+				}](admin, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
+				return len(live) == 1 && live[0].State == "busy" && live[0].Path == "direct" && live[0].Rate > 0
 			})
 			phone.Block(allUDP)
 		},

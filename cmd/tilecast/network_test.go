@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,7 +62,7 @@ func TestServeSpeaksTLSAndTakesARenewedCertificate(t *testing.T) {
 	wantFailure(t, "http is broken.*certificate.*--ca", "doctor", "--server", server, "--json")
 
 	writeCertificate(t, dir)
-	time.Sleep(rereadCertificateEvery)
+	time.Sleep(time.Second)
 	// The WebSocket's hop makes the server's own agent dial anew.
 	report := doctor(t, server, "--ca", cert)
 	if wantHops(t, report, "http allocation direct relay relay relay websocket"); !strings.HasPrefix(report.Hops[5].Target, "turns:localhost:") {
@@ -72,7 +73,7 @@ func TestServeSpeaksTLSAndTakesARenewedCertificate(t *testing.T) {
 	if err := errors.Join(os.Rename(cert, trusted), os.WriteFile(cert, []byte("half writ"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	time.Sleep(rereadCertificateEvery)
+	time.Sleep(time.Second)
 	if !doctor(t, server, "--ca", trusted).Healthy {
 		t.Error("a damaged file took the place of the certificate")
 	}
@@ -161,7 +162,7 @@ func TestDoctorNamesTheBrokenHop(t *testing.T) {
 			wantFailure(t, "http is broken.*--listen", "doctor", "--server", stopped.URL, "--json")
 		},
 		"no node, and no guests": func(t *testing.T) {
-			server := startControlPlane(t).sockets.ownURL()
+			server := startControlPlane(t).URL
 			wantFailure(t, "allocation is broken.*--admin-token", "doctor", "--server", server, "--json")
 			wantFailure(t, "allocation is broken.*start a node", "doctor", "--server", server, "--admin-token", fixedAdminToken, "--json")
 		},
@@ -195,7 +196,7 @@ func TestBadNetworkFlagsAreNamed(t *testing.T) {
 	defer taken.Close()
 	cert, _ := writeCertificate(t, t.TempDir())
 	for want, flags := range map[string][]string{
-		"another port with --turn-port":      {"serve", "--turn-port", fmt.Sprint(listening(taken).Port())},
+		"another port with --turn-port":      {"serve", "--turn-port", fmt.Sprint(netip.MustParseAddrPort(taken.Addr().String()).Port())},
 		"another address with --game-listen": {"serve", "--game-listen", "nonsense"},
 		"--public-address.*203.0.113.7":      {"serve", "--public-address", "example.com"},
 		"--tls-cert and --tls-key: ":         {"serve", "--tls-cert", cert, "--tls-key", cert},
@@ -208,5 +209,5 @@ func TestBadNetworkFlagsAreNamed(t *testing.T) {
 	}
 	wantFailure(t, "another port with --listen", "turn", "--listen", taken.Addr().String())
 	wantFailure(t, "refused the node token",
-		"turn", "--listen", "127.0.0.1:0", "--server", startControlPlane(t).sockets.ownURL(), "--node-token", "a guess")
+		"turn", "--listen", "127.0.0.1:0", "--server", startControlPlane(t).URL, "--node-token", "a guess")
 }

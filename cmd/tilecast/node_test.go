@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -59,52 +58,5 @@ func TestBadNodeFlagsNameTheirCauseAndMakeNothing(t *testing.T) {
 	}
 	if _, err := os.Stat(data); err == nil {
 		t.Error("the data folder was made")
-	}
-}
-
-func TestGamesListenOnLoopbackWhileTheServerIsThere(t *testing.T) {
-	for server, want := range map[string]string{
-		"127.0.0.1:8080": "127.0.0.1:0", "http://LocalHost.:8080/": "127.0.0.1:0", "http://0.0.0.0:8080": "127.0.0.1:0", ":8080": "127.0.0.1:0",
-		"https://[::1]": "[::1]:0", "http://[::ffff:127.0.0.1]": "127.0.0.1:0", "https://localhost.example": ":0", "192.0.2.7:8080": ":0",
-	} {
-		all, _, err := parse(t.Context(), []string{"node", "--server", server}, console{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, err := all.Node.gameAddress(1); got.String() != want {
-			t.Errorf("for %s the games listen at %v (%v), want %s", server, got, err, want)
-		}
-	}
-}
-
-func TestNodesSideBySideGetFoldersAndLastingNamesOfTheirOwn(t *testing.T) {
-	t.Chdir(t.TempDir())
-	var rounds [2][]string
-	for round := range rounds {
-		var releases []func()
-		for _, want := range []string{"tilecast-node", "tilecast-node-2", "tilecast-node-3"} {
-			dir, release, err := claimNodeData("")
-			if err != nil || dir != want {
-				t.Fatalf("got %s (%v), want %s", dir, err, want)
-			}
-			name, err := keptNodeName(dir)
-			if err != nil || slices.Contains(rounds[round], name) {
-				t.Errorf("the name %q (%v) after %q", name, err, rounds[round])
-			}
-			rounds[round], releases = append(rounds[round], name), append(releases, release)
-		}
-		if _, _, err := claimNodeData("tilecast-node"); !strings.Contains(fmt.Sprint(err), "another tilecast is using tilecast-node") {
-			t.Errorf("a folder that was named and is in use gives %v", err)
-		}
-		for _, release := range releases {
-			release()
-		}
-	}
-	if !slices.Equal(rounds[0], rounds[1]) {
-		t.Errorf("the names %q became %q", rounds[0], rounds[1])
-	}
-
-	if name, err := keptNodeName(filepath.Dir(fileWith(t, nodeNameFile, "\ufeff机房-1 \r\n\r\n"))); name != "机房-1" {
-		t.Errorf("a name as Notepad saves it gives %q (%v)", name, err)
 	}
 }

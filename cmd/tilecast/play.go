@@ -39,7 +39,7 @@ func (f clientFlags) config() headless.Config {
 		Region:    f.Region,
 		Wait:      f.Wait,
 		Sound:     headless.SoundConfig{Muted: f.Mute},
-		Network:   headless.Network{RootCAs: f.CA.pool},
+		Network:   headless.Network{RootCAs: f.CA.Pool},
 	}
 }
 

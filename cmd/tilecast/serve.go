@@ -1,89 +1,46 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/cmd/internal/node"
+	"github.com/tilecast/tilecast/cmd/internal/serve"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 )
 
-const seatsPerCore = 25
-
 type serveCommand struct {
 	controlFlags
-	LAN    bool          `help:"Listen on the local network, and print a QR code for phones."`
-	Guests bool          `default:"true" negatable:"" help:"Let people play without an account."`
-	Seats  int           `placeholder:"N" help:"How many may play at once. The default is 25 for each core."`
-	Hold   time.Duration `default:"5m" help:"How long a game waits for a player whose connection dropped."`
-	Idle   time.Duration `default:"15m" help:"How long a player may give no input before the game is held."`
+	LAN    bool `help:"Listen on the local network, and print a QR code for phones."`
+	Guests bool `default:"true" negatable:"" help:"Let people play without an account."`
+	seatFlags
 	reachFlags
 	runtimeFlags
 }
 
+// reachFlags say how players reach the agent and the TURN server inside serve.
+type reachFlags struct {
+	GameListen    string          `placeholder:"HOST:PORT" help:"Where games listen over UDP, and on which host TURN does. The default follows --listen."`
+	PublicAddress []publicAddress `placeholder:"IP[:PORT]" help:"An outside address that is forwarded to the games' UDP port."`
+	TURN          bool            `name:"turn" default:"true" negatable:"" help:"Run a TURN server, unless --turn-secret is an outside one's."`
+	TURNPort      uint16          `name:"turn-port" placeholder:"PORT" help:"For TURN over UDP and TCP. The default is the games' port plus 3478, if that is free."`
+	TURNTLSPort   uint16          `name:"turn-tls-port" placeholder:"PORT" help:"For TURN over TLS. The default is the games' port plus 5349, if that is free."`
+	turnLimitFlags
+}
+
+func (c *serveCommand) Validate() error { return c.validate() }
+
 func (c *serveCommand) Run(ctx context.Context, con console) error {
-	collectOften()
-	return c.serve(ctx, con, func(library emuagent.Library) emuagent.Library { return library })
+	config, err := c.config(con)
+	if err != nil {
+		return err
+	}
+	return serve.Run(ctx, config, con.out)
 }
 
-// serve is the control plane and one agent, joined over HTTP as they are in a fleet. With wrap, a test watches the seats.
-func (c *serveCommand) serve(ctx context.Context, con console, wrap func(emuagent.Library) emuagent.Library) error {
-	games, err := runtimes.New(c.runtimes(c.logger(con.err)))
-	if err != nil {
-		return err
-	}
-	stop, err := games.Listen()
-	if err != nil {
-		return err
-	}
-	defer stop()
-	control, err := startControl(ctx, controlConfig{
-		controlFlags: c.controlFlags, guests: c.Guests, lan: c.LAN, reach: c.reachFlags,
-		runtimes: games, log: c.logger(con.err),
-	})
-	if err != nil {
-		return err
-	}
-	// This runs after the agent has stopped, so that it can still store its players' progress.
-	defer control.stop()
-	agent, err := c.newAgent(control, wrap(games.Library(control.catalog.Fetch)))
-	if err != nil {
-		return fmt.Errorf("starting the agent: %w", err)
-	}
-
-	parts, ctx := errgroup.WithContext(ctx)
-	parts.Go(func() error { return agent.Run(ctx) })
-	go returnMemory(ctx, agent.Status)
-	parts.Go(func() error {
-		for !agent.Status().Linked && ctx.Err() == nil {
-			time.Sleep(5 * time.Millisecond)
-		}
-		return control.run(ctx, con.out)
-	})
-	return parts.Wait()
-}
-
-func (c *serveCommand) newAgent(control *controlPlane, library emuagent.Library) (*emuagent.Agent, error) {
-	hostname, _ := os.Hostname()
-	return emuagent.New(emuagent.Config{
-		Server:    control.sockets.ownURL(),
-		NodeToken: control.ownNodeToken(),
-		Name:      hostname,
-		Seats:     cmp.Or(c.Seats, seatsPerCore*runtime.GOMAXPROCS(0)),
-		Library:   library,
-		Socket:    control.sockets.udp,
-		Advertise: c.advertised(),
-		HTTP:      control.certificate.ownClient(),
-		UnsentDir: filepath.Join(c.Data, "unsent"),
-		HoldFor:   c.Hold,
-		IdleAfter: c.Idle,
-		Log:       control.log,
-	})
+func (c *serveCommand) config(con console) (_ serve.Config, err error) {
+	server := c.controlFlags.config(con)
+	server.Guests, server.LAN, server.GameListen = c.Guests, c.LAN, c.GameListen
+	server.TURN.Own, server.TURN.Port, server.TURN.TLSPort, server.TURN.Limits = c.TURN, c.TURNPort, c.TURNTLSPort, c.limits()
+	server.Runtimes, err = runtimes.New(c.runtimes(server.Log))
+	return serve.Config{Control: server, Seats: node.Seats(c.seatFlags), PublicAddresses: addrPorts(c.PublicAddress)}, err
 }

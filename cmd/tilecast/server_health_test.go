@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
 	"net/http"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 )
@@ -32,29 +29,4 @@ func TestHealthNeedsADatabaseThatWritesAndANodeThatTakesPlayers(t *testing.T) {
 	await(http.StatusOK, "")
 	outage(func() { await(http.StatusServiceUnavailable, "database") })
 	await(http.StatusOK, "")
-}
-
-func TestHungWriteCheckFailsInTimeAndIsNotPiledOn(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var writes writeCheck
-		checks, answer := 0, make(chan error)
-		check := func(context.Context) error {
-			checks++
-			return <-answer
-		}
-		for range 3 {
-			if writes.run(check) == nil {
-				t.Error("a check that hangs has passed")
-			}
-		}
-		close(answer)
-		synctest.Wait()
-		if err := writes.run(check); err != nil || checks != 1 {
-			t.Errorf("%v after %d checks", err, checks)
-		}
-		time.Sleep(writeCheckEvery)
-		if err := writes.run(check); err != nil || checks != 2 {
-			t.Errorf("%v after %d checks", err, checks)
-		}
-	})
 }

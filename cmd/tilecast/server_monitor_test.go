@@ -30,7 +30,7 @@ func servedDocument(t *testing.T, server string) *openapi3.T {
 func TestOpenAPIDocumentHasExactlyTheRoutersRoutes(t *testing.T) {
 	control := startControlPlane(t)
 	unserved := map[string]bool{}
-	for path, item := range servedDocument(t, control.sockets.ownURL()).Paths.Map() {
+	for path, item := range servedDocument(t, control.URL).Paths.Map() {
 		for method, operation := range item.Operations() {
 			unserved[method+" "+path] = true
 			if operation.Responses.Default() == nil {
@@ -38,7 +38,7 @@ func TestOpenAPIDocumentHasExactlyTheRoutersRoutes(t *testing.T) {
 			}
 		}
 	}
-	err := chi.Walk(control.router, func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+	err := chi.Walk(realRouter(t), func(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		if !unserved[method+" "+path] {
 			t.Errorf("%s %s is not in the document", method, path)
 		}

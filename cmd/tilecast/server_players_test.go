@@ -72,11 +72,11 @@ func TestAStartWithTheClockFarAheadDeletesNothing(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	first := startControlPlane(t, "--data", data, "--guests")
-	guest, admin := newCaller(t, first.sockets.ownURL(), ""), newCaller(t, first.sockets.ownURL(), fixedAdminToken)
+	guest, admin := newCaller(t, first.URL, ""), newCaller(t, first.URL, fixedAdminToken)
 	guest.must(http.MethodPut, "/api/v1/me/preferences/language", "zh")
 	game := "/api/v1/admin/games/" + callJSON[storedGame](admin, http.MethodPost, "/api/v1/admin/games", formFile(probe.Package())).ID
 	admin.must(http.MethodDelete, game, nil)
-	finish(t, first)
+	first.Stop()
 
 	// To the server, stored times that move back are the same as a clock that jumps ahead.
 	stored := dbtest.Open(t, filepath.Join(data, "tilecast.db"))
@@ -89,7 +89,7 @@ func TestAStartWithTheClockFarAheadDeletesNothing(t *testing.T) {
 		}
 	}
 	useOnce(t, "--data", data)
-	guest.server = startControlPlane(t, "--data", data, "--guests").sockets.ownURL()
+	guest.server = startControlPlane(t, "--data", data, "--guests").URL
 	admin.server = guest.server
 	guest.must(http.MethodGet, "/api/v1/me/saves", nil)
 	if audit := callJSON[struct{ Total int }](admin, http.MethodGet, "/api/v1/admin/audit", nil); audit.Total != 2 {

@@ -1,12 +1,15 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/cmd/internal/control"
+	"github.com/tilecast/tilecast/internal/tlsconfig"
 	"github.com/tilecast/tilecast/signaling/scale"
 )
 
@@ -45,39 +48,25 @@ func (f scaleFlags) policy() scale.Policy {
 	}
 }
 
-// autoscaling is the part of the control plane that these flags make.
-type autoscaling struct {
-	// scaler is nil when it is off.
-	scaler *scale.Scaler
-	// ownNodes is nil unless nodes run on this machine.
-	ownNodes *scale.Processes
+type providerFlags struct {
+	ScaleDir       string   `placeholder:"DIR" help:"For processes: the nodes' data. The default is a folder in --data."`
+	ScaleNodeFlags []string `placeholder:"FLAG" help:"For processes: more flags for each node, as in --scale-node-flags=--seats=20,--region=eu."`
+	ScaleCommand   string   `placeholder:"PROGRAM" help:"For command: what to call with list, add NAME and remove NAME."`
+
+	KubeDeployment string                `default:"tilecast-node" placeholder:"NAME" help:"For kubernetes: the nodes' Deployment. The default is tilecast-node."`
+	KubeNamespace  string                `placeholder:"NAME" help:"Its namespace. The default is this pod's."`
+	KubeServer     string                `placeholder:"URL" help:"The API server of another cluster than this pod's."`
+	KubeTokenFile  string                `placeholder:"FILE" help:"A bearer token, read again for each request. The default is this pod's."`
+	KubeCA         tlsconfig.Authorities `name:"kube-ca" placeholder:"FILE" help:"The API server's certificate authority. The default is this pod's."`
 }
 
-// openScaler follows startMonitor.
-func (c *controlPlane) openScaler(ctx context.Context) error {
-	if c.scaling.Scale == "" || c.scaling.Scale == "off" {
-		return nil
+func (f scaleFlags) config(dataDir string, log logFlags) control.ScaleConfig {
+	return control.ScaleConfig{
+		Mode: f.Scale, Policy: f.policy(), Every: f.ScaleEvery, Env: environmentWithoutSecrets(),
+		Dir: cmp.Or(f.ScaleDir, filepath.Join(dataDir, "nodes")), Command: f.ScaleCommand,
+		NodeFlags: append([]string{"--log-level", log.LogLevel.String(), "--log-format", log.LogFormat}, f.ScaleNodeFlags...),
+		Kubernetes: control.KubernetesConfig{
+			Deployment: f.KubeDeployment, Namespace: f.KubeNamespace, Server: f.KubeServer, TokenFile: f.KubeTokenFile, CA: f.KubeCA,
+		},
 	}
-	provider, err := c.openProvider(ctx)
-	if err != nil {
-		return fmt.Errorf("--scale %s: %w", c.scaling.Scale, err)
-	}
-	c.scaler, err = scale.New(scale.Config{
-		Policy: c.scaling.policy(), Every: c.scaling.ScaleEvery, Fleet: c.signaling, Provider: provider, DB: c.db, Log: c.log,
-	})
-	if err != nil {
-		return fmt.Errorf("the --scale- flags: %w", err)
-	}
-	return c.metrics.Register(c.scaler)
-}
-
-// startScaler follows startHTTP and runReplica, so that the nodes which stop with us can still store their games.
-func (c *controlPlane) startScaler(context.Context) error {
-	if c.ownNodes != nil {
-		c.onStop(c.endOwnNodes)
-	}
-	if c.scaler != nil {
-		c.inBackground(func(ctx context.Context) { c.replicas.WhileLeading(ctx, c.scaler.Run) })
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/cmd/internal/control"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/kube"
 	"github.com/tilecast/tilecast/signaling/scale"
@@ -92,7 +93,7 @@ func (d *deployed) mountAccount() {
 }
 
 func (d *deployed) providerFor(deployment string) scale.Provider {
-	provider, err := providerFlags{KubeDeployment: deployment}.kubernetes(d.account)
+	provider, err := control.KubernetesConfig{Deployment: deployment}.Provider(d.account)
 	d.must(err)
 	return provider
 }

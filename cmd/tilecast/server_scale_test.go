@@ -49,11 +49,11 @@ func TestKEDAFindsTheWantedSizeWhereItsManifestLooks(t *testing.T) {
 	}
 
 	unsettled := startControlPlane(t, "--scale=publish", "--scale-settle=1h", "--scale-boot-limit=2h")
-	if reply := newCaller(t, unsettled.sockets.ownURL(), fixedAdminToken).send(http.MethodGet, route.Path, nil); reply.status != http.StatusServiceUnavailable {
+	if reply := newCaller(t, unsettled.URL, fixedAdminToken).send(http.MethodGet, route.Path, nil); reply.status != http.StatusServiceUnavailable {
 		t.Errorf("before nodes could link, the size is %v", reply)
 	}
 	control := startControlPlane(t, append([]string{"--scale=publish", "--scale-min=3"}, quickScaling...)...)
-	admin := newCaller(t, control.sockets.ownURL(), fixedAdminToken)
+	admin := newCaller(t, control.URL, fixedAdminToken)
 	awaitTrue(t, "the size is known", func() bool { return admin.send(http.MethodGet, route.Path, nil).status == http.StatusOK })
 	if answer := callJSON[map[string]int](admin, http.MethodGet, route.Path, nil); answer[trigger["valueLocation"]] != 3 {
 		t.Errorf("the answer is %v", answer)
@@ -77,7 +77,7 @@ func TestAnOperatorSeesWhyTheirCommandFailed(t *testing.T) {
 		"the minimum is 1 node; failed: " + program + " add":  {"scaling", "decisions"},
 	} {
 		awaitTrue(t, fmt.Sprintf("admin %s says %q", args, want), func() bool {
-			out, _ := tilecast(t, append([]string{"admin", "--server", control.sockets.ownURL()}, args...)...)
+			out, _ := tilecast(t, append([]string{"admin", "--server", control.URL}, args...)...)
 			return strings.Contains(out, want)
 		})
 	}

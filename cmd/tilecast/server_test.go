@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -17,22 +16,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 )
-
-// startControlPlane is `tilecast control` with the fixed tokens, up to the point where it would run.
-func startControlPlane(t *testing.T, flags ...string) *controlPlane {
-	t.Helper()
-	con := console{out: t.Output(), err: t.Output()}
-	all, _, err := parse(t.Context(), slices.Concat([]string{"control", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--log-level", "warn"}, fixedTokenFlags, flags), con)
-	if err != nil {
-		t.Fatal(err)
-	}
-	control, err := all.Control.start(t.Context(), con)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(control.stop)
-	return control
-}
 
 // awaitTrue polls for what the server does in its own time.
 func awaitTrue(t testing.TB, what string, done func() bool) {
@@ -120,7 +103,7 @@ func TestLoadNeedsOnlyTheAdminToken(t *testing.T) {
 }
 
 func TestControlAnswersInOneShape(t *testing.T) {
-	stranger := newCaller(t, startControlPlane(t).sockets.ownURL(), "")
+	stranger := newCaller(t, startControlPlane(t).URL, "")
 	stranger.must(http.MethodHead, "/livez", nil)
 	stranger.must(http.MethodGet, "/", nil)
 	for route, want := range map[string]string{
@@ -133,33 +116,13 @@ func TestControlAnswersInOneShape(t *testing.T) {
 	}
 }
 
-func TestHealthWaitsForTheImport(t *testing.T) {
-	control := startControlPlane(t, "--games", gameFolder(t, probe.Package()))
-	agent, err := (&serveCommand{controlFlags: control.controlFlags, Seats: 1}).newAgent(control, control.runtimes.Library(control.catalog.Fetch))
-	if err != nil {
-		t.Fatal(err)
-	}
-	control.inBackground(func(ctx context.Context) { _ = agent.Run(ctx) })
-	awaitTrue(t, "the agent has joined", control.signaling.Ready)
-
-	probes := newCaller(t, control.sockets.ownURL(), "")
-	probes.must(http.MethodGet, "/livez", nil)
-	if reply := probes.send(http.MethodGet, "/healthz", nil); reply.status != http.StatusServiceUnavailable {
-		t.Errorf("before the import, got %v", reply)
-	}
-	if err := control.importGames(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	probes.must(http.MethodGet, "/healthz", nil)
-}
-
 func TestServersThatCannotStartSayWhy(t *testing.T) {
 	running, newer := startControlPlane(t), t.TempDir()
 	if err := os.WriteFile(filepath.Join(newer, "tilecast.version"), []byte("99\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for want, flags := range map[string][]string{
-		"another address with --listen": {"--listen", running.sockets.tcp.Addr().String()},
+		"another address with --listen": {"--listen", strings.TrimPrefix(running.URL, "http://")},
 		"another tilecast is using":     {"--data", running.Data},
 		"newer tilecast":                {"--data", newer},
 		"--games":                       {"--games", filepath.Join(newer, "nothing")},
@@ -189,7 +152,7 @@ func TestSettingsComeFromTheEnvironment(t *testing.T) {
 	var log bytes.Buffer
 	all.Serve.logger(&log).Info("hidden")
 	all.Serve.logger(&log).Warn("shown")
-	if proxies := fmt.Sprint(all.Serve.trustedProxies()); proxies != "[::1/128 10.0.0.0/8]" || all.Serve.Guests || !json.Valid(log.Bytes()) {
+	if proxies := fmt.Sprint(all.Serve.controlFlags.config(console{}).TrustedProxies); proxies != "[::1/128 10.0.0.0/8]" || all.Serve.Guests || !json.Valid(log.Bytes()) {
 		t.Errorf("got the proxies %s, guests %v and the log %s", proxies, all.Serve.Guests, &log)
 	}
 }

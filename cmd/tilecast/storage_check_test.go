@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 )
 
@@ -26,22 +27,6 @@ func refuses(t *testing.T, cause string, args ...string) {
 	if err := execute(ctx, args, console{t.Output(), t.Output()}); err == nil || !strings.Contains(err.Error(), cause) {
 		t.Errorf("%v gave %v, want an error with %q", args, err, cause)
 	}
-}
-
-// useOnce runs a server until it has done its chores.
-func useOnce(t *testing.T, flags ...string) {
-	t.Helper()
-	finish(t, startControlPlane(t, flags...))
-}
-
-// finish has a server do its chores, and stops it.
-func finish(t *testing.T, control *controlPlane) {
-	t.Helper()
-	if err := control.clearExpired(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	control.stop()
-	control.undo = nil
 }
 
 func contentOf(t *testing.T, path string) []byte {
@@ -112,4 +97,18 @@ func TestAnEmptiedPostgreSQLDatabaseIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	refuses(t, "missing or empty", append([]string{"control"}, where...)...)
+}
+
+// useOnce runs a server until it has noted in the database that it ran.
+func useOnce(t *testing.T, flags ...string) {
+	t.Helper()
+	began := time.Now().Truncate(time.Millisecond)
+	server := startControlPlane(t, flags...)
+	defer server.Stop()
+	database := dbtest.Open(t, server.Database)
+	defer database.Close()
+	awaitTrue(t, "the server has stored the time", func() bool {
+		stored, err := clock.LastStored(t.Context(), database, database)
+		return err == nil && !stored.Before(began)
+	})
 }

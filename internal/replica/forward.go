@@ -80,7 +80,7 @@ func (s *Set) ToLeader(next http.Handler) http.Handler {
 			func(ctx context.Context) { next.ServeHTTP(w, withBody(ctx)) },
 			func(ctx context.Context, address string) error {
 				// Two replicas that each take the other for the leader must not pass it to and fro.
-				if r.Context().Value(passedOnKey{}) != nil {
+				if IsForwarded(r) {
 					return unreachable{errNoLeader}
 				}
 				return s.pass(w, withBody(ctx), address)
@@ -113,7 +113,7 @@ func (s *Set) pass(w http.ResponseWriter, r *http.Request, address string) (err 
 }
 
 // OnLeader returns a function that does work on whichever replica leads. Every replica must call
-// OnLeader with the same name. In and Out travel as JSON, between versions too.
+// OnLeader with the same name. In and Out travel as JSON.
 func OnLeader[In, Out any](s *Set, name string, work func(In) Out) func(context.Context, In) (Out, error) {
 	s.calls.HandleFunc(callPrefix+name, httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
 		var in In
@@ -170,8 +170,11 @@ func (s *Set) PassTo(stamp string, w http.ResponseWriter, r *http.Request) bool 
 	encoded, _, _ := strings.Cut(stamp, ".")
 	address, _ := base64.RawURLEncoding.DecodeString(encoded)
 	genuine := hmac.Equal([]byte(stamp), []byte(s.stampOf(string(address))))
-	if !genuine || stamp == s.Stamp() || r.Context().Value(passedOnKey{}) != nil {
+	if !genuine || stamp == s.Stamp() || IsForwarded(r) {
 		return false
 	}
 	return s.pass(w, r, string(address)) == nil
 }
+
+// IsForwarded reports whether another replica has passed a request on to this one.
+func IsForwarded(r *http.Request) bool { return r.Context().Value(passedOnKey{}) != nil }

@@ -1,4 +1,4 @@
-package main
+package node
 
 import (
 	"context"
@@ -6,23 +6,18 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
-
-	"github.com/tilecast/tilecast/emuagent"
 )
 
 // gcPercent is far below Go's 100. A player's memory is mostly a few large arrays with no pointers,
 // which cost nothing to scan, and the default would double it.
 const gcPercent = 25
 
-// collectOften is for a process with seats.
-func collectOften() {
+// KeepMemoryLow is for a process with seats. It has garbage collected often, and shrinks the process
+// whenever its last player has left, until ctx ends.
+func KeepMemoryLow(ctx context.Context, inUse func() bool) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-}
-
-// returnMemory shrinks the process whenever its last player has left, until ctx ends.
-func returnMemory(ctx context.Context, status func() emuagent.Status) {
 	for hadPlayers := false; ; {
 		select {
 		case <-ctx.Done():
@@ -30,7 +25,7 @@ func returnMemory(ctx context.Context, status func() emuagent.Status) {
 		case <-time.After(2 * time.Second):
 		}
 		// An idle process allocates nothing, so Go would take minutes to collect, and longer to give memory back.
-		hasPlayers := status().InUse > 0
+		hasPlayers := inUse()
 		if hadPlayers && !hasPlayers {
 			runtime.GC() // Pools take two collections to empty.
 			debug.FreeOSMemory()

@@ -1,16 +1,16 @@
-package main
+package control
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
-	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
@@ -19,6 +19,41 @@ const (
 	writeCheckEvery   = 2 * time.Second
 	writeCheckTimeout = 3 * time.Second
 )
+
+// health is the part of /healthz that each replica checks for itself: without the database there is no leader to ask.
+type health struct {
+	db         *db.DB
+	diskIsFull func() bool
+	log        *slog.Logger
+	// started is set once the games of --games are in.
+	started atomic.Bool
+	writes  writeCheck
+}
+
+// require is middleware that answers for a replica that is not healthy.
+func (h *health) require(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case !h.started.Load():
+			httpapi.WriteError(w, api.Unavailable.Errorf("the server is still starting"))
+		case h.diskIsFull(): // SQLite reuses its log, so a small write can pass on a disk that is full.
+			httpapi.WriteError(w, api.Unavailable.Errorf("the database's disk is full"))
+		case h.writes.run(h.checkDatabase) != nil:
+			httpapi.WriteError(w, api.Unavailable.Errorf("the database takes no writes: it is down, hung or full"))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// checkDatabase logs the cause, which anonymous callers are not told.
+func (h *health) checkDatabase(ctx context.Context) error {
+	err := h.db.CheckWrite(ctx)
+	if err != nil {
+		h.log.Warn("the database takes no writes", "error", err)
+	}
+	return err
+}
 
 // writeCheck shares one check of the database among all who ask at about the same time.
 type writeCheck struct {
@@ -62,43 +97,4 @@ func (c *writeCheck) run(check func(context.Context) error) error {
 	case <-time.After(writeCheckTimeout):
 		return context.DeadlineExceeded
 	}
-}
-
-func unhealthy(cause string) error {
-	return api.Unavailable.Errorf("%s", cause)
-}
-
-// whenSound is the part of /healthz that needs no leader, of which there is none without the database.
-func (c *controlPlane) whenSound(next http.Handler) http.Handler {
-	var writes writeCheck
-	return httpapi.HandlerFunc(c.log, func(w http.ResponseWriter, r *http.Request) error {
-		if !c.imported.Load() {
-			return unhealthy("the server is still starting")
-		}
-		// SQLite reuses its log, so a small write can pass on a disk that is full.
-		if path, isFile := db.SQLitePath(c.database()); isFile && disk.IsFull(filepath.Dir(path)) {
-			return unhealthy("the database's disk is full")
-		}
-		if writes.run(c.checkDatabase) != nil {
-			return unhealthy("the database takes no writes: it is down, hung or full")
-		}
-		next.ServeHTTP(w, r)
-		return nil
-	})
-}
-
-// checkDatabase logs the cause, which is not for strangers.
-func (c *controlPlane) checkDatabase(ctx context.Context) error {
-	err := c.db.CheckWrite(ctx)
-	if err != nil {
-		c.log.Warn("the database takes no writes", "error", err)
-	}
-	return err
-}
-
-func (c *controlPlane) health(http.ResponseWriter, *http.Request) error {
-	if !c.signaling.Ready() {
-		return unhealthy("no node is ready to run games")
-	}
-	return nil
 }

@@ -1,4 +1,5 @@
-package main
+// Package tlsconfig serves a certificate that can be renewed, and trusts an operator's own authorities.
+package tlsconfig
 
 import (
 	"bytes"
@@ -16,16 +17,10 @@ import (
 
 const rereadCertificateEvery = time.Second
 
-// tlsFlags belong to the commands that can serve TLS.
-type tlsFlags struct {
-	TLSCert string `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain. It is read again when it changes."`
-	TLSKey  string `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
-}
-
-// certificate follows a pair of files, so that a renewal needs no restart.
-type certificate struct {
-	files tlsFlags
-	log   *slog.Logger
+// Certificate follows a pair of files, so that a renewal needs no restart.
+type Certificate struct {
+	chainFile, keyFile string
+	log                *slog.Logger
 
 	mu     sync.Mutex
 	readAt time.Time
@@ -37,22 +32,22 @@ type certificate struct {
 	pem    []byte
 }
 
-// loadCertificate returns nil if the flags name none.
-func (f tlsFlags) loadCertificate(log *slog.Logger) (*certificate, error) {
-	if f.TLSCert == "" {
+// Load reads a PEM certificate chain and its key. It returns nil if no file is named.
+func Load(chainFile, keyFile string, log *slog.Logger) (*Certificate, error) {
+	if chainFile == "" {
 		return nil, nil
 	}
-	c := &certificate{files: f, log: log, served: map[string]bool{}}
+	c := &Certificate{chainFile: chainFile, keyFile: keyFile, log: log, served: map[string]bool{}}
 	if err := c.read(); err != nil {
 		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 	}
 	return c, nil
 }
 
-func (c *certificate) read() error {
+func (c *Certificate) read() error {
 	c.readAt = time.Now()
-	chain, chainErr := os.ReadFile(c.files.TLSCert)
-	key, keyErr := os.ReadFile(c.files.TLSKey)
+	chain, chainErr := os.ReadFile(c.chainFile)
+	key, keyErr := os.ReadFile(c.keyFile)
 	if err := errors.Join(chainErr, keyErr); err != nil || c.current != nil && bytes.Equal(chain, c.pem) {
 		return err
 	}
@@ -66,7 +61,7 @@ func (c *certificate) read() error {
 }
 
 // get keeps the old certificate while the files are half written, or do not match.
-func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.readAt) >= rereadCertificateEvery {
@@ -80,14 +75,14 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	return c.current, nil
 }
 
-// secure offers no HTTP/2, over which a WebSocket could not be opened.
-func (c *certificate) secure(listener net.Listener) net.Listener {
+// Secure adds TLS to a listener. It offers no HTTP/2, over which a WebSocket could not be opened.
+func (c *Certificate) Secure(listener net.Listener) net.Listener {
 	return tls.NewListener(listener, &tls.Config{GetCertificate: c.get})
 }
 
-// ownClient reaches this process's server by an address that the certificate does not name,
+// OwnClient reaches this process's server by an address that the certificate does not name,
 // and so knows it by the certificate itself. It is nil for a server without TLS.
-func (c *certificate) ownClient() *http.Client {
+func (c *Certificate) OwnClient() *http.Client {
 	if c == nil {
 		return nil
 	}
@@ -105,24 +100,31 @@ func (c *certificate) ownClient() *http.Client {
 	}}
 }
 
-// authorities is the value of a --ca flag. The zero value trusts the system's alone.
-type authorities struct{ pool *x509.CertPool }
+// Authorities are those that a client trusts. The zero value is the system's alone.
+type Authorities struct{ Pool *x509.CertPool }
 
-func (a *authorities) UnmarshalText(path []byte) error {
+// UnmarshalText takes the path of a PEM file, and trusts its certificates beside the system's.
+func (a *Authorities) UnmarshalText(path []byte) error {
 	pem, err := os.ReadFile(string(path))
 	if err != nil {
 		return err
 	}
-	if a.pool, err = x509.SystemCertPool(); err != nil {
-		a.pool = x509.NewCertPool()
+	if a.Pool, err = x509.SystemCertPool(); err != nil {
+		a.Pool = x509.NewCertPool()
 	}
-	if !a.pool.AppendCertsFromPEM(pem) {
+	if !a.Pool.AppendCertsFromPEM(pem) {
 		return fmt.Errorf("%s holds no PEM certificate", path)
 	}
 	return nil
 }
 
-// trustFlags belong to the commands that call a server.
-type trustFlags struct {
-	CA authorities `name:"ca" placeholder:"FILE" help:"Also trust the PEM certificates in this file, for HTTPS and TURN over TLS."`
+// Client returns an HTTP client that trusts them.
+func (a Authorities) Client() *http.Client {
+	return &http.Client{Transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     &tls.Config{RootCAs: a.Pool},
+		TLSHandshakeTimeout: 10 * time.Second,
+		MaxIdleConnsPerHost: 8,
+		IdleConnTimeout:     time.Minute,
+	}}
 }

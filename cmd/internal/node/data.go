@@ -1,4 +1,4 @@
-package main
+package node
 
 import (
 	"cmp"
@@ -13,17 +13,16 @@ import (
 	"github.com/tilecast/tilecast/internal/atomicfile"
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/nodeapi"
-	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
-	defaultNodeData = "tilecast-node"
-	nodeNameFile    = "node.name"
+	defaultData = "tilecast-node"
+	nameFile    = "node.name"
 )
 
-// claimNodeData takes the given folder, or else the first default one that is free.
-func claimNodeData(given string) (dir string, release func(), err error) {
-	dir = cmp.Or(given, defaultNodeData)
+// claimData takes the given folder, or else the first default one that is free.
+func claimData(given string) (dir string, release func(), err error) {
+	dir = cmp.Or(given, defaultData)
 	for next := 2; ; next++ {
 		release, err = datadir.Claim(dir)
 		if err == nil {
@@ -32,16 +31,16 @@ func claimNodeData(given string) (dir string, release func(), err error) {
 		if given != "" || !errors.Is(err, datadir.ErrInUse) {
 			return "", nil, fmt.Errorf("%w; choose another folder with --data", err)
 		}
-		dir = fmt.Sprint(defaultNodeData, "-", next)
+		dir = fmt.Sprint(defaultData, "-", next)
 	}
 }
 
-// keptNodeName makes a name once. Assignments go by it, so it must outlast a change of the host's.
-func keptNodeName(dir string) (string, error) {
-	path := filepath.Join(dir, nodeNameFile)
+// storedName makes a name once. Assignments go by it, so it must outlast a change of the host's.
+func storedName(dir string) (string, error) {
+	path := filepath.Join(dir, nameFile)
 	kept, err := os.ReadFile(path)
 	if err == nil {
-		name := strings.TrimSpace(textfile.Decode(kept))
+		name := strings.TrimSpace(strings.TrimPrefix(string(kept), "\ufeff"))
 		if err := nodeapi.CheckName(name); err != nil {
 			return "", fmt.Errorf("%s: %w", path, err)
 		}

@@ -1,23 +1,19 @@
-package main
+package node
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/tilecast/tilecast/nodemgr"
 )
 
-// portWait outlasts the agent of a node that was killed, which has the port while it moves its games.
-const portWait = 12 * time.Second
+// portTimeout outlasts the agent of a node that was killed, which has the port while it moves its games.
+const portTimeout = 12 * time.Second
 
 // loopbackOf returns where a node listens whose server is on this machine alone.
 func loopbackOf(server string) (netip.Addr, bool) {
@@ -35,7 +31,7 @@ func loopbackOf(server string) (netip.Addr, bool) {
 }
 
 // gameAddress is where the agent with that number listens: each takes the port after the one before.
-func (c *nodeCommand) gameAddress(number int) (*net.UDPAddr, error) {
+func (c Config) gameAddress(number int) (*net.UDPAddr, error) {
 	if c.GameListen != "" {
 		address, err := net.ResolveUDPAddr("udp", c.GameListen)
 		if err != nil {
@@ -48,7 +44,7 @@ func (c *nodeCommand) gameAddress(number int) (*net.UDPAddr, error) {
 	}
 	loopback, local := loopbackOf(c.Server)
 	switch {
-	case local && len(c.PublicAddress) > 0:
+	case local && len(c.PublicAddresses) > 0:
 		return nil, errors.New("with --server on loopback the games listen there too, which --public-address cannot lead to; add --game-listen")
 	case local:
 		return &net.UDPAddr{IP: loopback.AsSlice()}, nil
@@ -57,7 +53,7 @@ func (c *nodeCommand) gameAddress(number int) (*net.UDPAddr, error) {
 	}
 }
 
-func (c *nodeCommand) listenForGames(number int) (net.PacketConn, error) {
+func (c Config) listenForGames(number int) (net.PacketConn, error) {
 	address, err := c.gameAddress(number)
 	if err != nil {
 		return nil, err
@@ -69,8 +65,8 @@ func (c *nodeCommand) listenForGames(number int) (net.PacketConn, error) {
 	return socket, nil
 }
 
-func (c *nodeCommand) checkGameAddress(ctx context.Context) error {
-	for deadline := time.Now().Add(portWait); ; time.Sleep(100 * time.Millisecond) {
+func (c Config) checkGameAddress(ctx context.Context) error {
+	for deadline := time.Now().Add(portTimeout); ; time.Sleep(100 * time.Millisecond) {
 		socket, err := c.listenForGames(0)
 		if err == nil {
 			return socket.Close()
@@ -81,35 +77,12 @@ func (c *nodeCommand) checkGameAddress(ctx context.Context) error {
 	}
 }
 
-func (c *nodeCommand) advertised(number int) (addresses []netip.AddrPort) {
-	for _, given := range c.PublicAddress {
-		address := netip.AddrPort(given)
+func (c Config) advertised(number int) (addresses []netip.AddrPort) {
+	for _, address := range c.PublicAddresses {
 		if address.Port() != 0 {
 			address = netip.AddrPortFrom(address.Addr(), address.Port()+uint16(number))
 		}
 		addresses = append(addresses, address)
 	}
 	return addresses
-}
-
-// serveProbes answers until stop, and so also while the node drains.
-func (c *nodeCommand) serveProbes(ctx context.Context, manager *nodemgr.Manager, out io.Writer) (stop func(), err error) {
-	if c.HealthListen == "" {
-		return func() {}, nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.HealthListen)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --health-listen", err)
-	}
-	routes := http.NewServeMux()
-	routes.HandleFunc("GET /livez", func(http.ResponseWriter, *http.Request) {})
-	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if !manager.Ready() {
-			http.Error(w, "the node is draining, or has no link to the server", http.StatusServiceUnavailable)
-		}
-	})
-	web := &http.Server{Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	go func() { _ = web.Serve(listener) }()
-	fmt.Fprintf(out, "Probes at http://%s\n", listener.Addr())
-	return func() { _ = web.Close() }, nil
 }

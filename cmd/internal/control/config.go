@@ -1,0 +1,48 @@
+package control
+
+import (
+	"log/slog"
+	"net/netip"
+
+	"github.com/tilecast/tilecast/cmd/internal/storage"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
+)
+
+// Config sets a control server up. Its errors name the flags that fill it, whose help says more of each field.
+type Config struct {
+	// Listen is the host and port of the page and the API. LAN widens loopback to the local network.
+	Listen string
+	LAN    bool
+	// TLSCert and TLSKey are PEM files. Without them it serves plain HTTP.
+	TLSCert, TLSKey string
+	TrustedProxies  []netip.Prefix
+	// GameListen is where Server.GameSocket listens. The default follows Listen.
+	GameListen string
+	TURN       TURNConfig
+
+	Storage storage.Config
+	// HasAgent says that an agent keeps files in the data folder too, so that no other replica may share it.
+	HasAgent bool
+	// GamesDir, if set, is a folder of games to import at the start.
+	GamesDir string
+	// Runtimes gives new games their verdicts and covers.
+	Runtimes *runtimes.Registry
+
+	Guests, Signup bool
+	// GuestBytes is what all guests together may store.
+	GuestBytes   int64
+	PasswordHelp string
+	// AdminToken and NodeToken are accepted beside the tokens in the database.
+	AdminToken, NodeToken string
+	// SeatsPerAddress is nil for the default, and 0 for no limit.
+	SeatsPerAddress *int
+
+	// PeerListen and PeerAddress are for the other replicas on a PostgreSQL database.
+	PeerListen, PeerAddress string
+	Region                  string
+	Scale                   ScaleConfig
+
+	// ProfilePort, if set, is where to serve Go's profiles.
+	ProfilePort *uint16
+	Log         *slog.Logger
+}

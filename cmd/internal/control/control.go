@@ -1,0 +1,320 @@
+// Package control builds the control server, which is everything that answers HTTP, from the parts in the service trees.
+package control
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/nodes"
+	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/account"
+	"github.com/tilecast/tilecast/internal/clock"
+	"github.com/tilecast/tilecast/internal/disk"
+	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/signaling"
+	"github.com/tilecast/tilecast/signaling/alloc"
+	"github.com/tilecast/tilecast/signaling/monitor"
+	"github.com/tilecast/tilecast/signaling/scale"
+	"github.com/tilecast/tilecast/turn"
+)
+
+const (
+	shutdownTimeout = 2 * time.Second
+	pruneEvery      = 20 * time.Minute
+	// shortToken is the length below which a fixed token could be guessed.
+	shortToken = 16
+)
+
+// Server is a control server that answers requests. Its exported fields are for an agent in the same process.
+type Server struct {
+	// URL, HTTP and NodeToken reach the server, on whichever replica leads. HTTP is nil without TLS.
+	URL       string
+	HTTP      *http.Client
+	NodeToken string
+	// GameSocket is for every player's WebRTC.
+	GameSocket net.PacketConn
+	// Fetch returns a package in its stored form.
+	Fetch func(ctx context.Context, digest string) ([]byte, error)
+
+	// Router has every route.
+	Router httpapi.Router
+
+	config  Config
+	sockets *sockets
+	clock   *clock.Clock
+	parts   parts
+	// failed gets the error with which serving ends.
+	failed  chan error
+	cleanup cleanups
+}
+
+// Start builds the server, which answers requests until Stop. The caller goes on to Run.
+func Start(ctx context.Context, c Config) (_ *Server, err error) {
+	var cleanup cleanups
+	defer func() {
+		if err != nil {
+			cleanup.run()
+		}
+	}()
+	log := c.Log
+	// A mistyped folder is found before anything is made.
+	if _, err := os.Stat(c.GamesDir); c.GamesDir != "" && err != nil {
+		return nil, fmt.Errorf("--games: %w; name a folder of games", err)
+	}
+	for flag, token := range map[string]string{"--admin-token": c.AdminToken, "--node-token": c.NodeToken} {
+		if token != "" && len(token) < shortToken {
+			log.Warn("a token is short enough to be guessed", "flag", flag)
+		}
+	}
+
+	// Ports.
+	stopProfiles, err := telemetry.ServeProfiles(c.ProfilePort, log)
+	if err != nil {
+		return nil, err
+	}
+	cleanup.add(stopProfiles)
+	sockets, err := listen(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	cleanup.add(sockets.close)
+	offeredTURN, turnSockets, err := c.TURN.listen(ctx, sockets)
+	if err != nil {
+		return nil, err
+	}
+	if turnSockets != nil {
+		cleanup.add(turnSockets.Close)
+	}
+
+	// The database, and what is kept in it.
+	sqliteFolder, onSQLite := c.Storage.SQLiteFolder()
+	stored, err := c.Storage.Open(ctx, !onSQLite && !c.HasAgent, log)
+	if err != nil {
+		return nil, err
+	}
+	cleanup.add(stored.Close)
+	database := stored.DB
+	trusted, err := clock.Open(ctx, database, log)
+	if err != nil {
+		return nil, err
+	}
+	replicas, err := joinReplicas(ctx, c, database, sockets.address().Addr(), &cleanup)
+	if err != nil {
+		return nil, err
+	}
+	ownNodeToken := hex.EncodeToString(replicas.Derive("node token"))
+	grantKey, err := grant.LoadKey(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+
+	// Games, saves and accounts.
+	var ender gameEnder
+	games, err := catalog.New(catalog.Config{
+		DB: database, Store: stored.Store, Inspect: c.Runtimes.Inspect, Parts: c.Runtimes.Parts,
+		EndGames: ender.gameRemoved, Clock: trusted.Read, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := games.AddBundled(ctx, runtimes.Bundled()...); err != nil {
+		return nil, err
+	}
+	progress, err := saves.New(saves.Config{
+		DB: database, Catalog: games, GrantKey: grantKey, EndGame: ender.savesChanged, GuestBytes: c.GuestBytes, Log: log,
+		LatestTime: func() time.Time { return trusted.Read().Latest },
+		DiskIsLow:  func() bool { return onSQLite && disk.IsLow(sqliteFolder) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	accounts := account.New(account.Config{
+		DB: database, Guests: c.Guests, Signup: c.Signup, PasswordHelp: c.PasswordHelp, TrustedProxies: c.TrustedProxies,
+		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
+		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, Adopt: progress.Adopt, Erase: progress.DeletePlayer,
+	})
+
+	// Nodes and sessions.
+	registry, err := nodes.New(nodes.Config{DB: database, Admit: accounts.AdmitNode, Release: accounts.ReleaseNode, Log: log})
+	if err != nil {
+		return nil, err
+	}
+	sessions, err := signaling.New(signaling.Config{
+		Identify: func(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
+			who, err := accounts.Identify(w, r)
+			return alloc.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
+		},
+		Package: games.Package, AdmitNode: accounts.AdmitNode, GrantKey: grantKey, Admit: progress.Admit, Assigned: registry.Assigned,
+		SeatsPerAddress: c.SeatsPerAddress, TURN: offeredTURN, Region: c.Region, Replicas: replicas, Log: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	cleanup.add(sessions.Close)
+	ender.server = sessions
+	watcher := monitor.New(monitor.Config{
+		Fleet: sessions, Drain: sessions.Drain, Waiting: sessions.Waiting, PlayerName: accounts.Name, GameTitle: games.Title, Log: log,
+	})
+	cleanup.background(watcher.Run)
+
+	metrics := telemetry.New(log)
+	metrics.CountOutcomes("POST /api/v1/sessions", "tilecast_allocations_total", "Requests for a seat, by outcome.")
+	metrics.MustRegister(registry, watcher)
+	if turnSockets != nil {
+		config := turnSockets.Config(c.TURN.PublicAddress, c.TURN.Limits)
+		config.Secret, config.Agents = offeredTURN.Secret, sessions.AgentAddresses
+		relay, err := turn.Start(config)
+		if err != nil {
+			return nil, err
+		}
+		cleanup.add(relay.Close)
+		metrics.MustRegister(relay)
+		log.Info("listening", append([]any{"games_udp", sockets.udp.LocalAddr()}, turnSockets.LogValues()...)...)
+	}
+	var scaler *scale.Scaler
+	var provider scale.Provider
+	if c.Scale.isOn() {
+		if provider, err = c.Scale.provider(ctx, c.NodeToken, sockets); err != nil {
+			return nil, fmt.Errorf("--scale %s: %w", c.Scale.Mode, err)
+		}
+		scaler, err = scale.New(scale.Config{
+			Policy: c.Scale.Policy, Every: c.Scale.Every, Fleet: sessions, Provider: provider, DB: database, Log: log,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("the --scale- flags: %w", err)
+		}
+		metrics.MustRegister(scaler)
+	}
+
+	// Serving. What starts later stops sooner: a replica hands the lead on, and its own nodes store their games, while HTTP is up.
+	all := parts{
+		accounts: accounts, catalog: games, saves: progress, nodes: registry, signaling: sessions, monitor: watcher, scaler: scaler,
+		replicas: replicas, metrics: metrics,
+		health: &health{db: database, diskIsFull: func() bool { return onSQLite && disk.IsFull(sqliteFolder) }, log: log},
+	}
+	router, err := all.router(log)
+	if err != nil {
+		return nil, err
+	}
+	failed := make(chan error, 1)
+	cleanup.add(serveHTTP(sockets.tcp, router, failed, log))
+	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, router) })
+	if own, isOwn := provider.(*scale.Processes); isOwn {
+		cleanup.add(func() { stopOwnNodes(own, log) })
+	}
+	if scaler != nil {
+		cleanup.background(func(ctx context.Context) { replicas.WhileLeading(ctx, scaler.Run) })
+	}
+	return &Server{
+		URL: sockets.ownURL(), HTTP: sockets.certificate.OwnClient(), NodeToken: ownNodeToken, GameSocket: sockets.udp, Fetch: games.Fetch,
+		Router: router, config: c, sockets: sockets, clock: trusted, parts: all, failed: failed, cleanup: cleanup,
+	}, nil
+}
+
+// Run imports the folder of games, prints where to go, and does the periodic work until ctx ends.
+func (s *Server) Run(ctx context.Context, out io.Writer) error {
+	err := s.importAndAnnounce(ctx, out)
+	if err == nil {
+		s.cleanup.background(s.parts.catalog.Run)
+		s.cleanup.background(s.prune)
+		select {
+		case err = <-s.failed:
+		case <-ctx.Done():
+		}
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // To be stopped, even while starting, is no failure.
+	}
+	return err
+}
+
+// Stop returns when every part has stopped. Run must have returned.
+func (s *Server) Stop() { s.cleanup.run() }
+
+func (s *Server) importAndAnnounce(ctx context.Context, out io.Writer) error {
+	if s.config.GamesDir != "" {
+		count, err := s.parts.catalog.ImportFolder(ctx, s.config.GamesDir)
+		if err != nil {
+			return fmt.Errorf("--games: %w", err)
+		}
+		s.config.Log.Info("read the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
+	}
+	s.parts.health.started.Store(true)
+	code, err := s.parts.accounts.NewSetupCode(ctx)
+	if err != nil {
+		return err
+	}
+	if code != "" {
+		fmt.Fprintf(out, "To become the operator, open %s/admin#setup=%s\n", s.URL, code)
+	}
+	s.sockets.announce(out)
+	return nil
+}
+
+// prune deletes what has expired, until ctx ends.
+func (s *Server) prune(ctx context.Context) {
+	for ctx.Err() == nil {
+		now := s.clock.Read().Earliest
+		err := errors.Join(s.clock.Store(ctx), s.parts.saves.Prune(ctx, now), s.parts.accounts.Prune(ctx), s.parts.catalog.Prune(ctx, now))
+		if err != nil && ctx.Err() == nil {
+			s.config.Log.Warn("cannot clear away what has expired", "error", err)
+		}
+		select {
+		case <-time.After(pruneEvery):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func serveHTTP(listener net.Listener, handler http.Handler, failed chan<- error, log *slog.Logger) (stop func()) {
+	server := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+	}
+	go func() { failed <- server.Serve(listener) }()
+	return func() {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+		defer cancel()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+	}
+}
+
+// cleanups stop what has been started, last first.
+type cleanups []func()
+
+func (c *cleanups) add(stop func()) { *c = append(*c, stop) }
+
+// background runs work until its turn to stop, and then waits for it.
+func (c *cleanups) background(work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	c.add(func() { cancel(); running.Wait() })
+}
+
+func (c *cleanups) run() {
+	for _, stop := range slices.Backward(*c) {
+		stop()
+	}
+}

@@ -1,0 +1,110 @@
+package control
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"strconv"
+
+	"github.com/skip2/go-qrcode"
+
+	"github.com/tilecast/tilecast/internal/lan"
+	"github.com/tilecast/tilecast/internal/tlsconfig"
+)
+
+// sockets are where a server listens: TCP for HTTP, and UDP for every player's WebRTC.
+type sockets struct {
+	tcp net.Listener
+	udp net.PacketConn
+	lan bool
+	// certificate is set when tcp speaks TLS.
+	certificate *tlsconfig.Certificate
+}
+
+func listen(ctx context.Context, c Config) (*sockets, error) {
+	host, port, err := net.SplitHostPort(c.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen %q is not a host and port like 127.0.0.1:8080", c.Listen)
+	}
+	if c.LAN && (net.ParseIP(host).IsLoopback() || host == "localhost") {
+		host = ""
+	}
+	s := &sockets{lan: c.LAN}
+	if s.certificate, err = tlsconfig.Load(c.TLSCert, c.TLSKey, c.Log); err != nil {
+		return nil, err
+	}
+	if s.tcp, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port)); err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if s.certificate != nil {
+		s.tcp = s.certificate.Secure(s.tcp)
+	}
+	if s.udp, err = listenForGames(ctx, c.GameListen, s.address()); err != nil {
+		_ = s.tcp.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// listenForGames takes the given address, or else the page's if it is free for UDP, or else any port on its host.
+func listenForGames(ctx context.Context, given string, page netip.AddrPort) (net.PacketConn, error) {
+	var config net.ListenConfig
+	socket, err := config.ListenPacket(ctx, "udp", cmp.Or(given, page.String()))
+	if err != nil && given == "" {
+		socket, err = config.ListenPacket(ctx, "udp", netip.AddrPortFrom(page.Addr(), 0).String())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --game-listen", err)
+	}
+	return socket, nil
+}
+
+func (s *sockets) close() {
+	_ = s.tcp.Close()
+	_ = s.udp.Close()
+}
+
+func (s *sockets) address() netip.AddrPort {
+	return netip.MustParseAddrPort(s.tcp.Addr().String())
+}
+
+func (s *sockets) url(host netip.Addr) string {
+	scheme := "http://"
+	if s.certificate != nil {
+		scheme = "https://"
+	}
+	return scheme + net.JoinHostPort(host.String(), strconv.Itoa(int(s.address().Port())))
+}
+
+// ownURL is where this machine reaches the server.
+func (s *sockets) ownURL() string {
+	host := s.address().Addr()
+	if host.IsUnspecified() {
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	return s.url(host)
+}
+
+func (s *sockets) announce(out io.Writer) {
+	fmt.Fprintf(out, "Play at %s\n", s.ownURL())
+	if !s.lan {
+		return
+	}
+	hosts := []netip.Addr{s.address().Addr()}
+	if hosts[0].IsUnspecified() {
+		hosts = lan.Addresses()
+	}
+	if len(hosts) == 0 {
+		fmt.Fprintln(out, "This machine has no address on a local network.")
+		return
+	}
+	for _, host := range hosts {
+		fmt.Fprintf(out, "On your phone, open %s\n", s.url(host))
+	}
+	if code, err := qrcode.New(s.url(hosts[0]), qrcode.Low); err == nil {
+		fmt.Fprint(out, code.ToSmallString(false))
+	}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/tlsconfig"
+	"github.com/tilecast/tilecast/turn"
+)
+
+// addressRange is an address, or a range of them.
+type addressRange netip.Prefix
+
+func (a *addressRange) UnmarshalText(text []byte) error {
+	given := strings.TrimSpace(string(text))
+	prefix, err := netip.ParsePrefix(given)
+	if address, addressErr := netip.ParseAddr(given); addressErr == nil {
+		prefix, err = address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not an address like 127.0.0.1 or a range like 10.0.0.0/8", given)
+	}
+	*a = addressRange(prefix)
+	return nil
+}
+
+// logFlags belong to every command that runs until it is stopped.
+type logFlags struct {
+	LogLevel  slog.Level `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info, warn or error."`
+	LogFormat string     `default:"text" enum:"text,json" help:"How the log on standard error is written: text or json."`
+}
+
+func (f logFlags) logger(out io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(out, options))
+	}
+	return slog.New(slog.NewTextHandler(out, options))
+}
+
+// tlsFlags belong to the commands that can serve TLS.
+type tlsFlags struct {
+	TLSCert string `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain. It is read again when it changes."`
+	TLSKey  string `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+}
+
+// trustFlags belong to the commands that call a server.
+type trustFlags struct {
+	CA tlsconfig.Authorities `name:"ca" placeholder:"FILE" help:"Also trust the PEM certificates in this file, for HTTPS and TURN over TLS."`
+}
+
+// profileFlags belong to the commands whose speed matters.
+type profileFlags struct {
+	ProfilePort *uint16 `placeholder:"PORT" help:"Serve Go's profiles below /debug/pprof/ on this port of 127.0.0.1."`
+}
+
+// turnLimitFlags belong to the commands that run a TURN server.
+type turnLimitFlags struct {
+	TURNAllocations uint16 `name:"turn-allocations" placeholder:"N" help:"How many relay ports may be open. The default is 4096."`
+	TURNPerPlayer   uint16 `name:"turn-per-player" placeholder:"N" help:"How many relay ports one player may have. The default is 24."`
+	TURNBandwidth   uint16 `name:"turn-bandwidth" placeholder:"KB/S" help:"How much one player may relay. The default is 256."`
+}
+
+func (f turnLimitFlags) limits() turn.Limits {
+	return turn.Limits{
+		MaxAllocations: int(f.TURNAllocations), AllocationsPerUser: int(f.TURNPerPlayer), BytesPerSecond: int(f.TURNBandwidth) * 1000,
+	}
+}
+
+// storageFlags convert to a storage.Config.
+type storageFlags struct {
+	Data  string `default:"tilecast-data" placeholder:"DIR" help:"Where to keep what must outlive the server."`
+	DB    string `placeholder:"URL" help:"A postgres:// URL or an SQLite file. The default is a file in --data."`
+	Store string `placeholder:"URL" help:"Where to keep games: a folder, ftp://, ftps://, s3:// or s3+http://. The default is a folder in --data, or with PostgreSQL the database."`
+}
+
+// publicAddress has port 0 if none was given.
+type publicAddress netip.AddrPort
+
+func (a *publicAddress) UnmarshalText(text []byte) error {
+	address, err := netip.ParseAddrPort(string(text))
+	if host, hostErr := netip.ParseAddr(string(text)); hostErr == nil {
+		address, err = netip.AddrPortFrom(host, 0), nil
+	}
+	if err != nil || address.Addr().IsUnspecified() || address.Addr().IsMulticast() {
+		return fmt.Errorf("%q is not an address like 203.0.113.7 or 203.0.113.7:40000", text)
+	}
+	*a = publicAddress(netip.AddrPortFrom(address.Addr().Unmap(), address.Port()))
+	return nil
+}
+
+func addrPorts(given []publicAddress) (addresses []netip.AddrPort) {
+	for _, address := range given {
+		addresses = append(addresses, netip.AddrPort(address))
+	}
+	return addresses
+}
+
+const maxSeats = 10_000
+
+// seatFlags belong to serve and node.
+type seatFlags struct {
+	Seats int           `placeholder:"N" help:"How many may play at once. The default is 25 for each core."`
+	Hold  time.Duration `default:"5m" help:"How long a game waits for a player whose connection dropped."`
+	Idle  time.Duration `default:"15m" help:"How long a player may give no input before the game is held."`
+}
+
+func (f seatFlags) validate() error {
+	switch {
+	case f.Hold <= 0:
+		return errors.New("--hold must be above 0")
+	case f.Idle <= 0:
+		return errors.New("--idle must be above 0")
+	case f.Seats < 0 || f.Seats > maxSeats:
+		return fmt.Errorf("--seats must be from 1 to %d", maxSeats)
+	}
+	return nil
+}
