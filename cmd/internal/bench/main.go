@@ -17,9 +17,9 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -38,22 +38,19 @@ func main() {
 
 type game struct {
 	name string
-	load func() (emu.Game, error)
+	load func() (gamepack.Package, error)
 }
 
 func findGames(dir string) (games []game, err error) {
 	if dir == "" {
 		for _, bundled := range runtimes.Bundled() {
-			games = append(games, game{bundled.ID, func() (emu.Game, error) { return runtimes.Game(bundled.Package), nil }})
+			games = append(games, game{bundled.ID, func() (gamepack.Package, error) { return bundled.Package, nil }})
 		}
 		return games, nil
 	}
 	paths, err := runtimes.Find(dir)
 	for _, path := range paths {
-		games = append(games, game{filepath.Base(path), func() (emu.Game, error) {
-			p, err := runtimes.Load(path)
-			return runtimes.Game(p), err
-		}})
+		games = append(games, game{filepath.Base(path), func() (gamepack.Package, error) { return runtimes.Load(path) }})
 	}
 	return games, err
 }
@@ -100,9 +97,17 @@ func run(ctx context.Context, dir string, length time.Duration) error {
 }
 
 // record returns every flush of a run, changed or not.
-func record(ctx context.Context, game emu.Game, seed uint64, length time.Duration) (frames []emu.Frame, err error) {
+func record(ctx context.Context, p gamepack.Package, seed uint64, length time.Duration) (frames []emu.Frame, err error) {
+	games, err := runtimes.New(runtimes.Config{})
+	if err != nil {
+		return nil, err
+	}
+	runtime, game, err := games.Open(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	_, err = trial.Play(ctx, game, trial.Config{
-		Runtime:  mrp.New(mrp.Config{}),
+		Runtime:  runtime,
 		Duration: length,
 		Keys:     keyscript.Random(seed),
 		Observe: func(event emu.Event) {
