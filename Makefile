@@ -20,9 +20,8 @@ tools:
 	npm ci --prefix webclient --no-audit --no-fund
 
 generate:
-	go build -C tools -o ../bin/protogen ./protogen
-	bin/protogen proto/*/*.proto
-	npm run --prefix webclient --silent generate
+	sh tools/generate.sh go .
+	sh tools/generate.sh typescript .
 
 games:
 	$(MAKE) -C emuagent/mrp/demo

@@ -26,17 +26,10 @@ node_suite() {
 
 script() { npm run --prefix webclient --silent "$1"; }
 
-go_code_is_current() {
-	go build -C tools -o "$scratch/protogen" ./protogen || return
-	cp -R proto "$scratch/proto"
-	(cd "$scratch" && ./protogen proto/*/*.proto) && diff -ru proto "$scratch/proto" && return
-	echo "Run make generate."
-	return 1
-}
-
-typescript_is_current() {
-	webclient/node_modules/.bin/pbjs proto/playpb/play.proto --ts "$scratch/play.ts" &&
-		diff -u webclient/src/gen/play.ts "$scratch/play.ts" && return
+# is_current LANGUAGE FOLDER generates the code again elsewhere, and compares.
+is_current() {
+	cp -R proto "$scratch"
+	sh tools/generate.sh "$1" "$scratch" && diff -ru "$2" "$scratch/$2" && return
 	echo "Run make generate."
 	return 1
 }
@@ -45,8 +38,8 @@ lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run
 
 if [ -x bin/golangci-lint ]; then suite "Go lint" lint_go; else skip "Go lint" "make tools"; fi
 suite "go.mod is tidy" go mod tidy -diff
-suite "generated Go is current" go_code_is_current
-node_suite "generated TypeScript is current" typescript_is_current
+suite "generated Go is current" is_current go proto
+node_suite "generated TypeScript is current" is_current typescript webclient/src/gen
 node_suite "TypeScript types" script typecheck
 node_suite "TypeScript lint" script lint
 
