@@ -5,14 +5,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"time"
 
-	"github.com/tilecast/tilecast/catalog/internal/formfile"
-	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // idLength is the number of hex digits that a game's id takes from the digest of its first main file.
@@ -63,7 +60,7 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 		if e.isDeleted() {
 			e.purgeAt, e.published = time.Time{}, true
 		}
-		if title := a.Parameters.Title; title != "" && title != e.current.title {
+		if title := a.Parameters.Title; title != "" && title != e.current.parameters.Title {
 			e.Title = clip(title, maxTitle)
 		}
 		if err := e.use(ctx, tx, a.candidate); err != nil {
@@ -77,7 +74,7 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 
 func (a addition) newEntry() entry {
 	id := cmp.Or(a.id, a.main[:idLength])
-	return entry{published: true, order: a.bundledOrder, Game: Game{
+	return entry{published: true, order: a.bundledOrder, Game: api.Game{
 		ID: id, Bundled: a.bundledOrder > 0, Tags: []string{},
 		Title:       cmp.Or(clip(a.inspection.Title, maxTitle), clip(gamepack.Stem(a.name), maxTitle), id),
 		Vendor:      clip(a.inspection.Vendor, maxVendor),
@@ -101,69 +98,16 @@ func (c *Catalog) checkMain(ctx context.Context) func([]byte) error {
 	}
 }
 
-// uploaded is the answer to an upload.
-type uploaded struct {
-	adminGame
-	Duplicate bool     `json:"duplicate"`
-	Notes     []string `json:"notes,omitempty"`
-}
-
-func (c *Catalog) uploadGame(w http.ResponseWriter, r *http.Request) error { return c.upload(w, r, "") }
-
-func (c *Catalog) uploadVersion(w http.ResponseWriter, r *http.Request) error {
-	e, err := anyEntry(r.Context(), c.db, gameID(r))
-	if err != nil {
-		return err
-	}
-	return c.upload(w, r, e.ID)
-}
-
-// takeUploadTurn does not let a file wait only to be refused for its length.
-func (c *Catalog) takeUploadTurn(r *http.Request, limit int) error {
-	if err := formfile.CheckLength(r, limit); err != nil {
-		return err
-	}
-	return c.uploads.take(r.Context())
-}
-
-func (c *Catalog) upload(w http.ResponseWriter, r *http.Request, id string) error {
-	ctx := r.Context()
-	if err := c.takeUploadTurn(r, gamepack.MaxBytes); err != nil {
-		return err
-	}
-	defer c.uploads.release()
-	name, data, err := formfile.Read(w, r, gamepack.MaxBytes)
-	if err != nil {
-		return err
-	}
-	access.Note(ctx, "file", clip(name, maxTitle))
-	given, err := gamepack.ReadUpload(name, data, c.checkMain(ctx))
-	if err != nil {
-		return badPackage(err)
-	}
-	answer, err := c.addUpload(ctx, given, id)
-	if err != nil {
-		return err
-	}
-	access.Note(ctx, "game", answer.ID, "title", answer.Title, "version", answer.Number)
-	status := http.StatusCreated
-	if answer.Duplicate {
-		status = http.StatusOK
-	}
-	httpapi.WriteJSON(w, status, answer)
-	return nil
-}
-
-func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, id string) (uploaded, error) {
+func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, id string) (api.UploadedGame, error) {
 	// Taken before the search for a duplicate, so that two at once are tried once.
-	if err := c.trials.take(ctx); err != nil {
-		return uploaded{}, err
+	if err := c.trials.Acquire(ctx, 1); err != nil {
+		return api.UploadedGame{}, err
 	}
-	defer c.trials.release()
+	defer c.trials.Release(1)
 
 	a := addition{candidate: newCandidate(given.Package), name: given.Name, id: id}
 	if err := c.mend(ctx, a.candidate); err != nil {
-		return uploaded{}, err
+		return api.UploadedGame{}, err
 	}
 	e, err := a.findGame(ctx, c.db)
 	isNew := false
@@ -178,7 +122,7 @@ func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, id strin
 			e, err = anyEntry(ctx, c.db, e.ID)
 		}
 	}
-	return uploaded{e.forOperators(), !isNew, given.Notes}, err
+	return api.UploadedGame{AdminGame: e.forOperators(), Duplicate: !isNew, Notes: given.Notes}, err
 }
 
 // addToGame makes an upload the current version of a game that exists. Unless the caller named
@@ -193,7 +137,7 @@ func (c *Catalog) addToGame(ctx context.Context, e entry, a addition) (_ entry, 
 		return e, false, nil
 	}
 	if p := a.Package; p.Parameters.Settings == (gamepack.Settings{}) && !isKnown() {
-		p.Parameters.Settings = e.current.Settings
+		p.Parameters.Settings = e.current.parameters.Settings
 		a.candidate = newCandidate(p)
 	}
 	if a.id == "" && isKnown() {

@@ -70,7 +70,7 @@ func TestATooLargeUploadDoesNotWaitForItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
 		for range uploadsAtOnce {
-			must(t, s.uploads.take(t.Context()))
+			must(t, s.uploads.Acquire(t.Context(), 1))
 		}
 		huge := make([]byte, gamepack.MaxBytes+1<<20)
 		s.Do("POST "+adminGames, huge).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")

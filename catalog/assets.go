@@ -65,7 +65,8 @@ func deflatesOver(data []byte, size int) bool {
 	var deflated bytes.Buffer
 	compressor, _ := flate.NewWriter(&deflated, flate.DefaultCompression)
 	for piece := range slices.Chunk(data, 64<<10) {
-		if _, _ = compressor.Write(piece); deflated.Len() > size {
+		_, _ = compressor.Write(piece)
+		if deflated.Len() > size {
 			return true
 		}
 	}

@@ -9,19 +9,17 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/cache"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Package is one version of a game: its main file, resources and parameters.
@@ -57,11 +55,11 @@ type Catalog struct {
 	log      *slog.Logger
 
 	// uploads bounds the memory that uploads take.
-	uploads turns
+	uploads *semaphore.Weighted
 	// decoding lets one uploaded picture at a time be in memory whole.
-	decoding turns
+	decoding *semaphore.Weighted
 	// trials lets one run at a time, and so leaves the other cores to players.
-	trials turns
+	trials *semaphore.Weighted
 	// untried wakes Run.
 	untried chan struct{}
 
@@ -84,57 +82,12 @@ func New(config Config) (*Catalog, error) {
 	c := &Catalog{
 		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
 		endGames: config.EndGames, clock: config.Clock,
-		uploads: make(turns, uploadsAtOnce), decoding: make(turns, 1), trials: make(turns, 1), untried: make(chan struct{}, 1),
+		uploads: semaphore.NewWeighted(uploadsAtOnce), decoding: semaphore.NewWeighted(1), trials: semaphore.NewWeighted(1),
+		untried: make(chan struct{}, 1),
 	}
 	c.downloads = c.newDownloads()
 	return c, nil
 }
 
-// PublicRoutes adds the routes for anybody who may play.
-func (c *Catalog) PublicRoutes(r httpapi.Router) {
-	r.Get("/api/v1/games", httpapi.HandlerFunc(c.log, c.listPublished))
-	r.Get("/api/v1/games/{id}", httpapi.HandlerFunc(c.log, c.getPublished))
-	r.Get("/api/v1/games/{id}/cover", httpapi.HandlerFunc(c.log, c.getPublishedCover))
-	r.Get("/api/v1/tags", httpapi.HandlerFunc(c.log, c.listTags))
-}
-
-// NodeRoutes adds the one route by which a game's files leave the catalog.
-func (c *Catalog) NodeRoutes(r httpapi.Router) {
-	r.Get("/api/v1/node/packages/{digest}", httpapi.HandlerFunc(c.log, c.downloadPackage))
-}
-
-// AdminRoutes adds the operator's routes.
-func (c *Catalog) AdminRoutes(r httpapi.Router) {
-	const games, game = "/api/v1/admin/games", "/api/v1/admin/games/{id}"
-	r.Get(games, httpapi.HandlerFunc(c.log, c.listAll))
-	r.Post(games, httpapi.HandlerFunc(c.log, c.uploadGame))
-	r.Get(game, httpapi.HandlerFunc(c.log, c.getAny))
-	r.Patch(game, httpapi.HandlerFunc(c.log, c.editGame))
-	r.Delete(game, httpapi.HandlerFunc(c.log, c.deleteGame))
-	r.Post(game+"/restore", httpapi.HandlerFunc(c.log, c.restoreGame))
-	r.Get(game+"/cover", httpapi.HandlerFunc(c.log, c.getAnyCover))
-	r.Put(game+"/cover", httpapi.HandlerFunc(c.log, c.uploadCover))
-	r.Delete(game+"/cover", httpapi.HandlerFunc(c.log, c.deleteCover))
-	r.Get(game+"/versions", httpapi.HandlerFunc(c.log, c.listVersions))
-	r.Post(game+"/versions", httpapi.HandlerFunc(c.log, c.uploadVersion))
-	r.Post(game+"/rollback", httpapi.HandlerFunc(c.log, c.rollBack))
-}
-
 // ErrUnknownGame is for a game that does not exist, or is hidden from the caller.
 var ErrUnknownGame error = api.UnknownGame.Errorf("there is no such game")
-
-func gameID(r *http.Request) string { return db.Text(chi.URLParam(r, "id")) }
-
-// turns is a semaphore.
-type turns chan struct{}
-
-func (t turns) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turns) release() { <-t }

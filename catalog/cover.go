@@ -21,6 +21,8 @@ import (
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/formfile"
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -41,23 +43,25 @@ func addCover(ctx context.Context, tx *sql.Tx, game string, picture []byte) erro
 	return err
 }
 
-func (c *Catalog) getPublishedCover(w http.ResponseWriter, r *http.Request) error {
-	e, err := publishedEntry(r.Context(), c.db, gameID(r))
-	if err != nil {
-		return err
-	}
-	return c.serveCover(w, r, e)
+type coverRequest struct {
+	ID  string `path:"id"`
+	Tag string `query:"v" doc:"As in the game's cover. With it, the picture may be cached for ever."`
 }
 
-func (c *Catalog) getAnyCover(w http.ResponseWriter, r *http.Request) error {
-	e, err := storedEntry(r.Context(), c.db, gameID(r))
-	if err != nil {
-		return err
+// serveCover returns a handler for the covers of those games that find returns.
+func (c *Catalog) serveCover(
+	find func(context.Context, db.Querier, string) (entry, error),
+) func(http.ResponseWriter, *http.Request, *coverRequest) error {
+	return func(w http.ResponseWriter, r *http.Request, in *coverRequest) error {
+		e, err := find(r.Context(), c.db, in.ID)
+		if err != nil {
+			return err
+		}
+		return c.writeCover(w, r, e, in.Tag)
 	}
-	return c.serveCover(w, r, e)
 }
 
-func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) error {
+func (c *Catalog) writeCover(w http.ResponseWriter, r *http.Request, e entry, wantedTag string) error {
 	var picture []byte
 	err := c.db.QueryRowContext(r.Context(), `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -68,7 +72,7 @@ func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) er
 	}
 	// Private, since a login may be needed to see it.
 	caching, tag := "private, no-cache", coverTag(e.cover())
-	if r.URL.Query().Get("v") == tag {
+	if wantedTag == tag {
 		caching = "private, max-age=31536000, immutable"
 	}
 	w.Header().Set("Cache-Control", caching)
@@ -78,35 +82,42 @@ func (c *Catalog) serveCover(w http.ResponseWriter, r *http.Request, e entry) er
 	return nil
 }
 
-func (c *Catalog) uploadCover(w http.ResponseWriter, r *http.Request) error {
-	if err := c.takeUploadTurn(r, maxCoverUpload); err != nil {
-		return err
-	}
-	defer c.uploads.release()
-	_, data, err := formfile.Read(w, r, maxCoverUpload)
+func (c *Catalog) uploadCover(ctx context.Context, in *gamePath) (api.AdminGame, error) {
+	picture, err := c.readCover(httpapi.Exchange(ctx))
 	if err != nil {
-		return err
+		return api.AdminGame{}, err
 	}
-	if err := c.decoding.take(r.Context()); err != nil {
-		return err
+	return c.setCover(ctx, in.ID, picture)
+}
+
+func (c *Catalog) readCover(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	// A form that is too long is refused before it waits for a turn.
+	if err := formfile.CheckLength(r, maxCoverUpload); err != nil {
+		return nil, err
 	}
-	defer c.decoding.release()
-	picture, err := encodeCover(data)
+	if err := c.uploads.Acquire(r.Context(), 1); err != nil {
+		return nil, err
+	}
+	defer c.uploads.Release(1)
+	form, err := formfile.Read(w, r, maxCoverUpload, 1)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.setCover(w, r, picture)
+	if err := c.decoding.Acquire(r.Context(), 1); err != nil {
+		return nil, err
+	}
+	defer c.decoding.Release(1)
+	return encodeCover(form.Files[form.Name])
 }
 
 // deleteCover brings back the one from the trial.
-func (c *Catalog) deleteCover(w http.ResponseWriter, r *http.Request) error {
-	return c.setCover(w, r, nil)
+func (c *Catalog) deleteCover(ctx context.Context, in *gamePath) (api.AdminGame, error) {
+	return c.setCover(ctx, in.ID, nil)
 }
 
-func (c *Catalog) setCover(w http.ResponseWriter, r *http.Request, picture []byte) error {
-	ctx := r.Context()
-	access.Note(ctx, "game", gameID(r))
-	e, err := c.change(ctx, gameID(r), func(tx *sql.Tx, e *entry) error {
+func (c *Catalog) setCover(ctx context.Context, id string, picture []byte) (api.AdminGame, error) {
+	access.Note(ctx, "game", id)
+	e, err := c.change(ctx, id, func(tx *sql.Tx, e *entry) error {
 		e.uploadedCover = ""
 		_, err := tx.ExecContext(ctx,
 			`DELETE FROM game_covers WHERE game = $1 AND digest NOT IN (SELECT cover FROM game_versions WHERE game = $1)`, e.ID)
@@ -116,7 +127,7 @@ func (c *Catalog) setCover(w http.ResponseWriter, r *http.Request, picture []byt
 		e.uploadedCover = blob.Digest(picture)
 		return addCover(ctx, tx, e.ID, picture)
 	})
-	return writeEntry(w, e, err)
+	return e.forOperators(), err
 }
 
 // encodeCover keeps nothing of an upload but its pixels.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
@@ -22,9 +21,8 @@ const notDeleted = "g.purge_at = 0"
 func (e entry) isDeleted() bool { return !e.purgeAt.IsZero() }
 
 // deleteGame only marks the game. Prune removes it.
-func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	e, err := c.change(ctx, gameID(r), func(_ *sql.Tx, e *entry) error {
+func (c *Catalog) deleteGame(ctx context.Context, in *gamePath) error {
+	e, err := c.change(ctx, in.ID, func(_ *sql.Tx, e *entry) error {
 		access.Note(ctx, "game", e.ID, "title", e.Title)
 		if e.Bundled {
 			return api.Bundled.Errorf("a bundled game cannot be deleted; hide it instead")
@@ -36,16 +34,14 @@ func (c *Catalog) deleteGame(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	c.endGames(ctx, e.ID)
-	w.WriteHeader(http.StatusNoContent)
 	return nil
 }
 
 // restoreGame brings a game back as it was, published or hidden.
-func (c *Catalog) restoreGame(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
+func (c *Catalog) restoreGame(ctx context.Context, in *gamePath) (api.AdminGame, error) {
 	var e entry
 	err := c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
-		if e, err = storedEntry(ctx, tx, gameID(r)); err != nil {
+		if e, err = storedEntry(ctx, tx, in.ID); err != nil {
 			return err
 		}
 		access.Note(ctx, "game", e.ID, "title", e.Title)
@@ -55,7 +51,7 @@ func (c *Catalog) restoreGame(w http.ResponseWriter, r *http.Request) error {
 		e.purgeAt = time.Time{}
 		return e.write(ctx, tx)
 	})
-	return writeEntry(w, e, err)
+	return e.forOperators(), err
 }
 
 // Prune removes the deleted games whose time is up. Replicas may call it at the same time.

@@ -5,30 +5,14 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"net/http"
 
 	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-const (
-	maxOrder     = 1_000_000_000
-	maxJSONBytes = 64 << 10
-)
-
-// edit leaves alone what it does not name.
-type edit struct {
-	Title       *string          `json:"title,omitempty"`
-	Vendor      *string          `json:"vendor,omitempty"`
-	Description *string          `json:"description,omitempty"`
-	Tags        *[]string        `json:"tags,omitempty"`
-	Published   *bool            `json:"published,omitempty"`
-	Order       *int             `json:"order,omitempty"`
-	Settings    *json.RawMessage `json:"settings,omitempty"`
-}
+const maxEditBytes = 64 << 10
 
 func valueOr[T any](given *T, otherwise T) T {
 	if given != nil {
@@ -37,8 +21,8 @@ func valueOr[T any](given *T, otherwise T) T {
 	return otherwise
 }
 
-// applyTo makes every change but that of the settings.
-func (d edit) applyTo(e *entry) error {
+// apply makes every change but that of the settings.
+func (e *entry) apply(d api.GameEdit) error {
 	var errs [4]error
 	e.Title, errs[0] = checkText("a title", valueOr(d.Title, e.Title), maxTitle)
 	e.Vendor, errs[1] = checkText("a vendor", valueOr(d.Vendor, e.Vendor), maxVendor)
@@ -50,32 +34,26 @@ func (d edit) applyTo(e *entry) error {
 		return err
 	case e.Title == "":
 		return api.BadRequest.Errorf("a game needs a title")
-	case e.order < 0 || e.order > maxOrder:
-		return api.BadRequest.Errorf("order must be from 1 to %d, or 0 for none", maxOrder)
 	}
 	return nil
 }
 
-func (c *Catalog) editGame(w http.ResponseWriter, r *http.Request) error {
-	var d edit
-	if err := httpapi.ReadJSON(w, r, maxJSONBytes, &d); err != nil {
-		return err
-	}
-	summary, _ := json.Marshal(d)
-	access.Note(r.Context(), "game", gameID(r), "change", clip(string(summary), maxReason))
-	e, err := c.edit(r.Context(), gameID(r), d)
-	return writeEntry(w, e, err)
+func (c *Catalog) editGame(ctx context.Context, in *withBody[api.GameEdit]) (api.AdminGame, error) {
+	summary, _ := json.Marshal(in.Body) // It has just been decoded.
+	access.Note(ctx, "game", in.ID, "change", clip(string(summary), maxReason))
+	e, err := c.edit(ctx, in.ID, in.Body)
+	return e.forOperators(), err
 }
 
 var errChangedMeanwhile = api.Conflict.Errorf("the game got another version meanwhile; try again")
 
-func (c *Catalog) edit(ctx context.Context, id string, d edit) (entry, error) {
+func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit) (entry, error) {
 	before, err := anyEntry(ctx, c.db, id)
 	if err != nil {
 		return entry{}, err
 	}
 	// A dry run, so that a bad edit stores no package.
-	if err := d.applyTo(&before); err != nil {
+	if err := before.apply(d); err != nil {
 		return entry{}, err
 	}
 	next, err := c.withSettings(ctx, before.current, d.Settings)
@@ -83,7 +61,7 @@ func (c *Catalog) edit(ctx context.Context, id string, d edit) (entry, error) {
 		return entry{}, err
 	}
 	if next == nil {
-		return c.change(ctx, id, func(_ *sql.Tx, e *entry) error { return d.applyTo(e) })
+		return c.change(ctx, id, func(_ *sql.Tx, e *entry) error { return e.apply(d) })
 	}
 	var after entry
 	err = c.admit(ctx, next, false, func() (err error) {
@@ -91,7 +69,7 @@ func (c *Catalog) edit(ctx context.Context, id string, d edit) (entry, error) {
 			if e.current.Package != before.current.Package {
 				return errChangedMeanwhile
 			}
-			return cmp.Or(e.use(ctx, tx, next), d.applyTo(e))
+			return cmp.Or(e.use(ctx, tx, next), e.apply(d))
 		})
 		return err
 	})
@@ -109,7 +87,7 @@ func (c *Catalog) withSettings(ctx context.Context, v version, text *json.RawMes
 		return nil, api.BadRequest.Errorf("settings: %v", err)
 	case parameters.Title != "":
 		return nil, api.BadRequest.Errorf("send the title beside the settings, not among them")
-	case parameters.Settings == v.Settings:
+	case parameters.Settings == v.parameters.Settings:
 		return nil, nil
 	}
 	p, err := c.open(ctx, v.Package)

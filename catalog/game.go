@@ -10,25 +10,12 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
-// Game is what players see of a game. Its texts are plain text, whatever they hold.
-type Game struct {
-	ID          string   `json:"id"`
-	Title       string   `json:"title"`
-	Vendor      string   `json:"vendor"`
-	Description string   `json:"description"`
-	Tags        []string `json:"tags"`
-	// Cover is the path of its picture, if it has one yet.
-	Cover   string `json:"cover,omitempty"`
-	Bundled bool   `json:"bundled"`
-	// Kind is that of the current version; see Inspection.
-	Kind string `json:"kind,omitempty"`
-}
-
-// entry is a row of games, with the version in which new visits begin.
+// entry is a row of games, with the version in which new sessions begin.
 type entry struct {
-	Game
+	api.Game
 	published        bool
 	order            int
 	uploadedCover    string
@@ -41,20 +28,13 @@ type entry struct {
 
 // version is a row of game_versions.
 type version struct {
-	Number    int               `json:"version"`
-	Package   string            `json:"package"`
-	Bytes     int               `json:"bytes"`
-	Resources int               `json:"resources"`
-	Settings  gamepack.Settings `json:"settings"`
-	Verdict   string            `json:"verdict,omitempty"`
-	Reason    string            `json:"reason,omitempty"`
-	Created   time.Time         `json:"created_at"`
+	api.GameVersion
 
-	main      string
-	kind      string
-	title     string
-	cover     string
-	saveNames []string
+	parameters gamepack.Parameters
+	main       string
+	kind       string
+	cover      string
+	saveNames  []string
 }
 
 func (e entry) isPublished() bool { return e.published && !e.isDeleted() }
@@ -62,7 +42,7 @@ func (e entry) isPublished() bool { return e.published && !e.isDeleted() }
 func (e entry) cover() string { return cmp.Or(e.uploadedCover, e.current.cover) }
 
 // shownBelow gives the game its kind, and the path of its cover, which changes when the picture does.
-func (e entry) shownBelow(prefix string) Game {
+func (e entry) shownBelow(prefix string) api.Game {
 	e.Kind = e.current.kind
 	if digest := e.cover(); digest != "" {
 		e.Cover = prefix + e.ID + "/cover?v=" + coverTag(digest)
@@ -70,25 +50,13 @@ func (e entry) shownBelow(prefix string) Game {
 	return e.Game
 }
 
-func (e entry) forPlayers() Game { return e.shownBelow("/api/v1/games/") }
+func (e entry) forPlayers() api.Game { return e.shownBelow("/api/v1/games/") }
 
-// adminGame is what operators see of a game.
-type adminGame struct {
-	Game
-	version
-	Published     bool      `json:"published"`
-	Order         int       `json:"order"`
-	CoverUploaded bool      `json:"cover_uploaded"`
-	Created       time.Time `json:"created_at"`
-	Updated       time.Time `json:"updated_at"`
-	PurgeAt       time.Time `json:"purge_at,omitzero"`
-}
-
-func (e entry) forOperators() adminGame {
-	return adminGame{
-		Game: e.shownBelow("/api/v1/admin/games/"), version: e.current,
-		Published: e.isPublished(), Order: e.order, CoverUploaded: e.uploadedCover != "", Created: e.created, Updated: e.updated,
-		PurgeAt: e.purgeAt,
+func (e entry) forOperators() api.AdminGame {
+	return api.AdminGame{
+		Game: e.shownBelow("/api/v1/admin/games/"), GameVersion: e.current.GameVersion,
+		Published: e.isPublished(), Order: e.order, CoverUploaded: e.uploadedCover != "",
+		CreatedAt: e.created, UpdatedAt: e.updated, PurgeAt: e.purgeAt,
 	}
 }
 
@@ -119,13 +87,13 @@ func scanWithVersion(rows *sql.Rows, v *version, before ...any) error {
 	var text []byte
 	var saveNames string
 	var created int64
-	err := rows.Scan(append(before, &v.Number, &v.Package, &v.main, &v.kind, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
+	err := rows.Scan(append(before, &v.Version, &v.Package, &v.main, &v.kind, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
 		&v.cover, &saveNames, &created)...)
 	if err != nil {
 		return err
 	}
-	parameters, err := gamepack.ParseParameters(text)
-	v.Settings, v.title, v.saveNames, v.Created = parameters.Settings, parameters.Title, splitLines(saveNames), timeOf(created)
+	v.parameters, err = gamepack.ParseParameters(text)
+	v.Settings, v.saveNames, v.CreatedAt = v.parameters.Settings.API(), splitLines(saveNames), timeOf(created)
 	return err
 }
 
@@ -179,7 +147,7 @@ func (e *entry) write(ctx context.Context, tx *sql.Tx) error {
 		ON CONFLICT (id) DO UPDATE SET published = $3, version = $4, position = $5, title = $6, vendor = $7, description = $8,
 			tags = $9, cover = $10, imported = $11, sort_key = $12, search = $13, tag_keys = $14, updated_at = $16,
 			purge_at = $17, was_published = $18`,
-		e.ID, e.Bundled, e.isPublished(), e.current.Number, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
+		e.ID, e.Bundled, e.isPublished(), e.current.Version, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
 		e.uploadedCover, e.imported, e.sortKey(), e.searchText(), tagKeys(e.Tags...), e.created.UnixMilli(), e.updated.UnixMilli(),
 		purgeAt, e.published && e.isDeleted())
 	return err
@@ -199,16 +167,16 @@ func (c *Catalog) change(ctx context.Context, id string, edit func(tx *sql.Tx, e
 	return e, err
 }
 
-// Package returns the digest of the version in which new visits to a published game begin.
+// Package returns the digest of the version in which new sessions to a published game begin.
 func (c *Catalog) Package(ctx context.Context, game string) (digest string, err error) {
 	e, err := publishedEntry(ctx, c.db, game)
 	return e.current.Package, err
 }
 
-// Game returns a published game, and the names of files and folders that it is known to save in.
-func (c *Catalog) Game(ctx context.Context, id string) (game Game, saveNames []string, err error) {
+// Game returns a published game.
+func (c *Catalog) Game(ctx context.Context, id string) (api.Game, error) {
 	e, err := publishedEntry(ctx, c.db, id)
-	return e.forPlayers(), e.current.saveNames, err
+	return e.forPlayers(), err
 }
 
 // Exists reports whether there is such a game. A deleted one counts until it is purged, so that its last saves are stored.

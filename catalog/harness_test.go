@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -87,7 +88,7 @@ func picture(t testing.TB, width, height int) []byte {
 
 // shown is a game as an operator's program reads it.
 type shown struct {
-	Game
+	api.Game
 	Version, Resources, Order int
 	Package, Verdict, Reason  string
 	Settings                  map[string]any
@@ -111,7 +112,7 @@ func (s site) patch(id, change string) shown {
 
 type listing struct {
 	Games []shown
-	httpapi.Paging
+	api.Paging
 }
 
 func (s site) list(path string) listing {

@@ -75,6 +75,9 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 			return count, err
 		case changed:
 			count.Added++
+			for _, note := range file.Notes {
+				c.log.Warn("a note on a new game", "file", name, "note", note)
+			}
 		default:
 			count.Known++
 		}

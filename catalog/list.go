@@ -6,8 +6,6 @@ import (
 	"database/sql"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +29,12 @@ type filter struct {
 
 // and takes a condition with a %s for each argument.
 func (f *filter) and(condition string, args ...any) {
-	var places []any
+	var placeholders []any
 	for _, arg := range args {
 		f.args = append(f.args, arg)
-		places = append(places, "$"+strconv.Itoa(len(f.args)))
+		placeholders = append(placeholders, "$"+strconv.Itoa(len(f.args)))
 	}
-	f.conditions = append(f.conditions, fmt.Sprintf(condition, places...))
+	f.conditions = append(f.conditions, fmt.Sprintf(condition, placeholders...))
 }
 
 func (f *filter) among(ids []string) {
@@ -51,9 +49,11 @@ func (f *filter) where() string {
 	return " WHERE " + cmp.Or(strings.Join(f.conditions, " AND "), "TRUE")
 }
 
-func readFilter(query url.Values) (filter, error) {
-	var f filter
-	text, err := checkText("a search", query.Get("q"), maxQuery)
+// readFilter takes the repeated and the empty parameters from the URL, since huma drops a list whose first value is empty.
+func readFilter(ctx context.Context, in api.GameQuery) (f filter, err error) {
+	_, r := httpapi.Exchange(ctx)
+	query := r.URL.Query()
+	text, err := checkText("a search", in.Text, maxQuery)
 	if err != nil {
 		return f, err
 	}
@@ -73,129 +73,96 @@ func readFilter(query url.Values) (filter, error) {
 		}
 	}
 	if query.Has("ids") {
-		ids := strings.Split(query.Get("ids"), ",")
-		if len(ids) > httpapi.PageSize {
-			return f, api.BadRequest.Errorf("ids may name %d games", httpapi.PageSize)
-		}
-		f.among(ids)
+		f.among(in.IDs)
 	}
 	return f, nil
 }
 
 // page picks the ids first, so that the games which it skips are never read whole.
-func (f *filter) page(ctx context.Context, q db.Querier, page httpapi.Page) ([]entry, error) {
+func (f *filter) page(ctx context.Context, q db.Querier, page api.PageQuery) ([]entry, error) {
 	return db.Collect(ctx, q, scanEntry, fmt.Sprintf(
 		"%s WHERE g.id IN (SELECT id FROM games g %s ORDER BY sort_key, id LIMIT %d OFFSET %d) ORDER BY g.sort_key, g.id",
-		selectEntries, f.where(), httpapi.PageSize, page.Offset()), f.args...)
+		selectEntries, f.where(), api.PageSize, page.Offset()), f.args...)
 }
 
-func writeList[T any](w http.ResponseWriter, r *http.Request, d *db.DB, f filter, show func(entry) T) error {
-	page, err := httpapi.ReadPage(r)
+func list[T any](ctx context.Context, d *db.DB, f filter, page api.PageQuery, show func(entry) T) ([]T, api.Paging, error) {
+	entries, err := f.page(ctx, d, page)
 	if err != nil {
-		return err
-	}
-	entries, err := f.page(r.Context(), d, page)
-	if err != nil {
-		return err
+		return nil, api.Paging{}, err
 	}
 	// A page that is not full is the last, which saves most searches a second pass.
 	total := page.Offset() + len(entries)
-	if len(entries) == httpapi.PageSize || (len(entries) == 0 && page > 1) {
-		if err := d.QueryRowContext(r.Context(), "SELECT count(*) FROM games g"+f.where(), f.args...).Scan(&total); err != nil {
-			return err
-		}
+	if len(entries) == api.PageSize || (len(entries) == 0 && page.Page > 1) {
+		err = d.QueryRowContext(ctx, "SELECT count(*) FROM games g"+f.where(), f.args...).Scan(&total)
 	}
 	games := make([]T, len(entries))
 	for i, e := range entries {
 		games[i] = show(e)
 	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Games []T `json:"games"`
-		httpapi.Paging
-	}{games, page.Of(total)})
-	return nil
+	return games, page.Of(total), err
 }
 
-func (c *Catalog) listPublished(w http.ResponseWriter, r *http.Request) error {
-	f, err := readFilter(r.URL.Query())
+func (c *Catalog) listPublished(ctx context.Context, in *api.GameQuery) (page api.GamePage, err error) {
+	f, err := readFilter(ctx, *in)
 	if err != nil {
-		return err
+		return page, err
 	}
 	f.and("g.published")
-	return writeList(w, r, c.db, f, entry.forPlayers)
+	page.Games, page.Paging, err = list(ctx, c.db, f, in.PageQuery, entry.forPlayers)
+	return page, err
 }
 
-func (c *Catalog) listAll(w http.ResponseWriter, r *http.Request) error {
-	query := r.URL.Query()
-	f, err := readFilter(query)
+type adminQuery struct {
+	api.GameQuery
+	Published bool   `query:"published" doc:"Without it, both published and hidden games are listed."`
+	Deleted   bool   `query:"deleted" doc:"Lists the deleted games in place of the others."`
+	Verdict   string `query:"verdict"`
+}
+
+func (c *Catalog) listAll(ctx context.Context, in *adminQuery) (page api.AdminGamePage, err error) {
+	f, err := readFilter(ctx, in.GameQuery)
 	if err != nil {
-		return err
+		return page, err
 	}
-	if text := query.Get("published"); text != "" {
-		published, err := strconv.ParseBool(text)
-		if err != nil {
-			return api.BadRequest.Errorf("published must be true or false")
-		}
-		f.and("g.published = %s", published)
+	if _, r := httpapi.Exchange(ctx); r.URL.Query().Get("published") != "" {
+		f.and("g.published = %s", in.Published)
 	}
-	switch deleted, err := strconv.ParseBool(cmp.Or(query.Get("deleted"), "false")); {
-	case err != nil:
-		return api.BadRequest.Errorf("deleted must be true or false")
-	case deleted:
-		f.and("NOT " + notDeleted)
-	default:
-		f.and(notDeleted)
+	f.and("(g.purge_at <> 0) = %s", in.Deleted)
+	if in.Verdict != "" {
+		f.and("EXISTS (SELECT 1 FROM game_versions WHERE game = g.id AND number = g.version AND verdict = %s)", db.Text(in.Verdict))
 	}
-	if verdict := query.Get("verdict"); verdict != "" {
-		f.and("EXISTS (SELECT 1 FROM game_versions WHERE game = g.id AND number = g.version AND verdict = %s)", db.Text(verdict))
-	}
-	return writeList(w, r, c.db, f, entry.forOperators)
+	page.Games, page.Paging, err = list(ctx, c.db, f, in.PageQuery, entry.forOperators)
+	return page, err
 }
 
 // Games returns the published games among at most 100 ids.
-func (c *Catalog) Games(ctx context.Context, ids []string) (map[string]Game, error) {
+func (c *Catalog) Games(ctx context.Context, ids []string) (map[string]api.Game, error) {
 	var f filter
 	f.among(ids)
 	f.and("g.published")
-	entries, err := f.page(ctx, c.db, 1)
-	games := map[string]Game{}
+	entries, err := f.page(ctx, c.db, api.PageQuery{Page: 1})
+	games := map[string]api.Game{}
 	for _, e := range entries {
 		games[e.ID] = e.forPlayers()
 	}
 	return games, err
 }
 
-func (c *Catalog) getPublished(w http.ResponseWriter, r *http.Request) error {
-	e, err := publishedEntry(r.Context(), c.db, gameID(r))
-	if err == nil {
-		httpapi.WriteJSON(w, http.StatusOK, e.forPlayers())
-	}
-	return err
+func (c *Catalog) getPublished(ctx context.Context, in *gamePath) (api.Game, error) {
+	e, err := publishedEntry(ctx, c.db, in.ID)
+	return e.forPlayers(), err
 }
 
-func (c *Catalog) getAny(w http.ResponseWriter, r *http.Request) error {
-	e, err := anyEntry(r.Context(), c.db, gameID(r))
-	return writeEntry(w, e, err)
+func (c *Catalog) getAny(ctx context.Context, in *gamePath) (api.AdminGame, error) {
+	e, err := anyEntry(ctx, c.db, in.ID)
+	return e.forOperators(), err
 }
 
-// writeEntry answers an operator with the game, unless there is an error to return.
-func writeEntry(w http.ResponseWriter, e entry, err error) error {
-	if err == nil {
-		httpapi.WriteJSON(w, http.StatusOK, e.forOperators())
-	}
-	return err
-}
-
-type tagCount struct {
-	Name  string `json:"name"`
-	Games int    `json:"games"`
-}
-
-func (c *Catalog) listTags(w http.ResponseWriter, r *http.Request) error {
-	sets, err := db.Collect(r.Context(), c.db, func(rows *sql.Rows, set *tagCount) error { return rows.Scan(&set.Name, &set.Games) },
+func (c *Catalog) listTags(ctx context.Context, _ *struct{}) (api.Tags, error) {
+	sets, err := db.Collect(ctx, c.db, func(rows *sql.Rows, set *api.Tag) error { return rows.Scan(&set.Name, &set.Games) },
 		`SELECT tags, count(*) FROM games WHERE published = $1 AND tags > '' GROUP BY tags`, true)
 	if err != nil {
-		return err
+		return api.Tags{}, err
 	}
 	bySpelling := map[string]int{}
 	for _, set := range sets {
@@ -203,15 +170,14 @@ func (c *Catalog) listTags(w http.ResponseWriter, r *http.Request) error {
 			bySpelling[name] += set.Games
 		}
 	}
-	tags, places := []tagCount{}, map[string]int{}
+	tags, indexes := []api.Tag{}, map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(bySpelling)) {
 		key := fold(name)
-		if _, seen := places[key]; !seen {
-			places[key], tags = len(tags), append(tags, tagCount{Name: name})
+		if _, seen := indexes[key]; !seen {
+			indexes[key], tags = len(tags), append(tags, api.Tag{Name: name})
 		}
-		tags[places[key]].Games += bySpelling[name]
+		tags[indexes[key]].Games += bySpelling[name]
 	}
-	slices.SortStableFunc(tags, func(a, b tagCount) int { return b.Games - a.Games })
-	httpapi.WriteJSON(w, http.StatusOK, map[string]any{"tags": tags})
-	return nil
+	slices.SortStableFunc(tags, func(a, b api.Tag) int { return b.Games - a.Games })
+	return api.Tags{Tags: tags}, nil
 }

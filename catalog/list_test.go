@@ -13,7 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestSearch(t *testing.T) {
@@ -87,7 +87,7 @@ func TestEdits(t *testing.T) {
 		before, call := s.Get(adminGames).Body.String(), "PATCH "+adminGames+"/"+a.ID
 		for change, cause := range map[string]string{
 			`{"title": " "}`:   "needs a title",
-			`{"hidden": true}`: `"hidden"`,
+			`{"hidden": true}`: "body.hidden",
 			`{"order": -1, "settings": {"heap_kb": 512}}`:    "order",
 			`{"title": "X", "settings": {"speed": 2}}`:       `"speed"`,
 			`{"vendor": "` + strings.Repeat("厂", 201) + `"}`: "200 characters",
@@ -109,7 +109,7 @@ func (s site) fill(games int) {
 			a := addition{candidate: newCandidate(Package{Main: []byte(title)})}
 			a.inspection = Inspection{Title: title, Vendor: "某某软件有限公司", Description: strings.Repeat("经典角色扮演", 5)}
 			e := a.newEntry()
-			e.Tags, e.current.Number = []string{fmt.Sprint("tag", i%20)}, 1
+			e.Tags, e.current.Version = []string{fmt.Sprint("tag", i%20)}, 1
 			if err := errors.Join(e.write(ctx, tx), e.use(ctx, tx, a.candidate)); err != nil {
 				return err
 			}
@@ -122,9 +122,9 @@ func TestPagesHoldEveryGameOnce(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.fill(250)
 		seen := map[string]bool{}
-		for page, next := range map[int]httpapi.Page{1: 2, 2: 3, 3: 0, 9: 0} {
+		for page, next := range map[int]int{1: 2, 2: 3, 3: 0, 9: 0} {
 			got := s.list(fmt.Sprint(publicGames, "?page=", page))
-			equal(t, fmt.Sprint("paging of ", page), got.Paging, httpapi.Paging{Total: 250, NextPage: next})
+			equal(t, fmt.Sprint("paging of ", page), got.Paging, api.Paging{Total: 250, NextPage: next})
 			for _, game := range got.Games {
 				seen[game.ID] = true
 			}

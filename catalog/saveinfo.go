@@ -83,7 +83,8 @@ func (i SaveInfo) parts(ctx context.Context, err *error) iter.Seq[[]byte] {
 			if n > 0 && isLost(failure) {
 				continue
 			}
-			if *err = failure; failure != nil {
+			*err = failure
+			if failure != nil {
 				return
 			}
 			for part := range i.catalog.parts(p) {
@@ -151,10 +152,10 @@ func (c *Catalog) MendAssets(ctx context.Context, game string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.trials.take(ctx); err != nil {
+	if err := c.trials.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer c.trials.release()
+	defer c.trials.Release(1)
 	for _, digest := range info.packages {
 		if err := c.scanVersion(ctx, game, digest); err != nil && !isLost(err) {
 			return err

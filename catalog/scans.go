@@ -99,10 +99,10 @@ func (c *Catalog) ensureScanned(ctx context.Context, game string, v version) err
 	if yes, err := unscanned(); !yes || err != nil {
 		return err
 	}
-	if err := c.trials.take(ctx); err != nil {
+	if err := c.trials.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer c.trials.release()
+	defer c.trials.Release(1)
 	if err := c.try(ctx, game, v); err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
 // No transaction covers both the database and the package store. This file keeps the two in step.
@@ -33,9 +32,11 @@ func (c *Catalog) storeError(ctx context.Context, err error) error {
 // admit inspects a candidate and stores it, and then has commit refer to it. A crash in between
 // leaves only a file for sweep.
 func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commit func() error) (err error) {
-	if given.inspection, err = c.inspect(ctx, given.Package, trial); ctx.Err() != nil {
+	given.inspection, err = c.inspect(ctx, given.Package, trial)
+	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return badPackage(err)
 	}
 	if trial {
@@ -54,7 +55,7 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commi
 	case c.untried <- struct{}{}:
 	default:
 	}
-	// See discard.
+	// Another replica may have been deleting the package just then; see discard.
 	return c.ensureStored(context.WithoutCancel(ctx), given)
 }
 
@@ -78,7 +79,7 @@ func (c *Catalog) mend(ctx context.Context, given *candidate) error {
 		"SELECT "+versionColumns+" FROM game_versions v WHERE main = $1 AND resources = $2", given.main, len(given.Resources))
 	for _, v := range versions {
 		p := given.Package
-		p.Parameters = gamepack.Parameters{Title: v.title, Settings: v.Settings}
+		p.Parameters = v.parameters
 		if rebuilt := newCandidate(p); rebuilt.digest == v.Package {
 			if err := c.ensureStored(ctx, rebuilt); err != nil {
 				return err

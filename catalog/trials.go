@@ -19,9 +19,9 @@ const (
 	trialLease = 5 * time.Minute
 	// restFactor keeps background trials to a third of one core.
 	restFactor = 2
-	// lookEvery finds the trials that another replica left.
-	lookEvery = time.Minute
-	// firstBackoff is the wait after a failure. It doubles with each further one, up to lookEvery.
+	// pollEvery finds the trials that another replica left.
+	pollEvery = time.Minute
+	// firstBackoff is the wait after a failure. It doubles with each further one, up to pollEvery.
 	firstBackoff = time.Second
 
 	maxSaveNames = 200
@@ -44,14 +44,14 @@ func (c *Catalog) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		began := time.Now()
 		found, err := c.tryNext(ctx)
-		rest, wake := lookEvery, c.untried
+		rest, wake := pollEvery, c.untried
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
 			c.log.Warn("cannot try a game; it will be tried again", "error", err)
-			rest, wake, backoff = backoff, nil, min(2*backoff, lookEvery)
+			rest, wake, backoff = backoff, nil, min(2*backoff, pollEvery)
 		case found:
-			rest, wake, backoff = min(restFactor*time.Since(began), lookEvery), nil, firstBackoff
+			rest, wake, backoff = min(restFactor*time.Since(began), pollEvery), nil, firstBackoff
 		}
 		select {
 		case <-time.After(rest):
@@ -71,10 +71,10 @@ func (c *Catalog) reopenTrials(ctx context.Context) error {
 
 // tryNext takes the games in the order in which players see them, and last those whose trial has failed before.
 func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
-	if err := c.trials.take(ctx); err != nil {
+	if err := c.trials.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
-	defer c.trials.release()
+	defer c.trials.Release(1)
 	next, err := db.Collect(ctx, c.db, scanEntry,
 		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
 	if err != nil {

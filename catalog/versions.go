@@ -13,13 +13,10 @@ import (
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Versions go only with their game, so one that a snapshot or a running game needs is always there.
@@ -67,9 +64,11 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	}
 	// Until its own trial, it goes by what is known of the version before.
 	next := version{
-		Number: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
-		Settings: given.Parameters.Settings, Created: timeOf(time.Now().UnixMilli()),
-		main: given.main, kind: given.inspection.Kind, title: given.Parameters.Title, cover: e.current.cover, saveNames: e.current.saveNames,
+		GameVersion: api.GameVersion{
+			Version: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
+			Settings: given.Parameters.Settings.API(), CreatedAt: timeOf(time.Now().UnixMilli()),
+		},
+		parameters: given.Parameters, main: given.main, kind: given.inspection.Kind, cover: e.current.cover, saveNames: e.current.saveNames,
 	}
 	parameters, err := json.Marshal(given.Parameters)
 	if err != nil {
@@ -79,8 +78,8 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 		INSERT INTO game_versions (game, number, package, main, bytes, resources, parameters, verdict, reason, cover,
 			save_names, try_after, created_at, kind)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, '', '', $8, $9, 0, $10, $11)`,
-		e.ID, next.Number, next.Package, next.main, next.Bytes, next.Resources, string(parameters), next.cover,
-		strings.Join(next.saveNames, "\n"), next.Created.UnixMilli(), next.kind)
+		e.ID, next.Version, next.Package, next.main, next.Bytes, next.Resources, string(parameters), next.cover,
+		strings.Join(next.saveNames, "\n"), next.CreatedAt.UnixMilli(), next.kind)
 	if err != nil {
 		return err
 	}
@@ -117,68 +116,58 @@ func (c *Catalog) open(ctx context.Context, digest string) (Package, error) {
 	return gamepack.Decode(encoded)
 }
 
-func (c *Catalog) downloadPackage(w http.ResponseWriter, r *http.Request) error {
-	digest := chi.URLParam(r, "digest")
-	encoded, err := c.fetchForNode(r.Context(), digest)
+type packageRequest struct {
+	Digest string `path:"digest" doc:"SHA-256 of the body, in hex."`
+	// The guard reads these two.
+	Node   string   `query:"node" doc:"The node's name. With neither this nor a label, only games for all nodes are given."`
+	Labels []string `query:"label,explode" doc:"Each of its labels, as KEY=VALUE."`
+}
+
+func (c *Catalog) downloadPackage(w http.ResponseWriter, r *http.Request, in *packageRequest) error {
+	encoded, err := c.fetchForNode(r.Context(), in.Digest)
 	if err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("ETag", `"`+digest+`"`)
+	w.Header().Set("ETag", `"`+in.Digest+`"`)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(encoded))
 	return nil
 }
 
-func (c *Catalog) listVersions(w http.ResponseWriter, r *http.Request) error {
-	page, err := httpapi.ReadPage(r)
+func (c *Catalog) listVersions(ctx context.Context, in *struct {
+	ID string `path:"id"`
+	api.PageQuery
+}) (page api.GameVersionPage, err error) {
+	e, err := anyEntry(ctx, c.db, in.ID)
 	if err != nil {
-		return err
+		return page, err
 	}
-	e, err := anyEntry(r.Context(), c.db, gameID(r))
-	if err != nil {
-		return err
+	versions, err := versionsOf(ctx, c.db, e.ID)
+	shown := make([]api.GameVersion, len(versions))
+	for i, v := range versions {
+		shown[i] = v.GameVersion
 	}
-	all, err := versionsOf(r.Context(), c.db, e.ID)
-	if err != nil {
-		return err
-	}
-	versions, paging := httpapi.Slice(all, page)
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Current  int       `json:"current"`
-		Versions []version `json:"versions"`
-		httpapi.Paging
-	}{e.current.Number, versions, paging})
-	return nil
+	page.Current = e.current.Version
+	page.Versions, page.Paging = api.Slice(shown, in.PageQuery)
+	return page, err
 }
 
-func (c *Catalog) rollBack(w http.ResponseWriter, r *http.Request) error {
-	var request struct {
-		Version *int `json:"version"`
-	}
-	if r.ContentLength != 0 {
-		if err := httpapi.ReadJSON(w, r, maxJSONBytes, &request); err != nil {
-			return err
-		}
-	}
-	ctx := r.Context()
-	e, err := c.change(ctx, gameID(r), func(tx *sql.Tx, e *entry) error {
+func (c *Catalog) rollBack(ctx context.Context, in *withBody[*api.Rollback]) (api.AdminGame, error) {
+	e, err := c.change(ctx, in.ID, func(tx *sql.Tx, e *entry) error {
 		versions, err := versionsOf(ctx, tx, e.ID)
 		if err != nil {
 			return err
 		}
-		wanted := e.current.Number - 1
-		if request.Version != nil {
-			wanted = *request.Version
-		}
-		i := slices.IndexFunc(versions, func(v version) bool { return v.Number == wanted })
+		wanted := valueOr(valueOr(in.Body, api.Rollback{}).Version, e.current.Version-1)
+		i := slices.IndexFunc(versions, func(v version) bool { return v.Version == wanted })
 		if i < 0 {
 			return api.UnknownVersion.Errorf(
-				"there is no such version: the game is at %d, of %d", e.current.Number, len(versions))
+				"there is no such version: the game is at %d, of %d", e.current.Version, len(versions))
 		}
 		e.current = versions[i]
 		return nil
 	})
-	access.Note(ctx, "game", gameID(r), "version", e.current.Number)
-	return writeEntry(w, e, err)
+	access.Note(ctx, "game", in.ID, "version", e.current.Version)
+	return e.forOperators(), err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -55,7 +56,7 @@ func testInspect(_ context.Context, p catalog.Package, trial bool) (catalog.Insp
 }
 
 func (s site) addGame(title string) string {
-	return routetest.As[catalog.Game](s.Upload("POST /api/v1/admin/games", "a.mrp", []byte(title)).Is(http.StatusCreated)).ID
+	return routetest.As[api.Game](s.Upload("POST /api/v1/admin/games", "a.mrp", []byte(title)).Is(http.StatusCreated)).ID
 }
 
 func (s site) exportOf(game string) []byte {
@@ -175,7 +176,7 @@ func TestAnExportShowsNoAssetAndWorksOnAnotherServer(t *testing.T) {
 		s.forgetScans()
 		s.change(`UPDATE game_versions SET verdict = '', save_names = ''`)
 
-		equal(t, "skipped", routetest.As[importReport](s.importInto(quest, export).Is(http.StatusOK)).SkippedCount, 0)
+		equal(t, "skipped", routetest.As[api.ImportReport](s.importInto(quest, export).Is(http.StatusOK)).SkippedCount, 0)
 		same(t, "the game", s.sit("ann", quest).found(), files)
 		equal(t, "exported again", namesIn(t, s.exportOf(quest)), "quest/save "+sealedName)
 
@@ -200,12 +201,12 @@ func TestAnImportGetsNoAssetOut(t *testing.T) {
 			Derived: map[string][]byte{"quest/code.ext": []byte("code")},
 		}
 		s.sit("bob", quest).save("quest/save=secret", "")
-		importSealed := func(key []byte) importReport {
+		importSealed := func(key []byte) api.ImportReport {
 			entry, err := wish.seal(key)
 			must(t, err)
 			export, err := writeZip(map[string][]byte{"quest/save": []byte("1"), sealedName: entry}, exportMark(quest), s.now())
 			must(t, err)
-			return routetest.As[importReport](s.importInto(quest, export).Is(http.StatusOK))
+			return routetest.As[api.ImportReport](s.importInto(quest, export).Is(http.StatusOK))
 		}
 
 		equal(t, "skipped with a wrong key", strings.Join(importSealed(bytes.Repeat([]byte{1}, 32)).Skipped, " "), sealedName)

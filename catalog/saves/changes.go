@@ -5,14 +5,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/access"
-	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -53,42 +51,31 @@ func (s *Store) readVersion(ctx context.Context, k key, number int64) (files map
 	return files, err
 }
 
-// readChoice reads the game and the version that a request names.
-func (s *Store) readChoice(w http.ResponseWriter, r *http.Request) (ownGame, int64, error) {
-	own, err := s.ownGame(r)
-	if err != nil {
-		return own, 0, err
-	}
-	var request struct {
-		Version int64 `json:"version"`
-	}
-	if err := httpapi.ReadJSON(w, r, 1<<10, &request); err != nil {
-		return own, 0, err
-	}
-	if request.Version < 1 {
-		return own, 0, api.BadRequest.Errorf(`name a version, as in {"version": 3}`)
-	}
-	return own, request.Version, nil
+// choice is a request that names a game and a version of its saves.
+type choice struct {
+	api.SavesPath
+	Body api.SaveChoice
 }
 
-func (s *Store) restore(w http.ResponseWriter, r *http.Request) error {
-	own, number, err := s.readChoice(w, r)
+func (s *Store) restore(ctx context.Context, in *choice) (api.Saves, error) {
+	number := in.Body.Version
+	own, err := s.ownGame(ctx, in.Game)
 	if err != nil {
-		return err
+		return api.Saves{}, err
 	}
-	roomErr := s.checkRoomForExtra(r.Context(), own.key)
+	roomErr := s.checkRoomForExtra(ctx, own.key)
 	var wholeGame bool
-	err = s.edit(r.Context(), own.key, func(r record) (err error) {
+	err = s.edit(ctx, own.key, func(r record) (err error) {
 		wholeGame, err = r.restore(number, roomErr)
 		return err
 	})
 	if err != nil {
-		return err
+		return api.Saves{}, err
 	}
 	if wholeGame {
-		s.endGame(r.Context(), own.key)
+		s.endGame(ctx, own.key)
 	}
-	return s.writeDetails(w, r, own)
+	return s.details(ctx, own)
 }
 
 // restore makes an older or a kept version current, and reports whether that changed more than slots.
@@ -112,22 +99,24 @@ func (r record) restore(number int64, roomErr error) (wholeGame bool, err error)
 }
 
 // decline answers an offer with no. It stays a kept version, in case the player thinks again.
-func (s *Store) decline(w http.ResponseWriter, r *http.Request) error {
-	own, number, err := s.readChoice(w, r)
+func (s *Store) decline(ctx context.Context, in *choice) (api.Saves, error) {
+	number := in.Body.Version
+	own, err := s.ownGame(ctx, in.Game)
 	if err != nil {
-		return err
+		return api.Saves{}, err
 	}
-	err = s.edit(r.Context(), own.key, func(r record) error {
-		return r.row(`UPDATE save_kept SET kept_at = CASE WHEN offered THEN $4 ELSE kept_at END, offered = FALSE`+isKey+` AND number = $3 RETURNING number`,
+	err = s.edit(ctx, own.key, func(r record) error {
+		return r.row(`UPDATE save_kept SET kept_at = CASE WHEN offered THEN $4 ELSE kept_at END, offered = FALSE`+
+			isKey+` AND number = $3 RETURNING number`,
 			number, r.keptAt.UnixMilli()).Scan(&number)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		return errUnknownVersion(number)
+		return api.Saves{}, errUnknownVersion(number)
 	}
 	if err != nil {
-		return err
+		return api.Saves{}, err
 	}
-	return s.writeDetails(w, r, own)
+	return s.details(ctx, own)
 }
 
 // replace makes files that the caller has imported current.
@@ -178,12 +167,12 @@ func (s *Store) endGame(ctx context.Context, k key) {
 }
 
 // deleteOwn works for a hidden game too, whose saves still take the player's room.
-func (s *Store) deleteOwn(w http.ResponseWriter, r *http.Request) error {
-	k, err := ownKey(r)
+func (s *Store) deleteOwn(ctx context.Context, in *api.SavesPath) error {
+	k, err := ownKey(ctx, in.Game)
 	if err != nil {
 		return err
 	}
-	err = s.edit(r.Context(), k, func(r record) error {
+	err = s.edit(ctx, k, func(r record) error {
 		kept, err := r.keepAll(beforeDelete)
 		if err != nil {
 			return err
@@ -193,29 +182,23 @@ func (s *Store) deleteOwn(w http.ResponseWriter, r *http.Request) error {
 	if err := unlessNeverBegun(err); err != nil {
 		return err
 	}
-	s.endGame(r.Context(), k)
-	w.WriteHeader(http.StatusNoContent)
+	s.endGame(ctx, k)
 	return nil
 }
 
-func (s *Store) deleteSlot(w http.ResponseWriter, r *http.Request) error {
-	k, err := ownKey(r)
+func (s *Store) deleteSlot(ctx context.Context, in *struct {
+	api.SavesPath
+	api.SlotPath
+}) error {
+	k, err := ownKey(ctx, in.Game)
 	if err != nil {
 		return err
 	}
-	slot, err := slotOf(r)
-	if err != nil {
-		return err
-	}
-	err = s.edit(r.Context(), k, func(r record) error {
-		_, err := r.keepSlots(formerSlot, slot)
+	err = s.edit(ctx, k, func(r record) error {
+		_, err := r.keepSlots(formerSlot, in.Slot)
 		return err
 	})
-	if err := unlessNeverBegun(err); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
+	return unlessNeverBegun(err)
 }
 
 // unlessNeverBegun makes it no error to delete from a game that has no record.

@@ -26,18 +26,17 @@ func exportMark(game string) string { return "tilecast saves 1 " + game }
 // isExport reports whether a zip is an export of any game.
 func isExport(archive *zip.Reader) bool { return strings.HasPrefix(archive.Comment, exportMark("")) }
 
-func (s *Store) export(w http.ResponseWriter, r *http.Request) error {
-	own, err := s.ownGame(r)
+type exportRequest struct {
+	api.SavesPath
+	Version int64 `query:"version" minimum:"1" doc:"The default is the current one."`
+}
+
+func (s *Store) export(w http.ResponseWriter, r *http.Request, in *exportRequest) error {
+	own, err := s.ownGame(r.Context(), in.Game)
 	if err != nil {
 		return err
 	}
-	var number int64
-	if text := r.URL.Query().Get("version"); text != "" {
-		if number, err = strconv.ParseInt(text, 10, 64); err != nil || number < 1 {
-			return api.BadRequest.Errorf("version must be a number from 1")
-		}
-	}
-	archive, err := s.makeExport(r.Context(), own.key, number)
+	archive, err := s.makeExport(r.Context(), own.key, in.Version)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -181,9 +182,9 @@ func spell(files map[string][]byte) string {
 	return strings.Join(parts, " ")
 }
 
-func (s site) details(game string) details {
+func (s site) details(game string) api.Saves {
 	s.T.Helper()
-	return routetest.As[details](s.Get(mySaves + "/" + game).Is(http.StatusOK))
+	return routetest.As[api.Saves](s.Get(mySaves + "/" + game).Is(http.StatusOK))
 }
 
 func (s site) rows(table string) (n int) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -27,19 +26,6 @@ const (
 	maxImportFiles = 1024
 )
 
-// importReport says what an import took.
-type importReport struct {
-	Taken []takenFile `json:"taken"`
-	// Skipped names the first of the SkippedCount other files.
-	Skipped      []string `json:"skipped"`
-	SkippedCount int      `json:"skipped_count"`
-}
-
-type takenFile struct {
-	Name  string `json:"name"`
-	Bytes int    `json:"bytes"`
-}
-
 func badZip(format string, args ...any) error {
 	return api.BadZip.Errorf(format, args...)
 }
@@ -48,38 +34,34 @@ func noSaves(format string, args ...any) error {
 	return api.NoSavesInFile.Errorf(format, args...)
 }
 
-func (s *Store) importSaves(w http.ResponseWriter, r *http.Request) error {
-	own, err := s.ownGame(r)
+func (s *Store) importSaves(ctx context.Context, in *api.SavesPath) (api.ImportReport, error) {
+	own, err := s.ownGame(ctx, in.Game)
 	if err != nil {
-		return err
+		return api.ImportReport{}, err
 	}
-	upload, err := s.transfers.uploads.Receive(w, r, maxZipBytes, own.player, access.From(r.Context()).Network)
+	w, r := httpapi.Exchange(ctx)
+	upload, err := s.transfers.uploads.Receive(w, r, maxZipBytes, own.player, access.From(ctx).Network)
 	if err != nil {
-		return err
+		return api.ImportReport{}, err
 	}
 	defer upload.Close()
-	report, err := s.importFile(r.Context(), own.key, upload.SectionReader)
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, http.StatusOK, report)
-	return nil
+	return s.importFile(ctx, own.key, upload.SectionReader)
 }
 
-func (s *Store) importFile(ctx context.Context, k key, upload *io.SectionReader) (importReport, error) {
+func (s *Store) importFile(ctx context.Context, k key, upload *io.SectionReader) (api.ImportReport, error) {
 	info, end, err := s.beginTransfer(ctx, k.game)
 	if err != nil {
-		return importReport{}, err
+		return api.ImportReport{}, err
 	}
 	defer end()
 	// An import is one way to get over damaged files.
 	stored, err := s.readVersion(ctx, k, 0)
 	if err != nil && !errors.Is(err, errNoFiles) && !api.DamagedSave.Is(err) {
-		return importReport{}, err
+		return api.ImportReport{}, err
 	}
 	in := newImporter(k.game, info, stored)
 	if err := in.read(ctx, upload); err != nil {
-		return importReport{}, err
+		return api.ImportReport{}, err
 	}
 	// No player may bring these, and the game may count on having unpacked them.
 	for name, content := range stored {
@@ -99,7 +81,7 @@ type importer struct {
 
 	files  map[string][]byte
 	bytes  int
-	report importReport
+	report api.ImportReport
 	// spellings holds the names in files by their lower case.
 	spellings map[string]string
 	// used are the zip's entries that were taken.
@@ -108,7 +90,7 @@ type importer struct {
 
 func newImporter(game string, info catalog.SaveInfo, stored map[string][]byte) *importer {
 	return &importer{
-		game: game, info: info, stored: stored, report: importReport{Taken: []takenFile{}, Skipped: []string{}},
+		game: game, info: info, stored: stored, report: api.ImportReport{Taken: []api.TakenFile{}, Skipped: []string{}},
 		files: map[string][]byte{}, spellings: map[string]string{}, used: map[*zip.File]bool{},
 	}
 }
@@ -121,12 +103,13 @@ func (in *importer) take(name string, content []byte) error {
 	}
 	in.files[name], in.spellings[strings.ToLower(name)] = content, name
 	in.bytes += len(content)
-	in.report.Taken = append(in.report.Taken, takenFile{name, len(content)})
+	in.report.Taken = append(in.report.Taken, api.TakenFile{Name: name, Bytes: len(content)})
 	return checkImportSize(int64(in.bytes), len(in.files))
 }
 
 func (in *importer) skip(name string) {
-	if in.report.SkippedCount++; len(in.report.Skipped) < httpapi.PageSize {
+	in.report.SkippedCount++
+	if len(in.report.Skipped) < api.PageSize {
 		in.report.Skipped = append(in.report.Skipped, name)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/zipfile"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestAnExportMovesToAnotherAccount(t *testing.T) {
@@ -35,13 +36,13 @@ func TestAnExportMovesToAnotherAccount(t *testing.T) {
 		equal(t, "the zip", spell(unzip(t, exported)), saves)
 		equal(t, "an older version", spell(unzip(t, s.Get(path+"/export?version=1").Body.Bytes())), "a=first")
 
-		report := routetest.As[importReport](s.as("bob").Upload("POST "+path+"/import", "a.zip", exported).Is(http.StatusOK))
+		report := routetest.As[api.ImportReport](s.as("bob").Upload("POST "+path+"/import", "a.zip", exported).Is(http.StatusOK))
 		equal(t, "taken", len(report.Taken), 3)
 		equal(t, "the other account", s.sit("bob", s.snake).found(), saves)
 
 		s.Upload("POST "+path+"/import", "a.zip", ziptest.Make(t, "snake/a", "1", "snake/code.EXT", "mine")).Is(http.StatusOK)
 		equal(t, "programs stay the game's own", s.sit("ann", s.snake).found(), "snake/a=1"+programs)
-		equal(t, "origin", s.details(s.snake).Versions[0].Origin, imported)
+		equal(t, "origin", s.details(s.snake).Versions[0].Origin, "imported")
 		s.Upload("POST "+mySaves+"/"+s.tetris+"/import", "a.zip", exported).Fails(http.StatusUnprocessableEntity, "no_saves", "another game")
 	})
 }

@@ -7,13 +7,11 @@ import (
 	"maps"
 	"math"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -25,56 +23,57 @@ import (
 // maxProgressBytes bounds one save, whole or in parts.
 const maxProgressBytes = 64 << 20
 
-// nodeRequest is a call of a node route.
+const protobuf = "application/protobuf"
+
+// nodeRequest is what every node route has.
 type nodeRequest struct {
-	*http.Request
 	// claimed is the player and game of its path.
 	claimed key
 	body    []byte
 }
 
-// nodeRoute reads a request, and sends the handler's answer. That acknowledges only what is committed.
-func (s *Store) nodeRoute(handle func(context.Context, nodeRequest) (proto.Message, error)) http.HandlerFunc {
-	return httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
+type slotPath struct {
+	api.ProgressPath
+	api.SlotPath
+}
+
+type keptPath struct {
+	api.ProgressPath
+	Reason reason `path:"reason" enum:"load,restart"`
+}
+
+// nodeRoute adds a route that takes and gives protobuf. Its answer acknowledges only what is committed.
+func nodeRoute[Path interface{ Progress() api.ProgressPath }](
+	r httpapi.Router, route, id, summary string, handle func(context.Context, nodeRequest, *Path) (proto.Message, error),
+) {
+	op := httpapi.Op{
+		Route: route, ID: id, Summary: summary, Consumes: protobuf, Produces: protobuf,
+		Description: "The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.",
+	}
+	httpapi.Raw(r, op, func(w http.ResponseWriter, r *http.Request, path *Path) error {
 		body, err := httpapi.ReadBody(w, r, maxProgressBytes)
-		if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusBadRequest {
+		if api.BadRequest.Is(err) {
 			// The connection failed, not the save.
 			return api.CutShort.Errorf("%v", err)
 		}
 		if err != nil {
 			return err
 		}
-		answer, err := handle(r.Context(), nodeRequest{r, key{pathText(r, "player"), pathText(r, "game")}, body})
+		named := (*path).Progress()
+		answer, err := handle(r.Context(), nodeRequest{key{db.Text(named.Player), db.Text(named.Game)}, body}, path)
 		if err != nil {
 			return err
 		}
 		if body, err = proto.Marshal(answer); err != nil {
 			return err
 		}
-		w.Header().Set("Content-Type", "application/protobuf")
+		w.Header().Set("Content-Type", protobuf)
 		w.Header().Set("Cache-Control", "no-store")
 		// With the length, the agent notices a body that is cut short.
 		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 		_, _ = w.Write(body)
 		return nil
 	})
-}
-
-func pathText(r *http.Request, name string) string {
-	text := chi.URLParam(r, name)
-	// The router leaves a parameter escaped if it had to match on the escaped path.
-	if plain, err := url.PathUnescape(text); err == nil && r.URL.RawPath != "" {
-		text = plain
-	}
-	return db.Text(text)
-}
-
-func slotOf(r *http.Request) (int, error) {
-	slot, err := strconv.Atoi(chi.URLParam(r, "slot"))
-	if err != nil || slot < 1 || slot > ctlpb.Slots {
-		return 0, api.BadRequest.Errorf("slots are numbered from 1 to %d", ctlpb.Slots)
-	}
-	return slot, nil
 }
 
 func decode(body []byte, into proto.Message) error {
@@ -149,7 +148,7 @@ func (s *Store) readClaim(request nodeRequest) (*ctlpb.Claim, *ctlpb.Grant, erro
 	return claim, granted, nil
 }
 
-func (s *Store) reinstate(ctx context.Context, request nodeRequest) (proto.Message, error) {
+func (s *Store) reinstate(ctx context.Context, request nodeRequest, _ *api.ProgressPath) (proto.Message, error) {
 	_, granted, err := s.readClaim(request)
 	if err != nil {
 		return nil, err
@@ -162,7 +161,7 @@ func (s *Store) reinstate(ctx context.Context, request nodeRequest) (proto.Messa
 	return &ctlpb.Receipt{}, s.transact(ctx, request.claimed, func(r record) error { return r.reinstateLease(granted) })
 }
 
-func (s *Store) claim(ctx context.Context, request nodeRequest) (proto.Message, error) {
+func (s *Store) claim(ctx context.Context, request nodeRequest, _ *api.ProgressPath) (proto.Message, error) {
 	claim, granted, err := s.readClaim(request)
 	if err != nil {
 		return nil, err
@@ -206,7 +205,7 @@ func (s *Store) readGame(r record, into *ctlpb.Progress) error {
 	return err
 }
 
-func (s *Store) putProgress(ctx context.Context, request nodeRequest) (proto.Message, error) {
+func (s *Store) putProgress(ctx context.Context, request nodeRequest, _ *api.ProgressPath) (proto.Message, error) {
 	save, err := s.readProgress(ctx, request)
 	if err != nil {
 		return nil, err
@@ -215,7 +214,7 @@ func (s *Store) putProgress(ctx context.Context, request nodeRequest) (proto.Mes
 	return s.underLease(ctx, request.claimed, save.GetLease(), 2*s.limits.player, func(r record, l lease) error { return r.storeSave(l, save) })
 }
 
-func (s *Store) check(ctx context.Context, request nodeRequest) (proto.Message, error) {
+func (s *Store) check(ctx context.Context, request nodeRequest, _ *api.ProgressPath) (proto.Message, error) {
 	var progress ctlpb.Progress
 	if err := decode(request.body, &progress); err != nil {
 		return nil, err
@@ -244,22 +243,15 @@ func (s *Store) putExtra(ctx context.Context, request nodeRequest, write func(re
 	})
 }
 
-func (s *Store) putKept(ctx context.Context, request nodeRequest) (proto.Message, error) {
-	why := reason(chi.URLParam(request.Request, "reason"))
-	if why != beforeLoad && why != beforeRestart {
-		return nil, api.BadRequest.Errorf("a node keeps a game before a %s or a %s", beforeLoad, beforeRestart)
-	}
+func (s *Store) putKept(ctx context.Context, request nodeRequest, path *keptPath) (proto.Message, error) {
 	return s.putExtra(ctx, request, func(r record, save *ctlpb.Progress) error {
-		_, err := r.keep(why, func(kept set) error { return r.writeGame(kept, save) })
+		_, err := r.keep(path.Reason, func(kept set) error { return r.writeGame(kept, save) })
 		return err
 	})
 }
 
-func (s *Store) putSlot(ctx context.Context, request nodeRequest) (proto.Message, error) {
-	slot, err := slotOf(request.Request)
-	if err != nil {
-		return nil, err
-	}
+func (s *Store) putSlot(ctx context.Context, request nodeRequest, path *slotPath) (proto.Message, error) {
+	slot := path.Slot
 	return s.putExtra(ctx, request, func(r record, save *ctlpb.Progress) error {
 		sizes, err := r.storeContents(save.GetContents())
 		if err != nil {
@@ -275,11 +267,8 @@ func (s *Store) putSlot(ctx context.Context, request nodeRequest) (proto.Message
 	})
 }
 
-func (s *Store) getSlot(ctx context.Context, request nodeRequest) (proto.Message, error) {
-	slot, err := slotOf(request.Request)
-	if err != nil {
-		return nil, err
-	}
+func (s *Store) getSlot(ctx context.Context, request nodeRequest, path *slotPath) (proto.Message, error) {
+	slot := path.Slot
 	var asked, stored ctlpb.Progress
 	if err := decode(request.body, &asked); err != nil {
 		return nil, err

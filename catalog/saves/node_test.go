@@ -183,8 +183,8 @@ func TestBadSavesAreRefusedByName(t *testing.T) {
 		wrong := seat.next("a=1", "")
 		wrong.Contents[wrong.GetFiles()["a"]] = []byte("2")
 		seat.call("PUT", "", wrong).Fails(http.StatusBadRequest, "bad_request", "digest")
-		for _, slot := range []int{0, 4} {
-			seat.saveSlot(slot, "", "x").Fails(http.StatusBadRequest, "bad_request", "from 1 to 3")
+		for _, slot := range []int{0, ctlpb.Slots + 1} {
+			seat.saveSlot(slot, "", "x").Fails(http.StatusBadRequest, "bad_request", "path.slot")
 		}
 		seat.saveSlot(1, "", "").Fails(http.StatusBadRequest, "bad_request", "needs a snapshot")
 

@@ -19,7 +19,7 @@ const isUpload = ` WHERE lease = $1 AND is_save = $2`
 
 var errPartsLost = api.PartsLost.Errorf("the parts do not add up; send them again")
 
-func (s *Store) putPart(ctx context.Context, request nodeRequest) (proto.Message, error) {
+func (s *Store) putPart(ctx context.Context, request nodeRequest, _ *api.ProgressPath) (proto.Message, error) {
 	var part ctlpb.Part
 	if err := decode(request.body, &part); err != nil {
 		return nil, err
@@ -32,7 +32,8 @@ func (s *Store) putPart(ctx context.Context, request nodeRequest) (proto.Message
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM save_parts`+isUpload+` AND start + length(data) > $3`, l.id, part.GetIsSave(), part.GetOffset()); err != nil {
+		_, err = tx.ExecContext(ctx, `DELETE FROM save_parts`+isUpload+` AND start + length(data) > $3`, l.id, part.GetIsSave(), part.GetOffset())
+		if err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `INSERT INTO save_parts (lease, is_save, start, sent_at, data) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,

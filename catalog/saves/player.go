@@ -4,93 +4,67 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"net/http"
 	"slices"
-	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
-
-	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // ownKey takes the player from the login alone, so no request can name another.
-func ownKey(r *http.Request) (key, error) {
-	caller := access.From(r.Context())
+func ownKey(ctx context.Context, game string) (key, error) {
+	caller := access.From(ctx)
 	if caller.ID == "" || caller.Token {
 		return key{}, api.Forbidden.Errorf("only an account has saves")
 	}
-	return key{caller.ID, db.Text(chi.URLParam(r, "game"))}, nil
+	return key{caller.ID, db.Text(game)}, nil
 }
 
 // ownGame is a player's progress in a game that they can see.
 type ownGame struct {
 	key
-	shown     catalog.Game
-	saveNames []string
+	shown api.Game
 }
 
-func (s *Store) ownGame(r *http.Request) (own ownGame, err error) {
-	if own.key, err = ownKey(r); err == nil {
-		own.shown, own.saveNames, err = s.config.Catalog.Game(r.Context(), own.game)
+func (s *Store) ownGame(ctx context.Context, game string) (own ownGame, err error) {
+	if own.key, err = ownKey(ctx, game); err != nil {
+		return own, err
 	}
+	own.shown, err = s.config.Catalog.Game(ctx, own.game)
 	return own, err
 }
 
-// summary is one line of "continue playing".
-type summary struct {
-	Game     catalog.Game `json:"game"`
-	PlayedAt time.Time    `json:"played_at,omitzero"`
-	// HasAutosave says that the next session goes on where the player left off.
-	HasAutosave bool `json:"has_place"`
-	// Offers counts the kept versions that the player has yet to be asked about.
-	Offers int `json:"offers"`
-}
-
-func (s *Store) listGames(w http.ResponseWriter, r *http.Request) error {
-	k, err := ownKey(r)
+func (s *Store) listGames(ctx context.Context, in *api.PageQuery) (page api.SavesPage, err error) {
+	k, err := ownKey(ctx, "")
 	if err != nil {
-		return err
+		return page, err
 	}
-	page, err := httpapi.ReadPage(r)
+	all, err := summaries(ctx, s.config.DB, "", k.player)
 	if err != nil {
-		return err
+		return page, err
 	}
-	all, err := summaries(r.Context(), s.config.DB, "", k.player)
-	if err != nil {
-		return err
+	page.Saves, page.Paging = api.Slice(all, *in)
+	ids := make([]string, len(page.Saves))
+	for i, summary := range page.Saves {
+		ids[i] = summary.Game.ID
 	}
-	list, paging := httpapi.Slice(all, page)
-	ids := make([]string, len(list))
-	for i, line := range list {
-		ids[i] = line.Game.ID
-	}
-	games, err := s.config.Catalog.Games(r.Context(), ids)
-	if err != nil {
-		return err
-	}
+	games, err := s.config.Catalog.Games(ctx, ids)
 	for i, id := range ids {
-		list[i].Game = games[id]
+		page.Saves[i].Game = games[id]
 	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Saves []summary `json:"saves"`
-		httpapi.Paging
-	}{slices.DeleteFunc(list, func(line summary) bool { return line.Game.ID == "" }), paging})
-	return nil
+	page.Saves = slices.DeleteFunc(page.Saves, func(summary api.SavesSummary) bool { return summary.Game.ID == "" })
+	return page, err
 }
 
 // summaries gives each game only its id, and leaves out one whose saves were deleted. Its first argument is the player.
-func summaries(ctx context.Context, q db.Querier, condition string, args ...any) ([]summary, error) {
+func summaries(ctx context.Context, q db.Querier, condition string, args ...any) ([]api.SavesSummary, error) {
 	const ofGame = ` WHERE player = s.player AND game = s.game`
 	const offers = `(SELECT count(*) FROM save_kept` + ofGame + ` AND offered)`
-	scan := func(rows *sql.Rows, line *summary) error {
+	scan := func(rows *sql.Rows, shown *api.SavesSummary) error {
 		var playedAt int64
-		err := rows.Scan(&line.Game.ID, &playedAt, &line.HasAutosave, &line.Offers)
-		line.PlayedAt = timeOf(playedAt)
+		err := rows.Scan(&shown.Game.ID, &playedAt, &shown.HasAutosave, &shown.Offers)
+		shown.PlayedAt = timeOf(playedAt)
 		return err
 	}
 	return db.Collect(ctx, q, scan, `
@@ -100,61 +74,25 @@ func summaries(ctx context.Context, q db.Querier, condition string, args ...any)
 		ORDER BY played_at DESC, game`, args...)
 }
 
-type details struct {
-	summary
-	Slots    []slotLine    `json:"slots"`
-	Versions []versionLine `json:"versions"`
-	Kept     []keptLine    `json:"kept"`
-}
-
-type slotLine struct {
-	Slot    int       `json:"slot"`
-	SavedAt time.Time `json:"saved_at"`
-}
-
-type versionLine struct {
-	Version int64     `json:"version"`
-	SavedAt time.Time `json:"saved_at"`
-	Origin  origin    `json:"origin"`
-	Files   int       `json:"files"`
-	Bytes   int       `json:"bytes"`
-}
-
-type keptLine struct {
-	Version     int64     `json:"version"`
-	Reason      reason    `json:"reason"`
-	Offered     bool      `json:"offered"`
-	KeptAt      time.Time `json:"kept_at"`
-	SavedAt     time.Time `json:"saved_at"`
-	ExpiresAt   time.Time `json:"expires_at,omitzero"`
-	HasFiles    bool      `json:"has_files"`
-	HasAutosave bool      `json:"has_place"`
-	Slots       []int     `json:"slots"`
-}
-
-func (s *Store) describe(w http.ResponseWriter, r *http.Request) error {
-	own, err := s.ownGame(r)
+func (s *Store) describe(ctx context.Context, in *api.SavesPath) (api.Saves, error) {
+	own, err := s.ownGame(ctx, in.Game)
 	if err != nil {
-		return err
+		return api.Saves{}, err
 	}
-	return s.writeDetails(w, r, own)
+	return s.details(ctx, own)
 }
 
-func (s *Store) writeDetails(w http.ResponseWriter, r *http.Request, own ownGame) error {
-	var answer details
-	err := s.view(r.Context(), own.key, func(r record) (err error) {
+func (s *Store) details(ctx context.Context, own ownGame) (answer api.Saves, err error) {
+	err = s.view(ctx, own.key, func(r record) (err error) {
 		answer, err = r.details()
 		return err
 	})
-	if err == nil {
-		answer.Game = own.shown
-		httpapi.WriteJSON(w, http.StatusOK, answer)
-	}
-	return err
+	answer.Game = own.shown
+	return answer, err
 }
 
-func (r record) details() (details, error) {
-	d := details{Slots: []slotLine{}, Versions: []versionLine{}, Kept: []keptLine{}}
+func (r record) details() (api.Saves, error) {
+	d := api.Saves{Slots: []api.SaveSlot{}, Versions: []api.SaveVersion{}, Kept: []api.KeptVersion{}}
 	found, summaryErr := summaries(r.ctx, r.tx, "AND game = $2", r.player, r.game)
 	kept, keptErr := r.keptVersions()
 	entries, entriesErr := r.slotEntries()
@@ -163,53 +101,53 @@ func (r record) details() (details, error) {
 		return d, err
 	}
 	if len(found) > 0 {
-		d.summary = found[0]
+		d.SavesSummary = found[0]
 	}
 	for _, e := range entries {
 		if e.set == current && e.slot != autosaveSlot {
-			d.Slots = append(d.Slots, slotLine{e.slot, e.savedAt})
+			d.Slots = append(d.Slots, api.SaveSlot{Slot: e.slot, SavedAt: e.savedAt})
 		}
 	}
 	for _, v := range versions {
 		if v.set == current {
-			d.Versions = append(d.Versions, v.line())
+			d.Versions = append(d.Versions, v.shown())
 		}
 	}
 	for _, k := range kept {
-		d.Kept = append(d.Kept, k.line(versions, entries))
+		d.Kept = append(d.Kept, k.shown(versions, entries))
 	}
 	return d, nil
 }
 
-func (v version) line() versionLine {
-	line := versionLine{Version: v.number, SavedAt: v.savedAt, Origin: v.origin, Files: len(v.files)}
+func (v version) shown() api.SaveVersion {
+	shown := api.SaveVersion{Version: v.number, SavedAt: v.savedAt, Origin: string(v.origin), Files: len(v.files)}
 	for _, f := range v.files {
-		line.Bytes += f.Bytes
+		shown.Bytes += f.Bytes
 	}
-	return line
+	return shown
 }
 
-// line describes a kept version, given the versions of every set, newest first, and their snapshots.
-func (k keptVersion) line(versions []version, entries []slotEntry) keptLine {
-	line := keptLine{Version: int64(k.set), Reason: k.reason, Offered: k.offered, KeptAt: k.keptAt, Slots: []int{}}
+// shown describes a kept version, given the versions of every set, newest first, and their snapshots.
+func (k keptVersion) shown(versions []version, entries []slotEntry) api.KeptVersion {
+	shown := api.KeptVersion{Version: int64(k.set), Reason: string(k.reason), Offered: k.offered, KeptAt: k.keptAt, Slots: []int{}}
 	if !k.offered {
-		line.ExpiresAt = k.keptAt.Add(keptFor)
+		shown.ExpiresAt = k.keptAt.Add(keptFor)
 	}
 	if i := slices.IndexFunc(versions, func(v version) bool { return v.set == k.set }); i >= 0 {
-		line.SavedAt, line.HasFiles = versions[i].savedAt, len(versions[i].files) > 0
+		shown.SavedAt, shown.HasFiles = versions[i].savedAt, len(versions[i].files) > 0
 	}
 	for _, e := range entries {
 		if e.set != k.set {
 			continue
 		}
-		if e.savedAt.After(line.SavedAt) {
-			line.SavedAt = e.savedAt
+		if e.savedAt.After(shown.SavedAt) {
+			shown.SavedAt = e.savedAt
 		}
 		if e.slot == autosaveSlot {
-			line.HasAutosave = true
+			shown.HasAutosave = true
 		} else {
-			line.Slots = append(line.Slots, e.slot)
+			shown.Slots = append(shown.Slots, e.slot)
 		}
 	}
-	return line
+	return shown
 }

@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestContinuePlaying(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		mine := func(s site) string {
 			list := routetest.As[struct {
-				Saves []summary
+				Saves []api.SavesSummary
 				Total int
 			}](s.Get(mySaves).Is(http.StatusOK))
 			text := fmt.Sprint(list.Total)
@@ -39,13 +40,13 @@ func TestContinuePlaying(t *testing.T) {
 	})
 }
 
-func TestARefusedChangeLeavesTheVisitAlone(t *testing.T) {
+func TestARefusedChangeLeavesTheSessionAlone(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		live, path := s.sit("ann", s.snake).save("a=1", "cave"), mySaves+"/"+s.snake
 		s.as("bob").Do("DELETE "+path, nil).Is(http.StatusNoContent)
 		s.config.EndGame = func(context.Context, string, string) { t.Error("the visit was ended") }
 		s.JSON("POST "+path+"/restore", `{"version": 7}`).Fails(http.StatusNotFound, "unknown_version", "7")
-		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "name a version")
+		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "required property version")
 		s.as("bob").JSON("POST "+path+"/restore", `{"version": 1}`).Fails(http.StatusNotFound, "unknown_version", "")
 		s.Upload("POST "+path+"/import", "a.zip", []byte("text")).Fails(http.StatusUnprocessableEntity, "bad_zip", "not a zip")
 		equal(t, "place", s.details(s.snake).HasAutosave, true)

@@ -17,7 +17,6 @@ import (
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/grant"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Config sets a store up. DB, Catalog and GrantKey are required.
@@ -56,32 +55,6 @@ func New(config Config) (*Store, error) {
 	s := &Store{config: config, now: time.Now, limits: defaultLimits, transfers: newTransfers()}
 	s.limits.allGuests = cmp.Or(config.GuestBytes, s.limits.allGuests)
 	return s, nil
-}
-
-// NodeRoutes adds the routes that proto/ctlpb/progress.proto describes.
-func (s *Store) NodeRoutes(r httpapi.Router) {
-	const progress = "/api/v1/node/saves/{player}/{game}"
-	r.Post(progress+"/claim", s.nodeRoute(s.claim))
-	r.Post(progress+"/reinstate", s.nodeRoute(s.reinstate))
-	r.Put(progress, s.nodeRoute(s.putProgress))
-	r.Post(progress+"/check", s.nodeRoute(s.check))
-	r.Put(progress+"/kept/{reason}", s.nodeRoute(s.putKept))
-	r.Put(progress+"/slots/{slot}", s.nodeRoute(s.putSlot))
-	r.Post(progress+"/slots/{slot}", s.nodeRoute(s.getSlot))
-	r.Put(progress+"/parts", s.nodeRoute(s.putPart))
-}
-
-// PlayerRoutes adds the routes by which players reach their own saves.
-func (s *Store) PlayerRoutes(r httpapi.Router) {
-	const all, one = "/api/v1/me/saves", "/api/v1/me/saves/{game}"
-	r.Get(all, httpapi.HandlerFunc(s.config.Log, s.listGames))
-	r.Get(one, httpapi.HandlerFunc(s.config.Log, s.describe))
-	r.Delete(one, httpapi.HandlerFunc(s.config.Log, s.deleteOwn))
-	r.Delete(one+"/slots/{slot}", httpapi.HandlerFunc(s.config.Log, s.deleteSlot))
-	r.Post(one+"/restore", httpapi.HandlerFunc(s.config.Log, s.restore))
-	r.Post(one+"/decline", httpapi.HandlerFunc(s.config.Log, s.decline))
-	r.Get(one+"/export", httpapi.HandlerFunc(s.config.Log, s.export))
-	r.Post(one+"/import", httpapi.HandlerFunc(s.config.Log, s.importSaves))
 }
 
 // key names one player's progress in one game.

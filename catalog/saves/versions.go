@@ -82,7 +82,8 @@ func leastMissed(versions []version) int {
 	for i := 1; i < len(versions)-1; i++ {
 		newer, v, older := versions[i-1], versions[i], versions[i+1]
 		if v.lease != newer.lease || v.origin != played {
-			if endings++; endings <= keptEndings {
+			endings++
+			if endings <= keptEndings {
 				continue
 			}
 		}

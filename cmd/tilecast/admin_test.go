@@ -18,13 +18,14 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/admin"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type (
 	importReport    = admin.ImportReport
-	gameRecord      = admin.GameRecord
-	userRecord      = admin.UserRecord
-	tokenRecord     = admin.TokenRecord
+	gameRecord      = api.AdminGame
+	userRecord      = api.User
+	tokenRecord     = api.Token
 	liveSession     = admin.LiveSession
 	linkedNode      = admin.LinkedNode
 	nodeReport      = admin.NodeReport

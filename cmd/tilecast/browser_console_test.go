@@ -100,8 +100,8 @@ func (p consolePage) uploadGames() (id string) {
 	p.sees(".list.games", "Dropped")
 
 	game := p.game(p.api.allGames()[2].ID)
-	if game.Resources != 1 || string(game.Settings) != `{"heap_kb":4096}` {
-		p.t.Errorf("the game has %d resources and the settings %s", game.Resources, game.Settings)
+	if game.Resources != 1 || game.Settings.HeapKB != 4096 {
+		p.t.Errorf("the game has %d resources and the settings %+v", game.Resources, game.Settings)
 	}
 	p.sees(".uploads [data-state=taken]", game.Reason)
 	return game.ID
@@ -116,7 +116,7 @@ func (p consolePage) editGame(id string) {
 	p.submit(".settings", "timer_floor_ms", "50")
 	p.sees(".versions tr", "Version 2")
 	game := p.game(id)
-	if got := fmt.Sprint(game.Tags, game.Order, string(game.Settings)); got != `[射击 arcade] 2{"timer_floor_ms":50,"heap_kb":4096}` {
+	if got := fmt.Sprint(game.Tags, game.Order, game.Settings.TimerFloorMS, game.Settings.HeapKB); got != "[射击 arcade] 2 50 4096" {
 		p.t.Errorf("the edits gave %s", got)
 	}
 	p.Click(`.versions [data-key="1"] .use`)

@@ -6,17 +6,19 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Role is what a caller may do. Its values appear in the API and the database.
-type Role string
+type Role = api.Role
 
 const (
-	Stranger Role = ""
-	Guest    Role = "guest"
-	Player   Role = "player"
-	Operator Role = "operator"
-	Node     Role = "node"
+	Anonymous Role = ""
+	Guest     Role = "guest"
+	Player    Role = "player"
+	Operator  Role = "operator"
+	Node      Role = "node"
 )
 
 // Caller is whoever sent a request. Behind a player's routes it is always an account:
@@ -40,7 +42,7 @@ func With(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// From returns the caller, who is a Stranger unless With said otherwise.
+// From returns the caller, who is Anonymous unless With said otherwise.
 func From(ctx context.Context) Caller {
 	caller, _ := ctx.Value(callerKey{}).(Caller)
 	return caller

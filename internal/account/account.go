@@ -14,7 +14,6 @@ import (
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // Config sets a Service up.
@@ -102,7 +101,7 @@ func New(config Config) *Service {
 		passwords: newHasher(),
 		fixed:     fixedTokens(config),
 
-		// A name bears more failures than an address, so that one address cannot lock its owner out.
+		// A name is allowed more failures than an address, so that one address cannot lock its owner out.
 		failuresByAddress: newLimiter("wrong passwords", 20, 10*time.Second),
 		failuresByName:    newLimiter("wrong passwords", 50, 5*time.Second),
 		// A school or a mobile network shows many people at one address.
@@ -113,37 +112,4 @@ func New(config Config) *Service {
 		now:                time.Now,
 		tokenCheckInterval: 10 * time.Second,
 	}
-}
-
-// OpenRoutes adds the routes that anybody may call. The router must use the guard Anybody.
-func (s *Service) OpenRoutes(r httpapi.Router) {
-	r.Get("/api/v1/me", httpapi.HandlerFunc(s.log, s.getMe))
-	r.Get("/api/v1/me/preferences", httpapi.HandlerFunc(s.log, s.listPreferences))
-	r.Post("/api/v1/signup", httpapi.HandlerFunc(s.log, s.signUp))
-	r.Post("/api/v1/login", httpapi.HandlerFunc(s.log, s.logIn))
-	r.Post("/api/v1/logout", httpapi.HandlerFunc(s.log, s.logOut))
-	r.Post("/api/v1/setup", httpapi.HandlerFunc(s.log, s.setUp))
-	// These ask for an account themselves: Players would make a guest only to refuse or delete them.
-	r.Post("/api/v1/me/password", httpapi.HandlerFunc(s.log, s.changePassword))
-	r.Post("/api/v1/me/delete", httpapi.HandlerFunc(s.log, s.deleteMe))
-}
-
-// PlayerRoutes adds the routes for a guest or a player. The router must use the guard Players.
-func (s *Service) PlayerRoutes(r httpapi.Router) {
-	r.Put("/api/v1/me/preferences/{key}", httpapi.HandlerFunc(s.log, s.setPreference))
-	r.Delete("/api/v1/me/preferences/{key}", httpapi.HandlerFunc(s.log, s.deletePreference))
-}
-
-// AdminRoutes adds the routes for users, tokens and the audit log. The router must use the guard Operators.
-func (s *Service) AdminRoutes(r httpapi.Router) {
-	r.Get("/api/v1/admin/users", httpapi.HandlerFunc(s.log, s.listUsers))
-	r.Post("/api/v1/admin/users", httpapi.HandlerFunc(s.log, s.createUser))
-	r.Get("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.getUser))
-	r.Patch("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.editUser))
-	r.Delete("/api/v1/admin/users/{id}", httpapi.HandlerFunc(s.log, s.deleteUser))
-	r.Post("/api/v1/admin/users/{id}/password", httpapi.HandlerFunc(s.log, s.resetPassword))
-	r.Get("/api/v1/admin/tokens", httpapi.HandlerFunc(s.log, s.listTokens))
-	r.Post("/api/v1/admin/tokens", httpapi.HandlerFunc(s.log, s.createToken))
-	r.Delete("/api/v1/admin/tokens/{id}", httpapi.HandlerFunc(s.log, s.revokeToken))
-	r.Get("/api/v1/admin/audit", httpapi.HandlerFunc(s.log, s.listAudit))
 }

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,27 +14,27 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/access"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const usersPath, tokensPath = "/api/v1/admin/users", "/api/v1/admin/tokens"
 
 type userList struct {
 	Users []user
-	httpapi.Paging
+	api.Paging
 }
 
 func TestOperatorMakesAndResetsAnAccount(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		s.config.Signup = false
-		made := decode[userWithPassword](s.admin().post(usersPath, object{"name": "ann"}).want(http.StatusCreated))
+		made := decode[api.User](s.admin().post(usersPath, object{"name": "ann"}).want(http.StatusCreated))
 		c := s.stranger()
 		c.logIn("ann", made.Password).want(http.StatusOK)
 		if shown := s.admin().get(usersPath + "/" + made.ID).want(http.StatusOK).Body.String(); strings.Contains(shown, "password") || strings.Contains(shown, "argon") {
 			t.Errorf("the account shows its password: %s", shown)
 		}
 
-		reset := decode[userWithPassword](s.admin().post(usersPath+"/"+made.ID+"/password", object{}).want(http.StatusOK))
+		reset := decode[api.User](s.admin().post(usersPath+"/"+made.ID+"/password", object{}).want(http.StatusOK))
 		c.get("/player").want(http.StatusUnauthorized)
 		c.logIn("ann", made.Password).want(http.StatusUnauthorized)
 		c.logIn("ann", reset.Password).want(http.StatusOK)
@@ -57,7 +58,7 @@ func TestDisabledAccountIsShutOut(t *testing.T) {
 			c.post("/seat", nil).fails(http.StatusForbidden, "disabled")
 			c.get("/player").fails(http.StatusForbidden, "disabled")
 			c.get(usersPath).want(http.StatusUnauthorized)
-			c.post("/api/v1/signup", credentials{"fresh", password}).fails(http.StatusForbidden, "disabled")
+			c.post("/api/v1/signup", api.Credentials{Name: "fresh", Password: password}).fails(http.StatusForbidden, "disabled")
 			if !slices.Contains(s.ended, Ending{Player: id, Disabled: true}) {
 				t.Errorf("the game of %s goes on", id)
 			}
@@ -91,7 +92,7 @@ func TestUsersArePagedAndSearched(t *testing.T) {
 		for _, name := range []string{"李逍遥", "100%", "ÉLODIE"} {
 			s.signedUp(name)
 		}
-		for i := range httpapi.PageSize {
+		for i := range api.PageSize {
 			s.wait(time.Second)
 			s.admin().post(usersPath, object{"name": fmt.Sprint("player", i)}).want(http.StatusCreated)
 		}
@@ -101,7 +102,7 @@ func TestUsersArePagedAndSearched(t *testing.T) {
 		}
 
 		first, second := list(""), list("?page=2")
-		if first.Paging != (httpapi.Paging{Total: 103, NextPage: 2}) || first.Users[0].Name != "player99" || len(second.Users) != 3 || second.NextPage != 0 {
+		if first.Paging != (api.Paging{Total: 103, NextPage: 2}) || first.Users[0].Name != "player99" || len(second.Users) != 3 || second.NextPage != 0 {
 			t.Errorf("the first page is %+v from %s, and the second %+v", first.Paging, first.Users[0].Name, second)
 		}
 		for query, want := range map[string]string{"?q=逍遥": "李逍遥", "?q=%25": "100%", "?q=élo&role=player": "ÉLODIE", "?q=" + guest: "", "?role=guest": ""} {
@@ -122,13 +123,13 @@ func TestTokensAreShownOnceAndRevoked(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		paths := map[access.Role][2]string{access.Operator: {usersPath, "/node"}, access.Node: {"/node", usersPath}}
 		for role, path := range paths {
-			made := decode[token](s.admin().post(tokensPath, object{"name": "上海 One", "role": role}).want(http.StatusCreated))
+			made := decode[api.Token](s.admin().post(tokensPath, object{"name": "上海 One", "role": role}).want(http.StatusCreated))
 			c := s.bearer(made.Secret)
 			c.get(path[0]).want(http.StatusOK)
 			c.get(path[1]).fails(http.StatusForbidden, "forbidden")
 			c.get("/player").fails(http.StatusForbidden, "forbidden")
 
-			listed := decode[struct{ Tokens []token }](s.admin().get(tokensPath + "?q=one")).Tokens
+			listed := decode[struct{ Tokens []api.Token }](s.admin().get(tokensPath + "?q=one")).Tokens
 			if len(listed) != 1 || listed[0].Secret != "" || listed[0].UsedAt.IsZero() {
 				t.Errorf("listed %+v", listed)
 			}
@@ -161,7 +162,7 @@ func TestRevocationCutsANodesLink(t *testing.T) {
 	})
 	server := httptest.NewServer(s.router)
 	defer server.Close()
-	made := decode[token](s.admin().post(tokensPath, object{"name": "a node", "role": "node"}))
+	made := decode[api.Token](s.admin().post(tokensPath, object{"name": "a node", "role": "node"}))
 	//nolint:bodyclose // Dial owns the body.
 	socket, _, err := websocket.Dial(t.Context(), server.URL+"/link", &websocket.DialOptions{HTTPHeader: s.bearer(made.Secret).header})
 	if err != nil {
@@ -190,8 +191,9 @@ func TestAuditLog(t *testing.T) {
 		boss.logIn("老板", password).want(http.StatusOK)
 
 		lines := func(search string) (lines []string) {
-			for _, e := range decode[struct{ Entries []auditEntry }](boss.get("/api/v1/admin/audit?q=" + url.QueryEscape(search))).Entries {
-				lines = append(lines, fmt.Sprintf("%s %s %s %s %d %s", e.Actor, e.Address, e.Method, e.Path, e.Status, e.Detail))
+			for _, e := range decode[struct{ Entries []api.AuditEntry }](boss.get("/api/v1/admin/audit?q=" + url.QueryEscape(search))).Entries {
+				detail, _ := json.Marshal(e.Detail)
+				lines = append(lines, fmt.Sprintf("%s %s %s %s %d %s", e.Actor, e.Address, e.Method, e.Path, e.Status, detail))
 			}
 			return lines
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -22,23 +22,14 @@ const (
 	auditTimeout = 30 * time.Second
 )
 
-// auditEntry is a row of audit.
-type auditEntry struct {
-	ID      string          `json:"id"`
-	Time    time.Time       `json:"time"`
-	ActorID string          `json:"actor_id"`
-	Actor   string          `json:"actor"`
-	Address string          `json:"address"`
-	Method  string          `json:"method"`
-	Path    string          `json:"path"`
-	Status  int             `json:"status"`
-	Detail  json.RawMessage `json:"detail"`
-}
-
 const auditColumns = `id, created_at, actor_id, actor, address, method, path, status, detail`
 
-func scanAuditEntry(rows *sql.Rows, e *auditEntry) error {
-	return rows.Scan(&e.ID, millis{&e.Time}, &e.ActorID, &e.Actor, &e.Address, &e.Method, &e.Path, &e.Status, (*[]byte)(&e.Detail))
+func scanAuditEntry(rows *sql.Rows, e *api.AuditEntry) error {
+	var detail []byte
+	if err := rows.Scan(&e.ID, millis{&e.Time}, &e.ActorID, &e.Actor, &e.Address, &e.Method, &e.Path, &e.Status, &detail); err != nil {
+		return err
+	}
+	return json.Unmarshal(detail, &e.Detail)
 }
 
 // audited records each request that may change something, whether or not it succeeds.
@@ -69,7 +60,7 @@ func (s *Service) record(r *http.Request, caller access.Caller, status int, note
 	}
 	s.log.Info("audit", "actor", actor, "address", address, "method", r.Method, "path", path, "status", status, "detail", detail)
 
-	// The deed is done even if the caller has hung up.
+	// The change has been made, so it is recorded even if the caller has hung up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout)
 	defer cancel()
 	encoded, _ := json.Marshal(detail)
@@ -92,14 +83,8 @@ func clip(text string) string {
 	return db.Text(text)
 }
 
-func (s *Service) listAudit(w http.ResponseWriter, r *http.Request) error {
-	entries, paging, err := listPage(r, s.db, scanAuditEntry, auditColumns, `FROM audit WHERE search LIKE $1 ESCAPE '\'`, searchPattern(r))
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Entries []auditEntry `json:"entries"`
-		httpapi.Paging
-	}{entries, paging})
-	return nil
+func (s *Service) listAudit(ctx context.Context, in *search) (page api.AuditPage, err error) {
+	page.Entries, page.Paging, err = listPage(ctx, s.db, in.PageQuery, scanAuditEntry, auditColumns,
+		`FROM audit WHERE search LIKE $1 ESCAPE '\'`, searchPattern(in.Text))
+	return page, err
 }

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"net/netip"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 var proxies = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
@@ -129,19 +130,19 @@ func TestSignUpsAreLimited(t *testing.T) {
 	s := onSQLite(t)
 	s.signups.burst = 1
 	s.signedUp("ann")
-	s.stranger().post("/api/v1/signup", credentials{"bob", password}).fails(http.StatusTooManyRequests, "rate_limited")
-	s.admin().post("/api/v1/signup", credentials{"bob", password}).want(http.StatusCreated)
+	s.stranger().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusTooManyRequests, "rate_limited")
+	s.admin().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).want(http.StatusCreated)
 }
 
 func TestLimiterMemoryIsBounded(t *testing.T) {
 	l, now := newLimiter("tries", 1, time.Hour), time.Now()
-	for i := range 5 * generationSize {
+	for i := range 2 * maxLimiterKeys {
 		l.count(fmt.Sprint(i), now)
 	}
-	if keys := len(l.recent) + len(l.older); keys > 2*generationSize {
+	if keys := l.buckets.Len(); keys > maxLimiterKeys {
 		t.Errorf("it holds %d keys", keys)
 	}
-	if l.take(httptest.NewRecorder(), fmt.Sprint(4*generationSize-1), now) == nil {
+	if l.take(fmt.Sprint(maxLimiterKeys+1), now) == nil {
 		t.Error("it forgot a recent key")
 	}
 }

@@ -21,52 +21,55 @@ var (
 	errNoAccount     = api.Forbidden.Errorf("this route is for players, not for a token")
 )
 
-// proof is what a request showed: a cookie, a token, both or neither.
-type proof struct {
+// credentials are what a request showed: a cookie, a token, both or neither.
+type credentials struct {
 	login *login
 	// loginEnded says that there was a cookie, and that it names no login any more.
 	loginEnded bool
-	// token is a Stranger when there was none, or a bad one.
+	// token is Anonymous when there was none, or a bad one.
 	token    access.Caller
 	badToken bool
 }
 
-type proofKey struct{}
+type credentialsKey struct{}
 
-func proofFrom(ctx context.Context) proof {
-	p, _ := ctx.Value(proofKey{}).(proof)
-	return p
+func credentialsFrom(ctx context.Context) credentials {
+	c, _ := ctx.Value(credentialsKey{}).(credentials)
+	return c
 }
 
-// caller puts a token before a cookie.
-func (p proof) caller() access.Caller {
-	if p.token.Token || p.badToken || p.login == nil || p.login.Disabled {
-		return p.token
+// caller returns who is calling. A token counts before a cookie.
+func (c credentials) caller() access.Caller {
+	if c.token.Token || c.badToken || c.login == nil || c.login.Disabled {
+		return c.token
 	}
-	return p.login.caller()
+	return c.login.caller()
 }
+
+// admitFunc returns whom a request acts as, or why it is refused.
+type admitFunc func(http.ResponseWriter, *http.Request, credentials) (access.Caller, error)
 
 // guard makes middleware that finds out who is calling, and lets them in as the caller that admit returns.
 // tokenRole settles what a fixed token is when the operator gave the same one to nodes and to the API.
-func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(http.ResponseWriter, *http.Request, proof) (access.Caller, error)) http.Handler {
+func (s *Service) guard(next http.Handler, tokenRole access.Role, admit admitFunc) http.Handler {
 	return httpapi.HandlerFunc(s.log, func(w http.ResponseWriter, r *http.Request) (err error) {
 		s.warnOfUndeclaredProxy(r)
 		if s.isCrossSite(r) {
 			return errCrossSite
 		}
-		var p proof
+		var c credentials
 		if secret := httpapi.BearerToken(r); secret != "" {
-			if p.token, err = s.findToken(r.Context(), secret, tokenRole); err != nil {
+			if c.token, err = s.findToken(r.Context(), secret, tokenRole); err != nil {
 				return err
 			}
-			p.badToken = !p.token.Token
+			c.badToken = !c.token.Token
 		}
-		if p.login, err = s.findLogin(w, r); err != nil {
+		if c.login, err = s.findLogin(w, r); err != nil {
 			return err
 		}
-		p.loginEnded = p.login == nil && cookieSecret(r) != ""
-		r = r.WithContext(context.WithValue(r.Context(), proofKey{}, p))
-		caller, err := admit(w, r, p)
+		c.loginEnded = c.login == nil && cookieSecret(r) != ""
+		r = r.WithContext(context.WithValue(r.Context(), credentialsKey{}, c))
+		caller, err := admit(w, r, c)
 		if err != nil {
 			return err
 		}
@@ -78,32 +81,32 @@ func (s *Service) guard(next http.Handler, tokenRole access.Role, admit func(htt
 
 // Anybody is middleware that refuses only what every guard does: a change that another site asks for.
 func (s *Service) Anybody(next http.Handler) http.Handler {
-	return s.guard(next, access.Operator, func(_ http.ResponseWriter, _ *http.Request, p proof) (access.Caller, error) {
-		return p.caller(), nil
+	return s.guard(next, access.Operator, func(_ http.ResponseWriter, _ *http.Request, c credentials) (access.Caller, error) {
+		return c.caller(), nil
 	})
 }
 
 // Public is middleware that admits anybody where guests may play, and otherwise players and operators.
 func (s *Service) Public(next http.Handler) http.Handler {
-	return s.guard(next, access.Operator, func(_ http.ResponseWriter, _ *http.Request, p proof) (access.Caller, error) {
-		if (s.config.Guests && !p.badToken) || p.token.Role == access.Operator {
-			return p.caller(), nil
+	return s.guard(next, access.Operator, func(_ http.ResponseWriter, _ *http.Request, c credentials) (access.Caller, error) {
+		if (s.config.Guests && !c.badToken) || c.token.Role == access.Operator {
+			return c.caller(), nil
 		}
-		return s.player(p)
+		return s.player(c)
 	})
 }
 
-// Players is middleware that admits accounts. Where guests may play, a stranger who stores something becomes one.
+// Players is middleware that admits accounts. Where guests may play, an anonymous caller who stores something becomes one.
 func (s *Service) Players(next http.Handler) http.Handler {
-	return s.guard(next, access.Operator, func(w http.ResponseWriter, r *http.Request, p proof) (access.Caller, error) {
+	return s.guard(next, access.Operator, func(w http.ResponseWriter, r *http.Request, c credentials) (access.Caller, error) {
 		if r.Method != http.MethodPost && r.Method != http.MethodPut {
-			return s.player(p)
+			return s.player(c)
 		}
-		p, err := s.orNewGuest(w, r, p)
+		c, err := s.orNewGuest(w, r, c)
 		if err != nil {
 			return access.Caller{}, err
 		}
-		return s.player(p)
+		return s.player(c)
 	})
 }
 
@@ -117,14 +120,14 @@ func (s *Service) Operators(next http.Handler) http.Handler {
 	return s.guard(s.audited(next), access.Operator, only(access.Operator, "this route is for operators"))
 }
 
-func only(role access.Role, refusal string) func(http.ResponseWriter, *http.Request, proof) (access.Caller, error) {
-	return func(w http.ResponseWriter, _ *http.Request, p proof) (access.Caller, error) {
-		switch caller := p.caller(); {
+func only(role access.Role, refusal string) admitFunc {
+	return func(w http.ResponseWriter, _ *http.Request, c credentials) (access.Caller, error) {
+		switch caller := c.caller(); {
 		case caller.Role == role:
 			return caller, nil
-		case caller.Role != access.Stranger:
+		case caller.Role != access.Anonymous:
 			return caller, api.Forbidden.Errorf("%s", refusal)
-		case p.badToken:
+		case c.badToken:
 			return caller, errBadToken
 		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -143,25 +146,25 @@ type Identity struct {
 	Guest   bool
 }
 
-// Identify returns who asks for a seat. It makes a guest of a stranger, and a throwaway one for an
+// Identify returns who asks for a seat. It makes a guest of an anonymous caller, and a throwaway one for an
 // operator's token. The router must use the guard Anybody.
 func (s *Service) Identify(w http.ResponseWriter, r *http.Request) (Identity, error) {
-	p := proofFrom(r.Context())
-	if p.token.Role == access.Operator {
-		return s.identifyUnlimited(w, r, p)
+	c := credentialsFrom(r.Context())
+	if c.token.Role == access.Operator {
+		return s.identifyUnlimited(w, r, c)
 	}
-	p, err := s.orNewGuest(w, r, p)
+	c, err := s.orNewGuest(w, r, c)
 	if err == nil {
-		_, err = s.player(p)
+		_, err = s.player(c)
 	}
 	if err != nil {
 		return Identity{}, err
 	}
-	return p.login.identity(s.network(r)), nil
+	return c.login.identity(s.network(r)), nil
 }
 
-func (s *Service) identifyUnlimited(w http.ResponseWriter, r *http.Request, p proof) (Identity, error) {
-	own, err := p.account()
+func (s *Service) identifyUnlimited(w http.ResponseWriter, r *http.Request, c credentials) (Identity, error) {
+	own, err := c.account()
 	if errors.Is(err, errNoAccount) {
 		own, err = s.beginGuest(w, r, true)
 	}
@@ -172,16 +175,16 @@ func (s *Service) identifyUnlimited(w http.ResponseWriter, r *http.Request, p pr
 }
 
 // orNewGuest makes a guest of somebody who showed nothing, where guests may play.
-func (s *Service) orNewGuest(w http.ResponseWriter, r *http.Request, p proof) (_ proof, err error) {
-	if s.config.Guests && p == (proof{}) {
-		p.login, err = s.beginGuest(w, r, false)
+func (s *Service) orNewGuest(w http.ResponseWriter, r *http.Request, c credentials) (_ credentials, err error) {
+	if s.config.Guests && c == (credentials{}) {
+		c.login, err = s.beginGuest(w, r, false)
 	}
-	return p, err
+	return c, err
 }
 
 // player admits an account that may play. When guests are turned off, those who were guests can still sign up.
-func (s *Service) player(p proof) (access.Caller, error) {
-	l, err := p.account()
+func (s *Service) player(c credentials) (access.Caller, error) {
+	l, err := c.account()
 	if err != nil {
 		return access.Caller{}, err
 	}
@@ -192,19 +195,19 @@ func (s *Service) player(p proof) (access.Caller, error) {
 }
 
 // account returns the login that the caller acts through, or why there is none.
-func (p proof) account() (*login, error) {
+func (c credentials) account() (*login, error) {
 	switch {
-	case p.badToken:
+	case c.badToken:
 		return nil, errBadToken
-	case p.loginEnded:
+	case c.loginEnded:
 		return nil, errLoginEnded
-	case p.login == nil && p.token.Token:
+	case c.login == nil && c.token.Token:
 		return nil, errNoAccount
-	case p.login == nil:
+	case c.login == nil:
 		return nil, errLoginRequired
-	case p.login.Disabled:
+	case c.login.Disabled:
 		return nil, errDisabled
 	default:
-		return p.login, nil
+		return c.login, nil
 	}
 }

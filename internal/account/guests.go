@@ -17,7 +17,7 @@ var errGuestHasProgress = api.GuestHasProgress.Errorf(
 
 func (s *Service) beginGuest(w http.ResponseWriter, r *http.Request, throwaway bool) (*login, error) {
 	if !throwaway {
-		if err := s.guests.take(w, s.network(r), s.now()); err != nil {
+		if err := s.guests.take(s.network(r), s.now()); err != nil {
 			return nil, err
 		}
 	}
@@ -29,7 +29,7 @@ func (s *Service) beginGuest(w http.ResponseWriter, r *http.Request, throwaway b
 // callingUser reads the caller's account again, since another tab may have signed a guest up or
 // deleted them since the cookie was read. It is the zero user if there is none.
 func callingUser(ctx context.Context, tx *sql.Tx) (user, error) {
-	own := proofFrom(ctx).login
+	own := credentialsFrom(ctx).login
 	if own == nil {
 		return user{}, nil
 	}

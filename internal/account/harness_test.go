@@ -138,7 +138,7 @@ func (s *site) guest() (*client, string) {
 func (s *site) signedUp(name string) (*client, string) {
 	s.t.Helper()
 	c := s.stranger()
-	return c, decode[me](c.post("/api/v1/signup", credentials{name, password}).want(http.StatusCreated)).ID
+	return c, decode[api.Me](c.post("/api/v1/signup", api.Credentials{Name: name, Password: password}).want(http.StatusCreated)).ID
 }
 
 func (s *site) operator(name string) (*client, string) {
@@ -162,12 +162,12 @@ func (c *client) from(peer string) *client {
 
 func (c *client) get(path string) answer            { return c.send(http.MethodGet, path, nil) }
 func (c *client) post(path string, body any) answer { return c.send(http.MethodPost, path, body) }
-func (c *client) me() me                            { return decode[me](c.get("/api/v1/me").want(http.StatusOK)) }
+func (c *client) me() api.Me                        { return decode[api.Me](c.get("/api/v1/me").want(http.StatusOK)) }
 
 func (c *client) seat() Identity { return decode[Identity](c.post("/seat", nil).want(http.StatusOK)) }
 
 func (c *client) logIn(name, password string) answer {
-	return c.post("/api/v1/login", credentials{name, password})
+	return c.post("/api/v1/login", api.Credentials{Name: name, Password: password})
 }
 
 func (c *client) send(method, path string, body any) answer {

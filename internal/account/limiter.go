@@ -2,76 +2,61 @@ package account
 
 import (
 	"math"
-	"net/http"
-	"strconv"
-	"sync"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
 
 	"github.com/tilecast/tilecast/proto/api"
 )
 
-// generationSize bounds a limiter's memory: it remembers at most twice as many keys.
-const generationSize = 20_000
+// maxLimiterKeys bounds a limiter's memory. It forgets the key that was used longest ago.
+const maxLimiterKeys = 40_000
 
 // limiter allows each key a burst of events, and then one in each interval.
-// It keeps one time for a key: when its allowance will be whole again.
 type limiter struct {
 	what     string
 	burst    int
 	interval time.Duration
-
-	// taking makes one step of a check and a count.
-	taking sync.Mutex
-
-	mu            sync.Mutex
-	recent, older map[string]time.Time
+	buckets  *lru.Cache[string, *rate.Limiter]
 }
 
 func newLimiter(what string, burst int, interval time.Duration) *limiter {
-	return &limiter{what: what, burst: burst, interval: interval, recent: map[string]time.Time{}}
+	buckets, _ := lru.New[string, *rate.Limiter](maxLimiterKeys) // Only a size below 1 fails.
+	return &limiter{what, burst, interval, buckets}
+}
+
+func (l *limiter) bucket(key string) *rate.Limiter {
+	fresh := rate.NewLimiter(rate.Every(l.interval), l.burst)
+	l.buckets.ContainsOrAdd(key, fresh)
+	if known, found := l.buckets.Get(key); found {
+		return known
+	}
+	return fresh
 }
 
 // take counts an event, or refuses it.
-func (l *limiter) take(w http.ResponseWriter, key string, now time.Time) error {
-	l.taking.Lock()
-	defer l.taking.Unlock()
-	if err := l.check(w, key, now); err != nil {
-		return err
+func (l *limiter) take(key string, now time.Time) error {
+	if bucket := l.bucket(key); !bucket.AllowN(now, 1) {
+		return l.refusal(bucket, now)
 	}
-	l.count(key, now)
 	return nil
 }
 
 // check refuses a key that has no allowance left.
-func (l *limiter) check(w http.ResponseWriter, key string, now time.Time) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	wait := l.wholeAt(key, now).Sub(now) - time.Duration(l.burst-1)*l.interval
-	if wait <= 0 {
-		return nil
+func (l *limiter) check(key string, now time.Time) error {
+	if bucket, found := l.buckets.Get(key); found && bucket.TokensAt(now) < 1 {
+		return l.refusal(bucket, now)
 	}
-	seconds := int(math.Ceil(wait.Seconds()))
-	w.Header().Set("Retry-After", strconv.Itoa(seconds))
-	return api.RateLimited.Errorf("too many %s; try again in %d s", l.what, seconds)
+	return nil
 }
 
-func (l *limiter) count(key string, now time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	whole := l.wholeAt(key, now).Add(l.interval)
-	if len(l.recent) >= generationSize {
-		l.older, l.recent = l.recent, map[string]time.Time{}
-	}
-	l.recent[key] = whole
-}
+// count counts an event, even past the allowance.
+func (l *limiter) count(key string, now time.Time) { l.bucket(key).ReserveN(now, 1) }
 
-func (l *limiter) wholeAt(key string, now time.Time) time.Time {
-	whole, found := l.recent[key]
-	if !found {
-		whole = l.older[key]
-	}
-	if whole.Before(now) {
-		return now
-	}
-	return whole
+func (l *limiter) refusal(bucket *rate.Limiter, now time.Time) error {
+	seconds := max(1, math.Ceil((1-bucket.TokensAt(now))*l.interval.Seconds()))
+	err := api.RateLimited.Errorf("too many %s; try again in %.0f s", l.what, seconds)
+	err.RetryAfter = time.Duration(seconds) * time.Second
+	return err
 }

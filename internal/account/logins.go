@@ -147,7 +147,7 @@ func (s *Service) renew(ctx context.Context, l *login) error {
 // beginLogin stores the user that prepare returns, and gives the browser a new cookie in place of its old one.
 func (s *Service) beginLogin(w http.ResponseWriter, r *http.Request, prepare func(*sql.Tx) (user, error)) (*login, error) {
 	ctx, now := r.Context(), s.now()
-	old, begun := proofFrom(ctx).login, &login{secret: newSecret()}
+	old, begun := credentialsFrom(ctx).login, &login{secret: newSecret()}
 	var ended []Ending
 	err := s.db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		if begun.user, err = prepare(tx); err != nil {
@@ -205,7 +205,7 @@ func endLogin(ctx context.Context, tx *sql.Tx, l *login) error {
 // endOtherLogins ends every login of an account but the one that made the request.
 func endOtherLogins(ctx context.Context, tx *sql.Tx, id string) error {
 	var keep string
-	if own := proofFrom(ctx).login; own != nil {
+	if own := credentialsFrom(ctx).login; own != nil {
 		keep = digest(own.secret)
 	}
 	_, err := tx.ExecContext(ctx, `DELETE FROM logins WHERE account_id = $1 AND digest <> $2`, id, keep)
@@ -215,7 +215,7 @@ func endOtherLogins(ctx context.Context, tx *sql.Tx, id string) error {
 // endOtherGames follows endOtherLogins.
 func (s *Service) endOtherGames(ctx context.Context, id string) {
 	ending := Ending{Player: id}
-	if own := proofFrom(ctx).login; own != nil && own.ID == id {
+	if own := credentialsFrom(ctx).login; own != nil && own.ID == id {
 		ending.OtherThanLogin = own.loginID
 	}
 	s.endGames(ctx, ending)

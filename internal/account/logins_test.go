@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/clock"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // ends checks which live games an act ends.
@@ -54,7 +55,7 @@ func TestAnEndedLoginIsToldSo(t *testing.T) {
 
 func TestTheCookieOutlastsTheLogin(t *testing.T) {
 	s := onSQLite(t)
-	cookie := s.stranger().post("/api/v1/signup", credentials{"ann", password}).Header().Get("Set-Cookie")
+	cookie := s.stranger().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Header().Get("Set-Cookie")
 	if want := fmt.Sprint("Max-Age=", int(cookieLife.Seconds())); !strings.Contains(cookie, want) {
 		t.Errorf("got %s, want %s", cookie, want)
 	}
@@ -64,7 +65,9 @@ func TestAGameEndsWithItsLogin(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		phone, id := s.guest()
 		began := phone.seat()
-		s.ends(func() { phone.post("/api/v1/signup", credentials{"ann", password}).want(http.StatusCreated) })
+		s.ends(func() {
+			phone.post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).want(http.StatusCreated)
+		})
 		s.ends(func() { phone.logIn("ann", password).want(http.StatusOK) })
 		laptop := s.stranger()
 		s.ends(func() { laptop.logIn("ann", password).want(http.StatusOK) })
@@ -117,7 +120,7 @@ func TestAGuestWhoLogsInBringsAllAlong(t *testing.T) {
 		}
 
 		other, otherID := s.guest()
-		other.post("/api/v1/signup", credentials{"bob", password}).want(http.StatusCreated)
+		other.post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).want(http.StatusCreated)
 		other.logIn("ann", password).want(http.StatusOK)
 		if want := [][2]string{{guest, id}, {otherID, otherID}}; !slices.Equal(adopted, want) {
 			t.Errorf("adopted %v, want %v", adopted, want)
@@ -130,7 +133,7 @@ func TestAGuestWithProgressCannotLogOut(t *testing.T) {
 	played, id := s.guest()
 	s.config.HasProgress = func(_ context.Context, guest string) (bool, error) { return guest == id, nil }
 	played.post("/api/v1/logout", nil).fails(http.StatusConflict, "guest_has_progress")
-	played.post("/api/v1/signup", credentials{"ann", password}).want(http.StatusCreated)
+	played.post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).want(http.StatusCreated)
 	played.post("/api/v1/logout", nil).want(http.StatusNoContent)
 	idle, _ := s.guest()
 	idle.post("/api/v1/logout", nil).want(http.StatusNoContent)

@@ -18,21 +18,12 @@ import (
 )
 
 const (
-	// nodeNameLife is how long a name stays its token's after a node that did not say goodbye.
+	// nodeNameLife is how long a name stays its token's after a node that stopped without releasing it.
 	nodeNameLife = 10 * time.Minute
 	// nodeCheckEvery bounds the database's work, however often nodes call.
 	nodeCheckEvery   = time.Minute
 	nodeCheckTimeout = 3 * time.Second
-	maxTokenLabels   = 32
 )
-
-// tie is what an operator has reserved for a node token.
-type tie struct {
-	// Node is the only name that the token may use. No other token may, unless it is tied to it too.
-	Node string `json:"node,omitempty"`
-	// Labels may be claimed only by the tokens that have them.
-	Labels words `json:"labels,omitempty"`
-}
 
 // words is a list that is stored with spaces between.
 type words []string
@@ -44,25 +35,25 @@ func (w *words) Scan(value any) error {
 	return err
 }
 
-func (t tie) tidied(role access.Role) (tie, error) {
-	tidy := tie{Node: strings.TrimSpace(t.Node)}
-	if role != access.Node && (t.Node != "" || len(t.Labels) > 0) {
-		return tie{}, api.BadRequest.Errorf("only a node token can be tied to a node or to labels")
+// tidyReservations checks the node name and the labels that a new token reserves, and gives them their one spelling.
+func tidyReservations(t *api.NewToken) error {
+	if t.Role != access.Node && (t.Node != "" || len(t.Labels) > 0) {
+		return api.BadRequest.Errorf("only a node token can be tied to a node or to labels")
 	}
-	if err := nodeapi.CheckName(tidy.Node); t.Node != "" && err != nil {
-		return tie{}, api.BadRequest.Errorf("%v", err)
+	if t.Node != "" {
+		t.Node = strings.TrimSpace(t.Node)
+		if err := nodeapi.CheckName(t.Node); err != nil {
+			return api.BadRequest.Errorf("%v", err)
+		}
 	}
-	if len(t.Labels) > maxTokenLabels {
-		return tie{}, api.BadRequest.Errorf("a token may have %d labels", maxTokenLabels)
-	}
-	for _, label := range t.Labels {
+	for i, label := range t.Labels {
 		key, value, err := nodeapi.ParseLabel(label)
 		if err != nil {
-			return tie{}, api.BadRequest.Errorf("%v", err)
+			return api.BadRequest.Errorf("%v", err)
 		}
-		tidy.Labels = append(tidy.Labels, key+"="+value)
+		t.Labels[i] = key + "=" + value
 	}
-	return tidy, nil
+	return nil
 }
 
 // nodeClaim is who a token says that it is.
@@ -101,10 +92,6 @@ func (a *admittedNodes) forget(token, name string) {
 	maps.DeleteFunc(a.at, func(claim nodeClaim, _ time.Time) bool { return claim.token == token && claim.name == name })
 }
 
-func notThisNode(format string, values ...any) error {
-	return api.WrongNode.Errorf(format, values...)
-}
-
 // AdmitNode refuses a name or a label that is not for the caller's token. A name that is free becomes
 // that token's while it is in use. An empty one claims nothing. The router must use the guard Nodes.
 func (s *Service) AdmitNode(ctx context.Context, name string, labels map[string]string) error {
@@ -136,25 +123,25 @@ func (s *Service) AdmitNode(ctx context.Context, name string, labels map[string]
 
 // checkTies reports whether the token is tied to the name.
 func (s *Service) checkTies(ctx context.Context, id, name string, labels []string) (tied bool, err error) {
-	tokens, err := db.Collect(ctx, s.db, func(rows *sql.Rows, t *token) error { return rows.Scan(t.columns()...) },
+	tokens, err := db.Collect(ctx, s.db, scanToken,
 		`SELECT `+tokenColumns+` FROM tokens WHERE id = $1 OR labels <> '' OR node = $2 AND node <> ''`, id, db.Text(name))
 	if err != nil {
 		return false, err
 	}
-	var own tie
-	if i := slices.IndexFunc(tokens, func(t token) bool { return t.ID == id }); i >= 0 {
-		own = tokens[i].tie
+	var own api.Token
+	if i := slices.IndexFunc(tokens, func(t api.Token) bool { return t.ID == id }); i >= 0 {
+		own = tokens[i]
 	}
 	if name != "" && own.Node != "" && own.Node != name {
-		return false, notThisNode("this token is for the node %s; give that as --name", own.Node)
+		return false, api.WrongNode.Errorf("this token is for the node %s; give that as --name", own.Node)
 	}
 	for _, other := range tokens {
 		if name != "" && other.Node == name && own.Node != name {
-			return false, notThisNode("the name %s is reserved for another token", name)
+			return false, api.WrongNode.Errorf("the name %s is reserved for another token", name)
 		}
 		for _, label := range other.Labels {
 			if slices.Contains(labels, label) && !slices.Contains(own.Labels, label) {
-				return false, notThisNode("the label %s is reserved for other tokens", label)
+				return false, api.WrongNode.Errorf("the label %s is reserved for other tokens", label)
 			}
 		}
 	}
@@ -164,7 +151,7 @@ func (s *Service) checkTies(ctx context.Context, id, name string, labels []strin
 func (s *Service) takeNodeName(ctx context.Context, token, name string, now time.Time) error {
 	const isAnothers = `node_names.token <> $2 AND node_names.used_at > $3
 		AND (node_names.token = '` + fixedID + `' OR node_names.token IN (SELECT id FROM tokens))`
-	refusal := notThisNode("another token is using the name %.60s; choose another --name, or revoke that token", name)
+	refusal := api.WrongNode.Errorf("another token is using the name %.60s; choose another --name, or revoke that token", name)
 	lapsed := now.Add(-nodeNameLife).UnixMilli()
 	var taken bool
 	err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM node_names WHERE name = $1 AND `+isAnothers+`)`,

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // nodeCaller is the holder of a node token.
@@ -15,7 +16,7 @@ type nodeCaller struct {
 	ctx context.Context
 }
 
-func (s *site) nodeCaller(id string, reserved tie) nodeCaller {
+func (s *site) nodeCaller(id string, reserved api.NewToken) nodeCaller {
 	s.t.Helper()
 	if id != fixedID {
 		_, err := s.db.ExecContext(s.t.Context(), `INSERT INTO tokens (id, digest, role, name, name_key, created_at, used_at, node, labels)
@@ -38,7 +39,7 @@ func (c nodeCaller) claims(name string, labels map[string]string, refusal string
 func TestNodeNameBelongsToTheTokenThatUsesIt(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		const inUse = "another token is using"
-		first, second, fixed := s.nodeCaller("first", tie{}), s.nodeCaller("second", tie{}), s.nodeCaller(fixedID, tie{})
+		first, second, fixed := s.nodeCaller("first", api.NewToken{}), s.nodeCaller("second", api.NewToken{}), s.nodeCaller(fixedID, api.NewToken{})
 		for range 3 {
 			first.claims("a", nil, "")
 			s.wait(nodeNameLife - nodeCheckEvery)
@@ -71,9 +72,9 @@ func TestNodeNameBelongsToTheTokenThatUsesIt(t *testing.T) {
 func TestTiedNamesAndLabelsAreReserved(t *testing.T) {
 	onEachEngine(t, func(_ *testing.T, s *site) {
 		trusted, eu := map[string]string{"trusted": "yes"}, map[string]string{"region": "eu"}
-		loose := s.nodeCaller("loose", tie{})
+		loose := s.nodeCaller("loose", api.NewToken{})
 		loose.claims("a", nil, "")
-		named, labelled := s.nodeCaller("named", tie{Node: "a"}), s.nodeCaller("labelled", tie{Labels: words{"trusted=yes"}})
+		named, labelled := s.nodeCaller("named", api.NewToken{Node: "a"}), s.nodeCaller("labelled", api.NewToken{Labels: []string{"trusted=yes"}})
 		named.claims("a", eu, "")
 		named.claims("b", nil, "for the node a")
 		named.claims("a", trusted, "label trusted=yes is reserved")

@@ -36,7 +36,7 @@ type cost struct {
 	threads           uint8
 }
 
-// hasher keeps a crowd at the door from taking the memory and the cores that games need.
+// hasher hashes a few passwords at a time, so that many logins do not take the memory and the cores that games need.
 type hasher struct {
 	cost              cost
 	admitted, running chan struct{}

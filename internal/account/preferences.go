@@ -5,17 +5,11 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"net/http"
-	"net/url"
-	"regexp"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -24,60 +18,36 @@ const (
 	maxPreferencesBytes = 256 << 10
 )
 
-var (
-	preferenceKeyPattern = regexp.MustCompile(`^[A-Za-z0-9._:-]{1,128}$`)
-
-	errTooManyPreferences = api.TooManyPreferences.Errorf(
-		"an account holds at most %d preferences and %d KiB; delete some first", maxPreferences, maxPreferencesBytes>>10)
-)
-
-func preferenceKey(r *http.Request) (string, error) {
-	// chi leaves a parameter escaped when the caller escaped more than it had to, as browsers do a colon.
-	key, err := url.PathUnescape(chi.URLParam(r, "key"))
-	if err != nil || !preferenceKeyPattern.MatchString(key) {
-		return "", api.BadRequest.Errorf("a key is 1 to 128 letters, digits and the signs . _ : -")
-	}
-	return key, nil
-}
+var errTooManyPreferences = api.TooManyPreferences.Errorf(
+	"an account holds at most %d preferences and %d KiB; delete some first", maxPreferences, maxPreferencesBytes>>10)
 
 // preference has JSON for its value.
 type preference struct{ key, value string }
 
 func scanPreference(rows *sql.Rows, p *preference) error { return rows.Scan(&p.key, &p.value) }
 
-func (s *Service) listPreferences(w http.ResponseWriter, r *http.Request) (err error) {
-	var stored []preference
-	switch own, refusal := proofFrom(r.Context()).account(); {
-	case errors.Is(refusal, errLoginEnded):
-		return refusal
-	case refusal == nil:
-		if stored, err = db.Collect(r.Context(), s.db, scanPreference, `SELECT name, value FROM preferences WHERE account_id = $1`, own.ID); err != nil {
-			return err
-		}
+func (s *Service) listPreferences(ctx context.Context, _ *struct{}) (api.Preferences, error) {
+	all := api.Preferences{Preferences: map[string]json.RawMessage{}}
+	own, refusal := credentialsFrom(ctx).account()
+	if errors.Is(refusal, errLoginEnded) {
+		return all, refusal
 	}
-	values := map[string]json.RawMessage{}
+	if own == nil {
+		return all, nil
+	}
+	stored, err := db.Collect(ctx, s.db, scanPreference, `SELECT name, value FROM preferences WHERE account_id = $1`, own.ID)
 	for _, p := range stored {
-		values[p.key] = json.RawMessage(p.value)
+		all.Preferences[p.key] = json.RawMessage(p.value)
 	}
-	httpapi.WriteJSON(w, http.StatusOK, map[string]any{"preferences": values})
-	return nil
+	return all, err
 }
 
-func (s *Service) setPreference(w http.ResponseWriter, r *http.Request) error {
-	ctx, id := r.Context(), access.From(r.Context()).ID
-	key, err := preferenceKey(r)
-	if err != nil {
-		return err
-	}
-	var raw json.RawMessage
-	if err := httpapi.ReadJSON(w, r, maxPreferenceBytes, &raw); err != nil {
-		return err
-	}
-	if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return storePreference(ctx, tx, id, preference{key, db.Text(string(raw))}) }); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
+func (s *Service) setPreference(ctx context.Context, in *struct {
+	api.PreferencePath
+	Body json.RawMessage
+}) error {
+	given := preference{in.Key, string(in.Body)}
+	return s.db.Tx(ctx, func(tx *sql.Tx) error { return storePreference(ctx, tx, access.From(ctx).ID, given) })
 }
 
 func storePreference(ctx context.Context, tx *sql.Tx, account string, p preference) error {
@@ -96,14 +66,7 @@ func storePreference(ctx context.Context, tx *sql.Tx, account string, p preferen
 	return err
 }
 
-func (s *Service) deletePreference(w http.ResponseWriter, r *http.Request) error {
-	key, err := preferenceKey(r)
-	if err != nil {
-		return err
-	}
-	if _, err := s.db.ExecContext(r.Context(), `DELETE FROM preferences WHERE account_id = $1 AND name = $2`, access.From(r.Context()).ID, key); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
+func (s *Service) deletePreference(ctx context.Context, in *api.PreferencePath) error {
+	_, err := s.db.ExecContext(ctx, `DELETE FROM preferences WHERE account_id = $1 AND name = $2`, access.From(ctx).ID, in.Key)
+	return err
 }

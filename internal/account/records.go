@@ -5,14 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 var (
@@ -24,13 +22,7 @@ var (
 
 // user is a row of accounts.
 type user struct {
-	ID        string      `json:"id"`
-	Name      string      `json:"name"`
-	Role      access.Role `json:"role"`
-	Disabled  bool        `json:"disabled"`
-	CreatedAt time.Time   `json:"created_at"`
-	SeenAt    time.Time   `json:"seen_at"`
-
+	api.User
 	hash      string
 	throwaway bool
 }
@@ -59,11 +51,11 @@ func (m millis) Scan(value any) error {
 
 func (s *Service) newUser(role access.Role) user {
 	now := s.now().UTC().Truncate(time.Millisecond)
-	return user{ID: newID(), Role: role, CreatedAt: now, SeenAt: now}
+	return user{User: api.User{ID: newID(), Role: role, CreatedAt: now, SeenAt: now}}
 }
 
 // namedUser checks a name and a password, and makes a user who is not stored yet.
-func (s *Service) namedUser(ctx context.Context, role access.Role, c credentials) (u user, err error) {
+func (s *Service) namedUser(ctx context.Context, role access.Role, c api.Credentials) (u user, err error) {
 	u = s.newUser(role)
 	if u.Name, err = cleanName(c.Name, maxNameLength); err != nil {
 		return user{}, err
@@ -132,20 +124,24 @@ func (s *Service) Name(ctx context.Context, id string) (string, error) {
 	return u.Name, err
 }
 
-// listPage runs `SELECT columns source ORDER BY` newest first, for the page that the request asks for.
-func listPage[T any](r *http.Request, d *db.DB, scan func(*sql.Rows, *T) error, columns, source string, args ...any) ([]T, httpapi.Paging, error) {
-	page, err := httpapi.ReadPage(r)
-	if err != nil {
-		return nil, httpapi.Paging{}, err
-	}
-	var total int
-	if err := d.QueryRowContext(r.Context(), `SELECT count(*) `+source, args...).Scan(&total); err != nil {
-		return nil, httpapi.Paging{}, err
-	}
-	query := fmt.Sprintf(`SELECT %s %s ORDER BY created_at DESC, id DESC LIMIT %d OFFSET %d`, columns, source, httpapi.PageSize, page.Offset())
-	items, err := db.Collect(r.Context(), d, scan, query, args...)
-	return items, page.Of(total), err
+// search is the request for a list.
+type search struct {
+	api.PageQuery
+	Text string `query:"q" doc:"Only what holds this text, in any case."`
 }
 
-// searchPattern is for LIKE, and finds what ?q= asks for.
-func searchPattern(r *http.Request) string { return db.Containing(fold(r.URL.Query().Get("q"))) }
+// searchPattern is for LIKE.
+func searchPattern(text string) string { return db.Containing(fold(text)) }
+
+// listPage returns one page of `SELECT columns source`, newest first.
+func listPage[T any](
+	ctx context.Context, d *db.DB, page api.PageQuery, scan func(*sql.Rows, *T) error, columns, source string, args ...any,
+) ([]T, api.Paging, error) {
+	var total int
+	if err := d.QueryRowContext(ctx, `SELECT count(*) `+source, args...).Scan(&total); err != nil {
+		return nil, api.Paging{}, err
+	}
+	query := fmt.Sprintf(`SELECT %s %s ORDER BY created_at DESC, id DESC LIMIT %d OFFSET %d`, columns, source, api.PageSize, page.Offset())
+	items, err := db.Collect(ctx, d, scan, query, args...)
+	return items, page.Of(total), err
+}

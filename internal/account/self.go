@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"net/http"
@@ -12,8 +13,6 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-const maxRequestBytes = 8 << 10
-
 var (
 	errSignupClosed = api.SignupClosed.Errorf("sign-up is closed; ask the operator for an account")
 	errWrongLogin   = api.WrongLogin.Errorf("the name or the password is wrong")
@@ -21,109 +20,79 @@ var (
 	errWrongPassword = api.WrongPassword.Errorf("the password is wrong")
 )
 
-type credentials struct {
-	Name     string `json:"name"`
-	Password string `json:"password"`
+func (s *Service) getMe(ctx context.Context, _ *struct{}) (api.Me, error) {
+	return s.me(ctx, access.From(ctx))
 }
 
-type passwordOnly struct {
-	Password string `json:"password"`
-}
-
-type me struct {
-	Role         access.Role `json:"role"`
-	ID           string      `json:"id,omitempty"`
-	Name         string      `json:"name,omitempty"`
-	Guests       bool        `json:"guests"`
-	Signup       bool        `json:"signup"`
-	NeedsSetup   bool        `json:"needs_setup"`
-	LoginEnded   bool        `json:"login_ended,omitempty"`
-	PasswordHelp string      `json:"password_help,omitempty"`
-}
-
-func (s *Service) getMe(w http.ResponseWriter, r *http.Request) error {
-	return s.writeMe(w, r, http.StatusOK, access.From(r.Context()))
-}
-
-func (s *Service) writeMe(w http.ResponseWriter, r *http.Request, status int, caller access.Caller) error {
-	operated, err := hasOperator(r.Context(), s.db)
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, status, me{
+func (s *Service) me(ctx context.Context, caller access.Caller) (api.Me, error) {
+	operated, err := hasOperator(ctx, s.db)
+	return api.Me{
 		Role: cmp.Or(caller.Role, "stranger"), ID: caller.ID, Name: caller.Name,
 		Guests: s.config.Guests, Signup: s.config.Signup, NeedsSetup: !operated,
-		LoginEnded: caller.Role == access.Stranger && proofFrom(r.Context()).loginEnded, PasswordHelp: s.config.PasswordHelp,
-	})
-	return nil
+		LoginEnded: caller.Role == access.Anonymous && credentialsFrom(ctx).loginEnded, PasswordHelp: s.config.PasswordHelp,
+	}, err
 }
 
-func (s *Service) signUp(w http.ResponseWriter, r *http.Request) error {
+func (s *Service) signUp(ctx context.Context, in *struct{ Body api.Credentials }) (api.Me, error) {
+	w, r := httpapi.Exchange(ctx)
 	if !s.config.Signup {
-		return errSignupClosed
+		return api.Me{}, errSignupClosed
 	}
-	var request credentials
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	if proofFrom(r.Context()).token.Role != access.Operator {
-		if err := s.signups.take(w, s.network(r), s.now()); err != nil {
-			return err
+	if credentialsFrom(ctx).token.Role != access.Operator {
+		if err := s.signups.take(s.network(r), s.now()); err != nil {
+			return api.Me{}, err
 		}
 	}
-	player, err := s.namedUser(r.Context(), access.Player, request)
+	player, err := s.namedUser(ctx, access.Player, in.Body)
 	if err != nil {
-		return err
+		return api.Me{}, err
 	}
-	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) { return s.inPlaceOfGuest(r.Context(), tx, player) })
+	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) { return s.inPlaceOfGuest(ctx, tx, player) })
 	if err != nil {
-		return err
+		return api.Me{}, err
 	}
-	return s.writeMe(w, r, http.StatusCreated, begun.caller())
+	return s.me(ctx, begun.caller())
 }
 
-func (s *Service) logIn(w http.ResponseWriter, r *http.Request) error {
-	var request credentials
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	claimed, err := userByName(r.Context(), s.db, request.Name)
+func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Credentials }) (api.Me, error) {
+	w, r := httpapi.Exchange(ctx)
+	claimed, err := userByName(ctx, s.db, in.Body.Name)
 	if err != nil && !errors.Is(err, errNoUser) {
-		return err
+		return api.Me{}, err
 	}
-	if err := s.verify(w, r, request, claimed.hash, errWrongLogin); err != nil {
-		return err
+	if err := s.verify(r, in.Body, claimed.hash, errWrongLogin); err != nil {
+		return api.Me{}, err
 	}
 	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
-		current, err := stillVerified(r, tx, claimed, errWrongLogin)
+		current, err := stillVerified(ctx, tx, claimed, errWrongLogin)
 		if err != nil {
 			return user{}, err
 		}
-		return current, s.adoptGuest(r.Context(), tx, current.ID)
+		return current, s.adoptGuest(ctx, tx, current.ID)
 	})
 	if err != nil {
-		return err
+		return api.Me{}, err
 	}
 	if begun.Role == access.Operator {
 		s.record(r, begun.caller(), http.StatusOK, nil)
 	}
-	return s.writeMe(w, r, http.StatusOK, begun.caller())
+	return s.me(ctx, begun.caller())
 }
 
 // verify returns wrong unless the password matches the hash.
-func (s *Service) verify(w http.ResponseWriter, r *http.Request, given credentials, hash string, wrong error) error {
+func (s *Service) verify(r *http.Request, given api.Credentials, hash string, wrong error) error {
 	network, name := s.network(r), digest(fold(given.Name))
-	// Whoever is over the limit gets no place in the queue.
-	if err := s.failuresByAddress.check(w, network, s.now()); err != nil {
+	// Whoever is over the limit does not join the hasher's queue.
+	if err := s.failuresByAddress.check(network, s.now()); err != nil {
 		return err
 	}
 	// A right password takes the hasher as long as a wrong one.
-	if err := s.checks.take(w, network, s.now()); err != nil {
+	if err := s.checks.take(network, s.now()); err != nil {
 		return err
 	}
 	return s.passwords.inTurn(r.Context(), func() error {
 		// Guesses that queued together must see one another's failures.
-		if err := cmp.Or(s.failuresByAddress.check(w, network, s.now()), s.failuresByName.check(w, name, s.now())); err != nil {
+		if err := cmp.Or(s.failuresByAddress.check(network, s.now()), s.failuresByName.check(name, s.now())); err != nil {
 			return err
 		}
 		if s.passwords.matches(hash, given.Password) {
@@ -136,8 +105,8 @@ func (s *Service) verify(w http.ResponseWriter, r *http.Request, given credentia
 }
 
 // stillVerified reads a user again, since a reset may have come while their password was being checked.
-func stillVerified(r *http.Request, tx *sql.Tx, verified user, wrong error) (user, error) {
-	switch current, err := userByID(r.Context(), tx, verified.ID); {
+func stillVerified(ctx context.Context, tx *sql.Tx, verified user, wrong error) (user, error) {
+	switch current, err := userByID(ctx, tx, verified.ID); {
 	case err != nil && !errors.Is(err, errNoUser):
 		return user{}, err
 	case current.hash != verified.hash:
@@ -149,9 +118,8 @@ func stillVerified(r *http.Request, tx *sql.Tx, verified user, wrong error) (use
 	}
 }
 
-func (s *Service) logOut(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	if own := proofFrom(ctx).login; own != nil {
+func (s *Service) logOut(ctx context.Context, _ *struct{}) error {
+	if own := credentialsFrom(ctx).login; own != nil {
 		if err := s.checkLogout(ctx, own); err != nil {
 			return err
 		}
@@ -160,37 +128,29 @@ func (s *Service) logOut(w http.ResponseWriter, r *http.Request) error {
 		}
 		s.endGames(ctx, own.ending())
 	}
-	clearCookie(w, r)
-	w.WriteHeader(http.StatusNoContent)
+	clearCookie(httpapi.Exchange(ctx))
 	return nil
 }
 
-func (s *Service) changePassword(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	own, err := proofFrom(ctx).account()
+func (s *Service) changePassword(ctx context.Context, in *struct{ Body api.PasswordChange }) error {
+	w, r := httpapi.Exchange(ctx)
+	own, err := credentialsFrom(ctx).account()
 	if err != nil {
 		return err
 	}
 	if own.Role == access.Guest {
 		return errGuest
 	}
-	var request struct {
-		Password    string `json:"password"`
-		NewPassword string `json:"new_password"`
-	}
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
+	if err := s.verify(r, api.Credentials{Name: own.Name, Password: in.Body.Password}, own.hash, errWrongPassword); err != nil {
 		return err
 	}
-	if err := s.verify(w, r, credentials{own.Name, request.Password}, own.hash, errWrongPassword); err != nil {
-		return err
-	}
-	hash, err := s.passwords.hash(ctx, request.NewPassword)
+	hash, err := s.passwords.hash(ctx, in.Body.NewPassword)
 	if err != nil {
 		return err
 	}
 	// A new cookie, too, in case it was the old one that leaked.
 	_, err = s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
-		current, err := stillVerified(r, tx, own.user, errWrongPassword)
+		current, err := stillVerified(ctx, tx, own.user, errWrongPassword)
 		if err != nil {
 			return user{}, err
 		}
@@ -201,36 +161,32 @@ func (s *Service) changePassword(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	s.endOtherGames(ctx, own.ID)
-	s.finishOwnChange(w, r, own)
+	s.auditOwnChange(r, own)
 	return nil
 }
 
-func (s *Service) deleteMe(w http.ResponseWriter, r *http.Request) error {
-	own, err := proofFrom(r.Context()).account()
+func (s *Service) deleteMe(ctx context.Context, in *struct{ Body api.Password }) error {
+	w, r := httpapi.Exchange(ctx)
+	own, err := credentialsFrom(ctx).account()
 	if err != nil {
 		return err
 	}
-	var request passwordOnly
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
 	if own.Role != access.Guest {
-		if err := s.verify(w, r, credentials{own.Name, request.Password}, own.hash, errWrongPassword); err != nil {
+		if err := s.verify(r, api.Credentials{Name: own.Name, Password: in.Body.Password}, own.hash, errWrongPassword); err != nil {
 			return err
 		}
 	}
-	if err := s.delete(r.Context(), own.ID); err != nil {
+	if err := s.delete(ctx, own.ID); err != nil {
 		return err
 	}
 	clearCookie(w, r)
-	s.finishOwnChange(w, r, own)
+	s.auditOwnChange(r, own)
 	return nil
 }
 
-// finishOwnChange audits only operators, so that the public cannot fill the log.
-func (s *Service) finishOwnChange(w http.ResponseWriter, r *http.Request, own *login) {
+// auditOwnChange audits only operators, so that the public cannot fill the log.
+func (s *Service) auditOwnChange(r *http.Request, own *login) {
 	if own.Role == access.Operator {
 		s.record(r, own.caller(), http.StatusNoContent, nil)
 	}
-	w.WriteHeader(http.StatusNoContent)
 }

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestSignUpLogOutAndLogIn(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
-		if got, want := s.stranger().me(), (me{Role: "stranger", Guests: true, Signup: true, NeedsSetup: true}); got != want {
+		if got, want := s.stranger().me(), (api.Me{Role: "stranger", Guests: true, Signup: true, NeedsSetup: true}); got != want {
 			t.Errorf("a stranger is %+v, want %+v", got, want)
 		}
 		c, id := s.signedUp("小明 Li")
@@ -40,10 +41,10 @@ func TestSignUpLogOutAndLogIn(t *testing.T) {
 func TestNamesAndPasswords(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		signUp := func(name, password string) answer {
-			return s.stranger().post("/api/v1/signup", credentials{name, password})
+			return s.stranger().post("/api/v1/signup", api.Credentials{Name: name, Password: password})
 		}
 		for _, name := range []string{"龙", "José", "Straße", "<script>", "=1+1", "ann@example.com", "🎮", strings.Repeat("长", 32)} {
-			if got := decode[me](signUp(name, password).want(http.StatusCreated)); got.Name != name {
+			if got := decode[api.Me](signUp(name, password).want(http.StatusCreated)); got.Name != name {
 				t.Errorf("%q became %q", name, got.Name)
 			}
 		}
@@ -66,7 +67,9 @@ func TestOneOfManyGetsAName(t *testing.T) {
 		statuses := make([]int, 8)
 		var group sync.WaitGroup
 		for i := range statuses {
-			group.Go(func() { statuses[i] = s.stranger().post("/api/v1/signup", credentials{"ann", password}).Code })
+			group.Go(func() {
+				statuses[i] = s.stranger().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Code
+			})
 		}
 		group.Wait()
 		if slices.Sort(statuses); statuses[0] != http.StatusCreated || statuses[1] != http.StatusConflict || statuses[7] != http.StatusConflict {
@@ -82,14 +85,14 @@ func TestGuestWhoSignsUpKeepsTheirID(t *testing.T) {
 		if again := c.seat().Player; again != id {
 			t.Errorf("the guest %s came back as %s", id, again)
 		}
-		c.post("/api/v1/signup", credentials{"taken", password}).fails(http.StatusConflict, "name_taken")
+		c.post("/api/v1/signup", api.Credentials{Name: "taken", Password: password}).fails(http.StatusConflict, "name_taken")
 
 		s.config.Guests = false
 		c.post("/seat", nil).fails(http.StatusUnauthorized, "login_required")
-		if got := decode[me](c.post("/api/v1/signup", credentials{"ann", password})); got.ID != id {
+		if got := decode[api.Me](c.post("/api/v1/signup", api.Credentials{Name: "ann", Password: password})); got.ID != id {
 			t.Errorf("the guest %s signed up as %+v", id, got)
 		}
-		if got := decode[me](c.post("/api/v1/signup", credentials{"bob", password})); got.ID == id {
+		if got := decode[api.Me](c.post("/api/v1/signup", api.Credentials{Name: "bob", Password: password})); got.ID == id {
 			t.Error("a second sign-up took over the first account")
 		}
 		s.stranger().logIn("ann", password).want(http.StatusOK)
@@ -101,7 +104,7 @@ func TestClosedDoors(t *testing.T) {
 	player, _ := s.signedUp("ann")
 	s.config.Guests, s.config.Signup = false, false
 	c := s.stranger()
-	c.post("/api/v1/signup", credentials{"bob", password}).fails(http.StatusForbidden, "signup_closed")
+	c.post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusForbidden, "signup_closed")
 	c.post("/seat", nil).fails(http.StatusUnauthorized, "login_required")
 	c.get("/public").fails(http.StatusUnauthorized, "login_required")
 	c.send(http.MethodPut, "/api/v1/me/preferences/a", 1).fails(http.StatusUnauthorized, "login_required")

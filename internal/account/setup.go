@@ -33,34 +33,27 @@ func (s *Service) NewSetupCode(ctx context.Context) (code string, err error) {
 	return code, err
 }
 
-func (s *Service) setUp(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	var request struct {
-		credentials
-		Code string `json:"code"`
+func (s *Service) setUp(ctx context.Context, in *struct{ Body api.Setup }) (api.Me, error) {
+	w, r := httpapi.Exchange(ctx)
+	// This first check keeps anonymous callers from the hasher. The second settles a race.
+	if err := s.checkSetupCode(ctx, s.db, in.Body.Code); err != nil {
+		return api.Me{}, err
 	}
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	// This first look keeps strangers from the hasher. The second settles a race.
-	if err := s.checkSetupCode(ctx, s.db, request.Code); err != nil {
-		return err
-	}
-	operator, err := s.namedUser(ctx, access.Operator, request.credentials)
+	operator, err := s.namedUser(ctx, access.Operator, in.Body.Credentials)
 	if err != nil {
-		return err
+		return api.Me{}, err
 	}
 	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
-		if err := s.checkSetupCode(ctx, tx, request.Code); err != nil {
+		if err := s.checkSetupCode(ctx, tx, in.Body.Code); err != nil {
 			return user{}, err
 		}
 		return s.inPlaceOfGuest(ctx, tx, operator)
 	})
 	if err != nil {
-		return err
+		return api.Me{}, err
 	}
 	s.record(r, begun.caller(), http.StatusCreated, nil)
-	return s.writeMe(w, r, http.StatusCreated, begun.caller())
+	return s.me(ctx, begun.caller())
 }
 
 func (s *Service) checkSetupCode(ctx context.Context, q db.Querier, code string) error {

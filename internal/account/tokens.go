@@ -4,38 +4,25 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // fixedID stands for the id of a token that Config sets.
 const fixedID = "fixed"
 
-// token is a row of tokens.
-type token struct {
-	ID        string      `json:"id"`
-	Name      string      `json:"name"`
-	Role      access.Role `json:"role"`
-	CreatedAt time.Time   `json:"created_at"`
-	UsedAt    time.Time   `json:"used_at,omitzero"`
-	Secret    string      `json:"secret,omitempty"`
-	tie
-}
-
 const tokenColumns = `id, name, role, created_at, used_at, node, labels`
 
-func (t *token) columns() []any {
-	return []any{&t.ID, &t.Name, &t.Role, millis{&t.CreatedAt}, millis{&t.UsedAt}, &t.Node, &t.Labels}
+func tokenFields(t *api.Token) []any {
+	return []any{&t.ID, &t.Name, &t.Role, millis{&t.CreatedAt}, millis{&t.UsedAt}, &t.Node, (*words)(&t.Labels)}
 }
+
+func scanToken(rows *sql.Rows, t *api.Token) error { return rows.Scan(tokenFields(t)...) }
 
 // fixedToken is found by its digest, so the time of a look-up says nothing of the secret.
 type fixedToken struct {
@@ -57,7 +44,7 @@ func fixedTokens(config Config) map[fixedToken]access.Caller {
 	return fixed
 }
 
-// findToken returns a Stranger for a secret that it does not know.
+// findToken returns Anonymous for a secret that it does not know.
 func (s *Service) findToken(ctx context.Context, secret string, preferred access.Role) (access.Caller, error) {
 	key := digest(secret)
 	for _, role := range []access.Role{preferred, access.Operator, access.Node} {
@@ -65,8 +52,8 @@ func (s *Service) findToken(ctx context.Context, secret string, preferred access
 			return caller, nil
 		}
 	}
-	var t token
-	err := s.db.QueryRowContext(ctx, `SELECT `+tokenColumns+` FROM tokens WHERE digest = $1`, key).Scan(t.columns()...)
+	var t api.Token
+	err := s.db.QueryRowContext(ctx, `SELECT `+tokenColumns+` FROM tokens WHERE digest = $1`, key).Scan(tokenFields(&t)...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return access.Caller{}, nil
 	}
@@ -81,57 +68,36 @@ func (s *Service) findToken(ctx context.Context, secret string, preferred access
 	return access.Caller{Role: t.Role, ID: t.ID, Name: t.Name, Token: true}, nil
 }
 
-func (s *Service) listTokens(w http.ResponseWriter, r *http.Request) error {
-	scan := func(rows *sql.Rows, t *token) error { return rows.Scan(t.columns()...) }
-	tokens, paging, err := listPage(r, s.db, scan, tokenColumns, `FROM tokens WHERE name_key LIKE $1 ESCAPE '\'`, searchPattern(r))
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Tokens []token `json:"tokens"`
-		httpapi.Paging
-	}{tokens, paging})
-	return nil
+func (s *Service) listTokens(ctx context.Context, in *search) (page api.TokenPage, err error) {
+	page.Tokens, page.Paging, err = listPage(ctx, s.db, in.PageQuery, scanToken, tokenColumns,
+		`FROM tokens WHERE name_key LIKE $1 ESCAPE '\'`, searchPattern(in.Text))
+	return page, err
 }
 
-func (s *Service) createToken(w http.ResponseWriter, r *http.Request) error {
-	var request struct {
-		Name string      `json:"name"`
-		Role access.Role `json:"role"`
-		tie
-	}
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	if request.Role != access.Operator && request.Role != access.Node {
-		return api.BadRequest.Errorf(`the role must be "operator" or "node"`)
-	}
-	name, err := cleanName(request.Name, maxTokenNameLength)
-	if err != nil {
-		return err
-	}
-	t := token{
-		ID: newID(), Name: name, Role: request.Role, CreatedAt: s.now().UTC().Truncate(time.Millisecond),
+func (s *Service) createToken(ctx context.Context, in *struct{ Body api.NewToken }) (t api.Token, err error) {
+	t = api.Token{
+		ID: newID(), NewToken: in.Body, CreatedAt: s.now().UTC().Truncate(time.Millisecond),
 		// The prefix lets people and secret scanners tell what they have found.
-		Secret: "tilecast_" + string(request.Role) + "_" + newSecret(),
+		Secret: "tilecast_" + string(in.Body.Role) + "_" + newSecret(),
 	}
-	if t.tie, err = request.tidied(t.Role); err != nil {
-		return err
+	if t.Name, err = cleanName(t.Name, maxTokenNameLength); err != nil {
+		return t, err
 	}
-	_, err = s.db.ExecContext(r.Context(), `INSERT INTO tokens (`+tokenColumns+`, name_key, digest) VALUES ($1, $2, $3, $4, 0, $5, $6, $7, $8)`,
+	if err := tidyReservations(&t.NewToken); err != nil {
+		return t, err
+	}
+	_, err = s.db.ExecContext(ctx, `INSERT INTO tokens (`+tokenColumns+`, name_key, digest) VALUES ($1, $2, $3, $4, 0, $5, $6, $7, $8)`,
 		t.ID, t.Name, t.Role, t.CreatedAt.UnixMilli(), t.Node, strings.Join(t.Labels, " "), fold(t.Name), digest(t.Secret))
-	if err != nil {
-		return err
+	if err == nil {
+		access.Note(ctx, "token", t.ID, "name", t.Name, "role", t.Role)
 	}
-	access.Note(r.Context(), "token", t.ID, "name", t.Name, "role", t.Role)
-	httpapi.WriteJSON(w, http.StatusCreated, t)
-	return nil
+	return t, err
 }
 
-func (s *Service) revokeToken(w http.ResponseWriter, r *http.Request) error {
+func (s *Service) revokeToken(ctx context.Context, in *byID) error {
 	var name string
-	err := s.db.Tx(r.Context(), func(tx *sql.Tx) error {
-		return tx.QueryRowContext(r.Context(), `DELETE FROM tokens WHERE id = $1 RETURNING name`, db.Text(chi.URLParam(r, "id"))).Scan(&name)
+	err := s.db.Tx(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, `DELETE FROM tokens WHERE id = $1 RETURNING name`, db.Text(in.ID)).Scan(&name)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return api.NotFound.Errorf("there is no such token")
@@ -139,7 +105,6 @@ func (s *Service) revokeToken(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	access.Note(r.Context(), "name", name)
-	w.WriteHeader(http.StatusNoContent)
+	access.Note(ctx, "name", name)
 	return nil
 }

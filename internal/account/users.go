@@ -2,101 +2,75 @@ package account
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
-	"net/http"
 	"strings"
 
 	"github.com/tilecast/tilecast/proto/api"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
-var errBadRole = api.BadRequest.Errorf(`the role must be "player" or "operator"`)
-
-// userWithPassword shows, once, a password that the server made.
-type userWithPassword struct {
-	user
-	Password string `json:"password,omitempty"`
+type userSearch struct {
+	api.PageQuery
+	Text string      `query:"q" doc:"Part of a name in any case, or a whole id."`
+	Role access.Role `query:"role" enum:"guest,player,operator" doc:"Without it, guests are left out."`
 }
 
-func (s *Service) listUsers(w http.ResponseWriter, r *http.Request) error {
-	source, args, err := s.userFilter(r)
+func (s *Service) listUsers(ctx context.Context, in *userSearch) (page api.UserPage, err error) {
+	condition, args, err := s.userFilter(ctx, in)
 	if err != nil {
+		return page, err
+	}
+	scan := func(rows *sql.Rows, shown *api.User) error {
+		var u user
+		err := rows.Scan(u.columns()...)
+		*shown = u.User
 		return err
 	}
-	scan := func(rows *sql.Rows, u *user) error { return rows.Scan(u.columns()...) }
-	users, paging, err := listPage(r, s.db, scan, userColumns, `FROM accounts WHERE `+source, args...)
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, http.StatusOK, struct {
-		Users []user `json:"users"`
-		httpapi.Paging
-	}{users, paging})
-	return nil
+	page.Users, page.Paging, err = listPage(ctx, s.db, in.PageQuery, scan, userColumns, `FROM accounts WHERE `+condition, args...)
+	return page, err
 }
 
 // userFilter gives each kind of search a condition of its own, which an index can answer.
-func (s *Service) userFilter(r *http.Request) (condition string, args []any, err error) {
-	switch role := access.Role(r.URL.Query().Get("role")); role {
-	case "":
-		condition = `name_key IS NOT NULL`
+func (s *Service) userFilter(ctx context.Context, in *userSearch) (condition string, args []any, err error) {
+	switch in.Role {
 	case access.Guest, access.Player, access.Operator:
-		condition = `role = '` + string(role) + `'`
+		condition = `role = '` + string(in.Role) + `'`
 	default:
-		return "", nil, api.BadRequest.Errorf("role must be guest, player or operator")
+		condition = `name_key IS NOT NULL`
 	}
-	text := db.Text(strings.TrimSpace(r.URL.Query().Get("q")))
+	text := db.Text(strings.TrimSpace(in.Text))
 	if text == "" {
 		return condition, nil, nil
 	}
 	var isID bool
-	if err := s.db.QueryRowContext(r.Context(), `SELECT EXISTS (SELECT 1 FROM accounts WHERE id = $1)`, text).Scan(&isID); err != nil || isID {
+	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM accounts WHERE id = $1)`, text).Scan(&isID)
+	if err != nil || isID {
 		return `id = $1`, []any{text}, err
 	}
-	return condition + ` AND name_key LIKE $1 ESCAPE '\'`, []any{searchPattern(r)}, nil
+	return condition + ` AND name_key LIKE $1 ESCAPE '\'`, []any{searchPattern(in.Text)}, nil
 }
 
-func (s *Service) getUser(w http.ResponseWriter, r *http.Request) error {
-	u, err := userByID(r.Context(), s.db, chi.URLParam(r, "id"))
-	if err != nil {
-		return err
-	}
-	httpapi.WriteJSON(w, http.StatusOK, u)
-	return nil
+func (s *Service) getUser(ctx context.Context, in *byID) (api.User, error) {
+	u, err := userByID(ctx, s.db, in.ID)
+	return u.User, err
 }
 
-func (s *Service) createUser(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	var request struct {
-		credentials
-		Role access.Role `json:"role"`
-	}
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	role := cmp.Or(request.Role, access.Player)
-	if !isNamedRole(role) {
-		return errBadRole
-	}
-	made := makeUpIfEmpty(&request.Password)
-	u, err := s.namedUser(ctx, role, request.credentials)
+func (s *Service) createUser(ctx context.Context, in *struct{ Body api.NewUser }) (api.User, error) {
+	made := makeUpIfEmpty(&in.Body.Password)
+	u, err := s.namedUser(ctx, cmp.Or(in.Body.Role, access.Player), api.Credentials{Name: in.Body.Name, Password: in.Body.Password})
 	if err != nil {
-		return err
+		return api.User{}, err
 	}
 	if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return storeUser(ctx, tx, u) }); err != nil {
-		return err
+		return api.User{}, err
 	}
 	access.Note(ctx, "user", u.ID, "name", u.Name, "role", u.Role)
-	httpapi.WriteJSON(w, http.StatusCreated, userWithPassword{u, made})
-	return nil
+	u.Password = made
+	return u.User, nil
 }
-
-func isNamedRole(role access.Role) bool { return role == access.Player || role == access.Operator }
 
 // makeUpIfEmpty returns the password only if it had to make one.
 func makeUpIfEmpty(password *string) string {
@@ -107,21 +81,11 @@ func makeUpIfEmpty(password *string) string {
 	return *password
 }
 
-// userEdit leaves alone what is nil.
-type userEdit struct {
-	Name     *string      `json:"name"`
-	Role     *access.Role `json:"role"`
-	Disabled *bool        `json:"disabled"`
-}
-
-func (e userEdit) apply(u *user) (err error) {
+func (u *user) apply(e api.UserEdit) (err error) {
 	if u.Role == access.Guest && (e.Name != nil || e.Role != nil) {
 		return errGuest
 	}
 	if e.Role != nil {
-		if !isNamedRole(*e.Role) {
-			return errBadRole
-		}
 		u.Role = *e.Role
 	}
 	if e.Disabled != nil {
@@ -133,53 +97,43 @@ func (e userEdit) apply(u *user) (err error) {
 	return err
 }
 
-func (s *Service) editUser(w http.ResponseWriter, r *http.Request) error {
-	var edit userEdit
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &edit); err != nil {
-		return err
-	}
-	u, err := s.changeUser(r, func(_ *sql.Tx, u *user) error { return edit.apply(u) })
+func (s *Service) editUser(ctx context.Context, in *withBody[api.UserEdit]) (api.User, error) {
+	u, err := s.changeUser(ctx, in.ID, func(_ *sql.Tx, u *user) error { return u.apply(in.Body) })
 	if err != nil {
-		return err
+		return api.User{}, err
 	}
-	access.Note(r.Context(), "role", u.Role, "disabled", u.Disabled)
+	access.Note(ctx, "role", u.Role, "disabled", u.Disabled)
 	if u.Disabled {
-		s.endGames(r.Context(), Ending{Player: u.ID, Disabled: true})
+		s.endGames(ctx, Ending{Player: u.ID, Disabled: true})
 	}
-	httpapi.WriteJSON(w, http.StatusOK, u)
-	return nil
+	return u.User, nil
 }
 
-func (s *Service) resetPassword(w http.ResponseWriter, r *http.Request) error {
-	var request passwordOnly
-	if err := httpapi.ReadJSON(w, r, maxRequestBytes, &request); err != nil {
-		return err
-	}
-	made := makeUpIfEmpty(&request.Password)
-	hash, err := s.passwords.hash(r.Context(), request.Password)
+func (s *Service) resetPassword(ctx context.Context, in *withBody[api.Password]) (api.User, error) {
+	made := makeUpIfEmpty(&in.Body.Password)
+	hash, err := s.passwords.hash(ctx, in.Body.Password)
 	if err != nil {
-		return err
+		return api.User{}, err
 	}
-	u, err := s.changeUser(r, func(tx *sql.Tx, u *user) error {
+	u, err := s.changeUser(ctx, in.ID, func(tx *sql.Tx, u *user) error {
 		if u.Role == access.Guest {
 			return errGuest
 		}
 		u.hash = hash
-		return endOtherLogins(r.Context(), tx, u.ID)
+		return endOtherLogins(ctx, tx, u.ID)
 	})
 	if err != nil {
-		return err
+		return api.User{}, err
 	}
-	s.endOtherGames(r.Context(), u.ID)
-	httpapi.WriteJSON(w, http.StatusOK, userWithPassword{u, made})
-	return nil
+	s.endOtherGames(ctx, u.ID)
+	u.Password = made
+	return u.User, nil
 }
 
-// changeUser changes the user whom the path names.
-func (s *Service) changeUser(r *http.Request, change func(*sql.Tx, *user) error) (after user, err error) {
-	ctx := r.Context()
+// changeUser changes an account in one transaction.
+func (s *Service) changeUser(ctx context.Context, id string, change func(*sql.Tx, *user) error) (after user, err error) {
 	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
-		before, err := userByID(ctx, tx, chi.URLParam(r, "id"))
+		before, err := userByID(ctx, tx, id)
 		if err != nil {
 			return err
 		}
@@ -196,10 +150,4 @@ func (s *Service) changeUser(r *http.Request, change func(*sql.Tx, *user) error)
 	return after, err
 }
 
-func (s *Service) deleteUser(w http.ResponseWriter, r *http.Request) error {
-	if err := s.delete(r.Context(), chi.URLParam(r, "id")); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
-}
+func (s *Service) deleteUser(ctx context.Context, in *byID) error { return s.delete(ctx, in.ID) }

@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -63,13 +64,16 @@ type File struct {
 	Data []byte
 }
 
+// Files is a body that repeats the multipart field "files". Their names are paths.
+type Files []File
+
 // Get is Call for a request with no body.
 func Get[Answer any](ctx context.Context, c *Client, path string) (answer Answer, err error) {
 	err = c.Call(ctx, http.MethodGet, path, nil, &answer)
 	return answer, err
 }
 
-// Call sends a body, which is nil, a File, a protobuf message or a value for JSON. It decodes what comes
+// Call sends a body, which is nil, a File or Files, a protobuf message or a value for JSON. It decodes what comes
 // back into answer, a protobuf message or a pointer, unless that is nil or the server sends no content.
 func (c *Client) Call(ctx context.Context, method, path string, body, answer any) error {
 	mediaType, data, err := encode(body)
@@ -106,17 +110,27 @@ func encode(body any) (mediaType string, data []byte, err error) {
 		data, err = proto.Marshal(body)
 		return protobufType, data, err
 	case File:
-		var encoded bytes.Buffer
-		form := multipart.NewWriter(&encoded)
-		// Writes to a buffer cannot fail.
-		part, _ := form.CreateFormFile("file", body.Name)
-		_, _ = part.Write(body.Data)
-		_ = form.Close()
-		return form.FormDataContentType(), encoded.Bytes(), nil
+		mediaType, data = encodeForm("file", terminal.Printable, body)
+		return mediaType, data, nil
+	case Files:
+		mediaType, data = encodeForm("files", url.PathEscape, body...)
+		return mediaType, data, nil
 	default:
 		data, err = json.Marshal(body)
 		return jsonType, data, err
 	}
+}
+
+func encodeForm(field string, escape func(name string) string, files ...File) (mediaType string, data []byte) {
+	var encoded bytes.Buffer
+	form := multipart.NewWriter(&encoded)
+	// Writes to a buffer cannot fail.
+	for _, file := range files {
+		part, _ := form.CreateFormFile(field, escape(file.Name))
+		_, _ = part.Write(file.Data)
+	}
+	_ = form.Close()
+	return form.FormDataContentType(), encoded.Bytes()
 }
 
 func decode(mediaType string, data []byte, answer any) error {

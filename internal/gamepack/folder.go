@@ -20,6 +20,7 @@ import (
 //	NAME/        a folder that the game sees as NAME/, as it lay on the phone
 //	NAME.files/  files that the game sees in its own folder
 //
+// Whatever is in those two folders belongs to that game, even if it is named like a game itself.
 // Names are matched without case, since these folders often come from a FAT memory card.
 const (
 	mainSuffix       = ".mrp"
@@ -31,6 +32,18 @@ const (
 func Stem(name string) string {
 	name = textfile.DecodeName(path.Base(name))
 	return strings.TrimSuffix(name, path.Ext(name))
+}
+
+// ownerOf returns the stem, in lower case, of the game that a file or a folder belongs to if such a game lies beside it.
+// It is "" for a file that can belong to none.
+func ownerOf(name string, isFolder bool) string {
+	switch {
+	case hasSuffix(name, parametersSuffix, resourcesSuffix):
+		return strings.ToLower(Stem(name))
+	case isFolder:
+		return strings.ToLower(textfile.DecodeName(name))
+	}
+	return ""
 }
 
 // Find returns the games below root, in the order of their names, or root itself if it is a file.
@@ -54,7 +67,7 @@ func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.File
 	forPrograms, games := programStems(fsys, dir, entries), stems{}
 	isGame := func(name string) bool { return IsGameName(name) || forPrograms.has(name) }
 	for _, entry := range entries {
-		if !entry.IsDir() && isGame(entry.Name()) {
+		if !entry.IsDir() && !zipfile.IsLitter(entry.Name()) && isGame(entry.Name()) {
 			games[strings.ToLower(Stem(entry.Name()))] = true
 		}
 	}
@@ -71,13 +84,9 @@ func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.File
 			if wanted(name) || forPrograms.has(name) {
 				names = append(names, name)
 			}
-		case strings.EqualFold(path.Ext(name), resourcesSuffix):
+		case hasSuffix(name, resourcesSuffix), games[ownerOf(entry.Name(), true)]:
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
 			more, belowErr := findBelow(fsys, name, wanted, append(above, info))
-			if games[strings.ToLower(textfile.DecodeName(entry.Name()))] {
-				// These are that game's resources, or the copies of an app. MRP games do nest, and so may zips of them.
-				more = slices.DeleteFunc(more, func(name string) bool { return !IsMainName(name) && !isZipName(name) })
-			}
 			names, err = append(names, more...), errors.Join(err, belowErr)
 		}
 	}
@@ -100,19 +109,21 @@ func load(fsys fs.FS, name string, alone bool) (Package, error) {
 	if err != nil {
 		return Package{}, err
 	}
-	p, stem := Package{Main: main, Resources: l.files}, Stem(name)
+	p, stem := Package{Main: main, Resources: l.files}, strings.ToLower(Stem(name))
 	for _, sibling := range siblings {
 		source, plain := path.Join(path.Dir(name), sibling.Name()), textfile.DecodeName(sibling.Name())
-		switch {
+		switch owner := ownerOf(sibling.Name(), !sibling.Type().IsRegular()); {
 		case sibling.Name() == path.Base(name):
-		case strings.EqualFold(plain, stem+parametersSuffix):
+		case owner == "" || owner != stem:
+			if alone {
+				err = l.add(sibling, source, plain)
+			}
+		case hasSuffix(plain, parametersSuffix):
 			p.Parameters, err = readParameters(fsys, source)
-		case strings.EqualFold(plain, stem+resourcesSuffix):
+		case hasSuffix(plain, resourcesSuffix):
 			err = l.addFolder(source, "")
-		case strings.EqualFold(plain, stem) && !sibling.Type().IsRegular():
+		default:
 			err = l.addFolder(source, plain)
-		case alone:
-			err = l.add(sibling, source, plain)
 		}
 		if err != nil {
 			return Package{}, err

@@ -1,6 +1,8 @@
 package gamepack
 
 import (
+	"bytes"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -17,13 +19,27 @@ func TestStoredForm(t *testing.T) {
 	p := Package{
 		Main:       []byte("main"),
 		Resources:  map[string][]byte{"c": {}, "a/b": []byte("1")},
-		Parameters: Parameters{"T", Settings{TimerFloorMS: 5, Date: Date{2011, 1, 2}, Screen: Size{240, 320}, PlayArea: Area{0, 1, 200, 30000}}},
+		Parameters: Parameters{"T", Settings{TimerFloorMS: 5, Date: Date{2011, 1, 2}, Screen: Size{240, 320}, PlayArea: Area{X: 0, Y: 1, Width: 200, Height: 30000}}},
 	}
 	if got := string(p.Encode()); got != stored {
 		t.Errorf("encoded as %q", got)
 	}
 	if got, err := Decode([]byte(stored)); err != nil || !reflect.DeepEqual(got, p) {
 		t.Errorf("decoded as %+v, %v", got, err)
+	}
+}
+
+// The released server made these from parameter files in GBK, in UTF-16 with no mark, and in GBK with a bad byte.
+func TestReleasedPackagesOpenWhateverTheEncodingOfTheirFiles(t *testing.T) {
+	for name, title := range map[string]string{"gbk": "雷电", "utf16": "雷电", "misread": "雷\ufffd"} {
+		data, err := os.ReadFile("testdata/released-" + name + ".package")
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := Decode(data)
+		if err != nil || p.Parameters.Title != title || p.Parameters.Options.Map()["名字"] != "值" || !bytes.Equal(p.Encode(), data) {
+			t.Errorf("%s: got %+v, %v", name, p, err)
+		}
 	}
 }
 

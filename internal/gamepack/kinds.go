@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 // A file's name says whether it is taken for a game. What runs it follows from its content and parameters.
@@ -66,14 +64,15 @@ func programStems(fsys fs.FS, dir string, entries []fs.DirEntry) stems {
 		}
 		// This loader has room for a parameter file only.
 		data, err := (&loader{fsys: fsys, bytes: MaxBytes - maxParametersBytes}).read(name)
-		if err == nil && programKey.MatchString(textfile.Decode(data)) {
+		// Without its zeros, UTF-16 matches as ASCII.
+		if err == nil && programKey.Match(bytes.ReplaceAll(data, []byte{0}, nil)) {
 			found[strings.ToLower(Stem(name))] = true
 		}
 	}
 	return found
 }
 
-var programKey = regexp.MustCompile(`(?i)"program"\s*:\s*"\s*[^"\s]`)
+var programKey = regexp.MustCompile(`(?i)"program"[^"\w]*:[^"\w]*"\s*[^"\s]`)
 
 // IsAPK tells an Android app from other zips.
 func IsAPK(data []byte) bool {

@@ -44,7 +44,7 @@ func TestFindingGamesOfEveryKind(t *testing.T) {
 	} {
 		folder[name] = &fstest.MapFile{Data: []byte(content)}
 	}
-	want := []string{"a.NES", "app.apk", "b.gb", "c/d.gbc", "c/e.gba", "f/inner.mrp", "f.mrp", "java.jar", "packed.zip", "typo.bin"}
+	want := []string{"a.NES", "app.apk", "b.gb", "c/d.gbc", "c/e.gba", "f.mrp", "java.jar", "packed.zip", "typo.bin"}
 	if got, err := Find(folder, "."); err != nil || !slices.Equal(got, want) {
 		t.Errorf("found %q, %v", got, err)
 	}

@@ -11,9 +11,12 @@ import (
 	"time"
 	"unicode/utf8"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/width"
 
 	"github.com/tilecast/tilecast/internal/textfile"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // MaxTitle counts characters.
@@ -47,6 +50,14 @@ type Settings struct {
 	RemoveApps Names  `json:"remove_apps,omitzero"`
 }
 
+// API returns the settings as the API shows them.
+func (s Settings) API() (shown api.GameSettings) {
+	// Both types have the same JSON, so neither step fails.
+	data, _ := json.Marshal(s)
+	_ = json.Unmarshal(data, &shown)
+	return shown
+}
+
 // Date is a day in the calendar.
 type Date struct{ Year, Month, Day int }
 
@@ -64,12 +75,7 @@ func (s Size) MarshalText() ([]byte, error) {
 }
 
 // Area is a part of the screen.
-type Area struct {
-	X      int `json:"x"`
-	Y      int `json:"y"`
-	Width  int `json:"width"`
-	Height int `json:"height"`
-}
+type Area = api.Area
 
 // written is a parameter file as people write it.
 type written struct {
@@ -98,12 +104,15 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ParseParameters reads a parameter file in any common encoding.
+// ParseParameters reads a parameter file in UTF-8, or in UTF-16 with a byte order mark.
 func ParseParameters(data []byte) (Parameters, error) {
 	if len(data) > maxParametersBytes {
 		return Parameters{}, fmt.Errorf("a parameter file may have %d KiB", maxParametersBytes>>10)
 	}
-	text := textfile.Decode(data)
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return Parameters{}, err
+	}
 	// A newer file may have keys that this version does not know, so its version is the cause to name.
 	var head struct{ Version float64 }
 	if json.Unmarshal([]byte(text), &head) == nil && head.Version > parametersVersion {
@@ -132,57 +141,29 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-// decodeStrictly refuses unknown keys, so that a misspelt setting is not silently without effect.
+// decodeStrictly refuses unknown and repeated keys, so that no setting is silently without effect.
 func decodeStrictly(text string, into any) error {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := text[:min(int(syntax.Offset), len(text))]
-		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(strings.TrimSuffix(before, "\n"), "\n"), err)
-	}
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s; see docs/games.md", cmp.Or(strings.TrimPrefix(wrongType.Field, "writtenOutside."), "the whole file"), wrongType.Value)
-	}
-	switch {
-	case errors.Is(err, io.EOF):
+	if strings.TrimSpace(text) == "" {
 		return nil
+	}
+	err := jsonv2.Unmarshal([]byte(text), into, jsonv2.RejectUnknownMembers(true), jsonv2.MatchCaseInsensitiveNames(true))
+	if meaning, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+		key := meaning.JSONPointer.LastToken()
+		if errors.Is(err, jsonv2.ErrUnknownName) {
+			return fmt.Errorf("unknown field %q; see docs/games.md", key)
+		}
+		kind := map[jsontext.Kind]string{'"': "string", '0': "number", '[': "array", '{': "object"}[meaning.JSONKind]
+		return fmt.Errorf("%s cannot be a JSON %s; see docs/games.md", cmp.Or(key, "the whole file"), cmp.Or(kind, "bool"))
+	}
+	switch syntax, ok := errors.AsType[*jsontext.SyntacticError](err); {
+	case !ok:
+		return err
+	case errors.Is(err, jsontext.ErrDuplicateName):
+		return fmt.Errorf("%q is given twice", syntax.JSONPointer.LastToken())
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the JSON is cut short")
-	case err != nil:
-		return fmt.Errorf("%s; see docs/games.md", strings.TrimPrefix(err.Error(), "json: "))
-	case strings.TrimSpace(text[decoder.InputOffset():]) != "":
-		return errors.New("there is more text after the closing brace")
-	}
-	return checkRepeats(text)
-}
-
-// checkRepeats refuses a key that is given twice, of which the decoder would silently take the last.
-// The text is valid JSON.
-func checkRepeats(text string) error {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	// open has the keys so far of each object that has begun.
-	var open []map[string]bool
-	for {
-		token, err := decoder.Token()
-		if err != nil {
-			return nil //nolint:nilerr // The text is valid, so this is its end.
-		}
-		switch token {
-		case json.Delim('{'):
-			open = append(open, map[string]bool{})
-		case json.Delim('}'):
-			open = open[:len(open)-1]
-		}
-		key, isText := token.(string)
-		if !isText || !strings.HasPrefix(strings.TrimSpace(text[decoder.InputOffset():]), ":") {
-			continue
-		}
-		seen := open[len(open)-1]
-		if seen[strings.ToLower(key)] {
-			return fmt.Errorf("%q is given twice", key)
-		}
-		seen[strings.ToLower(key)] = true
+	default:
+		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:min(int(syntax.ByteOffset), len(text))], "\n"), syntax.Err)
 	}
 }
 
@@ -204,7 +185,7 @@ func (w written) settings() (s Settings, err error) {
 		s.TimerFloorMS = max(whole("timer_floor_ms", w.TimerFloorMS), 1)
 	}
 	if a := w.PlayArea; a != nil {
-		s.PlayArea = Area{whole("x", a.X), whole("y", a.Y), whole("width", a.Width), whole("height", a.Height)}
+		s.PlayArea = Area{X: whole("x", a.X), Y: whole("y", a.Y), Width: whole("width", a.Width), Height: whole("height", a.Height)}
 		if s.PlayArea.Width == 0 || s.PlayArea.Height == 0 {
 			err = cmp.Or(err, errors.New("play_area needs a width and a height"))
 		}

@@ -12,11 +12,10 @@ const everyParameter = `{
 }`
 
 func TestParametersAsPeopleWriteThem(t *testing.T) {
-	want := Parameters{"雷电", Settings{TimerFloorMS: 50, HeapKB: 4096, Date: Date{2011, 1, 31}, Screen: Size{176, 220}, PlayArea: Area{0, 20, 176, 180}}}
+	want := Parameters{"雷电", Settings{TimerFloorMS: 50, HeapKB: 4096, Date: Date{2011, 1, 31}, Screen: Size{176, 220}, PlayArea: Area{Y: 20, Width: 176, Height: 180}}}
 	for _, change := range [][2]string{
 		{"", ""},
 		{"{\n", "\ufeff{\r\n"},
-		{"雷电", "\xc0\xd7\xb5\xe7"},
 		{"雷电", `雷电\u0000`},
 		{`"title"`, `"Title"`},
 		{"4096", `"4096"`},
@@ -46,9 +45,10 @@ func TestParametersThatSayLittle(t *testing.T) {
 
 func TestBadParametersNameTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
+		"{\"title\": \"Pok\xe9mon\"}":             "save the file with the encoding UTF-8",
 		`{"heap": 1}`:                             `unknown field "heap"`,
 		`{"version": 2, "new_key": 1}`:            "version 2 is newer",
-		"{\n\"heap_kb\": 1,\n}":                   "line 3",
+		"{\n\"heap_kb\": 1,\n}":                   "line 2",
 		`{"program": "/bin/sh"}`:                  "no alias",
 		`{"program": "sh -c id"}`:                 "no alias",
 		`{"program": "../pen"}`:                   "no alias",
@@ -64,7 +64,7 @@ func TestBadParametersNameTheCause(t *testing.T) {
 		`{"options": {"a": 1, " a": 2}}`:          `"a" is given twice`,
 		`{"remove_apps": "a.b"}`:                  "remove_apps cannot be a JSON string",
 		`{"heap_kb": 1`:                           "cut short",
-		`{} {}`:                                   "after the closing brace",
+		`{} {}`:                                   "after top-level value",
 		`[]`:                                      "the whole file cannot be a JSON array",
 		`{"title": 1942}`:                         "title cannot be a JSON number",
 		`{"heap_kb": -1}`:                         "heap_kb must be a whole number",
@@ -80,6 +80,16 @@ func TestBadParametersNameTheCause(t *testing.T) {
 		if _, err := ParseParameters([]byte(text)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.40q: got %v, want %q", text, err, cause)
 		}
+	}
+}
+
+func TestTheAPIShowsEverySetting(t *testing.T) {
+	all := Settings{
+		1, 2, Date{2011, 1, 31}, Size{3, 4}, Area{Width: 5, Height: 6}, "pen", NewOptions(map[string]string{"a": "b"}), ".Main", NewNames("c"),
+	}
+	want, _ := json.Marshal(all)
+	if got, _ := json.Marshal(all.API()); string(got) != string(want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tilecast/tilecast/internal/zipfile"
 )
@@ -33,7 +34,7 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 	case format != "":
 		return Upload{}, fmt.Errorf("the file is a %s archive; unpack it, and send the game or a zip", format)
 	case !zipfile.Is(data), IsAPKName(name), IsAPK(data):
-		return Upload{Package: Package{Main: data}, Name: name}, nil
+		return Upload{Package: Package{Main: data}, Name: name, Notes: NameNotes(name)}, nil
 	}
 	archive, err := zipfile.Open(data)
 	if err != nil {
@@ -89,7 +90,7 @@ func FindWithZips(fsys fs.FS, root string) ([]string, error) {
 func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Upload, error) {
 	if !isZipName(name) || isForProgram(fsys, name) {
 		p, err := Load(fsys, name)
-		return Upload{Package: p, Name: name}, err
+		return Upload{Package: p, Name: name, Notes: NameNotes(name)}, err
 	}
 	data, err := (&loader{fsys: fsys}).read(name)
 	if err != nil {
@@ -104,6 +105,15 @@ func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
+	// What a game's folder holds may be the real game, as beside a launcher or an emulator's APK.
+	for _, file := range archive.File {
+		isHidden := func(part string) bool { return zipfile.IsLitter(part) || hasSuffix(part, resourcesSuffix) }
+		if IsMainName(file.Name) && !slices.ContainsFunc(strings.Split(file.Name, "/"), isHidden) {
+			names = append(names, file.Name)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
 	// "game.mrp" is more likely to have files named after it than "old/game.mrp" or "game (1).mrp".
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(depth(a)-depth(b), len(a)-len(b)) })
 	kinds := groupByKind(archive, names)
@@ -238,10 +248,28 @@ func notes(archive *zip.Reader, games []string) []string {
 			notes = append(notes, fmt.Sprintf("%q was taken as a resource; parameters are read only from %q", name, parameters))
 		}
 	}
+	if slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == games[0] && file.NonUTF8 }) {
+		notes = append(notes, guessedName(games[0])...)
+	}
 	if outside != nil {
 		notes = append(notes, "left out, since they lie outside the game's folder: "+sample(outside))
 	}
 	return notes
+}
+
+// NameNotes tells of a main file's name that is not UTF-8, since a game may take its title from that.
+func NameNotes(name string) []string {
+	if utf8.ValidString(path.Base(name)) {
+		return nil
+	}
+	return guessedName(name)
+}
+
+func guessedName(name string) []string {
+	if IsMainName(name) {
+		return nil // Phones name these in GBK.
+	}
+	return []string{fmt.Sprintf("the file's name is not UTF-8, and was read as GBK: %q; if that is wrong, change the title", Stem(name))}
 }
 
 const namesShown = 5

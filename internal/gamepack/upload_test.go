@@ -77,6 +77,21 @@ func TestNotesTellOfFilesThatMayBeMisplaced(t *testing.T) {
 	}
 }
 
+func TestANameThatWasReadAsGBKIsPointedOut(t *testing.T) {
+	for name, notes := range map[string]int{"Pok\xe9mon.gb": 1, "Pokémon.gb": 0, "\xd3\xce\xcf\xb7.mrp": 0} {
+		var zipped bytes.Buffer
+		archive := zip.NewWriter(&zipped)
+		entry, _ := archive.Create(name)
+		_, _ = entry.Write([]byte("game"))
+		_ = archive.Close()
+		for name, data := range map[string][]byte{name: []byte("game"), "a.zip": zipped.Bytes()} {
+			if got, err := ReadUpload(name, data, func([]byte) error { return nil }); err != nil || len(got.Notes) != notes {
+				t.Errorf("%q: got the notes %q, %v", got.Name, got.Notes, err)
+			}
+		}
+	}
+}
+
 func TestBadUploadsNameTheCause(t *testing.T) {
 	many := []string{"a.mrp", "game"}
 	for i := range MaxFiles + 1 {

@@ -38,9 +38,6 @@ func (op Op) operation() huma.Operation {
 		// A phone's link can stall for longer than huma's five seconds.
 		BodyReadTimeout: jsonBodyTimeout,
 	}
-	if op.Consumes != "" {
-		operation.RequestBody = &huma.RequestBody{Required: true, Content: bytesOf(op.Consumes)}
-	}
 	if op.Produces != "" {
 		operation.Responses[strconv.Itoa(op.Status)] = &huma.Response{Description: http.StatusText(op.Status), Content: bytesOf(op.Produces)}
 	}
@@ -68,10 +65,16 @@ func bytesOf(mediaType string) map[string]*huma.MediaType {
 	return map[string]*huma.MediaType{mediaType: {Schema: schema}}
 }
 
-// describeFailure gives a route that has been registered the API's one shape of error.
-func describeFailure(document *huma.OpenAPI, op huma.Operation) {
+// describe completes the entry of a route that has been registered: with the API's one shape of error,
+// and with a body that its handler reads. huma would itself read a body that it knew of before.
+func (op Op) describe(document *huma.OpenAPI, entry *huma.Operation) {
 	schema := document.Components.Schemas.Schema(reflect.TypeFor[api.Failure](), true, "")
-	op.Responses["default"] = &huma.Response{Description: "A failure", Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}
+	entry.Responses["default"] = &huma.Response{
+		Description: "A failure", Content: map[string]*huma.MediaType{"application/json": {Schema: schema}},
+	}
+	if op.Consumes != "" {
+		entry.RequestBody = &huma.RequestBody{Required: true, Content: bytesOf(op.Consumes)}
+	}
 }
 
 // Document returns the OpenAPI document of the routes that have been added.

@@ -5,10 +5,14 @@ package httpapi
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"io"
 	"log/slog"
 	"net/http"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
@@ -97,14 +101,14 @@ func register[In, Out any](r Router, op Op, handler func(context.Context, *In) (
 		if op.Produces == "" {
 			setJSONHeaders(w)
 		}
-		// No form on another site can send this media type.
-		if takesJSON(ctx.Operation()) && !hasJSON(request) {
-			WriteError(w, api.WrongMediaType.Errorf("send Content-Type: application/json"))
+		if err := checkHeaders(ctx.Operation(), request); err != nil {
+			WriteError(w, err)
 			return
 		}
 		next(huma.WithValue(ctx, exchangeKey{}, &exchange{w, request, op.Status}))
 	}}
-	config := huma.Config{OpenAPI: r.document, Formats: map[string]huma.Format{"application/json": huma.DefaultJSONFormat}}
+	config := huma.Config{OpenAPI: r.document, Formats: map[string]huma.Format{"application/json": jsonFormat}}
+	r.document.OnAddOperation = []huma.AddOpFunc{op.describe}
 	huma.Register(humachi.New(r.Router, config), operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
@@ -115,16 +119,34 @@ func register[In, Out any](r Router, op Op, handler func(context.Context, *In) (
 		}
 		return out, nil
 	})
-	describeFailure(r.document, operation)
 }
 
-func takesJSON(op *huma.Operation) bool {
-	return op.RequestBody != nil && op.RequestBody.Content["application/json"] != nil
-}
-
-func hasJSON(r *http.Request) bool {
+// checkHeaders refuses a JSON body for its type or its length, before any of it is read.
+func checkHeaders(op *huma.Operation, r *http.Request) *api.Error {
+	body := op.RequestBody
 	mediaType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
-	return strings.EqualFold(strings.TrimSpace(mediaType), "application/json")
+	switch {
+	case body == nil, body.Content["application/json"] == nil, !body.Required && r.ContentLength == 0:
+		return nil
+	case !strings.EqualFold(strings.TrimSpace(mediaType), "application/json"):
+		// No form on another site can send that type.
+		return api.WrongMediaType.Errorf("send Content-Type: application/json")
+	case r.ContentLength > op.MaxBodyBytes:
+		return api.TooLarge.Errorf("the body is over the limit of %d bytes", op.MaxBodyBytes)
+	}
+	return nil
+}
+
+// jsonFormat differs from huma's in two ways. It escapes markup, and it refuses text in another encoding,
+// which encoding/json would silently turn into other characters.
+var jsonFormat = huma.Format{
+	Marshal: func(w io.Writer, value any) error { return json.NewEncoder(w).Encode(value) },
+	Unmarshal: func(data []byte, into any) error {
+		if !utf8.Valid(data) {
+			return errors.New("the JSON is not UTF-8; send it in that encoding")
+		}
+		return json.Unmarshal(data, into)
+	},
 }
 
 // exchange is the request that a handler serves.

@@ -62,15 +62,16 @@ func TestRoutesAnswerInOneShape(t *testing.T) {
 		{"POST /pets", json, `{"name":"old"}`, 200, `{"name":"old"}`},
 		{"POST /pets", json, `{"name":"rex","leg":4}`, 400, `{"error":{"code":"bad_request","message":"body.leg: unexpected property"}}`},
 		{"POST /pets", json, `{"name":"a password"}`, 400, `"body.name: expected length <= 5"`},
+		{"POST /pets", json, "{\"name\":\"Zo\xeb\"}", 400, "not UTF-8"},
 		{"POST /pets", json, `{"name":`, 400, `"bad_request"`},
-		{"POST /pets", json, strings.Repeat(" ", 101), 413, `"too_large"`},
+		{"POST /pets", json, strings.Repeat(" ", 101), 413, "over the limit of 100 bytes"},
 		{"POST /pets", "text/plain", `{"name":"rex"}`, 415, `application/json`},
 		{"POST /pets", json, `{"name":"bug"}`, 500, `{"error":{"code":"internal","message":"the server failed; its log has the cause"}}`},
 		{"POST /pets", json, `{"name":"often"}`, 429, "Retry-After: 2"},
 		{"GET /pets", "", "", 200, `{"total":150,"next_page":2}`},
 		{"GET /pets?page=0", "", "", 400, `query.page`},
 		{"DELETE /pets/1", "", "", 204, "Cache-Control: no-store"},
-		{"PUT /pets/a%2Fb", "image/png", "pixels", 200, "pixels"},
+		{"PUT /pets/a%2Fb", "image/png", "pixels", 200, "\r\npixels"},
 		{"PUT /pets/2", "image/png", "pixels", 404, `"not_found"`},
 	} {
 		method, path, _ := strings.Cut(c.route, " ")

@@ -3,15 +3,16 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -29,17 +30,25 @@ func Read(path string, limit int) (string, error) {
 	if len(data) > limit {
 		return "", fmt.Errorf("%s is over the limit of %d KiB", path, limit>>10)
 	}
-	return Decode(data), nil
+	text, err := Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 // The last two are what editors and DOS tools leave behind: a byte order mark and an end mark.
 var tidy = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\x1a", "")
 
-// Decode turns UTF-8, UTF-16 or GBK, with any line ends, into UTF-8 with LF.
-func Decode(data []byte) string {
-	// These decoders replace what they cannot read, and never fail.
-	text, _ := guessEncoding(data).NewDecoder().Bytes(data)
-	return tidy.Replace(string(text))
+// Decode turns UTF-8, or UTF-16 with a byte order mark, into UTF-8 with LF at the ends of lines.
+// It refuses all else, since the encoding of a short text cannot be told from its bytes.
+func Decode(data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// UTF-16 with no mark may be valid UTF-8, but has zeros.
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return "", errors.New("the text is not UTF-8; save the file with the encoding UTF-8")
+	}
+	return tidy.Replace(string(text)), nil
 }
 
 // DecodeName turns a file's name from UTF-8 or GBK into UTF-8, with accents composed: a Mac keeps them apart.
@@ -48,17 +57,4 @@ func DecodeName(name string) string {
 		name, _ = simplifiedchinese.GB18030.NewDecoder().String(name)
 	}
 	return norm.NFC.String(name)
-}
-
-func guessEncoding(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case utf8.Valid(data):
-		return encoding.Nop
-	default:
-		return simplifiedchinese.GB18030
-	}
 }

@@ -10,18 +10,29 @@ import (
 
 func TestDecode(t *testing.T) {
 	for name, data := range map[string]string{
-		"UTF-8":                "a 游戏\nb",
-		"a BOM and CRLF":       "\xef\xbb\xbfa 游戏\r\nb",
-		"CR and a DOS end":     "a 游戏\rb\x1a",
-		"a no-break space":     "a\u00a0游戏\nb",
-		"GBK":                  "a \xd3\xce\xcf\xb7\r\nb",
-		"UTF-16LE":             "\xff\xfea\x00 \x00\x38\x6e\x0f\x62\r\x00\n\x00b\x00",
-		"UTF-16BE":             "\xfe\xff\x00a\x00 \x6e\x38\x62\x0f\x00\n\x00b",
-		"UTF-16LE with no BOM": "a\x00 \x00\x38\x6e\x0f\x62\n\x00b\x00",
-		"UTF-16BE with no BOM": "\x00a\x00 \x6e\x38\x62\x0f\x00\n\x00b",
+		"UTF-8":            "a 游戏\nb",
+		"a BOM and CRLF":   "\xef\xbb\xbfa 游戏\r\nb",
+		"CR and a DOS end": "a 游戏\rb\x1a",
+		"a no-break space": "a\u00a0游戏\nb",
+		"UTF-16LE":         "\xff\xfea\x00 \x00\x38\x6e\x0f\x62\r\x00\n\x00b\x00",
+		"UTF-16BE":         "\xfe\xff\x00a\x00 \x6e\x38\x62\x0f\x00\n\x00b",
 	} {
-		if got := Decode([]byte(data)); got != "a 游戏\nb" {
-			t.Errorf("%s: got %q", name, got)
+		if got, err := Decode([]byte(data)); got != "a 游戏\nb" {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefusedWithTheFix(t *testing.T) {
+	for name, data := range map[string]string{
+		"Latin-1":               "Pok\xe9mon",
+		"Latin-1 after a BOM":   "\xef\xbb\xbfPok\xe9mon",
+		"GBK":                   "\xd3\xce\xcf\xb7",
+		"UTF-16 with no BOM":    "a\x00b\x00",
+		"UTF-32, even with one": "\xff\xfe\x00\x00a\x00\x00\x00",
+	} {
+		if got, err := Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), "save the file with the encoding UTF-8") {
+			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
 }
@@ -56,7 +67,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00"))
 	f.Add([]byte("\xd3\xce\r\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text := Decode(data); !utf8.ValidString(text) || strings.ContainsAny(text, "\r\ufeff") {
+		if text, _ := Decode(data); !utf8.ValidString(text) || strings.ContainsAny(text, "\r\ufeff") {
 			t.Errorf("text %q", text)
 		}
 		if name := DecodeName(string(data)); !utf8.ValidString(name) {

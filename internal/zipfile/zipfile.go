@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tilecast/tilecast/internal/textfile"
 )
@@ -47,7 +48,8 @@ func IsLitter(name string) bool {
 }
 
 // Open returns an archive that lists only ordinary files, in order, under clean and distinct names
-// in UTF-8. It inflates nothing. No file yields more than its header says, so callers check that size.
+// in UTF-8; NonUTF8 marks those that were read as GBK. It inflates nothing.
+// No file yields more than its header says, so callers check that size.
 func Open(data []byte) (*zip.Reader, error) {
 	return open(bytes.NewReader(data), int64(len(data)), bytes.Count(data, []byte(entrySignature)))
 }
@@ -63,11 +65,13 @@ func open(file io.ReaderAt, size int64, entries int) (*zip.Reader, error) {
 	}
 	byName := map[string]*zip.File{}
 	for _, file := range archive.File {
+		file.NonUTF8 = !utf8.ValidString(file.Name)
 		name := strings.ReplaceAll(textfile.DecodeName(file.Name), `\`, "/")
 		if err := checkName(name); err != nil {
 			return nil, err
 		}
-		if file.Name = path.Clean(name); strings.HasSuffix(name, "/") || !file.Mode().IsRegular() || file.Name == "." {
+		file.Name = path.Clean(name)
+		if strings.HasSuffix(name, "/") || !file.Mode().IsRegular() || file.Name == "." {
 			continue
 		}
 		if err := checkReadable(file); err != nil {

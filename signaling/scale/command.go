@@ -12,8 +12,6 @@ import (
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
@@ -52,7 +50,7 @@ func (c Command) List(ctx context.Context) (Pool, error) {
 
 // parseNames reads one name a line. It refuses a table or JSON, whose lines would pass for nodes that never link.
 func parseNames(list []byte) (names []string, err error) {
-	for i, line := range strings.Split(textfile.Decode(list), "\n") {
+	for i, line := range strings.Split(string(list), "\n") {
 		name := strings.TrimSpace(line)
 		if name == "" || name[0] == '#' {
 			continue

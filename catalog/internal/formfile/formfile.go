@@ -1,12 +1,13 @@
-// Package formfile reads an uploaded file from a multipart form, within limits of size and time.
+// Package formfile reads uploaded files from a multipart form, within limits of size and time.
 package formfile
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -30,62 +31,96 @@ func CheckLength(r *http.Request, limit int) error {
 	return nil
 }
 
-// Read returns the one file in the multipart field "file".
-func Read(w http.ResponseWriter, r *http.Request, limit int) (name string, data []byte, err error) {
-	var buffer bytes.Buffer
-	if name, err = copyFile(&buffer, w, r, limit); err != nil {
-		return "", nil, err
-	}
-	return name, buffer.Bytes(), nil
+// Form is what an upload holds.
+type Form struct {
+	// Name is that of the first file.
+	Name  string
+	Files map[string][]byte
 }
 
-// copyFile writes the form's one file to out, and returns its name.
-func copyFile(out io.Writer, w http.ResponseWriter, r *http.Request, limit int) (string, error) {
+// Read returns the one file in the field "file". If maxFiles is above 1, the form may repeat the field "files"
+// instead, with each file named by its percent-encoded path. The limit is on the bytes of all files together.
+func Read(w http.ResponseWriter, r *http.Request, limit, maxFiles int) (Form, error) {
+	form := Form{Files: map[string][]byte{}}
+	err := eachFile(w, r, limit, maxFiles, func(name string, content io.Reader) (int64, error) {
+		if _, repeated := form.Files[name]; repeated {
+			return 0, fmt.Errorf("%q is given twice", name)
+		}
+		data, err := io.ReadAll(content)
+		form.Name, form.Files[name] = cmp.Or(form.Name, name), data
+		return int64(len(data)), err
+	})
+	return form, err
+}
+
+// takeFile reads one file of a form, and returns its size.
+type takeFile func(name string, content io.Reader) (int64, error)
+
+// eachFile is Read for a caller that stores the files itself.
+func eachFile(w http.ResponseWriter, r *http.Request, limit, maxFiles int, take takeFile) error {
 	if err := CheckLength(r, limit); err != nil {
-		return "", err
+		return err
 	}
 	body := newTimedBody(w, r)
 	r.Body = http.MaxBytesReader(w, body, int64(limit+formOverhead))
-	names, size, err := copyFileFields(out, r)
-	if err == nil {
-		body.finish()
-	}
+	size, err := eachPart(r, maxFiles, take)
 	_, over := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case over || size > int64(limit):
-		return "", errTooLarge(limit)
+		return errTooLarge(limit)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return "", errStalled
+		return errStalled
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return api.BadRequest.Errorf("the upload was cut short")
+	case api.TooLarge.Is(err):
+		return err
 	case err != nil:
-		return "", api.BadRequest.Errorf(`send a multipart form with the field "file": %v`, err)
-	case len(names) != 1:
-		return "", api.BadRequest.Errorf(`send one file, in the field "file"; the form has %d`, len(names))
+		return api.BadRequest.Errorf(`send a multipart form with one file in the field "file": %v`, err)
 	}
-	return names[0], nil
+	body.finish()
+	return nil
 }
 
-func copyFileFields(out io.Writer, r *http.Request) (names []string, size int64, err error) {
+func eachPart(r *http.Request, maxFiles int, take takeFile) (size int64, err error) {
 	form, err := r.MultipartReader()
 	if err != nil {
-		return nil, 0, err
+		return 0, err
 	}
-	// A second file is an error already, and the names of any more would only take memory.
-	for len(names) < 2 {
+	count, hasSingle := 0, false
+	for {
 		part, err := form.NextPart()
-		if err == io.EOF { //nolint:errorlint // A form that is cut short gives a wrapped EOF.
-			break
+		//nolint:errorlint // A form that is cut short gives a wrapped EOF.
+		switch {
+		case err == io.EOF && count == 0:
+			return 0, errors.New("the form has none")
+		case err == io.EOF:
+			return size, nil
+		case err != nil:
+			return 0, err
 		}
-		if err != nil {
-			return nil, 0, err
-		}
-		if part.FormName() != "file" {
+		var name string
+		switch field := part.FormName(); {
+		case field == "file":
+			// Some clients send the whole path, as Windows writes it.
+			name, hasSingle = strings.ReplaceAll(part.FileName(), `\`, "/"), true
+		case field == "files" && maxFiles > 1:
+			if name, err = url.PathUnescape(part.FileName()); err != nil {
+				return 0, err
+			}
+		default:
 			continue
 		}
-		if size, err = io.Copy(out, part); err != nil {
-			return nil, 0, fmt.Errorf("the file was cut short: %w", err)
+		count++
+		if hasSingle && count > 1 {
+			return 0, errors.New("the form has several")
 		}
-		// Some clients send the whole path, as Windows writes it.
-		names = append(names, strings.ReplaceAll(part.FileName(), `\`, "/"))
+		if count > maxFiles {
+			return 0, api.TooLarge.Errorf("the form has over %d files", maxFiles)
+		}
+		taken, err := take(name, part)
+		if err != nil {
+			return 0, err
+		}
+		size += taken
 	}
-	return names, size, nil
 }

@@ -33,8 +33,6 @@ func NewSpool(room int64) *Spool { return &Spool{room: room} }
 // File is an upload on disk. The caller closes it.
 type File struct {
 	*io.SectionReader
-	// Name is what the sender calls it.
-	Name string
 
 	spool           *Spool
 	temporary       *os.File
@@ -79,11 +77,12 @@ func (f *File) receive(w http.ResponseWriter, r *http.Request, limit int) (err e
 	}
 	// Where an open file can be removed, not even a crash leaves it behind.
 	_ = os.Remove(f.temporary.Name())
-	f.Name, err = copyFile(fileWriter{f}, w, r, limit)
+	err = eachFile(w, r, limit, 1, func(_ string, content io.Reader) (int64, error) { return io.Copy(fileWriter{f}, content) })
 
 	f.spool.mu.Lock()
 	defer f.spool.mu.Unlock()
-	if f.received = true; f.failure != nil {
+	f.received = true
+	if f.failure != nil {
 		return f.failure
 	}
 	f.SectionReader = io.NewSectionReader(f.temporary, 0, f.size)

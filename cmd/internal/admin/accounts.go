@@ -8,7 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type usersCommands struct {
@@ -22,24 +23,17 @@ type usersCommands struct {
 	Delete  deleteUserCommand  `cmd:"" help:"Delete an account with its saves."`
 }
 
-type UserRecord struct {
-	ID, Name, Role, Password string
-	Disabled                 bool
-	Created                  time.Time `json:"created_at"`
-	Seen                     time.Time `json:"seen_at"`
-}
-
-func (u UserRecord) status() string {
+func userStatus(u api.User) string {
 	if u.Disabled {
 		return "disabled"
 	}
 	return "active"
 }
 
-func (u UserRecord) fields() [][]string {
+func userFields(u api.User) [][]string {
 	return [][]string{
-		{"id", u.ID}, {"name", u.Name}, {"role", u.Role}, {"status", u.status()},
-		{"created", localTime(u.Created)}, {"seen", localTime(u.Seen)}, {"password", u.Password},
+		{"id", u.ID}, {"name", u.Name}, {"role", string(u.Role)}, {"status", userStatus(u)},
+		{"created", localTime(u.CreatedAt)}, {"seen", localTime(u.SeenAt)}, {"password", u.Password},
 	}
 }
 
@@ -49,11 +43,11 @@ type listUsersCommand struct {
 }
 
 func (c listUsersCommand) Run(a *Client) error {
-	return listing[UserRecord]{
+	return listing[api.User]{
 		path: "/users", query: url.Values{"q": {c.Search}, "role": {c.Role}}, key: "users", limit: c.Limit,
 		heading: []string{"ID", "NAME", "ROLE", "STATUS", "SEEN"},
-		row: func(u UserRecord) []string {
-			return []string{u.ID, cmp.Or(u.Name, "-"), u.Role, u.status(), localTime(u.Seen)}
+		row: func(u api.User) []string {
+			return []string{u.ID, cmp.Or(u.Name, "-"), string(u.Role), userStatus(u), localTime(u.SeenAt)}
 		},
 	}.show(a)
 }
@@ -67,31 +61,31 @@ func (u userArgument) path() string { return adminPath("users", u.ID) }
 type showUserCommand struct{ userArgument }
 
 func (c showUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodGet, c.path(), nil)
+	return show(a, userFields, http.MethodGet, c.path(), nil)
 }
 
 type passwordFlag struct {
-	Password string `json:"password,omitempty" placeholder:"WORD" help:"By default the server makes one, and shows it once."`
+	Password string `placeholder:"WORD" help:"By default the server makes one, and shows it once."`
 }
 
 type createUserCommand struct {
-	Name string `json:"name" arg:"" help:"The name to log in with."`
-	Role string `json:"role" default:"player" enum:"player,operator" help:"player or operator."`
+	Name string   `arg:"" help:"The name to log in with."`
+	Role api.Role `default:"player" enum:"player,operator" help:"player or operator."`
 	passwordFlag
 }
 
 func (c createUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodPost, "/users", c)
+	return show(a, userFields, http.MethodPost, "/users", api.NewUser{Name: c.Name, Password: c.Password, Role: c.Role})
 }
 
 type editUserCommand struct {
-	userArgument `json:"-"`
-	Name         *string `json:"name,omitempty" placeholder:"NAME" help:"A new name."`
-	Role         *string `json:"role,omitempty" placeholder:"ROLE" help:"player or operator."`
+	userArgument
+	Name *string   `placeholder:"NAME" help:"A new name."`
+	Role *api.Role `placeholder:"ROLE" help:"player or operator."`
 }
 
 func (c editUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodPatch, c.path(), c)
+	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Name: c.Name, Role: c.Role})
 }
 
 type resetUserCommand struct {
@@ -100,19 +94,19 @@ type resetUserCommand struct {
 }
 
 func (c resetUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodPost, c.path()+"/password", c.passwordFlag)
+	return show(a, userFields, http.MethodPost, c.path()+"/password", api.Password{Password: c.Password})
 }
 
 type disableUserCommand struct{ userArgument }
 
 func (c disableUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": true})
+	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Disabled: new(true)})
 }
 
 type enableUserCommand struct{ userArgument }
 
 func (c enableUserCommand) Run(a *Client) error {
-	return showRecord[UserRecord](a, http.MethodPatch, c.path(), map[string]bool{"disabled": false})
+	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Disabled: new(false)})
 }
 
 type deleteUserCommand struct {
@@ -133,39 +127,31 @@ type tokensCommands struct {
 	Revoke revokeTokenCommand `cmd:"" help:"Revoke a token."`
 }
 
-type TokenRecord struct {
-	ID, Name, Role, Secret string
-	Node                   string
-	Labels                 []string
-	Created                time.Time `json:"created_at"`
-	Used                   time.Time `json:"used_at"`
-}
-
-func (t TokenRecord) fields() [][]string {
-	return [][]string{{"id", t.ID}, {"name", t.Name}, {"role", t.Role}, {"secret", t.Secret}}
+func tokenFields(t api.Token) [][]string {
+	return [][]string{{"id", t.ID}, {"name", t.Name}, {"role", string(t.Role)}, {"secret", t.Secret}}
 }
 
 type listTokensCommand struct{ searchFlags }
 
 func (c listTokensCommand) Run(a *Client) error {
-	return listing[TokenRecord]{
+	return listing[api.Token]{
 		path: "/tokens", query: url.Values{"q": {c.Search}}, key: "tokens", limit: c.Limit,
 		heading: []string{"ID", "NAME", "ROLE", "CREATED", "USED", "NODE", "LABELS"},
-		row: func(t TokenRecord) []string {
-			return []string{t.ID, t.Name, t.Role, localTime(t.Created), cmp.Or(localTime(t.Used), "never"), t.Node, strings.Join(t.Labels, ",")}
+		row: func(t api.Token) []string {
+			return []string{t.ID, t.Name, string(t.Role), localTime(t.CreatedAt), cmp.Or(localTime(t.UsedAt), "never"), t.Node, strings.Join(t.Labels, ",")}
 		},
 	}.show(a)
 }
 
 type createTokenCommand struct {
-	Name  string   `json:"name" arg:"" help:"What the token is for."`
-	Role  string   `json:"role" required:"" enum:"operator,node" placeholder:"ROLE" help:"operator or node."`
-	Node  string   `json:"node,omitempty" placeholder:"NAME" help:"The only node that the token may run. No other token may use that name."`
-	Label []string `json:"labels,omitempty" placeholder:"KEY=VALUE" help:"A label that only the tokens which are given it may claim."`
+	Name  string   `arg:"" help:"What the token is for."`
+	Role  api.Role `required:"" enum:"operator,node" placeholder:"ROLE" help:"operator or node."`
+	Node  string   `placeholder:"NAME" help:"The only node that the token may run. No other token may use that name."`
+	Label []string `placeholder:"KEY=VALUE" help:"A label that only the tokens which are given it may claim."`
 }
 
 func (c createTokenCommand) Run(a *Client) error {
-	return showRecord[TokenRecord](a, http.MethodPost, "/tokens", c)
+	return show(a, tokenFields, http.MethodPost, "/tokens", api.NewToken{Name: c.Name, Role: c.Role, Node: c.Node, Labels: c.Label})
 }
 
 type revokeTokenCommand struct {
@@ -180,18 +166,11 @@ type auditCommand struct {
 	searchFlags `set:"limit=100"`
 }
 
-type auditRecord struct {
-	Time                         time.Time
-	Actor, Address, Method, Path string
-	Status                       int
-	Detail                       map[string]string
-}
-
 func (c auditCommand) Run(a *Client) error {
-	return listing[auditRecord]{
+	return listing[api.AuditEntry]{
 		path: "/audit", query: url.Values{"q": {c.Search}}, key: "entries", limit: c.Limit,
 		heading: []string{"TIME", "WHO", "ADDRESS", "REQUEST", "STATUS", "DETAIL"},
-		row: func(e auditRecord) []string {
+		row: func(e api.AuditEntry) []string {
 			var detail []string
 			for _, key := range slices.Sorted(maps.Keys(e.Detail)) {
 				detail = append(detail, key+"="+e.Detail[key])

@@ -90,8 +90,12 @@ func (a *Client) remove(path, done string) error {
 // record is something that can be shown by itself, as rows of a label and a value.
 type record interface{ fields() [][]string }
 
-// showRecord makes a request and prints its answer. With --json that is the server's own, whole.
 func showRecord[R record](a *Client, method, path string, body any) error {
+	return show(a, R.fields, method, path, body)
+}
+
+// show makes a request and prints its answer, as rows of a label and a value. With --json that is the server's own, whole.
+func show[R any](a *Client, fields func(R) [][]string, method, path string, body any) error {
 	answer, err := a.call(method, path, body)
 	if err != nil {
 		return err
@@ -101,7 +105,7 @@ func showRecord[R record](a *Client, method, path string, body any) error {
 		return err
 	}
 	var given [][]string
-	for _, field := range r.fields() {
+	for _, field := range fields(r) {
 		if field[1] != "" {
 			given = append(given, field)
 		}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type gamesCommands struct {
@@ -26,24 +28,7 @@ type gamesCommands struct {
 	Restore  restoreGameCommand  `cmd:"" help:"Bring a deleted game back, with its saves."`
 }
 
-type versionRecord struct {
-	Version, Bytes, Resources int
-	Package, Verdict, Reason  string
-	Settings                  json.RawMessage
-	Created                   time.Time `json:"created_at"`
-}
-
-type GameRecord struct {
-	versionRecord
-	ID, Title, Vendor, Description string
-	Tags                           []string
-	Published                      bool
-	Order                          int
-	CoverUploaded                  bool      `json:"cover_uploaded"`
-	PurgeAt                        time.Time `json:"purge_at"`
-}
-
-func (g GameRecord) status() string {
+func gameStatus(g api.AdminGame) string {
 	switch {
 	case !g.PurgeAt.IsZero():
 		return "deleted, kept until " + localTime(g.PurgeAt)
@@ -54,7 +39,16 @@ func (g GameRecord) status() string {
 	}
 }
 
-func (g GameRecord) fields() [][]string {
+func showGame(a *Client, method, path string, body any) error {
+	return show(a, gameFields, method, path, body)
+}
+
+func settingsText(settings api.GameSettings) string {
+	text, _ := json.Marshal(settings) // It has just been decoded.
+	return string(text)
+}
+
+func gameFields(g api.AdminGame) [][]string {
 	order, cover := "", "from the game"
 	if g.Order > 0 {
 		order = fmt.Sprint(g.Order)
@@ -64,10 +58,10 @@ func (g GameRecord) fields() [][]string {
 	}
 	return [][]string{
 		{"id", g.ID}, {"title", g.Title}, {"vendor", g.Vendor}, {"description", g.Description},
-		{"tags", strings.Join(g.Tags, ", ")}, {"status", g.status()}, {"order", order}, {"cover", cover},
+		{"tags", strings.Join(g.Tags, ", ")}, {"status", gameStatus(g)}, {"order", order}, {"cover", cover},
 		{"version", fmt.Sprint(g.Version)}, {"package", g.Package}, {"size", kilobytes(g.Bytes) + " KB"},
-		{"resources", fmt.Sprint(g.Resources)}, {"settings", string(g.Settings)},
-		{"verdict", g.Verdict}, {"reason", g.Reason}, {"added", localTime(g.Created)},
+		{"resources", fmt.Sprint(g.Resources)}, {"settings", settingsText(g.Settings)},
+		{"verdict", g.Verdict}, {"reason", g.Reason}, {"added", localTime(g.CreatedAt)},
 	}
 }
 
@@ -87,11 +81,11 @@ func (c listGamesCommand) Run(a *Client) error {
 	if c.Deleted {
 		query.Set("deleted", "true")
 	}
-	return listing[GameRecord]{
+	return listing[api.AdminGame]{
 		path: "/games", query: query, key: "games", limit: c.Limit,
 		heading: []string{"ID", "TITLE", "STATUS", "VERSION", "VERDICT", "TAGS"},
-		row: func(g GameRecord) []string {
-			return []string{g.ID, g.Title, g.status(), fmt.Sprint(g.Version), cmp.Or(g.Verdict, "-"), strings.Join(g.Tags, ", ")}
+		row: func(g api.AdminGame) []string {
+			return []string{g.ID, g.Title, gameStatus(g), fmt.Sprint(g.Version), cmp.Or(g.Verdict, "-"), strings.Join(g.Tags, ", ")}
 		},
 	}.show(a)
 }
@@ -105,18 +99,17 @@ func (g gameArgument) path() string { return adminPath("games", g.ID) }
 type showGameCommand struct{ gameArgument }
 
 func (c showGameCommand) Run(a *Client) error {
-	return showRecord[GameRecord](a, http.MethodGet, c.path(), nil)
+	return showGame(a, http.MethodGet, c.path(), nil)
 }
 
-// editGameCommand is the request's body too.
 type editGameCommand struct {
-	gameArgument `json:"-"`
-	Title        *string       `json:"title,omitempty" placeholder:"TEXT" help:"The title."`
-	Vendor       *string       `json:"vendor,omitempty" placeholder:"TEXT" help:"The vendor."`
-	Description  *string       `json:"description,omitempty" placeholder:"TEXT" help:"The description."`
-	Tags         *tagList      `json:"tags,omitempty" placeholder:"A,B" help:"All of its tags. Empty removes them."`
-	Order        *int          `json:"order,omitempty" placeholder:"N" help:"Its place in the library, from 1. 0 is none."`
-	Settings     *settingsJSON `json:"settings,omitempty" placeholder:"JSON" help:"All of its settings, as in a parameter file. This makes a new version."`
+	gameArgument
+	Title       *string       `placeholder:"TEXT" help:"The title."`
+	Vendor      *string       `placeholder:"TEXT" help:"The vendor."`
+	Description *string       `placeholder:"TEXT" help:"The description."`
+	Tags        *tagList      `placeholder:"A,B" help:"All of its tags. Empty removes them."`
+	Order       *int          `placeholder:"N" help:"Its position in the library, from 1. 0 is none."`
+	Settings    *settingsJSON `placeholder:"JSON" help:"All of its settings, as in a parameter file. This makes a new version."`
 }
 
 type tagList []string
@@ -126,10 +119,11 @@ func (t *tagList) UnmarshalText(text []byte) error { //nolint:unparam // The int
 	return nil
 }
 
-type settingsJSON map[string]any
+type settingsJSON json.RawMessage
 
 func (s *settingsJSON) UnmarshalText(text []byte) error {
-	if json.Unmarshal(text, (*map[string]any)(s)) != nil {
+	*s = slices.Clone(text)
+	if json.Unmarshal(text, new(map[string]any)) != nil {
 		return errors.New(`expected a JSON object, such as {"heap_kb": 4096}`)
 	}
 	return nil
@@ -139,19 +133,22 @@ func (c editGameCommand) Run(a *Client) error {
 	if c == (editGameCommand{gameArgument: c.gameArgument}) {
 		return errors.New("nothing to change; give --title, --vendor, --description, --tags, --order or --settings")
 	}
-	return showRecord[GameRecord](a, http.MethodPatch, c.path(), c)
+	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{
+		Title: c.Title, Vendor: c.Vendor, Description: c.Description, Tags: (*[]string)(c.Tags), Order: c.Order,
+		Settings: (*json.RawMessage)(c.Settings),
+	})
 }
 
 type publishGameCommand struct{ gameArgument }
 
 func (c publishGameCommand) Run(a *Client) error {
-	return showRecord[GameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": true})
+	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{Published: new(true)})
 }
 
 type hideGameCommand struct{ gameArgument }
 
 func (c hideGameCommand) Run(a *Client) error {
-	return showRecord[GameRecord](a, http.MethodPatch, c.path(), map[string]bool{"published": false})
+	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{Published: new(false)})
 }
 
 type coverGameCommand struct {
@@ -165,13 +162,13 @@ func (c coverGameCommand) Run(a *Client) error {
 		return errors.New("give either a picture or --remove")
 	}
 	if c.Remove {
-		return showRecord[GameRecord](a, http.MethodDelete, c.path()+"/cover", nil)
+		return showGame(a, http.MethodDelete, c.path()+"/cover", nil)
 	}
 	picture, err := readUpload(c.File)
 	if err != nil {
 		return err
 	}
-	return showRecord[GameRecord](a, http.MethodPut, c.path()+"/cover", picture)
+	return showGame(a, http.MethodPut, c.path()+"/cover", picture)
 }
 
 type updateGameCommand struct {
@@ -180,11 +177,11 @@ type updateGameCommand struct {
 }
 
 func (c updateGameCommand) Run(a *Client) error {
-	game, err := packGame(c.File)
+	game, err := readGame(c.File)
 	if err != nil {
 		return err
 	}
-	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/versions", game)
+	return showGame(a, http.MethodPost, c.path()+"/versions", game)
 }
 
 type listVersionsCommand struct{ gameArgument }
@@ -194,33 +191,33 @@ func (c listVersionsCommand) Run(a *Client) error {
 	if err != nil {
 		return err
 	}
-	var game GameRecord
+	var game api.AdminGame
 	if err := json.Unmarshal(answer, &game); err != nil {
 		return err
 	}
-	return listing[versionRecord]{
+	return listing[api.GameVersion]{
 		path: c.path() + "/versions", key: "versions",
 		heading: []string{"VERSION", "ADDED", "PACKAGE", "KB", "RESOURCES", "VERDICT", "SETTINGS"},
-		row: func(v versionRecord) []string {
+		row: func(v api.GameVersion) []string {
 			number := fmt.Sprint(v.Version)
 			if v.Version == game.Version {
 				number += " (current)"
 			}
 			return []string{
-				number, localTime(v.Created), fmt.Sprintf("%.12s", v.Package), kilobytes(v.Bytes), fmt.Sprint(v.Resources),
-				cmp.Or(v.Verdict, "-"), string(v.Settings),
+				number, localTime(v.CreatedAt), fmt.Sprintf("%.12s", v.Package), kilobytes(v.Bytes), fmt.Sprint(v.Resources),
+				cmp.Or(v.Verdict, "-"), settingsText(v.Settings),
 			}
 		},
 	}.show(a)
 }
 
 type rollBackGameCommand struct {
-	gameArgument `json:"-"`
-	Version      *int `json:"version,omitempty" arg:"" optional:"" help:"By default, the one before the current."`
+	gameArgument
+	Version *int `arg:"" optional:"" help:"By default, the one before the current."`
 }
 
 func (c rollBackGameCommand) Run(a *Client) error {
-	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/rollback", c)
+	return showGame(a, http.MethodPost, c.path()+"/rollback", api.Rollback{Version: c.Version})
 }
 
 type deleteGameCommand struct {
@@ -238,5 +235,5 @@ func (c deleteGameCommand) Run(a *Client) error {
 type restoreGameCommand struct{ gameArgument }
 
 func (c restoreGameCommand) Run(a *Client) error {
-	return showRecord[GameRecord](a, http.MethodPost, c.path()+"/restore", nil)
+	return showGame(a, http.MethodPost, c.path()+"/restore", nil)
 }

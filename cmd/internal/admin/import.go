@@ -1,8 +1,6 @@
 package admin
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -82,7 +80,7 @@ func (c importGamesCommand) Run(a *Client) error {
 		return err
 	}
 	// A server that refuses the token hangs up on a large upload before it can be told why.
-	if _, err := a.call(http.MethodGet, "/nodes", nil); err != nil {
+	if _, err := a.call(http.MethodGet, "/games?ids=", nil); err != nil {
 		return err
 	}
 	report, err := importAll(a, paths)
@@ -117,89 +115,56 @@ func importFile(a *Client, path string) (importedFile, error) {
 	refused := func(cause error) (importedFile, error) {
 		return importedFile{Path: path, Outcome: "refused", Reason: strings.TrimPrefix(cause.Error(), filepath.ToSlash(path)+": ")}, nil
 	}
-	game, err := packGame(path)
+	game, err := readGame(path)
 	if err != nil {
 		return refused(err)
 	}
 	answer, err := a.call(http.MethodPost, "/games", game)
-	faultsOfFiles := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
-	if refusal, ok := errors.AsType[*api.Error](err); ok && slices.Contains(faultsOfFiles, refusal.Status) {
-		return refused(refusal)
+	if api.BadRequest.Is(err) || api.BadPackage.Is(err) || isTooLarge(err) {
+		return refused(err)
 	}
 	if err != nil {
 		return importedFile{}, err
 	}
-	taken := struct {
-		importedFile
-		Duplicate bool
-	}{importedFile: importedFile{Path: path, Outcome: "added"}}
+	var taken api.UploadedGame
 	err = json.Unmarshal(answer, &taken)
+	file := importedFile{Path: path, Outcome: "added", ID: taken.ID, Title: taken.Title, Verdict: taken.Verdict, Reason: taken.Reason}
+	file.Notes = slices.Concat(gamepack.NameNotes(filepath.Base(path)), taken.Notes)
 	if taken.Duplicate {
-		taken.Outcome = "known"
+		file.Outcome = "known"
 	}
-	return taken.importedFile, err
+	return file, err
 }
 
-// findGamesAndZips leaves out those in a folder that is named after a game, which are its resources.
+// isTooLarge goes by the status, since the refusal may be a proxy's.
+func isTooLarge(err error) bool {
+	refusal, ok := errors.AsType[*api.Error](err)
+	return ok && refusal.Status == api.TooLarge.Status
+}
+
 func findGamesAndZips(root string) ([]string, error) {
-	names, err := gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
-	isGame := map[string]bool{}
-	for _, name := range names {
-		if !strings.EqualFold(filepath.Ext(name), ".zip") {
-			isGame[strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name)))] = true
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		name = strings.ToLower(name)
-		for i, r := range name {
-			if r == '/' && isGame[name[:i]] {
-				return true
-			}
-		}
-		return false
-	}), err
+	return gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
 }
 
-// packGame zips a game together with its parameters and resources, if any lie beside it.
-func packGame(path string) (apiclient.File, error) {
-	if !gamepack.IsGame(gamepack.Host{}, filepath.ToSlash(path)) {
-		return readUpload(path)
+// readGame returns a game's main file, and then its parameters and resources if it has any.
+func readGame(path string) (apiclient.Files, error) {
+	name := filepath.ToSlash(path)
+	if !gamepack.IsGame(gamepack.Host{}, name) {
+		file, err := readUpload(path)
+		return apiclient.Files{file}, err
 	}
-	p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
-	if err != nil {
-		return apiclient.File{}, err
+	p, err := gamepack.Load(gamepack.Host{}, name)
+	files := apiclient.Files{{Name: textfile.DecodeName(filepath.Base(path)), Data: p.Main}}
+	if err != nil || p.IsBare() {
+		return files, err
 	}
-	stem := gamepack.Stem(filepath.ToSlash(path))
-	main := stem + strings.ToLower(filepath.Ext(path))
-	if p.IsBare() {
-		return apiclient.File{Name: main, Data: p.Main}, nil
-	}
+	stem := gamepack.Stem(name)
 	parameters, err := json.Marshal(p.Parameters)
-	if err != nil {
-		return apiclient.File{}, err
-	}
-	files := map[string][]byte{main: p.Main, stem + ".json": parameters}
+	files = append(files, apiclient.File{Name: stem + ".json", Data: parameters})
 	for name, content := range p.Resources {
-		files[stem+".files/"+name] = content
+		files = append(files, apiclient.File{Name: stem + ".files/" + name, Data: content})
 	}
-	archive, err := zipOf(files)
-	return apiclient.File{Name: stem + ".zip", Data: archive}, err
-}
-
-func zipOf(files map[string][]byte) ([]byte, error) {
-	var archive bytes.Buffer
-	writer := zip.NewWriter(&archive)
-	for name, content := range files {
-		file, err := writer.Create(name)
-		if err == nil {
-			_, err = file.Write(content)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	err := writer.Close()
-	return archive.Bytes(), err
+	return files, err
 }
 
 func readUpload(path string) (apiclient.File, error) {
