@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
-
-	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
-	maxTokenBytes  = 64 << 10
 	maxAnswerBytes = 256 << 20
 )
 
@@ -58,11 +56,11 @@ func (a KubernetesAPI) call(ctx context.Context, method, path string, header htt
 	}
 	request.Header = header
 	if a.TokenFile != "" {
-		token, err := textfile.Read(a.TokenFile, maxTokenBytes)
+		token, err := os.ReadFile(a.TokenFile)
 		if err != nil {
 			return fmt.Errorf("reading the Kubernetes token: %w", err)
 		}
-		header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
+		header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
 	}
 	// A redirect would turn a change into a GET, which would seem to succeed.
 	client := http.Client{Transport: a.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}

@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
-	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 	"github.com/tilecast/tilecast/signaling/scale"
 )
@@ -144,11 +143,11 @@ func (c *KubernetesConfig) fillFromPod(account string) error {
 	c.Server = net.JoinHostPort(host, port)
 	c.TokenFile = cmp.Or(c.TokenFile, filepath.Join(account, "token"))
 	if c.Namespace == "" {
-		namespace, err := textfile.Read(filepath.Join(account, "namespace"), 1<<10)
+		namespace, err := os.ReadFile(filepath.Join(account, "namespace"))
 		if err != nil {
 			return err
 		}
-		c.Namespace = strings.TrimSpace(namespace)
+		c.Namespace = strings.TrimSpace(string(namespace))
 	}
 	if c.CA.Pool != nil {
 		return nil

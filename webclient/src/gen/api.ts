@@ -4,6 +4,612 @@
  */
 
 export interface paths {
+    "/api/v1/admin/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what operators did, newest first */
+        get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/game-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Say which files of a folder make up which games
+         * @description It stores nothing. A file outside any folder that belongs to no game is listed by itself, so that its upload says why.
+         */
+        post: operations["groupGameFiles"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every game, hidden ones too */
+        get: operations["adminListGames"];
+        put?: never;
+        /**
+         * Upload a game, try it, and publish it
+         * @description The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be repeated with a main file and then what lies beside it, each named by its percent-encoded path. A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, with its saves. A duplicate gets 200. Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).
+         */
+        post: operations["addGame"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe any game */
+        get: operations["adminGetGame"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete a game, and end its live sessions
+         * @description Its versions and every player's saves of it go after 30 days. Errors: bundled (409).
+         */
+        delete: operations["deleteGame"];
+        options?: never;
+        head?: never;
+        /**
+         * Change the fields that the body names
+         * @description Settings are replaced as a whole, and other settings make a new version. Errors: bad_request (400), conflict (409), bad_package (422, for settings out of range).
+         */
+        patch: operations["editGame"];
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/cover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get any game's cover */
+        get: operations["adminGetCover"];
+        /**
+         * Upload a cover
+         * @description PNG, JPEG, GIF or WebP, of up to 8 MiB, 16 megapixels and 16,384 pixels a side. It is encoded anew, at most 640 pixels a side. Errors: too_large (413), bad_cover (422).
+         */
+        put: operations["setCover"];
+        post?: never;
+        /** Go back to the cover from the game's trial */
+        delete: operations["deleteCover"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bring a deleted game back as it was, with its saves
+         * @description Errors: not_deleted (409).
+         */
+        post: operations["restoreGame"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make another version current
+         * @description Running games and snapshots stay on theirs. Errors: unknown_version (404).
+         */
+        post: operations["rollBackGame"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a game's versions */
+        get: operations["listGameVersions"];
+        put?: never;
+        /**
+         * Upload a version, and make it current
+         * @description The form and the errors are those of adding a game. Without settings of its own, it keeps the game's. A version that the game had already gets 200.
+         */
+        post: operations["addGameVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List tokens, newest first
+         * @description Tokens that a flag or the environment sets are not listed.
+         */
+        get: operations["listTokens"];
+        put?: never;
+        /** Make a token for the admin API or for a node */
+        post: operations["createToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a token
+         * @description Connections that a node opened with it are cut within 10 seconds.
+         */
+        delete: operations["revokeToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List accounts, newest first */
+        get: operations["listUsers"];
+        put?: never;
+        /** Make an account, even while sign-up is closed */
+        post: operations["createUser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/users/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an account */
+        get: operations["getUser"];
+        put?: never;
+        post?: never;
+        /** Delete an account with its saves, and end its game */
+        delete: operations["deleteUser"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename, disable or enable an account, or change its role
+         * @description Disabling ends the live game and shuts out every login. Errors: last_operator, name_taken and guest (409; a guest has no name or role to change).
+         */
+        patch: operations["editUser"];
+        trace?: never;
+    };
+    "/api/v1/admin/users/{id}/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set a new password, and end the account's other logins
+         * @description Without a password, the server makes one and shows it once.
+         */
+        post: operations["resetPassword"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the published games
+         * @description Bundled games come first, then those with an order, then the rest by title. Needs no login where guests may play.
+         */
+        get: operations["listGames"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/games/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Describe a published game
+         * @description Errors: unknown_game (404, also for a hidden one).
+         */
+        get: operations["getGame"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/games/{id}/cover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a published game's cover
+         * @description Errors: unknown_game and no_cover (404).
+         */
+        get: operations["getCover"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log in, and get the cookie
+         * @description A guest brings their progress and preferences along, and their live game ends. Errors: wrong_password (401, also for an unknown name), disabled (403), rate_limited (429), busy (503).
+         */
+        post: operations["logIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/logout": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * End this browser's login, and the live game that it started
+         * @description It also clears the cookie of a login that has ended, which every player's route answers with login_ended (401). Errors: guest_has_progress (409), since a guest could never come back to it.
+         */
+        post: operations["logOut"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say who is calling, and which ways in are open
+         * @description Never answers 401.
+         */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Delete the account with its saves, and end its game
+         * @description A guest needs no password. Errors: wrong_password (403), last_operator (409).
+         */
+        post: operations["deleteMe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change the password, and end every other login and its live game
+         * @description Errors: wrong_password (403), bad_password (400), guest (409).
+         */
+        post: operations["changePassword"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/preferences": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get every preference
+         * @description An anonymous caller has none. Errors: login_ended (401).
+         */
+        get: operations["listPreferences"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/preferences/{key}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Store any JSON value of up to 16 KiB
+         * @description An anonymous caller becomes a guest, where guests may play. An account holds 500 keys and 256 KiB; past that the error is too_many_preferences (409).
+         */
+        put: operations["setPreference"];
+        post?: never;
+        /** Forget a preference */
+        delete: operations["deletePreference"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the games that the caller has played, the most recent first */
+        get: operations["listSaves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List one game's slots and versions
+         * @description Both are empty for a game that the caller has not played. Errors: unknown_game (404).
+         */
+        get: operations["getSaves"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete one game's files, versions, autosave and slots
+         * @description Ends the caller's live session of the game. A kept version can bring it all back.
+         */
+        delete: operations["deleteSaves"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}/decline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop offering a kept version, which then lasts 14 days like any other
+         * @description Errors: unknown_version (404).
+         */
+        post: operations["declineOffer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download the game's own files as a zip
+         * @description Errors: no_saves and unknown_version (404).
+         */
+        get: operations["exportSaves"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replace the game's own files from an export, a zip of a phone's mythroad folder, or a console's save
+         * @description Ends the caller's live session. The files and the autosave from before become a kept version. Errors: too_large (413), bad_zip and no_saves (422), rate_limited (429).
+         */
+        post: operations["importSaves"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make an older or a kept version current
+         * @description Keeps what it replaces, and ends the caller's live session unless only slots change. Errors: unknown_version (404), too_large (413).
+         */
+        post: operations["restoreSaves"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/saves/{game}/slots/{slot}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Empty a slot */
+        delete: operations["emptySlot"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/node/addresses": {
         parameters: {
             query?: never;
@@ -41,6 +647,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/node/packages/{digest}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a deployment package
+         * @description Any version of a game that is assigned to the node. Takes Range and If-Range. Errors: not_assigned and wrong_node (403), unknown_package (404), store_unavailable (503).
+         */
+        get: operations["downloadPackage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/node/relays/{relay}": {
         parameters: {
             query?: never;
@@ -55,6 +681,150 @@ export interface paths {
         get: operations["openAgentSocket"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Store a game's files and its autosave
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        put: operations["putProgress"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ask whether a lease is still the newest
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["checkLease"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/claim": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a lease with a grant, and get what is stored
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["claimProgress"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/kept/{reason}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Keep a game as it is, before a load or a restart
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        put: operations["putKept"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/parts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Send a piece of a save that is too large for one request
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        put: operations["putPart"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/reinstate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a lease known again that the database has lost
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["reinstateLease"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/slots/{slot}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Store a snapshot in a slot
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        put: operations["putSlot"];
+        /**
+         * Get a slot's snapshot
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["getSlot"];
         delete?: never;
         options?: never;
         head?: never;
@@ -138,6 +908,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make the first operator, and log in
+         * @description The code is in the link /admin#setup=CODE, which the server prints at each start while there is no operator. Errors: bad_setup_code (403), and those of sign-up.
+         */
+        post: operations["setUp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/signup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make an account and log in
+         * @description A guest keeps their id, and so their saves and preferences. Errors: signup_closed (403), bad_name and bad_password (400), name_taken (409), rate_limited (429), busy (503).
+         */
+        post: operations["signUp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tags of published games */
+        get: operations["listTags"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -196,13 +1023,116 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AdminGame: {
+            /** @description Whether it comes with tilecast. */
+            bundled: boolean;
+            /** Format: int64 */
+            bytes: number;
+            /** @description The path of its picture. Absent until it has one. */
+            cover?: string;
+            cover_uploaded: boolean;
+            /**
+             * Format: date-time
+             * @description When the game was added, not its version.
+             */
+            created_at: string;
+            description: string;
+            /** @description Stable, and safe in a URL. */
+            id: string;
+            /** @description What runs its current version: mrp, nes, gb, gba, android or program. More may come. */
+            kind?: string;
+            /**
+             * Format: int64
+             * @description From 1, lowest first. 0 is none, and comes last.
+             */
+            order: number;
+            /** @description The package's digest. */
+            package: string;
+            published: boolean;
+            /**
+             * Format: date-time
+             * @description When a deleted game goes for good. Absent for any other.
+             */
+            purge_at?: string;
+            reason?: string;
+            /**
+             * Format: int64
+             * @description The number of files besides the main one.
+             */
+            resources: number;
+            settings: components["schemas"]["GameSettings"];
+            tags: string[];
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+            vendor: string;
+            /** @description As from tilecast check, such as plays, fault or not-tried. Absent until its trial. */
+            verdict?: string;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            version: number;
+        };
+        AdminGamePage: {
+            games: components["schemas"]["AdminGame"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+        };
         AgentAddresses: {
             /** @description Each is a host and port, such as 203.0.113.7:8080. */
             addresses: string[];
         };
+        Area: {
+            /** Format: int64 */
+            height: number;
+            /** Format: int64 */
+            width: number;
+            /** Format: int64 */
+            x: number;
+            /** Format: int64 */
+            y: number;
+        };
+        AuditEntry: {
+            /** @description The account's name, or the token's after 'token: '. */
+            actor: string;
+            actor_id: string;
+            address: string;
+            detail: {
+                [key: string]: string;
+            };
+            id: string;
+            method: string;
+            path: string;
+            /** Format: int64 */
+            status: number;
+            /** Format: date-time */
+            time: string;
+        };
+        AuditPage: {
+            entries: components["schemas"]["AuditEntry"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+        };
         Candidates: {
             /** @description ICE candidates, each from "candidate:" on. */
             candidates?: string[];
+        };
+        Credentials: {
+            /** @description 1 to 32 characters of any script. Case and width do not tell names apart. */
+            name: string;
+            /** @description 8 to 256 characters. */
+            password: string;
         };
         Error: {
             /** @description For programs. It never changes. */
@@ -218,10 +1148,287 @@ export interface components {
         Failure: {
             error: components["schemas"]["Error"];
         };
+        FileList: {
+            files: components["schemas"]["ListedFile"][];
+        };
+        Game: {
+            /** @description Whether it comes with tilecast. */
+            bundled: boolean;
+            /** @description The path of its picture. Absent until it has one. */
+            cover?: string;
+            description: string;
+            /** @description Stable, and safe in a URL. */
+            id: string;
+            /** @description What runs its current version: mrp, nes, gb, gba, android or program. More may come. */
+            kind?: string;
+            tags: string[];
+            title: string;
+            vendor: string;
+        };
+        GameEdit: {
+            /** @description Up to 4000 characters. */
+            description?: string;
+            /**
+             * Format: int64
+             * @description From 1, lowest first. 0 is none.
+             */
+            order?: number;
+            published?: boolean;
+            /** @description All of its GameSettings, in any spelling that a parameter file allows. */
+            settings?: unknown;
+            /** @description Up to 20, of up to 40 characters. */
+            tags?: string[];
+            /** @description 1 to 200 characters. */
+            title?: string;
+            /** @description Up to 200 characters. */
+            vendor?: string;
+        };
+        GameGroups: {
+            /** @description The paths of each game's files, with its main file first. */
+            games: string[][];
+        };
+        GamePage: {
+            games: components["schemas"]["Game"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+        };
+        GameSettings: {
+            /** @description The activity that starts an Android app. */
+            activity?: string;
+            /** @description The game's calendar at boot. The default is 2011-01-01. */
+            date?: string;
+            /**
+             * Format: int64
+             * @description The game's memory, from 256 to 16384. The default is 2048.
+             */
+            heap_kb?: number;
+            /** @description For a console's core, a program or an Android app. */
+            options?: {
+                [key: string]: string;
+            };
+            /** @description Where play happens. Scenes that change the picture outside it are skipped. */
+            play_area?: components["schemas"]["Area"];
+            /** @description The alias of the outside program that plays the game. */
+            program?: string;
+            /** @description System apps to remove from an Android device. */
+            remove_apps?: string[];
+            /** @description 240x320, which is the default, 176x220, 320x240 or 320x480. */
+            screen?: string;
+            /**
+             * Format: int64
+             * @description The least delay of the game's timer, up to 1000. The default is 30.
+             */
+            timer_floor_ms?: number;
+        };
+        GameVersion: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The package's digest. */
+            package: string;
+            reason?: string;
+            /**
+             * Format: int64
+             * @description The number of files besides the main one.
+             */
+            resources: number;
+            settings: components["schemas"]["GameSettings"];
+            /** @description As from tilecast check, such as plays, fault or not-tried. Absent until its trial. */
+            verdict?: string;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            version: number;
+        };
+        GameVersionPage: {
+            /**
+             * Format: int64
+             * @description The version in which new sessions begin.
+             */
+            current: number;
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+            versions: components["schemas"]["GameVersion"][];
+        };
         ICEServer: {
             credential: string;
             urls: string[];
             username: string;
+        };
+        ImportReport: {
+            /** @description The first 100 of the zip's other files. */
+            skipped: string[];
+            /** Format: int64 */
+            skipped_count: number;
+            taken: components["schemas"]["TakenFile"][];
+        };
+        KeptVersion: {
+            /**
+             * Format: date-time
+             * @description Absent while it is offered.
+             */
+            expires_at?: string;
+            has_files: boolean;
+            /** @description Whether it has an autosave. */
+            has_place: boolean;
+            /** Format: date-time */
+            kept_at: string;
+            /** @description Whether the player should be asked to choose between it and the current one. */
+            offered: boolean;
+            /** @enum {string} */
+            reason: "load" | "restart" | "restore" | "import" | "delete" | "slot" | "ended" | "unrestorable" | "late" | "guest";
+            /** Format: date-time */
+            saved_at: string;
+            slots: number[];
+            /** Format: int64 */
+            version: number;
+        };
+        ListedFile: {
+            /** @description Only for a .json file of up to 64 KiB: its parameters may make a game of the file beside it. */
+            content?: string;
+            /** @description Relative, with forward slashes. */
+            path: string;
+        };
+        Me: {
+            /** @description Whether one may play without an account. */
+            guests: boolean;
+            /** @description Absent for a stranger. */
+            id?: string;
+            /** @description Set for a stranger whose cookie is that of a login that has ended. */
+            login_ended?: boolean;
+            /** @description Absent for a stranger or a guest. */
+            name?: string;
+            /** @description Whether there is no operator yet. */
+            needs_setup: boolean;
+            /** @description The operator's text on what to do about a forgotten password. */
+            password_help?: string;
+            /**
+             * @description An anonymous caller is a stranger.
+             * @enum {string}
+             */
+            role: "stranger" | "guest" | "player" | "operator" | "node";
+            /** @description Whether anybody may make an account. */
+            signup: boolean;
+        };
+        NewToken: {
+            /** @description As KEY=VALUE. Only node tokens that have one may claim it. */
+            labels?: string[];
+            /** @description Up to 64 characters. */
+            name: string;
+            /** @description The only node that a node token may run. Only tokens with this name may use it. */
+            node?: string;
+            /** @enum {string} */
+            role: "operator" | "node";
+        };
+        NewUser: {
+            name: string;
+            /** @description Without it, the server makes one and shows it once. */
+            password?: string;
+            /**
+             * @description The default is player.
+             * @enum {string}
+             */
+            role?: "player" | "operator";
+        };
+        Password: {
+            password?: string;
+        };
+        PasswordChange: {
+            new_password: string;
+            /** @description The present password. */
+            password: string;
+        };
+        Preferences: {
+            preferences: {
+                [key: string]: unknown;
+            };
+        };
+        Rollback: {
+            /**
+             * Format: int64
+             * @description The default is the one before the current.
+             */
+            version?: number;
+        };
+        SaveChoice: {
+            /** Format: int64 */
+            version: number;
+        };
+        SaveSlot: {
+            /** Format: date-time */
+            saved_at: string;
+            /** Format: int64 */
+            slot: number;
+        };
+        SaveVersion: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: int64 */
+            files: number;
+            /** @enum {string} */
+            origin: "played" | "imported" | "restored";
+            /** Format: date-time */
+            saved_at: string;
+            /** Format: int64 */
+            version: number;
+        };
+        Saves: {
+            game: components["schemas"]["Game"];
+            /** @description Whether the next session goes on where the player left off. */
+            has_place: boolean;
+            /** @description Newest first. */
+            kept: components["schemas"]["KeptVersion"][];
+            /**
+             * Format: int64
+             * @description How many kept versions the player has yet to be asked about.
+             */
+            offers: number;
+            /**
+             * Format: date-time
+             * @description Absent for a game that was never played.
+             */
+            played_at?: string;
+            /** @description Those that are not empty. */
+            slots: components["schemas"]["SaveSlot"][];
+            /** @description Newest first. The first is the current one. */
+            versions: components["schemas"]["SaveVersion"][];
+        };
+        SavesPage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            saves: components["schemas"]["SavesSummary"][];
+            /** Format: int64 */
+            total: number;
+        };
+        SavesSummary: {
+            game: components["schemas"]["Game"];
+            /** @description Whether the next session goes on where the player left off. */
+            has_place: boolean;
+            /**
+             * Format: int64
+             * @description How many kept versions the player has yet to be asked about.
+             */
+            offers: number;
+            /**
+             * Format: date-time
+             * @description Absent for a game that was never played.
+             */
+            played_at?: string;
         };
         Session: {
             /** @description The WebRTC answer. Absent if there was no usable offer. */
@@ -248,6 +1455,145 @@ export interface components {
             /** @description Join the queue if no seat is free. Then no_seat has a position. Ask again at once: the server holds that request until it has news, 5 seconds at most. */
             wait?: boolean;
         };
+        Setup: {
+            /** @description From the link that the server prints. */
+            code: string;
+            /** @description 1 to 32 characters of any script. Case and width do not tell names apart. */
+            name: string;
+            /** @description 8 to 256 characters. */
+            password: string;
+        };
+        Tag: {
+            /** Format: int64 */
+            games: number;
+            name: string;
+        };
+        Tags: {
+            tags: components["schemas"]["Tag"][];
+        };
+        TakenFile: {
+            /** Format: int64 */
+            bytes: number;
+            name: string;
+        };
+        Token: {
+            /** Format: date-time */
+            created_at: string;
+            id: string;
+            /** @description As KEY=VALUE. Only node tokens that have one may claim it. */
+            labels?: string[];
+            /** @description Up to 64 characters. */
+            name: string;
+            /** @description The only node that a node token may run. Only tokens with this name may use it. */
+            node?: string;
+            /** @enum {string} */
+            role: "operator" | "node";
+            /** @description Only in the answer that made it. Send it as Authorization: Bearer SECRET. */
+            secret?: string;
+            /**
+             * Format: date-time
+             * @description Right to within an hour. Absent until its first use.
+             */
+            used_at?: string;
+        };
+        TokenPage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            tokens: components["schemas"]["Token"][];
+            /** Format: int64 */
+            total: number;
+        };
+        UploadedGame: {
+            /** @description Whether it comes with tilecast. */
+            bundled: boolean;
+            /** Format: int64 */
+            bytes: number;
+            /** @description The path of its picture. Absent until it has one. */
+            cover?: string;
+            cover_uploaded: boolean;
+            /**
+             * Format: date-time
+             * @description When the game was added, not its version.
+             */
+            created_at: string;
+            description: string;
+            /** @description Whether the catalog had it already. */
+            duplicate: boolean;
+            /** @description Stable, and safe in a URL. */
+            id: string;
+            /** @description What runs its current version: mrp, nes, gb, gba, android or program. More may come. */
+            kind?: string;
+            /** @description About files that may not have been taken as they were meant. */
+            notes?: string[];
+            /**
+             * Format: int64
+             * @description From 1, lowest first. 0 is none, and comes last.
+             */
+            order: number;
+            /** @description The package's digest. */
+            package: string;
+            published: boolean;
+            /**
+             * Format: date-time
+             * @description When a deleted game goes for good. Absent for any other.
+             */
+            purge_at?: string;
+            reason?: string;
+            /**
+             * Format: int64
+             * @description The number of files besides the main one.
+             */
+            resources: number;
+            settings: components["schemas"]["GameSettings"];
+            tags: string[];
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+            vendor: string;
+            /** @description As from tilecast check, such as plays, fault or not-tried. Absent until its trial. */
+            verdict?: string;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            version: number;
+        };
+        User: {
+            /** Format: date-time */
+            created_at: string;
+            disabled: boolean;
+            id: string;
+            /** @description Empty for a guest. */
+            name: string;
+            /** @description Only in the answer for which the server made it. */
+            password?: string;
+            /** @enum {string} */
+            role: "guest" | "player" | "operator";
+            /**
+             * Format: date-time
+             * @description Right to within an hour.
+             */
+            seen_at: string;
+        };
+        UserEdit: {
+            disabled?: boolean;
+            name?: string;
+            /** @enum {string} */
+            role?: "player" | "operator";
+        };
+        UserPage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+            users: components["schemas"]["User"][];
+        };
     };
     responses: never;
     parameters: never;
@@ -255,15 +1601,1434 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type AdminGame = components['schemas']['AdminGame'];
+export type AdminGamePage = components['schemas']['AdminGamePage'];
 export type AgentAddresses = components['schemas']['AgentAddresses'];
+export type Area = components['schemas']['Area'];
+export type AuditEntry = components['schemas']['AuditEntry'];
+export type AuditPage = components['schemas']['AuditPage'];
 export type Candidates = components['schemas']['Candidates'];
+export type Credentials = components['schemas']['Credentials'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
+export type FileList = components['schemas']['FileList'];
+export type Game = components['schemas']['Game'];
+export type GameEdit = components['schemas']['GameEdit'];
+export type GameGroups = components['schemas']['GameGroups'];
+export type GamePage = components['schemas']['GamePage'];
+export type GameSettings = components['schemas']['GameSettings'];
+export type GameVersion = components['schemas']['GameVersion'];
+export type GameVersionPage = components['schemas']['GameVersionPage'];
 export type ICEServer = components['schemas']['ICEServer'];
+export type ImportReport = components['schemas']['ImportReport'];
+export type KeptVersion = components['schemas']['KeptVersion'];
+export type ListedFile = components['schemas']['ListedFile'];
+export type Me = components['schemas']['Me'];
+export type NewToken = components['schemas']['NewToken'];
+export type NewUser = components['schemas']['NewUser'];
+export type Password = components['schemas']['Password'];
+export type PasswordChange = components['schemas']['PasswordChange'];
+export type Preferences = components['schemas']['Preferences'];
+export type Rollback = components['schemas']['Rollback'];
+export type SaveChoice = components['schemas']['SaveChoice'];
+export type SaveSlot = components['schemas']['SaveSlot'];
+export type SaveVersion = components['schemas']['SaveVersion'];
+export type Saves = components['schemas']['Saves'];
+export type SavesPage = components['schemas']['SavesPage'];
+export type SavesSummary = components['schemas']['SavesSummary'];
 export type Session = components['schemas']['Session'];
 export type SessionRequest = components['schemas']['SessionRequest'];
+export type Setup = components['schemas']['Setup'];
+export type Tag = components['schemas']['Tag'];
+export type Tags = components['schemas']['Tags'];
+export type TakenFile = components['schemas']['TakenFile'];
+export type Token = components['schemas']['Token'];
+export type TokenPage = components['schemas']['TokenPage'];
+export type UploadedGame = components['schemas']['UploadedGame'];
+export type User = components['schemas']['User'];
+export type UserEdit = components['schemas']['UserEdit'];
+export type UserPage = components['schemas']['UserPage'];
 export type $defs = Record<string, never>;
 export interface operations {
+    listAudit: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Only what holds this text, in any case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    groupGameFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileList"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameGroups"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    adminListGames: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                q?: string;
+                /** @description A whole tag. It may be repeated. */
+                tag?: string[];
+                /** @description With commas between. */
+                ids?: string[];
+                /** @description Without it, both published and hidden games are listed. */
+                published?: boolean;
+                /** @description Lists the deleted games in place of the others. */
+                deleted?: boolean;
+                verdict?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGamePage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    addGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    adminGetGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    editGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GameEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    adminGetCover: {
+        parameters: {
+            query?: {
+                /** @description As in the game's cover. With it, the picture may be cached for ever. */
+                v?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    setCover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteCover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    restoreGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rollBackGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Rollback"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listGameVersions: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameVersionPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    addGameVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listTokens: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Only what holds this text, in any case. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    createToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revokeToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listUsers: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Part of a name in any case, or a whole id. */
+                q?: string;
+                /** @description Without it, guests are left out. */
+                role?: "guest" | "player" | "operator";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UserPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    createUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    editUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UserEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    resetPassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Password"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listGames: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                q?: string;
+                /** @description A whole tag. It may be repeated. */
+                tag?: string[];
+                /** @description With commas between. */
+                ids?: string[];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GamePage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Game"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getCover: {
+        parameters: {
+            query?: {
+                /** @description As in the game's cover. With it, the picture may be cached for ever. */
+                v?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    logIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credentials"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    logOut: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Password"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    changePassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listPreferences: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preferences"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    setPreference: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deletePreference: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listSaves: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavesPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getSaves: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Saves"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteSaves: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    declineOffer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Saves"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exportSaves: {
+        parameters: {
+            query?: {
+                /** @description The default is the current one. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    importSaves: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    restoreSaves: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Saves"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    emptySlot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                game: string;
+                slot: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listAgentAddresses: {
         parameters: {
             query?: never;
@@ -320,6 +3085,43 @@ export interface operations {
             };
         };
     };
+    downloadPackage: {
+        parameters: {
+            query?: {
+                /** @description The node's name. With neither this nor a label, only games for all nodes are given. */
+                node?: string;
+                /** @description Each of its labels, as KEY=VALUE. */
+                label?: string[];
+            };
+            header?: never;
+            path: {
+                /** @description SHA-256 of the body, in hex. */
+                digest: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     openAgentSocket: {
         parameters: {
             query?: never;
@@ -338,6 +3140,297 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putProgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    checkLease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    claimProgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putKept: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+                reason: "load" | "restart";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putPart: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    reinstateLease: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putSlot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+                slot: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getSlot: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+                slot: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
             };
             /** @description A failure */
             default: {
@@ -467,6 +3560,101 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    setUp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Setup"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    signUp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credentials"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listTags: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tags"];
+                };
             };
             /** @description A failure */
             default: {
