@@ -19,6 +19,8 @@ func (s *seat) restart(ctx context.Context) {
 		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTART_FAILED})
 	} else if err := s.session.restart(); err != nil {
 		s.endGame(ctx, err)
+	} else {
+		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_RESTARTED})
 	}
 }
 

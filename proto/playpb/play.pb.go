@@ -279,7 +279,7 @@ const (
 	NoticeKind_NOTICE_KIND_IDLE NoticeKind = 8
 	// Restart did nothing, since the game as it stands could not be kept first.
 	NoticeKind_NOTICE_KIND_RESTART_FAILED NoticeKind = 9
-	// The last four say where the newest save is. Each holds until the next, or the next Welcome.
+	// The next four say where the newest save is. Each holds until the next, or the next Welcome.
 	// It has reached the store, after one of the three below.
 	NoticeKind_NOTICE_KIND_SAVE_STORED NoticeKind = 10
 	// It is on the node's disk, until the store answers.
@@ -288,6 +288,8 @@ const (
 	NoticeKind_NOTICE_KIND_SAVE_REFUSED NoticeKind = 12
 	// It is in the node's memory only.
 	NoticeKind_NOTICE_KIND_SAVE_UNSAFE NoticeKind = 13
+	// The answer to a Restart that worked.
+	NoticeKind_NOTICE_KIND_RESTARTED NoticeKind = 14
 )
 
 // Enum value maps for NoticeKind.
@@ -307,6 +309,7 @@ var (
 		11: "NOTICE_KIND_SAVE_DELAYED",
 		12: "NOTICE_KIND_SAVE_REFUSED",
 		13: "NOTICE_KIND_SAVE_UNSAFE",
+		14: "NOTICE_KIND_RESTARTED",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
@@ -323,6 +326,7 @@ var (
 		"NOTICE_KIND_SAVE_DELAYED":    11,
 		"NOTICE_KIND_SAVE_REFUSED":    12,
 		"NOTICE_KIND_SAVE_UNSAFE":     13,
+		"NOTICE_KIND_RESTARTED":       14,
 	}
 )
 
@@ -2828,7 +2832,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xa8\x03\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xc3\x03\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
@@ -2845,7 +2849,8 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x12\x1c\n" +
 	"\x18NOTICE_KIND_SAVE_DELAYED\x10\v\x12\x1c\n" +
 	"\x18NOTICE_KIND_SAVE_REFUSED\x10\f\x12\x1b\n" +
-	"\x17NOTICE_KIND_SAVE_UNSAFE\x10\r*}\n" +
+	"\x17NOTICE_KIND_SAVE_UNSAFE\x10\r\x12\x19\n" +
+	"\x15NOTICE_KIND_RESTARTED\x10\x0e*}\n" +
 	"\tPadLayout\x12\x1a\n" +
 	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +

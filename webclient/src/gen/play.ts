@@ -151,6 +151,7 @@ export const enum NoticeKind {
   NOTICE_KIND_SAVE_DELAYED = "NOTICE_KIND_SAVE_DELAYED",
   NOTICE_KIND_SAVE_REFUSED = "NOTICE_KIND_SAVE_REFUSED",
   NOTICE_KIND_SAVE_UNSAFE = "NOTICE_KIND_SAVE_UNSAFE",
+  NOTICE_KIND_RESTARTED = "NOTICE_KIND_RESTARTED",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -168,6 +169,7 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_SAVE_DELAYED: 11,
   NOTICE_KIND_SAVE_REFUSED: 12,
   NOTICE_KIND_SAVE_UNSAFE: 13,
+  NOTICE_KIND_RESTARTED: 14,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -185,6 +187,7 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   11: NoticeKind.NOTICE_KIND_SAVE_DELAYED,
   12: NoticeKind.NOTICE_KIND_SAVE_REFUSED,
   13: NoticeKind.NOTICE_KIND_SAVE_UNSAFE,
+  14: NoticeKind.NOTICE_KIND_RESTARTED,
 };
 
 export const enum PadLayout {
