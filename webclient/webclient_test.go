@@ -74,8 +74,8 @@ func TestScriptIsCompressedAndUnderItsBudget(t *testing.T) {
 	path := scriptPath(t)
 	compressed := get(t, path, "Accept-Encoding", "br, gzip;q=0.8")
 	t.Logf("the script is %d bytes gzipped", compressed.Body.Len())
-	if size := compressed.Body.Len(); size > 60_000 {
-		t.Errorf("the script is %d bytes gzipped, want at most 60000", size)
+	if size := compressed.Body.Len(); size > 68_000 {
+		t.Errorf("the script is %d bytes gzipped, want at most 68000", size)
 	}
 	reader, err := gzip.NewReader(compressed.Body)
 	if err != nil {

@@ -3,13 +3,10 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
@@ -90,6 +87,9 @@ func (p playerPage) useSlot(action, news string) {
 	p.t.Helper()
 	p.fromMenu("slots")
 	p.Click(fmt.Sprintf(`.slots [name=%s][value="2"]`, action))
+	if action == "load" {
+		p.Click(confirmButton)
+	}
 	p.awaitToast(news)
 }
 
@@ -102,7 +102,7 @@ func (p playerPage) quit() {
 func (p playerPage) openDetails(game string) {
 	p.t.Helper()
 	p.Click(fmt.Sprintf(`.card[href="/play/%s"] ~ .more`, game))
-	p.WaitFor(`document.querySelector(".save-files:not(.busy) .tiles")`)
+	p.WaitFor(`document.querySelector(".saves:not(.busy) .tiles")`)
 }
 
 // fill types over the fields of the uppermost form, given as name, value, name, value, and sends it.
@@ -159,50 +159,6 @@ func liveAnAccount(p playerPage) {
 func (p playerPage) gameID(title string) string {
 	p.t.Helper()
 	return strings.TrimSuffix(strings.TrimPrefix(p.pick(title), `.card[href="/play/`), `"]`)
-}
-
-func manageSaves(p playerPage) {
-	game := p.gameID("Probe")
-	operator := newCaller(p.t, p.server.URL, fixedAdminToken)
-	playAndSave := func(found int) {
-		p.play(game)
-		p.awaitProbe(func(s probe.State) bool { return s.Saves == found })
-		p.saveInGame(found + 1)
-		p.quit()
-		// The page waits only briefly for a seat to store its game and close.
-		awaitTrue(p.t, "the seat is free", func() bool {
-			return len(callJSON[struct{ Sessions []any }](operator, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions) == 0
-		})
-		p.openDetails(game)
-	}
-	pressTwice := func(selector, news string) {
-		p.Click(selector)
-		p.Click(selector + ".asking")
-		p.awaitText(".save-files .outcome", news)
-	}
-	importFile := func(path, news string) {
-		p.Do(chromedp.SetUploadFiles(".save-files input", []string{path}))
-		p.awaitText(".save-files .outcome", news)
-	}
-	playAndSave(0)
-	downloads := p.t.TempDir()
-	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
-	p.Click(".save-files a[download]")
-	var export string
-	p.viewer().await(func() error {
-		files, _ := filepath.Glob(filepath.Join(downloads, "*.zip"))
-		export = append(files, "no zip was downloaded")[0]
-		_, err := os.Stat(export)
-		return err
-	})
-
-	pressTwice("[name=delete]", "deleted")
-	p.WaitFor(`document.querySelector(".recents").hidden`)
-	importFile(fileWith(p.t, "bad.zip", "not a zip"), "not a zip file")
-	importFile(export, "Imported 1 file.")
-	playAndSave(1)
-	pressTwice(".row:nth-last-child(2) [name=restore]", "Restored")
-	playAndSave(1)
 }
 
 func narrowLibrary(p playerPage) {

@@ -17,8 +17,8 @@ import (
 const watchStates = `
 	spy.states = [];
 	spy.covered = false;
-	new MutationObserver(() => {
-		const {state} = document.querySelector(".play").dataset;
+	new MutationObserver(([{target}]) => {
+		const {state} = target.dataset;
 		if (state !== spy.states.at(-1)) spy.states.push(state);
 		spy.covered ||= state === "moving" && !document.querySelector(".status").hidden;
 	}).observe(document.querySelector(".play"), {attributeFilter: ["data-state"]})`

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	cdpnetwork "github.com/chromedp/cdproto/network"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"google.golang.org/protobuf/proto"
@@ -88,9 +89,10 @@ func devtools[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chr
 }
 
 // run is a subtest in the same browser, which is slow to start. It has a server of its own,
-// whose new port gives the page empty storage.
+// whose new port gives the page empty storage. Cookies know no ports, so they are cleared.
 func (p playerPage) run(name string, test func(p playerPage), flags ...string) {
 	p.t.Run(name, func(t *testing.T) {
+		p.For(t).Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}))
 		test(playerPage{Page: p.For(t), t: t, server: startServe(t, slices.Concat(p.flags, flags)...)})
 	})
 }

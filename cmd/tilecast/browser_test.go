@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -58,7 +57,6 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("menu", useMenu, withProbe...)
 	p.run("tags and favourites", narrowLibrary, fixedTokenFlags...)
 	p.run("a thousand games", browseThousandGames)
-	p.run("saves", manageSaves, slices.Concat(withProbe, fixedTokenFlags)...)
 	p.run("account", liveAnAccount, "--no-guests")
 	p.run("remapping", remapOneGame, "--games", folderOf(t, map[string][]byte{"a.mrp": probe.Package(), "b.mrp": retitled(probe.Package(), "Other")}))
 	p.run("one address", shareOneAddress, "--seats-per-address", "1")
@@ -132,8 +130,7 @@ func useMenu(p playerPage) {
 	p.Click(`[name=bytesPerSecond][value="1000"]`)
 	p.WaitFor(`/WebSocket.*\d+ ms.*KB\/s/.test(document.querySelector(".figures").textContent)`)
 	p.Click("[name=restart]")
-	p.awaitText("[name=restart]", "Really")
-	p.Click("[name=restart]")
+	p.Click(confirmButton)
 	p.awaitProbe(func(s probe.State) bool { return s.Boots == 2 && !s.Paused })
 
 	p.reload()

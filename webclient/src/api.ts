@@ -1,5 +1,7 @@
 // The server's REST routes.
 
+import { setting } from "./settings.ts";
+
 export interface Game {
   id: string;
   title: string;
@@ -47,6 +49,13 @@ export class ApiError extends Error {
 
 const TIMEOUT_MS = 15_000;
 
+let loginEnded = () => {};
+
+/** `listener` is called whenever a request is refused because the player's login has ended. */
+export function onLoginEnded(listener: () => void): void {
+  loginEnded = listener;
+}
+
 export function listGames(page: number): Promise<GamePage> {
   return request(`/api/v1/games?page=${page}`);
 }
@@ -89,7 +98,12 @@ export function send<T>(method: string, path: string, body?: unknown, signal?: A
   });
 }
 
-export async function request<T>(path: string, init: RequestInit = {}, timeoutMs = TIMEOUT_MS): Promise<T> {
+export async function request<T>(
+  path: string,
+  init: RequestInit = {},
+  timeoutMs = TIMEOUT_MS,
+  read: (response: Response) => Promise<T> = readJSON,
+): Promise<T> {
   const deadline = new AbortController();
   const abort = () => deadline.abort();
   const timer = setTimeout(abort, timeoutMs);
@@ -98,13 +112,21 @@ export async function request<T>(path: string, init: RequestInit = {}, timeoutMs
   if (init.signal?.aborted) abort();
   try {
     const response = await fetch(path, { ...init, signal: deadline.signal });
-    const body = response.status === 204 ? undefined : await response.json();
-    if (response.ok) return body;
+    if (response.ok) return await read(response);
+    const body = await response.json();
     // Any other shape is from a load balancer, which could not reach the server.
     if (!body?.error?.code) throw new Error(`HTTP ${response.status}`);
-    throw new ApiError(body.error.code, body.error.message, body.error.position);
+    // A browser drops a cookie that has expired, and the server then sees a stranger.
+    const code =
+      body.error.code === "login_required" && setting("loggedIn") ? "login_ended" : body.error.code;
+    if (code === "login_ended") loginEnded();
+    throw new ApiError(code, body.error.message, body.error.position);
   } finally {
     clearTimeout(timer);
     init.signal?.removeEventListener("abort", abort);
   }
+}
+
+async function readJSON<T>(response: Response): Promise<T> {
+  return response.status === 204 ? (undefined as T) : response.json();
 }

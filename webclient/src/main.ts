@@ -2,7 +2,8 @@
 
 import { Account } from "./account/account.ts";
 import { showWall } from "./account/door.ts";
-import { claimSeat, type Game } from "./api.ts";
+import { openAccount } from "./account/sheet.ts";
+import { claimSeat, type Game, onLoginEnded } from "./api.ts";
 import { PadReader, watchGamepad } from "./input/gamepad.ts";
 import { steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";
@@ -12,7 +13,9 @@ import { offerPeer } from "./link/peer.ts";
 import { socketWire } from "./link/wire.ts";
 import { PlayScreen } from "./play/screen.ts";
 import { gameAt, LIBRARY_PATH } from "./route.ts";
+import { openStorage } from "./saves/storage.ts";
 import { noteRegion, region } from "./settings.ts";
+import { remedies } from "./ui/form.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
 import { words } from "./words/words.ts";
@@ -25,7 +28,7 @@ const dialer = new Dialer({
   socketWire,
 });
 const gamepad = new PadReader();
-const account = new Account(welcome);
+const account = new Account(() => welcome(true));
 let library: Library;
 let scope = new Scope();
 
@@ -37,14 +40,19 @@ function render(): void {
   if (account.mustLogIn) showWall(account, render);
   else if (game === undefined) library.show(scope);
   else {
-    const host = { left: () => go(LIBRARY_PATH), playing: (game: Game) => library.recents.remember(game) };
-    new PlayScreen(scope, game, catalog, dialer, gamepad, account.preferences, host).show();
+    const host = {
+      left: () => go(LIBRARY_PATH),
+      playing: (game: Game) => library.recents.remember(game),
+      reload: render,
+    };
+    new PlayScreen(scope, game, catalog, dialer, gamepad, account, host).show();
   }
 }
 
 /** Each player gets a new library, which holds nothing of the last one's. */
-function welcome(): void {
-  library = new Library(catalog, account, render);
+function welcome(entered: boolean): void {
+  // On a game's screen it is the game that asks about its offers.
+  library = new Library(catalog, account, render, entered && !gameAt(location.pathname));
   render();
 }
 
@@ -65,6 +73,17 @@ history.scrollRestoration = "manual";
 followTheme();
 noteRegion(location.search);
 watchGamepad(gamepad, steer);
+onLoginEnded(() => account.identify().catch(() => {}));
+remedies.set("guests_full", () => ({
+  name: "signup",
+  label: words().account.signup,
+  run: () => openAccount(scope, account, "signup"),
+}));
+remedies.set("too_large", () => ({
+  name: "make-room",
+  label: words().makeRoom,
+  run: () => openStorage(scope),
+}));
 // A link to a game does not wait to learn who is playing.
-if (gameAt(location.pathname)) void account.load().then(() => account.mustLogIn && render());
-welcome();
+if (gameAt(location.pathname)) void account.load();
+welcome(false);

@@ -8,6 +8,8 @@ const CHOICES = {
   sound: [true, false],
   figures: [false, true],
   bytesPerSecond: [0, 4000, 2000, 1000],
+  /** Somebody logged in here, and has not chosen to log out. */
+  loggedIn: [false, true],
 } as const;
 
 export type Settings = { -readonly [Name in keyof typeof CHOICES]: (typeof CHOICES)[Name][number] };
@@ -16,6 +18,8 @@ const PREFIX = "tilecast.v1.";
 // No label is longer, and a broken link must not spoil every later request.
 const LONGEST_REGION = 63;
 const changed: Partial<Settings> = {};
+const SNOOZE_MS = 7 * 24 * 3600_000;
+const snoozed = new Set<string>();
 let linkedRegion: string | undefined;
 
 export function choicesOf<Name extends keyof Settings>(name: Name): readonly Settings[Name][] {
@@ -46,6 +50,16 @@ export function noteRegion(query: string): void {
 export function region(): string | undefined {
   const known = linkedRegion ?? load("region");
   return typeof known === "string" && known && known.length <= LONGEST_REGION ? known : undefined;
+}
+
+/** Keeps a reminder away for a week. */
+export function snooze(reminder: string): void {
+  snoozed.add(reminder);
+  store(`snoozed.${reminder}`, Date.now());
+}
+
+export function isSnoozed(reminder: string): boolean {
+  return snoozed.has(reminder) || Date.now() - Number(load(`snoozed.${reminder}`)) < SNOOZE_MS;
 }
 
 function load(name: string): unknown {

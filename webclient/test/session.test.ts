@@ -96,6 +96,9 @@ test("a full server is asked again until it has a seat", async (t) => {
 for (const [error, state] of [
   [new ApiError("unknown_game", ""), "unknownGame"],
   [new ApiError("replaced", ""), "takenOver"],
+  [new ApiError("login_ended", ""), "loginEnded"],
+  [new ApiError("guests_full", ""), "guestsFull"],
+  [new ApiError("saves_full", ""), "savesFull"],
 ] as const) {
   test(`a first dial that fails with ${error.code} is ${state}`, async (t) => {
     const { pass, server, states } = await start(t, error);
@@ -189,10 +192,9 @@ for (const [error, after] of [
 
 test("a move that crosses a quit is not followed", async (t) => {
   const { server, session } = await start(t);
-  const done = t.mock.fn();
-  session.quit(done);
+  session.quit();
   server.wire.deliver({ move: {} });
-  assert.deepEqual([done.mock.callCount(), server.dials], [1, 1]);
+  assert.deepEqual([session.state, server.dials], ["quit", 1]);
 });
 
 for (const [reason, state] of [
@@ -203,6 +205,9 @@ for (const [reason, state] of [
   [EndReason.END_REASON_SHUTDOWN, "shutdown"],
   [EndReason.END_REASON_IDLE, "idle"],
   [EndReason.END_REASON_OPERATOR, "endedByOperator"],
+  [EndReason.END_REASON_SAVES_CHANGED, "savesChanged"],
+  [EndReason.END_REASON_GAME_REMOVED, "gameRemoved"],
+  [EndReason.END_REASON_LOGGED_OUT, "loginEnded"],
   [undefined, "ended"],
 ] as const) {
   test(`${reason} is final, as ${state}`, async (t) => {
@@ -214,15 +219,32 @@ for (const [reason, state] of [
   });
 }
 
-test("quitting waits for the agent, but not for ever", async (t) => {
+test("quitting waits for the agent, and says so if no answer comes", async (t) => {
   const { pass, server, session } = await start(t);
-  const done = t.mock.fn();
-  session.quit(done);
-  session.quit(done);
-  await pass(1000);
-  assert.deepEqual([server.wire.sent("quit").length, server.wire.closed], [1, false]);
+  session.quit();
+  session.quit();
+  await pass(4000);
+  assert.deepEqual([server.wire.sent("quit").length, session.state], [1, "quitting"]);
   await pass(30_000);
-  assert.deepEqual([done.mock.callCount(), server.dials, server.wire.closed], [1, 1, true]);
+  assert.deepEqual([session.state, server.dials, server.wire.closed], ["quitUnanswered", 1, true]);
+});
+
+test("quitting a game that is out of reach is not called a quit", async (t) => {
+  const { pass, server, session } = await start(t);
+  server.wire.hangUp();
+  session.quit();
+  await pass(30_000);
+  assert.deepEqual([session.state, server.dials], ["quitUnanswered", 1]);
+});
+
+test("a save that is on its way gets five minutes, however long the server was away before", async (t) => {
+  const { pass, server, session } = await start(t, new TypeError("offline"));
+  await pass(280_000);
+  server.error = new ApiError("saves_waiting", "");
+  await pass(290_000);
+  assert.equal(session.state, "savesWaiting");
+  await pass(30_000);
+  assert.equal(session.state, "savesStuck");
 });
 
 test("a connection that arrives after the player has left is closed unused", async (t) => {

@@ -15,11 +15,11 @@ import (
 // Point is a place in the viewport, in CSS pixels.
 type Point struct{ X, Y float64 }
 
-// Center waits for an element to be shown, scrolls it into view and returns its middle.
+// Center waits for an element to be shown and not aria-disabled, scrolls it into view and returns its middle.
 func (p *Page) Center(selector string) Point {
 	p.t.Helper()
 	element := fmt.Sprintf("document.querySelector(%q)", selector)
-	p.WaitFor(element + ".getClientRects().length")
+	p.WaitFor(element + ".getClientRects().length && " + element + `.ariaDisabled !== "true"`)
 	var center Point
 	p.Eval(`(element => {
 		element.scrollIntoView({block: "nearest", inline: "nearest", behavior: "instant"});
@@ -73,13 +73,19 @@ func (p *Page) touch(kind input.DispatchTouchEventType, finger int) {
 // KeyDown presses a key of a US keyboard, named as in KeyboardEvent.key: "5", "*", "Enter", "ArrowUp".
 func (p *Page) KeyDown(key string) {
 	p.t.Helper()
-	p.key(kb.KeyDown, key)
+	p.key(kb.KeyDown, key, false)
+}
+
+// KeyRepeat sends what a key that is held down does.
+func (p *Page) KeyRepeat(key string) {
+	p.t.Helper()
+	p.key(kb.KeyDown, key, true)
 }
 
 // KeyUp releases a key.
 func (p *Page) KeyUp(key string) {
 	p.t.Helper()
-	p.key(kb.KeyUp, key)
+	p.key(kb.KeyUp, key, false)
 }
 
 // Type enters text into the focused field, as an input method commits it.
@@ -88,7 +94,7 @@ func (p *Page) Type(text string) {
 	send(p, input.InsertText, input.InsertTextParams{Text: text})
 }
 
-func (p *Page) key(kind input.DispatchKeyEventType, name string) {
+func (p *Page) key(kind input.DispatchKeyEventType, name string, repeat bool) {
 	p.t.Helper()
 	for _, r := range slices.Sorted(maps.Keys(kb.Keys)) {
 		key := kb.Keys[r]
@@ -96,6 +102,7 @@ func (p *Page) key(kind input.DispatchKeyEventType, name string) {
 			continue
 		}
 		event := input.DispatchKeyEventParams{Type: kind, Key: key.Key, Code: key.Code, Text: key.Text, WindowsVirtualKeyCode: key.Windows}
+		event.AutoRepeat = &repeat
 		if key.Shift {
 			event.Modifiers = int64(kb.ModifierShift)
 		}

@@ -1,6 +1,7 @@
 // Who is playing, and what the server keeps for them.
 
 import { request, send } from "../api.ts";
+import { changeSetting, setting } from "../settings.ts";
 import { Preferences } from "./preferences.ts";
 
 export interface Me {
@@ -10,6 +11,9 @@ export interface Me {
   guests: boolean;
   /** Whether anybody may make an account. */
   signup: boolean;
+  login_ended?: boolean;
+  /** The operator's advice on a forgotten password. */
+  password_help?: string;
 }
 
 export type Door = "login" | "signup";
@@ -18,20 +22,36 @@ export class Account {
   /** Absent until the server has answered. */
   me?: Me;
   readonly preferences = new Preferences();
+  /** Counts logins and logouts, so that an answer from before one is not believed. */
+  private turn = 0;
 
-  /** `changed` is called when somebody else is now playing. */
+  /** `changed` is called when somebody else is now playing, or nobody may until they log in. */
   constructor(private readonly changed: () => void) {}
 
   get mustLogIn(): boolean {
-    return this.me !== undefined && !this.me.guests && !this.me.name;
+    return this.me !== undefined && (this.me.login_ended || (!this.me.guests && !this.me.name));
   }
 
   /** A failure leaves things as they were: whatever needs the server will say that it is away. */
   async load(): Promise<void> {
-    const identify = async () => {
-      this.me = await request<Me>("/api/v1/me");
-    };
-    await Promise.allSettled([identify(), this.preferences.load()]);
+    await Promise.allSettled([this.identify(), this.preferences.load()]);
+  }
+
+  async identify(): Promise<void> {
+    const { turn } = this;
+    const me = await request<Me>("/api/v1/me");
+    if (turn !== this.turn) return;
+    const couldPlay = !this.mustLogIn;
+    me.login_ended ||= me.role === "stranger" && setting("loggedIn");
+    if (!me.login_ended) changeSetting("loggedIn", Boolean(me.name));
+    this.me = me;
+    if (couldPlay && this.mustLogIn) this.changed();
+  }
+
+  /** Another tab may have logged in or begun as a guest meanwhile, and must not lose its cookie. */
+  async goOnAsGuest(): Promise<void> {
+    if ((await request<Me>("/api/v1/me")).login_ended) await send("POST", "/api/v1/logout");
+    await this.becomeStranger();
   }
 
   async enter(door: Door, name: string, password: string): Promise<void> {
@@ -53,11 +73,13 @@ export class Account {
   }
 
   private becomeStranger(): Promise<void> {
-    return this.become(this.me && { ...this.me, role: "stranger", name: undefined });
+    return this.become(this.me && { ...this.me, role: "stranger", name: undefined, login_ended: false });
   }
 
   private async become(me: Me | undefined): Promise<void> {
+    this.turn++;
     this.me = me;
+    changeSetting("loggedIn", Boolean(me?.name));
     this.preferences.forget();
     await this.load();
     this.changed();

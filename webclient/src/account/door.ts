@@ -1,7 +1,7 @@
 // The ways in: logging in, and signing up.
 
 import { button, el } from "../ui/dom.ts";
-import { field, form, passwordField } from "../ui/form.ts";
+import { field, form, Outcome, passwordField } from "../ui/form.ts";
 import { masthead } from "../ui/masthead.ts";
 import { words } from "../words/words.ts";
 import type { Account, Door } from "./account.ts";
@@ -28,6 +28,8 @@ export function doors(account: Account, first: Door): HTMLElement {
       passwordField(text.password, "password", door === "signup" ? "new" : "current"),
       !open && el("p", { class: "hint" }, text.hints.closed),
       hasGuestSaves && el("p", { class: "hint" }, text.hints[door]),
+      door === "login" &&
+        el("p", { class: "hint forgotten" }, text.forgotten, account.me?.password_help || text.askOperator),
     ];
     element.replaceChildren(
       form(fields, text[door], (value) => account.enter(door, value("name"), value("password"))),
@@ -37,9 +39,21 @@ export function doors(account: Account, first: Door): HTMLElement {
   return element;
 }
 
-/** Stands in for every screen, on a server where guests may not play. */
+/** Stands in for every screen, on a server where guests may not play, and once a login has ended. */
 export function showWall(account: Account, rerender: () => void): void {
   document.title = "tilecast";
-  const wall = el("main", { class: "wall" }, el("h2", {}, words().account.wall), doors(account, "login"));
+  const text = words().account;
+  const ended = account.me?.login_ended;
+  const outcome = new Outcome();
+  const asGuest = () => void outcome.of(() => account.goOnAsGuest());
+  const wall = el(
+    "main",
+    { class: "wall" },
+    el("h2", {}, ended ? words().states.loginEnded.title : text.wall),
+    ended && el("p", { class: "hint" }, text.whyEnded),
+    doors(account, "login"),
+    ended && account.me?.guests && button({ class: "secondary", name: "guest" }, asGuest, text.asGuest),
+    outcome.element,
+  );
   document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall));
 }

@@ -15,23 +15,34 @@ export class Preferences {
   }
 
   load(): Promise<void> {
-    return this.inTurn(async () => {
-      const { preferences } = await request<{ preferences: Record<string, unknown> }>(PATH);
-      this.values = new Map(Object.entries(preferences));
-    });
+    return this.inTurn(() => this.fetch());
   }
 
-  /** Takes effect once the server has it. `change` is given the present value, and `undefined` removes it. */
+  /** Takes effect once the server has it. `undefined` removes it. */
+  set(key: PreferenceKey, value: unknown): Promise<void> {
+    return this.inTurn(() => this.store(key, value));
+  }
+
+  /** `change` is given the server's value, as this page's may have failed to load or be out of date. */
   update(key: PreferenceKey, change: (value: unknown) => unknown): Promise<void> {
     return this.inTurn(async () => {
-      const value = change(this.get(key));
-      await send(value === undefined ? "DELETE" : "PUT", `${PATH}/${encodeURIComponent(key)}`, value);
-      this.values.set(key, value);
+      await this.fetch();
+      await this.store(key, change(this.get(key)));
     });
   }
 
   forget(): void {
     this.values.clear();
+  }
+
+  private async fetch(): Promise<void> {
+    const { preferences } = await request<{ preferences: Record<string, unknown> }>(PATH);
+    this.values = new Map(Object.entries(preferences));
+  }
+
+  private async store(key: PreferenceKey, value: unknown): Promise<void> {
+    await send(value === undefined ? "DELETE" : "PUT", `${PATH}/${encodeURIComponent(key)}`, value);
+    this.values.set(key, value);
   }
 
   /** Requests must not overtake one another, and two first ones at once would make two guests. */

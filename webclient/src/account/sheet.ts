@@ -1,19 +1,20 @@
 // What the account button opens.
 
 import { button, el } from "../ui/dom.ts";
-import { form, Outcome, passwordField } from "../ui/form.ts";
+import { form, Outcome, passwordField, submitButton } from "../ui/form.ts";
+import { guarded } from "../ui/guard.ts";
 import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import type { Account } from "./account.ts";
+import type { Account, Door } from "./account.ts";
 import { doors } from "./door.ts";
 
-export function openAccount(scope: Scope, account: Account): void {
+export function openAccount(scope: Scope, account: Account, door: Door = "login"): void {
   const text = words().account;
   const name = account.me?.name;
   if (!name) {
-    openSheet(scope, "account", text.title, doors(account, "signup"));
+    openSheet(scope, "account", text.title, doors(account, door));
     return;
   }
   const outcome = new Outcome();
@@ -50,6 +51,9 @@ function openPasswordChange(scope: Scope, account: Account, done: () => void): v
 function openErasure(scope: Scope, account: Account): void {
   const text = words().account;
   const fields = [el("p", {}, text.eraseWarning), passwordField(text.password, "password", "current")];
-  const content = form(fields, text.eraseForGood, (value) => account.erase(value("password")));
+  // A password manager may have filled the field already.
+  const content = form(fields, guarded(submitButton(text.eraseForGood)), (value) =>
+    account.erase(value("password")),
+  );
   openSheet(scope, "account", text.erase, content);
 }

@@ -38,7 +38,7 @@ export class Bindings {
   }
 
   reset(): Promise<void> {
-    return this.preferences.update(this.preference, () => undefined);
+    return this.preferences.set(this.preference, undefined);
   }
 }
 

@@ -28,5 +28,12 @@ export function recentCard(game: Game): HTMLElement {
 
 function caption(game: Game): HTMLElement {
   const byline = game.vendor || game.description;
-  return el("span", { class: "caption" }, el("strong", {}, game.title), byline && el("small", {}, byline));
+  const offer = el("small", { class: "offer-mark" }, words().offers.mark);
+  return el(
+    "span",
+    { class: "caption" },
+    el("strong", {}, game.title),
+    offer,
+    byline && el("small", {}, byline),
+  );
 }

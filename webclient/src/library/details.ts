@@ -11,7 +11,7 @@ import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
 import { cover } from "./cover.ts";
-import { isFavourite, toggleFavourite } from "./favourites.ts";
+import { isFavourite, setFavourite } from "./favourites.ts";
 
 /** `changed` is called after the game's saves, or its being a favourite, changed. */
 export function openDetails(scope: Scope, game: Game, preferences: Preferences, changed: () => void): void {
@@ -19,7 +19,7 @@ export function openDetails(scope: Scope, game: Game, preferences: Preferences, 
   const outcome = new Outcome();
   const mark = () => heart.setAttribute("aria-pressed", `${isFavourite(preferences, game.id)}`);
   const toggle = async () => {
-    await toggleFavourite(preferences, game.id);
+    await setFavourite(preferences, game.id, heart.getAttribute("aria-pressed") !== "true");
     mark();
     changed();
   };
@@ -34,5 +34,12 @@ export function openDetails(scope: Scope, game: Game, preferences: Preferences, 
     el("div", { class: "buttons" }, el("a", { class: "primary", href: gamePath(game.id) }, text.play), heart),
   );
   const summary = el("div", { class: "summary" }, cover(game), about);
-  openSheet(scope, "details", game.title, summary, outcome.element, new SaveFiles(game.id, changed).element);
+  openSheet(
+    scope,
+    "details",
+    game.title,
+    summary,
+    outcome.element,
+    new SaveFiles(scope, game.id, changed).element,
+  );
 }

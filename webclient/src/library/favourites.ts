@@ -4,6 +4,6 @@ export function isFavourite(preferences: Preferences, game: string): boolean {
   return preferences.get(`v1.favourite:${game}`) === true;
 }
 
-export function toggleFavourite(preferences: Preferences, game: string): Promise<void> {
-  return preferences.update(`v1.favourite:${game}`, (was) => (was === true ? undefined : true));
+export function setFavourite(preferences: Preferences, game: string, wanted: boolean): Promise<void> {
+  return preferences.set(`v1.favourite:${game}`, wanted || undefined);
 }

@@ -1,8 +1,11 @@
 // The list of games. It keeps its search and its place while a game is played.
 
 import type { Account } from "../account/account.ts";
+import { invitation, shouldInvite } from "../account/invitation.ts";
 import { openAccount } from "../account/sheet.ts";
 import type { Game } from "../api.ts";
+import { getSaves } from "../saves/api.ts";
+import { askAboutOffers } from "../saves/offers.ts";
 import { button, el } from "../ui/dom.ts";
 import { explain } from "../ui/form.ts";
 import { icon } from "../ui/icons.ts";
@@ -37,6 +40,7 @@ export class Library {
   private readonly accountButton = button({ class: "round who" }, () =>
     openAccount(this.scope, this.account),
   );
+  private invitation?: HTMLElement;
   private readonly heading = el("h2", { "aria-live": "polite" });
   private readonly grid = el("ul", { class: "grid" });
   private readonly foot = el("div", { class: "library-foot" });
@@ -49,6 +53,8 @@ export class Library {
     private readonly catalog: Catalog,
     private readonly account: Account,
     private readonly rerender: () => void,
+    /** The player has just logged in, and is yet to be asked about the progress that they brought. */
+    private entered: boolean,
   ) {
     catalog.onChange = () => this.update();
   }
@@ -60,8 +66,9 @@ export class Library {
     this.cards = new WeakMap();
     const header = masthead(this.rerender, this.searchForm(), this.accountButton);
     const all = el("section", {}, this.heading, this.shelves.element, this.grid, this.foot);
+    this.invitation = invitation(scope, this.account);
     document.body.replaceChildren(
-      el("div", { class: "library" }, header, el("main", {}, this.recents.element, all)),
+      el("div", { class: "library" }, header, el("main", {}, this.recents.element, this.invitation, all)),
     );
     this.update();
     this.load();
@@ -82,8 +89,19 @@ export class Library {
     await Promise.all([this.account.load(), this.recents.load()]);
     if (this.scope.closed) return;
     this.settled = true;
-    if (this.account.mustLogIn) this.rerender();
-    else this.update();
+    this.update();
+    if (this.entered) void this.askAboutOffers();
+  }
+
+  private async askAboutOffers(): Promise<void> {
+    const { scope } = this;
+    this.entered = false;
+    if (this.recents.withOffers.length === 0) return;
+    for (const { id, title } of this.recents.withOffers) {
+      const saves = await getSaves(id).catch(() => undefined);
+      if (!saves || scope.closed || !(await askAboutOffers(scope, id, saves, title))) break;
+    }
+    await this.loadOwn();
   }
 
   private isFavourite(game: Game): boolean {
@@ -140,6 +158,8 @@ export class Library {
     if (found.length > this.limit) this.nearFoot.observe(this.foot);
 
     this.recents.show(!searching);
+    const invited = this.settled && !searching && this.recents.any && shouldInvite(this.account, "library");
+    this.invitation?.toggleAttribute("hidden", !invited);
     this.showAccount();
   }
 
@@ -154,6 +174,7 @@ export class Library {
     games.forEach((game, index) => {
       const element = this.cards.get(game) ?? card(game, () => this.openDetails(game));
       element.classList.toggle("favourite", this.isFavourite(game));
+      element.classList.toggle("offered", this.recents.hasOffer(game));
       this.cards.set(game, element);
       const present = this.grid.children[index] ?? null;
       if (present !== element) this.grid.insertBefore(element, present);

@@ -12,10 +12,23 @@ export class Recents {
   private readonly list = el("ul");
   readonly element = el("section", { class: "recents", hidden: "" }, this.heading, this.list);
   private games: Game[] = [];
+  /** The games in which the player has to choose between two saves. */
+  withOffers: Game[] = [];
+
+  get any(): boolean {
+    return this.games.length > 0;
+  }
+
+  hasOffer(game: Game): boolean {
+    return this.withOffers.some(({ id }) => id === game.id);
+  }
 
   /** After a failure the games that were there stay. */
   async load(): Promise<void> {
-    this.replace(await playedGames().catch(() => this.games));
+    const played = await playedGames().catch(() => undefined);
+    if (!played) return;
+    this.withOffers = played.filter(({ offers }) => offers > 0).map(({ game }) => game);
+    this.replace(played.map(({ game }) => game));
   }
 
   /** Puts a game first ahead of the server, so that the library does not shift on the way back. */
@@ -25,7 +38,9 @@ export class Recents {
 
   show(wanted: boolean): void {
     this.heading.textContent = words().library.recent;
-    this.element.hidden = !wanted || this.games.length === 0;
+    this.element.hidden = !wanted || !this.any;
+    for (const [i, game] of this.games.entries())
+      this.list.children[i].classList.toggle("offered", this.hasOffer(game));
   }
 
   private replace(all: Game[]): void {

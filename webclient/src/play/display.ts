@@ -1,6 +1,7 @@
 import type { Point } from "../gen/play.ts";
 import type { Picture } from "../tile/decoder.ts";
 import { el } from "../ui/dom.ts";
+import { download } from "../ui/download.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
 import { fit, pixelAt } from "./geometry.ts";
@@ -43,13 +44,7 @@ export class Display {
   }
 
   saveScreenshot(name: string): void {
-    this.canvas.toBlob((png) => {
-      if (!png) return;
-      const url = URL.createObjectURL(png);
-      el("a", { href: url, download: `${name}.png` }).click();
-      // Safari reads the file only after the player has agreed to download it.
-      setTimeout(() => URL.revokeObjectURL(url), 60_000);
-    });
+    this.canvas.toBlob((png) => png && download(png, `${name}.png`));
   }
 
   private paint(): void {

@@ -2,8 +2,7 @@
 
 import { changeSetting, choicesOf, type Settings, setting } from "../settings.ts";
 import { Dialog } from "../ui/dialog.ts";
-import { button, el } from "../ui/dom.ts";
-import { askingButton } from "../ui/form.ts";
+import { button, type Child, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
 import { words } from "../words/words.ts";
 
@@ -19,13 +18,21 @@ export interface MenuListener {
   close(): void;
 }
 
-export function openMenu(parent: HTMLElement, title: string, phone: boolean, listener: MenuListener): Dialog {
+/** `warning` stands above all else. */
+export function openMenu(
+  parent: HTMLElement,
+  title: string,
+  phone: boolean,
+  warning: Child,
+  listener: MenuListener,
+): Dialog {
   const text = words().menu;
   const { changed, close } = listener;
   const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
   const body = el(
     "div",
     { class: "sheet-body" },
+    warning,
     el(
       "div",
       { class: "rows" },
@@ -43,8 +50,7 @@ export function openMenu(parent: HTMLElement, title: string, phone: boolean, lis
         button({ class: "wide", name: "slots" }, listener.slots, icon("bookmark"), text.slots),
       button({ class: "wide", name: "remap" }, listener.remap, icon("keyboard"), words().remap.title),
       button({ name: "screenshot" }, listener.screenshot, icon("camera"), text.screenshot),
-      listener.restart &&
-        askingButton({ name: "restart" }, text.confirm, listener.restart, text.restart, icon("restart")),
+      listener.restart && button({ name: "restart" }, listener.restart, icon("restart"), text.restart),
       button({ name: "quit" }, listener.quit, icon("power"), text.quit),
     ),
   );

@@ -1,6 +1,8 @@
 // The play screen: joins a session to the picture, the controls, the speaker and the dialogs.
 
-import type { Preferences } from "../account/preferences.ts";
+import type { Account } from "../account/account.ts";
+import { shouldInvite } from "../account/invitation.ts";
+import { openAccount } from "../account/sheet.ts";
 import type { Game } from "../api.ts";
 import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
 import { Bindings } from "../input/bindings.ts";
@@ -11,12 +13,12 @@ import { PHONE, type Scheme, schemeOf, schemeOfKind } from "../input/schemes.ts"
 import type { Catalog } from "../library/catalog.ts";
 import type { Dialer } from "../link/dial.ts";
 import { LIBRARY_PATH } from "../route.ts";
-import { openSlots } from "../saves/slots.ts";
-import { type Settings, setting } from "../settings.ts";
+import { openStorage } from "../saves/storage.ts";
+import { type Settings, setting, snooze } from "../settings.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { openCache } from "../tile/cache.ts";
 import type { Dialog } from "../ui/dialog.ts";
-import { button, el } from "../ui/dom.ts";
+import { actionButton, button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
 import { Scope } from "../ui/scope.ts";
 import type { Words } from "../words/en.ts";
@@ -25,10 +27,11 @@ import { keepAwake } from "./awake.ts";
 import { Display } from "./display.ts";
 import { Figures } from "./figures.ts";
 import { openMenu } from "./menu.ts";
+import { Progress } from "./progress.ts";
 import { Prompts } from "./prompt.ts";
 import { playPastSilentSwitch } from "./ringer.ts";
 import { Session } from "./session.ts";
-import type { Detail, State } from "./states.ts";
+import { type Detail, isOver, type State } from "./states.ts";
 import { Status } from "./status.ts";
 import { Toast } from "./toast.ts";
 
@@ -36,22 +39,21 @@ const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
   [NoticeKind.NOTICE_KIND_PAYMENT_REFUSED]: "payment",
   [NoticeKind.NOTICE_KIND_NETWORK_REFUSED]: "network",
   [NoticeKind.NOTICE_KIND_SAVES_FULL]: "savesFull",
-  [NoticeKind.NOTICE_KIND_AUTOSAVE_LOST]: "restarted",
+  [NoticeKind.NOTICE_KIND_AUTOSAVE_LOST]: "autosaveKept",
   [NoticeKind.NOTICE_KIND_IDLE]: "idle",
-  [NoticeKind.NOTICE_KIND_SLOT_SAVED]: "slotSaved",
-  [NoticeKind.NOTICE_KIND_SLOT_LOADED]: "slotLoaded",
-  [NoticeKind.NOTICE_KIND_SLOT_FAILED]: "slotFailed",
 };
 
-/** Good news is short, and should not lie over the game for long. */
-const BRIEF_NOTICES = ["slotSaved", "slotLoaded"];
-
 /** In any other state the player may be long gone, and the phone should sleep. */
-const LIT_STATES: State[] = ["connecting", "playing", "moving", "reconnecting", "full"];
+const LIT_STATES: State[] = ["connecting", "playing", "moving", "reconnecting", "full", "savesWaiting"];
+
+/** How long after this page changed the saves an end of the game is put down to that. */
+const OWN_CHANGE_MS = 10_000;
 
 export interface PlayListener {
   playing(game: Game): void;
   left(): void;
+  /** Shows this address anew, for whoever is playing now. */
+  reload(): void;
 }
 
 export class PlayScreen {
@@ -59,12 +61,18 @@ export class PlayScreen {
   private readonly title = el("h1", {}, "tilecast");
   private readonly speaker = new Speaker((audible) => this.session.setAudible(audible));
   private readonly toast = new Toast();
-  private readonly status = new Status(() => this.session.start());
+  private readonly status = new Status({
+    start: () => void this.start(),
+    logIn: () => void this.account.load().then(() => this.scope.closed || this.listener.reload()),
+    signUp: () => openAccount(this.scope, this.account, "signup"),
+    makeRoom: () => openStorage(this.scope),
+  });
   private readonly prompts = new Prompts({
     answer: (answer) => this.session.input({ answer }),
     openMenu: () => this.openMenu(),
   });
   private readonly session: Session;
+  private readonly progress: Progress;
   private readonly display: Display;
   private readonly controls: Controls;
   private readonly figures: Figures;
@@ -74,7 +82,10 @@ export class PlayScreen {
   private menu?: Dialog;
   /** Holds the sheets that open from the menu. */
   private readonly menuScope = new Scope();
-  private slots = 0;
+  /** Quit came while a slot or a restart had no answer, which the player is to stay and read. */
+  private awaitsAnswer = false;
+  /** This page changed the saves, so a game that ends for that reason starts again by itself. */
+  private changedSavesAt = 0;
   private position?: number;
   /** The game has run since the player last started it, so a new connection should resume it. */
   private underWay = false;
@@ -85,7 +96,7 @@ export class PlayScreen {
     private readonly catalog: Catalog,
     dialer: Dialer,
     gamepad: PadReader,
-    preferences: Preferences,
+    private readonly account: Account,
     private readonly listener: PlayListener,
   ) {
     this.session = new Session((reconnect, signal) => dialer.dial(game, reconnect, signal), openCache(game), {
@@ -94,9 +105,17 @@ export class PlayScreen {
       message: (down) => this.receive(down),
       track: (stream) => this.speaker.playTrack(stream),
     });
+    this.progress = new Progress(game, this.session, this.toast, {
+      pause: () => {
+        this.openMenu();
+        return this.menuScope;
+      },
+      resume: () => this.closeMenu(),
+      savesChanged: () => this.savesChanged(),
+    });
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
-    this.bindings = new Bindings(preferences, game);
+    this.bindings = new Bindings(account.preferences, game);
     this.updateRinger = playPastSilentSwitch(scope, () => setting("sound"));
     this.updateWakeLock = keepAwake(scope, () => LIT_STATES.includes(this.session.state));
     this.controls = new Controls(scope, this.display, this.bindings, gamepad, {
@@ -113,7 +132,7 @@ export class PlayScreen {
     for (const name of ["sound", "layout", "joypad", "bytesPerSecond", "figures"] as const) this.apply(name);
     this.speaker.unlock();
     this.visibilityChanged();
-    this.session.start();
+    void this.start();
     this.scope.defer(() => {
       this.menuScope.close();
       this.controls.releaseAll();
@@ -121,6 +140,24 @@ export class PlayScreen {
       this.speaker.close();
       this.figures.setShown(false);
     });
+  }
+
+  private async start(): Promise<void> {
+    this.session.prepare();
+    await this.progress.settleOffers(this.scope);
+    if (!this.scope.closed && this.session.state === "connecting") this.session.start();
+  }
+
+  /** The game's end and the server's answer come by different paths, in either order. */
+  private savesChanged(): void {
+    this.changedSavesAt = Date.now();
+    if (this.session.state === "savesChanged") this.startFromChangedSaves();
+  }
+
+  private startFromChangedSaves(): void {
+    if (Date.now() - this.changedSavesAt > OWN_CHANGE_MS || this.scope.closed) return;
+    this.changedSavesAt = 0;
+    this.session.start();
   }
 
   private layOut(): void {
@@ -207,6 +244,8 @@ export class PlayScreen {
     this.arrange();
     this.nameTab();
     this.updateWakeLock();
+    this.progress.stateChanged(state);
+    this.markTrouble();
     // The player is not to notice a move. The next node says what is to be heard and answered.
     if (state === "moving") return;
     if (!moved) this.controls.releaseAll();
@@ -214,6 +253,12 @@ export class PlayScreen {
     this.speaker.silence();
     this.prompts.close();
     this.display.vibrate(0);
+    if (state === "quit" && !detail.save && !this.awaitsAnswer) this.listener.left();
+    if (state === "savesChanged") this.startFromChangedSaves();
+  }
+
+  private markTrouble(): void {
+    this.root.classList.toggle("unsaved", this.progress.trouble !== undefined);
   }
 
   private receive(down: Down): void {
@@ -229,46 +274,69 @@ export class PlayScreen {
       this.prompts.show(down.prompt);
       this.menu?.focus();
     }
-    const notice = down.notice?.kind && NOTICES[down.notice.kind];
-    if (notice) this.toast.show(words().notices[notice], BRIEF_NOTICES.includes(notice) ? 2 : 8);
+    if (down.notice?.kind) this.notice(down.notice.kind);
   }
 
-  private welcome({ resumed, slots = 0 }: Welcome): void {
-    if (resumed && !this.underWay) this.toast.show(words().notices.resumed, 2.5);
-    if (!resumed && this.underWay) this.toast.show(words().notices.restarted, 6);
+  private notice(kind: NoticeKind): void {
+    const notice = NOTICES[kind];
+    if (notice) this.toast.show(notice === "autosaveKept" ? "welcome" : notice, words().notices[notice], 8);
+    this.progress.notice(kind);
+    this.markTrouble();
+  }
+
+  private welcome({ resumed, interrupted, slots = 0 }: Welcome): void {
+    const text = words().notices;
+    if (interrupted) this.toast.show("welcome", text.interrupted, 10);
+    else if (resumed && !this.underWay) this.welcomeBack();
+    else if (!resumed && this.underWay) this.toast.show("welcome", text.restarted, 6);
     if (!resumed) this.prompts.forgetEntry();
     this.underWay = true;
     this.speaker.setGameVolume(100);
-    this.slots = slots;
+    this.progress.slots = slots;
     const game = this.catalog.known(this.game);
     if (game) this.listener.playing(game);
   }
 
+  /** A guest who always comes by a game's link never sees the library's invitation. */
+  private welcomeBack(): void {
+    const text = words().notices;
+    if (this.catalog.state === "loaded" || !shouldInvite(this.account, "game")) {
+      this.toast.show("welcome", text.resumed, 2.5);
+      return;
+    }
+    const run = () => {
+      this.openMenu();
+      openAccount(this.menuScope, this.account, "signup");
+    };
+    snooze("game");
+    this.toast.show("welcome", text.resumed + text.guest, 8, { name: "signup", label: words().signUp, run });
+  }
+
   private openMenu(): void {
     const playing = this.session.state === "playing";
-    const restart = () => this.resumeWith(() => this.session.restart());
-    const slots = () =>
-      openSlots(this.menuScope, this.game, this.slots, {
-        save: (slot) => this.resumeWith(() => this.session.saveSlot(slot)),
-        load: (slot) => this.resumeWith(() => this.session.loadSlot(slot)),
-      });
-    this.menu ??= openMenu(this.root, this.title.textContent ?? "", this.bindings.scheme === PHONE, {
+    const { trouble, remedy, slots } = this.progress;
+    // The menu says the same.
+    if (trouble) this.toast.hide("save");
+    const warning =
+      trouble &&
+      el("p", { class: "outcome failed" }, words().saveTroubles[trouble], remedy && actionButton(remedy));
+    this.menu ??= openMenu(this.root, this.title.textContent ?? "", this.bindings.scheme === PHONE, warning, {
       changed: (name) => this.apply(name),
       screenshot: () => this.display.saveScreenshot(this.game),
       remap: () => new Remapper(this.menuScope, this.bindings).open(),
-      slots: playing && this.slots > 0 ? slots : undefined,
-      restart: playing ? restart : undefined,
-      quit: () => this.session.quit(this.listener.left),
+      slots: playing && slots > 0 ? () => this.progress.openSlots() : undefined,
+      restart: playing ? () => this.progress.askToRestart() : undefined,
+      quit: () => this.quit(),
       close: () => this.closeMenu(),
     });
     this.updatePause();
   }
 
-  /** The connection may have gone while the menu was open, and the player must not think that all went well. */
-  private resumeWith(request: () => void): void {
+  private quit(): void {
+    this.awaitsAnswer = this.progress.requests.pending;
+    if (isOver(this.session.state)) this.listener.left();
+    else this.session.quit();
     this.closeMenu();
-    if (this.session.state === "playing") request();
-    else this.toast.show(words().notices.notConnected, 8);
   }
 
   private closeMenu(): void {

@@ -1,7 +1,7 @@
 // One visit to one game, over as many connections as it takes.
 
 import { ApiError } from "../api.ts";
-import type { Down, Input } from "../gen/play.ts";
+import type { Down, End, Input } from "../gen/play.ts";
 import type { Connection } from "../link/dial.ts";
 import { Link, type Meter } from "../link/link.ts";
 import type { Path, Wire } from "../link/wire.ts";
@@ -9,13 +9,16 @@ import type { BlockCache } from "../tile/cache.ts";
 import { Decoder, type Picture } from "../tile/decoder.ts";
 import { Pressed } from "./pressed.ts";
 import { BackOff, waitInLine } from "./retry.ts";
-import { type Detail, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
+import { type Detail, SAVE_TROUBLES, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
 
 const PROTOCOL_VERSION = 1;
 const MAX_BAD_STREAMS = 3;
-const QUIT_GRACE_MS = 2000;
+/** An agent waits up to 3 s for the store before it answers. */
+const QUIT_TIMEOUT_MS = 8000;
 /** For this long a move, or a first connection that fails, is not worth a word to the player. */
 const QUIET_MS = 3000;
+
+const STATE_AFTER_RETRIES: Partial<Record<State, State>> = { refused: "refused", savesWaiting: "savesStuck" };
 
 export interface SessionListener {
   state(state: State, detail: Detail): void;
@@ -43,7 +46,6 @@ export class Session {
   private badStreams = 0;
   private retryTimer?: ReturnType<typeof setTimeout>;
   private connectWhenShown = false;
-  private afterQuit?: () => void;
   private inputsSent = 0;
   private bytesPerSecond = 0;
   private hidden = false;
@@ -66,12 +68,17 @@ export class Session {
   }
 
   start(): void {
-    this.close();
+    this.prepare();
     this.backOff.reset();
     this.badStreams = 0;
     this.asked = true;
-    this.enter("connecting");
     void this.connect();
+  }
+
+  /** Says "connecting", ahead of a start() that waits for something else. */
+  prepare(): void {
+    this.close();
+    this.enter("connecting");
   }
 
   /** Leaves the game held on the server, or gives up the place in line. */
@@ -83,26 +90,21 @@ export class Session {
   private hangUp(): void {
     this.attempt?.abort();
     this.connectWhenShown = false;
-    this.afterQuit = undefined;
     clearTimeout(this.retryTimer);
     this.link?.close();
     this.link = undefined;
   }
 
-  /** Frees the seat, then calls `done`. */
-  quit(done: () => void): void {
-    if (this.afterQuit) return;
-    const finish = () => {
-      this.close();
-      done();
-    };
+  /** Frees the seat. It ends in "quit", or in "quitUnanswered" if a running game's node gave no word. */
+  quit(): void {
+    if (this.state === "quitting") return;
     if (!this.link) {
-      finish();
+      this.stop(this.state === "reconnecting" ? "quitUnanswered" : "quit");
       return;
     }
-    this.afterQuit = finish;
-    this.retryTimer = setTimeout(finish, QUIT_GRACE_MS);
     this.link.send({ quit: {} });
+    this.retryTimer = setTimeout(() => this.stop("quitUnanswered"), QUIT_TIMEOUT_MS);
+    this.enter("quitting");
   }
 
   restart(): void {
@@ -171,7 +173,7 @@ export class Session {
     this.link = new Link(wire, this.meter, {
       message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),
       track: (stream) => this.listener.track?.(stream),
-      lost: () => (this.afterQuit ? this.afterQuit() : this.retry("reconnecting")),
+      lost: () => (this.state === "quitting" ? this.stop("quitUnanswered") : this.retry("reconnecting")),
     });
     this.link.send({
       hello: {
@@ -190,6 +192,7 @@ export class Session {
     const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
     if (final) this.stop(final);
     else if (refusal?.code === "no_seat") this.standInLine(refusal.position, requestMs);
+    else if (refusal?.code === "saves_waiting") this.awaitSaves();
     else if (!this.asked || this.backOff.elapsed + requestMs < QUIET_MS) this.retry(this.state, this.detail);
     else this.retry(refusal ? "refused" : "unreachable", { cause: refusal?.message });
   }
@@ -201,10 +204,16 @@ export class Session {
     this.enter("full", { position });
   }
 
+  /** The wait gets its full time, whatever failed before it. */
+  private awaitSaves(): void {
+    if (this.state !== "savesWaiting") this.backOff.reset();
+    this.retry("savesWaiting");
+  }
+
   private retry(state: State, detail?: Detail): void {
     const delay = this.backOff.next();
     if (delay === undefined) {
-      this.stop(state === "refused" ? state : "unreachable", detail?.cause);
+      this.stop(STATE_AFTER_RETRIES[state] ?? "unreachable", { cause: detail?.cause });
       return;
     }
     this.connectAfter(delay);
@@ -224,14 +233,20 @@ export class Session {
   }
 
   private receive(down: Down): void {
-    if (this.afterQuit && (down.end || down.move)) this.afterQuit();
+    const quitting = this.state === "quitting";
+    if (down.end) this.end(down.end);
+    // A game that moves has been stored.
+    else if (down.move && quitting) this.stop("quit");
     else if (down.move) this.move();
-    else if (down.end)
-      this.stop((down.end.reason && STATE_AFTER_END[down.end.reason]) ?? "ended", down.end.detail);
     else {
-      if (down.welcome) this.welcome();
+      if (down.welcome && !quitting) this.welcome();
       this.listener.message(down);
     }
+  }
+
+  private end({ reason, detail, save }: End): void {
+    const state = this.state === "quitting" ? "quit" : reason && STATE_AFTER_END[reason];
+    this.stop(state ?? "ended", { cause: detail, save: save && SAVE_TROUBLES[save] });
   }
 
   /** The agent lets go of everything when a connection ends. */
@@ -250,7 +265,7 @@ export class Session {
     } catch (error) {
       console.warn("tilecast: restarting the picture:", error);
       // Streams that all fail from their first frame are in a format that this page does not know.
-      if (++this.badStreams > MAX_BAD_STREAMS) this.stop("outdated", String(error));
+      if (++this.badStreams > MAX_BAD_STREAMS) this.stop("outdated", { cause: String(error) });
       else this.link?.send({ picture_reset: { cache_list: cache.list() } });
       return;
     }
@@ -259,9 +274,9 @@ export class Session {
     this.listener.picture(picture);
   }
 
-  private stop(state: State, cause?: string): void {
+  private stop(state: State, detail?: Detail): void {
     this.close();
-    this.enter(state, { cause });
+    this.enter(state, detail);
   }
 
   private enter(state: State, detail: Detail = {}): void {

@@ -1,21 +1,32 @@
-import { EndReason } from "../gen/play.ts";
+import { EndReason, NoticeKind } from "../gen/play.ts";
 
-/**
- * In the first five a session goes on by itself, and for a while in the next two.
- * In the rest it waits to be started again.
- */
+/** The states that a session leaves by itself. It retries for a while in "unreachable" and "refused" too. */
+const ONGOING = [
+  "connecting",
+  "playing",
+  "moving",
+  "reconnecting",
+  "full",
+  "savesWaiting",
+  "quitting",
+] as const;
+
 export type State =
-  | "connecting"
-  | "playing"
-  | "moving"
-  | "reconnecting"
-  | "full"
+  | (typeof ONGOING)[number]
   | "unreachable"
   | "refused"
   | "addressFull"
+  | "guestsFull"
+  | "savesFull"
+  | "savesStuck"
   | "loggedOut"
+  | "loginEnded"
   | "disabled"
   | "unknownGame"
+  | "gameRemoved"
+  | "savesChanged"
+  | "quit"
+  | "quitUnanswered"
   | "ended"
   | "crashed"
   | "takenOver"
@@ -24,11 +35,26 @@ export type State =
   | "shutdown"
   | "outdated";
 
+export function isOver(state: State): boolean {
+  return !ONGOING.some((ongoing) => ongoing === state);
+}
+
+/** Why a save has not reached the store. */
+export type SaveTrouble = "delayed" | "refused" | "unsafe";
+
+export const SAVE_TROUBLES: Partial<Record<NoticeKind, SaveTrouble>> = {
+  [NoticeKind.NOTICE_KIND_SAVE_DELAYED]: "delayed",
+  [NoticeKind.NOTICE_KIND_SAVE_REFUSED]: "refused",
+  [NoticeKind.NOTICE_KIND_SAVE_UNSAFE]: "unsafe",
+};
+
 export interface Detail {
   /** The server's own words, in English. */
   cause?: string;
   /** The player's place in the waiting line, from 1. */
   position?: number;
+  /** The game is over, and its last save is not stored. */
+  save?: SaveTrouble;
 }
 
 export const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
@@ -38,6 +64,9 @@ export const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
   [EndReason.END_REASON_SHUTDOWN]: "shutdown",
   [EndReason.END_REASON_IDLE]: "idle",
   [EndReason.END_REASON_OPERATOR]: "endedByOperator",
+  [EndReason.END_REASON_SAVES_CHANGED]: "savesChanged",
+  [EndReason.END_REASON_GAME_REMOVED]: "gameRemoved",
+  [EndReason.END_REASON_LOGGED_OUT]: "loginEnded",
 };
 
 /** The refusals that asking again will not change. */
@@ -45,6 +74,9 @@ export const STATE_AFTER_REFUSAL = new Map<string, State>([
   ["unknown_game", "unknownGame"],
   ["address_full", "addressFull"],
   ["login_required", "loggedOut"],
+  ["login_ended", "loginEnded"],
+  ["guests_full", "guestsFull"],
+  ["saves_full", "savesFull"],
   ["disabled", "disabled"],
   ["replaced", "takenOver"],
   ["bad_request", "outdated"],

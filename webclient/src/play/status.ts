@@ -7,13 +7,30 @@ import { panel } from "../ui/panel.ts";
 import { words } from "../words/words.ts";
 import type { Detail, State } from "./states.ts";
 
-type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload" | "logIn";
+type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload" | "logIn" | "signUp" | "makeRoom";
+
+export interface StatusListener {
+  start(): void;
+  logIn(): void;
+  signUp(): void;
+  makeRoom(): void;
+}
 
 const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "spinner"; action?: Action }> = {
   connecting: { sign: "spinner" },
   reconnecting: { sign: "spinner" },
   full: { sign: "clock" },
   addressFull: { sign: "clock", action: "tryAgain" },
+  guestsFull: { sign: "person", action: "signUp" },
+  savesWaiting: { sign: "spinner" },
+  savesStuck: { sign: "clock", action: "tryAgain" },
+  savesFull: { sign: "warning", action: "tryAgain" },
+  savesChanged: { sign: "restart", action: "goOn" },
+  gameRemoved: { sign: "search" },
+  quitting: { sign: "spinner" },
+  quit: { sign: "power" },
+  quitUnanswered: { sign: "offline", action: "goOn" },
+  loginEnded: { sign: "person", action: "logIn" },
   loggedOut: { sign: "person", action: "logIn" },
   disabled: { sign: "person" },
   unreachable: { sign: "offline", action: "tryAgain" },
@@ -31,10 +48,10 @@ const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "sp
 export class Status {
   readonly element = el("div", { class: "status", role: "status" });
 
-  constructor(private readonly start: () => void) {}
+  constructor(private readonly listener: StatusListener) {}
 
   /** `underWay` says that the player has a game to go back to. */
-  show(state: State, { cause, position }: Detail, underWay: boolean): void {
+  show(state: State, { cause, position, save }: Detail, underWay: boolean): void {
     this.element.hidden = state === "playing" || state === "moving";
     if (state === "playing" || state === "moving") {
       this.element.replaceChildren();
@@ -45,16 +62,31 @@ export class Status {
       return;
     }
     const { sign, action } = LOOKS[state];
-    // A page that loads with nobody logged in asks for a login.
-    const act = action === "reload" || action === "logIn" ? () => location.reload() : this.start;
+    const needsRoom = state === "savesFull" || save === "refused";
     const buttons = el(
       "div",
       { class: "buttons" },
-      action && button({ class: "primary" }, act, words()[action]),
-      el("a", { class: "secondary", href: LIBRARY_PATH }, words().allGames),
+      needsRoom && this.button("makeRoom", "primary"),
+      action && this.button(action, needsRoom ? "secondary" : "primary"),
+      // Leaving now would miss the answer.
+      state !== "quitting" && el("a", { class: "secondary", href: LIBRARY_PATH }, words().allGames),
     );
     const code = cause && el("code", { lang: "en" }, cause);
-    this.element.replaceChildren(panel(sign, words().states[state], code, buttons));
+    const trouble = save && el("p", { class: "trouble" }, words().saveTroubles[save]);
+    this.element.replaceChildren(
+      panel(save ? "warning" : sign, words().states[state], trouble, code, buttons),
+    );
+  }
+
+  private button(action: Action, look: string): HTMLElement {
+    const { start, logIn, signUp, makeRoom } = this.listener;
+    const acts: Partial<Record<Action, () => void>> = {
+      logIn,
+      signUp,
+      makeRoom,
+      reload: () => location.reload(),
+    };
+    return button({ class: look, name: action }, acts[action] ?? start, words()[action]);
   }
 
   /** The panel stays while the number falls, so that a finger or the focus on its link is not lost. */

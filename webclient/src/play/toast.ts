@@ -1,13 +1,26 @@
-import { el } from "../ui/dom.ts";
+import { type Action, actionButton, el } from "../ui/dom.ts";
 
-/** A line of news that leaves by itself. Touches go through it to the game. */
+/** Lines of news that leave by themselves. Touches go through them to the game, except on a button. */
 export class Toast {
   readonly element = el("div", { class: "toast", role: "status" });
-  private timer?: ReturnType<typeof setTimeout>;
+  private readonly lines = new Map<string, { line: HTMLElement; timer?: ReturnType<typeof setTimeout> }>();
 
-  show(text: string, seconds: number): void {
-    if (this.element.textContent !== text) this.element.replaceChildren(el("p", {}, text));
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.element.replaceChildren(), seconds * 1000);
+  /** News replaces that of the same topic. With no `seconds` it stays until then. */
+  show(topic: string, text: string, seconds?: number, action?: Action): void {
+    const old = this.lines.get(topic);
+    const fresh = el("p", {}, text, action && actionButton(action));
+    // A game may repeat a notice many times a second.
+    const line = old && !action && old.line.textContent === text ? old.line : fresh;
+    clearTimeout(old?.timer);
+    if (line !== old?.line) old?.line.remove();
+    if (!line.parentNode) this.element.append(line);
+    this.lines.set(topic, {
+      line,
+      timer: seconds ? setTimeout(() => line.remove(), seconds * 1000) : undefined,
+    });
+  }
+
+  hide(topic: string): void {
+    this.lines.get(topic)?.line.remove();
   }
 }

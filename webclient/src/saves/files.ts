@@ -1,96 +1,104 @@
-// A game's own save files: their versions, export, import and deletion.
+// All of a player's progress in one game: versions of its files, slots, export, import and deletion.
 
-import { button, el } from "../ui/dom.ts";
-import { askingButton, Outcome } from "../ui/form.ts";
+import { ApiError } from "../api.ts";
+import { confirm } from "../ui/confirm.ts";
+import { button, type Child, el } from "../ui/dom.ts";
+import { download } from "../ui/download.ts";
 import { icon } from "../ui/icons.ts";
-import { refill } from "../ui/sheet.ts";
+import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
-import {
-  deleteSaves,
-  exportPath,
-  getSaves,
-  importSaves,
-  restoreSaves,
-  type Saves,
-  type Version,
-} from "./api.ts";
+import { deleteSaves, exportSaves, getSavesIfAny, importSaves, type Saves, type Version } from "./api.ts";
+import { SavesEditor } from "./editor.ts";
+import { label } from "./kept.ts";
 import { savedAt } from "./time.ts";
 
+// iOS greys out files whose extension it does not know, unless the last type is here.
+const IMPORT_TYPES = ".zip,.sav,.srm,application/zip,application/octet-stream";
+
 export class SaveFiles {
-  private readonly content = el("div", {}, el("div", { class: "spinner" }));
-  private readonly outcome = new Outcome();
-  readonly element = el(
-    "section",
-    { class: "save-files" },
-    el("h3", {}, words().saves.title),
-    this.content,
-    this.outcome.element,
-  );
+  readonly element: HTMLElement;
+  private readonly editor: SavesEditor;
 
   constructor(
+    private readonly scope: Scope,
     private readonly game: string,
-    private readonly changed: () => void,
+    changed?: () => void,
   ) {
-    void this.outcome.of(() => this.refresh());
-  }
-
-  private async refresh(): Promise<void> {
-    this.show(await getSaves(this.game).finally(() => refill(this.content)));
-  }
-
-  /** `change` gives the words that tell of its success. */
-  private apply(change: () => Promise<string>): void {
-    void this.outcome.of(async () => {
-      const news = await change();
-      this.changed();
-      await this.refresh();
-      this.outcome.say(news);
+    this.editor = new SavesEditor(scope, game, {
+      load: getSavesIfAny,
+      draw: (saves) => this.draw(saves),
+      changed,
     });
+    this.element = el(
+      "section",
+      { class: "save-files" },
+      el("h3", {}, words().saves.title),
+      this.editor.element,
+    );
   }
 
-  private show({ versions, played_at }: Saves): void {
+  private draw(saves: Saves): Child[] {
     const text = words().saves;
-    const hasFiles = versions.length > 0;
-    const erase = () => this.apply(() => deleteSaves(this.game).then(() => text.deleted));
+    const hasFiles = saves.versions.length > 0;
+    const hasAny = hasFiles || saves.has_place || saves.slots.length > 0;
+    const erase = () =>
+      this.editor.change("delete", saves, () => deleteSaves(this.game).then(() => text.deleted));
+    const askToErase = () => confirm(this.scope, { ...text.ask.delete, undo: text.ask.undo }, erase);
     const tiles = el(
       "div",
       { class: "tiles" },
-      hasFiles && el("a", { href: exportPath(this.game), download: "" }, icon("download"), text.export),
-      ...this.importer(),
-      (hasFiles || played_at) &&
-        askingButton({ name: "delete" }, text.reallyDelete, erase, text.delete, icon("bin")),
+      hasFiles && button({ name: "export" }, () => this.export(), icon("download"), text.export),
+      ...this.importer(saves, hasFiles || saves.has_place === true),
+      hasAny && button({ name: "delete" }, askToErase, icon("bin"), text.delete),
     );
-    const rows = versions.map((version, index) => this.versionRow(version, index === 0));
-    refill(this.content, ...rows, !hasFiles && el("p", { class: "hint" }, text.none), tiles);
+    return [
+      ...saves.versions.map((version) => this.versionRow(saves, version)),
+      ...saves.slots.map(({ slot }) => this.editor.slotRow(saves, slot)),
+      !hasFiles && el("p", { class: "hint" }, text.none),
+      tiles,
+    ];
   }
 
-  private versionRow({ version, saved_at, origin, bytes }: Version, current: boolean): HTMLElement {
+  private versionRow(saves: Saves, version: Version): HTMLElement {
     const text = words().saves;
-    const restore = () => this.apply(() => restoreSaves(this.game, version).then(() => text.restored));
-    const facts = `${text.origins[origin]} · ${Math.ceil(bytes / 1000)} KB`;
-    return el(
-      "div",
-      { class: "row" },
-      el("span", {}, savedAt(saved_at), el("small", {}, facts)),
-      current
-        ? el("small", { class: "current" }, text.current)
-        : askingButton(
-            { class: "pill", name: "restore", value: version },
-            text.reallyRestore,
-            restore,
-            text.restore,
-          ),
-    );
+    const facts = `${text.origins[version.origin]} · ${Math.ceil(version.bytes / 1000)} KB`;
+    const row = (control?: Child) =>
+      el("div", { class: "row" }, label(savedAt(version.saved_at), facts), control);
+    if (version === saves.versions[0]) return row(el("small", { class: "current" }, text.current));
+    const restore = () => this.editor.restore(saves, version.version);
+    const ask = () => confirm(this.scope, { ...text.ask.restore, undo: text.ask.undo }, restore, row());
+    return row(button({ class: "pill", name: "restore", value: version.version }, ask, text.restore));
   }
 
-  private importer(): HTMLElement[] {
+  private export(): void {
     const text = words().saves;
-    const chooser = el("input", { type: "file", accept: ".zip,application/zip", hidden: "" });
+    const { outcome } = this.editor;
+    void outcome.of(async () => {
+      try {
+        const file = await exportSaves(this.game);
+        download(file, file.name);
+        outcome.say(text.exported);
+      } catch (error) {
+        if (error instanceof ApiError && error.code === "no_saves") outcome.say(text.nothingToExport, true);
+        else outcome.fail(error, text.notExported);
+      }
+    });
+  }
+
+  private importer(saves: Saves, replaces: boolean): HTMLElement[] {
+    const text = words().saves;
+    const chooser = el("input", { type: "file", accept: IMPORT_TYPES, hidden: "" });
+    const question = replaces
+      ? { ...text.ask.import, undo: text.ask.undo }
+      : { ...text.ask.import, text: text.ask.firstImport };
     chooser.addEventListener("change", () => {
-      const zip = chooser.files?.[0];
+      const file = chooser.files?.[0];
       // Choosing the same file again must count as a change.
       chooser.value = "";
-      if (zip) this.apply(() => importSaves(this.game, zip).then(text.imported));
+      if (!file) return;
+      const send = () =>
+        this.editor.change("import", saves, () => importSaves(this.game, file).then(text.imported));
+      confirm(this.scope, question, send, el("h3", {}, file.name));
     });
     return [chooser, button({ name: "import" }, () => chooser.click(), icon("upload"), text.import)];
   }

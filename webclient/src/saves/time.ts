@@ -15,3 +15,7 @@ export function savedAt(time: string): HTMLElement {
   });
   return el("time", { datetime: time }, text);
 }
+
+export function day(time: string): string {
+  return new Date(time).toLocaleDateString(words().tag, { month: "short", day: "numeric" });
+}

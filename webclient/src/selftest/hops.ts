@@ -38,8 +38,8 @@ export async function tryHops(changed: (hops: Hop[]) => void): Promise<void> {
     return result;
   };
   const tryPath = async (hop: Hop, dial: () => Promise<Connection>) => {
-    const session = await attempt(hop, async () => playUntilPicture(await dial()));
-    if (session) await new Promise<void>((done) => session.quit(done));
+    const quit = await attempt(hop, async () => playUntilPicture(await dial()));
+    await quit?.();
   };
 
   const seat =
@@ -91,8 +91,15 @@ async function dialSocket(): Promise<Connection> {
 }
 
 /** Uses the player's own session and decoder, so a picture here means that games show. */
-function playUntilPicture(connection: Connection): Promise<Session> {
+/** Gives what quits the game. */
+function playUntilPicture(connection: Connection): Promise<() => Promise<void>> {
   return new Promise((resolve, reject) => {
+    let ended = () => {};
+    const quit = () =>
+      new Promise<void>((done) => {
+        ended = done;
+        session.quit();
+      });
     const fail = (cause: string) => {
       clearTimeout(timer);
       session.close();
@@ -101,11 +108,12 @@ function playUntilPicture(connection: Connection): Promise<Session> {
     const timer = setTimeout(() => fail("no picture came"), PICTURE_MS);
     const session: Session = new Session(async () => connection, openCache(GAME), {
       state(state, detail) {
-        if (state !== "connecting" && state !== "playing") fail(detail.cause ?? state);
+        if (state === "quit" || state === "quitUnanswered") ended();
+        else if (!["connecting", "playing", "quitting"].includes(state)) fail(detail.cause ?? state);
       },
       picture() {
         clearTimeout(timer);
-        resolve(session);
+        resolve(quit);
       },
       message() {},
     });

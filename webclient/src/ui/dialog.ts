@@ -9,9 +9,12 @@ export interface DialogOptions {
   corner: HTMLElement;
   onEscape(): void;
   onBackdrop?(): void;
+  /** The second half of the double tap that opened it does not close it again. */
+  ignoresDoubleTap?: boolean;
 }
 
 const FOCUSABLE = "a, button, input, textarea";
+const DOUBLE_TAP_MS = 500;
 
 export class Dialog {
   private readonly backdrop: HTMLElement;
@@ -29,6 +32,7 @@ export class Dialog {
     this.backdrop.addEventListener("click", (event) => {
       if (event.target === this.backdrop) options.onBackdrop?.();
     });
+    if (options.ignoresDoubleTap) this.ignoreEarlyTaps();
     this.backdrop.addEventListener("keydown", (event) => {
       // Keys belong to the dialog alone, and those of an input method to that alone.
       event.stopPropagation();
@@ -49,6 +53,12 @@ export class Dialog {
     this.backdrop.remove();
   }
 
+  private ignoreEarlyTaps(): void {
+    const ignore = (event: MouseEvent) => event.detail > 0 && event.stopPropagation();
+    this.backdrop.addEventListener("click", ignore, true);
+    setTimeout(() => this.backdrop.removeEventListener("click", ignore, true), DOUBLE_TAP_MS);
+  }
+
   private controls(): HTMLElement[] {
     return [...this.sheet.querySelectorAll<HTMLElement>(FOCUSABLE)].filter((control) => control.offsetParent);
   }
@@ -64,7 +74,10 @@ export class Dialog {
 
   private moveFocus(event: KeyboardEvent, step: number): void {
     event.preventDefault();
-    const controls = this.controls();
+    // The arrows and Enter are a game's keys too, so only Tab reaches a guarded button.
+    const controls = this.controls().filter(
+      (control) => event.key === "Tab" || !control.hasAttribute("aria-disabled"),
+    );
     const index = controls.indexOf(event.target as HTMLElement) + step;
     controls[index < 0 ? controls.length - 1 : index % controls.length].focus();
   }

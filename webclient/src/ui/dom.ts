@@ -21,6 +21,17 @@ export function button(attributes: Attributes, onClick: () => void, ...children:
   return element;
 }
 
+/** A way on that stands beside a line of news. */
+export interface Action {
+  name: string;
+  label: string;
+  run(): void;
+}
+
+export function actionButton({ name, label, run }: Action): HTMLButtonElement {
+  return button({ class: "inline", name }, run, label);
+}
+
 function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   for (const child of children) if (child) element.append(child);

@@ -2,28 +2,39 @@
 
 import { ApiError } from "../api.ts";
 import { words } from "../words/words.ts";
-import { button, type Child, el } from "./dom.ts";
+import { type Action, actionButton, type Child, el } from "./dom.ts";
 
 /** Why a request failed, in the player's language. */
 export function explain(error: unknown): string {
   const { problems } = words();
   if (!(error instanceof ApiError)) return problems.offline;
-  return new Map(Object.entries(problems.byCode)).get(error.code) ?? `${problems.other} (${error.message})`;
+  const known = new Map(Object.entries(problems.byCode)).get(error.code);
+  // Only the server's own words name the damaged file.
+  return known && error.code !== "damaged_save" ? known : `${known ?? problems.other} (${error.message})`;
 }
+
+/** The way on from a refusal, by its code. */
+export const remedies = new Map<string, () => Action>();
 
 /** A line that tells how a request went. It runs one at a time, so a double tap is harmless. */
 export class Outcome {
   readonly element = el("p", { class: "outcome", role: "status" });
   private busy = false;
 
-  say(text: string, failed = false): void {
+  say(text: string, failed = false, action?: Action): void {
     this.element.textContent = text;
+    if (action) this.element.append(actionButton(action));
     this.element.classList.toggle("failed", failed);
     if (text) this.element.scrollIntoView({ block: "nearest" });
   }
 
-  fail(error: unknown): void {
-    this.say(explain(error), true);
+  /** `what` says what did not happen. */
+  fail(error: unknown, what = ""): void {
+    this.say(
+      what + explain(error),
+      true,
+      error instanceof ApiError ? remedies.get(error.code)?.() : undefined,
+    );
   }
 
   async of(task: () => Promise<unknown>): Promise<void> {
@@ -43,11 +54,11 @@ export class Outcome {
 /** `submit` is given a way to read each field by its name. */
 export function form(
   fields: Child[],
-  action: string,
+  action: string | HTMLButtonElement,
   submit: (value: (name: string) => string) => Promise<void>,
 ): HTMLElement {
   const outcome = new Outcome();
-  const confirm = el("button", { class: "primary", type: "submit" }, action);
+  const confirm = typeof action === "string" ? submitButton(action) : action;
   // The browser's own complaints would be in its language rather than the page's.
   const element = el("form", { class: "form", novalidate: "" }, ...fields, outcome.element, confirm);
   element.addEventListener("submit", (event) => {
@@ -56,6 +67,10 @@ export function form(
     void outcome.of(() => submit((name) => String(values.get(name))));
   });
   return element;
+}
+
+export function submitButton(label: string): HTMLButtonElement {
+  return el("button", { class: "primary", type: "submit" }, label);
 }
 
 export function field(label: string, attributes: Record<string, string>): HTMLElement {
@@ -71,23 +86,4 @@ export function field(label: string, attributes: Record<string, string>): HTMLEl
 export function passwordField(label: string, name: string, age: "new" | "current"): HTMLElement {
   const placeholder = age === "new" ? words().account.passwordRule : "";
   return field(label, { name, type: "password", autocomplete: `${age}-password`, placeholder });
-}
-
-/** A button for what cannot be undone: the first press asks `question`, and the second acts. */
-export function askingButton(
-  attributes: Record<string, string | number>,
-  question: string,
-  act: () => void,
-  label: string,
-  sign?: Child,
-): HTMLElement {
-  const face = el("span", {}, label);
-  const ask = (asking: boolean) => {
-    element.classList.toggle("asking", asking);
-    face.textContent = asking ? question : label;
-  };
-  const press = () => (element.classList.contains("asking") ? act() : ask(true));
-  const element = button({ ...attributes, "aria-live": "polite" }, press, sign, face);
-  element.addEventListener("blur", () => ask(false));
-  return element;
 }

@@ -13,14 +13,24 @@ export function openSheet(scope: Scope, kind: string, title: string, ...content:
 /** The same, with no frame around its content, which is given what closes it. */
 export function openModal(
   scope: Scope,
-  options: { class: string; title: string; closesOnBackdrop?: boolean },
+  options: {
+    class: string;
+    title: string;
+    closesOnBackdrop?: boolean;
+    ignoresDoubleTap?: boolean;
+    closed?(): void;
+  },
   content: (close: () => void) => HTMLElement,
 ): () => void {
   const opener = document.activeElement;
   const beneath = [...document.body.children].filter((element) => !element.hasAttribute("inert"));
+  let open = true;
   const remove = () => {
+    if (!open) return;
+    open = false;
     dialog.close();
     for (const element of beneath) element.removeAttribute("inert");
+    options.closed?.();
   };
   const close = () => {
     remove();

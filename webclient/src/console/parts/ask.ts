@@ -1,6 +1,7 @@
 // The console's dialogs.
 
 import { button, type Child, el } from "../../ui/dom.ts";
+import { guarded } from "../../ui/guard.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { openModal } from "../../ui/sheet.ts";
 import { words } from "../words/words.ts";
@@ -23,8 +24,12 @@ export function ask<T>(scope: Scope, question: Question<T>): void {
       close();
       question.done(answer);
     };
-    const element = form(send, question.content, cancel, submit(question.confirm));
-    (element.querySelector("input") ?? cancel).setAttribute("data-first", "");
+    const confirm = submit(question.confirm);
+    const element = form(send, question.content, cancel, confirm);
+    const firstField = element.querySelector("input");
+    (firstField ?? cancel).setAttribute("data-first", "");
+    // With nothing to fill in, the second half of a double click could answer it.
+    if (!firstField) guarded(confirm);
     return element;
   });
 }

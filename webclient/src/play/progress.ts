@@ -1,0 +1,164 @@
+// A running game's progress: offers, slots, Restart and Undo, and where its newest save is.
+
+import { NoticeKind } from "../gen/play.ts";
+import { within } from "../link/dial.ts";
+import { getSaves, holdsGame, type Kept, restoreSaves, type Saves } from "../saves/api.ts";
+import { confirmKept } from "../saves/kept.ts";
+import { askAboutOffers, firstOffer } from "../saves/offers.ts";
+import { openSlots } from "../saves/slots.ts";
+import { openStorage } from "../saves/storage.ts";
+import { confirm } from "../ui/confirm.ts";
+import type { Action } from "../ui/dom.ts";
+import { explain } from "../ui/form.ts";
+import type { Scope } from "../ui/scope.ts";
+import { words } from "../words/words.ts";
+import { type GameRequest, Requests, type Result } from "./requests.ts";
+import type { Session } from "./session.ts";
+import { isOver, SAVE_TROUBLES, type SaveTrouble, type State } from "./states.ts";
+import type { Toast } from "./toast.ts";
+
+/** How long the question of offers may hold up a game's start. */
+const OFFERS_TIMEOUT_MS = 1500;
+
+export interface ProgressHost {
+  /** Pauses the game, and gives the scope of a sheet that opens over it. */
+  pause(): Scope;
+  resume(): void;
+  /** The saves were changed from this page. If that ended the game, it is to start again. */
+  savesChanged(): void;
+}
+
+export class Progress {
+  /** How many slots the game has. */
+  slots = 0;
+  /** Why the newest save is not stored. */
+  trouble?: SaveTrouble;
+  readonly requests = new Requests(
+    () => getSaves(this.game),
+    (request, result, undo) => this.report(request, result, undo),
+  );
+
+  constructor(
+    private readonly game: string,
+    private readonly session: Session,
+    private readonly toast: Toast,
+    private readonly host: ProgressHost,
+  ) {}
+
+  /** Resolves when the game may start. Offers that come too late for that are pointed out in the game. */
+  async settleOffers(scope: Scope): Promise<void> {
+    const loading = getSaves(this.game);
+    const saves = await within(OFFERS_TIMEOUT_MS, loading).catch(() => undefined);
+    if (scope.closed) return;
+    if (saves) await askAboutOffers(scope, this.game, saves);
+    else
+      loading.then(
+        (late) => this.pointOutOffers(late),
+        () => {},
+      );
+  }
+
+  stateChanged(state: State): void {
+    if (state !== "playing" && state !== "quitting") this.requests.connectionEnded();
+    if (state === "playing" || isOver(state)) void this.requests.check();
+    // The next Welcome, or the end of the game, says anew where the save is.
+    if (state === "playing" || isOver(state)) this.setTrouble(undefined);
+  }
+
+  notice(kind: NoticeKind): void {
+    this.requests.notice(kind);
+    if (SAVE_TROUBLES[kind]) this.setTrouble(SAVE_TROUBLES[kind]);
+    if (kind !== NoticeKind.NOTICE_KIND_SAVE_STORED) return;
+    this.setTrouble(undefined);
+    this.toast.show("save", words().notices.stored, 4);
+  }
+
+  /** What the player can do about the trouble. */
+  get remedy(): Action | undefined {
+    return this.trouble === "refused" ? this.makeRoom() : undefined;
+  }
+
+  openSlots(): void {
+    openSlots(this.host.pause(), this.game, this.slots, {
+      request: (kind, slot, before) => this.send({ kind, slot, before }),
+      changed: this.host.savesChanged,
+    });
+  }
+
+  askToRestart(): void {
+    const { ask } = words().saves;
+    const request: GameRequest = { kind: "restart", slot: 0 };
+    const keeps = this.slots > 0;
+    const note = (saves: Saves) => {
+      request.before = saves;
+    };
+    if (keeps) getSaves(this.game).then(note, () => {});
+    // A copy, since saves that load after the restart was sent say nothing of how things stood before.
+    confirm(this.host.pause(), { ...ask.restart, undo: keeps ? ask.undo : ask.final }, () =>
+      this.send({ ...request }),
+    );
+  }
+
+  private makeRoom(): Action {
+    return { name: "make-room", label: words().makeRoom, run: () => openStorage(this.host.pause()) };
+  }
+
+  private setTrouble(trouble: SaveTrouble | undefined): void {
+    if (trouble === this.trouble) return;
+    this.trouble = trouble;
+    if (trouble) this.toast.show("save", words().saveTroubles[trouble], 10, this.remedy);
+    else this.toast.hide("save");
+  }
+
+  private pointOutOffers(saves: Saves): void {
+    const run = () => {
+      this.toast.hide("offer");
+      void askAboutOffers(this.host.pause(), this.game, saves).then(this.host.savesChanged);
+    };
+    const action = { name: "choose", label: words().saves.choose, run };
+    if (firstOffer(saves)) this.toast.show("offer", words().offers.waiting, 15, action);
+  }
+
+  /** The connection may have gone while the menu was open, and the player must not think that all went well. */
+  private send(request: GameRequest): void {
+    this.host.resume();
+    if (this.session.state !== "playing") {
+      this.toast.show(request.kind, words().notices.notConnected, 8);
+      return;
+    }
+    this.requests.add(request);
+    if (request.kind === "save") this.session.saveSlot(request.slot);
+    else if (request.kind === "load") this.session.loadSlot(request.slot);
+    else this.session.restart();
+  }
+
+  private report({ kind }: GameRequest, result: Result, undo?: Kept): void {
+    const text = words().requests[kind];
+    const { why } = words().requests;
+    if (result === "sent") this.toast.show(kind, text.sent, 30);
+    else if (result === "checking") this.toast.show(kind, why.checking);
+    else if (result === "done")
+      this.toast.show(kind, text.done, undo ? 8 : 2, undo && this.undoAction(kind, undo));
+    else if (result === "unknown") this.toast.show(kind, text.unknown, 15);
+    else this.toast.show(kind, text.not + why[result], 15, result === "failed" ? this.makeRoom() : undefined);
+  }
+
+  private undoAction(topic: string, kept: Kept): Action {
+    const text = words().saves;
+    const undo = async () => {
+      try {
+        await restoreSaves(this.game, kept.version);
+        this.toast.show(topic, text.restored, 4);
+        if (holdsGame(kept)) this.host.savesChanged();
+        this.host.resume();
+      } catch (error) {
+        this.toast.show(topic, text.notRestored + explain(error), 15);
+      }
+    };
+    const run = () => {
+      this.toast.hide(topic);
+      confirmKept(this.host.pause(), kept, () => void undo());
+    };
+    return { name: "undo", label: text.undo, run };
+  }
+}
