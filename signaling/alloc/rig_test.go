@@ -48,8 +48,8 @@ func (n *recorder) Send(message proto.Message) {
 }
 func (n *recorder) Done() <-chan struct{} { return nil }
 
-func (r rig) node(name string, seats int, Region string) *agent {
-	hello := &ctlpb.Hello{Agent: name, Name: name, Labels: map[string]string{"region": Region}}
+func (r rig) node(name string, seats int, region string) *agent {
+	hello := &ctlpb.Hello{Agent: name, Name: name, Labels: map[string]string{"region": region}}
 	for number := range uint32(seats) {
 		hello.Seats = append(hello.Seats, &ctlpb.SeatStatus{Seat: number, State: idle})
 	}

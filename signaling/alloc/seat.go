@@ -70,8 +70,8 @@ func (a *agent) silent(now time.Time) bool {
 }
 
 // hasGame reports whether the agent has what it takes to play a game.
-func (a *agent) hasGame(Game string) bool {
-	return !a.lacks[Game] && (a.only == nil || a.only[Game])
+func (a *agent) hasGame(game string) bool {
+	return !a.lacks[game] && (a.only == nil || a.only[game])
 }
 
 // free counts the idle seats that may be filled.
