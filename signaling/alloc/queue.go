@@ -26,7 +26,7 @@ type queue struct {
 
 type waiter struct {
 	Caller
-	Constraints Constraints
+	constraints Constraints
 	displaced   bool
 	expires     time.Time
 	// reported is the position that they last got.
@@ -41,8 +41,8 @@ type waiter struct {
 }
 
 // renew notes that the player has asked again.
-func (w *waiter) renew(n Constraints, now time.Time) {
-	w.Constraints, w.expires, w.hungUp = n, now.Add(pollTimeout+queueTimeout), false
+func (w *waiter) renew(c Constraints, now time.Time) {
+	w.constraints, w.expires, w.hungUp = c, now.Add(pollTimeout+queueTimeout), false
 	w.requests++
 }
 
@@ -66,55 +66,55 @@ func (w *waiter) promise(a *agent) {
 }
 
 // join returns nil if the queue is too long.
-func (l *queue) join(caller Caller, displaced bool) *waiter {
-	at := len(l.waiters)
+func (q *queue) join(caller Caller, displaced bool) *waiter {
+	at := len(q.waiters)
 	if displaced {
-		if first := slices.IndexFunc(l.waiters, func(w *waiter) bool { return !w.displaced }); first >= 0 {
+		if first := slices.IndexFunc(q.waiters, func(w *waiter) bool { return !w.displaced }); first >= 0 {
 			at = first
 		}
 	} else if at >= maxQueueLength {
 		return nil
 	}
 	w := &waiter{Caller: caller, displaced: displaced, changed: make(chan struct{}, 1)}
-	l.waiters, l.byPlayer[w.Player] = slices.Insert(l.waiters, at, w), w
-	addTo(l.perAddress, w.Network, 1)
+	q.waiters, q.byPlayer[w.Player] = slices.Insert(q.waiters, at, w), w
+	addTo(q.perAddress, w.Network, 1)
 	return w
 }
 
-func (l *queue) position(w *waiter) int {
-	return slices.Index(l.waiters, w) + 1
+func (q *queue) position(w *waiter) int {
+	return slices.Index(q.waiters, w) + 1
 }
 
 // drop takes out those who match.
-func (l *queue) drop(matches func(*waiter) bool) {
-	first := slices.IndexFunc(l.waiters, matches)
+func (q *queue) drop(matches func(*waiter) bool) {
+	first := slices.IndexFunc(q.waiters, matches)
 	if first < 0 {
 		return
 	}
-	l.waiters = slices.DeleteFunc(l.waiters, func(w *waiter) bool {
+	q.waiters = slices.DeleteFunc(q.waiters, func(w *waiter) bool {
 		if !matches(w) {
 			return false
 		}
 		w.promise(nil)
-		delete(l.byPlayer, w.Player)
-		addTo(l.perAddress, w.Network, -1)
+		delete(q.byPlayer, w.Player)
+		addTo(q.perAddress, w.Network, -1)
 		return true
 	})
-	for i := first; i < min(len(l.waiters), nearFront); i++ {
-		l.waiters[i].wake()
+	for i := first; i < min(len(q.waiters), nearFront); i++ {
+		q.waiters[i].wake()
 	}
 }
 
-func (l *queue) leave(player string) {
-	if leaving := l.byPlayer[player]; leaving != nil {
-		l.drop(func(w *waiter) bool { return w == leaving })
+func (q *queue) leave(player string) {
+	if leaving := q.byPlayer[player]; leaving != nil {
+		q.drop(func(w *waiter) bool { return w == leaving })
 	}
 }
 
-func (l *queue) prune(now time.Time) {
-	if now.After(l.pruneAt) {
-		l.drop(func(w *waiter) bool { return now.After(w.expires) })
-		l.pruneAt = now.Add(queueTimeout / 10)
+func (q *queue) prune(now time.Time) {
+	if now.After(q.pruneAt) {
+		q.drop(func(w *waiter) bool { return now.After(w.expires) })
+		q.pruneAt = now.Add(queueTimeout / 10)
 	}
 }
 
@@ -159,7 +159,7 @@ func (al *Allocator) dispatch(now time.Time) {
 		if w.promised != nil || w.hungUp || !w.displaced && al.hasShare(w.Network, share) {
 			continue
 		}
-		if a := schedule(roomy, w.Constraints, now); a != nil {
+		if a := schedule(roomy, w.constraints, now); a != nil {
 			w.promise(a)
 			roomy = slices.DeleteFunc(roomy, func(a *agent) bool { return a.room(now) <= 0 })
 		}

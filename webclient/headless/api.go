@@ -40,7 +40,7 @@ func (a *remote) close() {
 }
 
 func (a *remote) login(ctx context.Context, name, password string) error {
-	err := a.call(ctx, http.MethodPost, "/api/v1/login", map[string]string{"name": name, "password": password}, nil)
+	err := a.call(ctx, http.MethodPost, "/api/v1/login", api.Credentials{Name: name, Password: password}, nil)
 	if err != nil {
 		return fmt.Errorf("logging in: %w", err)
 	}
@@ -64,13 +64,7 @@ func (a *remote) sendCandidate(ctx context.Context, seat api.Session, candidate 
 func (a *remote) addedGames(ctx context.Context, limit int) ([]string, error) {
 	var ids []string
 	for page := 1; page != 0 && len(ids) < limit; {
-		var list struct {
-			Games []struct {
-				ID      string `json:"id"`
-				Bundled bool   `json:"bundled"`
-			} `json:"games"`
-			NextPage int `json:"next_page"`
-		}
+		var list api.GamePage
 		if err := a.call(ctx, http.MethodGet, fmt.Sprintf("/api/v1/games?page=%d", page), nil, &list); err != nil {
 			return nil, fmt.Errorf("listing games: %w", err)
 		}
