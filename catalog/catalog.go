@@ -35,6 +35,8 @@ type Config struct {
 	// Inspect describes a package: at once, or with a trial run. Its error tells an operator why the
 	// package is no game that runs, or what is wrong with its settings.
 	Inspect func(ctx context.Context, p Package, trial bool) (Inspection, error)
+	// Formats say which files of an upload or a folder are games.
+	Formats gamepack.Formats
 	// Parts yields all that a game could copy out of its package. It is required if SaveRules.Unpacks is ever set.
 	Parts func(p Package) iter.Seq[[]byte]
 	// EndGames ends every live session of a game that was deleted.
@@ -49,6 +51,7 @@ type Catalog struct {
 	db       *db.DB
 	store    *blob.Store
 	inspect  func(context.Context, Package, bool) (Inspection, error)
+	formats  gamepack.Formats
 	parts    func(Package) iter.Seq[[]byte]
 	endGames func(context.Context, string)
 	clock    func() clock.Reading
@@ -81,7 +84,7 @@ func New(config Config) (*Catalog, error) {
 	}
 	c := &Catalog{
 		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
-		endGames: config.EndGames, clock: config.Clock,
+		formats: config.Formats, endGames: config.EndGames, clock: config.Clock,
 		uploads: semaphore.NewWeighted(uploadsAtOnce), decoding: semaphore.NewWeighted(1), trials: semaphore.NewWeighted(1),
 		untried: make(chan struct{}, 1),
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -60,7 +61,8 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 		tried.Add(1)
 		return Inspection{Title: title, Vendor: "Acme", Kind: kind, Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
 	}
-	c, err := New(Config{DB: d, Store: store, Inspect: inspect, Log: slog.New(slog.DiscardHandler)})
+	formats := gamepack.Formats{{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".nes", ".gb", ".gbc", ".gba"}}}
+	c, err := New(Config{Formats: formats, DB: d, Store: store, Inspect: inspect, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	router := httpapi.NewRouter(slog.Default())
 	c.PublicRoutes(router)

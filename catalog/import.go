@@ -35,7 +35,7 @@ type Imported struct{ Added, Known, Skipped int }
 // ImportFolder publishes every game below dir, zipped or not, and leaves their trials to Run. It logs and skips a bad file.
 func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error) {
 	var count Imported
-	names, err := gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(dir))
+	names, err := c.formats.FindWithZips(gamepack.Host{}, filepath.ToSlash(dir))
 	if err != nil {
 		if len(names) == 0 {
 			return count, err
@@ -46,7 +46,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 	// Copies and versions of one game would undo each other at every start, so the first counts.
 	first := map[string]string{}
 	for _, name := range names {
-		file, err := gamepack.LoadWithZips(gamepack.Host{}, name, c.checkMain(ctx))
+		file, err := c.formats.LoadWithZips(gamepack.Host{}, name, c.checkMain(ctx))
 		if err != nil {
 			count.Skipped++
 			c.log.Warn("skipping a game", "file", name, "error", err)

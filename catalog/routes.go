@@ -60,7 +60,7 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 		Route: "POST /api/v1/admin/game-files", ID: "groupGameFiles", Summary: "Say which files of a folder make up which games",
 		Description: "It stores nothing. A file outside any folder that belongs to no game is listed by itself, so that its upload says why.",
 		MaxBytes:    maxFileListBytes,
-	}, groupFiles)
+	}, c.groupFiles)
 	httpapi.Handle(r, httpapi.Op{Route: "GET " + game, ID: "adminGetGame", Summary: "Describe any game"}, c.getAny)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "PATCH " + game, ID: "editGame", Summary: "Change the fields that the body names", MaxBytes: maxEditBytes,

@@ -13,12 +13,12 @@ import (
 
 const maxFileListBytes = 32 << 20
 
-func groupFiles(_ context.Context, in *struct{ Body api.FileList }) (api.GameGroups, error) {
+func (c *Catalog) groupFiles(_ context.Context, in *struct{ Body api.FileList }) (api.GameGroups, error) {
 	files := map[string][]byte{}
 	for _, file := range in.Body.Files {
 		files[file.Path] = file.Content
 	}
-	games, err := gamepack.Group(files)
+	games, err := c.formats.Group(files)
 	if err != nil {
 		return api.GameGroups{}, api.BadRequest.Errorf("%v", err)
 	}
@@ -54,7 +54,7 @@ func (c *Catalog) upload(ctx context.Context, id string) (answer api.UploadedGam
 		return answer, err
 	}
 	access.Note(ctx, "file", clip(form.Name, maxTitle))
-	given, err := gamepack.ReadFiles(form.Name, form.Files, c.checkMain(ctx))
+	given, err := c.formats.ReadFiles(form.Name, form.Files, c.checkMain(ctx))
 	if err != nil {
 		return answer, badPackage(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
@@ -79,7 +78,7 @@ func choose(archive *zip.Reader, known []string) (map[string]*zip.File, error) {
 	// Any folder of the zip may be the one in which the game starts.
 	fromPhone, byRoot := false, map[string]map[string]*zip.File{}
 	for name, entry := range everything {
-		fromPhone = fromPhone || gamepack.IsMainName(name) || slices.ContainsFunc(strings.Split(name, "/"), isPhoneFolder)
+		fromPhone = fromPhone || isPhonePackage(name) || slices.ContainsFunc(strings.Split(name, "/"), isPhoneFolder)
 		for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
 			if isProgram(rest, nil) || !o.owns(rest) {
 				continue
@@ -148,7 +147,7 @@ func keepPhoneRoots(byRoot map[string]map[string]*zip.File, everything map[strin
 		if i := slices.IndexFunc(parts[:len(parts)-1], isPhoneFolder); i >= 0 {
 			named[path.Join(parts[:i+1]...)] = true
 		}
-		if gamepack.IsMainName(name) {
+		if isPhonePackage(name) {
 			withGames[path.Join(parts[:len(parts)-1]...)] = true
 		}
 	}
@@ -178,3 +177,6 @@ func errNothingToTake(archive *zip.Reader, game string, known []string) error {
 	}
 	return noSaves("the zip holds no saves of this game: %s", hint)
 }
+
+// isPhonePackage reports whether a file on a phone's memory card is a game or a plugin, and so no save.
+func isPhonePackage(name string) bool { return strings.EqualFold(path.Ext(name), ".mrp") }

@@ -10,7 +10,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/emuagent/trial"
-	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/terminal"
 )
 
@@ -105,7 +104,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 func vetOutputPath(flag, path string) error {
 	switch _, err := os.Stat(filepath.Dir(path)); {
 	case path == "":
-	case gamepack.IsGameName(filepath.ToSlash(path)): // `--html *.mrp` would overwrite the first game.
+	case runtimes.Formats().IsGameName(filepath.ToSlash(path)): // `--html *.mrp` would overwrite the first game.
 		return fmt.Errorf("%s: %s is the name of a game; name the file to write", flag, path)
 	case isFolder(path):
 		return fmt.Errorf("%s: %s is a folder; name the file to write", flag, path)

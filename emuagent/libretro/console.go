@@ -27,11 +27,12 @@ var consoles = map[Console]struct {
 	name string
 	pad  emupb.PadLayout
 	// cores are in order of preference. The first is in Debian, as libretro-NAME.
-	cores []string
+	cores    []string
+	suffixes []string
 }{
-	NES:            {"NES", emupb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}},
-	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}},
-	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}},
+	NES:            {"NES", emupb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}, []string{".nes"}},
+	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}, []string{".gb", ".gbc"}},
+	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}, []string{".gba"}},
 }
 
 // Consoles lists them all.
@@ -39,6 +40,9 @@ func Consoles() []Console { return slices.Sorted(maps.Keys(consoles)) }
 
 // String is the console's name for people.
 func (c Console) String() string { return consoles[c].name }
+
+// Suffixes are those of its ROM files.
+func (c Console) Suffixes() []string { return consoles[c].suffixes }
 
 // SystemFolders are where Linux distributions install cores.
 func SystemFolders() []string {

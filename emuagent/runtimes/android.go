@@ -27,6 +27,8 @@ type AndroidConfig struct {
 	BootTimeout, Beat time.Duration
 }
 
+var apkFormat = gamepack.Format{Suffixes: []string{".apk"}, AppEntry: "AndroidManifest.xml"}
+
 // androidDriver plays apps on a node's devices. It is its own Pool.
 type androidDriver struct{ config android.Config }
 
@@ -63,10 +65,10 @@ func deviceNames(given []string) (names []string) {
 }
 
 func (d *androidDriver) Traits() Traits {
-	return Traits{Kind: "android", Settings: []string{"screen", "options", "activity", "remove_apps"}, Pool: d}
+	return Traits{Kind: "android", Format: apkFormat, Settings: []string{"screen", "options", "activity", "remove_apps"}, Pool: d}
 }
 
-func (*androidDriver) Detect(p gamepack.Package) bool { return gamepack.IsAPK(p.Main) }
+func (*androidDriver) Detect(p gamepack.Package) bool { return apkFormat.IsApp(p.Main) }
 
 func (*androidDriver) Inspect(p gamepack.Package) (Info, error) {
 	_, _, err := splitAndroid(p)
@@ -113,7 +115,7 @@ func splitAndroid(p gamepack.Package) (*android.App, emu.Game, error) {
 	apks, game := map[string][]byte{"the first APK": p.Main}, Game(p)
 	game.Resources = emu.Files{}
 	for name, data := range p.Resources {
-		if gamepack.IsAPKName(name) {
+		if apkFormat.Names(name) {
 			apks[name] = data
 		} else {
 			game.Resources[name] = data

@@ -34,7 +34,8 @@ func newConsoleDrivers(config Config) (drivers []Driver) {
 func HostCore(args []string) error { return libretro.Host(args) }
 
 func (d *consoleDriver) Traits() Traits {
-	return Traits{Kind: string(d.console), Settings: []string{"options"}, Examine: examineROM}
+	format := gamepack.Format{Suffixes: d.console.Suffixes()}
+	return Traits{Kind: string(d.console), Format: format, Settings: []string{"options"}, Examine: examineROM}
 }
 
 func (d *consoleDriver) Detect(p gamepack.Package) bool {

@@ -9,10 +9,20 @@ import (
 	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
+// Formats returns how the games of every kind are named.
+func Formats() (formats gamepack.Formats) {
+	// This configuration has nothing in it to refuse.
+	registry, _ := New(Config{Interpret: true})
+	for _, driver := range registry.drivers {
+		formats = append(formats, driver.Traits().Format)
+	}
+	return formats
+}
+
 // Find returns the game files below root, in the order of their names, or root itself if it is a file.
 // It goes on past a folder that it cannot read, and returns that error along with the rest.
 func Find(root string) ([]string, error) {
-	paths, err := gamepack.Find(gamepack.Host{}, filepath.ToSlash(root))
+	paths, err := Formats().Find(gamepack.Host{}, filepath.ToSlash(root))
 	for i, path := range paths {
 		paths[i] = filepath.FromSlash(path)
 	}

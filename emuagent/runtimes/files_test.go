@@ -104,3 +104,15 @@ func TestLoadNamesTheFileAtFault(t *testing.T) {
 		}
 	}
 }
+
+func TestEachKindOfGameIsFoundByItsName(t *testing.T) {
+	want := []string{"a.mrp", "b.NES", "c.gb", "d.gbc", "e.gba", "f.apk"}
+	files := []string{"g.txt", "", "h", ""}
+	for _, name := range want {
+		files = append(files, name, "")
+	}
+	enter(t, files...)
+	if got, err := Find("."); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -48,7 +48,10 @@ func Bundled() (games []gamepack.Bundled) {
 }
 
 func (*mrpDriver) Traits() Traits {
-	return Traits{Kind: "mrp", Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen"}, Members: mrp.Members, Examine: examineMRP}
+	return Traits{
+		Kind: "mrp", Format: gamepack.Format{Suffixes: []string{".mrp"}, Preferred: true},
+		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen"}, Members: mrp.Members, Examine: examineMRP,
+	}
 }
 
 func (*mrpDriver) Detect(p gamepack.Package) bool { return bytes.HasPrefix(p.Main, []byte("MRPG")) }

@@ -36,6 +36,8 @@ type Driver interface {
 type Traits struct {
 	// Kind is the kind's one name: in the database, the API, messages and a node's agents.
 	Kind string
+	// Format says which files are taken for such games.
+	Format gamepack.Format
 	// Settings are the keys of a parameter file that apply, beside those that every game has.
 	Settings []string
 	// Members yields what is packed inside a file of this kind, and nothing for any other file.
@@ -76,7 +78,7 @@ type Config struct {
 	Programs ProgramConfig
 	Android  AndroidConfig
 
-	// Log defaults to none.
+	// Log gets warnings, and the last output of an emulator that failed. Without it, only MRP warnings are logged, to slog.Default().
 	Log *slog.Logger
 }
 
@@ -91,9 +93,9 @@ type Registry struct {
 
 // New checks the configuration. It opens no port and starts no process.
 func New(config Config) (*Registry, error) {
+	phone, phoneErr := newMRPDriver(config)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	programs, programErr := newProgramDriver(config)
-	phone, phoneErr := newMRPDriver(config)
 	apps, appErr := newAndroidDriver(config)
 	if err := cmp.Or(programErr, phoneErr, appErr); err != nil {
 		return nil, err

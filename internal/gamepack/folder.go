@@ -23,7 +23,6 @@ import (
 // Whatever is in those two folders belongs to that game, even if it is named like a game itself.
 // Names are matched without case, since these folders often come from a FAT memory card.
 const (
-	mainSuffix       = ".mrp"
 	parametersSuffix = ".json"
 	resourcesSuffix  = ".files"
 )
@@ -48,9 +47,11 @@ func ownerOf(name string, isFolder bool) string {
 
 // Find returns the games below root, in the order of their names, or root itself if it is a file.
 // It goes on past a folder that it cannot read, and returns that error along with the rest.
-func Find(fsys fs.FS, root string) ([]string, error) { return find(fsys, root, IsGameName) }
+func (f Formats) Find(fsys fs.FS, root string) ([]string, error) {
+	return f.find(fsys, root, f.IsGameName)
+}
 
-func find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, error) {
+func (f Formats) find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, error) {
 	info, err := fs.Stat(fsys, root)
 	if err != nil {
 		return nil, err
@@ -58,14 +59,14 @@ func find(fsys fs.FS, root string, wanted func(name string) bool) ([]string, err
 	if !info.IsDir() {
 		return []string{root}, nil
 	}
-	return findBelow(fsys, root, wanted, []fs.FileInfo{info})
+	return f.findBelow(fsys, root, wanted, []fs.FileInfo{info})
 }
 
 // findBelow follows links, so it needs the folders above dir to notice a cycle.
-func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.FileInfo) ([]string, error) {
+func (f Formats) findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.FileInfo) ([]string, error) {
 	entries, err := fs.ReadDir(fsys, dir)
 	forPrograms, games := programStems(fsys, dir, entries), stems{}
-	isGame := func(name string) bool { return IsGameName(name) || forPrograms.has(name) }
+	isGame := func(name string) bool { return f.IsGameName(name) || forPrograms.has(name) }
 	for _, entry := range entries {
 		if !entry.IsDir() && !zipfile.IsLitter(entry.Name()) && isGame(entry.Name()) {
 			games[strings.ToLower(Stem(entry.Name()))] = true
@@ -86,7 +87,7 @@ func findBelow(fsys fs.FS, dir string, wanted func(string) bool, above []fs.File
 			}
 		case hasSuffix(name, resourcesSuffix), games[ownerOf(entry.Name(), true)]:
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
-			more, belowErr := findBelow(fsys, name, wanted, append(above, info))
+			more, belowErr := f.findBelow(fsys, name, wanted, append(above, info))
 			names, err = append(names, more...), errors.Join(err, belowErr)
 		}
 	}

@@ -10,31 +10,57 @@ import (
 	"strings"
 )
 
-// A file's name says whether it is taken for a game. What runs it follows from its content and parameters.
+// Format is how the files of one kind of game are named. What runs a game follows from its content and parameters.
+type Format struct {
+	// Suffixes are in lower case, with the dot.
+	Suffixes []string
+	// Preferred says that a zip which holds such a game is taken for it, unless parameters say otherwise.
+	Preferred bool
+	// AppEntry is set for apps, which are zips themselves, and is the entry by which one is known.
+	// The apps in a zip are copies that make up one game.
+	AppEntry string
+}
 
-const apkSuffix = ".apk"
+// Names reports whether a file is named as this format's are.
+func (f Format) Names(name string) bool { return hasSuffix(name, f.Suffixes...) }
 
-var romSuffixes = []string{".nes", ".gb", ".gbc", ".gba"}
+// IsApp tells an app of this format from other zips.
+func (f Format) IsApp(data []byte) bool {
+	if f.AppEntry == "" {
+		return false
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	return err == nil && slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == f.AppEntry })
+}
+
+// Formats say which files are taken for games. The drivers give them.
+type Formats []Format
+
+// of returns the zero Format for a file that is named like no game.
+func (f Formats) of(name string) Format {
+	for _, format := range f {
+		if format.Names(name) {
+			return format
+		}
+	}
+	return Format{}
+}
+
+func (f Formats) isAppName(name string) bool { return f.of(name).AppEntry != "" }
+
+// IsGameName reports whether a file is named as games of any kind are.
+func (f Formats) IsGameName(name string) bool { return f.of(name).Suffixes != nil }
+
+// IsGame also accepts a file of any type whose parameters name a program.
+func (f Formats) IsGame(fsys fs.FS, name string) bool {
+	return f.IsGameName(name) || isForProgram(fsys, name)
+}
 
 func hasSuffix(name string, suffixes ...string) bool {
 	return slices.Contains(suffixes, strings.ToLower(path.Ext(name)))
 }
 
-// IsMainName reports whether a file is named as MRP games are.
-func IsMainName(name string) bool { return hasSuffix(name, mainSuffix) }
-
-func isROMName(name string) bool { return hasSuffix(name, romSuffixes...) }
-
-// IsAPKName reports whether a file is named as Android apps are.
-func IsAPKName(name string) bool { return hasSuffix(name, apkSuffix) }
-
 func isZipName(name string) bool { return hasSuffix(name, ".zip") }
-
-// IsGameName reports whether a file is named as games of any kind are.
-func IsGameName(name string) bool { return IsMainName(name) || isROMName(name) || IsAPKName(name) }
-
-// IsGame also accepts a file of any type whose parameters name a program.
-func IsGame(fsys fs.FS, name string) bool { return IsGameName(name) || isForProgram(fsys, name) }
 
 func isForProgram(fsys fs.FS, name string) bool {
 	return programStemsIn(fsys, path.Dir(name)).has(name)
@@ -73,9 +99,3 @@ func programStems(fsys fs.FS, dir string, entries []fs.DirEntry) stems {
 }
 
 var programKey = regexp.MustCompile(`(?i)"program"[^"\w]*:[^"\w]*"\s*[^"\s]`)
-
-// IsAPK tells an Android app from other zips.
-func IsAPK(data []byte) bool {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	return err == nil && slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == "AndroidManifest.xml" })
-}

@@ -45,10 +45,10 @@ func TestFindingGamesOfEveryKind(t *testing.T) {
 		folder[name] = &fstest.MapFile{Data: []byte(content)}
 	}
 	want := []string{"a.NES", "app.apk", "b.gb", "c/d.gbc", "c/e.gba", "f.mrp", "java.jar", "packed.zip", "typo.bin"}
-	if got, err := Find(folder, "."); err != nil || !slices.Equal(got, want) {
+	if got, err := formats.Find(folder, "."); err != nil || !slices.Equal(got, want) {
 		t.Errorf("found %q, %v", got, err)
 	}
-	if got, err := LoadWithZips(folder, "packed.zip", isGame); err != nil || string(got.Package.Main) != "PK\x03\x04" {
+	if got, err := formats.LoadWithZips(folder, "packed.zip", isGame); err != nil || string(got.Package.Main) != "PK\x03\x04" {
 		t.Errorf("a program's zip was not kept whole: %+v, %v", got, err)
 	}
 }
@@ -87,7 +87,7 @@ func TestUploadsOfEveryKind(t *testing.T) {
 		"a program's file":            {ziptest.Make(t, "a.jar", "java", "a.json", forPen, "b.mrp", "game"), outcome{"java", "b.mrp", Settings{Program: "pen"}}},
 		"an MRP file for a program":   {ziptest.Make(t, "a.mrp", "script", "a.json", forPen), outcome{"script", "", Settings{Program: "pen"}}},
 	} {
-		upload, err := ReadUpload(name, test.data, isGame)
+		upload, err := formats.ReadUpload(name, test.data, isGame)
 		p := upload.Package
 		got := outcome{string(p.Main), strings.Join(slices.Sorted(maps.Keys(p.Resources)), " "), p.Parameters.Settings}
 		if err != nil || got != test.want {
@@ -97,8 +97,13 @@ func TestUploadsOfEveryKind(t *testing.T) {
 			t.Errorf("%s: came back as %+v, %v", name, again.Parameters, err)
 		}
 	}
-	_, err := ReadUpload("", ziptest.Make(t, "a.nes", "game", "b.gb", "game too"), isGame)
+	_, err := formats.ReadUpload("", ziptest.Make(t, "a.nes", "game", "b.gb", "game too"), isGame)
 	if err == nil || !strings.Contains(err.Error(), "several games") {
 		t.Errorf("two ROMs: %v", err)
 	}
+}
+
+var formats = Formats{
+	{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".nes"}}, {Suffixes: []string{".gb", ".gbc"}}, {Suffixes: []string{".gba"}},
+	{Suffixes: []string{".apk"}, AppEntry: "AndroidManifest.xml"},
 }

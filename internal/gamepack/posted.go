@@ -26,9 +26,9 @@ func folderOf(files map[string][]byte) (fs.FS, error) {
 }
 
 // ReadFiles takes the main file among others that lie beside it. By itself, it may be a zip.
-func ReadFiles(main string, files map[string][]byte, check func(main []byte) error) (Upload, error) {
+func (f Formats) ReadFiles(main string, files map[string][]byte, check func(main []byte) error) (Upload, error) {
 	if len(files) == 1 {
-		return ReadUpload(main, files[main], check)
+		return f.ReadUpload(main, files[main], check)
 	}
 	folder, err := folderOf(files)
 	if err != nil {
@@ -48,12 +48,12 @@ func ReadFiles(main string, files map[string][]byte, check func(main []byte) err
 
 // Group returns the names of each game's files, with its main file first. It needs the content of parameter files only.
 // A file outside any folder was picked on purpose, so it is listed even if it is not named like a game.
-func Group(files map[string][]byte) ([][]string, error) {
+func (f Formats) Group(files map[string][]byte) ([][]string, error) {
 	folder, err := folderOf(files)
 	if err != nil {
 		return nil, err
 	}
-	mains, err := FindWithZips(folder, ".")
+	mains, err := f.FindWithZips(folder, ".")
 	games, owned, isListed := [][]string{}, ownedFiles(files), map[string]bool{}
 	for _, main := range mains {
 		game := []string{main}

@@ -27,14 +27,14 @@ type Upload struct {
 
 // ReadUpload takes a main file by itself, or a zip that holds one game. Resources may be named like
 // games, so check says why a main file is none.
-func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload, error) {
+func (f Formats) ReadUpload(name string, data []byte, check func(main []byte) error) (Upload, error) {
 	switch format := zipfile.OtherArchive(data); {
 	case len(data) == 0:
 		return Upload{}, errors.New("the file is empty")
 	case format != "":
 		return Upload{}, fmt.Errorf("the file is a %s archive; unpack it, and send the game or a zip", format)
-	case !zipfile.Is(data), IsAPKName(name), IsAPK(data):
-		return Upload{Package: Package{Main: data}, Name: name, Notes: NameNotes(name)}, nil
+	case !zipfile.Is(data), f.isAppName(name), slices.ContainsFunc(f, func(app Format) bool { return app.IsApp(data) }):
+		return Upload{Package: Package{Main: data}, Name: name, Notes: f.NameNotes(name)}, nil
 	}
 	archive, err := zipfile.Open(data)
 	if err != nil {
@@ -43,7 +43,7 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 	if size := zipfile.Size(archive.File); size > MaxBytes {
 		return Upload{}, fmt.Errorf("%w: the zip unpacks to %d bytes, and the limit is %d MiB", ErrTooLarge, size, MaxBytes>>20)
 	}
-	games, err := findOnlyGame(archive, check)
+	games, err := f.findOnlyGame(archive, check)
 	if err != nil {
 		return Upload{}, err
 	}
@@ -52,18 +52,18 @@ func ReadUpload(name string, data []byte, check func(main []byte) error) (Upload
 		return Upload{}, err
 	}
 	for name, content := range p.Resources {
-		if (IsMainName(name) || isROMName(name)) && bytes.Equal(content, p.Main) {
+		if f.IsGameName(name) && !f.isAppName(name) && bytes.Equal(content, p.Main) {
 			delete(p.Resources, name)
 		}
 	}
-	if IsAPKName(games[0]) && p.Parameters == (Parameters{}) {
+	if f.isAppName(games[0]) && p.Parameters == (Parameters{}) {
 		taken, err := p.takeOnlyParameters()
 		if err != nil {
 			return Upload{}, err
 		}
 		games = append(games, path.Join(path.Dir(games[0]), taken))
 	}
-	return Upload{Package: p, Name: games[0], Notes: notes(archive, games)}, nil
+	return Upload{Package: p, Name: games[0], Notes: f.notes(archive, games)}, nil
 }
 
 // takeOnlyParameters is for an app's copies, after none of which the parameter file need be named.
@@ -82,33 +82,33 @@ func (p *Package) takeOnlyParameters() (name string, err error) {
 }
 
 // FindWithZips is Find, and also returns every zip.
-func FindWithZips(fsys fs.FS, root string) ([]string, error) {
-	return find(fsys, root, func(name string) bool { return IsGameName(name) || isZipName(name) })
+func (f Formats) FindWithZips(fsys fs.FS, root string) ([]string, error) {
+	return f.find(fsys, root, func(name string) bool { return f.IsGameName(name) || isZipName(name) })
 }
 
 // LoadWithZips is Load, but reads a zip as ReadUpload does.
-func LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Upload, error) {
+func (f Formats) LoadWithZips(fsys fs.FS, name string, check func(main []byte) error) (Upload, error) {
 	if !isZipName(name) || isForProgram(fsys, name) {
 		p, err := Load(fsys, name)
-		return Upload{Package: p, Name: name, Notes: NameNotes(name)}, err
+		return Upload{Package: p, Name: name, Notes: f.NameNotes(name)}, err
 	}
 	data, err := (&loader{fsys: fsys}).read(name)
 	if err != nil {
 		return Upload{}, err
 	}
-	return ReadUpload(name, data, check)
+	return f.ReadUpload(name, data, check)
 }
 
 // findOnlyGame returns the names of all copies of the game, the best first.
-func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, error) {
-	names, err := Find(archive, ".")
+func (f Formats) findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, error) {
+	names, err := f.Find(archive, ".")
 	if err != nil {
 		return nil, err
 	}
 	// What a game's folder holds may be the real game, as beside a launcher or an emulator's APK.
 	for _, file := range archive.File {
 		isHidden := func(part string) bool { return zipfile.IsLitter(part) || hasSuffix(part, resourcesSuffix) }
-		if IsMainName(file.Name) && !slices.ContainsFunc(strings.Split(file.Name, "/"), isHidden) {
+		if f.of(file.Name).Preferred && !slices.ContainsFunc(strings.Split(file.Name, "/"), isHidden) {
 			names = append(names, file.Name)
 		}
 	}
@@ -116,7 +116,7 @@ func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, erro
 	names = slices.Compact(names)
 	// "game.mrp" is more likely to have files named after it than "old/game.mrp" or "game (1).mrp".
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Or(depth(a)-depth(b), len(a)-len(b)) })
-	kinds := groupByKind(archive, names)
+	kinds := f.groupByKind(archive, names)
 	var whyNot error
 	for _, kind := range kinds {
 		if kind.isApp {
@@ -132,7 +132,7 @@ func findOnlyGame(archive *zip.Reader, check func([]byte) error) ([]string, erro
 		}
 		whyNot = cmp.Or(whyNot, err)
 	}
-	return nil, cmp.Or(whyNot, errors.New("the zip holds no "+mainSuffix+" file, ROM or APK, and no parameters that name a program"))
+	return nil, cmp.Or(whyNot, errors.New("the zip holds no .mrp file, ROM or APK, and no parameters that name a program"))
 }
 
 func depth(name string) int { return strings.Count(name, "/") }
@@ -145,41 +145,41 @@ type kind struct {
 }
 
 // groupByKind puts the likeliest kind first, which is that nearest the root: files of one kind may be the
-// resources of another. But MRP games are often passed around with an emulator's APK, and only parameters outrank one.
-func groupByKind(archive *zip.Reader, names []string) []kind {
-	programs, apps, mrps, roms := kind{forProgram: true}, kind{isApp: true}, kind{}, kind{}
+// resources of another. But only parameters outrank a preferred game, which is often passed around with an emulator's app.
+func (f Formats) groupByKind(archive *zip.Reader, names []string) []kind {
+	programs, apps, preferred, others := kind{forProgram: true}, kind{isApp: true}, kind{}, kind{}
 	forPrograms := map[string]stems{}
 	for _, name := range names {
-		dir, into := path.Dir(name), &roms
+		dir, into := path.Dir(name), &others
 		if forPrograms[dir] == nil {
 			forPrograms[dir] = programStemsIn(archive, dir)
 		}
 		switch {
 		case forPrograms[dir].has(name):
 			into = &programs
-		case IsAPKName(name):
+		case f.isAppName(name):
 			into = &apps
-		case IsMainName(name):
-			into = &mrps
+		case f.of(name).Preferred:
+			into = &preferred
 		}
 		into.names = append(into.names, name)
 	}
-	kinds := slices.DeleteFunc([]kind{programs, apps, mrps, roms}, func(k kind) bool { return k.names == nil })
+	kinds := slices.DeleteFunc([]kind{programs, apps, preferred, others}, func(k kind) bool { return k.names == nil })
 	for i, k := range kinds {
 		kinds[i].rank = depth(k.names[0])
-		outranks := k.forProgram || IsMainName(k.names[0]) || k.isApp && hasAppParameters(archive, k.names[0], mrps.names)
-		if !outranks && mrps.names != nil {
-			kinds[i].rank = max(kinds[i].rank, depth(mrps.names[0])+1)
+		outranks := k.forProgram || f.of(k.names[0]).Preferred || k.isApp && hasAppParameters(archive, k.names[0], preferred.names)
+		if !outranks && preferred.names != nil {
+			kinds[i].rank = max(kinds[i].rank, depth(preferred.names[0])+1)
 		}
 	}
 	slices.SortStableFunc(kinds, func(a, b kind) int { return a.rank - b.rank })
 	return kinds
 }
 
-// hasAppParameters reports whether a parameter file lies beside an APK that is not named after an MRP game.
-func hasAppParameters(archive *zip.Reader, apk string, mrps []string) bool {
+// hasAppParameters reports whether a parameter file lies beside an app, and is not named after a preferred game.
+func hasAppParameters(archive *zip.Reader, apk string, preferred []string) bool {
 	taken := stems{}
-	for _, name := range mrps {
+	for _, name := range preferred {
 		taken[strings.ToLower(Stem(name))] = true
 	}
 	return slices.ContainsFunc(archive.File, func(file *zip.File) bool {
@@ -234,7 +234,7 @@ func liesInFolderOf(name, game string) bool {
 	return strings.HasPrefix(strings.ToLower(name), strings.ToLower(folder))
 }
 
-func notes(archive *zip.Reader, games []string) []string {
+func (f Formats) notes(archive *zip.Reader, games []string) []string {
 	dir, _ := path.Split(games[0])
 	parameters := Stem(games[0]) + parametersSuffix
 	var outside, notes []string
@@ -249,7 +249,7 @@ func notes(archive *zip.Reader, games []string) []string {
 		}
 	}
 	if slices.ContainsFunc(archive.File, func(file *zip.File) bool { return file.Name == games[0] && file.NonUTF8 }) {
-		notes = append(notes, guessedName(games[0])...)
+		notes = append(notes, f.guessedName(games[0])...)
 	}
 	if outside != nil {
 		notes = append(notes, "left out, since they lie outside the game's folder: "+sample(outside))
@@ -258,15 +258,15 @@ func notes(archive *zip.Reader, games []string) []string {
 }
 
 // NameNotes tells of a main file's name that is not UTF-8, since a game may take its title from that.
-func NameNotes(name string) []string {
+func (f Formats) NameNotes(name string) []string {
 	if utf8.ValidString(path.Base(name)) {
 		return nil
 	}
-	return guessedName(name)
+	return f.guessedName(name)
 }
 
-func guessedName(name string) []string {
-	if IsMainName(name) {
+func (f Formats) guessedName(name string) []string {
+	if f.of(name).Preferred {
 		return nil // Phones name these in GBK.
 	}
 	return []string{fmt.Sprintf("the file's name is not UTF-8, and was read as GBK: %q; if that is wrong, change the title", Stem(name))}

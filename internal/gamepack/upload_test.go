@@ -43,7 +43,7 @@ func TestEveryWayToZipAGameGivesOnePackage(t *testing.T) {
 		},
 		"copies": {"a (1).mrp", "game", "a.mrp", "game", "a.mrp", "game", "old/a.mrp", "game", "a.json", heap, "游戏/data.mrp", "pack", "font.bin", "font"},
 	} {
-		got, err := ReadUpload("any name", ziptest.Make(t, files...), isGame)
+		got, err := formats.ReadUpload("any name", ziptest.Make(t, files...), isGame)
 		if err != nil || !bytes.Equal(got.Package.Encode(), whole.Encode()) || got.Notes != nil {
 			t.Errorf("%s: got %q, %q, %v", name, got.Package.Encode(), got.Notes, err)
 		}
@@ -67,7 +67,7 @@ func TestAFolderGivesTheSamePackageAsAZip(t *testing.T) {
 }
 
 func TestNotesTellOfFilesThatMayBeMisplaced(t *testing.T) {
-	got, err := ReadUpload("", ziptest.Make(t, "readme.txt", "", "a/snake.mrp", "game", "a/params.json", "{}"), isGame)
+	got, err := formats.ReadUpload("", ziptest.Make(t, "readme.txt", "", "a/snake.mrp", "game", "a/params.json", "{}"), isGame)
 	want := []string{
 		`"params.json" was taken as a resource; parameters are read only from "snake.json"`,
 		"left out, since they lie outside the game's folder: readme.txt",
@@ -85,7 +85,7 @@ func TestANameThatWasReadAsGBKIsPointedOut(t *testing.T) {
 		_, _ = entry.Write([]byte("game"))
 		_ = archive.Close()
 		for name, data := range map[string][]byte{name: []byte("game"), "a.zip": zipped.Bytes()} {
-			if got, err := ReadUpload(name, data, func([]byte) error { return nil }); err != nil || len(got.Notes) != notes {
+			if got, err := formats.ReadUpload(name, data, func([]byte) error { return nil }); err != nil || len(got.Notes) != notes {
 				t.Errorf("%q: got the notes %q, %v", got.Name, got.Notes, err)
 			}
 		}
@@ -113,7 +113,7 @@ func TestBadUploadsNameTheCause(t *testing.T) {
 		"a.mrp is damaged: zip: checksum":    ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "gamE"),
 		"a.mrp is damaged: zip: not a valid": ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "game, and more than it said"),
 	} {
-		if _, err := ReadUpload("a.zip", data, isGame); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := formats.ReadUpload("a.zip", data, isGame); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
@@ -122,7 +122,7 @@ func TestBadUploadsNameTheCause(t *testing.T) {
 func FuzzUpload(f *testing.F) {
 	f.Add(ziptest.Make(f, "x/a.mrp", "game", "x/a.json", heap, "x/a/b", "1"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := ReadUpload("a", data, isGame)
+		got, err := formats.ReadUpload("a", data, isGame)
 		if err != nil {
 			return
 		}

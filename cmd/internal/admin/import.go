@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/terminal"
@@ -129,7 +130,7 @@ func importFile(a *Client, path string) (importedFile, error) {
 	var taken api.UploadedGame
 	err = json.Unmarshal(answer, &taken)
 	file := importedFile{Path: path, Outcome: "added", ID: taken.ID, Title: taken.Title, Verdict: taken.Verdict, Reason: taken.Reason}
-	file.Notes = slices.Concat(gamepack.NameNotes(filepath.Base(path)), taken.Notes)
+	file.Notes = slices.Concat(runtimes.Formats().NameNotes(filepath.Base(path)), taken.Notes)
 	if taken.Duplicate {
 		file.Outcome = "known"
 	}
@@ -143,13 +144,13 @@ func isTooLarge(err error) bool {
 }
 
 func findGamesAndZips(root string) ([]string, error) {
-	return gamepack.FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
+	return runtimes.Formats().FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
 }
 
 // readGame returns a game's main file, and then its parameters and resources if it has any.
 func readGame(path string) (apiclient.Files, error) {
 	name := filepath.ToSlash(path)
-	if !gamepack.IsGame(gamepack.Host{}, name) {
+	if !runtimes.Formats().IsGame(gamepack.Host{}, name) {
 		file, err := readUpload(path)
 		return apiclient.Files{file}, err
 	}

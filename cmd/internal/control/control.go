@@ -125,7 +125,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	// Games, saves and accounts.
 	var ender gameEnder
 	games, err := catalog.New(catalog.Config{
-		DB: database, Store: stored.Store, Inspect: c.Runtimes.Inspect, Parts: c.Runtimes.Parts,
+		DB: database, Store: stored.Store, Inspect: c.Runtimes.Inspect, Parts: c.Runtimes.Parts, Formats: runtimes.Formats(),
 		EndGames: ender.gameRemoved, Clock: trusted.Read, Log: log,
 	})
 	if err != nil {
