@@ -1,165 +1,267 @@
 package nodemgr
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/http"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
+	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
-	partialSuffix = ".partial"
-	// maxPackageBytes leaves room for the names of a package's files.
-	maxPackageBytes = 2 * gamepack.MaxBytes
-	// stallLimit is how long a download may bring nothing. One that trickles may take any time.
-	stallLimit = 30 * time.Second
+	// downloadsAtOnce does not count those that a player waits for.
+	downloadsAtOnce = 2
+	// upgradeWait is how long a player waits for a new version while an old one could serve.
+	upgradeWait = 2 * time.Second
+	// askedPolls is for how many polls a version stays once an agent has asked for it.
+	askedPolls = 3
 )
 
-var (
-	errMismatch = errors.New("its content does not match its digest")
-	errStalled  = fmt.Errorf("nothing came for %v", stallLimit)
-)
+// cache holds a node's packages, and knows which version of each game serves.
+type cache struct {
+	config Config
+	client *client
+	dir    packageDir
+	// life ends the downloads, which attempts counts.
+	life     context.Context
+	attempts sync.WaitGroup
+	// changed is notified when the games that the node can play may have changed.
+	changed notifier
+	// saved is the copy of serving that is on disk. Only tidy uses it.
+	saved map[string]string
 
-// cache is a folder of packages, each named by its digest. Every reading checks that, so no file
-// needs to be flushed, and one that a power cut or a bad disk has damaged is fetched again.
-type cache string
-
-func isDigest(text string) bool {
-	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
+	mu     sync.Mutex
+	closed bool
+	// wanted maps each assigned game to its current version. The server's list had this etag.
+	wanted map[string]string
+	etag   string
+	// serving maps a game to the last of its current versions that was ready.
+	serving  map[string]string
+	versions map[string]*version
 }
 
-func (c cache) path(digest string) string { return filepath.Join(string(c), digest) }
-
-func (c cache) read(digest string) ([]byte, error) { return readChecked(c.path(digest), digest) }
-
-func readChecked(path, digest string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err == nil && fmt.Sprintf("%x", sha256.Sum256(data)) != digest {
-		return nil, errMismatch
-	}
-	return data, err
+// servingFile lets an old version serve on after a restart, while the new one is still bad.
+type servingFile struct {
+	Version int               `json:"version"`
+	Games   map[string]string `json:"games"`
 }
 
-// list names the packages that are there, whole or in part.
-func (c cache) list() (digests []string, err error) {
-	entries, err := os.ReadDir(string(c))
-	for _, entry := range entries {
-		if digest := strings.TrimSuffix(entry.Name(), partialSuffix); isDigest(digest) {
-			digests = append(digests, digest)
-		}
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return digests, err
-}
+const servingVersion = 1
 
-func (c cache) remove(digest string) error {
-	return errors.Join(os.RemoveAll(c.path(digest)), os.RemoveAll(c.path(digest)+partialSuffix))
-}
+func (c *cache) servingPath() string { return filepath.Join(c.config.Dir, "serving.json") }
 
-// fetch returns a package, and downloads it first if need be. Only one may run for a digest.
-func (c cache) fetch(ctx context.Context, from *client, digest string) ([]byte, error) {
-	if data, err := c.read(digest); err == nil {
-		return data, nil
+func openCache(life context.Context, config Config, from *client) (*cache, error) {
+	c := &cache{
+		config: config, client: from, dir: packageDir(filepath.Join(config.Dir, "cache")), life: life, changed: newNotifier(),
+		wanted: map[string]string{}, serving: map[string]string{}, versions: map[string]*version{},
 	}
-	if err := os.MkdirAll(string(c), 0o700); err != nil {
+	digests, err := c.dir.list()
+	if err != nil {
 		return nil, err
 	}
-	partial := c.path(digest) + partialSuffix
-	data, resumed, err := from.download(ctx, digest, partial)
-	if errors.Is(err, errMismatch) && resumed {
-		// The fault may lie in the part that was here.
-		data, _, err = from.download(ctx, digest, partial)
+	for _, digest := range digests {
+		c.version(digest)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot download it: %w", err)
+	var file servingFile
+	switch data, err := os.ReadFile(c.servingPath()); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, err
+	case json.Unmarshal(data, &file) != nil || file.Version != servingVersion:
+		config.Log.Warn("passing over a file that is damaged or from a newer version", "file", c.servingPath())
+	default:
+		c.saved = file.Games
+		maps.Copy(c.serving, file.Games)
 	}
-	return data, os.Rename(partial, c.path(digest))
+	return c, nil
 }
 
-// download completes a file, and goes on after each cut for as long as the file grows.
-// It removes a file that turns out wrong.
-func (c *client) download(ctx context.Context, digest, path string) (data []byte, resumed bool, err error) {
-	for longest, whole := sizeOf(path), false; !whole; {
-		resumed = longest > 0
-		err = c.extend(ctx, digest, path)
-		size := sizeOf(path)
-		if whole = err == nil; !whole && size <= longest {
-			return nil, resumed, err
+// want takes the server's list of the node's games.
+func (c *cache) want(list api.NodeGames) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if list.ETag != c.etag {
+		c.wanted, c.etag = list.Games, list.ETag
+		c.changed.notify()
+	}
+}
+
+// fill prepares each game's current version, and the one before where that fails.
+func (c *cache) fill(ctx context.Context) {
+	var unready []string
+	c.mu.Lock()
+	for game, digest := range c.wanted {
+		if !c.isReady(digest) {
+			unready = append(unready, game)
 		}
-		longest = size
 	}
-	if data, err = readChecked(path, digest); errors.Is(err, errMismatch) {
-		_ = os.Remove(path)
+	c.mu.Unlock()
+
+	var downloads errgroup.Group
+	downloads.SetLimit(downloadsAtOnce)
+	for _, game := range unready {
+		downloads.Go(func() error {
+			// A first fill can take hours, in which the game may change or go.
+			if current, old := c.versionsOf(game); ctx.Err() == nil && current != "" && c.prepare(ctx, current) != nil && old != "" {
+				_ = c.prepare(ctx, old)
+			}
+			return nil
+		})
 	}
-	return data, resumed, err
+	_ = downloads.Wait()
 }
 
-func sizeOf(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
+func (c *cache) versionsOf(game string) (current, serving string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.wanted[game], c.serving[game]
 }
 
-// extend asks once for what the file lacks.
-func (c *client) extend(ctx context.Context, digest, path string) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := time.AfterFunc(stallLimit, func() { cancel(errStalled) })
-	defer stall.Stop()
+// choose returns the version in which a new session begins in an agent of that kind: the one that the
+// server asks for, which may be newer than the last poll, or else the one that served before it.
+func (c *cache) choose(ctx context.Context, kind, game, digest string) (string, error) {
+	_, old := c.versionsOf(game)
+	fallback := old != "" && old != digest
+	waiting := ctx
+	if fallback {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, upgradeWait)
+		defer cancel()
+	}
+	if err := c.provide(waiting, digest, false); err != nil {
+		if !fallback || c.provide(ctx, old, false) != nil {
+			return "", err
+		}
+		digest = old
+	}
 
-	have, header := sizeOf(path), http.Header{}
-	if have > 0 {
-		header.Set("Range", fmt.Sprintf("bytes=%d-", have))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.version(digest).kind != kind {
+		return "", fmt.Errorf("another of this node's agents plays %s", game)
 	}
-	response, err := c.send(ctx, http.MethodGet, nodeapi.PackagePath+digest+"?"+c.identity, header, nil)
-	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
-		return nil // The file lacks nothing.
+	if digest != old {
+		c.serving[game] = digest
 	}
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-
-	mode := os.O_APPEND
-	if response.StatusCode != http.StatusPartialContent {
-		// A proxy may ignore the range.
-		mode, have = os.O_TRUNC, 0
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, io.LimitReader(watchedReader{response.Body, stall}, maxPackageBytes-have))
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
-	return errors.Join(err, file.Close())
+	return digest, nil
 }
 
-// watchedReader puts a timer off each time that it is read.
-type watchedReader struct {
-	reader io.Reader
-	stall  *time.Timer
+// tidy switches games to the versions that have become ready, and removes those that nothing needs.
+func (c *cache) tidy(inUse []string) error {
+	// A full disk is cleared before it is written to.
+	return errors.Join(c.sweep(inUse), c.save())
 }
 
-func (w watchedReader) Read(buffer []byte) (int, error) {
-	w.stall.Reset(stallLimit)
-	return w.reader.Read(buffer)
+func (c *cache) sweep(inUse []string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	askedFor := func(digest string) bool {
+		v := c.version(digest)
+		return v.attempt != nil || time.Since(v.askedAt) < askedPolls*c.config.PollEvery
+	}
+	needed := make(map[string]bool, len(c.versions))
+	for game, digest := range c.wanted {
+		needed[digest] = true
+		if c.isReady(digest) {
+			c.serving[game] = digest
+		}
+	}
+	maps.DeleteFunc(c.serving, func(game, digest string) bool { return c.wanted[game] == "" && !askedFor(digest) })
+	for _, digest := range slices.AppendSeq(slices.Clone(inUse), maps.Values(c.serving)) {
+		needed[digest] = true
+	}
+
+	var errs []error
+	for digest := range c.versions {
+		if needed[digest] || askedFor(digest) {
+			continue
+		}
+		delete(c.versions, digest)
+		if isDigest(digest) {
+			errs = append(errs, c.dir.remove(digest))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// save writes servingFile if it has changed. It does so without the lock, for which players wait.
+func (c *cache) save() error {
+	var serving map[string]string
+	c.mu.Lock()
+	if !maps.Equal(c.serving, c.saved) {
+		serving = maps.Clone(c.serving)
+	}
+	c.mu.Unlock()
+	if serving == nil {
+		return nil
+	}
+	data, err := json.Marshal(servingFile{servingVersion, serving})
+	if err == nil {
+		err = atomicfile.Write(c.servingPath(), data)
+	}
+	if err == nil {
+		c.saved = serving
+	}
+	return err
+}
+
+// playable returns the version of an assigned game that is ready to serve, or "".
+func (c *cache) playable(game string) string {
+	for _, digest := range [...]string{c.wanted[game], c.serving[game]} {
+		if c.isReady(digest) {
+			return digest
+		}
+	}
+	return ""
+}
+
+// stocks returns what each kind of agent plays. The ordinary one fetches on demand,
+// so it lacks only what is another's, or has failed.
+func (c *cache) stocks() map[string]Stock {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	stocks := map[string]Stock{}
+	var lacks []string
+	for game, current := range c.wanted {
+		digest := c.playable(game)
+		if digest == "" {
+			if c.version(current).failure != nil {
+				lacks = append(lacks, game)
+			}
+		} else if kind := c.versions[digest].kind; kind != ordinary {
+			if stocks[kind].Games == nil {
+				stocks[kind] = Stock{Games: map[string]string{}}
+			}
+			stocks[kind].Games[game], lacks = digest, append(lacks, game)
+		}
+	}
+	slices.Sort(lacks)
+	stocks[ordinary] = Stock{Lacks: lacks}
+	return stocks
+}
+
+// survey returns what is wrong with the current versions, and which are still coming.
+func (c *cache) survey() (etag string, games int, pending []string, problems []Problem) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for game, digest := range c.wanted {
+		switch v := c.version(digest); {
+		case v.failure != nil:
+			problems = append(problems, Problem{Game: game, Package: digest, Serving: c.playable(game), Error: v.failure.Error()})
+		case !v.ready:
+			pending = append(pending, game)
+		}
+	}
+	return c.etag, len(c.wanted), pending, problems
 }

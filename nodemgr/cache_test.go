@@ -1,115 +1,187 @@
 package nodemgr
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"io"
+	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
-// cutWriter breaks the connection after some bytes of the body.
-type cutWriter struct {
-	http.ResponseWriter
-	left int
+// judgeByName goes by a package's main file: "needs a core" cannot run, and "KIND: ..." has an agent of that kind.
+func judgeByName(_ context.Context, p Package) (kind string, err error) {
+	switch main := string(p.Main); {
+	case main == "needs a core":
+		return "", errors.New("no core is installed")
+	case main == "trips the parser":
+		panic("index out of range")
+	case strings.Contains(main, ":"):
+		kind, _, _ = strings.Cut(main, ":")
+	}
+	return kind, nil
 }
 
-func (c *cutWriter) Write(data []byte) (int, error) {
-	if len(data) > c.left {
-		_, _ = c.ResponseWriter.Write(data[:c.left])
-		_ = http.NewResponseController(c.ResponseWriter).Flush()
-		panic(http.ErrAbortHandler)
-	}
-	c.left -= len(data)
-	return c.ResponseWriter.Write(data)
+// testCache is a cache that a test drives step by step, in virtual time.
+type testCache struct {
+	*cache
+	t      *testing.T
+	server *fakeServer
 }
 
-func TestADownloadEndsWholeFromAnyStart(t *testing.T) {
-	whole := bytes.Repeat([]byte("0123456789"), 10_000)
-	cutAfter := func(bytes int) func(http.ResponseWriter, *http.Request, []byte) {
-		return func(w http.ResponseWriter, r *http.Request, data []byte) { serveRange(&cutWriter{w, bytes}, r, data) }
+func withCache(t *testing.T, test func(t *testing.T, r *testCache)) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newFakeServer()
+		r := &testCache{t: t, server: server, cache: &cache{config: Config{
+			Dir: t.TempDir(), Judge: judgeByName, PollEvery: 5 * time.Second, Log: slog.New(slog.DiscardHandler),
+		}}}
+		r.restart()
+		test(t, r)
+	})
+}
+
+func (r *testCache) restart() {
+	opened, err := openCache(r.t.Context(), r.config, clientOf(r.t, "control", r.server))
+	must(r.t, err)
+	r.cache = opened
+}
+
+// round is a poll and all that follows from it, once no agent has asked for anything lately.
+func (r *testCache) round(inUse ...string) {
+	time.Sleep(lastRetry)
+	r.want(r.server.list())
+	r.fill(r.t.Context())
+	must(r.t, r.tidy(inUse))
+}
+
+func (r *testCache) wantChoice(current, want string) {
+	r.t.Helper()
+	if got, err := r.choose(r.t.Context(), ordinary, "game", current); got != want {
+		r.t.Errorf("asked for %.6s, it chose %.6s (%v), want %.6s", current, got, err, want)
 	}
-	for name, test := range map[string]struct {
-		partial, final []byte
-		download       func(http.ResponseWriter, *http.Request, []byte)
-		ranges         []string
-		failure        string
-	}{
-		"cut twice":        {download: cutAfter(40_000), ranges: []string{"", "bytes=40000-", "bytes=80000-"}},
-		"begun before":     {partial: whole[:70_000], ranges: []string{"bytes=70000-"}},
-		"whole, unrenamed": {partial: whole, ranges: []string{"bytes=100000-"}},
-		"begun wrong":      {partial: []byte("rubbish"), ranges: []string{"bytes=7-", ""}},
-		"begun too long":   {partial: slices.Concat(whole, whole), ranges: []string{"bytes=200000-", ""}},
-		"there already":    {final: whole},
-		"damaged on disk":  {final: whole[1:], ranges: []string{""}},
-		"range ignored": {
-			partial: whole[:5], ranges: []string{"bytes=5-"},
-			download: func(w http.ResponseWriter, _ *http.Request, data []byte) { _, _ = w.Write(data) },
+}
+
+func (r *testCache) wantOnDisk(want ...string) {
+	r.t.Helper()
+	if got, err := r.dir.list(); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		r.t.Errorf("the disk has %.6s (%v), want %.6s", got, err, want)
+	}
+}
+
+func TestAVersionStaysForAsLongAsItIsNeeded(t *testing.T) {
+	withCache(t, func(t *testing.T, r *testCache) {
+		first := r.server.publish("game", "first")
+		r.round()
+		r.wantOnDisk(first)
+
+		second := r.server.publish("game", "second")
+		r.round(first)
+		r.wantChoice(second, second)
+		r.wantOnDisk(first, second)
+		r.round()
+		r.wantOnDisk(second)
+
+		// A snapshot pins the first.
+		must(t, r.provide(t.Context(), first, false))
+		must(t, r.tidy(nil))
+		r.wantOnDisk(first, second)
+
+		r.server.change(func() { delete(r.server.games, "game") })
+		must(t, os.WriteFile(r.dir.path(strings.Repeat("a", 64))+partialSuffix, nil, 0o600))
+		r.restart()
+		r.round()
+		r.wantOnDisk()
+	})
+}
+
+func TestABadVersionLeavesTheOldServingEvenAfterARestart(t *testing.T) {
+	for cause, publish := range map[string]func(s *fakeServer) string{
+		"no core is installed":     func(s *fakeServer) string { return s.publish("game", "needs a core") },
+		"reading it crashed":       func(s *fakeServer) string { return s.publish("game", "trips the parser") },
+		"not a deployment package": func(s *fakeServer) string { return s.publishBytes("game", []byte("rubbish")) },
+		"the store failed": func(s *fakeServer) string {
+			digest := s.publish("game", "lost")
+			delete(s.packages, digest)
+			return digest
 		},
-		"range ignored, and always cut": {
-			ranges: []string{"", "bytes=9000-"}, failure: "unexpected EOF",
-			download: func(w http.ResponseWriter, _ *http.Request, data []byte) { _, _ = (&cutWriter{w, 9000}).Write(data) },
+		"does not match its digest": func(s *fakeServer) string {
+			digest := s.publish("game", "altered")
+			s.packages[digest][0]++
+			return digest
 		},
-		"altered on the way": {
-			ranges: []string{""}, failure: "does not match its digest",
-			download: func(w http.ResponseWriter, _ *http.Request, data []byte) { _, _ = w.Write(data[1:]) },
+		"is not a digest": func(s *fakeServer) string {
+			s.games["game"] = "../serving.json"
+			return s.games["game"]
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			server, folder := newFakeServer(), cache(t.TempDir())
-			server.download = test.download
-			digest, web := server.publishBytes("game", whole), httptest.NewServer(server)
-			defer web.Close()
-			for suffix, data := range map[string][]byte{partialSuffix: test.partial, "": test.final} {
-				if data != nil {
-					must(t, os.WriteFile(folder.path(digest)+suffix, data, 0o600))
+		t.Run(cause, func(t *testing.T) {
+			withCache(t, func(t *testing.T, r *testCache) {
+				good := r.server.publish("game", "good")
+				r.round()
+				bad := publish(r.server)
+				r.server.games["new"] = bad
+				for range 2 {
+					r.round()
+					r.wantChoice(bad, good)
+					report := (&Manager{cache: r.cache}).report()
+					if p := report.Problems; len(p) != 2 || p[0].Serving != good || p[0].Package != bad || !strings.Contains(p[0].Error, cause) || p[1].Serving != "" {
+						t.Errorf("the problems are %+v", p)
+					}
+					if lacks := r.stocks()[ordinary].Lacks; !slices.Equal(lacks, []string{"new"}) {
+						t.Errorf("the node lacks %q, want the game with no good version alone", lacks)
+					}
+					r.restart()
 				}
-			}
 
-			data, err := folder.fetch(t.Context(), newClient(Config{Server: web.URL, HTTP: web.Client()}), digest)
-			if web.Close(); !slices.Equal(server.ranges, test.ranges) {
-				t.Errorf("it asked for %q, want %q", server.ranges, test.ranges)
-			}
-			kept, _ := os.ReadFile(folder.path(digest))
-			if test.failure != "" {
-				if err == nil || !strings.Contains(err.Error(), test.failure) || kept != nil {
-					t.Errorf("got %v and kept %d bytes, want %q and none", err, len(kept), test.failure)
+				mended := r.server.publish("game", "mended")
+				r.server.games["new"] = mended
+				r.round()
+				r.wantOnDisk(mended)
+				if report := (&Manager{cache: r.cache}).report(); report.Packages != (api.PackageCounts{Ready: 2}) || r.stocks()[ordinary].Lacks != nil {
+					t.Errorf("once it is mended, the report is %+v", report.NodeSummary)
 				}
-			} else if files, _ := os.ReadDir(string(folder)); err != nil || !bytes.Equal(data, whole) || !bytes.Equal(kept, whole) || len(files) != 1 {
-				t.Errorf("got %d bytes (%v), and kept %d in %v", len(data), err, len(kept), files)
-			}
+			})
 		})
 	}
 }
 
-// trickle sends a byte every ten seconds, ten times, and then nothing.
-type trickle struct{ sent *int }
-
-func (s trickle) RoundTrip(r *http.Request) (*http.Response, error) {
-	body, server := io.Pipe()
-	go func() {
-		for ; *s.sent < 10; *s.sent++ {
-			time.Sleep(10 * time.Second)
-			_, _ = server.Write([]byte{1})
+func TestPlayersWaitForANewGameButNotForASlowUpgrade(t *testing.T) {
+	withCache(t, func(t *testing.T, r *testCache) {
+		r.server.download = func(w http.ResponseWriter, request *http.Request, data []byte) {
+			time.Sleep(3 * upgradeWait / 2)
+			serveRange(w, request, data)
 		}
-		<-r.Context().Done()
-		server.CloseWithError(r.Context().Err())
-	}()
-	return &http.Response{StatusCode: http.StatusPartialContent, Body: body}, nil
+		// No poll has told of either.
+		first := r.server.publish("game", "first")
+		r.wantChoice(first, first)
+		second := r.server.publish("game", "second")
+		r.wantChoice(second, first)
+		r.wantChoice(second, second)
+		if downloads := len(r.server.ranges); downloads != 2 {
+			t.Errorf("%d downloads for two versions", downloads)
+		}
+	})
 }
 
-func TestASlowDownloadGoesOnAndAStalledOneIsKeptForLater(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		folder, digest := cache(t.TempDir()), strings.Repeat("0", 64)
-		_, err := folder.fetch(t.Context(), newClient(Config{HTTP: &http.Client{Transport: trickle{new(int)}}}), digest)
-		if kept := sizeOf(folder.path(digest) + partialSuffix); !errors.Is(err, errStalled) || kept != 10 {
-			t.Errorf("got %v, with %d bytes kept", err, kept)
+func TestAFailedDownloadIsTriedAgainEverLessOften(t *testing.T) {
+	withCache(t, func(t *testing.T, r *testCache) {
+		digest := r.server.publish("game", "good")
+		r.server.download = func(w http.ResponseWriter, request *http.Request, _ []byte) { serveRange(w, request, nil) }
+		for range 100 {
+			r.wantChoice(digest, "")
+			time.Sleep(time.Second)
 		}
+		if tries := len(r.server.ranges); tries != 7 {
+			t.Errorf("%d tries in 100 seconds, want those at 0, 1, 3, 7, 15, 31 and 63", tries)
+		}
+		r.server.download = nil
+		r.retryDownloads()
+		r.wantChoice(digest, digest)
 	})
 }

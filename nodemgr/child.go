@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// orphanLimit is how long an agent whose manager was killed may take to drain, and then again to stop.
-const orphanLimit = 5 * time.Second
+// orphanTimeout is how long an agent whose manager was killed may take to drain, and then again to stop.
+const orphanTimeout = 5 * time.Second
 
 var errOrphaned = errors.New("the node manager has gone")
 
@@ -38,8 +38,8 @@ type Child struct {
 	orphaned context.Context
 	leave    chan time.Duration
 
-	questions atomic.Uint64
-	// answers holds a chan answer for each open question, by its id.
+	requests atomic.Uint64
+	// answers holds a chan answer for each open request, by its id.
 	answers sync.Map
 	// statusMu keeps statuses in order.
 	statusMu sync.Mutex
@@ -56,7 +56,10 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 	}
 	orphaned, orphan := context.WithCancel(context.WithoutCancel(ctx))
 	defer orphan()
-	c := &Child{Orders: first.Start.Orders, start: *first.Start, manager: sender[up]{out: out}, orphaned: orphaned, leave: make(chan time.Duration, 1)}
+	c := &Child{
+		Orders: first.Start.Orders, start: *first.Start, manager: sender[up]{out: out},
+		orphaned: orphaned, leave: make(chan time.Duration, 1),
+	}
 
 	var agent Agent
 	err := errors.New("the binary has been replaced by one that this manager cannot drive; restart the node")
@@ -97,18 +100,19 @@ func (c *Child) listen(messages *json.Decoder, agent Agent) {
 	}
 }
 
-// beat falls silent while the agent is unresponsive, which has the manager kill it. One stuck seat is not worth others' saves.
-func (c *Child) beat(running context.Context, agent Agent) {
+// heartbeat sends the status again and again. It falls silent while the agent is unresponsive, so that the manager
+// kills it, unless the agent is storing its games or has saves that would end with it.
+func (c *Child) heartbeat(running context.Context, agent Agent) {
 	var stuck atomic.Bool
 	go func() {
 		for c.orphaned.Err() == nil {
 			ctx, cancel := context.WithTimeout(c.orphaned, c.start.StuckAfter)
 			stuck.Store(!agent.Responsive(ctx))
 			cancel()
-			sleep(c.orphaned, 4*c.start.BeatEvery, nil)
+			sleep(c.orphaned, 4*c.start.HeartbeatEvery, nil)
 		}
 	}()
-	for ; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.BeatEvery, nil) {
+	for ; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.HeartbeatEvery, nil) {
 		if !stuck.Load() || running.Err() != nil || agent.Status().hasSavesInMemoryOnly() {
 			c.sendStatus(agent)
 		}
@@ -124,7 +128,7 @@ func (c *Child) sendStatus(agent Agent) {
 func (c *Child) run(signalled context.Context, agent Agent) error {
 	running, stop := context.WithCancel(context.WithoutCancel(signalled))
 	defer stop()
-	go c.beat(running, agent)
+	go c.heartbeat(running, agent)
 	ended := make(chan error, 1)
 	go func() {
 		defer stop()
@@ -153,13 +157,13 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 	case <-c.orphaned.Done():
 	}
 	// Nobody is left to kill this process, should it hang.
-	defer time.AfterFunc(orphanLimit, stop).Stop()
+	defer time.AfterFunc(orphanTimeout, stop).Stop()
 	for {
 		before := agent.Status()
 		select {
 		case err := <-ended:
 			return err
-		case <-time.After(2 * orphanLimit):
+		case <-time.After(2 * orphanTimeout):
 		}
 		if !agent.Status().isStoring(before) {
 			return fmt.Errorf("%w, and the agent did not stop in time", errOrphaned)
@@ -167,31 +171,32 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 	}
 }
 
-// Choose returns the version in which a new visit to a game begins: the given one, or the one
+// Choose returns the version in which a new session to a game begins: the given one, or the one
 // before while that is bad or still coming.
 func (c *Child) Choose(ctx context.Context, game, digest string) (string, error) {
-	return c.ask(ctx, question{Game: game, Digest: digest})
+	return c.ask(ctx, request{Game: game, Digest: digest})
 }
 
 // Fetch returns any version of any game in its stored form, checked against the digest.
 func (c *Child) Fetch(ctx context.Context, digest string) (data []byte, err error) {
 	for _, again := range []bool{false, true} {
-		if _, err := c.ask(ctx, question{Digest: digest, Again: again}); err != nil {
+		if _, err := c.ask(ctx, request{Digest: digest, Again: again}); err != nil {
 			return nil, err
 		}
-		if data, err = c.start.Cache.read(digest); err == nil {
+		data, err = c.start.Packages.read(digest)
+		if err == nil {
 			break
 		}
 	}
 	return data, err
 }
 
-func (c *Child) ask(ctx context.Context, q question) (digest string, err error) {
-	q.ID = c.questions.Add(1)
+func (c *Child) ask(ctx context.Context, q request) (digest string, err error) {
+	q.ID = c.requests.Add(1)
 	answered := make(chan answer, 1)
 	c.answers.Store(q.ID, answered)
 	defer c.answers.Delete(q.ID)
-	go c.manager.send(up{Question: &q})
+	go c.manager.send(up{Request: &q})
 	select {
 	case a := <-answered:
 		if a.Error != "" {

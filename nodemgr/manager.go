@@ -5,7 +5,6 @@ package nodemgr
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -46,7 +45,7 @@ type Config struct {
 	Labels map[string]string
 	// Args reach each agent in its Orders, where no other user can read them.
 	Args []string
-	// PollEvery is the time between polls, and between reports. The default is five seconds.
+	// PollEvery is the time between two reports, each of which also asks for the games. The default is five seconds.
 	PollEvery time.Duration
 	// HungAfter is how long an agent may be silent before it is killed. The default is ten seconds.
 	HungAfter time.Duration
@@ -65,23 +64,23 @@ var ErrUncleanStop = errors.New("an agent did not stop in good order, and player
 type Manager struct {
 	config Config
 	client *client
-	shelf  *shelf
+	cache  *cache
 	// instance lets the server tell this node from another with its name.
 	instance string
-	// Tests replace this.
-	stopLimitOf func(kind string) time.Duration
+	// stopTimeoutOf is a field so that tests can shorten it.
+	stopTimeoutOf func(kind string) time.Duration
 
-	pollNow, fillNow, reportNow bell
-	restarts                    atomic.Int64
+	syncNow, fillNow notifier
+	restarts         atomic.Int64
 
 	mu     sync.Mutex
 	agents map[string]*supervisor
 }
 
 const (
-	firstRedial = 100 * time.Millisecond
 	// settle lets a burst of changes lead to one round of work.
-	settle     = 100 * time.Millisecond
+	settle = 100 * time.Millisecond
+	// restFactor keeps the time spent in arrange to a fiftieth, however often packages change.
 	restFactor = 50
 )
 
@@ -93,32 +92,34 @@ func New(config Config) (*Manager, error) {
 	if err := nodeapi.CheckName(config.Name); err != nil {
 		return nil, err
 	}
-	config.Server = strings.TrimSuffix(config.Server, "/")
 	config.PollEvery = cmp.Or(config.PollEvery, 5*time.Second)
 	config.HungAfter = cmp.Or(config.HungAfter, 10*time.Second)
 	config.DrainLimit = cmp.Or(config.DrainLimit, time.Minute)
 	if min(config.PollEvery, config.HungAfter/silentChecks, config.DrainLimit) <= 0 {
 		return nil, errors.New("a node's times must be above 0")
 	}
-	config.HTTP = cmp.Or(config.HTTP, http.DefaultClient)
 	config.Log = cmp.Or(config.Log, slog.Default())
+	client, err := newClient(config)
+	if err != nil {
+		return nil, err
+	}
 	return &Manager{
-		config: config, client: newClient(config), instance: strconv.FormatUint(rand.Uint64(), 36), agents: map[string]*supervisor{},
-		stopLimitOf: stopLimitOf, pollNow: newBell(), fillNow: newBell(), reportNow: newBell(),
+		config: config, client: client, instance: strconv.FormatUint(rand.Uint64(), 36), agents: map[string]*supervisor{},
+		stopTimeoutOf: stopTimeoutOf, syncNow: newNotifier(), fillNow: newNotifier(),
 	}, nil
 }
 
 // Run waits for the server, and serves until ctx ends. Then it drains the agents, and returns nil or ErrUncleanStop.
-// It fails if the server refuses the token, or at first shows a certificate that is not trusted.
+// It fails with apiclient.ErrTokenRefused if the server refuses the token, or at first shows a certificate that is not trusted.
 func (m *Manager) Run(ctx context.Context) (err error) {
 	// Games that are moving away still need packages, and operators still want reports.
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	defer m.warnOfUnsent()
-	if m.shelf, err = openShelf(life, m.config, m.client); err != nil {
+	if m.cache, err = openCache(life, m.config, m.client); err != nil {
 		return err
 	}
-	if err := m.poll(ctx, true); err != nil || ctx.Err() != nil {
+	if err := m.sync(ctx, true); err != nil || ctx.Err() != nil {
 		return err
 	}
 	m.config.Log.Info("joined", "server", m.config.Server, "name", m.config.Name)
@@ -126,15 +127,13 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var chores sync.WaitGroup
-	chores.Go(func() { stop(m.keepPolling(life)) })
+	chores.Go(func() { stop(m.keepSyncing(life)) })
 	chores.Go(func() { m.keepFilling(life) })
-	chores.Go(func() { m.keepReporting(life) })
 	for serving.Err() == nil {
 		began := time.Now()
 		m.arrange(serving)
-		// While a large library arrives, this has news at every turn.
 		sleep(serving, min(settle+restFactor*time.Since(began), m.config.PollEvery), nil)
-		sleep(serving, m.config.PollEvery, m.shelf.changed)
+		sleep(serving, m.config.PollEvery, m.cache.changed)
 	}
 
 	if ctx.Err() != nil {
@@ -146,7 +145,7 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	}
 	end()
 	chores.Wait()
-	m.shelf.close()
+	m.cache.close()
 	switch {
 	case ctx.Err() != nil:
 		m.sayGoodbye(ctx)
@@ -160,14 +159,17 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 
 func (m *Manager) unsentDir() string { return filepath.Join(m.config.Dir, "unsent") }
 
-// warnOfUnsent goes by the folder, since no agent may have run to count them.
-func (m *Manager) warnOfUnsent() {
+// countUnsent goes by the folder, since no agent may have run to count the saves.
+func (m *Manager) countUnsent() int {
 	files, _ := os.ReadDir(m.unsentDir())
 	// A hidden file is a write that was cut short.
-	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), ".") })
-	if len(files) > 0 {
+	return len(slices.DeleteFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), ".") }))
+}
+
+func (m *Manager) warnOfUnsent() {
+	if files := m.countUnsent(); files > 0 {
 		m.config.Log.Warn("saves that the server has not taken stay on this disk; keep the folder, and start the node again to send them",
-			"files", len(files), "folder", m.unsentDir())
+			"files", files, "folder", m.unsentDir())
 	}
 }
 
@@ -183,50 +185,11 @@ func (m *Manager) Ready() bool {
 	return status.Linked && !status.Phase.Draining()
 }
 
-func (m *Manager) keepPolling(ctx context.Context) error {
-	for ctx.Err() == nil {
-		m.fillNow.ring()
-		sleep(ctx, settle, nil)
-		sleep(ctx, spread(m.config.PollEvery), m.pollNow)
-		if err := m.poll(ctx, false); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// poll asks until the server answers or ctx ends, and fails only where waiting cannot help.
-func (m *Manager) poll(ctx context.Context, first bool) error {
-	var logged time.Time
-	for wait := firstRedial; ; wait = min(2*wait, m.config.PollEvery) {
-		changes, err := m.client.poll(ctx, nodeapi.Poll{Node: m.config.Name, Labels: m.config.Labels, Have: m.shelf.have()})
-		// Later on, a bad certificate is the server's trouble, and no reason to end the games.
-		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		switch {
-		case ctx.Err() != nil:
-			return nil //nolint:nilerr // To be stopped is no failure.
-		case errors.Is(err, ErrTokenRefused), untrusted && first:
-			return err
-		case err == nil:
-			if !logged.IsZero() {
-				m.config.Log.Info("the server answers")
-				m.shelf.retryDownloads()
-			}
-			m.shelf.want(changes.Parts)
-			return nil
-		case time.Since(logged) > time.Minute:
-			logged = time.Now()
-			m.config.Log.Warn("waiting for the server", "error", err)
-		}
-		sleep(ctx, spread(wait), nil)
-	}
-}
-
 func (m *Manager) keepFilling(ctx context.Context) {
 	for {
 		select {
 		case <-m.fillNow:
-			m.shelf.fill(ctx)
+			m.cache.fill(ctx)
 		case <-ctx.Done():
 			return
 		}
@@ -235,14 +198,15 @@ func (m *Manager) keepFilling(ctx context.Context) {
 
 // arrange brings the agents and the disk in line with the packages.
 func (m *Manager) arrange(ctx context.Context) {
-	stocks := m.shelf.stocks()
+	stocks := m.cache.stocks()
 	var inUse []string
 	m.mu.Lock()
 	maps.DeleteFunc(m.agents, func(_ string, agent *supervisor) bool { return agent.isGone() })
 	for kind, agent := range m.agents {
 		stock, needed := stocks[kind]
 		status := agent.state().status
-		if agent.restock(stock); !needed && status.InUse == 0 {
+		agent.restock(stock)
+		if !needed && status.InUse == 0 {
 			agent.dismiss()
 		}
 		inUse = append(inUse, status.Packages...)
@@ -254,10 +218,10 @@ func (m *Manager) arrange(ctx context.Context) {
 		}
 	}
 	m.mu.Unlock()
-	if err := m.shelf.tidy(inUse); err != nil {
+	if err := m.cache.tidy(inUse); err != nil {
 		m.config.Log.Warn("cannot tidy the node's folder", "error", err)
 	}
-	m.reportNow.ring()
+	m.syncNow.notify()
 }
 
 func (m *Manager) freeNumber() (number int) {
@@ -277,8 +241,8 @@ func (m *Manager) supervisors() []*supervisor {
 	return slices.SortedFunc(maps.Values(m.agents), func(a, b *supervisor) int { return a.number - b.number })
 }
 
-// sleep ends early if ctx does, or the bell rings. That may be nil.
-func sleep(ctx context.Context, duration time.Duration, wake bell) {
+// sleep ends early if ctx does, or wake is notified. That may be nil.
+func sleep(ctx context.Context, duration time.Duration, wake notifier) {
 	select {
 	case <-time.After(duration):
 	case <-wake:

@@ -17,7 +17,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // TestMain lets the test binary act as an agent.
@@ -95,21 +95,22 @@ func startManager(t *testing.T, server *fakeServer, adjust func(*Config)) testNo
 	return node
 }
 
-func (n testNode) await(what string, done func(nodeapi.Report) bool) (report nodeapi.Report) {
+func (n testNode) await(what string, done func(api.NodeReport) bool) (report api.NodeReport) {
 	n.t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		if n.server.change(func() { report = n.server.report }); done(report) {
+		n.server.change(func() { report = n.server.report })
+		if done(report) {
 			return report
 		}
 		if time.Now().After(deadline) {
-			n.t.Fatalf("no report says that %s; the last is %+v", what, report.Summary)
+			n.t.Fatalf("no report says that %s; the last is %+v", what, report.NodeSummary)
 		}
 	}
 }
 
-func (n testNode) awaitAgents(want ...string) nodeapi.Report {
+func (n testNode) awaitAgents(want ...string) api.NodeReport {
 	n.t.Helper()
-	return n.await(strings.Join(want, "; "), func(report nodeapi.Report) bool {
+	return n.await(strings.Join(want, "; "), func(report api.NodeReport) bool {
 		return len(report.Agents) == len(want) && slices.EqualFunc(report.Problems, want, func(p Problem, text string) bool { return p.Error == text })
 	})
 }
@@ -124,17 +125,17 @@ func TestAKindOfPackageHasAnAgentForAsLongAsItIsAssigned(t *testing.T) {
 	server.publish("app", "phone: v1")
 	before := node.awaitAgents("agent 0 lacks [app]", "agent 1 lacks [] and plays v1")
 	if before.Seats != 6 || before.Agents[1].Kind != "phone" || !node.Ready() {
-		t.Errorf("the node is %+v", before.Summary)
+		t.Errorf("the node is %+v", before.NodeSummary)
 	}
 	digest := server.publish("app", "phone: v2")
 	node.awaitAgents("agent 0 lacks [app]", "agent 1 lacks [] and plays v2")
-	if _, err := node.shelf.choose(t.Context(), ordinary, "app", digest); err == nil {
+	if _, err := node.cache.choose(t.Context(), ordinary, "app", digest); err == nil {
 		t.Error("the ordinary agent may play it too")
 	}
 
-	must(t, os.WriteFile(node.shelf.cache.path(digest), []byte("damaged"), 0o600))
-	after := node.await("the damaged file is back", func(nodeapi.Report) bool {
-		_, err := node.shelf.cache.read(digest)
+	must(t, os.WriteFile(node.cache.dir.path(digest), []byte("damaged"), 0o600))
+	after := node.await("the damaged file is back", func(api.NodeReport) bool {
+		_, err := node.cache.dir.read(digest)
 		return err == nil
 	})
 	if after.Agents[1].PID != before.Agents[1].PID {
@@ -158,7 +159,7 @@ func TestAFailingAgentIsRestartedAndItsCauseReported(t *testing.T) {
 					c.HungAfter = 300 * time.Millisecond
 				}
 			})
-			node.await("it failed twice, as "+cause, func(r nodeapi.Report) bool {
+			node.await("it failed twice, as "+cause, func(r api.NodeReport) bool {
 				return len(r.Agents) == 2 && r.Agents[1].Restarts >= 2 && strings.Contains(r.Agents[1].LastFailure, cause)
 			})
 		})
@@ -182,7 +183,7 @@ func TestRestartsBackOff(t *testing.T) {
 			}
 		})
 		time.Sleep(2 * time.Minute)
-		node.await("it is restarting", func(r nodeapi.Report) bool { return r.Restarts == 12 && r.Agents[0].State == "restarting" })
+		node.await("it is restarting", func(r api.NodeReport) bool { return r.Restarts == 12 && r.Agents[0].State == "restarting" })
 		if node.Ready() {
 			t.Error("a node with no agent is ready")
 		}

@@ -8,14 +8,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // The manager and an agent exchange lines of JSON on the agent's standard input and output.
 // No other user can read those, and the system closes them when either process ends.
 
-// pipeVersion matters when the binary is replaced under a running manager.
+// pipeVersion is that of these messages. The two ends may differ if the binary is replaced under a running manager.
 const pipeVersion = 2
 
 // ordinary is the kind of the agent that every node has.
@@ -47,7 +47,7 @@ func (s Stock) equal(other Stock) bool {
 }
 
 // Problem says why a version cannot be played. With no game, it is about the node itself.
-type Problem = nodeapi.Problem
+type Problem = api.Problem
 
 // AgentStatus is what an agent tells its manager.
 type AgentStatus struct {
@@ -84,21 +84,22 @@ type down struct {
 type start struct {
 	Version int
 	Orders
-	Cache                             cache
-	DrainLimit, BeatEvery, StuckAfter time.Duration
+	Packages                               packageDir
+	DrainLimit, HeartbeatEvery, StuckAfter time.Duration
 }
 
 // up is a message from an agent.
 type up struct {
-	// Status comes at each beat.
-	Status   *AgentStatus `json:",omitempty"`
-	Question *question    `json:",omitempty"`
+	// Status comes at each heartbeat.
+	Status  *AgentStatus `json:",omitempty"`
+	Request *request     `json:",omitempty"`
 	// Failure is why the agent is about to end. If it was stopping, it failed to do so in good order.
 	Failure string `json:",omitempty"`
 }
 
-// question asks for a version to be put on disk. With a game, another version of that will do.
-type question struct {
+// request asks for a version to be put on disk. With Game, an older version of that game will do.
+// With Again, the manager checks a file that it takes for sound.
+type request struct {
 	ID           uint64
 	Game, Digest string
 	Again        bool
@@ -122,14 +123,14 @@ func (s *sender[Message]) send(message Message) {
 	_ = json.NewEncoder(s.out).Encode(message)
 }
 
-// bell wakes one listener, once for any number of rings.
-type bell chan struct{}
+// notifier wakes one goroutine, once for any number of notifications.
+type notifier chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+func newNotifier() notifier { return make(notifier, 1) }
 
-func (b bell) ring() {
+func (n notifier) notify() {
 	select {
-	case b <- struct{}{}:
+	case n <- struct{}{}:
 	default:
 	}
 }

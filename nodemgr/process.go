@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -18,28 +19,29 @@ const (
 	// silentChecks is into how many checks Config.HungAfter is cut. They are counted, not timed,
 	// so that a manager that was itself suspended blames no agent.
 	silentChecks = 10
-	// startFactor gives an agent that many times as long for its first beat.
+	// startFactor gives an agent that many times as long for its first heartbeat.
 	startFactor = 5
-	// stopLimit is how long an agent may take to store its games after a drain, and again while it is storing. The other kinds have devices to stop.
-	stopLimit, ownStopLimit = 20 * time.Second, 3 * time.Minute
+	// stopTimeout is how long an agent may take to store its games after a drain, and again while it is storing.
+	// An agent of another kind gets ownStopTimeout, since it has devices to stop.
+	stopTimeout, ownStopTimeout = 20 * time.Second, 3 * time.Minute
 )
 
-func stopLimitOf(kind string) time.Duration {
+func stopTimeoutOf(kind string) time.Duration {
 	if kind == ordinary {
-		return stopLimit
+		return stopTimeout
 	}
-	return ownStopLimit
+	return ownStopTimeout
 }
 
-// process is one life of an agent.
+// process is one run of an agent.
 type process struct {
 	*supervisor
 	command *exec.Cmd
 	agent   sender[down]
-	// patience is the number of checks left before it counts as hung.
-	patience atomic.Int32
-	// lastWords and failedToStop may be read once listen has returned.
-	lastWords    error
+	// checksLeft counts down to when it is taken for hung. Each heartbeat resets it.
+	checksLeft atomic.Int32
+	// exitErr and failedToStop may be read once listen has returned.
+	exitErr      error
 	failedToStop bool
 }
 
@@ -58,9 +60,9 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 		return err
 	}
 	p.agent.out = in
-	p.patience.Store(startFactor * silentChecks)
+	p.checksLeft.Store(startFactor * silentChecks)
 	s.update(func(state *agentState) { state.pid = p.command.Process.Pid })
-	defer s.update(func(state *agentState) { state.pid, state.beaten, state.status = 0, false, AgentStatus{} })
+	defer s.update(func(state *agentState) { state.pid, state.hasHeartbeat, state.status = 0, false, AgentStatus{} })
 
 	alive, died := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
@@ -68,12 +70,12 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 		p.listen(alive, out)
 	}()
 	go p.instruct(ctx, alive)
-	verdict := p.watch(ctx, alive)
-	// Until Wait, no other process can get its id.
+	killedFor := p.watch(ctx, alive)
+	// This comes before Wait, after which another process could get the id.
 	killTree(p.command.Process)
 	exit := p.command.Wait()
 	<-alive.Done()
-	err := cmp.Or(verdict, p.lastWords, exit)
+	err := cmp.Or(killedFor, p.exitErr, exit)
 	last := p.state().status
 	if err != nil && ctx.Err() != nil && (p.failedToStop || last.InUse > 0 || last.hasSavesInMemoryOnly()) {
 		p.update(func(state *agentState) { state.stopFailure = fmt.Errorf("%w: %w", ErrUncleanStop, err) })
@@ -81,7 +83,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	return err
 }
 
-// instruct has a goroutine to itself, since a hung agent does not read.
+// instruct sends the agent its orders. It needs a goroutine to itself, since a hung agent does not read.
 func (p *process) instruct(wanted, alive context.Context) {
 	p.agent.send(down{Start: p.startMessage(), Stock: new(p.state().stock)})
 	for {
@@ -89,7 +91,7 @@ func (p *process) instruct(wanted, alive context.Context) {
 		case <-p.restocked:
 			p.agent.send(down{Stock: new(p.state().stock)})
 		case <-wanted.Done():
-			p.agent.send(down{Leave: new(p.drainLimit(wanted))})
+			p.agent.send(down{Leave: new(p.drainTimeout(wanted))})
 			return
 		case <-alive.Done():
 			return
@@ -97,9 +99,9 @@ func (p *process) instruct(wanted, alive context.Context) {
 	}
 }
 
-// drainLimit is nothing when the node has lost its token, without which no game can move.
-func (p *process) drainLimit(wanted context.Context) time.Duration {
-	if errors.Is(context.Cause(wanted), ErrTokenRefused) {
+// drainTimeout is how long the agent may drain: no time if the node has lost its token, without which no game can move.
+func (p *process) drainTimeout(wanted context.Context) time.Duration {
+	if errors.Is(context.Cause(wanted), apiclient.ErrTokenRefused) {
 		return 0
 	}
 	return p.config.DrainLimit
@@ -110,32 +112,32 @@ func (p *process) listen(alive context.Context, out io.Reader) {
 		var message up
 		err := messages.Decode(&message)
 		if _, garbled := errors.AsType[*json.SyntaxError](err); garbled {
-			p.lastWords = fmt.Errorf("its output is garbled: %w", err)
+			p.exitErr = fmt.Errorf("its output is garbled: %w", err)
 		}
 		switch {
 		case err != nil:
 			return
 		case message.Status != nil:
-			p.patience.Store(silentChecks)
-			p.beat(*message.Status)
-		case message.Question != nil:
-			go p.answer(alive, *message.Question)
+			p.checksLeft.Store(silentChecks)
+			p.heartbeat(*message.Status)
+		case message.Request != nil:
+			go p.answer(alive, *message.Request)
 		case message.Failure != "":
-			p.lastWords, p.failedToStop = errors.New(message.Failure), p.state().status.Phase == ctlpb.Phase_PHASE_STOPPING
+			p.exitErr, p.failedToStop = errors.New(message.Failure), p.state().status.Phase == ctlpb.Phase_PHASE_STOPPING
 		}
 	}
 }
 
-func (p *process) answer(ctx context.Context, q question) {
+func (p *process) answer(ctx context.Context, q request) {
 	reply := answer{ID: q.ID, Digest: q.Digest}
 	var err error
 	if q.Game == "" {
-		err = p.shelf.provide(ctx, q.Digest, q.Again)
+		err = p.cache.provide(ctx, q.Digest, q.Again)
 	} else {
-		if current, _ := p.shelf.versionsOf(q.Game); current != q.Digest {
-			p.pollNow.ring()
+		if current, _ := p.cache.versionsOf(q.Game); current != q.Digest {
+			p.syncNow.notify()
 		}
-		reply.Digest, err = p.shelf.choose(ctx, p.kind, q.Game, q.Digest)
+		reply.Digest, err = p.cache.choose(ctx, p.kind, q.Game, q.Digest)
 	}
 	if err != nil {
 		reply.Error = err.Error()
@@ -150,17 +152,17 @@ func (p *process) watch(wanted, alive context.Context) error {
 	dismissed := wanted.Done()
 	var overdue <-chan time.Time
 	var before AgentStatus
-	limit := p.stopLimitOf(p.kind)
+	limit := p.stopTimeoutOf(p.kind)
 	for {
 		select {
 		case <-alive.Done():
 			return nil
 		case <-checks.C:
-			if p.patience.Add(-1) < 0 {
+			if p.checksLeft.Add(-1) < 0 {
 				return fmt.Errorf("it hung: no sign of life for %v", p.config.HungAfter)
 			}
 		case <-dismissed:
-			dismissed, overdue, before = nil, time.After(p.drainLimit(wanted)+limit), p.state().status
+			dismissed, overdue, before = nil, time.After(p.drainTimeout(wanted)+limit), p.state().status
 		case <-overdue:
 			status := p.state().status
 			if !status.isStoring(before) {

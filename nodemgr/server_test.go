@@ -5,7 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"hash/fnv"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -26,7 +26,7 @@ type fakeServer struct {
 	mu       sync.Mutex
 	games    map[string]string
 	packages map[string][]byte
-	report   nodeapi.Report
+	report   api.NodeReport
 	// ranges holds the Range header of each download.
 	ranges []string
 	// download, if set, answers in place of the server.
@@ -35,13 +35,11 @@ type fakeServer struct {
 
 func newFakeServer() *fakeServer {
 	s := &fakeServer{games: map[string]string{}, packages: map[string][]byte{}}
-	s.HandleFunc("POST "+nodeapi.PollPath, func(w http.ResponseWriter, _ *http.Request) {
-		httpapi.WriteJSON(w, http.StatusOK, nodeapi.Changes{Parts: s.parts()})
-	})
-	s.HandleFunc("PUT "+nodeapi.ReportPath+"{name}", func(_ http.ResponseWriter, r *http.Request) {
-		var report nodeapi.Report
+	s.HandleFunc("PUT "+nodeapi.StatusPath+"{name}", func(w http.ResponseWriter, r *http.Request) {
+		var report api.NodeReport
 		if json.NewDecoder(r.Body).Decode(&report) == nil {
 			s.change(func() { s.report = report })
+			_ = json.NewEncoder(w).Encode(s.list())
 		}
 	})
 	s.HandleFunc("GET "+nodeapi.PackagePath+"{digest}", func(w http.ResponseWriter, r *http.Request) {
@@ -77,19 +75,16 @@ func (s *fakeServer) change(edit func()) {
 	edit()
 }
 
-func (s *fakeServer) parts() []nodeapi.Part {
+func (s *fakeServer) list() api.NodeGames {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	parts := make([]nodeapi.Part, nodeapi.Parts)
-	for number := range parts {
-		parts[number] = nodeapi.Part{Number: number, Games: map[string]string{}}
-	}
-	for game, digest := range s.games {
-		hash, part := fnv.New64(), &parts[nodeapi.PartOf(game)]
-		_, _ = hash.Write([]byte(digest))
-		part.Games[game], part.Sum = digest, part.Sum+hash.Sum64()
-	}
-	return parts
+	return api.NodeGames{ETag: fmt.Sprint(s.games), Games: maps.Clone(s.games)}
+}
+
+func clientOf(t *testing.T, server string, via http.RoundTripper) *client {
+	c, err := newClient(Config{Server: server, HTTP: &http.Client{Transport: via}})
+	must(t, err)
+	return c
 }
 
 // publish makes a package with that main file the game's current version.

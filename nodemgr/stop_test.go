@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-const testStopLimit = 50 * time.Millisecond
+const testStopTimeout = 50 * time.Millisecond
 
 // stoppingAgent has two unsent saves, and stops as its kind says.
 type stoppingAgent struct {
@@ -52,7 +52,7 @@ func (a *stoppingAgent) Run(ctx context.Context) error {
 	case "losing":
 		return errors.New("2 saves are lost")
 	case "slow":
-		time.Sleep(10 * testStopLimit)
+		time.Sleep(10 * testStopTimeout)
 		a.unsent.Store(0)
 	case "wedged":
 		time.Sleep(time.Hour)
@@ -78,9 +78,9 @@ func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
 			node := newTestNode(t, server, func(c *Config) {
 				c.DrainLimit, c.Log = time.Millisecond, slog.New(slog.NewTextHandler(&log, nil))
 			})
-			node.stopLimitOf = func(of string) time.Duration {
+			node.stopTimeoutOf = func(of string) time.Duration {
 				if of == "slow" || of == "wedged" {
-					return testStopLimit
+					return testStopTimeout
 				}
 				return time.Minute
 			}
@@ -92,9 +92,9 @@ func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
 			defer stop()
 			ended := make(chan error, 1)
 			go func() { ended <- node.Run(ctx) }()
-			report := node.await("it has unsent saves", func(r nodeapi.Report) bool { return r.Unsent == 2 })
+			report := node.await("it has unsent saves", func(r api.NodeReport) bool { return r.Unsent == 2 })
 			if report.DiskFailing != (kind == "losing" || kind == "slow") {
-				t.Errorf("it reports %+v", report.Summary)
+				t.Errorf("it reports %+v", report.NodeSummary)
 			}
 			stop()
 			err := <-ended

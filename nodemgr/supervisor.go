@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/usage"
 )
 
@@ -15,8 +16,8 @@ const (
 	firstRestart = 100 * time.Millisecond
 	lastRestart  = 30 * time.Second
 	// steadyAfter is how long an agent must have lived for its next failure to count as a first.
-	steadyAfter = time.Minute
-	slowestBeat = 250 * time.Millisecond
+	steadyAfter      = time.Minute
+	slowestHeartbeat = 250 * time.Millisecond
 	// stuckAfter is how long a seat may take to answer. A sound one may be waiting for the store of saves.
 	stuckAfter = 30 * time.Second
 )
@@ -30,7 +31,7 @@ type supervisor struct {
 	wanted    context.Context
 	dismiss   context.CancelFunc
 	gone      chan struct{}
-	restocked bell
+	restocked notifier
 	// meter belongs to the goroutine that reports.
 	meter usage.Meter
 
@@ -40,19 +41,19 @@ type supervisor struct {
 
 type agentState struct {
 	stock Stock
-	// pid is 0 between two lives.
+	// pid is 0 between two runs.
 	pid int
-	// beaten says that there is a status.
-	beaten      bool
-	status      AgentStatus
-	restarts    int
-	lastFailure string
-	// stopFailure is set if its last life may have ended with progress unstored.
+	// hasHeartbeat is set once the running process has sent its first status.
+	hasHeartbeat bool
+	status       AgentStatus
+	restarts     int
+	lastFailure  string
+	// stopFailure is set if its last run may have ended with progress unstored.
 	stopFailure error
 }
 
 func (m *Manager) supervise(ctx context.Context, kind string, number int, stock Stock) *supervisor {
-	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), restocked: newBell(), current: agentState{stock: stock}}
+	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), restocked: newNotifier(), current: agentState{stock: stock}}
 	s.wanted, s.dismiss = context.WithCancel(ctx)
 	go func() {
 		defer close(s.gone)
@@ -70,7 +71,7 @@ func (s *supervisor) run(ctx context.Context) {
 		began := time.Now()
 		err := s.runProcess(ctx)
 		if ctx.Err() != nil {
-			if err != nil && !errors.Is(context.Cause(ctx), ErrTokenRefused) {
+			if err != nil && !errors.Is(context.Cause(ctx), apiclient.ErrTokenRefused) {
 				log.Warn("an agent did not stop cleanly", "cause", err)
 			}
 			return
@@ -83,15 +84,15 @@ func (s *supervisor) run(ctx context.Context) {
 		s.restarts.Add(1)
 		s.update(func(state *agentState) { state.restarts, state.lastFailure = state.restarts+1, err.Error() })
 		// It may have been the first to learn that the token is revoked.
-		s.pollNow.ring()
+		s.syncNow.notify()
 		sleep(ctx, wait, nil)
 	}
 }
 
 func (s *supervisor) startMessage() *start {
 	return &start{
-		Version: pipeVersion, Cache: s.shelf.cache,
-		DrainLimit: s.config.DrainLimit, BeatEvery: min(s.config.HungAfter/silentChecks, slowestBeat), StuckAfter: stuckAfter,
+		Version: pipeVersion, Packages: s.cache.dir,
+		DrainLimit: s.config.DrainLimit, HeartbeatEvery: min(s.config.HungAfter/silentChecks, slowestHeartbeat), StuckAfter: stuckAfter,
 		Orders: Orders{
 			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
 			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: s.unsentDir(),
@@ -99,14 +100,14 @@ func (s *supervisor) startMessage() *start {
 	}
 }
 
-func (s *supervisor) beat(status AgentStatus) {
+func (s *supervisor) heartbeat(status AgentStatus) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	before := s.current
-	s.current.beaten, s.current.status = true, status
+	s.current.hasHeartbeat, s.current.status = true, status
 	savesChanged := (before.status.Unsent > 0) != (status.Unsent > 0) || before.status.DiskFailing != status.DiskFailing
-	if !before.beaten || savesChanged || before.status.Phase != status.Phase || len(before.status.Problems) != len(status.Problems) {
-		s.reportNow.ring()
+	if !before.hasHeartbeat || savesChanged || before.status.Phase != status.Phase || len(before.status.Problems) != len(status.Problems) {
+		s.syncNow.notify()
 	}
 }
 
@@ -115,7 +116,7 @@ func (s *supervisor) restock(stock Stock) {
 	defer s.stateMu.Unlock()
 	if !s.current.stock.equal(stock) {
 		s.current.stock = stock
-		s.restocked.ring()
+		s.restocked.notify()
 	}
 }
 
@@ -129,7 +130,7 @@ func (s *supervisor) update(change func(*agentState)) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	change(&s.current)
-	s.reportNow.ring()
+	s.syncNow.notify()
 }
 
 func (s *supervisor) isGone() bool {

@@ -14,7 +14,7 @@ const (
 	lastRetry  = 2 * time.Minute
 )
 
-// version is what the node knows of a package. The shelf's lock guards it.
+// version is what the node knows of a package. The cache's lock guards it.
 type version struct {
 	// ready says that it is on disk, whole, and can run here in an agent of this kind.
 	ready bool
@@ -31,35 +31,35 @@ type version struct {
 	askedAt time.Time
 }
 
-// unfit is a failure that lies in the package or in this node, and not on the way between them.
-type unfit struct{ error }
+// permanent is a failure whose cause is the package or this node, so the server's return does not mend it.
+type permanent struct{ error }
 
-func (s *shelf) version(digest string) *version {
-	if s.versions[digest] == nil {
-		s.versions[digest] = &version{}
+func (c *cache) version(digest string) *version {
+	if c.versions[digest] == nil {
+		c.versions[digest] = &version{}
 	}
-	return s.versions[digest]
+	return c.versions[digest]
 }
 
-func (s *shelf) isReady(digest string) bool {
-	v := s.versions[digest]
+func (c *cache) isReady(digest string) bool {
+	v := c.versions[digest]
 	return v != nil && v.ready
 }
 
 // prepare makes a version ready. The work outlives a caller who gives up, since others may want it too.
-func (s *shelf) prepare(ctx context.Context, digest string) error {
-	s.mu.Lock()
-	if s.closed {
-		s.mu.Unlock()
+func (c *cache) prepare(ctx context.Context, digest string) error {
+	c.mu.Lock()
+	if c.closed {
+		c.mu.Unlock()
 		return errors.New("the node has stopped")
 	}
-	v := s.version(digest)
+	v := c.version(digest)
 	if (!v.ready || v.suspect) && v.attempt == nil && !time.Now().Before(v.retryAt) {
 		v.attempt = make(chan struct{})
-		s.attempts.Go(func() { s.attempt(digest, v) })
+		c.attempts.Go(func() { c.attempt(digest, v) })
 	}
 	attempt := v.attempt
-	s.mu.Unlock()
+	c.mu.Unlock()
 	if attempt != nil {
 		select {
 		case <-attempt:
@@ -67,17 +67,17 @@ func (s *shelf) prepare(ctx context.Context, digest string) error {
 			return ctx.Err()
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	return v.failure
 }
 
-func (s *shelf) attempt(digest string, v *version) {
-	kind, err := s.fetchAndJudge(digest)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err != nil && v.failure == nil && s.life.Err() == nil {
-		s.config.Log.Warn("cannot use a package", "package", digest, "error", err)
+func (c *cache) attempt(digest string, v *version) {
+	kind, err := c.fetchAndValidate(digest)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil && v.failure == nil && c.life.Err() == nil {
+		c.config.Log.Warn("cannot use a package", "package", digest, "error", err)
 	}
 	close(v.attempt)
 	v.ready, v.suspect, v.kind, v.attempt, v.failure = err == nil, false, kind, nil, err
@@ -85,57 +85,57 @@ func (s *shelf) attempt(digest string, v *version) {
 		v.backoff = min(max(2*v.backoff, firstRetry), lastRetry)
 		v.retryAt = time.Now().Add(v.backoff)
 	}
-	s.changed.ring()
+	c.changed.notify()
 }
 
-func (s *shelf) fetchAndJudge(digest string) (kind string, err error) {
+func (c *cache) fetchAndValidate(digest string) (kind string, err error) {
 	if !isDigest(digest) {
-		return "", unfit{fmt.Errorf("%.70q is not a digest", digest)}
+		return "", permanent{fmt.Errorf("%.70q is not a digest", digest)}
 	}
-	data, err := s.cache.fetch(s.life, s.client, digest)
+	data, err := c.dir.fetch(c.life, c.client, digest)
 	if err != nil {
 		return "", err
 	}
 	// A parser's fault must cost one package, not the node.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = unfit{fmt.Errorf("reading it crashed: %v", cause)}
+			err = permanent{fmt.Errorf("reading it crashed: %v", cause)}
 		}
 	}()
 	p, err := gamepack.Decode(data)
 	if err == nil {
-		kind, err = s.config.Judge(s.life, p)
+		kind, err = c.config.Judge(c.life, p)
 	}
 	if err != nil {
-		return "", unfit{err}
+		return "", permanent{err}
 	}
 	return kind, nil
 }
 
-// retryDownloads is for when the server is back, and may have been their only trouble.
-func (s *shelf) retryDownloads() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, v := range s.versions {
-		if _, lasting := errors.AsType[unfit](v.failure); !lasting {
+// retryDownloads ends the wait after failed downloads. It is for when the server is back.
+func (c *cache) retryDownloads() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, v := range c.versions {
+		if _, lasting := errors.AsType[permanent](v.failure); !lasting {
 			v.backoff, v.retryAt = 0, time.Time{}
 		}
 	}
 }
 
 // provide puts a version on disk for an agent. With again, it looks at the file even if that was ready.
-func (s *shelf) provide(ctx context.Context, digest string, again bool) error {
-	s.mu.Lock()
-	v := s.version(digest)
+func (c *cache) provide(ctx context.Context, digest string, again bool) error {
+	c.mu.Lock()
+	v := c.version(digest)
 	v.askedAt, v.suspect = time.Now(), v.suspect || again
-	s.mu.Unlock()
-	return s.prepare(ctx, digest)
+	c.mu.Unlock()
+	return c.prepare(ctx, digest)
 }
 
-// close waits for the attempts. The shelf's life must have ended.
-func (s *shelf) close() {
-	s.mu.Lock()
-	s.closed = true
-	s.mu.Unlock()
-	s.attempts.Wait()
+// close waits for the attempts. The cache's life must have ended.
+func (c *cache) close() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.attempts.Wait()
 }

@@ -88,8 +88,9 @@ var audiences = map[string]audience{
 	"POST /api/v1/node/saves/{player}/{game}/slots/{slot}": forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}/slots/{slot}":  forNodes,
 
-	"POST /api/v1/node/assigned":                forNodes,
-	"PUT /api/v1/node/reports/{name}":           forNodes,
+	"GET /api/v1/admin/fleet":                   forOperators,
+	"GET /api/v1/admin/fleet/{name}":            forOperators,
+	"PUT /api/v1/node/status/{name}":            forNodes,
 	"GET /api/v1/admin/reports":                 forOperators,
 	"GET /api/v1/admin/reports/{name}/packages": forOperators,
 	"GET /api/v1/admin/assignments":             forOperators,

@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/controlconn"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -39,4 +40,22 @@ func TestANodeWithAnUnsentSaveIsNotCalledDrained(t *testing.T) {
 	}
 	link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Backlog{Backlog: &ctlpb.Backlog{}}})
 	admin.wants([]string{"nodes", "drain", "a", "--wait", "1m"}, "drained a")
+}
+
+func TestTheNodeInsideServeIsShownAndItsDrainOutlivesARestart(t *testing.T) {
+	t.Parallel()
+	flags := append([]string{"--data", t.TempDir()}, fixedTokenFlags...)
+	first := startServe(t, flags...)
+	admin := adminShell{t, first}
+	name := adminJSON[api.AgentList](admin, "nodes").Nodes[0].Name
+	admin.wants([]string{"nodes", "show", name}, "state serving")
+	admin.fails("the one inside serve", "nodes", "packages", name)
+	admin.wants([]string{"nodes", "drain", name, "--wait", "1m"}, "drained "+name)
+	first.Stop()
+
+	admin = adminShell{t, startServe(t, flags...)}
+	awaitTrue(t, "the new agent is drained", func() bool { return adminJSON[api.Node](admin, "nodes", "show", name).State == api.NodeDrained })
+	admin.wants([]string{"nodes", "show", name}, "drain by the operator")
+	admin.wants([]string{"nodes", "undrain", name}, "takes players again")
+	admin.wants([]string{"nodes"}, "serving")
 }

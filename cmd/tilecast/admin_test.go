@@ -22,16 +22,10 @@ import (
 )
 
 type (
-	importReport    = admin.ImportReport
-	gameRecord      = api.AdminGame
-	userRecord      = api.User
-	tokenRecord     = api.Token
-	liveSession     = admin.LiveSession
-	linkedNode      = admin.LinkedNode
-	nodeReport      = admin.NodeReport
-	scalingStatus   = admin.ScalingStatus
-	scalingDecision = admin.ScalingDecision
-	nodePackage     = admin.NodePackage
+	importReport = admin.ImportReport
+	gameRecord   = api.AdminGame
+	userRecord   = api.User
+	tokenRecord  = api.Token
 )
 
 func zipOf(files map[string][]byte) ([]byte, error) {
@@ -244,12 +238,14 @@ func TestAdminSeesAndEndsALiveSession(t *testing.T) {
 	s := newAdminShell(t)
 	id := newCaller(t, s.server.URL, "").enter("signup", "小明")
 	ended := playUntilEnded(t, s.server.URL, "demo", "--user", "小明", "--password", goodPassword)
-	live := func() []liveSession { return adminJSON[struct{ Sessions []liveSession }](s, "sessions").Sessions }
+	live := func() []api.LiveSession {
+		return adminJSON[struct{ Sessions []api.LiveSession }](s, "sessions").Sessions
+	}
 	awaitTrue(t, "the player is connected", func() bool { return len(live()) == 1 && live()[0].Path != "" })
 	// A hidden game keeps its title here.
 	s.wants([]string{"games", "hide", "demo"}, "hidden")
 	s.wants([]string{"sessions"}, id+" 小明 "+adminJSON[gameRecord](s, "games", "show", "demo").Title, "busy", "websocket")
-	if nodes := adminJSON[struct{ Nodes []linkedNode }](s, "nodes").Nodes; len(nodes) != 1 || !slices.Contains(nodes[0].Seats, "busy") {
+	if nodes := adminJSON[struct{ Nodes []api.AgentLink }](s, "nodes").Nodes; len(nodes) != 1 || !slices.Contains(nodes[0].Seats, "busy") {
 		t.Errorf("the nodes are %v", nodes)
 	}
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/runtimes"
-	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const appOne, appTwo = "org.example.one", "org.example.two"
@@ -43,18 +43,18 @@ func startAndroidFleet(t *testing.T) androidFleet {
 	return androidFleet{admin, t, callJSON[struct{ ID string }](admin, "POST", "/api/v1/admin/games", upload).ID}
 }
 
-func (f androidFleet) awaitReport(what string, holds func(nodeapi.Summary) bool) {
+func (f androidFleet) awaitReport(what string, holds func(api.NodeSummary) bool) {
 	f.t.Helper()
 	awaitTrue(f.t, what, func() bool {
-		return slices.ContainsFunc(callJSON[struct{ Reports []nodeapi.Summary }](f.apiCaller, "GET", "/api/v1/admin/reports", nil).Reports, holds)
+		return slices.ContainsFunc(callJSON[struct{ Reports []api.NodeSummary }](f.apiCaller, "GET", "/api/v1/admin/reports", nil).Reports, holds)
 	})
 }
 
 // awaitSeats returns the process id of the Android agent.
 func (f androidFleet) awaitSeats(inUse int) (pid int) {
 	f.t.Helper()
-	f.awaitReport(fmt.Sprintf("%d of 2 Android seats are in use", inUse), func(node nodeapi.Summary) bool {
-		return slices.ContainsFunc(node.Agents, func(a nodeapi.Agent) bool {
+	f.awaitReport(fmt.Sprintf("%d of 2 Android seats are in use", inUse), func(node api.NodeSummary) bool {
+		return slices.ContainsFunc(node.Agents, func(a api.AgentProcess) bool {
 			pid = a.PID
 			return a.Kind == "android" && a.Seats == 2 && a.InUse == inUse
 		})
@@ -64,8 +64,8 @@ func (f androidFleet) awaitSeats(inUse int) (pid int) {
 
 func (f androidFleet) awaitProblem(game, part string) {
 	f.t.Helper()
-	f.awaitReport("the console shows "+part, func(node nodeapi.Summary) bool {
-		return slices.ContainsFunc(node.Problems, func(p nodeapi.Problem) bool { return p.Game == game && strings.Contains(p.Error, part) })
+	f.awaitReport("the console shows "+part, func(node api.NodeSummary) bool {
+		return slices.ContainsFunc(node.Problems, func(p api.Problem) bool { return p.Game == game && strings.Contains(p.Error, part) })
 	})
 }
 

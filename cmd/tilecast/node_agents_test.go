@@ -11,13 +11,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // awaitReport waits for the node's report of its agent.
-func awaitReport(admin adminShell, what string, done func(nodeReport) bool) (report nodeReport) {
+func awaitReport(admin adminShell, what string, done func(api.Node) bool) (report api.Node) {
 	admin.t.Helper()
 	awaitTrue(admin.t, what, func() bool {
-		reports := adminJSON[struct{ Reports []nodeReport }](admin, "nodes", "reports").Reports
+		reports := adminJSON[struct{ Reports []api.Node }](admin, "nodes", "reports").Reports
 		if len(reports) > 0 {
 			report = reports[0]
 		}
@@ -31,7 +33,7 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 	control := startControlProcess(t)
 	admin, node := shellOn(t, control), startNode(t, control.URL, "a", "--hung-after", "3s", "--label", "rack=7, disk=ssd")
 	player := sitDown(t, control.URL, "demo")
-	report := awaitReport(admin, "the seat is reported", func(r nodeReport) bool { return r.InUse == 1 && r.CPU > 0 })
+	report := awaitReport(admin, "the seat is reported", func(r api.Node) bool { return r.InUse == 1 && r.CPU > 0 })
 	if report.Seats != 4 || report.MemoryBytes < 1<<20 {
 		t.Errorf("the report is %+v", report)
 	}
@@ -41,7 +43,7 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 		t.Helper()
 		before := report
 		signalPID(before.Agents[0].PID, signal)
-		report = awaitReport(admin, "the agent is back after "+cause, func(r nodeReport) bool {
+		report = awaitReport(admin, "the agent is back after "+cause, func(r api.Node) bool {
 			return r.Restarts > before.Restarts && strings.Contains(r.Agents[0].LastFailure, cause)
 		})
 		if syscall.Kill(before.Agents[0].PID, 0) == nil {
@@ -55,10 +57,8 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 	player.awaitFrames(2)
 
 	admin.wants([]string{"nodes", "drain", "a", "--wait", "2m"}, "drained a")
-	report = awaitReport(admin, "the node knows of the drain", func(r nodeReport) bool { return r.Draining })
 	hit(syscall.SIGKILL, "killed")
-	awaitTrue(t, "the new agent is linked", func() bool { return len(adminJSON[struct{ Nodes []linkedNode }](admin, "nodes").Nodes) > 0 })
-	admin.wants([]string{"nodes"}, "draining")
+	awaitReport(admin, "the new agent is drained", func(r api.Node) bool { return r.State == api.NodeDrained })
 	if status := node.Probe("/readyz"); status != http.StatusServiceUnavailable || seatedOn(admin) != "" {
 		t.Errorf("the drained node's /readyz is %d, with players on %q", status, seatedOn(admin))
 	}
@@ -68,7 +68,7 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 	node.awaitReady()
 	player.awaitFrames(moved + 1)
 	admin.fails("no node with that name", "nodes", "drain", "b")
-	admin.fails("no node named", "nodes", "show", "b")
+	admin.fails("no node with that name", "nodes", "show", "b")
 }
 
 func TestGamesMoveOnWhenANodeIsStoppedOrItsManagerIsKilled(t *testing.T) {
@@ -82,14 +82,14 @@ func TestGamesMoveOnWhenANodeIsStoppedOrItsManagerIsKilled(t *testing.T) {
 		t.Errorf("SIGTERM ended the node with %v", err)
 	}
 	player.awaitFrames(2)
-	awaitReport(admin, "the stopped node is forgotten", func(r nodeReport) bool { return r.Name == "b" })
+	awaitReport(admin, "the stopped node is forgotten", func(r api.Node) bool { return r.Name == "b" })
 
 	node, next = next, startNode(t, control.URL, "c")
 	node.Signal(os.Kill)
 	// Wait returns only once the agent has gone too.
 	_ = node.Wait()
 	player.awaitFrames(3)
-	session := adminJSON[struct{ Sessions []liveSession }](admin, "sessions").Sessions[0]
+	session := adminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions[0]
 	admin.wants([]string{"sessions", "end", session.Player}, "ending")
 	if <-player.left; session.NodeName != "c" || player.result.Restarts != 0 {
 		t.Errorf("the player ended up on %s, after %d restarts", session.NodeName, player.result.Restarts)

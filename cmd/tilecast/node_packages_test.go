@@ -15,6 +15,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // The probe game's versions differ in their screens, so that a player can tell them apart.
@@ -22,11 +23,11 @@ var firstScreen, secondScreen = image.Pt(240, 320), image.Pt(320, 480)
 
 const secondSettings = `{"screen": "320x480"}`
 
-func awaitPackage(admin adminShell, node, digest, state string) (found nodePackage) {
+func awaitPackage(admin adminShell, node, digest, state string) (found api.NodePackage) {
 	admin.t.Helper()
 	awaitTrue(admin.t, "the package is "+state, func() bool {
-		packages := adminJSON[struct{ Packages []nodePackage }](admin, "nodes", "packages", node).Packages
-		i := slices.IndexFunc(packages, func(p nodePackage) bool { return p.Package == digest && p.State == state })
+		packages := adminJSON[struct{ Packages []api.NodePackage }](admin, "nodes", "packages", node).Packages
+		i := slices.IndexFunc(packages, func(p api.NodePackage) bool { return p.Package == digest && p.State == state })
 		if i >= 0 {
 			found = packages[i]
 		}
@@ -98,7 +99,7 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 		t.Error("a version was removed under its player")
 	}
 
-	for _, session := range adminJSON[struct{ Sessions []liveSession }](admin, "sessions").Sessions {
+	for _, session := range adminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions {
 		admin.wants([]string{"sessions", "end", session.Player}, "ending")
 	}
 	awaitTrue(t, "the seats are free", func() bool { return seatedOn(admin) == "" })

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func TestATokenReachesOnlyItsOwnNodeAndItsGames(t *testing.T) {
@@ -30,7 +31,9 @@ func TestATokenReachesOnlyItsOwnNodeAndItsGames(t *testing.T) {
 			t.Errorf("a download with %q gives %d", query, reply.status)
 		}
 	}
-	if reply := stranger.send(http.MethodPut, nodeapi.ReportPath+"a", nodeapi.Report{Stopped: true}); reply.status != http.StatusForbidden {
+	goodbye := api.NodeReport{Stopped: true}
+	goodbye.Labels, goodbye.Agents, goodbye.Problems = map[string]string{}, []api.AgentProcess{}, []api.Problem{}
+	if reply := stranger.send(http.MethodPut, nodeapi.StatusPath+"a", goodbye); reply.status != http.StatusForbidden {
 		t.Errorf("a report in another's name gives %d", reply.status)
 	}
 

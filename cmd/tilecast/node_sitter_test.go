@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
@@ -81,7 +82,7 @@ func (s *sitter) wantUndisturbed(screen image.Point) {
 // seatedOn names the node of each session, in order.
 func seatedOn(admin adminShell) string {
 	var nodes []string
-	for _, session := range adminJSON[struct{ Sessions []liveSession }](admin, "sessions").Sessions {
+	for _, session := range adminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions {
 		nodes = append(nodes, session.NodeName)
 	}
 	slices.Sort(nodes)

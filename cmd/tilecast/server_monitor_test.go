@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func servedDocument(t *testing.T, server string) *openapi3.T {
@@ -58,8 +59,8 @@ func TestAnswersFitTheirSchemas(t *testing.T) {
 	player.must(http.MethodPost, "/api/v1/sessions", map[string]string{"game": game})
 	admin.must(http.MethodPost, "/api/v1/admin/tokens", map[string]string{"name": "rack", "role": "node"})
 	// Every path below gets the game's id, so a node goes by that too.
-	newCaller(t, server.URL, fixedNodeToken).must(http.MethodPut, nodeapi.ReportPath+game, nodeapi.Summary{
-		Agents: []nodeapi.Agent{{State: "running"}}, Problems: []nodeapi.Problem{{Error: "no device"}},
+	newCaller(t, server.URL, fixedNodeToken).must(http.MethodPut, nodeapi.StatusPath+game, api.NodeSummary{
+		Agents: []api.AgentProcess{{State: "running"}}, Problems: []api.Problem{{Error: "no device"}}, Labels: map[string]string{},
 	})
 	admin.must(http.MethodPut, "/api/v1/admin/games/flash/assignment", map[string]any{"nodes": []string{game}})
 

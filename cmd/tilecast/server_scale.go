@@ -10,7 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/control"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
-	"github.com/tilecast/tilecast/signaling/scale"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
 )
 
 // scaleFlags belong to control.
@@ -20,8 +20,8 @@ type scaleFlags struct {
 	ScaleMax            int           `group:"Autoscaling" default:"10" help:"The most nodes to manage."`
 	ScaleHigh           percent       `group:"Autoscaling" default:"80%" help:"Grow when more of the seats are in use."`
 	ScaleLow            percent       `group:"Autoscaling" default:"50%" help:"Shrink when fewer of the seats are in use."`
-	ScaleLineHigh       int           `group:"Autoscaling" default:"1" help:"Grow for a waiting line of this many players or more."`
-	ScaleLineLow        int           `group:"Autoscaling" default:"0" help:"Shrink only with a waiting line of this many players or fewer."`
+	ScaleLineHigh       int           `group:"Autoscaling" default:"1" help:"Grow for a queue of this many players or more."`
+	ScaleLineLow        int           `group:"Autoscaling" default:"0" help:"Shrink only with a queue of this many players or fewer."`
 	ScaleGrowCooldown   time.Duration `group:"Autoscaling" default:"15s" help:"The least time between two orders for nodes."`
 	ScaleShrinkCooldown time.Duration `group:"Autoscaling" default:"5m" help:"How long the load must stay low before each shrinking."`
 	ScaleBootLimit      time.Duration `group:"Autoscaling" default:"5m" help:"How long a node may go without a link before it is removed."`
@@ -41,10 +41,10 @@ func (p *percent) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (f scaleFlags) policy() scale.Policy {
-	return scale.Policy{
-		Min: f.ScaleMin, Max: f.ScaleMax, High: int(f.ScaleHigh), Low: int(f.ScaleLow), LineHigh: f.ScaleLineHigh, LineLow: f.ScaleLineLow,
-		GrowCooldown: f.ScaleGrowCooldown, ShrinkCooldown: f.ScaleShrinkCooldown, BootLimit: f.ScaleBootLimit, Settle: f.ScaleSettle,
+func (f scaleFlags) policy() autoscale.Policy {
+	return autoscale.Policy{
+		Min: f.ScaleMin, Max: f.ScaleMax, High: int(f.ScaleHigh), Low: int(f.ScaleLow), QueueHigh: f.ScaleLineHigh, QueueLow: f.ScaleLineLow,
+		GrowCooldown: f.ScaleGrowCooldown, ShrinkCooldown: f.ScaleShrinkCooldown, BootTimeout: f.ScaleBootLimit, Settle: f.ScaleSettle,
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/control"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/kube"
-	"github.com/tilecast/tilecast/signaling/scale"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
 )
 
 const (
@@ -29,7 +29,7 @@ type deployed struct {
 	t *testing.T
 	// account is what a kubelet would mount in control's pods.
 	account  string
-	provider scale.Provider
+	provider autoscale.Provider
 }
 
 // TestKubernetes is one story, since a cluster takes long to start.
@@ -92,13 +92,13 @@ func (d *deployed) mountAccount() {
 	d.mount("namespace", "tilecast")
 }
 
-func (d *deployed) providerFor(deployment string) scale.Provider {
+func (d *deployed) providerFor(deployment string) autoscale.Provider {
 	provider, err := control.KubernetesConfig{Deployment: deployment}.Provider(d.account)
 	d.must(err)
 	return provider
 }
 
-func (d *deployed) pool() scale.Pool {
+func (d *deployed) pool() autoscale.Pool {
 	d.t.Helper()
 	pool, err := d.provider.List(d.t.Context())
 	d.must(err)

@@ -24,6 +24,7 @@ import (
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -85,11 +86,11 @@ func (b *scalingBed) startReplica() (*exec.Cmd, *url.URL) {
 }
 
 // await polls through the failures of an election. It returns the time of the look that it accepted.
-func (b *scalingBed) await(what string, done func(s scalingStatus) bool) time.Time {
+func (b *scalingBed) await(what string, done func(s api.Scaling) bool) time.Time {
 	b.t.Helper()
-	var status scalingStatus
+	var status api.Scaling
 	awaitTrue(b.t, what, func() bool {
-		status = scalingStatus{}
+		status = api.Scaling{}
 		reply, err := b.admin.try(http.MethodGet, "/api/v1/admin/scaling", nil)
 		return err == nil && json.Unmarshal(reply.body, &status) == nil && status.Fleet != nil && done(status)
 	})
@@ -106,8 +107,8 @@ func (b *scalingBed) runningNodes() (count int) {
 	return count
 }
 
-func (b *scalingBed) sessions() []liveSession {
-	return callJSON[struct{ Sessions []liveSession }](b.admin, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
+func (b *scalingBed) sessions() []api.LiveSession {
+	return callJSON[struct{ Sessions []api.LiveSession }](b.admin, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
 }
 
 func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
@@ -116,7 +117,7 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 	b := newScalingBed(t)
 	first, address := b.startReplica()
 	b.backend.Store(address)
-	b.await("the first node serves", func(s scalingStatus) bool { return s.Fleet.Serving == 1 })
+	b.await("the first node serves", func(s api.Scaling) bool { return s.Fleet.Serving == 1 })
 	second, address := b.startReplica()
 	b.backend.Store(address)
 
@@ -146,26 +147,26 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 		}
 		return count
 	}
-	inLine := b.await("three wait for two nodes", func(s scalingStatus) bool { return s.Fleet.Waiting == 3 && s.Fleet.Booting >= 2 })
-	b.await("it has looked many times since", func(s scalingStatus) bool { return s.CheckedAt.Sub(inLine) > time.Second })
+	inLine := b.await("three wait for two nodes", func(s api.Scaling) bool { return s.Fleet.Waiting == 3 && s.Fleet.Booting >= 2 })
+	b.await("it has looked many times since", func(s api.Scaling) bool { return s.CheckedAt.Sub(inLine) > time.Second })
 	b.slowBoot.Store(false)
-	b.await("all play", func(s scalingStatus) bool {
+	b.await("all play", func(s api.Scaling) bool {
 		return s.Fleet.Serving == 3 && s.Fleet.InUse == players && seeing(1) == players
 	})
 
 	// The next leader has to shrink a fleet that it did not start.
 	killed := time.Now()
 	_ = first.Process.Kill()
-	b.await("all have linked to the next leader", func(s scalingStatus) bool {
+	b.await("all have linked to the next leader", func(s api.Scaling) bool {
 		return s.CheckedAt.After(killed) && s.Fleet.Serving == 3 && s.Fleet.InUse == players
 	})
 	sessions := b.sessions()
-	slices.SortFunc(sessions, func(a, b liveSession) int { return strings.Compare(a.NodeName, b.NodeName) })
+	slices.SortFunc(sessions, func(a, b api.LiveSession) int { return strings.Compare(a.NodeName, b.NodeName) })
 	// The two who stay are on different nodes, so one must move.
 	for _, session := range sessions[1 : players-1] {
 		b.admin.must(http.MethodDelete, "/api/v1/admin/sessions/"+session.Player, nil)
 	}
-	b.await("one node has both", func(s scalingStatus) bool {
+	b.await("one node has both", func(s api.Scaling) bool {
 		return s.Fleet.Serving == 1 && s.Fleet.Leaving == 0 && s.Fleet.InUse == 2 && b.runningNodes() == 1 && seeing(2) > 0
 	})
 	for _, session := range b.sessions() {

@@ -11,20 +11,21 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 var quickScaling = []string{"--scale-every=100ms", "--scale-settle=500ms", "--scale-grow-cooldown=0s"}
 
 // decisionsOf returns them oldest first.
-func decisionsOf(admin apiCaller) []scalingDecision {
+func decisionsOf(admin apiCaller) []api.ScalingDecision {
 	admin.t.Helper()
-	decisions := callJSON[struct{ Decisions []scalingDecision }](admin, http.MethodGet, "/api/v1/admin/scaling/decisions", nil).Decisions
+	decisions := callJSON[struct{ Decisions []api.ScalingDecision }](admin, http.MethodGet, "/api/v1/admin/scaling/decisions", nil).Decisions
 	slices.Reverse(decisions)
 	return decisions
 }
 
 // story gives each decision's action, and the size that it led to.
-func story(decisions []scalingDecision) string {
+func story(decisions []api.ScalingDecision) string {
 	var steps []string
 	for _, d := range decisions {
 		steps = append(steps, fmt.Sprint(d.Action, " ", d.To))

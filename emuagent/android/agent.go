@@ -11,7 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const reloadEvery = 5 * time.Second
@@ -178,12 +178,12 @@ func (a *Agent) Status() emuagent.Status {
 }
 
 // Problems lists what is wrong with devices, copies and versions.
-func (a *Agent) Problems() (problems []nodeapi.Problem) {
+func (a *Agent) Problems() (problems []api.Problem) {
 	pool := a.pool.Status()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, problem := range slices.Concat(a.unloaded, pool.Problems) {
-		reported := nodeapi.Problem{Game: problem.Game, Package: problem.Digest, Error: problem.Text}
+		reported := api.Problem{Game: problem.Game, Package: problem.Digest, Error: problem.Text}
 		switch game := pool.Games[problem.Game]; {
 		case game.Digest != problem.Digest:
 			reported.Serving = game.Digest

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // startAgent runs one whose only package is v1, with a server that hangs up on it.
@@ -98,7 +98,7 @@ func TestASessionGetsAFreshCopyForEachGameOnOneSeat(t *testing.T) {
 	awaitPool(2, 2)
 
 	agent.Assign(map[string]string{"game": "v2"}, nil)
-	want := nodeapi.Problem{Game: "game", Package: "v2", Serving: "v1", Error: "the store is down"}
+	want := api.Problem{Game: "game", Package: "v2", Serving: "v1", Error: "the store is down"}
 	androidbed.Await(t, "it tells of a version that it cannot load", func() bool {
 		problems := agent.Problems()
 		return len(problems) == 1 && problems[0] == want

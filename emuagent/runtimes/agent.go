@@ -9,7 +9,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/internal/cache"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Fetch returns a package in its stored form, checked against the digest.
@@ -59,7 +59,7 @@ type Agent interface {
 	// It must be called before Run, and does not block.
 	Assign(games map[string]string, lacks []string)
 	// Problems lists what an operator should act on.
-	Problems() []nodeapi.Problem
+	Problems() []api.Problem
 
 	Run(ctx context.Context) error
 	Drain(ctx context.Context) error
@@ -103,7 +103,7 @@ type sharedAgent struct{ *emuagent.Agent }
 
 func (a sharedAgent) Assign(_ map[string]string, lacks []string) { a.OfferAllBut(lacks) }
 
-func (sharedAgent) Problems() []nodeapi.Problem { return nil }
+func (sharedAgent) Problems() []api.Problem { return nil }
 
 // CleanUp removes what the pools left in a crash. Each has a folder in agentsDir, named after its kind.
 // A node calls it at its start, since it may no longer have a game for which to start a pool's agent.

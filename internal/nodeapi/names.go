@@ -2,13 +2,10 @@ package nodeapi
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/go-chi/chi/v5"
 )
 
 // MaxWord is the most characters in a name, or on either side of a label. It fits any host's or pod's name.
@@ -38,15 +35,6 @@ func ParseLabel(text string) (key, value string, err error) {
 		return "", "", fmt.Errorf("%.60q is not a label like region=eu, with up to %d letters, digits and . _ - : / on each side", text, MaxWord)
 	}
 	return key, value, nil
-}
-
-// NameIn returns the {name} of a route. The router leaves it escaped where a client has escaped more than Go would.
-func NameIn(r *http.Request) string {
-	name := chi.URLParam(r, "name")
-	if plain, err := url.PathUnescape(name); err == nil && r.URL.RawPath != "" {
-		return plain
-	}
-	return name
 }
 
 // Identity is the query with which a node says who it is, where a request has no body.

@@ -102,6 +102,20 @@ func (s *Set) read(ctx context.Context) (latest record, err error) {
 	return latest, err
 }
 
+// CheckLead fails unless the database names this replica as the leader. In a transaction, it fences off
+// the writes of a leader that has been replaced and does not know it yet.
+func (s *Set) CheckLead(ctx context.Context, q db.Querier) error {
+	if s.transport == nil {
+		return nil
+	}
+	var leader string
+	err := q.QueryRowContext(ctx, `SELECT leader FROM leadership`).Scan(&leader)
+	if err == nil && leader != s.id {
+		return errors.New("another replica has taken over")
+	}
+	return err
+}
+
 // resign spares the others the wait for a beat that will not come.
 func (s *Set) resign(ctx context.Context) {
 	s.beginTerm("", "")

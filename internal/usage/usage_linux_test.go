@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 func TestAGrandchildsWorkCounts(t *testing.T) {
@@ -21,8 +23,9 @@ func TestAGrandchildsWorkCounts(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		cores, memory, ok := meter.Read(shell.Process.Pid)
 		all, _, _ := readTree(shell.Process.Pid)
-		own, _ := readProcess(shell.Process.Pid)
-		if ok && cores > 0 && memory > own.memoryBytes && all > own.used {
+		process, _ := procfs.NewProc(shell.Process.Pid)
+		own, _ := process.Stat()
+		if ok && cores > 0 && memory > uint64(own.ResidentMemory()) && all > tick*time.Duration(own.UTime+own.STime) {
 			break
 		}
 		if time.Now().After(deadline) {

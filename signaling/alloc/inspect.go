@@ -50,8 +50,8 @@ func (al *Allocator) Waiting() int {
 }
 
 // Drain has a node's agents send their games elsewhere and take no more, or calls that off.
-// The order also holds for agents that connect later. It reports whether the node is connected.
-func (al *Allocator) Drain(node string, on bool) (found bool) {
+// The order also holds for agents that connect later.
+func (al *Allocator) Drain(node string, on bool) {
 	al.mu.Lock()
 	defer al.mu.Unlock()
 	if on {
@@ -62,8 +62,6 @@ func (al *Allocator) Drain(node string, on bool) (found bool) {
 	for _, a := range al.agents {
 		if a.name == node {
 			a.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Drain{Drain: &ctlpb.Drain{On: on}}})
-			found = true
 		}
 	}
-	return found
 }

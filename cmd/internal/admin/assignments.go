@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type assignmentsCommands struct {
@@ -13,11 +15,7 @@ type assignmentsCommands struct {
 	Set  setAssignmentCommand   `cmd:"" help:"Choose the nodes to which a game goes, in place of those before."`
 }
 
-type assignmentRecord struct {
-	Game, Title   string
-	All           bool
-	Nodes, Labels []string
-}
+type assignmentRecord api.Assignment
 
 func (r assignmentRecord) targets() string {
 	switch targets := slices.Concat(r.Nodes, r.Labels); {
@@ -63,6 +61,6 @@ func (c setAssignmentCommand) Run(a *Client) error {
 	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")
 	}
-	body := map[string]any{"all": c.All, "nodes": append([]string{}, c.Nodes...), "labels": c.Labels}
+	body := api.AssignmentEdit{All: c.All, Nodes: append([]string{}, c.Nodes...), Labels: c.Labels}
 	return showRecord[assignmentRecord](a, http.MethodPut, c.path()+"/assignment", body)
 }

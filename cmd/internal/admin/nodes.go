@@ -10,49 +10,28 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/terminal"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type nodesCommands struct {
-	List     listNodesCommand    `cmd:"" default:"withargs" help:"List the linked nodes, with their seats, load and labels."`
+	List     listNodesCommand    `cmd:"" default:"withargs" help:"List the linked agents, with their seats, load and labels."`
 	Reports  listReportsCommand  `cmd:"" help:"List what each node says of its agents and packages, even if no agent is linked."`
 	Show     showNodeCommand     `cmd:"" help:"Describe a node, with its agents and problems."`
 	Packages nodePackagesCommand `cmd:"" help:"List the games that are assigned to a node, and their state there."`
-	Drain    drainNodeCommand    `cmd:"" help:"Have a node send its games elsewhere, and take no more."`
+	Drain    drainNodeCommand    `cmd:"" help:"Have a node send its games elsewhere, and take no more until undrain."`
 	Undrain  undrainNodeCommand  `cmd:"" help:"Call a drain off."`
 }
 
-type LinkedNode struct {
-	ID, Name       string
-	Seats          []string
-	BytesPerSecond int `json:"bytes_per_second"`
-	Labels         map[string]string
-	Draining       bool
-	Unsent         int
-	DiskFailing    bool `json:"disk_failing"`
-	Load           struct {
-		CPU         float64
-		MemoryBytes uint64 `json:"memory_bytes"`
-		Full        bool
-	}
-}
-
-func (n LinkedNode) row() []string {
-	in := map[string]int{}
-	for _, state := range n.Seats {
+func agentRow(a api.AgentLink) []string {
+	in := map[api.SeatState]int{}
+	for _, state := range a.Seats {
 		in[state]++
 	}
-	status := "open"
-	if n.Draining {
-		status = "draining"
-	} else if n.Load.Full || in["idle"] == 0 {
-		status = "full"
-	}
 	return []string{
-		n.ID, n.Name, fmt.Sprint(len(n.Seats)), fmt.Sprint(in["busy"]), fmt.Sprint(in["waiting"]), fmt.Sprint(in["held"]),
-		kilobytes(n.BytesPerSecond), percentOf(n.Load.CPU), megabytesOf(n.Load.MemoryBytes), status, labelList(n.Labels),
-		unsentSaves(n.Unsent, n.DiskFailing),
+		a.ID, a.Name, fmt.Sprint(len(a.Seats)), fmt.Sprint(in[api.SeatBusy]), fmt.Sprint(in[api.SeatWaiting]), fmt.Sprint(in[api.SeatHeld]),
+		kilobytes(a.BytesPerSecond), percentOf(float64(a.Load.CPU)), megabytesOf(a.Load.MemoryBytes), string(a.NodeState),
+		labelList(a.Labels), unsentSaves(a.Unsent, a.DiskFailing),
 	}
 }
 
@@ -74,42 +53,50 @@ func labelList(labels map[string]string) string {
 	return strings.Join(pairs, ",")
 }
 
-var linkedNodes = listing[LinkedNode]{
-	path: "/nodes", key: "nodes", row: LinkedNode.row,
-	heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S", "CPU", "MB", "STATUS", "LABELS", "UNSENT"},
-}
-
 type listNodesCommand struct{}
 
-func (listNodesCommand) Run(a *Client) error { return linkedNodes.show(a) }
-
-type NodeReport struct {
-	Name string
-	Seen time.Time `json:"seen_at"`
-	nodeapi.Summary
+func (listNodesCommand) Run(a *Client) error {
+	return listing[api.AgentLink]{
+		path: "/nodes", key: "nodes", row: agentRow,
+		heading: []string{"ID", "NAME", "SEATS", "BUSY", "WAITING", "HELD", "KB/S", "CPU", "MB", "STATUS", "LABELS", "UNSENT"},
+	}.show(a)
 }
 
-var nodeReports = listing[NodeReport]{
-	path: "/reports", key: "reports",
-	heading: []string{"NAME", "SEEN", "AGENTS", "RESTARTS", "CPU", "MB", "READY", "PENDING", "BAD", "UNSENT"},
-	row: func(r NodeReport) []string {
-		var states []string
-		for _, agent := range r.Agents {
-			states = append(states, agent.State)
-		}
-		return []string{
-			r.Name, localTime(r.Seen), cmp.Or(strings.Join(states, ","), "-"), fmt.Sprint(r.Restarts), percentOf(r.CPU), megabytesOf(r.MemoryBytes),
-			fmt.Sprint(r.Packages.Ready), fmt.Sprint(r.Packages.Pending), fmt.Sprint(r.Packages.Bad), unsentSaves(r.Unsent, r.DiskFailing),
-		}
-	},
+type listReportsCommand struct{}
+
+func (listReportsCommand) Run(a *Client) error {
+	return listing[api.Node]{
+		path: "/reports", key: "reports",
+		heading: []string{"NAME", "SEEN", "AGENTS", "RESTARTS", "CPU", "MB", "READY", "PENDING", "BAD", "UNSENT"},
+		row: func(n api.Node) []string {
+			var states []string
+			for _, agent := range n.Agents {
+				states = append(states, agent.State)
+			}
+			return []string{
+				n.Name, localTime(n.SeenAt), cmp.Or(strings.Join(states, ","), "-"), fmt.Sprint(n.Restarts),
+				percentOf(n.CPU), megabytesOf(n.MemoryBytes),
+				fmt.Sprint(n.Packages.Ready), fmt.Sprint(n.Packages.Pending), fmt.Sprint(n.Packages.Bad), unsentSaves(n.Unsent, n.DiskFailing),
+			}
+		},
+	}.show(a)
 }
 
-func (r NodeReport) fields() [][]string {
+type nodeRecord api.Node
+
+func (r nodeRecord) fields() [][]string {
+	var drain, packages string
+	if d := r.Drain; d != nil {
+		drain = fmt.Sprintf("by the %s, since %s", strings.TrimSpace(string(d.By)+" "+d.Operator), localTime(d.Since))
+	}
+	if !r.SeenAt.IsZero() {
+		packages = fmt.Sprintf("%d ready, %d pending, %d bad", r.Packages.Ready, r.Packages.Pending, r.Packages.Bad)
+	}
 	fields := [][]string{
-		{"name", r.Name}, {"labels", cmp.Or(labelList(r.Labels), "none")}, {"seen", localTime(r.Seen)}, {"draining", fmt.Sprint(r.Draining)},
-		{"seats", fmt.Sprintf("%d of %d in use", r.InUse, r.Seats)}, {"cpu", percentOf(r.CPU)}, {"memory", megabytesOf(r.MemoryBytes) + " MB"},
-		{"packages", fmt.Sprintf("%d ready, %d pending, %d bad", r.Packages.Ready, r.Packages.Pending, r.Packages.Bad)},
-		{"unsent", unsentSaves(r.Unsent, r.DiskFailing)},
+		{"name", r.Name}, {"state", string(r.State)}, {"drain", drain}, {"labels", cmp.Or(labelList(r.Labels), "none")},
+		{"seen", localTime(r.SeenAt)}, {"seats", fmt.Sprintf("%d of %d in use", r.InUse, r.Seats)},
+		{"cpu", percentOf(r.CPU)}, {"memory", megabytesOf(r.MemoryBytes) + " MB"},
+		{"packages", packages}, {"unsent", unsentSaves(r.Unsent, r.DiskFailing)},
 	}
 	for _, agent := range r.Agents {
 		text := fmt.Sprintf("%s, pid %d, %d restarts", agent.State, agent.PID, agent.Restarts)
@@ -135,10 +122,6 @@ func explainProblem(cause, serving string) string {
 	return fmt.Sprintf("%s (package %.12s serves on)", cause, serving)
 }
 
-type listReportsCommand struct{}
-
-func (listReportsCommand) Run(a *Client) error { return nodeReports.show(a) }
-
 type nodeArgument struct {
 	Name string `arg:"" help:"The node's name, as in the list."`
 }
@@ -146,34 +129,16 @@ type nodeArgument struct {
 type showNodeCommand struct{ nodeArgument }
 
 func (c showNodeCommand) Run(a *Client) error {
-	reports, _, err := nodeReports.fetch(a)
-	if err != nil {
-		return err
-	}
-	for _, raw := range reports {
-		var report NodeReport
-		if err := json.Unmarshal(raw, &report); err != nil {
-			return err
-		}
-		if report.Name == c.Name {
-			return a.print(raw, terminal.Table(report.fields()))
-		}
-	}
-	return fmt.Errorf("no node named %q has reported in the last minute; see tilecast admin nodes reports", c.Name)
+	return showRecord[nodeRecord](a, http.MethodGet, adminPath("fleet", c.Name), nil)
 }
 
 type nodePackagesCommand struct{ nodeArgument }
 
-type NodePackage struct {
-	Game, Title, Package, State, Serving, Error string
-	Version                                     int
-}
-
 func (c nodePackagesCommand) Run(a *Client) error {
-	return listing[NodePackage]{
+	return listing[api.NodePackage]{
 		path: adminPath("reports", c.Name) + "/packages", key: "packages",
 		heading: []string{"GAME", "TITLE", "VERSION", "PACKAGE", "STATE", "PROBLEM"},
-		row: func(p NodePackage) []string {
+		row: func(p api.NodePackage) []string {
 			return []string{p.Game, p.Title, fmt.Sprint(p.Version), fmt.Sprintf("%.12s", p.Package), p.State, explainProblem(p.Error, p.Serving)}
 		},
 	}.show(a)
@@ -193,35 +158,27 @@ func (c drainNodeCommand) Run(a *Client) error {
 		return a.print(answer, terminal.Printable("draining "+c.Name)+"\n")
 	}
 	for deadline := time.Now().Add(c.Wait); ; time.Sleep(250 * time.Millisecond) {
-		switch empty, unsent, err := c.look(a); {
-		case err != nil:
+		// A node that is down is not drained: it may only be dialling a new leader.
+		var node api.Node
+		shown, err := a.call(http.MethodGet, adminPath("fleet", c.Name), nil)
+		if err := cmp.Or(err, json.Unmarshal(shown, &node)); err != nil {
 			return err
-		case empty:
+		}
+		switch {
+		case node.State == api.NodeDrained:
 			return a.print(answer, terminal.Printable("drained "+c.Name)+"\n")
+		case !node.Draining:
+			return fmt.Errorf("the drain of %s has been called off", c.Name)
 		case time.Now().Before(deadline):
-		case unsent > 0:
-			return fmt.Errorf("%s has saves that the database has not taken (%d) after %v, and goes on draining; keep its data folder", c.Name, unsent, c.Wait)
+		case node.Unsent > 0:
+			return fmt.Errorf("%s has saves that the database has not taken (%d) after %v, and goes on draining; keep its data folder",
+				c.Name, node.Unsent, c.Wait)
+		case node.State == api.NodeDown:
+			return fmt.Errorf("%s has no link after %v, so it may still have games; it drains once it has one", c.Name, c.Wait)
 		default:
 			return fmt.Errorf("%s is not empty after %v, and goes on draining; see tilecast admin sessions", c.Name, c.Wait)
 		}
 	}
-}
-
-// look does not call a node empty that is not listed, which may only be dialling a new leader.
-func (c drainNodeCommand) look(a *Client) (empty bool, unsent int, err error) {
-	agents, _, err := linkedNodes.fetch(a)
-	var listed, inUse bool
-	for _, raw := range agents {
-		var agent LinkedNode
-		if err := json.Unmarshal(raw, &agent); err != nil {
-			return false, 0, err
-		}
-		if agent.Name == c.Name {
-			listed, unsent = true, unsent+agent.Unsent
-			inUse = inUse || !agent.Draining || slices.ContainsFunc(agent.Seats, func(state string) bool { return state != "idle" })
-		}
-	}
-	return listed && !inUse && unsent == 0, unsent, err
 }
 
 type undrainNodeCommand struct{ nodeArgument }

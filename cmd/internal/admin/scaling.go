@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type scalingCommands struct {
@@ -15,22 +16,9 @@ type scalingCommands struct {
 
 type showScalingCommand struct{}
 
-type ScalingStatus struct {
-	Mode, Note, Error string
-	CheckedAt         time.Time `json:"checked_at"`
-	Policy            *struct {
-		Min, Max int
-		High     int `json:"high_percent"`
-		Low      int `json:"low_percent"`
-	}
-	Fleet *struct {
-		Wanted, Serving, Booting, Missing, Leaving, Unmanaged, Seats, Waiting int
+type scalingRecord api.Scaling
 
-		InUse int `json:"in_use"`
-	}
-}
-
-func (s ScalingStatus) fields() [][]string {
+func (s scalingRecord) fields() [][]string {
 	rows := [][]string{{"mode", s.Mode}}
 	if p := s.Policy; p != nil {
 		rows = append(rows, []string{"policy", fmt.Sprintf("%d to %d nodes, with %d%% to %d%% of the seats in use", p.Min, p.Max, p.Low, p.High)})
@@ -38,32 +26,26 @@ func (s ScalingStatus) fields() [][]string {
 	if f := s.Fleet; f != nil {
 		rows = append(rows,
 			[]string{"wanted", fmt.Sprint(f.Wanted)},
-			[]string{"nodes", fmt.Sprintf("%d serving, %d booting, %d missing, %d leaving, %d unmanaged", f.Serving, f.Booting, f.Missing, f.Leaving, f.Unmanaged)},
-			[]string{"seats", fmt.Sprintf("%d of %d in use, %d in line", f.InUse, f.Seats, f.Waiting)})
+			[]string{"nodes", fmt.Sprintf("%d serving, %d booting, %d missing, %d leaving, %d unmanaged",
+				f.Serving, f.Booting, f.Missing, f.Leaving, f.Unmanaged)},
+			[]string{"seats", fmt.Sprintf("%d of %d in use, %d in the queue", f.InUse, f.Seats, f.Waiting)})
 	}
 	return append(rows, []string{"checked", localTime(s.CheckedAt)}, []string{"note", s.Note}, []string{"error", s.Error})
 }
 
 func (showScalingCommand) Run(a *Client) error {
-	return showRecord[ScalingStatus](a, http.MethodGet, "/scaling", nil)
+	return showRecord[scalingRecord](a, http.MethodGet, "/scaling", nil)
 }
 
 type decisionsCommand struct {
 	Limit uint32 `placeholder:"N" default:"20" help:"Show at most this many. 0 is all."`
 }
 
-type ScalingDecision struct {
-	Time                  time.Time
-	Action, Reason, Error string
-	Nodes                 []string
-	From, To              int
-}
-
 func (c decisionsCommand) Run(a *Client) error {
-	return listing[ScalingDecision]{
+	return listing[api.ScalingDecision]{
 		path: "/scaling/decisions", key: "decisions", limit: c.Limit,
 		heading: []string{"TIME", "ACTION", "FROM", "TO", "NODES", "REASON"},
-		row: func(d ScalingDecision) []string {
+		row: func(d api.ScalingDecision) []string {
 			if d.Error != "" {
 				d.Reason += "; failed: " + d.Error
 			}

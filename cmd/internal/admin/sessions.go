@@ -3,7 +3,8 @@ package admin
 import (
 	"cmp"
 	"fmt"
-	"time"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type sessionsCommands struct {
@@ -13,27 +14,17 @@ type sessionsCommands struct {
 
 type listSessionsCommand struct{}
 
-type LiveSession struct {
-	Player, Game, State, Path string
-	Since                     time.Time
-	PlayerName                string `json:"player_name"`
-	GameTitle                 string `json:"game_title"`
-	NodeName                  string `json:"node_name"`
-	RoundTripMS               int    `json:"round_trip_ms"`
-	BytesPerSecond            int    `json:"bytes_per_second"`
-}
-
 func (listSessionsCommand) Run(a *Client) error {
-	return listing[LiveSession]{
+	return listing[api.LiveSession]{
 		path: "/sessions", key: "sessions",
 		heading: []string{"PLAYER", "NAME", "GAME", "NODE", "STATE", "SINCE", "PATH", "RTT MS", "KB/S"},
-		row: func(s LiveSession) []string {
+		row: func(s api.LiveSession) []string {
 			link := []string{"-", "-", "-"}
 			if s.Path != "" {
 				link = []string{s.Path, fmt.Sprint(s.RoundTripMS), kilobytes(s.BytesPerSecond)}
 			}
 			return append([]string{
-				s.Player, cmp.Or(s.PlayerName, "-"), cmp.Or(s.GameTitle, s.Game), s.NodeName, s.State, localTime(s.Since),
+				s.Player, cmp.Or(s.PlayerName, "-"), cmp.Or(s.GameTitle, s.Game), s.NodeName, string(s.State), localTime(s.Since),
 			}, link...)
 		},
 	}.show(a)

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog"
-	"github.com/tilecast/tilecast/catalog/nodes"
+	"github.com/tilecast/tilecast/catalog/assignments"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/account"
@@ -25,10 +25,10 @@ import (
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
+	"github.com/tilecast/tilecast/nodemgr/fleet"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/signaling/alloc"
-	"github.com/tilecast/tilecast/signaling/monitor"
-	"github.com/tilecast/tilecast/signaling/scale"
 	"github.com/tilecast/tilecast/turn"
 )
 
@@ -149,16 +149,13 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	})
 
 	// Nodes and sessions.
-	registry, err := nodes.New(nodes.Config{DB: database, Admit: accounts.AdmitNode, Release: accounts.ReleaseNode, Log: log})
-	if err != nil {
-		return nil, err
-	}
+	assigned := assignments.New(database, log)
 	sessions, err := signaling.New(signaling.Config{
 		Identify: func(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 			who, err := accounts.Identify(w, r)
 			return alloc.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
-		Package: games.Package, AdmitNode: accounts.AdmitNode, GrantKey: grantKey, Admit: progress.Admit, Assigned: registry.Assigned,
+		Package: games.Package, AdmitNode: accounts.AdmitNode, GrantKey: grantKey, Admit: progress.Admit, Assigned: assigned.Assigned,
 		SeatsPerAddress: c.SeatsPerAddress, TURN: offeredTURN, Region: c.Region, Replicas: replicas, Log: log,
 	})
 	if err != nil {
@@ -166,14 +163,20 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	}
 	cleanup.add(sessions.Close)
 	ender.server = sessions
-	watcher := monitor.New(monitor.Config{
-		Fleet: sessions, Drain: sessions.Drain, Waiting: sessions.Waiting, PlayerName: accounts.Name, GameTitle: games.Title, Log: log,
+	nodes, err := fleet.New(ctx, fleet.Config{
+		DB: database, Links: sessions, Assignments: assigned, Accounts: accounts, GameTitle: games.Title, Log: log,
+		EndSession: func(ctx context.Context, player string) bool {
+			return sessions.Release(ctx, alloc.ReleaseOrder{Player: player})
+		},
 	})
-	cleanup.background(watcher.Run)
+	if err != nil {
+		return nil, err
+	}
+	cleanup.background(nodes.Run)
 
 	metrics := telemetry.New(log)
 	metrics.CountOutcomes("POST /api/v1/sessions", "tilecast_allocations_total", "Requests for a seat, by outcome.")
-	metrics.MustRegister(registry, watcher)
+	metrics.MustRegister(nodes)
 	if turnSockets != nil {
 		config := turnSockets.Config(c.TURN.PublicAddress, c.TURN.Limits)
 		config.Secret, config.Agents = offeredTURN.Secret, sessions.AgentAddresses
@@ -185,14 +188,14 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 		metrics.MustRegister(relay)
 		log.Info("listening", append([]any{"games_udp", sockets.udp.LocalAddr()}, turnSockets.LogValues()...)...)
 	}
-	var scaler *scale.Scaler
-	var provider scale.Provider
+	var scaler *autoscale.Scaler
+	var provider autoscale.Provider
 	if c.Scale.isOn() {
 		if provider, err = c.Scale.provider(ctx, c.NodeToken, sockets); err != nil {
 			return nil, fmt.Errorf("--scale %s: %w", c.Scale.Mode, err)
 		}
-		scaler, err = scale.New(scale.Config{
-			Policy: c.Scale.Policy, Every: c.Scale.Every, Fleet: sessions, Provider: provider, DB: database, Log: log,
+		scaler, err = autoscale.New(autoscale.Config{
+			Policy: c.Scale.Policy, Every: c.Scale.Every, Fleet: nodes, Provider: provider, DB: database, CheckLead: replicas.CheckLead, Log: log,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("the --scale- flags: %w", err)
@@ -202,8 +205,8 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 
 	// Serving. What starts later stops sooner: a replica hands the lead on, and its own nodes store their games, while HTTP is up.
 	all := parts{
-		accounts: accounts, catalog: games, saves: progress, nodes: registry, signaling: sessions, monitor: watcher, scaler: scaler,
-		replicas: replicas, metrics: metrics,
+		accounts: accounts, catalog: games, saves: progress, assignments: assigned, signaling: sessions,
+		fleet: nodes, scaler: scaler, replicas: replicas, metrics: metrics,
 		health: &health{db: database, diskIsFull: func() bool { return onSQLite && disk.IsFull(sqliteFolder) }, log: log},
 	}
 	router, err := all.router(log)
@@ -213,7 +216,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	failed := make(chan error, 1)
 	cleanup.add(serveHTTP(sockets.tcp, router, failed, log))
 	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, router) })
-	if own, isOwn := provider.(*scale.Processes); isOwn {
+	if own, isOwn := provider.(*autoscale.Processes); isOwn {
 		cleanup.add(func() { stopOwnNodes(own, log) })
 	}
 	if scaler != nil {

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog"
-	"github.com/tilecast/tilecast/catalog/nodes"
+	"github.com/tilecast/tilecast/catalog/assignments"
 	"github.com/tilecast/tilecast/catalog/saves"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
+	"github.com/tilecast/tilecast/nodemgr/fleet"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/signaling"
-	"github.com/tilecast/tilecast/signaling/monitor"
-	"github.com/tilecast/tilecast/signaling/scale"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -30,14 +30,14 @@ const transferTimeout = 15 * time.Minute
 
 // parts are what has routes.
 type parts struct {
-	accounts  *account.Service
-	catalog   *catalog.Catalog
-	saves     *saves.Store
-	nodes     *nodes.Registry
-	signaling *signaling.Server
-	monitor   *monitor.Monitor
+	accounts    *account.Service
+	catalog     *catalog.Catalog
+	saves       *saves.Store
+	assignments *assignments.Service
+	signaling   *signaling.Server
+	fleet       *fleet.Fleet
 	// scaler is nil when autoscaling is off.
-	scaler   *scale.Scaler
+	scaler   *autoscale.Scaler
 	replicas *replica.Set
 	metrics  *telemetry.Metrics
 	health   *health
@@ -67,18 +67,18 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 
 	nodes := router.With(p.accounts.Nodes, allowTransfer)
 	p.signaling.NodeRoutes(nodes)
-	p.catalog.NodeRoutes(nodes.With(p.nodes.OnlyAssigned))
+	p.catalog.NodeRoutes(nodes.With(p.assignments.OnlyAssigned(p.accounts.AdmitNode)))
 	p.saves.NodeRoutes(nodes)
-	p.nodes.NodeRoutes(nodes, nodes.With(p.replicas.ToLeader))
+	p.fleet.NodeRoutes(nodes.With(p.replicas.ToLeader))
 
 	operators := router.With(p.accounts.Operators, allowTransfer)
 	p.accounts.AdminRoutes(operators)
 	p.catalog.AdminRoutes(operators)
+	p.assignments.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := router.With(p.replicas.ToLeader, p.accounts.Operators)
-	p.monitor.AdminRoutes(leader)
+	p.fleet.AdminRoutes(leader)
 	p.scaler.AdminRoutes(leader)
-	p.nodes.AdminRoutes(operators, leader)
 
 	p.serverRoutes(router, operators)
 

@@ -20,7 +20,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
-	"github.com/tilecast/tilecast/signaling/scale"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 type ScaleConfig struct {
 	// Mode is "" or off, processes, command, kubernetes, or publish, which has no provider.
 	Mode   string
-	Policy scale.Policy
+	Policy autoscale.Policy
 	Every  time.Duration
 	// Env is for the processes that a provider starts. It must hold no secret of the server's.
 	Env []string
@@ -55,7 +55,7 @@ type KubernetesConfig struct {
 
 func (c ScaleConfig) isOn() bool { return c.Mode != "" && c.Mode != "off" }
 
-func (c ScaleConfig) provider(ctx context.Context, nodeToken string, s *sockets) (scale.Provider, error) {
+func (c ScaleConfig) provider(ctx context.Context, nodeToken string, s *sockets) (autoscale.Provider, error) {
 	switch c.Mode {
 	case "processes":
 		return c.ownNodes(ctx, nodeToken, s)
@@ -68,7 +68,7 @@ func (c ScaleConfig) provider(ctx context.Context, nodeToken string, s *sockets)
 	}
 }
 
-func (c ScaleConfig) ownNodes(ctx context.Context, nodeToken string, s *sockets) (scale.Provider, error) {
+func (c ScaleConfig) ownNodes(ctx context.Context, nodeToken string, s *sockets) (autoscale.Provider, error) {
 	if nodeToken == "" {
 		return nil, errors.New("set TILECAST_NODE_TOKEN, with which the nodes will join")
 	}
@@ -82,7 +82,7 @@ func (c ScaleConfig) ownNodes(ctx context.Context, nodeToken string, s *sockets)
 	// Nodes hold no credentials for the database or the store.
 	env := slices.DeleteFunc(slices.Clone(c.Env), regexp.MustCompile(`^(PG|AWS_|MINIO_)`).MatchString)
 	env = append(env, "TILECAST_NODE_TOKEN="+nodeToken)
-	return scale.OpenProcesses(ctx, c.Dir, func(name, dataDir string) *exec.Cmd {
+	return autoscale.OpenProcesses(ctx, c.Dir, func(name, dataDir string) *exec.Cmd {
 		cmd := exec.Command(self, slices.Concat(args, []string{"--name", name, "--data", dataDir})...)
 		// Files, unlike pipes to us, stay open when we are killed.
 		cmd.Env, cmd.Stdin, cmd.Stderr = env, os.Stdin, os.Stderr
@@ -90,7 +90,7 @@ func (c ScaleConfig) ownNodes(ctx context.Context, nodeToken string, s *sockets)
 	})
 }
 
-func stopOwnNodes(own *scale.Processes, log *slog.Logger) {
+func stopOwnNodes(own *autoscale.Processes, log *slog.Logger) {
 	ctx, cancel := context.WithTimeout(context.Background(), ownNodesTimeout)
 	defer cancel()
 	if err := own.Close(ctx); err != nil {
@@ -98,7 +98,7 @@ func stopOwnNodes(own *scale.Processes, log *slog.Logger) {
 	}
 }
 
-func (c ScaleConfig) command(nodeToken string) (scale.Provider, error) {
+func (c ScaleConfig) command(nodeToken string) (autoscale.Provider, error) {
 	if c.Command == "" {
 		return nil, errors.New("give the program as --scale-command")
 	}
@@ -106,11 +106,11 @@ func (c ScaleConfig) command(nodeToken string) (scale.Provider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--scale-command must be one program, with no arguments: %w", err)
 	}
-	return scale.Command{Program: program, Env: append(slices.Clone(c.Env), "TILECAST_NODE_TOKEN="+nodeToken)}, nil
+	return autoscale.Command{Program: program, Env: append(slices.Clone(c.Env), "TILECAST_NODE_TOKEN="+nodeToken)}, nil
 }
 
 // Provider reads the pod's account from the given folder. It takes nothing of it for another cluster, which must not see its token.
-func (c KubernetesConfig) Provider(account string) (scale.Provider, error) {
+func (c KubernetesConfig) Provider(account string) (autoscale.Provider, error) {
 	if c.Server == "" {
 		if err := c.fillFromPod(account); err != nil {
 			return nil, fmt.Errorf("%w; outside a pod, give --kube-server, --kube-token-file and --kube-ca", err)
@@ -129,8 +129,8 @@ func (c KubernetesConfig) Provider(account string) (scale.Provider, error) {
 		}
 	}
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: c.CA.Pool}, IdleConnTimeout: time.Minute}
-	return scale.Kubernetes{
-		API:       scale.KubernetesAPI{Server: server.String(), TokenFile: c.TokenFile, Transport: transport},
+	return autoscale.Kubernetes{
+		API:       autoscale.KubernetesAPI{Server: server.String(), TokenFile: c.TokenFile, Transport: transport},
 		Namespace: cmp.Or(c.Namespace, "default"), Deployment: c.Deployment,
 	}, nil
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
@@ -138,7 +139,7 @@ func Run(ctx context.Context, c Config, out, agentLog io.Writer) error {
 
 // explain adds the fix where a flag is the cause.
 func explain(err error) error {
-	if errors.Is(err, nodemgr.ErrTokenRefused) {
+	if errors.Is(err, apiclient.ErrTokenRefused) {
 		return fmt.Errorf("%w; give one with the role node as --node-token or TILECAST_NODE_TOKEN", err)
 	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {

@@ -1,0 +1,133 @@
+//go:build unix
+
+package autoscale
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/datadir"
+)
+
+const (
+	// folderVariable makes the test binary act as a node, which lasts no longer than its input.
+	folderVariable = "TILECAST_TEST_NODE_FOLDER"
+	hungVariable   = "TILECAST_TEST_NODE_HANGS"
+)
+
+func TestMain(m *testing.M) {
+	folder := os.Getenv(folderVariable)
+	if folder == "" {
+		m.Run()
+		return
+	}
+	if os.Getenv(hungVariable) != "" {
+		signal.Ignore(syscall.SIGTERM)
+	}
+	for {
+		// The test's own looks at the lock may be in the way.
+		if release, err := datadir.Claim(folder); err == nil {
+			defer release()
+			break
+		}
+	}
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
+
+func openProcesses(t *testing.T, dir string, env ...string) *Processes {
+	input, lifeline, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = input.Close(), lifeline.Close() })
+	p, err := OpenProcesses(t.Context(), dir, func(_, dataDir string) *exec.Cmd {
+		cmd := exec.Command(os.Args[0])
+		cmd.Stdin, cmd.Env = input, append(slices.Clip(env), folderVariable+"="+dataDir)
+		return cmd
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain until " + what)
+		}
+	}
+}
+
+func claimed(dir, number string) bool {
+	inUse, _ := datadir.InUse(filepath.Join(dir, number))
+	return inUse
+}
+
+func TestProcessesPassFromOneReplicaToTheNext(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first, second := openProcesses(t, dir), openProcesses(t, dir)
+	must(t, first.Add(t.Context(), 2))
+	both := names(t, second)
+	eventually(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
+	must(t, first.Close(t.Context()))
+	if left := names(t, second); len(both) != 2 || !slices.Equal(left, both) {
+		t.Fatalf("%q are left of %q", left, both)
+	}
+
+	must(t, second.Remove(t.Context(), []string{both[0], "another's"}))
+	eventually(t, "the first has ended", func() bool { return slices.Equal(names(t, second), both[1:]) })
+	must(t, second.Add(t.Context(), 1))
+	eventually(t, "its folder is used again", func() bool { return claimed(dir, "1") })
+
+	must(t, second.Close(t.Context()))
+	if claimed(dir, "1") || claimed(dir, "2") {
+		t.Error("a node outlived the last replica")
+	}
+}
+
+func TestAHungProcessIsKilled(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	p := openProcesses(t, dir, hungVariable+"=1")
+	must(t, p.Add(t.Context(), 2))
+	eventually(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
+	hung := names(t, p)[:1]
+	must(t, p.Remove(t.Context(), hung))
+	must(t, p.Remove(t.Context(), hung))
+	eventually(t, "one is left", func() bool { return len(names(t, p)) == 1 })
+
+	overdue, cancel := context.WithCancel(t.Context())
+	cancel()
+	must(t, p.Close(overdue))
+	eventually(t, "none is left", func() bool { return len(names(t, p)) == 0 })
+}
+
+func TestAProcessIDThatWasGivenOutAgainIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	stale := record{Version: recordVersion, Name: "old", PID: os.Getpid(), Started: time.Now().Add(-time.Hour), dataDir: filepath.Join(dir, "1")}
+	must(t, stale.write())
+	p := openProcesses(t, dir)
+	must(t, p.Remove(t.Context(), []string{"old"}))
+	if left := names(t, p); len(left) > 0 {
+		t.Errorf("%q run", left)
+	}
+}
