@@ -117,10 +117,10 @@ func (p playerPage) fill(fields ...string) {
 }
 
 // enter signs up or logs in from the library.
-func (p playerPage) enter(door, password string) {
+func (p playerPage) enter(mode, password string) {
 	p.t.Helper()
 	p.Click(".who")
-	p.Click(".doors [value=" + door + "]")
+	p.Click(".login-forms [value=" + mode + "]")
 	p.fill("name", playerName, "password", password)
 	p.WaitFor(`document.querySelector(".library:not([inert]) .who b") && document.querySelector(".card")`)
 }

@@ -55,7 +55,7 @@ func TestBrowserInAFleet(t *testing.T) {
 	p.sees(`[data-key=west] .tag`, "region=west")
 
 	p.followMoves()
-	p.waitInLine()
+	p.waitInQueue()
 	p.drainFromConsole()
 	p.assignToALabel()
 	p.readDecisions()
@@ -137,8 +137,8 @@ func (p browserFleet) followMoves() {
 	}
 }
 
-// waitInLine drains the player's node when there is no other.
-func (p browserFleet) waitInLine() {
+// waitInQueue drains the player's node when there is no other.
+func (p browserFleet) waitInQueue() {
 	before := p.awaitHeld()
 	p.drain("east", true)
 	p.drain("west", true)

@@ -129,7 +129,7 @@ func shareOneSeat(p playerPage) {
 	p.awaitState("playing")
 }
 
-func standInLine(p playerPage) {
+func standInQueue(p playerPage) {
 	operator := newCaller(p.t, p.server.URL, fixedAdminToken)
 	awaitCounts := func(busy, line int) {
 		p.t.Helper()
@@ -156,7 +156,7 @@ func standInLine(p playerPage) {
 	p.expect("document.title", "(2) Skylark 云雀 · tilecast")
 	p.Click(".status a")
 	p.Click(".card[href$=demo]")
-	p.awaitText(".place", "2")
+	p.awaitText(".position", "2")
 
 	endGame()
 	p.awaitText(".status h2", "You are next")

@@ -61,7 +61,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("remapping", remapOneGame, "--games", folderOf(t, map[string][]byte{"a.mrp": probe.Package(), "b.mrp": retitled(probe.Package(), "Other")}))
 	p.run("one address", shareOneAddress, "--seats-per-address", "1")
 	p.run("one seat", shareOneSeat, "--seats", "1")
-	p.run("the line", standInLine, append([]string{"--seats", "1"}, fixedTokenFlags...)...)
+	p.run("the line", standInQueue, append([]string{"--seats", "1"}, fixedTokenFlags...)...)
 	p.run("gamepad in menus", steerByGamepad, withProbe...)
 	p.run("without WebRTC, sound or storage", playLockedDown)
 }

@@ -1,5 +1,6 @@
 // The server's REST routes.
 
+import type { Session, SessionRequest } from "./gen/api.ts";
 import { setting } from "./settings.ts";
 
 export interface Game {
@@ -20,27 +21,12 @@ export interface GamePage {
   next_page?: number;
 }
 
-export interface Seat {
-  ticket: string;
-  answer?: string;
-  socket: string;
-  /** Where to send the addresses that the browser finds after its offer. */
-  candidates?: string;
-  ice_servers?: IceServer[];
-}
-
-export interface IceServer {
-  urls: string[];
-  username?: string;
-  credential?: string;
-}
-
 /** The server answered, and said no. */
 export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
-    /** With `no_seat`, the place in the waiting line. */
+    /** With `no_seat`, the position in the queue. */
     readonly position?: number,
   ) {
     super(message);
@@ -67,21 +53,14 @@ export function getGame(id: string): Promise<Game> {
 /** Tells this page from the player's others. It is no secret. */
 const client = Math.random().toString(36).slice(2);
 
-export interface Claim {
-  /** The player did not ask for this, so it never takes the seat from another page. */
-  reconnect?: boolean;
-  /** Keeps a place in line when every seat is taken. */
-  wait?: boolean;
-  region?: string;
-}
-
-export function claimSeat(
+export function requestSeat(
   game: string,
   offer: string | undefined,
-  claim: Claim = {},
+  options: Pick<SessionRequest, "reconnect" | "wait" | "region"> = {},
   signal?: AbortSignal,
-): Promise<Seat> {
-  return send("POST", "/api/v1/sessions", { game, offer, client, ...claim }, signal);
+): Promise<Session> {
+  const body: SessionRequest = { game, offer, client, ...options };
+  return send("POST", "/api/v1/sessions", body, signal);
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */
@@ -116,7 +95,7 @@ export async function request<T>(
     const body = await response.json();
     // Any other shape is from a load balancer, which could not reach the server.
     if (!body?.error?.code) throw new Error(`HTTP ${response.status}`);
-    // A browser drops a cookie that has expired, and the server then sees a stranger.
+    // A browser drops a cookie that has expired, and the server then sees an anonymous caller.
     const code =
       body.error.code === "login_required" && setting("loggedIn") ? "login_ended" : body.error.code;
     if (code === "login_ended") loginEnded();

@@ -1,20 +1,20 @@
 // Shows the screen that the address names: the library or a game, or else the way to log in.
 
 import { Account } from "./account/account.ts";
-import { showWall } from "./account/door.ts";
+import { showWall } from "./account/login.ts";
 import { openAccount } from "./account/sheet.ts";
-import { claimSeat, type Game, onLoginEnded } from "./api.ts";
+import { type Game, onLoginEnded, requestSeat } from "./api.ts";
 import { PadReader, watchGamepad } from "./input/gamepad.ts";
 import { steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
-import { Dialer } from "./link/dial.ts";
-import { offerPeer } from "./link/peer.ts";
-import { socketWire } from "./link/wire.ts";
 import { PlayScreen } from "./play/screen.ts";
 import { gameAt, LIBRARY_PATH } from "./route.ts";
 import { openStorage } from "./saves/storage.ts";
 import { noteRegion, region } from "./settings.ts";
+import { Dialer } from "./transport/dial.ts";
+import { offerPeer } from "./transport/peer.ts";
+import { socketWire } from "./transport/wire.ts";
 import { remedies } from "./ui/form.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
@@ -22,8 +22,8 @@ import { words } from "./words/words.ts";
 
 const catalog = new Catalog();
 const dialer = new Dialer({
-  claimSeat: (game, offer, reconnect, signal) =>
-    claimSeat(game, offer, { reconnect, wait: true, region: region() }, signal),
+  requestSeat: (game, offer, reconnect, signal) =>
+    requestSeat(game, offer, { reconnect, wait: true, region: region() }, signal),
   offerPeer,
   socketWire,
 });

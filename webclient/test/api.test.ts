@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ApiError, claimSeat } from "../src/api.ts";
+import { ApiError, requestSeat } from "../src/api.ts";
 import { noteRegion, region } from "../src/settings.ts";
 
-test("a place in line is read from the refusal, and a balancer's error is no refusal", async (t) => {
+test("a position in the queue is read from the refusal, and a balancer's error is no refusal", async (t) => {
   const answer = (body: string) =>
     t.mock.method(globalThis, "fetch", async () => new Response(body, { status: 503 }));
   answer(`{"error": {"code": "no_seat", "message": "full", "position": 7}}`);
-  await assert.rejects(claimSeat("demo", undefined), { code: "no_seat", position: 7 });
+  await assert.rejects(requestSeat("demo", undefined), { code: "no_seat", position: 7 });
   for (const body of ["<h1>Bad Gateway</h1>", "", "null", `{"error": "no upstream"}`]) {
     answer(body);
-    await assert.rejects(claimSeat("demo", undefined), (error) => !(error instanceof ApiError));
+    await assert.rejects(requestSeat("demo", undefined), (error) => !(error instanceof ApiError));
   }
 });
 
@@ -18,7 +18,7 @@ test("a request for a seat is withdrawn with its signal", (t) => {
   const fetch = t.mock.method(globalThis, "fetch", () => new Promise<Response>(() => {}));
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const leaving = new AbortController();
-  void claimSeat("demo", undefined, { wait: true }, leaving.signal);
+  void requestSeat("demo", undefined, { wait: true }, leaving.signal);
   const signal = fetch.mock.calls[0].arguments[1]?.signal;
   assert.equal(signal?.aborted, false);
   leaving.abort();

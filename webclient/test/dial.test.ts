@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { Dialer, type Network } from "../src/link/dial.ts";
+import { Dialer, type Network } from "../src/transport/dial.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
 
 function setUp(t: TestContext, overrides: Partial<Network> = {}, answered = false) {
@@ -8,7 +8,7 @@ function setUp(t: TestContext, overrides: Partial<Network> = {}, answered = fals
   const sockets: FakeWire[] = [];
   const added = (wires: FakeWire[], wire: FakeWire) => wires[wires.push(wire) - 1];
   const dialer = new Dialer({
-    claimSeat: async (_game, offer) => ({ ticket: "ticket", socket: "/socket", answer: offer && "answer" }),
+    requestSeat: async (_game, offer) => ({ ticket: "ticket", socket: "/socket", answer: offer && "answer" }),
     offerPeer: async () => ({
       offer: "offer",
       wire: added(channels, new FakeWire("direct")),
@@ -77,7 +77,7 @@ test("WebRTC that failed is skipped for a while, and then tried again", async (t
 
 for (const [name, overrides] of Object.entries<Partial<Network>>({
   "without WebRTC": { offerPeer: () => Promise.reject(new ReferenceError("RTCPeerConnection")) },
-  "without an answer": { claimSeat: async () => ({ ticket: "ticket", socket: "/socket" }) },
+  "without an answer": { requestSeat: async () => ({ ticket: "ticket", socket: "/socket" }) },
 })) {
   test(`${name} the socket is opened at once`, async (t) => {
     const { pass, dialer, sockets } = setUp(t, overrides);
@@ -97,7 +97,7 @@ test("when nothing opens, dialling fails and leaves nothing open", async (t) => 
 });
 
 test("a refused seat closes the peer", async (t) => {
-  const { dialer, channels } = setUp(t, { claimSeat: () => Promise.reject(new Error("no seat")) });
+  const { dialer, channels } = setUp(t, { requestSeat: () => Promise.reject(new Error("no seat")) });
   await assert.rejects(dialer.dial("demo"), /no seat/);
   assert.ok(channels[0].closed);
 });

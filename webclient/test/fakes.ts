@@ -10,8 +10,8 @@ import {
   type Piece,
   type Up,
 } from "../src/gen/play.ts";
-import { Assembler, split } from "../src/link/pieces.ts";
-import type { Path, PendingWire } from "../src/link/wire.ts";
+import { Assembler, split } from "../src/transport/pieces.ts";
+import type { Path, PendingWire } from "../src/transport/wire.ts";
 
 export class FakeWire implements PendingWire {
   closed = false;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { agentNeeds, isRelayed, type Statistic, stunOnly } from "../src/link/peer.ts";
+import { agentNeeds, isRelayed, type Statistic, stunOnly } from "../src/transport/peer.ts";
 
 test("the first server that speaks UDP is asked for the outside address", () => {
   const urls = (...urls: string[]) => stunOnly([{ urls, username: "u", credential: "c" }]);

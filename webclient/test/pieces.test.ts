@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Piece } from "../src/gen/play.ts";
-import { Assembler, MAX_MESSAGE_BYTES, MAX_PIECES_AHEAD, PIECE_BYTES, split } from "../src/link/pieces.ts";
+import {
+  Assembler,
+  MAX_MESSAGE_BYTES,
+  MAX_PIECES_AHEAD,
+  PIECE_BYTES,
+  split,
+} from "../src/transport/pieces.ts";
 
 const data = new Uint8Array(1);
 

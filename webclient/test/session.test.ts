@@ -123,16 +123,16 @@ for (const [error, state] of [
   });
 }
 
-const inLine = (position: number) => new ApiError("no_seat", "", position);
+const queued = (position: number) => new ApiError("no_seat", "", position);
 
-test("a place in line is kept by a hidden page and through an outage, and told only when it changes", async (t) => {
-  const { pass, server, states, positions, session } = await start(t, inLine(3));
+test("a position in the queue is kept by a hidden page and through an outage, and told only when it changes", async (t) => {
+  const { pass, server, states, positions, session } = await start(t, queued(3));
   await pass(2000);
   assert.deepEqual([server.dials, server.reconnects], [5, 4], "only the first request is the player's own");
   session.setHidden(true);
   server.error = new TypeError("offline");
   await pass(60_000);
-  server.error = inLine(1);
+  server.error = queued(1);
   await pass(5000);
   server.error = undefined;
   await pass(500);
@@ -141,8 +141,8 @@ test("a place in line is kept by a hidden page and through an outage, and told o
   assert.deepEqual(positions, [3, 1]);
 });
 
-test("leaving the line withdraws the request that the server holds", async (t) => {
-  const { pass, server, signals, session } = await start(t, inLine(2));
+test("leaving the queue withdraws the request that the server holds", async (t) => {
+  const { pass, server, signals, session } = await start(t, queued(2));
   session.start();
   session.close();
   assert.ok(signals[1].aborted);
@@ -174,7 +174,7 @@ test("a move is followed at once, and what is still held is pressed again", asyn
 
 for (const [error, after] of [
   [new Error("HTTP 503"), "reconnecting"],
-  [inLine(1), "full"],
+  [queued(1), "full"],
 ] as const) {
   test(`a move that cannot be made at once turns into ${after}`, async (t) => {
     const { pass, server, states } = await start(t);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { SoundPath } from "../src/gen/play.ts";
-import { Link } from "../src/link/link.ts";
-import type { TrackSlot } from "../src/link/wire.ts";
+import { Transport } from "../src/transport/transport.ts";
+import type { TrackSlot } from "../src/transport/wire.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
 
 const track = {} as MediaStream;
@@ -18,28 +18,32 @@ function connect(t: TestContext, trackSlot?: TrackSlot) {
   const wire = Object.assign(new FakeWire(trackSlot ? "direct" : "websocket"), { trackSlot });
   const meter = { bytes: 0, pinging: false };
   const played: MediaStream[] = [];
-  const link = new Link(wire, meter, { message() {}, lost() {}, track: (each) => played.push(each) });
-  return { pass, wire, link, meter, played, paths: () => wire.sent("listen").map(({ path }) => path) };
+  const transport = new Transport(wire, meter, {
+    message() {},
+    lost() {},
+    track: (each) => played.push(each),
+  });
+  return { pass, wire, transport, meter, played, paths: () => wire.sent("listen").map(({ path }) => path) };
 }
 
 test("nothing is said about sound until the game streams and somebody listens", async (t) => {
-  const { pass, wire, link } = connect(t, slot);
-  link.listen(true);
-  link.listen(false);
+  const { pass, wire, transport } = connect(t, slot);
+  transport.listen(true);
+  transport.listen(false);
   wire.deliver({ sound_stream: {} });
   await pass(0);
   assert.deepEqual(wire.ups, []);
 });
 
 test("one track is offered, listened to, counted and muted", async (t) => {
-  const { pass, wire, link, meter, played, paths } = connect(t, slot);
+  const { pass, wire, transport, meter, played, paths } = connect(t, slot);
   wire.deliver({ sound_stream: {} });
-  for (const wanted of [true, false, true]) link.listen(wanted);
+  for (const wanted of [true, false, true]) transport.listen(wanted);
   await pass(0);
   assert.deepEqual(wire.ups, [{ track_offer: { sdp: "offer" } }]);
   wire.deliver({ track_answer: { sdp: "answer" } });
   await pass(1000);
-  for (const wanted of [true, false, true]) link.listen(wanted);
+  for (const wanted of [true, false, true]) transport.listen(wanted);
   assert.deepEqual(paths(), [SoundPath.SOUND_PATH_TRACK, undefined, SoundPath.SOUND_PATH_TRACK]);
   assert.deepEqual(played, [track]);
   assert.ok(meter.bytes > 3000);
@@ -52,8 +56,8 @@ const withoutTrack: Record<string, TrackSlot | undefined> = {
 };
 for (const [name, trackSlot] of Object.entries(withoutTrack)) {
   test(`sound comes in the channel ${name}`, async (t) => {
-    const { pass, wire, link, paths } = connect(t, trackSlot);
-    link.listen(true);
+    const { pass, wire, transport, paths } = connect(t, trackSlot);
+    transport.listen(true);
     wire.deliver({ sound_stream: {} });
     await pass(0);
     if (wire.sent("track_offer").length > 0) wire.deliver({ track_answer: {} });
@@ -62,13 +66,13 @@ for (const [name, trackSlot] of Object.entries(withoutTrack)) {
   });
 }
 
-test("a track that is ready after the link has closed is not played", async (t) => {
-  const { pass, wire, link, played } = connect(t, slot);
-  link.listen(true);
+test("a track that is ready after the transport has closed is not played", async (t) => {
+  const { pass, wire, transport, played } = connect(t, slot);
+  transport.listen(true);
   wire.deliver({ sound_stream: {} });
   await pass(0);
   wire.deliver({ track_answer: { sdp: "answer" } });
-  link.close();
+  transport.close();
   await pass(0);
   assert.deepEqual(played, []);
 });

@@ -16,7 +16,7 @@ export interface Me {
   password_help?: string;
 }
 
-export type Door = "login" | "signup";
+export type LoginMode = "login" | "signup";
 
 export class Account {
   /** Absent until the server has answered. */
@@ -51,16 +51,16 @@ export class Account {
   /** Another tab may have logged in or begun as a guest meanwhile, and must not lose its cookie. */
   async goOnAsGuest(): Promise<void> {
     if ((await request<Me>("/api/v1/me")).login_ended) await send("POST", "/api/v1/logout");
-    await this.becomeStranger();
+    await this.becomeAnonymous();
   }
 
-  async enter(door: Door, name: string, password: string): Promise<void> {
-    await this.become(await send<Me>("POST", `/api/v1/${door}`, { name, password }));
+  async enter(mode: LoginMode, name: string, password: string): Promise<void> {
+    await this.become(await send<Me>("POST", `/api/v1/${mode}`, { name, password }));
   }
 
   async logOut(): Promise<void> {
     await send("POST", "/api/v1/logout");
-    await this.becomeStranger();
+    await this.becomeAnonymous();
   }
 
   async changePassword(password: string, replacement: string): Promise<void> {
@@ -69,10 +69,10 @@ export class Account {
 
   async erase(password: string): Promise<void> {
     await send("POST", "/api/v1/me/delete", { password });
-    await this.becomeStranger();
+    await this.becomeAnonymous();
   }
 
-  private becomeStranger(): Promise<void> {
+  private becomeAnonymous(): Promise<void> {
     return this.become(this.me && { ...this.me, role: "stranger", name: undefined, login_ended: false });
   }
 

@@ -7,14 +7,14 @@ import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import type { Account, Door } from "./account.ts";
-import { doors } from "./door.ts";
+import type { Account, LoginMode } from "./account.ts";
+import { loginForms } from "./login.ts";
 
-export function openAccount(scope: Scope, account: Account, door: Door = "login"): void {
+export function openAccount(scope: Scope, account: Account, mode: LoginMode = "login"): void {
   const text = words().account;
   const name = account.me?.name;
   if (!name) {
-    openSheet(scope, "account", text.title, doors(account, door));
+    openSheet(scope, "account", text.title, loginForms(account, mode));
     return;
   }
   const outcome = new Outcome();

@@ -1,12 +1,12 @@
 // A running game's progress: offers, slots, Restart and Undo, and where its newest save is.
 
 import { NoticeKind } from "../gen/play.ts";
-import { within } from "../link/dial.ts";
 import { getSaves, holdsGame, type Kept, restoreSaves, type Saves } from "../saves/api.ts";
 import { confirmKept } from "../saves/kept.ts";
 import { askAboutOffers, firstOffer } from "../saves/offers.ts";
 import { openSlots } from "../saves/slots.ts";
 import { openStorage } from "../saves/storage.ts";
+import { within } from "../transport/dial.ts";
 import { confirm } from "../ui/confirm.ts";
 import type { Action } from "../ui/dom.ts";
 import { explain } from "../ui/form.ts";

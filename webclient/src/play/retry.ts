@@ -1,11 +1,11 @@
 // When to ask for a seat again.
 
 const FIRST_RETRY_MS = 250;
-// Well within the 10 s for which a place in line is kept.
+// Well within the 10 s for which a position in the queue is kept.
 const LONGEST_RETRY_MS = 5000;
 /** How long the server holds a dropped game. */
 const HOLD_MS = 5 * 60_000;
-const SHORTEST_TURN_IN_LINE_MS = 500;
+const SHORTEST_QUEUE_POLL_MS = 500;
 
 /** Spaces out the tries that follow a failure. */
 export class BackOff {
@@ -30,8 +30,8 @@ export class BackOff {
 }
 
 /** The wait after "no seat". A server that gives a position has done the waiting, by holding the request. */
-export function waitInLine(position: number | undefined, requestMs: number): number {
-  return position ? Math.max(0, SHORTEST_TURN_IN_LINE_MS - requestMs) : spread(LONGEST_RETRY_MS);
+export function queueDelay(position: number | undefined, requestMs: number): number {
+  return position ? Math.max(0, SHORTEST_QUEUE_POLL_MS - requestMs) : spread(LONGEST_RETRY_MS);
 }
 
 /** Keeps the players of a restarted server from all returning at once. */

@@ -11,12 +11,12 @@ import type { PadReader } from "../input/gamepad.ts";
 import { Remapper } from "../input/remap.ts";
 import { PHONE, type Scheme, schemeOf, schemeOfKind } from "../input/schemes.ts";
 import type { Catalog } from "../library/catalog.ts";
-import type { Dialer } from "../link/dial.ts";
 import { LIBRARY_PATH } from "../route.ts";
 import { openStorage } from "../saves/storage.ts";
 import { type Settings, setting, snooze } from "../settings.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { openCache } from "../tile/cache.ts";
+import type { Dialer } from "../transport/dial.ts";
 import type { Dialog } from "../ui/dialog.ts";
 import { actionButton, button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
@@ -187,7 +187,7 @@ export class PlayScreen {
     this.nameTab();
   }
 
-  /** A player who waits in another tab sees the line move. */
+  /** A player who waits in another tab sees the queue move. */
   private nameTab(): void {
     const game = this.catalog.known(this.game);
     const place = this.position ? `(${this.position}) ` : "";
@@ -230,8 +230,8 @@ export class PlayScreen {
     const joypad = setting("joypad") ? "joypad" : "bare";
     const layout = this.bindings.scheme === PHONE ? setting("layout") : joypad;
     // A program tells its keys only once it runs, and the wrong ones should not stand through a long wait.
-    const inLine = !this.underWay && this.session.state === "full";
-    this.root.dataset.layout = inLine ? "bare" : layout;
+    const queued = !this.underWay && this.session.state === "full";
+    this.root.dataset.layout = queued ? "bare" : layout;
   }
 
   private enter(state: State, detail: Detail): void {

@@ -1,14 +1,14 @@
-// One visit to one game, over as many connections as it takes.
+// One session of one game, over as many connections as it takes.
 
 import { ApiError } from "../api.ts";
 import type { Down, End, Input } from "../gen/play.ts";
-import type { Connection } from "../link/dial.ts";
-import { Link, type Meter } from "../link/link.ts";
-import type { Path, Wire } from "../link/wire.ts";
 import type { BlockCache } from "../tile/cache.ts";
 import { Decoder, type Picture } from "../tile/decoder.ts";
+import type { Connection } from "../transport/dial.ts";
+import { type Meter, Transport } from "../transport/transport.ts";
+import type { Path, Wire } from "../transport/wire.ts";
 import { Pressed } from "./pressed.ts";
-import { BackOff, waitInLine } from "./retry.ts";
+import { BackOff, queueDelay } from "./retry.ts";
 import { type Detail, SAVE_TROUBLES, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
 
 const PROTOCOL_VERSION = 1;
@@ -34,11 +34,11 @@ export class Session {
   /** Until start(), that of a game that is not running. */
   state: State = "ended";
   private wire?: Wire;
-  private link?: Link;
+  private transport?: Transport;
   private detail: Detail = {};
   /** Aborted when a connection that is still being made is no longer wanted. */
   private attempt?: AbortController;
-  /** The player has asked to play here, and no server has heard it yet. */
+  /** The player has asked to play here, and no server has got the request yet. */
   private asked = false;
   private readonly backOff = new BackOff();
   private readonly pressed = new Pressed();
@@ -81,7 +81,7 @@ export class Session {
     this.enter("connecting");
   }
 
-  /** Leaves the game held on the server, or gives up the place in line. */
+  /** Leaves the game held on the server, or gives up the position in the queue. */
   close(): void {
     clearTimeout(this.moveTimer);
     this.hangUp();
@@ -91,42 +91,42 @@ export class Session {
     this.attempt?.abort();
     this.connectWhenShown = false;
     clearTimeout(this.retryTimer);
-    this.link?.close();
-    this.link = undefined;
+    this.transport?.close();
+    this.transport = undefined;
   }
 
   /** Frees the seat. It ends in "quit", or in "quitUnanswered" if a running game's node gave no word. */
   quit(): void {
     if (this.state === "quitting") return;
-    if (!this.link) {
+    if (!this.transport) {
       this.stop(this.state === "reconnecting" ? "quitUnanswered" : "quit");
       return;
     }
-    this.link.send({ quit: {} });
+    this.transport.send({ quit: {} });
     this.retryTimer = setTimeout(() => this.stop("quitUnanswered"), QUIT_TIMEOUT_MS);
     this.enter("quitting");
   }
 
   restart(): void {
-    this.link?.send({ restart: {} });
+    this.transport?.send({ restart: {} });
   }
 
   saveSlot(number: number): void {
-    this.link?.send({ save_slot: { number } });
+    this.transport?.send({ save_slot: { number } });
   }
 
   loadSlot(number: number): void {
-    this.link?.send({ load_slot: { number } });
+    this.transport?.send({ load_slot: { number } });
   }
 
   input(input: Input): void {
     this.pressed.note(input);
-    if (this.state === "playing") this.link?.send({ input: { number: ++this.inputsSent, ...input } });
+    if (this.state === "playing") this.transport?.send({ input: { number: ++this.inputsSent, ...input } });
   }
 
   setBytesPerSecond(bytesPerSecond: number): void {
     this.bytesPerSecond = bytesPerSecond;
-    this.link?.send({ data_saver: { bytes_per_second: bytesPerSecond } });
+    this.transport?.send({ data_saver: { bytes_per_second: bytesPerSecond } });
   }
 
   setPaused(paused: boolean): void {
@@ -137,15 +137,15 @@ export class Session {
   /** Continuous sound is sent only while somebody can hear it. */
   setAudible(audible: boolean): void {
     this.audible = audible;
-    this.link?.listen(audible && !this.hidden);
+    this.transport?.listen(audible && !this.hidden);
   }
 
-  /** A hidden page connects only to keep its place in line: another page may be in use. */
+  /** A hidden page connects only to keep its position in the queue: another page may be in use. */
   setHidden(hidden: boolean): void {
     this.hidden = hidden;
     this.setAudible(this.audible);
     if (hidden) return;
-    this.link?.probe();
+    this.transport?.probe();
     if (!this.connectWhenShown) return;
     this.backOff.reset();
     void this.connect();
@@ -170,12 +170,12 @@ export class Session {
     const decoder = new Decoder(cache);
     this.wire = wire;
     this.inputsSent = 0;
-    this.link = new Link(wire, this.meter, {
+    this.transport = new Transport(wire, this.meter, {
       message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),
       track: (stream) => this.listener.track?.(stream),
       lost: () => (this.state === "quitting" ? this.stop("quitUnanswered") : this.retry("reconnecting")),
     });
-    this.link.send({
+    this.transport.send({
       hello: {
         version: PROTOCOL_VERSION,
         ticket,
@@ -191,16 +191,16 @@ export class Session {
     const refusal = error instanceof ApiError ? error : undefined;
     const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
     if (final) this.stop(final);
-    else if (refusal?.code === "no_seat") this.standInLine(refusal.position, requestMs);
+    else if (refusal?.code === "no_seat") this.waitInQueue(refusal.position, requestMs);
     else if (refusal?.code === "saves_waiting") this.awaitSaves();
     else if (!this.asked || this.backOff.elapsed + requestMs < QUIET_MS) this.retry(this.state, this.detail);
     else this.retry(refusal ? "refused" : "unreachable", { cause: refusal?.message });
   }
 
-  private standInLine(position: number | undefined, requestMs: number): void {
+  private waitInQueue(position: number | undefined, requestMs: number): void {
     this.asked = false;
     this.backOff.reset();
-    this.connectAfter(waitInLine(position, requestMs));
+    this.connectAfter(queueDelay(position, requestMs));
     this.enter("full", { position });
   }
 
@@ -249,7 +249,7 @@ export class Session {
     this.stop(state ?? "ended", { cause: detail, save: save && SAVE_TROUBLES[save] });
   }
 
-  /** The agent lets go of everything when a connection ends. */
+  /** The agent releases every key when a connection ends. */
   private welcome(): void {
     const held = this.state === "moving" ? this.pressed.again() : [];
     this.backOff.reset();
@@ -266,7 +266,7 @@ export class Session {
       console.warn("tilecast: restarting the picture:", error);
       // Streams that all fail from their first frame are in a format that this page does not know.
       if (++this.badStreams > MAX_BAD_STREAMS) this.stop("outdated", { cause: String(error) });
-      else this.link?.send({ picture_reset: { cache_list: cache.list() } });
+      else this.transport?.send({ picture_reset: { cache_list: cache.list() } });
       return;
     }
     if (!picture) return;

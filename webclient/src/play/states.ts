@@ -51,7 +51,7 @@ export const SAVE_TROUBLES: Partial<Record<NoticeKind, SaveTrouble>> = {
 export interface Detail {
   /** The server's own words, in English. */
   cause?: string;
-  /** The player's place in the waiting line, from 1. */
+  /** The player's position in the queue, from 1. */
   position?: number;
   /** The game is over, and its last save is not stored. */
   save?: SaveTrouble;

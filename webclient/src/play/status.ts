@@ -91,15 +91,15 @@ export class Status {
 
   /** The panel stays while the number falls, so that a finger or the focus on its link is not lost. */
   private showLine(position: number, underWay: boolean): void {
-    const text = words().line;
-    if (!this.element.querySelector(".place")) {
+    const text = words().queue;
+    if (!this.element.querySelector(".position")) {
       const leave = el("a", { class: "secondary", href: LIBRARY_PATH }, text.leave);
       const wording = { title: "", text: underWay ? text.stored : text.full };
-      const line = panel("clock", wording, el("div", { class: "buttons" }, leave));
-      line.firstElementChild?.replaceWith(el("div", { class: "place", "aria-hidden": "true" }));
-      this.element.replaceChildren(line);
+      const queuePanel = panel("clock", wording, el("div", { class: "buttons" }, leave));
+      queuePanel.firstElementChild?.replaceWith(el("div", { class: "position", "aria-hidden": "true" }));
+      this.element.replaceChildren(queuePanel);
     }
-    this.element.querySelector(".place")?.replaceChildren(el("b", {}, `${position}`));
+    this.element.querySelector(".position")?.replaceChildren(el("b", {}, `${position}`));
     this.element.querySelector("h2")?.replaceChildren(position === 1 ? text.next : text.position(position));
   }
 }

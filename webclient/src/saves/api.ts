@@ -50,7 +50,7 @@ function pathOf(game: string): string {
 /** The latest first. */
 export async function playedGames(page = 1): Promise<Played[]> {
   const answer = request<{ saves: Played[]; next_page?: number }>(`/api/v1/me/saves?page=${page}`);
-  const { saves, next_page } = await unlessStranger(answer, { saves: [] });
+  const { saves, next_page } = await unlessAnonymous(answer, { saves: [] });
   return next_page ? [...saves, ...(await playedGames(next_page))] : saves;
 }
 
@@ -60,7 +60,7 @@ export function getSaves(game: string): Promise<Saves> {
 
 /** For the library, where the visitor may never have played. */
 export function getSavesIfAny(game: string): Promise<Saves> {
-  return unlessStranger(getSaves(game), { slots: [], versions: [], kept: [] });
+  return unlessAnonymous(getSaves(game), { slots: [], versions: [], kept: [] });
 }
 
 export function exportSaves(game: string): Promise<File> {
@@ -114,7 +114,7 @@ export function holdsGame(kept: Kept): boolean {
 }
 
 /** Somebody who has never played has no account yet, and so no saves. */
-function unlessStranger<T>(answer: Promise<T>, nothing: NoInfer<T>): Promise<T> {
+function unlessAnonymous<T>(answer: Promise<T>, nothing: NoInfer<T>): Promise<T> {
   return answer.catch((error) =>
     error instanceof ApiError && error.code === "login_required" ? nothing : Promise.reject(error),
   );

@@ -1,11 +1,12 @@
 // Tries each hop between this browser and a game, as `tilecast doctor` does.
 
-import { ApiError, claimSeat, type Seat } from "../api.ts";
-import { type Connection, openChannel, within } from "../link/dial.ts";
-import { offerPeer, stunOnly } from "../link/peer.ts";
-import { socketWire } from "../link/wire.ts";
+import { ApiError, requestSeat } from "../api.ts";
+import type { Session as Seat } from "../gen/api.ts";
 import { Session } from "../play/session.ts";
 import { openCache } from "../tile/cache.ts";
+import { type Connection, openChannel, within } from "../transport/dial.ts";
+import { offerPeer, stunOnly } from "../transport/peer.ts";
+import { socketWire } from "../transport/wire.ts";
 
 const GAME = "flash";
 const OPEN_MS = 6000;
@@ -62,13 +63,13 @@ async function reachServer(): Promise<true> {
 async function getSeat(): Promise<Seat> {
   const peer = await offerPeer().catch(() => undefined);
   peer?.wire.close();
-  return claimSeat(GAME, peer?.offer);
+  return requestSeat(GAME, peer?.offer);
 }
 
 async function dialChannel(relay?: string): Promise<Connection> {
   const peer = await offerPeer(relay ? "relay" : "all");
   try {
-    const seat = await claimSeat(GAME, peer.offer);
+    const seat = await requestSeat(GAME, peer.offer);
     const servers = seat.ice_servers ?? [];
     const ice_servers = relay
       ? servers.filter(({ urls }) => urls.includes(relay)).map((server) => ({ ...server, urls: [relay] }))
@@ -81,7 +82,7 @@ async function dialChannel(relay?: string): Promise<Connection> {
 }
 
 async function dialSocket(): Promise<Connection> {
-  const seat = await claimSeat(GAME, undefined);
+  const seat = await requestSeat(GAME, undefined);
   const wire = socketWire(seat.socket);
   await within(OPEN_MS, wire.opened).catch((error) => {
     wire.close();

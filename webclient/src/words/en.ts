@@ -90,7 +90,7 @@ export const en = {
     shutdown: { title: "The server has stopped", text: "It may be restarting. Try again in a moment." },
     outdated: { title: "This page needs a reload", text: "The server may have been updated." },
   },
-  line: {
+  queue: {
     position: (position: number) => `You are number ${position} in line`,
     next: "You are next",
     full: "All seats are taken. Your game starts by itself.",

@@ -71,7 +71,7 @@ export const zh: Words = {
     shutdown: { title: "服务器已停止", text: "可能正在重启，请稍后重试。" },
     outdated: { title: "页面需要刷新", text: "服务器可能已经更新。" },
   },
-  line: {
+  queue: {
     position: (position) => `你排在第 ${position} 位`,
     next: "下一个就是你",
     full: "当前人数已满，轮到你时会自动开始。",

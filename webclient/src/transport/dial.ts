@@ -1,7 +1,7 @@
-// Claims a seat and opens the best wire to it.
+// Asks for a seat and opens the best wire to it.
 
-import type { Seat } from "../api.ts";
-import type { Peer } from "./peer.ts";
+import type { Session } from "../gen/api.ts";
+import type { Answer, Peer } from "./peer.ts";
 import type { PendingWire, Wire } from "./wire.ts";
 
 const HEAD_START_MS = 1500;
@@ -11,7 +11,12 @@ const OPEN_TIMEOUT_MS = 10_000;
 const SKIP_WEBRTC_MS = 5 * 60_000;
 
 export interface Network {
-  claimSeat(game: string, offer: string | undefined, reconnect: boolean, signal?: AbortSignal): Promise<Seat>;
+  requestSeat(
+    game: string,
+    offer: string | undefined,
+    reconnect: boolean,
+    signal?: AbortSignal,
+  ): Promise<Session>;
   offerPeer(): Promise<Peer>;
   socketWire(path: string): PendingWire;
 }
@@ -32,7 +37,7 @@ export class Dialer {
     const wires = peer ? [peer.wire] : [];
     let winner: Wire | undefined;
     try {
-      const seat = await this.network.claimSeat(game, peer?.offer, reconnect, signal);
+      const seat = await this.network.requestSeat(game, peer?.offer, reconnect, signal);
       const channel = peer && seat.answer ? openChannel(peer, seat) : Promise.reject();
       const headStart = within(HEAD_START_MS, channel).catch((error) =>
         peer?.answered() ? within(HANDSHAKE_MS, channel) : Promise.reject(error),
@@ -50,7 +55,7 @@ export class Dialer {
   }
 }
 
-export async function openChannel(peer: Peer, seat: Seat): Promise<Wire> {
+export async function openChannel(peer: Peer, seat: Answer): Promise<Wire> {
   await peer.accept(seat);
   await peer.wire.opened;
   return peer.wire;

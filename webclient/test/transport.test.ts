@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { type Down, Key } from "../src/gen/play.ts";
-import { Link, type Meter } from "../src/link/link.ts";
-import type { Path } from "../src/link/wire.ts";
+import { type Meter, Transport } from "../src/transport/transport.ts";
+import type { Path } from "../src/transport/wire.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
 
 function connect(t: TestContext, path: Path = "direct") {
@@ -10,8 +10,11 @@ function connect(t: TestContext, path: Path = "direct") {
   const wire = new FakeWire(path);
   const meter: Meter = { bytes: 0, pinging: false };
   const heard: (Down | "lost")[] = [];
-  const link = new Link(wire, meter, { message: (down) => heard.push(down), lost: () => heard.push("lost") });
-  return { pass, wire, meter, heard, link };
+  const transport = new Transport(wire, meter, {
+    message: (down) => heard.push(down),
+    lost: () => heard.push("lost"),
+  });
+  return { pass, wire, meter, heard, transport };
 }
 
 const press = { input: { number: 1, key_down: Key.KEY_5 } };
@@ -24,8 +27,8 @@ function reorderTwoFrames(wire: FakeWire): void {
 }
 
 test("an input is repeated after 8 and 24 ms", async (t) => {
-  const { pass, wire, link } = connect(t);
-  link.send(press);
+  const { pass, wire, transport } = connect(t);
+  transport.send(press);
   for (const [wait, copies] of [
     [7, 1],
     [1, 2],
@@ -42,23 +45,23 @@ test("an input is repeated after 8 and 24 ms", async (t) => {
 });
 
 test("a touch move is not repeated", async (t) => {
-  const { pass, wire, link } = connect(t);
-  link.send({ input: { number: 1, touch_move: { x: 1, y: 2 } } });
+  const { pass, wire, transport } = connect(t);
+  transport.send({ input: { number: 1, touch_move: { x: 1, y: 2 } } });
   await pass(100);
   assert.equal(wire.pieces.length, 1);
 });
 
 test("nothing is repeated on a WebSocket", async (t) => {
-  const { pass, wire, link } = connect(t, "websocket");
-  link.send(press);
+  const { pass, wire, transport } = connect(t, "websocket");
+  transport.send(press);
   await pass(100);
   assert.equal(wire.pieces.length, 1);
 });
 
 test("loss is reported at once, and doubles small messages for a minute", async (t) => {
-  const { pass, wire, link, heard } = connect(t);
+  const { pass, wire, transport, heard } = connect(t);
   const copiesOfSmallMessage = async () => {
-    link.send({ data_saver: { bytes_per_second: 1 } });
+    transport.send({ data_saver: { bytes_per_second: 1 } });
     const { number } = wire.pieces[wire.pieces.length - 1];
     await pass(100);
     return wire.pieces.filter((piece) => piece.number === number).length;
@@ -104,7 +107,7 @@ test("pings measure the round trip only when that is wanted", async (t) => {
   assert.equal(meter.roundTripMs, 40);
 });
 
-test("six seconds of silence end the link, once", async (t) => {
+test("six seconds of silence end the transport, once", async (t) => {
   const { pass, wire, heard } = connect(t);
   await pass(6000);
   assert.deepEqual(heard, []);
@@ -122,15 +125,15 @@ test("time that the page spent frozen is not the agent's silence", async (t) => 
   assert.deepEqual(heard, []);
 });
 
-test("a probe finds a dead link sooner", async (t) => {
-  const { pass, wire, link, heard } = connect(t);
-  link.probe();
+test("a probe finds a dead transport sooner", async (t) => {
+  const { pass, wire, transport, heard } = connect(t);
+  transport.probe();
   assert.ok(wire.sent("report")[0].ping);
   await pass(3000);
   assert.deepEqual(heard, ["lost"]);
 });
 
-test("a datagram that is no piece ends the link", (t) => {
+test("a datagram that is no piece ends the transport", (t) => {
   t.mock.method(console, "warn", () => {});
   const { wire, heard } = connect(t);
   wire.receive(Uint8Array.of(0x12, 0x7f));
@@ -138,7 +141,10 @@ test("a datagram that is no piece ends the link", (t) => {
 });
 
 test("a message over 64 KB is refused before any of it is sent", (t) => {
-  const { wire, link } = connect(t);
-  assert.throws(() => link.send({ picture_reset: { cache_list: new Uint8Array(64 << 10) } }), /too large/);
+  const { wire, transport } = connect(t);
+  assert.throws(
+    () => transport.send({ picture_reset: { cache_list: new Uint8Array(64 << 10) } }),
+    /too large/,
+  );
   assert.deepEqual(wire.pieces, []);
 });

@@ -26,15 +26,15 @@ export interface Meter {
   pinging: boolean;
 }
 
-export interface LinkListener {
+export interface TransportListener {
   message(down: Down): void;
   /** The game's continuous sound comes on this track. */
   track?(stream: MediaStream): void;
-  /** The link died. This is not called after close(). */
+  /** The transport died. This is not called after close(). */
   lost(): void;
 }
 
-export class Link {
+export class Transport {
   private readonly assembler = new Assembler();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS);
   private readonly listening: Listening;
@@ -50,7 +50,7 @@ export class Link {
   constructor(
     private readonly wire: Wire,
     private readonly meter: Meter,
-    private readonly listener: LinkListener,
+    private readonly listener: TransportListener,
   ) {
     this.listening = new Listening(
       wire.trackSlot,
@@ -81,7 +81,7 @@ export class Link {
     this.listening.want(wanted);
   }
 
-  /** Asks for a prompt sign of life, as a link often dies while the page is hidden. */
+  /** Asks for a prompt sign of life, as a transport often dies while the page is hidden. */
   probe(): void {
     this.silentTicks = Math.max(this.silentTicks, SILENT_TICKS_ALLOWED - PROBE_TICKS);
     this.report(true);
@@ -113,7 +113,7 @@ export class Link {
     try {
       downs = this.assemble(datagram);
     } catch (error) {
-      console.warn("tilecast: dropping the link:", error);
+      console.warn("tilecast: dropping the transport:", error);
       this.fail();
       return;
     }

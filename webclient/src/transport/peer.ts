@@ -1,14 +1,20 @@
 // The data channel, direct or through a TURN relay: see docs/network.md.
 
-import { type IceServer, type Seat, sendCandidate } from "../api.ts";
+import { sendCandidate } from "../api.ts";
+import type { ICEServer, Session } from "../gen/api.ts";
 import { type PendingWire, type TrackSlot, wrap } from "./wire.ts";
 
 const PATH_CHECK_MS = 2000;
 
+/** A STUN server needs no credential. */
+type Server = Pick<ICEServer, "urls"> & Partial<ICEServer>;
+/** What a peer needs of a Session. */
+export type Answer = Pick<Session, "answer" | "candidates"> & { ice_servers?: Server[] };
+
 export interface Peer {
   readonly offer: string | undefined;
   readonly wire: PendingWire;
-  accept(seat: Seat): Promise<void>;
+  accept(seat: Answer): Promise<void>;
   /** Whether the agent has answered a check, so that only the handshake is left. */
   answered(): boolean;
 }
@@ -24,7 +30,7 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
     const answered = () => ["connected", "completed"].includes(peer.iceConnectionState);
     // The browser looks for addresses only once it is given its own offer. By then the
     // seat has named the relays, so one request serves the direct path and the relayed one.
-    const accept = async ({ answer, candidates, ice_servers = [] }: Seat) => {
+    const accept = async ({ answer, candidates, ice_servers = [] }: Answer) => {
       try {
         peer.setConfiguration({ ...policies, iceServers: withStun(ice_servers) });
       } catch (error) {
@@ -45,14 +51,14 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
 }
 
 /** The same servers, only for learning one's outside address. */
-export function stunOnly(servers: IceServer[]): IceServer[] {
+export function stunOnly(servers: Server[]): Server[] {
   const urls = servers.flatMap((server) =>
     server.urls.flatMap((url) => /^(?:stun|turn):([^?]+)(?:\?transport=udp)?$/.exec(url)?.[1] ?? []),
   );
   return urls.length > 0 ? [{ urls: [`stun:${urls[0]}`] }] : [];
 }
 
-function withStun(servers: IceServer[]): IceServer[] {
+function withStun(servers: Server[]): Server[] {
   const hasStun = servers.some(({ urls }) => urls.some((url) => url.startsWith("stun:")));
   return hasStun ? servers : [...stunOnly(servers), ...servers];
 }
