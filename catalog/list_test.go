@@ -59,7 +59,7 @@ func TestAHiddenGameIsInvisibleAndUnplayable(t *testing.T) {
 			other.Get(publicGames+"/"+path).Fails(http.StatusNotFound, "unknown_game", "")
 		}
 		if _, err := other.Package(t.Context(), id); !errors.Is(err, ErrUnknownGame) {
-			t.Errorf("a visit: %v", err)
+			t.Errorf("a session: %v", err)
 		}
 		equal(t, "for operators", other.titles(adminGames+"?published=false"), "A")
 		other.Get(hidden.Cover).Is(http.StatusOK)

@@ -101,7 +101,7 @@ func TestDrainedGameGoesOnElsewhereFromTheSameFrame(t *testing.T) {
 	}
 }
 
-func TestDrainWithNoRoomStoresTheGameAndItsPlayerIsFirstInLine(t *testing.T) {
+func TestDrainWithNoRoomStoresTheGameAndItsPlayerIsFirstInTheQueue(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		ann, bob := b.join("ann", "probe"), b.join("bob", "probe")
 		ann.press(playpb.Key_KEY_UP)
@@ -297,7 +297,7 @@ func TestPlayerWhoReturnsAsTheirSeatYieldsKeepsTheirPlace(t *testing.T) {
 	}, func(config *emuagent.Config) { config.Seats = 1 })
 }
 
-func TestHeadlessPlayerWaitsInLine(t *testing.T) {
+func TestHeadlessPlayerWaitsInTheQueue(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		ann := b.join("ann", "probe")
 		time.AfterFunc(20*time.Second, ann.quit)

@@ -69,7 +69,8 @@ func (r *relays) checkQuota(user turncred.User) bool {
 // permits decides on a permission, which names no port. Each packet's port is checked as it passes.
 func (r *relays) permits(_ net.Addr, peer net.IP) bool {
 	host, _ := netip.AddrFromSlice(peer)
-	if host = host.Unmap(); host == r.config.RelayAddress || r.agents.hasHost(host) {
+	host = host.Unmap()
+	if host == r.config.RelayAddress || r.agents.hasHost(host) {
 		return true
 	}
 	r.counters.refusedPeers.Add(1)
@@ -136,7 +137,8 @@ func (r *relays) remove(closed *relay) {
 		return
 	}
 	delete(r.ports, closed.local.Port())
-	if r.users[closed.user].allocations--; r.users[closed.user].allocations == 0 {
+	r.users[closed.user].allocations--
+	if r.users[closed.user].allocations == 0 {
 		delete(r.users, closed.user)
 	}
 }

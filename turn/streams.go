@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	// strangerLimit is how long a connection may stay without having made an allocation.
-	strangerLimit = 15 * time.Second
-	// silenceLimit is past the longest wait between two refreshes that clients are known to choose.
-	silenceLimit = 10 * time.Minute
-	writeLimit   = 10 * time.Second
-	acceptPause  = 100 * time.Millisecond
+	// anonymousTimeout is how long a connection may stay without having made an allocation.
+	anonymousTimeout = 15 * time.Second
+	// silenceTimeout is past the longest wait between two refreshes that clients are known to choose.
+	silenceTimeout = 10 * time.Minute
+	writeTimeout   = 10 * time.Second
+	acceptPause    = 100 * time.Millisecond
 )
 
 // streams bounds the TCP and TLS connections in number and in time, which pion does not.
@@ -35,7 +35,7 @@ func (s *streams) watch(listener net.Listener) net.Listener {
 	return streamListener{listener, s}
 }
 
-// admit returns nil when there is no room. A stranger makes way, so that idle connections shut nobody out.
+// admit returns nil when there is no room. One that has not authenticated makes way, so that idle connections shut nobody out.
 func (s *streams) admit(conn net.Conn) *stream {
 	if oldest := s.oldestStrangerIfFull(); oldest != nil {
 		_ = oldest.Close()
@@ -46,7 +46,7 @@ func (s *streams) admit(conn net.Conn) *stream {
 		return nil
 	}
 	admitted := &stream{Conn: conn, streams: s, client: conn.RemoteAddr().String(), since: time.Now()}
-	admitted.eviction = time.AfterFunc(strangerLimit, func() { _ = conn.Close() })
+	admitted.eviction = time.AfterFunc(anonymousTimeout, func() { _ = conn.Close() })
 	s.open[admitted] = false
 	return admitted
 }
@@ -123,12 +123,12 @@ type stream struct {
 }
 
 func (s *stream) Read(buffer []byte) (int, error) {
-	_ = s.SetReadDeadline(time.Now().Add(silenceLimit))
+	_ = s.SetReadDeadline(time.Now().Add(silenceTimeout))
 	return s.Conn.Read(buffer)
 }
 
 func (s *stream) Write(data []byte) (int, error) {
-	_ = s.SetWriteDeadline(time.Now().Add(writeLimit))
+	_ = s.SetWriteDeadline(time.Now().Add(writeTimeout))
 	n, err := s.Conn.Write(data)
 	if err != nil {
 		// After half a frame, the client could not find the next.

@@ -179,10 +179,12 @@ func TestAnAgentThatLeftIsForgottenOnlyAfterAWhile(t *testing.T) {
 		player, agent := b.allocate(overUDP, turncred.Player("ann")), b.watch(b.agentHost.ListenUDP(agentAddress.Port()))
 		player.reaches(agent)
 		b.agents.Store(&[]netip.AddrPort{})
-		if time.Sleep(time.Minute); !player.reaches(agent) {
+		time.Sleep(time.Minute)
+		if !player.reaches(agent) {
 			t.Error("a game ends while its agent dials again")
 		}
-		if time.Sleep(2 * time.Minute); player.reaches(agent) {
+		time.Sleep(2 * time.Minute)
+		if player.reaches(agent) {
 			t.Error("the port stays open to whatever takes it next")
 		}
 	})
@@ -235,7 +237,8 @@ func TestAbandonedAllocationGoes(t *testing.T) {
 	overEach(t, func(t *testing.T, b *bed, url string) {
 		b.allocate(url, turncred.Player("ann"))
 		b.phone.SetLink(simnet.Link{Down: true})
-		if time.Sleep(2*time.Minute + time.Second); b.Stats().Allocations != 0 {
+		time.Sleep(2*time.Minute + time.Second)
+		if b.Stats().Allocations != 0 {
 			t.Errorf("%+v", b.Stats())
 		}
 	})
@@ -305,10 +308,12 @@ func TestIdleConnectionsShutNobodyOut(t *testing.T) {
 			}()
 		}
 		late := b.allocate(overTCP, turncred.Player("bob"))
-		if time.Sleep(time.Second); open.Load() != 2 {
+		time.Sleep(time.Second)
+		if open.Load() != 2 {
 			t.Errorf("%d idle connections are open, with room for 2", open.Load())
 		}
-		if time.Sleep(15 * time.Second); open.Load() != 0 || !early.reaches(agent) || !late.reaches(agent) {
+		time.Sleep(15 * time.Second)
+		if open.Load() != 0 || !early.reaches(agent) || !late.reaches(agent) {
 			t.Errorf("%d idle connections are left, or a player's is gone", open.Load())
 		}
 	})

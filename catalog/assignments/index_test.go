@@ -23,7 +23,8 @@ func TestPollsOfAnyReplicaFollowEveryChange(t *testing.T) {
 		var games []string
 		random := rand.New(rand.NewPCG(1, 2))
 		for step := range 80 {
-			if content := fmt.Sprint("game ", step); step < 8 || random.IntN(6) == 0 {
+			content := fmt.Sprint("game ", step)
+			if step < 8 || random.IntN(6) == 0 {
 				added := s.upload("", content)
 				games, current[added.ID] = append(games, added.ID), added.Package
 			} else {

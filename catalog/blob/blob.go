@@ -24,8 +24,8 @@ var (
 const (
 	tries      = 3
 	firstPause = 100 * time.Millisecond
-	// stallLimit is how long a server may keep silent.
-	stallLimit = 20 * time.Second
+	// stallTimeout is how long a server may keep silent.
+	stallTimeout = 20 * time.Second
 )
 
 // backend is a flat folder of files. Its methods report a missing one with ErrNotFound.

@@ -151,7 +151,8 @@ func testNetworkFaults(t *testing.T, s server) {
 		store := s.open(t, cutting(&cuts))
 		for _, operation := range []func(){func() { put(t, store, data) }, func() { wantContent(t, store, data) }} {
 			cuts.Store(tries - 1)
-			if operation(); cuts.Load() > 0 {
+			operation()
+			if cuts.Load() > 0 {
 				t.Error("the connection was not dropped")
 			}
 			store.Close()
@@ -232,7 +233,7 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 			must(t, err)
 			defer store.Close()
 			began := time.Now()
-			if _, err := store.Get(t.Context(), Digest(nil)); err == nil || time.Since(began) > (tries+1)*stallLimit {
+			if _, err := store.Get(t.Context(), Digest(nil)); err == nil || time.Since(began) > (tries+1)*stallTimeout {
 				t.Errorf("%s: %v after %v", store, err, time.Since(began))
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

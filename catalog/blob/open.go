@@ -89,7 +89,7 @@ func tlsConfig(u *url.URL) (*tls.Config, error) {
 
 // dialImpatiently returns a connection that fails when it stalls, however long a whole transfer takes.
 func dialImpatiently(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: stallLimit}).DialContext(ctx, network, address)
+	conn, err := (&net.Dialer{Timeout: stallTimeout}).DialContext(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func dialImpatiently(ctx context.Context, network, address string) (net.Conn, er
 type impatientConn struct{ net.Conn }
 
 func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallLimit))
+	_ = c.SetDeadline(time.Now().Add(stallTimeout))
 	n, err := c.Conn.Read(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		// Otherwise a reader that tries again waits again.
@@ -109,7 +109,7 @@ func (c impatientConn) Read(p []byte) (int, error) {
 }
 
 func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallLimit))
+	_ = c.SetDeadline(time.Now().Add(stallTimeout))
 	return c.Conn.Write(p)
 }
 

@@ -38,7 +38,7 @@ func newS3(u *url.URL, dial dialFunc) (backend, error) {
 	}
 	s := &s3Bucket{bucket: bucket, prefix: strings.TrimPrefix(dir+"/", "/")}
 	// The library's own transport would read the environment.
-	s.transport = &http.Transport{DialContext: dial, TLSClientConfig: secure, DisableCompression: true, IdleConnTimeout: stallLimit / 2}
+	s.transport = &http.Transport{DialContext: dial, TLSClientConfig: secure, DisableCompression: true, IdleConnTimeout: stallTimeout / 2}
 	s.client, err = minio.New(u.Host, &minio.Options{
 		Creds:      credentials.NewStaticV4(u.User.Username(), secret, ""),
 		Secure:     u.Scheme == "s3",

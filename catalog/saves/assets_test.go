@@ -196,13 +196,13 @@ func TestAnImportGetsNoAssetOut(t *testing.T) {
 		quest := s.addGame("quest")
 		info, err := s.config.Catalog.SaveInfo(t.Context(), quest)
 		must(t, err)
-		wish := sealedFiles{
+		forged := sealedFiles{
 			Assets:  map[string]string{"quest/mine": ctlpb.Digest([]byte(lateArt)), "quest/bobs": blob.Digest([]byte("secret"))},
 			Derived: map[string][]byte{"quest/code.ext": []byte("code")},
 		}
 		s.sit("bob", quest).save("quest/save=secret", "")
 		importSealed := func(key []byte) api.ImportReport {
-			entry, err := wish.seal(key)
+			entry, err := forged.seal(key)
 			must(t, err)
 			export, err := writeZip(map[string][]byte{"quest/save": []byte("1"), sealedName: entry}, exportMark(quest), s.now())
 			must(t, err)

@@ -118,7 +118,7 @@ func (r record) keepAll(why reason) (set, error) {
 	})
 }
 
-// replaceFiles makes files current at the player's wish, and keeps the game as it stood, with any slots that are named.
+// replaceFiles makes files current at the player's request, and keeps the game as it stood, with any slots that are named.
 // The autosave and the lease go, since either would bring the old files back.
 func (r record) replaceFiles(why reason, history []version, slots ...int) error {
 	kept, err := r.keepSlots(why, append(slots, autosaveSlot)...)

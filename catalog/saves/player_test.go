@@ -30,7 +30,7 @@ func TestContinuePlaying(t *testing.T) {
 		s.sit("ann", s.tetris).save("a=1", "")
 		equal(t, "list", mine(s), "2 tetris:false snake:true")
 		s.sit("ann", s.snake)
-		equal(t, "after another visit", mine(s), "2 snake:true tetris:false")
+		equal(t, "after another session", mine(s), "2 snake:true tetris:false")
 		equal(t, "another player's", mine(s.as("bob")), "0")
 		s.as("").Get(mySaves).Fails(http.StatusForbidden, "forbidden", "")
 
@@ -44,7 +44,7 @@ func TestARefusedChangeLeavesTheSessionAlone(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		live, path := s.sit("ann", s.snake).save("a=1", "cave"), mySaves+"/"+s.snake
 		s.as("bob").Do("DELETE "+path, nil).Is(http.StatusNoContent)
-		s.config.EndGame = func(context.Context, string, string) { t.Error("the visit was ended") }
+		s.config.EndGame = func(context.Context, string, string) { t.Error("the session was ended") }
 		s.JSON("POST "+path+"/restore", `{"version": 7}`).Fails(http.StatusNotFound, "unknown_version", "7")
 		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "required property version")
 		s.as("bob").JSON("POST "+path+"/restore", `{"version": 1}`).Fails(http.StatusNotFound, "unknown_version", "")
@@ -54,14 +54,14 @@ func TestARefusedChangeLeavesTheSessionAlone(t *testing.T) {
 	})
 }
 
-func TestAGameThatKeepsWritingFlushesOutNoEarlierVisit(t *testing.T) {
+func TestAGameThatKeepsWritingFlushesOutNoEarlierSession(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
-		for visit := range 3 {
+		for session := range 3 {
 			seat := s.sit("ann", s.snake)
 			for n := range 30 {
-				seat.save(fmt.Sprintf("big=same score=%d.%d", visit, n), "")
+				seat.save(fmt.Sprintf("big=same score=%d.%d", session, n), "")
 			}
-			seat.save(fmt.Sprintf("big=same score=%d.29", visit), "")
+			seat.save(fmt.Sprintf("big=same score=%d.29", session), "")
 		}
 		versions := s.details(s.snake).Versions
 		equal(t, "versions", len(versions), maxVersions)
@@ -86,7 +86,8 @@ func TestVersionsSpreadIntoThePast(t *testing.T) {
 	now := time.Unix(0, 0)
 	for range 3600 {
 		now = now.Add(2 * time.Second)
-		if versions = slices.Insert(versions, 0, version{lease: 1, origin: played, savedAt: now}); len(versions) > maxVersions {
+		versions = slices.Insert(versions, 0, version{lease: 1, origin: played, savedAt: now})
+		if len(versions) > maxVersions {
 			i := leastMissed(versions)
 			versions = slices.Delete(versions, i, i+1)
 		}

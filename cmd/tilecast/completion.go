@@ -84,7 +84,8 @@ func nextWords(node *kong.Node, typed []string, wantsFlag bool) (words []string)
 		return choices(awaitsValue.Value)
 	case wantsFlag:
 		for _, flag := range slices.Concat(node.AllFlags(true)...) {
-			if words = append(words, "--"+flag.Name); flag.Tag.Negatable != "" {
+			words = append(words, "--"+flag.Name)
+			if flag.Tag.Negatable != "" {
 				words = append(words, "--no-"+flag.Name)
 			}
 		}

@@ -66,7 +66,8 @@ func (c *doctorCommand) Run(ctx context.Context, con console) error {
 	}
 	report := doctorReport{Healthy: true}
 	err := headless.Diagnose(ctx, config, func(hop headless.Hop) {
-		if line := report.add(hop); !c.JSON {
+		line := report.add(hop)
+		if !c.JSON {
 			_ = con.report(line, false)
 		}
 	})

@@ -23,7 +23,7 @@ type clientFlags struct {
 	Seconds   seconds `default:"30" help:"How long a player stays."`
 	Transport string  `default:"auto" enum:"auto,direct,relay,websocket" help:"The path to take: ${enum}."`
 	Region    string  `placeholder:"NAME" help:"Prefer nodes in this region."`
-	Wait      bool    `help:"Wait in line when all seats are taken."`
+	Wait      bool    `help:"Wait in the queue when all seats are taken."`
 	Mute      bool    `help:"Ask for no streamed sound, as a muted page does."`
 	JSON      bool    `help:"Print the result as one JSON object."`
 	patienceFlags
@@ -48,7 +48,7 @@ type playCommand struct {
 	Game      string `required:"" placeholder:"ID" help:"The game's id, such as demo."`
 	Keys      string `default:"random:1" help:"random:SEED, or a file of lines 'MS down KEY', 'MS up KEY' and 'MS tap X Y'."`
 	PNG       string `placeholder:"FILE" help:"Write the last picture."`
-	Cache     string `placeholder:"DIR" help:"Keep picture blocks here between visits, as the page does."`
+	Cache     string `placeholder:"DIR" help:"Keep picture blocks here between sessions, as the page does."`
 	DataSaver uint16 `placeholder:"KB/S" help:"Keep under this many KB a second by dropping frames."`
 	User      string `placeholder:"NAME" and:"login" help:"Play with this account, not as a new guest."`
 	Password  string `placeholder:"WORD" and:"login" help:"The account's password."`
@@ -59,7 +59,7 @@ type playReport struct {
 	FirstFrameMS float64            `json:"first_frame_ms"`
 	LastFrameMS  float64            `json:"last_frame_ms"`
 	streamReport
-	// End is "quit" after a whole visit.
+	// End is "quit" after a whole session.
 	End       string `json:"end"`
 	EndDetail string `json:"end_detail,omitempty"`
 }

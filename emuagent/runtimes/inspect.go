@@ -50,7 +50,7 @@ func (r *Registry) Inspect(ctx context.Context, p gamepack.Package, withTrial bo
 	return found, err
 }
 
-// loads has a runtime judge a game's settings, and runs none of the game.
+// loads has a runtime validate a game's settings, and runs none of the game.
 func loads(runtime emu.Runtime, game emu.Game) error {
 	machine, err := runtime.Start(game, nil, func(emu.Event) {})
 	if err == nil {

@@ -55,7 +55,7 @@ type Info struct {
 	Saves gamepack.SaveRules
 	// SaveNames are files and folders that the game is likely to save in.
 	SaveNames []string
-	// LoadToValidate says that it has settings which only its emulator can judge.
+	// LoadToValidate says that it has settings which only its emulator can validate.
 	LoadToValidate bool
 	// NoTrial, if set, is why an upload of it is not tried here, though the machine can play it.
 	NoTrial string

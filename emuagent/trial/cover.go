@@ -99,7 +99,8 @@ func measureAppeal(picture *image.RGBA) (appeal, brightness float64) {
 	}
 	entropy := 0.0
 	for _, count := range counts {
-		if share := float64(count) / float64(pixels); count > 0 {
+		share := float64(count) / float64(pixels)
+		if count > 0 {
 			entropy -= share * math.Log2(share)
 		}
 	}

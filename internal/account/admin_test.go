@@ -28,7 +28,7 @@ func TestOperatorMakesAndResetsAnAccount(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		s.config.Signup = false
 		made := decode[api.User](s.admin().post(usersPath, object{"name": "ann"}).want(http.StatusCreated))
-		c := s.stranger()
+		c := s.anonymous()
 		c.logIn("ann", made.Password).want(http.StatusOK)
 		if shown := s.admin().get(usersPath + "/" + made.ID).want(http.StatusOK).Body.String(); strings.Contains(shown, "password") || strings.Contains(shown, "argon") {
 			t.Errorf("the account shows its password: %s", shown)
@@ -63,7 +63,7 @@ func TestDisabledAccountIsShutOut(t *testing.T) {
 				t.Errorf("the game of %s goes on", id)
 			}
 		}
-		s.stranger().logIn("ann", password).fails(http.StatusForbidden, "disabled")
+		s.anonymous().logIn("ann", password).fails(http.StatusForbidden, "disabled")
 		s.admin().send(http.MethodPatch, usersPath+"/"+guestID, object{"disabled": false}).want(http.StatusOK)
 		guest.get("/player").want(http.StatusOK)
 	})
@@ -210,7 +210,8 @@ func TestAuditLog(t *testing.T) {
 			t.Errorf("the search found %q", got)
 		}
 		s.wait(auditLife)
-		if s.prune(); s.rows("audit") != 0 {
+		s.prune()
+		if s.rows("audit") != 0 {
 			t.Error("old entries were kept")
 		}
 	})

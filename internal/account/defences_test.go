@@ -45,9 +45,9 @@ func TestAnUndeclaredProxyIsLoggedOnce(t *testing.T) {
 	var log strings.Builder
 	s := onSQLite(t)
 	s.config.TrustedProxies, s.log = proxies, slog.New(slog.NewTextHandler(&log, nil))
-	s.stranger().from("192.168.0.8:80").get("/api/v1/me")
+	s.anonymous().from("192.168.0.8:80").get("/api/v1/me")
 	for _, peer := range []string{"10.0.0.1:80", "203.0.113.5:80", "192.168.0.9:80", "192.168.0.9:80"} {
-		s.stranger().from(peer).with("X-Forwarded-For", "198.51.100.1").get("/api/v1/me")
+		s.anonymous().from(peer).with("X-Forwarded-For", "198.51.100.1").get("/api/v1/me")
 	}
 	if got := log.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, "proxy=192.168.0.9") {
 		t.Errorf("the log is %q", got)
@@ -58,7 +58,9 @@ func TestWrongPasswordsAreLimitedByAddress(t *testing.T) {
 	s := onSQLite(t)
 	s.config.TrustedProxies = proxies
 	s.signedUp("ann")
-	via := func(address string) *client { return s.stranger().from("10.0.0.1:80").with("X-Forwarded-For", address) }
+	via := func(address string) *client {
+		return s.anonymous().from("10.0.0.1:80").with("X-Forwarded-For", address)
+	}
 
 	statuses := make(chan int, 60)
 	var group sync.WaitGroup
@@ -92,19 +94,19 @@ func TestWrongPasswordsAreLimitedByName(t *testing.T) {
 	s := onSQLite(t)
 	s.signedUp("bob")
 	for i := range s.failuresByName.burst {
-		s.stranger().from(fmt.Sprintf("198.51.100.%d:80", i)).logIn("ann", "wrong horse").want(http.StatusUnauthorized)
+		s.anonymous().from(fmt.Sprintf("198.51.100.%d:80", i)).logIn("ann", "wrong horse").want(http.StatusUnauthorized)
 	}
-	s.stranger().logIn("ANN", "wrong horse").fails(http.StatusTooManyRequests, "rate_limited")
-	s.stranger().logIn("bob", password).want(http.StatusOK)
+	s.anonymous().logIn("ANN", "wrong horse").fails(http.StatusTooManyRequests, "rate_limited")
+	s.anonymous().logIn("bob", password).want(http.StatusOK)
 }
 
 func TestRightPasswordsAreLimitedToo(t *testing.T) {
 	s := onSQLite(t)
 	s.checks.burst = 1
 	s.signedUp("ann")
-	s.stranger().logIn("ann", password).want(http.StatusOK)
-	s.stranger().logIn("ann", password).fails(http.StatusTooManyRequests, "rate_limited")
-	s.stranger().from("192.0.2.2:80").logIn("ann", password).want(http.StatusOK)
+	s.anonymous().logIn("ann", password).want(http.StatusOK)
+	s.anonymous().logIn("ann", password).fails(http.StatusTooManyRequests, "rate_limited")
+	s.anonymous().from("192.0.2.2:80").logIn("ann", password).want(http.StatusOK)
 }
 
 func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
@@ -112,7 +114,7 @@ func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 		var group sync.WaitGroup
 		for range 60 {
 			group.Go(func() {
-				if a := s.stranger().post("/seat", nil); a.Code != http.StatusOK {
+				if a := s.anonymous().post("/seat", nil); a.Code != http.StatusOK {
 					t.Errorf("a guest got %d %s", a.Code, a.Body)
 				}
 			})
@@ -121,8 +123,8 @@ func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 		for range s.guests.burst - 60 {
 			s.guests.count("192.0.2.1", s.now())
 		}
-		s.stranger().post("/seat", nil).fails(http.StatusTooManyRequests, "rate_limited")
-		s.stranger().from("192.0.2.2:80").post("/seat", nil).want(http.StatusOK)
+		s.anonymous().post("/seat", nil).fails(http.StatusTooManyRequests, "rate_limited")
+		s.anonymous().from("192.0.2.2:80").post("/seat", nil).want(http.StatusOK)
 	})
 }
 
@@ -130,7 +132,7 @@ func TestSignUpsAreLimited(t *testing.T) {
 	s := onSQLite(t)
 	s.signups.burst = 1
 	s.signedUp("ann")
-	s.stranger().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusTooManyRequests, "rate_limited")
+	s.anonymous().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusTooManyRequests, "rate_limited")
 	s.admin().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).want(http.StatusCreated)
 }
 
@@ -186,14 +188,15 @@ func TestStoredHashes(t *testing.T) {
 func TestCookiesSuitTheScheme(t *testing.T) {
 	s := onSQLite(t)
 	const plain, secure = "tilecast=; Path=/; Max-Age=34560000; HttpOnly; SameSite=Lax", "__Host-tilecast=; Path=/; Max-Age=34560000; HttpOnly; Secure; SameSite=Lax"
-	direct := s.stranger()
+	direct := s.anonymous()
 	direct.origin = "https://games.test"
-	for c, want := range map[*client]string{s.stranger(): plain, direct: secure, s.stranger().with("X-Forwarded-Proto", "https"): secure} {
+	for c, want := range map[*client]string{s.anonymous(): plain, direct: secure, s.anonymous().with("X-Forwarded-Proto", "https"): secure} {
 		cookie, err := http.ParseSetCookie(c.post("/seat", nil).Header().Get("Set-Cookie"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if cookie.Value = ""; cookie.String() != want {
+		cookie.Value = ""
+		if cookie.String() != want {
 			t.Errorf("got %s, want %s", cookie, want)
 		}
 	}
@@ -204,11 +207,11 @@ func TestOtherSitesChangeNothing(t *testing.T) {
 	s := onSQLite(t)
 	s.config.TrustedProxies = proxies
 	logOut := func(c *client) answer { return c.post("/api/v1/logout", nil) }
-	logOut(s.stranger().with("Origin", "http://games.test")).want(http.StatusNoContent)
-	logOut(s.stranger().with("Origin", "http://other.test")).fails(http.StatusForbidden, "cross_site")
-	logOut(s.stranger().with("Sec-Fetch-Site", "same-site")).fails(http.StatusForbidden, "cross_site")
+	logOut(s.anonymous().with("Origin", "http://games.test")).want(http.StatusNoContent)
+	logOut(s.anonymous().with("Origin", "http://other.test")).fails(http.StatusForbidden, "cross_site")
+	logOut(s.anonymous().with("Sec-Fetch-Site", "same-site")).fails(http.StatusForbidden, "cross_site")
 
-	proxied := s.stranger().with("Origin", "https://public.test").with("X-Forwarded-Host", "public.test")
+	proxied := s.anonymous().with("Origin", "https://public.test").with("X-Forwarded-Host", "public.test")
 	logOut(proxied).fails(http.StatusForbidden, "cross_site")
 	logOut(proxied.from("10.0.0.1:80")).want(http.StatusNoContent)
 

@@ -118,26 +118,26 @@ type client struct {
 	jar    *cookiejar.Jar
 }
 
-func (s *site) stranger() *client {
+func (s *site) anonymous() *client {
 	jar, _ := cookiejar.New(nil)
 	return &client{site: s, origin: "http://games.test", peer: "192.0.2.1:4000", header: http.Header{}, jar: jar}
 }
 
 func (s *site) bearer(token string) *client {
-	return s.stranger().with("Authorization", "Bearer "+token)
+	return s.anonymous().with("Authorization", "Bearer "+token)
 }
 
 func (s *site) admin() *client { return s.bearer(adminToken) }
 
 func (s *site) guest() (*client, string) {
 	s.t.Helper()
-	c := s.stranger()
+	c := s.anonymous()
 	return c, c.seat().Player
 }
 
 func (s *site) signedUp(name string) (*client, string) {
 	s.t.Helper()
-	c := s.stranger()
+	c := s.anonymous()
 	return c, decode[api.Me](c.post("/api/v1/signup", api.Credentials{Name: name, Password: password}).want(http.StatusCreated)).ID
 }
 

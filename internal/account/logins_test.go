@@ -19,7 +19,8 @@ import (
 func (s *site) ends(act func(), want ...Ending) {
 	s.t.Helper()
 	s.ended = nil
-	if act(); !slices.Equal(s.ended, want) {
+	act()
+	if !slices.Equal(s.ended, want) {
 		s.t.Errorf("ended %+v, want %+v", s.ended, want)
 	}
 }
@@ -55,7 +56,7 @@ func TestAnEndedLoginIsToldSo(t *testing.T) {
 
 func TestTheCookieOutlastsTheLogin(t *testing.T) {
 	s := onSQLite(t)
-	cookie := s.stranger().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Header().Get("Set-Cookie")
+	cookie := s.anonymous().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Header().Get("Set-Cookie")
 	if want := fmt.Sprint("Max-Age=", int(cookieLife.Seconds())); !strings.Contains(cookie, want) {
 		t.Errorf("got %s, want %s", cookie, want)
 	}
@@ -69,7 +70,7 @@ func TestAGameEndsWithItsLogin(t *testing.T) {
 			phone.post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).want(http.StatusCreated)
 		})
 		s.ends(func() { phone.logIn("ann", password).want(http.StatusOK) })
-		laptop := s.stranger()
+		laptop := s.anonymous()
 		s.ends(func() { laptop.logIn("ann", password).want(http.StatusOK) })
 		if now := phone.seat(); !began.Guest || now.Guest || now.Login != began.Login || laptop.seat().Login == began.Login || now.Network != "192.0.2.1" {
 			t.Errorf("the phone went from %+v to %+v, and the laptop is %+v", began, now, laptop.seat())
@@ -155,7 +156,7 @@ func TestAClockInDoubtCostsPlayersNothing(t *testing.T) {
 		s.wait(off)
 		s.prune()
 		present.get("/player").want(http.StatusOK)
-		newcomer := s.stranger().from("192.0.2.2:4000")
+		newcomer := s.anonymous().from("192.0.2.2:4000")
 		newcomer.seat()
 		if off > 0 {
 			operator.get(usersPath).want(http.StatusUnauthorized)

@@ -16,11 +16,11 @@ import (
 
 func TestSignUpLogOutAndLogIn(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
-		if got, want := s.stranger().me(), (api.Me{Role: "stranger", Guests: true, Signup: true, NeedsSetup: true}); got != want {
+		if got, want := s.anonymous().me(), (api.Me{Role: "stranger", Guests: true, Signup: true, NeedsSetup: true}); got != want {
 			t.Errorf("a stranger is %+v, want %+v", got, want)
 		}
 		c, id := s.signedUp("小明 Li")
-		thief := s.stranger()
+		thief := s.anonymous()
 		thief.with("Cookie", strings.Split(c.logIn("小明 Li", password).Header().Get("Set-Cookie"), ";")[0])
 		thief.get("/player").want(http.StatusOK)
 
@@ -41,7 +41,7 @@ func TestSignUpLogOutAndLogIn(t *testing.T) {
 func TestNamesAndPasswords(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		signUp := func(name, password string) answer {
-			return s.stranger().post("/api/v1/signup", api.Credentials{Name: name, Password: password})
+			return s.anonymous().post("/api/v1/signup", api.Credentials{Name: name, Password: password})
 		}
 		for _, name := range []string{"龙", "José", "Straße", "<script>", "=1+1", "ann@example.com", "🎮", strings.Repeat("长", 32)} {
 			if got := decode[api.Me](signUp(name, password).want(http.StatusCreated)); got.Name != name {
@@ -58,7 +58,7 @@ func TestNamesAndPasswords(t *testing.T) {
 		signUp("ann", strings.Repeat("x", 257)).fails(http.StatusBadRequest, "bad_password")
 		signUp("ann", strings.Repeat("x", 1<<20)).fails(http.StatusRequestEntityTooLarge, "too_large")
 		signUp("ann", "密码是ｃａｆé１２").want(http.StatusCreated)
-		s.stranger().logIn("ann", "密码是cafe\u030112").want(http.StatusOK)
+		s.anonymous().logIn("ann", "密码是cafe\u030112").want(http.StatusOK)
 	})
 }
 
@@ -68,11 +68,12 @@ func TestOneOfManyGetsAName(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range statuses {
 			group.Go(func() {
-				statuses[i] = s.stranger().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Code
+				statuses[i] = s.anonymous().post("/api/v1/signup", api.Credentials{Name: "ann", Password: password}).Code
 			})
 		}
 		group.Wait()
-		if slices.Sort(statuses); statuses[0] != http.StatusCreated || statuses[1] != http.StatusConflict || statuses[7] != http.StatusConflict {
+		slices.Sort(statuses)
+		if statuses[0] != http.StatusCreated || statuses[1] != http.StatusConflict || statuses[7] != http.StatusConflict {
 			t.Errorf("got %v, want one 201 and otherwise 409", statuses)
 		}
 	})
@@ -95,7 +96,7 @@ func TestGuestWhoSignsUpKeepsTheirID(t *testing.T) {
 		if got := decode[api.Me](c.post("/api/v1/signup", api.Credentials{Name: "bob", Password: password})); got.ID == id {
 			t.Error("a second sign-up took over the first account")
 		}
-		s.stranger().logIn("ann", password).want(http.StatusOK)
+		s.anonymous().logIn("ann", password).want(http.StatusOK)
 	})
 }
 
@@ -103,7 +104,7 @@ func TestClosedDoors(t *testing.T) {
 	s := onSQLite(t)
 	player, _ := s.signedUp("ann")
 	s.config.Guests, s.config.Signup = false, false
-	c := s.stranger()
+	c := s.anonymous()
 	c.post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusForbidden, "signup_closed")
 	c.post("/seat", nil).fails(http.StatusUnauthorized, "login_required")
 	c.get("/public").fails(http.StatusUnauthorized, "login_required")
@@ -139,7 +140,7 @@ func TestAdminTokenGetsThrowawayGuests(t *testing.T) {
 func TestPasswordChangeEndsOtherLogins(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		phone, _ := s.signedUp("ann")
-		laptop := s.stranger()
+		laptop := s.anonymous()
 		laptop.logIn("ann", password).want(http.StatusOK)
 		change := func(c *client, old, next string) answer {
 			return c.post("/api/v1/me/password", object{"password": old, "new_password": next})
@@ -192,7 +193,8 @@ func TestLoginsLastWhileTheyAreUsed(t *testing.T) {
 		lapsed, _ := s.signedUp("lapsed")
 		_, guestID := s.guest()
 		for range 5 {
-			if s.prune(); s.rows("accounts") != 3 {
+			s.prune()
+			if s.rows("accounts") != 3 {
 				t.Fatal("the guest was pruned while their cookie was good")
 			}
 			s.wait(80 * day)
@@ -215,7 +217,7 @@ func TestLoginsOfOneAccountAreBounded(t *testing.T) {
 		oldest, _ := s.signedUp("ann")
 		s.wait(time.Second)
 		for range maxLoginsPerAccount {
-			s.stranger().logIn("ann", password).want(http.StatusOK)
+			s.anonymous().logIn("ann", password).want(http.StatusOK)
 		}
 		oldest.get("/player").want(http.StatusUnauthorized)
 		if n := s.rows("logins"); n != maxLoginsPerAccount {
@@ -234,7 +236,7 @@ func TestSetupCodeWorksOnceOnAnyReplica(t *testing.T) {
 			return code
 		}
 		setUp := func(code, name string) answer {
-			return s.stranger().post("/api/v1/setup", object{"code": code, "name": name, "password": password})
+			return s.anonymous().post("/api/v1/setup", object{"code": code, "name": name, "password": password})
 		}
 		codes := []string{newCode(), newCode()}
 		setUp("", "eve").fails(http.StatusForbidden, "bad_setup_code")
@@ -251,7 +253,7 @@ func TestSetupCodeWorksOnceOnAnyReplica(t *testing.T) {
 		if all, operators := s.rows("accounts"), s.rows("accounts WHERE role = 'operator'"); all != 1 || operators != 1 {
 			t.Errorf("%d accounts, of which %d operators", all, operators)
 		}
-		if code := newCode(); code != "" || s.stranger().me().NeedsSetup {
+		if code := newCode(); code != "" || s.anonymous().me().NeedsSetup {
 			t.Errorf("set-up is still on offer, with the code %q", code)
 		}
 	})
@@ -259,7 +261,7 @@ func TestSetupCodeWorksOnceOnAnyReplica(t *testing.T) {
 
 func TestPreferences(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
-		c := s.stranger()
+		c := s.anonymous()
 		put := func(key string, value any) answer {
 			return c.send(http.MethodPut, "/api/v1/me/preferences/"+key, value)
 		}

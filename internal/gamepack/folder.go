@@ -94,7 +94,7 @@ func (f Formats) findBelow(fsys fs.FS, dir string, wanted func(string) bool, abo
 	return names, err
 }
 
-// Load reads the named game with what is named after it. It does not judge the main file.
+// Load reads the named game with what is named after it. It does not validate the main file.
 func Load(fsys fs.FS, name string) (Package, error) {
 	return load(fsys, name, false)
 }

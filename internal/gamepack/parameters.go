@@ -34,7 +34,7 @@ type Parameters struct {
 }
 
 // Settings are the parameters that bear on how a game runs. Each zero value means the default.
-// The runtime judges their range.
+// The runtime validates their range.
 type Settings struct {
 	TimerFloorMS int  `json:"timer_floor_ms,omitzero"`
 	HeapKB       int  `json:"heap_kb,omitzero"`
@@ -94,7 +94,7 @@ type written struct {
 	writtenOutside
 }
 
-// number is a value as it was written, in quotes or not. It is judged later, where its key is known.
+// number is a value as it was written, in quotes or not. It is validated later, where its key is known.
 type number string
 
 func (n *number) UnmarshalJSON(data []byte) error {

@@ -79,7 +79,8 @@ func pressesOf(seed uint64, animated bool) (presses []press) {
 		}
 		at, down := player.Due(), player.Take()
 		presses = append(presses, press{down.GetKeyDown(), at, at - released, player.Due() - at})
-		if released = player.Due(); player.Take().GetKeyUp() != down.GetKeyDown() {
+		released = player.Due()
+		if player.Take().GetKeyUp() != down.GetKeyDown() {
 			panic("a key stayed down")
 		}
 	}

@@ -14,8 +14,8 @@ const (
 	beatEvery = 500 * time.Millisecond
 	// deadAfter is how long the beat must be seen to stand still. Each replica times that
 	// by its own clock, so clocks need not agree.
-	deadAfter  = 3 * time.Second
-	queryLimit = 5 * time.Second
+	deadAfter    = 3 * time.Second
+	queryTimeout = 5 * time.Second
 	// resignAfter is how long a leader keeps its agents without the database. The others
 	// may still reach that, and have elected another.
 	resignAfter = 30 * time.Second
@@ -83,7 +83,7 @@ func (s *Set) campaign(ctx context.Context) {
 
 // vote renews this replica's lead, or takes a vacant one, and returns who leads.
 func (s *Set) vote(ctx context.Context, watch *observer) (record, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryLimit)
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	latest, err := s.read(ctx)
 	if err != nil || latest.leader != s.id && !watch.isVacant(latest) {

@@ -34,7 +34,7 @@ var errNoLeader = api.Unavailable.Errorf("the leading replica cannot be reached;
 // withLeader does here or there, and again in the next term if that found nobody.
 // The end of the term cancels either.
 func (s *Set) withLeader(ctx context.Context, here func(context.Context), there func(ctx context.Context, address string) error) error {
-	patience := time.After(leaderWait)
+	timeout := time.After(leaderWait)
 	for {
 		now := s.current()
 		during, done := now.limit(ctx)
@@ -53,7 +53,7 @@ func (s *Set) withLeader(ctx context.Context, here func(context.Context), there 
 		}
 		select {
 		case <-now.ctx.Done():
-		case <-patience:
+		case <-timeout:
 			return errNoLeader
 		case <-ctx.Done():
 			return ctx.Err()

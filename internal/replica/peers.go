@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	dialLimit = 2 * time.Second
+	dialTimeout = 2 * time.Second
 
 	// These tell the replica that serves a request how it reached the first.
 	callerHeader = "Tilecast-Caller"
@@ -53,7 +53,7 @@ func (s *Set) secure() error {
 		},
 	}
 	s.config.Listener = tls.NewListener(s.config.Listener, config)
-	dialer := &tls.Dialer{NetDialer: &net.Dialer{Timeout: dialLimit}, Config: config}
+	dialer := &tls.Dialer{NetDialer: &net.Dialer{Timeout: dialTimeout}, Config: config}
 	s.transport = &http.Transport{
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
@@ -88,7 +88,8 @@ func (s *Set) servePeers(handler http.Handler) (stop func()) {
 				return
 			}
 			r = r.WithContext(context.WithValue(r.Context(), passedOnKey{}, true))
-			if r.RemoteAddr = caller; r.Header.Get(secureHeader) != "true" {
+			r.RemoteAddr = caller
+			if r.Header.Get(secureHeader) != "true" {
 				r.TLS = nil
 			}
 			handler.ServeHTTP(w, r)

@@ -88,7 +88,8 @@ func await(t *testing.T, what string, holds func() bool) {
 func settled(t *testing.T, a, b *member) (leader, follower *member) {
 	t.Helper()
 	await(t, "one leads", func() bool {
-		if leader, follower = a, b; b.Leading() {
+		leader, follower = a, b
+		if b.Leading() {
 			leader, follower = b, a
 		}
 		return leader.working.Load() && !follower.working.Load() && follower.current().leader == leader.id

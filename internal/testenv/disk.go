@@ -39,7 +39,8 @@ func (d Disk) Fill() (free func()) {
 	for block := make([]byte, 1<<20); err == nil; {
 		_, err = file.Write(block)
 	}
-	if _ = file.Close(); !errors.Is(err, syscall.ENOSPC) {
+	_ = file.Close()
+	if !errors.Is(err, syscall.ENOSPC) {
 		d.t.Fatal(err)
 	}
 	return func() { _ = os.Remove(file.Name()) }

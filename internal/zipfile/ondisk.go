@@ -48,7 +48,8 @@ type limitedReader struct {
 }
 
 func (r *limitedReader) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+	r.left -= int64(len(p))
+	if r.left < 0 {
 		return 0, errLongDirectory
 	}
 	return r.ReaderAt.ReadAt(p, offset)

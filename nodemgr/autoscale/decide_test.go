@@ -199,7 +199,8 @@ func TestADeadNodeIsReplacedBeforeItIsGivenUpOn(t *testing.T) {
 		t.Errorf("at once: %+v", p.decisions)
 	}
 	v.now = v.now.Add(testPolicy.Settle)
-	if p, _ = decide(testPolicy, v, m); len(p.decisions) != 1 || p.decisions[0].Action != actGrow || p.fleet.Missing != 1 {
+	p, _ = decide(testPolicy, v, m)
+	if len(p.decisions) != 1 || p.decisions[0].Action != actGrow || p.fleet.Missing != 1 {
 		t.Errorf("after a while: %+v", p)
 	}
 }
@@ -212,7 +213,8 @@ func TestADrainOutlastsAListThatLeftItsNodeOut(t *testing.T) {
 		t.Errorf("while it was not listed: %+v", p.decisions)
 	}
 	v.pool.Names = []string{"a", "b"}
-	if p, _ = decide(testPolicy, v, m); len(p.decisions) != 1 || p.decisions[0].Action != actRemove {
+	p, _ = decide(testPolicy, v, m)
+	if len(p.decisions) != 1 || p.decisions[0].Action != actRemove {
 		t.Errorf("once it was again: %+v", p.decisions)
 	}
 }

@@ -46,7 +46,8 @@ func NewReader(stream io.Reader) *Reader { return &Reader{stream: bufio.NewReade
 // Wait returns once the next message has begun to arrive. Nothing is lost if a deadline ends it.
 func (r *Reader) Wait() error {
 	skipped, err := r.stream.Discard(r.unread)
-	if r.unread -= skipped; err != nil {
+	r.unread -= skipped
+	if err != nil {
 		return withinMessage(err)
 	}
 	_, err = r.stream.Peek(1)

@@ -108,7 +108,8 @@ func TestStalledUploadsKeepNobodyOutAndAreDropped(t *testing.T) {
 		for _, u := range stalled {
 			u.gets(t, "408")
 		}
-		if synctest.Wait(); spool.used != 0 || len(spool.files) != 0 {
+		synctest.Wait()
+		if spool.used != 0 || len(spool.files) != 0 {
 			t.Errorf("%d bytes in %d files are left", spool.used, len(spool.files))
 		}
 	})

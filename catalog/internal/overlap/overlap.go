@@ -46,7 +46,8 @@ func Find(files map[string][]byte, sources iter.Seq[[]byte]) map[string]bool {
 	for name, data := range files {
 		all, shared := 0, 0
 		for b := range variedBlocks(data) {
-			if all++; found[b] {
+			all++
+			if found[b] {
 				shared++
 			}
 		}

@@ -24,16 +24,16 @@ import (
 
 var errInexact = errors.New("a decoded frame differs from its source")
 
-// twoVisits codes both with one player's cache, and returns the cost of the first and each one's opening.
-func twoVisits(first, second []emu.Frame) (whole cost, firstOpening, secondOpening int, err error) {
+// twoSessions codes both with one player's cache, and returns the cost of the first and each one's opening.
+func twoSessions(first, second []emu.Frame) (whole cost, firstOpening, secondOpening int, err error) {
 	cache := tile.NewCache()
-	if whole, firstOpening, err = visit(first, cache); err == nil {
-		_, secondOpening, err = visit(second, cache)
+	if whole, firstOpening, err = session(first, cache); err == nil {
+		_, secondOpening, err = session(second, cache)
 	}
 	return whole, firstOpening, secondOpening, err
 }
 
-func visit(frames []emu.Frame, cache *tile.Cache) (whole cost, openingBytes int, err error) {
+func session(frames []emu.Frame, cache *tile.Cache) (whole cost, openingBytes int, err error) {
 	list := cache.List()
 	whole.bytes = len(list)
 	var encoder *tile.Encoder

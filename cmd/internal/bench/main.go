@@ -24,7 +24,7 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-// opening is the part of a visit in which the digest cache is judged.
+// opening is the part of a session in which the digest cache is measured.
 const opening = 10 * time.Second
 
 func main() {
@@ -65,7 +65,7 @@ func run(ctx context.Context, dir string, length time.Duration) error {
 		log.Print("leaving x264 out, since ffmpeg is not installed")
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "game\tframes\tours KB/s\tms/frame\tx264 KB/s\tms/frame\tplain KB/s\tms/frame\t1st visit KB\t2nd visit KB\t")
+	fmt.Fprintln(table, "game\tframes\tours KB/s\tms/frame\tx264 KB/s\tms/frame\tplain KB/s\tms/frame\t1st session KB\t2nd session KB\t")
 	var total row
 	for i, g := range games {
 		log.Printf("[%d/%d] %s", i+1, len(games), g.name)
@@ -88,8 +88,8 @@ func run(ctx context.Context, dir string, length time.Duration) error {
 	if ffmpeg != "" {
 		fmt.Printf("x264 sends %.1f times our bytes. ", total.x264.over(total.ours))
 	}
-	fmt.Printf("Plain tiles send %.1f times. A second visit's first %v cost %.0f%% of the first's.\n",
-		total.plain.over(total.ours), opening, 100*float64(total.secondVisit)/float64(total.firstVisit))
+	fmt.Printf("Plain tiles send %.1f times. A second session's first %v cost %.0f%% of the first's.\n",
+		total.plain.over(total.ours), opening, 100*float64(total.secondSession)/float64(total.firstSession))
 	if total.inexact {
 		return errInexact
 	}

@@ -34,9 +34,9 @@ func (c cost) cells(played time.Duration) string {
 type row struct {
 	games             int
 	ours, x264, plain cost
-	// The bytes of each visit's opening, with the cache list.
-	firstVisit, secondVisit int
-	inexact                 bool
+	// The bytes of each session's opening, with the cache list.
+	firstSession, secondSession int
+	inexact                     bool
 }
 
 func (r *row) add(other row) {
@@ -44,14 +44,14 @@ func (r *row) add(other row) {
 	r.ours.add(other.ours)
 	r.x264.add(other.x264)
 	r.plain.add(other.plain)
-	r.firstVisit += other.firstVisit
-	r.secondVisit += other.secondVisit
+	r.firstSession += other.firstSession
+	r.secondSession += other.secondSession
 }
 
 func (r row) cells(length time.Duration) string {
 	played, kb := length*time.Duration(r.games), 1000*float64(r.games)
 	return fmt.Sprintf("%d\t%s\t%s\t%s\t%.1f\t%.1f\t", r.ours.frames/r.games,
-		r.ours.cells(played), r.x264.cells(played), r.plain.cells(played), float64(r.firstVisit)/kb, float64(r.secondVisit)/kb)
+		r.ours.cells(played), r.x264.cells(played), r.plain.cells(played), float64(r.firstSession)/kb, float64(r.secondSession)/kb)
 }
 
 func measure(ctx context.Context, g game, length time.Duration, ffmpeg string) (row, error) {
@@ -72,7 +72,7 @@ func measure(ctx context.Context, g game, length time.Duration, ffmpeg string) (
 	}
 
 	r := row{games: 1}
-	if r.ours, r.firstVisit, r.secondVisit, err = twoVisits(first, second); err != nil {
+	if r.ours, r.firstSession, r.secondSession, err = twoSessions(first, second); err != nil {
 		return row{inexact: true}, err
 	}
 	if r.plain, err = plainTiles(first); err != nil || ffmpeg == "" {

@@ -50,7 +50,8 @@ func storedName(dir string) (string, error) {
 		return "", err
 	}
 	host, _ := os.Hostname()
-	if host, _, _ = strings.Cut(host, "."); nodeapi.CheckName(host) != nil {
+	host, _, _ = strings.Cut(host, ".")
+	if nodeapi.CheckName(host) != nil {
 		host = "node"
 	}
 	name := host + "-" + strings.ToLower(rand.Text()[:6])

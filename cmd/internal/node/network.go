@@ -23,7 +23,8 @@ func loopbackOf(server string) (netip.Addr, bool) {
 	}
 	name := strings.ToLower(strings.TrimSuffix(parsed.Hostname(), "."))
 	host, _ := netip.ParseAddr(name)
-	if host = host.Unmap(); host.Is6() {
+	host = host.Unmap()
+	if host.Is6() {
 		return netip.IPv6Loopback(), host.IsLoopback() || host.IsUnspecified()
 	}
 	local := host.IsLoopback() || host.IsUnspecified() || name == "" || name == "localhost" || strings.HasSuffix(name, ".localhost")

@@ -111,11 +111,11 @@ func (b *Bed) answer(conn net.Conn) {
 	var r request
 	// A tool may be killed at any moment.
 	if json.NewDecoder(conn).Decode(&r) == nil {
-		_ = json.NewEncoder(conn).Encode(b.obey(r))
+		_ = json.NewEncoder(conn).Encode(b.handleRequest(r))
 	}
 }
 
-func (b *Bed) obey(r request) reply {
+func (b *Bed) handleRequest(r request) reply {
 	defer b.lock()()
 	call := strings.ReplaceAll(r.Tool+" "+strings.Join(r.Args, " "), "'", "")
 	b.calls = append(b.calls, call)

@@ -18,8 +18,8 @@ import (
 	"github.com/tilecast/tilecast/internal/testenv"
 )
 
-// patience bounds each step. It is long because a busy machine must not fail a test.
-const patience = 2 * time.Minute
+// stepTimeout bounds each step. It is long because a busy machine must not fail a test.
+const stepTimeout = 2 * time.Minute
 
 // Option changes how Open starts the browser.
 type Option func(*settings)
@@ -71,7 +71,7 @@ func Open(t testing.TB, options ...Option) *Page {
 	})
 
 	// The browser lives as long as the context of the first action, so that one has no deadline.
-	watchdog := time.AfterFunc(patience, kill)
+	watchdog := time.AfterFunc(stepTimeout, kill)
 	defer watchdog.Stop()
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start Chromium: %v", err)
@@ -86,7 +86,7 @@ func Open(t testing.TB, options ...Option) *Page {
 func launchOptions(t testing.TB, flags []string) []chromedp.ExecAllocatorOption {
 	t.Helper()
 	path := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(patience))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(stepTimeout))
 	for _, flag := range flags {
 		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {
 			options = append(options, chromedp.Flag(name, value))

@@ -105,7 +105,7 @@ func (s *bidiSession) perform(actions []any) error {
 
 // call takes the next message for its answer, since the session subscribes to no events.
 func (s *bidiSession) call(method string, parameters object, result any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
 	defer cancel()
 	if err := wsjson.Write(ctx, s.socket, object{"id": 1, "method": method, "params": parameters}); err != nil {
 		return err

@@ -72,7 +72,7 @@ func (r *Remote) check(what string, err error) {
 type object = map[string]any
 
 func retry(attempt func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(stepTimeout); ; time.Sleep(50 * time.Millisecond) {
 		if err := attempt(); err == nil || time.Now().After(deadline) {
 			return err
 		}

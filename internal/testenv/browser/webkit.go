@@ -76,7 +76,7 @@ func (s *classicSession) perform(actions []any) error {
 }
 
 func (s *classicSession) call(method, path string, parameters object, result any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
 	defer cancel()
 	body, err := json.Marshal(parameters)
 	if err != nil {

@@ -20,8 +20,8 @@ type Link struct {
 	Down bool
 }
 
-// queueLimit is how much a slow link buffers before it drops UDP packets.
-const queueLimit = 500 * time.Millisecond
+// maxQueueDelay is how much a slow link buffers before it drops UDP packets.
+const maxQueueDelay = 500 * time.Millisecond
 
 // Network joins hosts.
 type Network struct {
@@ -77,14 +77,15 @@ func (h *Host) bind(port uint16) netip.AddrPort {
 func (n *Network) carry(from, to *Host, bytes int, udp bool) (arrival time.Time, delivered bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if arrival, delivered = n.cross(from.link, &from.upFreeAt, time.Now(), bytes, udp); !delivered {
+	arrival, delivered = n.cross(from.link, &from.upFreeAt, time.Now(), bytes, udp)
+	if !delivered {
 		return arrival, false
 	}
 	return n.cross(to.link, &to.downFreeAt, arrival, bytes, udp)
 }
 
 func (n *Network) cross(link Link, freeAt *time.Time, at time.Time, bytes int, udp bool) (time.Time, bool) {
-	if link.Down || udp && (link.UDPBlocked || n.rng.Float64() < link.Loss || freeAt.Sub(at) > queueLimit) {
+	if link.Down || udp && (link.UDPBlocked || n.rng.Float64() < link.Loss || freeAt.Sub(at) > maxQueueDelay) {
 		return at, false
 	}
 	if link.BitsPerSecond > 0 {

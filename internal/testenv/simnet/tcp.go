@@ -114,11 +114,13 @@ func (n *Network) carryStream(from, to *Host, source, sink net.Conn) {
 	for alive := true; ; {
 		data := make([]byte, segmentBytes)
 		size, err := source.Read(data)
-		if data = data[:size]; err != nil {
+		data = data[:size]
+		if err != nil {
 			data = nil
 		}
 		arrival, delivered := n.carry(from, to, size+tcpHeaderBytes, false)
-		if alive = alive && delivered; alive {
+		alive = alive && delivered
+		if alive {
 			segments <- packet{data: data, arrival: arrival}
 		}
 		if err != nil {

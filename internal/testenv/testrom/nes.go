@@ -61,7 +61,8 @@ func ReadLamps(picture tile.Picture) Lamps {
 	row := func(y int) (lit byte) {
 		for i := range 8 {
 			c := screen.RGBAAt(lampsX+16*i+4-(256-picture.Width)/2, y+4-(240-picture.Height)/2)
-			if lit <<= 1; min(c.R, c.G, c.B) > 0xe0 {
+			lit <<= 1
+			if min(c.R, c.G, c.B) > 0xe0 {
 				lit |= 1
 			}
 		}
@@ -76,7 +77,8 @@ func nesPatterns() []byte {
 	patterns := make([]byte, 2*spriteTiles)
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range spriteTiles {
-		if half := byte(random.Uint32()) & 0x70; i%8 > 0 {
+		half := byte(random.Uint32()) & 0x70
+		if i%8 > 0 {
 			patterns[i] = half | bits.Reverse8(half)
 		}
 	}

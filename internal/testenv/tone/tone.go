@@ -37,7 +37,8 @@ func Pitch(pcm []int16, rate int) float64 {
 		case float64(sample) < -threshold:
 			low = true
 		case low && float64(sample) > threshold:
-			if low, last, swings = false, i, swings+1; swings == 1 {
+			low, last, swings = false, i, swings+1
+			if swings == 1 {
 				first = i
 			}
 		}

@@ -133,7 +133,7 @@ func (c *Core) Load(game Game) error {
 		if c.unmet != nil {
 			return c.unmet
 		}
-		return fmt.Errorf("it does not accept the ROM, which may be damaged or of a kind that it lacks%s", c.log.lastWords())
+		return fmt.Errorf("it does not accept the ROM, which may be damaged or of a kind that it lacks%s", c.log.lastMessage())
 	}
 	lib.setControllerPortDevice(0, joypad)
 	var timing avInfo
@@ -195,7 +195,7 @@ func (c *Core) State() ([]byte, error) {
 // SetState takes a State of the same game on the same version of the core.
 func (c *Core) SetState(state []byte) error {
 	if len(state) == 0 || !c.lib.unserialize(&state[0], uintptr(len(state))) {
-		return fmt.Errorf("it does not accept the saved state%s", c.log.lastWords())
+		return fmt.Errorf("it does not accept the saved state%s", c.log.lastMessage())
 	}
 	return nil
 }

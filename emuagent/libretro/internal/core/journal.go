@@ -32,8 +32,8 @@ func (j *journal) take() []string {
 	return lines
 }
 
-// lastWords ends a message about a failure.
-func (j *journal) lastWords() string {
+// lastMessage ends a message about a failure.
+func (j *journal) lastMessage() string {
 	if len(j.lines) == 0 {
 		return ""
 	}
