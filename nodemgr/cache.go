@@ -226,12 +226,12 @@ func (c *cache) playable(game string) string {
 	return ""
 }
 
-// stocks returns what each kind of agent plays. The ordinary one fetches on demand,
+// inventories returns what each kind of agent plays. The ordinary one fetches on demand,
 // so it lacks only what is another's, or has failed.
-func (c *cache) stocks() map[string]Stock {
+func (c *cache) inventories() map[string]Inventory {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	stocks := map[string]Stock{}
+	inventories := map[string]Inventory{}
 	var lacks []string
 	for game, current := range c.wanted {
 		digest := c.playable(game)
@@ -240,15 +240,15 @@ func (c *cache) stocks() map[string]Stock {
 				lacks = append(lacks, game)
 			}
 		} else if kind := c.versions[digest].kind; kind != ordinary {
-			if stocks[kind].Games == nil {
-				stocks[kind] = Stock{Games: map[string]string{}}
+			if inventories[kind].Games == nil {
+				inventories[kind] = Inventory{Games: map[string]string{}}
 			}
-			stocks[kind].Games[game], lacks = digest, append(lacks, game)
+			inventories[kind].Games[game], lacks = digest, append(lacks, game)
 		}
 	}
 	slices.Sort(lacks)
-	stocks[ordinary] = Stock{Lacks: lacks}
-	return stocks
+	inventories[ordinary] = Inventory{Lacks: lacks}
+	return inventories
 }
 
 // survey returns what is wrong with the current versions, and which are still coming.

@@ -15,8 +15,8 @@ import (
 	"github.com/tilecast/tilecast/proto/api"
 )
 
-// judgeByName goes by a package's main file: "needs a core" cannot run, and "KIND: ..." has an agent of that kind.
-func judgeByName(_ context.Context, p Package) (kind string, err error) {
+// validateByName goes by a package's main file: "needs a core" cannot run, and "KIND: ..." has an agent of that kind.
+func validateByName(_ context.Context, p Package) (kind string, err error) {
 	switch main := string(p.Main); {
 	case main == "needs a core":
 		return "", errors.New("no core is installed")
@@ -39,7 +39,7 @@ func withCache(t *testing.T, test func(t *testing.T, r *testCache)) {
 	synctest.Test(t, func(t *testing.T) {
 		server := newFakeServer()
 		r := &testCache{t: t, server: server, cache: &cache{config: Config{
-			Dir: t.TempDir(), Judge: judgeByName, PollEvery: 5 * time.Second, Log: slog.New(slog.DiscardHandler),
+			Dir: t.TempDir(), Validate: validateByName, PollEvery: 5 * time.Second, Log: slog.New(slog.DiscardHandler),
 		}}}
 		r.restart()
 		test(t, r)
@@ -133,7 +133,7 @@ func TestABadVersionLeavesTheOldServingEvenAfterARestart(t *testing.T) {
 					if p := report.Problems; len(p) != 2 || p[0].Serving != good || p[0].Package != bad || !strings.Contains(p[0].Error, cause) || p[1].Serving != "" {
 						t.Errorf("the problems are %+v", p)
 					}
-					if lacks := r.stocks()[ordinary].Lacks; !slices.Equal(lacks, []string{"new"}) {
+					if lacks := r.inventories()[ordinary].Lacks; !slices.Equal(lacks, []string{"new"}) {
 						t.Errorf("the node lacks %q, want the game with no good version alone", lacks)
 					}
 					r.restart()
@@ -143,7 +143,7 @@ func TestABadVersionLeavesTheOldServingEvenAfterARestart(t *testing.T) {
 				r.server.games["new"] = mended
 				r.round()
 				r.wantOnDisk(mended)
-				if report := (&Manager{cache: r.cache}).report(); report.Packages != (api.PackageCounts{Ready: 2}) || r.stocks()[ordinary].Lacks != nil {
+				if report := (&Manager{cache: r.cache}).report(); report.Packages != (api.PackageCounts{Ready: 2}) || r.inventories()[ordinary].Lacks != nil {
 					t.Errorf("once it is mended, the report is %+v", report.NodeSummary)
 				}
 			})

@@ -18,8 +18,8 @@ var errOrphaned = errors.New("the node manager has gone")
 
 // Agent is what runs in a child process.
 type Agent interface {
-	// Take must not block. It is called before Run, and on each change.
-	Take(Stock)
+	// SetInventory must not block. It is called before Run, and on each change.
+	SetInventory(Inventory)
 	// Run serves players until ctx ends. It fails if it then has a save that is neither stored nor on its disk.
 	Run(ctx context.Context) error
 	// Drain begins the stopping phase, and returns once no game or unsent save is left, or ctx ends.
@@ -51,7 +51,7 @@ type Child struct {
 func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Child) (Agent, error)) error {
 	messages := json.NewDecoder(in)
 	var first down
-	if err := messages.Decode(&first); err != nil || first.Start == nil || first.Stock == nil {
+	if err := messages.Decode(&first); err != nil || first.Start == nil || first.Inventory == nil {
 		return errors.New("only a node manager starts agents; run tilecast node")
 	}
 	orphaned, orphan := context.WithCancel(context.WithoutCancel(ctx))
@@ -67,7 +67,7 @@ func RunAgent(ctx context.Context, in io.Reader, out io.Writer, build func(*Chil
 		agent, err = build(c)
 	}
 	if err == nil {
-		agent.Take(*first.Stock)
+		agent.SetInventory(*first.Inventory)
 		go func() {
 			defer orphan()
 			c.listen(messages, agent)
@@ -88,8 +88,8 @@ func (c *Child) listen(messages *json.Decoder, agent Agent) {
 		switch err := messages.Decode(&message); {
 		case err != nil:
 			return
-		case message.Stock != nil:
-			agent.Take(*message.Stock)
+		case message.Inventory != nil:
+			agent.SetInventory(*message.Inventory)
 		case message.Answer != nil:
 			if asker, waits := c.answers.LoadAndDelete(message.Answer.ID); waits {
 				asker.(chan answer) <- *message.Answer
@@ -135,7 +135,7 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 		ended <- agent.Run(running)
 	}()
 
-	limit := c.start.DrainLimit
+	limit := c.start.DrainTimeout
 	select {
 	case err := <-ended:
 		return err

@@ -38,9 +38,9 @@ type Config struct {
 	Dir string
 	// Command returns a new command whose process calls RunAgent. The manager takes its input and output.
 	Command func() *exec.Cmd
-	// Judge says why a package cannot run on this node, or else which kind of agent plays it: "" for the
+	// Validate says why a package cannot run on this node, or else which kind of agent plays it: "" for the
 	// ordinary one. An agent of another kind runs for as long as the node has a game for it.
-	Judge func(ctx context.Context, p Package) (kind string, err error)
+	Validate func(ctx context.Context, p Package) (kind string, err error)
 
 	Labels map[string]string
 	// Args reach each agent in its Orders, where no other user can read them.
@@ -49,8 +49,8 @@ type Config struct {
 	PollEvery time.Duration
 	// HungAfter is how long an agent may be silent before it is killed. The default is ten seconds.
 	HungAfter time.Duration
-	// DrainLimit is how long games have to move away when the node stops. The default is a minute.
-	DrainLimit time.Duration
+	// DrainTimeout is how long games have to move away when the node stops. The default is a minute.
+	DrainTimeout time.Duration
 	// HTTP defaults to http.DefaultClient.
 	HTTP *http.Client
 	// Log defaults to slog.Default().
@@ -86,16 +86,16 @@ const (
 
 // New checks the configuration. The caller goes on to Run, once.
 func New(config Config) (*Manager, error) {
-	if config.Server == "" || config.NodeToken == "" || config.Dir == "" || config.Command == nil || config.Judge == nil {
-		return nil, errors.New("a node needs a server, a node token, a folder, Command and Judge")
+	if config.Server == "" || config.NodeToken == "" || config.Dir == "" || config.Command == nil || config.Validate == nil {
+		return nil, errors.New("a node needs a server, a node token, a folder, Command and Validate")
 	}
 	if err := nodeapi.CheckName(config.Name); err != nil {
 		return nil, err
 	}
 	config.PollEvery = cmp.Or(config.PollEvery, 5*time.Second)
 	config.HungAfter = cmp.Or(config.HungAfter, 10*time.Second)
-	config.DrainLimit = cmp.Or(config.DrainLimit, time.Minute)
-	if min(config.PollEvery, config.HungAfter/silentChecks, config.DrainLimit) <= 0 {
+	config.DrainTimeout = cmp.Or(config.DrainTimeout, time.Minute)
+	if min(config.PollEvery, config.HungAfter/silentChecks, config.DrainTimeout) <= 0 {
 		return nil, errors.New("a node's times must be above 0")
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
@@ -137,7 +137,7 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	}
 
 	if ctx.Err() != nil {
-		m.config.Log.Info("draining", "limit", m.config.DrainLimit)
+		m.config.Log.Info("draining", "limit", m.config.DrainTimeout)
 	}
 	for _, agent := range m.supervisors() {
 		<-agent.gone
@@ -198,23 +198,23 @@ func (m *Manager) keepFilling(ctx context.Context) {
 
 // arrange brings the agents and the disk in line with the packages.
 func (m *Manager) arrange(ctx context.Context) {
-	stocks := m.cache.stocks()
+	inventories := m.cache.inventories()
 	var inUse []string
 	m.mu.Lock()
 	maps.DeleteFunc(m.agents, func(_ string, agent *supervisor) bool { return agent.isGone() })
 	for kind, agent := range m.agents {
-		stock, needed := stocks[kind]
+		inventory, needed := inventories[kind]
 		status := agent.state().status
-		agent.restock(stock)
+		agent.setInventory(inventory)
 		if !needed && status.InUse == 0 {
 			agent.dismiss()
 		}
 		inUse = append(inUse, status.Packages...)
 	}
 	// The ordinary agent comes first, and so has the number 0.
-	for _, kind := range slices.Sorted(maps.Keys(stocks)) {
+	for _, kind := range slices.Sorted(maps.Keys(inventories)) {
 		if m.agents[kind] == nil {
-			m.agents[kind] = m.supervise(ctx, kind, m.freeNumber(), stocks[kind])
+			m.agents[kind] = m.supervise(ctx, kind, m.freeNumber(), inventories[kind])
 		}
 	}
 	m.mu.Unlock()

@@ -44,20 +44,20 @@ func TestMain(m *testing.M) {
 
 // scriptedAgent tells what it was given, as a problem of the node's. Of the kind "stuck", it is unresponsive.
 type scriptedAgent struct {
-	child *Child
-	stock atomic.Pointer[Stock]
+	child     *Child
+	inventory atomic.Pointer[Inventory]
 }
 
-func (a *scriptedAgent) Take(stock Stock)                { a.stock.Store(&stock) }
-func (a *scriptedAgent) Run(ctx context.Context) error   { <-ctx.Done(); return nil }
-func (a *scriptedAgent) Drain(context.Context) error     { return nil }
-func (a *scriptedAgent) Responsive(context.Context) bool { return a.child.Kind != "stuck" }
+func (a *scriptedAgent) SetInventory(inventory Inventory) { a.inventory.Store(&inventory) }
+func (a *scriptedAgent) Run(ctx context.Context) error    { <-ctx.Done(); return nil }
+func (a *scriptedAgent) Drain(context.Context) error      { return nil }
+func (a *scriptedAgent) Responsive(context.Context) bool  { return a.child.Kind != "stuck" }
 
 func (a *scriptedAgent) Status() AgentStatus {
-	stock := a.stock.Load()
-	text := fmt.Sprintf("agent %d lacks %v", a.child.Number, stock.Lacks)
-	for _, game := range slices.Sorted(maps.Keys(stock.Games)) {
-		data, _ := a.child.Fetch(context.Background(), stock.Games[game])
+	inventory := a.inventory.Load()
+	text := fmt.Sprintf("agent %d lacks %v", a.child.Number, inventory.Lacks)
+	for _, game := range slices.Sorted(maps.Keys(inventory.Games)) {
+		data, _ := a.child.Fetch(context.Background(), inventory.Games[game])
 		text += fmt.Sprintf(" and plays %s", data[len(data)-min(len(data), 2):])
 	}
 	return AgentStatus{Seats: 3, Linked: true, Problems: []Problem{{Error: text}}}
@@ -73,7 +73,7 @@ func newTestNode(t *testing.T, server *fakeServer, adjust func(*Config)) testNod
 	self, err := os.Executable()
 	must(t, err)
 	config := Config{
-		Server: "http://control", NodeToken: "token", Name: "a", Dir: t.TempDir(), Judge: judgeByName, PollEvery: 20 * time.Millisecond,
+		Server: "http://control", NodeToken: "token", Name: "a", Dir: t.TempDir(), Validate: validateByName, PollEvery: 20 * time.Millisecond,
 		Command: func() *exec.Cmd { return exec.Command(self, "agent") },
 		HTTP:    &http.Client{Transport: server}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}

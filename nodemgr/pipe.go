@@ -26,7 +26,7 @@ type Orders struct {
 	// These are the manager's, from its Config.
 	Args            []string
 	Name, NodeToken string
-	// Kind is empty for the ordinary agent, and otherwise as Config.Judge gave it.
+	// Kind is empty for the ordinary agent, and otherwise as Config.Validate gave it.
 	Kind string
 	// Number is 0 for the ordinary agent. The others count from 1, and may choose a port by it.
 	Number int
@@ -34,15 +34,15 @@ type Orders struct {
 	Dir, UnsentDir string
 }
 
-// Stock is what an agent is to play.
-type Stock struct {
+// Inventory is what an agent is to play.
+type Inventory struct {
 	// Games maps each game of an agent's own kind to its version. The ordinary agent gets none.
 	Games map[string]string
 	// Lacks lists the games that the ordinary agent must not be given.
 	Lacks []string
 }
 
-func (s Stock) equal(other Stock) bool {
+func (s Inventory) equal(other Inventory) bool {
 	return maps.Equal(s.Games, other.Games) && slices.Equal(s.Lacks, other.Lacks)
 }
 
@@ -72,11 +72,11 @@ func (s AgentStatus) isStoring(before AgentStatus) bool {
 	return s.InUse < before.InUse || s.Unsent < before.Unsent || s.hasSavesInMemoryOnly()
 }
 
-// down is a message from the manager. The first has Start and Stock.
+// down is a message from the manager. The first has Start and Inventory.
 type down struct {
-	Start  *start  `json:",omitempty"`
-	Stock  *Stock  `json:",omitempty"`
-	Answer *answer `json:",omitempty"`
+	Start     *start     `json:",omitempty"`
+	Inventory *Inventory `json:",omitempty"`
+	Answer    *answer    `json:",omitempty"`
 	// Leave is how long the agent may take to drain, before it stops.
 	Leave *time.Duration `json:",omitempty"`
 }
@@ -84,8 +84,8 @@ type down struct {
 type start struct {
 	Version int
 	Orders
-	Packages                               packageDir
-	DrainLimit, HeartbeatEvery, StuckAfter time.Duration
+	Packages                                 packageDir
+	DrainTimeout, HeartbeatEvery, StuckAfter time.Duration
 }
 
 // up is a message from an agent.

@@ -85,11 +85,11 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 
 // instruct sends the agent its orders. It needs a goroutine to itself, since a hung agent does not read.
 func (p *process) instruct(wanted, alive context.Context) {
-	p.agent.send(down{Start: p.startMessage(), Stock: new(p.state().stock)})
+	p.agent.send(down{Start: p.startMessage(), Inventory: new(p.state().inventory)})
 	for {
 		select {
-		case <-p.restocked:
-			p.agent.send(down{Stock: new(p.state().stock)})
+		case <-p.inventoryChanged:
+			p.agent.send(down{Inventory: new(p.state().inventory)})
 		case <-wanted.Done():
 			p.agent.send(down{Leave: new(p.drainTimeout(wanted))})
 			return
@@ -104,7 +104,7 @@ func (p *process) drainTimeout(wanted context.Context) time.Duration {
 	if errors.Is(context.Cause(wanted), apiclient.ErrTokenRefused) {
 		return 0
 	}
-	return p.config.DrainLimit
+	return p.config.DrainTimeout
 }
 
 func (p *process) listen(alive context.Context, out io.Reader) {

@@ -76,7 +76,7 @@ func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
 			server.publish("app", kind+":")
 			var log bytes.Buffer
 			node := newTestNode(t, server, func(c *Config) {
-				c.DrainLimit, c.Log = time.Millisecond, slog.New(slog.NewTextHandler(&log, nil))
+				c.DrainTimeout, c.Log = time.Millisecond, slog.New(slog.NewTextHandler(&log, nil))
 			})
 			node.stopTimeoutOf = func(of string) time.Duration {
 				if of == "slow" || of == "wedged" {

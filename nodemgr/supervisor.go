@@ -28,10 +28,10 @@ type supervisor struct {
 	kind   string
 	number int
 	// wanted ends when the node stops, or with dismiss. The agent then drains and stops, after which gone is closed.
-	wanted    context.Context
-	dismiss   context.CancelFunc
-	gone      chan struct{}
-	restocked notifier
+	wanted           context.Context
+	dismiss          context.CancelFunc
+	gone             chan struct{}
+	inventoryChanged notifier
 	// meter belongs to the goroutine that reports.
 	meter usage.Meter
 
@@ -40,7 +40,7 @@ type supervisor struct {
 }
 
 type agentState struct {
-	stock Stock
+	inventory Inventory
 	// pid is 0 between two runs.
 	pid int
 	// hasHeartbeat is set once the running process has sent its first status.
@@ -52,8 +52,8 @@ type agentState struct {
 	stopFailure error
 }
 
-func (m *Manager) supervise(ctx context.Context, kind string, number int, stock Stock) *supervisor {
-	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), restocked: newNotifier(), current: agentState{stock: stock}}
+func (m *Manager) supervise(ctx context.Context, kind string, number int, inventory Inventory) *supervisor {
+	s := &supervisor{Manager: m, kind: kind, number: number, gone: make(chan struct{}), inventoryChanged: newNotifier(), current: agentState{inventory: inventory}}
 	s.wanted, s.dismiss = context.WithCancel(ctx)
 	go func() {
 		defer close(s.gone)
@@ -92,7 +92,7 @@ func (s *supervisor) run(ctx context.Context) {
 func (s *supervisor) startMessage() *start {
 	return &start{
 		Version: pipeVersion, Packages: s.cache.dir,
-		DrainLimit: s.config.DrainLimit, HeartbeatEvery: min(s.config.HungAfter/silentChecks, slowestHeartbeat), StuckAfter: stuckAfter,
+		DrainTimeout: s.config.DrainTimeout, HeartbeatEvery: min(s.config.HungAfter/silentChecks, slowestHeartbeat), StuckAfter: stuckAfter,
 		Orders: Orders{
 			Args: s.config.Args, Name: s.config.Name, NodeToken: s.config.NodeToken, Kind: s.kind, Number: s.number,
 			Dir: filepath.Join(s.config.Dir, "agents", cmp.Or(s.kind, "ordinary")), UnsentDir: s.unsentDir(),
@@ -111,12 +111,12 @@ func (s *supervisor) heartbeat(status AgentStatus) {
 	}
 }
 
-func (s *supervisor) restock(stock Stock) {
+func (s *supervisor) setInventory(inventory Inventory) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	if !s.current.stock.equal(stock) {
-		s.current.stock = stock
-		s.restocked.notify()
+	if !s.current.inventory.equal(inventory) {
+		s.current.inventory = inventory
+		s.inventoryChanged.notify()
 	}
 }
 

@@ -104,7 +104,7 @@ func (c *cache) fetchAndValidate(digest string) (kind string, err error) {
 	}()
 	p, err := gamepack.Decode(data)
 	if err == nil {
-		kind, err = c.config.Judge(c.life, p)
+		kind, err = c.config.Validate(c.life, p)
 	}
 	if err != nil {
 		return "", permanent{err}

@@ -65,7 +65,7 @@ func (c Config) newAgent(ctx context.Context, child *nodemgr.Child) (nodemgr.Age
 // managedAgent is a nodemgr.Agent.
 type managedAgent struct{ runtimes.Agent }
 
-func (a managedAgent) Take(stock nodemgr.Stock) { a.Assign(stock.Games, stock.Lacks) }
+func (a managedAgent) SetInventory(games nodemgr.Inventory) { a.Assign(games.Games, games.Lacks) }
 
 func (a managedAgent) Status() nodemgr.AgentStatus {
 	s := a.Agent.Status()

@@ -52,125 +52,6 @@ export interface UploadedGame extends Game {
   notes?: string[];
 }
 
-export const SEAT_STATES = ["busy", "waiting", "held", "idle"] as const;
-export type SeatState = (typeof SEAT_STATES)[number];
-
-/** One linked agent. Those of a node share its name. */
-export interface Agent {
-  id: string;
-  name: string;
-  seats: SeatState[];
-  bytes_per_second: number;
-  labels?: Record<string, string>;
-  draining?: boolean;
-  unsent?: number;
-  disk_failing?: boolean;
-  load?: { cpu: number; memory_bytes: number; full: boolean };
-}
-
-/** What a node manager last said. */
-export interface Report {
-  name: string;
-  labels?: Record<string, string>;
-  cpu: number;
-  memory_bytes: number;
-  restarts: number;
-  unsent?: number;
-  disk_failing?: boolean;
-  agents?: AgentReport[];
-  packages: Record<PackageState, number>;
-  problems?: Problem[];
-}
-
-export interface AgentReport {
-  state: string;
-  pid?: number;
-  seats: number;
-  in_use: number;
-  restarts: number;
-  last_failure?: string;
-  /** What it runs, if that is not every game. */
-  kind?: string;
-}
-
-export type PackageState = "ready" | "pending" | "bad";
-
-/** A package's, or with no game a device's. */
-export interface Problem {
-  game?: string;
-  /** The older version that goes on serving. */
-  serving?: string;
-  error?: string;
-}
-
-export interface NodePackage extends Problem {
-  game: string;
-  package: string;
-  title: string;
-  version: number;
-  state: PackageState;
-}
-
-export interface Assignment {
-  all: boolean;
-  nodes?: string[];
-  labels?: string[];
-}
-
-export interface Scaling {
-  mode: string;
-  policy?: Record<
-    | "min"
-    | "max"
-    | `${"high" | "low"}_percent`
-    | `line_${"high" | "low"}`
-    | `${"grow_cooldown" | "shrink_cooldown" | "boot_limit"}_seconds`,
-    number
-  >;
-  checked_at?: string;
-  fleet?: Record<
-    "wanted" | "serving" | "booting" | "missing" | "leaving" | "unmanaged" | "seats" | "in_use" | "waiting",
-    number
-  >;
-  note?: string;
-  error?: string;
-}
-
-export interface Decision {
-  id: number;
-  time: string;
-  action: string;
-  nodes: string[];
-  from: number;
-  to: number;
-  reason: string;
-  error?: string;
-}
-
-export interface Session {
-  player: string;
-  player_name: string;
-  game: string;
-  game_title: string;
-  node_name: string;
-  state: SeatState;
-  since: string;
-  path?: string;
-  round_trip_ms: number;
-  bytes_per_second: number;
-  sound?: { packets_sent: number; packets_lost: number; nacks: number; jitter_ms: number };
-}
-
-export interface Activity {
-  time: string;
-  nodes: number;
-  draining?: number;
-  line?: number;
-  seats: Record<SeatState, number>;
-  bytes_per_second: number;
-  history: { time: string; players: number; line?: number; bytes_per_second: number }[];
-}
-
 export interface User {
   id: string;
   name: string;
@@ -226,9 +107,8 @@ export async function call<T = unknown>(method: string, path: string, body?: obj
   }
 }
 
-/** Every item of a paged list, whose name in the answer is the path's last part. */
-export async function everyPage<T>(path: string): Promise<T[]> {
-  const name = path.slice(path.lastIndexOf("/") + 1);
+/** Every item of a paged list, which has that name in the answer. */
+export async function everyPage<T>(path: string, name: string): Promise<T[]> {
   const items: T[] = [];
   for (let page: number | undefined = 1; page; ) {
     const answer: Record<string, T[]> & { next_page?: number } = await call("GET", `${path}?page=${page}`);

@@ -4,6 +4,43 @@
  */
 
 export interface paths {
+    "/api/v1/admin/activity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the fleet's totals, and the history of players and traffic
+         * @description The history is kept in memory, and begins anew when another replica takes the lead.
+         */
+        get: operations["getActivity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/assignments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the games that do not go to all nodes */
+        get: operations["listAssignments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/audit": {
         parameters: {
             query?: never;
@@ -13,6 +50,43 @@ export interface paths {
         };
         /** List what operators did, newest first */
         get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/fleet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the nodes that are linked or have reported in the last minute, by name */
+        get: operations["listFleet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/fleet/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a node
+         * @description This also finds a node that is gone, if it has a drain or had unsent saves. Errors: unknown_node (404).
+         */
+        get: operations["getNode"];
         put?: never;
         post?: never;
         delete?: never;
@@ -85,6 +159,30 @@ export interface paths {
          * @description Settings are replaced as a whole, and other settings make a new version. Errors: bad_request (400), conflict (409), bad_package (422, for settings out of range).
          */
         patch: operations["editGame"];
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/assignment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the nodes to which a game goes
+         * @description Errors: unknown_game (404).
+         */
+        get: operations["getAssignment"];
+        /**
+         * Choose the nodes to which a game goes
+         * @description Send all, or the lists; empty ones mean no node. Running games go on. Errors: bad_request (400), unknown_game (404).
+         */
+        put: operations["assignGame"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/admin/games/{id}/cover": {
@@ -165,6 +263,175 @@ export interface paths {
          */
         post: operations["addGameVersion"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the linked agents with their seats, oldest first; those of one node share its name */
+        get: operations["listNodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/nodes/{name}/drain": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Have a node send its games elsewhere, and take no more
+         * @description The drain lasts until it is called off, also over restarts. Errors: unknown_node (404).
+         */
+        put: operations["drainNode"];
+        post?: never;
+        /**
+         * Call a drain off
+         * @description Errors: unknown_node (404).
+         */
+        delete: operations["undrainNode"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the nodes whose managers have reported in the last minute, by name */
+        get: operations["listReports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/reports/{name}/packages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the games that are assigned to a node, with the state of each one's current version there
+         * @description Errors: unknown_node (404).
+         */
+        get: operations["listNodePackages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/scaling": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the autoscaler's policy, and what it last saw */
+        get: operations["getScaling"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/scaling/decisions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the autoscaler's last 1,000 decisions, newest first */
+        get: operations["listScalingDecisions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/scaling/wanted": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the wanted number of nodes, for KEDA or another scaler
+         * @description Errors: scaling_off (404), unavailable (503) until the fleet has been seen.
+         */
+        get: operations["getWantedNodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the seats in use, by agent and seat */
+        get: operations["listLiveSessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/sessions/{player}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Store a player's game, and end it
+         * @description Errors: unknown_session (404).
+         */
+        delete: operations["endLiveSession"];
         options?: never;
         head?: never;
         patch?: never;
@@ -831,6 +1098,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/node/status/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Say how a node is doing, and get its games if they have changed */
+        put: operations["putNodeStatus"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/openapi.json": {
         parameters: {
             query?: never;
@@ -1023,6 +1307,59 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Activity: {
+            /** Format: int64 */
+            bytes_per_second: number;
+            /**
+             * Format: int64
+             * @description Those of them that a drain has emptied.
+             */
+            drained: number;
+            /**
+             * Format: int64
+             * @description Those of them that games or saves have yet to leave.
+             */
+            draining: number;
+            /** @description Oldest first. */
+            history: components["schemas"]["ActivityPoint"][];
+            /**
+             * Format: int64
+             * @description Players who wait for a seat.
+             */
+            line: number;
+            /**
+             * Format: int64
+             * @description Those that are linked.
+             */
+            nodes: number;
+            seats: components["schemas"]["SeatCounts"];
+            /**
+             * Format: int64
+             * @description The length of each point of the history.
+             */
+            step_seconds: number;
+            /** Format: date-time */
+            time: string;
+        };
+        ActivityPoint: {
+            /**
+             * Format: int64
+             * @description The mean.
+             */
+            bytes_per_second: number;
+            /**
+             * Format: int64
+             * @description The most who waited at once.
+             */
+            line: number;
+            /**
+             * Format: int64
+             * @description The most who were connected at once.
+             */
+            players: number;
+            /** Format: date-time */
+            time: string;
+        };
         AdminGame: {
             /** @description Whether it comes with tilecast. */
             bundled: boolean;
@@ -1088,6 +1425,61 @@ export interface components {
             /** @description Each is a host and port, such as 203.0.113.7:8080. */
             addresses: string[];
         };
+        AgentLink: {
+            /** Format: int64 */
+            bytes_per_second: number;
+            disk_failing: boolean;
+            draining: boolean;
+            /** @description New each time that the agent starts. */
+            id: string;
+            labels: {
+                [key: string]: string;
+            };
+            load: components["schemas"]["AgentLoad"];
+            /** @description That of its node. */
+            name: string;
+            /** @enum {string} */
+            node_state: "serving" | "full" | "draining" | "drained";
+            seats: ("idle" | "waiting" | "busy" | "held")[];
+            /** Format: int64 */
+            unsent: number;
+        };
+        AgentList: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            nodes: components["schemas"]["AgentLink"][];
+            /** Format: int64 */
+            total: number;
+        };
+        AgentLoad: {
+            /**
+             * Format: float
+             * @description The share of its cores that games take, from 0 to 1.
+             */
+            cpu: number;
+            /** @description Another game would slow down those that run. */
+            full: boolean;
+            /** Format: int64 */
+            memory_bytes: number;
+        };
+        AgentProcess: {
+            /** Format: int64 */
+            in_use: number;
+            /** @description Absent for the ordinary agent. */
+            kind?: string;
+            last_failure?: string;
+            /** Format: int64 */
+            pid: number;
+            /** Format: int64 */
+            restarts: number;
+            /** Format: int64 */
+            seats: number;
+            /** @enum {string} */
+            state: "starting" | "running" | "restarting";
+        };
         Area: {
             /** Format: int64 */
             height: number;
@@ -1097,6 +1489,33 @@ export interface components {
             x: number;
             /** Format: int64 */
             y: number;
+        };
+        Assignment: {
+            all: boolean;
+            game: string;
+            /** @description Each is like region=eu. */
+            labels: string[];
+            nodes: string[];
+            title: string;
+        };
+        AssignmentEdit: {
+            all?: boolean;
+            /** @description Ignored, so that an assignment can be sent back as it was shown. */
+            game?: string;
+            labels?: string[];
+            nodes?: string[];
+            /** @description Ignored likewise. */
+            title?: string;
+        };
+        AssignmentList: {
+            assignments: components["schemas"]["Assignment"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
         };
         AuditEntry: {
             /** @description The account's name, or the token's after 'token: '. */
@@ -1133,6 +1552,19 @@ export interface components {
             name: string;
             /** @description 8 to 256 characters. */
             password: string;
+        };
+        Drain: {
+            /** @enum {string} */
+            by: "operator" | "autoscaler";
+            /** @description The name of the operator's account or token. */
+            operator?: string;
+            /**
+             * Format: date-time
+             * @description When the autoscaler last asked its provider to end the node.
+             */
+            removed_at?: string;
+            /** Format: date-time */
+            since: string;
         };
         Error: {
             /** @description For programs. It never changes. */
@@ -1301,6 +1733,51 @@ export interface components {
             /** @description Relative, with forward slashes. */
             path: string;
         };
+        LiveSession: {
+            /**
+             * Format: int64
+             * @description Picture and sound sent, over the last 10 seconds.
+             */
+            bytes_per_second: number;
+            game: string;
+            /** @description Empty for a game that has been deleted. */
+            game_title: string;
+            /** @description The id of the agent. */
+            node: string;
+            node_name: string;
+            /** @description While busy: direct, relay or websocket. */
+            path?: string;
+            /** @description A player has at most one session. */
+            player: string;
+            /** @description Empty for a guest. */
+            player_name: string;
+            /** Format: int32 */
+            round_trip_ms: number;
+            /**
+             * Format: int64
+             * @description Its number in the agent, from 0.
+             */
+            seat: number;
+            /**
+             * Format: date-time
+             * @description When the seat came into its state.
+             */
+            since: string;
+            /** @description Over this connection, while sound is on an RTP track. */
+            sound?: components["schemas"]["SoundStats"];
+            /** @enum {string} */
+            state: "waiting" | "busy" | "held";
+        };
+        LiveSessionList: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            sessions: components["schemas"]["LiveSession"][];
+            /** Format: int64 */
+            total: number;
+        };
         Me: {
             /** @description Whether one may play without an account. */
             guests: boolean;
@@ -1342,6 +1819,147 @@ export interface components {
              */
             role?: "player" | "operator";
         };
+        Node: {
+            agents: components["schemas"]["AgentProcess"][];
+            /**
+             * Format: int64
+             * @description Picture and sound sent, over the last 10 seconds.
+             */
+            bytes_per_second: number;
+            /**
+             * Format: double
+             * @description The share of its cores that its agents and their children use, from 0 to 1.
+             */
+            cpu: number;
+            /** @description It cannot write to its disk, so some of those are in memory only. */
+            disk_failing: boolean;
+            /** @description The order to send its games elsewhere and take no more. */
+            drain?: components["schemas"]["Drain"];
+            /** @description It takes no players, because of a drain or because it is stopping. */
+            draining: boolean;
+            /** Format: int64 */
+            in_use: number;
+            labels: {
+                [key: string]: string;
+            };
+            /** @description Its agents that are linked to the server, oldest first. */
+            links: components["schemas"]["AgentLink"][];
+            /** Format: int64 */
+            memory_bytes: number;
+            name: string;
+            packages: components["schemas"]["PackageCounts"];
+            /** @description The first 100. */
+            problems: components["schemas"]["Problem"][];
+            /**
+             * Format: int64
+             * @description Of its agents, since the node started.
+             */
+            restarts: number;
+            /** Format: int64 */
+            seats: number;
+            /**
+             * Format: date-time
+             * @description When its manager last reported. The node inside serve has no manager.
+             */
+            seen_at?: string;
+            /** @enum {string} */
+            state: "serving" | "full" | "draining" | "drained" | "down";
+            /**
+             * Format: int64
+             * @description Saves that it holds and the database does not.
+             */
+            unsent: number;
+        };
+        NodeGames: {
+            etag: string;
+            /** @description The digest of each game's current version. Absent if the report had this etag. */
+            games?: {
+                [key: string]: string;
+            };
+        };
+        NodeList: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            nodes: components["schemas"]["Node"][];
+            /** Format: int64 */
+            total: number;
+        };
+        NodePackage: {
+            error?: string;
+            game: string;
+            package: string;
+            /** @description The digest of the version that plays in place of a bad one, if any. */
+            serving?: string;
+            /**
+             * @description It is pending until the node confirms one of the others.
+             * @enum {string}
+             */
+            state: "ready" | "pending" | "bad";
+            title: string;
+            /** Format: int64 */
+            version: number;
+        };
+        NodePackageList: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            packages: components["schemas"]["NodePackage"][];
+            /** Format: int64 */
+            total: number;
+        };
+        NodeReport: {
+            agents: components["schemas"]["AgentProcess"][];
+            bad?: string[];
+            /**
+             * Format: double
+             * @description The share of its cores that its agents and their children use, from 0 to 1.
+             */
+            cpu: number;
+            /** @description It cannot write to its disk, so some of those are in memory only. */
+            disk_failing: boolean;
+            /** @description That of the node's list of games. A game in it that is not named below is ready. */
+            etag?: string;
+            /** Format: int64 */
+            in_use: number;
+            /** @description Random, and new each time that the node starts. */
+            instance?: string;
+            labels: {
+                [key: string]: string;
+            };
+            /** Format: int64 */
+            memory_bytes: number;
+            packages: components["schemas"]["PackageCounts"];
+            pending?: string[];
+            /** @description The first 100. */
+            problems: components["schemas"]["Problem"][];
+            /**
+             * Format: int64
+             * @description Of its agents, since the node started.
+             */
+            restarts: number;
+            /** Format: int64 */
+            seats: number;
+            /** @description The node has stopped, and this is its last report. */
+            stopped?: boolean;
+            /**
+             * Format: int64
+             * @description Saves that it holds and the database does not.
+             */
+            unsent: number;
+        };
+        PackageCounts: {
+            /** Format: int64 */
+            bad: number;
+            /** Format: int64 */
+            pending: number;
+            /** Format: int64 */
+            ready: number;
+        };
         Password: {
             password?: string;
         };
@@ -1354,6 +1972,24 @@ export interface components {
             preferences: {
                 [key: string]: unknown;
             };
+        };
+        Problem: {
+            error: string;
+            /** @description Absent where the problem is the node's own. */
+            game?: string;
+            package?: string;
+            /** @description The digest of the version that plays in its place, if any. */
+            serving?: string;
+        };
+        ReportList: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            reports: components["schemas"]["Node"][];
+            /** Format: int64 */
+            total: number;
         };
         Rollback: {
             /**
@@ -1430,6 +2066,127 @@ export interface components {
              */
             played_at?: string;
         };
+        Scaling: {
+            /**
+             * Format: date-time
+             * @description Absent until the first check, and so is fleet.
+             */
+            checked_at?: string;
+            /** @description Why the last check or action failed. */
+            error?: string;
+            fleet?: components["schemas"]["ScalingFleet"];
+            /** @description off, processes, command, kubernetes or publish. */
+            mode: string;
+            /** @description Why no more is done just now. */
+            note?: string;
+            policy?: components["schemas"]["ScalingPolicy"];
+        };
+        ScalingDecision: {
+            /** @enum {string} */
+            action: "grow" | "drain" | "call_off" | "remove" | "give_up" | "capped" | "publish";
+            /** @description Why the provider failed to carry it out. */
+            error?: string;
+            /**
+             * Format: int64
+             * @description The wanted size before.
+             */
+            from: number;
+            /** Format: int64 */
+            id: number;
+            nodes: string[];
+            reason: string;
+            /** Format: date-time */
+            time: string;
+            /**
+             * Format: int64
+             * @description The wanted size after.
+             */
+            to: number;
+        };
+        ScalingDecisionList: {
+            decisions: components["schemas"]["ScalingDecision"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+        };
+        ScalingFleet: {
+            /**
+             * Format: int64
+             * @description Not linked yet, and counted on.
+             */
+            booting: number;
+            /** Format: int64 */
+            in_use: number;
+            /**
+             * Format: int64
+             * @description Draining or being removed.
+             */
+            leaving: number;
+            /**
+             * Format: int64
+             * @description Not linked, and no longer counted on.
+             */
+            missing: number;
+            /**
+             * Format: int64
+             * @description On nodes that take players, without the idle seats of full agents.
+             */
+            seats: number;
+            /** Format: int64 */
+            serving: number;
+            /**
+             * Format: int64
+             * @description Linked nodes that are never removed.
+             */
+            unmanaged: number;
+            /**
+             * Format: int64
+             * @description Players in the queue.
+             */
+            waiting: number;
+            /**
+             * Format: int64
+             * @description Managed nodes that should serve.
+             */
+            wanted: number;
+        };
+        ScalingPolicy: {
+            /** Format: double */
+            boot_limit_seconds: number;
+            /** Format: double */
+            grow_cooldown_seconds: number;
+            /** Format: int64 */
+            high_percent: number;
+            /** Format: int64 */
+            line_high: number;
+            /** Format: int64 */
+            line_low: number;
+            /** Format: int64 */
+            low_percent: number;
+            /** Format: int64 */
+            max: number;
+            /** Format: int64 */
+            min: number;
+            /** Format: double */
+            shrink_cooldown_seconds: number;
+        };
+        SeatCounts: {
+            /** Format: int64 */
+            busy: number;
+            /** Format: int64 */
+            held: number;
+            /**
+             * Format: int64
+             * @description On nodes that take players.
+             */
+            idle: number;
+            /** Format: int64 */
+            waiting: number;
+        };
         Session: {
             /** @description The WebRTC answer. Absent if there was no usable offer. */
             answer?: string;
@@ -1462,6 +2219,22 @@ export interface components {
             name: string;
             /** @description 8 to 256 characters. */
             password: string;
+        };
+        SoundStats: {
+            /** Format: int32 */
+            jitter_ms: number;
+            /**
+             * Format: int64
+             * @description Requests to send again.
+             */
+            nacks: number;
+            /**
+             * Format: int64
+             * @description By the player's reports.
+             */
+            packets_lost: number;
+            /** Format: int64 */
+            packets_sent: number;
         };
         Tag: {
             /** Format: int64 */
@@ -1594,6 +2367,10 @@ export interface components {
             total: number;
             users: components["schemas"]["User"][];
         };
+        WantedNodes: {
+            /** Format: int64 */
+            nodes: number;
+        };
     };
     responses: never;
     parameters: never;
@@ -1601,14 +2378,24 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type Activity = components['schemas']['Activity'];
+export type ActivityPoint = components['schemas']['ActivityPoint'];
 export type AdminGame = components['schemas']['AdminGame'];
 export type AdminGamePage = components['schemas']['AdminGamePage'];
 export type AgentAddresses = components['schemas']['AgentAddresses'];
+export type AgentLink = components['schemas']['AgentLink'];
+export type AgentList = components['schemas']['AgentList'];
+export type AgentLoad = components['schemas']['AgentLoad'];
+export type AgentProcess = components['schemas']['AgentProcess'];
 export type Area = components['schemas']['Area'];
+export type Assignment = components['schemas']['Assignment'];
+export type AssignmentEdit = components['schemas']['AssignmentEdit'];
+export type AssignmentList = components['schemas']['AssignmentList'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type Candidates = components['schemas']['Candidates'];
 export type Credentials = components['schemas']['Credentials'];
+export type Drain = components['schemas']['Drain'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
 export type FileList = components['schemas']['FileList'];
@@ -1623,12 +2410,23 @@ export type ICEServer = components['schemas']['ICEServer'];
 export type ImportReport = components['schemas']['ImportReport'];
 export type KeptVersion = components['schemas']['KeptVersion'];
 export type ListedFile = components['schemas']['ListedFile'];
+export type LiveSession = components['schemas']['LiveSession'];
+export type LiveSessionList = components['schemas']['LiveSessionList'];
 export type Me = components['schemas']['Me'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
+export type Node = components['schemas']['Node'];
+export type NodeGames = components['schemas']['NodeGames'];
+export type NodeList = components['schemas']['NodeList'];
+export type NodePackage = components['schemas']['NodePackage'];
+export type NodePackageList = components['schemas']['NodePackageList'];
+export type NodeReport = components['schemas']['NodeReport'];
+export type PackageCounts = components['schemas']['PackageCounts'];
 export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type Preferences = components['schemas']['Preferences'];
+export type Problem = components['schemas']['Problem'];
+export type ReportList = components['schemas']['ReportList'];
 export type Rollback = components['schemas']['Rollback'];
 export type SaveChoice = components['schemas']['SaveChoice'];
 export type SaveSlot = components['schemas']['SaveSlot'];
@@ -1636,9 +2434,16 @@ export type SaveVersion = components['schemas']['SaveVersion'];
 export type Saves = components['schemas']['Saves'];
 export type SavesPage = components['schemas']['SavesPage'];
 export type SavesSummary = components['schemas']['SavesSummary'];
+export type Scaling = components['schemas']['Scaling'];
+export type ScalingDecision = components['schemas']['ScalingDecision'];
+export type ScalingDecisionList = components['schemas']['ScalingDecisionList'];
+export type ScalingFleet = components['schemas']['ScalingFleet'];
+export type ScalingPolicy = components['schemas']['ScalingPolicy'];
+export type SeatCounts = components['schemas']['SeatCounts'];
 export type Session = components['schemas']['Session'];
 export type SessionRequest = components['schemas']['SessionRequest'];
 export type Setup = components['schemas']['Setup'];
+export type SoundStats = components['schemas']['SoundStats'];
 export type Tag = components['schemas']['Tag'];
 export type Tags = components['schemas']['Tags'];
 export type TakenFile = components['schemas']['TakenFile'];
@@ -1648,8 +2453,71 @@ export type UploadedGame = components['schemas']['UploadedGame'];
 export type User = components['schemas']['User'];
 export type UserEdit = components['schemas']['UserEdit'];
 export type UserPage = components['schemas']['UserPage'];
+export type WantedNodes = components['schemas']['WantedNodes'];
 export type $defs = Record<string, never>;
 export interface operations {
+    getActivity: {
+        parameters: {
+            query?: {
+                minutes?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Activity"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listAssignments: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssignmentList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listAudit: {
         parameters: {
             query?: {
@@ -1670,6 +2538,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listFleet: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NodeList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Node"];
                 };
             };
             /** @description A failure */
@@ -1876,6 +2806,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AdminGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getAssignment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    assignGame: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssignmentEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assignment"];
                 };
             };
             /** @description A failure */
@@ -2117,6 +3113,308 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["UploadedGame"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listNodes: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    drainNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    undrainNode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listReports: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listNodePackages: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NodePackageList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getScaling: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scaling"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listScalingDecisions: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScalingDecisionList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getWantedNodes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WantedNodes"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listLiveSessions: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LiveSessionList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    endLiveSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Accepted */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -3430,6 +4728,41 @@ export interface operations {
                 };
                 content: {
                     "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putNodeStatus: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NodeReport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NodeGames"];
                 };
             };
             /** @description A failure */

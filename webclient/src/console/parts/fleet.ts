@@ -1,39 +1,47 @@
 // The pieces that show nodes, in more than one view.
 
+import type { AgentLink, NodePackage } from "../../gen/api.ts";
 import { type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { adminPath, call, type PackageState, type Problem, SEAT_STATES, type SeatState } from "../api.ts";
-import { type FleetNode, type NodeState, problemsOf } from "../fleet.ts";
+import { adminPath, call } from "../api.ts";
+import { type FleetNode, problemsOf } from "../fleet.ts";
 import { count } from "../format.ts";
 import { words } from "../words/words.ts";
 import { ask, consequence } from "./ask.ts";
 import { act } from "./feed.ts";
 import { action, alarm, badge, type Tone } from "./page.ts";
 
+type SeatState = AgentLink["seats"][number];
+
+const SEAT_STATES: SeatState[] = ["busy", "waiting", "held", "idle"];
 const SHOWN_PROBLEMS = 5;
-const STATE_TONES: Record<NodeState, Tone> = {
+const STATE_TONES: Record<FleetNode["state"], Tone> = {
   serving: "good",
   full: "warn",
   draining: "warn",
   drained: "plain",
   down: "bad",
 };
-export const PACKAGE_TONES: Record<PackageState, Tone> = { ready: "good", pending: "warn", bad: "bad" };
+export const PACKAGE_TONES: Record<NodePackage["state"], Tone> = {
+  ready: "good",
+  pending: "warn",
+  bad: "bad",
+};
 
 export function nodePath(name: string): string {
   return `#nodes/${encodeURIComponent(name)}`;
 }
 
-export function stateBadge({ state, unsent, diskFailing }: FleetNode): HTMLElement {
+export function stateBadge({ state, unsent, disk_failing }: FleetNode): HTMLElement {
   const text = words().nodes;
   const main = badge(STATE_TONES[state], text.states[state]);
-  if (unsent === 0 && !diskFailing) return main;
+  if (unsent === 0 && !disk_failing) return main;
   return el(
     "span",
     { class: "stack" },
     main,
     unsent > 0 && badge("warn", text.unsent(count(unsent))),
-    diskFailing && badge("bad", text.diskFailing),
+    disk_failing && badge("bad", text.diskFailing),
   );
 }
 
@@ -49,7 +57,8 @@ export function seatLegend(): HTMLElement {
   );
 }
 
-export function seatMap({ seats }: FleetNode): HTMLElement {
+export function seatMap({ links }: FleetNode): HTMLElement {
+  const seats = links.flatMap((link) => link.seats);
   const among = (state: SeatState) => seats.filter((other) => other === state).length;
   const summary = SEAT_STATES.map((state) => `${words().seats[state]} ${among(state)}`).join(", ");
   return el(
@@ -59,13 +68,16 @@ export function seatMap({ seats }: FleetNode): HTMLElement {
   );
 }
 
-export function drainButton(scope: Scope, { name, state }: FleetNode, done: () => Promise<void>): Child {
+export function drainButton(
+  scope: Scope,
+  { name, drain, draining }: FleetNode,
+  done: () => Promise<void>,
+): Child {
   const text = words().nodes;
   const path = adminPath("nodes", name, "drain");
-  if (state === "down") return undefined;
-  if (state === "draining" || state === "drained") {
-    return action("undrain", text.undrain, name, () => act(() => call("DELETE", path).then(done)));
-  }
+  if (drain) return action("undrain", text.undrain, name, () => act(() => call("DELETE", path).then(done)));
+  // It is stopping, which nobody can call off.
+  if (draining) return undefined;
   const content = () => consequence(name, text.drainText);
   const send = () => call("PUT", path);
   return action("drain", text.drain, name, () =>
@@ -73,14 +85,14 @@ export function drainButton(scope: Scope, { name, state }: FleetNode, done: () =
   );
 }
 
-export function outcomeOf({ serving }: Problem): string {
+export function outcomeOf({ serving }: { serving?: string }): string {
   return serving ? words().nodes.oldServes : words().nodes.notServed;
 }
 
 /** The bad packages of all games, or of one. */
 export function problemsAlarm(nodes: FleetNode[], only?: string): Child {
   const text = words().nodes;
-  const all = problemsOf(nodes.flatMap(({ report }) => report ?? []));
+  const all = problemsOf(nodes);
   const problems = all.filter(({ game }) => !only || game === only);
   const lines = problems.slice(0, SHOWN_PROBLEMS).map((problem) => {
     const { game, nodes, error } = problem;

@@ -1,9 +1,10 @@
 // Which nodes run a game, and what they say of it.
 
+import type { Assignment, AssignmentEdit } from "../../gen/api.ts";
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { type Assignment, adminPath, call } from "../api.ts";
-import { type FleetNode, isAssigned, loadFleet } from "../fleet.ts";
+import { adminPath, call } from "../api.ts";
+import { type FleetNode, isAssigned, labelsOf, loadFleet } from "../fleet.ts";
 import { count } from "../format.ts";
 import { announce, Feed, LIVE_MS } from "../parts/feed.ts";
 import { problemsAlarm } from "../parts/fleet.ts";
@@ -20,7 +21,7 @@ export function placement(scope: Scope, game: string): { problems: HTMLElement; 
   const assignment = el("section", { class: "box padded assignment" });
   let fleet: FleetNode[] | undefined;
   let editor: AssignmentForm | undefined;
-  const save = async (chosen: Assignment) => {
+  const save = async (chosen: AssignmentEdit) => {
     await call("PUT", path, chosen);
     announce(words().editor.saved);
   };
@@ -53,10 +54,10 @@ class AssignmentForm {
   private readonly reach = el("p", { class: "hint long reach", role: "status" });
   private fleet?: FleetNode[];
 
-  constructor(stored: Assignment, save: (chosen: Assignment) => Promise<void>) {
+  constructor(stored: Assignment, save: (chosen: AssignmentEdit) => Promise<void>) {
     const text = words().assignment;
-    this.labels = new ListField("labels", stored.labels ?? []);
-    this.nodes = new ListField("nodes", stored.nodes ?? []);
+    this.labels = new ListField("labels", stored.labels);
+    this.nodes = new ListField("nodes", stored.nodes);
     const choices: [string, string][] = [
       ["all", text.all],
       ["some", text.some],
@@ -74,12 +75,12 @@ class AssignmentForm {
 
   showFleet(fleet: FleetNode[]): void {
     this.fleet = fleet;
-    this.labels.known = [...new Set(fleet.flatMap((node) => node.labels))].sort();
+    this.labels.known = [...new Set(fleet.flatMap(labelsOf))].sort();
     this.nodes.known = fleet.map((node) => node.name);
     this.show();
   }
 
-  private chosen(): Assignment {
+  private chosen(): AssignmentEdit {
     if (valuesOf(this.element).where === "all") return { all: true };
     return { all: false, labels: this.labels.items, nodes: this.nodes.items };
   }

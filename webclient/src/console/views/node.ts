@@ -1,11 +1,12 @@
 // One node: its load, its agents and its packages.
 
+import type { AgentProcess, NodePackage } from "../../gen/api.ts";
 import { type Child, el } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { type AgentReport, adminPath, type NodePackage } from "../api.ts";
-import { type FleetNode, loadFleet } from "../fleet.ts";
-import { count, percent, size, wordFor } from "../format.ts";
+import { adminPath } from "../api.ts";
+import { type FleetNode, labelsOf, loadFleet } from "../fleet.ts";
+import { count, moment, percent, size, wordFor } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import {
   drainButton,
@@ -37,9 +38,9 @@ export function nodeView(scope: Scope, name: string): HTMLElement {
         load,
         ...(node ? loadOf(node) : [el("div", { class: "box" }, panel("offline", words().nodes.gone))]),
       );
-      update(agents, ...agentsOf(node?.report?.agents ?? []));
-      packages.hidden = !node?.report;
-      if (node?.report && !packages.firstChild) {
+      update(agents, ...agentsOf(node?.agents ?? []));
+      packages.hidden = !node?.seen_at;
+      if (node?.seen_at && !packages.firstChild) {
         packages.append(heading("h2", words().nodes.packages), packageList(scope, name));
       }
     },
@@ -49,30 +50,36 @@ export function nodeView(scope: Scope, name: string): HTMLElement {
 
 function loadOf(node: FleetNode): Child[] {
   const text = words().nodes;
-  const { cpu, memoryBytes, report } = node;
-  const [memory, unit] = memoryBytes ? size(memoryBytes).split(" ") : ["–"];
+  const { cpu, memory_bytes, drain } = node;
+  const [memory, unit] = memory_bytes ? size(memory_bytes).split(" ") : ["–"];
   return [
+    drain &&
+      el(
+        "p",
+        { class: "hint drain-order" },
+        text.drainedBy(drain.operator || text.drainers[drain.by], moment(drain.since)),
+      ),
     el(
       "dl",
       { class: "totals" },
-      total(words().overview.seatsInUse, count(node.inUse), `/ ${count(node.seats.length)}`),
-      total(words().overview.traffic, count(node.bytesPerSecond / 1000, 1), "KB/s"),
-      total(text.cpu, cpu === undefined ? "–" : percent(cpu)),
+      total(words().overview.seatsInUse, count(node.in_use), `/ ${count(node.seats)}`),
+      total(words().overview.traffic, count(node.bytes_per_second / 1000, 1), "KB/s"),
+      total(text.cpu, percent(cpu)),
       total(text.memory, memory, unit),
-      report && total(text.restarts, count(report.restarts)),
+      node.seen_at && total(text.restarts, count(node.restarts)),
     ),
     node.state !== "down" &&
       el(
         "div",
         { class: "box padded" },
-        el("div", { class: "labels" }, ...tags(node.labels)),
+        el("div", { class: "labels" }, ...tags(labelsOf(node))),
         seatMap(node),
         seatLegend(),
       ),
   ];
 }
 
-function agentsOf(agents: AgentReport[]): Child[] {
+function agentsOf(agents: AgentProcess[]): Child[] {
   const text = words().nodes;
   const lines = agents.map(({ state, kind, pid, seats, in_use, restarts, last_failure }) => {
     const facts = [

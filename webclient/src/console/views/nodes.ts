@@ -1,7 +1,7 @@
 import { button, type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { call, type Token } from "../api.ts";
-import { type FleetNode, loadFleet } from "../fleet.ts";
+import { type FleetNode, labelsOf, loadFleet } from "../fleet.ts";
 import { count, percent, rate, size } from "../format.ts";
 import { ask, showSecret } from "../parts/ask.ts";
 import { LIVE_MS } from "../parts/feed.ts";
@@ -30,16 +30,16 @@ export function nodesView(scope: Scope): HTMLElement {
     const nodes = await loadFleet();
     legend.hidden = nodes.length === 0;
     update(problems, problemsAlarm(nodes));
-    return nodes.filter(({ name, labels }) =>
-      [name, ...labels].join(" ").toLowerCase().includes(q.toLowerCase()),
+    return nodes.filter((node) =>
+      [node.name, ...labelsOf(node)].join(" ").toLowerCase().includes(q.toLowerCase()),
     );
   };
-  const title = ({ name, labels }: FleetNode) => [
-    el("a", { href: nodePath(name) }, named(name)),
-    el("div", { class: "labels" }, ...tags(labels)),
+  const title = (node: FleetNode) => [
+    el("a", { href: nodePath(node.name) }, named(node.name)),
+    el("div", { class: "labels" }, ...tags(labelsOf(node))),
   ];
   const seats = (node: FleetNode) => {
-    const figures = `${count(node.inUse)} / ${count(node.seats.length)} · ${rate(node.bytesPerSecond)}`;
+    const figures = `${count(node.in_use)} / ${count(node.seats)} · ${rate(node.bytes_per_second)}`;
     return node.state === "down" ? "–" : [seatMap(node), el("small", { class: "hint" }, figures)];
   };
   const list: List<FleetNode> = new List(scope, {
@@ -54,13 +54,13 @@ export function nodesView(scope: Scope): HTMLElement {
       { title: words().node, cell: title },
       { title: words().status, cell: stateBadge },
       { title: text.seats, kind: "wide", cell: seats },
-      { title: text.cpu, kind: "number", cell: ({ cpu }) => (cpu === undefined ? "–" : percent(cpu)) },
+      { title: text.cpu, kind: "number", cell: ({ cpu }) => percent(cpu) },
       {
         title: text.memory,
         kind: "number",
-        cell: ({ memoryBytes }) => (memoryBytes ? size(memoryBytes) : "–"),
+        cell: ({ memory_bytes }) => (memory_bytes ? size(memory_bytes) : "–"),
       },
-      { title: text.restarts, kind: "number", cell: ({ report }) => (report ? count(report.restarts) : "–") },
+      { title: text.restarts, kind: "number", cell: (node) => (node.seen_at ? count(node.restarts) : "–") },
       { title: text.packages, cell: packages },
       {
         title: words().actions,
@@ -74,12 +74,12 @@ export function nodesView(scope: Scope): HTMLElement {
   return el("div", {}, top, problems, list.element, legend);
 }
 
-function packages({ report }: FleetNode): Child {
-  if (!report) return "–";
+function packages(node: FleetNode): Child {
+  if (!node.seen_at) return "–";
   const lines = (["bad", "pending", "ready"] as const).map((state) => {
-    const text = words().nodes.packageCount[state](count(report.packages[state]));
+    const text = words().nodes.packageCount[state](count(node.packages[state]));
     if (state === "ready") return el("span", {}, text);
-    return report.packages[state] > 0 && badge(PACKAGE_TONES[state], text);
+    return node.packages[state] > 0 && badge(PACKAGE_TONES[state], text);
   });
   return el("div", { class: "stack" }, ...lines);
 }

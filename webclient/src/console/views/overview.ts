@@ -1,6 +1,7 @@
+import type { Activity, LiveSession as Session } from "../../gen/api.ts";
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { type Activity, adminPath, call, type Session } from "../api.ts";
+import { adminPath, call } from "../api.ts";
 import { clock, count, percent, rate, wordFor } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { Chart } from "../parts/chart.ts";
@@ -16,8 +17,8 @@ export function overviewView(scope: Scope): HTMLElement {
   const totals = el("dl", { class: "totals" });
   const players = new Chart(text.players);
   const traffic = new Chart(text.trafficChart);
-  const line = new Chart(text.lineChart);
-  const charts = el("div", { class: "charts", hidden: "" }, players.element, traffic.element, line.element);
+  const queue = new Chart(text.lineChart);
+  const charts = el("div", { class: "charts", hidden: "" }, players.element, traffic.element, queue.element);
 
   const feed = new Feed(scope, {
     load: () => call<Activity>("GET", `admin/activity?minutes=${minutes}`),
@@ -33,8 +34,8 @@ export function overviewView(scope: Scope): HTMLElement {
       };
       draw(players, (point) => point.players);
       draw(traffic, (point) => point.bytes_per_second / 1000);
-      draw(line, (point) => point.line ?? 0);
-      line.element.hidden = !activity.history.some((point) => point.line);
+      draw(queue, (point) => point.line);
+      queue.element.hidden = !activity.history.some((point) => point.line);
       totals.replaceChildren(...totalsOf(activity));
       charts.hidden = false;
     },
@@ -52,15 +53,26 @@ export function overviewView(scope: Scope): HTMLElement {
   return el("div", {}, top, feed.status, totals, charts, heading("h2", text.sessions), sessions(scope));
 }
 
-function totalsOf({ seats, nodes, draining, line = 0, bytes_per_second }: Activity): HTMLElement[] {
+function totalsOf({ seats, nodes, draining, drained, line, bytes_per_second }: Activity): HTMLElement[] {
   const text = words().overview;
   const all = Object.values(seats).reduce((sum, some) => sum + some, 0);
+  const leaving = [
+    draining > 0 && text.draining(count(draining)),
+    drained > 0 && text.drained(count(drained)),
+  ];
   return [
     total(text.playing, count(seats.busy)),
     total(text.seatsInUse, count(all - seats.idle), `/ ${count(all)}`),
     total(text.line, count(line)),
     total(text.traffic, count(bytes_per_second / 1000, 1), "KB/s"),
-    total(words().views.nodes, count(nodes), draining ? `· ${text.draining(count(draining))}` : ""),
+    total(
+      words().views.nodes,
+      count(nodes),
+      leaving
+        .map((part) => (part ? `· ${part}` : ""))
+        .join(" ")
+        .trim(),
+    ),
   ];
 }
 

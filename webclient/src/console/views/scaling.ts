@@ -1,9 +1,10 @@
 // The autoscaler: the size that it wants, the size that there is, and what it decided.
 
+import type { ScalingDecision as Decision, Scaling } from "../../gen/api.ts";
 import { type Child, el } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { call, type Decision, type Scaling } from "../api.ts";
+import { call } from "../api.ts";
 import { count, duration, moment, percent, wordFor } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";

@@ -89,6 +89,7 @@ export const en = {
     line: "Waiting in line",
     lineChart: "Players in line",
     draining: (count: string) => `${count} draining`,
+    drained: (count: string) => `${count} drained`,
     sound: (loss: string, nacks: string, jitter: string) =>
       `Sound: ${loss} lost · ${nacks} NACKs · jitter ${jitter} ms`,
     peak: (value: string) => `Peak ${value}`,
@@ -207,6 +208,8 @@ export const en = {
     diskFailing: "Disk failing",
     drain: "Drain",
     undrain: "Undrain",
+    drainedBy: (who: string, when: string) => `Drain ordered by ${who}, ${when}`,
+    drainers: { operator: "an operator", autoscaler: "the autoscaler" },
     drainTitle: "Drain this node?",
     drainText:
       "It takes no new player, and its games move to other nodes. With no room, they are stored and their players wait in line.",
