@@ -156,6 +156,9 @@ func (p browserFleet) waitInQueue() {
 }
 
 func (p browserFleet) drainFromConsole() {
+	p.Navigate(p.server.URL + "/admin#overview")
+	p.sees(".totals", "1 drained")
+	p.sees(".totals", "/ 1")
 	p.Navigate(p.server.URL + "/admin#nodes")
 	p.sees("[data-key=west]", "Drained")
 	p.Click("[data-key=west] .undrain")
@@ -166,6 +169,7 @@ func (p browserFleet) drainFromConsole() {
 	p.Click(".node-title .drain")
 	p.submit(".ask")
 	p.sees(".node-title", "Drained")
+	p.sees(".drain-order", "Drain ordered by")
 	p.Click(".node-title .undrain")
 	p.sees(".node-title", "Serving")
 }

@@ -67,9 +67,9 @@ type Agent interface {
 	Status() emuagent.Status
 }
 
-// Judge says why this node cannot play a package, or else which agent does: the kind of a Pool, or "" for the shared agent.
+// Validate says why this node cannot play a package, or else which agent does: the kind of a Pool, or "" for the shared agent.
 // It starts no process.
-func (r *Registry) Judge(_ context.Context, p gamepack.Package) (agentKind string, err error) {
+func (r *Registry) Validate(_ context.Context, p gamepack.Package) (agentKind string, err error) {
 	driver := r.driverOf(p)
 	if traits := driver.Traits(); traits.Pool != nil {
 		agentKind = traits.Kind
@@ -80,7 +80,7 @@ func (r *Registry) Judge(_ context.Context, p gamepack.Package) (agentKind strin
 	return agentKind, driver.Available(p)
 }
 
-// NewAgent makes an agent that Judge has named, as the body of a process. It supplies config.Library.
+// NewAgent makes an agent that Validate has named, as the body of a process. It supplies config.Library.
 func (r *Registry) NewAgent(agentKind string, config emuagent.Config, fetch Fetch, dir string) (Agent, error) {
 	for _, driver := range r.drivers {
 		if traits := driver.Traits(); traits.Kind == agentKind && traits.Pool != nil {

@@ -33,7 +33,7 @@ func TestWhatThisMachineCanRun(t *testing.T) {
 		return gamepack.Package{Main: main, Parameters: gamepack.Parameters{Settings: settings}}
 	}
 	pen := with([]byte("any"), gamepack.Settings{Program: "pen"})
-	if kind, err := node.Judge(t.Context(), pen); kind != "" || err != nil {
+	if kind, err := node.Validate(t.Context(), pen); kind != "" || err != nil {
 		t.Errorf("a program's game: %q, %v", kind, err)
 	}
 	if found, err := node.Inspect(t.Context(), pen, true); err != nil || !strings.Contains(found.Reason, "kept for players") {
@@ -47,7 +47,7 @@ func TestWhatThisMachineCanRun(t *testing.T) {
 		"the Game Boy ROM is cut short":   {Main: testrom.GameBoy()[:1000]},
 		"nor is it a whole ROM or APK":    {Main: testrom.GameBoy()[:100]},
 	} {
-		if _, err := node.Judge(t.Context(), p); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := node.Validate(t.Context(), p); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}

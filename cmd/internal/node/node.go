@@ -107,7 +107,7 @@ func Run(ctx context.Context, c Config, out, agentLog io.Writer) error {
 	client := c.CA.Client()
 	defer client.CloseIdleConnections()
 	manager, err := nodemgr.New(nodemgr.Config{
-		Server: c.Server, NodeToken: c.NodeToken, HTTP: client, Dir: dir, Name: name, Labels: c.Labels, Validate: games.Judge,
+		Server: c.Server, NodeToken: c.NodeToken, HTTP: client, Dir: dir, Name: name, Labels: c.Labels, Validate: games.Validate,
 		PollEvery: c.PollEvery, HungAfter: c.HungAfter, DrainTimeout: c.DrainTimeout, Args: c.Args, Log: c.Log,
 		Command: func() *exec.Cmd {
 			command := exec.Command(self, "agent")
