@@ -134,7 +134,7 @@ func (r *rig) play(v Version) *player {
 		r.t.Fatal(err)
 	}
 	p := &player{Lease: lease, t: r.t}
-	runtime, err := external.NewRuntime(r.t.Context(), external.Config{Source: lease.source(), StartLimit: time.Minute, HangLimit: time.Minute})
+	runtime, err := external.NewRuntime(r.t.Context(), external.Config{Source: lease.source(), StartTimeout: time.Minute, HangTimeout: time.Minute})
 	if err == nil {
 		p.machine, err = runtime.Start(emu.Game{Package: []byte(v.Digest)}, nil, func(event emu.Event) {
 			if frame, ok := event.(emu.Frame); ok {

@@ -110,9 +110,9 @@ func TestABadProgramEndsWithItsCauseAndLeavesNothing(t *testing.T) {
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			config := external.Config{Source: misbehaving(t, how), StartLimit: longTimeout, HangLimit: longTimeout}
+			config := external.Config{Source: misbehaving(t, how), StartTimeout: longTimeout, HangTimeout: longTimeout}
 			if strings.HasSuffix(how, "hangs") {
-				config.HangLimit = 200 * time.Millisecond
+				config.HangTimeout = 200 * time.Millisecond
 			}
 			runtime, err := external.NewRuntime(t.Context(), config)
 			if err != nil {
@@ -157,9 +157,9 @@ func TestAProgramThatCannotPlayIsFoundOutAtOnce(t *testing.T) {
 	t.Parallel()
 	for cause, config := range map[string]external.Config{
 		"no such file":          {Source: external.Command{Path: filepath.Join(t.TempDir(), "gone")}},
-		"libpen.so is missing":  {Source: misbehaving(t, "no library"), StartLimit: longTimeout},
-		"this needs OpenGL":     {Source: misbehaving(t, "refuses all"), StartLimit: longTimeout},
-		"said no hello in time": {Source: misbehaving(t, "mute"), StartLimit: 100 * time.Millisecond},
+		"libpen.so is missing":  {Source: misbehaving(t, "no library"), StartTimeout: longTimeout},
+		"this needs OpenGL":     {Source: misbehaving(t, "refuses all"), StartTimeout: longTimeout},
+		"said no hello in time": {Source: misbehaving(t, "mute"), StartTimeout: 100 * time.Millisecond},
 	} {
 		_, err := external.NewRuntime(t.Context(), config)
 		wantError(t, err, cause)

@@ -29,7 +29,7 @@ var penGame = emu.Game{Package: []byte("any file"), Options: map[string]string{"
 
 func newRuntime(t testing.TB, source external.Source) *external.Runtime {
 	t.Helper()
-	runtime, err := external.NewRuntime(t.Context(), external.Config{Source: source, StartLimit: longTimeout, HangLimit: longTimeout})
+	runtime, err := external.NewRuntime(t.Context(), external.Config{Source: source, StartTimeout: longTimeout, HangTimeout: longTimeout})
 	if err != nil {
 		t.Fatal(err)
 	}

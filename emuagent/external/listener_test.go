@@ -72,7 +72,7 @@ func TestAProgramPlaysItsOwnGameOnce(t *testing.T) {
 		t.Errorf("Serve returned %v", err)
 	}
 
-	hurried, err := external.NewRuntime(t.Context(), external.Config{Source: listener.Source("a"), StartLimit: time.Millisecond})
+	hurried, err := external.NewRuntime(t.Context(), external.Config{Source: listener.Source("a"), StartTimeout: time.Millisecond})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,10 +27,10 @@ type Source interface {
 // Config sets a Runtime up. Only Source is required.
 type Config struct {
 	Source Source
-	// StartLimit is how long a program has to appear, and again to load a game. The default is 10 seconds.
-	StartLimit time.Duration
-	// HangLimit is how long a program may take over an answer. The default is 5 seconds.
-	HangLimit time.Duration
+	// StartTimeout is how long a program has to appear, and again to load a game. The default is 10 seconds.
+	StartTimeout time.Duration
+	// HangTimeout is how long a program may take over an answer. The default is 5 seconds.
+	HangTimeout time.Duration
 	// Log gets the last output of a program that failed. The default is to drop that.
 	Log *slog.Logger
 }
@@ -44,10 +44,10 @@ type Runtime struct {
 
 // NewRuntime meets one of the source's programs, to learn what they can do.
 func NewRuntime(ctx context.Context, config Config) (*Runtime, error) {
-	config.StartLimit = cmp.Or(config.StartLimit, 10*time.Second)
-	config.HangLimit = cmp.Or(config.HangLimit, 5*time.Second)
+	config.StartTimeout = cmp.Or(config.StartTimeout, 10*time.Second)
+	config.HangTimeout = cmp.Or(config.HangTimeout, 5*time.Second)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	ctx, cancel := context.WithTimeout(ctx, config.StartLimit)
+	ctx, cancel := context.WithTimeout(ctx, config.StartTimeout)
 	defer cancel()
 	hello, err := config.Source.introduce(ctx, config.Log)
 	if err != nil {
@@ -87,15 +87,15 @@ func (r *Runtime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) 
 }
 
 func (r *Runtime) run(s *session, game emu.Game, from *savedState) (emu.Machine, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), r.config.StartLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), r.config.StartTimeout)
 	defer cancel()
 	p, err := r.config.Source.take(ctx, r.config.Log)
 	if err != nil {
 		return nil, err
 	}
 	r.hello.Store(p.hello)
-	s.program, s.hangTimeout = p, r.config.HangLimit
-	if err := s.load(game, from, r.config.StartLimit); err != nil {
+	s.program, s.hangTimeout = p, r.config.HangTimeout
+	if err := s.load(game, from, r.config.StartTimeout); err != nil {
 		p.close()
 		return nil, err
 	}

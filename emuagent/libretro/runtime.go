@@ -32,7 +32,7 @@ func NewRuntime(ctx context.Context, console Console, config Config) (emu.Runtim
 	}
 	// This path outlasts an upgrade of the program's file.
 	command := external.Command{Path: "/proc/self/exe", Args: []string{Subcommand, string(console), core}}
-	runtime, err := external.NewRuntime(ctx, external.Config{Source: command, HangLimit: config.HangTimeout, Log: config.Log})
+	runtime, err := external.NewRuntime(ctx, external.Config{Source: command, HangTimeout: config.HangTimeout, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}
