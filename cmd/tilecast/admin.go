@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
@@ -24,6 +26,12 @@ func (c *adminCommand) AfterApply(ctx context.Context, con console, command *kon
 	// Were these flags marked as required, the help would repeat them for every subcommand.
 	if c.Server == "" || c.AdminToken == "" {
 		return errors.New("give --server and --admin-token, or set TILECAST_SERVER and TILECAST_ADMIN_TOKEN")
+	}
+	// JSON would carry other characters in place of such bytes. A file's name may have any.
+	for _, arg := range command.Args {
+		if _, err := os.Lstat(arg); err != nil && !utf8.ValidString(arg) {
+			return fmt.Errorf("%q is not UTF-8; set the terminal, or save the script, to that encoding", arg)
+		}
 	}
 	server, err := apiclient.New(c.Server, c.AdminToken, c.CA.Client())
 	if err != nil {

@@ -185,6 +185,7 @@ func TestAdminTakesAGameThroughItsLife(t *testing.T) {
 		}
 	}
 
+	s.fails("not UTF-8", "games", "edit", id, "--title", "Pok\xe9mon")
 	s.fails("nothing to change", "games", "edit", id)
 	s.fails("JSON object", "games", "edit", id, "--settings", "heap=1")
 	s.fails("add --yes", "games", "delete", id)

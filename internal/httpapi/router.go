@@ -98,9 +98,7 @@ func register[In, Out any](r Router, op Op, handler func(context.Context, *In) (
 	operation := op.operation()
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		request, w := humachi.Unwrap(ctx)
-		if op.Produces == "" {
-			setJSONHeaders(w)
-		}
+		setJSONHeaders(w)
 		if err := checkHeaders(ctx.Operation(), request); err != nil {
 			WriteError(w, err)
 			return

@@ -22,8 +22,8 @@ type Session struct {
 // ICEServer is a STUN and TURN server with a credential, in the shape of a browser's RTCIceServer.
 type ICEServer struct {
 	URLs       []string `json:"urls"`
-	Username   string   `json:"username"`
-	Credential string   `json:"credential"`
+	Username   string   `json:"username,omitempty"`
+	Credential string   `json:"credential,omitempty"`
 }
 
 // Candidates are a player's addresses that were found after the offer.

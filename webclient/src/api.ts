@@ -1,25 +1,7 @@
-// The server's REST routes.
+// The function by which the player's page and the console call the REST API, and the routes for games and seats.
 
-import type { Session, SessionRequest } from "./gen/api.ts";
+import type { Game, GamePage, Session, SessionRequest } from "./gen/api.ts";
 import { setting } from "./settings.ts";
-
-export interface Game {
-  id: string;
-  title: string;
-  vendor?: string;
-  description?: string;
-  tags?: string[];
-  /** The path of its picture. */
-  cover?: string;
-  /** What runs it, such as "mrp" or "nes". */
-  kind?: string;
-}
-
-export interface GamePage {
-  games: Game[];
-  total: number;
-  next_page?: number;
-}
 
 /** The server answered, and said no. */
 export class ApiError extends Error {
@@ -33,7 +15,11 @@ export class ApiError extends Error {
   }
 }
 
+/** A failure that is not the server's own, such as that of a load balancer which could not reach it. */
+export class ProxyError extends Error {}
+
 const TIMEOUT_MS = 15_000;
+const UPLOAD_TIMEOUT_MS = 15 * 60_000;
 
 let loginEnded = () => {};
 
@@ -43,11 +29,11 @@ export function onLoginEnded(listener: () => void): void {
 }
 
 export function listGames(page: number): Promise<GamePage> {
-  return request(`/api/v1/games?page=${page}`);
+  return request("GET", `/api/v1/games?page=${page}`);
 }
 
 export function getGame(id: string): Promise<Game> {
-  return request(`/api/v1/games/${encodeURIComponent(id)}`);
+  return request("GET", `/api/v1/games/${encodeURIComponent(id)}`);
 }
 
 /** Tells this page from the player's others. It is no secret. */
@@ -60,52 +46,64 @@ export function requestSeat(
   signal?: AbortSignal,
 ): Promise<Session> {
   const body: SessionRequest = { game, offer, client, ...options };
-  return send("POST", "/api/v1/sessions", body, signal);
+  return request("POST", "/api/v1/sessions", body, { signal });
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */
 export function sendCandidate(path: string, candidate: string): void {
-  send("POST", path, { candidates: [candidate] }).catch(() => {});
+  request("POST", path, { candidates: [candidate] }).catch(() => {});
 }
 
-export function send<T>(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<T> {
-  return request(path, {
-    method,
-    signal,
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
+interface RequestOptions<T> {
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** Reads a success that is not JSON. */
+  read?: (response: Response) => Promise<T>;
 }
 
-export async function request<T>(
+/** A body that is a File goes as the multipart field "file", FormData as it is, and any other as JSON. */
+export async function request<T = unknown>(
+  method: string,
   path: string,
-  init: RequestInit = {},
-  timeoutMs = TIMEOUT_MS,
-  read: (response: Response) => Promise<T> = readJSON,
+  body?: unknown,
+  { signal, timeoutMs, read = readJSON }: RequestOptions<T> = {},
 ): Promise<T> {
+  const init = encode(body);
   const deadline = new AbortController();
   const abort = () => deadline.abort();
-  const timer = setTimeout(abort, timeoutMs);
+  const timer = setTimeout(
+    abort,
+    timeoutMs ?? (init.body instanceof FormData ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
+  );
   // Safari has AbortSignal.any only from 17.4.
-  init.signal?.addEventListener("abort", abort);
-  if (init.signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
   try {
-    const response = await fetch(path, { ...init, signal: deadline.signal });
+    const response = await fetch(path, { ...init, method, signal: deadline.signal });
     if (response.ok) return await read(response);
-    const body = await response.json();
-    // Any other shape is from a load balancer, which could not reach the server.
-    if (!body?.error?.code) throw new Error(`HTTP ${response.status}`);
+    const error = (await response.json().catch(() => undefined))?.error;
+    if (!error?.code) throw new ProxyError(`HTTP ${response.status}`);
     // A browser drops a cookie that has expired, and the server then sees an anonymous caller.
-    const code =
-      body.error.code === "login_required" && setting("loggedIn") ? "login_ended" : body.error.code;
+    const code = error.code === "login_required" && setting("loggedIn") ? "login_ended" : error.code;
     if (code === "login_ended") loginEnded();
-    throw new ApiError(code, body.error.message, body.error.position);
+    throw new ApiError(code, error.message, error.position);
   } finally {
     clearTimeout(timer);
-    init.signal?.removeEventListener("abort", abort);
+    signal?.removeEventListener("abort", abort);
   }
 }
 
+function encode(body: unknown): RequestInit {
+  if (body === undefined) return {};
+  if (body instanceof FormData) return { body };
+  if (body instanceof File) {
+    const form = new FormData();
+    form.append("file", body);
+    return { body: form };
+  }
+  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+}
+
 async function readJSON<T>(response: Response): Promise<T> {
-  return response.status === 204 ? (undefined as T) : response.json();
+  return [202, 204].includes(response.status) ? (undefined as T) : response.json();
 }

@@ -3,7 +3,8 @@
 import { Account } from "./account/account.ts";
 import { showWall } from "./account/login.ts";
 import { openAccount } from "./account/sheet.ts";
-import { type Game, onLoginEnded, requestSeat } from "./api.ts";
+import { onLoginEnded, requestSeat } from "./api.ts";
+import type { Game } from "./gen/api.ts";
 import { PadReader, watchGamepad } from "./input/gamepad.ts";
 import { steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";

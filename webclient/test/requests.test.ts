@@ -1,16 +1,29 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { KeptVersion, Saves } from "../src/gen/api.ts";
 import { NoticeKind } from "../src/gen/play.ts";
 import { type GameRequest, Requests } from "../src/play/requests.ts";
-import type { Kept, Saves } from "../src/saves/api.ts";
+import { noSaves } from "../src/saves/api.ts";
 
-function kept(version: number, reason: Kept["reason"]): Kept {
-  return { version, reason, offered: false, saved_at: "then", has_files: true, has_place: true };
+function kept(version: number, reason: KeptVersion["reason"]): KeptVersion {
+  return {
+    version,
+    reason,
+    offered: false,
+    kept_at: "then",
+    saved_at: "then",
+    slots: [],
+    has_files: true,
+    has_place: true,
+  };
 }
 
-const before: Saves = { slots: [{ slot: 1, saved_at: "then" }], versions: [], kept: [kept(4, "load")] };
+const before: Saves = { ...noSaves("demo"), slots: [{ slot: 1, saved_at: "then" }], kept: [kept(4, "load")] };
 const replaced: Saves = { ...before, slots: [{ slot: 1, saved_at: "now" }], kept: [kept(5, "slot")] };
-const keeping = (reason: Kept["reason"]): Saves => ({ ...before, kept: [kept(5, reason), ...before.kept] });
+const keeping = (reason: KeptVersion["reason"]): Saves => ({
+  ...before,
+  kept: [kept(5, reason), ...before.kept],
+});
 
 /** Sends a request. With no `after` the API is away. */
 function send(kind: GameRequest["kind"], after: Saves | undefined) {

@@ -9,7 +9,7 @@ test("search takes every word, in any case or width, and puts titles first", () 
     { id: "a", title: "三国志", vendor: "Tank Works" },
     { id: "b", title: "ＴＡＮＫ大战２", description: "经典射击" },
     { id: "c", title: "Snake (.*)" },
-  ];
+  ].map((game) => ({ vendor: "", description: "", tags: [], bundled: false, ...game }));
   const ids = (query: string) => search(games, query).map((game) => game.id);
   assert.deepEqual(ids(""), ["a", "b", "c"]);
   assert.deepEqual(ids(" tank "), ["b", "a"]);

@@ -1,20 +1,9 @@
 // Who is playing, and what the server keeps for them.
 
-import { request, send } from "../api.ts";
+import { request } from "../api.ts";
+import type { Me } from "../gen/api.ts";
 import { changeSetting, setting } from "../settings.ts";
 import { Preferences } from "./preferences.ts";
-
-export interface Me {
-  role: "stranger" | "guest" | "player" | "operator";
-  name?: string;
-  /** Whether one may play without an account. */
-  guests: boolean;
-  /** Whether anybody may make an account. */
-  signup: boolean;
-  login_ended?: boolean;
-  /** The operator's advice on a forgotten password. */
-  password_help?: string;
-}
 
 export type LoginMode = "login" | "signup";
 
@@ -39,7 +28,7 @@ export class Account {
 
   async identify(): Promise<void> {
     const { turn } = this;
-    const me = await request<Me>("/api/v1/me");
+    const me = await request<Me>("GET", "/api/v1/me");
     if (turn !== this.turn) return;
     const couldPlay = !this.mustLogIn;
     me.login_ended ||= me.role === "stranger" && setting("loggedIn");
@@ -50,25 +39,25 @@ export class Account {
 
   /** Another tab may have logged in or begun as a guest meanwhile, and must not lose its cookie. */
   async goOnAsGuest(): Promise<void> {
-    if ((await request<Me>("/api/v1/me")).login_ended) await send("POST", "/api/v1/logout");
+    if ((await request<Me>("GET", "/api/v1/me")).login_ended) await request("POST", "/api/v1/logout");
     await this.becomeAnonymous();
   }
 
   async enter(mode: LoginMode, name: string, password: string): Promise<void> {
-    await this.become(await send<Me>("POST", `/api/v1/${mode}`, { name, password }));
+    await this.become(await request<Me>("POST", `/api/v1/${mode}`, { name, password }));
   }
 
   async logOut(): Promise<void> {
-    await send("POST", "/api/v1/logout");
+    await request("POST", "/api/v1/logout");
     await this.becomeAnonymous();
   }
 
   async changePassword(password: string, replacement: string): Promise<void> {
-    await send("POST", "/api/v1/me/password", { password, new_password: replacement });
+    await request("POST", "/api/v1/me/password", { password, new_password: replacement });
   }
 
   async erase(password: string): Promise<void> {
-    await send("POST", "/api/v1/me/delete", { password });
+    await request("POST", "/api/v1/me/delete", { password });
     await this.becomeAnonymous();
   }
 

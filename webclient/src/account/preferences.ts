@@ -1,4 +1,5 @@
-import { request, send } from "../api.ts";
+import { request } from "../api.ts";
+import type { Preferences as Stored } from "../gen/api.ts";
 
 const PATH = "/api/v1/me/preferences";
 
@@ -36,12 +37,12 @@ export class Preferences {
   }
 
   private async fetch(): Promise<void> {
-    const { preferences } = await request<{ preferences: Record<string, unknown> }>(PATH);
+    const { preferences } = await request<Stored>("GET", PATH);
     this.values = new Map(Object.entries(preferences));
   }
 
   private async store(key: PreferenceKey, value: unknown): Promise<void> {
-    await send(value === undefined ? "DELETE" : "PUT", `${PATH}/${encodeURIComponent(key)}`, value);
+    await request(value === undefined ? "DELETE" : "PUT", `${PATH}/${encodeURIComponent(key)}`, value);
     this.values.set(key, value);
   }
 

@@ -1,4 +1,4 @@
-import { ApiError } from "../api.ts";
+import { ApiError, ProxyError } from "../api.ts";
 import { words } from "./words/words.ts";
 
 export function count(value: number, decimals = 0): string {
@@ -39,6 +39,7 @@ export function wordFor(known: Record<string, string>, value: string, otherwise 
 }
 
 export function causeOf(error: unknown): string {
+  if (error instanceof ProxyError) return error.message;
   if (!(error instanceof ApiError)) return words().unreachable;
   return wordFor(words().errors, error.code, error.message);
 }

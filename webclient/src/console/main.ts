@@ -1,11 +1,12 @@
 // Shows the way in, or the view that the address names after its #.
 
+import type { Me } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { logo } from "../ui/icons.ts";
 import { switches } from "../ui/masthead.ts";
 import { Scope } from "../ui/scope.ts";
 import { followTheme } from "../ui/theme.ts";
-import { call, type Me, SHUT_OUT } from "./api.ts";
+import { call, SHUT_OUT } from "./api.ts";
 import { act, failurePanel } from "./parts/feed.ts";
 import { auditView } from "./views/audit.ts";
 import { gameView } from "./views/game.ts";

@@ -1695,9 +1695,9 @@ export interface components {
             versions: components["schemas"]["GameVersion"][];
         };
         ICEServer: {
-            credential: string;
+            credential?: string;
             urls: string[];
-            username: string;
+            username?: string;
         };
         ImportReport: {
             /** @description The first 100 of the zip's other files. */

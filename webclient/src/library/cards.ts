@@ -1,4 +1,4 @@
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { gamePath } from "../route.ts";
 import { button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";

@@ -1,4 +1,5 @@
-import { type Game, getGame, listGames } from "../api.ts";
+import { getGame, listGames } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 
 // A Home Screen app may stay open for weeks, and has no way to reload.
 const FRESH_MS = 5 * 60_000;

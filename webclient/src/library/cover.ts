@@ -1,6 +1,6 @@
 // A game's cover. One that has no picture gets a pixel landscape that follows from its id.
 
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { el, svg } from "../ui/dom.ts";
 
 const WIDTH = 48;

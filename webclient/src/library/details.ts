@@ -1,7 +1,7 @@
 // All about one game, with the player's saves of it.
 
 import type { Preferences } from "../account/preferences.ts";
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { gamePath } from "../route.ts";
 import { SaveFiles } from "../saves/files.ts";
 import { button, el } from "../ui/dom.ts";

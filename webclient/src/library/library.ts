@@ -3,7 +3,7 @@
 import type { Account } from "../account/account.ts";
 import { invitation, shouldInvite } from "../account/invitation.ts";
 import { openAccount } from "../account/sheet.ts";
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { getSaves } from "../saves/api.ts";
 import { askAboutOffers } from "../saves/offers.ts";
 import { button, el } from "../ui/dom.ts";

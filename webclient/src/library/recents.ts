@@ -1,4 +1,4 @@
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { playedGames } from "../saves/api.ts";
 import { el } from "../ui/dom.ts";
 import { words } from "../words/words.ts";

@@ -1,4 +1,4 @@
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 
 /** The games that have every word of the query, with those that have them in the title first. */
 export function search(games: Game[], query: string): Game[] {
@@ -9,7 +9,7 @@ export function search(games: Game[], query: string): Game[] {
   };
   const byTitle = games.filter((game) => matches(game.title));
   const byAnything = games.filter((game) =>
-    matches([game.title, game.vendor, game.description, ...(game.tags ?? [])].join(" ")),
+    matches([game.title, game.vendor, game.description, ...game.tags].join(" ")),
   );
   return [...new Set([...byTitle, ...byAnything])];
 }

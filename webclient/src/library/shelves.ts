@@ -1,6 +1,6 @@
 // The parts of the library that a player can narrow it to.
 
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { words } from "../words/words.ts";
 

@@ -1,7 +1,8 @@
 // A running game's progress: offers, slots, Restart and Undo, and where its newest save is.
 
+import type { KeptVersion, Saves } from "../gen/api.ts";
 import { NoticeKind } from "../gen/play.ts";
-import { getSaves, holdsGame, type Kept, restoreSaves, type Saves } from "../saves/api.ts";
+import { getSaves, holdsGame, restoreSaves } from "../saves/api.ts";
 import { confirmKept } from "../saves/kept.ts";
 import { askAboutOffers, firstOffer } from "../saves/offers.ts";
 import { openSlots } from "../saves/slots.ts";
@@ -132,7 +133,7 @@ export class Progress {
     else this.session.restart();
   }
 
-  private report({ kind }: GameRequest, result: Result, undo?: Kept): void {
+  private report({ kind }: GameRequest, result: Result, undo?: KeptVersion): void {
     const text = words().requests[kind];
     const { why } = words().requests;
     if (result === "sent") this.toast.show(kind, text.sent, 30);
@@ -143,7 +144,7 @@ export class Progress {
     else this.toast.show(kind, text.not + why[result], 15, result === "failed" ? this.makeRoom() : undefined);
   }
 
-  private undoAction(topic: string, kept: Kept): Action {
+  private undoAction(topic: string, kept: KeptVersion): Action {
     const text = words().saves;
     const undo = async () => {
       try {

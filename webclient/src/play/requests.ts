@@ -1,7 +1,8 @@
 // Follows a slot save, a load or a restart until it is known how it went.
 
+import type { KeptVersion, Saves } from "../gen/api.ts";
 import { NoticeKind } from "../gen/play.ts";
-import { type Kept, keptBy, type Saves, slotTime } from "../saves/api.ts";
+import { keptBy, slotTime } from "../saves/api.ts";
 
 export interface GameRequest {
   kind: "save" | "load" | "restart";
@@ -13,7 +14,7 @@ export interface GameRequest {
 /** `checking` lasts from a lost connection to the answer. `dropped` means that it never happened. */
 export type Result = "sent" | "done" | "failed" | "checking" | "dropped" | "unknown";
 
-export type Report = (request: GameRequest, result: Result, undo?: Kept) => void;
+export type Report = (request: GameRequest, result: Result, undo?: KeptVersion) => void;
 
 const ANSWERS: Partial<Record<NoticeKind, [Result, ...GameRequest["kind"][]]>> = {
   [NoticeKind.NOTICE_KIND_SLOT_SAVED]: ["done", "save"],
@@ -79,7 +80,10 @@ export class Requests {
   }
 }
 
-function resultOf({ kind, slot, before }: GameRequest, after: Saves | undefined): [Result, undo?: Kept] {
+function resultOf(
+  { kind, slot, before }: GameRequest,
+  after: Saves | undefined,
+): [Result, undo?: KeptVersion] {
   if (!before || !after) return ["unknown"];
   const undo = keptBy(kind === "save" ? "slot" : kind, before, after);
   const done = kind === "save" ? slotTime(after, slot) !== slotTime(before, slot) : undo !== undefined;

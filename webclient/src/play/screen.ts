@@ -3,7 +3,7 @@
 import type { Account } from "../account/account.ts";
 import { shouldInvite } from "../account/invitation.ts";
 import { openAccount } from "../account/sheet.ts";
-import type { Game } from "../api.ts";
+import type { Game } from "../gen/api.ts";
 import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
 import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";

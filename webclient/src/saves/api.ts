@@ -1,101 +1,68 @@
 // The routes for a player's own saves.
 
-import { ApiError, type Game, request, send } from "../api.ts";
-
-export interface Version {
-  version: number;
-  saved_at: string;
-  origin: "played" | "imported" | "restored";
-  bytes: number;
-}
+import { ApiError, request } from "../api.ts";
+import type { ImportReport, KeptVersion, Saves, SavesPage, SavesSummary } from "../gen/api.ts";
 
 export type Act = "load" | "restart" | "restore" | "import" | "delete" | "slot";
 
-/** Progress that was replaced or deleted, or came late, and can be brought back. */
-export interface Kept {
-  version: number;
-  reason: Act | "ended" | "unrestorable" | "late" | "guest";
-  /** The player has yet to say whether they want it. */
-  offered: boolean;
-  saved_at: string;
-  expires_at?: string;
-  has_files: boolean;
-  has_place: boolean;
-  slots?: number[];
-}
-
-export interface Saves {
-  played_at?: string;
-  has_place?: boolean;
-  /** Those that are not empty. */
-  slots: { slot: number; saved_at: string }[];
-  /** The current one is first. */
-  versions: Version[];
-  /** The newest is first. */
-  kept: Kept[];
-}
-
-export interface Played {
-  game: Game;
-  played_at?: string;
-  offers: number;
-}
-
-const TRANSFER_TIMEOUT_MS = 10 * 60_000;
+const EXPORT_TIMEOUT_MS = 10 * 60_000;
 
 function pathOf(game: string): string {
   return `/api/v1/me/saves/${encodeURIComponent(game)}`;
 }
 
 /** The latest first. */
-export async function playedGames(page = 1): Promise<Played[]> {
-  const answer = request<{ saves: Played[]; next_page?: number }>(`/api/v1/me/saves?page=${page}`);
-  const { saves, next_page } = await unlessAnonymous(answer, { saves: [] });
+export async function playedGames(page = 1): Promise<SavesSummary[]> {
+  const answer = request<SavesPage>("GET", `/api/v1/me/saves?page=${page}`);
+  const { saves, next_page } = await unlessAnonymous(answer, { saves: [], total: 0 });
   return next_page ? [...saves, ...(await playedGames(next_page))] : saves;
 }
 
 export function getSaves(game: string): Promise<Saves> {
-  return request(pathOf(game));
+  return request("GET", pathOf(game));
 }
 
-/** For the library, where the visitor may never have played. */
+/** For the library, where the player may never have played. */
 export function getSavesIfAny(game: string): Promise<Saves> {
-  return unlessAnonymous(getSaves(game), { slots: [], versions: [], kept: [] });
+  return unlessAnonymous(getSaves(game), noSaves(game));
+}
+
+export function noSaves(id: string): Saves {
+  const game = { id, title: "", vendor: "", description: "", tags: [], bundled: false };
+  return { game, has_place: false, offers: 0, slots: [], versions: [], kept: [] };
 }
 
 export function exportSaves(game: string): Promise<File> {
-  return request(`${pathOf(game)}/export`, {}, TRANSFER_TIMEOUT_MS, async (response) => {
+  const read = async (response: Response) => {
     const disposition = response.headers.get("Content-Disposition");
     // A Wi-Fi's login page must not pass for an export.
     if (!disposition) throw new Error("not an export");
     const name = /filename(?:\*=utf-8''|="?)([^";]+)/.exec(disposition)?.[1] ?? "saves.zip";
     return new File([await response.blob()], decodeURIComponent(name), { type: "application/zip" });
-  });
+  };
+  return request("GET", `${pathOf(game)}/export`, undefined, { timeoutMs: EXPORT_TIMEOUT_MS, read });
 }
 
 /** Gives the number of files that were taken. */
 export async function importSaves(game: string, file: File): Promise<number> {
-  const body = new FormData();
-  body.append("file", file);
-  const init = { method: "POST", body };
-  const { taken } = await request<{ taken: unknown[] }>(`${pathOf(game)}/import`, init, TRANSFER_TIMEOUT_MS);
+  const { taken } = await request<ImportReport>("POST", `${pathOf(game)}/import`, file);
   return taken.length;
 }
 
 export function restoreSaves(game: string, version: number): Promise<Saves> {
-  return send("POST", `${pathOf(game)}/restore`, { version });
+  return request("POST", `${pathOf(game)}/restore`, { version });
 }
 
 export function declineOffer(game: string, version: number): Promise<Saves> {
-  return send("POST", `${pathOf(game)}/decline`, { version });
+  return request("POST", `${pathOf(game)}/decline`, { version });
 }
 
 export function deleteSaves(game: string): Promise<unknown> {
-  return send("DELETE", pathOf(game));
+  return request("DELETE", pathOf(game));
 }
 
 export function emptySlot(game: string, slot: number): Promise<unknown> {
-  return send("DELETE", `${pathOf(game)}/slots/${slot}`);
+  return request("DELETE", `${pathOf(game)}/slots/${slot}`);
 }
 
 export function slotTime(saves: Saves, number: number): string | undefined {
@@ -103,13 +70,13 @@ export function slotTime(saves: Saves, number: number): string | undefined {
 }
 
 /** The version that an act left behind, which undoes it. */
-export function keptBy(act: Act, before: Saves, after: Saves): Kept | undefined {
-  const isNew = ({ version }: Kept) => !before.kept.some((old) => old.version === version);
+export function keptBy(act: Act, before: Saves, after: Saves): KeptVersion | undefined {
+  const isNew = ({ version }: KeptVersion) => !before.kept.some((old) => old.version === version);
   return after.kept.find((kept) => kept.reason === act && isNew(kept));
 }
 
 /** Whether bringing it back replaces the game itself, and so ends a live one. */
-export function holdsGame(kept: Kept): boolean {
+export function holdsGame(kept: KeptVersion): boolean {
   return kept.has_files || kept.has_place;
 }
 

@@ -1,5 +1,6 @@
 // What the sheets of a game's saves share: loading them, changing them, and undoing that.
 
+import type { KeptVersion, Saves } from "../gen/api.ts";
 import { confirm } from "../ui/confirm.ts";
 import { button, type Child, el } from "../ui/dom.ts";
 import { Outcome } from "../ui/form.ts";
@@ -7,16 +8,7 @@ import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
 import { refill } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import {
-  type Act,
-  emptySlot,
-  holdsGame,
-  type Kept,
-  keptBy,
-  restoreSaves,
-  type Saves,
-  slotTime,
-} from "./api.ts";
+import { type Act, emptySlot, holdsGame, keptBy, restoreSaves, slotTime } from "./api.ts";
 import { confirmKept, keptLabel, label } from "./kept.ts";
 import { askAboutOffer } from "./offers.ts";
 import { savedAt } from "./time.ts";
@@ -118,13 +110,13 @@ export class SavesEditor {
     refill(this.keptList, all > 0 && el("h3", {}, text.kept), ...rows, shown.length < all && more);
   }
 
-  private bringBack(saves: Saves, kept: Kept): void {
+  private bringBack(saves: Saves, kept: KeptVersion): void {
     confirmKept(this.scope, kept, () =>
       this.restore(saves, kept.version, holdsGame(kept) ? "restore" : "slot"),
     );
   }
 
-  private async choose(saves: Saves, offer: Kept): Promise<void> {
+  private async choose(saves: Saves, offer: KeptVersion): Promise<void> {
     if (!(await askAboutOffer(this.scope, this.game, saves, offer))) return;
     this.options.changed?.();
     this.load();

@@ -1,13 +1,14 @@
 // All of a player's progress in one game: versions of its files, slots, export, import and deletion.
 
 import { ApiError } from "../api.ts";
+import type { Saves, SaveVersion } from "../gen/api.ts";
 import { confirm } from "../ui/confirm.ts";
 import { button, type Child, el } from "../ui/dom.ts";
 import { download } from "../ui/download.ts";
 import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
-import { deleteSaves, exportSaves, getSavesIfAny, importSaves, type Saves, type Version } from "./api.ts";
+import { deleteSaves, exportSaves, getSavesIfAny, importSaves } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
 import { label } from "./kept.ts";
 import { savedAt } from "./time.ts";
@@ -59,7 +60,7 @@ export class SaveFiles {
     ];
   }
 
-  private versionRow(saves: Saves, version: Version): HTMLElement {
+  private versionRow(saves: Saves, version: SaveVersion): HTMLElement {
     const text = words().saves;
     const facts = `${text.origins[version.origin]} · ${Math.ceil(version.bytes / 1000)} KB`;
     const row = (control?: Child) =>

@@ -1,10 +1,11 @@
 // How a kept version is shown, and asked about.
 
+import type { KeptVersion } from "../gen/api.ts";
 import { confirm } from "../ui/confirm.ts";
 import { type Child, el } from "../ui/dom.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
-import { holdsGame, type Kept } from "./api.ts";
+import { holdsGame } from "./api.ts";
 import { day, savedAt } from "./time.ts";
 
 /** Such as "Save files, autosave, slot 2". */
@@ -19,7 +20,7 @@ export function label(title: Child, ...lines: Child[]): HTMLElement {
   return el("span", {}, title, ...lines.map((line) => line && el("small", {}, line)));
 }
 
-export function keptLabel(kept: Kept): HTMLElement {
+export function keptLabel(kept: KeptVersion): HTMLElement {
   const text = words().saves;
   return label(
     text.reasons[kept.reason],
@@ -29,7 +30,7 @@ export function keptLabel(kept: Kept): HTMLElement {
   );
 }
 
-export function confirmKept(scope: Scope, kept: Kept, act: () => void): void {
+export function confirmKept(scope: Scope, kept: KeptVersion, act: () => void): void {
   const { ask, restore } = words().saves;
   const goes = contents(holdsGame(kept), holdsGame(kept), kept.slots);
   const question = { title: ask.bringBack, text: ask.replaces(goes), undo: ask.undo, action: restore };

@@ -1,16 +1,17 @@
 // Lets the player choose between their progress in a game and other progress that has turned up.
 
+import type { KeptVersion, Saves } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { Outcome } from "../ui/form.ts";
 import { guarded } from "../ui/guard.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openModal } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import { declineOffer, type Kept, restoreSaves, type Saves } from "./api.ts";
+import { declineOffer, restoreSaves } from "./api.ts";
 import { contents, keptLabel, label } from "./kept.ts";
 import { savedAt } from "./time.ts";
 
-export function firstOffer(saves: Saves): Kept | undefined {
+export function firstOffer(saves: Saves): KeptVersion | undefined {
   return saves.kept.find(({ offered }) => offered);
 }
 
@@ -32,7 +33,7 @@ export function askAboutOffer(
   scope: Scope,
   game: string,
   saves: Saves,
-  offer: Kept,
+  offer: KeptVersion,
   title?: string,
 ): Promise<Saves | undefined> {
   const text = words().offers;

@@ -1,11 +1,12 @@
 // The slots, in which a player keeps a moment of a game to come back to.
 
+import type { Saves } from "../gen/api.ts";
 import { confirm } from "../ui/confirm.ts";
 import { button } from "../ui/dom.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import { getSaves, type Saves, slotTime } from "./api.ts";
+import { getSaves, slotTime } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
 
 export interface SlotListener {

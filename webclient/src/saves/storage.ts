@@ -1,12 +1,13 @@
 // Where a player whose storage is full makes room.
 
+import type { SavesSummary } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { Outcome } from "../ui/form.ts";
 import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
-import { type Played, playedGames } from "./api.ts";
+import { playedGames } from "./api.ts";
 import { SaveFiles } from "./files.ts";
 import { label } from "./kept.ts";
 import { savedAt } from "./time.ts";
@@ -15,7 +16,7 @@ export function openStorage(scope: Scope): void {
   const text = words().saves;
   const list = el("div", {}, el("div", { class: "spinner" }));
   const outcome = new Outcome();
-  const row = ({ game, played_at }: Played) => {
+  const row = ({ game, played_at }: SavesSummary) => {
     const open = () => openSheet(scope, "details", game.title, new SaveFiles(scope, game.id, load).element);
     const name = label(game.title, played_at && savedAt(played_at));
     return button({ class: "row", value: game.id }, open, name, icon("right"));

@@ -6,10 +6,8 @@ import { type PendingWire, type TrackSlot, wrap } from "./wire.ts";
 
 const PATH_CHECK_MS = 2000;
 
-/** A STUN server needs no credential. */
-type Server = Pick<ICEServer, "urls"> & Partial<ICEServer>;
 /** What a peer needs of a Session. */
-export type Answer = Pick<Session, "answer" | "candidates"> & { ice_servers?: Server[] };
+export type Answer = Pick<Session, "answer" | "candidates"> & { ice_servers?: ICEServer[] };
 
 export interface Peer {
   readonly offer: string | undefined;
@@ -51,14 +49,14 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
 }
 
 /** The same servers, only for learning one's outside address. */
-export function stunOnly(servers: Server[]): Server[] {
+export function stunOnly(servers: ICEServer[]): ICEServer[] {
   const urls = servers.flatMap((server) =>
     server.urls.flatMap((url) => /^(?:stun|turn):([^?]+)(?:\?transport=udp)?$/.exec(url)?.[1] ?? []),
   );
   return urls.length > 0 ? [{ urls: [`stun:${urls[0]}`] }] : [];
 }
 
-function withStun(servers: Server[]): Server[] {
+function withStun(servers: ICEServer[]): ICEServer[] {
   const hasStun = servers.some(({ urls }) => urls.some((url) => url.startsWith("stun:")));
   return hasStun ? servers : [...stunOnly(servers), ...servers];
 }

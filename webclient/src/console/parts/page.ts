@@ -1,8 +1,8 @@
 // The small pieces that views are made of.
 
+import type { AdminGame, GameVersion } from "../../gen/api.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
-import type { Game, Version } from "../api.ts";
 import { wordFor } from "../format.ts";
 import { words } from "../words/words.ts";
 
@@ -16,7 +16,7 @@ export function badge(tone: Tone, text: string): HTMLElement {
   return el("span", { class: `badge ${tone}` }, text);
 }
 
-export function verdictBadge({ verdict }: Version): HTMLElement {
+export function verdictBadge({ verdict }: GameVersion): HTMLElement {
   if (!verdict) return badge("plain", words().untried);
   if (verdict === "not-tried") return badge("plain", words().verdicts[verdict]);
   const doubtful = ["few-changes", "asks-for-payment", "needs-download"].includes(verdict);
@@ -56,7 +56,7 @@ export function named(name: string, more?: string): HTMLElement {
 }
 
 /** With no `alt` it is one of many in a list. */
-export function picture(game: Game, alt = ""): HTMLElement {
+export function picture(game: AdminGame, alt = ""): HTMLElement {
   const loading = alt ? "eager" : "lazy";
   const image = game.cover ? el("img", { loading, alt, src: game.cover }) : icon("camera");
   return el("span", { class: "picture" }, image);

@@ -1,18 +1,20 @@
 // The queue of games to upload. It goes on while the operator looks at other views.
 
 import { ApiError } from "../../api.ts";
-import { call, type UploadedGame } from "../api.ts";
-import { type Bundle, bundles, namesProgram } from "./bundles.ts";
-import { zip } from "./zip.ts";
+import type { GameGroups, ListedFile, UploadedGame } from "../../gen/api.ts";
+import { call } from "../api.ts";
 
 const MAX_BYTES = 64 << 20;
+const MAX_PARAMETERS_BYTES = 64 << 10;
 
 export interface Dropped {
   path: string;
   file: File;
 }
 
-export interface Upload extends Bundle<Dropped> {
+export interface Upload {
+  /** The main file is first. */
+  files: Dropped[];
   state: "waiting" | "sending" | "taken" | "refused";
   game?: UploadedGame;
   error?: unknown;
@@ -27,11 +29,14 @@ class Uploads {
     addEventListener("beforeunload", (event) => this.running && event.preventDefault());
   }
 
-  /** Returns how many games there were among the files. */
+  /** Asks the server which files make up which games, and returns how many games there are. */
   async add(files: Dropped[]): Promise<number> {
-    const named = await Promise.all(files.map(({ path, file }) => namesProgram(path, file)));
-    const forPrograms = files.filter((_, index) => named[index]);
-    const added = bundles(files, forPrograms).map((bundle): Upload => ({ ...bundle, state: "waiting" }));
+    const list = { files: await Promise.all(files.map(listed)) };
+    const { games } = await call<GameGroups>("POST", "admin/game-files", list);
+    const byPath = new Map(files.map((dropped) => [dropped.path, dropped]));
+    const added = games.map(
+      (paths): Upload => ({ files: paths.flatMap((path) => byPath.get(path) ?? []), state: "waiting" }),
+    );
     this.all = this.all.concat(added);
     if (!this.running) this.run();
     return added.length;
@@ -49,7 +54,7 @@ class Uploads {
       upload.state = "sending";
       this.onChange?.(upload);
       try {
-        upload.game = await call<UploadedGame>("POST", "admin/games", await pack(upload));
+        upload.game = await call<UploadedGame>("POST", "admin/games", gameForm(upload.files));
         upload.state = "taken";
       } catch (error) {
         upload.error = error;
@@ -63,15 +68,20 @@ class Uploads {
 
 export const uploads = new Uploads();
 
+/** A parameter file goes with its bytes, since it may make a game of the file beside it. */
+async function listed({ path, file }: Dropped): Promise<ListedFile> {
+  if (!/\.json$/i.test(path) || file.size > MAX_PARAMETERS_BYTES) return { path };
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return { path, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+}
+
 /** It refuses what is too large itself: a server that hangs up on an upload cannot say why. */
-export async function pack({ main, companions }: Bundle<Dropped>): Promise<File> {
-  const files = [main, ...companions];
-  if (files.reduce((sum, { file }) => sum + file.size, 0) > MAX_BYTES)
-    throw new ApiError("game_too_large", "");
-  if (companions.length === 0) return main.file;
-  const folderLength = main.path.lastIndexOf("/") + 1;
-  const archive = await zip(files.map(({ path, file }) => [path.slice(folderLength), file]));
-  return new File([archive], `${main.file.name}.zip`);
+export function gameForm(files: Dropped[]): FormData {
+  const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
+  if (bytes > MAX_BYTES) throw new ApiError("game_too_large", "");
+  const form = new FormData();
+  for (const { path, file } of files) form.append("files", file, encodeURIComponent(path));
+  return form;
 }
 
 export function chosen(file: File): Dropped {

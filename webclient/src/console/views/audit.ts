@@ -1,6 +1,6 @@
+import type { AuditEntry } from "../../gen/api.ts";
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import type { AuditEntry } from "../api.ts";
 import { moment } from "../format.ts";
 import { List } from "../parts/list.ts";
 import { badge, heading, named } from "../parts/page.ts";

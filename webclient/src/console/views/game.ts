@@ -1,14 +1,15 @@
 // One game: its details, cover and versions.
 
+import type { AdminGame, GameVersion, UploadedGame } from "../../gen/api.ts";
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { adminPath, call, type Game, type UploadedGame, type Version } from "../api.ts";
+import { adminPath, call } from "../api.ts";
 import { count, moment, size } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";
 import { action, backTo, badge, fileButton, heading, named, picture, verdictBadge } from "../parts/page.ts";
-import { chosen, pack } from "../parts/uploads.ts";
+import { chosen, gameForm } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
 import { placement } from "./assignment.ts";
 import { detailsForm, settingsForm } from "./gameforms.ts";
@@ -16,7 +17,7 @@ import { detailsForm, settingsForm } from "./gameforms.ts";
 export function gameView(scope: Scope, id: string): HTMLElement {
   const view = el("div", {}, backTo("games"));
   const feed = new Feed(scope, {
-    load: () => call<Game>("GET", adminPath("games", id)),
+    load: () => call<AdminGame>("GET", adminPath("games", id)),
     show: (game) => view.append(new Editor(scope, game).element),
   });
   view.append(feed.status);
@@ -29,11 +30,11 @@ class Editor {
   private readonly title = el("div");
   private readonly cover = el("div", { class: "box padded cover-box" });
   private readonly settings = el("section", { class: "box padded settings" });
-  private readonly versions: List<Version>;
+  private readonly versions: List<GameVersion>;
 
   constructor(
     private readonly scope: Scope,
-    private game: Game,
+    private game: AdminGame,
   ) {
     const text = words().editor;
     this.versions = this.versionList();
@@ -54,7 +55,7 @@ class Editor {
     this.showSettings();
   }
 
-  private async change<G extends Game>(method: string, route: string, body?: object): Promise<G> {
+  private async change<G extends AdminGame>(method: string, route: string, body?: object): Promise<G> {
     const game = await call<G>(method, adminPath("games", this.game.id) + route, body);
     const otherVersion = game.version !== this.game.version;
     this.game = game;
@@ -69,8 +70,7 @@ class Editor {
 
   private async addVersion(file: File): Promise<void> {
     announce(words().upload.sending);
-    const packed = await pack({ main: chosen(file), companions: [] });
-    const { notes } = await this.change<UploadedGame>("POST", "/versions", packed);
+    const { notes } = await this.change<UploadedGame>("POST", "/versions", gameForm([chosen(file)]));
     if (notes) announce(notes.join(" · "), true);
   }
 
@@ -102,15 +102,15 @@ class Editor {
     this.settings.replaceChildren(settingsForm(this.game, save));
   }
 
-  private versionList(): List<Version> {
+  private versionList(): List<GameVersion> {
     const text = words().editor;
-    const name = ({ version }: Version) => `${words().games.version} ${version}`;
-    const use = ({ version }: Version) => act(() => this.change("POST", "/rollback", { version }));
-    const state = (version: Version) =>
+    const name = ({ version }: GameVersion) => `${words().games.version} ${version}`;
+    const use = ({ version }: GameVersion) => act(() => this.change("POST", "/rollback", { version }));
+    const state = (version: GameVersion) =>
       version.version === this.game.version
         ? badge("good", text.current)
         : action("use", text.use, name(version), () => use(version));
-    return new List<Version>(this.scope, {
+    return new List<GameVersion>(this.scope, {
       path: adminPath("games", this.game.id, "versions"),
       name: "versions",
       label: text.versions,

@@ -1,6 +1,6 @@
 import { ApiError } from "../../api.ts";
+import type { AdminGame, GameSettings } from "../../gen/api.ts";
 import { el } from "../../ui/dom.ts";
-import type { Game, GameSettings } from "../api.ts";
 import { field, form, input, options, submit, type Values, valuesOf } from "../parts/form.ts";
 import { heading } from "../parts/page.ts";
 import { typedList, typedOptions } from "../parts/typed.ts";
@@ -15,7 +15,7 @@ function numberInput(name: string, value: number | undefined, placeholder: strin
   return input(name, { type: "number", min: 0, inputmode: "numeric", value: value ?? "", placeholder });
 }
 
-export function detailsForm(game: Game, save: Save): HTMLElement {
+export function detailsForm(game: AdminGame, save: Save): HTMLElement {
   const text = words().editor;
   const { games } = words();
   const statuses: [string, string][] = [
@@ -50,7 +50,7 @@ export function detailsForm(game: Game, save: Save): HTMLElement {
   return element;
 }
 
-export function settingsForm({ kind, settings }: Game, save: Save): HTMLElement {
+export function settingsForm({ kind = "", settings }: AdminGame, save: Save): HTMLElement {
   const fields = kind === "mrp" ? mrpForm(settings, save) : emulatorForm(kind, settings, save);
   return el("div", {}, heading("h2", words().editor.settings), fields);
 }
@@ -115,12 +115,12 @@ function mrpForm(settings: GameSettings, save: Save): HTMLElement {
 
 function settingsOf(values: Values): GameSettings {
   const number = (name: string) => Number(values[name]) || undefined;
-  const area = Object.fromEntries(AREA_PARTS.map((part) => [part, number(part)]));
+  const [x, y, width, height] = AREA_PARTS.map((part) => number(part) ?? 0);
   return {
     timer_floor_ms: number("timer_floor_ms"),
     heap_kb: number("heap_kb"),
     screen: values.screen || undefined,
     date: values.date || undefined,
-    play_area: AREA_PARTS.some(number) ? area : undefined,
+    play_area: AREA_PARTS.some(number) ? { x, y, width, height } : undefined,
   };
 }

@@ -1,6 +1,7 @@
+import type { AdminGame } from "../../gen/api.ts";
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { adminPath, call, type Game } from "../api.ts";
+import { adminPath, call } from "../api.ts";
 import { count, moment, size } from "../format.ts";
 import { act, announce } from "../parts/feed.ts";
 import { List, type Query } from "../parts/list.ts";
@@ -12,25 +13,25 @@ const query: Query = { page: 1, filters: { published: "", deleted: "" } };
 
 export function gamesView(scope: Scope): HTMLElement {
   const text = words().games;
-  const link = (game: Game) => {
+  const link = (game: AdminGame) => {
     const content = [picture(game), named(game.title, game.vendor)];
     return game.purge_at
       ? el("span", { class: "game" }, ...content)
       : el("a", { class: "game", href: `#games/${game.id}` }, ...content);
   };
-  const restore = async (game: Game) => {
+  const restore = async (game: AdminGame) => {
     await call("POST", adminPath("games", game.id, "restore"));
     announce(text.restored);
     await list.refresh();
   };
-  const state = (game: Game) => {
+  const state = (game: AdminGame) => {
     if (!game.purge_at) return game.published ? text.published : badge("plain", text.hidden);
     return [
       badge("plain", text.keptUntil(moment(game.purge_at))),
       action("restore", text.restore, game.title, () => act(() => restore(game))),
     ];
   };
-  const list: List<Game> = new List<Game>(scope, {
+  const list: List<AdminGame> = new List<AdminGame>(scope, {
     path: "admin/games",
     name: "games",
     label: words().views.games,

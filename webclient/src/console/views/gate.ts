@@ -1,9 +1,10 @@
 // The way in: setting up the first operator, or logging in.
 
+import type { Me } from "../../gen/api.ts";
 import { el } from "../../ui/dom.ts";
 import { logo } from "../../ui/icons.ts";
 import { switches } from "../../ui/masthead.ts";
-import { call, type Me } from "../api.ts";
+import { call } from "../api.ts";
 import { field, form, input, submit, type Values } from "../parts/form.ts";
 import { words } from "../words/words.ts";
 

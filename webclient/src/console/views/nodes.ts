@@ -1,6 +1,7 @@
+import type { Token } from "../../gen/api.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { call, type Token } from "../api.ts";
+import { call } from "../api.ts";
 import { type FleetNode, labelsOf, loadFleet } from "../fleet.ts";
 import { count, percent, rate, size } from "../format.ts";
 import { ask, showSecret } from "../parts/ask.ts";

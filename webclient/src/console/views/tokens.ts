@@ -1,6 +1,7 @@
+import type { Token } from "../../gen/api.ts";
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { adminPath, call, type Token } from "../api.ts";
+import { adminPath, call } from "../api.ts";
 import { moment, wordFor } from "../format.ts";
 import { ask, consequence, showSecret } from "../parts/ask.ts";
 import { field, input, options } from "../parts/form.ts";

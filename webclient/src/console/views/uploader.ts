@@ -4,7 +4,7 @@ import { button, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { causeOf, count } from "../format.ts";
-import { announce } from "../parts/feed.ts";
+import { act, announce } from "../parts/feed.ts";
 import { badge, fileButton, named, verdictBadge } from "../parts/page.ts";
 import { chosen, type Dropped, dropped, type Upload, uploads } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
@@ -43,9 +43,11 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
     uploads.clear();
     showAll();
   }
-  async function take(files: Dropped[]): Promise<void> {
-    if ((await uploads.add(files)) === 0) announce(text.noGames, true);
-    showAll();
+  function take(files: Dropped[]): void {
+    act(async () => {
+      if ((await uploads.add(files)) === 0) announce(text.noGames, true);
+      showAll();
+    });
   }
   uploads.onChange = (upload) => {
     lines.children[uploads.all.indexOf(upload)]?.replaceWith(line(upload));
@@ -83,7 +85,7 @@ function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
   return zone;
 }
 
-function line({ main, state, game, error }: Upload): HTMLElement {
+function line({ files: [main], state, game, error }: Upload): HTMLElement {
   const text = words().upload;
   const item = el("li", { "data-state": state });
   if (game) {
