@@ -19,7 +19,7 @@ func TestCompletionFollowsTheCommands(t *testing.T) {
 		"completion z":                  "zsh",
 		"--he":                          "--help",
 	} {
-		out, err := tilecast(t, append([]string{"complete"}, strings.Split(line, " ")...)...)
+		out, err := output(t.Context(), append([]string{"complete"}, strings.Split(line, " ")...)...)
 		if got := strings.Join(strings.Fields(out), " "); err != nil || got != want {
 			t.Errorf("%q gave %q, %v", line, got, err)
 		}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -15,12 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/testenv"
 )
-
-const deployFolder = "../../deploy"
 
 // invocation is a command line and its environment, as a file in deploy/ gives them.
 type invocation struct {
@@ -63,11 +58,11 @@ func TestDeployedCommandsParse(t *testing.T) {
 		})
 	}
 
-	err := fs.WalkDir(os.DirFS(deployFolder), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(e2e.DeployFolder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || entry.Name() == ".env" {
 			return err
 		}
-		for _, variable := range regexp.MustCompile(`TILECAST_\w+`).FindAllString(readDeployed(t, name), -1) {
+		for _, variable := range regexp.MustCompile(`TILECAST_\w+`).FindAllString(e2e.ReadDeployed(t, name), -1) {
 			if !checked[variable] {
 				t.Errorf("%s names %s, which no command there is given", name, variable)
 			}
@@ -79,41 +74,13 @@ func TestDeployedCommandsParse(t *testing.T) {
 	}
 }
 
-func readDeployed(t *testing.T, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(deployFolder, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 func listDeployed(t *testing.T, pattern string) []string {
 	t.Helper()
-	names, _ := fs.Glob(os.DirFS(deployFolder), pattern)
+	names, _ := fs.Glob(os.DirFS(e2e.DeployFolder), pattern)
 	if len(names) == 0 {
 		t.Fatalf("there is no %s", pattern)
 	}
 	return names
-}
-
-// documents decodes each document of the YAML files.
-func documents[Document any](t *testing.T, names ...string) (all []Document) {
-	t.Helper()
-	for _, name := range names {
-		for decoder := yaml.NewDecoder(strings.NewReader(readDeployed(t, name))); ; {
-			var document Document
-			err := decoder.Decode(&document)
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if err != nil {
-				t.Fatalf("%s: %v", name, err)
-			}
-			all = append(all, document)
-		}
-	}
-	return all
 }
 
 // setting returns the rest of the line that begins so.
@@ -136,7 +103,7 @@ func assignments(text string) map[string]string {
 }
 
 func dockerInvocations(t *testing.T) []invocation {
-	text := readDeployed(t, "Dockerfile")
+	text := e2e.ReadDeployed(t, "Dockerfile")
 	in := invocation{source: "Dockerfile", env: assignments(text)}
 	if err := json.Unmarshal([]byte(setting(t, text, "CMD ")), &in.args); err != nil {
 		t.Fatal(err)
@@ -158,7 +125,7 @@ func composeInvocations(t *testing.T) (all []invocation) {
 		}
 	}
 	fill := func(text string) string { return os.Expand(text, func(string) string { return sampleValue }) }
-	for name, service := range documents[file](t, "compose.yaml")[0].Services {
+	for name, service := range e2e.Documents[file](t, "compose.yaml")[0].Services {
 		in := invocation{source: "compose " + name, env: map[string]string{}, grace: service.Grace}
 		for _, arg := range service.Command {
 			in.args = append(in.args, fill(arg))
@@ -180,72 +147,23 @@ const installedProgram = "/usr/local/bin/tilecast"
 
 func systemdInvocations(t *testing.T) (all []invocation) {
 	for _, name := range listDeployed(t, "systemd/*.service") {
-		unit := readDeployed(t, name)
+		unit := e2e.ReadDeployed(t, name)
 		grace, _ := time.ParseDuration(assignments(unit)["TimeoutStopSec"] + "s")
 		all = append(all, invocation{
 			source: name, args: strings.Fields(setting(t, unit, "ExecStart="+installedProgram)), grace: grace,
-			env: assignments(readDeployed(t, "systemd/"+setting(t, unit, "EnvironmentFile=/etc/tilecast/"))),
+			env: assignments(e2e.ReadDeployed(t, "systemd/"+setting(t, unit, "EnvironmentFile=/etc/tilecast/"))),
 		})
 	}
 	return all
 }
 
-// manifests names the files that `kubectl apply -k` takes.
-func manifests(t *testing.T) (names []string) {
-	for _, name := range documents[struct{ Resources []string }](t, "kubernetes/kustomization.yaml")[0].Resources {
-		names = append(names, "kubernetes/"+name)
-	}
-	return names
-}
-
-type podTemplate struct {
-	Spec struct {
-		Account string `yaml:"serviceAccountName"`
-		Grace   int    `yaml:"terminationGracePeriodSeconds"`
-		Volumes []struct {
-			Name     string
-			HostPath *struct{} `yaml:"hostPath"`
-		}
-		Containers []struct {
-			Mounts []struct {
-				Name string
-				Path string `yaml:"mountPath"`
-			} `yaml:"volumeMounts"`
-			Args    []string
-			Env     []struct{ Name, Value string }
-			EnvFrom []struct {
-				ConfigMap struct{ Name string } `yaml:"configMapRef"`
-			} `yaml:"envFrom"`
-		}
-	}
-}
-
-// manifest is the parts of a Deployment or a ConfigMap that bear on a command.
-type manifest struct {
-	Kind     string
-	Metadata struct{ Name string }
-	Data     map[string]string
-	Spec     struct{ Template podTemplate }
-}
-
-func findManifest(t *testing.T, kind, name string) manifest {
-	t.Helper()
-	for _, m := range documents[manifest](t, manifests(t)...) {
-		if m.Kind == kind && m.Metadata.Name == name {
-			return m
-		}
-	}
-	t.Fatalf("there is no %s %s", kind, name)
-	return manifest{}
-}
-
 func kubernetesInvocations(t *testing.T) (all []invocation) {
-	for _, m := range documents[manifest](t, manifests(t)...) {
+	for _, m := range e2e.Documents[e2e.Manifest](t, e2e.Manifests(t)...) {
 		pod := m.Spec.Template.Spec
 		for _, container := range pod.Containers {
 			in := invocation{source: "kubernetes " + m.Metadata.Name, args: container.Args, env: map[string]string{}, grace: time.Duration(pod.Grace) * time.Second}
 			for _, from := range container.EnvFrom {
-				maps.Copy(in.env, findManifest(t, "ConfigMap", from.ConfigMap.Name).Data)
+				maps.Copy(in.env, e2e.FindManifest(t, "ConfigMap", from.ConfigMap.Name).Data)
 			}
 			for _, variable := range container.Env {
 				if in.env[variable.Name] = variable.Value; variable.Value == "" {
@@ -259,7 +177,7 @@ func kubernetesInvocations(t *testing.T) (all []invocation) {
 }
 
 func TestANodesDataOutlivesItsPod(t *testing.T) {
-	pod := findManifest(t, "Deployment", "tilecast-node").Spec.Template.Spec
+	pod := e2e.FindManifest(t, "Deployment", "tilecast-node").Spec.Template.Spec
 	node := pod.Containers[0]
 	for _, volume := range pod.Volumes {
 		for _, mount := range node.Mounts {
@@ -277,7 +195,7 @@ func TestSystemdTakesTheUnits(t *testing.T) {
 	folder := t.TempDir()
 	for _, name := range listDeployed(t, "systemd/*.service") {
 		// It insists that the program exists.
-		unit, path := strings.ReplaceAll(readDeployed(t, name), installedProgram, "/bin/true"), filepath.Join(folder, filepath.Base(name))
+		unit, path := strings.ReplaceAll(e2e.ReadDeployed(t, name), installedProgram, "/bin/true"), filepath.Join(folder, filepath.Base(name))
 		if err := os.WriteFile(path, []byte(unit), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -291,7 +209,7 @@ func TestSystemdTakesTheUnits(t *testing.T) {
 func TestComposeTakesItsFile(t *testing.T) {
 	t.Parallel()
 	check := exec.CommandContext(t.Context(), testenv.Tool(t, "/opt/docker-compose/bin/docker-compose", "docker-compose"),
-		"--file", filepath.Join(deployFolder, "compose.yaml"), "config", "--quiet")
+		"--file", filepath.Join(e2e.DeployFolder, "compose.yaml"), "config", "--quiet")
 	// These are what docs/deploying.md puts in .env.
 	for _, name := range []string{"PUBLIC_ADDRESS", "POSTGRES_PASSWORD", "TILECAST_ADMIN_TOKEN", "TILECAST_NODE_TOKEN", "TILECAST_TURN_SECRET"} {
 		check.Env = append(check.Env, name+"="+sampleValue)

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"io"
 	"testing"
 )
@@ -37,5 +40,22 @@ func TestOnlySettingsComeFromTheEnvironment(t *testing.T) {
 		if !holds {
 			t.Errorf("it is not so that %s", what)
 		}
+	}
+}
+
+func TestSettingsComeFromTheEnvironment(t *testing.T) {
+	t.Setenv("TILECAST_TRUSTED_PROXIES", "::1, 10.0.0.0/8")
+	t.Setenv("TILECAST_LOG_FORMAT", "json")
+	t.Setenv("TILECAST_LOG_LEVEL", "warn")
+	t.Setenv("TILECAST_GUESTS", "false")
+	all, _, err := parse(t.Context(), []string{"serve"}, console{out: t.Output(), err: t.Output()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var log bytes.Buffer
+	all.Serve.logger(&log).Info("hidden")
+	all.Serve.logger(&log).Warn("shown")
+	if proxies := fmt.Sprint(all.Serve.controlFlags.config(console{}).TrustedProxies); proxies != "[::1/128 10.0.0.0/8]" || all.Serve.Guests || !json.Valid(log.Bytes()) {
+		t.Errorf("got the proxies %s, guests %v and the log %s", proxies, all.Serve.Guests, &log)
 	}
 }

@@ -1,33 +1,39 @@
 package main
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
 	"io"
-	"os"
-	"slices"
+	"strings"
 	"testing"
 
-	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/db"
 )
 
-// asCommandVariable makes the test binary act as tilecast.
-const asCommandVariable = "TILECAST_TEST_AS_COMMAND"
+// output runs a command in this process. The end-to-end tests are in cmd/internal/e2e.
+func output(ctx context.Context, args ...string) (string, error) {
+	var out bytes.Buffer
+	err := execute(ctx, args, console{&out, io.Discard})
+	return out.String(), err
+}
 
-func TestMain(m *testing.M) {
-	// A console game's process gets no environment, and no input.
-	if slices.Index(os.Args, libretro.Subcommand) == 1 {
-		main()
-		return
+func TestCheckReportsNothingOnceInterrupted(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	if out, err := output(ctx, "check", "../../emuagent/mrp/demo/demo.mrp"); !errors.Is(err, context.Canceled) || out != "" {
+		t.Errorf("printed %q with error %v", out, err)
 	}
-	if os.Getenv(asCommandVariable) == "" {
-		m.Run()
-		return
+}
+
+func TestVersion(t *testing.T) {
+	out, err := output(t.Context(), "version", "--json")
+	var report versionReport
+	if err := errors.Join(err, json.Unmarshal([]byte(out), &report)); err != nil || report.Version == "" || report.Schema != db.NewestSchema() {
+		t.Errorf("printed %q with error %v", out, err)
 	}
-	// The input closes when the test that started this process ends, however it does. An agent watches its own.
-	if !slices.Equal(os.Args[1:], []string{"agent"}) {
-		go func() {
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			os.Exit(1)
-		}()
+	if text, err := output(t.Context(), "version"); !strings.HasPrefix(text, "tilecast "+report.Version+" (go") {
+		t.Errorf("printed %q with error %v", text, err)
 	}
-	main()
 }

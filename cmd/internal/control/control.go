@@ -273,7 +273,10 @@ func (s *Server) prune(ctx context.Context) {
 	for ctx.Err() == nil {
 		now := s.clock.Read().Earliest
 		err := errors.Join(s.clock.Store(ctx), s.parts.saves.Prune(ctx, now), s.parts.accounts.Prune(ctx), s.parts.catalog.Prune(ctx, now))
-		if err != nil && ctx.Err() == nil {
+		switch {
+		case err == nil:
+			s.config.Log.Debug("cleared away what has expired")
+		case ctx.Err() == nil:
 			s.config.Log.Warn("cannot clear away what has expired", "error", err)
 		}
 		select {

@@ -7,21 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/catalog"
-	"github.com/tilecast/tilecast/catalog/assignments"
-	"github.com/tilecast/tilecast/catalog/saves"
-	"github.com/tilecast/tilecast/nodemgr/autoscale"
-	"github.com/tilecast/tilecast/nodemgr/fleet"
-	"github.com/tilecast/tilecast/proto/api"
-	"github.com/tilecast/tilecast/signaling"
-
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"github.com/tilecast/tilecast/catalog"
+	"github.com/tilecast/tilecast/catalog/assignments"
+	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/nodemgr/autoscale"
+	"github.com/tilecast/tilecast/nodemgr/fleet"
+	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/webclient"
 )
 
