@@ -170,3 +170,22 @@ func TestOnlyReplicasOfOneDatabaseMayUseThePort(t *testing.T) {
 		t.Error("a caller with no certificate gets through")
 	}
 }
+
+func TestTheDatabaseTellsALeaderThatItWasReplaced(t *testing.T) {
+	t.Parallel()
+	database := dbtest.Open(t, dbtest.PostgresURL(t))
+	a := startMember(t, "a", database)
+	await(t, "it leads", func() bool { return a.CheckLead(t.Context(), database) == nil })
+	tx, err := database.BeginTx(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	// Only this transaction sees the change, so the replica does not know of it.
+	if _, err := tx.ExecContext(t.Context(), `UPDATE leadership SET leader = 'b'`); err != nil {
+		t.Fatal(err)
+	}
+	if err := a.CheckLead(t.Context(), tx); err == nil {
+		t.Error("it may still write")
+	}
+}

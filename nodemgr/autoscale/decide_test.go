@@ -168,7 +168,7 @@ func TestDecide(t *testing.T) {
 		"the only node that there may be never comes": {
 			situation{pool: "a", lasts: 2 * time.Hour, policy: func(p *Policy) { p.Max = 1 }}, "capped [] to 0, give_up [a] to 0, a drains true"},
 		"a node that lost its link with unsent saves": {
-			situation{pool: "a b c", nodes: nodes(serving("a", 1), withUnsent(down("b"))), lasts: 2 * time.Hour}, "give_up [c] to 1, c drains true"},
+			situation{pool: "a b c", nodes: nodes(serving("a", 1), withUnsent(down("c"))), lasts: 2 * time.Hour}, "give_up [b] to 1, b drains true"},
 		"a removed node that is gone":                {situation{pool: "a", nodes: nodes(serving("a", 1), withDrain(down("b"), removed))}, "b drains false"},
 		"an operator's drain of a node that is gone": {situation{pool: "a", nodes: nodes(serving("a", 1), withDrain(down("b"), byOperator))}, ""},
 		"a node that never comes":                    {situation{pool: "a b", nodes: nodes(serving("a", 1)), lasts: 2 * time.Hour}, "give_up [b] to 1, b drains true"},
