@@ -93,7 +93,7 @@ func scanWithVersion(rows *sql.Rows, v *version, before ...any) error {
 		return err
 	}
 	v.parameters, err = gamepack.ParseParameters(text)
-	v.Settings, v.saveNames, v.CreatedAt = v.parameters.Settings.API(), splitLines(saveNames), timeOf(created)
+	v.Settings, v.saveNames, v.CreatedAt = v.parameters.API(), splitLines(saveNames), timeOf(created)
 	return err
 }
 

@@ -66,7 +66,7 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 	next := version{
 		GameVersion: api.GameVersion{
 			Version: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
-			Settings: given.Parameters.Settings.API(), CreatedAt: timeOf(time.Now().UnixMilli()),
+			Settings: given.Parameters.API(), CreatedAt: timeOf(time.Now().UnixMilli()),
 		},
 		parameters: given.Parameters, main: given.main, kind: given.inspection.Kind, cover: e.current.cover, saveNames: e.current.saveNames,
 	}

@@ -80,7 +80,8 @@ func (r record) mergeInto(to record) error {
 			return err
 		}
 	}
-	err = r.exec(`UPDATE save_contents SET player = $3`+isKey+` AND digest NOT IN (SELECT digest FROM save_contents WHERE player = $3 AND game = $2)`, to.player)
+	err = r.exec(`UPDATE save_contents SET player = $3`+isKey+`
+		AND digest NOT IN (SELECT digest FROM save_contents WHERE player = $3 AND game = $2)`, to.player)
 	if err != nil {
 		return err
 	}

@@ -200,7 +200,8 @@ func (r record) settle() error {
 	holders, err := collect(r, func(rows *sql.Rows, h *holder) error { return rows.Scan(&h.tier, &h.files, &h.bytes) }, `
 		SELECT CASE WHEN kept = 0 THEN 0 WHEN kept IN (SELECT number FROM save_kept`+isKey+` AND offered) THEN 1 ELSE 2 END,
 			manifest, CAST(sum(length(manifest) + bytes) AS BIGINT)
-		FROM (SELECT kept, manifest, 0 AS bytes FROM save_versions`+isKey+` UNION ALL SELECT kept, manifest, bytes FROM save_snapshots`+isKey+`) AS holders
+		FROM (SELECT kept, manifest, 0 AS bytes FROM save_versions`+isKey+`
+			UNION ALL SELECT kept, manifest, bytes FROM save_snapshots`+isKey+`) AS holders
 		GROUP BY 1, 2 ORDER BY 1`)
 	if err != nil {
 		return err

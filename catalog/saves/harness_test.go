@@ -197,7 +197,7 @@ func (s site) kept(game string) string {
 	s.T.Helper()
 	var reasons []string
 	for _, line := range s.details(game).Kept {
-		reasons = append(reasons, string(line.Reason)+map[bool]string{true: "?"}[line.Offered])
+		reasons = append(reasons, line.Reason+map[bool]string{true: "?"}[line.Offered])
 	}
 	return strings.Join(reasons, " ")
 }

@@ -164,7 +164,8 @@ func (r record) reinstateLease(granted *ctlpb.Grant) error {
 		return errBadGrant
 	}
 	var overtaken bool
-	err := r.row(`SELECT EXISTS (SELECT 1 FROM save_leases`+isKey+` AND granted_at > $3) OR EXISTS (SELECT 1 FROM save_kept`+isKey+` AND kept_at > $3)`,
+	err := r.row(`SELECT EXISTS (SELECT 1 FROM save_leases`+isKey+` AND granted_at > $3)
+		OR EXISTS (SELECT 1 FROM save_kept`+isKey+` AND kept_at > $3)`,
 		granted.GetIssuedUnixMs()).Scan(&overtaken)
 	if err != nil {
 		return err
@@ -210,7 +211,8 @@ func (r record) storeSave(l lease, save *ctlpb.Progress) (err error) {
 // The last save of a session that the player's own change ended belongs with what that change kept.
 func (r record) storeLate(l lease, save *ctlpb.Progress) (set, error) {
 	var offered, recent bool
-	err := r.row(`SELECT offered, kept_at > $4 FROM save_kept`+isKey+` AND number = $3`, l.kept, r.keptAt.Add(-lastSaveTime).UnixMilli()).Scan(&offered, &recent)
+	err := r.row(`SELECT offered, kept_at > $4 FROM save_kept`+isKey+` AND number = $3`,
+		l.kept, r.keptAt.Add(-lastSaveTime).UnixMilli()).Scan(&offered, &recent)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return current, err
 	}

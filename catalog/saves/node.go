@@ -195,7 +195,8 @@ func (s *Store) readGame(r record, into *ctlpb.Progress) error {
 	}
 	versions, err := r.versions(current)
 	for _, v := range versions {
-		if into.Files, err = r.readFiles(v.files, into); !passOver(err) {
+		into.Files, err = r.readFiles(v.files, into)
+		if !passOver(err) {
 			return err
 		}
 	}

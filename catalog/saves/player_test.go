@@ -49,7 +49,7 @@ func TestARefusedChangeLeavesTheSessionAlone(t *testing.T) {
 		s.JSON("POST "+path+"/restore", `{}`).Fails(http.StatusBadRequest, "bad_request", "required property version")
 		s.as("bob").JSON("POST "+path+"/restore", `{"version": 1}`).Fails(http.StatusNotFound, "unknown_version", "")
 		s.Upload("POST "+path+"/import", "a.zip", []byte("text")).Fails(http.StatusUnprocessableEntity, "bad_zip", "not a zip")
-		equal(t, "place", s.details(s.snake).HasAutosave, true)
+		equal(t, "autosave", s.details(s.snake).HasAutosave, true)
 		live.save("a=2", "")
 	})
 }

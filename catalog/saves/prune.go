@@ -18,7 +18,8 @@ const (
 
 // Prune clears away what has expired by the given time, and copies of assets. It takes nothing from current progress or an offer.
 func (s *Store) Prune(ctx context.Context, now time.Time) error {
-	const superseded = ` AND NOT EXISTS (SELECT 1 FROM saves s WHERE s.player = save_leases.player AND s.game = save_leases.game AND s.lease = save_leases.lease)`
+	const superseded = ` AND NOT EXISTS (SELECT 1 FROM saves s
+		WHERE s.player = save_leases.player AND s.game = save_leases.game AND s.lease = save_leases.lease)`
 	for statement, life := range map[string]time.Duration{
 		`DELETE FROM save_parts WHERE sent_at < $1`:       partLife,
 		`DELETE FROM save_imports WHERE imported_at < $1`: day,

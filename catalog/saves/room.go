@@ -113,6 +113,7 @@ func (s *Store) countImport(r record, caller access.Caller, bytes int) error {
 	if before+int64(bytes) > s.limits.imports {
 		return errImportRate
 	}
-	_, err = r.tx.ExecContext(r.ctx, `INSERT INTO save_imports (network, imported_at, bytes) VALUES ($1, $2, $3)`, caller.Network, r.now.UnixMilli(), bytes)
+	_, err = r.tx.ExecContext(r.ctx, `INSERT INTO save_imports (network, imported_at, bytes) VALUES ($1, $2, $3)`,
+		caller.Network, r.now.UnixMilli(), bytes)
 	return err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tilecast/tilecast/cmd/internal/node"
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
@@ -64,7 +64,7 @@ func (c *nodeCommand) Validate() error {
 		return fmt.Errorf("--name: %w", err)
 	}
 	if c.Server != "" {
-		server, err := httpapi.ParseServer(strings.TrimSpace(c.Server))
+		server, err := apiclient.ParseServer(strings.TrimSpace(c.Server))
 		if err != nil {
 			return fmt.Errorf("--server: %w", err)
 		}

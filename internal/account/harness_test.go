@@ -77,7 +77,7 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.PlayerRoutes(s.router.With(s.Players))
 	s.AdminRoutes(s.router.With(s.Operators))
 	echo := func(w http.ResponseWriter, r *http.Request) {
-		httpapi.WriteJSON(w, http.StatusOK, access.From(r.Context()))
+		_ = json.NewEncoder(w).Encode(access.From(r.Context()))
 	}
 	s.router.With(s.Public).Get("/public", echo)
 	s.router.With(s.Players).Get("/player", echo)
@@ -85,7 +85,7 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.router.With(s.Anybody).Post("/seat", httpapi.HandlerFunc(s.log, func(w http.ResponseWriter, r *http.Request) error {
 		identity, err := s.Identify(w, r)
 		if err == nil {
-			httpapi.WriteJSON(w, http.StatusOK, identity)
+			_ = json.NewEncoder(w).Encode(identity)
 		}
 		return err
 	}))

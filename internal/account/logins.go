@@ -63,8 +63,8 @@ func (u user) lifetime() time.Duration {
 	}
 }
 
-// expiry is when a login that is used now ends. A clock in doubt must not cut a player off, nor
-// keep an operator's login alive, so only that goes by the machine's.
+// expiry is when a login that is used now ends. A player's counts from the latest that it can be, so that
+// a wrong clock does not cut them off. An operator's counts from the machine's time, so that it is never prolonged.
 func (s *Service) expiry(u user) time.Time {
 	if u.Role == access.Operator {
 		return s.now().Add(u.lifetime())

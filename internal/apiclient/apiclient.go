@@ -41,8 +41,8 @@ type Client struct {
 	token string
 }
 
-// New takes a server's address, with or without http:// and a last slash. The token may be empty, and base nil.
-func New(server, token string, base *http.Client) (*Client, error) {
+// ParseServer reads a server's address, with or without http:// and a last slash.
+func ParseServer(server string) (*url.URL, error) {
 	address := server
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
@@ -50,6 +50,15 @@ func New(server, token string, base *http.Client) (*Client, error) {
 	parsed, err := url.Parse(strings.TrimRight(address, "/"))
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not a server's address like http://127.0.0.1:8080", server)
+	}
+	return parsed, nil
+}
+
+// New takes an address as ParseServer does. The token may be empty, and base nil.
+func New(server, token string, base *http.Client) (*Client, error) {
+	parsed, err := ParseServer(server)
+	if err != nil {
+		return nil, err
 	}
 	client := *cmp.Or(base, http.DefaultClient)
 	client.CheckRedirect = func(to *http.Request, _ []*http.Request) error {

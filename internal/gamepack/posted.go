@@ -57,8 +57,8 @@ func (f Formats) Group(files map[string][]byte) ([][]string, error) {
 	games, owned, isListed := [][]string{}, ownedFiles(files), map[string]bool{}
 	for _, main := range mains {
 		game := []string{main}
-		if !isZipName(main) || isForProgram(folder, main) {
-			game = append(game, owned[stemPath(main)]...)
+		if beside := owned[stemPath(main)]; len(beside) > 0 && (!isZipName(main) || isForProgram(folder, main)) {
+			game = append(game, beside...)
 		}
 		for _, name := range game {
 			isListed[name] = true

@@ -63,6 +63,7 @@ func TestRoutesAnswerInOneShape(t *testing.T) {
 		{"POST /pets", json, `{"name":"rex","leg":4}`, 400, `{"error":{"code":"bad_request","message":"body.leg: unexpected property"}}`},
 		{"POST /pets", json, `{"name":"a password"}`, 400, `"body.name: expected length <= 5"`},
 		{"POST /pets", json, "{\"name\":\"Zo\xeb\"}", 400, "not UTF-8"},
+		{"POST /pets", json, `{"name":"rex"} {}`, 400, "after top-level value"},
 		{"POST /pets", json, `{"name":`, 400, `"bad_request"`},
 		{"POST /pets", json, strings.Repeat(" ", 101), 413, "over the limit of 100 bytes"},
 		{"POST /pets", "text/plain", `{"name":"rex"}`, 415, `application/json`},

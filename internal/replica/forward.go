@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -117,11 +118,10 @@ func (s *Set) pass(w http.ResponseWriter, r *http.Request, address string) (err 
 func OnLeader[In, Out any](s *Set, name string, work func(In) Out) func(context.Context, In) (Out, error) {
 	s.calls.HandleFunc(callPrefix+name, httpapi.HandlerFunc(s.config.Log, func(w http.ResponseWriter, r *http.Request) error {
 		var in In
-		if err := httpapi.ReadJSON(w, r, maxBodyBytes, &in); err != nil {
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes)).Decode(&in); err != nil {
 			return err
 		}
-		httpapi.WriteJSON(w, http.StatusOK, work(in))
-		return nil
+		return json.NewEncoder(w).Encode(work(in))
 	}))
 	return func(ctx context.Context, in In) (out Out, err error) {
 		err = s.withLeader(ctx,
@@ -148,8 +148,8 @@ func (s *Set) call(ctx context.Context, address, name string, in, out any) error
 		return err
 	}
 	defer response.Body.Close()
-	if err := httpapi.ResponseError(response); err != nil {
-		return err
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the leader answered %s", response.Status)
 	}
 	return json.NewDecoder(response.Body).Decode(out)
 }

@@ -87,13 +87,6 @@ func (a *Client) remove(path, done string) error {
 	return a.print(answer, terminal.Printable(done)+"\n")
 }
 
-// record is something that can be shown by itself, as rows of a label and a value.
-type record interface{ fields() [][]string }
-
-func showRecord[R record](a *Client, method, path string, body any) error {
-	return show(a, R.fields, method, path, body)
-}
-
 // show makes a request and prints its answer, as rows of a label and a value. With --json that is the server's own, whole.
 func show[R any](a *Client, fields func(R) [][]string, method, path string, body any) error {
 	answer, err := a.call(method, path, body)

@@ -15,9 +15,7 @@ type assignmentsCommands struct {
 	Set  setAssignmentCommand   `cmd:"" help:"Choose the nodes to which a game goes, in place of those before."`
 }
 
-type assignmentRecord api.Assignment
-
-func (r assignmentRecord) targets() string {
+func assignmentTargets(r api.Assignment) string {
 	switch targets := slices.Concat(r.Nodes, r.Labels); {
 	case r.All:
 		return "all nodes"
@@ -28,23 +26,23 @@ func (r assignmentRecord) targets() string {
 	}
 }
 
-func (r assignmentRecord) fields() [][]string {
-	return [][]string{{"game", r.Game}, {"title", r.Title}, {"goes to", r.targets()}}
+func assignmentFields(r api.Assignment) [][]string {
+	return [][]string{{"game", r.Game}, {"title", r.Title}, {"goes to", assignmentTargets(r)}}
 }
 
 type listAssignmentsCommand struct{}
 
 func (listAssignmentsCommand) Run(a *Client) error {
-	return listing[assignmentRecord]{
+	return listing[api.Assignment]{
 		path: "/assignments", key: "assignments", heading: []string{"GAME", "TITLE", "GOES TO"},
-		row: func(r assignmentRecord) []string { return []string{r.Game, r.Title, r.targets()} },
+		row: func(r api.Assignment) []string { return []string{r.Game, r.Title, assignmentTargets(r)} },
 	}.show(a)
 }
 
 type showAssignmentCommand struct{ gameArgument }
 
 func (c showAssignmentCommand) Run(a *Client) error {
-	return showRecord[assignmentRecord](a, http.MethodGet, c.path()+"/assignment", nil)
+	return show(a, assignmentFields, http.MethodGet, c.path()+"/assignment", nil)
 }
 
 // setAssignmentCommand's lists are plural, so that a node's own TILECAST_LABEL is not taken for one.
@@ -62,5 +60,5 @@ func (c setAssignmentCommand) Run(a *Client) error {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")
 	}
 	body := api.AssignmentEdit{All: c.All, Nodes: append([]string{}, c.Nodes...), Labels: c.Labels}
-	return showRecord[assignmentRecord](a, http.MethodPut, c.path()+"/assignment", body)
+	return show(a, assignmentFields, http.MethodPut, c.path()+"/assignment", body)
 }

@@ -114,7 +114,7 @@ type editGameCommand struct {
 
 type tagList []string
 
-func (t *tagList) UnmarshalText(text []byte) error { //nolint:unparam // The interface has an error.
+func (t *tagList) UnmarshalText(text []byte) error {
 	*t = append(tagList{}, strings.FieldsFunc(string(text), func(r rune) bool { return r == ',' || r == '，' })...)
 	return nil
 }

@@ -82,9 +82,7 @@ func (listReportsCommand) Run(a *Client) error {
 	}.show(a)
 }
 
-type nodeRecord api.Node
-
-func (r nodeRecord) fields() [][]string {
+func nodeFields(r api.Node) [][]string {
 	var drain, packages string
 	if d := r.Drain; d != nil {
 		drain = fmt.Sprintf("by the %s, since %s", strings.TrimSpace(string(d.By)+" "+d.Operator), localTime(d.Since))
@@ -129,7 +127,7 @@ type nodeArgument struct {
 type showNodeCommand struct{ nodeArgument }
 
 func (c showNodeCommand) Run(a *Client) error {
-	return showRecord[nodeRecord](a, http.MethodGet, adminPath("fleet", c.Name), nil)
+	return show(a, nodeFields, http.MethodGet, adminPath("fleet", c.Name), nil)
 }
 
 type nodePackagesCommand struct{ nodeArgument }

@@ -16,9 +16,7 @@ type scalingCommands struct {
 
 type showScalingCommand struct{}
 
-type scalingRecord api.Scaling
-
-func (s scalingRecord) fields() [][]string {
+func scalingFields(s api.Scaling) [][]string {
 	rows := [][]string{{"mode", s.Mode}}
 	if p := s.Policy; p != nil {
 		rows = append(rows, []string{"policy", fmt.Sprintf("%d to %d nodes, with %d%% to %d%% of the seats in use", p.Min, p.Max, p.Low, p.High)})
@@ -34,7 +32,7 @@ func (s scalingRecord) fields() [][]string {
 }
 
 func (showScalingCommand) Run(a *Client) error {
-	return showRecord[scalingRecord](a, http.MethodGet, "/scaling", nil)
+	return show(a, scalingFields, http.MethodGet, "/scaling", nil)
 }
 
 type decisionsCommand struct {

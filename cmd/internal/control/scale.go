@@ -18,7 +18,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 	"github.com/tilecast/tilecast/nodemgr/autoscale"
 )
@@ -119,7 +119,7 @@ func (c KubernetesConfig) Provider(account string) (autoscale.Provider, error) {
 	if !strings.Contains(c.Server, "://") {
 		c.Server = "https://" + c.Server
 	}
-	server, err := httpapi.ParseServer(c.Server)
+	server, err := apiclient.ParseServer(c.Server)
 	if err != nil {
 		return nil, fmt.Errorf("--kube-server: %w", err)
 	}
