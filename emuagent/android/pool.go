@@ -1,5 +1,5 @@
 // Package android keeps copies of Android apps running on a node's devices, each joined to the agent
-// and ready for a player. See docs/android.md.
+// and ready for a player. See docs/emulators.md.
 //
 // One mutex guards the pool's state, and every change to it ends in reconcile, which starts and
 // retires workers. Goroutines, one for each device and each worker, do the slow work outside it.

@@ -1,5 +1,5 @@
 // Package libretro plays console games on libretro cores. Each game runs in a confined child
-// process, which speaks the emulator protocol to the agent. See docs/consoles.md.
+// process, which speaks the emulator protocol to the agent. See docs/games.md.
 package libretro
 
 import (

@@ -51,7 +51,7 @@ type Config struct {
 	Log *slog.Logger
 }
 
-// Translation is a way to run guest code. See docs/translation.md.
+// Translation is a way to run guest code. See docs/mrp.md.
 type Translation int
 
 const (

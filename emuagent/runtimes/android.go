@@ -77,14 +77,14 @@ func (*androidDriver) Inspect(p gamepack.Package) (Info, error) {
 
 func (d *androidDriver) Available(gamepack.Package) error {
 	if d.config.Count() == 0 {
-		return errors.New("this node has no Android devices; give it some (see docs/android.md), or assign the game to other nodes")
+		return errors.New("this node has no Android devices; give it some (see docs/emulators.md), or assign the game to other nodes")
 	}
 	return nil
 }
 
 // Open is for a trial or a shared seat, neither of which has a device.
 func (*androidDriver) Open(context.Context, gamepack.Package) (emu.Runtime, error) {
-	return nil, errors.New("an Android game runs only on a node that has Android devices; see docs/android.md")
+	return nil, errors.New("an Android game runs only on a node that has Android devices; see docs/emulators.md")
 }
 
 func (d *androidDriver) NewAgent(config emuagent.Config, fetch Fetch, dir string) (Agent, error) {

@@ -2,7 +2,7 @@
 //
 //	bench [-seconds 30] [FOLDER]
 //
-// With no folder it plays the bundled games. docs/figures.md gives the method.
+// With no folder it plays the bundled games. docs/performance.md gives the method.
 package main
 
 import (

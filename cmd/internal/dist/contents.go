@@ -21,7 +21,7 @@ type file struct {
 
 // shipped are the files and folders of the checkout that go beside the program.
 var shipped = []string{
-	"README.md", "LICENSE", "NOTICE", "docs", "deploy", "emuagent/mrp/internal/font/LICENSES.txt",
+	"README.md", "CHANGELOG.md", "LICENSE", "NOTICE", "docs", "deploy", "emuagent/mrp/internal/font/LICENSES.txt",
 	"emuagent/sdk/c", "proto/ctlpb/ctl.proto", "proto/emupb/emu.proto", "proto/playpb/play.proto",
 }
 

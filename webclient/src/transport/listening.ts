@@ -1,4 +1,4 @@
-// Asks for a game's continuous sound, by the best path that the wire has: see docs/sound.md.
+// Asks for a game's continuous sound, by the best path that the wire has: see docs/protocol.md.
 
 import { type Down, SoundPath, type Up } from "../gen/play.ts";
 import type { TrackSlot } from "./wire.ts";

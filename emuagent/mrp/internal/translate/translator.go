@@ -2,7 +2,7 @@
 //
 // A CPU counts the blocks that it interprets, and asks for the hot ones to be compiled. All CPUs
 // that run one game share the results, and each adopts a region wherever it finds the same bytes.
-// Nothing that a guest can see depends on any of this. See docs/translation.md.
+// Nothing that a guest can see depends on any of this. See docs/mrp.md.
 package translate
 
 import (
