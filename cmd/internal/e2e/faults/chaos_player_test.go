@@ -23,10 +23,10 @@ import (
 // chaosPlayer plays short sessions of the probe game, saves several times a second, and notes each time
 // that the count of saves on the screen goes back.
 type chaosPlayer struct {
-	fleet  *realFleet
-	api    e2e.Caller
-	name   string
-	random *rand.Rand
+	fleet    *realFleet
+	api      e2e.Caller
+	id, name string
+	random   *rand.Rand
 
 	// saves is the count that they saw last, at seenAt. end is how that connection ended, if they were told.
 	saves  int
@@ -48,7 +48,7 @@ type setback struct {
 
 func newChaosPlayer(fleet *realFleet, name string, random *rand.Rand) *chaosPlayer {
 	p := &chaosPlayer{fleet: fleet, api: e2e.NewCaller(fleet.t, balancerURL, ""), name: name, random: random, endings: map[string]int{}}
-	p.api.Enter("signup", name)
+	p.id = p.api.Enter("signup", name)
 	return p
 }
 
@@ -118,6 +118,8 @@ func (p *chaosPlayer) see(_ int, picture tile.Picture) {
 // verify wants the store to hold their last save, and each setback to have come from the loss of what alone held the save.
 func (p *chaosPlayer) verify(c *chaos, tally map[string]int) {
 	t := p.fleet.t
+	// An account keeps only its newest logins.
+	p.api.Enter("login", p.name)
 	if got := p.exported(0); got != p.saves {
 		t.Errorf("%s wrote save %d last, and the store has %d", p.name, p.saves, got)
 	}
@@ -127,8 +129,14 @@ func (p *chaosPlayer) verify(c *chaos, tally map[string]int) {
 	}
 	offers := p.offers()
 	for _, s := range p.setbacks {
+		node, until := c.nodeOf(p.id, s.since), s.at
 		// What is seen may have been sent just before the fault.
-		happened := func(kind mishap) bool { return c.happened(kind, s.since.Add(-time.Second), s.at) }
+		happened := func(kind mishap) bool { return c.happened(kind, node, s.since.Add(-time.Second), until) }
+		wasCutOff := happened(cutOff)
+		if wasCutOff {
+			// The node could not hand its save in before it was back.
+			until = until.Add(longestFault)
+		}
 		var cause string
 		switch where := whereSaved(s.end); {
 		case s.to < s.stored || where == "stored":
@@ -137,7 +145,7 @@ func (p *chaosPlayer) verify(c *chaos, tally map[string]int) {
 		case where == "on a node's disk":
 		case happened(memoryLost):
 			cause = "a node died with the game in its memory"
-		case happened(cutOff) && (offers[s.from] || offers[s.from+1]):
+		case wasCutOff && (offers[s.from] || offers[s.from+1]):
 			cause = "a node was cut off, and its save is offered"
 		}
 		if cause == "" {
@@ -152,12 +160,12 @@ func (p *chaosPlayer) offers() map[int]bool {
 	details := e2e.CallJSON[struct {
 		Kept []struct {
 			Version int
-			Offered bool
+			Reason  string
 		}
 	}](p.api, http.MethodGet, "/api/v1/me/saves/"+p.fleet.game, nil)
 	counts := map[int]bool{}
 	for _, kept := range details.Kept {
-		if kept.Offered {
+		if kept.Reason == "late" {
 			counts[p.exported(kept.Version)] = true
 		}
 	}

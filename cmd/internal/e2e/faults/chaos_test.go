@@ -7,11 +7,14 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tilecast/tilecast/cmd/internal/e2e"
 
 	"github.com/tilecast/tilecast/internal/testenv"
 )
@@ -76,12 +79,16 @@ type episode struct {
 	end         func()
 }
 
-// chaos begins a fault every second or two, and lets each last up to eight. So three or four overlap.
+const longestFault = 8 * time.Second
+
+// chaos begins a fault every two seconds or so, so that several overlap.
 type chaos struct {
 	fleet  *realFleet
 	random *rand.Rand
 	past   []*episode
 	broken map[any]*episode
+	// logs holds what each process wrote in its earlier lives.
+	logs map[*e2e.Process]string
 }
 
 func (c *chaos) run(duration time.Duration) {
@@ -97,7 +104,7 @@ func (c *chaos) run(duration time.Duration) {
 			c.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		}
 		choices := byName[names[0]]
-		next, lasts := choices[c.random.IntN(len(choices))], c.between(time.Second, 8*time.Second)
+		next, lasts := choices[c.random.IntN(len(choices))], c.between(time.Second, longestFault)
 		names = names[1:]
 		if c.broken[next.part] == nil {
 			c.fleet.t.Logf("%s, for %v", next.name, lasts.Round(time.Millisecond))
@@ -129,20 +136,37 @@ func (c *chaos) mend(now time.Time) {
 	}
 	for _, p := range processes {
 		if p.Exited() && c.broken[p] == nil {
+			c.logs[p] += p.Log.String()
 			p.Start()
 		}
 	}
 }
 
-// happened reports whether a mishap of the kind lay between two times.
-func (c *chaos) happened(kind mishap, from, to time.Time) bool {
+// nodeOf returns the node that a player had joined last at the given time.
+func (c *chaos) nodeOf(player string, at time.Time) (found *fleetNode) {
+	joins := regexp.MustCompile(`time=(\S+) level=INFO msg="a player joined" .* player=` + player)
+	var latest time.Time
+	for _, node := range c.fleet.nodes {
+		for _, match := range joins.FindAllStringSubmatch(c.logs[node.Process]+node.Log.String(), -1) {
+			joined, err := time.Parse(time.RFC3339, match[1])
+			c.fleet.must(err)
+			if joined.After(latest) && joined.Before(at) {
+				found, latest = node, joined
+			}
+		}
+	}
+	return found
+}
+
+// happened reports whether a mishap of the kind befell the node between two times.
+func (c *chaos) happened(kind mishap, node *fleetNode, from, to time.Time) bool {
 	return slices.ContainsFunc(c.past, func(e *episode) bool {
 		// A kill is over in a moment, however long the node then stays away.
 		until := e.from.Add(time.Second)
 		if kind == cutOff {
 			until = e.until
 		}
-		return e.mishap == kind && e.from.Before(to) && until.After(from)
+		return e.mishap == kind && (e.part == node.Process || e.part == node.cable) && e.from.Before(to) && until.After(from)
 	})
 }
 
@@ -164,7 +188,7 @@ func TestNoFaultCostsAPlayerTheirProgress(t *testing.T) {
 		playing.Go(func() { p.playUntil(ctx) })
 	}
 
-	c := &chaos{fleet: fleet, random: rand.New(rand.NewPCG(*chaosSeed, 100)), broken: map[any]*episode{}}
+	c := &chaos{fleet: fleet, random: rand.New(rand.NewPCG(*chaosSeed, 100)), broken: map[any]*episode{}, logs: map[*e2e.Process]string{}}
 	c.run(*chaosTime)
 	stopPlaying()
 	c.mend(time.Now().Add(time.Hour))
