@@ -33,6 +33,9 @@ func (failure) Schema(schemas huma.Registry) *huma.Schema {
 	return schemas.Schema(reflect.TypeFor[api.Failure](), true, "")
 }
 
+// inWords spares a reader of the raw JSON its escapes for < and >.
+var inWords = strings.NewReplacer("<=", "of at most", ">=", "of at least")
+
 // requestError is for a request that huma turns down. It names each field that is wrong.
 func requestError(status int, message string, problems ...error) huma.StatusError {
 	const most = 5
@@ -40,7 +43,7 @@ func requestError(status int, message string, problems ...error) huma.StatusErro
 	for _, problem := range problems[:min(len(problems), most)] {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](problem); ok {
 			// Its value is left out, since that may be a password.
-			named = append(named, detail.Location+": "+detail.Message)
+			named = append(named, detail.Location+": "+inWords.Replace(detail.Message))
 		}
 	}
 	if len(named) > 0 {

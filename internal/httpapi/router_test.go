@@ -61,7 +61,7 @@ func TestRoutesAnswerInOneShape(t *testing.T) {
 		{"POST /pets", json, `{"name":"rex","legs":4}`, 201, `{"name":"rex","legs":4}`},
 		{"POST /pets", json, `{"name":"old"}`, 200, `{"name":"old"}`},
 		{"POST /pets", json, `{"name":"rex","leg":4}`, 400, `{"error":{"code":"bad_request","message":"body.leg: unexpected property"}}`},
-		{"POST /pets", json, `{"name":"a password"}`, 400, `"body.name: expected length <= 5"`},
+		{"POST /pets", json, `{"name":"a password"}`, 400, `"body.name: expected length of at most 5"`},
 		{"POST /pets", json, "{\"name\":\"Zo\xeb\"}", 400, "not UTF-8"},
 		{"POST /pets", json, `{"name":"rex"} {}`, 400, "after top-level value"},
 		{"POST /pets", json, `{"name":`, 400, `"bad_request"`},
