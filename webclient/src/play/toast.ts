@@ -13,7 +13,9 @@ export class Toast {
     const line = old && !action && old.line.textContent === text ? old.line : fresh;
     clearTimeout(old?.timer);
     if (line !== old?.line) old?.line.remove();
-    if (!line.parentNode) this.element.append(line);
+    // A button goes on top, where it does not move from under a finger as other lines leave.
+    if (action) this.element.prepend(line);
+    else if (!line.parentNode) this.element.append(line);
     this.lines.set(topic, {
       line,
       timer: seconds ? setTimeout(() => line.remove(), seconds * 1000) : undefined,

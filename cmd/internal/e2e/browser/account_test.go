@@ -40,7 +40,7 @@ func TestBrowserContinuesOnAnotherDevice(t *testing.T) {
 	first.useSlot("save", "Saved.")
 	first.remap(playpb.Key_KEY_UP, "j")
 	first.quit()
-	first.enter("signup", e2e.Password)
+	first.enter("signup")
 	first.openDetails(game)
 	first.Click(".heart")
 	first.WaitFor(`document.querySelector(".grid .favourite")`)
@@ -54,7 +54,7 @@ func TestBrowserContinuesOnAnotherDevice(t *testing.T) {
 	second.server = e2e.StartServe(t, flags...)
 	second.pick("Dropped")
 	second.expect(`document.querySelector(".recents").hidden`, true)
-	second.enter("login", e2e.Password)
+	second.enter("login")
 	second.awaitText(".grid .favourite", "Dropped")
 	second.Click(".recent")
 	second.awaitProbe(func(s probe.State) bool { return s.Boots == 1 && s.Saves == 2 && s.X == 50 })
@@ -119,11 +119,11 @@ func (p playerPage) fill(fields ...string) {
 }
 
 // enter signs up or logs in from the library.
-func (p playerPage) enter(mode, password string) {
+func (p playerPage) enter(mode string) {
 	p.t.Helper()
 	p.Click(".who")
 	p.Click(".login-forms [value=" + mode + "]")
-	p.fill("name", playerName, "password", password)
+	p.fill("name", playerName, "password", e2e.Password)
 	p.WaitFor(`document.querySelector(".library:not([inert]) .who b") && document.querySelector(".card")`)
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // faultScript lets a test fail the page's requests, cut its connection and hold back its guarded buttons.
-// It leaves the page only the WebSocket.
+// It leaves the page only the WebSocket, and keeps long notices up, whose buttons a busy machine would miss.
 const faultScript = `
 	delete window.RTCPeerConnection;
 	globalThis.WebSocket = class extends WebSocket {
@@ -30,7 +30,8 @@ const faultScript = `
 		return realFetch(path, init);
 	};
 	const realTimeout = setTimeout;
-	globalThis.setTimeout = (task, ms, ...rest) => realTimeout(task, spy.hurried && ms > 500 && ms < 1000 ? 600000 : ms, ...rest);`
+	const stretched = (ms) => (spy.hurried && ms > 500 && ms < 1000) || (ms >= 8000 && ms <= 15000);
+	globalThis.setTimeout = (task, ms, ...rest) => realTimeout(task, stretched(ms) ? 600000 : ms, ...rest);`
 
 // failRequests answers as a load balancer with no server, wherever "METHOD /path" matches the pattern.
 func (p playerPage) failRequests(pattern string) {

@@ -38,7 +38,7 @@ func (p faultyServer) playAndQuit(saves int) {
 // becomeGuestWithRival leaves an account with one save, and this browser a guest with two.
 func (p faultyServer) becomeGuestWithRival() {
 	p.t.Helper()
-	p.enter("signup", e2e.Password)
+	p.enter("signup")
 	p.playAndQuit(1)
 	p.Tap(".who")
 	p.Tap("[name=log-out]")
@@ -90,7 +90,7 @@ func (p faultyServer) changePasswordElsewhere() {
 
 func endLogin(p faultyServer) {
 	const ended = "Your login has ended"
-	p.enter("signup", e2e.Password)
+	p.enter("signup")
 	p.playProbe()
 	p.saveInGame(1)
 	p.useSlot("save", "Saved.")
@@ -179,7 +179,7 @@ func meetFailingStore(p faultyServer) {
 }
 
 func makeRoom(p faultyServer) {
-	p.enter("signup", e2e.Password)
+	p.enter("signup")
 	p.play("flash")
 	p.quit()
 	p.fillStorage()

@@ -115,7 +115,7 @@ func pressByAccident(p faultyServer) {
 
 func deleteByAccident(p faultyServer) {
 	const yes = ".sheet [type=submit]"
-	p.enter("signup", e2e.Password)
+	p.enter("signup")
 	p.Tap(".who")
 	p.doubleTap("[name=erase]", yes)
 	p.awaitText(".form", "cannot be undone")
