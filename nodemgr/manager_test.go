@@ -17,6 +17,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -97,15 +98,14 @@ func startManager(t *testing.T, server *fakeServer, adjust func(*Config)) testNo
 
 func (n testNode) await(what string, done func(api.NodeReport) bool) (report api.NodeReport) {
 	n.t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
+	testenv.Eventually(n.t, func() error {
 		n.server.change(func() { report = n.server.report })
-		if done(report) {
-			return report
+		if !done(report) {
+			return fmt.Errorf("no report says that %s; the last is %+v", what, report.NodeSummary)
 		}
-		if time.Now().After(deadline) {
-			n.t.Fatalf("no report says that %s; the last is %+v", what, report.NodeSummary)
-		}
-	}
+		return nil
+	})
+	return report
 }
 
 func (n testNode) awaitAgents(want ...string) api.NodeReport {

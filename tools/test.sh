@@ -34,6 +34,18 @@ is_current() {
 	return 1
 }
 
+# Never from the cache, which would lose the list of skips. Tests mostly wait, so more packages run at once than there are cores.
+go_test() { go test -count=1 -timeout 30m -p "$(($(getconf _NPROCESSORS_ONLN) + 1))" "$@"; }
+
+# race covers every package that starts a goroutine or has a lock, and the parts of serve together.
+race() (
+	export CGO_ENABLED=1
+	concurrent=$(grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e \
+		'^[[:space:]]*go [a-z]|\.Go\(|sync\.(RW)?Mutex' . | xargs -n1 dirname | sort -u)
+	# shellcheck disable=SC2086 # It is a list.
+	go_test -race $concurrent && go_test -race ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
+)
+
 lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run ./...); }
 
 if [ -x bin/golangci-lint ]; then suite "Go lint" lint_go; else skip "Go lint" "make tools"; fi
@@ -45,10 +57,12 @@ node_suite "TypeScript lint" script lint
 
 if [ "${1:-}" != lint ]; then
 	node_suite "TypeScript tests" script test
-	# Never from the cache, which would lose the list of skips.
-	suite "Go tests" go test -count=1 -timeout 30m ./...
+	# The end-to-end tests share one build.
+	export TILECAST_TEST_PROGRAM="$scratch/tilecast"
+	suite "Go build" go build -o "$TILECAST_TEST_PROGRAM" ./cmd/tilecast
+	suite "Go tests" go_test ./...
 	if has "$(go env CC)"; then
-		suite "Go tests under the race detector" env CGO_ENABLED=1 go test -count=1 -race -short ./emuagent ./signaling ./internal/transport
+		suite "Go tests under the race detector" race
 	else
 		skip "Go tests under the race detector" "a C compiler"
 	fi

@@ -91,16 +91,11 @@ func startSeaweed(t *testing.T, weed string) server {
 		return (&url.URL{Scheme: "s3+http", User: url.UserPassword("tilecast", password), Host: host, Path: "/games/" + dir}).String()
 	}}
 	probe := s.open(t, nil)
-	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+	testenv.Eventually(t, func() error {
 		_ = probe.backend.(*s3Bucket).client.MakeBucket(t.Context(), "games", minio.MakeBucketOptions{})
-		err := probe.backend.put(t.Context(), "ready", []byte("?"))
-		if err == nil {
-			return s
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("SeaweedFS did not start: %v", err)
-		}
-	}
+		return probe.backend.put(t.Context(), "ready", []byte("?"))
+	})
+	return s
 }
 
 // start runs a server until the test's context ends, and shows its log if the test failed.

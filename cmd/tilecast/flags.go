@@ -1,13 +1,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/netip"
+	"reflect"
 	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 	"github.com/tilecast/tilecast/turn"
@@ -106,18 +108,43 @@ const maxSeats = 10_000
 // seatFlags belong to serve and node.
 type seatFlags struct {
 	Seats int           `placeholder:"N" help:"How many may play at once. The default is 25 for each core."`
-	Hold  time.Duration `default:"5m" help:"How long a game waits for a player whose connection dropped."`
-	Idle  time.Duration `default:"15m" help:"How long a player may give no input before the game is held."`
+	Hold  time.Duration `positive:"" default:"5m" help:"How long a game waits for a player whose connection dropped."`
+	Idle  time.Duration `positive:"" default:"15m" help:"How long a player may give no input before the game is held."`
 }
 
-func (f seatFlags) validate() error {
-	switch {
-	case f.Hold <= 0:
-		return errors.New("--hold must be above 0")
-	case f.Idle <= 0:
-		return errors.New("--idle must be above 0")
-	case f.Seats < 0 || f.Seats > maxSeats:
+func (f seatFlags) Validate() error {
+	if f.Seats > maxSeats {
 		return fmt.Errorf("--seats must be from 1 to %d", maxSeats)
 	}
 	return nil
+}
+
+// validateNumbers refuses a time or a count below 0 in any flag, and 0 in one that is tagged positive.
+func validateNumbers(flags []*kong.Flag) error {
+	for _, flag := range flags {
+		switch value := flag.Target; {
+		case !value.CanInt() || value.Type() == reflect.TypeFor[slog.Level]():
+		case value.Int() <= 0 && flag.Tag.Has("positive"):
+			return fmt.Errorf("--%s must be above 0", flag.Name)
+		case value.Int() < 0:
+			return fmt.Errorf("--%s must not be below 0", flag.Name)
+		}
+	}
+	return nil
+}
+
+// seconds is the value of a --seconds flag.
+type seconds float64
+
+const maxSeconds = 7 * 24 * 60 * 60
+
+func (s seconds) Validate() error {
+	if !(s > 0 && s <= maxSeconds) {
+		return fmt.Errorf("must be above 0 and at most %d", maxSeconds)
+	}
+	return nil
+}
+
+func (s seconds) duration() time.Duration {
+	return time.Duration(float64(s) * float64(time.Second))
 }

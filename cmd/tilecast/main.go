@@ -73,6 +73,9 @@ func parse(ctx context.Context, args []string, con console) (*commands, *kong.Co
 		return nil, nil, err
 	}
 	command, err := parser.Parse(args)
+	if err == nil {
+		err = validateNumbers(command.Flags())
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w; see tilecast --help", err)
 	}

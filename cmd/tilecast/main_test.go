@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -35,5 +36,24 @@ func TestVersion(t *testing.T) {
 	}
 	if text, err := output(t.Context(), "version"); !strings.HasPrefix(text, "tilecast "+report.Version+" (go") {
 		t.Errorf("printed %q with error %v", text, err)
+	}
+}
+
+func TestTimesAndCountsOutOfRangeAreRefusedByName(t *testing.T) {
+	for line, want := range map[string]string{
+		"serve --idle=-1s":                        "--idle must be above 0",
+		"serve --hold=0":                          "--hold must be above 0",
+		"serve --seats=-1":                        "--seats must not be below 0",
+		"serve --seats=10001":                     "--seats must be from 1 to 10000",
+		"control --scale-settle=-1s":              "--scale-settle must not be below 0",
+		"node --server=a --snapshot-every=-1s":    "--snapshot-every must not be below 0",
+		"node --server=a --hung-after=0":          "--hung-after must be above 0",
+		"play --server=a --game=b --patience=-1s": "--patience must not be below 0",
+		"node --server=a --snapshot-every=0":      "<nil>",
+		"serve --log-level=debug":                 "<nil>",
+	} {
+		if _, _, err := parse(t.Context(), strings.Fields(line), console{}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s gave %v, want %s", line, err, want)
+		}
 	}
 }

@@ -31,9 +31,9 @@ type nodeCommand struct {
 
 	seatFlags
 	SnapshotEvery time.Duration `default:"20s" help:"How often a running game is stored whole, so that it outlives the node. 0 is never."`
-	DrainLimit    time.Duration `default:"1m" help:"How long games have to move away when the node is stopped."`
-	PollEvery     time.Duration `default:"5s" help:"How often to ask for changes to the packages, and to report."`
-	HungAfter     time.Duration `default:"10s" help:"How long an agent may be silent before it is restarted."`
+	DrainLimit    time.Duration `positive:"" default:"1m" help:"How long games have to move away when the node is stopped."`
+	PollEvery     time.Duration `positive:"" default:"5s" help:"How often to ask for changes to the packages, and to report."`
+	HungAfter     time.Duration `positive:"" default:"10s" help:"How long an agent may be silent before it is restarted."`
 	trustFlags
 	profileFlags
 	logFlags
@@ -43,18 +43,8 @@ type nodeCommand struct {
 
 // Validate is called by the parser, for the node and again for each of its agents.
 func (c *nodeCommand) Validate() error {
-	for flag, value := range map[string]time.Duration{
-		"--drain-limit": c.DrainLimit, "--hung-after": c.HungAfter, "--android-boot-limit": c.AndroidBootLimit, "--android-beat": c.AndroidBeat,
-	} {
-		if value <= 0 {
-			return fmt.Errorf("%s must be above 0", flag)
-		}
-	}
-	switch {
-	case c.SnapshotEvery < 0:
-		return errors.New("--snapshot-every must not be below 0")
-	case c.PollEvery <= 0 || c.PollEvery > nodeapi.SlowestPoll:
-		return fmt.Errorf("--poll-every must be above 0 and at most %v", nodeapi.SlowestPoll)
+	if c.PollEvery > nodeapi.SlowestPoll {
+		return fmt.Errorf("--poll-every must be at most %v", nodeapi.SlowestPoll)
 	}
 	c.Name, c.NodeToken = strings.TrimSpace(c.Name), strings.TrimSpace(c.NodeToken)
 	if strings.ContainsFunc(c.NodeToken, unicode.IsControl) {
@@ -70,7 +60,7 @@ func (c *nodeCommand) Validate() error {
 		}
 		c.Server = server.String()
 	}
-	return c.validate()
+	return c.seatFlags.Validate()
 }
 
 func (c *nodeCommand) labels() (map[string]string, error) {

@@ -70,8 +70,8 @@ type androidFlags struct {
 	GenymotionClones   int           `placeholder:"N" help:"How many clones of the template to run. The default is 1."`
 	ADB                string        `name:"adb" default:"adb" placeholder:"PATH" help:"Android's adb, if it is not on the PATH."`
 	GMTool             string        `name:"gmtool" default:"gmtool" placeholder:"PATH" help:"Genymotion's gmtool, if it is not on the PATH."`
-	AndroidBootLimit   time.Duration `default:"5m" help:"How long an Android device may take to boot."`
-	AndroidBeat        time.Duration `default:"1s" hidden:"" help:"The unit of the pauses between checks and tries."`
+	AndroidBootLimit   time.Duration `positive:"" default:"5m" help:"How long an Android device may take to boot."`
+	AndroidBeat        time.Duration `positive:"" default:"1s" hidden:"" help:"The unit of the pauses between checks and tries."`
 }
 
 func (f androidFlags) android() runtimes.AndroidConfig {

@@ -27,8 +27,6 @@ type reachFlags struct {
 	turnLimitFlags
 }
 
-func (c *serveCommand) Validate() error { return c.validate() }
-
 func (c *serveCommand) Run(ctx context.Context, con console) error {
 	config, err := c.config(con)
 	if err != nil {

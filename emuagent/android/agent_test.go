@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -61,7 +62,7 @@ func TestASessionGetsAFreshCopyForEachGameOnOneSeat(t *testing.T) {
 	agent := startAgent(t, bed, phone.Serial, version(t, "game", Parameters{}, "one-2", "two-2").App)
 	awaitPool := func(seats, ready int) {
 		t.Helper()
-		androidbed.Await(t, "the copies are ready", func() bool {
+		testenv.Await(t, "the copies are ready", func() bool {
 			return agent.Status().Seats == seats && agent.pool.Status().Games["game"].Ready == ready
 		})
 	}
@@ -99,7 +100,7 @@ func TestASessionGetsAFreshCopyForEachGameOnOneSeat(t *testing.T) {
 
 	agent.Assign(map[string]string{"game": "v2"}, nil)
 	want := api.Problem{Game: "game", Package: "v2", Serving: "v1", Error: "the store is down"}
-	androidbed.Await(t, "it tells of a version that it cannot load", func() bool {
+	testenv.Await(t, "it tells of a version that it cannot load", func() bool {
 		problems := agent.Problems()
 		return len(problems) == 1 && problems[0] == want
 	})

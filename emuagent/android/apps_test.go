@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 )
 
@@ -84,7 +85,7 @@ func TestAnAppThatDiesComesBack(t *testing.T) {
 	p := pool.play(v)
 	p.press()
 	phone.Kill(one)
-	androidbed.Await(t, "the game to end", func() bool { return p.step() != nil })
+	testenv.Await(t, "the game to end", func() bool { return p.step() != nil })
 	pool.awaitReady(v, 1)
 	if next := pool.play(v); !p.Gone() || next.screen.Presses != 0 {
 		t.Errorf("after a crash, the next player sees %+v", next.screen)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 )
 
@@ -62,7 +63,7 @@ func TestWhatACrashLeftIsCleanedUp(t *testing.T) {
 	pool := startPool(t, bed, config, after)
 	pool.awaitReady(after, 2)
 	wantApps(t, phone, map[string]int{one: 1})
-	androidbed.Await(t, "the stray clone to go", func() bool { return len(bed.VMs()) == 3 })
+	testenv.Await(t, "the stray clone to go", func() bool { return len(bed.VMs()) == 3 })
 	for name, vm := range bed.VMs() {
 		if vm.IsOn() && vm == left[name] {
 			t.Errorf("%s was not made anew", name)
@@ -89,7 +90,7 @@ func TestADeviceThatGoesAwayIsRecovered(t *testing.T) {
 	}
 	phone.TurnOn()
 	vm.TurnOff()
-	androidbed.Await(t, "both apps", func() bool { return phone.PID(one) != 0 && vm.PID(one) != 0 })
+	testenv.Await(t, "both apps", func() bool { return phone.PID(one) != 0 && vm.PID(one) != 0 })
 	pool.awaitReady(v, 2)
 	pool.awaitNoProblem()
 	pool.play(v).press()
@@ -102,7 +103,7 @@ func TestARestartOfTheDeviceIsNoticedByItsPort(t *testing.T) {
 	bed, phone, pool := startPhone(t, v)
 	pool.awaitReady(v, 1)
 	phone.TurnOn()
-	androidbed.Await(t, "the app", func() bool { return phone.PID(one) != 0 })
+	testenv.Await(t, "the app", func() bool { return phone.PID(one) != 0 })
 	pool.awaitReady(v, 1)
 	if ports := bed.Calls("reverse tcp:0"); ports != 2 {
 		t.Errorf("the port was reversed %d times", ports)
@@ -129,7 +130,7 @@ func TestACloneThatDoesNotBootIsMadeAgain(t *testing.T) {
 	bed.Fail("getprop", 0, "")
 	pool := startPool(t, bed, Config{Devices: Devices{Template: "template", Clones: 1}, BootTimeout: time.Millisecond})
 	pool.awaitProblem("it did not boot in 1ms: its Android is still starting")
-	androidbed.Await(t, "a second clone", func() bool { return bed.Calls("admin clone") > 1 })
+	testenv.Await(t, "a second clone", func() bool { return bed.Calls("admin clone") > 1 })
 }
 
 func TestFailuresOfTheToolsAreNamedPlainly(t *testing.T) {

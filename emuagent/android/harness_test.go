@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/external"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -89,7 +90,7 @@ func (r *rig) await(what string, holds func(Status) bool) {
 			r.t.Logf("status: %+v", r.Status())
 		}
 	}()
-	androidbed.Await(r.t, what, func() bool { return holds(r.Status()) })
+	testenv.Await(r.t, what, func() bool { return holds(r.Status()) })
 }
 
 func (r *rig) awaitReady(v Version, copies int) {
@@ -114,7 +115,7 @@ func (r *rig) awaitNoProblem() {
 
 func wantApps(t *testing.T, device *androidbed.Device, want map[string]int) {
 	t.Helper()
-	androidbed.Await(t, fmt.Sprint("the apps ", want), func() bool { return maps.Equal(device.Apps(), want) })
+	testenv.Await(t, fmt.Sprint("the apps ", want), func() bool { return maps.Equal(device.Apps(), want) })
 }
 
 // player has a game on a leased copy.
@@ -157,7 +158,7 @@ func (p *player) step() error {
 
 func (p *player) stepUntil(done func() bool) {
 	p.t.Helper()
-	androidbed.Await(p.t, "a picture", func() bool {
+	testenv.Await(p.t, "a picture", func() bool {
 		if err := p.step(); err != nil {
 			p.t.Fatal(err)
 		}

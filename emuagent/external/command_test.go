@@ -19,6 +19,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/external"
 	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 const asProgram = "as-program"
@@ -140,7 +141,7 @@ func wantNoTraces(t *testing.T, traces []string) {
 	}
 	for _, text := range pids {
 		pid, _ := strconv.Atoi(text)
-		eventually(t, "the end of process "+text, func() bool {
+		testenv.Await(t, "the end of process "+text, func() bool {
 			// An orphan stays a zombie where nothing reaps it, as in some containers.
 			status, _ := os.ReadFile("/proc/" + text + "/stat")
 			return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) || strings.Contains(string(status), ") Z ")

@@ -11,6 +11,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/external"
 	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -135,17 +136,8 @@ func (g *game) stepTo(now time.Duration) error {
 func (g *game) playToEnd(t *testing.T) (err error) {
 	t.Helper()
 	var now time.Duration
-	eventually(t, "the game's end", func() bool { now += frameTime; err = g.stepTo(now); return err != nil })
+	testenv.Await(t, "the game's end", func() bool { now += frameTime; err = g.stepTo(now); return err != nil })
 	return err
-}
-
-func eventually(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for end := time.Now().Add(longTimeout); !happened(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(end) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
 }
 
 func wantError(t *testing.T, err error, text string) {

@@ -52,20 +52,7 @@ type DB struct {
 // String names the database without its password.
 func (d *DB) String() string { return d.name }
 
-// Open connects to a postgres:// URL, or to an SQLite file given as PATH or sqlite:PATH, and migrates it.
-func Open(ctx context.Context, location string) (*DB, error) {
-	d, err := Connect(ctx, location)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.Migrate(ctx); err != nil {
-		_ = d.Close()
-		return nil, err
-	}
-	return d, nil
-}
-
-// Connect is Open without the migration.
+// Connect opens a postgres:// URL, or an SQLite file given as PATH or sqlite:PATH. It does not migrate.
 func Connect(ctx context.Context, location string) (*DB, error) {
 	d, err := pool(location)
 	if err != nil {

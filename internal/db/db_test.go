@@ -136,7 +136,7 @@ func TestContainingTakesWildcardsLiterally(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		exec(t, dbtest.Open(t, url), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
-		if _, err := db.Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer tilecast (schema 9999") {
+		if _, err := open(t, url); err == nil || !strings.Contains(err.Error(), "newer tilecast (schema 9999") {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -147,7 +147,7 @@ func TestReplicasMigrateAtOnce(t *testing.T) {
 	var group errgroup.Group
 	for range 6 {
 		group.Go(func() error {
-			d, err := db.Open(t.Context(), url)
+			d, err := open(t, url)
 			if err != nil {
 				return err
 			}
@@ -169,7 +169,7 @@ func TestErrorsHideThePassword(t *testing.T) {
 		"mysql://ann:hunter2@localhost/games",
 		"host=" + empty + " password=hunter2",
 	} {
-		_, err := db.Open(t.Context(), url)
+		_, err := open(t, url)
 		if err == nil || strings.Contains(err.Error(), "hunter2") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s gave %q, want one line without the password", url, err)
 		}
@@ -186,4 +186,14 @@ func TestSQLiteIsDurableUnderAnyName(t *testing.T) {
 	if got := number(t, d, `PRAGMA synchronous`); got != full {
 		t.Errorf("synchronous is %d, want %d", got, full)
 	}
+}
+
+// open does as a server does at its start.
+func open(t *testing.T, url string) (*db.DB, error) {
+	d, err := db.Connect(t.Context(), url)
+	if err != nil {
+		return nil, err
+	}
+	t.Cleanup(func() { _ = d.Close() })
+	return d, d.Migrate(t.Context())
 }

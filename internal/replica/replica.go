@@ -86,11 +86,6 @@ func (s *Set) Run(ctx context.Context, handler http.Handler) {
 	s.campaign(ctx)
 }
 
-// Leading reports whether this replica is the leader.
-func (s *Set) Leading() bool {
-	return s.current().leader == s.id
-}
-
 // ExpectsStragglers reports whether agents may still be linked to a former leader that froze or lost
 // its power. One that is killed or stopped closes their links, and they come over at once.
 func (s *Set) ExpectsStragglers() bool {

@@ -13,10 +13,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // member is a replica whose routes say who answered, and how the request looked.
@@ -75,21 +75,12 @@ func (m *member) post(path string) string {
 	return response.Body.String()
 }
 
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until ", what)
-		}
-	}
-}
-
 // settled waits for one leader that the other knows of. A starved machine may have them swap at any time.
 func settled(t *testing.T, a, b *member) (leader, follower *member) {
 	t.Helper()
-	await(t, "one leads", func() bool {
+	testenv.Await(t, "one leads", func() bool {
 		leader, follower = a, b
-		if b.Leading() {
+		if b.current().leader == b.id {
 			leader, follower = b, a
 		}
 		return leader.working.Load() && !follower.working.Load() && follower.current().leader == leader.id
@@ -120,8 +111,8 @@ func TestFollowerPassesOnWhatOnlyTheLeaderCanDo(t *testing.T) {
 	}
 
 	leader.stop()
-	await(t, "the follower answers", func() bool { return follower.post("/leader") == follower.name+asSent })
-	await(t, "it does the leader's work", follower.working.Load)
+	testenv.Await(t, "the follower answers", func() bool { return follower.post("/leader") == follower.name+asSent })
+	testenv.Await(t, "it does the leader's work", follower.working.Load)
 }
 
 func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
@@ -130,7 +121,7 @@ func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
 			t.Parallel()
 			database := dbtest.Open(t, dbtest.PostgresURL(t))
 			a := startMember(t, "a", database)
-			await(t, "it leads", a.working.Load)
+			testenv.Await(t, "it leads", a.working.Load)
 			if a.ExpectsStragglers() {
 				t.Error("the first leader expects stragglers")
 			}
@@ -146,10 +137,10 @@ func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
 			if _, err := database.Exec(`UPDATE leadership SET leader = 'dead', address = $1, beat = beat + 1`, port.Addr().String()); err != nil {
 				t.Fatal(err)
 			}
-			await(t, "it gives way", func() bool { return !a.working.Load() })
-			await(t, "it leads again", a.working.Load)
+			testenv.Await(t, "it gives way", func() bool { return !a.working.Load() })
+			testenv.Await(t, "it leads again", a.working.Load)
 			// Unlike ExpectsStragglers, this does not change with time alone.
-			await(t, "it knows of any stragglers", func() bool { return (a.stragglersUntil.Load() != nil) == frozen })
+			testenv.Await(t, "it knows of any stragglers", func() bool { return (a.stragglersUntil.Load() != nil) == frozen })
 		})
 	}
 }
@@ -157,7 +148,7 @@ func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
 func TestOnlyReplicasOfOneDatabaseMayUseThePort(t *testing.T) {
 	t.Parallel()
 	ours, theirs := startMember(t, "ours", dbtest.Open(t, dbtest.PostgresURL(t))), startMember(t, "theirs", dbtest.Open(t, dbtest.PostgresURL(t)))
-	await(t, "ours runs", ours.working.Load)
+	testenv.Await(t, "ours runs", ours.working.Load)
 	if err := ours.call(t.Context(), ours.config.Address, greeting, nil, new(any)); err != nil {
 		t.Errorf("a replica is refused: %v", err)
 	}
@@ -175,7 +166,7 @@ func TestTheDatabaseTellsALeaderThatItWasReplaced(t *testing.T) {
 	t.Parallel()
 	database := dbtest.Open(t, dbtest.PostgresURL(t))
 	a := startMember(t, "a", database)
-	await(t, "it leads", func() bool { return a.CheckLead(t.Context(), database) == nil })
+	testenv.Await(t, "it leads", func() bool { return a.CheckLead(t.Context(), database) == nil })
 	tx, err := database.BeginTx(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestAGrandchildsWorkCounts(t *testing.T) {
@@ -20,18 +23,16 @@ func TestAGrandchildsWorkCounts(t *testing.T) {
 	defer func() { _, _ = shell.Process.Signal(syscall.SIGKILL), shell.Wait() }()
 
 	var meter Meter
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+	testenv.Eventually(t, func() error {
 		cores, memory, ok := meter.Read(shell.Process.Pid)
 		all, _, _ := readTree(shell.Process.Pid)
 		process, _ := procfs.NewProc(shell.Process.Pid)
 		own, _ := process.Stat()
 		if ok && cores > 0 && memory > uint64(own.ResidentMemory()) && all > tick*time.Duration(own.UTime+own.STime) {
-			break
+			return nil
 		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%v cores and %d bytes (%v), of which the shell's own are %+v", cores, memory, ok, own)
-		}
-	}
+		return fmt.Errorf("%v cores and %d bytes (%v), of which the shell's own are %+v", cores, memory, ok, own)
+	})
 	if children := scanChildren()(os.Getpid()); !slices.Equal(children, []int{shell.Process.Pid}) {
 		t.Errorf("a scan finds the children %v, want %d", children, shell.Process.Pid)
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/datadir"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 const (
@@ -66,15 +67,6 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain until " + what)
-		}
-	}
-}
-
 func claimed(dir, number string) bool {
 	inUse, _ := datadir.InUse(filepath.Join(dir, number))
 	return inUse
@@ -86,16 +78,16 @@ func TestProcessesPassFromOneReplicaToTheNext(t *testing.T) {
 	first, second := openProcesses(t, dir), openProcesses(t, dir)
 	must(t, first.Add(t.Context(), 2))
 	both := names(t, second)
-	eventually(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
+	testenv.Await(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
 	must(t, first.Close(t.Context()))
 	if left := names(t, second); len(both) != 2 || !slices.Equal(left, both) {
 		t.Fatalf("%q are left of %q", left, both)
 	}
 
 	must(t, second.Remove(t.Context(), []string{both[0], "another's"}))
-	eventually(t, "the first has ended", func() bool { return slices.Equal(names(t, second), both[1:]) })
+	testenv.Await(t, "the first has ended", func() bool { return slices.Equal(names(t, second), both[1:]) })
 	must(t, second.Add(t.Context(), 1))
-	eventually(t, "its folder is used again", func() bool { return claimed(dir, "1") })
+	testenv.Await(t, "its folder is used again", func() bool { return claimed(dir, "1") })
 
 	must(t, second.Close(t.Context()))
 	if claimed(dir, "1") || claimed(dir, "2") {
@@ -108,16 +100,16 @@ func TestAHungProcessIsKilled(t *testing.T) {
 	dir := t.TempDir()
 	p := openProcesses(t, dir, hungVariable+"=1")
 	must(t, p.Add(t.Context(), 2))
-	eventually(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
+	testenv.Await(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
 	hung := names(t, p)[:1]
 	must(t, p.Remove(t.Context(), hung))
 	must(t, p.Remove(t.Context(), hung))
-	eventually(t, "one is left", func() bool { return len(names(t, p)) == 1 })
+	testenv.Await(t, "one is left", func() bool { return len(names(t, p)) == 1 })
 
 	overdue, cancel := context.WithCancel(t.Context())
 	cancel()
 	must(t, p.Close(overdue))
-	eventually(t, "none is left", func() bool { return len(names(t, p)) == 0 })
+	testenv.Await(t, "none is left", func() bool { return len(names(t, p)) == 0 })
 }
 
 func TestAProcessIDThatWasGivenOutAgainIsLeftAlone(t *testing.T) {

@@ -8,9 +8,12 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
+	"slices"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 const (
@@ -131,8 +134,8 @@ func (c Caller) Enter(door, name string) string {
 
 // Game is a game as operators see it.
 type Game struct {
-	ID, Title, Package string
-	Published          bool
+	ID, Title, Package, Verdict string
+	Published                   bool
 }
 
 func (c Caller) AllGames() (games []Game) {
@@ -145,4 +148,12 @@ func (c Caller) AllGames() (games []Game) {
 		games, page = append(games, list.Games...), list.NextPage
 	}
 	return games
+}
+
+// AwaitTrials returns once every game has a verdict, and so the server has no more to do in the background.
+func (c Caller) AwaitTrials() {
+	c.T.Helper()
+	testenv.Await(c.T, "every game has been tried", func() bool {
+		return !slices.ContainsFunc(c.AllGames(), func(game Game) bool { return game.Verdict == "" })
+	})
 }

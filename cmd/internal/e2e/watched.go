@@ -3,8 +3,11 @@ package e2e
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tilecast/tilecast/cmd/internal/control"
 	"github.com/tilecast/tilecast/cmd/internal/node"
@@ -23,8 +26,8 @@ type WatchedServer struct {
 	// Library gives the agent its games. A test may wrap it before anybody plays.
 	Library emuagent.Library
 
-	mu     sync.Mutex
-	newest *tile.Picture
+	// newest is the game that was started or restored last.
+	newest atomic.Pointer[watchedMachine]
 }
 
 // StartWatched serves guests at an address, with the fixed admin token. The folder of games may be "", and seats 0.
@@ -61,52 +64,86 @@ func StartWatched(t *testing.T, listen, games string, seats int) *WatchedServer 
 	return s
 }
 
-// LastFrame is the newest picture of the game that was started or restored last.
-func (s *WatchedServer) LastFrame() tile.Picture {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.newest == nil {
-		return tile.Picture{}
+// LastFrame is the newest picture of the newest game, and for how much of that game's own time it has stood.
+// A game that is only starved of CPU thus does not seem to be at rest.
+func (s *WatchedServer) LastFrame() (picture tile.Picture, stillFor time.Duration) {
+	m := s.newest.Load()
+	if m == nil {
+		return picture, 0
 	}
-	return s.newest.CopyTo(tile.Picture{})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.picture.CopyTo(picture), m.due - m.changedAt
 }
 
 // Open implements emuagent.Library.
 func (s *WatchedServer) Open(ctx context.Context, digest string) (emuagent.Package, error) {
 	p, err := s.Library.Open(ctx, digest)
-	p.Runtime = recordedRuntime{p.Runtime, s.record}
+	p.Runtime = watchedRuntime{p.Runtime, s}
 	return p, err
 }
 
-// recordedRuntime is the one that a game runs on, with its frames copied.
-type recordedRuntime struct {
+type watchedRuntime struct {
 	emu.Runtime
-	record func(emit func(emu.Event)) func(emu.Event)
+	server *WatchedServer
 }
 
-func (r recordedRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
-	return r.Runtime.Start(game, saves, r.record(emit))
+func (r watchedRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (_ emu.Machine, err error) {
+	m := r.watch(emit)
+	m.Machine, err = r.Runtime.Start(game, saves, m.see)
+	return m.orNil(err)
 }
 
-func (r recordedRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
-	return r.Runtime.Restore(game, snapshot, r.record(emit))
+func (r watchedRuntime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (_ emu.Machine, err error) {
+	m := r.watch(emit)
+	m.Machine, err = r.Runtime.Restore(game, snapshot, m.see)
+	return m.orNil(err)
 }
 
-func (r recordedRuntime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
-	return r.Runtime.(emu.SeparateRestorer).RestoreWithSaves(game, snapshot, saves, r.record(emit))
+func (r watchedRuntime) watch(emit func(emu.Event)) *watchedMachine {
+	m := &watchedMachine{emit: emit}
+	r.server.newest.Store(m)
+	return m
 }
 
-func (s *WatchedServer) record(emit func(emu.Event)) func(emu.Event) {
-	picture := &tile.Picture{}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.newest = picture
-	return func(event emu.Event) {
-		if frame, ok := event.(emu.Frame); ok {
-			s.mu.Lock()
-			*picture = frame.Picture.CopyTo(*picture)
-			s.mu.Unlock()
-		}
-		emit(event)
+// watchedMachine has none of a machine's optional abilities, which MRP games do not need.
+type watchedMachine struct {
+	emu.Machine
+	emit func(emu.Event)
+
+	mu      sync.Mutex
+	picture tile.Picture
+	// changed says that the step under way has changed the picture.
+	changed bool
+	// These are in game time: the last change of the picture, and the next step.
+	changedAt, due time.Duration
+}
+
+func (m *watchedMachine) orNil(err error) (emu.Machine, error) {
+	if err != nil {
+		return nil, err
 	}
+	return m, nil
+}
+
+func (m *watchedMachine) see(event emu.Event) {
+	if frame, isFrame := event.(emu.Frame); isFrame {
+		m.mu.Lock()
+		if !slices.Equal(frame.Picture.RGB565, m.picture.RGB565) || !slices.Equal(frame.Picture.XRGB, m.picture.XRGB) {
+			m.picture, m.changed, m.due = frame.Picture.CopyTo(m.picture), true, m.changedAt
+		}
+		m.mu.Unlock()
+	}
+	m.emit(event)
+}
+
+func (m *watchedMachine) Step(now time.Duration) (next time.Duration, err error) {
+	next, err = m.Machine.Step(now)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.changed {
+		m.changed, m.changedAt = false, m.Now()
+	}
+	m.due = next
+	return next, err
 }

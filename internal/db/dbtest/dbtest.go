@@ -29,7 +29,10 @@ func SQLiteURL(t testing.TB) string {
 // Open opens and migrates a database until the test ends.
 func Open(t testing.TB, url string) *db.DB {
 	t.Helper()
-	d, err := db.Open(t.Context(), url)
+	d, err := db.Connect(t.Context(), url)
+	if err == nil {
+		err = d.Migrate(t.Context())
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 )
 
 //go:embed apks/*.apk
@@ -144,16 +143,6 @@ func (b *Bed) Fail(part string, exit int, output string) (mend func()) {
 func (b *Bed) Calls(part string) int {
 	defer b.lock()()
 	return len(slices.DeleteFunc(slices.Clone(b.calls), func(call string) bool { return !strings.Contains(call, part) }))
-}
-
-// Await polls until done, and ends the test if that takes minutes.
-func Await(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
 
 // This comes before the test binary's own main, so no TestMain need know of it.

@@ -76,8 +76,29 @@ func Open(t testing.TB, options ...Option) *Page {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("start Chromium: %v", err)
 	}
-	page := &Page{t: t, ctx: ctx, fingers: map[int]Point{}}
-	if chosen.phone {
+	return newPage(t, ctx, chosen.phone)
+}
+
+// NewTab opens a blank page in the same browser, for as long as t lasts. It shares cookies and storage, and nothing else.
+func (p *Page) NewTab(t testing.TB) *Page {
+	t.Helper()
+	log := new(pageLog)
+	ctx, closeTab := chromedp.NewContext(p.ctx, chromedp.WithListener(log.record))
+	t.Cleanup(func() {
+		log.report(t)
+		closeTab()
+	})
+	watchdog := time.AfterFunc(stepTimeout, closeTab)
+	defer watchdog.Stop()
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("open a tab: %v", err)
+	}
+	return newPage(t, ctx, p.phone)
+}
+
+func newPage(t testing.TB, ctx context.Context, phone bool) *Page {
+	page := &Page{t: t, ctx: ctx, phone: phone, fingers: map[int]Point{}}
+	if phone {
 		page.Do(chromedp.Emulate(device.IPhone13))
 	}
 	return page

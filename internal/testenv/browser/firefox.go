@@ -47,7 +47,7 @@ func OpenFirefox(t testing.TB, script string) *Remote {
 	start(t, command(t, home, path, "--headless", "--no-remote", "--profile", home, "--remote-debugging-port", firefoxPort))
 
 	session := &bidiSession{}
-	err := retry(func() (err error) {
+	err := testenv.Poll(stepTimeout, func() (err error) {
 		session.socket, _, err = websocket.Dial(t.Context(), "ws://127.0.0.1:"+firefoxPort+"/session", nil) //nolint:bodyclose // Dial closes it.
 		return err
 	})

@@ -14,12 +14,13 @@ import (
 type Page struct {
 	t       testing.TB
 	ctx     context.Context
+	phone   bool
 	fingers map[int]Point
 }
 
 // For returns the same tab, failing t in place of the test that opened it. Subtests share a browser so.
 func (p *Page) For(t testing.TB) *Page {
-	return &Page{t: t, ctx: p.ctx, fingers: p.fingers}
+	return &Page{t: t, ctx: p.ctx, phone: p.phone, fingers: p.fingers}
 }
 
 // Do runs chromedp actions, for whatever Page has no method.

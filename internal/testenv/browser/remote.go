@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // Remote is a page in an engine other than Chromium, driven over WebDriver. It can do less than a Page.
@@ -46,7 +48,7 @@ func (r *Remote) Eval(expression string, result any) {
 // WaitFor waits until an expression is truthy. One that throws is tried again.
 func (r *Remote) WaitFor(condition string) {
 	r.t.Helper()
-	r.check("wait for "+abridge(condition), retry(func() error {
+	r.check("wait for "+abridge(condition), testenv.Poll(stepTimeout, func() error {
 		value, err := r.driver.evaluate("String(Boolean(" + condition + "))")
 		if err == nil && value != "true" {
 			return fmt.Errorf("it stayed %s", value)
@@ -70,14 +72,6 @@ func (r *Remote) check(what string, err error) {
 }
 
 type object = map[string]any
-
-func retry(attempt func() error) error {
-	for deadline := time.Now().Add(stepTimeout); ; time.Sleep(50 * time.Millisecond) {
-		if err := attempt(); err == nil || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
 
 // scratchHome is a home folder for a browser. It is not t.TempDir, which fails the test if a
 // browser's last process is still writing there.
@@ -108,7 +102,7 @@ func start(t testing.TB, program *exec.Cmd) {
 
 func awaitListener(t testing.TB, address string) {
 	t.Helper()
-	err := retry(func() error {
+	err := testenv.Poll(stepTimeout, func() error {
 		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 		if err != nil {
 			return err

@@ -61,15 +61,10 @@ func Start(t *testing.T) *Cluster {
 		"--endpoint-reconciler-type=none", "--cert-dir=certs", "--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 		"--service-account-issuer="+URL, "--service-cluster-ip-range=10.77.1.0/24")
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		err := c.ready()
-		if err == nil {
-			return c
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("the API server did not start: %v", err)
-		}
+	if err := testenv.Poll(5*time.Minute, c.ready); err != nil {
+		t.Fatalf("the API server did not start: %v", err)
 	}
+	return c
 }
 
 func (c *Cluster) ready() error {

@@ -21,18 +21,11 @@ func TestBrowserOnAPhone(t *testing.T) {
 	if !testenv.Isolated(t) {
 		return
 	}
-	openPhone := func() playerPage {
-		p := openPlayer(t, browser.Phone())
-		p.addScript(stalledSocket)
-		p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", e2e.GameFolder(t, probe.Package())}
-		return p
-	}
+	p := openPlayer(t, browser.Phone())
+	p.scripts = []string{stalledSocket}
+	p.flags = []string{"--listen", testenv.LANAddress + ":0", "--games", e2e.GameFolder(t, probe.Package())}
 
-	// After two fingers at once, Chromium's emulated touch screen is dead on later pages.
-	// So each subtest that uses two is the last in its browser.
-	openPhone().watch("a whole visit by touch", testenv.LANAddress, visitByTouch)
-
-	p := openPhone()
+	p.watch("a whole session by touch", testenv.LANAddress, playByTouch)
 	p.watch("demo by keys", testenv.LANAddress, func(p playerPage) { playDemoByKeys(p, transport.Direct) })
 	p.run("touch on the picture", touchPicture)
 	p.run("layouts", checkLayouts)
@@ -64,12 +57,12 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("remapping", remapOneGame, "--games", e2e.FolderOf(t, map[string][]byte{"a.mrp": probe.Package(), "b.mrp": retitled(probe.Package(), "Other")}))
 	p.run("one address", shareOneAddress, "--seats-per-address", "1")
 	p.run("one seat", shareOneSeat, "--seats", "1")
-	p.run("the line", standInQueue, append([]string{"--seats", "1"}, e2e.TokenFlags...)...)
+	p.run("the queue", standInQueue, append([]string{"--seats", "1"}, e2e.TokenFlags...)...)
 	p.run("gamepad in menus", steerByGamepad, withProbe...)
 	p.watch("without WebRTC, sound or storage", "127.0.0.1", playLockedDown)
 }
 
-func visitByTouch(p playerPage) {
+func playByTouch(p playerPage) {
 	p.Tap(p.pick("Skylark"))
 	p.awaitState("playing")
 	p.expect("isSecureContext", false)
@@ -125,7 +118,8 @@ func useMenu(p playerPage) {
 		screenshot, err = os.ReadFile(append(files, "no PNG was downloaded")[0])
 		return err
 	})
-	if !sameImage(p.viewer().decodePNG(screenshot), p.watched.LastFrame().Image()) {
+	frame, _ := p.watched.LastFrame()
+	if !sameImage(p.viewer().decodePNG(screenshot), frame.Image()) {
 		p.t.Error("the screenshot is not the game's frame")
 	}
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/db/dbtest"
 )
 
 // faultScript lets a test fail the page's requests, cut its connection and hold back its guarded buttons.
@@ -54,14 +55,9 @@ type faultyServer struct {
 }
 
 func (p playerPage) runFaulty(name string, test func(p faultyServer), flags ...string) {
-	data := p.t.TempDir()
-	flags = slices.Concat([]string{"--data", data, "--games", e2e.GameFolder(p.t, probe.Package())}, e2e.TokenFlags, flags)
+	flags = slices.Concat([]string{"--games", e2e.GameFolder(p.t, probe.Package())}, e2e.TokenFlags, flags)
 	p.run(name, func(p playerPage) {
-		database, err := db.Open(p.t.Context(), filepath.Join(data, "tilecast.db"))
-		if err != nil {
-			p.t.Fatal(err)
-		}
-		defer database.Close()
+		data, database := p.server.Data, dbtest.Open(p.t, p.server.Database)
 		test(faultyServer{p, data, p.gameID("Probe"), database, e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken)})
 	}, flags...)
 }

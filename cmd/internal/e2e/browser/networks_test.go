@@ -26,7 +26,7 @@ func TestBrowserAcrossNetworks(t *testing.T) {
 	e2e.ServeOn(t, withoutUDP)
 	blocked := "http://" + withoutUDP.Address + ":8080"
 	run := func(name string, test func(playerPage)) {
-		t.Run(name, func(t *testing.T) { test(playerPage{Page: page.For(t), t: t}) })
+		t.Run(name, func(t *testing.T) { test(page.inTab(t)) })
 	}
 
 	run("self-test with an agent behind a NAT", func(p playerPage) {

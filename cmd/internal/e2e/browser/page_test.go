@@ -66,8 +66,8 @@ type playerPage struct {
 	server *e2e.Process
 	// watched is set where the test sees the server's frames. Then server has only its URL.
 	watched *e2e.WatchedServer
-	// flags are given to the server of each subtest.
-	flags []string
+	// flags are given to the server of each subtest, and scripts to its tab.
+	flags, scripts []string
 }
 
 func openPlayer(t *testing.T, options ...browser.Option) playerPage {
@@ -90,12 +90,24 @@ func devtools[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chr
 	})
 }
 
-// run is a subtest in the same browser, which is slow to start. It has a server of its own,
-// whose new port gives the page empty storage. Cookies know no ports, so they are cleared.
+// inTab gives a subtest a tab of its own, so that it inherits no script, finger or cookie. The browser is shared, since it is slow to start.
+func (p playerPage) inTab(t *testing.T) playerPage {
+	t.Helper()
+	tab := playerPage{Page: p.NewTab(t), t: t}
+	tab.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}))
+	for _, script := range append([]string{spyScript}, p.scripts...) {
+		tab.addScript(script)
+	}
+	return tab
+}
+
+// run is a subtest with a tab and a server of its own, whose new port gives the page empty storage.
 func (p playerPage) run(name string, test func(p playerPage), flags ...string) {
 	p.t.Run(name, func(t *testing.T) {
-		p.For(t).Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}))
-		test(playerPage{Page: p.For(t), t: t, server: e2e.StartServe(t, slices.Concat(p.flags, flags)...)})
+		server := e2e.StartServe(t, slices.Concat(p.flags, flags)...)
+		tab := p.inTab(t)
+		tab.server = server
+		test(tab)
 	})
 }
 
@@ -103,7 +115,9 @@ func (p playerPage) run(name string, test func(p playerPage), flags ...string) {
 func (p playerPage) watch(name, host string, test func(p playerPage)) {
 	p.t.Run(name, func(t *testing.T) {
 		watched := e2e.StartWatched(t, host+":0", e2e.GameFolder(t, probe.Package()), 0)
-		test(playerPage{Page: p.For(t), t: t, server: &e2e.Process{URL: watched.URL}, watched: watched})
+		tab := p.inTab(t)
+		tab.server, tab.watched = &e2e.Process{URL: watched.URL}, watched
+		test(tab)
 	})
 }
 

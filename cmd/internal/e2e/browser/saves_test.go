@@ -19,7 +19,7 @@ import (
 
 func openFaultyPhone(t *testing.T) playerPage {
 	p := openPlayer(t, browser.Phone())
-	p.addScript(faultScript)
+	p.scripts = []string{faultScript}
 	return p
 }
 

@@ -48,8 +48,7 @@ func TestBrowserScreensAreAccessible(t *testing.T) {
 		return
 	}
 	p := openPlayer(t, browser.Phone())
-	p.addScript(string(axe))
-	p.addScript(faultScript)
+	p.scripts = []string{string(axe), faultScript}
 	p.runFaulty("progress en", func(p faultyServer) { screenTour{p.playerPage, "en", "light", screenSizes[:2]}.visitProgress(p) })
 	p.runFaulty("progress zh", func(p faultyServer) { screenTour{p.playerPage, "zh", "dark", screenSizes[7:]}.visitProgress(p) })
 	p.flags = append([]string{"--games", e2e.GameFolder(t, probe.Package())}, e2e.TokenFlags...)

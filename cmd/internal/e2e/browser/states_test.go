@@ -97,7 +97,8 @@ func visitAgain(p playerPage) {
 	p.press("Enter")
 	p.press("e")
 	p.viewer().awaitExactStill()
-	uncached, err := tile.NewEncoder(tile.EncoderConfig{}).Encode(p.watched.LastFrame())
+	frame, _ := p.watched.LastFrame()
+	uncached, err := tile.NewEncoder(tile.EncoderConfig{}).Encode(frame)
 	if err != nil {
 		p.t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package browser
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"image"
 	"image/draw"
 	"image/png"
@@ -47,11 +48,8 @@ func (v viewer) awaitExactStill() (still *image.RGBA) {
 	v.t.Helper()
 	testenv.Eventually(v.t, func() error {
 		still = v.canvas()
-		for range 6 {
-			time.Sleep(50 * time.Millisecond)
-			if !sameImage(still, v.server.LastFrame().Image()) {
-				return errors.New("the canvas is not the agent's last frame")
-			}
+		if frame, stillFor := v.server.LastFrame(); stillFor < 300*time.Millisecond || !sameImage(still, frame.Image()) {
+			return fmt.Errorf("the canvas is not the agent's last frame, or that has stood for only %v", stillFor)
 		}
 		return nil
 	})

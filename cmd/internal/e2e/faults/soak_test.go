@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -44,11 +45,14 @@ func TestSoak(t *testing.T) {
 	const seats = 8 * soakPlayers
 	server := e2e.Launch(t, slices.Concat([]string{
 		"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--games", *gamesFolder,
-		"--hold", "2s", "--seats", strconv.Itoa(seats), "--log-level", "error",
+		"--hold", "2s", "--seats", strconv.Itoa(seats), "--profile-port", "0",
 	}, e2e.TokenFlags)...)
 	server.AwaitReady()
 	admin := e2e.NewCaller(t, server.URL, e2e.AdminToken)
 	soak := &soak{t: t, server: server.URL, transports: []headless.Transport{headless.Direct, headless.WebSocket}}
+	if *gamesFolder == "" {
+		admin.AwaitTrials()
+	}
 	for _, game := range admin.AllGames() {
 		soak.games = append(soak.games, game.ID)
 	}
@@ -58,63 +62,71 @@ func TestSoak(t *testing.T) {
 		soak.transports, patience = append(soak.transports, headless.Relay, headless.Auto), 6*time.Minute
 	}
 
-	// Whatever the first visit sets up for good belongs to the start.
-	e2e.RunJSON[struct{}](t, "play", "--server", server.URL, "--game", "flash", "--seconds", "0.2")
-	e2e.AwaitSeats(t, admin, "at first", map[string]int{"idle": seats})
-	// By then the visit's connections have closed. Otherwise the start only looks larger.
-	time.Sleep(3 * time.Second)
-	begin := footprintOf(server, admin)
-
-	var players sync.WaitGroup
-	deadline := time.Now().Add(*soakFor)
-	for seed := range uint64(soakPlayers) {
-		players.Go(func() {
-			random := rand.New(rand.NewPCG(seed, 0))
-			for turn := seed; time.Now().Before(deadline) && !t.Failed(); turn++ {
-				soak.visit(random, fate(turn%uint64(fates)))
+	profiles := e2e.NewCaller(t, server.AwaitLog(regexp.MustCompile(`url=(\S+)/debug/pprof/`))[1], "")
+	measure := func() footprint { return footprintOf(server, admin, profiles) }
+	// settle waits until the server is no larger than the limit.
+	settle := func(when string, limit footprint) (now footprint) {
+		t.Helper()
+		e2e.AwaitSeats(t, admin, when, map[string]int{"idle": seats})
+		err := testenv.Poll(patience, func() error {
+			now = measure()
+			if now.goroutines > limit.goroutines || now.files > limit.files || now.heapKB > limit.heapKB || now.residentKB > limit.residentKB {
+				return fmt.Errorf("%s the server has %+v, which is over %+v", when, now, limit)
 			}
+			return nil
 		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return now
 	}
-	players.Wait()
+
+	// Goroutines and files must return to those of a server that has had no player. Memory is measured
+	// from after a first round, which fills the caches and touches the program's pages.
+	limit := measure()
+	limit.heapKB, limit.residentKB = math.MaxInt, math.MaxInt
+	soak.round(*soakFor / 4)
+	begin := settle("after the first round", limit)
+	limit.heapKB, limit.residentKB = begin.heapKB+heapSlackKB, begin.residentKB+residentSlackKB
+	soak.round(*soakFor)
+	end := settle("at the end", limit)
+	t.Logf("%d sessions, %d reconnections, %d frames; from %+v to %+v",
+		soak.sessions.Load(), soak.reconnects.Load(), soak.frames.Load(), begin, end)
 	if soak.frames.Load() == 0 || soak.reconnects.Load() == 0 {
 		t.Error("nobody played, or nobody came back")
-	}
-
-	e2e.AwaitSeats(t, admin, "at the end", map[string]int{"idle": seats})
-	end := footprintOf(server, admin)
-	for giveUp := time.Now().Add(patience); !end.isBackAt(begin) && time.Now().Before(giveUp); end = footprintOf(server, admin) {
-		time.Sleep(250 * time.Millisecond)
-	}
-	t.Logf("%d visits, %d reconnections, %d frames; from %+v to %+v", soak.visits.Load(), soak.reconnects.Load(), soak.frames.Load(), begin, end)
-	if !end.isBackAt(begin) {
-		t.Error("the server has grown")
 	}
 }
 
 const (
-	// heapSlackMB allows for garbage since the last collection, and for caches with fixed bounds.
-	heapSlackMB = 24
-	// Games' memory and translated code lie outside the heap. So do SQLite's caches, and the program's own pages.
-	residentSlackMB = 96
+	// heapSlackKB is for what is live after a collection, and is less than one leaked session's encoder would take.
+	heapSlackKB = 2 << 10
+	// Games' memory and translated code lie outside the heap. So do SQLite's caches.
+	residentSlackKB = 32 << 10
 )
 
-type footprint struct{ goroutines, files, heapMB, residentMB int }
+type footprint struct{ goroutines, files, heapKB, residentKB int }
 
-func (f footprint) isBackAt(begin footprint) bool {
-	return f.goroutines <= begin.goroutines && f.files <= begin.files &&
-		f.heapMB <= begin.heapMB+heapSlackMB && f.residentMB <= begin.residentMB+residentSlackMB
-}
-
-func footprintOf(server *e2e.Process, admin e2e.Caller) footprint {
+// footprintOf leaves out the connections that HTTP and the database keep for reuse, which are bounded and last for minutes.
+func footprintOf(server *e2e.Process, admin, profiles e2e.Caller) (f footprint) {
+	profiles.Must(http.MethodGet, "/debug/pprof/heap?gc=1", nil)
 	metrics := string(admin.Must(http.MethodGet, "/metrics", nil))
-	read := func(name string) int {
+	kilobytes := func(name string) int {
 		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64)
-		return int(value)
+		return int(value) >> 10
 	}
-	f := footprint{goroutines: read("go_goroutines"), heapMB: read("go_memstats_heap_alloc_bytes") >> 20, residentMB: read("process_resident_memory_bytes") >> 20}
+	f.heapKB, f.residentKB = kilobytes("go_memstats_heap_alloc_bytes"), kilobytes("process_resident_memory_bytes")
+
+	stacks := string(profiles.Must(http.MethodGet, "/debug/pprof/goroutine?debug=2", nil))
+	for stack := range strings.SplitSeq(stacks, "\n\n") {
+		switch {
+		case idleConnection.MatchString(stack):
+			f.files--
+		case !poolHelper.MatchString(stack):
+			f.goroutines++
+		}
+	}
 	open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", server.PID()))
 	for _, file := range open {
-		// The database's pool has a bound, and keeps its connections for minutes.
 		if target, err := os.Readlink(file); err == nil && !strings.Contains(target, "tilecast.db") {
 			f.files++
 		}
@@ -122,7 +134,12 @@ func footprintOf(server *e2e.Process, admin e2e.Caller) footprint {
 	return f
 }
 
-// fate is how a visit goes on after its first moments.
+var (
+	idleConnection = regexp.MustCompile(`bufio\.\(\*Reader\)\.Peek.*\n.*\nnet/http\.\(\*(persistConn\)\.readLoop|conn\)\.serve)`)
+	poolHelper     = regexp.MustCompile(`persistConn\)\.writeLoop|connReader\)\.backgroundRead|connectionCleaner`)
+)
+
+// fate is how a session goes on after its first moments.
 type fate int
 
 const (
@@ -133,19 +150,34 @@ const (
 )
 
 type soak struct {
-	t                          *testing.T
-	server                     string
-	games                      []string
-	transports                 []headless.Transport
-	visits, reconnects, frames atomic.Int64
+	t                            *testing.T
+	server                       string
+	games                        []string
+	transports                   []headless.Transport
+	sessions, reconnects, frames atomic.Int64
 }
 
-func (s *soak) visit(random *rand.Rand, then fate) {
+// round has players come and go for a time. Each meets every fate in turn, and between them they play every game.
+func (s *soak) round(length time.Duration) {
+	var players sync.WaitGroup
+	deadline := time.Now().Add(length)
+	for seed := range uint64(soakPlayers) {
+		players.Go(func() {
+			random := rand.New(rand.NewPCG(seed, uint64(length)))
+			for turn := seed; time.Now().Before(deadline) && !s.t.Failed(); turn++ {
+				s.play(random, fate(turn%uint64(fates)))
+			}
+		})
+	}
+	players.Wait()
+}
+
+func (s *soak) play(random *rand.Rand, then fate) {
 	network := &flakyNetwork{}
 	stay := time.Second + time.Duration(random.Int64N(int64(min(*soakFor/5, 20*time.Second))))
 	config := headless.Config{
 		Server: s.server, AdminToken: e2e.AdminToken, Duration: stay, Wait: true, Keys: keyscript.Random(random.Uint64()),
-		Game: s.games[random.IntN(len(s.games))], Transport: s.transports[random.IntN(len(s.transports))],
+		Game: s.games[int(s.sessions.Add(1))%len(s.games)], Transport: s.transports[random.IntN(len(s.transports))],
 		Network: headless.Network{Dial: network.dial, ListenUDP: network.listen},
 	}
 	if then == dropsAndReturns {
@@ -161,7 +193,6 @@ func (s *soak) visit(random *rand.Rand, then fate) {
 	if err != nil || result.ChecksumFailures > 0 {
 		s.t.Errorf("%s over %s: %d checksum failures, %v", config.Game, config.Transport, result.ChecksumFailures, err)
 	}
-	s.visits.Add(1)
 	s.reconnects.Add(int64(result.Reconnects))
 	s.frames.Add(int64(result.Frames))
 }

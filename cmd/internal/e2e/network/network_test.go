@@ -60,11 +60,20 @@ func TestServeSpeaksTLSAndTakesARenewedCertificate(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	cert, key := writeCertificate(t, dir)
-	server := strings.Replace(e2e.StartServe(t, "--tls-cert", cert, "--tls-key", key).URL, "https://127.0.0.1", "https://localhost", 1)
+	serve := e2e.StartServe(t, "--tls-cert", cert, "--tls-key", key)
+	server := strings.Replace(serve.URL, "https://127.0.0.1", "https://localhost", 1)
 	wantFailure(t, "http is broken.*certificate.*--ca", "doctor", "--server", server, "--json")
 
 	writeCertificate(t, dir)
-	time.Sleep(time.Second)
+	// The files are read again at a handshake, even one that fails.
+	awaitLog := func(text string, times int) {
+		t.Helper()
+		testenv.Await(t, "the log says "+text, func() bool {
+			serve.Probe("/livez")
+			return strings.Count(serve.Log.String(), text) >= times
+		})
+	}
+	awaitLog("read the TLS certificate", 2)
 	// The WebSocket's hop makes the server's own agent dial anew.
 	report := doctor(t, server, "--ca", cert)
 	if wantHops(t, report, "http allocation direct relay relay relay websocket"); !strings.HasPrefix(report.Hops[5].Target, "turns:localhost:") {
@@ -75,7 +84,7 @@ func TestServeSpeaksTLSAndTakesARenewedCertificate(t *testing.T) {
 	if err := errors.Join(os.Rename(cert, trusted), os.WriteFile(cert, []byte("half writ"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	time.Sleep(time.Second)
+	awaitLog("keeping the old TLS certificate", 1)
 	if !doctor(t, server, "--ca", trusted).Healthy {
 		t.Error("a damaged file took the place of the certificate")
 	}

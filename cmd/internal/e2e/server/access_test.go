@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -22,6 +23,8 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -106,6 +109,7 @@ var audiences = map[string]audience{
 
 	"GET /api/v1/admin/games":                forOperators,
 	"POST /api/v1/admin/games":               forOperators,
+	"POST /api/v1/admin/game-files":          forOperators,
 	"GET /api/v1/admin/games/{id}":           forOperators,
 	"PATCH /api/v1/admin/games/{id}":         forOperators,
 	"DELETE /api/v1/admin/games/{id}":        forOperators,
@@ -159,6 +163,7 @@ func TestEveryRouteAdmitsOnlyItsOwn(t *testing.T) {
 	t.Parallel()
 	for _, guests := range []bool{true, false} {
 		t.Run(fmt.Sprint("guests=", guests), func(t *testing.T) {
+			t.Parallel()
 			control := e2e.StartControl(t, fmt.Sprint("--guests=", guests))
 			w := newRouteWalk(t, control, guests)
 			for _, route := range routesOf(t, realRouter(t)) {
@@ -196,10 +201,11 @@ func routesOf(t *testing.T, router chi.Routes) []string {
 
 // routeWalk sends everybody after what one player, the owner, has stored in one game.
 type routeWalk struct {
-	t       *testing.T
-	control *e2e.Process
-	guests  bool
-	callers map[string]e2e.Caller
+	t        *testing.T
+	control  *e2e.Process
+	guests   bool
+	document *openapi3.T
+	callers  map[string]e2e.Caller
 
 	owner    e2e.Caller
 	ownerID  string
@@ -216,7 +222,7 @@ const (
 
 func newRouteWalk(t *testing.T, control *e2e.Process, guests bool) *routeWalk {
 	url := control.URL
-	w := &routeWalk{t: t, control: control, guests: guests, owner: e2e.NewCaller(t, url, ""), callers: map[string]e2e.Caller{
+	w := &routeWalk{t: t, control: control, guests: guests, document: servedDocument(t, url), owner: e2e.NewCaller(t, url, ""), callers: map[string]e2e.Caller{
 		"stranger": {}, "player": e2e.NewCaller(t, url, ""), "operator": e2e.NewCaller(t, url, ""),
 		"node": e2e.NewCaller(t, url, e2e.NodeToken), "token": e2e.NewCaller(t, url, e2e.AdminToken),
 	}}
@@ -235,6 +241,12 @@ func newRouteWalk(t *testing.T, control *e2e.Process, guests bool) *routeWalk {
 	w.progress = w.lease.Next(map[string][]byte{ownersFile: []byte("level 9")}, &ctlpb.Snapshot{Package: w.game.Package, Data: []byte(ownersSnapshot)})
 	node.Must(http.MethodPut, w.lease.Path, w.progress)
 	node.Must(http.MethodPut, w.lease.Path+"/slots/1", w.progress)
+
+	// A node and an assignment give the operators' lists something to show. Paths get the game's id, so the node goes by that too.
+	node.Must(http.MethodPut, nodeapi.StatusPath+w.game.ID, api.NodeSummary{
+		Agents: []api.AgentProcess{{State: "running"}}, Problems: []api.Problem{{Error: "no device"}}, Labels: map[string]string{},
+	})
+	admin.Must(http.MethodPut, "/api/v1/admin/games/flash/assignment", map[string]any{"nodes": []string{w.game.ID}})
 	return w
 }
 
@@ -272,11 +284,18 @@ func (w *routeWalk) visit(route, who string) {
 		path = pathParameter.ReplaceAllString(pattern, "nothing")
 	}
 	var body any
-	if audience == forSeats {
+	switch {
+	case audience == forSeats:
 		body = map[string]string{"game": "nothing"}
+	case route == "POST /api/v1/me/password" && !admitted:
+		// These two validate the body before they look for an account.
+		body = map[string]string{"password": "old", "new_password": "new"}
+	case route == "POST /api/v1/me/delete" && !admitted:
+		body = map[string]string{}
 	}
 
 	reply := caller.Send(method, path, body)
+	checkFitsDocument(w.t, w.document, route, reply)
 	refused := slices.Contains([]string{"login_required", "forbidden", "bad_token"}, reply.ErrorCode())
 	if refused == admitted || reply.Status == http.StatusInternalServerError || reply.ErrorCode() == "unknown_route" {
 		w.t.Errorf("%s as %s: got %v, but admitted should be %v", route, who, reply, admitted)
@@ -285,7 +304,9 @@ func (w *routeWalk) visit(route, who string) {
 		w.checkHides(route+" as "+who, reply, ownersFile, ownersPreference)
 	}
 	if method == http.MethodGet && who == "player" {
-		w.checkHides(route+" as the owner", w.owner.Send(method, path, nil))
+		reply := w.owner.Send(method, path, nil)
+		checkFitsDocument(w.t, w.document, route, reply)
+		w.checkHides(route+" as the owner", reply)
 	}
 }
 

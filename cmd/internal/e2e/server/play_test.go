@@ -32,7 +32,8 @@ func TestPlayEndsOnTheAgentsPicture(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := png.Decode(bytes.NewReader(data)); err != nil || !reflect.DeepEqual(got, server.LastFrame().Image()) {
+		frame, _ := server.LastFrame()
+		if got, err := png.Decode(bytes.NewReader(data)); err != nil || !reflect.DeepEqual(got, frame.Image()) {
 			t.Errorf("%s: the last picture is not the agent's: %v", transport, err)
 		}
 	}

@@ -89,7 +89,7 @@ func TestLoadNeedsOnlyTheAdminToken(t *testing.T) {
 
 func TestControlAnswersInOneShape(t *testing.T) {
 	t.Parallel()
-	stranger := e2e.NewCaller(t, e2e.StartControl(t).URL, "")
+	stranger := e2e.NewCaller(t, e2e.StartControl(t, "--no-guests").URL, "")
 	stranger.Must(http.MethodHead, "/livez", nil)
 	stranger.Must(http.MethodGet, "/", nil)
 	for route, want := range map[string]string{

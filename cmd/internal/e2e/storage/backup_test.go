@@ -38,6 +38,7 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 			node.Must(http.MethodGet, "/api/v1/node/packages/"+game.Package+"?node=a", nil),
 		}
 	}
+	admin.AwaitTrials()
 	want, archive := seen(), filepath.Join(t.TempDir(), "备份 1.zip")
 	for _, to := range [][]string{{"--data", t.TempDir(), "--db", dbtest.PostgresURL(t), "--store", t.TempDir()}, {"--data", t.TempDir()}} {
 		written := e2e.RunJSON[e2e.ArchiveReport](t, append([]string{"backup", archive}, from...)...)

@@ -49,16 +49,17 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 			for _, s := range savers {
 				writers.Go(s.save)
 			}
-			testenv.Await(t, "an upload is acknowledged", func() bool { return uploader.underWay.Load() || t.Failed() })
+			testenv.Await(t, "an upload and each player's save are acknowledged", func() bool {
+				return uploader.underWay.Load() && savers[0].underWay.Load() && savers[1].underWay.Load() || t.Failed()
+			})
+			// The kill comes at any point of a write.
 			time.Sleep(time.Duration(random.Int64N(int64(100 * time.Millisecond))))
 			server.Kill()
 			writers.Wait()
 			uploader.underWay.Store(false)
 		}
 		saves := savers[0].acknowledged + savers[1].acknowledged
-		if t.Logf("%d kills among %d saves and %d uploads", *kills, saves, len(uploader.games)); saves == 0 {
-			t.Error("no save was acknowledged")
-		}
+		t.Logf("%d kills among %d saves and %d uploads", *kills, saves, len(uploader.games))
 	})
 }
 
@@ -67,6 +68,8 @@ type saver struct {
 	player       string
 	lease        *e2e.Lease
 	acknowledged int
+	// underWay is set once a save of this round has been acknowledged.
+	underWay atomic.Bool
 }
 
 // numberedSave spans many pages of the database, and every part of it follows from its number.
@@ -86,6 +89,7 @@ func (s *saver) save() {
 			return
 		}
 		s.acknowledged++
+		s.underWay.Store(true)
 	}
 }
 
@@ -101,6 +105,7 @@ func (s *saver) verify(lease *e2e.Lease) {
 		lease.Node.T.Errorf("save %d of %s is torn", number, s.player)
 	}
 	s.lease, s.acknowledged = lease, number
+	s.underWay.Store(false)
 }
 
 // uploader adds games that crash at once, so that its time goes into storing them and not into their trials.
