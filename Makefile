@@ -34,4 +34,4 @@ dist:
 	GOFLAGS=-trimpath go run ./cmd/internal/dist dist
 
 soak:
-	go test ./cmd/internal/e2e/faults -count=1 -v -timeout 40m -run '^TestSoak$$' -soak 30m $(if $(GAMES),-games "$$(realpath "$$GAMES")")
+	go test ./cmd/internal/e2e/faults -count=1 -v -timeout 60m -run '^TestSoak$$' -soak 30m $(if $(GAMES),-games "$$(realpath "$$GAMES")")

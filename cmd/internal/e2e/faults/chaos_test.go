@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
-
 	"github.com/tilecast/tilecast/internal/testenv"
 )
 

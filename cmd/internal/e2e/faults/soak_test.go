@@ -56,6 +56,12 @@ func TestSoak(t *testing.T) {
 	for _, game := range admin.AllGames() {
 		soak.games = append(soak.games, game.ID)
 	}
+	// Games' memory and translated code lie outside the heap. So do SQLite's caches.
+	heapSlackKB, residentSlackKB := 1<<10, 16<<10
+	if *gamesFolder != "" {
+		// Real games go on filling the caches, which have fixed bounds.
+		heapSlackKB, residentSlackKB = 24<<10, 96<<10
+	}
 	// A relay port that nobody gives back lasts for minutes, which only a long run can wait for.
 	patience := 2 * time.Minute
 	if *soakFor >= 5*time.Minute {
@@ -96,13 +102,6 @@ func TestSoak(t *testing.T) {
 		t.Error("nobody played, or nobody came back")
 	}
 }
-
-const (
-	// heapSlackKB is for what is live after a collection, and is less than one leaked session's encoder would take.
-	heapSlackKB = 2 << 10
-	// Games' memory and translated code lie outside the heap. So do SQLite's caches.
-	residentSlackKB = 32 << 10
-)
 
 type footprint struct{ goroutines, files, heapKB, residentKB int }
 

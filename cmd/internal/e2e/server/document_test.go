@@ -43,7 +43,8 @@ func checkFitsDocument(t *testing.T, document *openapi3.T, route string, reply e
 		return
 	}
 	content := response.Value.Content.Get("application/json")
-	if content == nil {
+	// A request that is no WebSocket handshake is refused by that protocol, in plain text.
+	if content == nil || reply.Status == http.StatusUpgradeRequired {
 		return
 	}
 	var answer any
