@@ -42,6 +42,8 @@ type Capabilities struct {
 	RunsFreely bool
 	// SeparateSaves says that the runtime is a SeparateRestorer, and its machines are SeparateSnapshotters.
 	SeparateSaves bool
+	// Charges says that the machines are Sellers.
+	Charges bool
 }
 
 // Machine is one running game. One goroutine at a time may use it.
