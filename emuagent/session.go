@@ -198,6 +198,9 @@ func (s *session) observe(event emu.Event) {
 		return
 	}
 	switch event := event.(type) {
+	case emu.Charge:
+		s.machine.(emu.Seller).Settle(s.clock.now, emu.Settlement{Number: event.Number})
+		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED})
 	case emu.SavesChanged:
 		s.saveWithin(saveDelay)
 	case emu.Frame:

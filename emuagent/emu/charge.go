@@ -51,7 +51,7 @@ type Account struct {
 }
 
 // Seller is a Machine whose game can charge. Both methods queue inputs with a time, as Input does, and
-// what is queued is part of a snapshot. No message of a player can reach them.
+// what is queued is part of a snapshot. No message of a player can reach them. They may be called from inside emit.
 //
 // The machine never answers "paid" by itself, other than for the later parts and resends of an SMS purchase that
 // was settled as paid. So the host must also settle a charge that is free, and a registration that is owned.

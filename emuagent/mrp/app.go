@@ -49,6 +49,8 @@ type app struct {
 	CRC    uint32 `json:"crc"`
 	// ExtraRAM is the address and size of the block that the game has borrowed.
 	ExtraRAM [2]uint32 `json:"extra_ram"`
+	// Bill is the open charge, if there is one.
+	Bill *bill `json:"bill"`
 }
 
 // call is one request to the game.
@@ -119,11 +121,15 @@ func (m *machine) register() uint32 {
 // beginNextCallback starts what is due first. The timer wins a tie with an input, since the
 // caller may queue an input for a time that it has already stepped to.
 func (m *machine) beginNextCallback() {
+	m.updateAccount()
+	m.expireCheckpoints()
 	switch {
 	case len(m.App.Pending) > 0:
 		next := m.App.Pending[0]
 		m.App.Pending = m.App.Pending[1:]
 		m.begin(next)
+	case m.App.Bill != nil:
+		m.prepareCheckout()
 	case m.timerDue() <= m.inputDue():
 		m.stopTimer()
 		m.Inputs.Fresh = 0

@@ -70,7 +70,7 @@ func (m *machine) uptime() uint32 {
 	if running.Polls > spinPolls {
 		m.sleepFor(1)
 	}
-	return uint32((uptimeAtBoot + max(m.Clock, running.Wake)).Milliseconds())
+	return uint32((uptimeAtBoot + max(m.Clock, running.Wake) - m.Billing.Skipped).Milliseconds())
 }
 
 func (m *machine) sleep() uint32 { return m.sleepFor(m.arg(0)) }
@@ -80,13 +80,5 @@ func (m *machine) sleepFor(milliseconds uint32) uint32 {
 	if int32(milliseconds) > 0 {
 		m.App.Running.Wake = m.Clock + min(time.Duration(milliseconds)*time.Millisecond, maxSleep)
 	}
-	return ok
-}
-
-func (m *machine) dateTime() uint32 {
-	t := time.Unix(m.Settings.Date, 0).UTC().Add(m.Clock)
-	year, month, day := t.Date()
-	hour, minute, second := t.Clock()
-	m.memory.Write(m.arg(0), []byte{byte(year), byte(year >> 8), byte(month), byte(day), byte(hour), byte(minute), byte(second)})
 	return ok
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu/emutest"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -72,6 +73,21 @@ func TestEveryHostFeatureConforms(t *testing.T) {
 		},
 		EndKeys: []playpb.Key{probe.KeyExit, probe.KeyCrash},
 	})
+}
+
+func TestPurchasesConform(t *testing.T) {
+	for name, translation := range map[string]Translation{"Translated": TranslateInStep, "Interpreted": TranslateNever} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			emutest.Run(t, emutest.Subject{
+				Runtime: New(Config{Translation: translation}), Game: emu.Game{Package: shop.Package()}, Duration: 15 * time.Second,
+				Keys: []playpb.Key{
+					shop.KeyRegister, shop.KeyItem, shop.KeyRegisterBySMS, shop.KeyItemBySMS, shop.KeyInsist,
+					shop.KeyCareless, shop.KeyCarelessLater, playpb.Key_KEY_UP,
+				},
+			})
+		})
+	}
 }
 
 // Nearly every step of this game ends inside a callback: at work, asleep or polling the clock.

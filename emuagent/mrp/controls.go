@@ -109,9 +109,12 @@ func (m *machine) showTopControl() {
 	}
 }
 
-func (m *machine) labelArg(i, characters int) string {
-	text := m.wideArg(i)
-	m.charge(costOfControl)
+func (m *machine) labelArg(i, characters int) string { return m.label(m.arg(i), characters) }
+
+// label returns the start of the UCS-2 string at an address.
+func (m *machine) label(address uint32, characters int) string {
+	text := m.memory.WideString(address)
+	m.charge(costOfControl + len(text)/4)
 	return gbk.DecodeWide(text[:min(len(text), 2*characters)])
 }
 

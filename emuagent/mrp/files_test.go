@@ -39,7 +39,7 @@ func TestFileCalls(t *testing.T) {
 	r.want(-1, "findNext", 1, b, 16)
 	r.want(ok, "findStop", 1)
 	r.want(1, "findStart", "", b, 4)
-	wantEqual(t, "a name cut to fit", r.stringAt(b), "sys")
+	wantEqual(t, "a name cut to fit", r.stringAt(b), "plu")
 	r.want(-1, "rmdir", "存档")
 	r.want(ok, "remove", "存档/二号")
 	r.want(ok, "rmdir", "存档")

@@ -94,6 +94,7 @@ func TestRandomHostCalls(t *testing.T) {
 				succeeded[hostCalls[slot].name] = true
 			}
 			r.err, r.memory.Fault = nil, nil // Goes on after a fault, to get further.
+			r.App.Bill = nil                 // No callback is running that could wait for a settlement.
 		}
 		r.wantWithinLimits(game)
 	}

@@ -149,6 +149,10 @@ func (m *machine) takeInput() {
 	in := m.Inputs.Queue[0]
 	m.Inputs.Queue = m.Inputs.Queue[1:]
 	m.Inputs.Taken = in.Number
+	if in.Action == press && m.quiet() {
+		return
+	}
+	m.beforeInput(in)
 	held := m.Inputs.Held>>in.Key&1 != 0
 
 	switch {

@@ -61,7 +61,7 @@ func tidy(field string) string {
 // billingMarks are texts that only billing code holds.
 var billingMarks = []struct{ text, meaning string }{
 	{"netpay", "the netpay plugin"},
-	{"gsidbak", "built-in SMS billing"},
+	{smsMark, "built-in SMS billing"},
 }
 
 // InspectDeeply is Inspect, and also inflates every member, to find billing code and damage.

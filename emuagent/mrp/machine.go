@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -40,6 +41,8 @@ type state struct {
 	Inputs   inputs        `json:"inputs"`
 	Speaker  speaker       `json:"speaker"`
 	Controls controls      `json:"controls"`
+	Billing  billing       `json:"billing"`
+	Account  account       `json:"account"`
 	// Drawn says that the display holds a picture.
 	Drawn  bool   `json:"drawn"`
 	Random uint64 `json:"random"`
@@ -58,6 +61,9 @@ type machine struct {
 
 	sink   func(emu.Event)
 	digest func() [sha256.Size]byte
+	// holdsSMSCode says whether the game needs checkpoints, which are the moments that a refusal can go back to.
+	holdsSMSCode func() bool
+	checkpoints  []checkpoint
 
 	// budget is what is left of the slice.
 	budget int
@@ -81,7 +87,10 @@ func (r *Runtime) newMachine(game emu.Game, s settings, saves emu.Files, emit fu
 		display: make([]uint16, s.Width*s.Height),
 		sink:    emit,
 		digest:  digestOf(game.Package),
+
+		holdsSMSCode: sync.OnceValue(func() bool { return holdsSMSCode(game.Package) }),
 	}
+	m.files.Pin(pluginPath, plugin)
 	m.heap = heap.Heap{Memory: &m.memory, Variables: varHeap, Backup: heapBackup}
 	return m
 }
@@ -118,11 +127,13 @@ const maxClock = emu.Never / 2
 // due returns when the next slice may start.
 func (m *machine) due() time.Duration {
 	switch running := m.App.Running; {
+	case m.frozen():
+		return max(m.Clock, m.nextSettlement().At)
 	case running != nil && running.Wake > 0:
 		return running.Wake
 	case running != nil:
 		return max(0, m.Clock-lookahead)
-	case len(m.App.Pending) > 0:
+	case len(m.App.Pending) > 0 || m.App.Bill != nil:
 		return m.Clock
 	default:
 		return max(m.Clock, min(m.timerDue(), m.inputDue()))
@@ -130,7 +141,9 @@ func (m *machine) due() time.Duration {
 }
 
 func (m *machine) runSlice() {
-	if m.App.Running == nil {
+	if m.frozen() {
+		m.settle(m.nextSettlement())
+	} else if m.App.Running == nil {
 		m.beginNextCallback()
 	}
 	m.budget = sliceBudget
@@ -147,7 +160,7 @@ func (m *machine) runSlice() {
 
 // execute runs a callback until it returns, sleeps, fails or has used up the slice.
 func (m *machine) execute(running *callback) {
-	for m.budget > 0 && m.App.Running == running && running.Wake == 0 && m.err == nil {
+	for m.budget > 0 && m.App.Running == running && running.Wake == 0 && !m.frozen() && m.err == nil {
 		switch pc := m.cpu.R[arm.PC]; {
 		case pc >= codeFrom:
 			executed, err := m.cpu.Run(m.budget)
@@ -205,6 +218,9 @@ func (m *machine) presentAgain() {
 	if top := m.Controls.top(); top != nil {
 		m.sink(emu.Prompt{Control: top.prompt()})
 	}
+	if m.frozen() && !m.App.Bill.Declined {
+		m.sink(m.openCharge())
+	}
 }
 
 func (m *machine) Close() {
@@ -215,6 +231,7 @@ func (m *machine) Close() {
 	}
 	// Only the files are still of use.
 	m.cpu.Close()
+	m.checkpoints = nil
 	m.memory.Bytes, m.picture, m.display, m.state = nil, draw.Canvas{}, nil, state{Clock: m.Clock}
 }
 
@@ -224,9 +241,15 @@ func (m *machine) sayGoodbye() {
 	if len(m.App.Pending) > 0 && m.App.Pending[0].isBoot() {
 		return // The game has not started, so it has nothing to save.
 	}
+	if m.frozen() {
+		m.settle(m.nextSettlement())
+		if m.App.Running != nil && m.cpu.R[0] != ok {
+			return // The game might save goods that it was refused.
+		}
+	}
 	m.App.Pending = append(m.App.Pending, eventCall(eventClose, 0, 0), call{Code: codeStop})
 	for left := closeBudget; left > 0 && m.err == nil; left -= sliceBudget - m.budget + 1 {
-		if m.App.Running == nil && (len(m.App.Pending) == 0 || m.App.Pending[0].isBoot()) {
+		if m.frozen() || m.App.Running == nil && (len(m.App.Pending) == 0 || m.App.Pending[0].isBoot()) {
 			return
 		}
 		if m.App.Running != nil {

@@ -55,6 +55,8 @@ func (m *machine) platEx() uint32 {
 	)
 	code := m.arg(0)
 	switch code {
+	case billingCode:
+		return m.servePlugin(m.arg(1))
 	case getExtraRAM:
 		// A phone lends its spare video memory. Our heap is far larger than a phone's.
 		if block := m.heap.Alloc(m.arg(2)); block != 0 {
@@ -146,29 +148,6 @@ func (m *machine) controlBuffer() uint32 {
 		m.memory.SetWords(varRAMPackage, m.arg(2), m.arg(3))
 	}
 	return ok
-}
-
-// userInfo describes a phone that does not exist.
-func (m *machine) userInfo() uint32 {
-	const size, version = 64, 101080182
-	var info [size]byte
-	copy(info[0:], "000000000000000")  // IMEI
-	copy(info[16:], "460000000000000") // IMSI
-	copy(info[32:], "tile")
-	copy(info[40:], "cast")
-	m.memory.Write(m.arg(0), info[:])
-	m.memory.SetWords(m.arg(0)+48, version)
-	return ok
-}
-
-// sendSMS refuses, since games send messages in order to charge for them.
-func (m *machine) sendSMS() uint32 {
-	const wantsResult = 16
-	if m.arg(2)&wantsResult != 0 {
-		m.post(eventSMSResult, failed, 0)
-	}
-	m.notify(playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED)
-	return failed
 }
 
 // refuseNetwork tells only a player who has done something. Many games go online as they boot,

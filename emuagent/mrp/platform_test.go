@@ -54,24 +54,20 @@ func TestWhatThePhoneSaysOfItself(t *testing.T) {
 	}
 }
 
-func TestPaymentsAndTheNetworkAreRefused(t *testing.T) {
+func TestTheNetworkIsRefused(t *testing.T) {
 	r := booted(t, program{codeInit: hostCallCode("netInit")})
 	wantEqual(t, "notices at boot", take[emu.Notice](r), nil)
 	r.send(down(playpb.Key_KEY_1))
 	refuseAll := func() {
-		for _, name := range []string{"sendSms", "netInit", "resolve", "socket", "connect", "send", "sendto", "recv", "recvfrom"} {
+		for _, name := range []string{"netInit", "resolve", "socket", "connect", "send", "sendto", "recv", "recvfrom"} {
 			r.want(-1, name, 0, 0, 0)
 		}
 	}
-	want := []emu.Notice{{Kind: playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED}, {Kind: playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED}}
+	want := []emu.Notice{{Kind: playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED}}
 	for range 2 {
 		refuseAll()
 		refuseAll()
 		wantEqual(t, "notices", take[emu.Notice](r), want)
 		r.mustRun(r.Now() + noticeGap)
 	}
-
-	r.want(-1, "sendSms", "1066", "pay", 16)
-	r.mustRun(r.Now() + time.Second)
-	r.wantBytes(bufferEvent, wordBytes(eventSMSResult, failed, 0))
 }

@@ -17,7 +17,6 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
-	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
@@ -57,7 +56,8 @@ func (r *Runtime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Fil
 		return nil, err
 	}
 	defer decompressor.Close()
-	m, err := r.readBody(game, decompressor, emit)
+	sections := &sectionReader{body: decompressor}
+	m, checkpoints, err := r.readBody(game, sections, emit)
 	if err != nil {
 		return nil, fmt.Errorf("cannot restore the snapshot: it is damaged: %w", err)
 	}
@@ -66,6 +66,10 @@ func (r *Runtime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Fil
 			m.cpu.Close()
 			return nil, fmt.Errorf("cannot restore the snapshot: %w", err)
 		}
+	}
+	if err := m.restoreCheckpoints(checkpoints, sections, r.saveQuota+spareSaveBytes); err != nil {
+		m.cpu.Close()
+		return nil, fmt.Errorf("cannot restore the snapshot: it is damaged: %w", err)
 	}
 	return m, nil
 }
@@ -136,23 +140,21 @@ func (r *sectionReader) fillMemory(memory *guest.Memory) {
 	}
 }
 
-func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) (*machine, error) {
+func (r *Runtime) readBody(game emu.Game, sections *sectionReader, emit func(emu.Event)) (m *machine, checkpoints []record, err error) {
 	recordRoom, soundRoom, saveRoom := maxRecordBytes, maxSoundBytes, r.saveQuota+spareSaveBytes
-	sections := sectionReader{body: body}
 	var saved record
 	if err := json.Unmarshal(sections.next(&recordRoom), &saved); err != nil {
-		return nil, cmp.Or(sections.err, err)
+		return nil, nil, cmp.Or(sections.err, err)
 	}
 	if err := saved.Machine.validate(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	m := r.newMachine(game, saved.Machine.Settings, nil, emit)
+	m = r.newMachine(game, saved.Machine.Settings, nil, emit)
 	m.state, m.cpu.State, m.restored = saved.Machine, arm.State(saved.CPU), true
 	display := make([]byte, 2*len(m.display))
 	sections.fill(display)
-	canvas := draw.NewCanvas(display, m.Settings.Width, m.Settings.Height)
-	canvas.CopyTo(m.display, canvas.Bounds())
+	m.loadDisplay(display)
 	sections.fillMemory(&m.memory)
 	for number := range m.Speaker.Channels {
 		m.Speaker.Channels[number].Clip = sections.next(&soundRoom)
@@ -166,9 +168,15 @@ func (r *Runtime) readBody(game emu.Game, body io.Reader, emit func(emu.Event)) 
 	}
 	if sections.err != nil {
 		m.cpu.Close()
-		return nil, sections.err
+		return nil, nil, sections.err
 	}
-	return m, nil
+	return m, saved.Checkpoints, nil
+}
+
+func (m *machine) loadDisplay(section []byte) {
+	for i := range m.display {
+		m.display[i] = binary.LittleEndian.Uint16(section[2*i:])
+	}
 }
 
 // validate checks all that the machine takes for granted.
@@ -194,5 +202,5 @@ func (s *state) validate() error {
 	case s.Speaker.Volume < 0 || s.Speaker.Volume > fullVolume:
 		return errors.New("its volume is out of range")
 	}
-	return nil
+	return s.validateBilling()
 }

@@ -87,7 +87,7 @@ func New(config Config) *Runtime {
 
 // Capabilities implements emu.Runtime.
 func (*Runtime) Capabilities() emu.Capabilities {
-	return emu.Capabilities{Snapshots: true, Deterministic: true, SeparateSaves: true}
+	return emu.Capabilities{Snapshots: true, Deterministic: true, SeparateSaves: true, Charges: true}
 }
 
 // Start implements emu.Runtime.

@@ -39,7 +39,12 @@ type record struct {
 	Machine state     `json:"machine"`
 	CPU     registers `json:"cpu"`
 	Files   vfs.State `json:"files"`
+	// Checkpoints are the moments that a refused SMS can go back to. They have none of their own.
+	Checkpoints []record `json:"checkpoints,omitempty"`
 }
+
+// sectionCount is the number of sections that go with a record.
+func (r record) sectionCount() int { return 2 + channelCount + len(r.Files.Files) }
 
 // registers is arm.State, under names that are ours to keep.
 type registers struct {
@@ -59,9 +64,9 @@ var compressors = sync.Pool{New: func() any {
 	return compressor
 }}
 
-func (m *machine) Snapshot() ([]byte, error) {
-	return m.snapshot(versionWithSaves, func(key string) []byte { return m.files.Files[key].Data })
-}
+func (m *machine) Snapshot() ([]byte, error) { return m.snapshot(versionWithSaves, m.fileData) }
+
+func (m *machine) fileData(key string) []byte { return m.files.Files[key].Data }
 
 // SnapshotWithoutSaves implements emu.SeparateSnapshotter.
 func (m *machine) SnapshotWithoutSaves() ([]byte, error) {
@@ -72,23 +77,32 @@ func (m *machine) snapshot(version uint32, fileSection func(key string) []byte) 
 	if m.err != nil {
 		return nil, fmt.Errorf("no snapshot can be taken: %w", m.err)
 	}
-	text, err := json.Marshal(record{m.state, registers(m.cpu.State), m.files.State})
+	saved := record{Machine: m.state, CPU: registers(m.cpu.State), Files: m.files.State}
+	for _, c := range m.checkpoints {
+		saved.Checkpoints = append(saved.Checkpoints, c.record)
+	}
+	text, err := json.Marshal(saved)
 	if err != nil {
 		return nil, err
 	}
+	defer runtime.KeepAlive(m) // Its memory lasts only as long as it does.
+	return seal(version, m.digest(), slices.Concat([][]byte{text}, m.sections(fileSection), m.checkpointSections()))
+}
+
+// sections returns the display, the memory, the clips and the files. They are valid until the next step.
+func (m *machine) sections(fileSection func(key string) []byte) [][]byte {
 	display := make([]byte, 0, 2*len(m.display))
 	for _, pixel := range m.display {
 		display = binary.LittleEndian.AppendUint16(display, pixel)
 	}
-	sections := [][]byte{text, display, m.memory.Bytes}
+	sections := [][]byte{display, m.memory.Bytes}
 	for _, c := range m.Speaker.Channels {
 		sections = append(sections, c.Clip)
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.files.Files)) {
 		sections = append(sections, fileSection(key))
 	}
-	defer runtime.KeepAlive(m) // Its memory lasts only as long as it does.
-	return seal(version, m.digest(), sections)
+	return sections
 }
 
 // seal compresses the sections, each after its length, between the header and the checksum.

@@ -214,7 +214,7 @@ func FuzzRestoreRecord(f *testing.F) {
 	f.Add(sections[0])
 	f.Fuzz(func(t *testing.T, text []byte) {
 		body := io.MultiReader(bytes.NewReader(wordBytes(uint32(len(text)))), bytes.NewReader(text), bytes.NewReader(rest))
-		if m, err := New(Config{}).readBody(game, body, func(emu.Event) {}); err == nil {
+		if m, _, err := New(Config{}).readBody(game, &sectionReader{body: body}, func(emu.Event) {}); err == nil {
 			exercise(t, m)
 		}
 	})

@@ -19,6 +19,8 @@ const maxStepsAtOnce = 100_000
 // freeRunTimeout is how long a game that runs freely may take over anything, on a busy machine.
 const freeRunTimeout = 30 * time.Second
 
+const checkoutTime = 400 * time.Millisecond
+
 type timedInput struct {
 	at    time.Duration
 	input *playpb.Input
@@ -92,6 +94,9 @@ func (s Subject) start(t *testing.T, saves emu.Files) *player {
 	}
 	p.machine = machine
 	t.Cleanup(p.close)
+	if _, is := machine.(emu.Seller); s.Runtime.Capabilities().Charges && !is {
+		t.Fatal("Charges is true, and the machine is no Seller")
+	}
 	if _, is := machine.(emu.FreeRunner); is != s.Runtime.Capabilities().RunsFreely {
 		t.Fatalf("RunsFreely is %t, and the machine is otherwise", !is)
 	}
@@ -191,6 +196,9 @@ func (p *player) observe(event emu.Event) {
 		p.show("prompt", line, event.Control.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED)
 	case emu.SavesChanged:
 		p.savesChanged = true
+	case emu.Charge:
+		// Every third charge is paid. Each stays open for some steps, so that snapshots are taken meanwhile.
+		p.machine.(emu.Seller).Settle(p.machine.Now()+checkoutTime, emu.Settlement{Number: event.Number, Paid: event.Number%3 == 0})
 	}
 	p.events = append(p.events, line)
 }

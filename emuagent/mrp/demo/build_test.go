@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -19,15 +20,17 @@ func TestCommittedPackagesAreCurrent(t *testing.T) {
 	}
 	out := t.TempDir()
 	build := exec.CommandContext(t.Context(), testenv.Tool(t, "make"), "OUT="+out, "BUILD="+t.TempDir(),
+		"PLUGIN="+filepath.Join(out, "netpay.mrp"),
 		"CLANG="+testenv.Tool(t, "clang-14"), "LLD="+testenv.Tool(t, "ld.lld-14"))
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for name, committed := range packages {
-		if name == "probe" || name == "cutscene" {
-			name = "probe/" + name
+	for _, name := range []string{"demo", "flash", "probe/probe", "probe/cutscene", "shop/shop", "../netpay"} {
+		committed, err := os.ReadFile(name + ".mrp")
+		if err != nil {
+			t.Fatal(err)
 		}
-		fresh, err := os.ReadFile(filepath.Join(out, name+".mrp"))
+		fresh, err := os.ReadFile(filepath.Join(out, strings.TrimPrefix(name, "../")+".mrp"))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -112,17 +112,18 @@ func TestProbeSoundAndVibration(t *testing.T) {
 }
 
 func TestProbeIsRefusedSMSAndNetwork(t *testing.T) {
-	for key, want := range map[playpb.Key]playpb.NoticeKind{
-		probe.KeySMS:     playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED,
-		probe.KeyNetwork: playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED,
-	} {
-		p := boot(t, "probe", portrait, nil)
-		p.press(key)
-		p.wantState(probe.State{Boots: 1, Events: 2, Result: -1})
-		if got := last[emu.Notice](p).Kind; got != want {
-			t.Errorf("%v gave %v", key, got)
-		}
+	p := boot(t, "probe", portrait, nil)
+	p.press(probe.KeyNetwork)
+	p.wantState(probe.State{Boots: 1, Events: 2, Result: -1})
+	if got := last[emu.Notice](p).Kind; got != playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED {
+		t.Errorf("the notice is %v", got)
 	}
+
+	p = boot(t, "probe", portrait, nil)
+	p.press(probe.KeySMS)
+	p.machine.(emu.Seller).Settle(p.now, emu.Settlement{Number: last[emu.Charge](p).Number})
+	p.wait(time.Second)
+	p.wantState(probe.State{Boots: 1, Events: 2, Result: -1})
 }
 
 func TestProbeKeepsItsCounts(t *testing.T) {

@@ -42,6 +42,17 @@ func claim[T any](table *[]*T, value *T) (uint32, error) {
 	return uint32(i + 1), nil
 }
 
+func cloneTable[T any](table []*T) []*T {
+	table = slices.Clone(table)
+	for i, entry := range table {
+		if entry != nil {
+			value := *entry
+			table[i] = &value
+		}
+	}
+	return table
+}
+
 func lookUp[T any](table []*T, number uint32) *T {
 	if number == 0 || number > uint32(len(table)) {
 		return nil
@@ -127,7 +138,7 @@ func (f *FS) Write(handle uint32, data []byte) error {
 	start, end := int(h.Position), int(h.Position)+len(data)
 	f.Copied += len(data)
 	// Games often write what is there already, and that is no reason to store their saves again.
-	if len(data) > 0 && (end > len(file.Data) || !bytes.Equal(file.Data[start:end], data)) {
+	if len(data) > 0 && !f.isPinned(h.Key) && (end > len(file.Data) || !bytes.Equal(file.Data[start:end], data)) {
 		size := max(end, len(file.Data))
 		if !f.hasRoom(h.Key, size) {
 			return ErrFull

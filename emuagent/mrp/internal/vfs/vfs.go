@@ -76,6 +76,9 @@ type FS struct {
 
 	below       []Layer
 	quota, used int
+	// pinned is the contents of every file with the base name pinnedBase.
+	pinned     []byte
+	pinnedBase string
 }
 
 // New returns a file system with a copy of saves over the layers, of which the first is on top.
@@ -157,10 +160,14 @@ func (f *FS) key(name string) (string, bool) {
 }
 
 func (f *FS) find(key string) (File, bool) {
-	if file, ok := f.Files[key]; ok {
-		return file, true
+	file, found := f.Files[key]
+	if !found {
+		file, found = f.findBelow(key)
 	}
-	return f.findBelow(key)
+	if found && f.isPinned(key) {
+		file = File{Name: file.Name, Data: f.pinned}
+	}
+	return file, found
 }
 
 func (f *FS) findBelow(key string) (File, bool) {
@@ -169,7 +176,7 @@ func (f *FS) findBelow(key string) (File, bool) {
 			if file.load != nil {
 				file.Data = file.load()
 			}
-			return file, !f.Removed[key]
+			return file, !f.Removed[key] || f.isPinned(key)
 		}
 	}
 	return File{}, false
@@ -264,6 +271,9 @@ func (f *FS) Remove(name string) error {
 	if _, ok := f.find(key); !ok {
 		return fs.ErrNotExist
 	}
+	if f.isPinned(key) {
+		return nil
+	}
 	if _, ok := f.findBelow(key); ok {
 		if len(f.Removed) >= MaxEntries {
 			return ErrFull
@@ -293,7 +303,7 @@ func (f *FS) Rename(from, to string) error {
 	if key == fromKey {
 		return nil
 	}
-	if _, own := f.Files[fromKey]; !own {
+	if _, own := f.Files[fromKey]; !own || f.isPinned(fromKey) {
 		if !f.hasRoom(key, len(file.Data)) {
 			return ErrFull
 		}
@@ -303,7 +313,9 @@ func (f *FS) Rename(from, to string) error {
 	if err := f.Remove(from); err != nil {
 		return err
 	}
-	f.put(key, File{Name: name, Data: file.Data})
+	if _, exists := f.find(key); !exists || !f.isPinned(key) {
+		f.put(key, File{Name: name, Data: file.Data})
+	}
 	return nil
 }
 
@@ -318,4 +330,13 @@ func (f *FS) put(key string, file File) {
 	f.used += len(file.Data) - len(f.Files[key].Data)
 	f.Files[key] = File{Name: file.Name, Data: file.Data}
 	f.Changed = true
+}
+
+// Outline returns a copy of the state in which the files are empty.
+func (s State) Outline() State {
+	files := make(Layer, len(s.Files))
+	for key, file := range s.Files {
+		files[key] = File{Name: file.Name}
+	}
+	return State{s.Dir, files, maps.Clone(s.Dirs), maps.Clone(s.Removed), cloneTable(s.Handles), cloneTable(s.Searches)}
 }

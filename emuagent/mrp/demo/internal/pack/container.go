@@ -17,6 +17,9 @@ type manifest struct {
 	Title       string `json:"title"`
 	Vendor      string `json:"vendor"`
 	Description string `json:"description"`
+	// Version is 1 by default, and Code, the name of the member with the code, is cfunction.ext.
+	Version uint32 `json:"version"`
+	Code    string `json:"code"`
 }
 
 type member struct {
@@ -24,10 +27,7 @@ type member struct {
 	data []byte
 }
 
-const (
-	headerSize = 240
-	appVersion = 1
-)
+const headerSize = 240
 
 var le, be = binary.LittleEndian, binary.BigEndian
 
@@ -60,9 +60,9 @@ func container(fileName string, game manifest, members []member) ([]byte, error)
 	le.PutUint32(file[8:], uint32(len(file)))
 	le.PutUint32(file[12:], headerSize)
 	le.PutUint32(file[68:], game.ID)
-	le.PutUint32(file[72:], appVersion)
+	le.PutUint32(file[72:], game.Version)
 	be.PutUint32(file[192:], game.ID)
-	be.PutUint32(file[196:], appVersion)
+	be.PutUint32(file[196:], game.Version)
 	for _, field := range []struct {
 		text     string
 		at, size int

@@ -28,7 +28,7 @@ func run(dir, codePath, output string) error {
 	if err != nil {
 		return err
 	}
-	var game manifest
+	game := manifest{Version: 1, Code: "cfunction.ext"}
 	if err := json.Unmarshal(text, &game); err != nil {
 		return fmt.Errorf("%s: %w", manifestPath, err)
 	}
@@ -40,7 +40,7 @@ func run(dir, codePath, output string) error {
 	if err != nil {
 		return err
 	}
-	file, err := container(filepath.Base(output), game, append([]member{{"cfunction.ext", code}}, assets...))
+	file, err := container(filepath.Base(output), game, append([]member{{game.Code, code}}, assets...))
 	if err != nil {
 		return err
 	}
