@@ -51,6 +51,8 @@ type app struct {
 	ExtraRAM [2]uint32 `json:"extra_ram"`
 	// Bill is the open charge, if there is one.
 	Bill *bill `json:"bill"`
+	// ForeignPlugin is the descriptor of a billing module that is still to be replaced, or 0.
+	ForeignPlugin uint32 `json:"foreign_plugin"`
 }
 
 // call is one request to the game.
@@ -123,6 +125,7 @@ func (m *machine) register() uint32 {
 func (m *machine) beginNextCallback() {
 	m.updateAccount()
 	m.expireCheckpoints()
+	m.replaceForeignPlugin()
 	switch {
 	case len(m.App.Pending) > 0:
 		next := m.App.Pending[0]

@@ -281,3 +281,39 @@ func TestOurPluginAlwaysWins(t *testing.T) {
 		wantEqual(t, "saves", r.Saves(), saves)
 	}
 }
+
+func TestAForeignPluginInASnapshotIsReplaced(t *testing.T) {
+	const module, request, goods = heapBase + 1<<20, spare + 64, spare + 128
+	callModule := func(field uint32, args ...uint32) (code []uint32) {
+		for register, value := range args {
+			code = append(code, setRegister(register, value)...)
+		}
+		return slices.Concat(code, setRegister(12, module+field), []uint32{0xE59CC000, 0xE12FFF3C}) // ldr ip, [ip]; blx ip
+	}
+	const callback, foreign = spare + 256, spare + 512
+	game := emu.Game{Package: buildGame(program{
+		codeTimer: callModule(moduleTrampoline, 0x30, request, callback),
+		codeEvent: callModule(moduleHelper, 0, codeEvent, bufferEvent),
+	})}
+	r := newRig(t, Config{}, game, nil)
+	r.mustRun(time.Millisecond)
+	const returns = 0xE12FFF1E                                                                                 // bx lr
+	r.memory.SetWords(callback, slices.Concat([]uint32{0xE2800001}, storeResult(goods), []uint32{returns})...) // add r0, #1
+	r.memory.Write(foreign, append(wordBytes(0, 0, returns), "netpay.ext"...))
+	r.memory.Write(module, slices.Concat([]byte(moduleMagic), wordBytes(foreign+8, foreign+8, foreign, 64)))
+	r.memory.SetWords(module+moduleTrampoline, foreign+8, 1)
+	r.memory.SetWords(request, 1, 200)
+
+	// Its payment page is open, and gets no key but "Back".
+	r = restore(t, game, r.mustSnapshot())
+	r.send(down(playpb.Key_KEY_SOFT_LEFT))
+	r.wantBytes(bufferEvent, wordBytes(eventKeyDown, keySoftRight))
+
+	r.memory.SetWords(module+moduleSuspended, 0)
+	r.call("timerStart", 50)
+	r.mustRun(time.Second)
+	wantEqual(t, "charges", take[emu.Charge](r), []emu.Charge{{Number: 1, Kind: emu.Item, PriceFen: 200}})
+	r.Settle(r.Now(), emu.Settlement{Number: 1, Paid: true})
+	r.mustRun(2 * time.Second)
+	r.wantBytes(goods, wordBytes(1))
+}

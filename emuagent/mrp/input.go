@@ -152,6 +152,9 @@ func (m *machine) takeInput() {
 	if in.Action == press && m.quiet() {
 		return
 	}
+	if m.App.ForeignPlugin != 0 {
+		in = onlyBack(in)
+	}
 	m.beforeInput(in)
 	held := m.Inputs.Held>>in.Key&1 != 0
 

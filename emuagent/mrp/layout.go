@@ -18,6 +18,8 @@ const (
 	returnTrap = 0x20FFC
 	codeFrom   = 0x21000
 
+	// pluginCopy is for replaceForeignPlugin.
+	pluginCopy = codeFrom
 	heapBackup = 0x22000 // heap.BackupSize
 	stackTop   = 0x70000
 	// screenBuffer has room to spare on both sides, because games draw past its edges.

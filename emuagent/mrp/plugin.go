@@ -11,7 +11,8 @@ import (
 var plugin []byte
 
 const (
-	pluginPath = "plugins/netpay.mrp"
+	pluginPath   = "plugins/netpay.mrp"
+	pluginMember = "smsend.ext"
 	// billingCode is the extension code with which the plugin passes on a request,
 	// and the type of the event that brings it the answer.
 	billingCode   = 0x5443

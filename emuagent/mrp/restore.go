@@ -71,6 +71,8 @@ func (r *Runtime) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Fil
 		m.cpu.Close()
 		return nil, fmt.Errorf("cannot restore the snapshot: it is damaged: %w", err)
 	}
+	m.App.ForeignPlugin = m.findForeignPlugin()
+	m.replaceForeignPlugin()
 	return m, nil
 }
 

@@ -3,6 +3,7 @@
 #include "mrp.h"
 
 // The wrapper writes the addresses of a function table and of the context over the signature.
+// The two offsets after the entry point are for emuagent/mrp/foreign.go.
 __asm__(".pushsection .head, \"ax\"\n"
         ".global host_table, context, _start\n"
         ".hidden host_table, context\n"
@@ -13,6 +14,7 @@ __asm__(".pushsection .head, \"ax\"\n"
         "_start: push {r4, lr}\n"
         "        blx load\n"
         "        pop {r4, pc}\n"
+        ".word dispatch - host_table, serve - host_table\n"
         ".thumb\n"
         ".popsection");
 
@@ -37,7 +39,7 @@ static int trampoline(int a, int b, int c, int d, int e, int f, void *unused, in
     return function(a, b, c, d, e, f);
 }
 
-static int serve(int operation, int request, int callback) {
+__attribute__((used)) static int serve(int operation, int request, int callback) {
     int input[] = {operation, request, callback};
     return HOST(38, int, int, void *, int, void *, void *, void *)(TILECAST_BILLING, input, sizeof input, 0, 0, 0);
 }
