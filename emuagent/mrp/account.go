@@ -7,7 +7,12 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 )
 
-const maxQueuedAccounts = 64
+const (
+	maxQueuedAccounts = 64
+	// calendarPeriod is when the calendar starts again, on the same day of the week. Some games have an expiry date,
+	// and would otherwise stop for good for their most loyal players.
+	calendarPeriod = 52 * 7 * 24 * time.Hour
+)
 
 // account is what the game knows of its player, and the changes that it has not yet seen.
 type account struct {
@@ -62,7 +67,7 @@ func (m *machine) userInfo() uint32 {
 }
 
 func (m *machine) dateTime() uint32 {
-	t := time.Unix(m.Settings.Date, 0).UTC().Add(m.Clock + m.Account.Calendar)
+	t := time.Unix(m.Settings.Date, 0).UTC().Add((m.Clock + m.Account.Calendar) % calendarPeriod)
 	year, month, day := t.Date()
 	hour, minute, second := t.Clock()
 	m.memory.Write(m.arg(0), []byte{byte(year), byte(year >> 8), byte(month), byte(day), byte(hour), byte(minute), byte(second)})

@@ -232,6 +232,20 @@ func TestARegistrationBelongsToItsAccount(t *testing.T) {
 	wantEqual(t, "the charge for another account", s.ask(shop.KeyRegister).Kind, emu.Registration)
 }
 
+func TestThePluginsRequests(t *testing.T) {
+	r := booted(t, nil)
+	charge := func(want, kind, fen uint32, title wide) {
+		request := r.put(wordBytes(kind, fen, 0, r.put(title), 0))
+		r.want(want, "platEx", billingCode, wordBytes(0x30, request, heapBase))
+	}
+	r.want(-1, "platEx", billingCode, wordBytes(0x35, 0, 0))
+	charge(failed, 1, 1<<31, "a negative price")
+	charge(ok, 1, 400, "注册")
+	charge(failed, 1, 200, "a second at once")
+	r.mustRun(time.Second)
+	wantEqual(t, "charges", take[emu.Charge](r), []emu.Charge{{Number: 1, Kind: emu.Registration, PriceFen: 400, Title: "注册"}})
+}
+
 func TestOnlyCodedPartsAndResendsAreFree(t *testing.T) {
 	r := booted(t, program{codeEvent: hostCallCode("sendSms", spare, spare+16, 0)})
 	r.memory.SetString(spare, []byte("106633552"))

@@ -45,6 +45,8 @@ func (m *machine) chargeByPlugin(request, callback uint32) uint32 {
 		Text:         strings.TrimSpace(m.label(m.memory.Word(request+text), maxChargeText)),
 		Callback:     callback,
 	}
+	// A game may ask for its registration as an item in one place, and as what it is in another.
+	m.App.Bill.Registration = m.App.Bill.Registration || m.App.Bill.Title == "注册"
 	return ok
 }
 
