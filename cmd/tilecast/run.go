@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
@@ -14,28 +15,51 @@ import (
 )
 
 type runCommand struct {
-	Game    string  `arg:"" help:"A game file: an MRP package, a ROM, or one whose parameters name a program."`
-	Seconds seconds `default:"30" help:"Game time to play."`
-	Keys    string  `default:"random:1" help:"random:SEED, or a file of lines 'MS down KEY', 'MS up KEY' and 'MS tap X Y'."`
-	PNG     string  `placeholder:"FILE" help:"Write the last picture."`
-	Frames  string  `placeholder:"FILE" help:"Write every flush: a uint32 time in ms and RGB565 pixels, little-endian."`
-	Log     bool    `help:"Print the game's own debug output on standard error."`
-	JSON    bool    `help:"Print the result as one JSON object."`
+	Game      string  `arg:"" help:"A game file: an MRP package, a ROM, or one whose parameters name a program."`
+	Seconds   seconds `default:"30" help:"Game time to play."`
+	Keys      string  `default:"random:1" help:"random:SEED, explore:SEED, or a file of lines 'MS down KEY', 'MS up KEY', 'MS tap X Y' and 'MS swipe X Y X Y'."`
+	Purchases string  `default:"decline" enum:"decline,accept" help:"The answer, after 1 s, when the game charges: decline, or accept for a test payment."`
+	PNG       string  `placeholder:"FILE" help:"Write the last picture."`
+	Frames    string  `placeholder:"FILE" help:"Write every flush: a uint32 time in ms and RGB565 pixels, little-endian."`
+	Log       bool    `help:"Print the game's own debug output on standard error."`
+	JSON      bool    `help:"Print the result as one JSON object."`
 	runtimeFlags
 }
 
 type runReport struct {
-	Outcome        trial.Outcome `json:"outcome"`
-	Error          string        `json:"error"`
-	Width          int           `json:"width"`
-	Height         int           `json:"height"`
-	Frames         int           `json:"frames"`
-	DistinctFrames int           `json:"distinct_frames"`
-	LastChangeMS   int64         `json:"last_change_ms"`
-	PayloadBytes   int           `json:"payload_bytes"`
-	Exact          bool          `json:"exact"`
-	EmulateCPUMS   float64       `json:"emulate_cpu_ms"`
-	EncodeCPUMS    float64       `json:"encode_cpu_ms"`
+	Outcome        trial.Outcome    `json:"outcome"`
+	Error          string           `json:"error"`
+	Width          int              `json:"width"`
+	Height         int              `json:"height"`
+	Frames         int              `json:"frames"`
+	DistinctFrames int              `json:"distinct_frames"`
+	LastChangeMS   int64            `json:"last_change_ms"`
+	PayloadBytes   int              `json:"payload_bytes"`
+	Exact          bool             `json:"exact"`
+	EmulateCPUMS   float64          `json:"emulate_cpu_ms"`
+	EncodeCPUMS    float64          `json:"encode_cpu_ms"`
+	Purchases      []purchaseReport `json:"purchases"`
+	Refusals       int              `json:"refusals"`
+}
+
+type purchaseReport struct {
+	AtMS     int64          `json:"at_ms"`
+	Kind     emu.ChargeKind `json:"kind"`
+	PriceFen int            `json:"price_fen"`
+	Text     string         `json:"text"`
+	Result   string         `json:"result"`
+}
+
+func reportPurchases(purchases []trial.Purchase) []purchaseReport {
+	reports := []purchaseReport{}
+	for _, p := range purchases {
+		report := purchaseReport{p.Time.Milliseconds(), p.Kind, p.Fen, cmp.Or(p.Text, p.Title), "declined"}
+		if p.Paid {
+			report.Result = "paid"
+		}
+		reports = append(reports, report)
+	}
+	return reports
 }
 
 func (r runReport) String() string {
@@ -43,10 +67,17 @@ func (r runReport) String() string {
 	if r.Error != "" {
 		outcome += ": " + terminal.Printable(r.Error)
 	}
-	return fmt.Sprintf("outcome  %s\npicture  %dx%d, %d frames (%d distinct), last change at %d ms\n"+
+	text := fmt.Sprintf("outcome  %s\npicture  %dx%d, %d frames (%d distinct), last change at %d ms\n"+
 		"stream   %d bytes, exact: %t\ncpu      %.0f ms to emulate, %.0f ms to encode",
 		outcome, r.Width, r.Height, r.Frames, r.DistinctFrames, r.LastChangeMS,
 		r.PayloadBytes, r.Exact, r.EmulateCPUMS, r.EncodeCPUMS)
+	for _, p := range r.Purchases {
+		text += "\n" + strings.TrimSpace(fmt.Sprintf("charge   %s, %d fen, %s at %d ms %s", p.Kind, p.PriceFen, p.Result, p.AtMS, terminal.Printable(p.Text)))
+	}
+	if r.Refusals > 0 {
+		text += fmt.Sprintf("\nrefusals %d, of a download or the network", r.Refusals)
+	}
+	return text
 }
 
 func (c *runCommand) Run(ctx context.Context, con console) error {
@@ -69,7 +100,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
-	config := trial.Config{Duration: c.Seconds.duration(), Keys: keys, Observe: func(event emu.Event) {
+	config := trial.Config{Duration: c.Seconds.duration(), Keys: keys, Pay: c.Purchases == "accept", Observe: func(event emu.Event) {
 		if line, isLog := event.(emu.Log); isLog && c.Log {
 			fmt.Fprintf(con.err, "%q\n", line.Text)
 		}
@@ -93,6 +124,8 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		Exact:          result.Exact,
 		EmulateCPUMS:   milliseconds(result.EmulateCPU),
 		EncodeCPUMS:    milliseconds(result.EncodeCPU),
+		Purchases:      reportPurchases(result.Purchases),
+		Refusals:       result.Refusals(),
 	}
 	if result.Fault != nil {
 		report.Error = result.Fault.Error()

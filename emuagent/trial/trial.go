@@ -29,6 +29,8 @@ type Config struct {
 	Runtime  emu.Runtime
 	Duration time.Duration
 	Keys     keyscript.Script
+	// Pay answers every charge with a test payment. Otherwise each is declined.
+	Pay bool
 	// Observe, if set, gets every event of the game.
 	Observe func(emu.Event)
 }
@@ -45,6 +47,10 @@ type Result struct {
 	// Picture is the last one drawn. Its size is zero if there was none.
 	Picture tile.Picture
 	Notices []Notice
+	// Purchases are the charges, but for those of a registration that was already paid.
+	Purchases []Purchase
+	// Leaked says that a declined charge could not be undone.
+	Leaked bool
 	// Misses are the last few files that the game looked for in vain, oldest first.
 	Misses []Miss
 	// Saves are the files that the game wrote.
@@ -95,6 +101,8 @@ type run struct {
 	now     time.Duration
 	result  Result
 	closed  bool
+	// registered says that a registration has been paid.
+	registered bool
 }
 
 func (r *run) observe(event emu.Event) {
@@ -103,6 +111,9 @@ func (r *run) observe(event emu.Event) {
 		return
 	}
 	r.result.record(event, r.now, r.player)
+	if charge, isCharge := event.(emu.Charge); isCharge {
+		r.settle(charge)
+	}
 	if r.Observe != nil {
 		r.Observe(event)
 	}
@@ -159,6 +170,8 @@ func (r *Result) record(event emu.Event, now time.Duration, player *keyscript.Pl
 		}
 	case emu.Notice:
 		r.Notices = append(r.Notices, Notice{event.Kind, now, player.DistinctPictures()})
+	case emu.RefusalLeaked:
+		r.Leaked = true
 	case emu.FileMissing:
 		r.Misses = slices.DeleteFunc(r.Misses, func(m Miss) bool { return m.Name == event.Name })
 		r.Misses = append(r.Misses, Miss{event.Name, player.DistinctPictures()})
