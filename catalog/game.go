@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -62,7 +63,7 @@ func (e entry) forOperators() api.AdminGame {
 
 const (
 	versionColumns = `v.number, v.package, v.main, v.kind, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
-		v.save_names, v.created_at`
+		v.save_names, v.created_at, v.charges`
 	selectEntries = `SELECT g.id, g.bundled, g.published OR g.was_published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
 		g.imported, g.created_at, g.updated_at, g.purge_at, ` + versionColumns + `
 		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version `
@@ -84,11 +85,14 @@ func scanVersion(rows *sql.Rows, v *version) error { return scanWithVersion(rows
 
 // scanWithVersion reads a row that ends in versionColumns.
 func scanWithVersion(rows *sql.Rows, v *version, before ...any) error {
-	var text []byte
+	var text, charges []byte
 	var saveNames string
 	var created int64
 	err := rows.Scan(append(before, &v.Version, &v.Package, &v.main, &v.kind, &v.Bytes, &v.Resources, &text, &v.Verdict, &v.Reason,
-		&v.cover, &saveNames, &created)...)
+		&v.cover, &saveNames, &created, &charges)...)
+	if err == nil && len(charges) > 0 {
+		err = json.Unmarshal(charges, &v.Charges)
+	}
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,9 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 			return Inspection{}, errors.New("a member does not inflate")
 		}
 		tried.Add(1)
+		if strings.Contains(title, "lacking") {
+			return Inspection{Title: title, Kind: kind, Verdict: "plays", Charges: api.GameCharges{NotSold: "it lacks a pack"}}, nil
+		}
 		return Inspection{Title: title, Vendor: "Acme", Kind: kind, Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
 	}
 	formats := gamepack.Formats{{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".nes", ".gb", ".gbc", ".gba"}}}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ const (
 	pollEvery = time.Minute
 	// firstBackoff is the wait after a failure. It doubles with each further one, up to pollEvery.
 	firstBackoff = time.Second
+
+	// isUntried also holds for a version whose trial was before trials looked at charges.
+	isUntried = `(verdict = '' OR charges = '')`
 
 	maxSaveNames = 200
 	// verdictDamaged is for a package that passed the quick inspection, and failed its trial's.
@@ -64,7 +68,8 @@ func (c *Catalog) Run(ctx context.Context) {
 // reopenTrials is for a start, before which an emulator may have been installed.
 func (c *Catalog) reopenTrials(ctx context.Context) error {
 	return c.db.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE game_versions SET verdict = '', reason = '', try_after = 0 WHERE verdict = $1`, verdictNotTried)
+		_, err := tx.ExecContext(ctx, `UPDATE game_versions SET verdict = '', reason = '', charges = '', try_after = 0 WHERE verdict = $1`,
+			verdictNotTried)
 		return err
 	})
 }
@@ -76,7 +81,7 @@ func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
 	}
 	defer c.trials.Release(1)
 	next, err := db.Collect(ctx, c.db, scanEntry,
-		selectEntries+`WHERE v.verdict = '' AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
+		selectEntries+`WHERE `+isUntried+` AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
 	if err != nil {
 		return false, err
 	}
@@ -119,7 +124,7 @@ func (c *Catalog) moveTrial(ctx context.Context, game string, v version, due, to
 	var moved int64
 	err := c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		moved, err = db.Change(ctx, tx,
-			`UPDATE game_versions SET try_after = $4 WHERE game = $1 AND package = $2 AND verdict = '' AND try_after <= $3`,
+			`UPDATE game_versions SET try_after = $4 WHERE game = $1 AND package = $2 AND `+isUntried+` AND try_after <= $3`,
 			game, v.Package, due.UnixMilli(), to.UnixMilli())
 		return err
 	})
@@ -134,9 +139,14 @@ func (v *version) record(ctx context.Context, tx *sql.Tx, game string, found Ins
 	}
 	names := slices.DeleteFunc(slices.Clone(found.SaveNames), func(name string) bool { return strings.ContainsFunc(name, unicode.IsControl) })
 	v.saveNames = names[:min(len(names), maxSaveNames)]
+	v.Charges = &found.Charges
+	charges, err := json.Marshal(v.Charges)
+	if err != nil {
+		return err
+	}
 	changed, err := db.Change(ctx, tx,
-		`UPDATE game_versions SET verdict = $3, reason = $4, cover = $5, save_names = $6 WHERE game = $1 AND package = $2`,
-		game, v.Package, v.Verdict, v.Reason, v.cover, db.Text(strings.Join(v.saveNames, "\n")))
+		`UPDATE game_versions SET verdict = $3, reason = $4, cover = $5, save_names = $6, charges = $7 WHERE game = $1 AND package = $2`,
+		game, v.Package, v.Verdict, v.Reason, v.cover, db.Text(strings.Join(v.saveNames, "\n")), string(charges))
 	if changed == 0 {
 		return err
 	}

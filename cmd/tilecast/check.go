@@ -17,7 +17,7 @@ import (
 type checkCommand struct {
 	Paths   []string `arg:"" name:"path" help:"Game files, or folders to search for them."`
 	Seconds seconds  `default:"30" help:"Game time to play each game."`
-	Keys    string   `default:"random:1" help:"random:SEED, or a file of keys as for run."`
+	Keys    string   `default:"explore:1" help:"explore:SEED, random:SEED, or a file of keys as for run."`
 	Jobs    uint16   `placeholder:"N" help:"Games to play at once. The default is one for each core."`
 	HTML    string   `placeholder:"FILE" help:"Also write a contact sheet: one page, with each game's last picture."`
 	JSON    bool     `help:"Print the result as one JSON object."`

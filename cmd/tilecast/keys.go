@@ -11,14 +11,16 @@ import (
 
 const maxKeysBytes = 4 << 20
 
-// loadKeys takes the value of --keys: "random:SEED" or the path of a file.
+var seededScripts = map[string]func(uint64) keyscript.Script{"random": keyscript.Random, "explore": keyscript.Explore}
+
+// loadKeys takes the value of --keys: "random:SEED", "explore:SEED" or the path of a file.
 func loadKeys(value string) (keyscript.Script, error) {
-	if digits, ok := strings.CutPrefix(value, "random:"); ok {
+	if kind, digits, ok := strings.Cut(value, ":"); ok && seededScripts[kind] != nil {
 		seed, err := strconv.ParseUint(digits, 10, 64)
 		if err != nil {
 			return keyscript.Script{}, fmt.Errorf("--keys: the seed in %q is not a whole number; try random:1", value)
 		}
-		return keyscript.Random(seed), nil
+		return seededScripts[kind](seed), nil
 	}
 	text, err := textfile.Read(value, maxKeysBytes)
 	if err != nil {

@@ -48,12 +48,19 @@ type Config struct {
 // Package is what can be told of a game without running it.
 type Package struct {
 	Title, Vendor string
-	Billing       bool
+	// Methods are the ways to charge that its code has.
+	Methods []string
+	// LacksPack says that it asks for a resource pack, and has been given none.
+	LacksPack bool
 	// Shows reports whether a picture holds a word in the runtime's own fonts. It is nil for one that has none.
 	Shows func(picture tile.Picture, word string) bool
 	// Verdict and Reason are set only for a package that is not worth running.
 	Verdict Verdict
 	Reason  string
+}
+
+func (p Package) evidence(result trial.Result, duration time.Duration) evidence {
+	return evidence{result, duration, func(word string) bool { return p.Shows != nil && p.Shows(result.Picture, word) }}
 }
 
 // Run tries the files, and reports on them in the same order. It fails only if ctx ends.
@@ -106,7 +113,7 @@ func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
 	found := c.Emulators.Examine(p)
 	game := Game{
 		Title: cmp.Or(p.Parameters.Title, found.Title), Vendor: found.Vendor,
-		Verdict: found.Verdict, Reason: found.Reason, Billing: found.Billing,
+		Verdict: found.Verdict, Reason: found.Reason, Billing: len(found.Methods) > 0,
 	}
 	if game.Verdict != "" {
 		return game
@@ -117,17 +124,25 @@ func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
 		game.Verdict, game.Reason = NotTried, err.Error()
 		return game
 	}
-	result, err := trial.Play(ctx, content, trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Observe: c.Observe})
+	config := trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Pay: true}
+	charges := chargeTrial{game: content, found: found, config: config}
+	config.Observe = func(event emu.Event) {
+		charges.observe(event)
+		if c.Observe != nil {
+			c.Observe(event)
+		}
+	}
+	result, err := trial.Play(ctx, content, config)
+	seen := found.evidence(result, c.Duration)
+	if err == nil {
+		game.Charges, err = charges.run(ctx, seen)
+	}
 	if err != nil {
 		// The package is sound, so the runtime has refused what lies beside it.
 		game.Verdict, game.Reason = Unreadable, err.Error()
 		return game
 	}
-	seen := evidence{
-		Result:   result,
-		duration: c.Duration,
-		shows:    func(word string) bool { return found.Shows != nil && found.Shows(result.Picture, word) },
-	}
+	game.Billing = len(game.Charges.Methods) > 0
 	game.Verdict, game.Reason = seen.verdict()
 	game.Outcome, game.Frames, game.DistinctFrames = result.Outcome, result.Frames, result.DistinctFrames
 	game.LastChangeMS, game.KeptAnimating = result.LastChange.Milliseconds(), seen.keptAnimating()

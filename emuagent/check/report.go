@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Verdict is what an operator can expect of a game.
@@ -48,7 +49,8 @@ type Game struct {
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
 	// Billing says that the package holds code that may ask a player to pay, now or later.
-	Billing bool `json:"billing"`
+	Billing bool            `json:"billing"`
+	Charges api.GameCharges `json:"charges"`
 
 	// Outcome is empty, and the rest zero, for a file that did not load.
 	Outcome        trial.Outcome `json:"outcome"`

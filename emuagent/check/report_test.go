@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/trial"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 func reportOf(games ...Game) Report {
@@ -13,12 +14,15 @@ func reportOf(games ...Game) Report {
 
 func TestTableAlignsWideTextAndNeutralisesControls(t *testing.T) {
 	got := reportOf(
-		Game{Path: "a.mrp", Title: "雷电1944", Verdict: Plays, Reason: "fine", Billing: true, Frames: 60, KeptAnimating: true},
+		Game{
+			Path: "a.mrp", Title: "雷电1944", Verdict: Plays, Reason: "fine", Billing: true, Frames: 60, KeptAnimating: true,
+			Charges: api.GameCharges{Methods: []string{BySMS}},
+		},
 		Game{Path: "b\n\xff.mrp", Title: "\x1b[2J\u202e\u009b", Verdict: ScriptOnly, Reason: "a\tb\r"},
 		Game{Path: "游戏.mrp", Verdict: Fault, Reason: "crashed", Frames: 1, Outcome: trial.Fault},
 	).String()
 	want := `FILE      TITLE     VERDICT      BILLING  REASON
-a.mrp     雷电1944  plays        yes      fine
+a.mrp     雷电1944  plays        sms      fine
 b��.mrp   �[2J��    script-only  -        a�b�
 游戏.mrp            fault        -        crashed
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,11 +12,7 @@ import (
 func (r Report) String() string {
 	rows := [][]string{{"FILE", "TITLE", "VERDICT", "BILLING", "REASON"}}
 	for _, game := range r.Games {
-		billing := "-"
-		if game.Billing {
-			billing = "yes"
-		}
-		rows = append(rows, []string{game.Path, game.Title, game.Verdict.Words(), billing, game.Reason})
+		rows = append(rows, []string{game.Path, game.Title, game.Verdict.Words(), cmp.Or(game.Selling(), "-"), game.Explanation()})
 	}
 	var totals []string
 	for _, verdict := range r.Summary.Given() {

@@ -16,12 +16,9 @@ const (
 	animatingWithin = 3 * time.Second
 	// errorScreens is the most new pictures that a game needs to say that something failed.
 	errorScreens = 5
-
-	billingPlugin = "plugins/netpay.mrp"
 )
 
 const (
-	smsRefused     = playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED
 	networkRefused = playpb.NoticeKind_NOTICE_KIND_NETWORK_REFUSED
 	savesFull      = playpb.NoticeKind_NOTICE_KIND_SAVES_FULL
 )
@@ -60,7 +57,10 @@ func (e evidence) verdict() (Verdict, string) {
 	case Payment:
 		return Payment, reason
 	case Download:
-		return e.explainDownload(reason)
+		if name := e.wantedPackage(); name != "" {
+			reason = "wants " + name + ", and " + reason
+		}
+		return Download, reason
 	}
 
 	frames := count(e.DistinctFrames, "distinct frame")
@@ -78,9 +78,6 @@ func (e evidence) verdict() (Verdict, string) {
 
 // obstacle returns Payment or Download if the game ended up stopped by one, and otherwise nothing.
 func (e evidence) obstacle() (Verdict, string) {
-	if notice, ok := e.stoppedBy(smsRefused); ok {
-		return Payment, "stopped when its paid SMS was refused at " + inSeconds(notice.Time)
-	}
 	for _, p := range prompts {
 		if e.shows(p.phrase) {
 			return p.verdict, fmt.Sprintf("ended on %s (%s) at %s", p.phrase, p.meaning, inSeconds(e.LastChange))
@@ -89,22 +86,23 @@ func (e evidence) obstacle() (Verdict, string) {
 	if notice, ok := e.stoppedBy(networkRefused); ok {
 		return Download, "stopped when it could not go online at " + inSeconds(notice.Time)
 	}
+	if n := len(e.Purchases); n > 0 && e.Purchases[n-1].DistinctFrames == e.DistinctFrames && !e.keptAnimating() {
+		return Payment, "showed nothing new after its charge at " + inSeconds(e.Purchases[n-1].Time)
+	}
 	return "", ""
 }
 
-// explainDownload names the package that a game stopped for. One that wants its billing plugin
-// calls that an update, but does so at the moment of the charge.
-func (e evidence) explainDownload(reason string) (Verdict, string) {
+// wantedPackage names the package that a game stopped to download, if it did and that is known.
+func (e evidence) wantedPackage() string {
+	if verdict, _ := e.obstacle(); verdict != Download {
+		return ""
+	}
 	for _, miss := range slices.Backward(e.Misses) {
-		switch name := strings.ToLower(miss.Name); {
-		case e.DistinctFrames-miss.DistinctFrames > errorScreens:
-		case name == billingPlugin:
-			return Payment, "wants its billing plugin, and " + reason
-		case strings.HasSuffix(name, ".mrp"):
-			return Download, "wants " + miss.Name + ", and " + reason
+		if e.DistinctFrames-miss.DistinctFrames <= errorScreens && strings.HasSuffix(strings.ToLower(miss.Name), ".mrp") {
+			return miss.Name
 		}
 	}
-	return Download, reason
+	return ""
 }
 
 // stoppedBy returns the refusal of a kind after which the game showed next to nothing new.
@@ -123,7 +121,6 @@ func (e evidence) asides() (text string) {
 		kind playpb.NoticeKind
 		text string
 	}{
-		{smsRefused, "tried to send a paid SMS"},
 		{networkRefused, "tried to go online"},
 		{savesFull, "ran out of room for saves"},
 	} {

@@ -15,7 +15,11 @@ func ran(outcome trial.Outcome, distinct int, lastChange time.Duration, notices 
 
 func TestJudge(t *testing.T) {
 	const s = time.Second
-	sms := trial.Notice{Kind: smsRefused, Time: 7 * s, DistinctFrames: 60}
+	charged := func(distinct int) trial.Result {
+		result := ran(trial.OK, distinct, 9*s)
+		result.Purchases = []trial.Purchase{{Time: 7 * s, DistinctFrames: 60, Paid: true}}
+		return result
+	}
 	dial := trial.Notice{Kind: networkRefused, Time: 8 * s, DistinctFrames: 60}
 	const offline = "stopped when it could not go online at 8 s"
 	missed := func(distinct int, names ...string) trial.Result {
@@ -42,10 +46,9 @@ func TestJudge(t *testing.T) {
 		},
 		{trial.Result{Outcome: trial.Fault, Fault: errors.New("in memcpy")}, "资费", Fault, "in memcpy"},
 
-		// A refusal decides only if the game gets no further.
-		{ran(trial.OK, 65, 9*s, sms), "", Payment, "stopped when its paid SMS was refused at 7 s"},
-		{ran(trial.Exited, 61, 9*s, sms), "", Payment, "stopped when its paid SMS was refused at 7 s"},
-		{ran(trial.OK, 66, 9*s, sms), "", FewChanges, "66 distinct frames, last change at 9 s; tried to send a paid SMS at 7 s"},
+		// A charge or a refusal decides only if the game gets no further.
+		{charged(60), "", Payment, "showed nothing new after its charge at 7 s"},
+		{charged(61), "", FewChanges, "61 distinct frames, last change at 9 s"},
 		{ran(trial.OK, 61, 9*s, dial), "", Download, offline},
 		{ran(trial.OK, 200, 30*s, dial, dial), "", Plays, "200 distinct frames; tried to go online at 8 s"},
 
@@ -54,10 +57,9 @@ func TestJudge(t *testing.T) {
 		{ran(trial.OK, 3, 2*s), "下载提示", Download, "ended on 下载提示 (download notice) at 2 s"},
 		{ran(trial.OK, 200, 30*s), "下载更多游戏", Plays, "200 distinct frames"},
 
-		// The package that it missed just before tells a payment from other downloads.
-		{missed(59, "Plugins/NetPay.mrp", "vld"), "", Payment, "wants its billing plugin, and " + offline},
-		{missed(59, billingPlugin, "plugins/flash.mrp"), "", Download, "wants plugins/flash.mrp, and " + offline},
-		{missed(0, billingPlugin), "", Download, offline},
+		// The package that it missed just before is what it wanted to download.
+		{missed(59, "a/mul_lan.mrp", "plugins/flash.mrp"), "", Download, "wants plugins/flash.mrp, and " + offline},
+		{missed(0, "a/mul_lan.mrp"), "", Download, offline},
 	}
 	for _, test := range tests {
 		shows := func(word string) bool { return strings.Contains(test.screen, word) }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
@@ -38,8 +37,11 @@ type Info struct {
 	Title, Vendor, Description string
 	// FileName is what the package expects to be called on the phone.
 	FileName string
-	// Billing names the kinds of billing code that the package holds. Only InspectDeeply fills it.
-	Billing []string
+
+	// Only InspectDeeply fills the rest. UsesPlugin and SendsSMS say which code to charge the package holds.
+	UsesPlugin, SendsSMS bool
+	// NeedsPack says that it has a text which asks the player to download a resource pack.
+	NeedsPack bool
 }
 
 // Inspect quickly describes a package. No error means that Start loads it with the default
@@ -56,12 +58,6 @@ func Inspect(data []byte) (Info, error) {
 // tidy drops control characters, and the half character that ends a field which was cut short.
 func tidy(field string) string {
 	return strings.Join(strings.FieldsFunc(field, func(r rune) bool { return r <= ' ' || r == '\uFFFD' }), " ")
-}
-
-// billingMarks are texts that only billing code holds.
-var billingMarks = []struct{ text, meaning string }{
-	{"netpay", "the netpay plugin"},
-	{smsMark, "built-in SMS billing"},
 }
 
 // InspectDeeply is Inspect, and also inflates every member, to find billing code and damage.
@@ -81,16 +77,13 @@ func InspectDeeply(data []byte) (Info, error) {
 		}
 		// Members may overlap, so even those that inflate to nothing must use up room.
 		room = max(0, room-max(len(contents), len(member.Stored)))
-		for _, mark := range billingMarks {
-			if bytes.Contains(contents, []byte(mark.text)) && !slices.Contains(info.Billing, mark.meaning) {
-				info.Billing = append(info.Billing, mark.meaning)
-			}
-		}
+		info.UsesPlugin = info.UsesPlugin || bytes.Contains(contents, []byte("netpay"))
+		info.SendsSMS = info.SendsSMS || bytes.Contains(contents, []byte(smsMark))
+		info.NeedsPack = info.NeedsPack || asksForPack(contents)
 		if room == 0 {
 			return info, fmt.Errorf("%w: its members inflate to more than %d MiB", ErrTooLarge, maxInflatedBytes>>20)
 		}
 	}
-	slices.Sort(info.Billing)
 	return info, nil
 }
 
@@ -118,29 +111,15 @@ func loadCode(data []byte, heapBytes int) ([]byte, error) {
 	case len(data) > maxPackageBytes:
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d MiB", ErrTooLarge, len(data), maxPackageBytes>>20)
 	}
-	var hasScript, hasText, hasModule bool
-	for member, err := range pack.Members(data) {
+	for _, err := range pack.Members(data) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
-		hasScript = hasScript || string(member.Name) == "start.mr"
-		hasText = hasText || bytes.HasSuffix(member.Name, []byte(".txt"))
-		hasModule = hasModule || bytes.HasSuffix(member.Name, []byte(".ext"))
 	}
-
 	member, _, found := pack.Find(pack.Members(data), []byte(codeMember))
-	switch {
-	case found:
-	case hasScript && hasText && !hasModule:
-		return nil, fmt.Errorf("%w: it looks like an e-book, and only games in native code run", ErrScriptOnly)
-	case hasScript:
-		return nil, fmt.Errorf("%w: it has no %s, and only games in native code run", ErrScriptOnly, codeMember)
-	case hasModule:
-		return nil, fmt.Errorf("%w: it is a plugin, which belongs in the system folder", ErrNoGame)
-	default:
-		return nil, fmt.Errorf("%w: it is a resource pack, which belongs with the game that uses it", ErrNoGame)
+	if !found {
+		return nil, explainNoCode(data)
 	}
-
 	code, err := inflateMember(member, heapBytes)
 	if err == nil && len(code) <= codeEntry {
 		err = fmt.Errorf("%w: its %s holds no code", ErrDamaged, codeMember)

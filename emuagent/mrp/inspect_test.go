@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/pack/packtest"
 )
 
@@ -37,6 +39,11 @@ func TestBadPackagesGetOneClearLine(t *testing.T) {
 		{of(member("start.mr", "x")), ErrScriptOnly, "native code"},
 		{of(member("start.mr", "x"), member("1.txt", "x")), ErrScriptOnly, "e-book"},
 		{of(member("pay.ext", "x")), ErrNoGame, "plugin"},
+		{of(member("start.mr", "x"), member("pay.ext", "x")), ErrNoGame, "plugin"},
+		{of(member("start.mr", "x"), member("gb16.uc2", "x")), ErrNoGame, "font"},
+		{of(member("start.mr", "x"), member("a.bmp", "x"), member("a.txt", "x")), ErrNoGame, "resource pack"},
+		{of(member("start.mr", strings.Repeat("x", maxStubBytes)), member("a.bmp", "x")), ErrScriptOnly, "native code"},
+		{of(member("start.mr", "x"), member("game.ext", "x")), ErrScriptOnly, "no cfunction.ext"},
 		{of(member("a.bmp", "x")), ErrNoGame, "resource pack"},
 	} {
 		_, quick := Inspect(test.data)
@@ -62,7 +69,7 @@ func TestInspectDescribes(t *testing.T) {
 
 	info, err := Inspect(game)
 	wantEqual(t, fmt.Sprint("Inspect, with error ", err), info, want)
-	want.Billing = []string{"built-in SMS billing", "the netpay plugin"}
+	want.UsesPlugin, want.SendsSMS = true, true
 	info, err = InspectDeeply(game)
 	wantEqual(t, fmt.Sprint("InspectDeeply, with error ", err), info, want)
 }
@@ -109,4 +116,10 @@ func FuzzInspect(f *testing.F) {
 			t.Fatalf("Inspect accepted what Start refused: %v", err)
 		}
 	})
+}
+
+func TestOnlyANeededPackCounts(t *testing.T) {
+	for text, want := range map[string]bool{"继续游戏需要下载资源包": true, "领取资源包！游戏需要下载凤凰传奇资源包": true, "领取超级资源包": false} {
+		wantEqual(t, text, []bool{asksForPack(gbk.Encode(text)), asksForPack(gbk.EncodeWide(text))}, []bool{want, want})
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -62,7 +63,7 @@ func loads(runtime emu.Runtime, game emu.Game) error {
 // try adds what only playing shows.
 func (r *Registry) try(ctx context.Context, p gamepack.Package, found gamepack.Inspection) (gamepack.Inspection, error) {
 	var cover trial.CoverPicker
-	config := check.Config{Emulators: r, Duration: trialDuration, Keys: keyscript.Random(1), Observe: cover.Observe}
+	config := check.Config{Emulators: r, Duration: trialDuration, Keys: keyscript.Explore(1), Observe: cover.Observe}
 	runtime, game, missing := r.Open(ctx, p)
 	if missing == nil && runtime.Capabilities().RunsFreely {
 		config.Duration = realTimeTrial
@@ -75,10 +76,12 @@ func (r *Registry) try(ctx context.Context, p gamepack.Package, found gamepack.I
 		return found, nil // The fault is not the game's. Without a verdict, it is tried again later.
 	case limited.Err() != nil:
 		result.Verdict, result.Reason = check.NotTried, "its trial was given up after "+trialTimeout.String()
+		result.Charges = api.GameCharges{NotSold: result.Reason}
 	case result.Outcome == "" && result.Verdict != check.NotTried:
 		return found, errors.New(result.Reason)
 	}
 	found.Verdict, found.Reason, found.Cover = string(result.Verdict), result.Reason, cover.PNG()
+	found.Charges = result.Charges
 	found.SaveNames = append(found.SaveNames, result.SaveNames...)
 	if found.Saves.Unpacks && missing == nil {
 		again := trial.Config{Runtime: runtime, Duration: config.Duration, Keys: keyscript.Random(2)}

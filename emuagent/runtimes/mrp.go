@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tilecast/tilecast/emuagent/check"
@@ -20,7 +23,10 @@ import (
 const largestMRPSave = 8 << 10
 
 // mrpDriver plays MRP games in this process. Trials and seats share its runtime, so a trial leaves a translation for the first player.
-type mrpDriver struct{ runtime emu.Runtime }
+type mrpDriver struct {
+	runtime emu.Runtime
+	system  emu.Files
+}
 
 func newMRPDriver(config Config) (*mrpDriver, error) {
 	settings := mrp.Config{Log: config.Log}
@@ -36,7 +42,7 @@ func newMRPDriver(config Config) (*mrpDriver, error) {
 			return nil, fmt.Errorf("--system: %w", err)
 		}
 	}
-	return &mrpDriver{mrp.New(settings)}, nil
+	return &mrpDriver{mrp.New(settings), settings.System}, nil
 }
 
 // Bundled returns the games that come with tilecast.
@@ -47,10 +53,10 @@ func Bundled() (games []gamepack.Bundled) {
 	return games
 }
 
-func (*mrpDriver) Traits() Traits {
+func (d *mrpDriver) Traits() Traits {
 	return Traits{
 		Kind: "mrp", Format: gamepack.Format{Suffixes: []string{".mrp"}, Preferred: true},
-		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen"}, Members: mrp.Members, Examine: examineMRP,
+		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen"}, Members: mrp.Members, Examine: d.examine,
 	}
 }
 
@@ -91,9 +97,27 @@ func explainUnknown(p gamepack.Package, err error) error {
 	return fmt.Errorf("%w; nor is it a whole ROM or APK, and no parameters name a program for it", err)
 }
 
-func examineMRP(p gamepack.Package) check.Package {
+// hasPack reports whether a game has been given any package, as a resource or in its own folder of the system's.
+func (d *mrpDriver) hasPack(p gamepack.Package, fileName string) bool {
+	isPackage := func(name string) bool { return strings.EqualFold(path.Ext(name), ".mrp") }
+	for name := range d.system {
+		if isPackage(name) && strings.EqualFold(path.Dir(name)+".mrp", fileName) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.Resources)), isPackage)
+}
+
+func (d *mrpDriver) examine(p gamepack.Package) check.Package {
 	info, err := mrp.InspectDeeply(p.Main)
-	found := check.Package{Title: info.Title, Vendor: info.Vendor, Billing: len(info.Billing) > 0, Shows: screentext.Shows}
+	found := check.Package{Title: info.Title, Vendor: info.Vendor, Shows: screentext.Shows}
+	found.LacksPack = info.NeedsPack && !d.hasPack(p, info.FileName)
+	if info.UsesPlugin {
+		found.Methods = append(found.Methods, check.ByPlugin)
+	}
+	if info.SendsSMS {
+		found.Methods = append(found.Methods, check.BySMS)
+	}
 	switch {
 	case err == nil:
 		return found

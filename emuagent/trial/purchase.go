@@ -35,6 +35,9 @@ func (r *run) settle(charge emu.Charge) {
 	}
 	if !owned && purchase.Fen > 0 {
 		at += checkoutTime
+		if r.AfterCharge > 0 {
+			r.Duration, r.AfterCharge = r.now+r.AfterCharge, 0
+		}
 		r.registered = r.registered || r.Pay && charge.Kind == emu.Registration
 	}
 	r.machine.(emu.Seller).Settle(at, emu.Settlement{Number: charge.Number, Paid: purchase.Paid})

@@ -31,6 +31,8 @@ type Config struct {
 	Keys     keyscript.Script
 	// Pay answers every charge with a test payment. Otherwise each is declined.
 	Pay bool
+	// AfterCharge, if set, ends the trial so long after the first charge that is not free, be that sooner or later than Duration.
+	AfterCharge time.Duration
 	// Observe, if set, gets every event of the game.
 	Observe func(emu.Event)
 }

@@ -1,5 +1,7 @@
 package gamepack
 
+import "github.com/tilecast/tilecast/proto/api"
+
 // Inspection is what a runtime can tell of a package.
 type Inspection struct {
 	Title, Vendor, Description string
@@ -10,6 +12,7 @@ type Inspection struct {
 
 	// The rest comes from a trial run.
 	Verdict, Reason string
+	Charges         api.GameCharges
 	// Cover is a PNG file, or nil if the game drew nothing.
 	Cover []byte
 	// SaveNames are files and folders that the game saves in, as far as is known.

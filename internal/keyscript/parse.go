@@ -23,9 +23,9 @@ var keysByName = map[string]playpb.Key{
 	"softleft": playpb.Key_KEY_SOFT_LEFT, "softright": playpb.Key_KEY_SOFT_RIGHT,
 }
 
-var errLineShape = errors.New(`want "MS down KEY", "MS up KEY" or "MS tap X Y"`)
+var errLineShape = errors.New(`want "MS down KEY", "MS up KEY", "MS tap X Y" or "MS swipe X Y X Y"`)
 
-// Parse reads lines of "MS down KEY", "MS up KEY" and "MS tap X Y", in any order and letter case.
+// Parse reads lines of "MS down KEY", "MS up KEY", "MS tap X Y" and "MS swipe X Y X Y", in any order and letter case.
 // A # where the line is otherwise empty or complete begins a comment.
 func Parse(text string) (Script, error) {
 	var steps []step
@@ -42,7 +42,7 @@ func Parse(text string) (Script, error) {
 		steps = append(steps, next)
 	}
 	sortByTime(steps)
-	steps = append(steps, liftFingers(steps)...)
+	steps = append(steps, finishTouches(steps)...)
 	sortByTime(steps)
 	return Script{steps: steps}, nil
 }
@@ -52,6 +52,9 @@ func parseLine(fields []string) (step, error) {
 	if len(fields) > 1 && fields[1] == "tap" {
 		length = 4
 	}
+	if len(fields) > 1 && fields[1] == "swipe" {
+		length = 6
+	}
 	if len(fields) < length || len(fields) > length && !isComment(fields[length]) {
 		return step{}, errLineShape
 	}
@@ -59,19 +62,27 @@ func parseLine(fields []string) (step, error) {
 	if err != nil {
 		return step{}, errors.New("the time must be a whole number of milliseconds, 0 or more")
 	}
-	input, err := parseInput(fields[1], fields[2:])
-	return step{time.Duration(ms) * time.Millisecond, input}, err
+	next := step{at: time.Duration(ms) * time.Millisecond}
+	next.input, err = parseInput(fields[1], fields[2:])
+	if err == nil && fields[1] == "swipe" {
+		next.to, err = parsePoint(fields[4:])
+	}
+	return next, err
+}
+
+func parsePoint(args []string) (*playpb.Point, error) {
+	x, errX := strconv.ParseUint(args[0], 10, 16)
+	y, errY := strconv.ParseUint(args[1], 10, 16)
+	if errX != nil || errY != nil {
+		return nil, errors.New("the position must be two whole numbers of pixels, 0 or more")
+	}
+	return &playpb.Point{X: uint32(x), Y: uint32(y)}, nil
 }
 
 func parseInput(verb string, args []string) (*playpb.Input, error) {
-	if verb == "tap" {
-		x, errX := strconv.ParseUint(args[0], 10, 16)
-		y, errY := strconv.ParseUint(args[1], 10, 16)
-		if errX != nil || errY != nil {
-			return nil, errors.New("the position must be two whole numbers of pixels, 0 or more")
-		}
-		point := &playpb.Point{X: uint32(x), Y: uint32(y)}
-		return &playpb.Input{Kind: &playpb.Input_TouchDown{TouchDown: point}}, nil
+	if verb == "tap" || verb == "swipe" {
+		point, err := parsePoint(args)
+		return &playpb.Input{Kind: &playpb.Input_TouchDown{TouchDown: point}}, err
 	}
 	key, known := keysByName[args[0]]
 	switch {
@@ -86,18 +97,30 @@ func parseInput(verb string, args []string) (*playpb.Input, error) {
 	}
 }
 
-// liftFingers ends each tap after a short press, or just before the next tap if that is sooner.
-func liftFingers(steps []step) []step {
-	var lifts []step
-	nextTap := Never
-	for _, tap := range slices.Backward(steps) {
-		if point := tap.input.GetTouchDown(); point != nil {
-			at := max(tap.at, min(tap.at+shortPress, nextTap-time.Millisecond))
-			lifts = append(lifts, step{at, &playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: point}}})
-			nextTap = tap.at
+// finishTouches moves the finger of each swipe, and lifts that of each touch. It hurries if the next touch comes soon.
+func finishTouches(steps []step) []step {
+	const swipeTime, swipeMoves = 200 * time.Millisecond, 5
+	var more []step
+	nextTouch := Never
+	for _, touch := range slices.Backward(steps) {
+		from := touch.input.GetTouchDown()
+		if from == nil {
+			continue
 		}
+		to, length, moves := from, shortPress, 0
+		if touch.to != nil {
+			to, length, moves = touch.to, swipeTime, swipeMoves
+		}
+		length = max(0, min(length, nextTouch-time.Millisecond-touch.at))
+		for i := 1; i <= moves; i++ {
+			between := func(a, b uint32) uint32 { return uint32(int(a) + (int(b)-int(a))*i/moves) }
+			move := &playpb.Input_TouchMove{TouchMove: &playpb.Point{X: between(from.GetX(), to.GetX()), Y: between(from.GetY(), to.GetY())}}
+			more = append(more, step{at: touch.at + length*time.Duration(i)/swipeMoves, input: &playpb.Input{Kind: move}})
+		}
+		more = append(more, step{at: touch.at + length, input: &playpb.Input{Kind: &playpb.Input_TouchUp{TouchUp: to}}})
+		nextTouch = touch.at
 	}
-	return lifts
+	return more
 }
 
 func sortByTime(steps []step) {

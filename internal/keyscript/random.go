@@ -12,7 +12,9 @@ const (
 	openingSelects = 5
 	openingWait    = 1200 * time.Millisecond
 	menusEnd       = 16 * time.Second
-	stuckAfter     = 3 * time.Second
+	// exploreAfter is a number of presses that changed nothing. The left soft key is twice among them.
+	exploreAfter = 6
+	stuckAfter   = 3 * time.Second
 )
 
 // playKeys lists each key as often as its weight.
@@ -22,11 +24,18 @@ var playKeys = []playpb.Key{
 	playpb.Key_KEY_LEFT, playpb.Key_KEY_UP, playpb.Key_KEY_DOWN, playpb.Key_KEY_5,
 }
 
+// rareKeys are those at which a few games wait. The right soft key is not the first, since it also quits many.
+var rareKeys = []playpb.Key{
+	playpb.Key_KEY_1, playpb.Key_KEY_5, playpb.Key_KEY_0, playpb.Key_KEY_SOFT_RIGHT, playpb.Key_KEY_2, playpb.Key_KEY_POUND,
+	playpb.Key_KEY_STAR, playpb.Key_KEY_3, playpb.Key_KEY_4, playpb.Key_KEY_6, playpb.Key_KEY_7, playpb.Key_KEY_8, playpb.Key_KEY_9,
+}
+
 // presser makes the random keys: it gets through a game's opening and menus, then plays.
 type presser struct {
-	rng  *rand.Rand
-	due  time.Duration
-	held playpb.Key
+	rng      *rand.Rand
+	due      time.Duration
+	held     playpb.Key
+	explores bool
 
 	presses        int
 	picturesBefore int // distinct pictures at the last press
@@ -58,6 +67,8 @@ func (p *presser) chooseKey() playpb.Key {
 	// Many games ask "sound on?", which only a soft key answers.
 	stuck := p.due > stuckAfter && p.stalePresses%3 == 2
 	switch {
+	case p.explores && p.stalePresses >= exploreAfter && (p.stalePresses-exploreAfter)%(2*len(rareKeys)) < len(rareKeys):
+		return rareKeys[(p.stalePresses-exploreAfter)%len(rareKeys)]
 	case p.presses == 0, stuck:
 		return playpb.Key_KEY_SOFT_LEFT
 	case p.due < menusEnd:

@@ -18,19 +18,27 @@ const shortPress = 120 * time.Millisecond
 
 // Script is a plan of inputs that any number of players can follow. The zero Script has none.
 type Script struct {
-	steps  []step
-	random bool
-	seed   uint64
+	steps    []step
+	random   bool
+	explores bool
+	seed     uint64
 }
 
 type step struct {
 	at    time.Duration
 	input *playpb.Input
+	// to is where a swipe ends.
+	to *playpb.Point
 }
 
 // Random is the script that presses keys by the given seed.
 func Random(seed uint64) Script {
 	return Script{random: true, seed: seed}
+}
+
+// Explore is Random, but it also tries digits and the right soft key on a game that shows nothing new.
+func Explore(seed uint64) Script {
+	return Script{random: true, explores: true, seed: seed}
 }
 
 // Player follows a script once.
@@ -48,6 +56,7 @@ func (s Script) Start() *Player {
 	player := &Player{steps: s.steps, seen: map[uint64]struct{}{}, hashSeed: maphash.MakeSeed()}
 	if s.random {
 		player.presser = newPresser(s.seed)
+		player.presser.explores = s.explores
 	}
 	return player
 }

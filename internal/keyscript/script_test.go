@@ -23,6 +23,8 @@ func describe(script Script) string {
 			what = "-" + kind.KeyUp.String()
 		case *playpb.Input_TouchDown:
 			what = fmt.Sprintf("+%d,%d", kind.TouchDown.GetX(), kind.TouchDown.GetY())
+		case *playpb.Input_TouchMove:
+			what = fmt.Sprintf(">%d,%d", kind.TouchMove.GetX(), kind.TouchMove.GetY())
 		case *playpb.Input_TouchUp:
 			what = fmt.Sprintf("-%d,%d", kind.TouchUp.GetX(), kind.TouchUp.GetY())
 		}
@@ -47,16 +49,37 @@ func TestLinesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
+func TestASwipeMovesInSteps(t *testing.T) {
+	const want = "1@100+100,0 2@140>80,10 3@180>60,20 4@220>40,30 5@260>20,40 6@300>0,50 7@300-0,50"
+	if script, err := Parse("100 swipe 100 0 0 50"); err != nil || describe(script) != want {
+		t.Errorf("%s, %v", describe(script), err)
+	}
+}
+
+func TestExploringTriesMoreKeysOnlyOnAStillScreen(t *testing.T) {
+	if !slices.Equal(pressesOfScript(Explore(1), true), pressesOf(1, true)) {
+		t.Error("a game that moves got other keys than random ones")
+	}
+	still := pressesOfScript(Explore(1), false)
+	for _, name := range strings.Fields("0 1 2 3 4 5 6 7 8 9 * # softleft softright") {
+		if !slices.ContainsFunc(still, func(p press) bool { return p.key == keysByName[name] && p.at < 20*time.Second }) {
+			t.Errorf("%s was not tried in 20 s", name)
+		}
+	}
+}
+
 func TestBadLinesNameTheirCause(t *testing.T) {
 	for line, cause := range map[string]string{
-		"5 down":        "MS down KEY",
-		"5 press up":    "MS down KEY",
-		"5 down up now": "MS down KEY",
-		"5 down enter":  "the keys are",
-		"-5 down up":    "milliseconds",
-		"1.5 down up":   "milliseconds",
-		"5 tap 1":       "MS tap X Y",
-		"5 tap -1 2":    "pixels",
+		"5 down":          "MS down KEY",
+		"5 press up":      "MS down KEY",
+		"5 down up now":   "MS down KEY",
+		"5 down enter":    "the keys are",
+		"-5 down up":      "milliseconds",
+		"1.5 down up":     "milliseconds",
+		"5 tap 1":         "MS tap X Y",
+		"5 swipe 1 2 3":   "MS swipe X Y X Y",
+		"5 swipe 1 2 3 x": "pixels",
+		"5 tap -1 2":      "pixels",
 	} {
 		if _, err := Parse("1 down 1\n" + line); err == nil || !strings.Contains(err.Error(), "line 2") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %v", line, err)
@@ -71,8 +94,10 @@ type press struct {
 }
 
 // pressesOf plays a minute against a game that either always or never shows something new.
-func pressesOf(seed uint64, animated bool) (presses []press) {
-	player := Random(seed).Start()
+func pressesOf(seed uint64, animated bool) []press { return pressesOfScript(Random(seed), animated) }
+
+func pressesOfScript(script Script, animated bool) (presses []press) {
+	player := script.Start()
 	for released := time.Duration(0); released < time.Minute; {
 		if animated {
 			player.See(tile.Picture{Width: 1, Height: 1, RGB565: []uint16{uint16(len(presses))}})

@@ -72,6 +72,7 @@ type GameVersion struct {
 	Settings  GameSettings `json:"settings"`
 	Verdict   string       `json:"verdict,omitempty" doc:"As from tilecast check, such as plays, fault or not-tried. Absent until its trial."`
 	Reason    string       `json:"reason,omitempty"`
+	Charges   *GameCharges `json:"charges,omitempty" doc:"Absent until its trial."`
 	CreatedAt time.Time    `json:"created_at"`
 }
 

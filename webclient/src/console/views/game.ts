@@ -12,6 +12,7 @@ import { action, backTo, badge, fileButton, heading, named, picture, verdictBadg
 import { chosen, gameForm } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
 import { placement } from "./assignment.ts";
+import { describeCharges } from "./charges.ts";
 import { detailsForm, settingsForm } from "./gameforms.ts";
 
 export function gameView(scope: Scope, id: string): HTMLElement {
@@ -91,6 +92,7 @@ class Editor {
         { class: "about" },
         verdictBadge(game),
         el("p", { class: "hint" }, game.reason),
+        ...describeCharges(game.charges).map((line) => el("p", { class: "hint charges" }, line)),
         fileButton(text.changeCover, { accept: "image/*" }, set),
         game.cover_uploaded && button({ class: "quiet" }, reset, text.ownCover),
       ),

@@ -42,6 +42,18 @@ export const en = {
   roles: { guest: "Guest", player: "Player", operator: "Operator" },
   seats: { busy: "Playing", waiting: "Connecting", held: "Held", idle: "Free" },
   untried: "Not tried yet",
+  charges: {
+    plugin: "Charges through the billing plugin.",
+    sms: "Charges by SMS.",
+    registration: (yuan: string) => `First price: ¥${yuan}, for its registration.`,
+    item: (yuan: string) => `First price: ¥${yuan}, for an item.`,
+    unreached: "The trial did not reach a charge.",
+    goesOn: "It went on after a test payment.",
+    stops: "It did not go on after a test payment.",
+    needsPack: (name: string) => `It needs a resource pack or plugin that is missing. ${name}`,
+    leaks: "It may give its goods away after a refusal.",
+    notSold: "Nothing is sold in this game.",
+  },
   verdicts: {
     "not-tried": "Not tried here",
     plays: "Plays",

@@ -44,6 +44,18 @@ export const zh: Words = {
   roles: { guest: "游客", player: "玩家", operator: "管理员" },
   seats: { busy: "游戏中", waiting: "连接中", held: "保留中", idle: "空闲" },
   untried: "尚未试运行",
+  charges: {
+    plugin: "通过计费插件收费。",
+    sms: "通过短信收费。",
+    registration: (yuan) => `首次收费：注册 ¥${yuan}。`,
+    item: (yuan) => `首次收费：道具 ¥${yuan}。`,
+    unreached: "试运行未遇到收费点。",
+    goesOn: "测试付款后可以继续。",
+    stops: "测试付款后无法继续。",
+    needsPack: (name) => `缺少所需的资源包或插件。${name}`,
+    leaks: "拒绝付款后仍可能发放道具。",
+    notSold: "此游戏不开放购买。",
+  },
   verdicts: {
     "not-tried": "本机未试运行",
     plays: "可以玩",
