@@ -46,9 +46,9 @@ func TestCheckSaysHowAGameCharges(t *testing.T) {
 		first   api.FirstCharge
 		notSold string
 	}{
-		"25000 down 1": {first: api.FirstCharge{AtMS: 25000, Kind: "registration", PriceFen: 400, Text: shop.RegistrationText, GoesOn: true}},
-		"1000 down 7":  {first: api.FirstCharge{AtMS: 1000, Kind: "item", PriceFen: 200, GoesOn: true}},
-		"1000 down 8":  {api.FirstCharge{AtMS: 4000, Kind: "item", PriceFen: 200, GoesOn: true}, "may give its goods away"},
+		"25000 down 1":           {first: api.FirstCharge{AtMS: 25000, Kind: "registration", PriceFen: 400, Text: shop.RegistrationText, GoesOn: true}},
+		"1000 down 7":            {first: api.FirstCharge{AtMS: 1000, Kind: "item", PriceFen: 200, GoesOn: true}},
+		"1000 down 8\n1100 up 8": {api.FirstCharge{AtMS: 4000, Kind: "item", PriceFen: 200, GoesOn: true}, "may give its goods away"},
 	} {
 		dir := libraryOf(t, map[string][]byte{"shop.mrp": shop.Package(), "keys": []byte(keys)})
 		game := tilecastJSON[check.Report](t, "check", dir, "--seconds", "10", "--keys", filepath.Join(dir, "keys")).Games[0]

@@ -133,6 +133,11 @@ func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
 		}
 	}
 	result, err := trial.Play(ctx, content, config)
+	if plain, explored := c.Keys.WithoutExploring(); explored && result.Outcome == trial.Exited {
+		// One of the further keys may be the one that quits.
+		config.Keys, charges.config.Keys = plain, plain
+		result, err = trial.Play(ctx, content, config)
+	}
 	seen := found.evidence(result, c.Duration)
 	if err == nil {
 		game.Charges, err = charges.run(ctx, seen)

@@ -41,6 +41,12 @@ func Explore(seed uint64) Script {
 	return Script{random: true, explores: true, seed: seed}
 }
 
+// WithoutExploring returns Random for Explore, and reports whether the script was that.
+func (s Script) WithoutExploring() (plain Script, explored bool) {
+	explored, s.explores = s.explores, false
+	return s, explored
+}
+
 // Player follows a script once.
 type Player struct {
 	steps   []step

@@ -1365,6 +1365,8 @@ export interface components {
             bundled: boolean;
             /** Format: int64 */
             bytes: number;
+            /** @description Absent until its trial. */
+            charges?: components["schemas"]["GameCharges"];
             /** @description The path of its picture. Absent until it has one. */
             cover?: string;
             cover_uploaded: boolean;
@@ -1583,6 +1585,21 @@ export interface components {
         FileList: {
             files: components["schemas"]["ListedFile"][];
         };
+        FirstCharge: {
+            /** Format: int64 */
+            at_ms: number;
+            /** @description Whether the game went on after a test payment. */
+            goes_on: boolean;
+            /** @enum {string} */
+            kind: "registration" | "item";
+            /**
+             * Format: int64
+             * @description For SMS, by the default tariff.
+             */
+            price_fen: number;
+            /** @description The game's own words. */
+            text?: string;
+        };
         Game: {
             /** @description Whether it comes with tilecast. */
             bundled: boolean;
@@ -1596,6 +1613,20 @@ export interface components {
             tags: string[];
             title: string;
             vendor: string;
+        };
+        GameCharges: {
+            /** @description Absent if the trial did not get as far. */
+            first?: components["schemas"]["FirstCharge"];
+            /** @description Whether a refusal could not be undone, so that it may give its goods away. */
+            leaks?: boolean;
+            /** @description The ways to charge that its code has: plugin, sms, or both. */
+            methods?: string[];
+            /** @description The name of that file, if it is known. */
+            missing_pack?: string;
+            /** @description Whether it needs a resource pack or a plugin that is missing. */
+            needs_pack?: boolean;
+            /** @description Why nothing is sold in this game. Absent if all is well. */
+            not_sold?: string;
         };
         GameEdit: {
             /** @description Up to 4000 characters. */
@@ -1660,6 +1691,8 @@ export interface components {
         GameVersion: {
             /** Format: int64 */
             bytes: number;
+            /** @description Absent until its trial. */
+            charges?: components["schemas"]["GameCharges"];
             /** Format: date-time */
             created_at: string;
             /** @description The package's digest. */
@@ -2284,6 +2317,8 @@ export interface components {
             bundled: boolean;
             /** Format: int64 */
             bytes: number;
+            /** @description Absent until its trial. */
+            charges?: components["schemas"]["GameCharges"];
             /** @description The path of its picture. Absent until it has one. */
             cover?: string;
             cover_uploaded: boolean;
@@ -2399,7 +2434,9 @@ export type Drain = components['schemas']['Drain'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
 export type FileList = components['schemas']['FileList'];
+export type FirstCharge = components['schemas']['FirstCharge'];
 export type Game = components['schemas']['Game'];
+export type GameCharges = components['schemas']['GameCharges'];
 export type GameEdit = components['schemas']['GameEdit'];
 export type GameGroups = components['schemas']['GameGroups'];
 export type GamePage = components['schemas']['GamePage'];

@@ -24,11 +24,11 @@ typedef struct {
 } Descriptor;
 
 extern struct {
-    int unused[3];
+    int *data, data_size, unused;
     Descriptor *descriptor;
 } *context;
 
-enum { CALL_START = 0, CALL_EVENT = 1, CALL_TRAMPOLINE = 10, CONTEXT_SIZE = 20, NOT_OURS = 1 };
+enum { CALL_START = 0, CALL_EVENT = 1, CALL_TRAMPOLINE = 10, CONTEXT_SIZE = 20, DATA_SIZE = 4, NOT_OURS = 1 };
 enum { BILLING_MODULE = 10 };
 // TILECAST_BILLING is both the host's extension code and the type of the event that brings its answer.
 enum { TILECAST_BILLING = 0x5443 };
@@ -63,5 +63,10 @@ static int dispatch(void *unused, int call, const int *event) {
 
 int load(void) {
     HOST(25, int, void *, int)(dispatch, CONTEXT_SIZE);
+    // To unload a module, the wrapper frees its data area, and crashes if there is none. The word before it is its size.
+    int *block = allocate(sizeof(int) + DATA_SIZE);
+    if (!block) return -1;
+    block[0] = context->data_size = DATA_SIZE;
+    context->data = block + 1;
     return 0;
 }

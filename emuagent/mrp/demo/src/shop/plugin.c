@@ -36,6 +36,8 @@ void plugin_load(void) {
     image[0] = table;
     image[1] = context;
     ((int (*)(int))(image + 2))(0);
+    // A real wrapper would crash later, as it frees the plugin's data area.
+    if (!context[0] || ((void **)context[0])[-1] != context[1]) __builtin_trap();
     trampoline = (void *)helper(context, CALL_TRAMPOLINE, NULL, 0);
     helper(context, CALL_START, NULL, 0);
 }
