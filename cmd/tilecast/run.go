@@ -67,17 +67,18 @@ func (r runReport) String() string {
 	if r.Error != "" {
 		outcome += ": " + terminal.Printable(r.Error)
 	}
-	text := fmt.Sprintf("outcome  %s\npicture  %dx%d, %d frames (%d distinct), last change at %d ms\n"+
+	lines := []string{fmt.Sprintf("outcome  %s\npicture  %dx%d, %d frames (%d distinct), last change at %d ms\n"+
 		"stream   %d bytes, exact: %t\ncpu      %.0f ms to emulate, %.0f ms to encode",
 		outcome, r.Width, r.Height, r.Frames, r.DistinctFrames, r.LastChangeMS,
-		r.PayloadBytes, r.Exact, r.EmulateCPUMS, r.EncodeCPUMS)
+		r.PayloadBytes, r.Exact, r.EmulateCPUMS, r.EncodeCPUMS)}
 	for _, p := range r.Purchases {
-		text += "\n" + strings.TrimSpace(fmt.Sprintf("charge   %s, %d fen, %s at %d ms %s", p.Kind, p.PriceFen, p.Result, p.AtMS, terminal.Printable(p.Text)))
+		line := fmt.Sprintf("charge   %s, %d fen, %s at %d ms %s", p.Kind, p.PriceFen, p.Result, p.AtMS, terminal.Printable(p.Text))
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	if r.Refusals > 0 {
-		text += fmt.Sprintf("\nrefusals %d, of a download or the network", r.Refusals)
+		lines = append(lines, fmt.Sprintf("refusals %d, of a download or the network", r.Refusals))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func (c *runCommand) Run(ctx context.Context, con console) error {

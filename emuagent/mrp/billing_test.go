@@ -189,6 +189,31 @@ func TestAGameThatSendsByItselfAsksOnce(t *testing.T) {
 	}
 }
 
+func TestAResendOnEachFailureAsksOnce(t *testing.T) {
+	r := booted(t, program{codeEvent: slices.Concat(hostCallCode("sleep", 100), hostCallCode("sendSms", 0, 0, 16))})
+	r.post(eventSMSResult, failed, 0)
+	r.mustRun(time.Second)
+	r.Settle(r.Now(), emu.Settlement{Number: 1})
+	r.mustRun(time.Minute)
+	wantEqual(t, "charges", len(take[emu.Charge](r)), 1)
+}
+
+func TestADamagedCheckpointIsRefused(t *testing.T) {
+	s := newShopper(t, emu.Account{}, nil)
+	s.ask(shop.KeyItemBySMS)
+	sections := sectionsOf(t, s.mustSnapshot())
+	memory := 1 + (2 + channelCount) + 1
+	for name, damaged := range map[string][][]byte{
+		"cut short":    sections[:len(sections)-1],
+		"small memory": slices.Replace(slices.Clone(sections), memory, memory+1, wordBytes(4096)),
+		"huge memory":  slices.Replace(slices.Clone(sections), memory, memory+1, wordBytes(1<<31)),
+	} {
+		snapshot, _ := seal(versionWithSaves, s.digest(), damaged)
+		_, err := New(Config{}).Restore(s.game, snapshot, nil)
+		t.Run(name, func(t *testing.T) { wantError(t, err, "damaged") })
+	}
+}
+
 func TestCheckpointsAreKeptOnlyWhileOfUse(t *testing.T) {
 	other := booted(t, nil)
 	other.send(down(playpb.Key_KEY_UP))

@@ -13,11 +13,14 @@ import (
 // maxStubBytes is well above the start scripts that only boot native code, and well below any game in script.
 const maxStubBytes = 8 << 10
 
-// explainNoCode says what a sound package is that has no code to boot. Most hold a start script whatever they are.
+// explainNoCode says what a package is that has no code to boot. Most hold a start script whatever they are.
 func explainNoCode(data []byte) error {
 	has := map[string]bool{}
 	scriptBytes, hasGameCode := 0, false
-	for member := range pack.Members(data) {
+	for member, err := range pack.Members(data) {
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
 		switch suffix := strings.ToLower(path.Ext(string(member.Name))); suffix {
 		case ".mr":
 			// One that does not inflate within the limit counts as large.

@@ -92,7 +92,9 @@ func (m *machine) sendSMS() uint32 {
 	m.charge(costOfControl)
 	history := &m.Billing.SMS
 	history.Sent = true
-	resent := sms.Purchase == history.Refused && m.ownTime()-history.RefusedAt <= resendGap && m.App.Running.Call.Code == codeTimer
+	cause := m.App.Running.Call
+	byItself := cause.Code == codeTimer || cause.Code == codeEvent && cause.Event[0] == eventSMSResult
+	resent := byItself && sms.Purchase == history.Refused && m.ownTime()-history.RefusedAt <= resendGap
 	switch {
 	case slices.Contains(history.Paid, sms.Purchase):
 		return m.reportSMS(&sms, ok)

@@ -61,7 +61,7 @@ func TestExploringTriesMoreKeysOnlyOnAStillScreen(t *testing.T) {
 		t.Error("a game that moves got other keys than random ones")
 	}
 	still := pressesOfScript(Explore(1), false)
-	for _, name := range strings.Fields("0 1 2 3 4 5 6 7 8 9 * # softleft softright") {
+	for name := range strings.FieldsSeq("0 1 2 3 4 5 6 7 8 9 * # softleft softright") {
 		if !slices.ContainsFunc(still, func(p press) bool { return p.key == keysByName[name] && p.at < 20*time.Second }) {
 			t.Errorf("%s was not tried in 20 s", name)
 		}

@@ -9,7 +9,10 @@ export function describeCharges(charges: components["schemas"]["GameCharges"] = 
   const { first } = charges;
   const lines = (charges.methods ?? []).map((method) => (method === "sms" ? text.sms : text.plugin));
   if (first) {
-    lines.push(text[first.kind]((first.price_fen / 100).toFixed(2)), first.goes_on ? text.goesOn : text.stops);
+    lines.push(
+      text[first.kind]((first.price_fen / 100).toFixed(2)),
+      first.goes_on ? text.goesOn : text.stops,
+    );
   } else if (lines.length > 0) {
     lines.push(text.unreached);
   }
