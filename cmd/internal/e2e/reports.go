@@ -69,6 +69,15 @@ type RunReport struct {
 	Exact                 bool
 	EmulateCPUMS          float64 `json:"emulate_cpu_ms"`
 	EncodeCPUMS           float64 `json:"encode_cpu_ms"`
+	Purchases             []Purchase
+	Refusals              int
+}
+
+// Purchase is one of a RunReport.
+type Purchase struct {
+	AtMS               int64 `json:"at_ms"`
+	PriceFen           int   `json:"price_fen"`
+	Kind, Text, Result string
 }
 
 func ReportPercentiles(b *testing.B, what string, samples []time.Duration) {

@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestRunPlaysDemoAlikeEachTime(t *testing.T) {
 	}
 	second := e2e.RunJSON[e2e.RunReport](t, "run", game, "--seconds", "6")
 	second.EmulateCPUMS, second.EncodeCPUMS = first.EmulateCPUMS, first.EncodeCPUMS
-	if second != first {
+	if !reflect.DeepEqual(second, first) {
 		t.Errorf("first %+v, then %+v", first, second)
 	}
 }

@@ -1,10 +1,10 @@
 // What a game's trial found of how it charges.
 
-import type { components } from "../../gen/api.ts";
+import type { GameCharges } from "../../gen/api.ts";
 import { words } from "../words/words.ts";
 
 /** One sentence for each finding, and none for a game that does not charge. */
-export function describeCharges(charges: components["schemas"]["GameCharges"] = {}): string[] {
+export function describeCharges(charges: GameCharges = {}): string[] {
   const text = words().charges;
   const { first } = charges;
   const lines = (charges.methods ?? []).map((method) => (method === "sms" ? text.sms : text.plugin));
