@@ -11,8 +11,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"golang.org/x/sync/semaphore"
 
 	"github.com/tilecast/tilecast/catalog/blob"
@@ -20,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Package is one version of a game: its main file, resources and parameters.

@@ -12,8 +12,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
 	_ "golang.org/x/image/webp" // a format for covers
@@ -23,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (

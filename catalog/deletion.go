@@ -6,10 +6,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // deletedLife is how long a deleted game can be brought back, with every player's saves of it.

@@ -6,10 +6,9 @@ import (
 	"database/sql"
 	"encoding/json"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const maxEditBytes = 64 << 10

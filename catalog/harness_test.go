@@ -22,6 +22,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -76,7 +77,7 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 
 func (s site) replica() site { return newSite(s.T, s.db, s.storeDir, s.tried) }
 
-var must = routetest.Must
+var must = testenv.Must
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()

@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Bundled is a game that comes with the program.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/pause"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // No transaction covers both the database and the package store. This file keeps the two in step.
@@ -121,10 +121,7 @@ func (c *Catalog) sweepOften(ctx context.Context) {
 		if err := c.sweep(ctx, time.Now().Add(-sweepAfter)); err != nil && ctx.Err() == nil {
 			c.log.Warn("cannot clear unused packages from the store yet", "error", err)
 		}
-		select {
-		case <-time.After(sweepAfter):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, sweepAfter)
 	}
 }
 

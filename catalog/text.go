@@ -7,14 +7,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"golang.org/x/text/cases"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // These count characters.

@@ -11,12 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Versions go only with their game, so one that a snapshot or a running game needs is always there.

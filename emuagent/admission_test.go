@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/ticket"
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )

@@ -79,7 +79,7 @@ type Config struct {
 	// Advertise lists outside addresses that lead to Socket. Port 0 stands for the socket's own.
 	Advertise []netip.AddrPort
 	// Network is how an agent behind a NAT reaches the TURN server. It defaults to the system's.
-	Network Network
+	Network rtc.Network
 	// HTTP defaults to http.DefaultClient.
 	HTTP *http.Client
 	// Log defaults to slog.Default().

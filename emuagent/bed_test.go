@@ -22,6 +22,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -80,9 +81,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 		TURN:     b.relay.offer(),
 		Log:      log,
 	})
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	testenv.Must(b.t, err)
 	router := httpapi.NewRouter(slog.Default())
 	b.signaling.PlayerRoutes(router)
 	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
@@ -130,9 +129,7 @@ func requireNodeToken(next http.Handler) http.Handler {
 func (b *bed) newAgent(config emuagent.Config) *emuagent.Agent {
 	config.Socket, config.HTTP = b.agentHost.ListenUDP(0), b.httpClient(b.agentHost)
 	agent, err := emuagent.New(config)
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	testenv.Must(b.t, err)
 	return agent
 }
 
@@ -167,9 +164,7 @@ func (b *bed) play(host *simnet.Host, config headless.Config) headless.Result {
 	config.Server, config.Duration = serverURL, cmp.Or(config.Duration, 5*time.Second)
 	config.Network = networkOf(host)
 	result, err := headless.Play(b.t.Context(), config)
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	testenv.Must(b.t, err)
 	return result
 }
 
@@ -200,9 +195,7 @@ const (
 func keys(t *testing.T, text string) keyscript.Script {
 	t.Helper()
 	script, err := keyscript.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return script
 }
 

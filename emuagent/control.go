@@ -12,6 +12,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/controlconn"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -40,10 +41,8 @@ func (a *Agent) stayConnected(ctx context.Context) error {
 			a.config.Log.Warn("dialing the server until it answers", "error", err)
 			warnedAt = time.Now()
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, wait/2+rand.N(wait/2)) {
 			return nil
-		case <-time.After(wait/2 + rand.N(wait/2)):
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -30,9 +31,7 @@ func (a *Agent) Drain(ctx context.Context) error {
 	a.drain.phase.Store(int32(ctlpb.Phase_PHASE_STOPPING))
 	a.announceDrain()
 	for status := a.Status(); status.InUse > 0 || status.Unsent > 0; status = a.Status() {
-		select {
-		case <-time.After(turnCheckEvery):
-		case <-ctx.Done():
+		if !pause.For(ctx, turnCheckEvery) {
 			return ctx.Err()
 		}
 	}

@@ -7,14 +7,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-	"github.com/tilecast/tilecast/signaling/alloc"
-
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
+	"github.com/tilecast/tilecast/signaling/alloc"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -58,13 +59,7 @@ func (a *Agent) measure(elapsed time.Duration) {
 }
 
 func (a *Agent) watchLoad(ctx context.Context) {
-	for {
-		began := time.Now()
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(loadEvery):
-		}
+	for began := time.Now(); pause.For(ctx, loadEvery); began = time.Now() {
 		a.measure(time.Since(began))
 		a.reporter.sendFigures()
 		a.reporter.sendLoad(a.load)

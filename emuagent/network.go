@@ -1,30 +1,16 @@
 package emuagent
 
 import (
-	"context"
-	"crypto/x509"
-	"net"
-
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// Network opens connections to a TURN server. Each field defaults to the system's.
-type Network struct {
-	// Dial opens a TCP connection.
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
-	// ListenUDP opens a socket from which the given host can be reached.
-	ListenUDP func(ctx context.Context, host string) (net.PacketConn, error)
-	// RootCAs are trusted for TURN over TLS.
-	RootCAs *x509.CertPool
-}
-
 func newEndpoint(config Config) *rtc.AgentEndpoint {
 	return rtc.NewAgentEndpoint(rtc.AgentConfig{
 		Socket:    config.Socket,
 		Advertise: config.Advertise,
-		Network:   rtc.Network(config.Network),
+		Network:   config.Network,
 		Log:       config.Log,
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -62,15 +63,15 @@ func inRelayBed(t *testing.T, agentLink simnet.Link, test func(*testing.T, *bed)
 		b.stopAgent()
 		b.startTURN()
 		b.agentHost.SetLink(agentLink)
-		b.config.Network = emuagent.Network(networkOf(b.agentHost))
+		b.config.Network = networkOf(b.agentHost)
 		b.startAgent()
 		time.Sleep(5 * time.Second)
 		test(t, b)
 	}, options...)
 }
 
-func networkOf(host *simnet.Host) headless.Network {
-	return headless.Network{
+func networkOf(host *simnet.Host) rtc.Network {
+	return rtc.Network{
 		Dial:      host.Dial,
 		ListenUDP: func(context.Context, string) (net.PacketConn, error) { return host.ListenUDP(0), nil },
 	}

@@ -6,28 +6,13 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-// Status is how an agent stands.
-type Status struct {
-	Seats, InUse int
-	// Linked says that the server knows of the agent.
-	Linked bool
-	Phase  ctlpb.Phase
-	// Unsent counts the saves that the agent holds and the store lacks. With DiskFailing, some are in memory only.
-	Unsent      int
-	DiskFailing bool
-	// Packages has the digest of each version that a seat uses.
-	Packages []string
-	// CPU is the share of the cores that games have taken lately, from 0 to 1.
-	CPU         float64
-	MemoryBytes uint64
-}
-
 // Status may be called at any time.
-func (a *Agent) Status() Status {
-	status := Status{Seats: len(a.seats), Phase: a.phase(), CPU: a.reading.Load().used, MemoryBytes: memoryInUse()}
+func (a *Agent) Status() nodeapi.AgentStatus {
+	status := nodeapi.AgentStatus{Seats: len(a.seats), Phase: a.phase(), CPU: a.reading.Load().used, MemoryBytes: memoryInUse()}
 	if limit := a.limit.Load(); limit != nil {
 		status.Seats = int(*limit)
 	}

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 

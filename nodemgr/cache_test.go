@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -48,7 +49,7 @@ func withCache(t *testing.T, test func(t *testing.T, r *testCache)) {
 
 func (r *testCache) restart() {
 	opened, err := openCache(r.t.Context(), r.config, clientOf(r.t, "control", r.server))
-	must(r.t, err)
+	testenv.Must(r.t, err)
 	r.cache = opened
 }
 
@@ -57,7 +58,7 @@ func (r *testCache) round(inUse ...string) {
 	time.Sleep(lastRetry)
 	r.want(r.server.list())
 	r.fill(r.t.Context())
-	must(r.t, r.tidy(inUse))
+	testenv.Must(r.t, r.tidy(inUse))
 }
 
 func (r *testCache) wantChoice(current, want string) {
@@ -88,12 +89,12 @@ func TestAVersionStaysForAsLongAsItIsNeeded(t *testing.T) {
 		r.wantOnDisk(second)
 
 		// A snapshot pins the first.
-		must(t, r.provide(t.Context(), first, false))
-		must(t, r.tidy(nil))
+		testenv.Must(t, r.provide(t.Context(), first, false))
+		testenv.Must(t, r.tidy(nil))
 		r.wantOnDisk(first, second)
 
 		r.server.change(func() { delete(r.server.games, "game") })
-		must(t, os.WriteFile(r.dir.path(strings.Repeat("a", 64))+partialSuffix, nil, 0o600))
+		testenv.Must(t, os.WriteFile(r.dir.path(strings.Repeat("a", 64))+partialSuffix, nil, 0o600))
 		r.restart()
 		r.round()
 		r.wantOnDisk()

@@ -9,6 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // orphanTimeout is how long an agent whose manager was killed may take to drain, and then again to stop.
@@ -26,7 +29,7 @@ type Agent interface {
 	Drain(ctx context.Context) error
 	// Responsive reports whether the agent still does its work. One that does not for long is killed.
 	Responsive(ctx context.Context) bool
-	Status() AgentStatus
+	Status() nodeapi.AgentStatus
 }
 
 // Child is an agent's end of the link to its manager.
@@ -109,11 +112,11 @@ func (c *Child) heartbeat(running context.Context, agent Agent) {
 			ctx, cancel := context.WithTimeout(c.orphaned, c.start.StuckAfter)
 			stuck.Store(!agent.Responsive(ctx))
 			cancel()
-			sleep(c.orphaned, 4*c.start.HeartbeatEvery, nil)
+			pause.For(c.orphaned, 4*c.start.HeartbeatEvery)
 		}
 	}()
-	for ; c.orphaned.Err() == nil; sleep(c.orphaned, c.start.HeartbeatEvery, nil) {
-		if !stuck.Load() || running.Err() != nil || agent.Status().hasSavesInMemoryOnly() {
+	for ; c.orphaned.Err() == nil; pause.For(c.orphaned, c.start.HeartbeatEvery) {
+		if !stuck.Load() || running.Err() != nil || agent.Status().HasSavesInMemoryOnly() {
 			c.sendStatus(agent)
 		}
 	}
@@ -165,7 +168,7 @@ func (c *Child) run(signalled context.Context, agent Agent) error {
 			return err
 		case <-time.After(2 * orphanTimeout):
 		}
-		if !agent.Status().isStoring(before) {
+		if !agent.Status().IsStoring(before) {
 			return fmt.Errorf("%w, and the agent did not stop in time", errOrphaned)
 		}
 	}

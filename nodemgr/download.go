@@ -14,10 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (

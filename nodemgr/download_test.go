@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // cutWriter breaks the connection after some bytes of the body.
@@ -68,7 +70,7 @@ func TestADownloadEndsWholeFromAnyStart(t *testing.T) {
 			defer web.Close()
 			for suffix, data := range map[string][]byte{partialSuffix: test.partial, "": test.final} {
 				if data != nil {
-					must(t, os.WriteFile(folder.path(digest)+suffix, data, 0o600))
+					testenv.Must(t, os.WriteFile(folder.path(digest)+suffix, data, 0o600))
 				}
 			}
 

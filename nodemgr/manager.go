@@ -23,6 +23,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // Package is one version of a game: its main file, resources and parameters.
@@ -132,7 +133,7 @@ func (m *Manager) Run(ctx context.Context) (err error) {
 	for serving.Err() == nil {
 		began := time.Now()
 		m.arrange(serving)
-		sleep(serving, min(settle+restFactor*time.Since(began), m.config.PollEvery), nil)
+		pause.For(serving, min(settle+restFactor*time.Since(began), m.config.PollEvery))
 		sleep(serving, m.config.PollEvery, m.cache.changed)
 	}
 
@@ -241,7 +242,7 @@ func (m *Manager) supervisors() []*supervisor {
 	return slices.SortedFunc(maps.Values(m.agents), func(a, b *supervisor) int { return a.number - b.number })
 }
 
-// sleep ends early if ctx does, or wake is notified. That may be nil.
+// sleep ends early if ctx does, or wake is notified.
 func sleep(ctx context.Context, duration time.Duration, wake notifier) {
 	select {
 	case <-time.After(duration):

@@ -17,6 +17,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -54,14 +55,14 @@ func (a *scriptedAgent) Run(ctx context.Context) error    { <-ctx.Done(); return
 func (a *scriptedAgent) Drain(context.Context) error      { return nil }
 func (a *scriptedAgent) Responsive(context.Context) bool  { return a.child.Kind != "stuck" }
 
-func (a *scriptedAgent) Status() AgentStatus {
+func (a *scriptedAgent) Status() nodeapi.AgentStatus {
 	inventory := a.inventory.Load()
 	text := fmt.Sprintf("agent %d lacks %v", a.child.Number, inventory.Lacks)
 	for _, game := range slices.Sorted(maps.Keys(inventory.Games)) {
 		data, _ := a.child.Fetch(context.Background(), inventory.Games[game])
 		text += fmt.Sprintf(" and plays %s", data[len(data)-min(len(data), 2):])
 	}
-	return AgentStatus{Seats: 3, Linked: true, Problems: []Problem{{Error: text}}}
+	return nodeapi.AgentStatus{Seats: 3, Linked: true, Problems: []Problem{{Error: text}}}
 }
 
 type testNode struct {
@@ -72,7 +73,7 @@ type testNode struct {
 
 func newTestNode(t *testing.T, server *fakeServer, adjust func(*Config)) testNode {
 	self, err := os.Executable()
-	must(t, err)
+	testenv.Must(t, err)
 	config := Config{
 		Server: "http://control", NodeToken: "token", Name: "a", Dir: t.TempDir(), Validate: validateByName, PollEvery: 20 * time.Millisecond,
 		Command: func() *exec.Cmd { return exec.Command(self, "agent") },
@@ -80,7 +81,7 @@ func newTestNode(t *testing.T, server *fakeServer, adjust func(*Config)) testNod
 	}
 	adjust(&config)
 	manager, err := New(config)
-	must(t, err)
+	testenv.Must(t, err)
 	return testNode{manager, t, server}
 }
 
@@ -133,7 +134,7 @@ func TestAKindOfPackageHasAnAgentForAsLongAsItIsAssigned(t *testing.T) {
 		t.Error("the ordinary agent may play it too")
 	}
 
-	must(t, os.WriteFile(node.cache.dir.path(digest), []byte("damaged"), 0o600))
+	testenv.Must(t, os.WriteFile(node.cache.dir.path(digest), []byte("damaged"), 0o600))
 	after := node.await("the damaged file is back", func(api.NodeReport) bool {
 		_, err := node.cache.dir.read(digest)
 		return err == nil

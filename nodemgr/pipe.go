@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/api"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // The manager and an agent exchange lines of JSON on the agent's standard input and output.
@@ -49,29 +49,6 @@ func (s Inventory) equal(other Inventory) bool {
 // Problem says why a version cannot be played. With no game, it is about the node itself.
 type Problem = api.Problem
 
-// AgentStatus is what an agent tells its manager.
-type AgentStatus struct {
-	Seats, InUse int
-	Linked       bool
-	Phase        ctlpb.Phase
-	// Unsent counts the saves that the server has not taken. With DiskFailing, some are in memory only.
-	Unsent      int
-	DiskFailing bool
-	// Packages holds the digests of the versions that it needs on disk.
-	Packages []string
-	// CPU and MemoryBytes count where the system does not tell of the agent and its children.
-	CPU         float64
-	MemoryBytes uint64
-	Problems    []Problem
-}
-
-func (s AgentStatus) hasSavesInMemoryOnly() bool { return s.Unsent > 0 && s.DiskFailing }
-
-// isStoring reports whether an agent that is stopping has got on since an earlier status, or has saves that would end with it.
-func (s AgentStatus) isStoring(before AgentStatus) bool {
-	return s.InUse < before.InUse || s.Unsent < before.Unsent || s.hasSavesInMemoryOnly()
-}
-
 // down is a message from the manager. The first has Start and Inventory.
 type down struct {
 	Start     *start     `json:",omitempty"`
@@ -91,8 +68,8 @@ type start struct {
 // up is a message from an agent.
 type up struct {
 	// Status comes at each heartbeat.
-	Status  *AgentStatus `json:",omitempty"`
-	Request *request     `json:",omitempty"`
+	Status  *nodeapi.AgentStatus `json:",omitempty"`
+	Request *request             `json:",omitempty"`
 	// Failure is why the agent is about to end. If it was stopping, it failed to do so in good order.
 	Failure string `json:",omitempty"`
 }

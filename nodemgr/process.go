@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -62,7 +63,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	p.agent.out = in
 	p.checksLeft.Store(startFactor * silentChecks)
 	s.update(func(state *agentState) { state.pid = p.command.Process.Pid })
-	defer s.update(func(state *agentState) { state.pid, state.hasHeartbeat, state.status = 0, false, AgentStatus{} })
+	defer s.update(func(state *agentState) { state.pid, state.hasHeartbeat, state.status = 0, false, nodeapi.AgentStatus{} })
 
 	alive, died := context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
@@ -77,7 +78,7 @@ func (s *supervisor) runProcess(ctx context.Context) error {
 	<-alive.Done()
 	err := cmp.Or(killedFor, p.exitErr, exit)
 	last := p.state().status
-	if err != nil && ctx.Err() != nil && (p.failedToStop || last.InUse > 0 || last.hasSavesInMemoryOnly()) {
+	if err != nil && ctx.Err() != nil && (p.failedToStop || last.InUse > 0 || last.HasSavesInMemoryOnly()) {
 		p.update(func(state *agentState) { state.stopFailure = fmt.Errorf("%w: %w", ErrUncleanStop, err) })
 	}
 	return err
@@ -151,7 +152,7 @@ func (p *process) watch(wanted, alive context.Context) error {
 	defer checks.Stop()
 	dismissed := wanted.Done()
 	var overdue <-chan time.Time
-	var before AgentStatus
+	var before nodeapi.AgentStatus
 	limit := p.stopTimeoutOf(p.kind)
 	for {
 		select {
@@ -165,7 +166,7 @@ func (p *process) watch(wanted, alive context.Context) error {
 			dismissed, overdue, before = nil, time.After(p.drainTimeout(wanted)+limit), p.state().status
 		case <-overdue:
 			status := p.state().status
-			if !status.isStoring(before) {
+			if !status.IsStoring(before) {
 				return errors.New("it did not stop in time")
 			}
 			overdue, before = time.After(limit), status

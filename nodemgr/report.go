@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -28,7 +29,7 @@ const (
 func (m *Manager) keepSyncing(ctx context.Context) error {
 	for ctx.Err() == nil {
 		m.fillNow.notify()
-		sleep(ctx, min(reportGap, m.config.PollEvery/2), nil)
+		pause.For(ctx, min(reportGap, m.config.PollEvery/2))
 		sleep(ctx, spread(m.config.PollEvery-min(reportGap, m.config.PollEvery/2)), m.syncNow)
 		if err := m.sync(ctx, false); err != nil {
 			return err
@@ -61,7 +62,7 @@ func (m *Manager) sync(ctx context.Context, first bool) error {
 			logged = time.Now()
 			m.config.Log.Warn("waiting for the server", "error", err)
 		}
-		sleep(ctx, spread(wait), nil)
+		pause.For(ctx, spread(wait))
 	}
 }
 

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // fakeServer is the control plane's side of the protocol, with faults on demand. It is its own
@@ -83,7 +83,7 @@ func (s *fakeServer) list() api.NodeGames {
 
 func clientOf(t *testing.T, server string, via http.RoundTripper) *client {
 	c, err := newClient(Config{Server: server, HTTP: &http.Client{Transport: via}})
-	must(t, err)
+	testenv.Must(t, err)
 	return c
 }
 
@@ -96,11 +96,4 @@ func (s *fakeServer) publishBytes(game string, data []byte) (digest string) {
 	digest = fmt.Sprintf("%x", sha256.Sum256(data))
 	s.change(func() { s.games[game], s.packages[digest] = digest, data })
 	return digest
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -32,8 +34,8 @@ func newStoppingAgent(kind string) *stoppingAgent {
 	return a
 }
 
-func (a *stoppingAgent) Status() AgentStatus {
-	status := AgentStatus{Unsent: int(a.unsent.Load()), DiskFailing: a.kind == "losing" || a.kind == "slow"}
+func (a *stoppingAgent) Status() nodeapi.AgentStatus {
+	status := nodeapi.AgentStatus{Unsent: int(a.unsent.Load()), DiskFailing: a.kind == "losing" || a.kind == "slow"}
 	status.Phase = ctlpb.Phase(a.phase.Load())
 	if a.kind == "wedged" {
 		status.InUse = 1
@@ -85,8 +87,8 @@ func TestAStoppingNodeTellsWhatBecameOfItsSaves(t *testing.T) {
 				return time.Minute
 			}
 			if want.onDisk {
-				must(t, os.Mkdir(node.unsentDir(), 0o700))
-				must(t, os.WriteFile(filepath.Join(node.unsentDir(), "save"), nil, 0o600))
+				testenv.Must(t, os.Mkdir(node.unsentDir(), 0o700))
+				testenv.Must(t, os.WriteFile(filepath.Join(node.unsentDir(), "save"), nil, 0o600))
 			}
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()

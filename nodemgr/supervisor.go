@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/internal/usage"
 )
 
@@ -45,7 +47,7 @@ type agentState struct {
 	pid int
 	// hasHeartbeat is set once the running process has sent its first status.
 	hasHeartbeat bool
-	status       AgentStatus
+	status       nodeapi.AgentStatus
 	restarts     int
 	lastFailure  string
 	// stopFailure is set if its last run may have ended with progress unstored.
@@ -85,7 +87,7 @@ func (s *supervisor) run(ctx context.Context) {
 		s.update(func(state *agentState) { state.restarts, state.lastFailure = state.restarts+1, err.Error() })
 		// It may have been the first to learn that the token is revoked.
 		s.syncNow.notify()
-		sleep(ctx, wait, nil)
+		pause.For(ctx, wait)
 	}
 }
 
@@ -100,7 +102,7 @@ func (s *supervisor) startMessage() *start {
 	}
 }
 
-func (s *supervisor) heartbeat(status AgentStatus) {
+func (s *supervisor) heartbeat(status nodeapi.AgentStatus) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	before := s.current

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/signaling/alloc"
 )
@@ -33,9 +34,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		},
 		Log: slog.New(slog.DiscardHandler),
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	router := httpapi.NewRouter(slog.Default())
 	server.PlayerRoutes(router)
 	server.NodeRoutes(router)

@@ -87,9 +87,7 @@ func TestCoturnsClient(t *testing.T) {
 
 func startEcho(t *testing.T, host string) netip.AddrPort {
 	socket, err := net.ListenPacket("udp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), "0"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = socket.Close() })
 	go func() {
 		buffer := make([]byte, 2048)
@@ -112,17 +110,14 @@ func startOnLoopback(t *testing.T, agent netip.AddrPort, secure bool) (server *t
 	var udpErr, tcpErr, err error
 	config.UDP, udpErr = net.ListenPacket("udp", "127.0.0.1:"+port)
 	config.TCP, tcpErr = net.Listen("tcp", "127.0.0.1:"+port)
-	if err := errors.Join(udpErr, tcpErr); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(udpErr, tcpErr))
 	if secure {
 		lender := httptest.NewTLSServer(nil)
 		lender.Close()
 		config.TCP, config.TLS = nil, tls.NewListener(config.TCP, &tls.Config{Certificates: lender.TLS.Certificates})
 	}
-	if server, err = turn.Start(config); err != nil {
-		t.Fatal(err)
-	}
+	server, err = turn.Start(config)
+	testenv.Must(t, err)
 	t.Cleanup(server.Close)
 	return server, port
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -40,10 +41,8 @@ func (l *agentList) follow(ctx context.Context, control *apiclient.Client, log *
 			log.Warn("cannot learn where the agents are", "error", err)
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, fetchEvery) {
 			return nil
-		case <-time.After(fetchEvery):
 		}
 	}
 }

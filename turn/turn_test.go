@@ -15,6 +15,7 @@ import (
 	"github.com/pion/stun/v4"
 
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/turncred"
 	"github.com/tilecast/tilecast/proto/api"
@@ -52,9 +53,8 @@ func inBed(t *testing.T, config turn.Config, test func(*testing.T, *bed)) {
 			config.RelayAddress = netip.MustParseAddr("192.0.2.1")
 		}
 		var err error
-		if b.Server, err = turn.Start(config); err != nil {
-			t.Fatal(err)
-		}
+		b.Server, err = turn.Start(config)
+		testenv.Must(t, err)
 		t.Cleanup(func() {
 			b.Close()
 			time.Sleep(time.Minute)
@@ -82,9 +82,7 @@ func (b *bed) tryAllocate(server api.ICEServer) (*rtc.Allocation, error) {
 func (b *bed) allocate(url string, user turncred.User) *inbox {
 	b.t.Helper()
 	allocation, err := b.tryAllocate(credential(url, user))
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	testenv.Must(b.t, err)
 	return b.watch(allocation)
 }
 
@@ -297,9 +295,7 @@ func TestIdleConnectionsShutNobodyOut(t *testing.T) {
 		var open atomic.Int32
 		for range 10 {
 			conn, err := b.phone.Dial(t.Context(), "tcp", "192.0.2.1:3478")
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			open.Add(1)
 			go func() {
 				_, _ = conn.Read(make([]byte, 1))

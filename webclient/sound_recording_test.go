@@ -27,9 +27,7 @@ func TestSoundOfRecordings(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			file, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			left, right := renderStereo(t, page, fmt.Sprintf(`fromBase64(%q), {seconds: 0.6}`, base64.StdEncoding.EncodeToString(file)))
 			rightHertz := 440.0
 			if strings.Contains(path, "stereo") {

@@ -7,6 +7,7 @@ import (
 	"math/cmplx"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 )
 
@@ -28,9 +29,7 @@ func renderStereo(t *testing.T, page *browser.Page, arguments string) (left, rig
 	var sides [2]waveform
 	for i, data := range encoded {
 		sides[i] = make(waveform, len(data)/4)
-		if err := binary.Read(bytes.NewReader(data), binary.LittleEndian, sides[i]); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, binary.Read(bytes.NewReader(data), binary.LittleEndian, sides[i]))
 		sides[i] = sides[i][outputDelay*sampleRate:]
 	}
 	return sides[0], sides[1]

@@ -27,9 +27,7 @@ var tileStreams = flag.String("streams", tileGoldens, "a folder of picture strea
 func readRecording(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return string(text)
 }
 

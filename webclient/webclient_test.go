@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 var sharedHandler = sync.OnceValues(Handler)
@@ -20,9 +22,7 @@ var sharedHandler = sync.OnceValues(Handler)
 func get(t *testing.T, url string, headers ...string) *httptest.ResponseRecorder {
 	t.Helper()
 	handler, err := sharedHandler()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	request := httptest.NewRequest(http.MethodGet, url, nil)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
@@ -78,13 +78,9 @@ func TestScriptIsCompressedAndUnderItsBudget(t *testing.T) {
 		t.Errorf("the script is %d bytes gzipped, want at most 68000", size)
 	}
 	reader, err := gzip.NewReader(compressed.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	inflated, err := io.ReadAll(reader)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	for _, accept := range []string{"", "br", "gzip; q=0"} {
 		if !bytes.Equal(get(t, path, "Accept-Encoding", accept).Body.Bytes(), inflated) {
 			t.Errorf("with Accept-Encoding %q the script is not the plain one", accept)
@@ -117,7 +113,6 @@ func TestContentPolicy(t *testing.T) {
 
 func TestBundleNamesAMissingImport(t *testing.T) {
 	files := fstest.MapFS{"src/main.ts": {Data: []byte(`import "./gone.ts";`)}}
-	if _, err := bundle(files, "src/main.ts"); err == nil || !strings.Contains(err.Error(), "src/gone.ts") {
-		t.Errorf("error = %v, want one that names src/gone.ts", err)
-	}
+	_, err := bundle(files, "src/main.ts")
+	testenv.WantError(t, err, "src/gone.ts")
 }

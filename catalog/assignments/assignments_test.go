@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/catalog"
-	"github.com/tilecast/tilecast/catalog/internal/routetest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestAGameGoesToItsNodesAndLabels(t *testing.T) {
@@ -31,7 +31,7 @@ func TestAGameGoesToItsNodesAndLabels(t *testing.T) {
 				s.setRule(game, shown).Is(http.StatusOK)
 			}
 			admits, err := s.Assigned(t.Context(), game)
-			routetest.Must(t, err)
+			testenv.Must(t, err)
 			var played, fetched []string
 			for _, node := range fleet {
 				if admits == nil || admits(node.name, node.labels) {

@@ -11,6 +11,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 const adminGames = "/api/v1/admin/games"
@@ -28,12 +29,12 @@ func eachSite(t *testing.T, test func(t *testing.T, s site)) {
 func newSite(t testing.TB, d *db.DB) site {
 	log := slog.New(slog.DiscardHandler)
 	store, err := blob.Open(t.TempDir())
-	routetest.Must(t, err)
+	testenv.Must(t, err)
 	games, err := catalog.New(catalog.Config{DB: d, Store: store, Log: log,
 		Inspect: func(_ context.Context, p catalog.Package, _ bool) (catalog.Inspection, error) {
 			return catalog.Inspection{Title: string(p.Main)}, nil
 		}})
-	routetest.Must(t, err)
+	testenv.Must(t, err)
 	service := New(d, log)
 	router := httpapi.NewRouter(slog.Default())
 	games.AdminRoutes(router)
@@ -66,7 +67,7 @@ func newPoller(name string, labels map[string]string) *poller {
 func (p *poller) poll(s site) bool {
 	s.T.Helper()
 	etag, games, err := s.Games(s.T.Context(), p.name, p.labels, p.etag)
-	routetest.Must(s.T, err)
+	testenv.Must(s.T, err)
 	if etag == p.etag && games == nil {
 		return false
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -87,7 +88,7 @@ func BenchmarkPoll(b *testing.B) {
 		INSERT INTO games SELECT * FROM g;
 		INSERT INTO game_versions SELECT * FROM v;
 		INSERT INTO assignments SELECT id, 'node-' || rowid, '', 0 FROM g WHERE rowid <= 1000`)
-	routetest.Must(b, err)
+	testenv.Must(b, err)
 	node := newPoller("node-7", nil)
 	node.poll(s)
 	b.Run("unchanged", func(b *testing.B) {

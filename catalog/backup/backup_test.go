@@ -18,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // firstFormat is a backup as the first release wrote it, with awkward values. It must restore for ever.
@@ -42,9 +43,7 @@ var gameDigest = blob.Digest([]byte("a game"))
 
 func check(t *testing.T, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 }
 
 func zipped(t *testing.T, files map[string]string) []byte {
@@ -187,9 +186,7 @@ func TestFailedRestoreLeavesAnEmptyTarget(t *testing.T) {
 			{with(covers, `"g","binary"`, `"orphan","binary"`), "game_covers"},
 			{bytes.Replace(whole, []byte("AP8K"), []byte("AP8L"), 1), "checksum"},
 		} {
-			if err := target.restore(test.data); err == nil || !strings.Contains(err.Error(), test.want) {
-				t.Errorf("got %v, want an error with %q", err, test.want)
-			}
+			testenv.WantError(t, target.restore(test.data), test.want)
 			if left := target.packages(); len(left) > 0 {
 				t.Errorf("%q left the packages %v", test.want, left)
 			}

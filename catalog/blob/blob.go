@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // maxBytes is the size of the largest blob.
@@ -125,7 +127,7 @@ type refusal struct{ error }
 func (s *Store) try(ctx context.Context, doing string, operation func() error) error {
 	var err error
 	for attempt := 0; attempt < tries && ctx.Err() == nil; attempt++ {
-		if !pause(ctx, time.Duration(attempt*attempt)*firstPause) {
+		if !pause.For(ctx, time.Duration(attempt*attempt)*firstPause) {
 			break
 		}
 		if err = operation(); err == nil {
@@ -143,13 +145,4 @@ func (s *Store) try(ctx context.Context, doing string, operation func() error) e
 		err = errors.New(strings.ReplaceAll(err.Error(), s.secret, "***"))
 	}
 	return fmt.Errorf("the package store %s: %s: %w", s.name, doing, err)
-}
-
-func pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -17,6 +17,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // server is somewhere to open stores.
@@ -32,16 +34,9 @@ func (s server) open(t *testing.T, dial dialFunc) *Store {
 		dial = dialImpatiently
 	}
 	store, err := open(s.address("my games/"+filepath.Base(t.Name()), password), dial)
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(store.Close)
 	return store
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func noise(seed byte, size int) []byte {
@@ -53,7 +48,7 @@ func noise(seed byte, size int) []byte {
 func put(t *testing.T, store *Store, data []byte) string {
 	t.Helper()
 	digest, err := store.Put(t.Context(), data)
-	must(t, err)
+	testenv.Must(t, err)
 	return digest
 }
 
@@ -83,10 +78,10 @@ func testStore(t *testing.T, s server) {
 			put(t, store, data)
 			wantContent(t, store, data)
 		}
-		must(t, store.backend.put(t.Context(), "notes.txt", []byte("somebody else's")))
+		testenv.Must(t, store.backend.put(t.Context(), "notes.txt", []byte("somebody else's")))
 		wantList(t, store, digests...)
 		for range 2 {
-			must(t, store.Delete(t.Context(), digests[0]))
+			testenv.Must(t, store.Delete(t.Context(), digests[0]))
 		}
 		wantList(t, store, digests[1:]...)
 	})
@@ -96,12 +91,12 @@ func testStore(t *testing.T, s server) {
 			if _, err := store.Get(t.Context(), digest); !errors.Is(err, ErrNotFound) {
 				t.Errorf("reading %q: %v", digest, err)
 			}
-			must(t, store.Delete(t.Context(), digest))
+			testenv.Must(t, store.Delete(t.Context(), digest))
 		}
 	})
 	t.Run("DamageIsNoticedAndMended", func(t *testing.T) {
 		store, data := s.open(t, nil), noise(2, 1000)
-		must(t, store.backend.put(t.Context(), Digest(data), noise(3, 1000)))
+		testenv.Must(t, store.backend.put(t.Context(), Digest(data), noise(3, 1000)))
 		if got, err := store.Get(t.Context(), Digest(data)); !errors.Is(err, ErrDamaged) || got != nil {
 			t.Errorf("got %d bytes and %v", len(got), err)
 		}
@@ -160,7 +155,7 @@ func testNetworkFaults(t *testing.T, s server) {
 	})
 	t.Run("WrongPassword", func(t *testing.T) {
 		store, err := Open(s.address("dir", "not-"+password))
-		must(t, err)
+		testenv.Must(t, err)
 		defer store.Close()
 		_, putErr := store.Put(t.Context(), data[:10])
 		_, getErr := store.Get(t.Context(), Digest(data))
@@ -230,7 +225,7 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 				conn, _ := net.Pipe()
 				return impatientConn{tcpPipe{conn}}, nil
 			})
-			must(t, err)
+			testenv.Must(t, err)
 			defer store.Close()
 			began := time.Now()
 			if _, err := store.Get(t.Context(), Digest(nil)); err == nil || time.Since(began) > (tries+1)*stallTimeout {
@@ -250,7 +245,7 @@ func TestAnEchoedPasswordIsStruckOut(t *testing.T) {
 	store, err := open("ftp://user:"+url.QueryEscape(password)+"@127.0.0.1/", func(context.Context, string, string) (net.Conn, error) {
 		return nil, refusal{errors.New("530 " + password + " is wrong")}
 	})
-	must(t, err)
+	testenv.Must(t, err)
 	if _, err := store.List(t.Context()); err == nil || !strings.HasSuffix(err.Error(), "530 *** is wrong") {
 		t.Error(err)
 	}
@@ -283,11 +278,11 @@ func TestOpeningADiskClearsOnlyAbandonedParts(t *testing.T) {
 	dir := t.TempDir()
 	old := time.Now().Add(-2 * abandonedAfter)
 	for name, modified := range map[string]time.Time{".partial-old": old, ".partial-new": time.Now(), Digest(nil): old} {
-		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-		must(t, os.Chtimes(filepath.Join(dir, name), modified, modified))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		testenv.Must(t, os.Chtimes(filepath.Join(dir, name), modified, modified))
 	}
 	store, err := Open("file://" + filepath.ToSlash(dir))
-	must(t, err)
+	testenv.Must(t, err)
 	if names, _ := store.backend.list(t.Context()); !slices.Equal(names, []string{".partial-new", Digest(nil)}) {
 		t.Errorf("left %v", names)
 	}

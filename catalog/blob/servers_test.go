@@ -57,10 +57,10 @@ func startFTP(t *testing.T, kind string) server {
 	}
 	cmd := exec.CommandContext(t.Context(), python, args...)
 	output, err := cmd.StdoutPipe()
-	must(t, err)
+	testenv.Must(t, err)
 	start(t, cmd)
 	port, err := bufio.NewReader(output).ReadString('\n')
-	must(t, err)
+	testenv.Must(t, err)
 	return server{remote: true, address: func(dir, password string) string {
 		host := "127.0.0.1:" + strings.TrimSpace(port)
 		return (&url.URL{Scheme: scheme, User: url.UserPassword("tilecast", password), Host: host, Path: "/" + dir, RawQuery: query}).String()
@@ -70,7 +70,7 @@ func startFTP(t *testing.T, kind string) server {
 func startSeaweed(t *testing.T, weed string) server {
 	dir := t.TempDir()
 	identities := filepath.Join(dir, "s3.json")
-	must(t, os.WriteFile(identities, fmt.Appendf(nil, `{"identities": [{"name": "tilecast", "actions": ["Admin"],
+	testenv.Must(t, os.WriteFile(identities, fmt.Appendf(nil, `{"identities": [{"name": "tilecast", "actions": ["Admin"],
 		"credentials": [{"accessKey": "tilecast", "secretKey": %q}]}]}`, password), 0o600))
 	// It names sockets in /tmp after its ports, so those differ from one run to the next.
 	base := 10000 + os.Getpid()%2000*5
@@ -102,7 +102,7 @@ func startSeaweed(t *testing.T, weed string) server {
 func start(t *testing.T, cmd *exec.Cmd) {
 	var log strings.Builder
 	cmd.Stderr = &log
-	must(t, cmd.Start())
+	testenv.Must(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Wait()
 		if t.Failed() {
@@ -113,15 +113,15 @@ func start(t *testing.T, cmd *exec.Cmd) {
 
 func writeCertificate(t *testing.T) string {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	testenv.Must(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	template.Subject.CommonName = "test"
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	must(t, err)
+	testenv.Must(t, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
+	testenv.Must(t, err)
 	path := filepath.Join(t.TempDir(), "server.pem")
-	must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
+	testenv.Must(t, os.WriteFile(path, append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
 	return path
 }

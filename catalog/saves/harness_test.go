@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -67,7 +68,7 @@ func (s site) as(player string) site {
 	return s
 }
 
-var must = routetest.Must
+var must = testenv.Must
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()

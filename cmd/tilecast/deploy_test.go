@@ -37,9 +37,7 @@ func TestDeployedCommandsParse(t *testing.T) {
 				t.Setenv(name, value)
 			}
 			all, parsed, err := parse(t.Context(), in.args, console{t.Output(), t.Output()})
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			var read []string
 			for _, flag := range parsed.Flags() {
 				read = append(read, flag.Envs...)
@@ -69,9 +67,7 @@ func TestDeployedCommandsParse(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 }
 
 func listDeployed(t *testing.T, pattern string) []string {
@@ -105,9 +101,7 @@ func assignments(text string) map[string]string {
 func dockerInvocations(t *testing.T) []invocation {
 	text := e2e.ReadDeployed(t, "Dockerfile")
 	in := invocation{source: "Dockerfile", env: assignments(text)}
-	if err := json.Unmarshal([]byte(setting(t, text, "CMD ")), &in.args); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, json.Unmarshal([]byte(setting(t, text, "CMD ")), &in.args))
 	module, err := os.ReadFile("../../go.mod")
 	if version, _, _ := strings.Cut(setting(t, text, "FROM golang:"), "-"); err != nil || !strings.Contains(string(module), "\ngo "+version) {
 		t.Errorf("the image is built with Go %s, and go.mod asks for another (%v)", version, err)
@@ -196,9 +190,7 @@ func TestSystemdTakesTheUnits(t *testing.T) {
 	for _, name := range listDeployed(t, "systemd/*.service") {
 		// It insists that the program exists.
 		unit, path := strings.ReplaceAll(e2e.ReadDeployed(t, name), installedProgram, "/bin/true"), filepath.Join(folder, filepath.Base(name))
-		if err := os.WriteFile(path, []byte(unit), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(path, []byte(unit), 0o644))
 		check.Args = append(check.Args, path)
 	}
 	if complaints, err := check.CombinedOutput(); err != nil || strings.Contains(string(complaints), "tilecast-") {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -62,7 +63,7 @@ func (r doctorReport) String() string {
 func (c *doctorCommand) Run(ctx context.Context, con console) error {
 	config := headless.Config{
 		Server: c.Server, Game: c.Game, User: c.User, Password: c.Password, AdminToken: c.AdminToken,
-		Patience: c.Patience, Network: headless.Network{RootCAs: c.CA.Pool},
+		Patience: c.Patience, Network: rtc.Network{RootCAs: c.CA.Pool},
 	}
 	report := doctorReport{Healthy: true}
 	err := headless.Diagnose(ctx, config, func(hop headless.Hop) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestOnlySettingsComeFromTheEnvironment(t *testing.T) {
@@ -49,9 +51,7 @@ func TestSettingsComeFromTheEnvironment(t *testing.T) {
 	t.Setenv("TILECAST_LOG_LEVEL", "warn")
 	t.Setenv("TILECAST_GUESTS", "false")
 	all, _, err := parse(t.Context(), []string{"serve"}, console{out: t.Output(), err: t.Output()})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	var log bytes.Buffer
 	all.Serve.logger(&log).Info("hidden")
 	all.Serve.logger(&log).Warn("shown")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
@@ -39,7 +40,7 @@ func (f clientFlags) config() headless.Config {
 		Region:    f.Region,
 		Wait:      f.Wait,
 		Sound:     headless.SoundConfig{Muted: f.Mute},
-		Network:   headless.Network{RootCAs: f.CA.Pool},
+		Network:   rtc.Network{RootCAs: f.CA.Pool},
 	}
 }
 

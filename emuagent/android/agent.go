@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -168,9 +169,10 @@ func (a *Agent) offerSeats() {
 	a.OfferOnly(status.Offered())
 }
 
-// Status counts the versions that the pool needs among the packages in use.
-func (a *Agent) Status() emuagent.Status {
+// Status counts the versions that the pool needs among the packages in use, and has the pool's problems.
+func (a *Agent) Status() nodeapi.AgentStatus {
 	status := a.Agent.Status()
+	status.Problems = a.Problems()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	status.Packages = slices.AppendSeq(status.Packages, maps.Keys(a.versions))

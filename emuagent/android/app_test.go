@@ -2,9 +2,9 @@ package android
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 )
 
@@ -33,9 +33,8 @@ func TestPackagesAreChecked(t *testing.T) {
 		{apks("one"), Parameters{RemoveApps: []string{"-k"}}, "is not a package name"},
 		{apks("one"), Parameters{RemoveApps: []string{"a.b\n"}}, "is not a package name"},
 	} {
-		if _, err := NewApp(c.apks, c.parameters); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("got %v, want %q", err, c.want)
-		}
+		_, err := NewApp(c.apks, c.parameters)
+		testenv.WantError(t, err, c.want)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/android/internal/tool"
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // clone is a Genymotion device that the pool makes, and deletes again.
@@ -117,7 +118,7 @@ func (c *clones) sweep(ctx context.Context) {
 			return
 		}
 		c.pool.update(func() { c.pool.problem = "deleting old clones: " + err.Error() })
-		pause(ctx, c.pool.backOff(failures))
+		pause.For(ctx, c.pool.backOff(failures))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/android/internal/tool"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -65,7 +66,7 @@ func (d *device) run(ctx context.Context) {
 		if ctx.Err() == nil {
 			d.log.Warn("an Android device failed", "error", err)
 			d.pool.update(func() { d.problem = err.Error() })
-			pause(ctx, d.pool.backOff(failures))
+			pause.For(ctx, d.pool.backOff(failures))
 		}
 	}
 	ctx, cancel := cleanUpContext(ctx)
@@ -112,7 +113,7 @@ func (d *device) awaitBoot(ctx context.Context) (tool.ADB, error) {
 			// The operator should not have to wait for the limit to learn of a wrong address.
 			d.pool.update(func() { d.problem = "waiting for it: " + err.Error() })
 		}
-		if !pause(ctx, d.pool.config.Beat) {
+		if !pause.For(ctx, d.pool.config.Beat) {
 			return adb, ctx.Err()
 		}
 	}
@@ -140,7 +141,7 @@ func (s *session) serve(ctx context.Context) error {
 
 func (s *session) watch(ctx context.Context) error {
 	p, misses := s.device.pool, 0
-	for pause(ctx, checkBeats*p.config.Beat) {
+	for pause.For(ctx, checkBeats*p.config.Beat) {
 		stands, err := s.adb.Reversed(ctx, s.port, p.port)
 		switch {
 		case ctx.Err() != nil:

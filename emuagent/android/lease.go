@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/external"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // ErrNoCopy is what Take returns when every copy has a player, or is not running.
@@ -42,7 +43,7 @@ func (p *Pool) take(ctx context.Context, digest string, before *Lease) (lease *L
 		if lease != nil {
 			return lease, nil
 		}
-		if !coming || !pause(ctx, p.config.Beat/10) {
+		if !coming || !pause.For(ctx, p.config.Beat/10) {
 			return nil, ErrNoCopy
 		}
 	}

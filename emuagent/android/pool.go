@@ -150,15 +150,6 @@ func (p *Pool) backOff(failures int) time.Duration {
 	return p.config.Beat << min(max(failures-1, 0), 6)
 }
 
-// pause reports false if ctx ended first.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
-	return ctx.Err() == nil
-}
-
 // cleanUpTimeout bounds each part of the work that must be done after a context has ended.
 const cleanUpTimeout = time.Minute
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/android/internal/tool"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // These are the extras of the intent that starts an app.
@@ -64,7 +65,7 @@ func (w *worker) run(ctx context.Context) {
 				w.problem = err.Error()
 				d.pool.failTrial(w)
 			})
-			pause(ctx, d.pool.backOff(failures))
+			pause.For(ctx, d.pool.backOff(failures))
 		}
 	}
 	if errors.Is(context.Cause(w.session.ctx), errLost) {

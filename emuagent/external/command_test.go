@@ -121,7 +121,7 @@ func TestABadProgramEndsWithItsCauseAndLeavesNothing(t *testing.T) {
 			}
 			g := start(t, runtime, nil)
 			if cause != "" {
-				wantError(t, g.playToEnd(t), cause)
+				testenv.WantError(t, g.playToEnd(t), cause)
 			} else if err := g.stepTo(0); err != nil {
 				t.Fatal(err)
 			}
@@ -163,7 +163,7 @@ func TestAProgramThatCannotPlayIsFoundOutAtOnce(t *testing.T) {
 		"said no hello in time": {Source: misbehaving(t, "mute"), StartTimeout: 100 * time.Millisecond},
 	} {
 		_, err := external.NewRuntime(t.Context(), config)
-		wantError(t, err, cause)
+		testenv.WantError(t, err, cause)
 	}
 }
 

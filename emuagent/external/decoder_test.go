@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -24,9 +25,7 @@ func FuzzSession(f *testing.F) {
 		{&emupb.FromProgram{Kind: &emupb.FromProgram_End{End: &emupb.End{Error: []byte("EOF")}}}, ""},
 	} {
 		header, err := emupb.Append(nil, m.message, len(m.payload))
-		if err != nil {
-			f.Fatal(err)
-		}
+		testenv.Must(f, err)
 		seed.Write(append(header, m.payload...))
 	}
 	f.Add(seed.Bytes())
@@ -44,9 +43,7 @@ func FuzzSession(f *testing.F) {
 			s.apply(report)
 		}
 		snapshot, err := s.pack(stateGiven{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		restored := &session{saves: emu.Files{}}
 		if _, err := restored.unpack(snapshot); err != nil || !restored.picture.Equal(s.picture) || len(restored.saves) != len(s.saves) {
 			t.Errorf("the snapshot does not give the session back: %v", err)

@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/external"
 	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
 	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -83,9 +84,7 @@ func TestEveryCallArrives(t *testing.T) {
 
 func TestTheCHeaderHasTheProtocolsNumbers(t *testing.T) {
 	header, err := os.ReadFile("../sdk/c/tilecast.h")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	for name, numbers := range map[string]map[string]int32{
 		"tc_key": emupb.Key_value, "tc_act": emupb.Act_value, "tc_file_kind": emupb.FileKind_value,
 		"tc_pixel_format": emupb.PixelFormat_value, "tc_pad_layout": emupb.PadLayout_value,
@@ -110,9 +109,7 @@ func TestTheProgramGetsTheWholeGame(t *testing.T) {
 	game := emu.Game{Package: make([]byte, 3<<20), Resources: emu.Files{"游戏/a": {1}, "empty": {}}, Options: map[string]string{"b": "c"}}
 	game.Settings.Screen.X, game.Settings.Screen.Y = 176, 220
 	machine, err := runtimeOf(t, emulator).Start(game, emu.Files{"s": {2}}, func(emu.Event) {})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	machine.Close()
 	want := sdk.Game{Main: game.Package, Resources: game.Resources, Saves: emu.Files{"s": {2}}, Options: game.Options, Screen: game.Settings.Screen}
 	if !reflect.DeepEqual(got, want) {
@@ -137,9 +134,7 @@ func TestInputsThatReachASteppedProgram(t *testing.T) {
 	}
 	g.Input(3*frameTime, &playpb.Input{Kind: &playpb.Input_Paused{Paused: true}})
 	g.Input(time.Hour, &playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
-	if err := g.stepTo(time.Hour); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, g.stepTo(time.Hour))
 	g.Close()
 	want := []string{
 		"step false", "ACT_KEY_DOWN 0 0", "step true", "ACT_KEY_UP 0 0", "ACT_TOUCH_DOWN 1 2", "step false",
@@ -183,7 +178,7 @@ func TestASlowFrameDoesNotHoldTheSeat(t *testing.T) {
 func TestAFailedSnapshotDoesNotEndTheGame(t *testing.T) {
 	g := start(t, runtimeOf(t, &scripted{snapshotErr: errors.New("not\nnow")}), nil)
 	_, err := g.Snapshot()
-	wantError(t, err, "not now")
+	testenv.WantError(t, err, "not now")
 	if err := g.stepTo(time.Second); err != nil {
 		t.Error(err)
 	}
@@ -197,18 +192,13 @@ func TestAStoredSnapshotRestores(t *testing.T) {
 		g := start(t, runtimeOf(t, sayEverything(), "1"), nil)
 		err := g.stepTo(frameTime)
 		snapshot, snapshotErr := g.Snapshot()
-		if err := errors.Join(err, snapshotErr, os.WriteFile(fixture, snapshot, 0o644)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(err, snapshotErr, os.WriteFile(fixture, snapshot, 0o644)))
 	}
 	snapshot, err := os.ReadFile(fixture)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	g, emulator := &game{}, &scripted{}
-	if g.Machine, err = runtimeOf(t, emulator, "1").Restore(penGame, snapshot, g.emit); err != nil {
-		t.Fatal(err)
-	}
+	g.Machine, err = runtimeOf(t, emulator, "1").Restore(penGame, snapshot, g.emit)
+	testenv.Must(t, err)
 	err = g.stepTo(frameTime)
 	g.Close()
 	want := []emu.Event{
@@ -221,7 +211,7 @@ func TestAStoredSnapshotRestores(t *testing.T) {
 
 	newer := runtimeOf(t, &scripted{}, "2")
 	_, err = newer.Restore(penGame, []byte(strings.Replace(string(snapshot), "\x01", "\x02", 1)), nil)
-	wantError(t, err, "upgrade tilecast")
+	testenv.WantError(t, err, "upgrade tilecast")
 	_, err = newer.Restore(penGame, snapshot, nil)
-	wantError(t, err, "another version of the emulator")
+	testenv.WantError(t, err, "another version of the emulator")
 }

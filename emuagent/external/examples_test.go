@@ -18,6 +18,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/sdkexample"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -30,18 +31,14 @@ var penGame = emu.Game{Package: []byte("any file"), Options: map[string]string{"
 func newRuntime(t testing.TB, source external.Source) *external.Runtime {
 	t.Helper()
 	runtime, err := external.NewRuntime(t.Context(), external.Config{Source: source, StartTimeout: longTimeout, HangTimeout: longTimeout})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return runtime
 }
 
 func newListener(t *testing.T, config external.ListenerConfig) (l *external.Listener, address string) {
 	t.Helper()
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	l = external.NewListener(socket, config)
 	t.Cleanup(func() { l.Close() })
 	return l, socket.Addr().String()

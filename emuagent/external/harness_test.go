@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -138,11 +137,4 @@ func (g *game) playToEnd(t *testing.T) (err error) {
 	var now time.Duration
 	testenv.Await(t, "the game's end", func() bool { now += frameTime; err = g.stepTo(now); return err != nil })
 	return err
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got %v, want %q", err, text)
-	}
 }

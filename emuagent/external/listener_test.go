@@ -11,6 +11,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/external"
 	"github.com/tilecast/tilecast/emuagent/sdk"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/emupb"
 )
 
@@ -36,7 +37,7 @@ func TestOnlyATokenAdmits(t *testing.T) {
 	join(t, address, sdk.Identity{Token: "once"}, &scripted{})
 	<-once.joined
 	for _, token := range []string{"", "wrong", "once", "revoked"} {
-		wantError(t, <-join(t, address, sdk.Identity{Token: token}, &scripted{}), "the token is not known")
+		testenv.WantError(t, <-join(t, address, sdk.Identity{Token: token}, &scripted{}), "the token is not known")
 	}
 	anonymous := dial(t, address)
 	if _, err := io.WriteString(anonymous, "GET / HTTP/1.1\r\n\r\n"); err != nil {
@@ -73,15 +74,13 @@ func TestAProgramPlaysItsOwnGameOnce(t *testing.T) {
 	}
 
 	hurried, err := external.NewRuntime(t.Context(), external.Config{Source: listener.Source("a"), StartTimeout: time.Millisecond})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	_, err = hurried.Start(penGame, nil, nil)
-	wantError(t, err, "no copy of this game's emulator is ready")
+	testenv.WantError(t, err, "no copy of this game's emulator is ready")
 
 	g = start(t, newRuntime(t, listener.Source("b")), nil)
 	b.revoke()
-	wantError(t, g.playToEnd(t), "lost its connection")
+	testenv.WantError(t, g.playToEnd(t), "lost its connection")
 	<-b.left
 }
 
@@ -92,9 +91,7 @@ func sayHello(t *testing.T, address, token string) net.Conn {
 	if err == nil {
 		_, err = conn.Write(hello)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return conn
 }
 
@@ -180,6 +177,6 @@ func TestMessagesPastALimitEndTheGame(t *testing.T) {
 			_, _ = conn.Write(append(data, "12"...)) // The agent's end shows a failure.
 		}()
 		_, err := newRuntime(t, listener.Source("")).Start(penGame, nil, nil)
-		wantError(t, err, cause)
+		testenv.WantError(t, err, cause)
 	}
 }

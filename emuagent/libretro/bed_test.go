@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -52,9 +51,7 @@ func config(t *testing.T, folders ...string) libretro.Config {
 func newRuntime(t *testing.T, console libretro.Console, config libretro.Config) emu.Runtime {
 	t.Helper()
 	runtime, err := libretro.NewRuntime(t.Context(), console, config)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return runtime
 }
 
@@ -108,9 +105,7 @@ func restore(t *testing.T, runtime emu.Runtime, game emu.Game, snapshot []byte) 
 
 func (p *player) take(machine emu.Machine, err error) {
 	p.t.Helper()
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, err)
 	p.Machine, p.now = machine, machine.Now()
 	p.t.Cleanup(machine.Close)
 }
@@ -139,9 +134,7 @@ func (p *player) try(length time.Duration) error {
 
 func (p *player) play(length time.Duration) {
 	p.t.Helper()
-	if err := p.try(length); err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, p.try(length))
 }
 
 // moment is long enough for each game to show what a key does.
@@ -166,9 +159,7 @@ func (p *player) press(key playpb.Key) {
 func (p *player) snapshot() []byte {
 	p.t.Helper()
 	snapshot, err := p.Snapshot()
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, err)
 	return snapshot
 }
 
@@ -176,11 +167,4 @@ func (p *player) snapshot() []byte {
 func (p *player) quit() emu.Files {
 	p.Close()
 	return p.Saves()
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
-	}
 }

@@ -14,15 +14,14 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 func listen(t *testing.T, network, address string) net.Addr {
 	t.Helper()
 	listener, err := net.Listen(network, address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener.Addr()
 }
@@ -30,14 +29,10 @@ func listen(t *testing.T, network, address string) net.Addr {
 func TestACoreIsConfined(t *testing.T) {
 	t.Setenv("TILECAST_NODE_TOKEN", "made up")
 	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "secret"), []byte("made up"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, "secret"), []byte("made up"), 0o600))
 	// As from a shell, this descriptor passes to every child.
 	leftOpen, err := syscall.Open(filepath.Join(folder, "secret"), syscall.O_RDONLY, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer func() { _ = syscall.Close(leftOpen) }()
 	listen(t, "unix", filepath.Join(folder, "socket"))
 	_, port, _ := net.SplitHostPort(listen(t, "tcp", "127.0.0.1:0").String())

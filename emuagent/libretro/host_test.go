@@ -14,6 +14,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -118,11 +119,11 @@ func TestASnapshotIsForOneVersionOfOneCore(t *testing.T) {
 		t.Errorf("the restored game shows %x", p.picture)
 	}
 	_, err := testCore(t, `-DVERSION="2"`).Restore(nesGame(), snapshot, ignore)
-	wantError(t, err, "another version")
+	testenv.WantError(t, err, "another version")
 
 	p = start(t, runtime, nesGame("act", "stateless"), nil)
 	_, err = p.Snapshot()
-	wantError(t, err, "the core Tester gives no snapshot")
+	testenv.WantError(t, err, "the core Tester gives no snapshot")
 	p.play(moment)
 }
 
@@ -148,24 +149,20 @@ func TestFindCoreTakesTheFirstFolderThatHasOne(t *testing.T) {
 	empty, own, system := t.TempDir(), t.TempDir(), t.TempDir()
 	want := filepath.Join(own, "fceumm_libretro.so")
 	for _, path := range []string{want, filepath.Join(system, "nestopia_libretro.so")} {
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(path, nil, 0o600))
 	}
 	folders := []string{empty, own, system}
 	if got, err := libretro.FindCore(libretro.NES, folders); got != want {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}
 	_, err := libretro.FindCore(libretro.GameBoy, folders)
-	wantError(t, err, "install Debian's libretro-gambatte")
+	testenv.WantError(t, err, "install Debian's libretro-gambatte")
 }
 
 func TestWhatIsNoUsableCoreIsRefused(t *testing.T) {
 	t.Parallel()
 	text := t.TempDir()
-	if err := os.WriteFile(filepath.Join(text, "nestopia_libretro.so"), []byte("Not Found"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(text, "nestopia_libretro.so"), []byte("Not Found"), 0o600))
 	for want, folder := range map[string]string{
 		"install Debian's libretro-nestopia":                      t.TempDir(),
 		"nestopia_libretro.so cannot be hosted: it does not load": text,
@@ -173,7 +170,7 @@ func TestWhatIsNoUsableCoreIsRefused(t *testing.T) {
 		"made for version 2 of libretro":                          buildCore(t, "-DAPI=2"),
 	} {
 		_, err := libretro.NewRuntime(t.Context(), libretro.NES, config(t, folder))
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 
@@ -192,7 +189,7 @@ func TestAGameThatCannotRunIsRefused(t *testing.T) {
 		"is for the Game Boy, not the NES":                         {Package: testrom.GameBoy()},
 	} {
 		_, err := runtime.Start(game, nil, ignore)
-		wantError(t, err, want)
+		testenv.WantError(t, err, want)
 	}
 }
 
@@ -210,13 +207,13 @@ func TestAFailureEndsOnlyThatGame(t *testing.T) {
 		"crash": "crashed", "abort": "crashed", "exit": "exit status 3",
 		"huge": "it draws 1024x768 pixels",
 	} {
-		wantError(t, fail(runtime, act), want)
+		testenv.WantError(t, fail(runtime, act), want)
 	}
 	if err := fail(runtime, "shut down"); !errors.Is(err, emu.ErrExited) {
 		t.Errorf("a core that shut itself down gave %v", err)
 	}
 	settings.HangTimeout = 200 * time.Millisecond
-	wantError(t, fail(newRuntime(t, libretro.NES, settings), "hang"), "stopped answering")
+	testenv.WantError(t, fail(newRuntime(t, libretro.NES, settings), "hang"), "stopped answering")
 
 	bystander.play(moment)
 	if !bystander.picture.Equal(stripes(4, 2)) {

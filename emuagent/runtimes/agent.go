@@ -9,7 +9,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/internal/cache"
 	"github.com/tilecast/tilecast/internal/gamepack"
-	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
 // Fetch returns a package in its stored form, checked against the digest.
@@ -58,13 +58,11 @@ type Agent interface {
 	// Assign gives a pool's agent its games with their versions, and tells the shared agent which games it lacks.
 	// It must be called before Run, and does not block.
 	Assign(games map[string]string, lacks []string)
-	// Problems lists what an operator should act on.
-	Problems() []api.Problem
 
 	Run(ctx context.Context) error
 	Drain(ctx context.Context) error
 	Responsive(ctx context.Context) bool
-	Status() emuagent.Status
+	Status() nodeapi.AgentStatus
 }
 
 // Validate says why this node cannot play a package, or else which agent does: the kind of a Pool, or "" for the shared agent.
@@ -102,8 +100,6 @@ func (r *Registry) NewAgent(agentKind string, config emuagent.Config, fetch Fetc
 type sharedAgent struct{ *emuagent.Agent }
 
 func (a sharedAgent) Assign(_ map[string]string, lacks []string) { a.OfferAllBut(lacks) }
-
-func (sharedAgent) Problems() []api.Problem { return nil }
 
 // CleanUp removes what the pools left in a crash. Each has a folder in agentsDir, named after its kind.
 // A node calls it at its start, since it may no longer have a game for which to start a pool's agent.

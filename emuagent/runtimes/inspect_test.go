@@ -12,6 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -34,9 +35,8 @@ func TestInspectingAPackage(t *testing.T) {
 	for cause, p := range map[string]gamepack.Package{
 		"not an MRP": {Main: []byte("<html>")}, "damaged": {Main: game.Main[:len(game.Main)/2]}, "heap": starved,
 	} {
-		if _, err := inspect(t.Context(), p, false); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
+		_, err := inspect(t.Context(), p, false)
+		testenv.WantError(t, err, cause)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 )
@@ -21,9 +22,7 @@ var withConnectingPen = Config{Programs: ProgramConfig{Tokens: []string{"pen=" +
 
 func newRegistry(t *testing.T, config Config) *Registry {
 	games, err := New(config)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return games
 }
 
@@ -47,9 +46,8 @@ func TestWhatThisMachineCanRun(t *testing.T) {
 		"the Game Boy ROM is cut short":   {Main: testrom.GameBoy()[:1000]},
 		"nor is it a whole ROM or APK":    {Main: testrom.GameBoy()[:100]},
 	} {
-		if _, err := node.Validate(t.Context(), p); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
+		_, err := node.Validate(t.Context(), p)
+		testenv.WantError(t, err, cause)
 	}
 }
 
@@ -91,23 +89,18 @@ func TestEachKindOfGameHasItsWord(t *testing.T) {
 func TestANodeWithNoFreeCopyRefusesTheGame(t *testing.T) {
 	games := newRegistry(t, withConnectingPen)
 	stop, err := games.Listen()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer stop()
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	pen := gamepack.Package{Parameters: gamepack.Parameters{Settings: gamepack.Settings{Program: "pen"}}}
-	if _, _, err := games.Open(ctx, pen); err == nil || !strings.Contains(err.Error(), "no free copy") {
-		t.Errorf("got %v", err)
-	}
+	_, _, err = games.Open(ctx, pen)
+	testenv.WantError(t, err, "no free copy")
 }
 
 func TestProgramFlags(t *testing.T) {
 	pen := filepath.Join(t.TempDir(), "my pen.exe")
-	if err := os.WriteFile(pen, nil, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(pen, nil, 0o700))
 	games := newRegistry(t, Config{Programs: ProgramConfig{Commands: []string{` Pen = "` + pen + `"  -a 'b "c' "" d=$e \f "\n" g>(h)&`, ""}}})
 	command := games.programs.programs["pen"].command
 	if command.Path != pen || !slices.Equal(command.Args, []string{"-a", `b "c`, "", "d=$e", `\f`, `\n`, "g>(h)&"}) {

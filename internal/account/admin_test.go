@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -165,13 +166,9 @@ func TestRevocationCutsANodesLink(t *testing.T) {
 	made := decode[api.Token](s.admin().post(tokensPath, object{"name": "a node", "role": "node"}))
 	//nolint:bodyclose // Dial owns the body.
 	socket, _, err := websocket.Dial(t.Context(), server.URL+"/link", &websocket.DialOptions{HTTPHeader: s.bearer(made.Secret).header})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	cut := socket.CloseRead(t.Context())
-	if err := socket.Ping(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, socket.Ping(t.Context()))
 	s.admin().send(http.MethodDelete, tokensPath+"/"+made.ID, nil).want(http.StatusNoContent)
 	select {
 	case <-cut.Done():

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 var (

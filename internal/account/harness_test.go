@@ -13,13 +13,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (
@@ -96,17 +96,13 @@ func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 
 func (s *site) rows(table string) (n int) {
 	s.t.Helper()
-	if err := s.db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM `+table).Scan(&n); err != nil {
-		s.t.Fatal(err)
-	}
+	testenv.Must(s.t, s.db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM `+table).Scan(&n))
 	return n
 }
 
 func (s *site) prune() {
 	s.t.Helper()
-	if err := s.Prune(s.t.Context()); err != nil {
-		s.t.Fatal(err)
-	}
+	testenv.Must(s.t, s.Prune(s.t.Context()))
 }
 
 // client is a browser or a program.

@@ -10,11 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (

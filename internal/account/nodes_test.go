@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -21,9 +22,7 @@ func (s *site) nodeCaller(id string, reserved api.NewToken) nodeCaller {
 	if id != fixedID {
 		_, err := s.db.ExecContext(s.t.Context(), `INSERT INTO tokens (id, digest, role, name, name_key, created_at, used_at, node, labels)
 			VALUES ($1, $1, 'node', $1, $1, 0, 0, $2, $3)`, id, reserved.Node, strings.Join(reserved.Labels, " "))
-		if err != nil {
-			s.t.Fatal(err)
-		}
+		testenv.Must(s.t, err)
 	}
 	return nodeCaller{s, access.With(s.t.Context(), access.Caller{Role: access.Node, ID: id, Token: true})}
 }
@@ -52,9 +51,7 @@ func TestNodeNameBelongsToTheTokenThatUsesIt(t *testing.T) {
 
 		for _, leaving := range []nodeCaller{second, fixed} {
 			first.claims("a", nil, inUse)
-			if err := s.ReleaseNode(leaving.ctx, "a"); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, s.ReleaseNode(leaving.ctx, "a"))
 		}
 		first.claims("a", nil, "")
 		if _, err := s.db.ExecContext(t.Context(), `DELETE FROM tokens WHERE id = 'first'`); err != nil {

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 var (

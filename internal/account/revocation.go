@@ -5,9 +5,9 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // cutOnRevocation closes a node's WebSocket once its token is revoked. It asks the database,
@@ -26,12 +26,7 @@ func (s *Service) cutOnRevocation(next http.Handler) http.Handler {
 }
 
 func (s *Service) watchToken(ctx context.Context, id string, conn net.Conn) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(s.tokenCheckInterval):
-		}
+	for pause.For(ctx, s.tokenCheckInterval) {
 		var valid bool
 		// A database that is down revokes nothing.
 		if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM tokens WHERE id = $1)`, id).Scan(&valid); err == nil && !valid {

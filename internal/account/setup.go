@@ -5,11 +5,10 @@ import (
 	"database/sql"
 	"net/http"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const setupCodeLife = day

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // fixedID stands for the id of a token that Config sets.

@@ -6,10 +6,9 @@ import (
 	"database/sql"
 	"strings"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 type userSearch struct {

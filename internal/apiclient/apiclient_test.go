@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -28,9 +29,7 @@ func TestOnlyTheServersOwnWordRefusesATokenOrAcknowledges(t *testing.T) {
 	}))
 	defer server.Close()
 	c, err := New(strings.TrimPrefix(server.URL, "http://")+"/", " secret\n", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if got, err := Get[string](t.Context(), c, "/echo"); got != "Bearer secret" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 const day = 24 * time.Hour
@@ -19,9 +20,7 @@ func start(t *testing.T, d *db.DB, off *time.Duration) *Clock {
 	if err == nil {
 		err = c.Store(t.Context())
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return c
 }
 

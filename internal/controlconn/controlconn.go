@@ -9,6 +9,8 @@ import (
 
 	"github.com/coder/websocket"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -97,12 +99,7 @@ func (c *Conn) write() error {
 }
 
 func (c *Conn) ping() error {
-	for {
-		select {
-		case <-c.ctx.Done():
-			return nil
-		case <-time.After(pingEvery):
-		}
+	for pause.For(c.ctx, pingEvery) {
 		ctx, cancel := context.WithTimeout(c.ctx, writeTimeout)
 		err := c.socket.Ping(ctx)
 		cancel()
@@ -110,4 +107,5 @@ func (c *Conn) ping() error {
 			return fmt.Errorf("no answer to a ping: %w", err)
 		}
 	}
+	return nil
 }

@@ -6,18 +6,17 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestOneClaimAtATime(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "数据")
 	for range 2 {
 		release, err := Claim(dir)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := Claim(dir); err == nil || !strings.Contains(err.Error(), "another tilecast is using") {
-			t.Errorf("a second claim gave %v", err)
-		}
+		testenv.Must(t, err)
+		_, err = Claim(dir)
+		testenv.WantError(t, err, "another tilecast is using")
 		release()
 	}
 }
@@ -27,17 +26,11 @@ func TestOnlyAFolderOfOurOwnIsMadePrivate(t *testing.T) {
 		t.Skip("Windows has no modes")
 	}
 	empty, shared := t.TempDir(), t.TempDir()
-	if err := os.WriteFile(filepath.Join(shared, "notes.txt"), nil, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(shared, "notes.txt"), nil, 0o644))
 	for dir, want := range map[string]os.FileMode{empty: 0o700, shared: 0o755} {
-		if err := os.Chmod(dir, 0o755); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.Chmod(dir, 0o755))
 		release, err := Claim(dir)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		release()
 		if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != want {
 			t.Errorf("got %v, %v; want the mode %v", info, err, want)
@@ -48,9 +41,7 @@ func TestOnlyAFolderOfOurOwnIsMadePrivate(t *testing.T) {
 func TestUnknownLayoutIsRefusedAndKept(t *testing.T) {
 	for content, want := range map[string]string{"2\n": "newer tilecast", "two": "does not hold a version"} {
 		path := filepath.Join(t.TempDir(), versionFile)
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(path, []byte(content), 0o600))
 		_, err := Claim(filepath.Dir(path))
 		if kept, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), want) || string(kept) != content {
 			t.Errorf("%q gave %v, and became %q", content, err, kept)

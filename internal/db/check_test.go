@@ -5,6 +5,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestCheckWriteFailsWhereOnlyReadsWork(t *testing.T) {
@@ -15,9 +16,7 @@ func TestCheckWriteFailsWhereOnlyReadsWork(t *testing.T) {
 		if d.Engine == db.SQLite {
 			statements = []string{`VACUUM`, `PRAGMA max_page_count = 1`}
 		}
-		if err := d.CheckWrite(t.Context()); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, d.CheckWrite(t.Context()))
 		for _, statement := range statements {
 			if _, err := d.ExecContext(t.Context(), statement); err != nil {
 				t.Fatal(err)

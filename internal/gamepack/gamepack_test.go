@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // Digests name packages for ever, so these bytes must never change.
@@ -33,9 +35,7 @@ func TestStoredForm(t *testing.T) {
 func TestReleasedPackagesOpenWhateverTheEncodingOfTheirFiles(t *testing.T) {
 	for name, title := range map[string]string{"gbk": "雷电", "utf16": "雷电", "misread": "雷\ufffd"} {
 		data, err := os.ReadFile("testdata/released-" + name + ".package")
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		p, err := Decode(data)
 		if err != nil || p.Parameters.Title != title || p.Parameters.Options.Map()["名字"] != "值" || !bytes.Equal(p.Encode(), data) {
 			t.Errorf("%s: got %+v, %v", name, p, err)

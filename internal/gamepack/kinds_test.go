@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
@@ -98,9 +99,7 @@ func TestUploadsOfEveryKind(t *testing.T) {
 		}
 	}
 	_, err := formats.ReadUpload("", ziptest.Make(t, "a.nes", "game", "b.gb", "game too"), isGame)
-	if err == nil || !strings.Contains(err.Error(), "several games") {
-		t.Errorf("two ROMs: %v", err)
-	}
+	testenv.WantError(t, err, "several games")
 }
 
 var formats = Formats{

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
@@ -56,9 +56,7 @@ func TestAFolderGivesTheSamePackageAsAZip(t *testing.T) {
 		"游戏.mrp": "game", "游戏.json": heap, "游戏/data.mrp": "pack", "游戏.files/font.bin": "font", "other.mrp": "game too", "other/x": "",
 	} {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 	}
 	got, err := Load(Host{}, filepath.ToSlash(dir)+"/游戏.mrp")
 	if err != nil || !bytes.Equal(got.Encode(), whole.Encode()) {
@@ -113,9 +111,8 @@ func TestBadUploadsNameTheCause(t *testing.T) {
 		"a.mrp is damaged: zip: checksum":    ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "gamE"),
 		"a.mrp is damaged: zip: not a valid": ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "game, and more than it said"),
 	} {
-		if _, err := formats.ReadUpload("a.zip", data, isGame); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
+		_, err := formats.ReadUpload("a.zip", data, isGame)
+		testenv.WantError(t, err, cause)
 	}
 }
 

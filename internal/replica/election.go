@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -73,10 +74,8 @@ func (s *Set) campaign(ctx context.Context) {
 			// A leader could not beat either while the database was down. It gets its full time afterwards.
 			watch = observer{}
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, beatEvery) {
 			return
-		case <-time.After(beatEvery):
 		}
 	}
 }

@@ -16,9 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 const (

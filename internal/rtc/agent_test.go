@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 )
 
@@ -40,15 +41,12 @@ func answer(t *testing.T, advertise []netip.AddrPort, edit func(offer string) st
 		player := NewPlayerEndpoint(network.Host("10.1.0.2", simnet.Link{}).ListenUDP(0))
 		defer player.Close()
 		peer, offer, err := player.Offer(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		defer peer.Close(0)
 
 		var agentPeer *AgentPeer
-		if agentPeer, answer, err = agent.Answer(t.Context(), edit(offer)); err != nil {
-			t.Fatal(err)
-		}
+		agentPeer, answer, err = agent.Answer(t.Context(), edit(offer))
+		testenv.Must(t, err)
 		agentPeer.AddCandidates(later)
 		time.Sleep(20 * time.Second)
 		agentPeer.Close(0)

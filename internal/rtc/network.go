@@ -7,13 +7,13 @@ import (
 	"net/netip"
 )
 
-// Network opens the connections to a TURN server.
+// Network opens the connections to a server, or to a TURN server. Each field defaults to the system's.
 type Network struct {
 	// Dial opens a TCP connection.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// ListenUDP opens a socket from which the given host can be reached.
 	ListenUDP func(ctx context.Context, host string) (net.PacketConn, error)
-	// RootCAs is nil for the system's.
+	// RootCAs are trusted for HTTPS and for TURN over TLS.
 	RootCAs *x509.CertPool
 }
 

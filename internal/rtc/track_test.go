@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 )
 
@@ -20,19 +21,13 @@ func withOpenPeers(t *testing.T, test func(t *testing.T, player *Peer, agentPeer
 		endpoint := NewPlayerEndpoint(network.Host("198.51.100.1", simnet.Link{}).ListenUDP(0))
 		defer endpoint.Close()
 		player, offer, err := endpoint.Offer(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		defer player.Close(0)
 		agentPeer, answer, err := agent.Answer(t.Context(), offer)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		defer agentPeer.Close(0)
 		for _, err := range []error{player.Accept(answer), player.Open(t.Context()), agentPeer.Open(t.Context())} {
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 		}
 		test(t, player, agentPeer)
 	})
@@ -42,18 +37,14 @@ func TestTrackCarriesPacketsWithTheirTimes(t *testing.T) {
 	withOpenPeers(t, func(t *testing.T, player *Peer, agentPeer *AgentPeer) {
 		received := make(chan TrackPacket, 2)
 		offer, err := player.OfferTrack(func(packet TrackPacket) { received <- packet })
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		// A browser's offer has no NACK.
 		offer = strings.NewReplacer("a=rtcp-fb:111 nack\r\n", "", "a=rtcp-fb:111 nack \r\n", "").Replace(offer)
 		track, answer, err := agentPeer.AnswerTrack(offer)
 		if err != nil || strings.Contains(offer, "nack") || !strings.Contains(answer, "a=rtcp-fb:111 nack") || len(candidatesIn(answer)) > 0 {
 			t.Fatalf("%v, with the offer\n%s\nand the answer\n%s", err, offer, answer)
 		}
-		if err := player.Accept(answer); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, player.Accept(answer))
 		time.Sleep(time.Second)
 		track.Send([]byte("one"), time.Hour, true)
 		track.Send([]byte("two"), 20*time.Hour, true)
@@ -76,15 +67,10 @@ func TestTrackOfferMayChangeNothingElse(t *testing.T) {
 	} {
 		withOpenPeers(t, func(t *testing.T, player *Peer, agentPeer *AgentPeer) {
 			offer, err := player.OfferTrack(func(TrackPacket) {})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if _, _, err := agentPeer.AnswerTrack(edit.Replace(offer)); err == nil || !strings.Contains(err.Error(), cause) {
-				t.Errorf("got %v, want %q", err, cause)
-			}
-			if err := agentPeer.Send([]byte("on")); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
+			_, _, err = agentPeer.AnswerTrack(edit.Replace(offer))
+			testenv.WantError(t, err, cause)
+			testenv.Must(t, agentPeer.Send([]byte("on")))
 			if datagram, err := player.Receive(); string(datagram) != "on" {
 				t.Errorf("the channel then gives %q, %v", datagram, err)
 			}

@@ -11,13 +11,13 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // Metrics has a registry of its own, so that two servers can share a process.

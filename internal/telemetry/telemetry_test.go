@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/go-chi/chi/v5"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/proto/api"
 )
 
 // observe makes a few requests, each with SECRET wherever a caller can put it.

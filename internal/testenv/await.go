@@ -25,9 +25,7 @@ func Poll(timeout time.Duration, check func() error) error {
 // Eventually fails the test unless check comes to have no complaint.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	if err := Poll(awaitTimeout, check); err != nil {
-		t.Fatal(err)
-	}
+	Must(t, Poll(awaitTimeout, check))
 }
 
 // Await fails the test unless something comes true.

@@ -19,9 +19,7 @@ type Cable struct {
 func NewCable(t testing.TB, network, server string) *Cable {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	c := &Cable{Address: listener.Addr().String()}
 	go func() {

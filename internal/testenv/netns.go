@@ -102,9 +102,7 @@ func inNamespace(t *testing.T, network Network, command ...string) *exec.Cmd {
 func commandToRepeat(t *testing.T) []string {
 	t.Helper()
 	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	command := []string{self, "-test.v", "-test.run=" + patternFor(t.Name(), flag.Lookup("test.run").Value.String())}
 	if deadline, ok := t.Deadline(); ok {
 		// The inner run times out first, since its stacks are the ones worth reading.

@@ -12,9 +12,7 @@ import (
 func addresses(t *testing.T) []string {
 	t.Helper()
 	all, err := net.InterfaceAddrs()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	var found []string
 	for _, address := range all {
 		if ip := address.(*net.IPNet).IP.To4(); ip != nil {

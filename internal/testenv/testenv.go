@@ -25,9 +25,7 @@ func Tool(t testing.TB, names ...string) string {
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	if path := os.Getenv("TILECAST_TEST_SKIPS"); path != "" {
-		if err := appendLine(path, fmt.Sprintf("%s (needs %s)", t.Name(), what)); err != nil {
-			t.Fatal(err)
-		}
+		Must(t, appendLine(path, fmt.Sprintf("%s (needs %s)", t.Name(), what)))
 	}
 	t.Skipf("needs %s", what)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestDecode(t *testing.T) {
@@ -52,15 +54,12 @@ func TestDecodeName(t *testing.T) {
 
 func TestReadKeepsToItsLimit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "keys.txt")
-	if err := os.WriteFile(path, []byte(strings.Repeat("a", 2048)), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, []byte(strings.Repeat("a", 2048)), 0o600))
 	if text, err := Read(path, 2048); err != nil || len(text) != 2048 {
 		t.Errorf("at the limit: %d bytes, %v", len(text), err)
 	}
-	if _, err := Read(path, 1024); err == nil || !strings.Contains(err.Error(), "keys.txt is over the limit of 1 KiB") {
-		t.Errorf("past the limit: %v", err)
-	}
+	_, err := Read(path, 1024)
+	testenv.WantError(t, err, "keys.txt is over the limit of 1 KiB")
 }
 
 func FuzzDecode(f *testing.F) {

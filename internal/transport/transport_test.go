@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -54,9 +55,7 @@ func frame(data []byte) *playpb.Down {
 
 func piece(t testing.TB, p *playpb.Piece) []byte {
 	datagram, err := proto.Marshal(p)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return datagram
 }
 
@@ -147,9 +146,7 @@ func TestOnlyAFirstLossIsReportedAtOnce(t *testing.T) {
 		}{{0, true}, {LossMemory - 1, false}, {LossMemory - 1, false}, {LossMemory, true}} {
 			time.Sleep(c.after)
 			wire.datagrams <- piece(t, &playpb.Piece{Number: uint32(number), Repeat: true})
-			if err := conn.Receive(&playpb.Down{}); err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, conn.Receive(&playpb.Down{}))
 			if due, report := conn.ReportDue(), conn.TakeReport(); due != c.due || !report.GetLoss() || !conn.Lossy() {
 				t.Errorf("loss %d: due %t with {%v}", number, due, report)
 			}

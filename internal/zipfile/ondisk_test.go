@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/zipfile"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
@@ -17,9 +17,7 @@ func TestOpenAtLimitsTheListAndNotTheFiles(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	data := ziptest.Make(t, "large", string(noise))
 	archive, err := zipfile.OpenAt(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if got, err := fs.ReadFile(archive, "large"); err != nil || !bytes.Equal(got, noise) {
 		t.Errorf("read %d bytes, %v", len(got), err)
 	}
@@ -30,8 +28,7 @@ func TestOpenAtLimitsTheListAndNotTheFiles(t *testing.T) {
 			entries = append(entries, fmt.Sprintf("%0*d/", c.nameBytes, i), "")
 		}
 		data := ziptest.Make(t, entries...)
-		if _, err := zipfile.OpenAt(bytes.NewReader(data), int64(len(data))); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got %v, want %q", err, cause)
-		}
+		_, err := zipfile.OpenAt(bytes.NewReader(data), int64(len(data)))
+		testenv.WantError(t, err, cause)
 	}
 }

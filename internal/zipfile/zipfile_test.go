@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
@@ -19,18 +20,14 @@ func walk(t *testing.T, archive *zip.Reader) (names []string) {
 		}
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	slices.Sort(names)
 	return names
 }
 
 func TestNamesAreTidied(t *testing.T) {
 	archive, err := Open(ziptest.Make(t, "./a//b.txt", "1", `dir\`, "", `dir\c`, "2", "\xd3\xce\xcf\xb7/\x81\\", "3", "a/b.txt", "1", "empty/", ""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if got, want := walk(t, archive), []string{"a/b.txt", "dir/c", "游戏/乗"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -70,9 +67,8 @@ func TestRefusals(t *testing.T) {
 		{"cut short", ziptest.Make(t, "a", "1")[:40]},
 		{"20000 entries", ziptest.Make(t, many...)},
 	} {
-		if _, err := Open(c.data); err == nil || !strings.Contains(err.Error(), c.cause) {
-			t.Errorf("got %v, want %q", err, c.cause)
-		}
+		_, err := Open(c.data)
+		testenv.WantError(t, err, c.cause)
 	}
 }
 

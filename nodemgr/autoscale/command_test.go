@@ -8,41 +8,33 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func script(t *testing.T, body string) Command {
 	dir := filepath.Join(t.TempDir(), "my $cloud; tools")
 	program := filepath.Join(dir, "nodes")
-	if err := os.MkdirAll(filepath.Join(dir, "running"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(program, []byte("#!/bin/sh\ncd \"${0%/*}/running\"\n"+body), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.MkdirAll(filepath.Join(dir, "running"), 0o700))
+	testenv.Must(t, os.WriteFile(program, []byte("#!/bin/sh\ncd \"${0%/*}/running\"\n"+body), 0o700))
 	return Command{Program: program}
 }
 
 func names(t *testing.T, p Provider) []string {
 	t.Helper()
 	pool, err := p.List(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return pool.Names
 }
 
 func TestACommandAddsListsAndRemoves(t *testing.T) {
 	c := script(t, `case $1 in list) ls ;; add) touch "$2" ;; remove) rm -f "$2" ;; esac`)
-	if err := c.Add(t.Context(), 10); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, c.Add(t.Context(), 10))
 	all := names(t, c)
 	if len(all) != 10 {
 		t.Fatalf("listed %q", all)
 	}
-	if err := c.Remove(t.Context(), []string{all[0], "*", "x; rm *", "$(rm *)"}); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, c.Remove(t.Context(), []string{all[0], "*", "x; rm *", "$(rm *)"}))
 	if left := names(t, c); !slices.Equal(left, all[1:]) {
 		t.Errorf("%q are left of %q", left, all)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -238,9 +239,7 @@ func TestBadPoliciesAreNamed(t *testing.T) {
 	} {
 		policy := testPolicy
 		spoil(&policy)
-		if err := policy.Validate(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%v does not say %q", err, want)
-		}
+		testenv.WantError(t, policy.Validate(), want)
 	}
 }
 

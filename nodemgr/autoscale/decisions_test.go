@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -22,9 +23,7 @@ func TestTheNextLeaderRecallsTheLatestDecisions(t *testing.T) {
 		decisions := slices.Repeat([]api.ScalingDecision{grow, drain}, keptDecisions/2+1)
 		last := &decisions[len(decisions)-1]
 		err := d.Tx(ctx, func(tx *sql.Tx) error { return writeDecisions(ctx, tx, decisions) })
-		if err := errors.Join(err, noteFailure(ctx, d, last.ID, errors.New("no\x00\xff"))); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(err, noteFailure(ctx, d, last.ID, errors.New("no\x00\xff"))))
 		last.Error = "no\uFFFD\uFFFD"
 		kept, total, err := readDecisions(ctx, d, api.PageQuery{Page: 1})
 		if err != nil || total != keptDecisions || !reflect.DeepEqual(kept[0], *last) {

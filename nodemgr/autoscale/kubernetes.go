@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -105,10 +107,8 @@ func (k Kubernetes) Remove(ctx context.Context, names []string) error {
 	if err := k.mark(ctx, names); err != nil {
 		return err
 	}
-	select {
-	case <-ctx.Done():
+	if !pause.For(ctx, markDelay) {
 		return ctx.Err()
-	case <-time.After(markDelay):
 	}
 	return k.resize(ctx, func(d deployment) (int, error) {
 		pool := d.pool()

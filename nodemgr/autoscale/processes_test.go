@@ -60,13 +60,6 @@ func openProcesses(t *testing.T, dir string, env ...string) *Processes {
 	return p
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func claimed(dir, number string) bool {
 	inUse, _ := datadir.InUse(filepath.Join(dir, number))
 	return inUse
@@ -76,20 +69,20 @@ func TestProcessesPassFromOneReplicaToTheNext(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	first, second := openProcesses(t, dir), openProcesses(t, dir)
-	must(t, first.Add(t.Context(), 2))
+	testenv.Must(t, first.Add(t.Context(), 2))
 	both := names(t, second)
 	testenv.Await(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
-	must(t, first.Close(t.Context()))
+	testenv.Must(t, first.Close(t.Context()))
 	if left := names(t, second); len(both) != 2 || !slices.Equal(left, both) {
 		t.Fatalf("%q are left of %q", left, both)
 	}
 
-	must(t, second.Remove(t.Context(), []string{both[0], "another's"}))
+	testenv.Must(t, second.Remove(t.Context(), []string{both[0], "another's"}))
 	testenv.Await(t, "the first has ended", func() bool { return slices.Equal(names(t, second), both[1:]) })
-	must(t, second.Add(t.Context(), 1))
+	testenv.Must(t, second.Add(t.Context(), 1))
 	testenv.Await(t, "its folder is used again", func() bool { return claimed(dir, "1") })
 
-	must(t, second.Close(t.Context()))
+	testenv.Must(t, second.Close(t.Context()))
 	if claimed(dir, "1") || claimed(dir, "2") {
 		t.Error("a node outlived the last replica")
 	}
@@ -99,16 +92,16 @@ func TestAHungProcessIsKilled(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	p := openProcesses(t, dir, hungVariable+"=1")
-	must(t, p.Add(t.Context(), 2))
+	testenv.Must(t, p.Add(t.Context(), 2))
 	testenv.Await(t, "both run", func() bool { return claimed(dir, "1") && claimed(dir, "2") })
 	hung := names(t, p)[:1]
-	must(t, p.Remove(t.Context(), hung))
-	must(t, p.Remove(t.Context(), hung))
+	testenv.Must(t, p.Remove(t.Context(), hung))
+	testenv.Must(t, p.Remove(t.Context(), hung))
 	testenv.Await(t, "one is left", func() bool { return len(names(t, p)) == 1 })
 
 	overdue, cancel := context.WithCancel(t.Context())
 	cancel()
-	must(t, p.Close(overdue))
+	testenv.Must(t, p.Close(overdue))
 	testenv.Await(t, "none is left", func() bool { return len(names(t, p)) == 0 })
 }
 
@@ -116,9 +109,9 @@ func TestAProcessIDThatWasGivenOutAgainIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	stale := record{Version: recordVersion, Name: "old", PID: os.Getpid(), Started: time.Now().Add(-time.Hour), dataDir: filepath.Join(dir, "1")}
-	must(t, stale.write())
+	testenv.Must(t, stale.write())
 	p := openProcesses(t, dir)
-	must(t, p.Remove(t.Context(), []string{"old"}))
+	testenv.Must(t, p.Remove(t.Context(), []string{"old"}))
 	if left := names(t, p); len(left) > 0 {
 		t.Errorf("%q run", left)
 	}

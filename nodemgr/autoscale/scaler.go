@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -108,10 +109,7 @@ func (s *Scaler) Run(ctx context.Context) {
 		if ctx.Err() == nil {
 			s.report(err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(s.config.Every):
-		}
+		pause.For(ctx, s.config.Every)
 	}
 }
 

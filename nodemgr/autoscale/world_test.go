@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/nodemgr/fleet"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -73,9 +74,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 // start elects one leader after another until the test ends. Nodes take a few seconds to link to each.
 func (w *world) start() {
 	nodes, err := fleet.New(w.t.Context(), fleet.Config{DB: w.db, Links: w})
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	testenv.Must(w.t, err)
 	config := Config{
 		Policy: w.policy, Every: 5 * time.Second, Fleet: nodes, Provider: w, DB: w.db, Log: slog.New(slog.DiscardHandler),
 		CheckLead: func(context.Context, db.Querier) error {
@@ -272,9 +271,7 @@ func (w *world) Remove(_ context.Context, names []string) error {
 func (w *world) decisions(actions ...string) (found []api.ScalingDecision) {
 	for page := (api.PageQuery{Page: 1}); page.Page != 0; {
 		more, total, err := readDecisions(w.t.Context(), w.db, page)
-		if err != nil {
-			w.t.Fatal(err)
-		}
+		testenv.Must(w.t, err)
 		found, page.Page = append(found, more...), page.Of(total).NextPage
 	}
 	slices.Reverse(found)

@@ -23,6 +23,7 @@ import (
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -71,9 +72,7 @@ func openBed(t *testing.T, d *db.DB, seats ...script) *bed {
 	b := &bed{t: t, router: httpapi.NewRouter(slog.Default()), seats: seats, drained: map[string]bool{}}
 	var err error
 	b.Fleet, err = New(t.Context(), Config{DB: d, Links: b, Assignments: b, Accounts: b, GameTitle: b.Name, EndSession: b.end})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	b.AdminRoutes(b.router)
 	b.NodeRoutes(b.router)
 	return b

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -112,9 +113,7 @@ func TestADrainIsStoredWithWhoAskedForIt(t *testing.T) {
 			first.SetDrains(t.Context(), map[string]*api.Drain{"box": {By: api.ByAutoscaler}, "old": &removal}, proceed),
 			first.SetDrains(t.Context(), map[string]*api.Drain{"box": nil}, proceed),
 			follower.records.refresh(t.Context()))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		for name, b := range map[string]*bed{"the leader": first, "a follower": follower, "a new server": openBed(t, d)} {
 			box, old := get[api.Node](b, "/fleet/box"), get[api.Node](b, "/fleet/old")
 			if box.State != api.NodeDrained || box.Drain.By != api.ByOperator || box.Drain.Operator != "olga" || *old.Drain != removal {

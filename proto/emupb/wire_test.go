@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -68,9 +69,7 @@ func TestMessagesKeepTheirBytes(t *testing.T) {
 	seen := map[protoreflect.FullName]bool{}
 	for _, entry := range pinned {
 		message := proto.Clone(entry.kind)
-		if err := prototext.Unmarshal([]byte(entry.text), message); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, prototext.Unmarshal([]byte(entry.text), message))
 		if data, err := proto.Marshal(message); err != nil || hex.EncodeToString(data) != strings.ReplaceAll(entry.hex, " ", "") {
 			t.Errorf("%s is %x, want %s", entry.text, data, entry.hex)
 		}

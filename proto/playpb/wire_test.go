@@ -9,29 +9,24 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 // The page's tests read the same file. It keeps the two encoders in step.
 func TestMessagesKeepTheirBytes(t *testing.T) {
 	file, err := os.ReadFile("testdata/wire.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	var entries []struct {
 		Type, Hex string
 		Message   json.RawMessage
 	}
-	if err := json.Unmarshal(file, &entries); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, json.Unmarshal(file, &entries))
 	types := map[string]proto.Message{"Piece": &playpb.Piece{}, "Up": &playpb.Up{}, "Down": &playpb.Down{}}
 	pinned := map[any]bool{}
 	for _, entry := range entries {
 		message := types[entry.Type]
-		if err := protojson.Unmarshal(entry.Message, message); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, protojson.Unmarshal(entry.Message, message))
 		if data, err := proto.Marshal(message); err != nil || hex.EncodeToString(data) != entry.Hex {
 			t.Errorf("%s is %x, want %s", entry.Message, data, entry.Hex)
 		}

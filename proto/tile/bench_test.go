@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/cputime"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile/internal/scene"
 )
 
@@ -44,9 +45,7 @@ func clipNames(t testing.TB) []string {
 		return slices.Sorted(maps.Keys(scenes))
 	}
 	entries, err := os.ReadDir(*framesDir)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	var names []string
 	for _, entry := range entries {
 		names = append(names, entry.Name())
@@ -161,9 +160,7 @@ func TestExport(t *testing.T) {
 	if dir == "" {
 		dir, names = t.TempDir(), names[:1]
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.MkdirAll(dir, 0o755))
 	for _, name := range names {
 		path := filepath.Join(dir, name+".json")
 		writeRecording(t, path, 0, nil, loadClip(t, *framesDir, name).pictures)

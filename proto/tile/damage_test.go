@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile/internal/scene"
 )
 
@@ -153,9 +154,7 @@ func FuzzDecode(f *testing.F) {
 		} else if errors.Is(err, ErrDamaged) || errors.Is(err, ErrChecksum) || errors.Is(err, ErrVersion) {
 			err = nil
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		if _, err := decoder.Decode(frames[0]); err != nil {
 			t.Fatal(err)
 		}

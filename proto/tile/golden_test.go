@@ -11,6 +11,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile/internal/scene"
 )
 
@@ -58,9 +59,7 @@ func (r recording) write(t *testing.T, path string) {
 	if err == nil {
 		err = os.WriteFile(path, append(text, '\n'), 0o644)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 }
 
 type golden struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile/internal/scene"
 )
 
@@ -39,9 +40,7 @@ func encode(t testing.TB, config EncoderConfig, pictures []Picture) (frames [][]
 	encoder := NewEncoder(config)
 	for _, p := range pictures {
 		data, err := encoder.Encode(p)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		if data != nil {
 			frames = append(frames, slices.Clone(data))
 		}
@@ -92,18 +91,14 @@ func total(sizes []int) (sum int) {
 func fileOf(t testing.TB, cache *Cache) []byte {
 	t.Helper()
 	file, err := cache.MarshalBinary()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return file
 }
 
 func cacheFrom(t testing.TB, file []byte) *Cache {
 	t.Helper()
 	cache := NewCache()
-	if err := cache.UnmarshalBinary(file); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, cache.UnmarshalBinary(file))
 	return cache
 }
 

@@ -5,9 +5,9 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile/internal/scene"
 )
 
@@ -90,9 +90,8 @@ func TestBadPictureIsRefusedAndChangesNothing(t *testing.T) {
 		"has 3 pixels":    {Width: 2, Height: 2, XRGB: make([]uint32, 3)},
 		"both":            {Width: 1, Height: 1, RGB565: make([]uint16, 1), XRGB: make([]uint32, 1)},
 	} {
-		if _, err := encoder.Encode(p); err == nil || !strings.Contains(err.Error(), cause) {
-			t.Errorf("got error %v, want one with %q", err, cause)
-		}
+		_, err := encoder.Encode(p)
+		testenv.WantError(t, err, cause)
 	}
 	if got, _ := encoder.Encode(pictures[1]); !slices.Equal(got, want[1]) {
 		t.Error("the stream went on differently")

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -46,9 +46,7 @@ func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
 			}))
 			defer server.Close()
 			_, err := Play(t.Context(), Config{Server: server.URL, Game: "demo", Transport: WebSocket, Duration: time.Hour})
-			if err == nil || !strings.Contains(err.Error(), c.want) {
-				t.Errorf("got %v, want the refusal that came %s", err, c.want)
-			}
+			testenv.WantError(t, err, c.want)
 		})
 	}
 }

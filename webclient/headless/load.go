@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -60,9 +61,7 @@ func Load(ctx context.Context, config LoadConfig) (LoadResult, error) {
 	step := min(rampStep, rampTime/time.Duration(max(1, config.Players)))
 	for i := range config.Players {
 		players.Go(func() {
-			select {
-			case <-time.After(time.Duration(i) * step):
-			case <-ctx.Done():
+			if !pause.For(ctx, time.Duration(i)*step) {
 				return
 			}
 			update(func() { total.Started++ })

@@ -2,22 +2,11 @@ package headless
 
 import (
 	"context"
-	"crypto/x509"
 	"net"
 	"sync/atomic"
 
 	"github.com/tilecast/tilecast/internal/rtc"
 )
-
-// Network is the client's way to the server. Each field defaults to the system's.
-type Network struct {
-	// Dial opens a TCP connection.
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
-	// ListenUDP opens a socket from which the given host can be reached.
-	ListenUDP func(ctx context.Context, host string) (net.PacketConn, error)
-	// RootCAs are trusted for HTTPS and for TURN over TLS.
-	RootCAs *x509.CertPool
-}
 
 // udpHeaderBytes is what IPv4 and UDP add to a packet.
 const udpHeaderBytes = 28
@@ -28,8 +17,8 @@ type meteredNetwork struct {
 	down, up atomic.Int64
 }
 
-func newMeteredNetwork(network Network) *meteredNetwork {
-	plain := rtc.Network(network).OrSystem()
+func newMeteredNetwork(network rtc.Network) *meteredNetwork {
+	plain := network.OrSystem()
 	m := &meteredNetwork{Network: plain}
 	m.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := plain.Dial(ctx, network, address)

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/pause"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -53,7 +55,7 @@ type Config struct {
 	// Watch, if set, sees each frame, with the number of its connection from 1. It must not keep the picture.
 	Watch func(connection int, picture tile.Picture)
 	// Network defaults to the system's.
-	Network Network
+	Network rtc.Network
 }
 
 // Result is what a player saw.
@@ -156,19 +158,12 @@ func (p *player) enter(ctx context.Context) error {
 			deadline = time.Time{}
 		case api.SavesWaiting.Is(err):
 			deadline = time.Time{}
-			pause(ctx)
+			pause.For(ctx, redialEvery)
 		case p.mayPass(err) && time.Now().Before(deadline):
-			pause(ctx)
+			pause.For(ctx, redialEvery)
 		default:
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context) {
-	select {
-	case <-time.After(redialEvery):
-	case <-ctx.Done():
 	}
 }
 
@@ -187,7 +182,7 @@ func (p *player) reconnect(ctx context.Context) {
 			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
 		}
 		if p.result.End == nil && !p.moved && !isQueued(err) {
-			pause(dialing)
+			pause.For(dialing, redialEvery)
 		}
 	}
 }

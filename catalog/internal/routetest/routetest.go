@@ -13,14 +13,6 @@ import (
 	"github.com/tilecast/tilecast/proto/api"
 )
 
-// Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Client sends requests straight to a handler.
 type Client struct {
 	T       testing.TB

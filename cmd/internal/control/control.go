@@ -24,6 +24,7 @@ import (
 	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/nodemgr/autoscale"
 	"github.com/tilecast/tilecast/nodemgr/fleet"
@@ -279,10 +280,7 @@ func (s *Server) prune(ctx context.Context) {
 		case ctx.Err() == nil:
 			s.config.Log.Warn("cannot clear away what has expired", "error", err)
 		}
-		select {
-		case <-time.After(pruneEvery):
-		case <-ctx.Done():
-		}
+		pause.For(ctx, pruneEvery)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestHungWriteCheckFailsInTimeAndIsNotPiledOn(t *testing.T) {
@@ -42,16 +43,12 @@ func TestHungWriteCheckFailsInTimeAndIsNotPiledOn(t *testing.T) {
 
 func TestHealthWaitsForTheImport(t *testing.T) {
 	games, err := runtimes.New(runtimes.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	log := slog.New(slog.DiscardHandler)
 	server, err := Start(t.Context(), Config{
 		Listen: "127.0.0.1:0", Storage: storage.Config{Data: t.TempDir()}, GamesDir: t.TempDir(), Runtimes: games, Log: log,
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer server.Stop()
 	wants := func(path string, status int, cause string) {
 		t.Helper()
@@ -63,8 +60,6 @@ func TestHealthWaitsForTheImport(t *testing.T) {
 	}
 	wants("/livez", http.StatusOK, "")
 	wants("/healthz", http.StatusServiceUnavailable, "still starting")
-	if err := server.importAndAnnounce(t.Context(), io.Discard); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, server.importAndAnnounce(t.Context(), io.Discard))
 	wants("/healthz", http.StatusServiceUnavailable, "no node")
 }

@@ -66,9 +66,7 @@ func TestUnpackedArchiveWorks(t *testing.T) {
 	tar, sha256sum := testenv.Tool(t, "tar"), testenv.Tool(t, "sha256sum")
 	out := t.TempDir()
 	t.Chdir("../../..")
-	if err := run(t.Context(), []string{out, runtime.GOOS + "/" + runtime.GOARCH}); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, run(t.Context(), []string{out, runtime.GOOS + "/" + runtime.GOARCH}))
 	archive, _, _ := strings.Cut(string(output(t, inFolder(out, sha256sum, "-c", "SHA256SUMS"))), ":")
 	output(t, inFolder(out, tar, "xzf", archive))
 	unpacked := filepath.Join(out, strings.TrimSuffix(archive, ".tar.gz"))
@@ -110,13 +108,9 @@ func installFromGit(t *testing.T) (program string) {
 
 func TestZipHoldsItsFiles(t *testing.T) {
 	data, err := zipOf("top", []file{{"docs/page.md", []byte("text"), 0o644}}, time.Now())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if got, err := fs.ReadFile(archive, "top/docs/page.md"); string(got) != "text" {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func ZipOf(files map[string][]byte) ([]byte, error) {
@@ -30,12 +32,8 @@ func FolderOf(t testing.TB, files map[string][]byte) string {
 	folder := t.TempDir()
 	for name, content := range files {
 		path := filepath.Join(folder, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, content, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		testenv.Must(t, os.WriteFile(path, content, 0o600))
 	}
 	return folder
 }
@@ -47,9 +45,7 @@ var AwkwardTitles = []string{`<script>alert(1)</script><img src=x onerror=alert(
 func GameFolder(t *testing.T, game []byte) string {
 	t.Helper()
 	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "game.mrp"), game, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, "game.mrp"), game, 0o600))
 	return folder
 }
 
@@ -67,8 +63,6 @@ func OneMemberPackage(name string, contents []byte) []byte {
 func FileWith[Content string | []byte](t testing.TB, name string, content Content) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }

@@ -104,9 +104,7 @@ func StartSaverPlayer(t *testing.T, server, game string, transport headless.Tran
 		fmt.Fprintf(&lines, "%d down 0\n%d up 0\n", ms, ms+step/2)
 	}
 	keys, err := keyscript.Parse(lines.String())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	p := &SaverPlayer{Transport: transport}
 	ctx, cancel := context.WithCancel(context.Background())
 	var playing sync.WaitGroup

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/grant"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -25,19 +26,13 @@ type Lease struct {
 func ClaimSaves(t testing.TB, server, database, player, game string) *Lease {
 	t.Helper()
 	d, err := db.Connect(t.Context(), database)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer d.Close()
 	key, err := grant.LoadKey(t.Context(), d)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	l := &Lease{Node: NewCaller(t, server, NodeToken), Path: "/api/v1/node/saves/" + player + "/" + game, Stored: &ctlpb.Progress{}}
 	signed := key.Sign(&ctlpb.Grant{Player: player, Game: game, Lease: grant.NewLease(), IssuedUnixMs: time.Now().UnixMilli()})
-	if err := proto.Unmarshal(l.Node.Must(http.MethodPost, l.Path+"/claim", &ctlpb.Claim{Grant: signed}), l.Stored); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, proto.Unmarshal(l.Node.Must(http.MethodPost, l.Path+"/claim", &ctlpb.Claim{Grant: signed}), l.Stored))
 	return l
 }
 

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // DeployFolder has the files for Docker, systemd and Kubernetes.
@@ -17,9 +19,7 @@ var DeployFolder = InRepository("deploy")
 func ReadDeployed(t *testing.T, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(DeployFolder, name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return string(text)
 }
 

@@ -57,9 +57,7 @@ func (p *Process) Start() {
 	// Agents share this pipe, so Wait also waits for them.
 	p.command.Stderr = io.MultiWriter(p.Log, p.t.Output())
 	p.command.Stdout = p.command.Stderr
-	if err := p.command.Start(); err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, p.command.Start())
 	go func() {
 		defer close(p.exited)
 		p.exit = p.command.Wait()
@@ -252,9 +250,7 @@ func (p *Process) PID() int { return p.command.Process.Pid }
 // StartListening starts a server that ends with the test, and waits until it takes connections.
 func StartListening(t *testing.T, server *exec.Cmd, address string) {
 	t.Helper()
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
 	testenv.Await(t, server.Path+" listens", func() bool {
 		conn, err := net.Dial("tcp", address)

@@ -8,6 +8,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -28,9 +29,7 @@ func (c Caller) PlayProbe(game string) *ProbeSession {
 	c.T.Helper()
 	seat := CallJSON[struct{ Ticket, Socket string }](c, http.MethodPost, "/api/v1/sessions", map[string]string{"game": game})
 	socket, _, err := websocket.Dial(c.T.Context(), c.Server+seat.Socket, nil) //nolint:bodyclose // Dial closes the body itself.
-	if err != nil {
-		c.T.Fatal(err)
-	}
+	testenv.Must(c.T, err)
 	s := &ProbeSession{player: c, conn: transport.NewPlayerEnd(transport.NewWebSocket(socket)), decoder: tile.NewDecoder(nil)}
 	ctx, cancel := context.WithTimeout(c.T.Context(), 2*time.Minute)
 	c.T.Cleanup(cancel)

@@ -8,8 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/nodemgr"
 )
@@ -44,7 +44,7 @@ func (c Config) newAgent(ctx context.Context, child *nodemgr.Child) (nodemgr.Age
 	config := c.Seats.AgentConfig()
 	config.Server, config.NodeToken, config.HTTP = c.Server, child.NodeToken, c.CA.Client()
 	config.Name, config.Labels = child.Name, c.Labels
-	config.Socket, config.Advertise, config.Network = socket, c.advertised(child.Number), emuagent.Network{RootCAs: c.CA.Pool}
+	config.Socket, config.Advertise, config.Network = socket, c.advertised(child.Number), rtc.Network{RootCAs: c.CA.Pool}
 	config.UnsentDir, config.SnapshotEvery, config.Log = child.UnsentDir, cmp.Or(c.SnapshotEvery, -1), log
 	config.ChooseVersion = child.Choose
 	agent, err := games.NewAgent(child.Kind, config, child.Fetch, child.Dir)
@@ -66,11 +66,3 @@ func (c Config) newAgent(ctx context.Context, child *nodemgr.Child) (nodemgr.Age
 type managedAgent struct{ runtimes.Agent }
 
 func (a managedAgent) SetInventory(games nodemgr.Inventory) { a.Assign(games.Games, games.Lacks) }
-
-func (a managedAgent) Status() nodemgr.AgentStatus {
-	s := a.Agent.Status()
-	return nodemgr.AgentStatus{
-		Seats: s.Seats, InUse: s.InUse, Linked: s.Linked, Phase: s.Phase, Packages: s.Packages, CPU: s.CPU, MemoryBytes: s.MemoryBytes,
-		Unsent: s.Unsent, DiskFailing: s.DiskFailing, Problems: a.Problems(),
-	}
-}

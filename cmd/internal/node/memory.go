@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 // gcPercent is far below Go's 100. A player's memory is mostly a few large arrays with no pointers,
@@ -18,12 +20,8 @@ func KeepMemoryLow(ctx context.Context, inUse func() bool) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	for hadPlayers := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(2 * time.Second):
-		}
+	hadPlayers := false
+	for pause.For(ctx, 2*time.Second) {
 		// An idle process allocates nothing, so Go would take minutes to collect, and longer to give memory back.
 		hasPlayers := inUse()
 		if hadPlayers && !hasPlayers {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestGamesListenOnLoopbackWhileTheServerIsThere(t *testing.T) {
@@ -16,9 +17,7 @@ func TestGamesListenOnLoopbackWhileTheServerIsThere(t *testing.T) {
 		"https://[::1]": "[::1]:0", "http://[::ffff:127.0.0.1]": "127.0.0.1:0", "https://localhost.example": ":0", "192.0.2.7:8080": ":0",
 	} {
 		client, err := apiclient.New(server, "", nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		if got, err := (Config{Server: client.Server.String()}).gameAddress(1); got.String() != want {
 			t.Errorf("for %s the games listen at %v (%v), want %s", server, got, err, want)
 		}
@@ -52,9 +51,7 @@ func TestNodesSideBySideGetFoldersAndLastingNamesOfTheirOwn(t *testing.T) {
 		t.Errorf("the names %q became %q", rounds[0], rounds[1])
 	}
 
-	if err := os.WriteFile(nameFile, []byte("\ufeff机房-1 \r\n\r\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(nameFile, []byte("\ufeff机房-1 \r\n\r\n"), 0o600))
 	if name, err := storedName("."); name != "机房-1" {
 		t.Errorf("a name as Notepad saves it gives %q (%v)", name, err)
 	}

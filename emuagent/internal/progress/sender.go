@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -52,9 +53,9 @@ func (l *Lease) sendUntilStored(ctx context.Context) {
 		case ctx.Err() != nil:
 			return
 		case isRefusal(err):
-			sleep(ctx, refusedRetryEvery)
+			pause.For(ctx, refusedRetryEvery)
 		case err != nil:
-			sleep(ctx, retryEvery)
+			pause.For(ctx, retryEvery)
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/disk"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -179,7 +180,7 @@ func (u *Uploader) Close() error {
 		for _, l := range unsafe {
 			tries.Go(func() {
 				if l.Flush(ctx) != nil {
-					sleep(ctx, stopTimeout/10)
+					pause.For(ctx, stopTimeout/10)
 				}
 			})
 		}
@@ -194,11 +195,4 @@ func lossOf(leases []*Lease) error {
 	}
 	slices.Sort(names)
 	return fmt.Errorf("saves are lost, since neither the store nor the disk took them: %s", strings.Join(names, ", "))
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
 }

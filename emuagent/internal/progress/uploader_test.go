@@ -15,12 +15,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tilecast/tilecast/proto/api"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -98,7 +98,7 @@ func (s *store) look() (save *ctlpb.Progress, received int, backlog string) {
 func (s *store) uploader(t *testing.T, dir string) *Uploader {
 	s.saves = map[uint64]*ctlpb.Progress{}
 	client, err := apiclient.New("store.test", "token", &http.Client{Transport: s})
-	must(t, err)
+	testenv.Must(t, err)
 	u, err := NewUploader(Config{
 		Client: client, Dir: dir, Log: slog.New(slog.DiscardHandler),
 		Report: func(backlog *ctlpb.Backlog) {
@@ -107,21 +107,14 @@ func (s *store) uploader(t *testing.T, dir string) *Uploader {
 			s.backlog = backlog
 		},
 	})
-	must(t, err)
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = u.Close() })
 	return u
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func claim(t *testing.T, u *Uploader, key Key) *Lease {
 	l, _, err := u.Claim(t.Context(), key, []byte("her grant"), func() {})
-	must(t, err)
+	testenv.Must(t, err)
 	return l
 }
 
@@ -206,7 +199,7 @@ func TestTheNewestSaveOutlivesTheAgentAndComesBeforeAClaim(t *testing.T) {
 			l.Put(saveOf(level, nil))
 			synctest.Wait()
 		}
-		must(t, first.Close())
+		testenv.Must(t, first.Close())
 
 		second := s.uploader(t, dir)
 		if _, _, backlog := s.look(); backlog != "[1] [] false" {
@@ -226,7 +219,7 @@ func TestAnUnsentSaveOfVersion1IsSent(t *testing.T) {
 		// The first release wrote these bytes for ann in snake: lease 1, sequence 7, a file and a snapshot.
 		const file = "\x08\x01\x12\x03ann\x1a\x05snake\x22\x20\x08\x01\x10\x07\x1a\x0f\x0a\x04save\x12\x07level 9\x22\x09\x0a\x01p\x12\x04cave"
 		s, dir := &store{}, t.TempDir()
-		must(t, os.WriteFile(filepath.Join(dir, "old"+spoolSuffix), []byte(file), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, "old"+spoolSuffix), []byte(file), 0o600))
 		s.uploader(t, dir)
 		if save, _, _ := s.look(); levelIn(save) != "level 9" || save.GetSequence() != 7 || string(save.GetSnapshot().GetData()) != "cave" {
 			t.Errorf("the store has {%v}", save)
@@ -266,7 +259,7 @@ func TestCloseFailsForASaveThatIsNowhere(t *testing.T) {
 			s, dir := &store{}, spoolDir(t)
 			u := s.uploader(t, dir)
 			l := claim(t, u, ann)
-			must(t, os.WriteFile(dir, []byte("not a folder"), 0o600))
+			testenv.Must(t, os.WriteFile(dir, []byte("not a folder"), 0o600))
 			s.answer(&api.Error{Status: http.StatusBadGateway})
 			l.Put(saveOf("level 9", nil))
 			if _, _, backlog := s.look(); backlog != "[1] [] true" || l.Status().Save != Unsafe {

@@ -67,9 +67,7 @@ func PostgresURL(t testing.TB) string {
 		t.Fatalf("starting PostgreSQL: %v", shared.err)
 	}
 	name := fmt.Sprint("test", shared.databases.Add(1))
-	if err := shared.administer("CREATE DATABASE " + name); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, shared.administer("CREATE DATABASE "+name))
 	t.Cleanup(func() {
 		if err := shared.administer("DROP DATABASE " + name + " WITH (FORCE)"); err != nil {
 			t.Error(err)
@@ -91,9 +89,7 @@ func OwnPostgres(t testing.TB) (url string, outage func(meanwhile func())) {
 		if _, err := io.WriteString(server.lifeline, "\n"); err != nil {
 			t.Fatal(err)
 		}
-		if err := server.await(up); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, server.await(up))
 	}
 	return server.urlOf("postgres"), func(meanwhile func()) {
 		turn(false)
@@ -108,9 +104,7 @@ func findPrograms(t testing.TB) string {
 	debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
 	slices.Reverse(debian)
 	initdb, err := filepath.EvalSymlinks(testenv.Tool(t, append([]string{"initdb"}, debian...)...))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return filepath.Dir(initdb)
 }
 

@@ -40,9 +40,7 @@ func TestPage(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "page.png")
 	page.Screenshot(path)
 	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer file.Close()
 	if size, err := png.DecodeConfig(file); err != nil || size.Width != 390*3 {
 		t.Errorf("the screenshot is %d wide (error %v), want an iPhone's 1170", size.Width, err)

@@ -48,9 +48,7 @@ func startDisplay(t testing.TB, home string) string {
 	// Its only socket is the abstract one, which belongs to the test's network namespace.
 	server := command(t, home, testenv.Tool(t, "Xvfb"), "-displayfd", "1", "-nolisten", "unix", "-screen", "0", "1024x768x24")
 	output, err := server.StdoutPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	start(t, server)
 	number, err := bufio.NewReader(output).ReadString('\n')
 	if err != nil {

@@ -134,9 +134,7 @@ func newMachine(t *testing.T) *Machine {
 	holder := exec.Command(tool(t, "unshare"), "--net", "sh", "-c", "echo ready; exec cat")
 	in, inErr := holder.StdinPipe()
 	out, outErr := holder.StdoutPipe()
-	if err := errors.Join(inErr, outErr, holder.Start()); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(inErr, outErr, holder.Start()))
 	t.Cleanup(func() { _, _ = in.Close(), holder.Wait() })
 	if !bufio.NewScanner(out).Scan() {
 		t.Fatal("no namespace was made")

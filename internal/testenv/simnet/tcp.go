@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 const (
@@ -85,9 +87,7 @@ func (h *Host) shakeHands(ctx context.Context, server *Host) error {
 		if delivered {
 			wait = 2 * time.Until(arrival)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !pause.For(ctx, wait) {
 			return ctx.Err()
 		}
 		if delivered {

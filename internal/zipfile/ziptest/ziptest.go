@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"testing"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // Make takes a name and a content for each file.
@@ -19,13 +21,9 @@ func Make(t testing.TB, namesAndContents ...string) []byte {
 		if err == nil {
 			_, err = io.WriteString(file, pair[1])
 		}
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 	}
-	if err := archive.Close(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, archive.Close())
 	return buffer.Bytes()
 }
 
@@ -39,11 +37,7 @@ func Forge(t testing.TB, header zip.FileHeader, stored string) []byte {
 	if err == nil {
 		_, err = io.WriteString(file, stored)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := archive.Close(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
+	testenv.Must(t, archive.Close())
 	return buffer.Bytes()
 }

@@ -40,9 +40,7 @@ func wantTheCoresFrames(t *testing.T, pictures []*image.RGBA) {
 	e2e.CompileC(t, host, "testdata/libretro_reference.c", "-ldl")
 	command := exec.Command(host, e2e.InstalledCore(t, libretro.NES), efpPath)
 	out, err := command.StdoutPipe()
-	if err := errors.Join(err, command.Start()); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(err, command.Start()))
 	defer func() { _, _ = command.Process.Kill(), command.Wait() }()
 	frames := bufio.NewReader(out)
 	for matched := 0; matched < len(pictures); {

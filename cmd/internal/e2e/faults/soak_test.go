@@ -22,6 +22,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -177,7 +178,7 @@ func (s *soak) play(random *rand.Rand, then fate) {
 	config := headless.Config{
 		Server: s.server, AdminToken: e2e.AdminToken, Duration: stay, Wait: true, Keys: keyscript.Random(random.Uint64()),
 		Game: s.games[int(s.sessions.Add(1))%len(s.games)], Transport: s.transports[random.IntN(len(s.transports))],
-		Network: headless.Network{Dial: network.dial, ListenUDP: network.listen},
+		Network: rtc.Network{Dial: network.dial, ListenUDP: network.listen},
 	}
 	if then == dropsAndReturns {
 		config.Duration += 8 * time.Second

@@ -139,9 +139,7 @@ func dialSimulatedNode(b *testing.B, server, name string, key grant.Key) simulat
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, _, err := websocket.Dial(context.WithoutCancel(b.Context()), server+"/api/v1/node/link",
 		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + e2e.NodeToken}}})
-	if err != nil {
-		b.Fatal(err)
-	}
+	testenv.Must(b, err)
 	hello := &ctlpb.Hello{Version: ctlpb.Version, Agent: name, Name: name}
 	for number := range uint32(simulatedSeats) {
 		status := &ctlpb.SeatStatus{Seat: number, State: ctlpb.SeatState_SEAT_STATE_IDLE}

@@ -54,13 +54,9 @@ func startFTPStore(t *testing.T) (address, dir string) {
 	server := exec.CommandContext(ctx, python, e2e.InRepository("catalog/blob/testdata/ftpd.py"), "plain", dir, "secret")
 	out, err := server.StdoutPipe()
 	t.Cleanup(func() { stop(); _ = server.Wait() })
-	if err := errors.Join(err, server.Start()); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(err, server.Start()))
 	port, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return "ftp://tilecast:secret@127.0.0.1:" + strings.TrimSpace(port) + "/", dir
 }
 
@@ -127,9 +123,7 @@ func TestABadPackageLeavesTheOldVersionServing(t *testing.T) {
 	second := e2e.AdminJSON[e2e.Game](admin, "games", "edit", "demo", "--settings", secondSettings)
 	admin.Wants([]string{"games", "rollback", "demo"}, "version 1")
 	whole, err := os.ReadFile(filepath.Join(store, second.Package))
-	if err := errors.Join(err, os.WriteFile(filepath.Join(store, second.Package), whole[1:], 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(err, os.WriteFile(filepath.Join(store, second.Package), whole[1:], 0o600)))
 	e2e.StartNode(t, control.URL, "a")
 	awaitPackage(admin, "a", first.Package, "ready")
 
@@ -140,9 +134,7 @@ func TestABadPackageLeavesTheOldVersionServing(t *testing.T) {
 	admin.Wants([]string{"nodes", "show", "a"}, "1 ready, 0 pending, 1 bad", "problem demo: cannot download it: the package store failed", first.Package[:12]+" serves on")
 	sitDown(t, control.URL, "demo").wantUndisturbed(firstScreen)
 
-	if err := os.WriteFile(filepath.Join(store, second.Package), whole, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(store, second.Package), whole, 0o600))
 	awaitPackage(admin, "a", second.Package, "ready")
 	sitDown(t, control.URL, "demo").wantUndisturbed(secondScreen)
 

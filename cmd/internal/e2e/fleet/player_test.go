@@ -37,9 +37,7 @@ func sitDown(t *testing.T, server, game string) *sitter {
 		fmt.Fprintf(&script, "%d down left\n%d up left\n", ms, ms+100)
 	}
 	keys, err := keyscript.Parse(script.String())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	s := &sitter{t: t, left: make(chan struct{})}
 	go func() {
 		defer close(s.left)

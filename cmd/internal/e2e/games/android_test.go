@@ -25,9 +25,7 @@ func androidZip(t *testing.T, parameters string, apks ...string) e2e.FormFile {
 		files[fmt.Sprintf("emulator/copy%d.apk", n+1)] = androidbed.APK(name)
 	}
 	zipped, err := e2e.ZipOf(files)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return zipped
 }
 
@@ -81,14 +79,10 @@ func (f androidFleet) look() (screen androidbed.Screen) {
 		return err == nil
 	})
 	file, err := os.Open(picture)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	testenv.Must(f.t, err)
 	defer file.Close()
 	shown, err := png.Decode(file)
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	testenv.Must(f.t, err)
 	return androidbed.ReadScreen(func(x, y int) bool {
 		red, _, _, _ := shown.At(x, y).RGBA()
 		return red == 0
@@ -135,9 +129,8 @@ func TestANodePlaysAnAndroidGameOnItsClones(t *testing.T) {
 		})
 	}
 	agent := fleet.awaitSeats(2)
-	if _, err := e2e.Run(t, "play", "--server", fleet.Server, "--game", fleet.game); err == nil || !strings.Contains(err.Error(), "all seats are taken") {
-		t.Errorf("a third player gets %v", err)
-	}
+	_, err := e2e.Run(t, "play", "--server", fleet.Server, "--game", fleet.game)
+	testenv.WantError(t, err, "all seats are taken")
 
 	clone.Kill(appOne)
 	if report := <-players[appOne]; report.End != "fault" || !strings.Contains(report.EndDetail, "crashed") {
@@ -181,9 +174,8 @@ func TestPlayersOfAFullAndroidGameWaitThoughAnotherHasRoom(t *testing.T) {
 	popular.awaitSeats(0)
 	first := e2e.PlayUntilEnded(t, admin.Server, popular.game)
 	popular.awaitSeats(1)
-	if _, err := e2e.Run(t, "play", "--server", admin.Server, "--game", popular.game); err == nil || !strings.Contains(err.Error(), "all seats are taken") {
-		t.Errorf("a second player gets %v", err)
-	}
+	_, err := e2e.Run(t, "play", "--server", admin.Server, "--game", popular.game)
+	testenv.WantError(t, err, "all seats are taken")
 	device := bed.VMs()["Pixel 9"]
 	testenv.Await(t, "the first player presses a key", func() bool {
 		files, _ := os.ReadDir(device.DataDir(appOne))
@@ -222,9 +214,7 @@ func TestAndroidPackagesThatCannotRunAreExplained(t *testing.T) {
 	fleet.awaitProblem(fleet.game, "this node has no Android devices")
 
 	cutShort, err := e2e.ZipOf(map[string][]byte{"a.apk": androidbed.APK("one"), "b.apk": androidbed.APK("two")[:6000]})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	for want, upload := range map[string]e2e.FormFile{
 		"the first APK: it is not signed":  androidbed.APK("unsigned"),
 		"copy2.apk: it is not signed":      androidZip(t, "{}", "two", "unsigned"),

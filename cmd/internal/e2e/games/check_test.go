@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/check"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestCheckSortsALibrary(t *testing.T) {
@@ -46,9 +47,7 @@ func TestCheckSortsALibrary(t *testing.T) {
 		library[file.name] = file.data
 	}
 	dir := e2e.FolderOf(t, library)
-	if err := os.Truncate(filepath.Join(dir, "huge.mrp"), 100<<20); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.Truncate(filepath.Join(dir, "huge.mrp"), 100<<20))
 	sheet, demoPath := filepath.Join(dir, "sheet.html"), filepath.Join(dir, "demo.mrp")
 
 	report := e2e.RunJSON[check.Report](t, "check", dir, demoPath, "--seconds", "8", "--jobs", "3", "--html", sheet)

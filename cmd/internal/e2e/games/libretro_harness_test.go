@@ -7,6 +7,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -15,9 +16,7 @@ import (
 func keyScript(t *testing.T, text string) keyscript.Script {
 	t.Helper()
 	script, err := keyscript.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return script
 }
 

@@ -16,6 +16,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/emu/emutest"
 	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -33,9 +35,7 @@ func TestConsolesConform(t *testing.T) {
 			t.Parallel()
 			e2e.InstalledCore(t, console)
 			runtime, err := libretro.NewRuntime(t.Context(), console, libretro.Config{Folders: libretro.SystemFolders()})
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			subject.Runtime, subject.Samples, subject.Duration = runtime, true, 400*time.Millisecond
 			subject.Keys = []playpb.Key{playpb.Key_KEY_PAD_A, playpb.Key_KEY_SELECT, playpb.Key_KEY_PAD_START, playpb.Key_KEY_LEFT}
 			emutest.Run(t, subject)
@@ -44,7 +44,7 @@ func TestConsolesConform(t *testing.T) {
 }
 
 // cuttableNetwork lets a test cut every TCP connection that a player has made.
-func cuttableNetwork() (network headless.Network, cut func()) {
+func cuttableNetwork() (network rtc.Network, cut func()) {
 	var conns sync.Map
 	network.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := new(net.Dialer).DialContext(ctx, network, address)
@@ -161,9 +161,8 @@ func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {
 	const want = "the NES ROM is cut short: it has 12296 bytes, and its header calls for 24592"
 	rom := testrom.NES()
 	half := rom[:len(rom)/2]
-	if _, err := e2e.Run(t, "run", e2e.FileWith(t, "half.nes", half)); err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("run gave %v", err)
-	}
+	_, err := e2e.Run(t, "run", e2e.FileWith(t, "half.nes", half))
+	testenv.WantError(t, err, want)
 	e2e.InstalledCore(t, libretro.NES)
 	server := e2e.StartWatched(t, "127.0.0.1:0", e2e.FolderOf(t, map[string][]byte{"whole.nes": rom}), 1)
 	game := e2e.AddedGame(t, server.URL)
@@ -173,9 +172,8 @@ func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {
 	}
 
 	server.Library = halfROMs{server.Library}
-	if _, err := e2e.Run(t, "play", "--server", server.URL, "--game", game); err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("a player got %v", err)
-	}
+	_, err = e2e.Run(t, "play", "--server", server.URL, "--game", game)
+	testenv.WantError(t, err, want)
 	wantFreeSeat(t, server.URL, "demo")
 }
 
@@ -211,7 +209,6 @@ func TestACoresCrashIsExplainedAndCostsNoSeat(t *testing.T) {
 	}
 	wantFreeSeat(t, server.URL, game)
 
-	if _, err := e2e.Run(t, "run", "--cores", filepath.Join(cores, "absent"), games); err == nil || !strings.Contains(err.Error(), "is no folder") {
-		t.Errorf("with no such folder of cores, run gave %v", err)
-	}
+	_, err := e2e.Run(t, "run", "--cores", filepath.Join(cores, "absent"), games)
+	testenv.WantError(t, err, "is no folder")
 }

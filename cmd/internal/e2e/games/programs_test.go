@@ -30,9 +30,7 @@ const penParameters = `{"program": "pen"}`
 func folderWith(t *testing.T, files ...string) string {
 	dir := t.TempDir()
 	for file := range slices.Chunk(files, 2) {
-		if err := os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o700); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o700))
 	}
 	return dir
 }
@@ -117,9 +115,7 @@ func TestControlTakesAGameWhoseProgramOnlyANodeHas(t *testing.T) {
 
 func unusedAddress(t *testing.T) string {
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer socket.Close()
 	return socket.Addr().String()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -27,9 +28,7 @@ func recordData(t testing.TB, folder string) {
 	game := e2e.CallJSON[e2e.Game](e2e.NewCaller(t, server.URL, e2e.AdminToken), http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package()))
 	id := e2e.NewCaller(t, server.URL, "").Enter("signup", e2e.FixturePlayer)
 	keys, err := keyscript.Parse("1000 down 0\n1200 up 0\n1400 down 0\n1600 up 0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	e2e.PlayUntil(t, headless.Config{Server: server.URL, Game: game.ID, User: e2e.FixturePlayer, Password: e2e.Password, Keys: keys},
 		func(picture tile.Picture) bool { return probe.ReadPicture(picture).Saves == 2 })
 	e2e.RunJSON[struct{}](t, "play", "--server", server.URL, "--game", "demo", "--user", e2e.FixturePlayer, "--password", e2e.Password,
@@ -42,9 +41,7 @@ func recordData(t testing.TB, folder string) {
 	err = errors.Join(err, archive.AddFS(os.DirFS(server.Data)), archive.Close(),
 		os.WriteFile(filepath.Join(folder, e2e.DataFixture), zipped.Bytes(), 0o644),
 		os.WriteFile(filepath.Join(folder, e2e.SnapshotFixture), snapshot, 0o644))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 }
 
 // recordBackup writes the fixtures of a backup.
@@ -54,9 +51,7 @@ func recordBackup(t testing.TB, folder string) {
 	server.Stop()
 	e2e.RunJSON[struct{}](t, "backup", archive, "--data", server.Data)
 	err = errors.Join(err, os.Chmod(archive, 0o644), os.WriteFile(filepath.Join(folder, e2e.BackupNotesFixture), append(notes, '\n'), 0o644))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 }
 
 func playForBackup(t testing.TB, server string) e2e.BackupNotes {

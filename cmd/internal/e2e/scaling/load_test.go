@@ -71,9 +71,7 @@ func (b *scalingBed) startReplica() (*exec.Cmd, *url.URL) {
 	output, fileErr := os.Create(filepath.Join(t.TempDir(), "log"))
 	cmd := e2e.Command(context.Background(), append(slices.Clone(b.flags), "--data", t.TempDir())...)
 	cmd.Stdout, cmd.Stderr = output, output
-	if err := errors.Join(fileErr, cmd.Start()); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(fileErr, cmd.Start()))
 	said := func() string {
 		text, _ := os.ReadFile(output.Name())
 		return string(text)

@@ -46,9 +46,7 @@ func TestKEDAFindsTheWantedSizeWhereItsManifestLooks(t *testing.T) {
 	e2e.FindManifest(t, "Deployment", keda.Target.Name)
 	trigger := keda.Triggers[0].Metadata
 	route, err := url.Parse(trigger["url"])
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 
 	unsettled := e2e.StartControl(t, "--scale=publish", "--scale-settle=1h", "--scale-boot-limit=2h")
 	if reply := e2e.NewCaller(t, unsettled.URL, e2e.AdminToken).Send(http.MethodGet, route.Path, nil); reply.Status != http.StatusServiceUnavailable {
@@ -68,9 +66,7 @@ func TestKEDAFindsTheWantedSizeWhereItsManifestLooks(t *testing.T) {
 func TestAnOperatorSeesWhyTheirCommandFailed(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "my nodes")
 	script := "#!" + testenv.Tool(t, "sh") + "\n" + `[ "$1" = list ] || { echo "no quota for $TILECAST_NODE_TOKEN$TILECAST_ADMIN_TOKEN." >&2; exit 1; }`
-	if err := os.WriteFile(program, []byte(script), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(program, []byte(script), 0o700))
 	t.Setenv("TILECAST_ADMIN_TOKEN", e2e.AdminToken)
 	control := e2e.StartControl(t, "--scale=command", "--scale-command", program, "--scale-high=90", "--scale-every=1h")
 	for want, args := range map[string][]string{

@@ -23,18 +23,14 @@ func TestANodeWithAnUnsentSaveIsNotCalledDrained(t *testing.T) {
 	//nolint:bodyclose // Dial closes the body itself.
 	socket, _, err := websocket.Dial(context.WithoutCancel(t.Context()), control.URL+"/api/v1/node/link",
 		&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + e2e.NodeToken}}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	link := controlconn.New(t.Context(), socket)
 	defer link.Close()
 	link.Send(&ctlpb.Up{Kind: &ctlpb.Up_Hello{Hello: &ctlpb.Hello{
 		Version: ctlpb.Version, Agent: "1", Name: "a", Load: &ctlpb.Load{Phase: ctlpb.Phase_PHASE_DRAINING},
 		Backlog: &ctlpb.Backlog{Waiting: []uint64{7}, Refused: []uint64{8}, DiskFailing: true},
 	}}})
-	if err := link.Receive(new(ctlpb.Down)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, link.Receive(new(ctlpb.Down)))
 	admin.Wants([]string{"nodes"}, "2 (disk failing)")
 	_, err = e2e.Run(t, "admin", "--server", control.URL, "--admin-token", e2e.AdminToken, "nodes", "drain", "a", "--wait", "1ms")
 	if !strings.Contains(fmt.Sprint(err), "saves that the database has not taken (2)") {

@@ -26,9 +26,7 @@ func TestAdminImportsAFolderAsOperatorsKeepIt(t *testing.T) {
 	t.Parallel()
 	s := newAdminShell(t)
 	zipped, err := e2e.ZipOf(map[string][]byte{"scene/CUT.MRP": probe.Cutscene()})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	folder := e2e.FolderOf(t, map[string][]byte{
 		"a/探针 #1.mrp":            probe.Package(),
 		"a/探针 #1.json":           []byte("\ufeff{\"title\": \"探针\", \"heap_kb\": 4096}\r\n"),
@@ -60,9 +58,7 @@ func TestAdminTakesAGameThroughItsLife(t *testing.T) {
 	t.Parallel()
 	s := newAdminShell(t)
 	var cover bytes.Buffer
-	if err := png.Encode(&cover, image.NewGray(image.Rect(0, 0, 8, 8))); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, png.Encode(&cover, image.NewGray(image.Rect(0, 0, 8, 8))))
 	folder := e2e.FolderOf(t, map[string][]byte{"one.mrp": probe.Package(), "two.mrp": probe.Cutscene(), "cover.png": cover.Bytes()})
 	id := e2e.AdminJSON[admincmd.ImportReport](s, "games", "import", filepath.Join(folder, "one.mrp")).Files[0].ID
 

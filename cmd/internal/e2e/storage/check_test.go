@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // refuses checks that a command fails for a cause.
@@ -32,9 +33,7 @@ func refuses(t *testing.T, cause string, args ...string) {
 func contentOf(t *testing.T, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return data
 }
 
@@ -71,17 +70,13 @@ func TestAUsedFolderDoesNotStartWithoutItsDatabase(t *testing.T) {
 	e2e.RunJSON[e2e.ArchiveReport](t, "backup", archive, "--data", used)
 	for _, data := range []string{used, released} {
 		database := filepath.Join(data, "tilecast.db")
-		if err := errors.Join(os.Truncate(database, 0), os.WriteFile(database+"-wal", []byte("the last saves"), 0o600)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(os.Truncate(database, 0), os.WriteFile(database+"-wal", []byte("the last saves"), 0o600)))
 		refuses(t, "missing or empty", "serve", "--data", data)
 		refuses(t, "missing or empty", "backup", archive, "--data", data)
 		if len(contentOf(t, database+"-wal")) == 0 {
 			t.Error("the log was emptied")
 		}
-		if err := errors.Join(os.Remove(database), os.Remove(database+"-wal")); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(os.Remove(database), os.Remove(database+"-wal")))
 		refuses(t, "missing or empty", "control", "--data", data)
 		e2e.RunJSON[e2e.ArchiveReport](t, "restore", archive, "--data", data)
 		e2e.UseOnce(t, "--data", data)

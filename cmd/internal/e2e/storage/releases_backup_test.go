@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -22,9 +23,7 @@ func TestEachReleasesBackupOpensWhole(t *testing.T) {
 	}
 	for _, archive := range backups {
 		var notes e2e.BackupNotes
-		if err := json.Unmarshal(contentOf(t, filepath.Join(filepath.Dir(archive), e2e.BackupNotesFixture)), &notes); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, json.Unmarshal(contentOf(t, filepath.Join(filepath.Dir(archive), e2e.BackupNotesFixture)), &notes))
 		t.Run(filepath.Base(filepath.Dir(archive)), func(t *testing.T) {
 			dbtest.EachURL(t, func(t *testing.T, database string) {
 				where := []string{"--data", t.TempDir(), "--db", database}

@@ -19,6 +19,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -34,9 +35,7 @@ func TestWhatEachReleaseStoredStillOpens(t *testing.T) {
 		t.Run(release.Name(), func(t *testing.T) {
 			read := func(name string) []byte {
 				data, err := os.ReadFile(filepath.Join(e2e.InRepository(e2e.ReleasesFolder), release.Name(), name))
-				if err != nil {
-					t.Fatal(err)
-				}
+				testenv.Must(t, err)
 				return data
 			}
 			server := e2e.StartServe(t, append([]string{"--data", unzipped(t, read(e2e.DataFixture))}, e2e.TokenFlags...)...)
@@ -77,21 +76,15 @@ func resumesProbe(t *testing.T, server string) {
 func restoredPicture(t *testing.T, node e2e.Caller, encoded []byte) (first tile.Picture) {
 	t.Helper()
 	var snapshot ctlpb.Snapshot
-	if err := proto.Unmarshal(encoded, &snapshot); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, proto.Unmarshal(encoded, &snapshot))
 	stored, err := gamepack.Decode(node.Must(http.MethodGet, "/api/v1/node/packages/"+snapshot.GetPackage(), nil))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	machine, err := mrp.New(mrp.Config{}).Restore(runtimes.Game(stored), snapshot.GetData(), func(event emu.Event) {
 		if frame, ok := event.(emu.Frame); ok && first.Width == 0 {
 			first = frame.Picture.CopyTo(first)
 		}
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer machine.Close()
 	if _, err := machine.Step(machine.Now()); err != nil {
 		t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/androidbed"
 )
 
@@ -73,9 +74,7 @@ func open(t testing.TB, name string) *zip.Reader {
 	t.Helper()
 	data := androidbed.APK(name)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return archive
 }
 
@@ -94,9 +93,8 @@ func TestBadAPKsAreRefusedWithTheCause(t *testing.T) {
 		{repack(t, "three", map[string][]byte{"extra": {1}}), `"extra" was added after it was signed`},
 		{repack(t, "three", map[string][]byte{"assets/app": nil}), "files were taken out"},
 	} {
-		if _, err := Read(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("got %v, want %q", err, c.want)
-		}
+		_, err := Read(c.data)
+		testenv.WantError(t, err, c.want)
 	}
 }
 
@@ -125,9 +123,7 @@ func FuzzRead(f *testing.F) {
 func FuzzManifests(f *testing.F) {
 	for _, name := range []string{manifestName, jarManifestName} {
 		data, err := fs.ReadFile(open(f, "three"), name)
-		if err != nil {
-			f.Fatal(err)
-		}
+		testenv.Must(f, err)
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -64,9 +64,8 @@ func TestQuotedWordsReachAShellAsTheyAre(t *testing.T) {
 
 func TestAToolThatHangsIsEnded(t *testing.T) {
 	sleep := Program{Path: testenv.Tool(t, "sleep"), Scratch: t.TempDir()}
-	if _, _, err := sleep.run(t.Context(), time.Millisecond, "3600"); err == nil || !strings.Contains(err.Error(), "gave no answer in 1ms") {
-		t.Errorf("got %v", err)
-	}
+	_, _, err := sleep.run(t.Context(), time.Millisecond, "3600")
+	testenv.WantError(t, err, "gave no answer in 1ms")
 }
 
 func FuzzOutput(f *testing.F) {
