@@ -40,7 +40,7 @@ func (c *Catalog) NodeRoutes(r httpapi.Router) {
 		Route: "GET /api/v1/node/packages/{digest}", ID: "downloadPackage", Summary: "Download a deployment package",
 		Description: "Any version of a game that is assigned to the node. Takes Range and If-Range. " +
 			"Errors: not_assigned and wrong_node (403), unknown_package (404), store_unavailable (503).",
-		Produces: "application/octet-stream",
+		Produces: "application/octet-stream", OtherStatus: http.StatusPartialContent,
 	}, c.downloadPackage)
 }
 
@@ -54,7 +54,7 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 			"repeated with a main file and then what lies beside it, each named by its percent-encoded path. " +
 			"A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, " +
 			"with its saves. A duplicate gets 200. Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).",
-		Consumes: httpapi.FileForm, Status: http.StatusCreated,
+		Consumes: httpapi.FileForm, Status: http.StatusCreated, OtherStatus: http.StatusOK,
 	}, c.uploadGame)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST /api/v1/admin/game-files", ID: "groupGameFiles", Summary: "Say which files of a folder make up which games",
@@ -91,7 +91,7 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 		Route: "POST " + game + "/versions", ID: "addGameVersion", Summary: "Upload a version, and make it current",
 		Description: "The form and the errors are those of adding a game. Without settings of its own, it keeps the game's. " +
 			"A version that the game had already gets 200.",
-		Consumes: httpapi.FileForm, Status: http.StatusCreated,
+		Consumes: httpapi.FileForm, Status: http.StatusCreated, OtherStatus: http.StatusOK,
 	}, c.uploadVersion)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST " + game + "/rollback", ID: "rollBackGame", Summary: "Make another version current",

@@ -138,7 +138,7 @@ func New(config Config) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading unsent saves: %w", err)
 	}
-	a.endpoint = newEndpoint(config)
+	a.endpoint = rtc.NewAgentEndpoint(rtc.AgentConfig{Socket: config.Socket, Advertise: config.Advertise, Network: config.Network, Log: config.Log})
 	a.reporter.packages, a.reporter.unsent = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)

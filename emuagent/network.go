@@ -6,15 +6,6 @@ import (
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
-func newEndpoint(config Config) *rtc.AgentEndpoint {
-	return rtc.NewAgentEndpoint(rtc.AgentConfig{
-		Socket:    config.Socket,
-		Advertise: config.Advertise,
-		Network:   config.Network,
-		Log:       config.Log,
-	})
-}
-
 func (a *Agent) reportAddresses() {
 	report := &ctlpb.Addresses{}
 	for _, address := range a.endpoint.Addresses() {

@@ -252,13 +252,13 @@ func (c *cache) inventories() map[string]Inventory {
 }
 
 // survey returns what is wrong with the current versions, and which are still coming.
-func (c *cache) survey() (etag string, games int, pending []string, problems []Problem) {
+func (c *cache) survey() (etag string, games int, pending []string, problems []api.Problem) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for game, digest := range c.wanted {
 		switch v := c.version(digest); {
 		case v.failure != nil:
-			problems = append(problems, Problem{Game: game, Package: digest, Serving: c.playable(game), Error: v.failure.Error()})
+			problems = append(problems, api.Problem{Game: game, Package: digest, Serving: c.playable(game), Error: v.failure.Error()})
 		case !v.ready:
 			pending = append(pending, game)
 		}

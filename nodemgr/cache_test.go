@@ -12,12 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
 // validateByName goes by a package's main file: "needs a core" cannot run, and "KIND: ..." has an agent of that kind.
-func validateByName(_ context.Context, p Package) (kind string, err error) {
+func validateByName(_ context.Context, p gamepack.Package) (kind string, err error) {
 	switch main := string(p.Main); {
 	case main == "needs a core":
 		return "", errors.New("no core is installed")

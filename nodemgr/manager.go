@@ -26,9 +26,6 @@ import (
 	"github.com/tilecast/tilecast/internal/pause"
 )
 
-// Package is one version of a game: its main file, resources and parameters.
-type Package = gamepack.Package
-
 // Config sets a manager up. The fields without a default are required.
 type Config struct {
 	// Server is the control plane's base URL.
@@ -41,7 +38,7 @@ type Config struct {
 	Command func() *exec.Cmd
 	// Validate says why a package cannot run on this node, or else which kind of agent plays it: "" for the
 	// ordinary one. An agent of another kind runs for as long as the node has a game for it.
-	Validate func(ctx context.Context, p Package) (kind string, err error)
+	Validate func(ctx context.Context, p gamepack.Package) (kind string, err error)
 
 	Labels map[string]string
 	// Args reach each agent in its Orders, where no other user can read them.

@@ -62,7 +62,7 @@ func (a *scriptedAgent) Status() nodeapi.AgentStatus {
 		data, _ := a.child.Fetch(context.Background(), inventory.Games[game])
 		text += fmt.Sprintf(" and plays %s", data[len(data)-min(len(data), 2):])
 	}
-	return nodeapi.AgentStatus{Seats: 3, Linked: true, Problems: []Problem{{Error: text}}}
+	return nodeapi.AgentStatus{Seats: 3, Linked: true, Problems: []api.Problem{{Error: text}}}
 }
 
 type testNode struct {
@@ -112,7 +112,7 @@ func (n testNode) await(what string, done func(api.NodeReport) bool) (report api
 func (n testNode) awaitAgents(want ...string) api.NodeReport {
 	n.t.Helper()
 	return n.await(strings.Join(want, "; "), func(report api.NodeReport) bool {
-		return len(report.Agents) == len(want) && slices.EqualFunc(report.Problems, want, func(p Problem, text string) bool { return p.Error == text })
+		return len(report.Agents) == len(want) && slices.EqualFunc(report.Problems, want, func(p api.Problem, text string) bool { return p.Error == text })
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/nodeapi"
-	"github.com/tilecast/tilecast/proto/api"
 )
 
 // The manager and an agent exchange lines of JSON on the agent's standard input and output.
@@ -45,9 +44,6 @@ type Inventory struct {
 func (s Inventory) equal(other Inventory) bool {
 	return maps.Equal(s.Games, other.Games) && slices.Equal(s.Lacks, other.Lacks)
 }
-
-// Problem says why a version cannot be played. With no game, it is about the node itself.
-type Problem = api.Problem
 
 // down is a message from the manager. The first has Start and Inventory.
 type down struct {

@@ -85,7 +85,7 @@ func (m *Manager) report() api.NodeReport {
 		problems = append(problems, agent.addTo(&report.NodeSummary)...)
 	}
 
-	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Game, b.Game) })
+	slices.SortStableFunc(problems, func(a, b api.Problem) int { return cmp.Compare(a.Game, b.Game) })
 	for i, problem := range problems {
 		if problem.Game != "" {
 			report.Bad = append(report.Bad, problem.Game)
@@ -108,7 +108,7 @@ func (m *Manager) report() api.NodeReport {
 }
 
 // addTo adds the agent to its node's summary, and returns the problems that it knows of.
-func (s *supervisor) addTo(node *api.NodeSummary) []Problem {
+func (s *supervisor) addTo(node *api.NodeSummary) []api.Problem {
 	state := s.state()
 	status := state.status
 	if cores, memory, ok := s.meter.Read(state.pid); ok {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -89,7 +90,7 @@ func clientOf(t *testing.T, server string, via http.RoundTripper) *client {
 
 // publish makes a package with that main file the game's current version.
 func (s *fakeServer) publish(game, main string) (digest string) {
-	return s.publishBytes(game, Package{Main: []byte(main)}.Encode())
+	return s.publishBytes(game, gamepack.Package{Main: []byte(main)}.Encode())
 }
 
 func (s *fakeServer) publishBytes(game string, data []byte) (digest string) {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"net/netip"
 
 	"github.com/tilecast/tilecast/cmd/internal/control"
@@ -24,9 +25,7 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 		}
 	}
 	config := c.controlFlags.config(con)
-	emulators := c.emulators(config.Log)
-	emulators.ConfinedOnly = true
-	games, err := runtimes.New(emulators)
+	games, err := runtimes.New(c.runtimes(config.Log))
 	if err != nil {
 		return err
 	}
@@ -37,6 +36,13 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 	}
 	defer server.Stop()
 	return server.Run(ctx, con.out)
+}
+
+// runtimes are for trying uploads. Control holds the database's credentials, so it starts no core that it cannot confine.
+func (c *controlCommand) runtimes(log *slog.Logger) runtimes.Config {
+	config := c.emulators(log)
+	config.ConfinedOnly = true
+	return config
 }
 
 // controlFlags belong to serve and control.

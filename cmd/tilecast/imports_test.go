@@ -19,7 +19,7 @@ var (
 	serviceTrees     = []string{"signaling", "catalog", "nodemgr", "emuagent", "turn", "webclient"}
 	concreteRuntimes = []string{"emuagent/mrp", "emuagent/libretro", "emuagent/android"}
 	// Test support and build tools are no part of the product.
-	notProduct = []string{"tools", "internal/testenv", "internal/db/dbtest", "cmd/internal/e2e", "webclient/node_modules"}
+	notProduct = []string{"tools", "internal/testenv", "internal/db/dbtest", "internal/zipfile/ziptest", "cmd/internal/e2e", "webclient/node_modules"}
 )
 
 func within(pkg string, roots ...string) bool {

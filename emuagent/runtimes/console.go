@@ -16,16 +16,16 @@ import (
 type consoleDriver struct {
 	console libretro.Console
 	config  libretro.Config
-	// allowed reports whether this process may start a core.
-	allowed func() bool
-	runtime sharedRuntime
+	// With confinedOnly, this process starts a core only if canConfine. That is a field for tests.
+	confinedOnly bool
+	canConfine   func() bool
+	runtime      sharedRuntime
 }
 
 func newConsoleDrivers(config Config) (drivers []Driver) {
 	cores := libretro.Config{Folders: slices.Concat(config.Cores, libretro.SystemFolders()), Log: config.Log}
-	allowed := func() bool { return !config.ConfinedOnly || libretro.Confined() }
 	for _, console := range libretro.Consoles() {
-		drivers = append(drivers, &consoleDriver{console: console, config: cores, allowed: allowed})
+		drivers = append(drivers, &consoleDriver{console: console, config: cores, confinedOnly: config.ConfinedOnly, canConfine: libretro.Confined})
 	}
 	return drivers
 }
@@ -53,7 +53,7 @@ func (*consoleDriver) Inspect(p gamepack.Package) (Info, error) {
 }
 
 func (d *consoleDriver) Available(gamepack.Package) error {
-	if !d.allowed() {
+	if d.confinedOnly && !d.canConfine() {
 		return errors.New("control tries a ROM only where the kernel can confine its core")
 	}
 	_, err := libretro.FindCore(d.console, d.config.Folders)

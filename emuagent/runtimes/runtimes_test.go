@@ -57,9 +57,9 @@ func TestControlTakesAROMThatItCannotTry(t *testing.T) {
 	}
 	for reason, deprive := range map[string]func(*consoleDriver){
 		"install Debian's libretro-nestopia": func(d *consoleDriver) { d.config.Folders = nil },
-		"where the kernel can confine":       func(d *consoleDriver) { d.allowed = func() bool { return false } },
+		"where the kernel can confine":       func(d *consoleDriver) { d.canConfine = func() bool { return false } },
 	} {
-		control := newRegistry(t, Config{})
+		control := newRegistry(t, Config{ConfinedOnly: true})
 		deprive(control.driverOf(gamepack.Package{Main: testrom.NES()}).(*consoleDriver))
 		found, err := control.Inspect(t.Context(), gamepack.Package{Main: testrom.NES()}, true)
 		if err != nil || found.Verdict != "not-tried" || !strings.Contains(found.Reason, reason) || found.Kind != "nes" {

@@ -72,6 +72,10 @@ func (op Op) describe(document *huma.OpenAPI, entry *huma.Operation) {
 	entry.Responses["default"] = &huma.Response{
 		Description: "A failure", Content: map[string]*huma.MediaType{"application/json": {Schema: schema}},
 	}
+	if op.OtherStatus != 0 {
+		content := entry.Responses[strconv.Itoa(op.Status)].Content
+		entry.Responses[strconv.Itoa(op.OtherStatus)] = &huma.Response{Description: http.StatusText(op.OtherStatus), Content: content}
+	}
 	if op.Consumes != "" {
 		entry.RequestBody = &huma.RequestBody{Required: true, Content: bytesOf(op.Consumes)}
 	}
@@ -82,7 +86,7 @@ func (r Router) Document() ([]byte, error) { return json.Marshal(r.document) }
 
 // ServeDocument adds the route that gives the document.
 func (r Router) ServeDocument() {
-	op := Op{Route: "GET /api/v1/openapi.json", ID: "getDocument", Summary: "Get this document"}
+	op := Op{Route: "GET /api/v1/openapi.json", ID: "getOpenAPI", Summary: "Get this document"}
 	document := sync.OnceValues(r.Document)
 	Handle(r, op, func(context.Context, *struct{}) (json.RawMessage, error) { return document() })
 }

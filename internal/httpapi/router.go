@@ -52,6 +52,8 @@ type Op struct {
 	ID, Summary, Description string
 	// Status is that of a success. The default is 200, or 204 for an answer with no body.
 	Status int
+	// OtherStatus is that of a second kind of success, which the handler chooses.
+	OtherStatus int
 	// MaxBytes bounds a JSON body. The default is 32 KiB.
 	MaxBytes int64
 	// Consumes is the media type of a body that the handler reads itself, such as FileForm.
@@ -167,5 +169,5 @@ func Exchange(ctx context.Context) (http.ResponseWriter, *http.Request) {
 	return e.w, e.r
 }
 
-// SetStatus has a handler's success answered with another status than its Op's.
+// SetStatus has a handler's success answered with its Op's OtherStatus.
 func SetStatus(ctx context.Context, status int) { exchangeOf(ctx).status = status }

@@ -44,9 +44,7 @@ var AwkwardTitles = []string{`<script>alert(1)</script><img src=x onerror=alert(
 // GameFolder returns a folder for --games that holds one package.
 func GameFolder(t *testing.T, game []byte) string {
 	t.Helper()
-	folder := t.TempDir()
-	testenv.Must(t, os.WriteFile(filepath.Join(folder, "game.mrp"), game, 0o600))
-	return folder
+	return FolderOf(t, map[string][]byte{"game.mrp": game})
 }
 
 // OneMemberPackage builds a package with a blank header and no index.
@@ -62,7 +60,5 @@ func OneMemberPackage(name string, contents []byte) []byte {
 // FileWith writes a file into a new folder.
 func FileWith[Content string | []byte](t testing.TB, name string, content Content) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	testenv.Must(t, os.WriteFile(path, []byte(content), 0o600))
-	return path
+	return filepath.Join(FolderOf(t, map[string][]byte{name: []byte(content)}), name)
 }

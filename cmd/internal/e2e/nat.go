@@ -24,7 +24,7 @@ func CommandOn(t *testing.T, machine *natbed.Machine, args ...string) *exec.Cmd 
 	return cmd
 }
 
-// launchOn is launch on a machine.
+// launchOn is Launch on a machine.
 func launchOn(t *testing.T, machine *natbed.Machine, args ...string) *Process {
 	t.Helper()
 	return launchWith(t, func(args ...string) *exec.Cmd { return CommandOn(t, machine, args...) }, args)

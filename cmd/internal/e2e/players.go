@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -18,7 +17,7 @@ import (
 func PlayUntilEnded(t *testing.T, server, game string, flags ...string) <-chan PlayReport {
 	ctx, cancel := context.WithCancel(t.Context())
 	ended, done := make(chan PlayReport, 1), make(chan struct{})
-	keys := filepath.Join(FolderOf(t, map[string][]byte{"keys": []byte("0 down up\n")}), "keys")
+	keys := FileWith(t, "keys", "0 down up\n")
 	go func() {
 		defer close(done)
 		args := []string{"play", "--server", server, "--game", game, "--seconds", "3600", "--keys", keys, "--transport", "websocket", "--json"}

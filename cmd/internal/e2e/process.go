@@ -112,7 +112,7 @@ func LaunchNode(t testing.TB, server, name string, flags ...string) *Process {
 	}, flags)...)
 }
 
-// StartNode is launchNode, and returns once the node takes players.
+// StartNode is LaunchNode, and returns once the node takes players.
 func StartNode(t testing.TB, server, name string, flags ...string) *Process {
 	t.Helper()
 	p := LaunchNode(t, server, name, flags...)

@@ -1,12 +1,12 @@
 package e2e
 
 const (
-	// BackupFixture holds the probe game. fixturePlayer saved it in each of two sessions, and filled a slot
-	// in the first. A guest saved it once, and has a preference. fixtureOperator is an operator.
+	// BackupFixture holds the probe game. FixturePlayer saved it in each of two sessions, and filled a slot
+	// in the first. A guest saved it once, and has a preference. FixtureOperator is an operator.
 	BackupFixture   = "backup.zip"
 	FixtureOperator = "老板"
 	FixtureSlot     = 2
-	// BackupNotesFixture is a backupNotes.
+	// BackupNotesFixture is a BackupNotes.
 	BackupNotesFixture = "backup.json"
 )
 
@@ -29,15 +29,15 @@ type FixtureSaves struct {
 	}
 }
 
-// Each folder below releasesFolder holds what one release stored. cmd/internal/e2e/record adds one,
+// Each folder below ReleasesFolder holds what one release stored. cmd/internal/e2e/record adds one,
 // and none may ever change.
 const (
 	ReleasesFolder = "cmd/internal/e2e/storage/testdata/releases"
 
-	// DataFixture is a data folder in which fixturePlayer has saved the probe game twice, and left it.
+	// DataFixture is a data folder in which FixturePlayer has saved the probe game twice, and left it.
 	DataFixture   = "data.zip"
 	FixturePlayer = "ann"
-	// SnapshotFixture is the ctlpb.Snapshot in which a session of demo ended, and pictureFixture its last frame.
+	// SnapshotFixture is the ctlpb.Snapshot in which a session of demo ended, and PictureFixture its last frame.
 	SnapshotFixture = "snapshot.bin"
 	PictureFixture  = "picture.png"
 )

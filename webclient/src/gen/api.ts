@@ -1123,7 +1123,7 @@ export interface paths {
             cookie?: never;
         };
         /** Get this document */
-        get: operations["getDocument"];
+        get: operations["getOpenAPI"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2741,6 +2741,15 @@ export interface operations {
             };
         };
         responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
             /** @description Created */
             201: {
                 headers: {
@@ -3142,6 +3151,15 @@ export interface operations {
             };
         };
         responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
             /** @description Created */
             201: {
                 headers: {
@@ -4446,6 +4464,15 @@ export interface operations {
                     "application/octet-stream": string;
                 };
             };
+            /** @description Partial Content */
+            206: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
             /** @description A failure */
             default: {
                 headers: {
@@ -4813,7 +4840,7 @@ export interface operations {
             };
         };
     };
-    getDocument: {
+    getOpenAPI: {
         parameters: {
             query?: never;
             header?: never;

@@ -19,7 +19,7 @@ import { openDetails } from "./details.ts";
 import { isFavourite } from "./favourites.ts";
 import { Recents } from "./recents.ts";
 import { search } from "./search.ts";
-import { Shelves } from "./shelves.ts";
+import { Filters } from "./filters.ts";
 
 // Cards are made as the player scrolls, which keeps a library of thousands quick.
 const CARDS_AT_A_TIME = 48;
@@ -33,7 +33,7 @@ export class Library {
   /** Games wait for what stands above them, which would push them from under a finger. */
   private settled = false;
   private cards = new WeakMap<Game, HTMLElement>();
-  private readonly shelves = new Shelves(
+  private readonly filters = new Filters(
     (game) => this.isFavourite(game),
     () => this.search(this.query),
   );
@@ -65,7 +65,7 @@ export class Library {
     // Cards have words on them, and the language may have changed.
     this.cards = new WeakMap();
     const header = masthead(this.rerender, this.searchForm(), this.accountButton);
-    const all = el("section", {}, this.heading, this.shelves.element, this.grid, this.foot);
+    const all = el("section", {}, this.heading, this.filters.element, this.grid, this.foot);
     this.invitation = invitation(scope, this.account);
     document.body.replaceChildren(
       el("div", { class: "library" }, header, el("main", {}, this.recents.element, this.invitation, all)),
@@ -144,8 +144,8 @@ export class Library {
   private update(): void {
     const text = words().library;
     const searching = this.query.trim() !== "";
-    const shelved = this.shelves.narrow(this.settled ? this.catalog.games : []);
-    const found = search(shelved, this.query);
+    const filtered = this.filters.narrow(this.settled ? this.catalog.games : []);
+    const found = search(filtered, this.query);
     const count = found.length;
     this.heading.replaceChildren(
       searching ? text.results : text.all,

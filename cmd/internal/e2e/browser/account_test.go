@@ -167,15 +167,15 @@ func narrowLibrary(p playerPage) {
 	const cards = `[...document.querySelectorAll(".card")].map((card) => card.pathname).join()`
 	e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken).Must(http.MethodPatch, "/api/v1/admin/games/flash", map[string]any{"tags": []string{"<b>测试"}})
 	p.pick("Flash")
-	p.Click(`.shelves [value="tag:<b>测试"]`)
+	p.Click(`.filters [value="tag:<b>测试"]`)
 	p.expect(cards, "/play/flash")
-	p.Click(`.shelves [value=all]`)
+	p.Click(`.filters [value=all]`)
 	p.openDetails("demo")
 	p.Click(".heart")
 	p.WaitFor(`document.querySelector(".heart").ariaPressed === "true"`)
 
 	p.pick("Flash")
-	p.Click(`.shelves [value=favourites]`)
+	p.Click(`.filters [value=favourites]`)
 	p.expect(cards, "/play/demo")
 	p.openDetails("demo")
 	p.Click(".heart")

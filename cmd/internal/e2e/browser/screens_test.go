@@ -29,7 +29,7 @@ const awkwardControls = `[...document.querySelectorAll("a, button, input")].filt
 		Math.min(box.left, box.top) < -1 || box.right > innerWidth + 1 || box.bottom > innerHeight + 1;
 }).map((control) => control.ariaLabel || control.name || control.textContent).join()`
 
-const rewind = `document.querySelectorAll("html, .sheet-body, .shelves").forEach((element) => element.scrollTo(0, 0))`
+const rewind = `document.querySelectorAll("html, .sheet-body, .filters").forEach((element) => element.scrollTo(0, 0))`
 
 // screenTour visits every screen in one language and theme.
 type screenTour struct {

@@ -4,7 +4,7 @@ import type { Game } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { words } from "../words/words.ts";
 
-export type Shelf = "all" | "favourites" | `tag:${string}`;
+export type Filter = "all" | "favourites" | `tag:${string}`;
 
 const MOST_TAGS = 24;
 
@@ -18,9 +18,9 @@ function commonTags(games: Game[]): string[] {
     .map(([tag]) => tag);
 }
 
-export class Shelves {
-  readonly element = el("div", { class: "shelves" });
-  private chosen: Shelf = "all";
+export class Filters {
+  readonly element = el("div", { class: "filters" });
+  private chosen: Filter = "all";
   private drawn = "";
 
   constructor(
@@ -28,10 +28,10 @@ export class Shelves {
     private readonly changed: () => void,
   ) {}
 
-  /** Offers the shelves that these games fill, and gives the games on the chosen one. */
+  /** Offers the filters that some game passes, and gives the games that pass the chosen one. */
   narrow(games: Game[]): Game[] {
     const text = words().library;
-    const labels = new Map<Shelf, string>([["all", text.everything]]);
+    const labels = new Map<Filter, string>([["all", text.everything]]);
     if (games.some(this.isFavourite)) labels.set("favourites", text.favourites);
     for (const tag of commonTags(games)) labels.set(`tag:${tag}`, tag);
     if (!labels.has(this.chosen)) this.chosen = "all";
@@ -43,13 +43,13 @@ export class Shelves {
   }
 
   /** Leaves the buttons in place while they are right: a finger or the focus may be on one. */
-  private draw(labels: Map<Shelf, string>): void {
+  private draw(labels: Map<Filter, string>): void {
     const drawing = JSON.stringify([...labels]);
     if (drawing !== this.drawn) {
       this.drawn = drawing;
       this.element.hidden = labels.size === 1;
       this.element.replaceChildren(
-        ...[...labels].map(([shelf, label]) => button({ value: shelf }, () => this.choose(shelf), label)),
+        ...[...labels].map(([filter, label]) => button({ value: filter }, () => this.choose(filter), label)),
       );
     }
     for (const chip of this.element.querySelectorAll("button")) {
@@ -57,8 +57,8 @@ export class Shelves {
     }
   }
 
-  private choose(shelf: Shelf): void {
-    this.chosen = shelf;
+  private choose(filter: Filter): void {
+    this.chosen = filter;
     this.changed();
   }
 }
