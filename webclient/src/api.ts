@@ -16,7 +16,11 @@ export class ApiError extends Error {
 }
 
 /** A failure that is not the server's own, such as that of a load balancer which could not reach it. */
-export class ProxyError extends Error {}
+export class ProxyError extends Error {
+  constructor(readonly status: number) {
+    super(`HTTP ${status}`);
+  }
+}
 
 const TIMEOUT_MS = 15_000;
 const UPLOAD_TIMEOUT_MS = 15 * 60_000;
@@ -26,6 +30,32 @@ let loginEnded = () => {};
 /** `listener` is called whenever a request is refused because the player's login has ended. */
 export function onLoginEnded(listener: () => void): void {
   loginEnded = listener;
+}
+
+let renewal: Promise<unknown> | undefined;
+let renewals = 0;
+
+/** Posts what gives the same player a new cookie: a sign-up, or a password change. */
+export function renewLogin<T>(path: string, body: unknown): Promise<T> {
+  const answer = send<T>("POST", path, body);
+  renewal = answer.then(
+    () => renewals++,
+    (error) => isLoginEnded(error) && loginEnded(),
+  );
+  return answer;
+}
+
+/** The function that it gives says whether a request made now went with a cookie that has since been renewed. */
+export function watchRenewal(): () => Promise<boolean> {
+  const before = renewals;
+  return async () => {
+    await renewal;
+    return renewals !== before;
+  };
+}
+
+function isLoginEnded(error: unknown): boolean {
+  return error instanceof ApiError && error.code === "login_ended";
 }
 
 export function listGames(page: number): Promise<GamePage> {
@@ -66,6 +96,23 @@ export async function request<T = unknown>(
   method: string,
   path: string,
   body?: unknown,
+  options?: RequestOptions<T>,
+): Promise<T> {
+  const wasRenewed = watchRenewal();
+  try {
+    return await send(method, path, body, options);
+  } catch (error) {
+    if (!isLoginEnded(error)) throw error;
+    if (await wasRenewed()) return request(method, path, body, options);
+    loginEnded();
+    throw error;
+  }
+}
+
+async function send<T>(
+  method: string,
+  path: string,
+  body: unknown,
   { signal, timeoutMs, read = readJSON }: RequestOptions<T> = {},
 ): Promise<T> {
   const init = encode(body);
@@ -82,10 +129,9 @@ export async function request<T = unknown>(
     const response = await fetch(path, { ...init, method, signal: deadline.signal });
     if (response.ok) return await read(response);
     const error = (await response.json().catch(() => undefined))?.error;
-    if (!error?.code) throw new ProxyError(`HTTP ${response.status}`);
+    if (!error?.code) throw new ProxyError(response.status);
     // A browser drops a cookie that has expired, and the server then sees an anonymous caller.
     const code = error.code === "login_required" && setting("loggedIn") ? "login_ended" : error.code;
-    if (code === "login_ended") loginEnded();
     throw new ApiError(code, error.message, error.position);
   } finally {
     clearTimeout(timer);

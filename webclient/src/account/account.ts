@@ -1,6 +1,6 @@
 // Who is playing, and what the server keeps for them.
 
-import { request } from "../api.ts";
+import { renewLogin, request, watchRenewal } from "../api.ts";
 import type { Me } from "../gen/api.ts";
 import { changeSetting, setting } from "../settings.ts";
 import { Preferences } from "./preferences.ts";
@@ -28,10 +28,13 @@ export class Account {
 
   async identify(): Promise<void> {
     const { turn } = this;
+    const wasRenewed = watchRenewal();
     const me = await request<Me>("GET", "/api/v1/me");
+    if (me.login_ended && (await wasRenewed())) return this.identify();
     if (turn !== this.turn) return;
     const couldPlay = !this.mustLogIn;
-    me.login_ended ||= me.role === "stranger" && setting("loggedIn");
+    // With the cookie gone, any request that stores something has made a new guest.
+    me.login_ended ||= !me.name && setting("loggedIn");
     if (!me.login_ended) changeSetting("loggedIn", Boolean(me.name));
     this.me = me;
     if (couldPlay && this.mustLogIn) this.changed();
@@ -44,7 +47,11 @@ export class Account {
   }
 
   async enter(mode: LoginMode, name: string, password: string): Promise<void> {
-    await this.become(await request<Me>("POST", `/api/v1/${mode}`, { name, password }));
+    const path = `/api/v1/${mode}`;
+    const body = { name, password };
+    await this.become(
+      await (mode === "signup" ? renewLogin<Me>(path, body) : request<Me>("POST", path, body)),
+    );
   }
 
   async logOut(): Promise<void> {
@@ -53,7 +60,7 @@ export class Account {
   }
 
   async changePassword(password: string, replacement: string): Promise<void> {
-    await request("POST", "/api/v1/me/password", { password, new_password: replacement });
+    await renewLogin("/api/v1/me/password", { password, new_password: replacement });
   }
 
   async erase(password: string): Promise<void> {

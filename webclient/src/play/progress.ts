@@ -1,5 +1,6 @@
 // A running game's progress: offers, slots, Restart and Undo, and where its newest save is.
 
+import { ApiError } from "../api.ts";
 import type { KeptVersion, Saves } from "../gen/api.ts";
 import { NoticeKind } from "../gen/play.ts";
 import { getSaves, holdsGame, restoreSaves } from "../saves/api.ts";
@@ -153,7 +154,8 @@ export class Progress {
         if (holdsGame(kept)) this.host.savesChanged();
         this.host.resume();
       } catch (error) {
-        this.toast.show(topic, text.notRestored + explain(error), 15);
+        const result = error instanceof ApiError ? text.notRestored : text.maybeRestored;
+        this.toast.show(topic, result + explain(error), 15);
       }
     };
     const run = () => {

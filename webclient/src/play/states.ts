@@ -18,6 +18,7 @@ export type State =
   | "addressFull"
   | "guestsFull"
   | "savesFull"
+  | "serverFull"
   | "savesStuck"
   | "loggedOut"
   | "loginEnded"
@@ -77,6 +78,7 @@ export const STATE_AFTER_REFUSAL = new Map<string, State>([
   ["login_ended", "loginEnded"],
   ["guests_full", "guestsFull"],
   ["saves_full", "savesFull"],
+  ["server_full", "serverFull"],
   ["disabled", "disabled"],
   ["replaced", "takenOver"],
   ["bad_request", "outdated"],

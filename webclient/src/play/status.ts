@@ -25,6 +25,7 @@ const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "sp
   savesWaiting: { sign: "spinner" },
   savesStuck: { sign: "clock", action: "tryAgain" },
   savesFull: { sign: "warning", action: "tryAgain" },
+  serverFull: { sign: "warning", action: "tryAgain" },
   savesChanged: { sign: "restart", action: "goOn" },
   gameRemoved: { sign: "search" },
   quitting: { sign: "spinner" },

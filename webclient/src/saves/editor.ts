@@ -38,8 +38,13 @@ export class SavesEditor {
 
   /** `send` gives the words that tell of its success. `before` is what the player was looking at. */
   change(act: Act, before: Saves, send: () => Promise<string>): void {
+    if (this.outcome.busy) this.outcome.say(words().saves.busy, true);
     void this.outcome.of(async () => {
-      const news = await send();
+      const news = await send().catch(async (error) => {
+        // It may have happened with its answer lost, or been refused because what is shown is out of date.
+        await this.refresh().catch(() => {});
+        throw error;
+      });
       this.options.changed?.();
       const after = await this.refresh().catch(() => undefined);
       const kept = after && keptBy(act, before, after);

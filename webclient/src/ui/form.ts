@@ -1,16 +1,19 @@
 // Controls that ask something of the server, and tell how it went.
 
-import { ApiError } from "../api.ts";
+import { ApiError, ProxyError } from "../api.ts";
 import { words } from "../words/words.ts";
 import { type Action, actionButton, type Child, el } from "./dom.ts";
+
+/** Each of these has several causes, and only the server's own words name the one, or the file. */
+const BROAD_CODES = ["damaged_save", "bad_zip", "no_saves", "too_large", "rate_limited"];
 
 /** Why a request failed, in the player's language. */
 export function explain(error: unknown): string {
   const { problems } = words();
+  if (error instanceof ProxyError) return error.status === 413 ? problems.proxyLimit : problems.noAnswer;
   if (!(error instanceof ApiError)) return problems.offline;
   const known = new Map(Object.entries(problems.byCode)).get(error.code);
-  // Only the server's own words name the damaged file.
-  return known && error.code !== "damaged_save" ? known : `${known ?? problems.other} (${error.message})`;
+  return known && !BROAD_CODES.includes(error.code) ? known : `${known ?? problems.other} (${error.message})`;
 }
 
 /** The way on from a refusal, by its code. */
@@ -19,7 +22,7 @@ export const remedies = new Map<string, () => Action>();
 /** A line that tells how a request went. It runs one at a time, so a double tap is harmless. */
 export class Outcome {
   readonly element = el("p", { class: "outcome", role: "status" });
-  private busy = false;
+  busy = false;
 
   say(text: string, failed = false, action?: Action): void {
     this.element.textContent = text;

@@ -62,6 +62,10 @@ export const en = {
       title: "Your storage is full",
       text: "There is no room for this game’s next save. Nothing is lost. Make room, then try again.",
     },
+    serverFull: {
+      title: "The server has no room for a new game",
+      text: "You can still play the games that you have begun. Tell its operator.",
+    },
     savesChanged: {
       title: "Your saves were changed",
       text: "You restored, imported or deleted this game’s saves, so it has to start again.",
@@ -194,6 +198,8 @@ export const en = {
     restore: "Restore",
     restored: "Restored.",
     notRestored: "Nothing was restored. ",
+    maybeRestored: "No answer came, so it may not have been restored. ",
+    busy: "That was not done, because another request is still under way.",
     export: "Export",
     exported:
       "The export is with your browser’s downloads. It holds the save files, not the autosave or slots.",
@@ -305,6 +311,8 @@ export const en = {
   },
   problems: {
     offline: "Check your connection, then try again.",
+    noAnswer: "The server gave no answer. Wait a moment, then try again.",
+    proxyLimit: "A proxy in front of the server refuses a file of this size. Tell the operator.",
     other: "That did not work.",
     byCode: {
       wrong_password: "The name or the password is wrong.",
@@ -322,12 +330,17 @@ export const en = {
       rate_limited: "Too many tries. Wait a while, then try again.",
       busy: "The server is busy. Try again in a moment.",
       unavailable: "The server is not ready. Try again in a moment.",
+      store_unavailable: "The server cannot read this game’s files now. Try again in a moment.",
+      internal: "The server had a problem. Try again, or tell its operator.",
+      cross_site: "The server took this page for another site’s. Tell its operator.",
+      cut_short: "The upload stalled or was too slow. Send the file again.",
+      guest: "This browser is a guest’s now. Reload the page.",
+      guest_has_progress: "This browser is a guest’s now, and has progress. Reload the page.",
       too_many_preferences: "There is no room for more favourites or keys. Remove some first.",
       unknown_game: "This game was removed.",
       unknown_version: "That version is no longer kept.",
-      bad_zip: "That is not a zip file or a save of this game, or it is damaged.",
-      no_saves:
-        "That file holds no saves of this game. If it should, play until the game has saved once, then import it again.",
+      bad_zip: "That file cannot be imported.",
+      no_saves: "No saves of this game were recognised in that file.",
       too_large: "That is too large for a game’s saves, or for the room left in your storage.",
     },
   },

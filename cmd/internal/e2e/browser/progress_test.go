@@ -217,6 +217,11 @@ func hearTrueReasons(p faultyServer) {
 	p.operator.Must(http.MethodDelete, "/api/v1/admin/games/"+p.game, nil)
 	p.awaitText(".status h2", "This game was removed")
 
+	p.refuseSeats("server_full")
+	p.Navigate(p.server.URL + "/play/flash")
+	p.awaitText(".status h2", "no room for a new game")
+	p.failRequests("")
+
 	// The guests of this address now hold all that they may.
 	p.exec(`UPDATE saves SET kept_bytes = 1024 * 1024 * 1024`)
 	p.Navigate(p.server.URL + "/play/flash")

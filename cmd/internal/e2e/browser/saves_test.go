@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -190,9 +191,13 @@ func manageSaves(p faultyServer) {
 	p.Tap("[name=export]")
 	news("The export failed")
 	p.failRequests("")
+	p.Eval(`sessionStorage.stall = "/export"`, nil)
 	downloads := p.t.TempDir()
 	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
 	p.Tap("[name=export]")
+	p.agree("[name=delete]")
+	news("That was not done")
+	p.Eval(`sessionStorage.stall = ""; spy.release()`, nil)
 	var export string
 	testenv.Eventually(p.t, func() error {
 		files, _ := filepath.Glob(filepath.Join(downloads, "Probe*-saves.zip"))
@@ -211,7 +216,9 @@ func manageSaves(p faultyServer) {
 
 	p.expect(`[".zip", ".sav", ".srm"].every((type) => document.querySelector(".save-files input").accept.includes(type))`, true)
 	importFile(e2e.FileWith(p.t, "bad.zip", "not a zip"))
-	news("not a zip file")
+	news("the file is not a zip")
+	importFile(e2e.FileWith(p.t, "photos.zip", string(ziptest.Make(p.t, "DCIM/a.jpg", "\xff\xd8\xff\xe0"))))
+	news("No saves of this game were recognised")
 	importFile(export)
 	news("Imported 1 file.")
 	p.Center("[name=undo]")
