@@ -82,8 +82,7 @@ func IsAsset(ctx context.Context, q db.Querier, game, digest string) (is bool, e
 
 // AssetDigests returns the digests of all that are known to be a game's assets.
 func AssetDigests(ctx context.Context, q db.Querier, game string) (map[string]bool, error) {
-	digests, err := db.Collect(ctx, q, func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) },
-		`SELECT digest FROM game_assets WHERE game = $1`, game)
+	digests, err := db.Column[string](ctx, q, `SELECT digest FROM game_assets WHERE game = $1`, game)
 	set := make(map[string]bool, len(digests))
 	for _, digest := range digests {
 		set[digest] = true

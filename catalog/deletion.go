@@ -55,8 +55,7 @@ func (c *Catalog) restoreGame(ctx context.Context, in *gamePath) (api.AdminGame,
 
 // Prune removes the deleted games whose time is up. Replicas may call it at the same time.
 func (c *Catalog) Prune(ctx context.Context, now time.Time) error {
-	due, err := db.Collect(ctx, c.db, func(rows *sql.Rows, id *string) error { return rows.Scan(id) },
-		`SELECT id FROM games WHERE purge_at BETWEEN 1 AND $1`, now.UnixMilli())
+	due, err := db.Column[string](ctx, c.db, `SELECT id FROM games WHERE purge_at BETWEEN 1 AND $1`, now.UnixMilli())
 	for _, id := range due {
 		if err := c.purge(ctx, id, now); err != nil {
 			return err

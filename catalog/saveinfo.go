@@ -161,8 +161,7 @@ func (c *Catalog) MendAssets(ctx context.Context, game string) error {
 			return err
 		}
 	}
-	stored, err := db.Collect(ctx, c.db, func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) },
-		`SELECT digest FROM asset_contents WHERE game = $1`, game)
+	stored, err := db.Column[string](ctx, c.db, `SELECT digest FROM asset_contents WHERE game = $1`, game)
 	if err != nil {
 		return err
 	}

@@ -99,8 +99,7 @@ func markLoose(ctx context.Context, tx *sql.Tx, digest string) error {
 // sweep deletes what failed uploads and deletions left in the store before the given time. It goes by
 // marks, not by listing the store, or a server that was started with the wrong database would empty that.
 func (c *Catalog) sweep(ctx context.Context, before time.Time) error {
-	due, err := db.Collect(ctx, c.db, func(rows *sql.Rows, digest *string) error { return rows.Scan(digest) },
-		`SELECT package FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
+	due, err := db.Column[string](ctx, c.db, `SELECT package FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
 	if len(due) == 0 {
 		return err
 	}
@@ -109,10 +108,7 @@ func (c *Catalog) sweep(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
-	return c.db.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
-		return err
-	})
+	return c.db.Write(ctx, `DELETE FROM loose_packages WHERE marked_at <= $1`, before.UnixMilli())
 }
 
 // sweepOften sweeps until ctx ends.

@@ -67,11 +67,8 @@ func (c *Catalog) Run(ctx context.Context) {
 
 // reopenTrials is for a start, before which an emulator may have been installed.
 func (c *Catalog) reopenTrials(ctx context.Context) error {
-	return c.db.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE game_versions SET verdict = '', reason = '', charges = '', try_after = 0 WHERE verdict = $1`,
-			verdictNotTried)
-		return err
-	})
+	return c.db.Write(ctx, `UPDATE game_versions SET verdict = '', reason = '', charges = '', try_after = 0 WHERE verdict = $1`,
+		verdictNotTried)
 }
 
 // tryNext takes the games in the order in which players see them, and last those whose trial has failed before.

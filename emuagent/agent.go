@@ -70,8 +70,6 @@ type Config struct {
 	// UnsentDir keeps saves while the store is down, and a file beside it keeps room for them.
 	// Without it they wait in memory only.
 	UnsentDir string
-	// WaitFor is how long a player with a ticket has to connect. The default is 20 seconds.
-	WaitFor time.Duration
 	// HoldFor is how long a game waits for a player who dropped. The default is five minutes.
 	HoldFor time.Duration
 	// IdleAfter is how long a player may give no input before the game is held. The default is 15 minutes.
@@ -120,7 +118,6 @@ func New(config Config) (*Agent, error) {
 	}
 	id := rand.Text()
 	config.Name = cmp.Or(config.Name, id)
-	config.WaitFor = cmp.Or(config.WaitFor, 20*time.Second)
 	config.HoldFor = cmp.Or(config.HoldFor, 5*time.Minute)
 	config.IdleAfter = cmp.Or(config.IdleAfter, 15*time.Minute)
 	config.SnapshotEvery = cmp.Or(config.SnapshotEvery, 20*time.Second)

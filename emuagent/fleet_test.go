@@ -277,7 +277,7 @@ func TestNodeThatCannotFetchAGamePassesThePlayerOn(t *testing.T) {
 	})
 }
 
-func TestPlayerWhoReturnsAsTheirSeatYieldsKeepsTheirPlace(t *testing.T) {
+func TestPlayerWhoReturnsAsTheirSeatYieldsKeepsTheirProgress(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		ann := b.join("ann", "probe")
 		ann.press(playpb.Key_KEY_UP)

@@ -12,8 +12,12 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// maxRelays bounds the WebSockets that one pendingJoin may try.
-const maxRelays = 4
+const (
+	// joinTimeout is how long a player with a ticket has to connect.
+	joinTimeout = 20 * time.Second
+	// maxRelays bounds the WebSockets that one pendingJoin may try.
+	maxRelays = 4
+)
 
 // pendingJoin waits for a player on each path that they may come by. The first to show
 // the ticket wins, and cancelling the join closes the others.
@@ -41,7 +45,7 @@ type handshake struct {
 
 func (s *seat) expectPlayer(ctx context.Context) *pendingJoin {
 	j := &pendingJoin{agent: s.agent, id: joinID{s.number, s.epoch}, handshakes: s.handshakes}
-	j.expires = time.Now().Add(s.agent.config.WaitFor)
+	j.expires = time.Now().Add(joinTimeout)
 	j.ctx, j.cancel = context.WithDeadline(ctx, j.expires)
 	return j
 }

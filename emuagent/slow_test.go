@@ -28,7 +28,7 @@ func (b *bed) leaveInOldVersion() {
 	b.store.put("ann/flash", b.store.get("ann/probe"))
 }
 
-func TestPlaceOutlastsASlowFetchOfItsVersion(t *testing.T) {
+func TestAnAutosaveOutlastsASlowFetchOfItsVersion(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		b.leaveInOldVersion()
 		b.library.delay("probe", time.Hour)

@@ -38,7 +38,7 @@ func (d database) remove(ctx context.Context, name string) error {
 }
 
 func (d database) list(ctx context.Context) ([]string, error) {
-	return db.Collect(ctx, d, func(rows *sql.Rows, name *string) error { return rows.Scan(name) }, `SELECT name FROM blobs`)
+	return db.Column[string](ctx, d, `SELECT name FROM blobs`)
 }
 
 func (database) close() {}

@@ -39,7 +39,7 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if config.Keys, err = loadKeys(c.Keys); err != nil {
 		return err
 	}
-	if err := vetOutputPath("--html", c.HTML); err != nil {
+	if err := validateOutputPath("--html", c.HTML); err != nil {
 		return err
 	}
 	paths, err := admin.FindFiles(con.err, c.Paths, runtimes.Find)

@@ -43,7 +43,8 @@ func TestDeployedCommandsParse(t *testing.T) {
 				read = append(read, flag.Envs...)
 			}
 			for name := range in.env {
-				if checked[name] = true; strings.HasPrefix(name, "TILECAST_") && !slices.Contains(read, name) {
+				checked[name] = true
+				if strings.HasPrefix(name, "TILECAST_") && !slices.Contains(read, name) {
 					t.Errorf("%s does not read %s", in.args[0], name)
 				}
 			}
@@ -160,7 +161,8 @@ func kubernetesInvocations(t *testing.T) (all []invocation) {
 				maps.Copy(in.env, e2e.FindManifest(t, "ConfigMap", from.ConfigMap.Name).Data)
 			}
 			for _, variable := range container.Env {
-				if in.env[variable.Name] = variable.Value; variable.Value == "" {
+				in.env[variable.Name] = variable.Value
+				if variable.Value == "" {
 					in.env[variable.Name] = sampleValue
 				}
 			}

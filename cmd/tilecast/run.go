@@ -91,7 +91,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(vetOutputPath("--png", c.PNG), vetOutputPath("--frames", c.Frames)); err != nil {
+	if err := cmp.Or(validateOutputPath("--png", c.PNG), validateOutputPath("--frames", c.Frames)); err != nil {
 		return err
 	}
 	if isFolder(c.Game) {
@@ -134,8 +134,8 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	return con.report(report, c.JSON)
 }
 
-// vetOutputPath finds the usual mistakes before any game is played, which may take minutes.
-func vetOutputPath(flag, path string) error {
+// validateOutputPath finds the usual mistakes before any game is played, which may take minutes.
+func validateOutputPath(flag, path string) error {
 	switch _, err := os.Stat(filepath.Dir(path)); {
 	case path == "":
 	case runtimes.Formats().IsGameName(filepath.ToSlash(path)): // `--html *.mrp` would overwrite the first game.

@@ -18,9 +18,7 @@ import (
 // startAgent runs one whose only package is v1, with a server that hangs up on it.
 func startAgent(t *testing.T, bed *androidbed.Bed, serial string, app *App) *Agent {
 	server, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = server.Close() })
 	go func() {
 		for conn, err := server.Accept(); err == nil; conn, err = server.Accept() {
@@ -28,9 +26,7 @@ func startAgent(t *testing.T, bed *androidbed.Bed, serial string, app *App) *Age
 		}
 	}()
 	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	log := slog.New(slog.DiscardHandler)
 	agent, err := NewAgent(
 		emuagent.Config{Server: "http://" + server.Addr().String(), NodeToken: "token", Socket: socket, Log: log},
@@ -41,9 +37,7 @@ func startAgent(t *testing.T, bed *androidbed.Bed, serial string, app *App) *Age
 			}
 			return app, emu.Game{Package: []byte(digest)}, nil
 		})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	agent.Assign(map[string]string{"game": "v1"}, nil)
 	ended := make(chan error)
 	go func() { ended <- agent.Run(t.Context()) }()
@@ -68,27 +62,19 @@ func TestASessionGetsAFreshCopyForEachGameOnOneSeat(t *testing.T) {
 	}
 	awaitPool(2, 2)
 	opened, err := agent.Open(t.Context(), "v1")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	// The copy that was set aside dies before its player comes, and counts beside the two new ones.
 	phone.Kill(one)
 	phone.Kill(two)
 	awaitPool(3, 2)
 	first, err := opened.Runtime.Start(opened.Game, nil, func(emu.Event) {})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	awaitPool(2, 1)
 
 	snapshot, err := first.Snapshot()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	second, err := opened.Runtime.Restore(opened.Game, snapshot, func(emu.Event) {})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	awaitPool(1, 0)
 	if _, err := agent.Open(t.Context(), "v1"); !errors.Is(err, ErrNoCopy) {
 		t.Errorf("with both copies in use, a further session gets %v", err)

@@ -51,9 +51,7 @@ func TestACopyWhosePlayerNeverCameIsOfferedAgainAsItIs(t *testing.T) {
 	bed, _, pool := startPhone(t, v)
 	pool.awaitReady(v, 2)
 	lease, err := pool.Take(t.Context(), v.Digest)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	lease.Return()
 	lease.Return()
 	if status := pool.Status(); status.Seats != 2 || status.Games["g"].Ready != 2 || bed.Calls("am start") != 2 {

@@ -173,9 +173,7 @@ func TestFailuresOfTheToolsAreNamedPlainly(t *testing.T) {
 func TestAMissingToolIsReported(t *testing.T) {
 	t.Parallel()
 	bed := androidbed.New(t)
-	if err := os.Remove(bed.ADB); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.Remove(bed.ADB))
 	startPool(t, bed, Config{Devices: Devices{Serials: []string{"R5CT1"}}}).awaitProblem(bed.ADB)
 }
 

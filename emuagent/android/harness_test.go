@@ -41,9 +41,8 @@ func startPool(t *testing.T, bed *androidbed.Bed, config Config, versions ...Ver
 	if config.Dir == "" {
 		config.Dir = t.TempDir()
 	}
-	if r.Pool, err = New(config); err != nil {
-		t.Fatal(err)
-	}
+	r.Pool, err = New(config)
+	testenv.Must(t, err)
 	r.Want(versions)
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
@@ -77,9 +76,7 @@ func apks(names ...string) map[string][]byte {
 func version(t *testing.T, game string, parameters Parameters, names ...string) Version {
 	t.Helper()
 	app, err := NewApp(apks(names...), parameters)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return Version{game, strings.Join(names, ","), app}
 }
 
@@ -131,9 +128,7 @@ type player struct {
 func (r *rig) play(v Version) *player {
 	r.t.Helper()
 	lease, err := r.Take(r.t.Context(), v.Digest)
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	testenv.Must(r.t, err)
 	p := &player{Lease: lease, t: r.t}
 	runtime, err := external.NewRuntime(r.t.Context(), external.Config{Source: lease.source(), StartTimeout: time.Minute, HangTimeout: time.Minute})
 	if err == nil {
@@ -143,9 +138,7 @@ func (r *rig) play(v Version) *player {
 			}
 		})
 	}
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	testenv.Must(r.t, err)
 	r.t.Cleanup(p.quit)
 	p.stepUntil(func() bool { return p.screen.Version > 0 })
 	return p
@@ -159,9 +152,7 @@ func (p *player) step() error {
 func (p *player) stepUntil(done func() bool) {
 	p.t.Helper()
 	testenv.Await(p.t, "a picture", func() bool {
-		if err := p.step(); err != nil {
-			p.t.Fatal(err)
-		}
+		testenv.Must(p.t, p.step())
 		return done()
 	})
 }

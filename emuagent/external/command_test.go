@@ -95,9 +95,7 @@ func signalSelf(signal syscall.Signal) error {
 
 func misbehaving(t *testing.T, how string) external.Command {
 	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return external.Command{Path: self, Args: []string{asProgram, how}, Env: []string{"GIVEN=1"}}
 }
 
@@ -116,9 +114,7 @@ func TestABadProgramEndsWithItsCauseAndLeavesNothing(t *testing.T) {
 				config.HangTimeout = 200 * time.Millisecond
 			}
 			runtime, err := external.NewRuntime(t.Context(), config)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			g := start(t, runtime, nil)
 			if cause != "" {
 				testenv.WantError(t, g.playToEnd(t), cause)
@@ -182,9 +178,7 @@ func TestFoldersOfAKilledAgentAreSwept(t *testing.T) {
 	want, _ := filepath.Glob(filepath.Join(temp, "*"))
 	abandoned, foreign, longAgo := filepath.Join(temp, "tilecast-emulator-1"), filepath.Join(temp, "work"), time.Now().Add(-time.Hour)
 	for _, dir := range []string{abandoned, foreign, want[0]} {
-		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "a"), 0o700), os.Chtimes(dir, longAgo, longAgo)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, errors.Join(os.MkdirAll(filepath.Join(dir, "a"), 0o700), os.Chtimes(dir, longAgo, longAgo)))
 	}
 	newRuntime(t, misbehaving(t, ""))
 	if got, _ := filepath.Glob(filepath.Join(temp, "*")); !slices.Equal(got, append(want, foreign)) {

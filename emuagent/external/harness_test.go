@@ -78,9 +78,7 @@ func join(t *testing.T, address string, identity sdk.Identity, emulator sdk.Emul
 func dial(t *testing.T, address string) net.Conn {
 	t.Helper()
 	conn, err := net.Dial("tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { conn.Close() })
 	return conn
 }
@@ -115,9 +113,8 @@ func start(t *testing.T, runtime emu.Runtime, saves emu.Files) *game {
 	t.Helper()
 	g := &game{}
 	var err error
-	if g.Machine, err = runtime.Start(penGame, saves, g.emit); err != nil {
-		t.Fatal(err)
-	}
+	g.Machine, err = runtime.Start(penGame, saves, g.emit)
+	testenv.Must(t, err)
 	t.Cleanup(g.Close)
 	return g
 }

@@ -66,11 +66,8 @@ func (s *Service) record(r *http.Request, caller access.Caller, status int, note
 	encoded, _ := json.Marshal(detail)
 	// Version 7 ids rise, and so keep the order of entries within a millisecond.
 	id := uuid.Must(uuid.NewV7()).String()
-	err := s.db.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO audit (`+auditColumns+`, search) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-			id, s.now().UnixMilli(), caller.ID, actor, address, r.Method, path, status, string(encoded), fold(strings.Join(words, " ")))
-		return err
-	})
+	err := s.db.Write(ctx, `INSERT INTO audit (`+auditColumns+`, search) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		id, s.now().UnixMilli(), caller.ID, actor, address, r.Method, path, status, string(encoded), fold(strings.Join(words, " ")))
 	if err != nil {
 		s.log.Error("cannot write to the audit log", "error", err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func exec(t *testing.T, d *db.DB, statement string, args ...any) {
@@ -24,9 +25,7 @@ func exec(t *testing.T, d *db.DB, statement string, args ...any) {
 
 func number(t *testing.T, q db.Querier, query string) (n int) {
 	t.Helper()
-	if err := q.QueryRowContext(t.Context(), query).Scan(&n); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, q.QueryRowContext(t.Context(), query).Scan(&n))
 	return n
 }
 
@@ -48,9 +47,7 @@ func TestTransactionsLoseNoUpdate(t *testing.T) {
 				})
 			})
 		}
-		if err := group.Wait(); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, group.Wait())
 		if n := number(t, d, `SELECT n FROM counter`); n != 80 {
 			t.Errorf("80 increments reached %d", n)
 		}
@@ -80,9 +77,7 @@ func TestSQLitesLogShrinksAgain(t *testing.T) {
 	exec(t, d, `INSERT INTO things VALUES (zeroblob($1))`, large)
 	exec(t, d, `INSERT INTO things VALUES (zeroblob(1))`)
 	log, err := os.Stat(path + "-wal")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if log.Size() >= large {
 		t.Errorf("the log stays at %d bytes", log.Size())
 	}
@@ -113,9 +108,7 @@ func TestViewStandsStillWhileOthersWrite(t *testing.T) {
 			}
 			return nil
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 	})
 }
 
@@ -124,8 +117,7 @@ func TestContainingTakesWildcardsLiterally(t *testing.T) {
 		exec(t, d, `CREATE TABLE things (name TEXT)`)
 		exec(t, d, `INSERT INTO things VALUES ('50%'), ('a_b'), ($1), ('仙剑奇侠')`, `c\d`)
 		for text, want := range map[string][]string{"%": {"50%"}, "_": {"a_b"}, `\`: {`c\d`}, "剑": {"仙剑奇侠"}, "\x00\xff": {}} {
-			got, err := db.Collect(t.Context(), d, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
-				`SELECT name FROM things WHERE name LIKE $1 ESCAPE '\'`, db.Containing(text))
+			got, err := db.Column[string](t.Context(), d, `SELECT name FROM things WHERE name LIKE $1 ESCAPE '\'`, db.Containing(text))
 			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%q found %q, %v; want %q", text, got, err, want)
 			}
@@ -136,9 +128,8 @@ func TestContainingTakesWildcardsLiterally(t *testing.T) {
 func TestNewerSchemaIsRefused(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		exec(t, dbtest.Open(t, url), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
-		if _, err := open(t, url); err == nil || !strings.Contains(err.Error(), "newer tilecast (schema 9999") {
-			t.Errorf("got %v", err)
-		}
+		_, err := open(t, url)
+		testenv.WantError(t, err, "newer tilecast (schema 9999")
 	})
 }
 
@@ -154,9 +145,7 @@ func TestReplicasMigrateAtOnce(t *testing.T) {
 			return d.Close()
 		})
 	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, group.Wait())
 }
 
 func TestErrorsHideThePassword(t *testing.T) {

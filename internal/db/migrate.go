@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"database/sql"
 	"database/sql/driver"
 	"embed"
 	"fmt"
@@ -78,7 +77,7 @@ func (d *DB) allTables(ctx context.Context, q Querier) ([]string, error) {
 		query = `SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
 			WHERE relkind = 'r' AND nspname = current_schema() ORDER BY pg_class.oid`
 	}
-	return Collect(ctx, q, func(rows *sql.Rows, name *string) error { return rows.Scan(name) }, query)
+	return Column[string](ctx, q, query)
 }
 
 func (d *DB) migrations() (*goose.Provider, error) {

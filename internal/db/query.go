@@ -96,6 +96,19 @@ func Collect[T any](ctx context.Context, q Querier, scan func(*sql.Rows, *T) err
 	return values, rows.Err()
 }
 
+// Column is Collect for a query of one column.
+func Column[T any](ctx context.Context, q Querier, query string, args ...any) ([]T, error) {
+	return Collect(ctx, q, func(rows *sql.Rows, value *T) error { return rows.Scan(value) }, query, args...)
+}
+
+// Write runs one statement in a transaction of its own.
+func (d *DB) Write(ctx context.Context, query string, args ...any) error {
+	return d.Tx(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, query, args...)
+		return err
+	})
+}
+
 // Change runs a statement and returns the number of rows that it changed.
 func Change(ctx context.Context, q Querier, query string, args ...any) (int64, error) {
 	result, err := q.ExecContext(ctx, query, args...)

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -90,9 +91,7 @@ func TestRoutesAnswerInOneShape(t *testing.T) {
 
 func TestTheDocumentFollowsTheRoutes(t *testing.T) {
 	document, err := petRoutes().Document()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	for want, count := range map[string]int{`"operationId"`: 4, `schemas/Failure"`: 4, `"image/png"`: 2, `"required":["name"]`: 1} {
 		if got := strings.Count(string(document), want); got != count {
 			t.Errorf("%s stands %d times, want %d, in %s", want, got, count, document)

@@ -32,14 +32,10 @@ type member struct {
 func startMember(t *testing.T, name string, database *db.DB) *member {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
 	set, err := Join(t.Context(), Config{DB: database, Listener: listener, Address: listener.Addr().String(), Log: log})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	m := &member{Set: set, name: name, whoAmI: OnLeader(set, "who", func(in string) string { return in + name })}
 	describe := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -126,9 +122,7 @@ func TestLeaderThatStopsBeatingIsReplaced(t *testing.T) {
 				t.Error("the first leader expects stragglers")
 			}
 			port, err := net.Listen("tcp", "127.0.0.1:0")
-			if err != nil {
-				t.Fatal(err)
-			}
+			testenv.Must(t, err)
 			defer port.Close()
 			if !frozen {
 				_ = port.Close()
@@ -168,9 +162,7 @@ func TestTheDatabaseTellsALeaderThatItWasReplaced(t *testing.T) {
 	a := startMember(t, "a", database)
 	testenv.Await(t, "it leads", func() bool { return a.CheckLead(t.Context(), database) == nil })
 	tx, err := database.BeginTx(t.Context(), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer func() { _ = tx.Rollback() }()
 	// Only this transaction sees the change, so the replica does not know of it.
 	if _, err := tx.ExecContext(t.Context(), `UPDATE leadership SET leader = 'b'`); err != nil {

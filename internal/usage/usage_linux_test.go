@@ -17,9 +17,7 @@ import (
 func TestAGrandchildsWorkCounts(t *testing.T) {
 	// The outer shell only waits, and the inner one spins until its parent is gone.
 	shell := exec.Command("sh", "-c", `sh -c 'while kill -0 $PPID; do :; done'; exit`)
-	if err := shell.Start(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, shell.Start())
 	defer func() { _, _ = shell.Process.Signal(syscall.SIGKILL), shell.Wait() }()
 
 	var meter Meter

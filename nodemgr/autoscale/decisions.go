@@ -40,10 +40,7 @@ func insertDecision(ctx context.Context, tx *sql.Tx, d api.ScalingDecision) erro
 }
 
 func noteFailure(ctx context.Context, d *db.DB, id int64, failure error) error {
-	return d.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE scale_decisions SET failure = $1 WHERE id = $2`, db.Text(failure.Error()), id)
-		return err
-	})
+	return d.Write(ctx, `UPDATE scale_decisions SET failure = $1 WHERE id = $2`, db.Text(failure.Error()), id)
 }
 
 // readDecisions returns a page of them, newest first.

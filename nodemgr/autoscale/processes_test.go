@@ -45,18 +45,14 @@ func TestMain(m *testing.M) {
 
 func openProcesses(t *testing.T, dir string, env ...string) *Processes {
 	input, lifeline, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { _, _ = input.Close(), lifeline.Close() })
 	p, err := OpenProcesses(t.Context(), dir, func(_, dataDir string) *exec.Cmd {
 		cmd := exec.Command(os.Args[0])
 		cmd.Stdin, cmd.Env = input, append(slices.Clip(env), folderVariable+"="+dataDir)
 		return cmd
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return p
 }
 

@@ -102,9 +102,7 @@ func (c Caller) Try(method, path string, body any) (Reply, error) {
 func (c Caller) Send(method, path string, body any) Reply {
 	c.T.Helper()
 	reply, err := c.Try(method, path, body)
-	if err != nil {
-		c.T.Fatal(err)
-	}
+	testenv.Must(c.T, err)
 	return reply
 }
 
@@ -127,15 +125,21 @@ func CallJSON[Reply any](c Caller, method, path string, body any) (reply Reply) 
 }
 
 // Enter posts a name to signup or login, and returns the account's id.
-func (c Caller) Enter(door, name string) string {
+func (c Caller) Enter(route, name string) string {
 	c.T.Helper()
-	return CallJSON[struct{ ID string }](c, http.MethodPost, "/api/v1/"+door, map[string]string{"name": name, "password": Password}).ID
+	return CallJSON[struct{ ID string }](c, http.MethodPost, "/api/v1/"+route, map[string]string{"name": name, "password": Password}).ID
 }
 
 // Game is a game as operators see it.
 type Game struct {
 	ID, Title, Package, Verdict string
 	Published                   bool
+}
+
+// Upload adds a game, as an operator.
+func (c Caller) Upload(file []byte) Game {
+	c.T.Helper()
+	return CallJSON[Game](c, http.MethodPost, "/api/v1/admin/games", FormFile(file))
 }
 
 func (c Caller) AllGames() (games []Game) {

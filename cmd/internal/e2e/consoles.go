@@ -92,7 +92,7 @@ func (v *WatchedPlayer[Note]) Until(what string, done func(seen []Note, connecti
 	testenv.Await(v.T, what, func() bool {
 		select {
 		case <-v.ended:
-			v.T.Fatalf("the visit ended before %s: %v %v", what, v.result.End, v.err)
+			v.T.Fatalf("the session ended before %s: %v %v", what, v.result.End, v.err)
 		default:
 		}
 		v.mu.Lock()

@@ -62,7 +62,8 @@ func (b *Balancer) RoundTrip(request *http.Request) (response *http.Response, er
 	for i := range b.replicas {
 		replica := b.replicas[(first+i)%len(b.replicas)]
 		try := request.Clone(request.Context())
-		if try.URL.Scheme, try.URL.Host = replica.Scheme, replica.Host; sent != nil {
+		try.URL.Scheme, try.URL.Host = replica.Scheme, replica.Host
+		if sent != nil {
 			try.Body = io.NopCloser(bytes.NewReader(sent))
 		}
 		response, err = withoutReuse.RoundTrip(try)

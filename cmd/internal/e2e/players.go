@@ -33,9 +33,9 @@ func PlayUntilEnded(t *testing.T, server, game string, flags ...string) <-chan P
 	return ended
 }
 
-// WithEverMoreTime repeats a visit until it was long enough. On a busy machine, connecting can take all of a short one.
-func WithEverMoreTime(visit func(seconds string) (longEnough bool)) {
-	for seconds := 1; !visit(strconv.Itoa(seconds)) && seconds < 16; {
+// WithEverMoreTime repeats a session until it was long enough. On a busy machine, connecting can take all of a short one.
+func WithEverMoreTime(play func(seconds string) (longEnough bool)) {
+	for seconds := 1; !play(strconv.Itoa(seconds)) && seconds < 16; {
 		seconds *= 4
 	}
 }

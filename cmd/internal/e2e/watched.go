@@ -34,9 +34,7 @@ type WatchedServer struct {
 func StartWatched(t *testing.T, listen, games string, seats int) *WatchedServer {
 	t.Helper()
 	registry, err := runtimes.New(runtimes.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	s, out := &WatchedServer{}, &syncBuffer{}
 	config := serve.Config{
 		Control: control.Config{

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // Each runs the test as two subtests, on an empty, migrated database of each engine.
@@ -33,9 +34,7 @@ func Open(t testing.TB, url string) *db.DB {
 	if err == nil {
 		err = d.Migrate(t.Context())
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() {
 		if err := d.Close(); err != nil {
 			t.Error(err)

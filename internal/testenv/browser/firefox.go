@@ -41,9 +41,7 @@ func OpenFirefox(t testing.TB, script string) *Remote {
 	t.Helper()
 	path := testenv.Tool(t, "firefox-esr", "firefox")
 	home := scratchHome(t)
-	if err := os.WriteFile(filepath.Join(home, "user.js"), []byte(quietFirefox), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(home, "user.js"), []byte(quietFirefox), 0o600))
 	start(t, command(t, home, path, "--headless", "--no-remote", "--profile", home, "--remote-debugging-port", firefoxPort))
 
 	session := &bidiSession{}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // Page is a browser's one tab.
@@ -73,9 +75,7 @@ func (p *Page) WaitFor(condition string) {
 // Screenshot writes the viewport to a PNG file.
 func (p *Page) Screenshot(path string) {
 	p.t.Helper()
-	if err := os.WriteFile(path, run(p, "take a screenshot", chromedp.CaptureScreenshot()), 0o600); err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, os.WriteFile(path, run(p, "take a screenshot", chromedp.CaptureScreenshot()), 0o600))
 }
 
 func run[T any](p *Page, what string, action chromedp.Action[T]) T {

@@ -78,9 +78,7 @@ type object = map[string]any
 func scratchHome(t testing.TB) string {
 	t.Helper()
 	home, err := os.MkdirTemp("", "browser") //nolint:usetesting // See above.
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(home) })
 	return home
 }
@@ -88,9 +86,7 @@ func scratchHome(t testing.TB) string {
 // start runs a program until the test ends.
 func start(t testing.TB, program *exec.Cmd) {
 	t.Helper()
-	if err := program.Start(); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, program.Start())
 	t.Cleanup(func() {
 		// Asked politely, it takes its own processes and lock files with it.
 		_ = program.Process.Signal(syscall.SIGTERM)

@@ -149,7 +149,5 @@ func (c *Cluster) write(name, text string) {
 
 func (c *Cluster) check(err error) {
 	c.t.Helper()
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	testenv.Must(c.t, err)
 }

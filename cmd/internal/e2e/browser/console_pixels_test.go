@@ -60,9 +60,9 @@ func TestConsolePixelsAreExactInTheHeadlessClient(t *testing.T) {
 	t.Parallel()
 	server, game := serveEFP(t)
 	for _, transport := range []headless.Transport{headless.Direct, headless.WebSocket} {
-		visit := e2e.WatchPlayer(t, headless.Config{Server: server.URL, Game: game, Transport: transport}, tile.Picture.Image)
-		wantTheCoresFrames(t, visit.Until("there are 40 pictures", func(seen []*image.RGBA, _ int) bool { return len(seen) >= 40 }))
-		visit.Leave()
+		player := e2e.WatchPlayer(t, headless.Config{Server: server.URL, Game: game, Transport: transport}, tile.Picture.Image)
+		wantTheCoresFrames(t, player.Until("there are 40 pictures", func(seen []*image.RGBA, _ int) bool { return len(seen) >= 40 }))
+		player.Leave()
 	}
 }
 

@@ -35,7 +35,8 @@ func TestHeadlessClientHearsAConsole(t *testing.T) {
 		hear := func(sound headless.Sound) {
 			pitch = tone.Pitch(sound.PCM, sound.Rate)
 			if math.Abs(pitch/testrom.ToneHz-1) < 0.015 && sound.OnTrack == (transport == headless.Direct) {
-				if inTune++; inTune == 10 {
+				inTune++
+				if inTune == 10 {
 					cancel()
 				}
 			}

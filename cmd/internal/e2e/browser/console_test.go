@@ -159,7 +159,8 @@ func (p consolePage) showsAsText(selector, text string) {
 	p.t.Helper()
 	p.sees(selector, text)
 	var injected int
-	if p.Eval(`document.querySelectorAll("body script, img[src=x], td b").length`, &injected); injected > 0 {
+	p.Eval(`document.querySelectorAll("body script, img[src=x], td b").length`, &injected)
+	if injected > 0 {
 		p.t.Errorf("%q became markup", text)
 	}
 }

@@ -32,7 +32,8 @@ func playExactly(t *testing.T, page *browser.Remote, want transport.Path) {
 	page.Navigate(v.server.URL + "/play/demo")
 	page.WaitFor(`!isSecureContext && document.querySelector(".play").dataset.state === "playing"`)
 	var path transport.Path
-	if page.Eval(`document.querySelector(".play").dataset.path`, &path); path != want {
+	page.Eval(`document.querySelector(".play").dataset.path`, &path)
+	if path != want {
 		t.Errorf("the path is %q, want %q", path, want)
 	}
 

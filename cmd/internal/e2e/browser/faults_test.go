@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 // faultScript lets a test fail the page's requests, cut its connection and hold back its guarded buttons.
@@ -78,14 +79,9 @@ func (p faultyServer) breakStore() (mend func()) {
 // breakDisk puts a file in place of the folder for unsent saves, until mend is called.
 func (p faultyServer) breakDisk() (mend func()) {
 	folder := filepath.Join(p.data, "unsent")
-	must := func(err error) {
-		if err != nil {
-			p.t.Fatal(err)
-		}
-	}
-	must(os.RemoveAll(folder))
-	must(os.WriteFile(folder, nil, 0o600))
-	return func() { must(os.Remove(folder)) }
+	testenv.Must(p.t, os.RemoveAll(folder))
+	testenv.Must(p.t, os.WriteFile(folder, nil, 0o600))
+	return func() { testenv.Must(p.t, os.Remove(folder)) }
 }
 
 // fillStorage has the player's saves of Flash, which they must have played, count as far more than they may store.

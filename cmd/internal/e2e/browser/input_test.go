@@ -95,7 +95,8 @@ func checkLayouts(p playerPage) {
 		for _, size := range screenSizes {
 			p.resize(size[0], size[1], 3)
 			var misplaced string
-			if p.Eval(misplacedControls, &misplaced); misplaced != "" {
+			p.Eval(misplacedControls, &misplaced)
+			if misplaced != "" {
 				p.t.Errorf("the %s layout at %v misplaces: %s", layout, size, misplaced)
 			}
 		}

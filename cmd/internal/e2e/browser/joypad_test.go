@@ -25,7 +25,8 @@ func (p playerPage) awaitButtons(want ...string) {
 				held = append(held, name)
 			}
 		}
-		if slices.Sort(held); !slices.Equal(held, want) {
+		slices.Sort(held)
+		if !slices.Equal(held, want) {
 			return fmt.Errorf("the game holds %v, want %v", held, want)
 		}
 		return nil
@@ -71,7 +72,8 @@ func playAConsole(p consolePage) {
 	for _, size := range screenSizes {
 		p.resize(size[0], size[1], 1)
 		var misplaced string
-		if p.Eval(misplacedControls, &misplaced); misplaced != "" {
+		p.Eval(misplacedControls, &misplaced)
+		if misplaced != "" {
 			p.t.Errorf("the pad at %v misplaces: %s", size, misplaced)
 		}
 		p.picture(fmt.Sprintf("%dx%d-gba", size[0], size[1]))

@@ -63,7 +63,8 @@ func (p playerPage) selftestHops(server, want string) {
 	var got, report string
 	p.Eval(`[...document.querySelectorAll(".hops li")].map(({dataset}) => (dataset.state === "ok" ? "" : "!") + dataset.hop).join(" ")`, &got)
 	p.Eval(`document.querySelector("textarea").value`, &report)
-	if p.t.Log(report); got != want || strings.Count(report, "BROKEN") != strings.Count(want, "!") {
+	p.t.Log(report)
+	if got != want || strings.Count(report, "BROKEN") != strings.Count(want, "!") {
 		p.t.Errorf("the hops are %q, want %q", got, want)
 	}
 }

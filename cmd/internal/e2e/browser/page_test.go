@@ -174,7 +174,8 @@ func (p playerPage) awaitToast(text string) {
 func (p playerPage) expect(script string, want any) {
 	p.t.Helper()
 	var got any
-	if p.Eval(script, &got); got != want {
+	p.Eval(script, &got)
+	if got != want {
 		p.t.Errorf("%s = %v, want %v", script, got, want)
 	}
 }
@@ -232,7 +233,8 @@ func (p playerPage) pixelAt(x, y int) (at browser.Point) {
 func (p playerPage) awaitProbe(wanted func(probe.State) bool) (state probe.State) {
 	p.t.Helper()
 	testenv.Eventually(p.t, func() error {
-		if state = probe.Read(p.viewer().canvas()); !state.Valid || !wanted(state) {
+		state = probe.Read(p.viewer().canvas())
+		if !state.Valid || !wanted(state) {
 			return fmt.Errorf("the probe stayed at %+v", state)
 		}
 		return nil
@@ -270,7 +272,5 @@ func (p playerPage) pictureBytes() (total int) {
 
 func (p playerPage) unmarshal(data []byte, message proto.Message) {
 	p.t.Helper()
-	if err := proto.Unmarshal(data, message); err != nil {
-		p.t.Fatal(err)
-	}
+	testenv.Must(p.t, proto.Unmarshal(data, message))
 }

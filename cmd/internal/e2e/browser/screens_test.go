@@ -168,13 +168,15 @@ func (p screenTour) inspect(name, selector string) {
 	var faults string
 	for _, size := range p.sizes {
 		p.resize(size[0], size[1], 1)
-		if p.Eval(awkwardControls, &faults); faults != "" {
+		p.Eval(awkwardControls, &faults)
+		if faults != "" {
 			p.t.Errorf("%s at %v has awkward controls: %s", name, size, faults)
 		}
 		p.Eval(rewind, nil)
 		p.picture(fmt.Sprintf("%dx%d-%s-%s", size[0], size[1], p.language, name))
 	}
-	if p.Eval(seriousViolations, &faults); faults != "" {
+	p.Eval(seriousViolations, &faults)
+	if faults != "" {
 		p.t.Errorf("%s: axe finds %s", name, faults)
 	}
 }

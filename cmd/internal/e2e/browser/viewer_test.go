@@ -35,9 +35,7 @@ func (v viewer) canvas() *image.RGBA {
 func (v viewer) decodePNG(file []byte) *image.RGBA {
 	v.t.Helper()
 	decoded, err := png.Decode(bytes.NewReader(file))
-	if err != nil {
-		v.t.Fatal(err)
-	}
+	testenv.Must(v.t, err)
 	picture := image.NewRGBA(decoded.Bounds())
 	draw.Draw(picture, picture.Rect, decoded, image.Point{}, draw.Src)
 	return picture

@@ -2,7 +2,6 @@ package faults
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
@@ -87,20 +86,13 @@ func startRealFleet(t *testing.T, nodes int) *realFleet {
 			"--store", f.store, "--trusted-proxies", "127.0.0.1", "--log-level", "warn")
 		f.replicas, addresses = append(f.replicas, replica), append(addresses, strings.TrimPrefix(replica.URL, "http://"))
 	}
-	f.must(os.WriteFile(filepath.Join(f.nginxDir, "nginx.conf"), fmt.Appendf(nil, balancerConfig, addresses...), 0o600))
+	testenv.Must(f.t, os.WriteFile(filepath.Join(f.nginxDir, "nginx.conf"), fmt.Appendf(nil, balancerConfig, addresses...), 0o600))
 	f.startNginx()
-	f.game = e2e.CallJSON[e2e.Game](f.admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	f.game = f.admin.Upload(probe.Package()).ID
 	for range nodes {
 		f.addNode()
 	}
 	return f
-}
-
-func (f *realFleet) must(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
 }
 
 func (f *realFleet) startNginx() {

@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -180,8 +181,8 @@ func (p *chaosPlayer) exported(version int) int {
 	}
 	data := p.api.Must(http.MethodGet, path, nil)
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	p.fleet.must(err)
+	testenv.Must(p.fleet.t, err)
 	file, err := fs.ReadFile(archive, probe.SaveFile)
-	p.fleet.must(err)
+	testenv.Must(p.fleet.t, err)
 	return int(binary.LittleEndian.Uint32(file[4:]))
 }

@@ -49,9 +49,9 @@ func (f *realFleet) faults() []fault {
 		{"the database hangs", &f.database, harmless, f.databaseCable.Unplug},
 		{"the proxy dies", &f.nginx, harmless, func() func() { f.killNginx(); return f.startNginx }},
 		{"the package store fails", &f.store, harmless, func() func() {
-			f.must(os.Rename(f.store, f.store+".away"))
-			f.must(os.WriteFile(f.store, nil, 0o600))
-			return func() { f.must(os.Remove(f.store)); f.must(os.Rename(f.store+".away", f.store)) }
+			testenv.Must(f.t, os.Rename(f.store, f.store+".away"))
+			testenv.Must(f.t, os.WriteFile(f.store, nil, 0o600))
+			return func() { testenv.Must(f.t, os.Remove(f.store)); testenv.Must(f.t, os.Rename(f.store+".away", f.store)) }
 		}},
 	}
 	stays := func() {}
@@ -66,7 +66,7 @@ func (f *realFleet) faults() []fault {
 			fault{"a node is cut off", node.cable, cutOff, node.cable.Unplug},
 			fault{"a node stops", node.Process, harmless, func() func() { node.Signal(syscall.SIGTERM); return stays }},
 			fault{"a node dies", node.Process, memoryLost, func() func() { node.Kill(); return stays }},
-			fault{"a node is destroyed", node.Process, diskLost, func() func() { node.Kill(); f.must(os.RemoveAll(node.data())); return stays }})
+			fault{"a node is destroyed", node.Process, diskLost, func() func() { node.Kill(); testenv.Must(f.t, os.RemoveAll(node.data())); return stays }})
 	}
 	return faults
 }
@@ -148,7 +148,7 @@ func (c *chaos) nodeOf(player string, at time.Time) (found *fleetNode) {
 	for _, node := range c.fleet.nodes {
 		for _, match := range joins.FindAllStringSubmatch(c.logs[node.Process]+node.Log.String(), -1) {
 			joined, err := time.Parse(time.RFC3339, match[1])
-			c.fleet.must(err)
+			testenv.Must(c.fleet.t, err)
 			if joined.After(latest) && joined.Before(at) {
 				found, latest = node, joined
 			}

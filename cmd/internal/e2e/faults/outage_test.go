@@ -98,9 +98,9 @@ func TestALargeSavePassesNginx(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(large)
 	save := e2e.ClaimSaves(t, balancerURL, fleet.database, "ann", fleet.game).Next(map[string][]byte{"large": large}, nil)
 	unsent, err := proto.Marshal(&ctlpb.Unsent{Version: 2, Player: "ann", Game: fleet.game, Progress: save})
-	fleet.must(err)
+	testenv.Must(fleet.t, err)
 	node := fleet.nodes[0]
-	fleet.must(atomicfile.Write(filepath.Join(node.data(), "unsent", "large.unsent"), unsent))
+	testenv.Must(fleet.t, atomicfile.Write(filepath.Join(node.data(), "unsent", "large.unsent"), unsent))
 	node.Restart()
 	testenv.Await(t, "the save is sent", func() bool { return len(node.spooled()) == 0 })
 	if !bytes.Equal(e2e.ClaimSaves(t, balancerURL, fleet.database, "ann", fleet.game).Files()["large"], large) {

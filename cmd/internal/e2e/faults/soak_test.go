@@ -64,9 +64,9 @@ func TestSoak(t *testing.T) {
 		heapSlackKB, residentSlackKB = 24<<10, 96<<10
 	}
 	// A relay port that nobody gives back lasts for minutes, which only a long run can wait for.
-	patience := 2 * time.Minute
+	timeout := 2 * time.Minute
 	if *soakFor >= 5*time.Minute {
-		soak.transports, patience = append(soak.transports, headless.Relay, headless.Auto), 6*time.Minute
+		soak.transports, timeout = append(soak.transports, headless.Relay, headless.Auto), 6*time.Minute
 	}
 
 	profiles := e2e.NewCaller(t, server.AwaitLog(regexp.MustCompile(`url=(\S+)/debug/pprof/`))[1], "")
@@ -75,16 +75,14 @@ func TestSoak(t *testing.T) {
 	settle := func(when string, limit footprint) (now footprint) {
 		t.Helper()
 		e2e.AwaitSeats(t, admin, when, map[string]int{"idle": seats})
-		err := testenv.Poll(patience, func() error {
+		err := testenv.Poll(timeout, func() error {
 			now = measure()
 			if now.goroutines > limit.goroutines || now.files > limit.files || now.heapKB > limit.heapKB || now.residentKB > limit.residentKB {
 				return fmt.Errorf("%s the server has %+v, which is over %+v", when, now, limit)
 			}
 			return nil
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		return now
 	}
 

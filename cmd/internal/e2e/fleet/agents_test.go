@@ -89,9 +89,10 @@ func TestGamesMoveOnWhenANodeIsStoppedOrItsManagerIsKilled(t *testing.T) {
 	// Wait returns only once the agent has gone too.
 	_ = node.Wait()
 	player.awaitFrames(3)
-	session := e2e.AdminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions[0]
+	session := e2e.AdminJSON[api.LiveSessionList](admin, "sessions").Sessions[0]
 	admin.Wants([]string{"sessions", "end", session.Player}, "ending")
-	if <-player.left; session.NodeName != "c" || player.result.Restarts != 0 {
+	<-player.left
+	if session.NodeName != "c" || player.result.Restarts != 0 {
 		t.Errorf("the player ended up on %s, after %d restarts", session.NodeName, player.result.Restarts)
 	}
 

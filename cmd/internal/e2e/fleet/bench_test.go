@@ -71,7 +71,8 @@ func BenchmarkDrain(b *testing.B) {
 		playing.Wait()
 		admin.Must(http.MethodDelete, drain, nil)
 		for _, s := range seams {
-			if gaps = append(gaps, s.afterAt.Sub(s.beforeAt)); s.after.Equal(s.before) {
+			gaps = append(gaps, s.afterAt.Sub(s.beforeAt))
+			if s.after.Equal(s.before) {
 				sameFrame++
 			}
 		}
@@ -95,7 +96,7 @@ func BenchmarkAllocation(b *testing.B) {
 			b.Cleanup(running.Wait)
 			for i := range nodes {
 				node := dialSimulatedNode(b, replicas[i%2].URL, fmt.Sprint("node-", i), key)
-				running.Go(node.obey)
+				running.Go(node.handleCommands)
 				running.Go(func() { node.report(time.Duration(i) * time.Second / time.Duration(nodes)) })
 			}
 			admin := e2e.NewCaller(b, replicas[0].URL, e2e.AdminToken)
@@ -155,7 +156,7 @@ func dialSimulatedNode(b *testing.B, server, name string, key grant.Key) simulat
 	return node
 }
 
-func (n simulatedNode) obey() {
+func (n simulatedNode) handleCommands() {
 	var order ctlpb.Down
 	for n.link.Receive(&order) == nil {
 		if r := order.GetReserve(); r != nil {

@@ -44,7 +44,8 @@ func (l *ledger) watch(request *http.Request, sent, received []byte) {
 	case request.Method == http.MethodPut:
 		l.acknowledged[path] = max(l.acknowledged[path], savesIn(sent))
 	case claims && l.acknowledged[path] > 0:
-		if l.checked++; savesIn(received) < l.acknowledged[path] {
+		l.checked++
+		if savesIn(received) < l.acknowledged[path] {
 			l.t.Errorf("save %d was acknowledged, and a node got save %d", l.acknowledged[path], savesIn(received))
 		}
 	}
@@ -71,7 +72,7 @@ func TestFleetOutlivesEachOfItsParts(t *testing.T) {
 	saves := &ledger{t: t, acknowledged: map[string]uint32{}}
 	server := (&e2e.Balancer{Watch: saves.watch}).Start(t, replicas...)
 	admin := e2e.NewCaller(t, server, e2e.AdminToken)
-	game := e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	game := admin.Upload(probe.Package()).ID
 	nodes := map[string]*e2e.Process{}
 	for _, name := range []string{"a", "b", "c"} {
 		nodes[name] = e2e.StartNode(t, server, name, "--seats", "3")
@@ -131,7 +132,7 @@ func TestStoppedNodeHandsItsGamesOn(t *testing.T) {
 	t.Parallel()
 	server := e2e.StartControl(t).URL
 	admin := e2e.NewCaller(t, server, e2e.AdminToken)
-	game := e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	game := admin.Upload(probe.Package()).ID
 	old := e2e.StartNode(t, server, "old")
 	players := []*e2e.SaverPlayer{e2e.StartSaverPlayer(t, server, game, headless.Direct), e2e.StartSaverPlayer(t, server, game, headless.WebSocket)}
 	e2e.AwaitPlaying(t, "at first", players...)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"image"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,7 +69,7 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 	sitDown(t, control.URL, "demo")
 	e2e.StartNode(t, control.URL, "b", "--data", dataB, "--region", "eu")
 
-	first := e2e.CallJSON[e2e.Game](e2e.NewCaller(t, control.URL, e2e.AdminToken), http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package()))
+	first := e2e.NewCaller(t, control.URL, e2e.AdminToken).Upload(probe.Package())
 	if _, err := os.Stat(filepath.Join(storeDir, first.Package)); err != nil {
 		t.Fatalf("the package is not on the FTP server: %v", err)
 	}
@@ -96,7 +95,7 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 		t.Error("a version was removed under its player")
 	}
 
-	for _, session := range e2e.AdminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions {
+	for _, session := range e2e.AdminJSON[api.LiveSessionList](admin, "sessions").Sessions {
 		admin.Wants([]string{"sessions", "end", session.Player}, "ending")
 	}
 	testenv.Await(t, "the seats are free", func() bool { return seatedOn(admin) == "" })
@@ -109,7 +108,8 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 	}
 	admin.Wants([]string{"assignments", "set", first.ID, "--labels", "region=us,region=eu"}, "region=eu, region=us")
 	admin.Wants([]string{"assignments"}, first.ID, "region=eu")
-	if sitDown(t, control.URL, first.ID); seatedOn(admin) != "b" {
+	sitDown(t, control.URL, first.ID)
+	if seatedOn(admin) != "b" {
 		t.Errorf("by its label it is played on %q", seatedOn(admin))
 	}
 }

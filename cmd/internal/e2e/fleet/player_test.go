@@ -70,7 +70,8 @@ func (s *sitter) awaitFrames(connection int64) {
 
 func (s *sitter) wantUndisturbed(screen image.Point) {
 	s.t.Helper()
-	if s.awaitFrames(1); *s.screen.Load() != screen || s.connection.Load() != 1 {
+	s.awaitFrames(1)
+	if *s.screen.Load() != screen || s.connection.Load() != 1 {
 		s.t.Errorf("the player has a screen of %v on connection %d, want %v on the first", s.screen.Load(), s.connection.Load(), screen)
 	}
 }
@@ -78,7 +79,7 @@ func (s *sitter) wantUndisturbed(screen image.Point) {
 // seatedOn names the node of each session, in order.
 func seatedOn(admin e2e.AdminShell) string {
 	var nodes []string
-	for _, session := range e2e.AdminJSON[struct{ Sessions []api.LiveSession }](admin, "sessions").Sessions {
+	for _, session := range e2e.AdminJSON[api.LiveSessionList](admin, "sessions").Sessions {
 		nodes = append(nodes, session.NodeName)
 	}
 	slices.Sort(nodes)

@@ -18,8 +18,8 @@ func TestATokenReachesOnlyItsOwnNodeAndItsGames(t *testing.T) {
 		return e2e.AdminJSON[struct{ Secret string }](admin, append([]string{"tokens", "create", "rack", "--role", "node"}, flags...)...).Secret
 	}
 	download := nodeapi.PackagePath + e2e.AdminJSON[struct{ Package string }](admin, "games", "show", "demo").Package
-	stranger := e2e.NewCaller(t, control.URL, secret())
-	stranger.Must(http.MethodGet, download, nil)
+	other := e2e.NewCaller(t, control.URL, secret())
+	other.Must(http.MethodGet, download, nil)
 
 	admin.Wants([]string{"assignments", "set", "demo", "--nodes", "a,spare", "--labels", "trusted=yes"}, "spare")
 	spare := e2e.NewCaller(t, control.URL, secret("--node", "spare", "--label", "trusted=yes"))
@@ -28,13 +28,13 @@ func TestATokenReachesOnlyItsOwnNodeAndItsGames(t *testing.T) {
 	spare.Must(http.MethodGet, download+"?node=spare", nil)
 	spare.Must(http.MethodGet, download+"?label=trusted%3Dyes", nil)
 	for _, query := range []string{"", "?node=b", "?node=a", "?node=spare", "?node=b&label=trusted%3Dyes"} {
-		if reply := stranger.Send(http.MethodGet, download+query, nil); reply.Status != http.StatusForbidden {
+		if reply := other.Send(http.MethodGet, download+query, nil); reply.Status != http.StatusForbidden {
 			t.Errorf("a download with %q gives %d", query, reply.Status)
 		}
 	}
 	goodbye := api.NodeReport{Stopped: true}
 	goodbye.Labels, goodbye.Agents, goodbye.Problems = map[string]string{}, []api.AgentProcess{}, []api.Problem{}
-	if reply := stranger.Send(http.MethodPut, nodeapi.StatusPath+"a", goodbye); reply.Status != http.StatusForbidden {
+	if reply := other.Send(http.MethodPut, nodeapi.StatusPath+"a", goodbye); reply.Status != http.StatusForbidden {
 		t.Errorf("a report in another's name gives %d", reply.Status)
 	}
 

@@ -68,7 +68,7 @@ func (f androidFleet) awaitProblem(game, part string) {
 	})
 }
 
-// look is the visit of a new player who presses no key.
+// look is the session of a new player who presses no key.
 func (f androidFleet) look() (screen androidbed.Screen) {
 	f.t.Helper()
 	dir := e2e.FolderOf(f.t, map[string][]byte{"keys": []byte("0 tap 1 1\n")})
@@ -196,7 +196,8 @@ func TestAndroidClonesDoNotOutliveACrashOfTheNode(t *testing.T) {
 	mend := bed.Fail("gmtool", 4, "")
 	node.Signal(os.Kill)
 	e2e.SignalPID(agent, os.Kill)
-	if _ = node.Wait(); len(bed.VMs()) != 2 {
+	_ = node.Wait()
+	if len(bed.VMs()) != 2 {
 		t.Fatalf("the crash left %d devices", len(bed.VMs()))
 	}
 	mend()

@@ -67,11 +67,11 @@ func TestAConsoleGameOutlastsItsConnectionAndItsServer(t *testing.T) {
 	player := e2e.NewCaller(t, server.URL, "").Enter("signup", "ann")
 	network, cut := cuttableNetwork()
 	config := headless.Config{Server: server.URL, Game: game, User: "ann", Password: e2e.Password, Transport: headless.WebSocket, Network: network}
-	visit := startCounting(t, config)
-	visit.goesOn(1, 0)
+	session := startCounting(t, config)
+	session.goesOn(1, 0)
 	cut()
-	count := visit.goesOn(2, 0)
-	visit.Leave()
+	count := session.goesOn(2, 0)
+	session.Leave()
 	restart := func() {
 		server.Stop()
 		server, _ = e2e.ServeROM(t, "count.nes", testrom.NES(), flags...)
@@ -79,9 +79,9 @@ func TestAConsoleGameOutlastsItsConnectionAndItsServer(t *testing.T) {
 	}
 
 	restart()
-	visit = startCounting(t, config)
-	count = visit.goesOn(1, count)
-	visit.Leave()
+	session = startCounting(t, config)
+	count = session.goesOn(1, count)
+	session.Leave()
 
 	// With the snapshot gone, the game boots on its battery save.
 	restart()
@@ -102,31 +102,32 @@ func TestAConsoleGameMovesBetweenNodes(t *testing.T) {
 	e2e.InstalledCore(t, libretro.NES)
 	control := e2e.StartControl(t, "--games", e2e.FolderOf(t, map[string][]byte{"count.nes": testrom.NES()}))
 	first := e2e.StartNode(t, control.URL, "first")
-	visit := startCounting(t, headless.Config{Server: control.URL, Game: e2e.AddedGame(t, control.URL), Wait: true})
-	visit.goesOn(1, 0)
+	session := startCounting(t, headless.Config{Server: control.URL, Game: e2e.AddedGame(t, control.URL), Wait: true})
+	session.goesOn(1, 0)
 
 	e2e.StartNode(t, control.URL, "second")
 	e2e.NewCaller(t, control.URL, e2e.AdminToken).Must(http.MethodPut, "/api/v1/admin/nodes/first/drain", nil)
-	visit.goesOn(2, 0)
+	session.goesOn(2, 0)
 	first.Stop()
-	visit.goesOn(2, 0)
+	session.goesOn(2, 0)
 }
 
 func TestAConsoleGameDrawsOnTheCache(t *testing.T) {
 	t.Parallel()
 	server, game := e2e.ServeROM(t, "count.nes", testrom.NES())
 	e2e.NewCaller(t, server.URL, "").Enter("signup", "ann")
-	// Select stops the scrolling for good, so that later visits come to one and the same picture.
-	visit := e2e.WatchPlayer(t, headless.Config{Server: server.URL, Game: game, User: "ann", Password: e2e.Password, Keys: keyScript(t, "0 down softright")}, testrom.ReadLamps)
-	visit.Until("Select is held", func(seen []testrom.Lamps, _ int) bool { return seen[len(seen)-1].Buttons == testrom.NESSelect })
-	visit.Leave()
+	// Select stops the scrolling for good, so that later sessions come to one and the same picture.
+	session := e2e.WatchPlayer(t, headless.Config{Server: server.URL, Game: game, User: "ann", Password: e2e.Password, Keys: keyScript(t, "0 down softright")}, testrom.ReadLamps)
+	session.Until("Select is held", func(seen []testrom.Lamps, _ int) bool { return seen[len(seen)-1].Buttons == testrom.NESSelect })
+	session.Leave()
 
 	cache := t.TempDir()
 	payload := func() (bytes int) {
 		e2e.WithEverMoreTime(func(seconds string) bool {
 			report := e2e.RunJSON[e2e.PlayReport](t, "play", "--server", server.URL, "--game", game, "--user", "ann", "--password", e2e.Password,
 				"--seconds", seconds, "--cache", cache, "--keys", e2e.FileWith(t, "keys", "0 up 1"))
-			if bytes = report.PayloadBytes; report.ChecksumFailures > 0 {
+			bytes = report.PayloadBytes
+			if report.ChecksumFailures > 0 {
 				t.Errorf("got %+v", report)
 			}
 			return report.Frames > 0
@@ -152,8 +153,8 @@ func (l halfROMs) Open(ctx context.Context, digest string) (emuagent.Package, er
 // wantFreeSeat has a new guest wait in line, and play.
 func wantFreeSeat(t *testing.T, server, game string) {
 	t.Helper()
-	visit := e2e.WatchPlayer(t, headless.Config{Server: server, Game: game, Wait: true}, func(tile.Picture) bool { return true })
-	visit.Until("the next player sees a picture", func([]bool, int) bool { return true })
+	session := e2e.WatchPlayer(t, headless.Config{Server: server, Game: game, Wait: true}, func(tile.Picture) bool { return true })
+	session.Until("the next player sees a picture", func([]bool, int) bool { return true })
 }
 
 func TestATruncatedROMIsExplainedAndCostsNoSeat(t *testing.T) {

@@ -28,9 +28,7 @@ import (
 func writeCertificate(t *testing.T, dir string) (certFile, keyFile string) {
 	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	template := &x509.Certificate{DNSNames: []string{"localhost"}, NotAfter: time.Now().Add(time.Hour)}
 	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(key)
@@ -76,14 +74,13 @@ func TestServeSpeaksTLSAndTakesARenewedCertificate(t *testing.T) {
 	awaitLog("read the TLS certificate", 2)
 	// The WebSocket's hop makes the server's own agent dial anew.
 	report := doctor(t, server, "--ca", cert)
-	if wantHops(t, report, "http allocation direct relay relay relay websocket"); !strings.HasPrefix(report.Hops[5].Target, "turns:localhost:") {
+	wantHops(t, report, "http allocation direct relay relay relay websocket")
+	if !strings.HasPrefix(report.Hops[5].Target, "turns:localhost:") {
 		t.Errorf("%+v", report)
 	}
 
 	trusted := filepath.Join(t.TempDir(), "trusted.pem")
-	if err := errors.Join(os.Rename(cert, trusted), os.WriteFile(cert, []byte("half writ"), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, errors.Join(os.Rename(cert, trusted), os.WriteFile(cert, []byte("half writ"), 0o600)))
 	awaitLog("keeping the old TLS certificate", 1)
 	if !doctor(t, server, "--ca", trusted).Healthy {
 		t.Error("a damaged file took the place of the certificate")
@@ -124,9 +121,7 @@ func TestBehindNginx(t *testing.T) {
 	dir := t.TempDir()
 	cert, _ := writeCertificate(t, dir)
 	server := e2e.StartServe(t, "--trusted-proxies", "127.0.0.1", "--game-listen", "0.0.0.0:9000")
-	if err := os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, server.URL), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, nginxConfig, server.URL), 0o600))
 	proxy := exec.CommandContext(t.Context(), nginx, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	proxy.Stderr = t.Output()
 	e2e.StartListening(t, proxy, "127.0.0.1:8444")
@@ -148,7 +143,8 @@ func TestBehindNginx(t *testing.T) {
 		},
 		"doctor finds the missing headers": func(t *testing.T) {
 			report := doctor(t, "https://localhost:8444", "--ca", cert)
-			if wantHops(t, report, "http allocation direct relay relay !websocket"); !strings.Contains(report.Hops[5].Fix, "Upgrade") {
+			wantHops(t, report, "http allocation direct relay relay !websocket")
+			if !strings.Contains(report.Hops[5].Fix, "Upgrade") {
 				t.Errorf("%+v", report)
 			}
 		},
@@ -204,9 +200,7 @@ func TestDoctorNamesTheBrokenHop(t *testing.T) {
 func TestBadNetworkFlagsAreNamed(t *testing.T) {
 	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	defer taken.Close()
 	cert, _ := writeCertificate(t, t.TempDir())
 	for want, flags := range map[string][]string{

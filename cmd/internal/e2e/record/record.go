@@ -25,7 +25,7 @@ import (
 // recordData writes the fixtures of a data folder and a snapshot.
 func recordData(t testing.TB, folder string) {
 	server := e2e.StartServe(t, e2e.TokenFlags...)
-	game := e2e.CallJSON[e2e.Game](e2e.NewCaller(t, server.URL, e2e.AdminToken), http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package()))
+	game := e2e.NewCaller(t, server.URL, e2e.AdminToken).Upload(probe.Package())
 	id := e2e.NewCaller(t, server.URL, "").Enter("signup", e2e.FixturePlayer)
 	keys, err := keyscript.Parse("1000 down 0\n1200 up 0\n1400 down 0\n1600 up 0")
 	testenv.Must(t, err)
@@ -56,7 +56,7 @@ func recordBackup(t testing.TB, folder string) {
 
 func playForBackup(t testing.TB, server string) e2e.BackupNotes {
 	admin, player, guest := e2e.NewCaller(t, server, e2e.AdminToken), e2e.NewCaller(t, server, ""), e2e.NewCaller(t, server, "")
-	game := e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	game := admin.Upload(probe.Package()).ID
 	admin.Must(http.MethodPost, "/api/v1/admin/users", map[string]string{"name": e2e.FixtureOperator, "password": e2e.Password, "role": "operator"})
 
 	player.Enter("signup", e2e.FixturePlayer)

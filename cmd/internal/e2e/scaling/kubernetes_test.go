@@ -60,13 +60,6 @@ func TestKubernetes(t *testing.T) {
 	d.checkNothingIsRemovedDuringARollout()
 }
 
-func (d *deployed) must(err error) {
-	d.t.Helper()
-	if err != nil {
-		d.t.Fatal(err)
-	}
-}
-
 func (d *deployed) applyManifests() {
 	d.Call(http.MethodPost, "/api/v1/namespaces", kubeObject{"metadata": kubeObject{"name": "tilecast"}}, nil)
 	for _, object := range e2e.Documents[kubeObject](d.t, append(e2e.Manifests(d.t), "kubernetes/optional/ingress.yaml")...) {
@@ -79,7 +72,7 @@ func (d *deployed) applyManifests() {
 }
 
 func (d *deployed) mount(name, text string) {
-	d.must(os.WriteFile(filepath.Join(d.account, name), []byte(text), 0o600))
+	testenv.Must(d.t, os.WriteFile(filepath.Join(d.account, name), []byte(text), 0o600))
 }
 
 func (d *deployed) mountAccount() {
@@ -87,7 +80,7 @@ func (d *deployed) mountAccount() {
 	account := e2e.FindManifest(d.t, "Deployment", "tilecast-control").Spec.Template.Spec.Account
 	d.Call(http.MethodPost, kubeCore+"/serviceaccounts/"+account+"/token", kubeObject{}, &granted)
 	authority, err := os.ReadFile(d.CAFile)
-	d.must(err)
+	testenv.Must(d.t, err)
 	d.mount("token", granted.Status.Token)
 	d.mount("ca.crt", string(authority))
 	d.mount("namespace", "tilecast")
@@ -95,14 +88,14 @@ func (d *deployed) mountAccount() {
 
 func (d *deployed) providerFor(deployment string) autoscale.Provider {
 	provider, err := control.KubernetesConfig{Deployment: deployment}.Provider(d.account)
-	d.must(err)
+	testenv.Must(d.t, err)
 	return provider
 }
 
 func (d *deployed) pool() autoscale.Pool {
 	d.t.Helper()
 	pool, err := d.provider.List(d.t.Context())
-	d.must(err)
+	testenv.Must(d.t, err)
 	return pool
 }
 
@@ -128,27 +121,25 @@ func (d *deployed) checkPodsThatAreNotMadeYetCount() {
 		_, err := d.provider.List(d.t.Context())
 		return err == nil
 	})
-	d.must(d.provider.Add(d.t.Context(), 4))
-	d.must(d.provider.Remove(d.t.Context(), d.pool().Names[4:]))
+	testenv.Must(d.t, d.provider.Add(d.t.Context(), 4))
+	testenv.Must(d.t, d.provider.Remove(d.t.Context(), d.pool().Names[4:]))
 	if pool := d.pool(); len(pool.Names) != 4 {
 		d.t.Fatalf("one, four more and one fewer are %+v", pool)
 	}
-	if err := d.providerFor("tilecast-control").Add(d.t.Context(), 1); err == nil || !strings.Contains(err.Error(), "forbidden") {
-		d.t.Errorf("resizing another Deployment gave %v", err)
-	}
+	testenv.WantError(d.t, d.providerFor("tilecast-control").Add(d.t.Context(), 1), "forbidden")
 }
 
 func (d *deployed) checkTheNamedPodGoes() {
 	// Left to itself, Kubernetes would take the newest. That one also has the mark of an unfinished removal.
 	old := d.pool().Names
-	d.must(d.provider.Add(d.t.Context(), 1))
+	testenv.Must(d.t, d.provider.Add(d.t.Context(), 1))
 	all := d.awaitPods("tilecast-node", 5)
 	newest := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(old, name) })[0]
 	d.Call(http.MethodPatch, kubeCore+"/pods/"+newest, kubeObject{"metadata": kubeObject{"annotations": kubeObject{podDeletionCost: "-2147483647"}}}, nil)
 
-	d.must(d.provider.Remove(d.t.Context(), old[:3]))
+	testenv.Must(d.t, d.provider.Remove(d.t.Context(), old[:3]))
 	left := d.awaitPods("tilecast-node", 2)
-	d.must(d.provider.Remove(d.t.Context(), old[:3]))
+	testenv.Must(d.t, d.provider.Remove(d.t.Context(), old[:3]))
 	if want := slices.Sorted(slices.Values([]string{old[3], newest})); !slices.Equal(left, want) || !slices.Equal(d.pool().Names, want) {
 		d.t.Fatalf("%q are left, and after a repeat %q, not %q", left, d.pool().Names, want)
 	}
@@ -156,9 +147,8 @@ func (d *deployed) checkTheNamedPodGoes() {
 
 func (d *deployed) checkTheTokenIsReadAgain() {
 	d.mount("token", "expired")
-	if _, err := d.provider.List(d.t.Context()); err == nil || !strings.Contains(err.Error(), "401") {
-		d.t.Errorf("a bad token gave %v", err)
-	}
+	_, err := d.provider.List(d.t.Context())
+	testenv.WantError(d.t, err, "401")
 	d.mountAccount()
 	d.pool()
 }
@@ -181,9 +171,9 @@ func (d *deployed) checkControlDrainsANodeAndDeletesItsPod() {
 }
 
 func (d *deployed) checkZeroAndBack() {
-	d.must(d.provider.Remove(d.t.Context(), d.pool().Names))
+	testenv.Must(d.t, d.provider.Remove(d.t.Context(), d.pool().Names))
 	d.awaitPods("tilecast-node", 0)
-	d.must(d.provider.Add(d.t.Context(), 2))
+	testenv.Must(d.t, d.provider.Add(d.t.Context(), 2))
 	d.awaitPods("tilecast-node", 2)
 }
 

@@ -109,7 +109,7 @@ func (b *scalingBed) runningNodes() (count int) {
 }
 
 func (b *scalingBed) sessions() []api.LiveSession {
-	return e2e.CallJSON[struct{ Sessions []api.LiveSession }](b.admin, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
+	return e2e.CallJSON[api.LiveSessionList](b.admin, http.MethodGet, "/api/v1/admin/sessions", nil).Sessions
 }
 
 func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
@@ -123,13 +123,13 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 	b.backend.Store(address)
 
 	b.slowBoot.Store(true)
-	var visits sync.WaitGroup
-	t.Cleanup(visits.Wait)
+	var playing sync.WaitGroup
+	t.Cleanup(playing.Wait)
 	var results [players]headless.Result
 	// connections holds the one on which each player last saw a frame.
 	var connections [players]atomic.Int32
 	for i := range players {
-		visits.Go(func() {
+		playing.Go(func() {
 			var err error
 			results[i], err = headless.Play(t.Context(), headless.Config{
 				Server: b.admin.Server, Game: "flash", Duration: time.Hour, Wait: true, Keys: keyscript.Random(uint64(i)),
@@ -148,8 +148,8 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 		}
 		return count
 	}
-	inLine := b.await("three wait for two nodes", func(s api.Scaling) bool { return s.Fleet.Waiting == 3 && s.Fleet.Booting >= 2 })
-	b.await("it has looked many times since", func(s api.Scaling) bool { return s.CheckedAt.Sub(inLine) > time.Second })
+	queuedAt := b.await("three wait for two nodes", func(s api.Scaling) bool { return s.Fleet.Waiting == 3 && s.Fleet.Booting >= 2 })
+	b.await("it has looked many times since", func(s api.Scaling) bool { return s.CheckedAt.Sub(queuedAt) > time.Second })
 	b.slowBoot.Store(false)
 	b.await("all play", func(s api.Scaling) bool {
 		return s.Fleet.Serving == 3 && s.Fleet.InUse == players && seeing(1) == players
@@ -173,7 +173,7 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 	for _, session := range b.sessions() {
 		b.admin.Must(http.MethodDelete, "/api/v1/admin/sessions/"+session.Player, nil)
 	}
-	visits.Wait()
+	playing.Wait()
 
 	for i, r := range results {
 		if r.Restarts > 0 || r.ChecksumFailures > 0 || r.End.GetReason() != playpb.EndReason_END_REASON_OPERATOR {
@@ -183,7 +183,8 @@ func TestALoadThatRisesAndFallsGrowsTheFleetAndShrinksIt(t *testing.T) {
 	decisions := decisionsOf(b.admin)
 	moved := map[string]int{}
 	for _, d := range decisions {
-		if moved[d.Action] += d.To - d.From; d.Error != "" || d.Action == "grow" && moved["drain"] < 0 {
+		moved[d.Action] += d.To - d.From
+		if d.Error != "" || d.Action == "grow" && moved["drain"] < 0 {
 			t.Errorf("this went wrong, or back: %+v", d)
 		}
 	}

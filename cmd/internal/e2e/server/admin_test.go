@@ -144,7 +144,7 @@ func TestAdminSeesAndEndsALiveSession(t *testing.T) {
 	id := e2e.NewCaller(t, s.Server.URL, "").Enter("signup", "小明")
 	ended := e2e.PlayUntilEnded(t, s.Server.URL, "demo", "--user", "小明", "--password", e2e.Password)
 	live := func() []api.LiveSession {
-		return e2e.AdminJSON[struct{ Sessions []api.LiveSession }](s, "sessions").Sessions
+		return e2e.AdminJSON[api.LiveSessionList](s, "sessions").Sessions
 	}
 	testenv.Await(t, "the player is connected", func() bool { return len(live()) == 1 && live()[0].Path != "" })
 	// A hidden game keeps its title here.

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func TestPlayEndsOnTheAgentsPicture(t *testing.T) {
@@ -29,23 +29,20 @@ func TestPlayEndsOnTheAgentsPicture(t *testing.T) {
 			t.Errorf("%+v", report)
 		}
 		data, err := os.ReadFile(picture)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		frame, _ := server.LastFrame()
 		if got, err := png.Decode(bytes.NewReader(data)); err != nil || !reflect.DeepEqual(got, frame.Image()) {
 			t.Errorf("%s: the last picture is not the agent's: %v", transport, err)
 		}
 	}
-	if _, err := e2e.Run(t, "play", "--server", server.URL, "--game", "absent"); err == nil || !strings.Contains(err.Error(), "game") {
-		t.Errorf("an unknown game: %v", err)
-	}
+	_, err := e2e.Run(t, "play", "--server", server.URL, "--game", "absent")
+	testenv.WantError(t, err, "game")
 }
 
 func TestPlayKeepsItsCacheAndSurvivesADamagedOne(t *testing.T) {
 	t.Parallel()
 	server, cache := e2e.StartServe(t), filepath.Join(t.TempDir(), "new")
-	visit := func() (report map[string]json.RawMessage) {
+	play := func() (report map[string]json.RawMessage) {
 		e2e.WithEverMoreTime(func(seconds string) bool {
 			report = e2e.RunJSON[map[string]json.RawMessage](t, "play", "--server", server.URL, "--game", "demo", "--seconds", seconds, "--cache", cache)
 			return string(report["frames"]) != "0"
@@ -55,19 +52,17 @@ func TestPlayKeepsItsCacheAndSurvivesADamagedOne(t *testing.T) {
 		}
 		return report
 	}
-	e2e.WantFields(t, visit(), "transport first_frame_ms last_frame_ms frames checksum_failures payload_bytes "+
+	e2e.WantFields(t, play(), "transport first_frame_ms last_frame_ms frames checksum_failures payload_bytes "+
 		"wire_bytes_down wire_bytes_up latency_ms reconnects restarts speed")
 	file := filepath.Join(cache, "demo.cache")
 	kept, err := os.ReadFile(file)
 	if err != nil || len(kept) < 1000 {
 		t.Fatalf("the cache has %d bytes: %v", len(kept), err)
 	}
-	visit()
+	play()
 	kept[len(kept)/2] ^= 1
-	if err := os.WriteFile(file, kept[:len(kept)-5], 0o600); err != nil {
-		t.Fatal(err)
-	}
-	visit()
+	testenv.Must(t, os.WriteFile(file, kept[:len(kept)-5], 0o600))
+	play()
 }
 
 // The tests of package emuagent count refused players, in virtual time.

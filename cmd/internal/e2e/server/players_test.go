@@ -16,7 +16,7 @@ func TestALiveGameEndsWithItsCauseAndKeepsItsProgress(t *testing.T) {
 	t.Parallel()
 	server := e2e.StartServe(t, e2e.TokenFlags...).URL
 	admin, phone, laptop := e2e.NewCaller(t, server, e2e.AdminToken), e2e.NewCaller(t, server, ""), e2e.NewCaller(t, server, "")
-	game := e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	game := admin.Upload(probe.Package()).ID
 
 	// A sign-up gives the guest a new cookie, and the game goes on.
 	session := phone.PlayProbe(game)
@@ -59,7 +59,8 @@ func TestALiveGameEndsWithItsCauseAndKeepsItsProgress(t *testing.T) {
 			t.Errorf("step %d ended the game with %v, want %v", i, got, step.want)
 		}
 		step.undo()
-		if session = phone.PlayProbe(game); session.State.Saves != i+1 {
+		session = phone.PlayProbe(game)
+		if session.State.Saves != i+1 {
 			t.Fatalf("after step %d the game has %+v", i, session.State)
 		}
 	}
@@ -75,7 +76,7 @@ func TestAStartWithTheClockFarAheadDeletesNothing(t *testing.T) {
 	first := e2e.StartControl(t, "--data", data, "--guests")
 	guest, admin := e2e.NewCaller(t, first.URL, ""), e2e.NewCaller(t, first.URL, e2e.AdminToken)
 	guest.Must(http.MethodPut, "/api/v1/me/preferences/language", "zh")
-	game := "/api/v1/admin/games/" + e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+	game := "/api/v1/admin/games/" + admin.Upload(probe.Package()).ID
 	admin.Must(http.MethodDelete, game, nil)
 	first.Stop()
 	e2e.UseOnce(t, "--data", data)
@@ -104,7 +105,7 @@ func TestAGuestWhoLogsInWhilePlayingKeepsTheirProgress(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, database string) {
 		server := e2e.StartServe(t, append([]string{"--db", database}, e2e.TokenFlags...)...).URL
-		game := e2e.CallJSON[e2e.Game](e2e.NewCaller(t, server, e2e.AdminToken), http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
+		game := e2e.NewCaller(t, server, e2e.AdminToken).Upload(probe.Package()).ID
 		e2e.NewCaller(t, server, "").Enter("signup", "ann")
 		playAndLogIn := func(saves int) e2e.Caller {
 			guest := e2e.NewCaller(t, server, "")

@@ -18,9 +18,7 @@ func TestARestartKeepsPeopleEditsAndSaves(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, database string) {
 		games := e2e.GameFolder(t, probe.Package())
-		if err := os.WriteFile(filepath.Join(games, "broken.mrp"), []byte("not a game"), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, os.WriteFile(filepath.Join(games, "broken.mrp"), []byte("not a game"), 0o600))
 		flags := []string{"--data", t.TempDir(), "--db", database, "--games", games, "--node-token", e2e.NodeToken}
 		server := e2e.StartServe(t, flags...)
 		operator, player := e2e.NewCaller(t, server.URL, ""), e2e.NewCaller(t, server.URL, "")
@@ -82,21 +80,20 @@ func TestLoadNeedsOnlyTheAdminToken(t *testing.T) {
 	if report := e2e.RunJSON[e2e.LoadReport](t, append(load, "--admin-token", e2e.AdminToken)...); report.Completed != 3 {
 		t.Errorf("got %+v", report)
 	}
-	if _, err := e2e.Run(t, "play", "--server", server.URL, "--game", "flash"); err == nil || !strings.Contains(err.Error(), "log in") {
-		t.Errorf("a stranger got %v", err)
-	}
+	_, err := e2e.Run(t, "play", "--server", server.URL, "--game", "flash")
+	testenv.WantError(t, err, "log in")
 }
 
 func TestControlAnswersInOneShape(t *testing.T) {
 	t.Parallel()
-	stranger := e2e.NewCaller(t, e2e.StartControl(t, "--no-guests").URL, "")
-	stranger.Must(http.MethodHead, "/livez", nil)
-	stranger.Must(http.MethodGet, "/", nil)
+	anonymous := e2e.NewCaller(t, e2e.StartControl(t, "--no-guests").URL, "")
+	anonymous.Must(http.MethodHead, "/livez", nil)
+	anonymous.Must(http.MethodGet, "/", nil)
 	for route, want := range map[string]string{
 		"GET /healthz": "unavailable", "GET /api/v1/games": "login_required", "GET /api/v2/games": "unknown_route", "DELETE /api/v1/games": "bad_method",
 	} {
 		method, path, _ := strings.Cut(route, " ")
-		if reply := stranger.Send(method, path, nil); reply.ErrorCode() != want {
+		if reply := anonymous.Send(method, path, nil); reply.ErrorCode() != want {
 			t.Errorf("%s gave %v, want %s", route, reply, want)
 		}
 	}
@@ -105,9 +102,7 @@ func TestControlAnswersInOneShape(t *testing.T) {
 func TestServersThatCannotStartSayWhy(t *testing.T) {
 	t.Parallel()
 	running, newer := e2e.StartControl(t), t.TempDir()
-	if err := os.WriteFile(filepath.Join(newer, "tilecast.version"), []byte("99\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(filepath.Join(newer, "tilecast.version"), []byte("99\n"), 0o600))
 	for want, flags := range map[string][]string{
 		"another address with --listen": {"--listen", strings.TrimPrefix(running.URL, "http://")},
 		"another tilecast is using":     {"--data", running.Data},

@@ -13,6 +13,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -22,7 +23,7 @@ func TestBackupMovesARunningServerToPostgreSQLAndBack(t *testing.T) {
 	control := e2e.StartControl(t, from...)
 	url := control.URL
 	player, admin, node := e2e.NewCaller(t, url, ""), e2e.NewCaller(t, url, e2e.AdminToken), e2e.NewCaller(t, url, e2e.NodeToken)
-	game := e2e.CallJSON[e2e.Game](admin, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package()))
+	game := admin.Upload(probe.Package())
 	id := player.Enter("signup", "小明")
 	files := map[string][]byte{"存档": {0, 0xff}, "empty": {}}
 	e2e.ClaimSaves(t, url, control.Database, id, game.ID).Put(files, nil)
@@ -65,9 +66,7 @@ func TestBackupAndRestoreRefuseAndLoseNothing(t *testing.T) {
 	e2e.RunJSON[e2e.ArchiveReport](t, "backup", archive, "--data", running.Data)
 	e2e.RunJSON[e2e.ArchiveReport](t, "restore", archive, "--data", used)
 	earlier, err := os.ReadFile(archive)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	notes := e2e.FileWith(t, "notes.txt", "Dear diary")
 	for want, args := range map[string][]string{
 		"no database to back up":    {"backup", archive, "--data", nowhere},
@@ -91,12 +90,9 @@ func TestALostPackageIsNamedAndNeedNotStopABackup(t *testing.T) {
 	t.Parallel()
 	running, archive := e2e.StartControl(t), filepath.Join(t.TempDir(), "backup.zip")
 	digest := packageOf(t, running, "flash")
-	if err := os.Remove(filepath.Join(running.Data, "packages", digest)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := e2e.Run(t, "backup", archive, "--data", running.Data); err == nil || !strings.Contains(err.Error(), "version 1 of the game flash") {
-		t.Errorf("got %v, want an error that names the game", err)
-	}
+	testenv.Must(t, os.Remove(filepath.Join(running.Data, "packages", digest)))
+	_, err := e2e.Run(t, "backup", archive, "--data", running.Data)
+	testenv.WantError(t, err, "version 1 of the game flash")
 	if left, _ := os.ReadDir(filepath.Dir(archive)); len(left) > 0 {
 		t.Errorf("the failure left %v", left)
 	}

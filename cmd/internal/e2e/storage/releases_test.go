@@ -50,7 +50,8 @@ func TestWhatEachReleaseStoredStillOpens(t *testing.T) {
 func unzipped(t *testing.T, data []byte) (folder string) {
 	t.Helper()
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if folder = t.TempDir(); err != nil || os.CopyFS(folder, archive) != nil {
+	folder = t.TempDir()
+	if err != nil || os.CopyFS(folder, archive) != nil {
 		t.Fatal("cannot unpack the fixture: ", err)
 	}
 	return folder

@@ -19,7 +19,7 @@ func TestReplicasNeedShareOnlyTheirDatabase(t *testing.T) {
 		e2e.NewCaller(t, replica.URL, e2e.NodeToken).Must(http.MethodGet, "/api/v1/node/packages/"+game.Package, nil)
 	}
 	first, second := e2e.StartControl(t, "--db", database), e2e.StartControl(t, "--db", database)
-	game = e2e.CallJSON[e2e.Game](e2e.NewCaller(t, first.URL, e2e.AdminToken), http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package()))
+	game = e2e.NewCaller(t, first.URL, e2e.AdminToken).Upload(probe.Package())
 	wantGame(second)
 
 	if written := e2e.RunJSON[e2e.ArchiveReport](t, "backup", archive, "--db", database, "--data", second.Data); written.Packages != 3 {
