@@ -8,6 +8,7 @@ var (
 	BadPassword = Code{"bad_password", http.StatusBadRequest}
 	BadRequest  = Code{"bad_request", http.StatusBadRequest}
 
+	BadSignature  = Code{"bad_signature", http.StatusUnauthorized}
 	BadToken      = Code{"bad_token", http.StatusUnauthorized}
 	LoginEnded    = Code{"login_ended", http.StatusUnauthorized}
 	LoginRequired = Code{"login_required", http.StatusUnauthorized}
@@ -20,29 +21,35 @@ var (
 	Forbidden     = Code{"forbidden", http.StatusForbidden}
 	GuestsFull    = Code{"guests_full", http.StatusForbidden}
 	NotAssigned   = Code{"not_assigned", http.StatusForbidden}
+	OtherBuyer    = Code{"other_buyer", http.StatusForbidden}
 	SignupClosed  = Code{"signup_closed", http.StatusForbidden}
 	UnknownLease  = Code{"unknown_lease", http.StatusForbidden}
 	WrongNode     = Code{"wrong_node", http.StatusForbidden}
 	WrongPassword = Code{"wrong_password", http.StatusForbidden}
 
-	EmptySlot      = Code{"empty_slot", http.StatusNotFound}
-	NoCover        = Code{"no_cover", http.StatusNotFound}
-	NoSaves        = Code{"no_saves", http.StatusNotFound}
-	NotFound       = Code{"not_found", http.StatusNotFound}
-	ScalingOff     = Code{"scaling_off", http.StatusNotFound}
-	UnknownGame    = Code{"unknown_game", http.StatusNotFound}
-	UnknownNode    = Code{"unknown_node", http.StatusNotFound}
-	UnknownPackage = Code{"unknown_package", http.StatusNotFound}
-	UnknownRelay   = Code{"unknown_relay", http.StatusNotFound}
-	UnknownRoute   = Code{"unknown_route", http.StatusNotFound}
-	UnknownSession = Code{"unknown_session", http.StatusNotFound}
-	UnknownVersion = Code{"unknown_version", http.StatusNotFound}
+	EmptySlot       = Code{"empty_slot", http.StatusNotFound}
+	NoCover         = Code{"no_cover", http.StatusNotFound}
+	NoSaves         = Code{"no_saves", http.StatusNotFound}
+	NotFound        = Code{"not_found", http.StatusNotFound}
+	ScalingOff      = Code{"scaling_off", http.StatusNotFound}
+	UnknownCharge   = Code{"unknown_charge", http.StatusNotFound}
+	UnknownCode     = Code{"unknown_code", http.StatusNotFound}
+	UnknownGame     = Code{"unknown_game", http.StatusNotFound}
+	UnknownNode     = Code{"unknown_node", http.StatusNotFound}
+	UnknownPackage  = Code{"unknown_package", http.StatusNotFound}
+	UnknownPurchase = Code{"unknown_purchase", http.StatusNotFound}
+	UnknownRelay    = Code{"unknown_relay", http.StatusNotFound}
+	UnknownRoute    = Code{"unknown_route", http.StatusNotFound}
+	UnknownSession  = Code{"unknown_session", http.StatusNotFound}
+	UnknownVersion  = Code{"unknown_version", http.StatusNotFound}
 
 	BadMethod = Code{"bad_method", http.StatusMethodNotAllowed}
 
 	CutShort = Code{"cut_short", http.StatusRequestTimeout}
 
 	Bundled            = Code{"bundled", http.StatusConflict}
+	CannotBuy          = Code{"cannot_buy", http.StatusConflict}
+	CodeUsed           = Code{"code_used", http.StatusConflict}
 	Conflict           = Code{"conflict", http.StatusConflict}
 	Guest              = Code{"guest", http.StatusConflict}
 	GuestHasProgress   = Code{"guest_has_progress", http.StatusConflict}

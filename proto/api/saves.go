@@ -45,30 +45,33 @@ type Saves struct {
 
 // SaveSlot holds a snapshot that the player asked for.
 type SaveSlot struct {
-	Slot    int       `json:"slot"`
-	SavedAt time.Time `json:"saved_at"`
+	Slot           int       `json:"slot"`
+	SavedAt        time.Time `json:"saved_at"`
+	BeforePurchase bool      `json:"before_purchase,omitempty" doc:"Whether an item was bought since, which going back to it would lose."`
 }
 
 // SaveVersion is the game's own files at one time.
 type SaveVersion struct {
-	Version int64     `json:"version"`
-	SavedAt time.Time `json:"saved_at"`
-	Origin  string    `json:"origin" enum:"played,imported,restored"`
-	Files   int       `json:"files"`
-	Bytes   int       `json:"bytes"`
+	Version        int64     `json:"version"`
+	SavedAt        time.Time `json:"saved_at"`
+	Origin         string    `json:"origin" enum:"played,imported,restored"`
+	Files          int       `json:"files"`
+	Bytes          int       `json:"bytes"`
+	BeforePurchase bool      `json:"before_purchase,omitempty" doc:"Whether an item was bought since, which going back to it would lose."`
 }
 
 // KeptVersion is progress that was replaced, deleted or came late, and that the player can bring back.
 type KeptVersion struct {
-	Version     int64     `json:"version"`
-	Reason      string    `json:"reason" enum:"load,restart,restore,import,delete,slot,ended,unrestorable,late,guest"`
-	Offered     bool      `json:"offered" doc:"Whether the player should be asked to choose between it and the current one."`
-	KeptAt      time.Time `json:"kept_at"`
-	SavedAt     time.Time `json:"saved_at"`
-	ExpiresAt   time.Time `json:"expires_at,omitzero" doc:"Absent while it is offered."`
-	HasFiles    bool      `json:"has_files"`
-	HasAutosave bool      `json:"has_place" doc:"Whether it has an autosave."`
-	Slots       []int     `json:"slots"`
+	Version        int64     `json:"version"`
+	Reason         string    `json:"reason" enum:"load,restart,restore,import,delete,slot,ended,unrestorable,late,guest"`
+	Offered        bool      `json:"offered" doc:"Whether the player should be asked to choose between it and the current one."`
+	KeptAt         time.Time `json:"kept_at"`
+	SavedAt        time.Time `json:"saved_at"`
+	ExpiresAt      time.Time `json:"expires_at,omitzero" doc:"Absent while it is offered."`
+	HasFiles       bool      `json:"has_files"`
+	HasAutosave    bool      `json:"has_place" doc:"Whether it has an autosave."`
+	Slots          []int     `json:"slots"`
+	BeforePurchase bool      `json:"before_purchase,omitempty" doc:"Whether an item was bought since, which going back to it would lose."`
 }
 
 // SaveChoice names an older or a kept version.
