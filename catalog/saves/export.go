@@ -66,7 +66,11 @@ func (s *Store) makeExport(ctx context.Context, k key, number int64) ([]byte, er
 	if len(files) == 0 {
 		return nil, errNoFiles
 	}
-	return writeZip(files, exportMark(k.game), s.now())
+	export, err := writeZip(files, exportMark(k.game), s.now())
+	if err != nil {
+		return nil, err
+	}
+	return s.bindToBuyer(ctx, k, export)
 }
 
 // withholdAssets takes the game's own content out of files, and puts in the sealed entry that stands for it.

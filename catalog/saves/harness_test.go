@@ -17,6 +17,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/billing"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/grant"
@@ -49,7 +50,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	games, err := catalog.New(catalog.Config{DB: d, Store: packages, Log: log, Inspect: testInspect, Parts: testParts})
 	must(t, err)
 	s := site{router: httpapi.NewRouter(slog.Default()), seconds: new(atomic.Int64)}
-	s.Store, err = New(Config{DB: d, Catalog: games, GrantKey: grant.NewKey(), Log: log})
+	s.Store, err = New(Config{DB: d, Catalog: games, Ledger: billing.New(billing.Config{DB: d}), GrantKey: grant.NewKey(), Log: log})
 	must(t, err)
 	s.now = func() time.Time { return time.Unix(s.seconds.Add(1), 0) }
 	games.AdminRoutes(s.router)

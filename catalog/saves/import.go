@@ -3,6 +3,7 @@ package saves
 import (
 	"archive/zip"
 	"context"
+	"crypto/cipher"
 	"errors"
 	"io"
 	"maps"
@@ -60,7 +61,11 @@ func (s *Store) importFile(ctx context.Context, k key, upload *io.SectionReader)
 		return api.ImportReport{}, err
 	}
 	in := newImporter(k.game, info, stored)
-	if err := in.read(ctx, upload); err != nil {
+	buyer, err := s.buyerCipher(k)
+	if err != nil {
+		return api.ImportReport{}, err
+	}
+	if err := in.read(ctx, upload, buyer); err != nil {
 		return api.ImportReport{}, err
 	}
 	// No player may bring these, and the game may count on having unpacked them.
@@ -122,7 +127,7 @@ func checkImportSize(bytes int64, files int) error {
 	return nil
 }
 
-func (in *importer) read(ctx context.Context, upload *io.SectionReader) error {
+func (in *importer) read(ctx context.Context, upload *io.SectionReader, buyer cipher.AEAD) error {
 	start, err := io.ReadAll(io.NewSectionReader(upload, 0, 8))
 	if err != nil {
 		return err
@@ -137,6 +142,10 @@ func (in *importer) read(ctx context.Context, upload *io.SectionReader) error {
 	archive, err := zipfile.OpenAt(upload, upload.Size())
 	if err != nil {
 		return badZip("%v", err)
+	}
+	archive, err = openBought(archive, buyer)
+	if err != nil {
+		return err
 	}
 	if in.info.Cartridge != nil {
 		err = in.readConsoleZip(archive)

@@ -65,7 +65,9 @@ var snake = catalog.SaveInfo{Names: []string{"snake/", "gwy/worm/score", "top.da
 // readUpload imports into a game with the id "id".
 func readUpload(t *testing.T, info catalog.SaveInfo, data []byte) (*importer, error) {
 	in := newImporter("id", info, nil)
-	return in, in.read(t.Context(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	buyer, err := newCipher(make([]byte, 32))
+	must(t, err)
+	return in, in.read(t.Context(), io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), buyer)
 }
 
 func TestImportTakesWhatIsThisGames(t *testing.T) {

@@ -109,6 +109,9 @@ func validate(progress *ctlpb.Progress) error {
 	if snapshot != nil && (!blob.IsDigest(snapshot.GetPackage()) || len(snapshot.GetData()) == 0) {
 		return api.BadRequest.Errorf("a snapshot needs data, and the digest of its package")
 	}
+	if !isChargeKey(snapshot.GetChargeKey()) || len(progress.GetDelivered()) > maxDelivered {
+		return api.BadRequest.Errorf("a save may have a charge key of %d bytes of text, and deliver %d purchases", maxChargeKey, maxDelivered)
+	}
 	if len(progress.GetContents()) > 2*maxFiles {
 		return tooLarge("a game may save %d files", maxFiles)
 	}
@@ -174,6 +177,10 @@ func (s *Store) claim(ctx context.Context, request nodeRequest, _ *api.ProgressP
 		}
 		stored = &ctlpb.Progress{Lease: granted.GetLease(), Assets: slices.Sorted(maps.Keys(assets))}
 		if stored.Interrupted, err = r.takeLease(granted, claim.GetUnsent()); err != nil {
+			return err
+		}
+		stored.Account, err = r.ledger.Account(ctx, r.tx, r.player, r.game)
+		if err != nil {
 			return err
 		}
 		return s.readGame(r, stored)
@@ -262,6 +269,9 @@ func (s *Store) putSlot(ctx context.Context, request nodeRequest, path *slotPath
 			return err
 		}
 		if err := r.writeSnapshot(current, slot, save.GetSnapshot(), sizes); err != nil {
+			return err
+		}
+		if err := r.deliver(save); err != nil {
 			return err
 		}
 		return s.checkSlotsFit(r)

@@ -116,7 +116,8 @@ func (r record) details() (api.Saves, error) {
 	for _, k := range kept {
 		d.Kept = append(d.Kept, k.shown(versions, entries))
 	}
-	return d, nil
+	err := r.markBeforePurchase(&d)
+	return d, err
 }
 
 func (v version) shown() api.SaveVersion {

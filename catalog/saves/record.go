@@ -14,15 +14,16 @@ import (
 // Each version and snapshot belongs to a set: the current progress, or one kept version.
 type record struct {
 	key
-	ctx context.Context
-	tx  *sql.Tx
+	ctx    context.Context
+	tx     *sql.Tx
+	ledger Ledger
 	// keptAt is the time from which a kept version's days count.
 	now, keptAt time.Time
 }
 
 func (s *Store) record(ctx context.Context, tx *sql.Tx, k key) record {
 	now := s.now()
-	r := record{k, ctx, tx, now, now}
+	r := record{k, ctx, tx, s.config.Ledger, now, now}
 	if s.config.LatestTime != nil {
 		r.keptAt = s.config.LatestTime()
 	}

@@ -12,6 +12,7 @@ func (s *Store) NodeRoutes(r httpapi.Router) {
 	nodeRoute(r, "PUT "+progress+"/kept/{reason}", "putKept", "Keep a game as it is, before a load or a restart", s.putKept)
 	nodeRoute(r, "PUT "+progress+"/slots/{slot}", "putSlot", "Store a snapshot in a slot", s.putSlot)
 	nodeRoute(r, "POST "+progress+"/slots/{slot}", "getSlot", "Get a slot's snapshot", s.getSlot)
+	nodeRoute(r, "POST "+progress+"/charge", "charge", "Open a purchase, or ask what has become of it", s.charge)
 	nodeRoute(r, "PUT "+progress+"/parts", "putPart", "Send a piece of a save that is too large for one request", s.putPart)
 }
 
@@ -47,6 +48,6 @@ func (s *Store) PlayerRoutes(r httpapi.Router) {
 		Route: "POST " + one + "/import", ID: "importSaves", Consumes: httpapi.FileForm,
 		Summary: "Replace the game's own files from an export, a zip of a phone's mythroad folder, or a console's save",
 		Description: "Ends the caller's live session. The files and the autosave from before become a kept version. " +
-			"Errors: too_large (413), bad_zip and no_saves (422), rate_limited (429).",
+			"Errors: other_buyer (403), too_large (413), bad_zip and no_saves (422), rate_limited (429).",
 	}, s.importSaves)
 }

@@ -19,11 +19,12 @@ import (
 	"github.com/tilecast/tilecast/internal/grant"
 )
 
-// Config sets a store up. DB, Catalog and GrantKey are required.
+// Config sets a store up. DB, Catalog, Ledger and GrantKey are required.
 type Config struct {
 	DB      *db.DB
 	Catalog *catalog.Catalog
-	// GrantKey checks the grants with which nodes claim saves.
+	Ledger  Ledger
+	// GrantKey checks the grants with which nodes claim saves, and binds exports to their buyers.
 	GrantKey grant.Key
 	// EndGame, if set, is called after a player's import, restore or deletion, to end their live session of the game.
 	EndGame func(ctx context.Context, player, game string)
@@ -48,8 +49,8 @@ type Store struct {
 
 // New returns a store. Call Prune now and then.
 func New(config Config) (*Store, error) {
-	if config.DB == nil || config.Catalog == nil || config.GrantKey == nil {
-		return nil, errors.New("a store of saves needs a database, a catalog and the key of grants")
+	if config.DB == nil || config.Catalog == nil || config.Ledger == nil || config.GrantKey == nil {
+		return nil, errors.New("a store of saves needs a database, a catalog, a ledger and the key of grants")
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	s := &Store{config: config, now: time.Now, limits: defaultLimits, transfers: newTransfers()}

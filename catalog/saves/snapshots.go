@@ -39,8 +39,8 @@ func (r record) readSnapshot(slot int, into *ctlpb.Progress) error {
 	var snapshot ctlpb.Snapshot
 	var files manifest
 	var digest string
-	err := r.row(`SELECT package, manifest, digest, data FROM save_snapshots`+isKey+` AND kept = 0 AND slot = $3`, slot).
-		Scan(&snapshot.Package, &files, &digest, &snapshot.Data)
+	err := r.row(`SELECT package, manifest, digest, data, charge_key FROM save_snapshots`+isKey+` AND kept = 0 AND slot = $3`, slot).
+		Scan(&snapshot.Package, &files, &digest, &snapshot.Data, &snapshot.ChargeKey)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil
@@ -69,11 +69,11 @@ func (r record) writeSnapshot(in set, slot int, snapshot *ctlpb.Snapshot, sizes 
 	}
 	data := snapshot.GetData()
 	return r.exec(`
-		INSERT INTO save_snapshots (player, game, kept, slot, package, saved_at, manifest, digest, bytes, data)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		INSERT INTO save_snapshots (player, game, kept, slot, package, saved_at, manifest, digest, bytes, data, charge_key)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 		ON CONFLICT (player, game, kept, slot) DO UPDATE SET package = excluded.package, saved_at = excluded.saved_at,
-			manifest = excluded.manifest, digest = excluded.digest, bytes = excluded.bytes, data = excluded.data`,
-		in, slot, snapshot.GetPackage(), r.now.UnixMilli(), files, ctlpb.Digest(data), len(data), data)
+			manifest = excluded.manifest, digest = excluded.digest, bytes = excluded.bytes, data = excluded.data, charge_key = excluded.charge_key`,
+		in, slot, snapshot.GetPackage(), r.now.UnixMilli(), files, ctlpb.Digest(data), len(data), data, snapshot.GetChargeKey())
 }
 
 // writeGame stores a save's files and autosave in a set. An autosave that is older than the files
@@ -88,6 +88,9 @@ func (r record) writeGame(in set, save *ctlpb.Progress) error {
 		return err
 	}
 	if err := r.addVersion(version{set: in, lease: int64(save.GetLease()), origin: played, savedAt: r.now, files: files}); err != nil {
+		return err
+	}
+	if err := r.deliver(save); err != nil {
 		return err
 	}
 	return r.writeSnapshot(in, autosaveSlot, save.GetSnapshot(), sizes)

@@ -30,6 +30,10 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	config.Runtimes, config.Guests, config.Scale = games, c.Guests, c.scaleFlags.config(c.Data, c.logFlags)
+	config.Billing, err = c.billingFlags.policy()
+	if err != nil {
+		return err
+	}
 	server, err := control.Start(ctx, config)
 	if err != nil {
 		return err
@@ -58,6 +62,7 @@ type controlFlags struct {
 	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
 	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is nine seats in ten, and at most 16 for a public address."`
+	billingFlags
 	networkFlags
 	replicaFlags
 	profileFlags

@@ -47,7 +47,7 @@ func dropVariables(command *kong.Node, spared []string) {
 	}
 }
 
-var secretVariables = []string{"TILECAST_NODE_TOKEN", "TILECAST_ADMIN_TOKEN", "TILECAST_TURN_SECRET", "TILECAST_DB", "TILECAST_STORE"}
+var secretVariables = []string{"TILECAST_NODE_TOKEN", "TILECAST_ADMIN_TOKEN", "TILECAST_TURN_SECRET", "TILECAST_BILLING_SECRET", "TILECAST_DB", "TILECAST_STORE"}
 
 // environmentWithoutSecrets is for the processes that a server or a node starts.
 func environmentWithoutSecrets() []string {

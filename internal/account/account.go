@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/ratelimit"
 )
 
 // Config sets a Service up.
@@ -68,7 +69,7 @@ type Service struct {
 	fixed     map[fixedToken]access.Caller
 	nodes     admittedNodes
 
-	failuresByAddress, failuresByName, checks, signups, guests *limiter
+	failuresByAddress, failuresByName, checks, signups, guests *ratelimit.Limiter
 
 	proxyWarning sync.Once
 
@@ -102,12 +103,12 @@ func New(config Config) *Service {
 		fixed:     fixedTokens(config),
 
 		// A name is allowed more failures than an address, so that one address cannot lock its owner out.
-		failuresByAddress: newLimiter("wrong passwords", 20, 10*time.Second),
-		failuresByName:    newLimiter("wrong passwords", 50, 5*time.Second),
+		failuresByAddress: ratelimit.New("wrong passwords", 20, 10*time.Second),
+		failuresByName:    ratelimit.New("wrong passwords", 50, 5*time.Second),
 		// A school or a mobile network shows many people at one address.
-		checks:  newLimiter("logins", 300, time.Second),
-		signups: newLimiter("sign-ups", 100, 30*time.Second),
-		guests:  newLimiter("new guests", 300, 2*time.Second),
+		checks:  ratelimit.New("logins", 300, time.Second),
+		signups: ratelimit.New("sign-ups", 100, 30*time.Second),
+		guests:  ratelimit.New("new guests", 300, 2*time.Second),
 
 		now:                time.Now,
 		tokenCheckInterval: 10 * time.Second,

@@ -3,6 +3,7 @@ package account
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/tilecast/tilecast/internal/cputime"
 	"github.com/tilecast/tilecast/internal/db/dbtest"
@@ -28,7 +29,7 @@ func BenchmarkAccounts(b *testing.B) {
 			player, _ := s.signedUp("ann")
 			for name, request := range map[string]func() answer{
 				"me":        func() answer { return player.get("/api/v1/me") },
-				"login":     func() answer { s.wait(s.checks.interval); return player.logIn("ann", password) },
+				"login":     func() answer { s.wait(time.Second); return player.logIn("ann", password) },
 				"firstPage": func() answer { return s.admin().get(usersPath) },
 				"lastPage":  func() answer { return s.admin().get(usersPath + "?page=1000") },
 				"search":    func() answer { return s.admin().get(usersPath + "?q=家4242") },

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -121,7 +122,7 @@ func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 		}
 		group.Wait()
 		for range s.guests.burst - 60 {
-			s.guests.count("192.0.2.1", s.now())
+			s.guests.Count("192.0.2.1", s.now())
 		}
 		s.anonymous().post("/seat", nil).fails(http.StatusTooManyRequests, "rate_limited")
 		s.anonymous().from("192.0.2.2:80").post("/seat", nil).want(http.StatusOK)
@@ -130,23 +131,10 @@ func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 
 func TestSignUpsAreLimited(t *testing.T) {
 	s := onSQLite(t)
-	s.signups.burst = 1
+	s.signups = ratelimit.New("sign-ups", 1, time.Hour)
 	s.signedUp("ann")
 	s.anonymous().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).fails(http.StatusTooManyRequests, "rate_limited")
 	s.admin().post("/api/v1/signup", api.Credentials{Name: "bob", Password: password}).want(http.StatusCreated)
-}
-
-func TestLimiterMemoryIsBounded(t *testing.T) {
-	l, now := newLimiter("tries", 1, time.Hour), time.Now()
-	for i := range 2 * maxLimiterKeys {
-		l.count(fmt.Sprint(i), now)
-	}
-	if keys := l.buckets.Len(); keys > maxLimiterKeys {
-		t.Errorf("it holds %d keys", keys)
-	}
-	if l.take(fmt.Sprint(maxLimiterKeys+1), now) == nil {
-		t.Error("it forgot a recent key")
-	}
 }
 
 func TestHashingIsBounded(t *testing.T) {

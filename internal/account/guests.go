@@ -17,7 +17,7 @@ var errGuestHasProgress = api.GuestHasProgress.Errorf(
 
 func (s *Service) beginGuest(w http.ResponseWriter, r *http.Request, throwaway bool) (*login, error) {
 	if !throwaway {
-		if err := s.guests.take(s.network(r), s.now()); err != nil {
+		if err := s.guests.Take(s.network(r), s.now()); err != nil {
 			return nil, err
 		}
 	}

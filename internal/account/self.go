@@ -39,7 +39,7 @@ func (s *Service) signUp(ctx context.Context, in *struct{ Body api.Credentials }
 		return api.Me{}, errSignupClosed
 	}
 	if credentialsFrom(ctx).token.Role != access.Operator {
-		if err := s.signups.take(s.network(r), s.now()); err != nil {
+		if err := s.signups.Take(s.network(r), s.now()); err != nil {
 			return api.Me{}, err
 		}
 	}
@@ -83,23 +83,23 @@ func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Credentials })
 func (s *Service) verify(r *http.Request, given api.Credentials, hash string, wrong error) error {
 	network, name := s.network(r), digest(fold(given.Name))
 	// Whoever is over the limit does not join the hasher's queue.
-	if err := s.failuresByAddress.check(network, s.now()); err != nil {
+	if err := s.failuresByAddress.Check(network, s.now()); err != nil {
 		return err
 	}
 	// A right password takes the hasher as long as a wrong one.
-	if err := s.checks.take(network, s.now()); err != nil {
+	if err := s.checks.Take(network, s.now()); err != nil {
 		return err
 	}
 	return s.passwords.inTurn(r.Context(), func() error {
 		// Guesses that queued together must see one another's failures.
-		if err := cmp.Or(s.failuresByAddress.check(network, s.now()), s.failuresByName.check(name, s.now())); err != nil {
+		if err := cmp.Or(s.failuresByAddress.Check(network, s.now()), s.failuresByName.Check(name, s.now())); err != nil {
 			return err
 		}
 		if s.passwords.matches(hash, given.Password) {
 			return nil
 		}
-		s.failuresByAddress.count(network, s.now())
-		s.failuresByName.count(name, s.now())
+		s.failuresByAddress.Count(network, s.now())
+		s.failuresByName.Count(name, s.now())
 		return wrong
 	})
 }

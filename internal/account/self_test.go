@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -119,7 +120,7 @@ func TestClosedDoors(t *testing.T) {
 func TestAdminTokenGetsThrowawayGuests(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s *site) {
 		s.config.Guests = false
-		s.guests = newLimiter("new guests", 1, time.Hour)
+		s.guests = ratelimit.New("new guests", 1, time.Hour)
 		first, second := s.admin(), s.admin()
 		a, b := first.seat(), second.seat()
 		if again := first.seat(); a.Player == b.Player || again != a || a.Network != "" {

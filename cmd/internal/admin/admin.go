@@ -28,6 +28,7 @@ type Commands struct {
 	Scaling     scalingCommands     `cmd:"" help:"Show the autoscaler and its decisions."`
 	Sessions    sessionsCommands    `cmd:"" help:"List and end live sessions."`
 	Users       usersCommands       `cmd:"" help:"List and change accounts."`
+	Billing     billingCommands     `cmd:"" help:"Credit wallets, make redeem codes, and see or refund purchases."`
 	Tokens      tokensCommands      `cmd:"" help:"List, make and revoke tokens."`
 	Audit       auditCommand        `cmd:"" help:"List what operators did, newest first."`
 }

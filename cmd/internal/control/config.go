@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/billing"
 )
 
 // Config sets a control server up. Its errors name the flags that fill it, whose help says more of each field.
@@ -36,6 +37,8 @@ type Config struct {
 	AdminToken, NodeToken string
 	// SeatsPerAddress is nil for the default, and 0 for no limit.
 	SeatsPerAddress *int
+
+	Billing billing.Policy
 
 	// PeerListen and PeerAddress are for the other replicas on a PostgreSQL database.
 	PeerListen, PeerAddress string

@@ -3,6 +3,7 @@ package control
 
 import (
 	"context"
+	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/account"
+	"github.com/tilecast/tilecast/internal/billing"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/disk"
 	"github.com/tilecast/tilecast/internal/grant"
@@ -123,7 +125,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 		return nil, err
 	}
 
-	// Games, saves and accounts.
+	// Games, purchases, saves and accounts.
 	var ender gameEnder
 	games, err := catalog.New(catalog.Config{
 		DB: database, Store: stored.Store, Inspect: c.Runtimes.Inspect, Parts: c.Runtimes.Parts, Formats: runtimes.Formats(),
@@ -135,8 +137,9 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if err := games.AddBundled(ctx, runtimes.Bundled()...); err != nil {
 		return nil, err
 	}
+	ledger := billing.New(billing.Config{Policy: c.Billing, DB: database, Sells: games.Sells, MayDeliver: saves.MayDeliver, Log: log})
 	progress, err := saves.New(saves.Config{
-		DB: database, Catalog: games, GrantKey: grantKey, EndGame: ender.savesChanged, GuestBytes: c.GuestBytes, Log: log,
+		DB: database, Catalog: games, Ledger: ledger, GrantKey: grantKey, EndGame: ender.savesChanged, GuestBytes: c.GuestBytes, Log: log,
 		LatestTime: func() time.Time { return trusted.Read().Latest },
 		DiskIsLow:  func() bool { return onSQLite && disk.IsLow(sqliteFolder) },
 	})
@@ -146,7 +149,16 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	accounts := account.New(account.Config{
 		DB: database, Guests: c.Guests, Signup: c.Signup, PasswordHelp: c.PasswordHelp, TrustedProxies: c.TrustedProxies,
 		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
-		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, Adopt: progress.Adopt, Erase: progress.DeletePlayer,
+		EndGame: ender.loginEnded, HasProgress: progress.HasProgress,
+		Adopt: func(ctx context.Context, tx *sql.Tx, guest, account string) error {
+			if err := progress.Adopt(ctx, tx, guest, account); err != nil {
+				return err
+			}
+			return ledger.Adopt(ctx, tx, guest, account)
+		},
+		Erase: func(ctx context.Context, id string) error {
+			return errors.Join(progress.DeletePlayer(ctx, id), ledger.DeletePlayer(ctx, id))
+		},
 	})
 
 	// Nodes and sessions.
@@ -206,7 +218,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 
 	// Serving. What starts later stops sooner: a replica hands the lead on, and its own nodes store their games, while HTTP is up.
 	all := parts{
-		accounts: accounts, catalog: games, saves: progress, assignments: assigned, signaling: sessions,
+		accounts: accounts, catalog: games, saves: progress, billing: ledger, assignments: assigned, signaling: sessions,
 		fleet: nodes, scaler: scaler, replicas: replicas, metrics: metrics,
 		health: &health{db: database, diskIsFull: func() bool { return onSQLite && disk.IsFull(sqliteFolder) }, log: log},
 	}
@@ -234,6 +246,7 @@ func (s *Server) Run(ctx context.Context, out io.Writer) error {
 	err := s.importAndAnnounce(ctx, out)
 	if err == nil {
 		s.cleanup.background(s.parts.catalog.Run)
+		s.cleanup.background(s.parts.billing.Run)
 		s.cleanup.background(s.prune)
 		select {
 		case err = <-s.failed:
@@ -273,7 +286,8 @@ func (s *Server) importAndAnnounce(ctx context.Context, out io.Writer) error {
 func (s *Server) prune(ctx context.Context) {
 	for ctx.Err() == nil {
 		now := s.clock.Read().Earliest
-		err := errors.Join(s.clock.Store(ctx), s.parts.saves.Prune(ctx, now), s.parts.accounts.Prune(ctx), s.parts.catalog.Prune(ctx, now))
+		err := errors.Join(s.clock.Store(ctx), s.parts.saves.Prune(ctx, now), s.parts.accounts.Prune(ctx),
+			s.parts.catalog.Prune(ctx, now), s.parts.billing.Prune(ctx, now))
 		switch {
 		case err == nil:
 			s.config.Log.Debug("cleared away what has expired")

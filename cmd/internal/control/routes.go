@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/assignments"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/internal/account"
+	"github.com/tilecast/tilecast/internal/billing"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
@@ -32,6 +33,7 @@ type parts struct {
 	accounts    *account.Service
 	catalog     *catalog.Catalog
 	saves       *saves.Store
+	billing     *billing.Service
 	assignments *assignments.Service
 	signaling   *signaling.Server
 	fleet       *fleet.Fleet
@@ -56,6 +58,7 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 	anybody := router.With(p.accounts.Anybody)
 	p.accounts.OpenRoutes(anybody)
 	p.signaling.PlayerRoutes(anybody)
+	p.billing.ProviderRoutes(anybody)
 
 	public := router.With(p.accounts.Public)
 	p.catalog.PublicRoutes(public)
@@ -63,6 +66,7 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 	players := router.With(p.accounts.Players, allowTransfer)
 	p.accounts.PlayerRoutes(players)
 	p.saves.PlayerRoutes(players)
+	p.billing.PlayerRoutes(players)
 
 	nodes := router.With(p.accounts.Nodes, allowTransfer)
 	p.signaling.NodeRoutes(nodes)
@@ -74,6 +78,7 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 	p.accounts.AdminRoutes(operators)
 	p.catalog.AdminRoutes(operators)
 	p.assignments.AdminRoutes(operators)
+	p.billing.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := router.With(p.replicas.ToLeader, p.accounts.Operators)
 	p.fleet.AdminRoutes(leader)

@@ -58,6 +58,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/code-batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List batches of redeem codes, newest first */
+        get: operations["listCodeBatches"];
+        put?: never;
+        /** Make a batch of redeem codes */
+        post: operations["createCodeBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/code-batches/{id}/codes.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a batch's codes */
+        get: operations["exportCodes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/code-batches/{id}/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Void those of a batch's codes that are unused */
+        post: operations["revokeCodeBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/fleet": {
         parameters: {
             query?: never;
@@ -268,6 +320,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/ledger.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download every movement of money */
+        get: operations["exportLedger"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/nodes": {
         parameters: {
             query?: never;
@@ -309,6 +378,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/purchases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List confirmed purchases, newest first */
+        get: operations["listSales"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/purchases.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download confirmed purchases */
+        get: operations["exportSales"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/purchases/{id}/refund": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Return a purchase's price
+         * @description It is safe to repeat. Errors: unknown_purchase (404), and conflict for one that was not paid (409).
+         */
+        post: operations["refundSale"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/reports": {
         parameters: {
             query?: never;
@@ -338,6 +461,40 @@ export interface paths {
          * @description Errors: unknown_node (404).
          */
         get: operations["listNodePackages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/revenue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the revenue by day and game */
+        get: operations["getRevenue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/revenue.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download the revenue by day and game */
+        get: operations["exportRevenue"];
         put?: never;
         post?: never;
         delete?: never;
@@ -518,6 +675,46 @@ export interface paths {
         patch: operations["editUser"];
         trace?: never;
     };
+    "/api/v1/admin/users/{id}/credits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Put money into an account's wallet
+         * @description The same reference counts once. Errors: guest, and conflict for a reference with another amount (409).
+         */
+        post: operations["creditWallet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/users/{id}/debits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take money out of an account's wallet
+         * @description The same reference counts once. Errors: conflict (409), also for more than the wallet holds.
+         */
+        post: operations["debitWallet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/users/{id}/password": {
         parameters: {
             query?: never;
@@ -532,6 +729,43 @@ export interface paths {
          * @description Without a password, the server makes one and shows it once.
          */
         post: operations["resetPassword"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/users/{id}/wallet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an account's wallet */
+        get: operations["getUserWallet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/billing/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Say what has become of a payment
+         * @description For the service of --billing URL. The body is the JSON of a payment.updated, signed by Standard Webhooks. Errors: bad_signature (401), unknown_purchase (404).
+         */
+        post: operations["updatePayment"];
         delete?: never;
         options?: never;
         head?: never;
@@ -739,6 +973,83 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/me/purchases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the purchases that the caller confirmed, newest first */
+        get: operations["listPurchases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/purchases/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a purchase, and whether it can be bought
+         * @description Errors: unknown_purchase (404).
+         */
+        get: operations["getPurchase"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/purchases/{id}/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Buy
+         * @description It changes only a pending purchase, so it is safe to repeat. Errors: unknown_purchase (404), cannot_buy (409).
+         */
+        post: operations["confirmPurchase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/purchases/{id}/decline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Say no to a purchase
+         * @description A payment that came first wins: see the state in the answer. Errors: unknown_purchase (404).
+         */
+        post: operations["declinePurchase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/me/saves": {
         parameters: {
             query?: never;
@@ -831,7 +1142,7 @@ export interface paths {
         put?: never;
         /**
          * Replace the game's own files from an export, a zip of a phone's mythroad folder, or a console's save
-         * @description Ends the caller's live session. The files and the autosave from before become a kept version. Errors: too_large (413), bad_zip and no_saves (422), rate_limited (429).
+         * @description Ends the caller's live session. The files and the autosave from before become a kept version. Errors: other_buyer (403), too_large (413), bad_zip and no_saves (422), rate_limited (429).
          */
         post: operations["importSaves"];
         delete?: never;
@@ -872,6 +1183,43 @@ export interface paths {
         post?: never;
         /** Empty a slot */
         delete: operations["emptySlot"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/wallet": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the caller's balance and limits */
+        get: operations["getWallet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/wallet/redeem": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Put a redeem code's value into the wallet
+         * @description Errors: unknown_code (404), code_used, guest and cannot_buy (409), rate_limited (429).
+         */
+        post: operations["redeemCode"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -968,6 +1316,26 @@ export interface paths {
          */
         put: operations["putProgress"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/charge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open a purchase, or ask what has become of it
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["charge"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1549,11 +1917,84 @@ export interface components {
             /** @description ICE candidates, each from "candidate:" on. */
             candidates?: string[];
         };
+        Checkout: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description Whether a stored save holds the goods. A registration is delivered once it is paid. */
+            delivered: boolean;
+            /** @description The game's id. */
+            game: string;
+            /** @description As it was at the time. */
+            game_title: string;
+            id: string;
+            /** @enum {string} */
+            kind: "registration" | "item";
+            /** @description The provider's own words on why it declined. */
+            message?: string;
+            /**
+             * @description Absent until the player confirms.
+             * @enum {string}
+             */
+            method?: "wallet" | "provider";
+            /** Format: date-time */
+            paid_at?: string;
+            /** @description The provider's page, while the state is awaiting_payment. */
+            payment_url?: string;
+            /** Format: int64 */
+            price_fen: number;
+            /**
+             * @description Why it was declined or refunded.
+             * @enum {string}
+             */
+            reason?: "player" | "provider" | "expired" | "owned" | "undelivered" | "operator" | "late_payment" | "account_deleted";
+            /** @enum {string} */
+            state: "pending" | "confirming" | "awaiting_payment" | "paid" | "declined" | "refunding" | "refunded";
+            /** @description The game's own words, which may be empty. */
+            text: string;
+            /** @description The game's own words, which may be empty. */
+            title: string;
+            /**
+             * @description Why a pending purchase cannot be bought now.
+             * @enum {string}
+             */
+            unavailable?: "billing_off" | "not_sold" | "guest" | "daily_limit" | "monthly_limit" | "insufficient_funds" | "in_debt";
+            wallet: components["schemas"]["Wallet"];
+        };
+        CodeBatch: {
+            /** Format: int64 */
+            amount_fen: number;
+            /** Format: int64 */
+            count: number;
+            /** Format: date-time */
+            created_at: string;
+            id: string;
+            label: string;
+            /** Format: int64 */
+            redeemed: number;
+            revoked: boolean;
+        };
+        CodeBatchPage: {
+            /** @description Newest first. */
+            batches: components["schemas"]["CodeBatch"][];
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** Format: int64 */
+            total: number;
+        };
         Credentials: {
             /** @description 1 to 32 characters of any script. Case and width do not tell names apart. */
             name: string;
             /** @description 8 to 256 characters. */
             password: string;
+        };
+        Credit: {
+            /** Format: int64 */
+            amount_fen: number;
+            /** @description For one account, the same reference counts once. */
+            reference: string;
         };
         Drain: {
             /** @enum {string} */
@@ -1740,6 +2181,8 @@ export interface components {
             taken: components["schemas"]["TakenFile"][];
         };
         KeptVersion: {
+            /** @description Whether an item was bought since, which going back to it would lose. */
+            before_purchase?: boolean;
             /**
              * Format: date-time
              * @description Absent while it is offered.
@@ -1831,6 +2274,13 @@ export interface components {
             role: "stranger" | "guest" | "player" | "operator" | "node";
             /** @description Whether anybody may make an account. */
             signup: boolean;
+        };
+        NewCodeBatch: {
+            /** Format: int64 */
+            amount_fen: number;
+            /** Format: int64 */
+            count: number;
+            label?: string;
         };
         NewToken: {
             /** @description As KEY=VALUE. Only node tokens that have one may claim it. */
@@ -2014,6 +2464,82 @@ export interface components {
             /** @description The digest of the version that plays in its place, if any. */
             serving?: string;
         };
+        Purchase: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description Whether a stored save holds the goods. A registration is delivered once it is paid. */
+            delivered: boolean;
+            /** @description The game's id. */
+            game: string;
+            /** @description As it was at the time. */
+            game_title: string;
+            id: string;
+            /** @enum {string} */
+            kind: "registration" | "item";
+            /**
+             * @description Absent until the player confirms.
+             * @enum {string}
+             */
+            method?: "wallet" | "provider";
+            /** Format: date-time */
+            paid_at?: string;
+            /** Format: int64 */
+            price_fen: number;
+            /**
+             * @description Why it was declined or refunded.
+             * @enum {string}
+             */
+            reason?: "player" | "provider" | "expired" | "owned" | "undelivered" | "operator" | "late_payment" | "account_deleted";
+            /** @enum {string} */
+            state: "pending" | "confirming" | "awaiting_payment" | "paid" | "declined" | "refunding" | "refunded";
+            /** @description The game's own words, which may be empty. */
+            text: string;
+            /** @description The game's own words, which may be empty. */
+            title: string;
+        };
+        PurchasePage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** @description Newest first. */
+            purchases: components["schemas"]["Purchase"][];
+            /** Format: int64 */
+            total: number;
+        };
+        Redeemed: {
+            /** Format: int64 */
+            amount_fen: number;
+            /**
+             * Format: int64
+             * @description Below 0 only if goods arrived after their price had been returned.
+             */
+            balance_fen: number;
+            /**
+             * @description Who takes payments on this server.
+             * @enum {string}
+             */
+            billing: "off" | "wallet" | "provider";
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            daily_limit_fen: number;
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            monthly_limit_fen: number;
+            /** Format: int64 */
+            spent_month_fen: number;
+            /** Format: int64 */
+            spent_today_fen: number;
+        };
+        Redemption: {
+            /** @description Case, spaces and dashes do not matter. */
+            code: string;
+        };
         ReportList: {
             /**
              * Format: int64
@@ -2024,6 +2550,49 @@ export interface components {
             /** Format: int64 */
             total: number;
         };
+        Revenue: {
+            /** @enum {string} */
+            billing: "off" | "wallet" | "provider";
+            /**
+             * Format: int64
+             * @description What wallets below 0 owe now.
+             */
+            debts_fen: number;
+            /** Format: int64 */
+            net_fen: number;
+            /** Format: int64 */
+            paid_fen: number;
+            /** Format: int64 */
+            purchases: number;
+            /** Format: int64 */
+            refunded_fen: number;
+            /**
+             * Format: int64
+             * @description What the provider has yet to return.
+             */
+            refunds_due_fen: number;
+            /** @description The newest day first. */
+            rows: components["schemas"]["RevenueRow"][];
+            /**
+             * Format: int64
+             * @description What all wallets hold now.
+             */
+            wallets_fen: number;
+        };
+        RevenueRow: {
+            /** Format: date */
+            day: string;
+            game: string;
+            game_title: string;
+            /** Format: int64 */
+            net_fen: number;
+            /** Format: int64 */
+            paid_fen: number;
+            /** Format: int64 */
+            purchases: number;
+            /** Format: int64 */
+            refunded_fen: number;
+        };
         Rollback: {
             /**
              * Format: int64
@@ -2031,17 +2600,69 @@ export interface components {
              */
             version?: number;
         };
+        Sale: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description Whether a stored save holds the goods. A registration is delivered once it is paid. */
+            delivered: boolean;
+            /** @description The game's id. */
+            game: string;
+            /** @description As it was at the time. */
+            game_title: string;
+            id: string;
+            /** @enum {string} */
+            kind: "registration" | "item";
+            /**
+             * @description Absent until the player confirms.
+             * @enum {string}
+             */
+            method?: "wallet" | "provider";
+            /** Format: date-time */
+            paid_at?: string;
+            /** @description The account's id. */
+            player: string;
+            /** @description Empty if the account has been deleted. */
+            player_name: string;
+            /** Format: int64 */
+            price_fen: number;
+            /**
+             * @description Why it was declined or refunded.
+             * @enum {string}
+             */
+            reason?: "player" | "provider" | "expired" | "owned" | "undelivered" | "operator" | "late_payment" | "account_deleted";
+            /** @enum {string} */
+            state: "pending" | "confirming" | "awaiting_payment" | "paid" | "declined" | "refunding" | "refunded";
+            /** @description The game's own words, which may be empty. */
+            text: string;
+            /** @description The game's own words, which may be empty. */
+            title: string;
+        };
+        SalePage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            /** @description Newest first. */
+            purchases: components["schemas"]["Sale"][];
+            /** Format: int64 */
+            total: number;
+        };
         SaveChoice: {
             /** Format: int64 */
             version: number;
         };
         SaveSlot: {
+            /** @description Whether an item was bought since, which going back to it would lose. */
+            before_purchase?: boolean;
             /** Format: date-time */
             saved_at: string;
             /** Format: int64 */
             slot: number;
         };
         SaveVersion: {
+            /** @description Whether an item was bought since, which going back to it would lose. */
+            before_purchase?: boolean;
             /** Format: int64 */
             bytes: number;
             /** Format: int64 */
@@ -2402,6 +3023,32 @@ export interface components {
             total: number;
             users: components["schemas"]["User"][];
         };
+        Wallet: {
+            /**
+             * Format: int64
+             * @description Below 0 only if goods arrived after their price had been returned.
+             */
+            balance_fen: number;
+            /**
+             * @description Who takes payments on this server.
+             * @enum {string}
+             */
+            billing: "off" | "wallet" | "provider";
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            daily_limit_fen: number;
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            monthly_limit_fen: number;
+            /** Format: int64 */
+            spent_month_fen: number;
+            /** Format: int64 */
+            spent_today_fen: number;
+        };
         WantedNodes: {
             /** Format: int64 */
             nodes: number;
@@ -2429,7 +3076,11 @@ export type AssignmentList = components['schemas']['AssignmentList'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type Candidates = components['schemas']['Candidates'];
+export type Checkout = components['schemas']['Checkout'];
+export type CodeBatch = components['schemas']['CodeBatch'];
+export type CodeBatchPage = components['schemas']['CodeBatchPage'];
 export type Credentials = components['schemas']['Credentials'];
+export type Credit = components['schemas']['Credit'];
 export type Drain = components['schemas']['Drain'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
@@ -2450,6 +3101,7 @@ export type ListedFile = components['schemas']['ListedFile'];
 export type LiveSession = components['schemas']['LiveSession'];
 export type LiveSessionList = components['schemas']['LiveSessionList'];
 export type Me = components['schemas']['Me'];
+export type NewCodeBatch = components['schemas']['NewCodeBatch'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
 export type Node = components['schemas']['Node'];
@@ -2463,8 +3115,16 @@ export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
 export type Preferences = components['schemas']['Preferences'];
 export type Problem = components['schemas']['Problem'];
+export type Purchase = components['schemas']['Purchase'];
+export type PurchasePage = components['schemas']['PurchasePage'];
+export type Redeemed = components['schemas']['Redeemed'];
+export type Redemption = components['schemas']['Redemption'];
 export type ReportList = components['schemas']['ReportList'];
+export type Revenue = components['schemas']['Revenue'];
+export type RevenueRow = components['schemas']['RevenueRow'];
 export type Rollback = components['schemas']['Rollback'];
+export type Sale = components['schemas']['Sale'];
+export type SalePage = components['schemas']['SalePage'];
 export type SaveChoice = components['schemas']['SaveChoice'];
 export type SaveSlot = components['schemas']['SaveSlot'];
 export type SaveVersion = components['schemas']['SaveVersion'];
@@ -2490,6 +3150,7 @@ export type UploadedGame = components['schemas']['UploadedGame'];
 export type User = components['schemas']['User'];
 export type UserEdit = components['schemas']['UserEdit'];
 export type UserPage = components['schemas']['UserPage'];
+export type Wallet = components['schemas']['Wallet'];
 export type WantedNodes = components['schemas']['WantedNodes'];
 export type $defs = Record<string, never>;
 export interface operations {
@@ -2575,6 +3236,132 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listCodeBatches: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodeBatchPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    createCodeBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCodeBatch"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodeBatch"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exportCodes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revokeCodeBatch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CodeBatch"];
                 };
             };
             /** @description A failure */
@@ -3180,6 +3967,40 @@ export interface operations {
             };
         };
     };
+    exportLedger: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listNodes: {
         parameters: {
             query?: {
@@ -3269,6 +4090,112 @@ export interface operations {
             };
         };
     };
+    listSales: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+                game?: string;
+                /** @description An account's id. */
+                player?: string;
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SalePage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exportSales: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+                game?: string;
+                /** @description An account's id. */
+                player?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    refundSale: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sale"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listReports: {
         parameters: {
             query?: {
@@ -3320,6 +4247,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NodePackageList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getRevenue: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Revenue"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exportRevenue: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
             /** @description A failure */
@@ -3740,6 +4735,76 @@ export interface operations {
             };
         };
     };
+    creditWallet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wallet"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    debitWallet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wallet"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     resetPassword: {
         parameters: {
             query?: never;
@@ -3763,6 +4828,68 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["User"];
                 };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getUserWallet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wallet"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    updatePayment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "*/*": string;
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A failure */
             default: {
@@ -4119,6 +5246,130 @@ export interface operations {
             };
         };
     };
+    listPurchases: {
+        parameters: {
+            query?: {
+                page?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PurchasePage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getPurchase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkout"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    confirmPurchase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkout"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    declinePurchase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkout"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listSaves: {
         parameters: {
             query?: {
@@ -4382,6 +5633,68 @@ export interface operations {
             };
         };
     };
+    getWallet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wallet"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    redeemCode: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Redemption"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Redeemed"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listAgentAddresses: {
         parameters: {
             query?: never;
@@ -4515,6 +5828,42 @@ export interface operations {
         };
     };
     putProgress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    charge: {
         parameters: {
             query?: never;
             header?: never;
