@@ -182,6 +182,11 @@ func (c *crashes) purchase(key string, v victim, when int, crashDatabase func())
 		}
 	}
 	c.counts["steps"] += c.faults.arm(nobody, 0, nil)
+	if crashDatabase != nil {
+		// The checks make each request once, so they need connections that were opened since.
+		c.db.SetMaxIdleConns(0)
+	}
+	c.db.SetMaxIdleConns(8)
 	c.abandon(&devices[0])
 	c.abandon(&devices[1])
 	c.finish(key)
