@@ -76,7 +76,7 @@ func TestWrongPasswordsAreLimitedByAddress(t *testing.T) {
 			tried++
 		}
 	}
-	if burst := s.failuresByAddress.burst; tried < burst || tried >= burst+maxHashers {
+	if burst := s.failuresByAddress.Burst(); tried < burst || tried >= burst+maxHashers {
 		t.Errorf("%d guesses at once were tried, against a limit of %d", tried, burst)
 	}
 
@@ -94,7 +94,7 @@ func TestWrongPasswordsAreLimitedByAddress(t *testing.T) {
 func TestWrongPasswordsAreLimitedByName(t *testing.T) {
 	s := onSQLite(t)
 	s.signedUp("bob")
-	for i := range s.failuresByName.burst {
+	for i := range s.failuresByName.Burst() {
 		s.anonymous().from(fmt.Sprintf("198.51.100.%d:80", i)).logIn("ann", "wrong horse").want(http.StatusUnauthorized)
 	}
 	s.anonymous().logIn("ANN", "wrong horse").fails(http.StatusTooManyRequests, "rate_limited")
@@ -103,7 +103,7 @@ func TestWrongPasswordsAreLimitedByName(t *testing.T) {
 
 func TestRightPasswordsAreLimitedToo(t *testing.T) {
 	s := onSQLite(t)
-	s.checks.burst = 1
+	s.checks = ratelimit.New("logins", 1, time.Second)
 	s.signedUp("ann")
 	s.anonymous().logIn("ann", password).want(http.StatusOK)
 	s.anonymous().logIn("ann", password).fails(http.StatusTooManyRequests, "rate_limited")
@@ -121,7 +121,7 @@ func TestACrowdOfGuestsGetsInButNotAFlood(t *testing.T) {
 			})
 		}
 		group.Wait()
-		for range s.guests.burst - 60 {
+		for range s.guests.Burst() - 60 {
 			s.guests.Count("192.0.2.1", s.now())
 		}
 		s.anonymous().post("/seat", nil).fails(http.StatusTooManyRequests, "rate_limited")

@@ -28,6 +28,9 @@ func New(what string, burst int, interval time.Duration) *Limiter {
 	return &Limiter{what, burst, interval, buckets}
 }
 
+// Burst is how many events a key may have at once.
+func (l *Limiter) Burst() int { return l.burst }
+
 func (l *Limiter) bucket(key string) *rate.Limiter {
 	fresh := rate.NewLimiter(rate.Every(l.interval), l.burst)
 	l.buckets.ContainsOrAdd(key, fresh)
