@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -63,10 +64,8 @@ func (f *faults) step(needs ...victim) error {
 			f.crashDatabase()
 		}
 	}
-	for _, needed := range needs {
-		if f.dead == needed {
-			return errKilled
-		}
+	if slices.Contains(needs, f.dead) {
+		return errKilled
 	}
 	return nil
 }
