@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -36,6 +37,7 @@ func TestAnOperatorRunsAServerFromTheConsole(t *testing.T) {
 	p.showAwkwardTitles(game)
 	p.endSession(game)
 	p.findAndDelete(game)
+	p.showCharges()
 	p.manageUsersAndTokens()
 	p.turnPages()
 
@@ -237,6 +239,13 @@ func (p consolePage) findAndDelete(id string) {
 	p.Click(".list.games .restore")
 	p.sees(".list.games", "Nothing matches")
 	p.api.Must(http.MethodGet, "/api/v1/admin/games/"+id, nil)
+}
+
+func (p consolePage) showCharges() {
+	game := e2e.CallJSON[e2e.Game](p.api, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(shop.Package()))
+	p.Eval(fmt.Sprintf(`location.hash = "#games/%s"`, game.ID), nil)
+	p.sees(".charges", "Charges through the billing plugin.")
+	p.sees(".charges", "Charges by SMS.")
 }
 
 // turnPages empties the last page, which must lead back to the first.
