@@ -114,6 +114,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 
+	if result.FramesLeftOut > 0 {
+		con.warn("--frames: the picture changed its size, so the first %d frames are left out", result.FramesLeftOut)
+	}
 	report := runReport{
 		Outcome:        result.Outcome,
 		Width:          result.Picture.Width,

@@ -31,6 +31,8 @@ type Settings struct {
 	Date time.Time
 	// Screen is the display's width and height.
 	Screen image.Point
+	// SmallFont is the height in pixels of the text that the game asks for in the small size.
+	SmallFont int
 	// PlayArea is where play happens. The agent skips scenes that change the picture outside it.
 	PlayArea image.Rectangle
 }

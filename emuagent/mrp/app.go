@@ -53,6 +53,8 @@ type app struct {
 	Bill *bill `json:"bill"`
 	// ForeignPlugin is the descriptor of a billing module that is still to be replaced, or 0.
 	ForeignPlugin uint32 `json:"foreign_plugin"`
+	// SmallGlyphs says that the last glyph asked for was small, and so is the next that is drawn by itself.
+	SmallGlyphs bool `json:"small_glyphs,omitempty"`
 }
 
 // call is one request to the game.
@@ -197,6 +199,8 @@ func (m *machine) endCallback() {
 		m.launch(m.name(varPackageName))
 	case state == appStopped:
 		m.exit()
+	case m.Screen.Detection.Found != 0:
+		m.restartOnFoundScreen()
 	}
 }
 
@@ -232,6 +236,8 @@ func (m *machine) launch(name []byte) {
 	}
 	m.Controls.Open = nil
 	m.Inputs.Held, m.Inputs.Fresh = 0, 0
+	m.turn(false)
+	m.Screen.Detection = detection{}
 	paused := m.App.Paused
 
 	kept := bytes.Clone(m.memory.Bytes[varReturnPackage:varEntryName])

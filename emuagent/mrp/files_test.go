@@ -2,9 +2,11 @@ package mrp
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/pack/packtest"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -128,4 +130,30 @@ func TestInflateCall(t *testing.T) {
 	r.wantBytes(varInflatePosition, wordBytes(uint32(len(zipped)-8), 200))
 	r.memory.SetWords(varInflateOutput, uint32(len(r.memory.Bytes)-199), 10)
 	r.want(-1, "inflate")
+}
+
+// The Flash engine does this, to need no room in the heap for a member.
+func TestAMemberInflatesIntoALentScreenBuffer(t *testing.T) {
+	r := booted(t, nil, packtest.Member{Name: "film", Data: packtest.Gzip([]byte("a few frames"))})
+	name, length := r.put("film"), r.buffer(4)
+	r.memory.SetWords(screenBuffer, r.heap.Get(heap.Head), 16)
+	r.memory.SetWords(varHeap+heap.Head, screenBuffer-r.heap.Get(heap.Base))
+	r.want(screenBuffer, "readMember", name, length, 0)
+	r.wantBytes(screenBuffer, []byte("a few frames"))
+	r.call("free", screenBuffer, 12)
+	if block := r.call("malloc", 8); block < heapBase {
+		t.Errorf("the next block is at %#x", block)
+	}
+}
+
+func TestFileCallsUseTheStack(t *testing.T) {
+	const setBelowStack, getBelowStack = 0xE50D0008, 0xE51D0008 // str r0, [sp, #-8]; ldr r0, [sp, #-8]
+	for _, name := range []string{"kind", "open", "close", "read", "length", "findStop"} {
+		r := booted(t, program{codeInit: slices.Concat(
+			setRegister(0, 190), []uint32{setBelowStack}, hostCallCode(name, 0, 0, 0), []uint32{getBelowStack}, storeResult(spare),
+		)})
+		if unset := int32(r.memory.Word(spare)); unset < 2*320*480 {
+			t.Errorf("after %s, a variable that was never set is %d, which is less than a screen buffer", name, unset)
+		}
+	}
 }

@@ -59,17 +59,14 @@ func (m *machine) chargeRows(area image.Rectangle, pixels int) {
 	m.charge(pixels/pixelsPerInstruction + min(pixels, max(0, area.Dy())))
 }
 
-func (m *machine) screenInfo() uint32 {
-	m.memory.SetWords(m.arg(0), uint32(m.Settings.Width), uint32(m.Settings.Height), 16)
-	return ok
-}
-
 func (m *machine) flush() uint32       { return m.show(m.arg(0), m.areaArg(1)) }
 func (m *machine) flushCanvas() uint32 { return m.show(m.memory.Word(varCanvas), m.areaArg(0)) }
 
 // show copies a part of a full-screen buffer to the display.
 func (m *machine) show(buffer uint32, area image.Rectangle) uint32 {
-	pixels := m.pictureAt(buffer, m.Settings.Width, m.Settings.Height).CopyTo(m.display, area)
+	size := m.screen()
+	pixels := m.pictureAt(buffer, size.X, size.Y).CopyTo(m.display, area)
+	m.detectInFlush(area)
 	m.Drawn = true
 	m.emit(m.frame())
 	m.charge(costOfFrame + pixels/pixelsPerInstruction)
@@ -77,7 +74,8 @@ func (m *machine) show(buffer uint32, area image.Rectangle) uint32 {
 }
 
 func (m *machine) frame() emu.Frame {
-	picture := tile.Picture{Width: m.Settings.Width, Height: m.Settings.Height, RGB565: m.display}
+	size := m.screen()
+	picture := tile.Picture{Width: size.X, Height: size.Y, RGB565: m.display}
 	return emu.Frame{Picture: picture, Time: m.Clock, Input: m.Inputs.Taken}
 }
 
@@ -88,12 +86,14 @@ func (m *machine) point() uint32 {
 
 func (m *machine) fill() uint32 {
 	area := m.areaArg(0)
+	m.detectInDrawing(area)
 	m.chargeRows(area, m.canvas().Fill(area, m.colourArg(4)))
 	return ok
 }
 
 func (m *machine) blit() uint32 {
 	area, op, key := m.areaArg(1), draw.Op(m.arg(5)), uint16(m.arg(6))
+	m.detectInDrawing(area)
 	pixels := m.canvas().Blit(area, m.bitmapAt(m.arg(0), m.shortArg(9)), m.pointArg(7), op, key)
 	if op == draw.Copy || op == draw.Keyed {
 		m.chargeRows(area, pixels)

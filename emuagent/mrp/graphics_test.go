@@ -59,14 +59,18 @@ func TestDrawingOffScreen(t *testing.T) {
 
 // lines returns the pixels of lines of text whose first has its top left at (x, y).
 func lines(x, y int, colour uint16, texts ...string) map[image.Point]uint16 {
+	return linesIn(font.Glyph16, x, y, colour, texts...)
+}
+
+func linesIn(face func(rune) font.Glyph, x, y int, colour uint16, texts ...string) map[image.Point]uint16 {
 	pixels := map[image.Point]uint16{}
 	for line, text := range texts {
 		left := x
 		for _, r := range text {
-			glyph := font.Glyph16(r)
+			glyph := face(r)
 			for i := range 16 * 16 {
 				if glyph.Rows[i/16]>>(i%16)&1 != 0 {
-					pixels[image.Pt(left+i%16, y+18*line+i/16)] = colour
+					pixels[image.Pt(left+i%16, y+(glyph.Height+2)*line+i/16)] = colour
 				}
 			}
 			left += glyph.Width
@@ -96,21 +100,51 @@ func TestTextBox(t *testing.T) {
 	wantEqual(t, "cut", r.lit(), lines(5, 6, 0xF800, "a你"))
 }
 
+func pixelsOfGlyph(bitmap []byte, width, height int) map[image.Point]uint16 {
+	pixels := map[image.Point]uint16{}
+	for i := range width * height {
+		if bitmap[i/8]>>(i%8)&1 != 0 {
+			pixels[image.Pt(i%width, i/width)] = 1
+		}
+	}
+	return pixels
+}
+
 func TestGlyphBitmaps(t *testing.T) {
 	r := booted(t, nil)
 	size := r.buffer(8)
 	for character, width := range map[rune]int{'F': 8, '你': 16} {
 		bitmap := r.memory.From(r.call("glyph", int(character), 0, size, size+4))
 		r.wantBytes(size, wordBytes(uint32(width), 16))
-		got := map[image.Point]uint16{}
-		for i := range 16 * width {
-			if bitmap[i/8]>>(i%8)&1 != 0 {
-				got[image.Pt(i%width, i/width)] = 1
-			}
-		}
-		wantEqual(t, "the bitmap", got, lines(0, 0, 1, string(character)))
+		wantEqual(t, "the bitmap", pixelsOfGlyph(bitmap, width, 16), lines(0, 0, 1, string(character)))
 	}
 	r.want(bufferGlyph, "glyph", int('F'), 0, 0, 0)
+}
+
+func TestTheSmallFont(t *testing.T) {
+	const small, medium = 0, 1
+	game := emu.Game{Package: buildGame(nil), Settings: emu.Settings{SmallFont: 12}}
+	r := newRig(t, Config{}, game, nil)
+	r.call("text", "F你", 5, 6, 255, 0, 0, 0, small)
+	wantEqual(t, "small", r.lit(), linesIn(font.Glyph12, 5, 6, 0xF800, "F你"))
+	r.call("text", "F你", 5, 6, 255, 0, 0, 0, medium)
+	wantEqual(t, "medium", r.lit(), lines(5, 6, 0xF800, "F你"))
+	r.want(8, "textBox", "你好a你", 5, 6, 0, 24|52<<16, 0xFF, 2, small)
+	wantEqual(t, "wrapped", r.lit(), linesIn(font.Glyph12, 5, 6, 0xF800, "你好", "a你"))
+
+	size := r.buffer(8)
+	for character, width := range map[rune]int{'F': 6, '你': 12} {
+		bitmap := r.memory.From(r.call("glyph", int(character), small, size, size+4))
+		r.wantBytes(size, wordBytes(uint32(width), 12))
+		wantEqual(t, "the bitmap", pixelsOfGlyph(bitmap, width, 12), linesIn(font.Glyph12, 0, 0, 1, string(character)))
+	}
+	r = restore(t, game, r.mustSnapshot())
+	r.call("drawChar", int('你'), 5, 6, 1)
+	wantEqual(t, "a character in the size last measured", r.lit(), linesIn(font.Glyph12, 5, 6, 1, "你"))
+
+	game.Settings.SmallFont = 14
+	_, err := New(Config{}).Start(game, nil, r.record)
+	wantError(t, err, "14 pixels", "12 or 16")
 }
 
 func TestTextConversions(t *testing.T) {

@@ -1,6 +1,8 @@
 package mrp
 
 import (
+	"slices"
+
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 )
@@ -110,4 +112,16 @@ func status(err error) uint32 {
 // always is a host call that does nothing but return a value.
 func always(result uint32) func(*machine) uint32 {
 	return func(*machine) uint32 { return result }
+}
+
+// usingStack is a host call that leaves a used frame below the stack pointer, as a phone's file system does.
+// A game that then reads a variable which it never set finds a large number, and not one of its own from
+// before. One game passes such a variable as the size of the buffer that it unpacks into.
+func usingStack(run func(*machine) uint32) func(*machine) uint32 {
+	frame := slices.Repeat([]uint32{unusedMemory}, 8)
+	return func(m *machine) uint32 {
+		result := run(m)
+		m.memory.SetWords(m.cpu.R[arm.SP]-4*uint32(len(frame)), frame...)
+		return result
+	}
 }

@@ -38,7 +38,7 @@ func newAwkward(seed uint64, r *rig) awkward {
 
 func (a awkward) next() uint32 {
 	edges := []uint32{0x7FFF, 0x8000, 0x402, 0x2C02, 1 << 20, math.MaxInt32, 1 << 31, math.MaxUint32 - 7, math.MaxUint32}
-	codes := []uint32{1201, 1204, 1207, 1211, 1231, 1302, 1305, 400, 2011 + a.Uint32N(90), 2221 + a.Uint32N(40)}
+	codes := []uint32{101, 1201, 1204, 1207, 1211, 1231, 1302, 1305, 400, 2011 + a.Uint32N(90), 2221 + a.Uint32N(40)}
 	switch a.IntN(10) {
 	case 0:
 		return a.Uint32()

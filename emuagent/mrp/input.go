@@ -119,8 +119,7 @@ func (m *machine) translate(given *playpb.Input) (in input, makesSense bool) {
 		return input{Action: a, Key: code}, known
 	}
 	touch := func(a action, p *playpb.Point) (input, bool) {
-		x, y := min(p.GetX(), uint32(m.Settings.Width-1)), min(p.GetY(), uint32(m.Settings.Height-1))
-		return input{Action: a, Key: finger, X: x, Y: y}, true
+		return input{Action: a, Key: finger, X: p.GetX(), Y: p.GetY()}, true
 	}
 	switch kind := given.GetKind().(type) {
 	case *playpb.Input_KeyDown:
@@ -193,8 +192,10 @@ func (m *machine) deliver(in input) {
 		m.post(keyEvents[in.Action], in.Key, 0)
 		return
 	}
-	m.Inputs.X, m.Inputs.Y = in.X, in.Y
-	m.post(touchEvents[in.Action], in.X, in.Y)
+	// The screen may have turned since the input was queued.
+	size := m.screen()
+	m.Inputs.X, m.Inputs.Y = min(in.X, uint32(size.X-1)), min(in.Y, uint32(size.Y-1))
+	m.post(touchEvents[in.Action], m.Inputs.X, m.Inputs.Y)
 }
 
 var (

@@ -24,6 +24,8 @@ const (
 	stackTop   = 0x70000
 	// screenBuffer has room to spare on both sides, because games draw past its edges.
 	screenBuffer = 0x80000
+	// unusedMemory lies between the largest screen and the heap, where a stray write does no harm.
+	unusedMemory = 0xE0000
 	heapBase     = 0x100000
 	// heapSlack follows the heap, for games that write a little past a block at its end.
 	heapSlack = 0x1000
@@ -135,10 +137,8 @@ func (m *machine) layOut() {
 		mem.SetWords(internalTable+4*slot, address)
 	}
 
-	const screenRecord, outsideHeap = varBitmaps + 30*16, 1
-	width, height := uint32(m.Settings.Width), uint32(m.Settings.Height)
-	mem.SetWords(varCanvas, screenBuffer, width, height, 16)
-	mem.SetWords(screenRecord, width|height<<16, 2*width*height, outsideHeap, screenBuffer)
+	mem.SetWords(varCanvas, screenBuffer)
+	m.describeScreen()
 	mem.SetWords(varSoundOn, 1, 1)
 	mem.SetWords(varAppState, appRunning)
 	mem.SetWords(varFlags, 1)

@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
@@ -43,6 +44,7 @@ type state struct {
 	Controls controls      `json:"controls"`
 	Billing  billing       `json:"billing"`
 	Account  account       `json:"account"`
+	Screen   screenState   `json:"screen,omitzero"`
 	// Drawn says that the display holds a picture.
 	Drawn  bool   `json:"drawn"`
 	Random uint64 `json:"random"`
@@ -58,6 +60,9 @@ type machine struct {
 	heap    heap.Heap
 	files   *vfs.FS
 	display []uint16
+
+	// ownName is the name of the game's package among its files.
+	ownName []byte
 
 	sink   func(emu.Event)
 	digest func() [sha256.Size]byte
@@ -85,6 +90,7 @@ func (r *Runtime) newMachine(game emu.Game, s settings, saves emu.Files, emit fu
 		memory:  guest.Memory{Bytes: cpu.Memory, Writing: cpu.Writing},
 		files:   vfs.New(saves, r.saveQuota, r.layers(game)...),
 		display: make([]uint16, s.Width*s.Height),
+		ownName: gbk.Encode(packageName(game.Package)),
 		sink:    emit,
 		digest:  digestOf(game.Package),
 

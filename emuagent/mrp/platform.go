@@ -20,9 +20,12 @@ func (m *machine) plat() uint32 {
 	const (
 		socketState, hasTouchScreen, language, randomBelow = 1001, 1205, 1206, 1211
 		deliverHangUp, cardStatus, filePosition, volume    = 1214, 1218, 1231, 1302
+		rotate                                             = 101
 		chinese, yes                                       = 0, 1
 	)
 	switch code, parameter := m.arg(0), m.arg(1); code {
+	case rotate:
+		return m.rotate(parameter)
 	case socketState:
 		return failed
 	case hasTouchScreen, cardStatus:
@@ -69,7 +72,7 @@ func (m *machine) platEx() uint32 {
 		m.App.ExtraRAM = [2]uint32{}
 		return ok
 	case fontMetrics:
-		m.memory.Write(bufferResult, []byte{wideGlyph, glyphHeight, narrowGlyph, glyphHeight})
+		m.memory.Write(bufferResult, []byte{normalGlyph, normalGlyph, normalGlyph / 2, normalGlyph})
 		return m.output(bufferResult, 4)
 	case workingDir:
 		return m.changeDir()

@@ -201,6 +201,8 @@ func (s *state) validate() error {
 		return errors.New("its inputs are out of range")
 	case len(s.Controls.Open) > maxControls || slices.ContainsFunc(s.Controls.Open, badControl):
 		return errors.New("its controls are out of range")
+	case !s.Screen.Detection.valid():
+		return errors.New("its screen is out of range")
 	case s.Speaker.Volume < 0 || s.Speaker.Volume > fullVolume:
 		return errors.New("its volume is out of range")
 	}

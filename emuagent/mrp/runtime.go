@@ -17,7 +17,6 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/font"
-	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/pack"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
@@ -97,7 +96,8 @@ func (r *Runtime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (e
 		return nil, err
 	}
 	m := r.newMachine(game, settings, saves, emit)
-	if err := m.boot(gbk.Encode(packageName(game.Package)), game.Package); err != nil {
+	m.Screen.Detection.On = game.Settings.Screen == image.Point{}
+	if err := m.boot(m.ownName, game.Package); err != nil {
 		m.cpu.Close()
 		return nil, err
 	}
@@ -141,6 +141,8 @@ type settings struct {
 	Date   int64 `json:"date"`
 	Width  int   `json:"width"`
 	Height int   `json:"height"`
+	// SmallFont is zero for the default.
+	SmallFont int `json:"small_font,omitempty"`
 }
 
 func newSettings(given emu.Settings) (settings, error) {
@@ -156,6 +158,7 @@ func newSettings(given emu.Settings) (settings, error) {
 		Date:       date.Unix() + int64(zone),
 		Width:      screen.X,
 		Height:     screen.Y,
+		SmallFont:  given.SmallFont,
 	}
 	return s, s.validate()
 }
@@ -168,6 +171,8 @@ func (s settings) validate() error {
 		return fmt.Errorf("a heap of %d bytes is out of range: use %d KiB to %d MiB", s.HeapBytes, minHeapBytes>>10, maxHeapBytes>>20)
 	case s.TimerFloor < time.Millisecond || s.TimerFloor > maxTimerFloor:
 		return fmt.Errorf("a timer floor of %v is out of range: use 1ms to %v", s.TimerFloor, maxTimerFloor)
+	case s.SmallFont != 0 && s.SmallFont != smallGlyph && s.SmallFont != normalGlyph:
+		return fmt.Errorf("a small font of %d pixels is not supported: use %d or %d", s.SmallFont, smallGlyph, normalGlyph)
 	case year < 1970 || year > 9999:
 		return fmt.Errorf("a date in the year %d is out of range: use 1970 to 9999", year)
 	}

@@ -180,6 +180,7 @@ func TestUnsoundSnapshotsAreRefused(t *testing.T) {
 		{`"taken":`, `"fresh_until":99000000000,"taken":`, "inputs"},
 		{`"max_length":16`, `"max_length":9999`, "controls"},
 		{`"volume":100`, `"volume":101`, "volume"},
+		{`"drawn":`, `"screen":{"detection":{"found":4}},"drawn":`, "screen"},
 		{`"name":"probe.sav"`, `"name":"../../probe.sav"`, "forbidden name"},
 		{`"position":4`, `"position":-4`, "position"},
 		{`"dirs":{}`, `"dirs":null`, "missing"},

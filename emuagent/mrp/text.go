@@ -8,11 +8,10 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 )
 
-// One font serves all three of the platform's sizes, as on many phones.
 const (
-	glyphHeight, wideGlyph, narrowGlyph = 16, 16, 8
-	lineHeight                          = glyphHeight + 2
-	costOfGlyph                         = 50
+	smallGlyph, normalGlyph = 12, 16
+	lineGap                 = 2
+	costOfGlyph             = 50
 	// maxTextBytes is where one call stops drawing. A screen holds far less.
 	maxTextBytes = 16 << 10
 )
@@ -26,29 +25,43 @@ func (m *machine) textArg(i int, wide bool) (text []byte, next func([]byte) (run
 	return text[:min(len(text), maxTextBytes)], gbk.NextWide
 }
 
-func (m *machine) glyphOf(r rune) font.Glyph {
-	m.charge(costOfGlyph)
+// isSmall reports whether one of the platform's three sizes is drawn at 12 pixels. By default none is, as on
+// many phones: some games measure their text in the small size and then draw it in the medium one.
+func (m *machine) isSmall(size uint32) bool {
+	return uint16(size) == 0 && m.Settings.SmallFont == smallGlyph
+}
+
+func glyphIn(small bool, r rune) font.Glyph {
+	if small {
+		return font.Glyph12(r)
+	}
 	return font.Glyph16(r)
 }
 
+func (m *machine) glyphOf(small bool, r rune) font.Glyph {
+	m.charge(costOfGlyph)
+	return glyphIn(small, r)
+}
+
 // glyph returns a bitmap of one bit for each pixel, with the leftmost in the lowest bit.
+// Its rows lie end to end, with no padding.
 func (m *machine) glyph() uint32 {
-	glyph := font.Glyph16(rune(uint16(m.arg(0))))
-	bitmap := m.memory.Writable(bufferGlyph, 2*glyphHeight)
-	for y, row := range glyph.Rows {
-		if glyph.Width == narrowGlyph {
-			bitmap[y] = byte(row)
-		} else {
-			binary.LittleEndian.PutUint16(bitmap[2*y:], row)
-		}
+	m.App.SmallGlyphs = m.isSmall(m.arg(1))
+	glyph := glyphIn(m.App.SmallGlyphs, rune(uint16(m.arg(0))))
+	var bitmap [2*len(glyph.Rows) + 2]byte
+	for y, row := range glyph.Rows[:glyph.Height] {
+		at := y * glyph.Width
+		pair := bitmap[at/8:]
+		binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)|row<<(at%8))
 	}
+	m.memory.Write(bufferGlyph, bitmap[:glyph.Width*glyph.Height/8])
 	m.memory.SetWords(m.arg(2), uint32(glyph.Width))
 	m.memory.SetWords(m.arg(3), uint32(glyph.Height))
 	return bufferGlyph
 }
 
 func (m *machine) drawChar() uint32 {
-	canvas, glyph := m.canvas(), m.glyphOf(rune(uint16(m.arg(0))))
+	canvas, glyph := m.canvas(), m.glyphOf(m.App.SmallGlyphs, rune(uint16(m.arg(0))))
 	canvas.Glyph(&glyph, m.shortArg(1), m.shortArg(2), uint16(m.arg(3)), canvas.Bounds())
 	return ok
 }
@@ -57,9 +70,10 @@ func (m *machine) drawChar() uint32 {
 func (m *machine) text() uint32 {
 	text, next := m.textArg(0, m.arg(6) != 0)
 	canvas, at, colour := m.canvas(), m.pointArg(1), m.colourArg(3)
+	small := m.isSmall(m.arg(7))
 	for len(text) > 0 && at.X < canvas.Bounds().Max.X {
 		r, size := next(text)
-		glyph := m.glyphOf(r)
+		glyph := m.glyphOf(small, r)
 		canvas.Glyph(&glyph, at.X, at.Y, colour, canvas.Bounds())
 		at.X, text = at.X+glyph.Width, text[size:]
 	}
@@ -74,12 +88,14 @@ func (m *machine) textBox() uint32 {
 	box := draw.Area(m.shortArg(1), m.shortArg(2), int(int16(size)), int(int16(size>>16)))
 	colour, wrap := draw.RGB(uint8(rgb), uint8(rgb>>8), uint8(rgb>>16)), flags&flagWrap != 0
 	text, next := m.textArg(0, flags&flagWide != 0)
+	small := m.isSmall(m.arg(7))
+	lineHeight := glyphIn(small, ' ').Height + lineGap
 
 	canvas, at, fitted := m.canvas(), box.Min, uint32(0)
 	for ; len(text) > 0; fitted++ {
 		r, size := next(text)
 		text = text[size:]
-		glyph := m.glyphOf(r)
+		glyph := m.glyphOf(small, r)
 		if r == '\n' || r == '\r' {
 			glyph = font.Glyph{}
 		}

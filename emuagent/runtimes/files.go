@@ -39,6 +39,7 @@ func Game(p gamepack.Package) emu.Game {
 	given, area := p.Parameters.Settings, p.Parameters.PlayArea
 	settings := emu.Settings{
 		TimerFloor: time.Duration(given.TimerFloorMS) * time.Millisecond,
+		SmallFont:  given.SmallFont,
 		HeapBytes:  given.HeapKB << 10,
 		Screen:     image.Pt(given.Screen.Width, given.Screen.Height),
 		PlayArea:   image.Rect(area.X, area.Y, area.X+area.Width, area.Y+area.Height),

@@ -56,7 +56,7 @@ func Bundled() (games []gamepack.Bundled) {
 func (d *mrpDriver) Traits() Traits {
 	return Traits{
 		Kind: "mrp", Format: gamepack.Format{Suffixes: []string{".mrp"}, Preferred: true},
-		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen"}, Members: mrp.Members, Examine: d.examine,
+		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen", "small_font"}, Members: mrp.Members, Examine: d.examine,
 	}
 }
 

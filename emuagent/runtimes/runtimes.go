@@ -134,7 +134,7 @@ func validateSettings(traits Traits, s gamepack.Settings) error {
 	var unused []string
 	for key, isSet := range map[string]bool{
 		"timer_floor_ms": s.TimerFloorMS != 0, "heap_kb": s.HeapKB != 0, "date": s.Date != none.Date, "screen": s.Screen != none.Screen,
-		"options": s.Options != none.Options, "activity": s.Activity != "", "remove_apps": s.RemoveApps != none.RemoveApps,
+		"small_font": s.SmallFont != 0, "options": s.Options != none.Options, "activity": s.Activity != "", "remove_apps": s.RemoveApps != none.RemoveApps,
 	} {
 		if isSet && !slices.Contains(traits.Settings, key) {
 			unused = append(unused, key)

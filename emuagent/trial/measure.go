@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"image"
+	"io"
 	"os"
 	"time"
 
@@ -20,6 +22,8 @@ type Measurement struct {
 	// Exact says that each picture came out of the decoder as it went into the encoder.
 	Exact                 bool
 	EmulateCPU, EncodeCPU time.Duration
+	// FramesLeftOut counts the frames that are not in the file, because the picture changed its size after them.
+	FramesLeftOut int
 }
 
 // Measure is Play, with every picture sent through the codec. If framesPath is set, the frames go to that file too.
@@ -43,6 +47,7 @@ func Measure(ctx context.Context, game emu.Game, config Config, framesPath strin
 	}
 	m.PayloadBytes, m.Exact = stream.bytes, stream.exact
 	m.EmulateCPU, m.EncodeCPU = total-observing+m.OutsideCPU, stream.encoding
+	m.FramesLeftOut = frames.dropped
 	return m, frames.close()
 }
 
@@ -79,13 +84,24 @@ type frameFile struct {
 	path   string
 	file   *os.File
 	record []byte
-	err    error
+	size   image.Point
+	// Of all frames written, the dropped ones came before the last change of size.
+	written, dropped int
+	err              error
 }
 
 func (f *frameFile) write(frame emu.Frame) {
 	if !f.ready() {
 		return
 	}
+	if size := image.Pt(frame.Picture.Width, frame.Picture.Height); size != f.size {
+		f.size = size
+		f.startAgain()
+	}
+	if f.err != nil {
+		return
+	}
+	f.written++
 	f.record = binary.LittleEndian.AppendUint32(f.record[:0], uint32(frame.Time.Milliseconds()))
 	// The file has one format, so an emulator's 24-bit pixels lose their low bits.
 	for _, c := range frame.Picture.XRGB {
@@ -94,6 +110,15 @@ func (f *frameFile) write(frame emu.Frame) {
 	f.record, f.err = binary.Append(f.record, binary.LittleEndian, frame.Picture.RGB565)
 	if f.err == nil {
 		_, f.err = f.file.Write(f.record)
+	}
+}
+
+// startAgain empties the file, whose records do not state their size and so must all have the same.
+// A pipe cannot be emptied, and gets every frame.
+func (f *frameFile) startAgain() {
+	if f.written > 0 && f.file.Truncate(0) == nil {
+		_, f.err = f.file.Seek(0, io.SeekStart)
+		f.dropped = f.written
 	}
 }
 

@@ -40,6 +40,7 @@ type Settings struct {
 	HeapKB       int  `json:"heap_kb,omitzero"`
 	Date         Date `json:"date,omitzero"`
 	Screen       Size `json:"screen,omitzero"`
+	SmallFont    int  `json:"small_font,omitzero"`
 	PlayArea     Area `json:"play_area,omitzero"`
 
 	// Program is an alias, which each node's own configuration gives a meaning.
@@ -85,6 +86,7 @@ type written struct {
 	HeapKB       number `json:"heap_kb"`
 	Date         string `json:"date"`
 	Screen       string `json:"screen"`
+	SmallFont    number `json:"small_font"`
 	PlayArea     *struct {
 		X      number `json:"x"`
 		Y      number `json:"y"`
@@ -180,6 +182,7 @@ func (w written) settings() (s Settings, err error) {
 		err = cmp.Or(err, fmt.Errorf("version %s is newer than this tilecast reads; upgrade tilecast", w.Version))
 	}
 	s.HeapKB = whole("heap_kb", w.HeapKB)
+	s.SmallFont = whole("small_font", w.SmallFont)
 	if w.TimerFloorMS != "" {
 		// Whoever writes 0 means "no floor", not the default.
 		s.TimerFloorMS = max(whole("timer_floor_ms", w.TimerFloorMS), 1)

@@ -48,6 +48,7 @@ type GameSettings struct {
 	HeapKB       int               `json:"heap_kb,omitzero" doc:"The game's memory, from 256 to 16384. The default is 2048."`
 	Date         string            `json:"date,omitzero" doc:"The game's calendar at boot. The default is 2011-01-01."`
 	Screen       string            `json:"screen,omitzero" doc:"240x320, which is the default, 176x220, 320x240 or 320x480."`
+	SmallFont    int               `json:"small_font,omitzero" doc:"The height of the small font: 12, or by default 16."`
 	PlayArea     Area              `json:"play_area,omitzero" doc:"Where play happens. Scenes that change the picture outside it are skipped."`
 	Program      string            `json:"program,omitzero" doc:"The alias of the outside program that plays the game."`
 	Options      map[string]string `json:"options,omitzero" doc:"For a console's core, a program or an Android app."`

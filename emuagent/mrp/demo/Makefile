@@ -14,7 +14,7 @@ LDFLAGS = -pie --no-dynamic-linker -z norelro --gc-sections --oformat binary -T 
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: $(OUT)/demo.mrp $(OUT)/flash.mrp $(OUT)/probe/probe.mrp $(OUT)/probe/cutscene.mrp $(OUT)/shop/shop.mrp $(PLUGIN)
+all: $(OUT)/demo.mrp $(OUT)/flash.mrp $(OUT)/probe/probe.mrp $(OUT)/probe/cutscene.mrp $(OUT)/probe/corner.mrp $(OUT)/shop/shop.mrp $(PLUGIN)
 
 objects = $(patsubst src/%.c,$(BUILD)/%.o,$(sort $(wildcard src/$(1)/*.c)))
 

@@ -25,7 +25,7 @@ func TestCommittedPackagesAreCurrent(t *testing.T) {
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for _, name := range []string{"demo", "flash", "probe/probe", "probe/cutscene", "shop/shop", "../netpay"} {
+	for _, name := range []string{"demo", "flash", "probe/probe", "probe/cutscene", "probe/corner", "shop/shop", "../netpay"} {
 		committed, err := os.ReadFile(name + ".mrp")
 		if err != nil {
 			t.Fatal(err)

@@ -16,7 +16,7 @@ import (
 
 var packages = map[string][]byte{
 	"demo": demo.Package("demo"), "flash": demo.Package("flash"),
-	"probe": probe.Package(), "cutscene": probe.Cutscene(),
+	"probe": probe.Package(), "cutscene": probe.Cutscene(), "corner": probe.Corner(),
 }
 
 var portrait = image.Pt(240, 320)

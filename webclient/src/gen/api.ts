@@ -2125,6 +2125,11 @@ export interface components {
             screen?: string;
             /**
              * Format: int64
+             * @description The height of the small font: 12, or by default 16.
+             */
+            small_font?: number;
+            /**
+             * Format: int64
              * @description The least delay of the game's timer, up to 1000. The default is 30.
              */
             timer_floor_ms?: number;

@@ -50,6 +50,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.watch("demo by keys", "127.0.0.1", func(p playerPage) { playDemoByKeys(p, transport.WebSocket) })
 	p.run("keyboard and mouse", useKeyboardAndMouse, withProbe...)
 	p.run("library", browseLibrary, "--games", e2e.GameFolder(t, retitled(probe.Package(), markupTitle)))
+	p.run("a small screen that turns", turnSmallScreen, "--games", e2e.GameFolder(t, probe.Corner()))
 	p.watch("menu", "127.0.0.1", useMenu)
 	p.run("tags and favourites", narrowLibrary, e2e.TokenFlags...)
 	p.run("a thousand games", browseThousandGames)

@@ -1,10 +1,14 @@
 package browser
 
 import (
+	"fmt"
+	"image"
+
 	cdpinput "github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -54,6 +58,26 @@ func touchPicture(p playerPage) {
 	p.TouchUp(0)
 	p.awaitTouch(probe.TouchUp, 5, 319)
 	p.awaitHeld()
+}
+
+func turnSmallScreen(p playerPage) {
+	awaitDot := func(size image.Point, x, y int) {
+		testenv.Eventually(p.viewer().t, func() error {
+			if canvas := p.viewer().canvas(); canvas.Rect.Max != size || canvas.RGBAAt(x, y).R != 0xFF {
+				return fmt.Errorf("the canvas is %v, want %v with a dot at %d,%d", canvas.Rect.Max, size, x, y)
+			}
+			return nil
+		})
+	}
+	p.Click(p.pick("Corner"))
+	p.awaitState("playing")
+	for _, size := range []image.Point{{176, 220}, {220, 176}} {
+		awaitDot(size, 0, 0)
+		at := p.pixelAt(size.X-2, size.Y-3)
+		p.Do(chromedp.MouseClickXY(at.X, at.Y))
+		awaitDot(size, size.X-2, size.Y-3)
+		p.press("Enter")
+	}
 }
 
 func useKeyboardAndMouse(p playerPage) {

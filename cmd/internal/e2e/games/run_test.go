@@ -47,6 +47,15 @@ func TestRunPlaysDemoAlikeEachTime(t *testing.T) {
 	}
 }
 
+func TestRunFindsASmallScreen(t *testing.T) {
+	game, frames := e2e.FileWith(t, "game.mrp", probe.Corner()), filepath.Join(t.TempDir(), "frames")
+	report := e2e.RunJSON[e2e.RunReport](t, "run", game, "--seconds", "1", "--keys", e2e.FileWith(t, "keys", "100 tap 1 1"), "--frames", frames)
+	data, err := os.ReadFile(frames)
+	if report.Width != 176 || report.Height != 220 || !report.Exact || err != nil || len(data) == 0 || len(data)%(4+2*176*220) != 0 {
+		t.Errorf("%+v, and %d bytes of frames (%v)", report, len(data), err)
+	}
+}
+
 func TestRunWritesPicturesAndFrames(t *testing.T) {
 	t.Parallel()
 	game, keys := e2e.FileWith(t, "probe.mrp", probe.Package()), e2e.FileWith(t, "keys", "\ufeff100 down left\r\n200 tap 30 40\r\n5000 up left")

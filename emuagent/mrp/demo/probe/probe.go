@@ -16,6 +16,8 @@ var (
 	probe string
 	//go:embed cutscene.mrp
 	cutscene string
+	//go:embed corner.mrp
+	corner string
 )
 
 // Package returns the probe game's .mrp file.
@@ -23,6 +25,10 @@ func Package() []byte { return []byte(probe) }
 
 // Cutscene returns the cutscene game's .mrp file.
 func Cutscene() []byte { return []byte(cutscene) }
+
+// Corner returns the .mrp file of a game that is built for 176x220. The select key turns its screen,
+// and a touch leaves one white pixel.
+func Corner() []byte { return []byte(corner) }
 
 // CutsceneArea is the cutscene game's play area on a 240x320 screen.
 func CutsceneArea() image.Rectangle { return image.Rect(20, 60, 220, 260) }

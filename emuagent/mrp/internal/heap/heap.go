@@ -3,6 +3,8 @@
 // All of its state is in guest memory, because games read and change it. Blocks in use have no
 // header. Free blocks form a list in address order, and each starts with two words: the offset of
 // the next from the heap's base, and its own length. An offset of the heap's length ends the list.
+// Offsets are signed: a game may put a block from below the heap on the list, as the Flash engine
+// does with the screen buffer to have a member inflated there.
 //
 // Those two words lie right behind a block in use, where a game that overruns the block hits them.
 // On a phone that did harm or not by the luck of the layout. Here a backup mends them.
@@ -65,12 +67,24 @@ func (h *Heap) backupOf(offset uint32) uint32 {
 // head stands for the list's head in place of an offset.
 const head = ^uint32(0)
 
+// precedes compares two offsets.
+func precedes(a, b uint32) bool { return int32(a) < int32(b) }
+
+// first returns the offset of the first free block. A head that points outside memory ends the list.
+func (h *Heap) first() uint32 {
+	offset := h.Get(Head)
+	if precedes(offset, guest.WritableFrom-h.Get(Base)) {
+		return h.Get(Length)
+	}
+	return offset
+}
+
 // block reads a free block. It mends only one that cannot be right, since games also edit the list.
 func (h *Heap) block(offset uint32) (next, length uint32) {
 	h.Visited++
 	mem, address := h.Memory, h.Get(Base)+offset
 	next, length = mem.Word(address), mem.Word(address+4)
-	if length > 0 && (next|length)%granule == 0 && offset < next && length <= next-offset && next <= h.Get(Length) {
+	if length > 0 && (next|length)%granule == 0 && precedes(offset, next) && length <= next-offset && !precedes(h.Get(Length), next) {
 		return next, length
 	}
 	if backup := h.backupOf(offset); mem.Word(backup) == offset && mem.Word(backup+8) > 0 {
@@ -112,7 +126,7 @@ func (h *Heap) Alloc(size uint32) uint32 {
 	}
 	h.noticeEdits()
 	before, beforeLength, end := head, uint32(0), h.Get(Length)
-	for offset := h.Get(Head); offset < end; {
+	for offset := h.first(); precedes(offset, end); {
 		next, length := h.block(offset)
 		if length >= size && size <= end-offset {
 			if length-size >= granule {
@@ -122,10 +136,12 @@ func (h *Heap) Alloc(size uint32) uint32 {
 			h.setBlock(before, next, beforeLength)
 			h.setFreeBytes(h.Get(FreeBytes) - size)
 			h.set(LeastFree, min(h.Get(FreeBytes), h.Get(LeastFree)))
-			h.set(Top, max(offset+size, h.Get(Top)))
+			if precedes(h.Get(Top), offset+size) {
+				h.set(Top, offset+size)
+			}
 			return h.Get(Base) + offset
 		}
-		if next <= offset {
+		if !precedes(offset, next) {
 			break // The list is damaged beyond mending.
 		}
 		before, beforeLength, offset = offset, length, next
@@ -143,10 +159,10 @@ func (h *Heap) Free(address, size uint32) {
 	}
 	h.noticeEdits()
 
-	before, beforeLength, after := head, uint32(0), h.Get(Head)
-	for after < offset {
+	before, beforeLength, after := head, uint32(0), h.first()
+	for precedes(after, offset) {
 		next, length := h.block(after)
-		if next <= after {
+		if !precedes(after, next) {
 			return // The list is damaged beyond mending.
 		}
 		before, beforeLength, after = after, length, next

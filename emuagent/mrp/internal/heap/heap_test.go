@@ -101,6 +101,29 @@ func TestFollowsAGameThatEditsTheList(t *testing.T) {
 	}
 }
 
+func TestUsesABlockThatAGameLendsFromBelowTheHeap(t *testing.T) {
+	const lent, size = base - 0x1000, 0x100
+	h := newHeap()
+	own := h.Alloc(8)
+	h.Memory.SetWords(lent, h.Get(Head), size)
+	h.set(Head, lent-h.Get(Base))
+	h.set(FreeBytes, h.Get(FreeBytes)+size)
+
+	h.Free(own, 8)
+	got := []uint32{h.Alloc(size + 8), h.Alloc(size - 8), h.Alloc(8), h.Alloc(8), h.Get(Top)}
+	if want := []uint32{base, lent, lent + size - 8, base + size + 8, size + 16}; !slices.Equal(got, want) {
+		t.Errorf("the blocks and the top are %#x, want %#x", got, want)
+	}
+}
+
+func TestAHeadOutsideMemoryEndsTheList(t *testing.T) {
+	h := newHeap()
+	h.set(Head, 0x80000000)
+	if got := h.Alloc(8); got != 0 {
+		t.Errorf("Alloc(8) = %#x", got)
+	}
+}
+
 func TestWalksOfADamagedListEnd(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 200 {

@@ -98,6 +98,7 @@ function mrpForm(settings: GameSettings, save: Save): HTMLElement {
     field(text.timerFloor, numberInput("timer_floor_ms", settings.timer_floor_ms, "30"), text.timerFloorHint),
     field(text.memory, numberInput("heap_kb", settings.heap_kb, "2048"), text.memoryHint),
     field(text.screen, screen),
+    field(text.smallFont, numberInput("small_font", settings.small_font, "16"), text.smallFontHint),
     field(text.date, input("date", { type: "date", value: settings.date ?? "" })),
     el(
       "fieldset",
@@ -120,6 +121,7 @@ function settingsOf(values: Values): GameSettings {
     timer_floor_ms: number("timer_floor_ms"),
     heap_kb: number("heap_kb"),
     screen: values.screen || undefined,
+    small_font: number("small_font"),
     date: values.date || undefined,
     play_area: AREA_PARTS.some(number) ? { x, y, width, height } : undefined,
   };
