@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,33 +26,23 @@ const (
 	BySMS    = "sms"
 )
 
-// packName is how games name the resource packs that they download. They look for other packages that they do not need.
-var packName = regexp.MustCompile(`(?i)^[^/]+/(\d{6}|[^/]+zy)\.mrp$`)
-
 // chargeTrial plays one game again, to learn how it charges.
 type chargeTrial struct {
 	game   emu.Game
 	found  Package
 	config trial.Config
-	// missingPack is the last one that the game looked for in vain.
-	missingPack string
-}
-
-func (t *chargeTrial) observe(event emu.Event) {
-	if missing, is := event.(emu.FileMissing); is && packName.MatchString(missing.Name) {
-		t.missingPack = missing.Name
-	}
+	packs  packWatcher
 }
 
 // run takes the evidence of the ordinary trial. It plays only a game that can charge.
 func (t *chargeTrial) run(ctx context.Context, seen evidence) (api.GameCharges, error) {
-	charges := api.GameCharges{Methods: slices.Clone(t.found.Methods), MissingPack: seen.wantedPackage()}
+	charges := api.GameCharges{Methods: slices.Clone(t.found.Methods)}
 	if len(charges.Methods) > 0 || len(seen.Purchases) > 0 {
 		if err := t.buy(ctx, &charges); err != nil {
 			return charges, err
 		}
 	}
-	charges.MissingPack = cmp.Or(t.missingPack, charges.MissingPack)
+	charges.MissingPack = t.packs.missing
 	charges.NeedsPack = charges.MissingPack != "" || t.found.LacksPack
 	switch {
 	case charges.NeedsPack:
@@ -69,7 +58,7 @@ func (t *chargeTrial) run(ctx context.Context, seen evidence) (api.GameCharges, 
 // buy plays up to the first charge and pays it. If that is by SMS, it plays once more and declines.
 func (t *chargeTrial) buy(ctx context.Context, charges *api.GameCharges) error {
 	config := t.config
-	config.Duration, config.AfterCharge, config.Pay, config.Observe = searchFactor*config.Duration, afterCharge, true, t.observe
+	config.Duration, config.AfterCharge, config.Pay, config.Observe = searchFactor*config.Duration, afterCharge, true, t.packs.observe
 	result, err := trial.Play(ctx, t.game, config)
 	i := slices.IndexFunc(result.Purchases, func(p trial.Purchase) bool { return p.Fen > 0 })
 	if err != nil || i < 0 {
@@ -77,10 +66,10 @@ func (t *chargeTrial) buy(ctx context.Context, charges *api.GameCharges) error {
 	}
 	first, paid := result.Purchases[i], t.found.evidence(result, result.Purchases[i].Time+afterCharge)
 	obstacle, _ := paid.obstacle()
-	charges.MissingPack = cmp.Or(charges.MissingPack, paid.wantedPackage())
+	stopped := result.Outcome == trial.Fault || obstacle == Download && !isExtra(t.packs.last)
 	charges.First = &api.FirstCharge{
 		AtMS: first.Time.Milliseconds(), Kind: string(first.Kind), PriceFen: first.Fen, Text: cmp.Or(first.Text, first.Title),
-		GoesOn: result.Outcome != trial.Fault && obstacle != Download && result.DistinctFrames > first.DistinctFrames,
+		GoesOn: !stopped && result.DistinctFrames > first.DistinctFrames,
 	}
 	method := ByPlugin
 	if first.Messages > 0 {

@@ -127,7 +127,7 @@ func (c Config) Try(ctx context.Context, p gamepack.Package) Game {
 	config := trial.Config{Runtime: runtime, Duration: c.Duration, Keys: c.Keys, Pay: true}
 	charges := chargeTrial{game: content, found: found, config: config}
 	config.Observe = func(event emu.Event) {
-		charges.observe(event)
+		charges.packs.observe(event)
 		if c.Observe != nil {
 			c.Observe(event)
 		}
