@@ -59,6 +59,6 @@ type plugged struct {
 
 func (p plugged) Write(data []byte) (int, error) {
 	p.cable.plug.RLock()
-	p.cable.plug.RUnlock() //nolint:staticcheck,gocritic // It only waits.
+	p.cable.plug.RUnlock() //nolint:staticcheck // It only waits.
 	return p.to.Write(data)
 }
