@@ -20,6 +20,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -218,6 +219,7 @@ func newLibrary() *library {
 		"probe":    {Package: probe.Package()},
 		"cutscene": {Package: probe.Cutscene()},
 		"skipped":  {Package: probe.Cutscene(), Settings: emu.Settings{PlayArea: probe.CutsceneArea()}},
+		"shop":     {Package: shop.Package()},
 		"damaged":  {Package: probe.Package()[:300]},
 	}}
 }

@@ -122,7 +122,7 @@ func (c *connection) answerTrack(offer string) error {
 func (s *seat) watchPlayer() time.Time {
 	player, now := s.player, time.Now()
 	idleAfter := s.agent.config.IdleAfter
-	silentAt, idleAt := player.lastMessageAt.Add(transport.SilenceTimeout), player.lastInputAt.Add(idleAfter)
+	silentAt, idleAt := player.lastMessageAt.Add(transport.SilenceTimeout), s.session.idleAt(player.lastInputAt, idleAfter)
 	warnAt := idleAt.Add(-min(idleWarning, idleAfter/2))
 	switch {
 	// A message that waits to be handled is no silence: it is this process that stood still.

@@ -53,6 +53,12 @@ func (s *seat) handleMessage(ctx context.Context, in incoming) {
 		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_SAVED, s.session.saveSlot(ctx, kind.SaveSlot.GetNumber()))
 	case *playpb.Up_LoadSlot:
 		s.notifySlot(playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED, s.session.loadSlot(ctx, kind.LoadSlot.GetNumber()))
+	case *playpb.Up_CheckoutAnswered:
+		s.session.hurryInquiry()
+	case *playpb.Up_CheckoutDeclined:
+		s.session.decline(kind.CheckoutDeclined.GetNumber())
+	case *playpb.Up_RefuseCharges:
+		s.session.refusing = kind.RefuseCharges.GetOn()
 	case *playpb.Up_Quit:
 		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_QUIT})
 	}
@@ -60,11 +66,11 @@ func (s *seat) handleMessage(ctx context.Context, in incoming) {
 	player.lastMessageAt = time.Now()
 }
 
-var errTooManyRequests = errors.New("too many resets, restarts or slot requests")
+var errTooManyRequests = errors.New("too many resets, restarts, declines or slot requests")
 
 func isCostly(message *playpb.Up) bool {
 	switch message.GetKind().(type) {
-	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot, *playpb.Up_TrackOffer:
+	case *playpb.Up_PictureReset, *playpb.Up_Restart, *playpb.Up_SaveSlot, *playpb.Up_LoadSlot, *playpb.Up_TrackOffer, *playpb.Up_CheckoutDeclined:
 		return true
 	default:
 		return false

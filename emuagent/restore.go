@@ -39,7 +39,7 @@ func (s *session) boot(files emu.Files) error {
 	p := s.packs[s.newest]
 	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, s.observe) })
 	if err == nil {
-		s.replaceMachine(p, machine)
+		s.replaceMachine(p, machine, "")
 	}
 	return err
 }
@@ -64,7 +64,7 @@ func (s *session) restore(ctx context.Context, stored *ctlpb.Progress, beforeRep
 			return err
 		}
 	}
-	s.replaceMachine(p, machine)
+	s.replaceMachine(p, machine, stored.GetSnapshot().GetChargeKey())
 	// The snapshot may have caught keys down. A game ignores the release of one that is not.
 	for key := range playpb.Key_name {
 		s.heldKeys[playpb.Key(key)] = true
@@ -86,15 +86,17 @@ func (p pack) restore(stored *ctlpb.Progress, emit func(emu.Event)) (emu.Machine
 	return p.runtime.Restore(p.game, snapshot.GetData(), emit)
 }
 
-func (s *session) replaceMachine(p pack, machine emu.Machine) {
+func (s *session) replaceMachine(p pack, machine emu.Machine, chargeKey string) {
 	s.closeMachine()
-	s.pack, s.machine, s.closed = p, machine, false
+	s.pack, s.machine, s.closed, s.chargeKey = p, machine, false, chargeKey
 	s.clock.resume(machine.Now())
+	s.tellAccount()
 	s.stage.Begin(p.game.Settings.PlayArea)
 }
 
 // closeMachine gives the game its chance to save, once.
 func (s *session) closeMachine() {
+	s.closeCheckout()
 	if s.machine != nil && !s.closed {
 		s.closeQuietly(s.machine)
 		s.closed = true

@@ -39,25 +39,29 @@ func (s *session) notePlay() {
 
 // capture returns the game's files, and if asked its snapshot. If that fails, it still returns the files.
 func (s *session) capture(withSnapshot bool) (*ctlpb.Progress, error) {
-	save := &ctlpb.Progress{Unrestorable: s.unrestorable}
+	save := &ctlpb.Progress{Unrestorable: s.unrestorable, Delivered: s.unacknowledged()}
 	save.Files = save.AddContents(s.machine.Saves())
 	if !withSnapshot {
 		return save, nil
 	}
-	snapshot, take := &ctlpb.Snapshot{Package: s.pack.digest}, s.machine.Snapshot
+	snapshot, take := &ctlpb.Snapshot{Package: s.pack.digest, ChargeKey: s.chargeKey}, s.machine.Snapshot
 	if separate, ok := s.machine.(emu.SeparateSnapshotter); ok && s.pack.runtime.Capabilities().SeparateSaves {
 		snapshot.WithoutSaves, snapshot.Files, take = true, save.GetFiles(), separate.SnapshotWithoutSaves
 	}
-	var err error
-	if snapshot.Data, err = contain.Call(take); err == nil {
-		save.Snapshot = snapshot
+	data, err := contain.Call(take)
+	if err != nil {
+		// Goods may lie in the game's memory alone.
+		save.Delivered = nil
+		return save, err
 	}
-	return save, err
+	snapshot.Data, save.Snapshot = data, snapshot
+	return save, nil
 }
 
 // autosave queues the game for the store. A snapshot goes with the files, since an older one would take them back.
 func (s *session) autosave() {
-	save, err := s.capture(s.snapshotEvery > 0 && s.slots() > 0)
+	inPurchase := s.chargeKey != "" || len(s.unacknowledged()) > 0
+	save, err := s.capture((s.snapshotEvery > 0 || inPurchase) && s.slots() > 0)
 	if err != nil {
 		s.log.Warn("storing a save without its snapshot", "error", err)
 	}

@@ -187,6 +187,10 @@ func (s *seat) step() (again time.Time, err error) {
 // endGame finishes a session whose game has exited or failed, and so gets no autosave.
 func (s *seat) endGame(ctx context.Context, cause error) {
 	s.session.over = true
+	if !errors.Is(cause, emu.ErrExited) {
+		// Goods that no stored save holds are lost with the game, and the ledger returns their price.
+		s.session.delivered = nil
+	}
 	s.finish(ctx, s.endFor(cause))
 }
 

@@ -36,7 +36,9 @@ type session struct {
 	missingSince *sync.Map
 
 	// Set by fetch. stored is nil again once the game runs.
-	lease  *progress.Lease
+	lease *progress.Lease
+	// wake has the seat look again at what is due.
+	wake   func()
 	stored *ctlpb.Progress
 	// unrestorable says that the game was booted since its autosave did not restore.
 	unrestorable bool
@@ -54,6 +56,8 @@ type session struct {
 	// saveAt is when the game next goes to the store. It is zero while nothing has changed.
 	saveAt        time.Time
 	snapshotEvery time.Duration
+
+	purchases
 
 	// A connection numbers its inputs from 1, and the machine counts on from inputBase.
 	inputBase, lastInput uint32
@@ -87,8 +91,9 @@ func newSession(agent *Agent, key progress.Key, digest string) *session {
 	}
 }
 
-// fetch gets all that enter needs. It has superseded called once the session should not go on.
-func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (err error) {
+// fetch gets all that enter needs. It has wake called whenever the store has news for the session.
+func (s *session) fetch(ctx context.Context, grant []byte, wake func()) (err error) {
+	s.wake = wake
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	if s.chooseVersion != nil {
@@ -99,9 +104,10 @@ func (s *session) fetch(ctx context.Context, grant []byte, superseded func()) (e
 	if _, err = s.open(ctx, s.newest); err != nil {
 		return err
 	}
-	if s.lease, s.stored, err = s.uploader.Claim(ctx, s.key, grant, superseded); err != nil {
+	if s.lease, s.stored, err = s.uploader.Claim(ctx, s.key, grant, wake); err != nil {
 		return err
 	}
+	s.noteAccount(s.stored.GetAccount())
 	if autosave := s.stored.GetSnapshot(); autosave != nil && s.packs[s.newest].runtime.Capabilities().Snapshots {
 		return s.openForAutosave(ctx, autosave.GetPackage())
 	}
@@ -145,7 +151,7 @@ func (s *session) ready() <-chan struct{} {
 
 // enter readies the game for a new connection, and reports whether it goes on where it was.
 func (s *session) enter(ctx context.Context) (resumed bool, err error) {
-	s.inputBase = s.lastInput
+	s.inputBase, s.refusing = s.lastInput, false
 	if s.machine != nil {
 		s.clock.resume(s.clock.now)
 		s.releaseKeys()
@@ -166,6 +172,7 @@ func (s *session) enter(ctx context.Context) (resumed bool, err error) {
 
 // leave stores the game of a player who dropped. It is frozen simply by not being stepped.
 func (s *session) leave() {
+	s.stopInquiry()
 	if !s.saveAt.IsZero() {
 		s.autosave()
 	}
@@ -177,6 +184,7 @@ func (s *session) step() (again time.Time, err error) {
 		return time.Time{}, s.inputErr
 	}
 	s.clock.advance()
+	s.applyVerdict()
 	s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.machine.Step(s.clock.now) })
 	if err != nil {
 		return time.Time{}, err
@@ -189,6 +197,7 @@ func (s *session) step() (again time.Time, err error) {
 	default:
 		s.autosave()
 	}
+	s.inquire()
 	return again, nil
 }
 
@@ -199,8 +208,9 @@ func (s *session) observe(event emu.Event) {
 	}
 	switch event := event.(type) {
 	case emu.Charge:
-		s.machine.(emu.Seller).Settle(s.clock.now, emu.Settlement{Number: event.Number})
-		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED})
+		s.handleCharge(event)
+	case emu.RefusalLeaked:
+		s.log.Warn("a declined charge could not be undone, so the game may give the goods away")
 	case emu.SavesChanged:
 		s.saveWithin(saveDelay)
 	case emu.Frame:

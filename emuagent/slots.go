@@ -2,6 +2,7 @@ package emuagent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 )
 
 // What a player can ask for: to save to a slot, to load from one, and to restart.
+
+// errAtCheckout refuses all three, since the player may be paying for this very moment of the game.
+var errAtCheckout = errors.New("the game stands at a checkout")
 
 // restart boots the game again. It does nothing unless it can be undone.
 func (s *seat) restart(ctx context.Context) {
@@ -36,6 +40,9 @@ func (s *seat) notifySlot(success playpb.NoticeKind, err error) {
 
 // keep stores the game as it stands, so that the "load" or "restart" that follows can be undone.
 func (s *session) keep(ctx context.Context, before string) error {
+	if s.chargeKey != "" {
+		return errAtCheckout
+	}
 	if s.slots() == 0 {
 		return nil
 	}
@@ -64,6 +71,9 @@ func (s *session) slots() uint32 {
 }
 
 func (s *session) checkSlot(slot uint32) error {
+	if s.chargeKey != "" {
+		return errAtCheckout
+	}
 	if slot < 1 || slot > s.slots() {
 		return fmt.Errorf("there is no slot %d", slot)
 	}

@@ -23,18 +23,22 @@ type memoryStore struct {
 	stored map[string]*ctlpb.Progress
 	// failure is the answer to every request, and refusal to every PUT.
 	failure, refusal *api.Error
+	ledger           memoryLedger
 }
 
 func (s *memoryStore) routes(r httpapi.Router) {
 	s.stored = map[string]*ctlpb.Progress{}
 	r.HandleFunc("/api/v1/node/saves/{player}/*", func(w http.ResponseWriter, r *http.Request) {
 		game, route, _ := strings.Cut(chi.URLParam(r, "*"), "/")
-		var sent ctlpb.Progress
-		if body, err := io.ReadAll(r.Body); err != nil || route != "claim" && proto.Unmarshal(body, &sent) != nil {
+		var sent proto.Message = new(ctlpb.Progress)
+		if route == "charge" {
+			sent = new(ctlpb.Charge)
+		}
+		if body, err := io.ReadAll(r.Body); err != nil || route != "claim" && proto.Unmarshal(body, sent) != nil {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
-		answer, failure := s.serve(r.Method, chi.URLParam(r, "player")+"/"+game, route, &sent)
+		answer, failure := s.serve(r.Method, chi.URLParam(r, "player")+"/"+game, route, sent)
 		if failure != nil {
 			httpapi.WriteError(w, failure)
 			return
@@ -45,9 +49,10 @@ func (s *memoryStore) routes(r httpapi.Router) {
 	})
 }
 
-func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (proto.Message, *api.Error) {
+func (s *memoryStore) serve(method, key, route string, message proto.Message) (proto.Message, *api.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	sent, _ := message.(*ctlpb.Progress)
 	old, path, receipt := s.stored[key], strings.TrimSuffix(key+"/"+route, "/"), &ctlpb.Receipt{}
 	if sent.GetLease() < old.GetLease() && route != "claim" {
 		path, receipt.State = key+"/late", ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
@@ -55,9 +60,12 @@ func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (pr
 	switch {
 	case s.failure != nil:
 		return nil, s.failure
+	case route == "charge":
+		return s.ledger.charge(message.(*ctlpb.Charge), old)
 	case route == "claim":
 		s.stored[key] = &ctlpb.Progress{
 			Lease: old.GetLease() + 1, Files: old.GetFiles(), Snapshot: old.GetSnapshot(), Contents: old.GetContents(), Interrupted: old != nil && !old.GetLast(),
+			Account: &ctlpb.Account{Identity: 7, Registered: s.ledger.registered},
 		}
 		return s.stored[key], nil
 	case route == "check":
@@ -78,6 +86,7 @@ func (s *memoryStore) serve(method, key, route string, sent *ctlpb.Progress) (pr
 			}
 		}
 		s.stored[path] = sent
+		s.ledger.delivered = append(s.ledger.delivered, sent.GetDelivered()...)
 	}
 	return receipt, nil
 }

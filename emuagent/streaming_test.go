@@ -225,6 +225,7 @@ func TestPromptsNoticesAndVibrationReachThePlayer(t *testing.T) {
 		if ms := lastReceived(first, (*playpb.Down).GetVibration).GetMs(); int64(ms) != probe.Vibration.Milliseconds() {
 			t.Errorf("a vibration of %d ms", ms)
 		}
+		first.send(refuseCharges(true))
 		first.press(probe.KeySMS)
 		first.wantNotice(playpb.NoticeKind_NOTICE_KIND_PAYMENT_REFUSED)
 		first.press(probe.KeyTextEntry)

@@ -26,6 +26,7 @@ type clientFlags struct {
 	Region    string  `placeholder:"NAME" help:"Prefer nodes in this region."`
 	Wait      bool    `help:"Wait in the queue when all seats are taken."`
 	Mute      bool    `help:"Ask for no streamed sound, as a muted page does."`
+	Purchases string  `default:"decline" enum:"decline,accept" help:"The answer, after 1 s, when the game charges. To accept spends real money: play needs --user, and load signs up an account for each player."`
 	JSON      bool    `help:"Print the result as one JSON object."`
 	patienceFlags
 	trustFlags
@@ -39,6 +40,7 @@ func (f clientFlags) config() headless.Config {
 		Patience:  f.Patience,
 		Region:    f.Region,
 		Wait:      f.Wait,
+		Buy:       f.Purchases == "accept",
 		Sound:     headless.SoundConfig{Muted: f.Mute},
 		Network:   rtc.Network{RootCAs: f.CA.Pool},
 	}
@@ -53,6 +55,13 @@ type playCommand struct {
 	DataSaver uint16 `placeholder:"KB/S" help:"Keep under this many KB a second by dropping frames."`
 	User      string `placeholder:"NAME" and:"login" help:"Play with this account, not as a new guest."`
 	Password  string `placeholder:"WORD" and:"login" help:"The account's password."`
+}
+
+func (c *playCommand) Validate() error {
+	if c.Purchases == "accept" && c.User == "" {
+		return errors.New("--purchases accept needs --user, since a guest cannot buy")
+	}
+	return nil
 }
 
 type playReport struct {
@@ -92,10 +101,14 @@ func (r streamReport) String() string {
 	if l := r.LatencyMS; l != nil {
 		latency = fmt.Sprintf("%.1f ms at the median, %.1f at p95, %.1f at p99", l.P50, l.P95, l.P99)
 	}
-	return fmt.Sprintf("frames   %d, with %d checksum failures\nbytes    %d of picture, %d of sound; on the wire %d down and %d up\n"+
+	text := fmt.Sprintf("frames   %d, with %d checksum failures\nbytes    %d of picture, %d of sound; on the wire %d down and %d up\n"+
 		"latency  %s\nspeed    %.3f, with %d reconnects and %d restarts",
 		r.Frames, r.ChecksumFailures, r.PayloadBytes, r.SoundBytes, r.WireBytesDown, r.WireBytesUp,
 		latency, r.Speed, r.Reconnects, r.Restarts)
+	if r.Checkouts > 0 {
+		text += fmt.Sprintf("\nbought   %d at %d checkouts", r.Purchases, r.Checkouts)
+	}
+	return text
 }
 
 func (r playReport) String() string {

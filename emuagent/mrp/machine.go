@@ -224,7 +224,8 @@ func (m *machine) presentAgain() {
 	if top := m.Controls.top(); top != nil {
 		m.sink(emu.Prompt{Control: top.prompt()})
 	}
-	if m.frozen() && !m.App.Bill.Declined {
+	// A charge whose settlement is queued is no longer open.
+	if m.frozen() && m.nextSettlement().At == emu.Never {
 		m.sink(m.openCharge())
 	}
 }

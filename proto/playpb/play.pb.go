@@ -263,7 +263,7 @@ type NoticeKind int32
 
 const (
 	NoticeKind_NOTICE_KIND_UNSPECIFIED NoticeKind = 0
-	// The game tried to charge by SMS, and was refused.
+	// The game tried to charge, and was refused because of RefuseCharges.
 	NoticeKind_NOTICE_KIND_PAYMENT_REFUSED NoticeKind = 1
 	// The game tried to go online, and was refused.
 	NoticeKind_NOTICE_KIND_NETWORK_REFUSED NoticeKind = 2
@@ -277,7 +277,7 @@ const (
 	NoticeKind_NOTICE_KIND_SLOT_FAILED NoticeKind = 7
 	// The connection will end with END_REASON_IDLE unless an input comes soon.
 	NoticeKind_NOTICE_KIND_IDLE NoticeKind = 8
-	// Restart did nothing, since the game as it stands could not be kept first.
+	// Restart did nothing, since the game as it stands could not be kept first, or stands at a checkout.
 	NoticeKind_NOTICE_KIND_RESTART_FAILED NoticeKind = 9
 	// The next four say where the newest save is. Each holds until the next, or the next Welcome.
 	// It has reached the store, after one of the three below.
@@ -290,6 +290,8 @@ const (
 	NoticeKind_NOTICE_KIND_SAVE_UNSAFE NoticeKind = 13
 	// The answer to a Restart that worked.
 	NoticeKind_NOTICE_KIND_RESTARTED NoticeKind = 14
+	// The game has been told that its charge is paid.
+	NoticeKind_NOTICE_KIND_PURCHASED NoticeKind = 15
 )
 
 // Enum value maps for NoticeKind.
@@ -310,6 +312,7 @@ var (
 		12: "NOTICE_KIND_SAVE_REFUSED",
 		13: "NOTICE_KIND_SAVE_UNSAFE",
 		14: "NOTICE_KIND_RESTARTED",
+		15: "NOTICE_KIND_PURCHASED",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
@@ -327,6 +330,7 @@ var (
 		"NOTICE_KIND_SAVE_REFUSED":    12,
 		"NOTICE_KIND_SAVE_UNSAFE":     13,
 		"NOTICE_KIND_RESTARTED":       14,
+		"NOTICE_KIND_PURCHASED":       15,
 	}
 )
 
@@ -594,6 +598,9 @@ type Up struct {
 	//	*Up_LoadSlot
 	//	*Up_Listen
 	//	*Up_TrackOffer
+	//	*Up_CheckoutAnswered
+	//	*Up_CheckoutDeclined
+	//	*Up_RefuseCharges
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -735,6 +742,33 @@ func (x *Up) GetTrackOffer() *Track {
 	return nil
 }
 
+func (x *Up) GetCheckoutAnswered() *CheckoutAnswer {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_CheckoutAnswered); ok {
+			return x.CheckoutAnswered
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetCheckoutDeclined() *CheckoutAnswer {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_CheckoutDeclined); ok {
+			return x.CheckoutDeclined
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetRefuseCharges() *RefuseCharges {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_RefuseCharges); ok {
+			return x.RefuseCharges
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -783,6 +817,20 @@ type Up_TrackOffer struct {
 	TrackOffer *Track `protobuf:"bytes,11,opt,name=track_offer,json=trackOffer,proto3,oneof"`
 }
 
+type Up_CheckoutAnswered struct {
+	// The player has confirmed or declined at the ledger, which the agent now asks at once.
+	CheckoutAnswered *CheckoutAnswer `protobuf:"bytes,12,opt,name=checkout_answered,json=checkoutAnswered,proto3,oneof"`
+}
+
+type Up_CheckoutDeclined struct {
+	// The agent declines at the ledger. A payment that came first wins.
+	CheckoutDeclined *CheckoutAnswer `protobuf:"bytes,13,opt,name=checkout_declined,json=checkoutDeclined,proto3,oneof"`
+}
+
+type Up_RefuseCharges struct {
+	RefuseCharges *RefuseCharges `protobuf:"bytes,14,opt,name=refuse_charges,json=refuseCharges,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Input) isUp_Kind() {}
@@ -805,6 +853,12 @@ func (*Up_Listen) isUp_Kind() {}
 
 func (*Up_TrackOffer) isUp_Kind() {}
 
+func (*Up_CheckoutAnswered) isUp_Kind() {}
+
+func (*Up_CheckoutDeclined) isUp_Kind() {}
+
+func (*Up_RefuseCharges) isUp_Kind() {}
+
 // Down is a message from the agent. A player ignores kinds that it does not know.
 type Down struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -825,6 +879,7 @@ type Down struct {
 	//	*Down_SoundStream
 	//	*Down_TrackAnswer
 	//	*Down_Samples
+	//	*Down_Checkout
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1002,6 +1057,15 @@ func (x *Down) GetSamples() *Samples {
 	return nil
 }
 
+func (x *Down) GetCheckout() *Checkout {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Checkout); ok {
+			return x.Checkout
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -1066,6 +1130,10 @@ type Down_Samples struct {
 	Samples *Samples `protobuf:"bytes,15,opt,name=samples,proto3,oneof"`
 }
 
+type Down_Checkout struct {
+	Checkout *Checkout `protobuf:"bytes,16,opt,name=checkout,proto3,oneof"`
+}
+
 func (*Down_Frame) isDown_Kind() {}
 
 func (*Down_Welcome) isDown_Kind() {}
@@ -1095,6 +1163,8 @@ func (*Down_SoundStream) isDown_Kind() {}
 func (*Down_TrackAnswer) isDown_Kind() {}
 
 func (*Down_Samples) isDown_Kind() {}
+
+func (*Down_Checkout) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2457,6 +2527,187 @@ func (x *Answer) GetText() string {
 	return ""
 }
 
+// Checkout says that the game asks for money, and stands still until it is answered. It replaces the one shown,
+// and comes again on each connection. The price is the ledger's, at /api/v1/me/purchases/ID, where the player confirms.
+type Checkout struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts from 1 in a session. 0 closes the checkout.
+	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// Empty until the ledger has opened it.
+	Purchase string `protobuf:"bytes,2,opt,name=purchase,proto3" json:"purchase,omitempty"`
+	// Otherwise it is an item.
+	Registration bool `protobuf:"varint,3,opt,name=registration,proto3" json:"registration,omitempty"`
+	// The game's own words, which may be empty.
+	Title string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
+	Text  string `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
+	// The agent's last question to the ledger failed. It goes on asking, and the player may decline.
+	Unreachable   bool `protobuf:"varint,6,opt,name=unreachable,proto3" json:"unreachable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkout) Reset() {
+	*x = Checkout{}
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkout) ProtoMessage() {}
+
+func (x *Checkout) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkout.ProtoReflect.Descriptor instead.
+func (*Checkout) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Checkout) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Checkout) GetPurchase() string {
+	if x != nil {
+		return x.Purchase
+	}
+	return ""
+}
+
+func (x *Checkout) GetRegistration() bool {
+	if x != nil {
+		return x.Registration
+	}
+	return false
+}
+
+func (x *Checkout) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Checkout) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Checkout) GetUnreachable() bool {
+	if x != nil {
+		return x.Unreachable
+	}
+	return false
+}
+
+type CheckoutAnswer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// That of the Checkout.
+	Number        uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckoutAnswer) Reset() {
+	*x = CheckoutAnswer{}
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckoutAnswer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckoutAnswer) ProtoMessage() {}
+
+func (x *CheckoutAnswer) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckoutAnswer.ProtoReflect.Descriptor instead.
+func (*CheckoutAnswer) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *CheckoutAnswer) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+// RefuseCharges has every later charge on this connection declined without a Checkout, or no longer.
+type RefuseCharges struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	On            bool                   `protobuf:"varint,1,opt,name=on,proto3" json:"on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RefuseCharges) Reset() {
+	*x = RefuseCharges{}
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefuseCharges) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefuseCharges) ProtoMessage() {}
+
+func (x *RefuseCharges) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefuseCharges.ProtoReflect.Descriptor instead.
+func (*RefuseCharges) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *RefuseCharges) GetOn() bool {
+	if x != nil {
+		return x.On
+	}
+	return false
+}
+
 // Notice is something that the player should be told while the game goes on.
 type Notice struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2467,7 +2718,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2479,7 +2730,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2492,7 +2743,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Notice) GetKind() NoticeKind {
@@ -2512,7 +2763,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2524,7 +2775,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2537,7 +2788,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{29}
 }
 
 // Pad says which controls to show. Until one comes, and for a layout that is not known, it is the phone's.
@@ -2550,7 +2801,7 @@ type Pad struct {
 
 func (x *Pad) Reset() {
 	*x = Pad{}
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2562,7 +2813,7 @@ func (x *Pad) String() string {
 func (*Pad) ProtoMessage() {}
 
 func (x *Pad) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2575,7 +2826,7 @@ func (x *Pad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pad.ProtoReflect.Descriptor instead.
 func (*Pad) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Pad) GetLayout() PadLayout {
@@ -2599,7 +2850,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2611,7 +2862,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2624,7 +2875,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *End) GetReason() EndReason {
@@ -2657,7 +2908,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x16\n" +
-	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xe3\x04\n" +
+	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xcf\x06\n" +
 	"\x02Up\x12/\n" +
 	"\x05hello\x18\x01 \x01(\v2\x17.tilecast.play.v1.HelloH\x00R\x05hello\x12/\n" +
 	"\x05input\x18\x02 \x01(\v2\x17.tilecast.play.v1.InputH\x00R\x05input\x122\n" +
@@ -2672,8 +2923,11 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06listen\x18\n" +
 	" \x01(\v2\x18.tilecast.play.v1.ListenH\x00R\x06listen\x12:\n" +
 	"\vtrack_offer\x18\v \x01(\v2\x17.tilecast.play.v1.TrackH\x00R\n" +
-	"trackOfferB\x06\n" +
-	"\x04kind\"\xa8\x06\n" +
+	"trackOffer\x12O\n" +
+	"\x11checkout_answered\x18\f \x01(\v2 .tilecast.play.v1.CheckoutAnswerH\x00R\x10checkoutAnswered\x12O\n" +
+	"\x11checkout_declined\x18\r \x01(\v2 .tilecast.play.v1.CheckoutAnswerH\x00R\x10checkoutDeclined\x12H\n" +
+	"\x0erefuse_charges\x18\x0e \x01(\v2\x1f.tilecast.play.v1.RefuseChargesH\x00R\rrefuseChargesB\x06\n" +
+	"\x04kind\"\xe2\x06\n" +
 	"\x04Down\x12/\n" +
 	"\x05frame\x18\x01 \x01(\v2\x17.tilecast.play.v1.FrameH\x00R\x05frame\x125\n" +
 	"\awelcome\x18\x02 \x01(\v2\x19.tilecast.play.v1.WelcomeH\x00R\awelcome\x12;\n" +
@@ -2690,7 +2944,8 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x03pad\x18\f \x01(\v2\x15.tilecast.play.v1.PadH\x00R\x03pad\x12B\n" +
 	"\fsound_stream\x18\r \x01(\v2\x1d.tilecast.play.v1.SoundStreamH\x00R\vsoundStream\x12<\n" +
 	"\ftrack_answer\x18\x0e \x01(\v2\x17.tilecast.play.v1.TrackH\x00R\vtrackAnswer\x125\n" +
-	"\asamples\x18\x0f \x01(\v2\x19.tilecast.play.v1.SamplesH\x00R\asamplesB\x06\n" +
+	"\asamples\x18\x0f \x01(\v2\x19.tilecast.play.v1.SamplesH\x00R\asamples\x128\n" +
+	"\bcheckout\x18\x10 \x01(\v2\x1a.tilecast.play.v1.CheckoutH\x00R\bcheckoutB\x06\n" +
 	"\x04kind\"\x82\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
@@ -2779,7 +3034,18 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06prompt\x18\x01 \x01(\rR\x06prompt\x12\x1a\n" +
 	"\baccepted\x18\x02 \x01(\bR\baccepted\x12\x12\n" +
 	"\x04item\x18\x03 \x01(\rR\x04item\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\":\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\"\xae\x01\n" +
+	"\bCheckout\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12\x1a\n" +
+	"\bpurchase\x18\x02 \x01(\tR\bpurchase\x12\"\n" +
+	"\fregistration\x18\x03 \x01(\bR\fregistration\x12\x14\n" +
+	"\x05title\x18\x04 \x01(\tR\x05title\x12\x12\n" +
+	"\x04text\x18\x05 \x01(\tR\x04text\x12 \n" +
+	"\vunreachable\x18\x06 \x01(\bR\vunreachable\"(\n" +
+	"\x0eCheckoutAnswer\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\"\x1f\n" +
+	"\rRefuseCharges\x12\x0e\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\":\n" +
 	"\x06Notice\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04kind\"\x06\n" +
 	"\x04Move\":\n" +
@@ -2832,7 +3098,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xc3\x03\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xde\x03\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
@@ -2850,7 +3116,8 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x18NOTICE_KIND_SAVE_DELAYED\x10\v\x12\x1c\n" +
 	"\x18NOTICE_KIND_SAVE_REFUSED\x10\f\x12\x1b\n" +
 	"\x17NOTICE_KIND_SAVE_UNSAFE\x10\r\x12\x19\n" +
-	"\x15NOTICE_KIND_RESTARTED\x10\x0e*}\n" +
+	"\x15NOTICE_KIND_RESTARTED\x10\x0e\x12\x19\n" +
+	"\x15NOTICE_KIND_PURCHASED\x10\x0f*}\n" +
 	"\tPadLayout\x12\x1a\n" +
 	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +
@@ -2885,43 +3152,46 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_proto_playpb_play_proto_goTypes = []any{
-	(Key)(0),            // 0: tilecast.play.v1.Key
-	(SoundPath)(0),      // 1: tilecast.play.v1.SoundPath
-	(PromptKind)(0),     // 2: tilecast.play.v1.PromptKind
-	(NoticeKind)(0),     // 3: tilecast.play.v1.NoticeKind
-	(PadLayout)(0),      // 4: tilecast.play.v1.PadLayout
-	(EndReason)(0),      // 5: tilecast.play.v1.EndReason
-	(*Piece)(nil),       // 6: tilecast.play.v1.Piece
-	(*Up)(nil),          // 7: tilecast.play.v1.Up
-	(*Down)(nil),        // 8: tilecast.play.v1.Down
-	(*Hello)(nil),       // 9: tilecast.play.v1.Hello
-	(*Welcome)(nil),     // 10: tilecast.play.v1.Welcome
-	(*Input)(nil),       // 11: tilecast.play.v1.Input
-	(*Point)(nil),       // 12: tilecast.play.v1.Point
-	(*Report)(nil),      // 13: tilecast.play.v1.Report
-	(*Heartbeat)(nil),   // 14: tilecast.play.v1.Heartbeat
-	(*Reset)(nil),       // 15: tilecast.play.v1.Reset
-	(*DataSaver)(nil),   // 16: tilecast.play.v1.DataSaver
-	(*Quit)(nil),        // 17: tilecast.play.v1.Quit
-	(*Restart)(nil),     // 18: tilecast.play.v1.Restart
-	(*Slot)(nil),        // 19: tilecast.play.v1.Slot
-	(*Frame)(nil),       // 20: tilecast.play.v1.Frame
-	(*Clip)(nil),        // 21: tilecast.play.v1.Clip
-	(*Sound)(nil),       // 22: tilecast.play.v1.Sound
-	(*SoundStream)(nil), // 23: tilecast.play.v1.SoundStream
-	(*Track)(nil),       // 24: tilecast.play.v1.Track
-	(*Listen)(nil),      // 25: tilecast.play.v1.Listen
-	(*Samples)(nil),     // 26: tilecast.play.v1.Samples
-	(*Volume)(nil),      // 27: tilecast.play.v1.Volume
-	(*Vibration)(nil),   // 28: tilecast.play.v1.Vibration
-	(*Prompt)(nil),      // 29: tilecast.play.v1.Prompt
-	(*Answer)(nil),      // 30: tilecast.play.v1.Answer
-	(*Notice)(nil),      // 31: tilecast.play.v1.Notice
-	(*Move)(nil),        // 32: tilecast.play.v1.Move
-	(*Pad)(nil),         // 33: tilecast.play.v1.Pad
-	(*End)(nil),         // 34: tilecast.play.v1.End
+	(Key)(0),               // 0: tilecast.play.v1.Key
+	(SoundPath)(0),         // 1: tilecast.play.v1.SoundPath
+	(PromptKind)(0),        // 2: tilecast.play.v1.PromptKind
+	(NoticeKind)(0),        // 3: tilecast.play.v1.NoticeKind
+	(PadLayout)(0),         // 4: tilecast.play.v1.PadLayout
+	(EndReason)(0),         // 5: tilecast.play.v1.EndReason
+	(*Piece)(nil),          // 6: tilecast.play.v1.Piece
+	(*Up)(nil),             // 7: tilecast.play.v1.Up
+	(*Down)(nil),           // 8: tilecast.play.v1.Down
+	(*Hello)(nil),          // 9: tilecast.play.v1.Hello
+	(*Welcome)(nil),        // 10: tilecast.play.v1.Welcome
+	(*Input)(nil),          // 11: tilecast.play.v1.Input
+	(*Point)(nil),          // 12: tilecast.play.v1.Point
+	(*Report)(nil),         // 13: tilecast.play.v1.Report
+	(*Heartbeat)(nil),      // 14: tilecast.play.v1.Heartbeat
+	(*Reset)(nil),          // 15: tilecast.play.v1.Reset
+	(*DataSaver)(nil),      // 16: tilecast.play.v1.DataSaver
+	(*Quit)(nil),           // 17: tilecast.play.v1.Quit
+	(*Restart)(nil),        // 18: tilecast.play.v1.Restart
+	(*Slot)(nil),           // 19: tilecast.play.v1.Slot
+	(*Frame)(nil),          // 20: tilecast.play.v1.Frame
+	(*Clip)(nil),           // 21: tilecast.play.v1.Clip
+	(*Sound)(nil),          // 22: tilecast.play.v1.Sound
+	(*SoundStream)(nil),    // 23: tilecast.play.v1.SoundStream
+	(*Track)(nil),          // 24: tilecast.play.v1.Track
+	(*Listen)(nil),         // 25: tilecast.play.v1.Listen
+	(*Samples)(nil),        // 26: tilecast.play.v1.Samples
+	(*Volume)(nil),         // 27: tilecast.play.v1.Volume
+	(*Vibration)(nil),      // 28: tilecast.play.v1.Vibration
+	(*Prompt)(nil),         // 29: tilecast.play.v1.Prompt
+	(*Answer)(nil),         // 30: tilecast.play.v1.Answer
+	(*Checkout)(nil),       // 31: tilecast.play.v1.Checkout
+	(*CheckoutAnswer)(nil), // 32: tilecast.play.v1.CheckoutAnswer
+	(*RefuseCharges)(nil),  // 33: tilecast.play.v1.RefuseCharges
+	(*Notice)(nil),         // 34: tilecast.play.v1.Notice
+	(*Move)(nil),           // 35: tilecast.play.v1.Move
+	(*Pad)(nil),            // 36: tilecast.play.v1.Pad
+	(*End)(nil),            // 37: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
 	9,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
@@ -2935,38 +3205,42 @@ var file_proto_playpb_play_proto_depIdxs = []int32{
 	19, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
 	25, // 9: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
 	24, // 10: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
-	20, // 11: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	10, // 12: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	14, // 13: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	21, // 14: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	22, // 15: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	27, // 16: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	28, // 17: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	29, // 18: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	31, // 19: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	34, // 20: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	32, // 21: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
-	33, // 22: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
-	23, // 23: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
-	24, // 24: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
-	26, // 25: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
-	0,  // 26: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	0,  // 27: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	12, // 28: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	12, // 29: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	12, // 30: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	30, // 31: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	1,  // 32: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
-	2,  // 33: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	3,  // 34: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	4,  // 35: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
-	5,  // 36: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	3,  // 37: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	32, // 11: tilecast.play.v1.Up.checkout_answered:type_name -> tilecast.play.v1.CheckoutAnswer
+	32, // 12: tilecast.play.v1.Up.checkout_declined:type_name -> tilecast.play.v1.CheckoutAnswer
+	33, // 13: tilecast.play.v1.Up.refuse_charges:type_name -> tilecast.play.v1.RefuseCharges
+	20, // 14: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	10, // 15: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	14, // 16: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	21, // 17: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	22, // 18: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	27, // 19: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	28, // 20: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	29, // 21: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	34, // 22: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	37, // 23: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	35, // 24: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
+	36, // 25: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
+	23, // 26: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
+	24, // 27: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
+	26, // 28: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
+	31, // 29: tilecast.play.v1.Down.checkout:type_name -> tilecast.play.v1.Checkout
+	0,  // 30: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	0,  // 31: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	12, // 32: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	12, // 33: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	12, // 34: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	30, // 35: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	1,  // 36: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
+	2,  // 37: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	3,  // 38: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	4,  // 39: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
+	5,  // 40: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	3,  // 41: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -2986,6 +3260,9 @@ func file_proto_playpb_play_proto_init() {
 		(*Up_LoadSlot)(nil),
 		(*Up_Listen)(nil),
 		(*Up_TrackOffer)(nil),
+		(*Up_CheckoutAnswered)(nil),
+		(*Up_CheckoutDeclined)(nil),
+		(*Up_RefuseCharges)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[2].OneofWrappers = []any{
 		(*Down_Frame)(nil),
@@ -3003,6 +3280,7 @@ func file_proto_playpb_play_proto_init() {
 		(*Down_SoundStream)(nil),
 		(*Down_TrackAnswer)(nil),
 		(*Down_Samples)(nil),
+		(*Down_Checkout)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[5].OneofWrappers = []any{
 		(*Input_KeyDown)(nil),
@@ -3019,7 +3297,7 @@ func file_proto_playpb_play_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   29,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -47,6 +47,14 @@ func (a *remote) login(ctx context.Context, name, password string) error {
 	return nil
 }
 
+func (a *remote) signUp(ctx context.Context, name, password string) error {
+	err := a.call(ctx, http.MethodPost, "/api/v1/signup", api.Credentials{Name: name, Password: password}, nil)
+	if err != nil {
+		return fmt.Errorf("signing up: %w", err)
+	}
+	return nil
+}
+
 func (a *remote) allocate(ctx context.Context, game, offer string) (api.Session, error) {
 	var seat api.Session
 	request := api.SessionRequest{Game: game, Offer: offer, Client: a.id, Reconnect: a.reconnecting, Region: a.region, Wait: a.wait || a.reconnecting}

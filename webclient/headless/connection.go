@@ -3,6 +3,7 @@ package headless
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -35,6 +36,12 @@ type connection struct {
 	unanswered []time.Time
 	inputs     uint32
 
+	atCheckout       bool
+	answeredCheckout uint32
+	// answers come from the goroutines that deal with the ledger.
+	answers   chan *playpb.Up
+	answering sync.WaitGroup
+
 	lastMessageAt, reportedAt, pingedAt time.Time
 	// The game's clock as last told, and when that was.
 	clock   time.Duration
@@ -45,12 +52,15 @@ func newConnection(p *player, carrier transport.Transport) *connection {
 	now := time.Now()
 	return &connection{
 		player: p, conn: transport.NewPlayerEnd(carrier), decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
-		lastMessageAt: now, reportedAt: now,
+		lastMessageAt: now, reportedAt: now, answers: make(chan *playpb.Up),
 	}
 }
 
 // run returns nil when the agent has said goodbye.
 func (c *connection) run(ctx context.Context, ticket string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer c.answering.Wait()
+	defer cancel()
 	received, failed := make(chan *playpb.Down), make(chan error, 1)
 	go func() {
 		defer close(received)
@@ -82,10 +92,12 @@ func (c *connection) run(ctx context.Context, ticket string) error {
 			if !open {
 				return <-failed
 			}
-			c.handleMessage(message)
+			c.handleMessage(ctx, message)
 			if c.moved {
 				return errMoved
 			}
+		case answer := <-c.answers:
+			c.send(answer)
 		case <-wake.C:
 			if time.Since(c.lastMessageAt) >= transport.SilenceTimeout {
 				return errors.New("the agent went silent")
@@ -132,7 +144,9 @@ func (c *connection) act() time.Duration {
 func (c *connection) sendInput(input *playpb.Input) {
 	c.inputs++
 	input.Number = c.inputs
-	c.unanswered = append(c.unanswered, time.Now())
+	if !c.atCheckout {
+		c.unanswered = append(c.unanswered, time.Now())
+	}
 	c.send(&playpb.Up{Kind: &playpb.Up_Input{Input: input}}, inputRepeats...)
 }
 
@@ -161,7 +175,7 @@ func (c *connection) send(message proto.Message, repeats ...time.Duration) {
 	_, _ = c.conn.Send(message, repeats...)
 }
 
-func (c *connection) handleMessage(message *playpb.Down) {
+func (c *connection) handleMessage(ctx context.Context, message *playpb.Down) {
 	c.lastMessageAt = time.Now()
 	switch kind := message.GetKind().(type) {
 	case *playpb.Down_Welcome:
@@ -178,6 +192,12 @@ func (c *connection) handleMessage(message *playpb.Down) {
 		c.handleTrackAnswer(kind.TrackAnswer.GetSdp())
 	case *playpb.Down_Samples:
 		c.ear.hearSamples(kind.Samples)
+	case *playpb.Down_Checkout:
+		c.handleCheckout(ctx, kind.Checkout)
+	case *playpb.Down_Notice:
+		if kind.Notice.GetKind() == playpb.NoticeKind_NOTICE_KIND_PURCHASED {
+			c.result.Purchases++
+		}
 	case *playpb.Down_Move:
 		c.moved = true
 	case *playpb.Down_End:

@@ -3,6 +3,7 @@ package headless
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -67,6 +68,10 @@ func Load(ctx context.Context, config LoadConfig) (LoadResult, error) {
 			update(func() { total.Started++ })
 			player := config.Player
 			player.Game, player.Keys = games[i%len(games)], keyscript.Random(uint64(i+1))
+			if player.Buy {
+				// A guest cannot buy.
+				player.User, player.Password, player.SignUp = "load-"+rand.Text()[:12], rand.Text(), true
+			}
 			result, err := Play(ctx, player)
 			update(func() { total.add(result, cmp.Or(err, result.shortfall())) })
 		})
@@ -114,6 +119,8 @@ func (l *LoadResult) add(r Result, failure error) {
 	l.WireBytesUp += r.WireBytesUp
 	l.Reconnects += r.Reconnects
 	l.Restarts += r.Restarts
+	l.Checkouts += r.Checkouts
+	l.Purchases += r.Purchases
 	l.Latencies = append(l.Latencies, r.Latencies...)
 	if failure != nil {
 		l.Failed++

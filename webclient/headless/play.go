@@ -44,6 +44,10 @@ type Config struct {
 	BytesPerSecond uint32
 	// With no User the client plays as a new guest.
 	User, Password string
+	// SignUp makes that account first.
+	SignUp bool
+	// Buy confirms every purchase that a game offers, with the account's real money. Otherwise they are declined.
+	Buy bool
 	// AdminToken lets it do so where guests may not, and past rate limits.
 	AdminToken string
 	// Sound says what to do with a game's continuous sound.
@@ -86,6 +90,9 @@ type Counters struct {
 	Reconnects    int `json:"reconnects"`
 	// Restarts counts the times that the game began again from boot.
 	Restarts int `json:"restarts"`
+	// Checkouts counts the times that the player was asked to pay, and Purchases those that they did.
+	Checkouts int `json:"checkouts"`
+	Purchases int `json:"purchases"`
 }
 
 // player is one session, over any number of connections.
@@ -117,7 +124,11 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	}
 	defer p.api.close()
 	if config.User != "" {
-		if err := p.api.login(ctx, config.User, config.Password); err != nil {
+		enter := p.api.login
+		if config.SignUp {
+			enter = p.api.signUp
+		}
+		if err := enter(ctx, config.User, config.Password); err != nil {
 			return Result{}, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,7 +32,9 @@ type Lease struct {
 	// newest is nil once the store has it.
 	newest *ctlpb.Progress
 	// stored holds the digests of the contents that the store is known to have.
-	stored     map[string]bool
+	stored map[string]bool
+	// delivered holds the purchases that the last stored save named.
+	delivered  []string
 	hasSender  bool
 	spoolTimer *time.Timer
 	// overdueAt is when the store was found not to take a save. It is zero while all goes well.
@@ -83,6 +86,13 @@ func (l *Lease) Status() Status {
 	return status
 }
 
+// HasDelivered reports whether the last save that the store took named a purchase.
+func (l *Lease) HasDelivered(purchase string) bool {
+	l.uploader.mu.Lock()
+	defer l.uploader.mu.Unlock()
+	return slices.Contains(l.delivered, purchase)
+}
+
 // Put queues a save in place of any that is unsent. It does not wait, and the save must not be changed again.
 func (l *Lease) Put(save *ctlpb.Progress) {
 	l.uploader.mu.Lock()
@@ -113,7 +123,7 @@ func (l *Lease) put(save *ctlpb.Progress) {
 func withContents(save *ctlpb.Progress, contents map[string][]byte) *ctlpb.Progress {
 	return &ctlpb.Progress{
 		Lease: save.GetLease(), Sequence: save.GetSequence(), Files: save.GetFiles(), Snapshot: save.GetSnapshot(), Contents: contents,
-		Last: save.GetLast(), Unchanged: save.GetUnchanged(), Unrestorable: save.GetUnrestorable(),
+		Last: save.GetLast(), Unchanged: save.GetUnchanged(), Unrestorable: save.GetUnrestorable(), Delivered: save.GetDelivered(),
 	}
 }
 
@@ -169,7 +179,7 @@ func (l *Lease) send(ctx context.Context, path string, save *ctlpb.Progress) err
 
 // noteStored needs the lock once the lease is shared.
 func (l *Lease) noteStored(save *ctlpb.Progress) {
-	l.stored = map[string]bool{}
+	l.stored, l.delivered = map[string]bool{}, save.GetDelivered()
 	for digest := range save.GetContents() {
 		l.stored[digest] = true
 	}

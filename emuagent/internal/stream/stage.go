@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -42,6 +44,7 @@ type Stage struct {
 	pad       latest[playpb.PadLayout]
 	volume    latest[int]
 	prompt    latest[*playpb.Prompt]
+	checkout  latest[*playpb.Checkout]
 	vibration latest[time.Duration]
 	notices   []playpb.NoticeKind
 	// listener is the stream, while there is one. Continuous sound is never kept for later.
@@ -94,6 +97,14 @@ func (s *Stage) Show(event emu.Event) {
 	}
 }
 
+// ShowCheckout replaces the checkout. An empty one closes it.
+func (s *Stage) ShowCheckout(checkout *playpb.Checkout) {
+	if !proto.Equal(checkout, s.checkout.value) {
+		s.checkout.put(checkout)
+		s.Refresh()
+	}
+}
+
 func (s *Stage) showFrame(frame emu.Frame) {
 	before := s.frame.value
 	if frame.Picture.Equal(before.Picture) {
@@ -124,6 +135,7 @@ func (s *Stage) resend() {
 	s.pad.resend()
 	s.volume.resend()
 	s.prompt.resend()
+	s.checkout.resend()
 	for _, sound := range s.sounds {
 		sound.dirty = sound.value.Clip != nil
 	}

@@ -186,6 +186,9 @@ func (s *Stream) sendNotices() {
 	if prompt, changed := s.stage.prompt.take(); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
 	}
+	if checkout, changed := s.stage.checkout.take(); changed {
+		s.send(&playpb.Down{Kind: &playpb.Down_Checkout{Checkout: checkout}})
+	}
 	for _, kind := range s.stage.notices {
 		s.send(&playpb.Down{Kind: &playpb.Down_Notice{Notice: &playpb.Notice{Kind: kind}}})
 	}

@@ -152,6 +152,7 @@ export const enum NoticeKind {
   NOTICE_KIND_SAVE_REFUSED = "NOTICE_KIND_SAVE_REFUSED",
   NOTICE_KIND_SAVE_UNSAFE = "NOTICE_KIND_SAVE_UNSAFE",
   NOTICE_KIND_RESTARTED = "NOTICE_KIND_RESTARTED",
+  NOTICE_KIND_PURCHASED = "NOTICE_KIND_PURCHASED",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -170,6 +171,7 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_SAVE_REFUSED: 12,
   NOTICE_KIND_SAVE_UNSAFE: 13,
   NOTICE_KIND_RESTARTED: 14,
+  NOTICE_KIND_PURCHASED: 15,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -188,6 +190,7 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   12: NoticeKind.NOTICE_KIND_SAVE_REFUSED,
   13: NoticeKind.NOTICE_KIND_SAVE_UNSAFE,
   14: NoticeKind.NOTICE_KIND_RESTARTED,
+  15: NoticeKind.NOTICE_KIND_PURCHASED,
 };
 
 export const enum PadLayout {
@@ -360,6 +363,9 @@ export interface Up {
   load_slot?: Slot;
   listen?: Listen;
   track_offer?: Track;
+  checkout_answered?: CheckoutAnswer;
+  checkout_declined?: CheckoutAnswer;
+  refuse_charges?: RefuseCharges;
 }
 
 export function encodeUp(message: Up): Uint8Array {
@@ -489,6 +495,39 @@ function _encodeUp(message: Up, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional CheckoutAnswer checkout_answered = 12;
+  let $checkout_answered = message.checkout_answered;
+  if ($checkout_answered !== undefined) {
+    writeVarint32(bb, 98);
+    let nested = popByteBuffer();
+    _encodeCheckoutAnswer($checkout_answered, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional CheckoutAnswer checkout_declined = 13;
+  let $checkout_declined = message.checkout_declined;
+  if ($checkout_declined !== undefined) {
+    writeVarint32(bb, 106);
+    let nested = popByteBuffer();
+    _encodeCheckoutAnswer($checkout_declined, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional RefuseCharges refuse_charges = 14;
+  let $refuse_charges = message.refuse_charges;
+  if ($refuse_charges !== undefined) {
+    writeVarint32(bb, 114);
+    let nested = popByteBuffer();
+    _encodeRefuseCharges($refuse_charges, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeUp(binary: Uint8Array): Up {
@@ -593,6 +632,30 @@ function _decodeUp(bb: ByteBuffer): Up {
         break;
       }
 
+      // optional CheckoutAnswer checkout_answered = 12;
+      case 12: {
+        let limit = pushTemporaryLength(bb);
+        message.checkout_answered = _decodeCheckoutAnswer(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional CheckoutAnswer checkout_declined = 13;
+      case 13: {
+        let limit = pushTemporaryLength(bb);
+        message.checkout_declined = _decodeCheckoutAnswer(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional RefuseCharges refuse_charges = 14;
+      case 14: {
+        let limit = pushTemporaryLength(bb);
+        message.refuse_charges = _decodeRefuseCharges(bb);
+        bb.limit = limit;
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -617,6 +680,7 @@ export interface Down {
   sound_stream?: SoundStream;
   track_answer?: Track;
   samples?: Samples;
+  checkout?: Checkout;
 }
 
 export function encodeDown(message: Down): Uint8Array {
@@ -790,6 +854,17 @@ function _encodeDown(message: Down, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Checkout checkout = 16;
+  let $checkout = message.checkout;
+  if ($checkout !== undefined) {
+    writeVarint32(bb, 130);
+    let nested = popByteBuffer();
+    _encodeCheckout($checkout, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeDown(binary: Uint8Array): Down {
@@ -922,6 +997,14 @@ function _decodeDown(bb: ByteBuffer): Down {
       case 15: {
         let limit = pushTemporaryLength(bb);
         message.samples = _decodeSamples(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Checkout checkout = 16;
+      case 16: {
+        let limit = pushTemporaryLength(bb);
+        message.checkout = _decodeCheckout(bb);
         bb.limit = limit;
         break;
       }
@@ -2463,6 +2546,217 @@ function _decodeAnswer(bb: ByteBuffer): Answer {
       // optional string text = 4;
       case 4: {
         message.text = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Checkout {
+  number?: number;
+  purchase?: string;
+  registration?: boolean;
+  title?: string;
+  text?: string;
+  unreachable?: boolean;
+}
+
+export function encodeCheckout(message: Checkout): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeCheckout(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeCheckout(message: Checkout, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+
+  // optional string purchase = 2;
+  let $purchase = message.purchase;
+  if ($purchase !== undefined) {
+    writeVarint32(bb, 18);
+    writeString(bb, $purchase);
+  }
+
+  // optional bool registration = 3;
+  let $registration = message.registration;
+  if ($registration !== undefined) {
+    writeVarint32(bb, 24);
+    writeByte(bb, $registration ? 1 : 0);
+  }
+
+  // optional string title = 4;
+  let $title = message.title;
+  if ($title !== undefined) {
+    writeVarint32(bb, 34);
+    writeString(bb, $title);
+  }
+
+  // optional string text = 5;
+  let $text = message.text;
+  if ($text !== undefined) {
+    writeVarint32(bb, 42);
+    writeString(bb, $text);
+  }
+
+  // optional bool unreachable = 6;
+  let $unreachable = message.unreachable;
+  if ($unreachable !== undefined) {
+    writeVarint32(bb, 48);
+    writeByte(bb, $unreachable ? 1 : 0);
+  }
+}
+
+export function decodeCheckout(binary: Uint8Array): Checkout {
+  return _decodeCheckout(wrapByteBuffer(binary));
+}
+
+function _decodeCheckout(bb: ByteBuffer): Checkout {
+  let message: Checkout = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional string purchase = 2;
+      case 2: {
+        message.purchase = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional bool registration = 3;
+      case 3: {
+        message.registration = !!readByte(bb);
+        break;
+      }
+
+      // optional string title = 4;
+      case 4: {
+        message.title = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional string text = 5;
+      case 5: {
+        message.text = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional bool unreachable = 6;
+      case 6: {
+        message.unreachable = !!readByte(bb);
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface CheckoutAnswer {
+  number?: number;
+}
+
+export function encodeCheckoutAnswer(message: CheckoutAnswer): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeCheckoutAnswer(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeCheckoutAnswer(message: CheckoutAnswer, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+}
+
+export function decodeCheckoutAnswer(binary: Uint8Array): CheckoutAnswer {
+  return _decodeCheckoutAnswer(wrapByteBuffer(binary));
+}
+
+function _decodeCheckoutAnswer(bb: ByteBuffer): CheckoutAnswer {
+  let message: CheckoutAnswer = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface RefuseCharges {
+  on?: boolean;
+}
+
+export function encodeRefuseCharges(message: RefuseCharges): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeRefuseCharges(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeRefuseCharges(message: RefuseCharges, bb: ByteBuffer): void {
+  // optional bool on = 1;
+  let $on = message.on;
+  if ($on !== undefined) {
+    writeVarint32(bb, 8);
+    writeByte(bb, $on ? 1 : 0);
+  }
+}
+
+export function decodeRefuseCharges(binary: Uint8Array): RefuseCharges {
+  return _decodeRefuseCharges(wrapByteBuffer(binary));
+}
+
+function _decodeRefuseCharges(bb: ByteBuffer): RefuseCharges {
+  let message: RefuseCharges = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional bool on = 1;
+      case 1: {
+        message.on = !!readByte(bb);
         break;
       }
 
