@@ -9,6 +9,7 @@ import { followTheme } from "../ui/theme.ts";
 import { call, SHUT_OUT } from "./api.ts";
 import { act, failurePanel } from "./parts/feed.ts";
 import { auditView } from "./views/audit.ts";
+import { billingView } from "./views/billing.ts";
 import { gameView } from "./views/game.ts";
 import { gamesView } from "./views/games.ts";
 import { gateView } from "./views/gate.ts";
@@ -26,6 +27,7 @@ const VIEWS = {
   nodes: nodesView,
   scaling: scalingView,
   users: usersView,
+  billing: billingView,
   tokens: tokensView,
   audit: auditView,
 };

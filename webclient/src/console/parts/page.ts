@@ -67,6 +67,11 @@ export function action(name: string, label: string, subject: string, run: () => 
   return button({ class: `quiet ${name}`, "aria-label": `${label}: ${subject}` }, run, label);
 }
 
+/** A link that downloads a file. */
+export function exportLink(label: string, href = "", kind = "secondary"): HTMLAnchorElement {
+  return el("a", { class: `${kind} export`, href, download: "" }, label);
+}
+
 export function segments<T>(label: string, choices: [T, string][], first: T, choose: (value: T) => void) {
   const buttons = choices.map(([value, text], index) => {
     const press = () => {

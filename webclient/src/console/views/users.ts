@@ -9,6 +9,7 @@ import { field, input, options } from "../parts/form.ts";
 import { List } from "../parts/list.ts";
 import { action, badge, heading, named, segments } from "../parts/page.ts";
 import { words } from "../words/words.ts";
+import { changeWallet } from "./codes.ts";
 
 export function usersView(scope: Scope): HTMLElement {
   return new Users(scope).element;
@@ -61,6 +62,8 @@ class Users {
     return el(
       "div",
       { "data-role": user.role },
+      named &&
+        action("wallet", words().billing.wallet, user.name, () => act(() => changeWallet(this.scope, user))),
       named && action("edit", text.edit, user.name, () => this.edit(user)),
       named && action("reset", text.reset, user.name, () => this.reset(user)),
       action("toggle", user.disabled ? text.enable : text.disable, nameOf(user), toggle),
