@@ -4,14 +4,57 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 )
 
-// bundle compiles a TypeScript or CSS file, with all that it imports, for Safari 15 and later.
+// bundle compiles a TypeScript or CSS file, with all that it imports, into one file.
 func bundle(files fs.FS, entry string) ([]byte, error) {
-	result := api.Build(api.BuildOptions{
+	result, err := build(entry, buildOptions(files, entry))
+	if err != nil {
+		return nil, err
+	}
+	return result.OutputFiles[0].Contents, nil
+}
+
+// module is one file of a page's script. Its name changes with its content.
+type module struct {
+	name    string
+	content []byte
+	// onDemand says that only an import() fetches it.
+	onDemand bool
+}
+
+// bundleModules compiles a TypeScript file, and leaves each lazy.ts that it loads by import() in a file of its own.
+func bundleModules(files fs.FS, entry, name string) ([]module, error) {
+	const onDemand = "-lazy-"
+	options := buildOptions(files, entry)
+	options.Format, options.Splitting, options.Outdir = api.FormatESModule, true, "/"
+	// A chunk's [name] is "chunk" for shared code, and otherwise that of the imported file.
+	options.EntryNames, options.ChunkNames = name+"-[hash]", name+"-[name]-[hash]"
+	result, err := build(entry, options)
+	var modules []module
+	for _, file := range result.OutputFiles {
+		base := filepath.Base(file.Path)
+		modules = append(modules, module{base, file.Contents, strings.Contains(base, onDemand)})
+	}
+	return modules, err
+}
+
+func build(entry string, options api.BuildOptions) (api.BuildResult, error) {
+	result := api.Build(options)
+	if len(result.Errors) > 0 {
+		messages := api.FormatMessages(result.Errors, api.FormatMessagesOptions{})
+		return result, fmt.Errorf("bundle %s: %s", entry, strings.Join(messages, ""))
+	}
+	return result, nil
+}
+
+// buildOptions are for Safari 15 and later.
+func buildOptions(files fs.FS, entry string) api.BuildOptions {
+	return api.BuildOptions{
 		EntryPoints:       []string{entry},
 		Bundle:            true,
 		Format:            api.FormatIIFE,
@@ -22,12 +65,7 @@ func bundle(files fs.FS, entry string) ([]byte, error) {
 		MinifyIdentifiers: true,
 		MinifySyntax:      true,
 		Plugins:           []api.Plugin{readFrom(files)},
-	})
-	if len(result.Errors) > 0 {
-		messages := api.FormatMessages(result.Errors, api.FormatMessagesOptions{})
-		return nil, fmt.Errorf("bundle %s: %s", entry, strings.Join(messages, ""))
 	}
-	return result.OutputFiles[0].Contents, nil
 }
 
 // readFrom makes esbuild read from files and never from the disk.

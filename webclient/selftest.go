@@ -13,13 +13,14 @@ func mountSelftest(mux *http.ServeMux) error {
 	if err != nil {
 		return err
 	}
-	links := pageLinks{Script: "/selftest/page.js", Style: "/selftest/page.css"}
+	const scriptPath = "/selftest/page.js"
+	links := pageLinks{Scripts: []string{scriptPath}, Style: "/selftest/page.css"}
 	page, err := renderPage(links)
 	if err != nil {
 		return err
 	}
 	mux.Handle("GET /selftest", page)
-	mux.Handle("GET "+links.Script, newAsset("text/javascript; charset=utf-8", script))
+	mux.Handle("GET "+scriptPath, newAsset("text/javascript; charset=utf-8", script))
 	mux.Handle("GET "+links.Style, newAsset("text/css; charset=utf-8", style))
 	return nil
 }

@@ -42,7 +42,7 @@ func Handler() (http.Handler, error) {
 
 // mountPage serves a page whose script and style are bundled from a folder, apart from any other's.
 func mountPage(mux *http.ServeMux, name, folder string, patterns ...string) error {
-	script, err := bundle(source, folder+"/main.ts")
+	modules, err := bundleModules(source, folder+"/main.ts", name)
 	if err != nil {
 		return err
 	}
@@ -51,16 +51,22 @@ func mountPage(mux *http.ServeMux, name, folder string, patterns ...string) erro
 		return err
 	}
 	// A name that changes with the content can be cached for ever.
-	mountHashed := func(extension string, content *asset) string {
-		path := "/assets/" + name + "-" + content.digest + extension
+	mountHashed := func(file string, content *asset) string {
+		path := "/assets/" + file
 		content.immutable = true
 		mux.Handle("GET "+path, content)
 		return path
 	}
-	page, err := renderPage(pageLinks{
-		Script: mountHashed(".js", newAsset("text/javascript; charset=utf-8", script)),
-		Style:  mountHashed(".css", newAsset("text/css; charset=utf-8", style)),
-	})
+	sheet := newAsset("text/css; charset=utf-8", style)
+	links := pageLinks{Style: mountHashed(name+"-"+sheet.digest+".css", sheet)}
+	for _, module := range modules {
+		path := mountHashed(module.name, newAsset("text/javascript; charset=utf-8", module.content))
+		// The page names all that it needs at first, so that they are fetched side by side.
+		if !module.onDemand {
+			links.Scripts = append(links.Scripts, path)
+		}
+	}
+	page, err := renderPage(links)
 	if err != nil {
 		return err
 	}
@@ -70,7 +76,10 @@ func mountPage(mux *http.ServeMux, name, folder string, patterns ...string) erro
 	return nil
 }
 
-type pageLinks struct{ Script, Style string }
+type pageLinks struct {
+	Scripts []string
+	Style   string
+}
 
 func renderPage(links pageLinks) (*asset, error) {
 	page, err := template.ParseFS(source, "src/index.html")

@@ -32,13 +32,13 @@ func get(t *testing.T, url string, headers ...string) *httptest.ResponseRecorder
 	return response
 }
 
-func scriptPath(t *testing.T) string {
+func scriptPaths(t *testing.T) []string {
 	t.Helper()
-	path := regexp.MustCompile(`/assets/[^"]+\.js`).FindString(get(t, "/").Body.String())
-	if path == "" {
+	paths := regexp.MustCompile(`/assets/[^"]+\.js`).FindAllString(get(t, "/").Body.String(), -1)
+	if len(paths) == 0 {
 		t.Fatal("the page names no script")
 	}
-	return path
+	return paths
 }
 
 func TestRoutes(t *testing.T) {
@@ -70,13 +70,23 @@ func TestEverythingThatThePageLinksIsServed(t *testing.T) {
 	}
 }
 
-func TestScriptIsCompressedAndUnderItsBudget(t *testing.T) {
-	path := scriptPath(t)
-	compressed := get(t, path, "Accept-Encoding", "br, gzip;q=0.8")
-	t.Logf("the script is %d bytes gzipped", compressed.Body.Len())
-	if size := compressed.Body.Len(); size > 68_000 {
-		t.Errorf("the script is %d bytes gzipped, want at most 68000", size)
+func TestTheFirstViewsScriptsAreUnderTheirBudget(t *testing.T) {
+	size := 0
+	for _, path := range scriptPaths(t) {
+		size += get(t, path, "Accept-Encoding", "gzip").Body.Len()
+		if strings.Contains(get(t, path).Body.String(), "me/wallet") {
+			t.Errorf("%s holds the wallet, which is to be loaded on demand", path)
+		}
 	}
+	t.Logf("the scripts are %d bytes gzipped", size)
+	if size > 68_000 {
+		t.Errorf("the scripts are %d bytes gzipped, want at most 68000", size)
+	}
+}
+
+func TestScriptIsCompressed(t *testing.T) {
+	path := scriptPaths(t)[0]
+	compressed := get(t, path, "Accept-Encoding", "br, gzip;q=0.8")
 	reader, err := gzip.NewReader(compressed.Body)
 	testenv.Must(t, err)
 	inflated, err := io.ReadAll(reader)
@@ -89,7 +99,7 @@ func TestScriptIsCompressedAndUnderItsBudget(t *testing.T) {
 }
 
 func TestOnlyHashedNamesAreCachedWithoutAsking(t *testing.T) {
-	if got := get(t, scriptPath(t)).Header().Get("Cache-Control"); !strings.Contains(got, "immutable") {
+	if got := get(t, scriptPaths(t)[0]).Header().Get("Cache-Control"); !strings.Contains(got, "immutable") {
 		t.Errorf("the script has Cache-Control %q", got)
 	}
 	page := get(t, "/").Header()

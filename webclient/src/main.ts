@@ -11,12 +11,12 @@ import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
 import { PlayScreen } from "./play/screen.ts";
 import { gameAt, LIBRARY_PATH } from "./route.ts";
-import { openStorage } from "./saves/storage.ts";
 import { noteRegion, region } from "./settings.ts";
 import { Dialer } from "./transport/dial.ts";
 import { offerPeer } from "./transport/peer.ts";
 import { socketWire } from "./transport/wire.ts";
 import { remedies } from "./ui/form.ts";
+import { lazily } from "./ui/lazily.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
 import { words } from "./words/words.ts";
@@ -64,7 +64,7 @@ function go(path: string): void {
 
 // Staying in the page keeps the tap that chose a game, which is what lets its sound start.
 document.addEventListener("click", (event) => {
-  const link = event.target instanceof Element && event.target.closest("a:not([download])");
+  const link = event.target instanceof Element && event.target.closest("a:not([download], [target])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
   go(link.getAttribute("href") ?? LIBRARY_PATH);
@@ -83,7 +83,7 @@ remedies.set("guests_full", () => ({
 remedies.set("too_large", () => ({
   name: "make-room",
   label: words().makeRoom,
-  run: () => openStorage(scope),
+  run: () => lazily(scope, (lazy) => lazy.openStorage(scope)),
 }));
 // A link to a game does not wait to learn who is playing.
 if (gameAt(location.pathname)) void account.load();

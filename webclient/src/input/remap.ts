@@ -5,6 +5,7 @@ import { button, el } from "../ui/dom.ts";
 import { Outcome } from "../ui/form.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet, refill } from "../ui/sheet.ts";
+import { lazyWords } from "../words/lazy.ts";
 import { words } from "../words/words.ts";
 import type { Bindings } from "./bindings.ts";
 import { PAD_EVENT, type PadEvent } from "./gamepad.ts";
@@ -20,7 +21,7 @@ export class Remapper {
   private readonly reset = button(
     { class: "secondary", name: "reset" },
     () => this.store(() => this.bindings.reset()),
-    words().remap.reset,
+    lazyWords().remap.reset,
   );
   /** The key that waits for a press. */
   private waiting?: Key;
@@ -31,11 +32,20 @@ export class Remapper {
   ) {}
 
   open(): void {
-    const text = words().remap;
+    const text = lazyWords().remap;
     this.draw();
     const hint = el("p", { class: "hint" }, text.hint);
     const help = el("p", { class: "hint" }, text.help);
-    openSheet(this.scope, "remap", text.title, hint, this.list, help, this.outcome.element, this.reset);
+    openSheet(
+      this.scope,
+      "remap",
+      words().remap.title,
+      hint,
+      this.list,
+      help,
+      this.outcome.element,
+      this.reset,
+    );
     // Ahead of the dialog, which has its own uses for Escape, the arrows and a pad's buttons.
     this.scope.on(window, "keydown", (event: KeyboardEvent) => this.keyDown(event), true);
     this.scope.on(window, PAD_EVENT, (event: PadEvent) => this.padRead(event), true);
@@ -50,7 +60,7 @@ export class Remapper {
         { class: "row", value: key, "aria-pressed": `${waiting}` },
         () => this.waitFor(waiting ? undefined : key),
         el("b", {}, nameOf(key)),
-        waiting ? el("span", {}, words().remap.press) : el("span", {}, ...controls),
+        waiting ? el("span", {}, lazyWords().remap.press) : el("span", {}, ...controls),
       );
     });
     refill(this.list, ...rows);

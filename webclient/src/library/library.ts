@@ -9,17 +9,17 @@ import { askAboutOffers } from "../saves/offers.ts";
 import { button, el } from "../ui/dom.ts";
 import { explain } from "../ui/form.ts";
 import { icon } from "../ui/icons.ts";
+import { lazily } from "../ui/lazily.ts";
 import { masthead } from "../ui/masthead.ts";
 import { panel } from "../ui/panel.ts";
 import { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
 import { card } from "./cards.ts";
 import type { Catalog } from "./catalog.ts";
-import { openDetails } from "./details.ts";
 import { isFavourite } from "./favourites.ts";
+import { Filters } from "./filters.ts";
 import { Recents } from "./recents.ts";
 import { search } from "./search.ts";
-import { Filters } from "./filters.ts";
 
 // Cards are made as the player scrolls, which keeps a library of thousands quick.
 const CARDS_AT_A_TIME = 48;
@@ -183,10 +183,11 @@ export class Library {
   }
 
   private openDetails(game: Game): void {
-    openDetails(this.scope, game, this.account.preferences, () => {
+    const changed = () => {
       this.update();
       void this.loadOwn();
-    });
+    };
+    lazily(this.scope, (lazy) => lazy.openDetails(this.scope, game, this.account.preferences, changed));
   }
 
   private footNote(found: number, searching: boolean): HTMLElement | undefined {

@@ -6,12 +6,11 @@ import { NoticeKind } from "../gen/play.ts";
 import { getSaves, holdsGame, restoreSaves } from "../saves/api.ts";
 import { confirmKept } from "../saves/kept.ts";
 import { askAboutOffers, firstOffer } from "../saves/offers.ts";
-import { openSlots } from "../saves/slots.ts";
-import { openStorage } from "../saves/storage.ts";
 import { within } from "../transport/dial.ts";
 import { confirm } from "../ui/confirm.ts";
 import type { Action } from "../ui/dom.ts";
 import { explain } from "../ui/form.ts";
+import { lazily } from "../ui/lazily.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
 import { type GameRequest, Requests, type Result } from "./requests.ts";
@@ -81,10 +80,13 @@ export class Progress {
   }
 
   openSlots(): void {
-    openSlots(this.host.pause(), this.game, this.slots, {
-      request: (kind, slot, before) => this.send({ kind, slot, before }),
-      changed: this.host.savesChanged,
-    });
+    const scope = this.host.pause();
+    lazily(scope, (lazy) =>
+      lazy.openSlots(scope, this.game, this.slots, {
+        request: (kind, slot, before) => this.send({ kind, slot, before }),
+        changed: this.host.savesChanged,
+      }),
+    );
   }
 
   askToRestart(): void {
@@ -102,7 +104,11 @@ export class Progress {
   }
 
   private makeRoom(): Action {
-    return { name: "make-room", label: words().makeRoom, run: () => openStorage(this.host.pause()) };
+    const run = () => {
+      const scope = this.host.pause();
+      lazily(scope, (lazy) => lazy.openStorage(scope));
+    };
+    return { name: "make-room", label: words().makeRoom, run };
   }
 
   private setTrouble(trouble: SaveTrouble | undefined): void {

@@ -8,11 +8,9 @@ import { type Down, NoticeKind, type Welcome } from "../gen/play.ts";
 import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";
 import type { PadReader } from "../input/gamepad.ts";
-import { Remapper } from "../input/remap.ts";
 import { PHONE, type Scheme, schemeOf, schemeOfKind } from "../input/schemes.ts";
 import type { Catalog } from "../library/catalog.ts";
 import { LIBRARY_PATH } from "../route.ts";
-import { openStorage } from "../saves/storage.ts";
 import { type Settings, setting, snooze } from "../settings.ts";
 import { Speaker } from "../sound/speaker.ts";
 import { openCache } from "../tile/cache.ts";
@@ -20,10 +18,12 @@ import type { Dialer } from "../transport/dial.ts";
 import type { Dialog } from "../ui/dialog.ts";
 import { actionButton, button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
+import { lazily } from "../ui/lazily.ts";
 import { Scope } from "../ui/scope.ts";
 import type { Words } from "../words/en.ts";
 import { words } from "../words/words.ts";
 import { keepAwake } from "./awake.ts";
+import { Charges } from "./charges.ts";
 import { Display } from "./display.ts";
 import { Figures } from "./figures.ts";
 import { openMenu } from "./menu.ts";
@@ -36,7 +36,6 @@ import { Status } from "./status.ts";
 import { Toast } from "./toast.ts";
 
 const NOTICES: Partial<Record<NoticeKind, keyof Words["notices"]>> = {
-  [NoticeKind.NOTICE_KIND_PAYMENT_REFUSED]: "payment",
   [NoticeKind.NOTICE_KIND_NETWORK_REFUSED]: "network",
   [NoticeKind.NOTICE_KIND_SAVES_FULL]: "savesFull",
   [NoticeKind.NOTICE_KIND_AUTOSAVE_LOST]: "autosaveKept",
@@ -65,7 +64,7 @@ export class PlayScreen {
     start: () => void this.start(),
     logIn: () => void this.account.load().then(() => this.scope.closed || this.listener.reload()),
     signUp: () => openAccount(this.scope, this.account, "signup"),
-    makeRoom: () => openStorage(this.scope),
+    makeRoom: () => lazily(this.scope, (lazy) => lazy.openStorage(this.scope)),
   });
   private readonly prompts = new Prompts({
     answer: (answer) => this.session.input({ answer }),
@@ -73,6 +72,7 @@ export class PlayScreen {
   });
   private readonly session: Session;
   private readonly progress: Progress;
+  private readonly charges: Charges;
   private readonly display: Display;
   private readonly controls: Controls;
   private readonly figures: Figures;
@@ -113,6 +113,19 @@ export class PlayScreen {
       resume: () => this.closeMenu(),
       savesChanged: () => this.savesChanged(),
     });
+    this.charges = new Charges({
+      scope,
+      account,
+      session: this.session,
+      toast: this.toast,
+      picture: () => this.display.canvas,
+      changed: () => {
+        this.controls.releaseAll();
+        this.focusDialog();
+      },
+      openMenu: () => this.openMenu(),
+      quit: () => this.quit(),
+    });
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
     this.bindings = new Bindings(account.preferences, game);
@@ -120,7 +133,7 @@ export class PlayScreen {
     this.updateWakeLock = keepAwake(scope, () => LIT_STATES.includes(this.session.state));
     this.controls = new Controls(scope, this.display, this.bindings, gamepad, {
       input: (input) => this.session.input(input),
-      active: () => this.session.live && !this.menu && !this.prompts.dialog,
+      active: () => this.session.live && !this.menu && !this.prompts.dialog && !this.charges.dialog,
       toggleMenu: () => (this.menu ? this.closeMenu() : this.openMenu()),
     });
   }
@@ -173,7 +186,13 @@ export class PlayScreen {
     );
     this.display.stage.append(el("div", { class: "overlay" }, this.figures.element), this.status.element);
     const phone = el("div", { class: "phone" }, this.display.stage, menu, ...this.controls.keys.groups);
-    this.root.append(el("header", {}, back, this.title), phone, this.prompts.element, this.toast.element);
+    this.root.append(
+      el("header", {}, back, this.title),
+      phone,
+      this.prompts.element,
+      this.charges.element,
+      this.toast.element,
+    );
     document.body.replaceChildren(this.root);
   }
 
@@ -252,6 +271,7 @@ export class PlayScreen {
     this.controls.hint();
     this.speaker.silence();
     this.prompts.close();
+    this.charges.close();
     this.display.vibrate(0);
     if (state === "quit" && !detail.save && !this.awaitsAnswer) this.listener.left();
     if (state === "savesChanged") this.startFromChangedSaves();
@@ -272,15 +292,22 @@ export class PlayScreen {
     if (down.prompt) {
       this.controls.releaseAll();
       this.prompts.show(down.prompt);
-      this.menu?.focus();
+      this.focusDialog();
     }
+    if (down.checkout) this.charges.show(down.checkout);
     if (down.notice?.kind) this.notice(down.notice.kind);
+  }
+
+  /** Gives the keyboard to the dialog that is on top. */
+  private focusDialog(): void {
+    (this.menu ?? this.charges.dialog ?? this.prompts.dialog)?.focus();
   }
 
   private notice(kind: NoticeKind): void {
     const notice = NOTICES[kind];
     if (notice) this.toast.show(notice === "autosaveKept" ? "welcome" : notice, words().notices[notice], 8);
     this.progress.notice(kind);
+    this.charges.notice(kind);
     this.markTrouble();
   }
 
@@ -290,6 +317,7 @@ export class PlayScreen {
     else if (resumed && !this.underWay) this.welcomeBack();
     else if (!resumed && this.underWay) this.toast.show("welcome", text.restarted, 6);
     if (!resumed) this.prompts.forgetEntry();
+    this.charges.welcome();
     this.underWay = true;
     this.speaker.setGameVolume(100);
     this.progress.slots = slots;
@@ -313,7 +341,8 @@ export class PlayScreen {
   }
 
   private openMenu(): void {
-    const playing = this.session.state === "playing";
+    // The agent takes no slot request or restart during a checkout.
+    const playing = this.session.state === "playing" && !this.charges.dialog;
     const { trouble, remedy, slots } = this.progress;
     // The menu says the same.
     if (trouble) this.toast.hide("save");
@@ -323,7 +352,8 @@ export class PlayScreen {
     this.menu ??= openMenu(this.root, this.title.textContent ?? "", this.bindings.scheme === PHONE, warning, {
       changed: (name) => this.apply(name),
       screenshot: () => this.display.saveScreenshot(this.game),
-      remap: () => new Remapper(this.menuScope, this.bindings).open(),
+      remap: () =>
+        lazily(this.menuScope, ({ Remapper }) => new Remapper(this.menuScope, this.bindings).open()),
       slots: playing && slots > 0 ? () => this.progress.openSlots() : undefined,
       restart: playing ? () => this.progress.askToRestart() : undefined,
       quit: () => this.quit(),
@@ -344,7 +374,7 @@ export class PlayScreen {
     this.menu?.close();
     this.menu = undefined;
     this.controls.hint();
-    this.prompts.dialog?.focus();
+    this.focusDialog();
     this.updatePause();
   }
 }

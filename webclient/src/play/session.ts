@@ -1,7 +1,7 @@
 // One session of one game, over as many connections as it takes.
 
 import { ApiError } from "../api.ts";
-import type { Down, End, Input } from "../gen/play.ts";
+import type { Down, End, Input, Up } from "../gen/play.ts";
 import type { BlockCache } from "../tile/cache.ts";
 import { Decoder, type Picture } from "../tile/decoder.ts";
 import type { Connection } from "../transport/dial.ts";
@@ -105,6 +105,11 @@ export class Session {
     this.transport.send({ quit: {} });
     this.retryTimer = setTimeout(() => this.stop("quitUnanswered"), QUIT_TIMEOUT_MS);
     this.enter("quitting");
+  }
+
+  /** Lost unless there is a connection. */
+  send(message: Up): void {
+    this.transport?.send(message);
   }
 
   restart(): void {

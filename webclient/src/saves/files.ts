@@ -10,7 +10,7 @@ import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
 import { deleteSaves, exportSaves, getSavesIfAny, importSaves } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
-import { label } from "./kept.ts";
+import { label, purchaseWarning } from "./kept.ts";
 import { savedAt } from "./time.ts";
 
 // iOS greys out files whose extension it does not know, unless the last type is here.
@@ -67,7 +67,13 @@ export class SaveFiles {
       el("div", { class: "row" }, label(savedAt(version.saved_at), facts), control);
     if (version === saves.versions[0]) return row(el("small", { class: "current" }, text.current));
     const restore = () => this.editor.restore(saves, version.version);
-    const ask = () => confirm(this.scope, { ...text.ask.restore, undo: text.ask.undo }, restore, row());
+    const ask = () =>
+      confirm(
+        this.scope,
+        { ...text.ask.restore, warning: purchaseWarning(version), undo: text.ask.undo },
+        restore,
+        row(),
+      );
     return row(button({ class: "pill", name: "restore", value: version.version }, ask, text.restore));
   }
 

@@ -30,9 +30,21 @@ export function keptLabel(kept: KeptVersion): HTMLElement {
   );
 }
 
+/** For going back to a slot or a version. */
+export function purchaseWarning(saved?: { before_purchase?: boolean }): string | undefined {
+  return saved?.before_purchase ? words().saves.ask.beforePurchase : undefined;
+}
+
 export function confirmKept(scope: Scope, kept: KeptVersion, act: () => void): void {
   const { ask, restore } = words().saves;
   const goes = contents(holdsGame(kept), holdsGame(kept), kept.slots);
-  const question = { title: ask.bringBack, text: ask.replaces(goes), undo: ask.undo, action: restore };
+  const warning = holdsGame(kept) ? purchaseWarning(kept) : undefined;
+  const question = {
+    title: ask.bringBack,
+    text: ask.replaces(goes),
+    warning,
+    undo: ask.undo,
+    action: restore,
+  };
   confirm(scope, question, act, el("div", { class: "row" }, keptLabel(kept)));
 }

@@ -8,7 +8,7 @@ import type { Scope } from "../ui/scope.ts";
 import { openModal } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
 import { declineOffer, restoreSaves } from "./api.ts";
-import { contents, keptLabel, label } from "./kept.ts";
+import { contents, keptLabel, label, purchaseWarning } from "./kept.ts";
 import { savedAt } from "./time.ts";
 
 export function firstOffer(saves: Saves): KeptVersion | undefined {
@@ -42,6 +42,7 @@ export function askAboutOffer(
   const slots = saves.slots.map(({ slot }) => slot);
   const holds = contents(saves.versions.length > 0, saves.has_place ?? false, slots);
   const current = label(words().saves.current, time && savedAt(time), holds);
+  const warning = purchaseWarning(offer);
   let answer: Promise<Saves | undefined> | undefined;
   return new Promise((resolve) => {
     // An answer that is on its way counts, even if the dialog is closed meanwhile.
@@ -67,6 +68,7 @@ export function askAboutOffer(
         ),
         choice("keep", current, declineOffer),
         choice("take", keptLabel(offer), restoreSaves),
+        warning && el("p", { class: "outcome failed" }, warning),
         el("p", { class: "hint" }, text.safe),
         outcome.element,
       );

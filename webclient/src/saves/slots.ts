@@ -8,6 +8,7 @@ import { openSheet } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
 import { getSaves, slotTime } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
+import { purchaseWarning } from "./kept.ts";
 
 export interface SlotListener {
   /** `before` is how the saves stood when the player chose. */
@@ -21,7 +22,9 @@ export function openSlots(scope: Scope, game: string, count: number, listener: S
     const full = slotTime(saves, slot) !== undefined;
     const pill = (kind: "save" | "load") => {
       const send = () => listener.request(kind, slot, saves);
-      const ask = () => confirm(scope, { ...text.ask[kind](slot), undo: text.ask.undo }, send);
+      const warning =
+        kind === "load" ? purchaseWarning(saves.slots.find((one) => one.slot === slot)) : undefined;
+      const ask = () => confirm(scope, { ...text.ask[kind](slot), warning, undo: text.ask.undo }, send);
       return button({ class: "pill", name: kind, value: slot }, full ? ask : send, text[kind]);
     };
     return editor.slotRow(saves, slot, full && pill("load"), pill("save"));

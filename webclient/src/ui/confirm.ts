@@ -12,6 +12,8 @@ export interface Question {
   text: string;
   /** Whether it can be undone, and how. */
   undo?: string;
+  /** What the player might not expect to lose. */
+  warning?: string;
   action: string;
 }
 
@@ -28,6 +30,7 @@ export function confirm(scope: Scope, question: Question, act: () => void, subje
       guarded(button({ class: "primary", name: "confirm" }, accept, question.action)),
     );
     const undo = question.undo && el("p", { class: "hint" }, question.undo);
-    return el("div", { class: "sheet-body" }, subject, el("p", {}, question.text), undo, buttons);
+    const warning = question.warning && el("p", { class: "outcome failed" }, question.warning);
+    return el("div", { class: "sheet-body" }, subject, el("p", {}, question.text), warning, undo, buttons);
   });
 }

@@ -7,12 +7,15 @@ import { type Action, actionButton, type Child, el } from "./dom.ts";
 /** Each of these has several causes, and only the server's own words name the one, or the file. */
 const BROAD_CODES = ["damaged_save", "bad_zip", "no_saves", "too_large", "rate_limited"];
 
+/** The words for refusals, by their codes. A script that is loaded later adds its own. */
+export const explanations: (() => Record<string, string>)[] = [() => words().problems.byCode];
+
 /** Why a request failed, in the player's language. */
 export function explain(error: unknown): string {
   const { problems } = words();
   if (error instanceof ProxyError) return error.status === 413 ? problems.proxyLimit : problems.noAnswer;
   if (!(error instanceof ApiError)) return problems.offline;
-  const known = new Map(Object.entries(problems.byCode)).get(error.code);
+  const known = new Map(explanations.flatMap((byCode) => Object.entries(byCode()))).get(error.code);
   return known && !BROAD_CODES.includes(error.code) ? known : `${known ?? problems.other} (${error.message})`;
 }
 

@@ -102,7 +102,7 @@ export const en = {
     leave: "Leave the line",
   },
   notices: {
-    payment: "This game tried to charge by SMS. Its payment is not available here, and nothing was charged.",
+    noCheckout: "The game asked for money, and was refused, since the checkout did not load.",
     network: "This game tried to go online. Its downloads and online features are not available here.",
     savesFull: "This game’s save space is full, so it could not save.",
     idle: "Still there? Press a key, or the game will pause.",
@@ -177,13 +177,7 @@ export const en = {
     quit: "Quit",
     slots: "Save and load",
   },
-  remap: {
-    title: "Keys and pad",
-    hint: "Choose one of the game’s keys, then press the key or gamepad button that you want for it. This game alone changes.",
-    help: "Esc opens the menu, and so do a gamepad’s Back and Start together. There, A chooses and B goes back.",
-    press: "Press a key or button…",
-    reset: "Back to the usual keys",
-  },
+  remap: { title: "Keys and pad" },
   saves: {
     title: "Saves",
     slot: (number: number) => `Slot ${number}`,
@@ -236,6 +230,8 @@ export const en = {
       nothing: "no progress",
     },
     ask: {
+      beforePurchase:
+        "This is from before an item that you paid for. Going back loses the item, with no refund.",
       undo: "You can undo this for 14 days, in the game’s saves.",
       final: "This cannot be undone: this game has no autosave.",
       delete: {
@@ -299,15 +295,11 @@ export const en = {
     invitation:
       "As a guest you have your progress in this browser only. WeChat, Safari and a Home Screen app each keep their own. Sign up to have it everywhere.",
     notNow: "Not now",
+    wallet: "Wallet and purchases",
     changePassword: "Change password",
-    presentPassword: "Present password",
-    newPassword: "New password",
     passwordChanged: "The password is changed, and your other devices are logged out.",
     logOut: "Log out",
     erase: "Delete account",
-    eraseWarning:
-      "Your account will be deleted, with all your save files, autosaves, slots and kept versions. This cannot be undone.",
-    eraseForGood: "Delete for good",
   },
   problems: {
     offline: "Check your connection, then try again.",
@@ -341,6 +333,7 @@ export const en = {
       unknown_version: "That version is no longer kept.",
       bad_zip: "That file cannot be imported.",
       no_saves: "No saves of this game were recognised in that file.",
+      other_buyer: "That file holds another account’s purchases, so it cannot be imported here.",
       too_large: "That is too large for a game’s saves, or for the room left in your storage.",
     },
   },

@@ -80,7 +80,7 @@ export const zh: Words = {
     leave: "退出排队",
   },
   notices: {
-    payment: "游戏尝试发送扣费短信。这里不支持游戏内付费，未产生任何费用。",
+    noCheckout: "游戏请求付费，但付费界面未能加载，已拒绝。",
     network: "游戏尝试联网。这里不支持游戏内下载和联网功能。",
     savesFull: "这个游戏的存档空间已满，未能保存。",
     idle: "还在吗？请按任意键，否则游戏即将暂停。",
@@ -147,13 +147,7 @@ export const zh: Words = {
     quit: "退出",
     slots: "存档读档",
   },
-  remap: {
-    title: "按键设置",
-    hint: "先选一个游戏按键，再按下想用的键盘键或手柄键。只对这个游戏生效。",
-    help: "按 Esc，或同时按手柄的 Back 和 Start，可打开菜单。菜单里 A 键确定，B 键返回。",
-    press: "请按键…",
-    reset: "恢复默认按键",
-  },
+  remap: { title: "按键设置" },
   saves: {
     title: "存档",
     slot: (number) => `存档位 ${number}`,
@@ -204,6 +198,7 @@ export const zh: Words = {
       nothing: "没有进度",
     },
     ask: {
+      beforePurchase: "这份进度早于你付费购买的道具。回到这里会失去该道具，且不退款。",
       undo: "14 天内可以在游戏的存档里撤销。",
       final: "这个游戏没有自动存档，此操作无法撤销。",
       delete: {
@@ -266,14 +261,11 @@ export const zh: Words = {
     invitation:
       "游客的进度只能在这个浏览器里使用，微信、Safari 和主屏幕应用互不相通。注册后在哪里都能接着玩。",
     notNow: "以后再说",
+    wallet: "钱包和购买记录",
     changePassword: "修改密码",
-    presentPassword: "当前密码",
-    newPassword: "新密码",
     passwordChanged: "密码已修改，其他设备已退出登录。",
     logOut: "退出登录",
     erase: "注销账号",
-    eraseWarning: "账号及全部存档文件、自动存档、存档位和可找回的进度都会被删除，且无法恢复。",
-    eraseForGood: "永久删除",
   },
   problems: {
     offline: "请检查网络后重试。",
@@ -307,6 +299,7 @@ export const zh: Words = {
       unknown_version: "这个版本已不再保留。",
       bad_zip: "无法导入：不是 zip 或存档文件、文件已损坏，或里面有不止一份存档。",
       no_saves: "文件里没有找到这个游戏的存档。如果是手机里的存档，请先玩到游戏保存一次，再重新导入。",
+      other_buyer: "这个文件含有其他账号购买的内容，无法导入。",
       too_large: "文件太大，超出了存档上限或你剩余的存储空间。",
     },
   },

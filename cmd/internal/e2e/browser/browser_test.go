@@ -9,6 +9,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/internal/transport"
@@ -32,6 +33,7 @@ func TestBrowserOnAPhone(t *testing.T) {
 	p.run("prompts", answerPrompts)
 	p.run("sound", hearSound)
 	p.run("notices and endings", meetEndings)
+	p.run("a game that insists", refuseAGameThatInsists, "--games", e2e.GameFolder(t, shop.Package()))
 	p.run("reload, drop and hide", comeBack)
 	p.watch("second visit", testenv.LANAddress, visitAgain)
 	p.run("silent switch before iOS 16.4", passSilentSwitch)

@@ -38,7 +38,8 @@ func meetEndings(p playerPage) {
 	p.tapKey(probe.KeyVibrate)
 	p.WaitFor(`spy.vibrated && !document.querySelector(".vibrating")`)
 	p.tapKey(probe.KeySMS)
-	p.awaitToast("nothing was charged")
+	p.Tap(declineButton)
+	p.WaitFor(`!document.querySelector(".checkout")`)
 	p.tapKey(probe.KeyNetwork)
 	p.awaitToast("tried to go online")
 

@@ -1,0 +1,9 @@
+// What the first view does without. The page loads it by import(), so it is a script of its own.
+
+export { openErasure, openPasswordChange } from "./account/changes.ts";
+export { Checkouts } from "./billing/checkouts.ts";
+export { openWallet } from "./billing/wallet.ts";
+export { Remapper } from "./input/remap.ts";
+export { openDetails } from "./library/details.ts";
+export { openSlots } from "./saves/slots.ts";
+export { openStorage } from "./saves/storage.ts";
