@@ -48,7 +48,7 @@ const thousandGames = `if (location.hash === "#thousand") {
 	globalThis.fetch = async (path, init) => {
 		const page = Number(/games\?page=(\d+)/.exec(path)?.[1]);
 		if (!page) return fetch(path, init);
-		const games = Array.from({length: 100}, (_, i) => ({id: page + "-" + i, title: "游戏 " + (page * 100 - i)}));
+		const games = Array.from({length: 100}, (_, i) => ({id: page + "-" + i, title: "游戏 " + (page * 100 - i), tags: []}));
 		return Response.json({games, total: 1000, next_page: page < 10 ? page + 1 : undefined});
 	};
 }`

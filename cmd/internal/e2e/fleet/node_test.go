@@ -34,7 +34,7 @@ func TestARefusedOrRevokedTokenEndsTheNode(t *testing.T) {
 	node := e2e.StartNode(t, control.URL, "a", "--node-token", " "+token.Secret+"\r\n")
 	sitDown(t, control.URL, "demo")
 	admin.Wants([]string{"tokens", "revoke", token.ID}, token.ID)
-	wantLastLine(t, node, "the server refused the node token")
+	wantLastLine(t, node, "the server refused the token")
 	testenv.Await(t, "the node is unlisted", func() bool { return control.Probe("/healthz") == http.StatusServiceUnavailable })
 }
 

@@ -171,7 +171,7 @@ func TestDoctorNamesTheBrokenHop(t *testing.T) {
 			wantFailure(t, "http is broken.*--listen", "doctor", "--server", stopped.URL, "--json")
 		},
 		"no node, and no guests": func(t *testing.T) {
-			server := e2e.StartControl(t).URL
+			server := e2e.StartControl(t, "--no-guests").URL
 			wantFailure(t, "allocation is broken.*--admin-token", "doctor", "--server", server, "--json")
 			wantFailure(t, "allocation is broken.*start a node", "doctor", "--server", server, "--admin-token", e2e.AdminToken, "--json")
 		},
@@ -216,6 +216,6 @@ func TestBadNetworkFlagsAreNamed(t *testing.T) {
 		wantFailure(t, want, append(flags, "--listen", "127.0.0.1:0", "--data", t.TempDir())...)
 	}
 	wantFailure(t, "another port with --listen", "turn", "--listen", taken.Addr().String())
-	wantFailure(t, "refused the node token",
+	wantFailure(t, "refused the token",
 		"turn", "--listen", "127.0.0.1:0", "--server", e2e.StartControl(t).URL, "--node-token", "a guess")
 }
