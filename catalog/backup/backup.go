@@ -137,7 +137,8 @@ func writePackages(ctx context.Context, archive *zip.Writer, source Source, need
 	for _, digest := range slices.Sorted(maps.Keys(needed)) {
 		data, err := source.Store.Get(ctx, digest)
 		if err != nil {
-			if err = fmt.Errorf("%s: %w", needed[digest], err); source.PassOver != nil && source.PassOver(err) {
+			err = fmt.Errorf("%s: %w", needed[digest], err)
+			if source.PassOver != nil && source.PassOver(err) {
 				continue
 			}
 			return nil, err

@@ -35,7 +35,7 @@ func TestBrowserOnAPhone(t *testing.T) {
 	p.run("notices and endings", meetEndings)
 	p.run("a game that insists", refuseAGameThatInsists, "--games", e2e.GameFolder(t, shop.Package()))
 	p.run("reload, drop and hide", comeBack)
-	p.watch("second visit", testenv.LANAddress, visitAgain)
+	p.watch("second session", testenv.LANAddress, playAgain)
 	p.run("silent switch before iOS 16.4", passSilentSwitch)
 	p.run("keypad", useKeypad)
 }

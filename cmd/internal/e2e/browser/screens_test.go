@@ -31,7 +31,7 @@ const awkwardControls = `[...document.querySelectorAll("a, button, input")].filt
 
 const rewind = `document.querySelectorAll("html, .sheet-body, .filters").forEach((element) => element.scrollTo(0, 0))`
 
-// screenTour visits every screen in one language and theme.
+// screenTour shows every screen in one language and theme.
 type screenTour struct {
 	playerPage
 	language, theme string
@@ -49,11 +49,11 @@ func TestBrowserScreensAreAccessible(t *testing.T) {
 	}
 	p := openPlayer(t, browser.Phone())
 	p.scripts = []string{string(axe), faultScript}
-	p.runFaulty("progress en", func(p faultyServer) { screenTour{p.playerPage, "en", "light", screenSizes[:2]}.visitProgress(p) })
-	p.runFaulty("progress zh", func(p faultyServer) { screenTour{p.playerPage, "zh", "dark", screenSizes[7:]}.visitProgress(p) })
+	p.runFaulty("progress en", func(p faultyServer) { screenTour{p.playerPage, "en", "light", screenSizes[:2]}.showProgress(p) })
+	p.runFaulty("progress zh", func(p faultyServer) { screenTour{p.playerPage, "zh", "dark", screenSizes[7:]}.showProgress(p) })
 	p.flags = append([]string{"--games", e2e.GameFolder(t, probe.Package())}, e2e.TokenFlags...)
-	p.run("en", func(p playerPage) { screenTour{p, "en", "light", screenSizes}.visitAll() })
-	p.run("zh", func(p playerPage) { screenTour{p, "zh", "dark", screenSizes[:1]}.visitAll() })
+	p.run("en", func(p playerPage) { screenTour{p, "en", "light", screenSizes}.showAll() })
+	p.run("zh", func(p playerPage) { screenTour{p, "zh", "dark", screenSizes[:1]}.showAll() })
 }
 
 func (p screenTour) open(server string) {
@@ -63,7 +63,7 @@ func (p screenTour) open(server string) {
 	p.Navigate(server)
 }
 
-func (p screenTour) visitAll() {
+func (p screenTour) showAll() {
 	p.open(e2e.StartServe(p.t, "--no-guests").URL)
 	p.WaitFor(`document.querySelector(".wall")`)
 	p.fill("name", "nobody")
@@ -123,8 +123,8 @@ func (p screenTour) visitAll() {
 	p.inspect("library", ".recent")
 }
 
-// visitProgress goes through the screens that ask or tell about a player's progress.
-func (p screenTour) visitProgress(server faultyServer) {
+// showProgress goes through the screens that ask or tell about a player's progress.
+func (p screenTour) showProgress(server faultyServer) {
 	p.open(p.server.URL)
 	p.pick("Probe")
 	server.becomeGuestWithRival()

@@ -93,7 +93,7 @@ func comeBack(p playerPage) {
 	p.awaitProbe(sameGame)
 }
 
-func visitAgain(p playerPage) {
+func playAgain(p playerPage) {
 	p.play("demo")
 	p.press("Enter")
 	p.press("e")

@@ -34,7 +34,7 @@ func TestCrashedAndHungAgentsAreRestartedAndADrainOutlivesThem(t *testing.T) {
 	t.Parallel()
 	control := e2e.StartControl(t)
 	admin, node := e2e.ShellOn(t, control), e2e.StartNode(t, control.URL, "a", "--hung-after", "3s", "--label", "rack=7, disk=ssd")
-	player := sitDown(t, control.URL, "demo")
+	player := startPlayer(t, control.URL, "demo")
 	report := awaitReport(admin, "the seat is reported", func(r api.Node) bool { return r.InUse == 1 && r.CPU > 0 })
 	if report.Seats != 4 || report.MemoryBytes < 1<<20 {
 		t.Errorf("the report is %+v", report)
@@ -77,7 +77,7 @@ func TestGamesMoveOnWhenANodeIsStoppedOrItsManagerIsKilled(t *testing.T) {
 	t.Parallel()
 	control := e2e.StartControl(t)
 	admin, node := e2e.ShellOn(t, control), e2e.StartNode(t, control.URL, "a")
-	player := sitDown(t, control.URL, "demo")
+	player := startPlayer(t, control.URL, "demo")
 
 	next := e2e.StartNode(t, control.URL, "b")
 	node.Stop()

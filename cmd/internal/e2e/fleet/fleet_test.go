@@ -18,8 +18,8 @@ import (
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
-// ledger holds each claim against the saves that the store had acknowledged.
-type ledger struct {
+// saveChecker holds each claim against the saves that the store had acknowledged.
+type saveChecker struct {
 	t  *testing.T
 	mu sync.Mutex
 	// acknowledged has the highest count of the probe game's saves, by path.
@@ -36,7 +36,7 @@ func savesIn(encoded []byte) uint32 {
 	return 0
 }
 
-func (l *ledger) watch(request *http.Request, sent, received []byte) {
+func (l *saveChecker) watch(request *http.Request, sent, received []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	path, claims := strings.CutSuffix(request.URL.Path, "/claim")
@@ -51,7 +51,7 @@ func (l *ledger) watch(request *http.Request, sent, received []byte) {
 	}
 }
 
-func (l *ledger) counts() (players, checked int) {
+func (l *saveChecker) counts() (players, checked int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, saves := range l.acknowledged {
@@ -69,7 +69,7 @@ func TestFleetOutlivesEachOfItsParts(t *testing.T) {
 	t.Parallel()
 	database, databaseOutage := dbtest.OwnPostgres(t)
 	replicas := []*e2e.Process{e2e.StartControl(t, "--db", database), e2e.StartControl(t, "--db", database)}
-	saves := &ledger{t: t, acknowledged: map[string]uint32{}}
+	saves := &saveChecker{t: t, acknowledged: map[string]uint32{}}
 	server := (&e2e.Balancer{Watch: saves.watch}).Start(t, replicas...)
 	admin := e2e.NewCaller(t, server, e2e.AdminToken)
 	game := admin.Upload(probe.Package()).ID
@@ -139,7 +139,7 @@ func TestStoppedNodeHandsItsGamesOn(t *testing.T) {
 
 	e2e.StartNode(t, server, "new", "--seats", "1")
 	old.Stop()
-	testenv.Await(t, "one player is in line", func() bool {
+	testenv.Await(t, "one player is queued", func() bool {
 		return e2e.CallJSON[struct{ Line int }](admin, http.MethodGet, "/api/v1/admin/activity", nil).Line == 1
 	})
 	old.Restart()

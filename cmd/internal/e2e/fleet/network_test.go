@@ -88,7 +88,7 @@ func TestANodeWaitsForItsServerAndResumesCutDownloadsOverTLS(t *testing.T) {
 
 	rough.up.Store(true)
 	node.AwaitReady()
-	sitDown(t, control.URL, "demo")
+	startPlayer(t, control.URL, "demo")
 	demo := e2e.RunJSON[api.AdminGame](t, "admin", "--server", front.URL, "--ca", authority, "--admin-token", e2e.AdminToken, "games", "show", "demo")
 	rough.mu.Lock()
 	defer rough.mu.Unlock()

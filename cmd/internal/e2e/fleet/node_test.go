@@ -32,7 +32,7 @@ func TestARefusedOrRevokedTokenEndsTheNode(t *testing.T) {
 
 	token := e2e.AdminJSON[struct{ ID, Secret string }](admin, "tokens", "create", "rack", "--role", "node")
 	node := e2e.StartNode(t, control.URL, "a", "--node-token", " "+token.Secret+"\r\n")
-	sitDown(t, control.URL, "demo")
+	startPlayer(t, control.URL, "demo")
 	admin.Wants([]string{"tokens", "revoke", token.ID}, token.ID)
 	wantLastLine(t, node, "the server refused the token")
 	testenv.Await(t, "the node is unlisted", func() bool { return control.Probe("/healthz") == http.StatusServiceUnavailable })

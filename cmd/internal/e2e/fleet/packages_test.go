@@ -66,7 +66,7 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 	admin, dataA, dataB := e2e.ShellOn(t, control), t.TempDir(), t.TempDir()
 	// Players are packed, so without an assignment the next would join this one on a.
 	e2e.StartNode(t, control.URL, "a", "--data", dataA)
-	sitDown(t, control.URL, "demo")
+	startPlayer(t, control.URL, "demo")
 	e2e.StartNode(t, control.URL, "b", "--data", dataB, "--region", "eu")
 
 	first := e2e.NewCaller(t, control.URL, e2e.AdminToken).Upload(probe.Package())
@@ -74,18 +74,18 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 		t.Fatalf("the package is not on the FTP server: %v", err)
 	}
 	admin.Wants([]string{"assignments", "set", first.ID, "--nodes", "b"}, "goes to b")
-	ann := sitDown(t, control.URL, first.ID)
+	ann := startPlayer(t, control.URL, first.ID)
 	ann.wantUndisturbed(firstScreen)
 
 	second := e2e.AdminJSON[e2e.Game](admin, "games", "edit", first.ID, "--settings", secondSettings)
 	awaitPackage(admin, "b", second.Package, "ready")
-	bob := sitDown(t, control.URL, first.ID)
+	bob := startPlayer(t, control.URL, first.ID)
 	bob.wantUndisturbed(secondScreen)
 	ann.wantUndisturbed(firstScreen)
 
 	admin.Wants([]string{"games", "rollback", first.ID}, "version 1")
 	awaitPackage(admin, "b", first.Package, "ready")
-	sitDown(t, control.URL, first.ID).wantUndisturbed(firstScreen)
+	startPlayer(t, control.URL, first.ID).wantUndisturbed(firstScreen)
 	bob.wantUndisturbed(secondScreen)
 	if got := seatedOn(admin); got != "a b b b" {
 		t.Errorf("the players are on %s, want all but the first on b", got)
@@ -108,7 +108,7 @@ func TestAPackageOnFTPPlaysOnItsNodeAloneThroughAnUpgradeAndARollback(t *testing
 	}
 	admin.Wants([]string{"assignments", "set", first.ID, "--labels", "region=us,region=eu"}, "region=eu, region=us")
 	admin.Wants([]string{"assignments"}, first.ID, "region=eu")
-	sitDown(t, control.URL, first.ID)
+	startPlayer(t, control.URL, first.ID)
 	if seatedOn(admin) != "b" {
 		t.Errorf("by its label it is played on %q", seatedOn(admin))
 	}
@@ -132,14 +132,14 @@ func TestABadPackageLeavesTheOldVersionServing(t *testing.T) {
 		t.Errorf("the package is shown as %+v", bad)
 	}
 	admin.Wants([]string{"nodes", "show", "a"}, "1 ready, 0 pending, 1 bad", "problem demo: cannot download it: the package store failed", first.Package[:12]+" serves on")
-	sitDown(t, control.URL, "demo").wantUndisturbed(firstScreen)
+	startPlayer(t, control.URL, "demo").wantUndisturbed(firstScreen)
 
 	testenv.Must(t, os.WriteFile(filepath.Join(store, second.Package), whole, 0o600))
 	awaitPackage(admin, "a", second.Package, "ready")
-	sitDown(t, control.URL, "demo").wantUndisturbed(secondScreen)
+	startPlayer(t, control.URL, "demo").wantUndisturbed(secondScreen)
 
 	third := e2e.AdminJSON[e2e.Game](admin, "games", "edit", "demo", "--settings", `{"program": "absent"}`)
-	sitDown(t, control.URL, "demo").wantUndisturbed(secondScreen)
+	startPlayer(t, control.URL, "demo").wantUndisturbed(secondScreen)
 	if bad := awaitPackage(admin, "a", third.Package, "bad"); bad.Serving != second.Package || !strings.Contains(bad.Error, `no program "absent"`) {
 		t.Errorf("a package that cannot run there is shown as %+v", bad)
 	}

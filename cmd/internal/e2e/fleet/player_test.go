@@ -17,8 +17,8 @@ import (
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
-// sitter is a guest who stays in a game until it is ended.
-type sitter struct {
+// idlePlayer is a guest who stays in a game until it is ended.
+type idlePlayer struct {
 	t      *testing.T
 	frames atomic.Int64
 	// screen and connection are those of the latest frame.
@@ -29,7 +29,7 @@ type sitter struct {
 	err        error
 }
 
-func sitDown(t *testing.T, server, game string) *sitter {
+func startPlayer(t *testing.T, server, game string) *idlePlayer {
 	t.Helper()
 	// The probe game draws only when something changes.
 	var script strings.Builder
@@ -38,7 +38,7 @@ func sitDown(t *testing.T, server, game string) *sitter {
 	}
 	keys, err := keyscript.Parse(script.String())
 	testenv.Must(t, err)
-	s := &sitter{t: t, left: make(chan struct{})}
+	s := &idlePlayer{t: t, left: make(chan struct{})}
 	go func() {
 		defer close(s.left)
 		s.result, s.err = headless.Play(t.Context(), headless.Config{
@@ -55,7 +55,7 @@ func sitDown(t *testing.T, server, game string) *sitter {
 	return s
 }
 
-func (s *sitter) awaitFrames(connection int64) {
+func (s *idlePlayer) awaitFrames(connection int64) {
 	s.t.Helper()
 	before := s.frames.Load()
 	testenv.Await(s.t, "the player sees a frame", func() bool {
@@ -68,7 +68,7 @@ func (s *sitter) awaitFrames(connection int64) {
 	})
 }
 
-func (s *sitter) wantUndisturbed(screen image.Point) {
+func (s *idlePlayer) wantUndisturbed(screen image.Point) {
 	s.t.Helper()
 	s.awaitFrames(1)
 	if *s.screen.Load() != screen || s.connection.Load() != 1 {

@@ -24,7 +24,7 @@ func TestATokenReachesOnlyItsOwnNodeAndItsGames(t *testing.T) {
 	admin.Wants([]string{"assignments", "set", "demo", "--nodes", "a,spare", "--labels", "trusted=yes"}, "spare")
 	spare := e2e.NewCaller(t, control.URL, secret("--node", "spare", "--label", "trusted=yes"))
 	node := e2e.StartNode(t, control.URL, "a", "--node-token", secret())
-	sitDown(t, control.URL, "demo")
+	startPlayer(t, control.URL, "demo")
 	spare.Must(http.MethodGet, download+"?node=spare", nil)
 	spare.Must(http.MethodGet, download+"?label=trusted%3Dyes", nil)
 	for _, query := range []string{"", "?node=b", "?node=a", "?node=spare", "?node=b&label=trusted%3Dyes"} {

@@ -150,7 +150,7 @@ func (l halfROMs) Open(ctx context.Context, digest string) (emuagent.Package, er
 	return p, err
 }
 
-// wantFreeSeat has a new guest wait in line, and play.
+// wantFreeSeat has a new guest wait in the queue, and play.
 func wantFreeSeat(t *testing.T, server, game string) {
 	t.Helper()
 	session := e2e.WatchPlayer(t, headless.Config{Server: server, Game: game, Wait: true}, func(tile.Picture) bool { return true })

@@ -37,7 +37,7 @@ const (
 	forBrowsing
 	// forAccounts is guests, players and operators who have logged in.
 	forAccounts
-	// forNewGuests is accounts, and strangers too where they may become guests.
+	// forNewGuests is accounts, and anonymous callers too where they may become guests.
 	forNewGuests
 	// forSeats is that, and the operator's token.
 	forSeats
@@ -100,7 +100,7 @@ var audiences = map[string]audience{
 	"POST /api/v1/admin/purchases/{id}/refund":      forOperators,
 	"GET /api/v1/admin/revenue":                     forOperators,
 	"GET /api/v1/admin/revenue.csv":                 forOperators,
-	"GET /api/v1/admin/ledger.csv":                  forOperators,
+	"GET /api/v1/admin/saveChecker.csv":                  forOperators,
 	"GET /api/v1/admin/code-batches":                forOperators,
 	"POST /api/v1/admin/code-batches":               forOperators,
 	"GET /api/v1/admin/code-batches/{id}/codes.csv": forOperators,
@@ -171,9 +171,9 @@ func (a audience) admits(who string, guests bool) bool {
 	case forAccounts:
 		return hasAccount
 	case forNewGuests:
-		return hasAccount || (who == "stranger" && guests)
+		return hasAccount || (who == "anonymous" && guests)
 	case forSeats:
-		return hasAccount || (who == "stranger" && guests) || who == "token"
+		return hasAccount || (who == "anonymous" && guests) || who == "token"
 	case forNodes:
 		return who == "node"
 	case forOperators:
@@ -192,7 +192,7 @@ func TestEveryRouteAdmitsOnlyItsOwn(t *testing.T) {
 			w := newRouteWalk(t, control, guests)
 			for _, route := range routesOf(t, realRouter(t)) {
 				for who := range w.callers {
-					w.visit(route, who)
+					w.call(route, who)
 				}
 			}
 			w.checkOwnerIsUnharmed()
@@ -247,7 +247,7 @@ const (
 func newRouteWalk(t *testing.T, control *e2e.Process, guests bool) *routeWalk {
 	url := control.URL
 	w := &routeWalk{t: t, control: control, guests: guests, document: servedDocument(t, url), owner: e2e.NewCaller(t, url, ""), callers: map[string]e2e.Caller{
-		"stranger": {}, "player": e2e.NewCaller(t, url, ""), "operator": e2e.NewCaller(t, url, ""),
+		"anonymous": {}, "player": e2e.NewCaller(t, url, ""), "operator": e2e.NewCaller(t, url, ""),
 		"node": e2e.NewCaller(t, url, e2e.NodeToken), "token": e2e.NewCaller(t, url, e2e.AdminToken),
 	}}
 	admin, node := w.callers["token"], w.callers["node"]
@@ -294,11 +294,11 @@ func (w *routeWalk) aim(pattern string) string {
 	})
 }
 
-func (w *routeWalk) visit(route, who string) {
+func (w *routeWalk) call(route, who string) {
 	method, pattern, _ := strings.Cut(route, " ")
 	audience, caller, path := audiences[route], w.callers[who], w.aim(pattern)
 	admitted := audience.admits(who, w.guests)
-	if who == "stranger" || who == "token" {
+	if who == "anonymous" || who == "token" {
 		// The last route may have given them a guest's cookie.
 		caller = e2e.NewCaller(w.t, w.owner.Server, caller.Token)
 	}
