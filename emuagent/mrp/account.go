@@ -36,8 +36,8 @@ func (m *machine) SetAccount(at time.Duration, given emu.Account) {
 		return
 	}
 	change := accountChange{min(max(at, 0), maxClock), given.Identity, given.Registered, min(max(given.Elapsed, 0), maxClock/2)}
-	queue := m.Account.Queue
-	m.Account.Queue = append(queue[max(0, len(queue)+1-maxQueuedAccounts):], change)
+	m.Account.Queue = append(m.Account.Queue, change)
+	m.Account.Queue = m.Account.Queue[max(0, len(m.Account.Queue)-maxQueuedAccounts):]
 }
 
 // updateAccount is called between callbacks. After boot a change for this very moment must wait,

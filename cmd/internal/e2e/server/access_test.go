@@ -100,7 +100,7 @@ var audiences = map[string]audience{
 	"POST /api/v1/admin/purchases/{id}/refund":      forOperators,
 	"GET /api/v1/admin/revenue":                     forOperators,
 	"GET /api/v1/admin/revenue.csv":                 forOperators,
-	"GET /api/v1/admin/saveChecker.csv":                  forOperators,
+	"GET /api/v1/admin/ledger.csv":                  forOperators,
 	"GET /api/v1/admin/code-batches":                forOperators,
 	"POST /api/v1/admin/code-batches":               forOperators,
 	"GET /api/v1/admin/code-batches/{id}/codes.csv": forOperators,

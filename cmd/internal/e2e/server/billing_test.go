@@ -36,7 +36,7 @@ func TestAdminFillsAWallet(t *testing.T) {
 	s.Fails("no such purchase", "billing", "refund", "none")
 
 	ann.Must(http.MethodPost, "/api/v1/me/delete", map[string]string{"password": e2e.Password})
-	s.Wants([]string{"billing", "export", "saveChecker"}, "order 1,operator,wallet,1000", "wallet,forfeited,750")
+	s.Wants([]string{"billing", "export", "ledger"}, "order 1,operator,wallet,1000", "wallet,forfeited,750")
 }
 
 func TestBadBillingFlagsAreNamed(t *testing.T) {

@@ -51,11 +51,12 @@ func (c *CPU) runARM(left int) (int, error) {
 			}
 		case armDataImmediate:
 			operand, carry := rotateRight(op&0xFF, op>>8&15*2, c.carry)
-			if !isControl(op) {
+			switch {
+			case !isControl(op):
 				fault = c.processData(op, operand, carry)
-			} else if op&armOperationBits == armMSR {
+			case op&armOperationBits == armMSR:
 				c.writeStatus(op, operand)
-			} else {
+			default:
 				fault = ErrUndefined
 			}
 		case armTransferImmediate:
