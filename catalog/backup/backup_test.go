@@ -129,6 +129,29 @@ func TestEveryValueSurvivesAMoveBetweenEngines(t *testing.T) {
 	}
 }
 
+func TestTheBooksSurviveAMoveBetweenEngines(t *testing.T) {
+	from := blank(t, dbtest.SQLiteURL(t))
+	check(t, from.restore(zipped(t, firstFormat)))
+	check(t, from.db.Migrate(t.Context()))
+	_, err := from.db.ExecContext(t.Context(), `
+		INSERT INTO purchases (id, player, game, charge_key, game_title, kind, title, description, price, created_at, state, paid_at, delivered)
+			VALUES ('p', 'a', 'g', 'key', '仙剑', 'registration', '注册', '', 200, 2, 'paid', 3, TRUE);
+		INSERT INTO ledger VALUES ('1', 1, 'credit', 'a', 'order-1', 'operator', 'wallet', 1000), ('2', 3, 'payment', 'a', 'p', 'wallet', 'sales', 200)`)
+	check(t, err)
+	for _, url := range []string{dbtest.PostgresURL(t), dbtest.SQLiteURL(t)} {
+		to := blank(t, url)
+		check(t, to.restore(from.backUp(func() {})))
+		var balance, bought int64
+		check(t, to.db.QueryRowContext(t.Context(), `SELECT
+			(SELECT sum(CASE WHEN to_book = 'wallet' THEN amount ELSE -amount END) FROM ledger WHERE player = 'a'),
+			(SELECT sum(price) FROM purchases WHERE player = 'a' AND game = 'g' AND state = 'paid' AND delivered)`).Scan(&balance, &bought))
+		if balance != 800 || bought != 200 {
+			t.Errorf("the wallet holds %d and the purchases cost %d; want 800 and 200", balance, bought)
+		}
+		from = to
+	}
+}
+
 func TestTheLeadersStateIsNeitherArchivedNorInTheWay(t *testing.T) {
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		source, target := blank(t, dbtest.SQLiteURL(t)), blank(t, url)
