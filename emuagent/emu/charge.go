@@ -42,7 +42,7 @@ type Settlement struct {
 
 // Account is what a game may know of its player.
 type Account struct {
-	// Identity is the same for ever for one account. 0 is the identity that everybody had in the first release.
+	// Identity is the phone's. Some games discard saves that were made under another, so the server gives everybody 0.
 	Identity uint64
 	// Registered says that they own this game's registration.
 	Registered bool

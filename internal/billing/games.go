@@ -2,9 +2,7 @@ package billing
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/binary"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -14,26 +12,18 @@ import (
 
 // What the store of saves and the accounts call, mostly inside their own transactions.
 
-// identities is how many a game can tell apart: it sees ten digits.
-const identities = 10_000_000_000
-
-// identityOf is never 0, which all players shared in the first release.
-func identityOf(player string) int64 {
-	sum := sha256.Sum256([]byte(player))
-	return int64(1 + binary.BigEndian.Uint64(sum[:])%(identities-1))
-}
-
-// Account returns what a game may know of its player. The first call fixes their identity in that game.
+// Account returns what a game may know of its player. The first call starts their calendar in that game.
+// The phone's identity stays 0 for everybody: saves move between players and servers, and some games discard them under another.
 func (s *Service) Account(ctx context.Context, tx *sql.Tx, player, game string) (*ctlpb.Account, error) {
 	b := s.books(ctx, tx)
-	err := b.exec(`INSERT INTO identities (player, game, number, first_played_at) VALUES ($1, $2, $3, $4) ON CONFLICT (player, game) DO NOTHING`,
-		player, game, identityOf(player), b.now.UnixMilli())
+	err := b.exec(`INSERT INTO first_plays (player, game, played_at) VALUES ($1, $2, $3) ON CONFLICT (player, game) DO NOTHING`,
+		player, game, b.now.UnixMilli())
 	if err != nil {
 		return nil, err
 	}
 	var account ctlpb.Account
 	var firstPlayedAt int64
-	err = b.row(`SELECT number, first_played_at FROM identities WHERE player = $1 AND game = $2`, player, game).Scan(&account.Identity, &firstPlayedAt)
+	err = b.row(`SELECT played_at FROM first_plays WHERE player = $1 AND game = $2`, player, game).Scan(&firstPlayedAt)
 	if err != nil {
 		return nil, err
 	}
@@ -132,10 +122,10 @@ func (s *Service) Bought(ctx context.Context, q db.Querier, player, game string)
 	return anything, timeOf(paidAt), err
 }
 
-// Adopt gives an account a guest's open purchases, and their identity in each game in which it has none.
+// Adopt gives an account a guest's open purchases, and their calendar in each game in which it has none.
 func (s *Service) Adopt(ctx context.Context, tx *sql.Tx, guest, account string) error {
 	b := s.books(ctx, tx)
-	err := b.exec(`UPDATE identities SET player = $2 WHERE player = $1 AND game NOT IN (SELECT game FROM identities WHERE player = $2)`, guest, account)
+	err := b.exec(`UPDATE first_plays SET player = $2 WHERE player = $1 AND game NOT IN (SELECT game FROM first_plays WHERE player = $2)`, guest, account)
 	if err != nil {
 		return err
 	}
@@ -158,7 +148,7 @@ func (s *Service) DeletePlayer(ctx context.Context, player string) error {
 		if err != nil {
 			return err
 		}
-		if err := b.exec(`DELETE FROM identities WHERE player = $1`, player); err != nil {
+		if err := b.exec(`DELETE FROM first_plays WHERE player = $1`, player); err != nil {
 			return err
 		}
 		return b.forfeitIfDeleted(player)

@@ -119,12 +119,12 @@ func TestARegistrationIsBoughtOnceAndOutlastsTheSaves(t *testing.T) {
 
 		again := s.sit("ann")
 		account, before := again.claimed.GetAccount(), ann.claimed.GetAccount()
-		if !account.GetRegistered() || account.GetIdentity() != before.GetIdentity() || account.GetElapsedMs() != 2*day.Milliseconds() {
+		if !account.GetRegistered() || account.GetElapsedMs() != 2*day.Milliseconds() {
 			t.Errorf("her account was %v, and is %v", before, account)
 		}
 		equal(t, "asked again", again.ask(&ctlpb.Charge{Registration: true, PriceFen: 400}).GetSettlement(), paid)
 		equal(t, "balance", s.balance("ann"), 700)
-		if his := s.sit("bob").claimed.GetAccount(); his.GetRegistered() || his.GetIdentity() == account.GetIdentity() || his.GetIdentity() == 0 {
+		if his := s.sit("bob").claimed.GetAccount(); his.GetRegistered() {
 			t.Errorf("his account is %v", his)
 		}
 		call[api.Sale](s, "admin", "POST /admin/purchases/"+ann.purchase+"/refund", nil)
@@ -206,10 +206,14 @@ func TestABuyersExportImportsOnlyForThem(t *testing.T) {
 		must(t, s.try("ann", importSaves, bought, nil))
 		stored := s.sit("ann").claimed
 		equal(t, "her file", string(stored.Read(stored.GetFiles())["shop/save"]), "goods")
+
+		// A refund leaves the goods in the saves.
+		call[api.Sale](s, "admin", "POST /admin/purchases/"+ann.purchase+"/refund", nil)
+		fails(t, s.try("bob", importSaves, export(), nil), api.OtherBuyer)
 	})
 }
 
-func TestAGuestTakesTheirIdentityAndCheckoutToTheirAccount(t *testing.T) {
+func TestAGuestTakesTheirCalendarAndCheckoutToTheirAccount(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.addAccount("guest", access.Guest)
 		s.credit("ann", price)
@@ -220,12 +224,25 @@ func TestAGuestTakesTheirIdentityAndCheckoutToTheirAccount(t *testing.T) {
 		}))
 		call[api.Checkout](s, "ann", "POST /me/purchases/"+guest.purchase+"/confirm", nil)
 		guest.hears(paid).deliver()
-		equal(t, "identity", s.sit("ann").claimed.GetAccount().GetIdentity(), guest.claimed.GetAccount().GetIdentity())
+		s.wait(day)
+		equal(t, "elapsed", s.sit("ann").claimed.GetAccount().GetElapsedMs(), day.Milliseconds())
 		equal(t, "delivered", s.number(`SELECT count(*) FROM purchases WHERE delivered AND player = 'ann'`), 1)
 	})
 }
 
-func TestProgressFromBeforeBillingKeepsTheSharedIdentity(t *testing.T) {
+// Some games discard saves that were made under another identity, as a guest's or imported ones would be.
+func TestEverybodyHasTheIdentityOfTheFirstRelease(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.addAccount("guest", access.Guest)
+		s.credit("ann", price)
+		s.sit("ann").askForItem().press("confirm").hears(paid).deliver()
+		for _, player := range []string{"guest", "ann", "bob"} {
+			equal(t, player+"'s identity", s.sit(player).claimed.GetAccount().GetIdentity(), 0)
+		}
+	})
+}
+
+func TestProgressFromBeforeBillingKeepsItsCalendar(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, url string) {
 		d, err := db.Connect(t.Context(), url)
@@ -238,7 +255,7 @@ func TestProgressFromBeforeBillingKeepsTheSharedIdentity(t *testing.T) {
 		must(t, d.Migrate(t.Context()))
 		must(t, d.Tx(t.Context(), func(tx *sql.Tx) error {
 			account, err := New(Config{DB: d}).Account(t.Context(), tx, "ann", "old")
-			equal(t, "identity", account.GetIdentity(), 0)
+			equal(t, "counted from the old save", account.GetElapsedMs() > day.Milliseconds(), true)
 			return err
 		}))
 	})

@@ -428,7 +428,7 @@ func (x *Snapshot) GetChargeKey() string {
 // Account is what a game may know of its player.
 type Account struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Fixed for ever for one player and game.
+	// The phone's. The server gives everybody 0, so that saves can move between players and servers.
 	Identity uint64 `protobuf:"varint,1,opt,name=identity,proto3" json:"identity,omitempty"`
 	// They own the game's registration.
 	Registered bool `protobuf:"varint,2,opt,name=registered,proto3" json:"registered,omitempty"`

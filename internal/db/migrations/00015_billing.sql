@@ -62,17 +62,15 @@ CREATE TABLE redeem_codes (
 );
 CREATE INDEX redeem_codes_by_batch ON redeem_codes (batch);
 
--- Whom a game takes a player for. Games tie licences and some saves to it, so it outlasts the saves.
-CREATE TABLE identities (
-    player          TEXT NOT NULL,
-    game            TEXT NOT NULL REFERENCES games ON DELETE CASCADE,
-    number          BIGINT NOT NULL,
-    first_played_at BIGINT NOT NULL,
+-- When a player first played a game. Its calendar counts from then, so this outlasts the saves.
+CREATE TABLE first_plays (
+    player    TEXT NOT NULL,
+    game      TEXT NOT NULL REFERENCES games ON DELETE CASCADE,
+    played_at BIGINT NOT NULL,
     PRIMARY KEY (player, game)
 );
-CREATE INDEX identities_by_game ON identities (game);
--- Progress that is already stored was made under the identity 0.
-INSERT INTO identities SELECT player, game, 0, played_at FROM saves;
+CREATE INDEX first_plays_by_game ON first_plays (game);
+INSERT INTO first_plays SELECT player, game, played_at FROM saves;
 
 -- The key of the charge at which the game stands, if it does.
 ALTER TABLE save_snapshots ADD COLUMN charge_key TEXT NOT NULL DEFAULT '';
