@@ -246,6 +246,8 @@ func (l *library) Open(ctx context.Context, digest string) (emuagent.Package, er
 		return emuagent.Package{Runtime: panickingRuntime{l}, Game: game}, nil
 	case digest == "buggy":
 		return emuagent.Package{Runtime: buggyRuntime{l}, Game: l.games["flash"]}, nil
+	case digest == "fragile":
+		return emuagent.Package{Runtime: fragileRuntime{l}, Game: l.games["shop"]}, nil
 	case !known:
 		return emuagent.Package{}, errors.New("open /srv/packages: no such file")
 	}

@@ -15,8 +15,12 @@ import (
 // the ledger, so that whichever session goes on from there meets the same purchase. The player pays at the ledger,
 // never here: all that they can tell the agent is to ask again, or to decline.
 
-// paymentTime is how long a player at a checkout does not count as idle.
-const paymentTime = 30 * time.Minute
+const (
+	// paymentTime is how long a player at a checkout does not count as idle.
+	paymentTime = 30 * time.Minute
+	// deliveryTime is the game time in which a game hears "paid" and gives the goods.
+	deliveryTime = 2 * time.Second
+)
 
 // purchases is what a session knows of its player's money.
 type purchases struct {
@@ -31,6 +35,8 @@ type purchases struct {
 	settledAt time.Time
 	// delivered holds the paid purchases that the store may not yet have seen in a save.
 	delivered []string
+	// deliveredBy is the game time by which the goods of the last payment count as given.
+	deliveredBy time.Duration
 	// refusing says that the player wants no checkouts on this connection.
 	refusing bool
 }
@@ -74,6 +80,8 @@ func (s *session) handleCharge(charge emu.Charge) {
 		if s.chargeKey == "" {
 			s.chargeKey = rand.Text()
 		}
+		// This checkout needs its save at once, and a game that asks again has dealt with the last answer.
+		s.deliveredBy = 0
 		s.checkouts++
 		s.checkout = &checkout{number: s.checkouts, charge: charge, openedAt: time.Now()}
 		s.saveWithin(0)
@@ -129,6 +137,7 @@ func (s *session) applyVerdict() {
 	s.saveWithin(saveDelay)
 	if paid && verdict.GetPurchase() != "" {
 		s.delivered = append(s.delivered, verdict.GetPurchase())
+		s.deliveredBy = s.clock.now + deliveryTime
 		s.saveWithin(0)
 		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PURCHASED})
 	}
@@ -162,6 +171,10 @@ func (s *session) closeCheckout() {
 		s.stage.ShowCheckout(&playpb.Checkout{})
 	}
 }
+
+// isDelivering says that the game may still fail to give what was paid for, which must end in a refund. There is no
+// autosave meanwhile, so after a crash of the node the next session begins at the paid charge.
+func (s *session) isDelivering() bool { return s.clock.now < s.deliveredBy }
 
 // unacknowledged returns the purchases that the next save must name.
 func (s *session) unacknowledged() []string {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -81,7 +82,7 @@ func (p *pad) decline(number uint32) {
 // wantShop also wants no open checkout.
 func (p *pad) wantShop(want shop.State) {
 	p.bed.t.Helper()
-	time.Sleep(2 * time.Second)
+	time.Sleep(4 * time.Second)
 	want.Valid = true
 	if got := shop.ReadPicture(p.shown()); got != want || p.checkout().GetNumber() != 0 {
 		p.bed.t.Errorf("the shop shows %+v at checkout {%v}, want %+v", got, p.checkout(), want)
@@ -101,9 +102,9 @@ func TestOnlyTheLedgerSettlesAChargeAsPaid(t *testing.T) {
 		b.store.pay(purchase)
 		// The payment came first.
 		p.decline(p.checkout().GetNumber())
-		b.wantBooks(1, purchase)
 		p.wantNotice(playpb.NoticeKind_NOTICE_KIND_PURCHASED)
 		p.wantShop(shop.State{Items: 1})
+		b.wantBooks(1, purchase)
 
 		p.askFor(shop.KeyItem)
 		p.decline(p.checkout().GetNumber())
@@ -170,11 +171,75 @@ func TestTheSaveThatDeliversHoldsTheGoods(t *testing.T) {
 		again := second.askFor(shop.KeyItem)
 		b.store.pay(again)
 		second.answered()
+		time.Sleep(3 * time.Second)
 		delivering := b.store.get("ann/shop")
 		second.quit()
 		b.store.put("ann/shop", delivering)
 		b.join("ann", "shop").wantShop(shop.State{Items: 2})
 		b.wantBooks(2, purchase, again)
+	})
+}
+
+// fragileRuntime starts shops that fail when a key is pressed after a payment.
+type fragileRuntime struct{ emu.Runtime }
+
+func (r fragileRuntime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	machine, err := r.Runtime.Start(game, saves, emit)
+	if err != nil {
+		return nil, err
+	}
+	return &fragileShop{Machine: machine, Seller: machine.(emu.Seller)}, nil
+}
+
+type fragileShop struct {
+	emu.Machine
+	emu.Seller
+	paid bool
+}
+
+func (m *fragileShop) Settle(at time.Duration, settlement emu.Settlement) {
+	m.paid = settlement.Paid
+	m.Seller.Settle(at, settlement)
+}
+
+func (m *fragileShop) Input(at time.Duration, input *playpb.Input) {
+	if m.paid && input.GetKeyDown() == playpb.Key_KEY_SELECT {
+		panic("a bug")
+	}
+	m.Machine.Input(at, input)
+}
+
+func TestAGameThatFailsJustAfterAPaymentDeliversNothing(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "fragile")
+		b.store.pay(p.askFor(shop.KeyItem))
+		p.answered()
+		p.send(&playpb.Up{Kind: &playpb.Up_SaveSlot{SaveSlot: &playpb.Slot{Number: 1}}})
+		p.hold(playpb.Key_KEY_SELECT)
+		p.wantEnd(playpb.EndReason_END_REASON_FAULT)
+		b.wantBooks(1)
+		if stored := b.store.get("ann/fragile"); stored.GetSnapshot() != nil || !stored.GetLast() {
+			t.Error("the ledger would go on waiting for the goods")
+		}
+	})
+}
+
+func TestANodeThatDiesJustAfterAPaymentLosesNoGoods(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		first := b.join("ann", "shop")
+		purchase := first.askFor(shop.KeyItem)
+		b.store.pay(purchase)
+		first.answered()
+		first.wantNotice(playpb.NoticeKind_NOTICE_KIND_PURCHASED)
+		stored := b.store.get("ann/shop")
+		if key := stored.GetSnapshot().GetChargeKey(); key != purchase {
+			t.Errorf("the autosave stands at %q, want %s", key, purchase)
+		}
+		b.wantBooks(1)
+		first.quit()
+		b.wantBooks(1, purchase)
+		b.store.put("ann/shop", stored)
+		b.join("ann", "shop").wantShop(shop.State{Items: 1})
 	})
 }
 

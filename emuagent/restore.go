@@ -90,6 +90,7 @@ func (s *session) replaceMachine(p pack, machine emu.Machine, chargeKey string) 
 	s.closeMachine()
 	s.pack, s.machine, s.closed, s.chargeKey = p, machine, false, chargeKey
 	s.clock.resume(machine.Now())
+	s.deliveredBy = 0
 	s.tellAccount()
 	s.stage.Begin(p.game.Settings.PlayArea)
 }

@@ -173,7 +173,7 @@ func (s *session) enter(ctx context.Context) (resumed bool, err error) {
 // leave stores the game of a player who dropped. It is frozen simply by not being stepped.
 func (s *session) leave() {
 	s.stopInquiry()
-	if !s.saveAt.IsZero() {
+	if !s.saveAt.IsZero() && !s.isDelivering() {
 		s.autosave()
 	}
 }
@@ -192,6 +192,8 @@ func (s *session) step() (again time.Time, err error) {
 	again = s.clock.realTime(s.clock.due)
 	switch {
 	case s.saveAt.IsZero():
+	case s.isDelivering():
+		again = earliest(again, s.clock.realTime(s.deliveredBy))
 	case time.Now().Before(s.saveAt):
 		again = earliest(again, s.saveAt)
 	default:

@@ -88,6 +88,9 @@ func (s *session) saveSlot(ctx context.Context, slot uint32) error {
 	if err != nil {
 		return err
 	}
+	if s.isDelivering() {
+		save.Delivered = nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	return s.lease.SaveSlot(ctx, slot, save)
