@@ -28,6 +28,8 @@ type Ledger interface {
 	Account(ctx context.Context, tx *sql.Tx, player, game string) (*ctlpb.Account, error)
 	Charge(ctx context.Context, tx *sql.Tx, player, game string, charge *ctlpb.Charge, isSaved bool) (*ctlpb.Verdict, error)
 	Deliver(ctx context.Context, tx *sql.Tx, player, game string, purchases []string) error
+	DateDeliveries(ctx context.Context, tx *sql.Tx, player, game string, savedAt time.Time) error
+	LastDelivery(ctx context.Context, q db.Querier, player, game string) (at time.Time, lease int64, err error)
 	Bought(ctx context.Context, q db.Querier, player, game string) (anything bool, lastItem time.Time, err error)
 }
 
@@ -85,12 +87,28 @@ func MayDeliver(ctx context.Context, q db.Querier, player, game, chargeKey strin
 }
 
 func (r record) deliver(save *ctlpb.Progress) error {
-	return r.ledger.Deliver(r.ctx, r.tx, r.player, r.game, save.GetDelivered())
+	if len(save.GetDelivered()) == 0 {
+		return nil
+	}
+	if err := r.ledger.Deliver(r.ctx, r.tx, r.player, r.game, save.GetDelivered()); err != nil {
+		return err
+	}
+	return r.ledger.DateDeliveries(r.ctx, r.tx, r.player, r.game, r.now)
 }
 
-// markBeforePurchase marks all that was saved before the last item was bought.
+// markBeforePurchase marks all that was saved before the last item was bought and delivered.
 func (r record) markBeforePurchase(d *api.Saves) error {
 	_, lastItem, err := r.ledger.Bought(r.ctx, r.tx, r.player, r.game)
+	if err != nil {
+		return err
+	}
+	deliveredAt, buyingLease, err := r.ledger.LastDelivery(r.ctx, r.tx, r.player, r.game)
+	if err != nil {
+		return err
+	}
+	if deliveredAt.After(lastItem) {
+		lastItem = deliveredAt
+	}
 	for i, slot := range d.Slots {
 		d.Slots[i].BeforePurchase = slot.SavedAt.Before(lastItem)
 	}
@@ -99,8 +117,24 @@ func (r record) markBeforePurchase(d *api.Saves) error {
 	}
 	for i, kept := range d.Kept {
 		d.Kept[i].BeforePurchase = kept.SavedAt.Before(lastItem)
+		if reason(kept.Reason) != cameLate || d.Kept[i].BeforePurchase {
+			continue
+		}
+		d.Kept[i].BeforePurchase, err = r.missedItem(set(kept.Version), lastItem, buyingLease)
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// missedItem is for a late save, whose time is only that of its arrival. It reports whether its session began
+// before an item that another session was given.
+func (r record) missedItem(late set, itemAt time.Time, buyingLease int64) (missed bool, err error) {
+	err = r.row(`SELECT EXISTS (SELECT 1 FROM save_leases`+isKey+` AND granted_at < $4 AND lease <> $5
+		AND (kept = $3 OR lease IN (SELECT lease FROM save_versions`+isKey+` AND kept = $3)))`,
+		late, itemAt.UnixMilli(), buyingLease).Scan(&missed)
+	return missed, err
 }
 
 // Goods lie in a game's ordinary files, and a zip of those would import anywhere. So a buyer's export is a zip with one

@@ -184,6 +184,24 @@ func TestSavesFromBeforeAnItemAreMarked(t *testing.T) {
 	})
 }
 
+func TestSavesThatLackAnItemAreMarkedThoughStoredAfterItsPayment(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.credit("ann", price)
+		cutOff := s.sit("ann")
+		ann := s.sit("ann").askForItem().press("confirm").hears(paid)
+		s.exec(`UPDATE purchases SET paid_at = 1`)
+		s.exec(`UPDATE save_versions SET saved_at = 2`)
+		s.exec(`UPDATE save_leases SET granted_at = granted_at - 1000`)
+		ann.deliver()
+		s.sit("ann")
+		cutOff.store(cutOff.next("no goods", ""))
+		ann.store(ann.next("goods, and more", ""))
+		d := call[api.Saves](s, "ann", "GET /me/saves/"+s.game, nil)
+		equal(t, "the versions before and of the delivery", [2]bool{d.Versions[1].BeforePurchase, d.Versions[0].BeforePurchase}, [2]bool{true, false})
+		equal(t, "the late saves of an earlier session and the buyer's", [2]bool{d.Kept[1].BeforePurchase, d.Kept[0].BeforePurchase}, [2]bool{true, false})
+	})
+}
+
 func TestABuyersExportImportsOnlyForThem(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		export := func() apiclient.File {

@@ -19,6 +19,7 @@ CREATE TABLE purchases (
     confirmed_at BIGINT NOT NULL DEFAULT 0,
     paid_at      BIGINT NOT NULL DEFAULT 0,
     delivered    BOOLEAN NOT NULL DEFAULT FALSE,
+    delivered_at BIGINT NOT NULL DEFAULT 0, -- the time of the first save that held an item
     heard_by     BIGINT NOT NULL DEFAULT 0, -- the last lease that was told "paid"
     payment      TEXT NOT NULL DEFAULT '',  -- how things stand at the provider
     ask_at       BIGINT NOT NULL DEFAULT 0, -- when to ask the provider next, or 0
