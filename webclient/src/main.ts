@@ -5,8 +5,8 @@ import { showWall } from "./account/login.ts";
 import { openAccount } from "./account/sheet.ts";
 import { onLoginEnded, requestSeat } from "./api.ts";
 import type { Game } from "./gen/api.ts";
-import { PadReader, watchGamepad } from "./input/gamepad.ts";
-import { steer } from "./input/steer.ts";
+import { PAD_EVENT, PadReader, watchGamepad } from "./input/gamepad.ts";
+import { followHold, steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
 import { PlayScreen } from "./play/screen.ts";
@@ -73,6 +73,7 @@ window.addEventListener("popstate", render);
 history.scrollRestoration = "manual";
 followTheme();
 noteRegion(location.search);
+addEventListener(PAD_EVENT, followHold, true);
 watchGamepad(gamepad, steer);
 onLoginEnded(() => account.identify().catch(() => {}));
 remedies.set("guests_full", () => ({

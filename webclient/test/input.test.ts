@@ -7,6 +7,7 @@ import { HeldKeys } from "../src/input/held.ts";
 import { PAD, phoneKey } from "../src/input/keys.ts";
 import { PHONE, schemeOf } from "../src/input/schemes.ts";
 import { Stylus } from "../src/input/stylus.ts";
+import { LongPress } from "../src/ui/guard.ts";
 import { fakeTime } from "./fakes.ts";
 
 function recordKeys() {
@@ -160,4 +161,23 @@ test("touch moves are thinned, and the last place always arrives", async (t) => 
     { touch_move: at(3) },
     { touch_up: at(4) },
   ]);
+});
+
+test("only A, held alone after a pause, presses a guarded button", () => {
+  const [A, RIGHT] = [0, 15];
+  /** Each step is a time in ms, and the buttons that are down for it. */
+  const presses = (...steps: number[][]) => {
+    const [reader, press] = [new PadReader(), new LongPress()];
+    const readings = steps.flatMap(([ms, ...down]) => Array<number[]>(ms / 20).fill(down));
+    return readings.filter((down, i) => {
+      const buttons = Array.from({ length: 16 }, (_, index) => ({ pressed: down.includes(index) }));
+      return press.read(reader.read({ buttons, axes: [] }), i * 20);
+    }).length;
+  };
+  assert.equal(presses([100, RIGHT], [900], [5000, A]), 1);
+  assert.equal(presses([100, RIGHT], [900], [1400, A], [900]), 0);
+  assert.equal(presses([2000, RIGHT], [5000, A]), 0);
+  assert.equal(presses([2000, RIGHT], [100, RIGHT, A], [5000, A]), 0);
+  assert.equal(presses([100, A], [200], [5000, A]), 0);
+  assert.equal(presses([1000, A], [100, RIGHT, A], [5000, A]), 0);
 });

@@ -105,7 +105,7 @@ export class CheckoutSheet {
     const guardAgain = () => this.primary?.getAttribute("aria-disabled") === "false" && guarded(this.primary);
     const touched = (event: Event) => this.primary?.contains(event.target as Node) || guardAgain();
     this.scope.on(window, "pointerdown", touched, true);
-    const pressed = (event: PadEvent) => event.detail.fresh.some((name) => name !== "Pad0") && guardAgain();
+    const pressed = (event: PadEvent) => event.detail.down.some((name) => name !== "Pad0") && guardAgain();
     this.scope.on(window, PAD_EVENT, pressed, true);
     // They may be back from the payment page.
     this.scope.on(document, "visibilitychange", () => document.hidden || this.refresh());

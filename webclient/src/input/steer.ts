@@ -1,7 +1,9 @@
 // Works the page's own controls with a gamepad: the arrows move the focus, A presses and B goes back.
 
 import { type Box, neighbour } from "../play/geometry.ts";
-import { PAD_ARROWS } from "./gamepad.ts";
+import { LongPress } from "../ui/guard.ts";
+import { words } from "../words/words.ts";
+import { PAD_ARROWS, type PadEvent } from "./gamepad.ts";
 import type { Control } from "./schemes.ts";
 
 /** In the order of PAD_ARROWS. */
@@ -12,6 +14,10 @@ const WAYS: [x: number, y: number][] = [
   [1, 0],
 ];
 
+const longPress = new LongPress();
+/** The guarded button on which A went down. */
+let holding: HTMLElement | undefined;
+
 export function steer(control: Control): void {
   const sheet = [...document.querySelectorAll(".sheet")].pop();
   const area = sheet ?? document.querySelector(".status") ?? document.body;
@@ -21,12 +27,25 @@ export function steer(control: Control): void {
   const focused = controls.find((element) => element === document.activeElement);
   const way = WAYS[PAD_ARROWS.indexOf(control)];
   showFocus();
+  holding = undefined;
+  for (const guarded of controls.filter(isGuarded)) guarded.dataset.hint = words().holdToPress;
   if (control === "Pad1")
     sheet?.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
   else if (!way && control !== "Pad0") return;
   else if (!focused) (area.querySelector<HTMLElement>(".card") ?? controls[0])?.focus();
+  else if (!way && isGuarded(focused)) holding = focused;
   else if (!way) focused.click();
   else controls[neighbour(boxOf(focused), controls.map(boxOf), ...way)]?.focus();
+}
+
+/** Takes every reading of the pad, and presses a guarded button once A has been held on it. */
+export function followHold(event: Event): void {
+  const isDue = longPress.read((event as PadEvent).detail, performance.now());
+  if (isDue && holding === document.activeElement) holding?.click();
+}
+
+function isGuarded(element: Element): boolean {
+  return element.hasAttribute("aria-disabled");
 }
 
 function boxOf(element: Element): Box {

@@ -160,6 +160,7 @@ export const en = {
     mark: "Choose a save",
     waiting: "There is other progress of yours in this game.",
   },
+  holdToPress: "Pause, then hold A",
   prompt: { message: "Message", menu: "Choose", entry: "Enter text", accept: "OK", cancel: "Cancel" },
   menu: {
     open: "Menu",
@@ -241,7 +242,7 @@ export const en = {
       },
       restart: {
         title: "Restart the game?",
-        text: "It starts again from its save files. What you played since the game last saved goes.",
+        text: "It starts again from its save files. What you played since the game last saved goes, even a paid item.",
         action: "Restart",
       },
       restore: {

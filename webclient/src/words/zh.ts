@@ -130,6 +130,7 @@ export const zh: Words = {
     mark: "请选择存档",
     waiting: "你在这个游戏里还有另一份进度。",
   },
+  holdToPress: "稍停，再长按 A",
   prompt: { message: "提示", menu: "请选择", entry: "请输入", accept: "确定", cancel: "取消" },
   menu: {
     open: "菜单",
@@ -208,7 +209,7 @@ export const zh: Words = {
       },
       restart: {
         title: "重新开始游戏？",
-        text: "游戏会从存档文件重新启动，游戏上次保存之后的进度会被放弃。",
+        text: "游戏会从存档文件重新启动，游戏上次保存之后的进度会被放弃，包括其间付费购买的道具。",
         action: "重新开始",
       },
       restore: {

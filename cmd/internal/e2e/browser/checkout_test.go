@@ -158,7 +158,7 @@ func (p shopPage) mash() {
 		document.querySelector(".checkout").dispatchEvent(new PointerEvent("pointerdown", {bubbles: true}));
 		buy.click();
 		await new Promise((wait) => setInterval(() => buy.ariaDisabled === "false" && wait(), 20));
-		dispatchEvent(new CustomEvent("pad", {detail: {down: [], fresh: ["Pad13"]}}));
+		dispatchEvent(new CustomEvent("pad", {detail: {down: ["Pad13"], fresh: ["Pad13"]}}));
 		buy.click();
 		done();
 	})`, buyButton), nil)
