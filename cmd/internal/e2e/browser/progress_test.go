@@ -149,6 +149,7 @@ func meetDamagedAutosave(p faultyServer) {
 	p.Tap(".toast [name=choose]")
 	p.awaitText(".offer", "did not load last time")
 	p.Tap(".offer [name=keep]")
+	p.WaitFor(`!document.querySelector(".offer")`)
 	p.Tap("[name=slots]")
 	p.awaitText(".kept [data-reason=unrestorable]", "Kept until")
 }
