@@ -52,9 +52,7 @@ type checkout struct {
 }
 
 func (s *session) noteAccount(account *ctlpb.Account) {
-	s.account = emu.Account{
-		Identity: account.GetIdentity(), Registered: account.GetRegistered(), Elapsed: time.Duration(account.GetElapsedMs()) * time.Millisecond,
-	}
+	s.account = emu.Account{Registered: account.GetRegistered(), Elapsed: time.Duration(account.GetElapsedMs()) * time.Millisecond}
 	s.claimedAt = time.Now()
 }
 

@@ -65,7 +65,7 @@ func (s *memoryStore) serve(method, key, route string, message proto.Message) (p
 	case route == "claim":
 		s.stored[key] = &ctlpb.Progress{
 			Lease: old.GetLease() + 1, Files: old.GetFiles(), Snapshot: old.GetSnapshot(), Contents: old.GetContents(), Interrupted: old != nil && !old.GetLast(),
-			Account: &ctlpb.Account{Identity: 7, Registered: s.ledger.registered},
+			Account: &ctlpb.Account{Registered: s.ledger.registered},
 		}
 		return s.stored[key], nil
 	case route == "check":

@@ -42,8 +42,6 @@ type Settlement struct {
 
 // Account is what a game may know of its player.
 type Account struct {
-	// Identity is the phone's. Some games discard saves that were made under another, so the server gives everybody 0.
-	Identity uint64
 	// Registered says that they own this game's registration.
 	Registered bool
 	// Elapsed is how long ago they first played this game, so that its calendar goes on.

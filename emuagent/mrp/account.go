@@ -1,7 +1,6 @@
 package mrp
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -16,8 +15,7 @@ const (
 
 // account is what the game knows of its player, and the changes that it has not yet seen.
 type account struct {
-	Identity   uint64 `json:"identity"`
-	Registered bool   `json:"registered"`
+	Registered bool `json:"registered"`
 	// Calendar is how far the calendar is ahead of the date at boot plus the clock. It never goes back.
 	Calendar time.Duration   `json:"calendar"`
 	Queue    []accountChange `json:"queue"`
@@ -25,7 +23,6 @@ type account struct {
 
 type accountChange struct {
 	At         time.Duration `json:"at"`
-	Identity   uint64        `json:"identity"`
 	Registered bool          `json:"registered"`
 	Elapsed    time.Duration `json:"elapsed"`
 }
@@ -35,7 +32,7 @@ func (m *machine) SetAccount(at time.Duration, given emu.Account) {
 	if m.err != nil {
 		return
 	}
-	change := accountChange{min(max(at, 0), maxClock), given.Identity, given.Registered, min(max(given.Elapsed, 0), maxClock/2)}
+	change := accountChange{min(max(at, 0), maxClock), given.Registered, min(max(given.Elapsed, 0), maxClock/2)}
 	m.Account.Queue = append(m.Account.Queue, change)
 	m.Account.Queue = m.Account.Queue[max(0, len(m.Account.Queue)-maxQueuedAccounts):]
 }
@@ -46,19 +43,18 @@ func (m *machine) updateAccount() {
 	a := &m.Account
 	for ; len(a.Queue) > 0 && a.Queue[0].At < max(m.Clock, 1); a.Queue = a.Queue[1:] {
 		change := a.Queue[0]
-		a.Identity, a.Registered = change.Identity, change.Registered
+		a.Registered = change.Registered
 		a.Calendar = max(a.Calendar, change.Elapsed-change.At)
 	}
 }
 
-// userInfo describes a phone and a SIM that do not exist. Games tie their licences to them.
+// userInfo describes a phone and a SIM that do not exist. They are the same for everybody,
+// since saves move between players and servers, and some games discard those from another phone.
 func (m *machine) userInfo() uint32 {
 	const size, version = 64, 101080182
-	const subscribers = 10_000_000_000
 	var info [size]byte
-	identity := m.Account.Identity
-	copy(info[0:], fmt.Sprintf("%015d", identity%1e15))              // IMEI
-	copy(info[16:], fmt.Sprintf("46000%010d", identity%subscribers)) // IMSI, of China Mobile
+	copy(info[0:], "000000000000000")  // IMEI
+	copy(info[16:], "460000000000000") // IMSI, of China Mobile
 	copy(info[32:], "tile")
 	copy(info[40:], "cast")
 	m.memory.Write(m.arg(0), info[:])

@@ -27,14 +27,8 @@ func TestTheCalendarGoesOnForAPlayer(t *testing.T) {
 	}
 }
 
-func TestTheIdentityIsThereAtBoot(t *testing.T) {
-	for identity, want := range map[uint64]string{
-		0:         "000000000000000\x00460000000000000\x00",
-		1<<64 - 1: "744073709551615\x00460003709551615\x00",
-	} {
-		r := newRig(t, Config{}, emu.Game{Package: buildGame(program{codeInit: hostCallCode("userInfo", spare)})}, nil)
-		r.SetAccount(0, emu.Account{Identity: identity})
-		r.mustRun(time.Second)
-		r.wantBytes(spare, []byte(want))
-	}
+func TestThePhoneIsThatOfTheFirstRelease(t *testing.T) {
+	r := booted(t, nil)
+	r.call("userInfo", spare)
+	r.wantBytes(spare, []byte("000000000000000\x00460000000000000\x00"))
 }

@@ -13,7 +13,6 @@ import (
 // What the store of saves and the accounts call, mostly inside their own transactions.
 
 // Account returns what a game may know of its player. The first call starts their calendar in that game.
-// The phone's identity stays 0 for everybody: saves move between players and servers, and some games discard them under another.
 func (s *Service) Account(ctx context.Context, tx *sql.Tx, player, game string) (*ctlpb.Account, error) {
 	b := s.books(ctx, tx)
 	err := b.exec(`INSERT INTO first_plays (player, game, played_at) VALUES ($1, $2, $3) ON CONFLICT (player, game) DO NOTHING`,

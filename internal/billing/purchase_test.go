@@ -248,18 +248,6 @@ func TestAGuestTakesTheirCalendarAndCheckoutToTheirAccount(t *testing.T) {
 	})
 }
 
-// Some games discard saves that were made under another identity, as a guest's or imported ones would be.
-func TestEverybodyHasTheIdentityOfTheFirstRelease(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
-		s.addAccount("guest", access.Guest)
-		s.credit("ann", price)
-		s.sit("ann").askForItem().press("confirm").hears(paid).deliver()
-		for _, player := range []string{"guest", "ann", "bob"} {
-			equal(t, player+"'s identity", s.sit(player).claimed.GetAccount().GetIdentity(), 0)
-		}
-	})
-}
-
 func TestProgressFromBeforeBillingKeepsItsCalendar(t *testing.T) {
 	t.Parallel()
 	dbtest.EachURL(t, func(t *testing.T, url string) {

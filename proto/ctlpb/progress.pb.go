@@ -428,12 +428,10 @@ func (x *Snapshot) GetChargeKey() string {
 // Account is what a game may know of its player.
 type Account struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The phone's. The server gives everybody 0, so that saves can move between players and servers.
-	Identity uint64 `protobuf:"varint,1,opt,name=identity,proto3" json:"identity,omitempty"`
 	// They own the game's registration.
-	Registered bool `protobuf:"varint,2,opt,name=registered,proto3" json:"registered,omitempty"`
+	Registered bool `protobuf:"varint,1,opt,name=registered,proto3" json:"registered,omitempty"`
 	// How long ago they first played it.
-	ElapsedMs     int64 `protobuf:"varint,3,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
+	ElapsedMs     int64 `protobuf:"varint,2,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -466,13 +464,6 @@ func (x *Account) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Account.ProtoReflect.Descriptor instead.
 func (*Account) Descriptor() ([]byte, []int) {
 	return file_proto_ctlpb_progress_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Account) GetIdentity() uint64 {
-	if x != nil {
-		return x.Identity
-	}
-	return 0
 }
 
 func (x *Account) GetRegistered() bool {
@@ -1032,14 +1023,13 @@ const file_proto_ctlpb_progress_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"d\n" +
-	"\aAccount\x12\x1a\n" +
-	"\bidentity\x18\x01 \x01(\x04R\bidentity\x12\x1e\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"H\n" +
+	"\aAccount\x12\x1e\n" +
 	"\n" +
-	"registered\x18\x02 \x01(\bR\n" +
+	"registered\x18\x01 \x01(\bR\n" +
 	"registered\x12\x1d\n" +
 	"\n" +
-	"elapsed_ms\x18\x03 \x01(\x03R\telapsedMs\"\xf0\x01\n" +
+	"elapsed_ms\x18\x02 \x01(\x03R\telapsedMs\"\xf0\x01\n" +
 	"\x06Charge\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\"\n" +

@@ -43,7 +43,7 @@ const (
 	SMSNumber         = "10668001"
 	Delay             = 3 * time.Second
 	SaveFile          = "shop.sav"
-	// LicenceFile is written for a registration by SMS, and holds only for the identity that paid.
+	// LicenceFile is written for a registration by SMS.
 	LicenceFile = "gsidbak/shop.sid"
 )
 
