@@ -106,7 +106,10 @@ type footprint struct{ goroutines, files, heapKB, residentKB int }
 
 // footprintOf leaves out the connections that HTTP and the database keep for reuse, which are bounded and last for minutes.
 func footprintOf(server *e2e.Process, admin, profiles e2e.Caller) (f footprint) {
-	profiles.Must(http.MethodGet, "/debug/pprof/heap?gc=1", nil)
+	// Pools take two collections to empty.
+	for range 2 {
+		profiles.Must(http.MethodGet, "/debug/pprof/heap?gc=1", nil)
+	}
 	metrics := string(admin.Must(http.MethodGet, "/metrics", nil))
 	kilobytes := func(name string) int {
 		value, _ := strconv.ParseFloat(regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindStringSubmatch(metrics)[1], 64)
