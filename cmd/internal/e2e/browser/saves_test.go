@@ -110,8 +110,12 @@ func pressByAccident(p faultyServer) {
 
 	p.fromMenu("restart")
 	p.Center(confirmButton)
+	// A gamepad confirms only by holding A after a pause.
 	p.pressPad(padRight, padA)
+	p.expect(`document.activeElement.name`, "confirm")
+	p.Eval(fmt.Sprintf("new Promise((done) => setTimeout(done, 1000)).then(() => { pad.buttons[%d].pressed = true })", padA), nil)
 	p.awaitProbe(func(s probe.State) bool { return s.Boots == 2 })
+	p.Eval(fmt.Sprintf("pad.buttons[%d].pressed = false", padA), nil)
 }
 
 func deleteByAccident(p faultyServer) {
