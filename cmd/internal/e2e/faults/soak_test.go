@@ -59,8 +59,8 @@ func TestSoak(t *testing.T) {
 	}
 	// Games' memory and translated code lie outside the heap. So do SQLite's caches.
 	heapSlackKB, residentSlackKB := 1<<10, 16<<10
-	if *gamesFolder != "" {
-		// Real games go on filling the caches, which have fixed bounds.
+	if *gamesFolder != "" || *soakFor > time.Minute {
+		// Real games and long runs go on filling the caches, which have fixed bounds.
 		heapSlackKB, residentSlackKB = 24<<10, 96<<10
 	}
 	// A relay port that nobody gives back lasts for minutes, which only a long run can wait for.
