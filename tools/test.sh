@@ -42,10 +42,8 @@ race() (
 	export CGO_ENABLED=1
 	concurrent=$(grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e \
 		'^[[:space:]]*go [a-z]|\.Go\(|sync\.(RW)?Mutex' . | xargs -n1 dirname | sort -u)
-	# SQLite and the ARM interpreter are left uninstrumented. They run slowly under the detector, and hold none of our locks.
-	set -- -race '-gcflags=modernc.org/...=-race=false' '-gcflags=./emuagent/mrp/internal/arm/...=-race=false'
 	# shellcheck disable=SC2086 # It is a list.
-	go_test "$@" $concurrent && go_test "$@" ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
+	go_test -race $concurrent && go_test -race ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
 )
 
 lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run ./...); }
