@@ -9,6 +9,8 @@ import (
 	"html/template"
 	"net/http"
 	"regexp"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 //go:embed src
@@ -26,7 +28,7 @@ func Handler() (http.Handler, error) {
 	}
 
 	mux := http.NewServeMux()
-	if err := mountPage(mux, "player", "src", "/{$}", "/play/{game}"); err != nil {
+	if err := mountPage(mux, "player", "src", "/{$}", "/play/{game}", "/play/{game}/{$}"); err != nil {
 		return nil, err
 	}
 	if err := mountPage(mux, "console", "src/console", "/admin", "/admin/{$}"); err != nil {
@@ -81,16 +83,22 @@ type pageLinks struct {
 	Style   string
 }
 
-func renderPage(links pageLinks) (*asset, error) {
+func renderPage(links pageLinks) (http.Handler, error) {
 	page, err := template.ParseFS(source, "src/index.html")
 	if err != nil {
 		return nil, fmt.Errorf("read the player's page: %w", err)
 	}
-	var html bytes.Buffer
-	if err := page.Execute(&html, links); err != nil {
-		return nil, fmt.Errorf("render the player's page: %w", err)
-	}
-	return newAsset("text/html; charset=utf-8", html.Bytes()), nil
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var html bytes.Buffer
+		if err := page.Execute(&html, struct {
+			pageLinks
+			Base string
+		}{links, httpapi.BasePath(r.Context())}); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		newAsset("text/html; charset=utf-8", html.Bytes()).ServeHTTP(w, r)
+	}), nil
 }
 
 func secured(next http.Handler) http.Handler {

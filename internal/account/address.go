@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 // address returns where a request comes from: its peer, or else the nearest hop of
@@ -59,12 +61,6 @@ func parseHop(hop string) (netip.Addr, bool) {
 	return address.Unmap().WithZone(""), err == nil
 }
 
-// overHTTPS believes X-Forwarded-Proto from anybody: a lie only spoils the liar's own cookie.
-func overHTTPS(r *http.Request) bool {
-	first, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Proto"), ",")
-	return r.TLS != nil || strings.EqualFold(strings.TrimSpace(first), "https")
-}
-
 // isCrossSite reports whether a page on another site made a browser send a request that changes something.
 func (s *Service) isCrossSite(r *http.Request) bool {
 	// Safari 15 sends no Sec-Fetch-Site, so its Origin is held against the host, which a proxy may have replaced.
@@ -75,5 +71,11 @@ func (s *Service) isCrossSite(r *http.Request) bool {
 		r = &asSent
 	}
 	var protection http.CrossOriginProtection
-	return protection.Check(r) != nil
+	return protection.Check(r) != nil && !isOwnOrigin(r)
+}
+
+// isOwnOrigin reports whether the page that sent a request is at the public address, whatever a proxy did to the host.
+func isOwnOrigin(r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	return origin != "" && r.Header.Get("Sec-Fetch-Site") == "" && origin == httpapi.BaseOrigin(r.Context())
 }

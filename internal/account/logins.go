@@ -9,6 +9,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -73,22 +74,27 @@ func (s *Service) expiry(u user) time.Time {
 }
 
 // cookieName has the prefix that keeps sibling hosts from setting the cookie. Browsers
-// refuse that prefix, and Secure, at a plain address such as http://192.168.1.5.
+// refuse that prefix, and Secure, at a plain address such as http://192.168.1.5. It also asks for the
+// path /, which would show the cookie to the rest of a site that has tilecast below a path.
 func cookieName(r *http.Request) string {
-	if overHTTPS(r) {
+	switch {
+	case !httpapi.OverHTTPS(r):
+		return "tilecast"
+	case httpapi.UsedPath(r.Context()) != "":
+		return "__Secure-tilecast"
+	default:
 		return "__Host-tilecast"
 	}
-	return "tilecast"
 }
 
 func setCookie(w http.ResponseWriter, r *http.Request, secret string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
 		Name:     cookieName(r),
 		Value:    secret,
-		Path:     "/",
+		Path:     httpapi.UsedPath(r.Context()) + "/",
 		MaxAge:   int(life.Seconds()),
 		HttpOnly: true,
-		Secure:   overHTTPS(r),
+		Secure:   httpapi.OverHTTPS(r),
 		SameSite: http.SameSiteLaxMode,
 	})
 }

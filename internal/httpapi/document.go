@@ -20,11 +20,11 @@ func newDocument() *huma.OpenAPI {
 		Info: &huma.Info{
 			Title: "tilecast", Version: "1", License: &huma.License{Name: "Apache-2.0"},
 			Description: "Routes below /api/v1/admin, and /metrics, need an operator's token or login. Those below /api/v1/node need a node's token. " +
-				"Lists come 100 a page. Every answer that is not a success is a Failure.",
+				"A path in an answer is below the server's address, as these routes are. Lists come 100 a page. Every answer that is not a success is a Failure.",
 		},
 		Components: &huma.Components{SecuritySchemes: map[string]*huma.SecurityScheme{
 			"token": {Type: "http", Scheme: "bearer"},
-			"login": {Type: "apiKey", In: "cookie", Name: "tilecast", Description: "Over HTTPS its name is __Host-tilecast."},
+			"login": {Type: "apiKey", In: "cookie", Name: "tilecast", Description: "Over HTTPS its name is __Host-tilecast, or __Secure-tilecast below a path."},
 		}},
 		Security: []map[string][]string{{}, {"token": {}}, {"login": {}}},
 	}

@@ -98,6 +98,9 @@ func (s *Set) pass(w http.ResponseWriter, r *http.Request, address string) (err 
 		Transport: s.transport,
 		Rewrite: func(p *httputil.ProxyRequest) {
 			p.Out.URL.Scheme, p.Out.URL.Host = "https", address
+			if used := httpapi.UsedPath(r.Context()); used != "" {
+				p.Out.URL.Path, p.Out.URL.RawPath = used+r.URL.Path, used+r.URL.EscapedPath()
+			}
 			// Rewrite drops these, but whether to believe them is for the guards to say.
 			for _, name := range []string{"X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
 				p.Out.Header[name] = r.Header[name]

@@ -1,6 +1,7 @@
 // The function by which the player's page and the console call the REST API, and the routes for games and seats.
 
 import type { Game, GamePage, Session, SessionRequest } from "./gen/api.ts";
+import { href } from "./route.ts";
 import { setting } from "./settings.ts";
 
 /** The server answered, and said no. */
@@ -126,7 +127,7 @@ async function send<T>(
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
   try {
-    const response = await fetch(path, { ...init, method, signal: deadline.signal });
+    const response = await fetch(href(path), { ...init, method, signal: deadline.signal });
     if (response.ok) return await read(response);
     const error = (await response.json().catch(() => undefined))?.error;
     if (!error?.code) throw new ProxyError(response.status);

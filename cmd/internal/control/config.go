@@ -14,6 +14,8 @@ type Config struct {
 	// Listen is the host and port of the page and the API. LAN widens loopback to the local network.
 	Listen string
 	LAN    bool
+	// PublicURL is the address that players use, if the requests do not tell it. It may have a path.
+	PublicURL string
 	// TLSCert and TLSKey are PEM files. Without them it serves plain HTTP.
 	TLSCert, TLSKey string
 	TrustedProxies  []netip.Prefix

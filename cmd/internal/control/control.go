@@ -226,9 +226,10 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	handler := sockets.public.Serve(router)
 	failed := make(chan error, 1)
-	cleanup.add(serveHTTP(sockets.tcp, router, failed, log))
-	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, router) })
+	cleanup.add(serveHTTP(sockets.tcp, handler, failed, log))
+	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, handler) })
 	if own, isOwn := provider.(*autoscale.Processes); isOwn {
 		cleanup.add(func() { stopOwnNodes(own, log) })
 	}
@@ -276,7 +277,7 @@ func (s *Server) importAndAnnounce(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	if code != "" {
-		fmt.Fprintf(out, "To become the operator, open %s/admin#setup=%s\n", s.URL, code)
+		fmt.Fprintf(out, "To become the operator, open %s/admin#setup=%s\n", s.sockets.playersURL(), code)
 	}
 	s.sockets.announce(out)
 	return nil

@@ -11,15 +11,17 @@ import (
 
 	"github.com/skip2/go-qrcode"
 
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 )
 
 // sockets are where a server listens: TCP for HTTP, and UDP for every player's WebRTC.
 type sockets struct {
-	tcp net.Listener
-	udp net.PacketConn
-	lan bool
+	tcp    net.Listener
+	udp    net.PacketConn
+	lan    bool
+	public httpapi.PublicURL
 	// certificate is set when tcp speaks TLS.
 	certificate *tlsconfig.Certificate
 }
@@ -33,6 +35,9 @@ func listen(ctx context.Context, c Config) (*sockets, error) {
 		host = ""
 	}
 	s := &sockets{lan: c.LAN}
+	if s.public, err = httpapi.ParsePublicURL(c.PublicURL); err != nil {
+		return nil, fmt.Errorf("--public-url: %w", err)
+	}
 	if s.certificate, err = tlsconfig.Load(c.TLSCert, c.TLSKey, c.Log); err != nil {
 		return nil, err
 	}
@@ -88,8 +93,11 @@ func (s *sockets) ownURL() string {
 	return s.url(host)
 }
 
+// playersURL is where people are told to go.
+func (s *sockets) playersURL() string { return cmp.Or(s.public.String(), s.ownURL()) }
+
 func (s *sockets) announce(out io.Writer) {
-	fmt.Fprintf(out, "Play at %s\n", s.ownURL())
+	fmt.Fprintf(out, "Play at %s\n", s.playersURL())
 	if !s.lan {
 		return
 	}

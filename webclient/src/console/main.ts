@@ -1,6 +1,7 @@
 // Shows the way in, or the view that the address names after its #.
 
 import type { Me } from "../gen/api.ts";
+import { href } from "../route.ts";
 import { button, el } from "../ui/dom.ts";
 import { logo } from "../ui/icons.ts";
 import { switches } from "../ui/masthead.ts";
@@ -100,7 +101,7 @@ function header(current: ViewName, operator: Me): HTMLElement {
   return el(
     "header",
     {},
-    el("a", { class: "brand", href: "/", title: text.toLibrary }, logo(), "tilecast"),
+    el("a", { class: "brand", href: href("/"), title: text.toLibrary }, logo(), "tilecast"),
     el("nav", { "aria-label": text.console }, ...NAMES.map(link)),
     ...switches(render),
     button({ class: "quiet log-out", title: operator.name ?? "" }, logOut, text.logOut),

@@ -1,6 +1,7 @@
 // A game's cover. One that has no picture gets a pixel landscape that follows from its id.
 
 import type { Game } from "../gen/api.ts";
+import { href } from "../route.ts";
 import { el, svg } from "../ui/dom.ts";
 
 const WIDTH = 48;
@@ -50,7 +51,7 @@ export function cover(game: Game): HTMLElement {
   const drawInstead = () => frame.replaceChildren(landscape(game), el("b", {}, game.title));
   if (game.cover) {
     // Safari heeds `loading` only if it comes before `src`.
-    const picture = el("img", { loading: "lazy", decoding: "async", alt: "", src: game.cover });
+    const picture = el("img", { loading: "lazy", decoding: "async", alt: "", src: href(game.cover) });
     picture.addEventListener("error", drawInstead);
     // Cut to the frame, a console's screen would lose half its title.
     picture.addEventListener("load", () =>

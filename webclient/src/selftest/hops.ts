@@ -3,6 +3,7 @@
 import { ApiError, requestSeat } from "../api.ts";
 import type { Session as Seat } from "../gen/api.ts";
 import { Session } from "../play/session.ts";
+import { href } from "../route.ts";
 import { openCache } from "../tile/cache.ts";
 import { type Connection, openChannel, within } from "../transport/dial.ts";
 import { offerPeer, stunOnly } from "../transport/peer.ts";
@@ -54,7 +55,7 @@ export async function tryHops(changed: (hops: Hop[]) => void): Promise<void> {
 }
 
 async function reachServer(): Promise<true> {
-  const response = await within(OPEN_MS, fetch("/livez", { cache: "no-store" }));
+  const response = await within(OPEN_MS, fetch(href("/livez"), { cache: "no-store" }));
   if (!response.ok) throw new Error(`status ${response.status}`);
   return true;
 }

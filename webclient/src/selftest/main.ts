@@ -1,5 +1,6 @@
 // The page at /selftest.
 
+import { href } from "../route.ts";
 import { button, type Child, el } from "../ui/dom.ts";
 import { icon, logo } from "../ui/icons.ts";
 import { followTheme } from "../ui/theme.ts";
@@ -42,7 +43,7 @@ function draw(): void {
   document.title = `${text.title} · tilecast`;
   fill(
     parts.header,
-    el("h1", {}, el("a", { href: "/", "aria-label": "tilecast" }, logo()), text.title),
+    el("h1", {}, el("a", { href: href("/"), "aria-label": "tilecast" }, logo()), text.title),
     button(
       { class: "round", name: "language", lang: page.library.otherTag },
       change(switchLanguage),

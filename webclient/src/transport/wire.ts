@@ -1,3 +1,5 @@
+import { href } from "../route.ts";
+
 export type Path = "direct" | "relay" | "websocket";
 
 /** An open transport for datagrams. */
@@ -24,7 +26,7 @@ export interface PendingWire extends Wire {
 
 export function socketWire(path: string): PendingWire {
   // Safari takes a relative or http URL only from 17.3.
-  const url = new URL(path, location.href);
+  const url = new URL(href(path), location.href);
   const socket = new WebSocket(url.href.replace(/^http/, "ws"));
   return wrap("websocket", socket, () => socket.close());
 }

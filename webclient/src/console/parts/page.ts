@@ -1,6 +1,7 @@
 // The small pieces that views are made of.
 
 import type { AdminGame, GameVersion } from "../../gen/api.ts";
+import { href } from "../../route.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
 import { wordFor } from "../format.ts";
@@ -58,7 +59,7 @@ export function named(name: string, more?: string): HTMLElement {
 /** With no `alt` it is one of many in a list. */
 export function picture(game: AdminGame, alt = ""): HTMLElement {
   const loading = alt ? "eager" : "lazy";
-  const image = game.cover ? el("img", { loading, alt, src: game.cover }) : icon("camera");
+  const image = game.cover ? el("img", { loading, alt, src: href(game.cover) }) : icon("camera");
   return el("span", { class: "picture" }, image);
 }
 
@@ -68,8 +69,8 @@ export function action(name: string, label: string, subject: string, run: () => 
 }
 
 /** A link that downloads a file. */
-export function exportLink(label: string, href = "", kind = "secondary"): HTMLAnchorElement {
-  return el("a", { class: `${kind} export`, href, download: "" }, label);
+export function exportLink(label: string, path = "", kind = "secondary"): HTMLAnchorElement {
+  return el("a", { class: `${kind} export`, href: href(path), download: "" }, label);
 }
 
 export function segments<T>(label: string, choices: [T, string][], first: T, choose: (value: T) => void) {

@@ -2,6 +2,7 @@
 
 import { yuan } from "../../billing/money.ts";
 import type { Revenue, RevenueRow, Sale } from "../../gen/api.ts";
+import { href } from "../../route.ts";
 import { el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
@@ -36,7 +37,8 @@ export function billingView(scope: Scope): HTMLElement {
     ledger: exportLink(text.exportLedger),
   };
   const aimLinks = () => {
-    for (const [name, link] of Object.entries(links)) link.href = `/api/v1/admin/${name}.csv?${query()}`;
+    for (const [name, link] of Object.entries(links))
+      link.href = href(`/api/v1/admin/${name}.csv?${query()}`);
   };
   aimLinks();
   const dayField = (name: "from" | "to") => {

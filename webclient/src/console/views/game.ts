@@ -1,6 +1,7 @@
 // One game: its details, cover and versions.
 
 import type { AdminGame, GameVersion, UploadedGame } from "../../gen/api.ts";
+import { href } from "../../route.ts";
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
@@ -78,7 +79,7 @@ class Editor {
   private showGame(): void {
     const { game } = this;
     const text = words().editor;
-    const play = game.published && el("a", { class: "secondary", href: `/play/${game.id}` }, text.play);
+    const play = game.published && el("a", { class: "secondary", href: href(`/play/${game.id}`) }, text.play);
     const remove =
       !game.bundled && button({ class: "secondary delete" }, () => this.remove(), words().delete);
     this.title.replaceChildren(heading("h1", game.title, play, remove));

@@ -1,4 +1,5 @@
 import type { Token } from "../../gen/api.ts";
+import { href } from "../../route.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { call } from "../api.ts";
@@ -86,7 +87,7 @@ function packages(node: FleetNode): Child {
 }
 
 function joinCommand(token: string): string {
-  return `tilecast node --server ${location.origin} --node-token ${token}`;
+  return `tilecast node --server ${location.origin}${href("")} --node-token ${token}`;
 }
 
 function addNode(scope: Scope): void {
