@@ -38,7 +38,11 @@ type Samples struct {
 }
 
 // Pad says which controls the game is played with. Without it, they are a phone's.
-type Pad struct{ Layout playpb.PadLayout }
+type Pad struct {
+	Layout playpb.PadLayout
+	// Ports is how many players can each have one, told apart by Input.Port. 0 means 1.
+	Ports int
+}
 
 // Volume is the game's own setting for all channels. It starts at 100.
 type Volume struct{ Percent int }

@@ -382,6 +382,8 @@ type Down struct {
 	//	*Down_IceServers
 	//	*Down_Candidates
 	//	*Down_Drain
+	//	*Down_Admit
+	//	*Down_Dismiss
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -487,6 +489,24 @@ func (x *Down) GetDrain() *Drain {
 	return nil
 }
 
+func (x *Down) GetAdmit() *Admit {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Admit); ok {
+			return x.Admit
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetDismiss() *Dismiss {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Dismiss); ok {
+			return x.Dismiss
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -519,6 +539,14 @@ type Down_Drain struct {
 	Drain *Drain `protobuf:"bytes,7,opt,name=drain,proto3,oneof"`
 }
 
+type Down_Admit struct {
+	Admit *Admit `protobuf:"bytes,8,opt,name=admit,proto3,oneof"`
+}
+
+type Down_Dismiss struct {
+	Dismiss *Dismiss `protobuf:"bytes,9,opt,name=dismiss,proto3,oneof"`
+}
+
 func (*Down_Welcome) isDown_Kind() {}
 
 func (*Down_Reserve) isDown_Kind() {}
@@ -532,6 +560,10 @@ func (*Down_IceServers) isDown_Kind() {}
 func (*Down_Candidates) isDown_Kind() {}
 
 func (*Down_Drain) isDown_Kind() {}
+
+func (*Down_Admit) isDown_Kind() {}
+
+func (*Down_Dismiss) isDown_Kind() {}
 
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1018,7 +1050,9 @@ type SeatStatus struct {
 	// While sound is on an RTP track.
 	Sound *SoundStats `protobuf:"bytes,10,opt,name=sound,proto3" json:"sound,omitempty"`
 	// That of the last Reserve which the seat accepted. A new leader believes nothing else.
-	Grant         []byte `protobuf:"bytes,11,opt,name=grant,proto3" json:"grant,omitempty"`
+	Grant []byte `protobuf:"bytes,11,opt,name=grant,proto3" json:"grant,omitempty"`
+	// Those who have joined the host.
+	Joiners       []*Joiner `protobuf:"bytes,12,rep,name=joiners,proto3" json:"joiners,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1130,6 +1164,13 @@ func (x *SeatStatus) GetGrant() []byte {
 	return nil
 }
 
+func (x *SeatStatus) GetJoiners() []*Joiner {
+	if x != nil {
+		return x.Joiners
+	}
+	return nil
+}
+
 // SoundStats counts over one connection.
 type SoundStats struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1214,7 +1255,9 @@ type Reserve struct {
 	// The player's session description, if they have WebRTC.
 	Offer string `protobuf:"bytes,6,opt,name=offer,proto3" json:"offer,omitempty"`
 	// A signed Grant, with which the agent claims the player's saves.
-	Grant         []byte `protobuf:"bytes,7,opt,name=grant,proto3" json:"grant,omitempty"`
+	Grant []byte `protobuf:"bytes,7,opt,name=grant,proto3" json:"grant,omitempty"`
+	// The player's name, as those who join see it.
+	Name          string `protobuf:"bytes,8,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1298,6 +1341,261 @@ func (x *Reserve) GetGrant() []byte {
 	return nil
 }
 
+func (x *Reserve) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// Admit readies a running session for somebody with an invite, in place of any older connection of theirs.
+// It takes no seat and changes no epoch. Reserved answers it.
+type Admit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The session must be this player's, in this game.
+	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	Game string `protobuf:"bytes,3,opt,name=game,proto3" json:"game,omitempty"`
+	// Random and not 0. It stands for the epoch in the Reserved, Ticket, Relay and Candidates of this connection.
+	Admission uint64  `protobuf:"varint,4,opt,name=admission,proto3" json:"admission,omitempty"`
+	Joiner    *Joiner `protobuf:"bytes,5,opt,name=joiner,proto3" json:"joiner,omitempty"`
+	// As in Reserve.
+	Offer         string `protobuf:"bytes,6,opt,name=offer,proto3" json:"offer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Admit) Reset() {
+	*x = Admit{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Admit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Admit) ProtoMessage() {}
+
+func (x *Admit) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Admit.ProtoReflect.Descriptor instead.
+func (*Admit) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Admit) GetSeat() uint32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Admit) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Admit) GetGame() string {
+	if x != nil {
+		return x.Game
+	}
+	return ""
+}
+
+func (x *Admit) GetAdmission() uint64 {
+	if x != nil {
+		return x.Admission
+	}
+	return 0
+}
+
+func (x *Admit) GetJoiner() *Joiner {
+	if x != nil {
+		return x.Joiner
+	}
+	return nil
+}
+
+func (x *Admit) GetOffer() string {
+	if x != nil {
+		return x.Offer
+	}
+	return ""
+}
+
+// Joiner is a participant other than the host.
+type Joiner struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Player string                 `protobuf:"bytes,1,opt,name=player,proto3" json:"player,omitempty"`
+	// Empty for one who has no account.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Otherwise they only watch.
+	Plays bool `protobuf:"varint,3,opt,name=plays,proto3" json:"plays,omitempty"`
+	// Name the invite and the login that let them in, and are no secrets.
+	Invite        string `protobuf:"bytes,4,opt,name=invite,proto3" json:"invite,omitempty"`
+	Login         string `protobuf:"bytes,5,opt,name=login,proto3" json:"login,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Joiner) Reset() {
+	*x = Joiner{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Joiner) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Joiner) ProtoMessage() {}
+
+func (x *Joiner) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Joiner.ProtoReflect.Descriptor instead.
+func (*Joiner) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Joiner) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+func (x *Joiner) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Joiner) GetPlays() bool {
+	if x != nil {
+		return x.Plays
+	}
+	return false
+}
+
+func (x *Joiner) GetInvite() string {
+	if x != nil {
+		return x.Invite
+	}
+	return ""
+}
+
+func (x *Joiner) GetLogin() string {
+	if x != nil {
+		return x.Login
+	}
+	return ""
+}
+
+// Dismiss sends joiners away, and voids their tickets: those who match every field that is set.
+type Dismiss struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The session must be this player's.
+	Host   string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	Player string `protobuf:"bytes,3,opt,name=player,proto3" json:"player,omitempty"`
+	Invite string `protobuf:"bytes,4,opt,name=invite,proto3" json:"invite,omitempty"`
+	// They are told that this login has ended, and otherwise that they were removed.
+	Login         string `protobuf:"bytes,5,opt,name=login,proto3" json:"login,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dismiss) Reset() {
+	*x = Dismiss{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dismiss) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dismiss) ProtoMessage() {}
+
+func (x *Dismiss) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dismiss.ProtoReflect.Descriptor instead.
+func (*Dismiss) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Dismiss) GetSeat() uint32 {
+	if x != nil {
+		return x.Seat
+	}
+	return 0
+}
+
+func (x *Dismiss) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *Dismiss) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+func (x *Dismiss) GetInvite() string {
+	if x != nil {
+		return x.Invite
+	}
+	return ""
+}
+
+func (x *Dismiss) GetLogin() string {
+	if x != nil {
+		return x.Login
+	}
+	return ""
+}
+
 // Grant is the control plane's word that it gave a seat to a player. Agents pass it on unread.
 type Grant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1321,7 +1619,7 @@ type Grant struct {
 
 func (x *Grant) Reset() {
 	*x = Grant{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1333,7 +1631,7 @@ func (x *Grant) String() string {
 func (*Grant) ProtoMessage() {}
 
 func (x *Grant) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1346,7 +1644,7 @@ func (x *Grant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grant.ProtoReflect.Descriptor instead.
 func (*Grant) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Grant) GetAgent() string {
@@ -1419,7 +1717,7 @@ func (x *Grant) GetLogin() string {
 	return ""
 }
 
-// Reserved answers the Reserve with the same seat and epoch.
+// Reserved answers the Reserve with the same seat and epoch, or the Admit with the same admission.
 type Reserved struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Seat  uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
@@ -1429,14 +1727,17 @@ type Reserved struct {
 	// Why the seat was not reserved. Empty if it was.
 	Refusal string `protobuf:"bytes,4,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	// The agent's other seats would refuse too.
-	TryElsewhere  bool `protobuf:"varint,5,opt,name=try_elsewhere,json=tryElsewhere,proto3" json:"try_elsewhere,omitempty"`
+	TryElsewhere bool   `protobuf:"varint,5,opt,name=try_elsewhere,json=tryElsewhere,proto3" json:"try_elsewhere,omitempty"`
+	Admission    uint64 `protobuf:"varint,6,opt,name=admission,proto3" json:"admission,omitempty"`
+	// The session has as many participants as it can take.
+	Full          bool `protobuf:"varint,7,opt,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1448,7 +1749,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1461,7 +1762,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Reserved) GetSeat() uint32 {
@@ -1499,6 +1800,20 @@ func (x *Reserved) GetTryElsewhere() bool {
 	return false
 }
 
+func (x *Reserved) GetAdmission() uint64 {
+	if x != nil {
+		return x.Admission
+	}
+	return 0
+}
+
+func (x *Reserved) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
+}
+
 // Relay says that a player with a ticket waits on a WebSocket. The agent dials
 // /api/v1/node/relays/ID, and the server joins the two.
 type Relay struct {
@@ -1506,13 +1821,14 @@ type Relay struct {
 	Seat          uint32                 `protobuf:"varint,1,opt,name=seat,proto3" json:"seat,omitempty"`
 	Epoch         uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	Id            string                 `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	Admission     uint64                 `protobuf:"varint,4,opt,name=admission,proto3" json:"admission,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Relay) Reset() {
 	*x = Relay{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1524,7 +1840,7 @@ func (x *Relay) String() string {
 func (*Relay) ProtoMessage() {}
 
 func (x *Relay) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1537,7 +1853,7 @@ func (x *Relay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relay.ProtoReflect.Descriptor instead.
 func (*Relay) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Relay) GetSeat() uint32 {
@@ -1561,6 +1877,13 @@ func (x *Relay) GetId() string {
 	return ""
 }
 
+func (x *Relay) GetAdmission() uint64 {
+	if x != nil {
+		return x.Admission
+	}
+	return 0
+}
+
 // Addresses tells where a TURN server may send to the agent. It follows the Hello, and is repeated
 // every 15 seconds or so. The server answers each with IceServers.
 type Addresses struct {
@@ -1573,7 +1896,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +1908,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +1921,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Addresses) GetAddresses() []string {
@@ -1618,7 +1941,7 @@ type IceServers struct {
 
 func (x *IceServers) Reset() {
 	*x = IceServers{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1630,7 +1953,7 @@ func (x *IceServers) String() string {
 func (*IceServers) ProtoMessage() {}
 
 func (x *IceServers) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1643,7 +1966,7 @@ func (x *IceServers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
 func (*IceServers) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *IceServers) GetServers() []*IceServers_Server {
@@ -1660,13 +1983,14 @@ type Candidates struct {
 	Epoch uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// As in a session description, from "candidate:" on. Nothing in them has been checked.
 	Candidates    []string `protobuf:"bytes,3,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	Admission     uint64   `protobuf:"varint,4,opt,name=admission,proto3" json:"admission,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Candidates) Reset() {
 	*x = Candidates{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1678,7 +2002,7 @@ func (x *Candidates) String() string {
 func (*Candidates) ProtoMessage() {}
 
 func (x *Candidates) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1691,7 +2015,7 @@ func (x *Candidates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
 func (*Candidates) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Candidates) GetSeat() uint32 {
@@ -1715,6 +2039,13 @@ func (x *Candidates) GetCandidates() []string {
 	return nil
 }
 
+func (x *Candidates) GetAdmission() uint64 {
+	if x != nil {
+		return x.Admission
+	}
+	return 0
+}
+
 // Release ends the game on a seat.
 type Release struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1727,7 +2058,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1739,7 +2070,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1752,7 +2083,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -1778,19 +2109,21 @@ func (x *Release) GetReason() ReleaseReason {
 
 // Ticket is what the signaling server signs for a player who has been given a seat.
 type Ticket struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Agent         string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
-	Seat          uint32                 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
-	Epoch         uint64                 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Player        string                 `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
-	ExpiresUnix   int64                  `protobuf:"varint,5,opt,name=expires_unix,json=expiresUnix,proto3" json:"expires_unix,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Agent       string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	Seat        uint32                 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	Epoch       uint64                 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Player      string                 `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	ExpiresUnix int64                  `protobuf:"varint,5,opt,name=expires_unix,json=expiresUnix,proto3" json:"expires_unix,omitempty"`
+	// Set for a joiner, whose epoch is 0.
+	Admission     uint64 `protobuf:"varint,6,opt,name=admission,proto3" json:"admission,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1802,7 +2135,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1815,7 +2148,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -1853,6 +2186,13 @@ func (x *Ticket) GetExpiresUnix() int64 {
 	return 0
 }
 
+func (x *Ticket) GetAdmission() uint64 {
+	if x != nil {
+		return x.Admission
+	}
+	return 0
+}
+
 type IceServers_Server struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Urls          []string               `protobuf:"bytes,1,rep,name=urls,proto3" json:"urls,omitempty"`
@@ -1864,7 +2204,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1876,7 +2216,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1889,7 +2229,7 @@ func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
 func (*IceServers_Server) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16, 0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19, 0}
 }
 
 func (x *IceServers_Server) GetUrls() []string {
@@ -1927,7 +2267,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\tinventory\x18\x06 \x01(\v2\x1a.tilecast.ctl.v1.InventoryH\x00R\tinventory\x124\n" +
 	"\afigures\x18\a \x01(\v2\x18.tilecast.ctl.v1.FiguresH\x00R\afigures\x124\n" +
 	"\abacklog\x18\b \x01(\v2\x18.tilecast.ctl.v1.BacklogH\x00R\abacklogB\x06\n" +
-	"\x04kind\"\x8f\x03\n" +
+	"\x04kind\"\xf5\x03\n" +
 	"\x04Down\x124\n" +
 	"\awelcome\x18\x01 \x01(\v2\x18.tilecast.ctl.v1.WelcomeH\x00R\awelcome\x124\n" +
 	"\areserve\x18\x02 \x01(\v2\x18.tilecast.ctl.v1.ReserveH\x00R\areserve\x12.\n" +
@@ -1938,7 +2278,9 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\n" +
 	"candidates\x18\x06 \x01(\v2\x1b.tilecast.ctl.v1.CandidatesH\x00R\n" +
 	"candidates\x12.\n" +
-	"\x05drain\x18\a \x01(\v2\x16.tilecast.ctl.v1.DrainH\x00R\x05drainB\x06\n" +
+	"\x05drain\x18\a \x01(\v2\x16.tilecast.ctl.v1.DrainH\x00R\x05drain\x12.\n" +
+	"\x05admit\x18\b \x01(\v2\x16.tilecast.ctl.v1.AdmitH\x00R\x05admit\x124\n" +
+	"\adismiss\x18\t \x01(\v2\x18.tilecast.ctl.v1.DismissH\x00R\adismissB\x06\n" +
 	"\x04kind\"\x8e\x03\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x14\n" +
@@ -1977,7 +2319,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"ticket_key\x18\x02 \x01(\fR\tticketKey\x12\x14\n" +
 	"\x05drain\x18\x03 \x01(\bR\x05drainJ\x04\b\x01\x10\x02\"<\n" +
 	"\aFigures\x121\n" +
-	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xd1\x02\n" +
+	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\x84\x03\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -1992,13 +2334,14 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"bytes_sent\x18\t \x01(\x04R\tbytesSent\x121\n" +
 	"\x05sound\x18\n" +
 	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\x12\x14\n" +
-	"\x05grant\x18\v \x01(\fR\x05grant\"\x85\x01\n" +
+	"\x05grant\x18\v \x01(\fR\x05grant\x121\n" +
+	"\ajoiners\x18\f \x03(\v2\x17.tilecast.ctl.v1.JoinerR\ajoiners\"\x85\x01\n" +
 	"\n" +
 	"SoundStats\x12!\n" +
 	"\fpackets_sent\x18\x01 \x01(\x04R\vpacketsSent\x12!\n" +
 	"\fpackets_lost\x18\x02 \x01(\x04R\vpacketsLost\x12\x14\n" +
 	"\x05nacks\x18\x03 \x01(\x04R\x05nacks\x12\x1b\n" +
-	"\tjitter_ms\x18\x04 \x01(\rR\bjitterMs\"\xa5\x01\n" +
+	"\tjitter_ms\x18\x04 \x01(\rR\bjitterMs\"\xb9\x01\n" +
 	"\aReserve\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
@@ -2006,7 +2349,27 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x04game\x18\x04 \x01(\tR\x04game\x12\x18\n" +
 	"\apackage\x18\x05 \x01(\tR\apackage\x12\x14\n" +
 	"\x05offer\x18\x06 \x01(\tR\x05offer\x12\x14\n" +
-	"\x05grant\x18\a \x01(\fR\x05grant\"\xf3\x01\n" +
+	"\x05grant\x18\a \x01(\fR\x05grant\x12\x12\n" +
+	"\x04name\x18\b \x01(\tR\x04name\"\xa8\x01\n" +
+	"\x05Admit\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x12\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
+	"\x04game\x18\x03 \x01(\tR\x04game\x12\x1c\n" +
+	"\tadmission\x18\x04 \x01(\x04R\tadmission\x12/\n" +
+	"\x06joiner\x18\x05 \x01(\v2\x17.tilecast.ctl.v1.JoinerR\x06joiner\x12\x14\n" +
+	"\x05offer\x18\x06 \x01(\tR\x05offer\"x\n" +
+	"\x06Joiner\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\tR\x06player\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05plays\x18\x03 \x01(\bR\x05plays\x12\x16\n" +
+	"\x06invite\x18\x04 \x01(\tR\x06invite\x12\x14\n" +
+	"\x05login\x18\x05 \x01(\tR\x05login\"w\n" +
+	"\aDismiss\x12\x12\n" +
+	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x12\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12\x16\n" +
+	"\x06player\x18\x03 \x01(\tR\x06player\x12\x16\n" +
+	"\x06invite\x18\x04 \x01(\tR\x06invite\x12\x14\n" +
+	"\x05login\x18\x05 \x01(\tR\x05login\"\xf3\x01\n" +
 	"\x05Grant\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x12\n" +
@@ -2018,17 +2381,20 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05guest\x18\b \x01(\bR\x05guest\x12\x18\n" +
 	"\anetwork\x18\t \x01(\tR\anetwork\x12\x14\n" +
 	"\x05login\x18\n" +
-	" \x01(\tR\x05login\"\x8b\x01\n" +
+	" \x01(\tR\x05login\"\xbd\x01\n" +
 	"\bReserved\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06answer\x18\x03 \x01(\tR\x06answer\x12\x18\n" +
 	"\arefusal\x18\x04 \x01(\tR\arefusal\x12#\n" +
-	"\rtry_elsewhere\x18\x05 \x01(\bR\ftryElsewhere\"A\n" +
+	"\rtry_elsewhere\x18\x05 \x01(\bR\ftryElsewhere\x12\x1c\n" +
+	"\tadmission\x18\x06 \x01(\x04R\tadmission\x12\x12\n" +
+	"\x04full\x18\a \x01(\bR\x04full\"_\n" +
 	"\x05Relay\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x0e\n" +
-	"\x02id\x18\x03 \x01(\tR\x02id\")\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12\x1c\n" +
+	"\tadmission\x18\x04 \x01(\x04R\tadmission\")\n" +
 	"\tAddresses\x12\x1c\n" +
 	"\taddresses\x18\x01 \x03(\tR\taddresses\"\xa4\x01\n" +
 	"\n" +
@@ -2039,24 +2405,26 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\busername\x18\x02 \x01(\tR\busername\x12\x1e\n" +
 	"\n" +
 	"credential\x18\x03 \x01(\tR\n" +
-	"credential\"V\n" +
+	"credential\"t\n" +
 	"\n" +
 	"Candidates\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1e\n" +
 	"\n" +
 	"candidates\x18\x03 \x03(\tR\n" +
-	"candidates\"q\n" +
+	"candidates\x12\x1c\n" +
+	"\tadmission\x18\x04 \x01(\x04R\tadmission\"q\n" +
 	"\aRelease\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x126\n" +
-	"\x06reason\x18\x04 \x01(\x0e2\x1e.tilecast.ctl.v1.ReleaseReasonR\x06reasonJ\x04\b\x03\x10\x04\"\x83\x01\n" +
+	"\x06reason\x18\x04 \x01(\x0e2\x1e.tilecast.ctl.v1.ReleaseReasonR\x06reasonJ\x04\b\x03\x10\x04\"\xa1\x01\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
 	"\x04seat\x18\x02 \x01(\rR\x04seat\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\x04R\x05epoch\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\tR\x06player\x12!\n" +
-	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix*B\n" +
+	"\fexpires_unix\x18\x05 \x01(\x03R\vexpiresUnix\x12\x1c\n" +
+	"\tadmission\x18\x06 \x01(\x04R\tadmission*B\n" +
 	"\x05Phase\x12\x11\n" +
 	"\rPHASE_SERVING\x10\x00\x12\x12\n" +
 	"\x0ePHASE_DRAINING\x10\x01\x12\x12\n" +
@@ -2087,7 +2455,7 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(Phase)(0),                // 0: tilecast.ctl.v1.Phase
 	(SeatState)(0),            // 1: tilecast.ctl.v1.SeatState
@@ -2104,49 +2472,56 @@ var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(*SeatStatus)(nil),        // 12: tilecast.ctl.v1.SeatStatus
 	(*SoundStats)(nil),        // 13: tilecast.ctl.v1.SoundStats
 	(*Reserve)(nil),           // 14: tilecast.ctl.v1.Reserve
-	(*Grant)(nil),             // 15: tilecast.ctl.v1.Grant
-	(*Reserved)(nil),          // 16: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 17: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 18: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 19: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 20: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 21: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 22: tilecast.ctl.v1.Ticket
-	nil,                       // 23: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 24: tilecast.ctl.v1.IceServers.Server
+	(*Admit)(nil),             // 15: tilecast.ctl.v1.Admit
+	(*Joiner)(nil),            // 16: tilecast.ctl.v1.Joiner
+	(*Dismiss)(nil),           // 17: tilecast.ctl.v1.Dismiss
+	(*Grant)(nil),             // 18: tilecast.ctl.v1.Grant
+	(*Reserved)(nil),          // 19: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 20: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 21: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 22: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 23: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 24: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 25: tilecast.ctl.v1.Ticket
+	nil,                       // 26: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 27: tilecast.ctl.v1.IceServers.Server
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	5,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
 	12, // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	16, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	18, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	19, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	21, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
 	7,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
 	8,  // 5: tilecast.ctl.v1.Up.inventory:type_name -> tilecast.ctl.v1.Inventory
 	11, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
 	6,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
 	10, // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
 	14, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	17, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	21, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	19, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	20, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	20, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	24, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	22, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	23, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
 	9,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
-	12, // 15: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	23, // 16: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
-	7,  // 17: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
-	8,  // 18: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
-	6,  // 19: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
-	0,  // 20: tilecast.ctl.v1.Load.phase:type_name -> tilecast.ctl.v1.Phase
-	12, // 21: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	1,  // 22: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	13, // 23: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	24, // 24: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	2,  // 25: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	15, // 15: tilecast.ctl.v1.Down.admit:type_name -> tilecast.ctl.v1.Admit
+	17, // 16: tilecast.ctl.v1.Down.dismiss:type_name -> tilecast.ctl.v1.Dismiss
+	12, // 17: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	26, // 18: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	7,  // 19: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
+	8,  // 20: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
+	6,  // 21: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
+	0,  // 22: tilecast.ctl.v1.Load.phase:type_name -> tilecast.ctl.v1.Phase
+	12, // 23: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
+	1,  // 24: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
+	13, // 25: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	16, // 26: tilecast.ctl.v1.SeatStatus.joiners:type_name -> tilecast.ctl.v1.Joiner
+	16, // 27: tilecast.ctl.v1.Admit.joiner:type_name -> tilecast.ctl.v1.Joiner
+	27, // 28: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	2,  // 29: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -2172,6 +2547,8 @@ func file_proto_ctlpb_ctl_proto_init() {
 		(*Down_IceServers)(nil),
 		(*Down_Candidates)(nil),
 		(*Down_Drain)(nil),
+		(*Down_Admit)(nil),
+		(*Down_Dismiss)(nil),
 	}
 	file_proto_ctlpb_ctl_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
@@ -2180,7 +2557,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   22,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -24,6 +24,115 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Role is what a participant of a session may do.
+type Role int32
+
+const (
+	// The one whose game it is. Nobody else saves, loads, buys, types, pauses or changes the speed.
+	Role_ROLE_HOST Role = 0
+	// Sees and hears.
+	Role_ROLE_VIEWER Role = 1
+	// Also plays, while they have a pad.
+	Role_ROLE_PLAYER Role = 2
+)
+
+// Enum value maps for Role.
+var (
+	Role_name = map[int32]string{
+		0: "ROLE_HOST",
+		1: "ROLE_VIEWER",
+		2: "ROLE_PLAYER",
+	}
+	Role_value = map[string]int32{
+		"ROLE_HOST":   0,
+		"ROLE_VIEWER": 1,
+		"ROLE_PLAYER": 2,
+	}
+)
+
+func (x Role) Enum() *Role {
+	p := new(Role)
+	*p = x
+	return p
+}
+
+func (x Role) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Role) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_playpb_play_proto_enumTypes[0].Descriptor()
+}
+
+func (Role) Type() protoreflect.EnumType {
+	return &file_proto_playpb_play_proto_enumTypes[0]
+}
+
+func (x Role) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Role.Descriptor instead.
+func (Role) EnumDescriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{0}
+}
+
+type WaitReason int32
+
+const (
+	// It goes on.
+	WaitReason_WAIT_REASON_UNSPECIFIED WaitReason = 0
+	// For the host: the game waits until the data saver lets its picture through.
+	WaitReason_WAIT_REASON_DATA_SAVER WaitReason = 1
+	// The rest are for those who joined. The host's connection is lost or stalled.
+	WaitReason_WAIT_REASON_HOST_AWAY WaitReason = 2
+	// The host has paused, or is typing, at a checkout or rewinding.
+	WaitReason_WAIT_REASON_HOST_BUSY WaitReason = 3
+)
+
+// Enum value maps for WaitReason.
+var (
+	WaitReason_name = map[int32]string{
+		0: "WAIT_REASON_UNSPECIFIED",
+		1: "WAIT_REASON_DATA_SAVER",
+		2: "WAIT_REASON_HOST_AWAY",
+		3: "WAIT_REASON_HOST_BUSY",
+	}
+	WaitReason_value = map[string]int32{
+		"WAIT_REASON_UNSPECIFIED": 0,
+		"WAIT_REASON_DATA_SAVER":  1,
+		"WAIT_REASON_HOST_AWAY":   2,
+		"WAIT_REASON_HOST_BUSY":   3,
+	}
+)
+
+func (x WaitReason) Enum() *WaitReason {
+	p := new(WaitReason)
+	*p = x
+	return p
+}
+
+func (x WaitReason) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (WaitReason) Descriptor() protoreflect.EnumDescriptor {
+	return file_proto_playpb_play_proto_enumTypes[1].Descriptor()
+}
+
+func (WaitReason) Type() protoreflect.EnumType {
+	return &file_proto_playpb_play_proto_enumTypes[1]
+}
+
+func (x WaitReason) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use WaitReason.Descriptor instead.
+func (WaitReason) EnumDescriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+}
+
 type Key int32
 
 const (
@@ -133,11 +242,11 @@ func (x Key) String() string {
 }
 
 func (Key) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[0].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[2].Descriptor()
 }
 
 func (Key) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[0]
+	return &file_proto_playpb_play_proto_enumTypes[2]
 }
 
 func (x Key) Number() protoreflect.EnumNumber {
@@ -146,7 +255,7 @@ func (x Key) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Key.Descriptor instead.
 func (Key) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{0}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
 }
 
 type SoundPath int32
@@ -185,11 +294,11 @@ func (x SoundPath) String() string {
 }
 
 func (SoundPath) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[1].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
 }
 
 func (SoundPath) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[1]
+	return &file_proto_playpb_play_proto_enumTypes[3]
 }
 
 func (x SoundPath) Number() protoreflect.EnumNumber {
@@ -198,7 +307,7 @@ func (x SoundPath) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SoundPath.Descriptor instead.
 func (SoundPath) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
 }
 
 type PromptKind int32
@@ -243,11 +352,11 @@ func (x PromptKind) String() string {
 }
 
 func (PromptKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[2].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[4].Descriptor()
 }
 
 func (PromptKind) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[2]
+	return &file_proto_playpb_play_proto_enumTypes[4]
 }
 
 func (x PromptKind) Number() protoreflect.EnumNumber {
@@ -256,7 +365,7 @@ func (x PromptKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PromptKind.Descriptor instead.
 func (PromptKind) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
 }
 
 type NoticeKind int32
@@ -292,6 +401,9 @@ const (
 	NoticeKind_NOTICE_KIND_RESTARTED NoticeKind = 14
 	// The game has been told that its charge is paid.
 	NoticeKind_NOTICE_KIND_PURCHASED NoticeKind = 15
+	NoticeKind_NOTICE_KIND_REWOUND   NoticeKind = 16
+	// The game goes on as it was.
+	NoticeKind_NOTICE_KIND_REWIND_FAILED NoticeKind = 17
 )
 
 // Enum value maps for NoticeKind.
@@ -313,6 +425,8 @@ var (
 		13: "NOTICE_KIND_SAVE_UNSAFE",
 		14: "NOTICE_KIND_RESTARTED",
 		15: "NOTICE_KIND_PURCHASED",
+		16: "NOTICE_KIND_REWOUND",
+		17: "NOTICE_KIND_REWIND_FAILED",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
@@ -331,6 +445,8 @@ var (
 		"NOTICE_KIND_SAVE_UNSAFE":     13,
 		"NOTICE_KIND_RESTARTED":       14,
 		"NOTICE_KIND_PURCHASED":       15,
+		"NOTICE_KIND_REWOUND":         16,
+		"NOTICE_KIND_REWIND_FAILED":   17,
 	}
 )
 
@@ -345,11 +461,11 @@ func (x NoticeKind) String() string {
 }
 
 func (NoticeKind) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[3].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[5].Descriptor()
 }
 
 func (NoticeKind) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[3]
+	return &file_proto_playpb_play_proto_enumTypes[5]
 }
 
 func (x NoticeKind) Number() protoreflect.EnumNumber {
@@ -358,7 +474,7 @@ func (x NoticeKind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use NoticeKind.Descriptor instead.
 func (NoticeKind) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
 }
 
 type PadLayout int32
@@ -405,11 +521,11 @@ func (x PadLayout) String() string {
 }
 
 func (PadLayout) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[4].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[6].Descriptor()
 }
 
 func (PadLayout) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[4]
+	return &file_proto_playpb_play_proto_enumTypes[6]
 }
 
 func (x PadLayout) Number() protoreflect.EnumNumber {
@@ -418,7 +534,7 @@ func (x PadLayout) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use PadLayout.Descriptor instead.
 func (PadLayout) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{6}
 }
 
 type EndReason int32
@@ -447,6 +563,10 @@ const (
 	EndReason_END_REASON_GAME_REMOVED EndReason = 10
 	// The player's login has ended.
 	EndReason_END_REASON_LOGGED_OUT EndReason = 11
+	// For one who joined: the host's game is over.
+	EndReason_END_REASON_HOST_LEFT EndReason = 12
+	// For one who joined: the host removed them, or ended the invite.
+	EndReason_END_REASON_REMOVED EndReason = 13
 )
 
 // Enum value maps for EndReason.
@@ -464,6 +584,8 @@ var (
 		9:  "END_REASON_SAVES_CHANGED",
 		10: "END_REASON_GAME_REMOVED",
 		11: "END_REASON_LOGGED_OUT",
+		12: "END_REASON_HOST_LEFT",
+		13: "END_REASON_REMOVED",
 	}
 	EndReason_value = map[string]int32{
 		"END_REASON_UNSPECIFIED":   0,
@@ -478,6 +600,8 @@ var (
 		"END_REASON_SAVES_CHANGED": 9,
 		"END_REASON_GAME_REMOVED":  10,
 		"END_REASON_LOGGED_OUT":    11,
+		"END_REASON_HOST_LEFT":     12,
+		"END_REASON_REMOVED":       13,
 	}
 )
 
@@ -492,11 +616,11 @@ func (x EndReason) String() string {
 }
 
 func (EndReason) Descriptor() protoreflect.EnumDescriptor {
-	return file_proto_playpb_play_proto_enumTypes[5].Descriptor()
+	return file_proto_playpb_play_proto_enumTypes[7].Descriptor()
 }
 
 func (EndReason) Type() protoreflect.EnumType {
-	return &file_proto_playpb_play_proto_enumTypes[5]
+	return &file_proto_playpb_play_proto_enumTypes[7]
 }
 
 func (x EndReason) Number() protoreflect.EnumNumber {
@@ -505,7 +629,7 @@ func (x EndReason) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndReason.Descriptor instead.
 func (EndReason) EnumDescriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{7}
 }
 
 // Piece is one datagram, in either direction. The receiver puts pieces in order,
@@ -601,6 +725,12 @@ type Up struct {
 	//	*Up_CheckoutAnswered
 	//	*Up_CheckoutDeclined
 	//	*Up_RefuseCharges
+	//	*Up_Active
+	//	*Up_HandOver
+	//	*Up_Speed
+	//	*Up_Pace
+	//	*Up_Seek
+	//	*Up_Rewind
 	Kind          isUp_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -769,6 +899,60 @@ func (x *Up) GetRefuseCharges() *RefuseCharges {
 	return nil
 }
 
+func (x *Up) GetActive() *Active {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Active); ok {
+			return x.Active
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetHandOver() *HandOver {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_HandOver); ok {
+			return x.HandOver
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetSpeed() *Speed {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Speed); ok {
+			return x.Speed
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetPace() *Pace {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Pace); ok {
+			return x.Pace
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetSeek() *Moment {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Seek); ok {
+			return x.Seek
+		}
+	}
+	return nil
+}
+
+func (x *Up) GetRewind() *Moment {
+	if x != nil {
+		if x, ok := x.Kind.(*Up_Rewind); ok {
+			return x.Rewind
+		}
+	}
+	return nil
+}
+
 type isUp_Kind interface {
 	isUp_Kind()
 }
@@ -831,6 +1015,32 @@ type Up_RefuseCharges struct {
 	RefuseCharges *RefuseCharges `protobuf:"bytes,14,opt,name=refuse_charges,json=refuseCharges,proto3,oneof"`
 }
 
+type Up_Active struct {
+	Active *Active `protobuf:"bytes,15,opt,name=active,proto3,oneof"`
+}
+
+type Up_HandOver struct {
+	HandOver *HandOver `protobuf:"bytes,16,opt,name=hand_over,json=handOver,proto3,oneof"`
+}
+
+type Up_Speed struct {
+	Speed *Speed `protobuf:"bytes,17,opt,name=speed,proto3,oneof"`
+}
+
+type Up_Pace struct {
+	Pace *Pace `protobuf:"bytes,18,opt,name=pace,proto3,oneof"`
+}
+
+type Up_Seek struct {
+	// Stops the game, and shows the picture of a moment. The first is answered with Moments.
+	Seek *Moment `protobuf:"bytes,19,opt,name=seek,proto3,oneof"`
+}
+
+type Up_Rewind struct {
+	// Ends the seeking, and goes on from a moment. A Notice tells how that went, unless it is the present.
+	Rewind *Moment `protobuf:"bytes,20,opt,name=rewind,proto3,oneof"`
+}
+
 func (*Up_Hello) isUp_Kind() {}
 
 func (*Up_Input) isUp_Kind() {}
@@ -859,6 +1069,18 @@ func (*Up_CheckoutDeclined) isUp_Kind() {}
 
 func (*Up_RefuseCharges) isUp_Kind() {}
 
+func (*Up_Active) isUp_Kind() {}
+
+func (*Up_HandOver) isUp_Kind() {}
+
+func (*Up_Speed) isUp_Kind() {}
+
+func (*Up_Pace) isUp_Kind() {}
+
+func (*Up_Seek) isUp_Kind() {}
+
+func (*Up_Rewind) isUp_Kind() {}
+
 // Down is a message from the agent. A player ignores kinds that it does not know.
 type Down struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -880,6 +1102,9 @@ type Down struct {
 	//	*Down_TrackAnswer
 	//	*Down_Samples
 	//	*Down_Checkout
+	//	*Down_Party
+	//	*Down_Wait
+	//	*Down_Moments
 	Kind          isDown_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1066,6 +1291,33 @@ func (x *Down) GetCheckout() *Checkout {
 	return nil
 }
 
+func (x *Down) GetParty() *Party {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Party); ok {
+			return x.Party
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetWait() *Wait {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Wait); ok {
+			return x.Wait
+		}
+	}
+	return nil
+}
+
+func (x *Down) GetMoments() *Moments {
+	if x != nil {
+		if x, ok := x.Kind.(*Down_Moments); ok {
+			return x.Moments
+		}
+	}
+	return nil
+}
+
 type isDown_Kind interface {
 	isDown_Kind()
 }
@@ -1134,6 +1386,18 @@ type Down_Checkout struct {
 	Checkout *Checkout `protobuf:"bytes,16,opt,name=checkout,proto3,oneof"`
 }
 
+type Down_Party struct {
+	Party *Party `protobuf:"bytes,17,opt,name=party,proto3,oneof"`
+}
+
+type Down_Wait struct {
+	Wait *Wait `protobuf:"bytes,18,opt,name=wait,proto3,oneof"`
+}
+
+type Down_Moments struct {
+	Moments *Moments `protobuf:"bytes,19,opt,name=moments,proto3,oneof"`
+}
+
 func (*Down_Frame) isDown_Kind() {}
 
 func (*Down_Welcome) isDown_Kind() {}
@@ -1166,6 +1430,12 @@ func (*Down_Samples) isDown_Kind() {}
 
 func (*Down_Checkout) isDown_Kind() {}
 
+func (*Down_Party) isDown_Kind() {}
+
+func (*Down_Wait) isDown_Kind() {}
+
+func (*Down_Moments) isDown_Kind() {}
+
 type Hello struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The newest protocol version that the player speaks.
@@ -1175,8 +1445,10 @@ type Hello struct {
 	CacheList []byte `protobuf:"bytes,3,opt,name=cache_list,json=cacheList,proto3" json:"cache_list,omitempty"`
 	// As in DataSaver.
 	BytesPerSecond uint32 `protobuf:"varint,4,opt,name=bytes_per_second,json=bytesPerSecond,proto3" json:"bytes_per_second,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// As in Pace.
+	EvenPace      bool `protobuf:"varint,5,opt,name=even_pace,json=evenPace,proto3" json:"even_pace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Hello) Reset() {
@@ -1237,6 +1509,13 @@ func (x *Hello) GetBytesPerSecond() uint32 {
 	return 0
 }
 
+func (x *Hello) GetEvenPace() bool {
+	if x != nil {
+		return x.EvenPace
+	}
+	return false
+}
+
 type Welcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The protocol version that this connection uses.
@@ -1247,9 +1526,13 @@ type Welcome struct {
 	// How many slots the player can save this game in. 0 if it has no snapshots.
 	Slots uint32 `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
 	// The last session was cut off, as by a crash, so what was played after the last save is gone.
-	Interrupted   bool `protobuf:"varint,5,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Interrupted bool `protobuf:"varint,5,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
+	Role        Role `protobuf:"varint,6,opt,name=role,proto3,enum=tilecast.play.v1.Role" json:"role,omitempty"`
+	// What the host may do in this game.
+	CanRewind      bool `protobuf:"varint,7,opt,name=can_rewind,json=canRewind,proto3" json:"can_rewind,omitempty"`
+	CanFastForward bool `protobuf:"varint,8,opt,name=can_fast_forward,json=canFastForward,proto3" json:"can_fast_forward,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Welcome) Reset() {
@@ -1317,6 +1600,477 @@ func (x *Welcome) GetInterrupted() bool {
 	return false
 }
 
+func (x *Welcome) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_HOST
+}
+
+func (x *Welcome) GetCanRewind() bool {
+	if x != nil {
+		return x.CanRewind
+	}
+	return false
+}
+
+func (x *Welcome) GetCanFastForward() bool {
+	if x != nil {
+		return x.CanFastForward
+	}
+	return false
+}
+
+// Party lists a session's participants, the host first. It comes on each change, once anybody has joined the host.
+type Party struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Participants []*Participant         `protobuf:"bytes,1,rep,name=participants,proto3" json:"participants,omitempty"`
+	// The number of the one who gets this message.
+	You uint32 `protobuf:"varint,2,opt,name=you,proto3" json:"you,omitempty"`
+	// How many pads the game has. A phone's keypad is one.
+	Pads          uint32 `protobuf:"varint,3,opt,name=pads,proto3" json:"pads,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Party) Reset() {
+	*x = Party{}
+	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Party) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Party) ProtoMessage() {}
+
+func (x *Party) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Party.ProtoReflect.Descriptor instead.
+func (*Party) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Party) GetParticipants() []*Participant {
+	if x != nil {
+		return x.Participants
+	}
+	return nil
+}
+
+func (x *Party) GetYou() uint32 {
+	if x != nil {
+		return x.You
+	}
+	return 0
+}
+
+func (x *Party) GetPads() uint32 {
+	if x != nil {
+		return x.Pads
+	}
+	return 0
+}
+
+type Participant struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts from 1 in a session. The host is 1.
+	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Role   Role   `protobuf:"varint,2,opt,name=role,proto3,enum=tilecast.play.v1.Role" json:"role,omitempty"`
+	// Empty for one who has no account.
+	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	// The pad that they hold, from 1, or 0 for none. Input without one is ignored.
+	Pad uint32 `protobuf:"varint,4,opt,name=pad,proto3" json:"pad,omitempty"`
+	// Their user id. Only the host is told.
+	Player        string `protobuf:"bytes,5,opt,name=player,proto3" json:"player,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Participant) Reset() {
+	*x = Participant{}
+	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Participant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Participant) ProtoMessage() {}
+
+func (x *Participant) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Participant.ProtoReflect.Descriptor instead.
+func (*Participant) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Participant) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Participant) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_HOST
+}
+
+func (x *Participant) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Participant) GetPad() uint32 {
+	if x != nil {
+		return x.Pad
+	}
+	return 0
+}
+
+func (x *Participant) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+// HandOver gives the first pad to a player, or back to the host.
+type HandOver struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Participant   uint32                 `protobuf:"varint,1,opt,name=participant,proto3" json:"participant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HandOver) Reset() {
+	*x = HandOver{}
+	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HandOver) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HandOver) ProtoMessage() {}
+
+func (x *HandOver) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HandOver.ProtoReflect.Descriptor instead.
+func (*HandOver) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *HandOver) GetParticipant() uint32 {
+	if x != nil {
+		return x.Participant
+	}
+	return 0
+}
+
+// Wait says why the game stands still, where the receiver cannot know. It holds until the next.
+type Wait struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reason        WaitReason             `protobuf:"varint,1,opt,name=reason,proto3,enum=tilecast.play.v1.WaitReason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wait) Reset() {
+	*x = Wait{}
+	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wait) ProtoMessage() {}
+
+func (x *Wait) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wait.ProtoReflect.Descriptor instead.
+func (*Wait) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Wait) GetReason() WaitReason {
+	if x != nil {
+		return x.Reason
+	}
+	return WaitReason_WAIT_REASON_UNSPECIFIED
+}
+
+// Active says that the player is there though the game gets no input, as while they type.
+type Active struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Active) Reset() {
+	*x = Active{}
+	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Active) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Active) ProtoMessage() {}
+
+func (x *Active) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Active.ProtoReflect.Descriptor instead.
+func (*Active) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{9}
+}
+
+// Speed runs the game 1, 2 or 4 times as fast, as far as its share of the CPU allows. Each connection begins at 1.
+type Speed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Times         uint32                 `protobuf:"varint,1,opt,name=times,proto3" json:"times,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Speed) Reset() {
+	*x = Speed{}
+	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Speed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Speed) ProtoMessage() {}
+
+func (x *Speed) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Speed.ProtoReflect.Descriptor instead.
+func (*Speed) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Speed) GetTimes() uint32 {
+	if x != nil {
+		return x.Times
+	}
+	return 0
+}
+
+// Pace chooses when a key is answered: at once, by running the game's next tick early, or evenly, at that tick's own time.
+type Pace struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Even          bool                   `protobuf:"varint,1,opt,name=even,proto3" json:"even,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pace) Reset() {
+	*x = Pace{}
+	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pace) ProtoMessage() {}
+
+func (x *Pace) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pace.ProtoReflect.Descriptor instead.
+func (*Pace) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Pace) GetEven() bool {
+	if x != nil {
+		return x.Even
+	}
+	return false
+}
+
+// Moments lists how far back the game can go, nearest first.
+type Moments struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AgoMs         []uint32               `protobuf:"varint,1,rep,packed,name=ago_ms,json=agoMs,proto3" json:"ago_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Moments) Reset() {
+	*x = Moments{}
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Moments) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Moments) ProtoMessage() {}
+
+func (x *Moments) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Moments.ProtoReflect.Descriptor instead.
+func (*Moments) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Moments) GetAgoMs() []uint32 {
+	if x != nil {
+		return x.AgoMs
+	}
+	return nil
+}
+
+// Moment numbers one of the Moments, from 1. 0 is the present.
+type Moment struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Number        uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Moment) Reset() {
+	*x = Moment{}
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Moment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Moment) ProtoMessage() {}
+
+func (x *Moment) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Moment.ProtoReflect.Descriptor instead.
+func (*Moment) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Moment) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 // Input is one act of the player.
 type Input struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1331,14 +2085,16 @@ type Input struct {
 	//	*Input_TouchUp
 	//	*Input_Answer
 	//	*Input_Paused
-	Kind          isInput_Kind `protobuf_oneof:"kind"`
+	Kind isInput_Kind `protobuf_oneof:"kind"`
+	// Which of a console's pads it is, from 0. The agent sets this, whatever a player sends.
+	Port          uint32 `protobuf:"varint,9,opt,name=port,proto3" json:"port,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +2106,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +2119,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Input) GetNumber() uint32 {
@@ -1443,6 +2199,13 @@ func (x *Input) GetPaused() bool {
 	return false
 }
 
+func (x *Input) GetPort() uint32 {
+	if x != nil {
+		return x.Port
+	}
+	return 0
+}
+
 type isInput_Kind interface {
 	isInput_Kind()
 }
@@ -1501,7 +2264,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1513,7 +2276,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1526,7 +2289,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{6}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Point) GetX() uint32 {
@@ -1561,7 +2324,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +2336,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +2349,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{7}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Report) GetPieces() uint32 {
@@ -1627,7 +2390,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1639,7 +2402,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1652,7 +2415,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{8}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Heartbeat) GetPing() uint32 {
@@ -1679,7 +2442,7 @@ type Reset struct {
 
 func (x *Reset) Reset() {
 	*x = Reset{}
-	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1691,7 +2454,7 @@ func (x *Reset) String() string {
 func (*Reset) ProtoMessage() {}
 
 func (x *Reset) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1704,7 +2467,7 @@ func (x *Reset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reset.ProtoReflect.Descriptor instead.
 func (*Reset) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{9}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Reset) GetCacheList() []byte {
@@ -1724,7 +2487,7 @@ type DataSaver struct {
 
 func (x *DataSaver) Reset() {
 	*x = DataSaver{}
-	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1736,7 +2499,7 @@ func (x *DataSaver) String() string {
 func (*DataSaver) ProtoMessage() {}
 
 func (x *DataSaver) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1749,7 +2512,7 @@ func (x *DataSaver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataSaver.ProtoReflect.Descriptor instead.
 func (*DataSaver) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{10}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DataSaver) GetBytesPerSecond() uint32 {
@@ -1768,7 +2531,7 @@ type Quit struct {
 
 func (x *Quit) Reset() {
 	*x = Quit{}
-	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1780,7 +2543,7 @@ func (x *Quit) String() string {
 func (*Quit) ProtoMessage() {}
 
 func (x *Quit) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1793,7 +2556,7 @@ func (x *Quit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quit.ProtoReflect.Descriptor instead.
 func (*Quit) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{11}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
 }
 
 // Restart boots the game again from its own save files.
@@ -1805,7 +2568,7 @@ type Restart struct {
 
 func (x *Restart) Reset() {
 	*x = Restart{}
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1817,7 +2580,7 @@ func (x *Restart) String() string {
 func (*Restart) ProtoMessage() {}
 
 func (x *Restart) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1830,7 +2593,7 @@ func (x *Restart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restart.ProtoReflect.Descriptor instead.
 func (*Restart) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
 }
 
 // Slot numbers one of the player's snapshots, from 1. A Notice tells how saving or loading went.
@@ -1843,7 +2606,7 @@ type Slot struct {
 
 func (x *Slot) Reset() {
 	*x = Slot{}
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1855,7 +2618,7 @@ func (x *Slot) String() string {
 func (*Slot) ProtoMessage() {}
 
 func (x *Slot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1868,7 +2631,7 @@ func (x *Slot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slot.ProtoReflect.Descriptor instead.
 func (*Slot) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Slot) GetNumber() uint32 {
@@ -1891,7 +2654,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1903,7 +2666,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1916,7 +2679,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Frame) GetData() []byte {
@@ -1947,7 +2710,7 @@ type Clip struct {
 
 func (x *Clip) Reset() {
 	*x = Clip{}
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +2722,7 @@ func (x *Clip) String() string {
 func (*Clip) ProtoMessage() {}
 
 func (x *Clip) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +2735,7 @@ func (x *Clip) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clip.ProtoReflect.Descriptor instead.
 func (*Clip) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Clip) GetDigest() []byte {
@@ -2011,7 +2774,7 @@ type Sound struct {
 
 func (x *Sound) Reset() {
 	*x = Sound{}
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2023,7 +2786,7 @@ func (x *Sound) String() string {
 func (*Sound) ProtoMessage() {}
 
 func (x *Sound) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2036,7 +2799,7 @@ func (x *Sound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sound.ProtoReflect.Descriptor instead.
 func (*Sound) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Sound) GetChannel() uint32 {
@@ -2077,7 +2840,7 @@ type SoundStream struct {
 
 func (x *SoundStream) Reset() {
 	*x = SoundStream{}
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2852,7 @@ func (x *SoundStream) String() string {
 func (*SoundStream) ProtoMessage() {}
 
 func (x *SoundStream) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2865,7 @@ func (x *SoundStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoundStream.ProtoReflect.Descriptor instead.
 func (*SoundStream) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
 }
 
 // Track adds an Opus track to a data channel's peer connection, once, after a SoundStream.
@@ -2116,7 +2879,7 @@ type Track struct {
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2128,7 +2891,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2141,7 +2904,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Track) GetSdp() string {
@@ -2161,7 +2924,7 @@ type Listen struct {
 
 func (x *Listen) Reset() {
 	*x = Listen{}
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2173,7 +2936,7 @@ func (x *Listen) String() string {
 func (*Listen) ProtoMessage() {}
 
 func (x *Listen) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2186,7 +2949,7 @@ func (x *Listen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listen.ProtoReflect.Descriptor instead.
 func (*Listen) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Listen) GetPath() SoundPath {
@@ -2212,7 +2975,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2224,7 +2987,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2237,7 +3000,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Samples) GetAdpcm() []byte {
@@ -2271,7 +3034,7 @@ type Volume struct {
 
 func (x *Volume) Reset() {
 	*x = Volume{}
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2283,7 +3046,7 @@ func (x *Volume) String() string {
 func (*Volume) ProtoMessage() {}
 
 func (x *Volume) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2296,7 +3059,7 @@ func (x *Volume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Volume.ProtoReflect.Descriptor instead.
 func (*Volume) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Volume) GetPercent() uint32 {
@@ -2316,7 +3079,7 @@ type Vibration struct {
 
 func (x *Vibration) Reset() {
 	*x = Vibration{}
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2328,7 +3091,7 @@ func (x *Vibration) String() string {
 func (*Vibration) ProtoMessage() {}
 
 func (x *Vibration) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2341,7 +3104,7 @@ func (x *Vibration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vibration.ProtoReflect.Descriptor instead.
 func (*Vibration) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Vibration) GetMs() uint32 {
@@ -2373,7 +3136,7 @@ type Prompt struct {
 
 func (x *Prompt) Reset() {
 	*x = Prompt{}
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2385,7 +3148,7 @@ func (x *Prompt) String() string {
 func (*Prompt) ProtoMessage() {}
 
 func (x *Prompt) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2398,7 +3161,7 @@ func (x *Prompt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
 func (*Prompt) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Prompt) GetId() uint32 {
@@ -2471,7 +3234,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2483,7 +3246,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2496,7 +3259,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Answer) GetPrompt() uint32 {
@@ -2548,7 +3311,7 @@ type Checkout struct {
 
 func (x *Checkout) Reset() {
 	*x = Checkout{}
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2560,7 +3323,7 @@ func (x *Checkout) String() string {
 func (*Checkout) ProtoMessage() {}
 
 func (x *Checkout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2573,7 +3336,7 @@ func (x *Checkout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkout.ProtoReflect.Descriptor instead.
 func (*Checkout) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Checkout) GetNumber() uint32 {
@@ -2628,7 +3391,7 @@ type CheckoutAnswer struct {
 
 func (x *CheckoutAnswer) Reset() {
 	*x = CheckoutAnswer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2640,7 +3403,7 @@ func (x *CheckoutAnswer) String() string {
 func (*CheckoutAnswer) ProtoMessage() {}
 
 func (x *CheckoutAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2653,7 +3416,7 @@ func (x *CheckoutAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckoutAnswer.ProtoReflect.Descriptor instead.
 func (*CheckoutAnswer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *CheckoutAnswer) GetNumber() uint32 {
@@ -2673,7 +3436,7 @@ type RefuseCharges struct {
 
 func (x *RefuseCharges) Reset() {
 	*x = RefuseCharges{}
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2685,7 +3448,7 @@ func (x *RefuseCharges) String() string {
 func (*RefuseCharges) ProtoMessage() {}
 
 func (x *RefuseCharges) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2698,7 +3461,7 @@ func (x *RefuseCharges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseCharges.ProtoReflect.Descriptor instead.
 func (*RefuseCharges) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *RefuseCharges) GetOn() bool {
@@ -2718,7 +3481,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2730,7 +3493,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2743,7 +3506,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Notice) GetKind() NoticeKind {
@@ -2754,7 +3517,7 @@ func (x *Notice) GetKind() NoticeKind {
 }
 
 // Move is the last message on a connection whose game has been stored, to go on at another node.
-// The player asks for a seat again at once.
+// The player asks for a seat again at once. One who joined gets it whenever the host may go on elsewhere.
 type Move struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -2763,7 +3526,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_proto_playpb_play_proto_msgTypes[29]
+	mi := &file_proto_playpb_play_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2775,7 +3538,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[29]
+	mi := &file_proto_playpb_play_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2788,7 +3551,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{29}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{38}
 }
 
 // Pad says which controls to show. Until one comes, and for a layout that is not known, it is the phone's.
@@ -2801,7 +3564,7 @@ type Pad struct {
 
 func (x *Pad) Reset() {
 	*x = Pad{}
-	mi := &file_proto_playpb_play_proto_msgTypes[30]
+	mi := &file_proto_playpb_play_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2813,7 +3576,7 @@ func (x *Pad) String() string {
 func (*Pad) ProtoMessage() {}
 
 func (x *Pad) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[30]
+	mi := &file_proto_playpb_play_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2826,7 +3589,7 @@ func (x *Pad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pad.ProtoReflect.Descriptor instead.
 func (*Pad) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{30}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Pad) GetLayout() PadLayout {
@@ -2850,7 +3613,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[31]
+	mi := &file_proto_playpb_play_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2862,7 +3625,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[31]
+	mi := &file_proto_playpb_play_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2875,7 +3638,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{31}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *End) GetReason() EndReason {
@@ -2908,7 +3671,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x16\n" +
-	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\xcf\x06\n" +
+	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\x81\t\n" +
 	"\x02Up\x12/\n" +
 	"\x05hello\x18\x01 \x01(\v2\x17.tilecast.play.v1.HelloH\x00R\x05hello\x12/\n" +
 	"\x05input\x18\x02 \x01(\v2\x17.tilecast.play.v1.InputH\x00R\x05input\x122\n" +
@@ -2926,8 +3689,14 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"trackOffer\x12O\n" +
 	"\x11checkout_answered\x18\f \x01(\v2 .tilecast.play.v1.CheckoutAnswerH\x00R\x10checkoutAnswered\x12O\n" +
 	"\x11checkout_declined\x18\r \x01(\v2 .tilecast.play.v1.CheckoutAnswerH\x00R\x10checkoutDeclined\x12H\n" +
-	"\x0erefuse_charges\x18\x0e \x01(\v2\x1f.tilecast.play.v1.RefuseChargesH\x00R\rrefuseChargesB\x06\n" +
-	"\x04kind\"\xe2\x06\n" +
+	"\x0erefuse_charges\x18\x0e \x01(\v2\x1f.tilecast.play.v1.RefuseChargesH\x00R\rrefuseCharges\x122\n" +
+	"\x06active\x18\x0f \x01(\v2\x18.tilecast.play.v1.ActiveH\x00R\x06active\x129\n" +
+	"\thand_over\x18\x10 \x01(\v2\x1a.tilecast.play.v1.HandOverH\x00R\bhandOver\x12/\n" +
+	"\x05speed\x18\x11 \x01(\v2\x17.tilecast.play.v1.SpeedH\x00R\x05speed\x12,\n" +
+	"\x04pace\x18\x12 \x01(\v2\x16.tilecast.play.v1.PaceH\x00R\x04pace\x12.\n" +
+	"\x04seek\x18\x13 \x01(\v2\x18.tilecast.play.v1.MomentH\x00R\x04seek\x122\n" +
+	"\x06rewind\x18\x14 \x01(\v2\x18.tilecast.play.v1.MomentH\x00R\x06rewindB\x06\n" +
+	"\x04kind\"\xf8\a\n" +
 	"\x04Down\x12/\n" +
 	"\x05frame\x18\x01 \x01(\v2\x17.tilecast.play.v1.FrameH\x00R\x05frame\x125\n" +
 	"\awelcome\x18\x02 \x01(\v2\x19.tilecast.play.v1.WelcomeH\x00R\awelcome\x12;\n" +
@@ -2945,21 +3714,52 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\fsound_stream\x18\r \x01(\v2\x1d.tilecast.play.v1.SoundStreamH\x00R\vsoundStream\x12<\n" +
 	"\ftrack_answer\x18\x0e \x01(\v2\x17.tilecast.play.v1.TrackH\x00R\vtrackAnswer\x125\n" +
 	"\asamples\x18\x0f \x01(\v2\x19.tilecast.play.v1.SamplesH\x00R\asamples\x128\n" +
-	"\bcheckout\x18\x10 \x01(\v2\x1a.tilecast.play.v1.CheckoutH\x00R\bcheckoutB\x06\n" +
-	"\x04kind\"\x82\x01\n" +
+	"\bcheckout\x18\x10 \x01(\v2\x1a.tilecast.play.v1.CheckoutH\x00R\bcheckout\x12/\n" +
+	"\x05party\x18\x11 \x01(\v2\x17.tilecast.play.v1.PartyH\x00R\x05party\x12,\n" +
+	"\x04wait\x18\x12 \x01(\v2\x16.tilecast.play.v1.WaitH\x00R\x04wait\x125\n" +
+	"\amoments\x18\x13 \x01(\v2\x19.tilecast.play.v1.MomentsH\x00R\amomentsB\x06\n" +
+	"\x04kind\"\x9f\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
 	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x1d\n" +
 	"\n" +
 	"cache_list\x18\x03 \x01(\fR\tcacheList\x12(\n" +
-	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"\x97\x01\n" +
+	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\x12\x1b\n" +
+	"\teven_pace\x18\x05 \x01(\bR\bevenPace\"\x8c\x02\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\x12 \n" +
 	"\fgame_time_ms\x18\x03 \x01(\rR\n" +
 	"gameTimeMs\x12\x14\n" +
 	"\x05slots\x18\x04 \x01(\rR\x05slots\x12 \n" +
-	"\vinterrupted\x18\x05 \x01(\bR\vinterrupted\"\x83\x03\n" +
+	"\vinterrupted\x18\x05 \x01(\bR\vinterrupted\x12*\n" +
+	"\x04role\x18\x06 \x01(\x0e2\x16.tilecast.play.v1.RoleR\x04role\x12\x1d\n" +
+	"\n" +
+	"can_rewind\x18\a \x01(\bR\tcanRewind\x12(\n" +
+	"\x10can_fast_forward\x18\b \x01(\bR\x0ecanFastForward\"p\n" +
+	"\x05Party\x12A\n" +
+	"\fparticipants\x18\x01 \x03(\v2\x1d.tilecast.play.v1.ParticipantR\fparticipants\x12\x10\n" +
+	"\x03you\x18\x02 \x01(\rR\x03you\x12\x12\n" +
+	"\x04pads\x18\x03 \x01(\rR\x04pads\"\x8f\x01\n" +
+	"\vParticipant\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x16.tilecast.play.v1.RoleR\x04role\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x10\n" +
+	"\x03pad\x18\x04 \x01(\rR\x03pad\x12\x16\n" +
+	"\x06player\x18\x05 \x01(\tR\x06player\",\n" +
+	"\bHandOver\x12 \n" +
+	"\vparticipant\x18\x01 \x01(\rR\vparticipant\"<\n" +
+	"\x04Wait\x124\n" +
+	"\x06reason\x18\x01 \x01(\x0e2\x1c.tilecast.play.v1.WaitReasonR\x06reason\"\b\n" +
+	"\x06Active\"\x1d\n" +
+	"\x05Speed\x12\x14\n" +
+	"\x05times\x18\x01 \x01(\rR\x05times\"\x1a\n" +
+	"\x04Pace\x12\x12\n" +
+	"\x04even\x18\x01 \x01(\bR\x04even\" \n" +
+	"\aMoments\x12\x15\n" +
+	"\x06ago_ms\x18\x01 \x03(\rR\x05agoMs\" \n" +
+	"\x06Moment\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\"\x97\x03\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x122\n" +
 	"\bkey_down\x18\x02 \x01(\x0e2\x15.tilecast.play.v1.KeyH\x00R\akeyDown\x12.\n" +
@@ -2970,7 +3770,8 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"touch_move\x18\x05 \x01(\v2\x17.tilecast.play.v1.PointH\x00R\ttouchMove\x124\n" +
 	"\btouch_up\x18\x06 \x01(\v2\x17.tilecast.play.v1.PointH\x00R\atouchUp\x122\n" +
 	"\x06answer\x18\a \x01(\v2\x18.tilecast.play.v1.AnswerH\x00R\x06answer\x12\x18\n" +
-	"\x06paused\x18\b \x01(\bH\x00R\x06pausedB\x06\n" +
+	"\x06paused\x18\b \x01(\bH\x00R\x06paused\x12\x12\n" +
+	"\x04port\x18\t \x01(\rR\x04portB\x06\n" +
 	"\x04kind\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\rR\x01x\x12\f\n" +
@@ -3054,7 +3855,17 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x03End\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.tilecast.play.v1.EndReasonR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x120\n" +
-	"\x04save\x18\x03 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04save*\x94\x03\n" +
+	"\x04save\x18\x03 \x01(\x0e2\x1c.tilecast.play.v1.NoticeKindR\x04save*7\n" +
+	"\x04Role\x12\r\n" +
+	"\tROLE_HOST\x10\x00\x12\x0f\n" +
+	"\vROLE_VIEWER\x10\x01\x12\x0f\n" +
+	"\vROLE_PLAYER\x10\x02*{\n" +
+	"\n" +
+	"WaitReason\x12\x1b\n" +
+	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16WAIT_REASON_DATA_SAVER\x10\x01\x12\x19\n" +
+	"\x15WAIT_REASON_HOST_AWAY\x10\x02\x12\x19\n" +
+	"\x15WAIT_REASON_HOST_BUSY\x10\x03*\x94\x03\n" +
 	"\x03Key\x12\x13\n" +
 	"\x0fKEY_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05KEY_0\x10\x01\x12\t\n" +
@@ -3098,7 +3909,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xde\x03\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\x96\x04\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
@@ -3117,13 +3928,15 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x18NOTICE_KIND_SAVE_REFUSED\x10\f\x12\x1b\n" +
 	"\x17NOTICE_KIND_SAVE_UNSAFE\x10\r\x12\x19\n" +
 	"\x15NOTICE_KIND_RESTARTED\x10\x0e\x12\x19\n" +
-	"\x15NOTICE_KIND_PURCHASED\x10\x0f*}\n" +
+	"\x15NOTICE_KIND_PURCHASED\x10\x0f\x12\x17\n" +
+	"\x13NOTICE_KIND_REWOUND\x10\x10\x12\x1d\n" +
+	"\x19NOTICE_KIND_REWIND_FAILED\x10\x11*}\n" +
 	"\tPadLayout\x12\x1a\n" +
 	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +
 	"\x13PAD_LAYOUT_GAME_BOY\x10\x02\x12\x12\n" +
 	"\x0ePAD_LAYOUT_GBA\x10\x03\x12\x13\n" +
-	"\x0fPAD_LAYOUT_SNES\x10\x04*\xb9\x02\n" +
+	"\x0fPAD_LAYOUT_SNES\x10\x04*\xeb\x02\n" +
 	"\tEndReason\x12\x1a\n" +
 	"\x16END_REASON_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fEND_REASON_QUIT\x10\x01\x12\x15\n" +
@@ -3137,7 +3950,9 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x18END_REASON_SAVES_CHANGED\x10\t\x12\x1b\n" +
 	"\x17END_REASON_GAME_REMOVED\x10\n" +
 	"\x12\x19\n" +
-	"\x15END_REASON_LOGGED_OUT\x10\vB0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
+	"\x15END_REASON_LOGGED_OUT\x10\v\x12\x18\n" +
+	"\x14END_REASON_HOST_LEFT\x10\f\x12\x16\n" +
+	"\x12END_REASON_REMOVED\x10\rB0Z.github.com/tilecast/tilecast/proto/playpbb\x06proto3"
 
 var (
 	file_proto_playpb_play_proto_rawDescOnce sync.Once
@@ -3151,96 +3966,120 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 	return file_proto_playpb_play_proto_rawDescData
 }
 
-var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_proto_playpb_play_proto_goTypes = []any{
-	(Key)(0),               // 0: tilecast.play.v1.Key
-	(SoundPath)(0),         // 1: tilecast.play.v1.SoundPath
-	(PromptKind)(0),        // 2: tilecast.play.v1.PromptKind
-	(NoticeKind)(0),        // 3: tilecast.play.v1.NoticeKind
-	(PadLayout)(0),         // 4: tilecast.play.v1.PadLayout
-	(EndReason)(0),         // 5: tilecast.play.v1.EndReason
-	(*Piece)(nil),          // 6: tilecast.play.v1.Piece
-	(*Up)(nil),             // 7: tilecast.play.v1.Up
-	(*Down)(nil),           // 8: tilecast.play.v1.Down
-	(*Hello)(nil),          // 9: tilecast.play.v1.Hello
-	(*Welcome)(nil),        // 10: tilecast.play.v1.Welcome
-	(*Input)(nil),          // 11: tilecast.play.v1.Input
-	(*Point)(nil),          // 12: tilecast.play.v1.Point
-	(*Report)(nil),         // 13: tilecast.play.v1.Report
-	(*Heartbeat)(nil),      // 14: tilecast.play.v1.Heartbeat
-	(*Reset)(nil),          // 15: tilecast.play.v1.Reset
-	(*DataSaver)(nil),      // 16: tilecast.play.v1.DataSaver
-	(*Quit)(nil),           // 17: tilecast.play.v1.Quit
-	(*Restart)(nil),        // 18: tilecast.play.v1.Restart
-	(*Slot)(nil),           // 19: tilecast.play.v1.Slot
-	(*Frame)(nil),          // 20: tilecast.play.v1.Frame
-	(*Clip)(nil),           // 21: tilecast.play.v1.Clip
-	(*Sound)(nil),          // 22: tilecast.play.v1.Sound
-	(*SoundStream)(nil),    // 23: tilecast.play.v1.SoundStream
-	(*Track)(nil),          // 24: tilecast.play.v1.Track
-	(*Listen)(nil),         // 25: tilecast.play.v1.Listen
-	(*Samples)(nil),        // 26: tilecast.play.v1.Samples
-	(*Volume)(nil),         // 27: tilecast.play.v1.Volume
-	(*Vibration)(nil),      // 28: tilecast.play.v1.Vibration
-	(*Prompt)(nil),         // 29: tilecast.play.v1.Prompt
-	(*Answer)(nil),         // 30: tilecast.play.v1.Answer
-	(*Checkout)(nil),       // 31: tilecast.play.v1.Checkout
-	(*CheckoutAnswer)(nil), // 32: tilecast.play.v1.CheckoutAnswer
-	(*RefuseCharges)(nil),  // 33: tilecast.play.v1.RefuseCharges
-	(*Notice)(nil),         // 34: tilecast.play.v1.Notice
-	(*Move)(nil),           // 35: tilecast.play.v1.Move
-	(*Pad)(nil),            // 36: tilecast.play.v1.Pad
-	(*End)(nil),            // 37: tilecast.play.v1.End
+	(Role)(0),              // 0: tilecast.play.v1.Role
+	(WaitReason)(0),        // 1: tilecast.play.v1.WaitReason
+	(Key)(0),               // 2: tilecast.play.v1.Key
+	(SoundPath)(0),         // 3: tilecast.play.v1.SoundPath
+	(PromptKind)(0),        // 4: tilecast.play.v1.PromptKind
+	(NoticeKind)(0),        // 5: tilecast.play.v1.NoticeKind
+	(PadLayout)(0),         // 6: tilecast.play.v1.PadLayout
+	(EndReason)(0),         // 7: tilecast.play.v1.EndReason
+	(*Piece)(nil),          // 8: tilecast.play.v1.Piece
+	(*Up)(nil),             // 9: tilecast.play.v1.Up
+	(*Down)(nil),           // 10: tilecast.play.v1.Down
+	(*Hello)(nil),          // 11: tilecast.play.v1.Hello
+	(*Welcome)(nil),        // 12: tilecast.play.v1.Welcome
+	(*Party)(nil),          // 13: tilecast.play.v1.Party
+	(*Participant)(nil),    // 14: tilecast.play.v1.Participant
+	(*HandOver)(nil),       // 15: tilecast.play.v1.HandOver
+	(*Wait)(nil),           // 16: tilecast.play.v1.Wait
+	(*Active)(nil),         // 17: tilecast.play.v1.Active
+	(*Speed)(nil),          // 18: tilecast.play.v1.Speed
+	(*Pace)(nil),           // 19: tilecast.play.v1.Pace
+	(*Moments)(nil),        // 20: tilecast.play.v1.Moments
+	(*Moment)(nil),         // 21: tilecast.play.v1.Moment
+	(*Input)(nil),          // 22: tilecast.play.v1.Input
+	(*Point)(nil),          // 23: tilecast.play.v1.Point
+	(*Report)(nil),         // 24: tilecast.play.v1.Report
+	(*Heartbeat)(nil),      // 25: tilecast.play.v1.Heartbeat
+	(*Reset)(nil),          // 26: tilecast.play.v1.Reset
+	(*DataSaver)(nil),      // 27: tilecast.play.v1.DataSaver
+	(*Quit)(nil),           // 28: tilecast.play.v1.Quit
+	(*Restart)(nil),        // 29: tilecast.play.v1.Restart
+	(*Slot)(nil),           // 30: tilecast.play.v1.Slot
+	(*Frame)(nil),          // 31: tilecast.play.v1.Frame
+	(*Clip)(nil),           // 32: tilecast.play.v1.Clip
+	(*Sound)(nil),          // 33: tilecast.play.v1.Sound
+	(*SoundStream)(nil),    // 34: tilecast.play.v1.SoundStream
+	(*Track)(nil),          // 35: tilecast.play.v1.Track
+	(*Listen)(nil),         // 36: tilecast.play.v1.Listen
+	(*Samples)(nil),        // 37: tilecast.play.v1.Samples
+	(*Volume)(nil),         // 38: tilecast.play.v1.Volume
+	(*Vibration)(nil),      // 39: tilecast.play.v1.Vibration
+	(*Prompt)(nil),         // 40: tilecast.play.v1.Prompt
+	(*Answer)(nil),         // 41: tilecast.play.v1.Answer
+	(*Checkout)(nil),       // 42: tilecast.play.v1.Checkout
+	(*CheckoutAnswer)(nil), // 43: tilecast.play.v1.CheckoutAnswer
+	(*RefuseCharges)(nil),  // 44: tilecast.play.v1.RefuseCharges
+	(*Notice)(nil),         // 45: tilecast.play.v1.Notice
+	(*Move)(nil),           // 46: tilecast.play.v1.Move
+	(*Pad)(nil),            // 47: tilecast.play.v1.Pad
+	(*End)(nil),            // 48: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
-	9,  // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
-	11, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
-	13, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
-	15, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
-	16, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
-	17, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
-	18, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
-	19, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
-	19, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
-	25, // 9: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
-	24, // 10: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
-	32, // 11: tilecast.play.v1.Up.checkout_answered:type_name -> tilecast.play.v1.CheckoutAnswer
-	32, // 12: tilecast.play.v1.Up.checkout_declined:type_name -> tilecast.play.v1.CheckoutAnswer
-	33, // 13: tilecast.play.v1.Up.refuse_charges:type_name -> tilecast.play.v1.RefuseCharges
-	20, // 14: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	10, // 15: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	14, // 16: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	21, // 17: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	22, // 18: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	27, // 19: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	28, // 20: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	29, // 21: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	34, // 22: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	37, // 23: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	35, // 24: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
-	36, // 25: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
-	23, // 26: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
-	24, // 27: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
-	26, // 28: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
-	31, // 29: tilecast.play.v1.Down.checkout:type_name -> tilecast.play.v1.Checkout
-	0,  // 30: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	0,  // 31: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	12, // 32: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	12, // 33: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	12, // 34: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	30, // 35: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	1,  // 36: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
-	2,  // 37: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	3,  // 38: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	4,  // 39: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
-	5,  // 40: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	3,  // 41: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
-	42, // [42:42] is the sub-list for method output_type
-	42, // [42:42] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	11, // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
+	22, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
+	24, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
+	26, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
+	27, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
+	28, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
+	29, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
+	30, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
+	30, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
+	36, // 9: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
+	35, // 10: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
+	43, // 11: tilecast.play.v1.Up.checkout_answered:type_name -> tilecast.play.v1.CheckoutAnswer
+	43, // 12: tilecast.play.v1.Up.checkout_declined:type_name -> tilecast.play.v1.CheckoutAnswer
+	44, // 13: tilecast.play.v1.Up.refuse_charges:type_name -> tilecast.play.v1.RefuseCharges
+	17, // 14: tilecast.play.v1.Up.active:type_name -> tilecast.play.v1.Active
+	15, // 15: tilecast.play.v1.Up.hand_over:type_name -> tilecast.play.v1.HandOver
+	18, // 16: tilecast.play.v1.Up.speed:type_name -> tilecast.play.v1.Speed
+	19, // 17: tilecast.play.v1.Up.pace:type_name -> tilecast.play.v1.Pace
+	21, // 18: tilecast.play.v1.Up.seek:type_name -> tilecast.play.v1.Moment
+	21, // 19: tilecast.play.v1.Up.rewind:type_name -> tilecast.play.v1.Moment
+	31, // 20: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	12, // 21: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	25, // 22: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	32, // 23: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	33, // 24: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	38, // 25: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	39, // 26: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	40, // 27: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	45, // 28: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	48, // 29: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	46, // 30: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
+	47, // 31: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
+	34, // 32: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
+	35, // 33: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
+	37, // 34: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
+	42, // 35: tilecast.play.v1.Down.checkout:type_name -> tilecast.play.v1.Checkout
+	13, // 36: tilecast.play.v1.Down.party:type_name -> tilecast.play.v1.Party
+	16, // 37: tilecast.play.v1.Down.wait:type_name -> tilecast.play.v1.Wait
+	20, // 38: tilecast.play.v1.Down.moments:type_name -> tilecast.play.v1.Moments
+	0,  // 39: tilecast.play.v1.Welcome.role:type_name -> tilecast.play.v1.Role
+	14, // 40: tilecast.play.v1.Party.participants:type_name -> tilecast.play.v1.Participant
+	0,  // 41: tilecast.play.v1.Participant.role:type_name -> tilecast.play.v1.Role
+	1,  // 42: tilecast.play.v1.Wait.reason:type_name -> tilecast.play.v1.WaitReason
+	2,  // 43: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	2,  // 44: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	23, // 45: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	23, // 46: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	23, // 47: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	41, // 48: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	3,  // 49: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
+	4,  // 50: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	5,  // 51: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	6,  // 52: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
+	7,  // 53: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	5,  // 54: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
+	55, // [55:55] is the sub-list for method output_type
+	55, // [55:55] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -3263,6 +4102,12 @@ func file_proto_playpb_play_proto_init() {
 		(*Up_CheckoutAnswered)(nil),
 		(*Up_CheckoutDeclined)(nil),
 		(*Up_RefuseCharges)(nil),
+		(*Up_Active)(nil),
+		(*Up_HandOver)(nil),
+		(*Up_Speed)(nil),
+		(*Up_Pace)(nil),
+		(*Up_Seek)(nil),
+		(*Up_Rewind)(nil),
 	}
 	file_proto_playpb_play_proto_msgTypes[2].OneofWrappers = []any{
 		(*Down_Frame)(nil),
@@ -3281,8 +4126,11 @@ func file_proto_playpb_play_proto_init() {
 		(*Down_TrackAnswer)(nil),
 		(*Down_Samples)(nil),
 		(*Down_Checkout)(nil),
+		(*Down_Party)(nil),
+		(*Down_Wait)(nil),
+		(*Down_Moments)(nil),
 	}
-	file_proto_playpb_play_proto_msgTypes[5].OneofWrappers = []any{
+	file_proto_playpb_play_proto_msgTypes[14].OneofWrappers = []any{
 		(*Input_KeyDown)(nil),
 		(*Input_KeyUp)(nil),
 		(*Input_TouchDown)(nil),
@@ -3296,8 +4144,8 @@ func file_proto_playpb_play_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
-			NumEnums:      6,
-			NumMessages:   32,
+			NumEnums:      8,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

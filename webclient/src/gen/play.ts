@@ -1,3 +1,42 @@
+export const enum Role {
+  ROLE_HOST = "ROLE_HOST",
+  ROLE_VIEWER = "ROLE_VIEWER",
+  ROLE_PLAYER = "ROLE_PLAYER",
+}
+
+export const encodeRole: { [key: string]: number } = {
+  ROLE_HOST: 0,
+  ROLE_VIEWER: 1,
+  ROLE_PLAYER: 2,
+};
+
+export const decodeRole: { [key: number]: Role } = {
+  0: Role.ROLE_HOST,
+  1: Role.ROLE_VIEWER,
+  2: Role.ROLE_PLAYER,
+};
+
+export const enum WaitReason {
+  WAIT_REASON_UNSPECIFIED = "WAIT_REASON_UNSPECIFIED",
+  WAIT_REASON_DATA_SAVER = "WAIT_REASON_DATA_SAVER",
+  WAIT_REASON_HOST_AWAY = "WAIT_REASON_HOST_AWAY",
+  WAIT_REASON_HOST_BUSY = "WAIT_REASON_HOST_BUSY",
+}
+
+export const encodeWaitReason: { [key: string]: number } = {
+  WAIT_REASON_UNSPECIFIED: 0,
+  WAIT_REASON_DATA_SAVER: 1,
+  WAIT_REASON_HOST_AWAY: 2,
+  WAIT_REASON_HOST_BUSY: 3,
+};
+
+export const decodeWaitReason: { [key: number]: WaitReason } = {
+  0: WaitReason.WAIT_REASON_UNSPECIFIED,
+  1: WaitReason.WAIT_REASON_DATA_SAVER,
+  2: WaitReason.WAIT_REASON_HOST_AWAY,
+  3: WaitReason.WAIT_REASON_HOST_BUSY,
+};
+
 export const enum Key {
   KEY_UNSPECIFIED = "KEY_UNSPECIFIED",
   KEY_0 = "KEY_0",
@@ -153,6 +192,8 @@ export const enum NoticeKind {
   NOTICE_KIND_SAVE_UNSAFE = "NOTICE_KIND_SAVE_UNSAFE",
   NOTICE_KIND_RESTARTED = "NOTICE_KIND_RESTARTED",
   NOTICE_KIND_PURCHASED = "NOTICE_KIND_PURCHASED",
+  NOTICE_KIND_REWOUND = "NOTICE_KIND_REWOUND",
+  NOTICE_KIND_REWIND_FAILED = "NOTICE_KIND_REWIND_FAILED",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -172,6 +213,8 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_SAVE_UNSAFE: 13,
   NOTICE_KIND_RESTARTED: 14,
   NOTICE_KIND_PURCHASED: 15,
+  NOTICE_KIND_REWOUND: 16,
+  NOTICE_KIND_REWIND_FAILED: 17,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -191,6 +234,8 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   13: NoticeKind.NOTICE_KIND_SAVE_UNSAFE,
   14: NoticeKind.NOTICE_KIND_RESTARTED,
   15: NoticeKind.NOTICE_KIND_PURCHASED,
+  16: NoticeKind.NOTICE_KIND_REWOUND,
+  17: NoticeKind.NOTICE_KIND_REWIND_FAILED,
 };
 
 export const enum PadLayout {
@@ -230,6 +275,8 @@ export const enum EndReason {
   END_REASON_SAVES_CHANGED = "END_REASON_SAVES_CHANGED",
   END_REASON_GAME_REMOVED = "END_REASON_GAME_REMOVED",
   END_REASON_LOGGED_OUT = "END_REASON_LOGGED_OUT",
+  END_REASON_HOST_LEFT = "END_REASON_HOST_LEFT",
+  END_REASON_REMOVED = "END_REASON_REMOVED",
 }
 
 export const encodeEndReason: { [key: string]: number } = {
@@ -245,6 +292,8 @@ export const encodeEndReason: { [key: string]: number } = {
   END_REASON_SAVES_CHANGED: 9,
   END_REASON_GAME_REMOVED: 10,
   END_REASON_LOGGED_OUT: 11,
+  END_REASON_HOST_LEFT: 12,
+  END_REASON_REMOVED: 13,
 };
 
 export const decodeEndReason: { [key: number]: EndReason } = {
@@ -260,6 +309,8 @@ export const decodeEndReason: { [key: number]: EndReason } = {
   9: EndReason.END_REASON_SAVES_CHANGED,
   10: EndReason.END_REASON_GAME_REMOVED,
   11: EndReason.END_REASON_LOGGED_OUT,
+  12: EndReason.END_REASON_HOST_LEFT,
+  13: EndReason.END_REASON_REMOVED,
 };
 
 export interface Piece {
@@ -366,6 +417,12 @@ export interface Up {
   checkout_answered?: CheckoutAnswer;
   checkout_declined?: CheckoutAnswer;
   refuse_charges?: RefuseCharges;
+  active?: Active;
+  hand_over?: HandOver;
+  speed?: Speed;
+  pace?: Pace;
+  seek?: Moment;
+  rewind?: Moment;
 }
 
 export function encodeUp(message: Up): Uint8Array {
@@ -528,6 +585,72 @@ function _encodeUp(message: Up, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Active active = 15;
+  let $active = message.active;
+  if ($active !== undefined) {
+    writeVarint32(bb, 122);
+    let nested = popByteBuffer();
+    _encodeActive($active, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional HandOver hand_over = 16;
+  let $hand_over = message.hand_over;
+  if ($hand_over !== undefined) {
+    writeVarint32(bb, 130);
+    let nested = popByteBuffer();
+    _encodeHandOver($hand_over, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Speed speed = 17;
+  let $speed = message.speed;
+  if ($speed !== undefined) {
+    writeVarint32(bb, 138);
+    let nested = popByteBuffer();
+    _encodeSpeed($speed, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Pace pace = 18;
+  let $pace = message.pace;
+  if ($pace !== undefined) {
+    writeVarint32(bb, 146);
+    let nested = popByteBuffer();
+    _encodePace($pace, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Moment seek = 19;
+  let $seek = message.seek;
+  if ($seek !== undefined) {
+    writeVarint32(bb, 154);
+    let nested = popByteBuffer();
+    _encodeMoment($seek, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Moment rewind = 20;
+  let $rewind = message.rewind;
+  if ($rewind !== undefined) {
+    writeVarint32(bb, 162);
+    let nested = popByteBuffer();
+    _encodeMoment($rewind, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeUp(binary: Uint8Array): Up {
@@ -656,6 +779,54 @@ function _decodeUp(bb: ByteBuffer): Up {
         break;
       }
 
+      // optional Active active = 15;
+      case 15: {
+        let limit = pushTemporaryLength(bb);
+        message.active = _decodeActive(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional HandOver hand_over = 16;
+      case 16: {
+        let limit = pushTemporaryLength(bb);
+        message.hand_over = _decodeHandOver(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Speed speed = 17;
+      case 17: {
+        let limit = pushTemporaryLength(bb);
+        message.speed = _decodeSpeed(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Pace pace = 18;
+      case 18: {
+        let limit = pushTemporaryLength(bb);
+        message.pace = _decodePace(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Moment seek = 19;
+      case 19: {
+        let limit = pushTemporaryLength(bb);
+        message.seek = _decodeMoment(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Moment rewind = 20;
+      case 20: {
+        let limit = pushTemporaryLength(bb);
+        message.rewind = _decodeMoment(bb);
+        bb.limit = limit;
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -681,6 +852,9 @@ export interface Down {
   track_answer?: Track;
   samples?: Samples;
   checkout?: Checkout;
+  party?: Party;
+  wait?: Wait;
+  moments?: Moments;
 }
 
 export function encodeDown(message: Down): Uint8Array {
@@ -865,6 +1039,39 @@ function _encodeDown(message: Down, bb: ByteBuffer): void {
     writeByteBuffer(bb, nested);
     pushByteBuffer(nested);
   }
+
+  // optional Party party = 17;
+  let $party = message.party;
+  if ($party !== undefined) {
+    writeVarint32(bb, 138);
+    let nested = popByteBuffer();
+    _encodeParty($party, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Wait wait = 18;
+  let $wait = message.wait;
+  if ($wait !== undefined) {
+    writeVarint32(bb, 146);
+    let nested = popByteBuffer();
+    _encodeWait($wait, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Moments moments = 19;
+  let $moments = message.moments;
+  if ($moments !== undefined) {
+    writeVarint32(bb, 154);
+    let nested = popByteBuffer();
+    _encodeMoments($moments, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
 }
 
 export function decodeDown(binary: Uint8Array): Down {
@@ -1009,6 +1216,30 @@ function _decodeDown(bb: ByteBuffer): Down {
         break;
       }
 
+      // optional Party party = 17;
+      case 17: {
+        let limit = pushTemporaryLength(bb);
+        message.party = _decodeParty(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Wait wait = 18;
+      case 18: {
+        let limit = pushTemporaryLength(bb);
+        message.wait = _decodeWait(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Moments moments = 19;
+      case 19: {
+        let limit = pushTemporaryLength(bb);
+        message.moments = _decodeMoments(bb);
+        bb.limit = limit;
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -1022,6 +1253,7 @@ export interface Hello {
   ticket?: string;
   cache_list?: Uint8Array;
   bytes_per_second?: number;
+  even_pace?: boolean;
 }
 
 export function encodeHello(message: Hello): Uint8Array {
@@ -1057,6 +1289,13 @@ function _encodeHello(message: Hello, bb: ByteBuffer): void {
   if ($bytes_per_second !== undefined) {
     writeVarint32(bb, 32);
     writeVarint32(bb, $bytes_per_second);
+  }
+
+  // optional bool even_pace = 5;
+  let $even_pace = message.even_pace;
+  if ($even_pace !== undefined) {
+    writeVarint32(bb, 40);
+    writeByte(bb, $even_pace ? 1 : 0);
   }
 }
 
@@ -1098,6 +1337,12 @@ function _decodeHello(bb: ByteBuffer): Hello {
         break;
       }
 
+      // optional bool even_pace = 5;
+      case 5: {
+        message.even_pace = !!readByte(bb);
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -1112,6 +1357,9 @@ export interface Welcome {
   game_time_ms?: number;
   slots?: number;
   interrupted?: boolean;
+  role?: Role;
+  can_rewind?: boolean;
+  can_fast_forward?: boolean;
 }
 
 export function encodeWelcome(message: Welcome): Uint8Array {
@@ -1154,6 +1402,27 @@ function _encodeWelcome(message: Welcome, bb: ByteBuffer): void {
   if ($interrupted !== undefined) {
     writeVarint32(bb, 40);
     writeByte(bb, $interrupted ? 1 : 0);
+  }
+
+  // optional Role role = 6;
+  let $role = message.role;
+  if ($role !== undefined) {
+    writeVarint32(bb, 48);
+    writeVarint32(bb, encodeRole[$role]);
+  }
+
+  // optional bool can_rewind = 7;
+  let $can_rewind = message.can_rewind;
+  if ($can_rewind !== undefined) {
+    writeVarint32(bb, 56);
+    writeByte(bb, $can_rewind ? 1 : 0);
+  }
+
+  // optional bool can_fast_forward = 8;
+  let $can_fast_forward = message.can_fast_forward;
+  if ($can_fast_forward !== undefined) {
+    writeVarint32(bb, 64);
+    writeByte(bb, $can_fast_forward ? 1 : 0);
   }
 }
 
@@ -1201,6 +1470,542 @@ function _decodeWelcome(bb: ByteBuffer): Welcome {
         break;
       }
 
+      // optional Role role = 6;
+      case 6: {
+        message.role = decodeRole[readVarint32(bb)];
+        break;
+      }
+
+      // optional bool can_rewind = 7;
+      case 7: {
+        message.can_rewind = !!readByte(bb);
+        break;
+      }
+
+      // optional bool can_fast_forward = 8;
+      case 8: {
+        message.can_fast_forward = !!readByte(bb);
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Party {
+  participants?: Participant[];
+  you?: number;
+  pads?: number;
+}
+
+export function encodeParty(message: Party): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeParty(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeParty(message: Party, bb: ByteBuffer): void {
+  // repeated Participant participants = 1;
+  let array$participants = message.participants;
+  if (array$participants !== undefined) {
+    for (let value of array$participants) {
+      writeVarint32(bb, 10);
+      let nested = popByteBuffer();
+      _encodeParticipant(value, nested);
+      writeVarint32(bb, nested.limit);
+      writeByteBuffer(bb, nested);
+      pushByteBuffer(nested);
+    }
+  }
+
+  // optional uint32 you = 2;
+  let $you = message.you;
+  if ($you !== undefined) {
+    writeVarint32(bb, 16);
+    writeVarint32(bb, $you);
+  }
+
+  // optional uint32 pads = 3;
+  let $pads = message.pads;
+  if ($pads !== undefined) {
+    writeVarint32(bb, 24);
+    writeVarint32(bb, $pads);
+  }
+}
+
+export function decodeParty(binary: Uint8Array): Party {
+  return _decodeParty(wrapByteBuffer(binary));
+}
+
+function _decodeParty(bb: ByteBuffer): Party {
+  let message: Party = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // repeated Participant participants = 1;
+      case 1: {
+        let limit = pushTemporaryLength(bb);
+        let values = message.participants || (message.participants = []);
+        values.push(_decodeParticipant(bb));
+        bb.limit = limit;
+        break;
+      }
+
+      // optional uint32 you = 2;
+      case 2: {
+        message.you = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional uint32 pads = 3;
+      case 3: {
+        message.pads = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Participant {
+  number?: number;
+  role?: Role;
+  name?: string;
+  pad?: number;
+  player?: string;
+}
+
+export function encodeParticipant(message: Participant): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeParticipant(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeParticipant(message: Participant, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+
+  // optional Role role = 2;
+  let $role = message.role;
+  if ($role !== undefined) {
+    writeVarint32(bb, 16);
+    writeVarint32(bb, encodeRole[$role]);
+  }
+
+  // optional string name = 3;
+  let $name = message.name;
+  if ($name !== undefined) {
+    writeVarint32(bb, 26);
+    writeString(bb, $name);
+  }
+
+  // optional uint32 pad = 4;
+  let $pad = message.pad;
+  if ($pad !== undefined) {
+    writeVarint32(bb, 32);
+    writeVarint32(bb, $pad);
+  }
+
+  // optional string player = 5;
+  let $player = message.player;
+  if ($player !== undefined) {
+    writeVarint32(bb, 42);
+    writeString(bb, $player);
+  }
+}
+
+export function decodeParticipant(binary: Uint8Array): Participant {
+  return _decodeParticipant(wrapByteBuffer(binary));
+}
+
+function _decodeParticipant(bb: ByteBuffer): Participant {
+  let message: Participant = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional Role role = 2;
+      case 2: {
+        message.role = decodeRole[readVarint32(bb)];
+        break;
+      }
+
+      // optional string name = 3;
+      case 3: {
+        message.name = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional uint32 pad = 4;
+      case 4: {
+        message.pad = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional string player = 5;
+      case 5: {
+        message.player = readString(bb, readVarint32(bb));
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface HandOver {
+  participant?: number;
+}
+
+export function encodeHandOver(message: HandOver): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeHandOver(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeHandOver(message: HandOver, bb: ByteBuffer): void {
+  // optional uint32 participant = 1;
+  let $participant = message.participant;
+  if ($participant !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $participant);
+  }
+}
+
+export function decodeHandOver(binary: Uint8Array): HandOver {
+  return _decodeHandOver(wrapByteBuffer(binary));
+}
+
+function _decodeHandOver(bb: ByteBuffer): HandOver {
+  let message: HandOver = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 participant = 1;
+      case 1: {
+        message.participant = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Wait {
+  reason?: WaitReason;
+}
+
+export function encodeWait(message: Wait): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeWait(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeWait(message: Wait, bb: ByteBuffer): void {
+  // optional WaitReason reason = 1;
+  let $reason = message.reason;
+  if ($reason !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, encodeWaitReason[$reason]);
+  }
+}
+
+export function decodeWait(binary: Uint8Array): Wait {
+  return _decodeWait(wrapByteBuffer(binary));
+}
+
+function _decodeWait(bb: ByteBuffer): Wait {
+  let message: Wait = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional WaitReason reason = 1;
+      case 1: {
+        message.reason = decodeWaitReason[readVarint32(bb)];
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Active {
+}
+
+export function encodeActive(message: Active): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeActive(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeActive(message: Active, bb: ByteBuffer): void {
+}
+
+export function decodeActive(binary: Uint8Array): Active {
+  return _decodeActive(wrapByteBuffer(binary));
+}
+
+function _decodeActive(bb: ByteBuffer): Active {
+  let message: Active = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Speed {
+  times?: number;
+}
+
+export function encodeSpeed(message: Speed): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeSpeed(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeSpeed(message: Speed, bb: ByteBuffer): void {
+  // optional uint32 times = 1;
+  let $times = message.times;
+  if ($times !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $times);
+  }
+}
+
+export function decodeSpeed(binary: Uint8Array): Speed {
+  return _decodeSpeed(wrapByteBuffer(binary));
+}
+
+function _decodeSpeed(bb: ByteBuffer): Speed {
+  let message: Speed = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 times = 1;
+      case 1: {
+        message.times = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Pace {
+  even?: boolean;
+}
+
+export function encodePace(message: Pace): Uint8Array {
+  let bb = popByteBuffer();
+  _encodePace(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodePace(message: Pace, bb: ByteBuffer): void {
+  // optional bool even = 1;
+  let $even = message.even;
+  if ($even !== undefined) {
+    writeVarint32(bb, 8);
+    writeByte(bb, $even ? 1 : 0);
+  }
+}
+
+export function decodePace(binary: Uint8Array): Pace {
+  return _decodePace(wrapByteBuffer(binary));
+}
+
+function _decodePace(bb: ByteBuffer): Pace {
+  let message: Pace = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional bool even = 1;
+      case 1: {
+        message.even = !!readByte(bb);
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Moments {
+  ago_ms?: number[];
+}
+
+export function encodeMoments(message: Moments): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeMoments(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeMoments(message: Moments, bb: ByteBuffer): void {
+  // repeated uint32 ago_ms = 1;
+  let array$ago_ms = message.ago_ms;
+  if (array$ago_ms !== undefined) {
+    let packed = popByteBuffer();
+    for (let value of array$ago_ms) {
+      writeVarint32(packed, value);
+    }
+    writeVarint32(bb, 10);
+    writeVarint32(bb, packed.offset);
+    writeByteBuffer(bb, packed);
+    pushByteBuffer(packed);
+  }
+}
+
+export function decodeMoments(binary: Uint8Array): Moments {
+  return _decodeMoments(wrapByteBuffer(binary));
+}
+
+function _decodeMoments(bb: ByteBuffer): Moments {
+  let message: Moments = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // repeated uint32 ago_ms = 1;
+      case 1: {
+        let values = message.ago_ms || (message.ago_ms = []);
+        if ((tag & 7) === 2) {
+          let outerLimit = pushTemporaryLength(bb);
+          while (!isAtEnd(bb)) {
+            values.push(readVarint32(bb) >>> 0);
+          }
+          bb.limit = outerLimit;
+        } else {
+          values.push(readVarint32(bb) >>> 0);
+        }
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Moment {
+  number?: number;
+}
+
+export function encodeMoment(message: Moment): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeMoment(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeMoment(message: Moment, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+}
+
+export function decodeMoment(binary: Uint8Array): Moment {
+  return _decodeMoment(wrapByteBuffer(binary));
+}
+
+function _decodeMoment(bb: ByteBuffer): Moment {
+  let message: Moment = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
+
       default:
         skipUnknownField(bb, tag & 7);
     }
@@ -1218,6 +2023,7 @@ export interface Input {
   touch_up?: Point;
   answer?: Answer;
   paused?: boolean;
+  port?: number;
 }
 
 export function encodeInput(message: Input): Uint8Array {
@@ -1298,6 +2104,13 @@ function _encodeInput(message: Input, bb: ByteBuffer): void {
     writeVarint32(bb, 64);
     writeByte(bb, $paused ? 1 : 0);
   }
+
+  // optional uint32 port = 9;
+  let $port = message.port;
+  if ($port !== undefined) {
+    writeVarint32(bb, 72);
+    writeVarint32(bb, $port);
+  }
 }
 
 export function decodeInput(binary: Uint8Array): Input {
@@ -1367,6 +2180,12 @@ function _decodeInput(bb: ByteBuffer): Input {
       // optional bool paused = 8;
       case 8: {
         message.paused = !!readByte(bb);
+        break;
+      }
+
+      // optional uint32 port = 9;
+      case 9: {
+        message.port = readVarint32(bb) >>> 0;
         break;
       }
 
