@@ -2,62 +2,110 @@
 
 import { changeSetting, choicesOf, type Settings, setting } from "../settings.ts";
 import { Dialog } from "../ui/dialog.ts";
-import { button, type Child, el } from "../ui/dom.ts";
-import { icon } from "../ui/icons.ts";
+import { type Action, actionButton, button, el } from "../ui/dom.ts";
+import { type IconName, icon } from "../ui/icons.ts";
+import { Scope } from "../ui/scope.ts";
+import { refill } from "../ui/sheet.ts";
 import { words } from "../words/words.ts";
 
-export interface MenuListener {
-  changed(name: keyof Settings): void;
-  screenshot(): void;
-  remap(): void;
-  /** Absent when no game is running, or it has no snapshots. */
-  slots?(): void;
-  /** Absent when no game is running. */
-  restart?(): void;
-  quit(): void;
-  close(): void;
+/** A button of the menu that does something. */
+export interface Tile extends Action {
+  icon: IconName;
+  wide?: boolean;
 }
 
-/** `warning` stands above all else. */
-export function openMenu(
-  parent: HTMLElement,
-  title: string,
-  phone: boolean,
-  warning: Child,
-  listener: MenuListener,
-): Dialog {
+/** What the menu offers as the game stands. */
+export interface MenuContent {
+  /** Whether the game has a phone's keys, and not a console's. */
+  phone: boolean;
+  /** Stands above all else. */
+  warning?: { text: string; remedy?: Action };
+  tiles: (Tile | false)[];
+}
+
+export interface MenuListener {
+  title(): string;
+  content(): MenuContent;
+  changed(name: keyof Settings): void;
+  /** The menu has opened or closed. */
+  toggled(): void;
+}
+
+export class Menu {
+  /** Holds the sheets that open from the menu. */
+  readonly scope = new Scope();
+  dialog?: Dialog;
+  private readonly body = el("div", { class: "sheet-body" });
+  private drawn = "";
+
+  constructor(
+    private readonly parent: HTMLElement,
+    private readonly listener: MenuListener,
+  ) {}
+
+  /** Gives the scope of a sheet that opens over it. */
+  open(): Scope {
+    if (this.dialog) return this.scope;
+    const text = words().menu;
+    const close = () => this.close();
+    const resume = button({ class: "primary", name: "resume", "data-first": "" }, close, text.resume);
+    const corner = button({ class: "round", "aria-label": text.resume }, close, icon("close"));
+    const title = this.listener.title();
+    const options = { class: "menu", title, corner, onEscape: close, onBackdrop: close };
+    this.dialog = new Dialog(this.parent, options, this.body, el("div", { class: "buttons" }, resume));
+    this.drawn = "";
+    this.refresh();
+    this.listener.toggled();
+    return this.scope;
+  }
+
+  close(): void {
+    this.scope.close();
+    this.dialog?.close();
+    this.dialog = undefined;
+    this.listener.toggled();
+  }
+
+  toggle(): void {
+    if (this.dialog) this.close();
+    else this.open();
+  }
+
+  /** Follows a change in the game. It leaves the buttons in place while they are right: a finger may be on one. */
+  refresh(): void {
+    if (!this.dialog) return;
+    const content = this.listener.content();
+    const drawing = JSON.stringify(content);
+    if (drawing === this.drawn) return;
+    this.drawn = drawing;
+    const { phone, warning, tiles } = content;
+    refill(
+      this.body,
+      warning &&
+        el("p", { class: "outcome failed" }, warning.text, warning.remedy && actionButton(warning.remedy)),
+      settings(phone, this.listener.changed),
+      el("div", { class: "tiles" }, ...tiles.map((tile) => tile && tileButton(tile))),
+    );
+  }
+}
+
+function settings(phone: boolean, changed: MenuListener["changed"]): HTMLElement {
   const text = words().menu;
-  const { changed, close } = listener;
   const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
-  const body = el(
+  return el(
     "div",
-    { class: "sheet-body" },
-    warning,
-    el(
-      "div",
-      { class: "rows" },
-      toggle("sound", text.sound, changed),
-      phone
-        ? segments("layout", [text.keypad], (layout) => text.layouts[layout], changed)
-        : toggle("joypad", text.joypad, changed),
-      segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
-      toggle("figures", text.figures, changed),
-    ),
-    el(
-      "div",
-      { class: "tiles" },
-      listener.slots &&
-        button({ class: "wide", name: "slots" }, listener.slots, icon("bookmark"), text.slots),
-      button({ class: "wide", name: "remap" }, listener.remap, icon("keyboard"), words().remap.title),
-      button({ name: "screenshot" }, listener.screenshot, icon("camera"), text.screenshot),
-      listener.restart && button({ name: "restart" }, listener.restart, icon("restart"), text.restart),
-      button({ name: "quit" }, listener.quit, icon("power"), text.quit),
-    ),
+    { class: "rows" },
+    toggle("sound", text.sound, changed),
+    phone
+      ? segments("layout", [text.keypad], (layout) => text.layouts[layout], changed)
+      : toggle("joypad", text.joypad, changed),
+    segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
+    toggle("figures", text.figures, changed),
   );
-  const resume = button({ class: "primary", name: "resume", "data-first": "" }, close, text.resume);
-  const corner = button({ class: "round", "aria-label": text.resume }, close, icon("close"));
-  const options = { class: "menu", title, corner, onEscape: close, onBackdrop: close };
-  return new Dialog(parent, options, body, el("div", { class: "buttons" }, resume));
+}
+
+function tileButton(tile: Tile): HTMLElement {
+  return button({ class: tile.wide ? "wide" : "", name: tile.name }, tile.run, icon(tile.icon), tile.label);
 }
 
 function toggle(

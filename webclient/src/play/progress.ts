@@ -21,12 +21,13 @@ import type { Toast } from "./toast.ts";
 /** How long the question of offers may hold up a game's start. */
 const OFFERS_TIMEOUT_MS = 1500;
 
+/** How long after this page changed the saves an end of the game is put down to that. */
+const OWN_CHANGE_MS = 10_000;
+
 export interface ProgressHost {
   /** Pauses the game, and gives the scope of a sheet that opens over it. */
   pause(): Scope;
   resume(): void;
-  /** The saves were changed from this page. If that ended the game, it is to start again. */
-  savesChanged(): void;
 }
 
 export class Progress {
@@ -38,8 +39,11 @@ export class Progress {
     () => getSaves(this.game),
     (request, result, undo) => this.report(request, result, undo),
   );
+  /** When this page last changed the saves. A game that ends for that reason starts again by itself. */
+  private changedAt = 0;
 
   constructor(
+    private readonly scope: Scope,
     private readonly game: string,
     private readonly session: Session,
     private readonly toast: Toast,
@@ -47,7 +51,8 @@ export class Progress {
   ) {}
 
   /** Resolves when the game may start. Offers that come too late for that are pointed out in the game. */
-  async settleOffers(scope: Scope): Promise<void> {
+  async settleOffers(): Promise<void> {
+    const { scope } = this;
     const loading = getSaves(this.game);
     const saves = await within(OFFERS_TIMEOUT_MS, loading).catch(() => undefined);
     if (scope.closed) return;
@@ -84,7 +89,7 @@ export class Progress {
     lazily(scope, (lazy) =>
       lazy.openSlots(scope, this.game, this.slots, {
         request: (kind, slot, before) => this.send({ kind, slot, before }),
-        changed: this.host.savesChanged,
+        changed: () => this.savesChanged(),
       }),
     );
   }
@@ -101,6 +106,20 @@ export class Progress {
     confirm(this.host.pause(), { ...ask.restart, undo: keeps ? ask.undo : ask.final }, () =>
       this.send({ ...request }),
     );
+  }
+
+  /** Starts again a game that ended because this page changed its saves. */
+  restartIfOwnChange(): void {
+    if (this.session.state !== "savesChanged" || this.scope.closed) return;
+    if (Date.now() - this.changedAt > OWN_CHANGE_MS) return;
+    this.changedAt = 0;
+    this.session.start();
+  }
+
+  /** The game's end and the server's answer come by different paths, in either order. */
+  private savesChanged(): void {
+    this.changedAt = Date.now();
+    this.restartIfOwnChange();
   }
 
   private makeRoom(): Action {
@@ -121,7 +140,7 @@ export class Progress {
   private pointOutOffers(saves: Saves): void {
     const run = () => {
       this.toast.hide("offer");
-      void askAboutOffers(this.host.pause(), this.game, saves).then(this.host.savesChanged);
+      void askAboutOffers(this.host.pause(), this.game, saves).then(() => this.savesChanged());
     };
     const action = { name: "choose", label: words().saves.choose, run };
     if (firstOffer(saves)) this.toast.show("offer", words().offers.waiting, 15, action);
@@ -135,9 +154,9 @@ export class Progress {
       return;
     }
     this.requests.add(request);
-    if (request.kind === "save") this.session.saveSlot(request.slot);
-    else if (request.kind === "load") this.session.loadSlot(request.slot);
-    else this.session.restart();
+    if (request.kind === "save") this.session.send({ save_slot: { number: request.slot } });
+    else if (request.kind === "load") this.session.send({ load_slot: { number: request.slot } });
+    else this.session.send({ restart: {} });
   }
 
   private report({ kind }: GameRequest, result: Result, undo?: KeptVersion): void {
@@ -157,7 +176,7 @@ export class Progress {
       try {
         await restoreSaves(this.game, kept.version);
         this.toast.show(topic, text.restored, 4);
-        if (holdsGame(kept)) this.host.savesChanged();
+        if (holdsGame(kept)) this.savesChanged();
         this.host.resume();
       } catch (error) {
         const result = error instanceof ApiError ? text.notRestored : text.maybeRestored;

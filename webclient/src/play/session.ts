@@ -1,18 +1,19 @@
 // One session of one game, over as many connections as it takes.
+// Its phase is what it is doing. Its state is what the player is told, which may last through many phases.
 
 import { ApiError } from "../api.ts";
 import type { Down, End, Input, Up } from "../gen/play.ts";
 import type { BlockCache } from "../tile/cache.ts";
-import { Decoder, type Picture } from "../tile/decoder.ts";
+import type { Picture } from "../tile/decoder.ts";
 import type { Connection } from "../transport/dial.ts";
-import { type Meter, Transport } from "../transport/transport.ts";
-import type { Path, Wire } from "../transport/wire.ts";
+import type { Meter } from "../transport/transport.ts";
+import type { Path } from "../transport/wire.ts";
+import { AgentConnection } from "./connection.ts";
+import { connectionOf, leave, type Phase, Search, searchOf } from "./phase.ts";
 import { Pressed } from "./pressed.ts";
-import { BackOff, queueDelay } from "./retry.ts";
+import { queueDelay } from "./retry.ts";
 import { type Detail, SAVE_TROUBLES, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
 
-const PROTOCOL_VERSION = 1;
-const MAX_BAD_STREAMS = 3;
 /** An agent waits up to 3 s for the store before it answers. */
 const QUIT_TIMEOUT_MS = 8000;
 /** For this long a move, or a first connection that fails, is not worth a word to the player. */
@@ -33,24 +34,11 @@ export class Session {
   readonly meter: Meter = { bytes: 0, pinging: false };
   /** Until start(), that of a game that is not running. */
   state: State = "ended";
-  private wire?: Wire;
-  private transport?: Transport;
   private detail: Detail = {};
-  /** Aborted when a connection that is still being made is no longer wanted. */
-  private attempt?: AbortController;
-  /** The player has asked to play here, and no server has got the request yet. */
-  private asked = false;
-  private readonly backOff = new BackOff();
+  private phase: Phase = { name: "stopped" };
   private readonly pressed = new Pressed();
-  private moveTimer?: ReturnType<typeof setTimeout>;
-  private badStreams = 0;
-  private retryTimer?: ReturnType<typeof setTimeout>;
-  private connectWhenShown = false;
-  private inputsSent = 0;
-  private bytesPerSecond = 0;
-  private hidden = false;
-  private paused = false;
-  private audible = false;
+  /** How the page stands, which each new connection is told. */
+  private readonly page = { bytesPerSecond: 0, hidden: false, paused: false, audible: false };
 
   constructor(
     private readonly dial: (reconnect: boolean, signal: AbortSignal) => Promise<Connection>,
@@ -59,7 +47,7 @@ export class Session {
   ) {}
 
   get path(): Path | undefined {
-    return this.wire?.path;
+    return connectionOf(this.phase)?.path;
   }
 
   /** Whether the player's keys count: during a move they are kept for the next node. */
@@ -69,222 +57,195 @@ export class Session {
 
   start(): void {
     this.prepare();
-    this.backOff.reset();
-    this.badStreams = 0;
-    this.asked = true;
-    void this.connect();
+    void this.connect(new Search(true));
   }
 
   /** Says "connecting", ahead of a start() that waits for something else. */
   prepare(): void {
-    this.close();
-    this.enter("connecting");
+    this.stop("connecting");
   }
 
   /** Leaves the game held on the server, or gives up the position in the queue. */
   close(): void {
-    clearTimeout(this.moveTimer);
-    this.hangUp();
-  }
-
-  private hangUp(): void {
-    this.attempt?.abort();
-    this.connectWhenShown = false;
-    clearTimeout(this.retryTimer);
-    this.transport?.close();
-    this.transport = undefined;
+    this.become({ name: "stopped" });
   }
 
   /** Frees the seat. It ends in "quit", or in "quitUnanswered" if a running game's node gave no word. */
   quit(): void {
-    if (this.state === "quitting") return;
-    if (!this.transport) {
+    if (this.phase.name === "quitting") return;
+    const connection = connectionOf(this.phase);
+    if (!connection) {
       this.stop(this.state === "reconnecting" ? "quitUnanswered" : "quit");
       return;
     }
-    this.transport.send({ quit: {} });
-    this.retryTimer = setTimeout(() => this.stop("quitUnanswered"), QUIT_TIMEOUT_MS);
-    this.enter("quitting");
+    this.send({ quit: {} });
+    const timer = setTimeout(() => this.stop("quitUnanswered"), QUIT_TIMEOUT_MS);
+    this.become({ name: "quitting", connection, timer });
+    this.tell("quitting");
   }
 
   /** Lost unless there is a connection. */
   send(message: Up): void {
-    this.transport?.send(message);
-  }
-
-  restart(): void {
-    this.transport?.send({ restart: {} });
-  }
-
-  saveSlot(number: number): void {
-    this.transport?.send({ save_slot: { number } });
-  }
-
-  loadSlot(number: number): void {
-    this.transport?.send({ load_slot: { number } });
+    connectionOf(this.phase)?.transport.send(message);
   }
 
   input(input: Input): void {
     this.pressed.note(input);
-    if (this.state === "playing") this.transport?.send({ input: { number: ++this.inputsSent, ...input } });
+    if (this.phase.name === "playing") this.phase.connection.input(input);
   }
 
   setBytesPerSecond(bytesPerSecond: number): void {
-    this.bytesPerSecond = bytesPerSecond;
-    this.transport?.send({ data_saver: { bytes_per_second: bytesPerSecond } });
+    this.page.bytesPerSecond = bytesPerSecond;
+    this.send({ data_saver: { bytes_per_second: bytesPerSecond } });
   }
 
   setPaused(paused: boolean): void {
-    if (paused !== this.paused) this.input({ paused });
-    this.paused = paused;
+    if (paused !== this.page.paused) this.input({ paused });
+    this.page.paused = paused;
   }
 
   /** Continuous sound is sent only while somebody can hear it. */
   setAudible(audible: boolean): void {
-    this.audible = audible;
-    this.transport?.listen(audible && !this.hidden);
+    this.page.audible = audible;
+    this.askForSound();
+  }
+
+  setHidden(hidden: boolean): void {
+    this.page.hidden = hidden;
+    this.askForSound();
+    if (hidden) return;
+    connectionOf(this.phase)?.transport.probe();
+    if (this.phase.name !== "hidden") return;
+    this.phase.search.backOff.reset();
+    void this.connect(this.phase.search);
+  }
+
+  private askForSound(): void {
+    connectionOf(this.phase)?.transport.listen(this.page.audible && !this.page.hidden);
   }
 
   /** A hidden page connects only to keep its position in the queue: another page may be in use. */
-  setHidden(hidden: boolean): void {
-    this.hidden = hidden;
-    this.setAudible(this.audible);
-    if (hidden) return;
-    this.transport?.probe();
-    if (!this.connectWhenShown) return;
-    this.backOff.reset();
-    void this.connect();
-  }
-
-  private async connect(): Promise<void> {
-    this.connectWhenShown = this.hidden && this.state !== "full";
-    if (this.connectWhenShown) return;
-    this.attempt = new AbortController();
-    const { signal } = this.attempt;
+  private async connect(search: Search): Promise<void> {
+    if (this.page.hidden && this.state !== "full") {
+      this.become({ name: "hidden", search });
+      return;
+    }
+    const attempt = new AbortController();
+    this.become({ name: "dialling", search, attempt });
+    const { signal } = attempt;
     const began = Date.now();
     try {
-      const [connection, cache] = await Promise.all([this.dial(!this.asked, signal), this.cache]);
-      if (signal.aborted) connection.wire.close();
-      else this.greet(connection, cache);
+      const [dialled, cache] = await Promise.all([this.dial(!search.asked, signal), this.cache]);
+      if (signal.aborted) dialled.wire.close();
+      else this.greet(search, dialled, cache);
     } catch (error) {
-      if (!signal.aborted) this.dialFailed(error, Date.now() - began);
+      if (!signal.aborted) this.dialFailed(search, error, Date.now() - began);
     }
   }
 
-  private greet({ wire, ticket }: Connection, cache: BlockCache): void {
-    const decoder = new Decoder(cache);
-    this.wire = wire;
-    this.inputsSent = 0;
-    this.transport = new Transport(wire, this.meter, {
-      message: (down) => (down.frame ? this.decode(decoder, cache, down.frame.data) : this.receive(down)),
+  private greet(search: Search, { wire, ticket }: Connection, cache: BlockCache): void {
+    const connection = new AgentConnection(wire, cache, this.meter, {
+      message: (down) => this.receive(down),
+      picture: (picture) => this.listener.picture(picture),
       track: (stream) => this.listener.track?.(stream),
-      lost: () => (this.state === "quitting" ? this.stop("quitUnanswered") : this.retry("reconnecting")),
+      undecodable: (error) => this.stop("outdated", { cause: String(error) }),
+      lost: () => this.lost(),
     });
-    this.transport.send({
-      hello: {
-        version: PROTOCOL_VERSION,
-        ticket,
-        cache_list: cache.list(),
-        bytes_per_second: this.bytesPerSecond || undefined,
-      },
-    });
-    this.setAudible(this.audible);
-    this.asked = false;
+    this.become({ name: "greeting", search, connection });
+    connection.greet(ticket, this.page.bytesPerSecond);
+    this.askForSound();
+    search.asked = false;
   }
 
-  private dialFailed(error: unknown, requestMs: number): void {
+  private lost(): void {
+    if (this.phase.name === "quitting") this.stop("quitUnanswered");
+    else this.retry(searchOf(this.phase) ?? new Search(false), "reconnecting");
+  }
+
+  private dialFailed(search: Search, error: unknown, requestMs: number): void {
     const refusal = error instanceof ApiError ? error : undefined;
     const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
+    const quiet = !search.asked || search.backOff.elapsed + requestMs < QUIET_MS;
     if (final) this.stop(final);
-    else if (refusal?.code === "no_seat") this.waitInQueue(refusal.position, requestMs);
-    else if (refusal?.code === "saves_waiting") this.awaitSaves();
-    else if (!this.asked || this.backOff.elapsed + requestMs < QUIET_MS) this.retry(this.state, this.detail);
-    else this.retry(refusal ? "refused" : "unreachable", { cause: refusal?.message });
+    else if (refusal?.code === "no_seat") this.waitInQueue(search, refusal.position, requestMs);
+    else if (refusal?.code === "saves_waiting") this.awaitSaves(search);
+    else if (quiet) this.retry(search, this.state, this.detail);
+    else this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
   }
 
-  private waitInQueue(position: number | undefined, requestMs: number): void {
-    this.asked = false;
-    this.backOff.reset();
-    this.connectAfter(queueDelay(position, requestMs));
-    this.enter("full", { position });
+  private waitInQueue(search: Search, position: number | undefined, requestMs: number): void {
+    search.asked = false;
+    search.backOff.reset();
+    this.connectAfter(search, queueDelay(position, requestMs));
+    this.tell("full", { position });
   }
 
   /** The wait gets its full time, whatever failed before it. */
-  private awaitSaves(): void {
-    if (this.state !== "savesWaiting") this.backOff.reset();
-    this.retry("savesWaiting");
+  private awaitSaves(search: Search): void {
+    if (this.state !== "savesWaiting") search.backOff.reset();
+    this.retry(search, "savesWaiting");
   }
 
-  private retry(state: State, detail?: Detail): void {
-    const delay = this.backOff.next();
+  private retry(search: Search, state: State, detail?: Detail): void {
+    const delay = search.backOff.next();
     if (delay === undefined) {
       this.stop(STATE_AFTER_RETRIES[state] ?? "unreachable", { cause: detail?.cause });
       return;
     }
-    this.connectAfter(delay);
-    this.enter(state, detail);
+    this.connectAfter(search, delay);
+    this.tell(state, detail);
   }
 
-  private connectAfter(ms: number): void {
-    this.hangUp();
-    this.retryTimer = setTimeout(() => void this.connect(), ms);
-  }
-
-  private move(): void {
-    this.close();
-    this.enter("moving");
-    this.moveTimer = setTimeout(() => this.state === "moving" && this.enter("reconnecting"), QUIET_MS);
-    void this.connect();
+  private connectAfter(search: Search, ms: number): void {
+    this.become({ name: "waiting", search, timer: setTimeout(() => void this.connect(search), ms) });
   }
 
   private receive(down: Down): void {
-    const quitting = this.state === "quitting";
     if (down.end) this.end(down.end);
-    // A game that moves has been stored.
-    else if (down.move && quitting) this.stop("quit");
     else if (down.move) this.move();
     else {
-      if (down.welcome && !quitting) this.welcome();
+      if (down.welcome && this.phase.name === "greeting") this.welcome(this.phase.connection);
       this.listener.message(down);
     }
   }
 
   private end({ reason, detail, save }: End): void {
-    const state = this.state === "quitting" ? "quit" : reason && STATE_AFTER_END[reason];
+    const state = this.phase.name === "quitting" ? "quit" : reason && STATE_AFTER_END[reason];
     this.stop(state ?? "ended", { cause: detail, save: save && SAVE_TROUBLES[save] });
   }
 
-  /** The agent releases every key when a connection ends. */
-  private welcome(): void {
-    const held = this.state === "moving" ? this.pressed.again() : [];
-    this.backOff.reset();
-    this.enter("playing");
-    if (this.paused) this.input({ paused: true });
-    for (const input of held) this.input(input);
-  }
-
-  private decode(decoder: Decoder, cache: BlockCache, data: Uint8Array = new Uint8Array(0)): void {
-    let picture: Picture | null;
-    try {
-      picture = decoder.decode(data);
-    } catch (error) {
-      console.warn("tilecast: restarting the picture:", error);
-      // Streams that all fail from their first frame are in a format that this page does not know.
-      if (++this.badStreams > MAX_BAD_STREAMS) this.stop("outdated", { cause: String(error) });
-      else this.transport?.send({ picture_reset: { cache_list: cache.list() } });
+  private move(): void {
+    // A game that moves has been stored.
+    if (this.phase.name === "quitting") {
+      this.stop("quit");
       return;
     }
-    if (!picture) return;
-    this.badStreams = 0;
-    this.listener.picture(picture);
+    this.stop("moving");
+    const quiet = setTimeout(() => this.state === "moving" && this.tell("reconnecting"), QUIET_MS);
+    void this.connect(new Search(false, quiet));
+  }
+
+  /** The agent releases every key when a connection ends. */
+  private welcome(connection: AgentConnection): void {
+    const held = this.state === "moving" ? this.pressed.again() : [];
+    this.become({ name: "playing", connection });
+    this.tell("playing");
+    if (this.page.paused) this.input({ paused: true });
+    for (const input of held) this.input(input);
   }
 
   private stop(state: State, detail?: Detail): void {
     this.close();
-    this.enter(state, detail);
+    this.tell(state, detail);
   }
 
-  private enter(state: State, detail: Detail = {}): void {
+  private become(next: Phase): void {
+    const old = this.phase;
+    this.phase = next;
+    leave(old, next);
+  }
+
+  private tell(state: State, detail: Detail = {}): void {
     const same =
       state === this.state && detail.cause === this.detail.cause && detail.position === this.detail.position;
     if (same) return;

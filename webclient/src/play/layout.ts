@@ -1,0 +1,77 @@
+// Where the parts of the play screen stand, and what its heading and tab are called.
+
+import { PHONE, type Scheme } from "../input/schemes.ts";
+import { LIBRARY_PATH } from "../route.ts";
+import { setting } from "../settings.ts";
+import { button, el } from "../ui/dom.ts";
+import { icon } from "../ui/icons.ts";
+import { words } from "../words/words.ts";
+import type { State } from "./states.ts";
+
+export interface Parts {
+  /** Holds the picture. */
+  stage: HTMLElement;
+  /** Over a corner of the picture. */
+  figures: HTMLElement;
+  /** In place of the picture. */
+  status: HTMLElement;
+  keys: HTMLElement[];
+  /** Over all else, the last on top. */
+  layers: HTMLElement[];
+}
+
+export class Layout {
+  readonly root = el("main", { class: "play", "data-keys": PHONE.name });
+  private readonly heading = el("h1", {}, "tilecast");
+  private gameTitle?: string;
+  private position?: number;
+
+  get title(): string {
+    return this.heading.textContent ?? "";
+  }
+
+  show({ stage, figures, status, keys, layers }: Parts, openMenu: () => void): void {
+    const back = el(
+      "a",
+      { class: "round", href: LIBRARY_PATH, "aria-label": words().allGames },
+      icon("left"),
+    );
+    const menu = button({ class: "open-menu", "aria-label": words().menu.open }, openMenu, icon("menu"));
+    stage.append(el("div", { class: "overlay" }, figures), status);
+    const phone = el("div", { class: "phone" }, stage, menu, ...keys);
+    this.root.append(el("header", {}, back, this.heading), phone, ...layers);
+    document.body.replaceChildren(this.root);
+  }
+
+  name(gameTitle: string): void {
+    this.gameTitle = gameTitle;
+    this.heading.textContent = gameTitle;
+    this.nameTab();
+  }
+
+  /** `position` is the player's in the queue. */
+  mark(state: State, path: string | undefined, position: number | undefined): void {
+    this.root.dataset.state = state;
+    this.root.dataset.path = path ?? "";
+    this.position = position;
+    this.nameTab();
+  }
+
+  markUnsaved(unsaved: boolean): void {
+    this.root.classList.toggle("unsaved", unsaved);
+  }
+
+  /** Places the keys as the player's settings say, or shows none. */
+  arrange(scheme: Scheme, shown: boolean): void {
+    const joypad = setting("joypad") ? "joypad" : "bare";
+    const layout = scheme === PHONE ? setting("layout") : joypad;
+    this.root.dataset.keys = scheme.name;
+    this.root.dataset.layout = shown ? layout : "bare";
+  }
+
+  /** A player who waits in another tab sees the queue move. */
+  private nameTab(): void {
+    const position = this.position ? `(${this.position}) ` : "";
+    if (this.gameTitle) document.title = `${position}${this.gameTitle} · tilecast`;
+  }
+}
