@@ -17,6 +17,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // registers the driver
 )
 
@@ -45,8 +46,8 @@ type DB struct {
 	Engine Engine
 
 	name string
-	// writer queues SQLite's transactions in order, which its own polling for the lock does not.
-	writer chan struct{}
+	// turns lets this process's transactions run together, or one alone, in the order in which they come.
+	turns *semaphore.Weighted
 }
 
 // String names the database without its password.
@@ -116,7 +117,7 @@ func postgresPool(location string) (*DB, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	name := fmt.Sprintf("the PostgreSQL database %q at %s:%d", config.Database, config.Host, config.Port)
-	return &DB{DB: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(limitIdleTransactions)), Engine: PostgreSQL, name: name}, nil
+	return &DB{DB: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(limitIdleTransactions)), Engine: PostgreSQL, name: name, turns: semaphore.NewWeighted(alone)}, nil
 }
 
 // limitIdleTransactions frees the rows of a replica that froze or lost its power, which would
@@ -141,5 +142,5 @@ func sqlitePool(path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{DB: connections, Engine: SQLite, name: sqliteName(path), writer: make(chan struct{}, 1)}, nil
+	return &DB{DB: connections, Engine: SQLite, name: sqliteName(path), turns: semaphore.NewWeighted(alone)}, nil
 }

@@ -1,13 +1,16 @@
 package db_test
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,6 +54,28 @@ func TestTransactionsLoseNoUpdate(t *testing.T) {
 		if n := number(t, d, `SELECT n FROM counter`); n != 80 {
 			t.Errorf("80 increments reached %d", n)
 		}
+	})
+}
+
+func TestASlowTransactionIsNotStarvedByQuickOnes(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		exec(t, d, `CREATE TABLE counter (n BIGINT)`)
+		exec(t, d, `INSERT INTO counter VALUES (0)`)
+		ctx, stop := context.WithCancel(t.Context())
+		var quick sync.WaitGroup
+		defer quick.Wait()
+		defer stop()
+		quick.Go(func() {
+			for ctx.Err() == nil {
+				_ = d.Write(ctx, `UPDATE counter SET n = n + 1`)
+			}
+		})
+		testenv.Must(t, d.Tx(ctx, func(tx *sql.Tx) error {
+			n := number(t, tx, `SELECT n FROM counter`)
+			time.Sleep(100 * time.Millisecond)
+			_, err := tx.Exec(`UPDATE counter SET n = $1`, n+1)
+			return err
+		}))
 	})
 }
 

@@ -23,6 +23,13 @@ type Querier interface {
 const (
 	maxAttempts = 100
 	maxBackoff  = 200 * time.Millisecond
+	// aloneEvery is after how many conflicts a transaction runs alone, since quicker ones could beat it for ever.
+	aloneEvery = 5
+	// aloneTimeout bounds its wait for the others to end, which holds up all that come after it.
+	aloneTimeout = time.Second
+
+	// The weights of a turn.
+	together, alone = 1, 1 << 30
 
 	pgUniqueViolation      = "23505"
 	pgSerializationFailure = "40001"
@@ -34,23 +41,39 @@ const (
 // running work again after a conflict: work must change nothing outside tx, and query only through it.
 func (d *DB) Tx(ctx context.Context, work func(tx *sql.Tx) error) error {
 	if d.Engine == SQLite {
-		select {
-		case d.writer <- struct{}{}:
-			defer func() { <-d.writer }()
-			return d.transact(ctx, nil, work)
-		case <-ctx.Done():
-			return ctx.Err()
+		// SQLite's own polling for its lock keeps no order.
+		if err := d.turns.Acquire(ctx, alone); err != nil {
+			return err
 		}
+		defer d.turns.Release(alone)
+		return d.transact(ctx, nil, work)
 	}
 	backoff := time.Millisecond
 	for attempt := 1; ; attempt++ {
-		err := d.transact(ctx, &sql.TxOptions{Isolation: sql.LevelSerializable}, work)
+		err := d.trySerializable(ctx, attempt%aloneEvery == 0, work)
 		if code := postgresCode(err); attempt == maxAttempts || (code != pgSerializationFailure && code != pgDeadlock) {
 			return err
 		}
 		backoff = min(2*backoff, maxBackoff)
 		time.Sleep(rand.N(backoff))
 	}
+}
+
+func (d *DB) trySerializable(ctx context.Context, starving bool, work func(tx *sql.Tx) error) error {
+	var turn int64 = together
+	if starving && d.awaitAlone(ctx) {
+		turn = alone
+	} else if err := d.turns.Acquire(ctx, together); err != nil {
+		return err
+	}
+	defer d.turns.Release(turn)
+	return d.transact(ctx, &sql.TxOptions{Isolation: sql.LevelSerializable}, work)
+}
+
+func (d *DB) awaitAlone(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, aloneTimeout)
+	defer cancel()
+	return d.turns.Acquire(ctx, alone) == nil
 }
 
 // View runs work once, on the database as it was at one moment, and holds up no writer.

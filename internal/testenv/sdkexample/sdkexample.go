@@ -5,14 +5,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/testenv"
 )
 
-func sdkFolder() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..", "emuagent", "sdk")
+func sdkFolder(t testing.TB) string {
+	t.Helper()
+	folder, err := exec.Command(testenv.Tool(t, "go"), "list", "-f", "{{.Dir}}", "github.com/tilecast/tilecast/emuagent/sdk").Output()
+	testenv.Must(t, err)
+	return strings.TrimSpace(string(folder))
 }
 
 // Go builds the Go example, and returns its path.
@@ -35,7 +38,7 @@ func build(t testing.TB, tool string, args ...string) string {
 	}
 	program, last := filepath.Join(t.TempDir(), "pen"), len(args)-1
 	command := exec.Command(tool, append(args[:last:last], "-o", program, args[last])...)
-	command.Dir = sdkFolder()
+	command.Dir = sdkFolder(t)
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %v\n%s", command, err, output)
 	}

@@ -25,6 +25,7 @@ func TestARestartKeepsPeopleEditsAndSaves(t *testing.T) {
 		operator.Must(http.MethodGet, "/healthz", nil)
 		code := e2e.AnnouncedSetupCode.FindStringSubmatch(server.Log.String())[1]
 		operator.Must(http.MethodPost, "/api/v1/setup", map[string]string{"code": code, "name": "老板", "password": e2e.Password})
+		operator.AwaitTrials()
 		before := operator.AllGames()
 		if len(before) != 3 || before[0].ID != "demo" || before[1].ID != "flash" {
 			t.Fatalf("the games are %v", before)
