@@ -1,6 +1,6 @@
 // Package signaling is the server's side of starting a game: the sessions API, which gives a player a seat and
 // a ticket (sessions.go), the control connections that agents dial (agents.go), and the WebSocket relay for a
-// player with no data channel (relay.go). Package alloc chooses the seat.
+// player with no data channel (relay.go). Others join a game by an invite (invites.go). Package alloc chooses the seat.
 //
 // Of several replicas, the leader keeps the seats, in memory: a new one learns them from the agents.
 package signaling
@@ -13,9 +13,12 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"time"
 
+	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/signaling/alloc"
 )
@@ -30,6 +33,8 @@ type Config struct {
 	Assigned func(ctx context.Context, game string) (func(node string, labels map[string]string) bool, error)
 	// AdmitNode refuses a name or labels that are not the caller's to claim. Without it, every agent is believed.
 	AdmitNode func(ctx context.Context, name string, labels map[string]string) error
+	// DB keeps the invites. InviteRoutes and KeepInvites need it.
+	DB *db.DB
 	// Region is for players who name none, and whose proxy does not either.
 	Region string
 	// Replicas joins this server to others. Without it, the server is alone.
@@ -53,9 +58,13 @@ type Server struct {
 	ticketKey ed25519.PrivateKey
 	relays    relays
 
+	invites                                 inviteStore
+	inviting, joinsByPlayer, joinsByAddress *ratelimit.Limiter
+
 	// These reach the Allocator of the leading replica.
-	releaseSeats func(context.Context, alloc.ReleaseOrder) (bool, error)
-	callAgent    func(context.Context, alloc.RelayOrder) (bool, error)
+	releaseSeats   func(context.Context, alloc.ReleaseOrder) (bool, error)
+	dismissJoiners func(context.Context, alloc.DismissOrder) (bool, error)
+	callAgent      func(context.Context, alloc.RelayOrder) (bool, error)
 
 	// closing ends the WebSockets, which an http.Server's Shutdown does not.
 	closing context.Context
@@ -81,12 +90,19 @@ func New(config Config) (*Server, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
 	s := &Server{config: config, ticketKey: ticketKey}
+	s.invites.db = config.DB
+	s.inviting = ratelimit.New("new invites", 2*maxInvites, 5*time.Second)
+	s.joinsByPlayer = ratelimit.New("tries at joining", 30, time.Second)
+	// This allows for a full session behind one address, all of whom follow a move at once.
+	s.joinsByAddress = ratelimit.New("tries at joining", 200, 100*time.Millisecond)
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.Allocator = alloc.New(alloc.Config{
 		GrantKey: config.GrantKey, Admit: config.Admit, SeatsPerAddress: config.SeatsPerAddress,
 		ExpectsStragglers: config.Replicas.ExpectsStragglers, Closing: s.closing.Done(), Log: config.Log,
+		GameOver: func(player string) { s.invites.noteOver(player, "") },
 	})
 	s.releaseSeats = replica.OnLeader(config.Replicas, "release", s.ReleaseSeats)
+	s.dismissJoiners = replica.OnLeader(config.Replicas, "dismiss", s.DismissJoiners)
 	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.CallAgent)
 	return s, nil
 }

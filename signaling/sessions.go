@@ -55,15 +55,22 @@ func (s *Server) createSession(ctx context.Context, in *sessionInput) (api.Sessi
 	if err != nil {
 		return api.Session{}, err
 	}
+	s.invites.noteOver(request.Player, request.Game)
+	return s.describe(ctx, seat, request.Player)
+}
+
+// describe tells a host or a joiner the ways to a seat.
+func (s *Server) describe(ctx context.Context, seat alloc.Reservation, player string) (_ api.Session, err error) {
 	path := "/api/v1/sessions/" + seat.Session
 	session := api.Session{Answer: seat.Answer, Socket: path + "/socket"}
 	if seat.Answer != "" {
 		_, r := httpapi.Exchange(ctx)
 		session.Candidates = path + "/candidates"
-		session.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(request.Player))
+		session.ICEServers = s.config.TURN.issue(r.Host, turncred.Player(player))
 	}
 	session.Ticket, err = ticket.Sign(s.ticketKey, &ctlpb.Ticket{
-		Agent: seat.AgentID, Seat: seat.Seat, Epoch: seat.Epoch, Player: request.Player, ExpiresUnix: time.Now().Add(ticketLife).Unix(),
+		Agent: seat.AgentID, Seat: seat.Seat, Epoch: seat.Epoch, Admission: seat.Admission, Player: player,
+		ExpiresUnix: time.Now().Add(ticketLife).Unix(),
 	})
 	return session, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,8 @@ func (f clientFlags) config() headless.Config {
 
 type playCommand struct {
 	clientFlags
-	Game      string `required:"" placeholder:"ID" help:"The game's id, such as demo."`
+	Game      string `required:"" xor:"game" placeholder:"ID" help:"The game's id, such as demo."`
+	Join      string `required:"" xor:"game" placeholder:"CODE" help:"Join somebody's game, by an invite's code or link."`
 	Keys      string `default:"random:1" help:"random:SEED, or a file of lines 'MS down KEY', 'MS up KEY' and 'MS tap X Y'."`
 	PNG       string `placeholder:"FILE" help:"Write the last picture."`
 	Cache     string `placeholder:"DIR" help:"Keep picture blocks here between sessions, as the page does."`
@@ -58,6 +60,9 @@ type playCommand struct {
 }
 
 func (c *playCommand) Validate() error {
+	if c.Join != "" && c.Purchases == "accept" {
+		return errors.New("--purchases accept does not go with --join, since only the host buys")
+	}
 	if c.Purchases == "accept" && c.User == "" {
 		return errors.New("--purchases accept needs --user, since a guest cannot buy")
 	}
@@ -118,12 +123,12 @@ func (r playReport) String() string {
 
 func (c *playCommand) Run(ctx context.Context, con console) (err error) {
 	config := c.config()
-	config.Game, config.User, config.Password = c.Game, c.User, c.Password
+	config.Game, config.Join, config.User, config.Password = c.Game, c.Join, c.User, c.Password
 	config.BytesPerSecond = uint32(c.DataSaver) * 1000
 	if config.Keys, err = loadKeys(c.Keys); err != nil {
 		return err
 	}
-	cacheFile := filepath.Join(c.Cache, url.QueryEscape(c.Game)+".cache")
+	cacheFile := filepath.Join(c.Cache, url.QueryEscape(cmp.Or(c.Game, "joined"))+".cache")
 	if c.Cache != "" {
 		config.Cache = readCache(cacheFile, con)
 	}

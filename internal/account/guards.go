@@ -138,6 +138,8 @@ func only(role access.Role, refusal string) admitFunc {
 // Identity is who asks for a seat.
 type Identity struct {
 	Player string
+	// Name is empty for a guest.
+	Name string
 	// Login is the id of their login, which is no secret.
 	Login string
 	// Network is what limits count them by. It is empty for an operator's token, which meets none.

@@ -32,7 +32,7 @@ type login struct {
 }
 
 func (l *login) identity(network string) Identity {
-	return Identity{Player: l.ID, Login: l.loginID, Network: network, Guest: l.Role == access.Guest}
+	return Identity{Player: l.ID, Name: l.Name, Login: l.loginID, Network: network, Guest: l.Role == access.Guest}
 }
 
 func (l *login) ending() Ending { return Ending{Player: l.ID, Login: l.loginID} }

@@ -22,6 +22,7 @@ var (
 	GuestsFull    = Code{"guests_full", http.StatusForbidden}
 	NotAssigned   = Code{"not_assigned", http.StatusForbidden}
 	OtherBuyer    = Code{"other_buyer", http.StatusForbidden}
+	Removed       = Code{"removed", http.StatusForbidden}
 	SignupClosed  = Code{"signup_closed", http.StatusForbidden}
 	UnknownLease  = Code{"unknown_lease", http.StatusForbidden}
 	WrongNode     = Code{"wrong_node", http.StatusForbidden}
@@ -35,6 +36,8 @@ var (
 	UnknownCharge   = Code{"unknown_charge", http.StatusNotFound}
 	UnknownCode     = Code{"unknown_code", http.StatusNotFound}
 	UnknownGame     = Code{"unknown_game", http.StatusNotFound}
+	UnknownInvite   = Code{"unknown_invite", http.StatusNotFound}
+	UnknownJoiner   = Code{"unknown_joiner", http.StatusNotFound}
 	UnknownNode     = Code{"unknown_node", http.StatusNotFound}
 	UnknownPackage  = Code{"unknown_package", http.StatusNotFound}
 	UnknownPurchase = Code{"unknown_purchase", http.StatusNotFound}
@@ -57,8 +60,11 @@ var (
 	MissingContents    = Code{"missing_contents", http.StatusConflict}
 	NameTaken          = Code{"name_taken", http.StatusConflict}
 	NotDeleted         = Code{"not_deleted", http.StatusConflict}
+	NotPlaying         = Code{"not_playing", http.StatusConflict}
 	PartsLost          = Code{"parts_lost", http.StatusConflict}
 	Replaced           = Code{"replaced", http.StatusConflict}
+	SessionFull        = Code{"session_full", http.StatusConflict}
+	TooManyInvites     = Code{"too_many_invites", http.StatusConflict}
 	TooManyPreferences = Code{"too_many_preferences", http.StatusConflict}
 	UnsentFirst        = Code{"unsent_first", http.StatusConflict}
 	VoidLease          = Code{"void_lease", http.StatusConflict}
@@ -82,6 +88,7 @@ var (
 	Internal    = Code{"internal", http.StatusInternalServerError}
 
 	Busy             = Code{"busy", http.StatusServiceUnavailable}
+	HostAway         = Code{"host_away", http.StatusServiceUnavailable}
 	NoSeat           = Code{"no_seat", http.StatusServiceUnavailable}
 	SavesWaiting     = Code{"saves_waiting", http.StatusServiceUnavailable}
 	StoreUnavailable = Code{"store_unavailable", http.StatusServiceUnavailable}

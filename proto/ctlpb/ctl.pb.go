@@ -1052,7 +1052,9 @@ type SeatStatus struct {
 	// That of the last Reserve which the seat accepted. A new leader believes nothing else.
 	Grant []byte `protobuf:"bytes,11,opt,name=grant,proto3" json:"grant,omitempty"`
 	// Those who have joined the host.
-	Joiners       []*Joiner `protobuf:"bytes,12,rep,name=joiners,proto3" json:"joiners,omitempty"`
+	Joiners []*Joiner `protobuf:"bytes,12,rep,name=joiners,proto3" json:"joiners,omitempty"`
+	// In the status that frees a seat: the game has ended, and is not about to go on elsewhere. That ends its invites.
+	Over          bool `protobuf:"varint,13,opt,name=over,proto3" json:"over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1169,6 +1171,13 @@ func (x *SeatStatus) GetJoiners() []*Joiner {
 		return x.Joiners
 	}
 	return nil
+}
+
+func (x *SeatStatus) GetOver() bool {
+	if x != nil {
+		return x.Over
+	}
+	return false
 }
 
 // SoundStats counts over one connection.
@@ -2319,7 +2328,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"ticket_key\x18\x02 \x01(\fR\tticketKey\x12\x14\n" +
 	"\x05drain\x18\x03 \x01(\bR\x05drainJ\x04\b\x01\x10\x02\"<\n" +
 	"\aFigures\x121\n" +
-	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\x84\x03\n" +
+	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\x98\x03\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -2335,7 +2344,8 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"\x05sound\x18\n" +
 	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\x12\x14\n" +
 	"\x05grant\x18\v \x01(\fR\x05grant\x121\n" +
-	"\ajoiners\x18\f \x03(\v2\x17.tilecast.ctl.v1.JoinerR\ajoiners\"\x85\x01\n" +
+	"\ajoiners\x18\f \x03(\v2\x17.tilecast.ctl.v1.JoinerR\ajoiners\x12\x12\n" +
+	"\x04over\x18\r \x01(\bR\x04over\"\x85\x01\n" +
 	"\n" +
 	"SoundStats\x12!\n" +
 	"\fpackets_sent\x18\x01 \x01(\x04R\vpacketsSent\x12!\n" +

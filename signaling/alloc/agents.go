@@ -108,6 +108,9 @@ func (al *Allocator) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 		return
 	}
 	now, player, hadGame := time.Now(), s.status.GetPlayer(), s.status.GetState() > ctlpb.SeatState_SEAT_STATE_WAITING
+	if status.GetOver() && al.byPlayer[player] == s && al.config.GameOver != nil {
+		al.config.GameOver(player)
+	}
 	al.setStatus(s, status)
 	al.noteConnection(s, now)
 	if s.idle() && hadGame && a.load.GetPhase().Draining() {
@@ -122,7 +125,9 @@ func (al *Allocator) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 func (al *Allocator) answer(a *agent, reserved *ctlpb.Reserved) {
 	al.mu.Lock()
 	defer al.mu.Unlock()
-	if s := a.seat(reserved.GetSeat()); s != nil && s.reserved != nil && reserved.GetEpoch() == s.status.GetEpoch() {
+	if reserved.GetAdmission() != 0 {
+		al.answerAdmission(a, reserved)
+	} else if s := a.seat(reserved.GetSeat()); s != nil && s.reserved != nil && reserved.GetEpoch() == s.status.GetEpoch() {
 		s.reserved <- reserved
 		delete(al.absences.byPlayer, s.yielded)
 		s.reserved, s.yielded = nil, ""

@@ -27,6 +27,8 @@ type Config struct {
 	// SeatsPerAddress bounds an address's seats and positions in the queue together, and is 0 for no limit.
 	// Without it, an address gets at most nine seats in ten, and a public one 16.
 	SeatsPerAddress *int
+	// GameOver hears that a player's game has ended for good. It must not wait, or call the Allocator.
+	GameOver func(player string)
 	// Closing ends the requests that wait, once it is closed.
 	Closing <-chan struct{}
 	Log     *slog.Logger
@@ -53,8 +55,10 @@ type Allocator struct {
 	perAddress          map[string]int
 	// unconnected holds the seats that nobody has connected to, with when each was ready for that.
 	unconnected map[*seat]time.Time
-	queue       queue
-	absences    absences
+	// admissions are those of joiners, by their Reservation.Session.
+	admissions map[string]*admission
+	queue      queue
+	absences   absences
 }
 
 // New returns an Allocator with no agents yet.
@@ -65,6 +69,7 @@ func New(config Config) *Allocator {
 		drained:        map[string]bool{},
 		byPlayer:       map[string]*seat{},
 		bySession:      map[string]*seat{},
+		admissions:     map[string]*admission{},
 		perAddress:     map[string]int{},
 		unconnected:    map[*seat]time.Time{},
 		queue:          queue{byPlayer: map[string]*waiter{}, perAddress: map[string]int{}},

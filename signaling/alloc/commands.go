@@ -1,6 +1,8 @@
 package alloc
 
 import (
+	"time"
+
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -12,20 +14,37 @@ const maxCandidateRequests = 16
 // ErrUnknownSession is for a Reservation.Session that no seat has any more.
 var ErrUnknownSession = api.UnknownSession.Errorf("the session has ended; ask for a new one")
 
+// way is how commands name one connection to a seat: a host's by its epoch, and a joiner's by its admission.
+type way struct {
+	seat              *seat
+	epoch, admission  uint64
+	candidateRequests *int
+}
+
+func (al *Allocator) wayOf(session string) (_ way, found bool) {
+	if s := al.bySession[session]; s != nil {
+		return way{seat: s, epoch: s.status.GetEpoch(), candidateRequests: &s.candidateRequests}, true
+	}
+	if a := al.admissions[session]; a != nil && a.stands(time.Now()) {
+		return way{seat: a.seat, admission: a.id, candidateRequests: &a.candidateRequests}, true
+	}
+	return way{}, false
+}
+
 // PassCandidates sends a player's later ICE candidates to their agent, which decides which of them to use.
 func (al *Allocator) PassCandidates(session string, candidates []string) error {
 	al.mu.Lock()
 	defer al.mu.Unlock()
-	s := al.bySession[session]
-	if s == nil {
+	w, found := al.wayOf(session)
+	if !found {
 		return ErrUnknownSession
 	}
-	s.candidateRequests++
-	if s.candidateRequests > maxCandidateRequests {
+	*w.candidateRequests++
+	if *w.candidateRequests > maxCandidateRequests {
 		return api.TooManyCandidates.Errorf("a session may send candidates %d times", maxCandidateRequests)
 	}
-	message := &ctlpb.Candidates{Seat: s.number, Epoch: s.status.GetEpoch(), Candidates: candidates}
-	s.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Candidates{Candidates: message}})
+	message := &ctlpb.Candidates{Seat: w.seat.number, Epoch: w.epoch, Admission: w.admission, Candidates: candidates}
+	w.seat.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Candidates{Candidates: message}})
 	return nil
 }
 
@@ -39,12 +58,12 @@ type RelayOrder struct {
 func (al *Allocator) CallAgent(order RelayOrder) (found bool) {
 	al.mu.Lock()
 	defer al.mu.Unlock()
-	s := al.bySession[order.Session]
-	if s != nil && order.Relay != "" {
-		message := &ctlpb.Relay{Seat: s.number, Epoch: s.status.GetEpoch(), Id: order.Relay}
-		s.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: message}})
+	w, found := al.wayOf(order.Session)
+	if found && order.Relay != "" {
+		message := &ctlpb.Relay{Seat: w.seat.number, Epoch: w.epoch, Admission: w.admission, Id: order.Relay}
+		w.seat.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Relay{Relay: message}})
 	}
-	return s != nil
+	return found
 }
 
 // ReleaseOrder picks the games to end: those that match each field that is set. It needs a player or a game.

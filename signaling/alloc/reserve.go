@@ -30,6 +30,8 @@ var (
 type Caller struct {
 	// Player is a stable id. A player has at most one seat.
 	Player string
+	// Name is what others in their game see. A guest has none.
+	Name string
 	// Network is their address as limits count it, on seats and on what they store. Empty means no limit.
 	Network string
 	// Login names the login that they came with.
@@ -56,11 +58,13 @@ type Request struct {
 	stragglers bool
 }
 
-// Reservation is a seat set aside for a player under a new epoch.
+// Reservation is a seat set aside for a player under a new epoch, or a joiner's way to the host's seat.
 type Reservation struct {
 	AgentID string
 	Seat    uint32
 	Epoch   uint64
+	// Admission stands for the epoch of a joiner.
+	Admission uint64
 	// Session is the secret by which the player names the seat in later requests.
 	Session string
 	// Answer is the agent's, to the WebRTC offer. It is empty if there was no usable one.
@@ -222,6 +226,10 @@ func (al *Allocator) reserve(s *seat, r Request, now time.Time) Reservation {
 	}
 	s.address, s.session, s.client = r.Network, rand.Text(), r.Client
 	s.reserved, s.candidateRequests, s.since = make(chan *ctlpb.Reserved, 1), 0, now
+	var joiners []*ctlpb.Joiner
+	if holder == r.Player {
+		joiners = s.status.GetJoiners()
+	}
 	s.status = &ctlpb.SeatStatus{
 		Seat:      s.number,
 		Epoch:     s.status.GetEpoch() + 1,
@@ -229,6 +237,7 @@ func (al *Allocator) reserve(s *seat, r Request, now time.Time) Reservation {
 		Player:    r.Player,
 		Game:      r.Game,
 		BytesSent: s.status.GetBytesSent(),
+		Joiners:   joiners,
 	}
 	s.grant = &ctlpb.Grant{
 		Agent: s.agent.id, Node: s.agent.name, Seat: s.number, Player: r.Player, Game: r.Game,
@@ -238,7 +247,7 @@ func (al *Allocator) reserve(s *seat, r Request, now time.Time) Reservation {
 	al.index(s)
 	command := &ctlpb.Reserve{
 		Seat: s.number, Epoch: s.status.GetEpoch(), Player: r.Player, Game: r.Game,
-		Package: r.Digest, Offer: r.Offer, Grant: s.signedGrant,
+		Package: r.Digest, Offer: r.Offer, Grant: s.signedGrant, Name: r.Name,
 	}
 	s.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Reserve{Reserve: command}})
 	return Reservation{AgentID: s.agent.id, Seat: s.number, Epoch: command.GetEpoch(), Session: s.session, agent: s.agent, reserved: s.reserved}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"strings"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/proto/api"
@@ -23,6 +24,8 @@ type remote struct {
 	region       string
 	wait         bool
 	hadSeat      bool
+	// invite is the code to join by, if any.
+	invite string
 }
 
 func newAPI(config Config, network *meteredNetwork) (*remote, error) {
@@ -32,7 +35,7 @@ func newAPI(config Config, network *meteredNetwork) (*remote, error) {
 	}
 	transport := &http.Transport{DialContext: network.Dial, TLSClientConfig: &tls.Config{RootCAs: network.RootCAs}}
 	client, err := apiclient.New(config.Server, config.AdminToken, &http.Client{Jar: jar, Transport: transport})
-	return &remote{Client: client, id: rand.Text(), region: config.Region, wait: config.Wait}, err
+	return &remote{Client: client, id: rand.Text(), region: config.Region, wait: config.Wait, invite: inviteCode(config.Join)}, err
 }
 
 func (a *remote) close() {
@@ -56,11 +59,29 @@ func (a *remote) signUp(ctx context.Context, name, password string) error {
 }
 
 func (a *remote) allocate(ctx context.Context, game, offer string) (api.Session, error) {
+	if a.invite != "" {
+		return a.join(ctx, offer)
+	}
 	var seat api.Session
 	request := api.SessionRequest{Game: game, Offer: offer, Client: a.id, Reconnect: a.reconnecting, Region: a.region, Wait: a.wait || a.reconnecting}
 	err := a.call(ctx, http.MethodPost, "/api/v1/sessions", request, &seat)
 	a.hadSeat = a.hadSeat || err == nil
 	return seat, err
+}
+
+func (a *remote) join(ctx context.Context, offer string) (api.Session, error) {
+	var way api.Session
+	err := a.call(ctx, http.MethodPost, "/api/v1/joins", api.JoinRequest{Code: a.invite, Offer: offer}, &way)
+	a.hadSeat = a.hadSeat || err == nil
+	return way, err
+}
+
+// inviteCode takes a code, or a link that has one.
+func inviteCode(invite string) string {
+	if _, code, isLink := strings.Cut(invite, "#join="); isLink {
+		invite = code
+	}
+	return strings.TrimSpace(invite)
 }
 
 // sendCandidate reports no failure: a path that needed the candidate then fails, and says so itself.

@@ -29,6 +29,8 @@ const (
 type Config struct {
 	Server string
 	Game   string
+	// Join is an invite's code or link, in place of Game.
+	Join string
 	// Duration counts from the allocation request, as do the keys and every time in the result.
 	Duration time.Duration
 	Keys     keyscript.Script
@@ -153,7 +155,7 @@ func Play(ctx context.Context, config Config) (Result, error) {
 	return p.result, nil
 }
 
-// enter plays the first connection. It waits in the queue if it may, and for a save that is on its way,
+// enter plays the first connection. It waits in the queue if it may, for a save that is on its way and for a host,
 // and sits out a moment's failure of the server.
 func (p *player) enter(ctx context.Context) error {
 	var deadline time.Time
@@ -167,7 +169,7 @@ func (p *player) enter(ctx context.Context) error {
 			return err
 		case isQueued(err):
 			deadline = time.Time{}
-		case api.SavesWaiting.Is(err):
+		case api.SavesWaiting.Is(err), api.HostAway.Is(err):
 			deadline = time.Time{}
 			pause.For(ctx, redialEvery)
 		case p.mayPass(err) && time.Now().Before(deadline):
@@ -190,12 +192,19 @@ func (p *player) reconnect(ctx context.Context) {
 		p.moved = false
 		err := p.playOnce(ctx, dialing)
 		if refusal, ok := errors.AsType[*api.Error](err); ok && isFinal(refusal.Status) {
-			p.result.End = &playpb.End{Reason: playpb.EndReason_END_REASON_REFUSED, Detail: refusal.Message}
+			p.result.End = &playpb.End{Reason: endReasonOf(refusal), Detail: refusal.Message}
 		}
 		if p.result.End == nil && !p.moved && !isQueued(err) {
 			pause.For(dialing, redialEvery)
 		}
 	}
+}
+
+func endReasonOf(refusal *api.Error) playpb.EndReason {
+	if api.Removed.Is(refusal) || api.UnknownInvite.Is(refusal) {
+		return playpb.EndReason_END_REASON_REMOVED
+	}
+	return playpb.EndReason_END_REASON_REFUSED
 }
 
 // isQueued calls for asking again at once: the server holds each such request until it has news.

@@ -166,10 +166,10 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	sessions, err := signaling.New(signaling.Config{
 		Identify: func(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 			who, err := accounts.Identify(w, r)
-			return alloc.Caller{Player: who.Player, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
+			return alloc.Caller{Player: who.Player, Name: who.Name, Network: who.Network, Login: who.Login, Guest: who.Guest}, err
 		},
 		Package: games.Package, AdmitNode: accounts.AdmitNode, GrantKey: grantKey, Admit: progress.Admit, Assigned: assigned.Assigned,
-		SeatsPerAddress: c.SeatsPerAddress, TURN: offeredTURN, Region: c.Region, Replicas: replicas, Log: log,
+		DB: database, SeatsPerAddress: c.SeatsPerAddress, TURN: offeredTURN, Region: c.Region, Replicas: replicas, Log: log,
 	})
 	if err != nil {
 		return nil, err
@@ -230,6 +230,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	failed := make(chan error, 1)
 	cleanup.add(serveHTTP(sockets.tcp, handler, failed, log))
 	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, handler) })
+	cleanup.background(func(ctx context.Context) { replicas.WhileLeading(ctx, sessions.KeepInvites) })
 	if own, isOwn := provider.(*autoscale.Processes); isOwn {
 		cleanup.add(func() { stopOwnNodes(own, log) })
 	}

@@ -9,7 +9,7 @@ import (
 	"net/netip"
 	"strconv"
 
-	"github.com/skip2/go-qrcode"
+	qr "github.com/piglig/go-qr"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/lan"
@@ -112,7 +112,19 @@ func (s *sockets) announce(out io.Writer) {
 	for _, host := range hosts {
 		fmt.Fprintf(out, "On your phone, open %s\n", s.url(host))
 	}
-	if code, err := qrcode.New(s.url(hosts[0]), qrcode.Low); err == nil {
-		fmt.Fprint(out, code.ToSmallString(false))
+	if code, err := qr.EncodeText(s.url(hosts[0]), qr.Low); err == nil {
+		printQRCode(out, code)
+	}
+}
+
+// printQRCode draws two rows of modules in each line, for a terminal with light text.
+func printQRCode(out io.Writer, code *qr.QrCode) {
+	const quiet = 4
+	blocks := map[[2]bool]string{{false, false}: "█", {false, true}: "▀", {true, false}: "▄", {true, true}: " "}
+	for y := -quiet; y < code.Size()+quiet; y += 2 {
+		for x := -quiet; x < code.Size()+quiet; x++ {
+			fmt.Fprint(out, blocks[[2]bool{code.Module(x, y), code.Module(x, y+1)}])
+		}
+		fmt.Fprintln(out)
 	}
 }

@@ -20,6 +20,7 @@ func (e *gameEnder) loginEnded(ctx context.Context, ending account.Ending) {
 		order.Reason = ctlpb.ReleaseReason_RELEASE_REASON_OPERATOR
 	}
 	e.server.Release(ctx, order)
+	e.server.Dismiss(ctx, alloc.DismissOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, LoggedOut: true})
 }
 
 func (e *gameEnder) gameRemoved(ctx context.Context, game string) {

@@ -67,6 +67,8 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 	p.accounts.PlayerRoutes(players)
 	p.saves.PlayerRoutes(players)
 	p.billing.PlayerRoutes(players)
+	// The guards come second, or both replicas would make a guest.
+	p.signaling.InviteRoutes(router.With(p.replicas.ToLeader, p.accounts.Anybody), router.With(p.replicas.ToLeader, p.accounts.Players))
 
 	nodes := router.With(p.accounts.Nodes, allowTransfer)
 	p.signaling.NodeRoutes(nodes)

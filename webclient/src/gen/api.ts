@@ -832,6 +832,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/joins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Get the ways into a game by an invite
+         * @description It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. Errors: removed (403), unknown_invite (404), session_full (409), rate_limited (429), host_away and unavailable (503).
+         */
+        post: operations["joinSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/login": {
         parameters: {
             query?: never;
@@ -1183,6 +1203,68 @@ export interface paths {
         post?: never;
         /** Empty a slot */
         delete: operations["emptySlot"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/session/invites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your invites, and who has joined */
+        get: operations["listInvites"];
+        put?: never;
+        /**
+         * Invite others into your live game
+         * @description Errors: not_playing and too_many_invites (409).
+         */
+        post: operations["createInvite"];
+        /** End all your invites, and send everybody away */
+        delete: operations["endInvites"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/session/invites/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * End an invite, and send away those whom it let in
+         * @description Errors: unknown_invite (404).
+         */
+        delete: operations["endInvite"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/session/joiners/{player}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Send somebody out of your game
+         * @description None of the invites that you have now lets them in again. Errors: unknown_joiner (404).
+         */
+        delete: operations["removeJoiner"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2185,6 +2267,39 @@ export interface components {
             skipped_count: number;
             taken: components["schemas"]["TakenFile"][];
         };
+        Invite: {
+            /** Format: date-time */
+            created_at: string;
+            game: string;
+            id: string;
+            /** @enum {string} */
+            role: "viewer" | "player";
+        };
+        InviteRequest: {
+            /**
+             * @description A viewer sees and hears. A player also gets a free pad, or the host's when it is handed over.
+             * @enum {string}
+             */
+            role: "viewer" | "player";
+        };
+        Invites: {
+            invites: components["schemas"]["Invite"][];
+            joiners: components["schemas"]["Joiner"][];
+        };
+        JoinRequest: {
+            /** @description An invite's. */
+            code: string;
+            /** @description A WebRTC offer, as when asking for a seat. */
+            offer?: string;
+        };
+        Joiner: {
+            /** @description The id of the invite that let them in. */
+            invite: string;
+            /** @description A guest has none. */
+            name?: string;
+            /** @description Their user id. */
+            player: string;
+        };
         KeptVersion: {
             /** @description Whether an item was bought since, which going back to it would lose. */
             before_purchase?: boolean;
@@ -2286,6 +2401,18 @@ export interface components {
             /** Format: int64 */
             count: number;
             label?: string;
+        };
+        NewInvite: {
+            code: string;
+            /** Format: date-time */
+            created_at: string;
+            game: string;
+            id: string;
+            /** @description The URL as a QR code, in a PNG file. */
+            qr_code: string;
+            /** @enum {string} */
+            role: "viewer" | "player";
+            url: string;
         };
         NewToken: {
             /** @description As KEY=VALUE. Only node tokens that have one may claim it. */
@@ -3101,12 +3228,18 @@ export type GameVersion = components['schemas']['GameVersion'];
 export type GameVersionPage = components['schemas']['GameVersionPage'];
 export type ICEServer = components['schemas']['ICEServer'];
 export type ImportReport = components['schemas']['ImportReport'];
+export type Invite = components['schemas']['Invite'];
+export type InviteRequest = components['schemas']['InviteRequest'];
+export type Invites = components['schemas']['Invites'];
+export type JoinRequest = components['schemas']['JoinRequest'];
+export type Joiner = components['schemas']['Joiner'];
 export type KeptVersion = components['schemas']['KeptVersion'];
 export type ListedFile = components['schemas']['ListedFile'];
 export type LiveSession = components['schemas']['LiveSession'];
 export type LiveSessionList = components['schemas']['LiveSessionList'];
 export type Me = components['schemas']['Me'];
 export type NewCodeBatch = components['schemas']['NewCodeBatch'];
+export type NewInvite = components['schemas']['NewInvite'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
 export type Node = components['schemas']['Node'];
@@ -5009,6 +5142,39 @@ export interface operations {
             };
         };
     };
+    joinSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     logIn: {
         parameters: {
             query?: never;
@@ -5615,6 +5781,155 @@ export interface operations {
             path: {
                 game: string;
                 slot: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listInvites: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invites"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    createInvite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InviteRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewInvite"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    endInvites: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    endInvite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The invite's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    removeJoiner: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description Their user id. */
+                player: string;
             };
             cookie?: never;
         };

@@ -69,6 +69,13 @@ var audiences = map[string]audience{
 	"GET /api/v1/sessions/{session}/socket":      forAnybody,
 	"POST /api/v1/sessions/{session}/candidates": forAnybody,
 
+	"POST /api/v1/joins":                         forSeats,
+	"POST /api/v1/me/session/invites":            forNewGuests,
+	"GET /api/v1/me/session/invites":             forAccounts,
+	"DELETE /api/v1/me/session/invites":          forAccounts,
+	"DELETE /api/v1/me/session/invites/{id}":     forAccounts,
+	"DELETE /api/v1/me/session/joiners/{player}": forAccounts,
+
 	"GET /api/v1/games":            forBrowsing,
 	"GET /api/v1/games/{id}":       forBrowsing,
 	"GET /api/v1/games/{id}/cover": forBrowsing,
@@ -309,6 +316,8 @@ func (w *routeWalk) call(route, who string) {
 	}
 	var body any
 	switch {
+	case route == "POST /api/v1/joins":
+		body = map[string]string{"code": "nothing"}
 	case audience == forSeats:
 		body = map[string]string{"game": "nothing"}
 	case route == "POST /api/v1/me/password" && !admitted:
