@@ -17,6 +17,8 @@ type controls struct {
 	queue            []timedInput
 	keys             emupb.Keys
 	touching, paused bool
+	// ports is how many pads the program has said that it has. 0 means 1.
+	ports int
 	// taken is the number of the last input that has left the queue.
 	taken uint32
 }
@@ -31,9 +33,9 @@ func (c *controls) add(at time.Duration, from *playpb.Input) {
 	var point *playpb.Point
 	switch kind := from.GetKind().(type) {
 	case *playpb.Input_KeyDown:
-		input.Act, input.Key = emupb.Act_ACT_KEY_DOWN, emupb.Key(kind.KeyDown)
+		input.Act, input.Key, input.Port = emupb.Act_ACT_KEY_DOWN, emupb.Key(kind.KeyDown), from.GetPort()
 	case *playpb.Input_KeyUp:
-		input.Act, input.Key = emupb.Act_ACT_KEY_UP, emupb.Key(kind.KeyUp)
+		input.Act, input.Key, input.Port = emupb.Act_ACT_KEY_UP, emupb.Key(kind.KeyUp), from.GetPort()
 	case *playpb.Input_TouchDown:
 		input.Act, point = emupb.Act_ACT_TOUCH_DOWN, kind.TouchDown
 	case *playpb.Input_TouchMove:
@@ -80,7 +82,9 @@ func (c *controls) take(now time.Duration, oneChange bool, screen tile.Picture, 
 func (c *controls) accept(input *emupb.Input) bool {
 	switch act, key := input.GetAct(), input.GetKey(); act {
 	case emupb.Act_ACT_KEY_DOWN, emupb.Act_ACT_KEY_UP:
-		if _, known := emupb.Key_name[int32(key)]; !known || key == emupb.Key_KEY_UNSPECIFIED || c.keys.Has(key) == (act == emupb.Act_ACT_KEY_DOWN) {
+		_, known := emupb.Key_name[int32(key)]
+		noSuchPad := act == emupb.Act_ACT_KEY_DOWN && input.GetPort() >= uint32(max(c.ports, 1))
+		if !known || key == emupb.Key_KEY_UNSPECIFIED || noSuchPad || c.keys.After(input) == c.keys {
 			return false
 		}
 		c.keys = c.keys.After(input)

@@ -104,7 +104,7 @@ func (d *decoder) next() (report, error) {
 	case *emupb.FromProgram_Vibration:
 		return emu.Vibration{Duration: time.Duration(kind.Vibration.GetMs()) * time.Millisecond}, nil
 	case *emupb.FromProgram_Pad:
-		return emu.Pad{Layout: playpb.PadLayout(kind.Pad.GetLayout())}, nil
+		return emu.Pad{Layout: playpb.PadLayout(kind.Pad.GetLayout()), Ports: int(min(kind.Pad.GetPorts(), emupb.MaxPorts))}, nil
 	case *emupb.FromProgram_Log:
 		return emu.Log{Text: emupb.ValidText(string(kind.Log.GetText()))}, nil
 	case *emupb.FromProgram_Save:

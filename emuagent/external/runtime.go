@@ -139,6 +139,10 @@ func (s *session) load(game emu.Game, from *savedState, limit time.Duration) err
 		if _, done := report.(started); done {
 			return nil
 		}
+		// The program may have gained a second pad since the snapshot.
+		if pad, isPad := report.(emu.Pad); isPad && s.pad != nil && pad.Layout == s.pad.Layout && pad.Ports > s.pad.Ports {
+			s.record(pad)
+		}
 		// What a game shows as it boots is not where a snapshot stood.
 		if from == nil && report != nil {
 			s.early = append(s.early, report)

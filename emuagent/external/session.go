@@ -112,7 +112,7 @@ func (s *session) record(report report) emu.Event {
 		s.loops[report.Channel] = report
 		return report
 	case emu.Pad:
-		s.pad = &report
+		s.pad, s.controls.ports = &report, report.Ports
 	case emu.Volume:
 		s.volume = &report
 	}

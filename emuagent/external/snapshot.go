@@ -94,7 +94,8 @@ func (s *session) describe(add func(message *emupb.FromProgram, payload []byte))
 		add(&emupb.FromProgram{Kind: &emupb.FromProgram_Save{Save: &emupb.Save{Name: name}}}, s.saves[name])
 	}
 	if s.pad != nil {
-		add(&emupb.FromProgram{Kind: &emupb.FromProgram_Pad{Pad: &emupb.Pad{Layout: emupb.PadLayout(s.pad.Layout)}}}, nil)
+		pad := &emupb.Pad{Layout: emupb.PadLayout(s.pad.Layout), Ports: uint32(s.pad.Ports)}
+		add(&emupb.FromProgram{Kind: &emupb.FromProgram_Pad{Pad: pad}}, nil)
 	}
 	if s.volume != nil {
 		add(&emupb.FromProgram{Kind: &emupb.FromProgram_Volume{Volume: &emupb.Volume{Percent: uint32(s.volume.Percent)}}}, nil)

@@ -26,13 +26,15 @@ const (
 var consoles = map[Console]struct {
 	name string
 	pad  emupb.PadLayout
+	// ports is as in emu.Pad.
+	ports int
 	// cores are in order of preference. The first is in Debian, as libretro-NAME.
 	cores    []string
 	suffixes []string
 }{
-	NES:            {"NES", emupb.PadLayout_PAD_LAYOUT_NES, []string{"nestopia", "fceumm", "quicknes"}, []string{".nes"}},
-	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, []string{"gambatte", "mgba"}, []string{".gb", ".gbc"}},
-	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, []string{"mgba", "vba_next"}, []string{".gba"}},
+	NES:            {"NES", emupb.PadLayout_PAD_LAYOUT_NES, 2, []string{"nestopia", "fceumm", "quicknes"}, []string{".nes"}},
+	GameBoy:        {"Game Boy", emupb.PadLayout_PAD_LAYOUT_GAME_BOY, 0, []string{"gambatte", "mgba"}, []string{".gb", ".gbc"}},
+	GameBoyAdvance: {"Game Boy Advance", emupb.PadLayout_PAD_LAYOUT_GBA, 0, []string{"mgba", "vba_next"}, []string{".gba"}},
 }
 
 // Consoles lists them all.

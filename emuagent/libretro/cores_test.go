@@ -36,18 +36,18 @@ func TestInstalledCores(t *testing.T) {
 	for console, test := range map[libretro.Console]struct {
 		rom           []byte
 		width, height int
-		pad           playpb.PadLayout
+		pad           emu.Pad
 	}{
-		libretro.NES:            {testrom.NES(), 256, 224, playpb.PadLayout_PAD_LAYOUT_NES},
-		libretro.GameBoy:        {testrom.GameBoy(), 160, 144, playpb.PadLayout_PAD_LAYOUT_GAME_BOY},
-		libretro.GameBoyAdvance: {testrom.GameBoyAdvance(), 240, 160, playpb.PadLayout_PAD_LAYOUT_GBA},
+		libretro.NES:            {testrom.NES(), 256, 224, emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_NES, Ports: 2}},
+		libretro.GameBoy:        {testrom.GameBoy(), 160, 144, emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_GAME_BOY}},
+		libretro.GameBoyAdvance: {testrom.GameBoyAdvance(), 240, 160, emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_GBA}},
 	} {
 		t.Run(string(console), func(t *testing.T) {
 			t.Parallel()
 			runtime, game := installedCore(t, console), emu.Game{Package: test.rom}
 			p := start(t, runtime, game, nil)
 			p.play(time.Second)
-			if p.picture.Width != test.width || p.picture.Height != test.height || !slices.Contains(p.others, emu.Event(emu.Pad{Layout: test.pad})) {
+			if p.picture.Width != test.width || p.picture.Height != test.height || !slices.Contains(p.others, emu.Event(test.pad)) {
 				t.Errorf("the picture is %dx%d, and the events are %#v", p.picture.Width, p.picture.Height, p.others)
 			}
 			if got := pitch(p.sound); math.Abs(float64(got-testrom.ToneHz)) > 4 {
@@ -89,6 +89,32 @@ func TestInstalledCores(t *testing.T) {
 				t.Errorf("the clock is %x", first["game.rtc"])
 			}
 		})
+	}
+}
+
+func TestEachOfTheNESPadsHasItsOwnButtons(t *testing.T) {
+	t.Parallel()
+	runtime := installedCore(t, libretro.NES)
+	p := start(t, runtime, nesGame(), emu.Files{"game.srm": {0}})
+	p.play(3 * moment)
+	p.down(playpb.Key_KEY_LEFT)
+	for port, key := range []playpb.Key{playpb.Key_KEY_UP, playpb.Key_KEY_PAD_A, playpb.Key_KEY_PAD_B} {
+		p.Input(p.now, &playpb.Input{Port: uint32(port), Kind: &playpb.Input_KeyDown{KeyDown: key}})
+	}
+	p.Input(p.now, &playpb.Input{Port: 1, Kind: &playpb.Input_KeyDown{KeyDown: playpb.Key_KEY_LEFT}})
+	p.play(moment)
+	want := testrom.Lamps{Buttons: testrom.NESLeft | testrom.NESUp, Second: testrom.NESLeft | testrom.NESA}
+	if lamps := testrom.ReadLamps(p.picture); lamps != want {
+		t.Errorf("it shows %+v, want %+v", lamps, want)
+	}
+
+	p = restore(t, runtime, nesGame(), p.snapshot())
+	p.Input(p.now, &playpb.Input{Port: 1, Kind: &playpb.Input_KeyUp{KeyUp: playpb.Key_KEY_LEFT}})
+	p.Input(p.now, &playpb.Input{Port: 1, Kind: &playpb.Input_KeyDown{KeyDown: playpb.Key_KEY_PAD_START}})
+	p.play(moment)
+	want.Second = testrom.NESA | testrom.NESStart
+	if lamps := testrom.ReadLamps(p.picture); lamps != want {
+		t.Errorf("restored, it shows %+v, want %+v", lamps, want)
 	}
 }
 

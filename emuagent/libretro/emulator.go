@@ -57,12 +57,15 @@ func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
 		return fmt.Errorf("this ROM is for the %v, not the %v", console, e.console)
 	}
 	e.host = host
-	err = e.core.Load(core.Game{ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Draw: host.Frame})
+	pad, ports := consoles[e.console].pad, consoles[e.console].ports
+	err = e.core.Load(core.Game{
+		ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Ports: ports, Draw: host.Frame,
+	})
 	if err != nil {
 		return e.blame("cannot run this game", err)
 	}
 	e.battery = loadBattery(e.core, game.Saves)
-	host.Pad(consoles[e.console].pad)
+	host.Pads(pad, ports)
 	return nil
 }
 
@@ -70,7 +73,7 @@ func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
 func (*emulator) Input(*emupb.Input) {}
 
 func (e *emulator) Step(keys sdk.Keys) (time.Duration, error) {
-	frame, err := e.core.Run(heldButtons(keys))
+	frame, err := e.core.Run(core.Pads{heldButtons(keys), heldButtons(keys.Port(1))})
 	for _, line := range frame.Log {
 		e.host.Log(line)
 	}

@@ -51,7 +51,7 @@ func TestTimeSoundAndRumbleAreTheCores(t *testing.T) {
 	if s := p.sound; s.Rate != 8000 || s.Channels != 2 || len(s.PCM) != 2*8000 || !slices.Equal(s.PCM[:6], []int16{0, 0, 1, -1, 2, -2}) {
 		t.Errorf("a second has %d samples, of %d channels at %d Hz", len(s.PCM), s.Channels, s.Rate)
 	}
-	if want := []emu.Event{emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_NES}}; !slices.Equal(p.others, want) {
+	if want := []emu.Event{emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_NES, Ports: 2}}; !slices.Equal(p.others, want) {
 		t.Errorf("the other events are %#v", p.others)
 	}
 	p.press(playpb.Key_KEY_PAD_B)

@@ -91,8 +91,12 @@ func (h *Host) Vibrate(duration time.Duration) {
 }
 
 // Pad chooses the player's controls. Without it, they are a phone's.
-func (h *Host) Pad(layout emupb.PadLayout) {
-	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Pad{Pad: &emupb.Pad{Layout: layout}}}, nil)
+func (h *Host) Pad(layout emupb.PadLayout) { h.Pads(layout, 0) }
+
+// Pads is Pad for a game in which a second player can have a pad of their own: ports is then 2.
+// Their keys are in Keys.Port(1), and their inputs have Port 1.
+func (h *Host) Pads(layout emupb.PadLayout, ports int) {
+	h.send(&emupb.FromProgram{Kind: &emupb.FromProgram_Pad{Pad: &emupb.Pad{Layout: layout, Ports: uint32(max(ports, 0))}}}, nil)
 }
 
 // Save keeps a file for this player. It is in Game.Saves at their next session.

@@ -1147,7 +1147,7 @@ func (*Started) Descriptor() ([]byte, []int) {
 // Step asks for one frame of the game. It is answered by what that draws and plays, and then Stepped.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Bit N is set while the Key with number N is down.
+	// Bit N is set while the Key with number N is down, and bit 32 + N while it is down on the second pad.
 	Keys          uint64 `protobuf:"varint,1,opt,name=keys,proto3" json:"keys,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1244,8 +1244,10 @@ type Input struct {
 	Act    Act    `protobuf:"varint,2,opt,name=act,proto3,enum=tilecast.emu.v1.Act" json:"act,omitempty"`
 	Key    Key    `protobuf:"varint,3,opt,name=key,proto3,enum=tilecast.emu.v1.Key" json:"key,omitempty"`
 	// In the game's pixels, from the top left.
-	X             uint32 `protobuf:"varint,4,opt,name=x,proto3" json:"x,omitempty"`
-	Y             uint32 `protobuf:"varint,5,opt,name=y,proto3" json:"y,omitempty"`
+	X uint32 `protobuf:"varint,4,opt,name=x,proto3" json:"x,omitempty"`
+	Y uint32 `protobuf:"varint,5,opt,name=y,proto3" json:"y,omitempty"`
+	// 1 for a key of the second pad. A program gets those only while its Pad has two ports.
+	Port          uint32 `protobuf:"varint,6,opt,name=port,proto3" json:"port,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1311,6 +1313,13 @@ func (x *Input) GetX() uint32 {
 func (x *Input) GetY() uint32 {
 	if x != nil {
 		return x.Y
+	}
+	return 0
+}
+
+func (x *Input) GetPort() uint32 {
+	if x != nil {
+		return x.Port
 	}
 	return 0
 }
@@ -1586,8 +1595,10 @@ func (x *Vibration) GetMs() uint32 {
 
 // Pad says which controls the player gets. Until one comes, they are a phone's.
 type Pad struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Layout        PadLayout              `protobuf:"varint,1,opt,name=layout,proto3,enum=tilecast.emu.v1.PadLayout" json:"layout,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Layout PadLayout              `protobuf:"varint,1,opt,name=layout,proto3,enum=tilecast.emu.v1.PadLayout" json:"layout,omitempty"`
+	// 2 if a second player can have a pad of their own. 0 means 1.
+	Ports         uint32 `protobuf:"varint,2,opt,name=ports,proto3" json:"ports,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1627,6 +1638,13 @@ func (x *Pad) GetLayout() PadLayout {
 		return x.Layout
 	}
 	return PadLayout_PAD_LAYOUT_UNSPECIFIED
+}
+
+func (x *Pad) GetPorts() uint32 {
+	if x != nil {
+		return x.Ports
+	}
+	return 0
 }
 
 // Save keeps the payload as one of this player's files, in place of any of that name.
@@ -2164,13 +2182,14 @@ const file_proto_emupb_emu_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x01(\x04R\x04keys\"*\n" +
 	"\aStepped\x12\x1f\n" +
 	"\vduration_ns\x18\x01 \x01(\rR\n" +
-	"durationNs\"\x8b\x01\n" +
+	"durationNs\"\x9f\x01\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12&\n" +
 	"\x03act\x18\x02 \x01(\x0e2\x14.tilecast.emu.v1.ActR\x03act\x12&\n" +
 	"\x03key\x18\x03 \x01(\x0e2\x14.tilecast.emu.v1.KeyR\x03key\x12\f\n" +
 	"\x01x\x18\x04 \x01(\rR\x01x\x12\f\n" +
-	"\x01y\x18\x05 \x01(\rR\x01y\"\x81\x01\n" +
+	"\x01y\x18\x05 \x01(\rR\x01y\x12\x12\n" +
+	"\x04port\x18\x06 \x01(\rR\x04port\"\x81\x01\n" +
 	"\x05Frame\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06height\x18\x02 \x01(\rR\x06height\x124\n" +
@@ -2185,9 +2204,10 @@ const file_proto_emupb_emu_proto_rawDesc = "" +
 	"\x06Volume\x12\x18\n" +
 	"\apercent\x18\x01 \x01(\rR\apercent\"\x1b\n" +
 	"\tVibration\x12\x0e\n" +
-	"\x02ms\x18\x01 \x01(\rR\x02ms\"9\n" +
+	"\x02ms\x18\x01 \x01(\rR\x02ms\"O\n" +
 	"\x03Pad\x122\n" +
-	"\x06layout\x18\x01 \x01(\x0e2\x1a.tilecast.emu.v1.PadLayoutR\x06layout\"2\n" +
+	"\x06layout\x18\x01 \x01(\x0e2\x1a.tilecast.emu.v1.PadLayoutR\x06layout\x12\x14\n" +
+	"\x05ports\x18\x02 \x01(\rR\x05ports\"2\n" +
 	"\x04Save\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06remove\x18\x02 \x01(\bR\x06remove\"\n" +

@@ -8,22 +8,30 @@ import (
 // Keys is the set of keys that are down, as in Step.
 type Keys uint64
 
-// Has reports whether a key is down.
-func (k Keys) Has(key Key) bool { return k&keyBit(key) != 0 }
+// keysPerPort is how many bits each pad has.
+const keysPerPort = 64 / MaxPorts
+
+// Has reports whether a key of the first pad is down.
+func (k Keys) Has(key Key) bool { return k&keyBit(0, key) != 0 }
+
+// Port returns the keys of one pad, from 0, as if it were the first.
+func (k Keys) Port(port uint32) Keys { return k >> (keysPerPort * uint64(port)) & (1<<keysPerPort - 1) }
 
 // After follows an input, for an emulator that runs freely and so gets no Step.
 func (k Keys) After(input *Input) Keys {
 	switch input.GetAct() {
 	case Act_ACT_KEY_DOWN:
-		return k | keyBit(input.GetKey())
+		return k | keyBit(input.GetPort(), input.GetKey())
 	case Act_ACT_KEY_UP:
-		return k &^ keyBit(input.GetKey())
+		return k &^ keyBit(input.GetPort(), input.GetKey())
 	default:
 		return k
 	}
 }
 
-func keyBit(key Key) Keys { return 1 << uint32(key) }
+func keyBit(port uint32, key Key) Keys {
+	return Keys(uint32(1)<<uint32(key)) << (keysPerPort * uint64(port))
+}
 
 // MaxTextBytes bounds a log line or an error.
 const MaxTextBytes = 1000

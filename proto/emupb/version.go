@@ -18,6 +18,8 @@ const (
 	MaxSavesBytes    = 8 << 20
 	MaxSaves         = 1024
 	MaxSaveNameBytes = 255
+	// MaxPorts is how many pads a game can have.
+	MaxPorts = 2
 	// SoundChannels is how many clips can play at once.
 	SoundChannels = 8
 	MinRate       = 4_000

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -40,7 +39,7 @@ func (s Subject) showsItsPadFirst(t *testing.T) {
 	p := s.startUntouched(t)
 	p.playUntil(s.Duration / 2)
 	p.await(func() bool { return p.frames > 0 })
-	pad := slices.Index(p.events, fmt.Sprintf("%T%+[1]v", emu.Pad{Layout: s.Pad}))
+	pad := slices.IndexFunc(p.events, func(line string) bool { return strings.HasPrefix(line, fmt.Sprintf("emu.Pad{Layout:%v ", s.Pad)) })
 	frame := slices.IndexFunc(p.events, func(line string) bool { return strings.HasPrefix(line, "emu.Frame") })
 	if pad < 0 || frame < pad {
 		t.Errorf("%v is event %d, and the first frame is event %d", s.Pad, pad, frame)

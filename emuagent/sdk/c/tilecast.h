@@ -46,7 +46,7 @@ typedef enum {
     TC_FILE,     /* file, name, data, size */
     TC_START,    /* width, height, and tc_option; answer with tc_started, or refuse with tc_end */
     TC_STEP,     /* run one frame, then call tc_stepped */
-    TC_INPUT,    /* act, key, x, y */
+    TC_INPUT,    /* act, key, port, x, y */
     TC_SNAPSHOT, /* answer with tc_state or tc_no_state */
     TC_STOP      /* save, then call tc_end; error says why, if the program was turned away or cut off */
 } tc_event_kind;
@@ -54,7 +54,7 @@ typedef enum {
 /* Its pointers are valid until the next tc_next. The numbers are those of the enums above. */
 typedef struct {
     tc_event_kind kind;
-    uint32_t file, width, height, act, key, x, y;
+    uint32_t file, width, height, act, key, x, y, port;
     const char *name, *error;
     const uint8_t *data;
     size_t size;
@@ -75,6 +75,9 @@ typedef struct {
 
 /* Whether a key is down. */
 static inline int tc_down(const tc_agent *agent, tc_key key) { return (int)(agent->keys >> key & 1); }
+
+/* The same for the pad in port 0 or 1. See tc_pads. */
+static inline int tc_down_on(const tc_agent *agent, uint32_t port, tc_key key) { return port < 2 && (agent->keys >> (32 * port + key) & 1); }
 
 /* ---- The wire. Names that end in an underscore are private. ---- */
 
@@ -220,7 +223,8 @@ static inline int tc_receive_(tc_agent *agent, void *into, size_t size) {
 static inline void tc_take_input_(tc_agent *agent, tc_span_ input, tc_event *event) {
     event->act = (uint32_t)tc_find_(input, 2).number, event->key = (uint32_t)tc_find_(input, 3).number;
     event->x = (uint32_t)tc_find_(input, 4).number, event->y = (uint32_t)tc_find_(input, 5).number;
-    uint64_t bit = event->key < 64 ? (uint64_t)1 << event->key : 0;
+    event->port = (uint32_t)tc_find_(input, 6).number;
+    uint64_t bit = event->key < 32 && event->port < 2 ? (uint64_t)1 << (32 * event->port + event->key) : 0;
     if (event->act == TC_ACT_KEY_DOWN) agent->keys |= bit;
     if (event->act == TC_ACT_KEY_UP) agent->keys &= ~bit;
     if (event->act == TC_ACT_PAUSE || event->act == TC_ACT_RESUME) agent->paused = event->act == TC_ACT_PAUSE;
@@ -383,6 +387,9 @@ static inline void tc_vibrate(tc_agent *agent, uint32_t ms) { tc_send_(agent, 8,
 
 /* Chooses the player's controls. Without it, they are a phone's. */
 static inline void tc_pad(tc_agent *agent, tc_pad_layout layout) { tc_send_(agent, 9, NULL, layout, 0, NULL, 0); }
+
+/* The same for a game in which a second player can have a pad of their own: ports is then 2. */
+static inline void tc_pads(tc_agent *agent, tc_pad_layout layout, uint32_t ports) { tc_send_(agent, 9, NULL, layout, ports, NULL, 0); }
 
 /* Keeps a file for this player, under a relative name in UTF-8. It comes as a TC_FILE at their next visit. */
 static inline void tc_save(tc_agent *agent, const char *name, const void *data, size_t size) { tc_send_(agent, 10, name, 0, 0, data, size); }

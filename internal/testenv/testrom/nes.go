@@ -9,8 +9,8 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-// NES returns a game whose patterned background scrolls by a pixel a frame. Two rows of eight lamps
-// show the buttons and the count: see ReadLamps. Select stops and starts the scrolling,
+// NES returns a game whose patterned background scrolls by a pixel a frame. Three rows of eight lamps
+// show the buttons, the count and the second pad's buttons: see ReadLamps. Select stops and starts the scrolling,
 // and the tone is silent while B is held.
 func NES() []byte {
 	const origin, programSize, hasBattery, verticalMirroring = 0xc000, 16 << 10, 2, 1
@@ -18,7 +18,7 @@ func NES() []byte {
 	p.setUp()
 	p.label("frame")
 	p.draw()
-	p.readPad()
+	p.readPads()
 	p.react()
 	p.placeLamps()
 	p.label("ignore")
@@ -33,7 +33,7 @@ func NES() []byte {
 	return slices.Concat(header[:], program, nesPatterns())
 }
 
-// The bits of Lamps.Buttons.
+// The bits of Lamps.Buttons and Lamps.Second.
 const (
 	NESRight = 1 << iota
 	NESLeft
@@ -46,13 +46,13 @@ const (
 )
 
 // Lamps is what the NES game shows. Count starts at whatever the core fills new battery RAM with.
-type Lamps struct{ Buttons, Count byte }
+type Lamps struct{ Buttons, Count, Second byte }
 
 // Lamp i of a row, from the highest bit, is an 8x8 sprite at lampsX+16*i. It is white when lit.
 const (
-	lampsX             = 64
-	buttonsY, countY   = 96, 128
-	litTile, unlitTile = 0, 1
+	lampsX                    = 64
+	buttonsY, countY, secondY = 96, 128, 160
+	litTile, unlitTile        = 0, 1
 )
 
 // ReadLamps reads a picture of the NES game, with or without the overscan. Any other shows none lit.
@@ -68,7 +68,7 @@ func ReadLamps(picture tile.Picture) Lamps {
 		}
 		return lit
 	}
-	return Lamps{row(buttonsY), row(countY)}
+	return Lamps{row(buttonsY), row(countY), row(secondY)}
 }
 
 // nesPatterns has 256 tiles for the background, each a mirrored emblem, and then the two lamps.
@@ -110,6 +110,7 @@ const (
 	notHeldBefore
 	scroll
 	stopped
+	heldSecond
 	scratch
 )
 
@@ -167,13 +168,15 @@ func (p *nesProgram) draw() {
 	p.store(ppuMask, 0x1e)
 }
 
-func (p *nesProgram) readPad() {
+func (p *nesProgram) readPads() {
 	p.emit(ldaZp, held, eor, 0xff, staZp, notHeldBefore)
 	p.store(padPort, 1, 0)
 	p.emit(ldx, 8)
 	p.label("next button")
 	p.at(ldaAbs, padPort)
-	p.emit(lsr, rolZp, held, dex)
+	p.emit(lsr, rolZp, held)
+	p.at(ldaAbs, padPort+1)
+	p.emit(lsr, rolZp, heldSecond, dex)
 	p.branch(bne, "next button")
 }
 
@@ -201,7 +204,7 @@ func (p *nesProgram) placeLamps() {
 	for row, lamps := range []struct {
 		address uint16
 		y       byte
-	}{{held, buttonsY}, {batteryRAM, countY}} {
+	}{{held, buttonsY}, {batteryRAM, countY}, {heldSecond, secondY}} {
 		p.at(ldaAbs, lamps.address)
 		p.emit(eor, 0xff, staZp, scratch)
 		for i := range 8 {

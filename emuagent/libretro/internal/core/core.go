@@ -31,6 +31,8 @@ type Game struct {
 	Options map[string]string
 	// SystemFolder is where the core may look for a BIOS.
 	SystemFolder string
+	// Ports is how many joypads are plugged in. 0 means 1.
+	Ports int
 	// Draw gets each picture. The pixels are the core's, and valid only until it returns.
 	Draw func(sdk.Frame)
 }
@@ -52,7 +54,7 @@ type Core struct {
 	log     journal
 	timing  avInfo
 	format  emupb.PixelFormat
-	buttons Buttons
+	pads    Pads
 	frame   Frame
 	// refusal is why the game cannot go on, as a callback found. unmet only explains a failure to load.
 	refusal, unmet error
@@ -71,6 +73,9 @@ type Frame struct {
 
 // Buttons has a bit for each button that is held.
 type Buttons uint16
+
+// Pads has the buttons of each port.
+type Pads [emupb.MaxPorts]Buttons
 
 // The buttons of libretro's joypad.
 const (
@@ -135,7 +140,9 @@ func (c *Core) Load(game Game) error {
 		}
 		return fmt.Errorf("it does not accept the ROM, which may be damaged or of a kind that it lacks%s", c.log.lastMessage())
 	}
-	lib.setControllerPortDevice(0, joypad)
+	for port := range uint32(max(game.Ports, 1)) {
+		lib.setControllerPortDevice(port, joypad)
+	}
 	var timing avInfo
 	lib.getSystemAVInfo(&timing)
 	c.setTiming(timing)
@@ -165,8 +172,8 @@ func (c *Core) setTiming(timing avInfo) {
 }
 
 // Run emulates one frame. It returns emu.ErrExited once the core has asked to be closed.
-func (c *Core) Run(buttons Buttons) (Frame, error) {
-	c.buttons, c.frame.Stereo = buttons, c.frame.Stereo[:0]
+func (c *Core) Run(pads Pads) (Frame, error) {
+	c.pads, c.frame.Stereo = pads, c.frame.Stereo[:0]
 	c.lib.run()
 	c.frame.Log = c.log.take()
 	c.frame.SampleRate = int(math.Round(c.timing.sampleRate))
@@ -220,10 +227,10 @@ func (c *Core) addSamples(stereo ...int16) {
 func (c *Core) inputState(port, device, _, id uint32) int16 {
 	const allButtons, deviceMask = 256, 0xff
 	switch {
-	case port != 0 || device&deviceMask != joypad:
+	case port >= emupb.MaxPorts || device&deviceMask != joypad:
 		return 0
 	case id == allButtons:
-		return int16(c.buttons)
+		return int16(c.pads[port])
 	}
-	return int16(c.buttons >> id & 1)
+	return int16(c.pads[port] >> id & 1)
 }
