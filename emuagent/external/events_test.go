@@ -24,7 +24,7 @@ import (
 
 func sayEverything() *scripted {
 	s := &scripted{}
-	s.start = func(host *sdk.Host, _ sdk.Game) error { host.Pad(emupb.PadLayout_PAD_LAYOUT_GBA); return nil }
+	s.start = func(host *sdk.Host, _ sdk.Game) error { host.Pads(emupb.PadLayout_PAD_LAYOUT_GBA, 2); return nil }
 	s.stop = func(host *sdk.Host) { host.Save("last", nil) }
 	s.step = func(host *sdk.Host, _ sdk.Keys) error {
 		host.Frame(sdk.Frame{Width: 1, Height: 2, Format: emupb.PixelFormat_PIXEL_FORMAT_RGB565, Pitch: 4, Pixels: []byte("\x34\x12..\x78\x56")})
@@ -46,7 +46,7 @@ func sayEverything() *scripted {
 }
 
 var (
-	gbaPad      = emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_GBA}
+	gbaPad      = emu.Pad{Layout: playpb.PadLayout_PAD_LAYOUT_GBA, Ports: 2}
 	lastPicture = tile.Picture{Width: 1, Height: 1, XRGB: []uint32{0x010203}}
 )
 
@@ -202,7 +202,7 @@ func TestAStoredSnapshotRestores(t *testing.T) {
 	err = g.stepTo(frameTime)
 	g.Close()
 	want := []emu.Event{
-		gbaPad, emu.Volume{Percent: 40}, emu.Sound{Channel: 1, Clip: []byte("MThd"), Loop: true, Start: frameTime},
+		emu.Pad{Layout: gbaPad.Layout}, emu.Volume{Percent: 40}, emu.Sound{Channel: 1, Clip: []byte("MThd"), Loop: true, Start: frameTime},
 		emu.Frame{Picture: lastPicture, Time: frameTime},
 	}
 	if err != nil || !reflect.DeepEqual(g.events, want) || emulator.restored != "state" || string(g.Saves()["a/b"]) != "1" {
