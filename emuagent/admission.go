@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
-	"github.com/tilecast/tilecast/emuagent/internal/stream"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -36,7 +35,8 @@ func (s *seat) reserve(ctx context.Context, request reservation) {
 		return
 	}
 	s.grant = request.GetGrant()
-	s.join = s.expectPlayer(ctx)
+	s.session.host.name = request.GetName()
+	s.join = s.expect(ctx, joinID{seat: s.number, epoch: s.epoch})
 	answer := s.join.awaitChannel(request.GetOffer())
 	s.report()
 	request.reply(&ctlpb.Reserved{Answer: answer})
@@ -54,9 +54,15 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 	case s.agent.draining() && s.session.slots() > 0:
 		// The player is asking already, so an older connection of theirs must not be told to.
 		if s.state() == busy {
-			s.drop(takenOver(), errors.New("the player asked for a seat again"))
+			s.drop(s.session.host, takenOver(), errors.New("the player asked for a seat again"))
 		}
-		s.depart(ctx)
+		s.session.requests.drain()
+		if s.session.canMove() {
+			s.depart(func() {})
+		}
+		s.awaitMove(ctx)
+	default:
+		s.awaitMove(ctx)
 	}
 	if s.session != nil {
 		return nil
@@ -67,14 +73,24 @@ func (s *seat) prepare(ctx context.Context, request *ctlpb.Reserve) (refused *ct
 	return nil
 }
 
+// awaitMove sees a move through, since a host cannot return to a game that may be leaving. The game stands still anyway.
+func (s *seat) awaitMove(ctx context.Context) {
+	if s.session.phase == moving {
+		s.session.requests.drain()
+	}
+	if s.session.phase == moved {
+		s.finish(ctx, nil)
+	}
+}
+
 var errDraining = errors.New("the node is draining")
 
 func (s *seat) beginSession(ctx context.Context, key progress.Key, request *ctlpb.Reserve) error {
 	if s.agent.draining() {
 		return errDraining
 	}
-	session := newSession(s.agent, key, request.GetPackage())
-	err := session.fetch(ctx, request.GetGrant(), s.wake)
+	session := newSession(s.agent, key)
+	err := session.fetch(ctx, request.GetPackage(), request.GetGrant(), s.wake)
 	// A drain that began meanwhile took the seat for idle, and may be over.
 	if s.agent.draining() {
 		err = errDraining
@@ -87,30 +103,37 @@ func (s *seat) beginSession(ctx context.Context, key progress.Key, request *ctlp
 	return nil
 }
 
-// admit seats a player who shows the ticket, in place of any older connection of theirs.
+// admit takes a connection that shows a ticket.
 func (s *seat) admit(ctx context.Context, h handshake) {
-	if err := s.checkTicket(h.hello); err != nil {
+	j, err := s.checkTicket(h.hello)
+	switch {
+	case err != nil:
 		s.log().Info("refused a connection", "error", err)
 		s.agent.reject(h.conn, refusal(err))
-		return
+	case j.joiner != nil:
+		s.admitJoiner(h, j)
+	default:
+		s.admitHost(ctx, h)
 	}
+}
+
+// admitHost seats the player, in place of any older connection of theirs.
+func (s *seat) admitHost(ctx context.Context, h handshake) {
+	session := s.session
 	s.cancelJoin()
-	s.disconnect(takenOver())
-	interrupted := s.session.stored.GetInterrupted()
-	resumed, err := s.session.enter(ctx)
+	session.hangUp(session.host, takenOver())
+	interrupted := session.stored.GetInterrupted()
+	resumed, err := session.enter()
 	if err != nil {
-		s.agent.reject(h.conn, s.endFor(err))
-		s.finish(ctx, nil)
+		end := s.endFor(err)
+		s.agent.reject(h.conn, end)
+		s.finish(ctx, end)
 		return
 	}
-	welcome := &playpb.Welcome{
-		Version:     playpb.Version,
-		Resumed:     resumed,
-		GameTimeMs:  stream.Milliseconds(s.session.clock.now),
-		Slots:       s.session.slots(),
-		Interrupted: interrupted,
-	}
-	s.player = s.agent.connect(h, s.session, welcome)
+	welcome := session.welcome(playpb.Role_ROLE_HOST)
+	welcome.Resumed, welcome.Interrupted = resumed, interrupted
+	session.host.connection = s.agent.connect(h, session, welcome)
+	session.dealPads()
 	s.report()
 	s.log().Info("a player joined", "path", h.conn.Path(), "resumed", resumed)
 }

@@ -1,10 +1,11 @@
 // Package emuagent runs games for players. An agent has many seats on one UDP port. It dials the signaling
 // server, which reserves a seat for each player (control.go). One goroutine owns each seat (seat.go), with its
-// session, which is one player's run of one game (session.go), and the player's connection (connection.go).
+// session, which is one host's run of one game (session.go), and its participants (participants.go).
 //
 // Where things happen:
 //   - A player joins: admission.go reserves the seat and admits them, and join.go waits for their ticket.
-//   - A key press: input.go hands it to the game. seat.play steps the game, and internal/stream sends the frame.
+//     joiners.go does the same for those whom they invite.
+//   - A key press: input.go hands it to the game. seat.serveHost steps the game by clock.go, and internal/stream sends the frame.
 //   - A save: save.go captures the game, and internal/progress gets it to the store. restore.go brings it back,
 //     and slots.go has the player's own saves, loads and restarts.
 //   - A drain: drain.go stores each game, and tells its player to ask for another seat.

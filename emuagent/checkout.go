@@ -181,8 +181,8 @@ func (s *session) unacknowledged() []string {
 }
 
 // idleAt is when a player who gives no further input is idle. Time at a checkout does not count.
-func (s *session) idleAt(lastInputAt time.Time, idleAfter time.Duration) time.Time {
-	times := []time.Time{lastInputAt.Add(idleAfter), s.settledAt.Add(idleAfter)}
+func (s *session) idleAt(idleAfter time.Duration) time.Time {
+	times := []time.Time{s.activeAt.Add(idleAfter), s.settledAt.Add(idleAfter)}
 	if s.checkout != nil {
 		times = append(times, s.checkout.openedAt.Add(paymentTime))
 	}

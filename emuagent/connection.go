@@ -2,6 +2,7 @@ package emuagent
 
 import (
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -18,53 +19,60 @@ import (
 // idleWarning is how long before being held an idle player is told.
 const idleWarning = time.Minute
 
-// connection is a seated player's transport, with the stream that goes down it.
+var errSilent = errors.New("the player went silent")
+
+// connection is a participant's transport, with the stream that goes down it.
 // Its goroutine only receives; the seat does the rest.
 type connection struct {
 	agent  *Agent
 	conn   *transport.Conn
 	stream *stream.Stream
 	// track is nil unless the game's sound is continuous, and the player has offered one.
-	track    *rtc.Track
-	received chan incoming
-	closed   chan struct{}
+	track  *rtc.Track
+	closed chan struct{}
+	// heard is when the last message came. The receiver sets it, so that a busy seat never takes its own wait for silence.
+	heard atomic.Pointer[time.Time]
 
-	lastMessageAt, lastInputAt time.Time
-	warnedIdle                 bool
-	// notifiedSave is where the player believes their newest save to be.
+	evenPace bool
+	// notifiedSave is where the host believes their newest save to be.
 	notifiedSave progress.SaveState
 	// costly limits the requests that take milliseconds or reach the store.
 	costly *rate.Limiter
 }
 
 type incoming struct {
+	from    *connection
 	message *playpb.Up
 	err     error
 }
 
 func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welcome) *connection {
 	c := &connection{
-		agent:         a,
-		conn:          first.conn,
-		stream:        stream.New(first.conn, &session.stage, first.hello, welcome, session.inputBase),
-		received:      make(chan incoming, 16),
-		closed:        make(chan struct{}),
-		lastMessageAt: time.Now(),
-		lastInputAt:   time.Now(),
-		costly:        rate.NewLimiter(1, 20),
+		agent:    a,
+		conn:     first.conn,
+		stream:   stream.New(first.conn, &session.stage, first.hello, welcome),
+		closed:   make(chan struct{}),
+		evenPace: first.hello.GetEvenPace(),
+		costly:   rate.NewLimiter(1, 20),
 	}
-	a.connections.Go(c.receive)
+	c.heard.Store(new(time.Now()))
+	received := session.fromJoiners
+	if welcome.GetRole() == playpb.Role_ROLE_HOST {
+		received = session.fromHost
+	}
+	a.connections.Go(func() { c.receive(received) })
 	return c
 }
 
-// receive passes the player's messages to the seat. It goes on reading once the seat has closed the
+// receive passes messages to the seat. It goes on reading once the seat has closed the
 // connection, since a transport must be read while it closes.
-func (c *connection) receive() {
+func (c *connection) receive(received chan<- incoming) {
 	for {
-		in := incoming{message: &playpb.Up{}}
+		in := incoming{from: c, message: &playpb.Up{}}
 		in.err = c.conn.Receive(in.message)
+		c.heard.Store(new(time.Now()))
 		select {
-		case c.received <- in:
+		case received <- in:
 		case <-c.closed:
 		}
 		if in.err != nil {
@@ -73,10 +81,14 @@ func (c *connection) receive() {
 	}
 }
 
+func (c *connection) heardAt() time.Time { return *c.heard.Load() }
+
+func (c *connection) isSilent() bool { return time.Since(c.heardAt()) >= transport.SilenceTimeout }
+
 // close says goodbye if end is set. It does not wait.
 func (c *connection) close(end *playpb.End) {
 	close(c.closed)
-	c.stream.Leave()
+	defer c.stream.Leave()
 	if end == nil {
 		c.agent.connections.Go(c.conn.Abort)
 		return
@@ -88,8 +100,8 @@ func (c *connection) close(end *playpb.End) {
 // move tells the player to ask for another seat, and closes. It does not wait.
 func (c *connection) move() {
 	close(c.closed)
-	c.stream.Leave()
 	c.stream.Move()
+	c.stream.Leave()
 	c.agent.connections.Go(c.conn.Close)
 }
 
@@ -118,24 +130,24 @@ func (c *connection) answerTrack(offer string) error {
 	return nil
 }
 
-// watchPlayer holds the seat of a player who is silent or idle. It returns when to look again.
-func (s *seat) watchPlayer() time.Time {
-	player, now := s.player, time.Now()
+// watchHost holds the seat of a host who is silent, or whose game nobody plays. It returns when to look again.
+func (s *seat) watchHost() time.Time {
+	host, now := s.session.host, time.Now()
 	idleAfter := s.agent.config.IdleAfter
-	silentAt, idleAt := player.lastMessageAt.Add(transport.SilenceTimeout), s.session.idleAt(player.lastInputAt, idleAfter)
+	silentAt, idleAt := host.heardAt().Add(transport.SilenceTimeout), s.session.idleAt(idleAfter)
 	warnAt := idleAt.Add(-min(idleWarning, idleAfter/2))
 	switch {
 	// A message that waits to be handled is no silence: it is this process that stood still.
-	case !now.Before(silentAt) && len(player.received) == 0:
-		s.drop(nil, errors.New("the player went silent"))
+	case host.isSilent() && len(s.session.fromHost) == 0:
+		s.drop(host, nil, errSilent)
 	case !now.Before(idleAt):
-		s.drop(&playpb.End{Reason: playpb.EndReason_END_REASON_IDLE}, errors.New("the player is idle"))
-	case player.warnedIdle:
+		s.drop(host, &playpb.End{Reason: playpb.EndReason_END_REASON_IDLE}, errors.New("the player is idle"))
+	case s.session.warnedIdle:
 		return earliest(silentAt, idleAt)
 	case now.Before(warnAt):
 		return earliest(silentAt, warnAt)
 	default:
-		player.warnedIdle = true
+		s.session.warnedIdle = true
 		s.session.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_IDLE})
 	}
 	return now

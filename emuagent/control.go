@@ -75,6 +75,10 @@ func (a *Agent) serveControlConn(ctx context.Context) error {
 			r.wanted, r.cancel = context.WithCancel(connected)
 			newest[r.GetSeat()] = r
 			a.post(r)
+		case *ctlpb.Down_Admit:
+			a.post(admission{kind.Admit, conn})
+		case *ctlpb.Down_Dismiss:
+			a.post(kind.Dismiss)
 		case *ctlpb.Down_Relay:
 			a.post(kind.Relay)
 		case *ctlpb.Down_Release:
@@ -119,6 +123,17 @@ func (r reservation) abandoned() bool {
 	default:
 		return false
 	}
+}
+
+// admission is the command to expect a joiner.
+type admission struct {
+	*ctlpb.Admit
+	conn *controlconn.Conn
+}
+
+func (a admission) reply(reserved *ctlpb.Reserved) {
+	reserved.Seat, reserved.Admission = a.GetSeat(), a.GetAdmission()
+	a.conn.Send(&ctlpb.Up{Kind: &ctlpb.Up_Reserved{Reserved: reserved}})
 }
 
 // post queues a command for its seat. It drops one rather than wait, so that a slow seat cannot hold up the others.

@@ -75,6 +75,11 @@ func (a *allowance) spendSince(began time.Time) {
 	}
 }
 
+// noteSince counts work towards the node's load that is not the game's, and so must not slow it.
+func (a *allowance) noteSince(began time.Time) {
+	a.spent.Add(int64(time.Since(began)))
+}
+
 func (a *allowance) noteStep(overdue time.Duration) {
 	a.late.Add(int64(overdue))
 	a.steps.Add(1)

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
@@ -64,44 +65,36 @@ func (a *Agent) announceDrain() {
 // shouldDepart reports whether the seat's game is to move to another node.
 // A player who is joining comes first, since only a connection can tell them to move.
 func (s *seat) shouldDepart() bool {
-	return s.session != nil && s.join == nil && s.agent.draining() && s.session.slots() > 0
+	return s.join == nil && s.agent.draining() && s.session.canMove()
 }
 
-// departInTurn moves the game unless too many are moving. It returns when to try again.
-func (s *seat) departInTurn(ctx context.Context) time.Time {
+func (s *session) canMove() bool {
+	return (s.phase == running || s.phase == away || s.phase == seeking) && s.slots() > 0
+}
+
+// departInTurn begins to move the game unless too many are moving. It returns when to try again.
+func (s *seat) departInTurn() time.Time {
 	if time.Now().Before(s.departAt) {
 		return s.departAt
 	}
-	select {
-	case s.agent.drain.turns <- struct{}{}:
-		defer func() { <-s.agent.drain.turns }()
-		s.depart(ctx)
-	default:
+	// A game is not stopped for a store that is known to be away.
+	if !s.session.requests.calling && s.session.lease.Status().Save == progress.Stored {
+		select {
+		case s.agent.drain.turns <- struct{}{}:
+			s.depart(func() { <-s.agent.drain.turns })
+		default:
+		}
 	}
 	return time.Now().Add(turnCheckEvery)
 }
 
-// depart frees the seat if the store takes the game. Otherwise the game stays, as this is its only copy.
-func (s *seat) depart(ctx context.Context) {
-	if err := s.session.handOver(ctx); err != nil {
-		s.log().Warn("a game cannot move yet", "error", err)
-		s.departAt = time.Now().Add(moveRetryAfter)
-		if s.player != nil {
-			// The seat's own wait was no silence of the player's.
-			s.player.lastMessageAt = time.Now()
+// depart has the game stored, after which the seat is freed. If the store fails the game stays, as this is its only copy.
+func (s *seat) depart(done func()) {
+	s.session.move(func(err error) {
+		if err != nil {
+			s.log().Warn("a game cannot move yet", "error", err)
+			s.departAt = time.Now().Add(moveRetryAfter)
 		}
-		return
-	}
-	s.log().Info("a game has been stored, to go on elsewhere")
-	player := s.player
-	s.cancelJoin()
-	if player != nil {
-		s.bytesSent += player.stream.TakeBytesSent()
-	}
-	s.player, s.session = nil, nil
-	// The server is told first, or it would offer the player this seat again.
-	s.report()
-	if player != nil {
-		player.move()
-	}
+		done()
+	})
 }

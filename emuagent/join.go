@@ -1,6 +1,7 @@
 package emuagent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/ticket"
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -29,12 +31,36 @@ type pendingJoin struct {
 	cancel     context.CancelFunc
 	expires    time.Time
 	relays     int
+	// joiner is nil for the host.
+	joiner *ctlpb.Joiner
 }
 
-// joinID finds a pendingJoin from outside its seat.
+// joinID finds a pendingJoin from outside its seat: the host's by its epoch, and a joiner's by its admission.
 type joinID struct {
-	seat  uint32
-	epoch uint64
+	seat             uint32
+	epoch, admission uint64
+}
+
+// joinIDOf reads a message or a ticket that is about a pendingJoin.
+func joinIDOf(named interface {
+	GetSeat() uint32
+	GetEpoch() uint64
+	GetAdmission() uint64
+}) joinID {
+	if named.GetAdmission() != 0 {
+		return joinID{seat: named.GetSeat(), admission: named.GetAdmission()}
+	}
+	return joinID{seat: named.GetSeat(), epoch: named.GetEpoch()}
+}
+
+// findJoin returns nil for one that is over.
+func (s *seat) findJoin(id joinID) *pendingJoin {
+	for _, j := range append([]*pendingJoin{s.join}, s.admissions...) {
+		if j != nil && j.id == id && j.ctx.Err() == nil {
+			return j
+		}
+	}
+	return nil
 }
 
 // handshake is a new connection with its first message. hello is nil if that was something else.
@@ -43,8 +69,8 @@ type handshake struct {
 	hello *playpb.Hello
 }
 
-func (s *seat) expectPlayer(ctx context.Context) *pendingJoin {
-	j := &pendingJoin{agent: s.agent, id: joinID{s.number, s.epoch}, handshakes: s.handshakes}
+func (s *seat) expect(ctx context.Context, id joinID) *pendingJoin {
+	j := &pendingJoin{agent: s.agent, id: id, handshakes: s.handshakes}
 	j.expires = time.Now().Add(joinTimeout)
 	j.ctx, j.cancel = context.WithDeadline(ctx, j.expires)
 	return j
@@ -120,28 +146,30 @@ func (j *pendingJoin) awaitHello(carrier transport.Transport) {
 	}
 }
 
-// checkTicket accepts only the ticket of the pending join. Admission ends that, so it works once.
-func (s *seat) checkTicket(hello *playpb.Hello) error {
+// checkTicket returns the pending join that a ticket is for. Admission ends that, so it works once.
+func (s *seat) checkTicket(hello *playpb.Hello) (*pendingJoin, error) {
 	if hello == nil {
-		return errors.New("the first message must be a Hello")
+		return nil, errors.New("the first message must be a Hello")
 	}
 	if hello.GetVersion() < playpb.Version {
-		return fmt.Errorf("the client speaks protocol version %d at most, and this agent %d", hello.GetVersion(), playpb.Version)
+		return nil, fmt.Errorf("the client speaks protocol version %d at most, and this agent %d", hello.GetVersion(), playpb.Version)
 	}
 	key := s.agent.ticketKey.Load()
 	if key == nil {
-		return ticket.ErrForged
+		return nil, ticket.ErrForged
 	}
 	shown, err := ticket.Verify(*key, hello.GetTicket(), time.Now())
-	switch {
-	case err != nil:
-		return err
-	case shown.GetAgent() != s.agent.id || shown.GetSeat() != s.number:
-		return errors.New("the ticket is for another seat")
-	case s.join == nil || shown.GetEpoch() != s.epoch || shown.GetPlayer() != s.session.key.Player:
-		return errors.New("the ticket has been used or replaced")
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if shown.GetAgent() != s.agent.id || shown.GetSeat() != s.number {
+		return nil, errors.New("the ticket is for another seat")
+	}
+	j := s.findJoin(joinIDOf(shown))
+	if j == nil || shown.GetPlayer() != cmp.Or(j.joiner.GetPlayer(), s.session.key.Player) {
+		return nil, errors.New("the ticket has been used or replaced")
+	}
+	return j, nil
 }
 
 func refusal(cause error) *playpb.End {

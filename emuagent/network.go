@@ -25,7 +25,7 @@ func (a *Agent) setICEServers(message *ctlpb.IceServers) {
 // addCandidates gives a joining player's peer more addresses. It goes past the seat,
 // whose queue is kept for the commands that matter more.
 func (a *Agent) addCandidates(message *ctlpb.Candidates) {
-	if peer, joining := a.peers.Load(joinID{message.GetSeat(), message.GetEpoch()}); joining {
+	if peer, joining := a.peers.Load(joinIDOf(message)); joining {
 		peer.(*rtc.AgentPeer).AddCandidates(message.GetCandidates())
 	}
 }

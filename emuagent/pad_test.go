@@ -12,6 +12,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/internal/transport"
@@ -125,10 +126,22 @@ func (t tap) Receive() ([]byte, error) {
 	return datagram, err
 }
 
-// listen reports only when a message comes, and the agent's heartbeat sees to it that one does.
+func (p *pad) report() {
+	_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: p.conn.TakeReport()}})
+}
+
+// listen reports once a second from the first message on, and sooner when one is due.
 func (p *pad) listen() {
 	decoder := tile.NewDecoder(nil)
-	var reportedAt time.Time
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	beginReports := sync.OnceFunc(func() {
+		go func() {
+			for pause.For(ctx, time.Second) {
+				p.report()
+			}
+		}()
+	})
 	for {
 		message := &playpb.Down{}
 		err := p.conn.Receive(message)
@@ -147,9 +160,9 @@ func (p *pad) listen() {
 			p.picture = picture.CopyTo(tile.Picture{})
 		}
 		p.mu.Unlock()
-		if p.conn.ReportDue() || time.Since(reportedAt) >= time.Second {
-			reportedAt = time.Now()
-			_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: p.conn.TakeReport()}})
+		beginReports()
+		if p.conn.ReportDue() {
+			p.report()
 		}
 	}
 }

@@ -21,7 +21,7 @@ const missingTimeout = time.Minute
 // openForAutosave fails while the version may still come, so that a passing fault of the package store costs nobody
 // their autosave. Once it is gone, the game has to boot, and the autosave becomes an offer.
 func (s *session) openForAutosave(ctx context.Context, digest string) error {
-	_, err := s.open(ctx, digest)
+	err := s.packs.open(ctx, digest)
 	switch {
 	case err == nil:
 		s.missingSince.Delete(digest)
@@ -34,9 +34,26 @@ func (s *session) openForAutosave(ctx context.Context, digest string) error {
 	return err
 }
 
+// start gives a loading session its machine, and reports whether that goes on from the autosave.
+func (s *session) start() (resumed bool, err error) {
+	stored := s.stored
+	s.stored = nil
+	if stored.GetSnapshot() != nil {
+		autosave, err := s.restore(stored)
+		if err == nil {
+			s.resume(autosave)
+			return true, nil
+		}
+		s.log.Warn("booting a game whose autosave does not restore", "error", err)
+		s.unrestorable = true
+		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_AUTOSAVE_LOST})
+	}
+	return false, s.boot(stored.Read(stored.GetFiles()))
+}
+
 // boot starts the newest version of the game on the given files.
 func (s *session) boot(files emu.Files) error {
-	p := s.packs[s.newest]
+	p := s.newest
 	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, s.observe) })
 	if err == nil {
 		s.replaceMachine(p, machine, "")
@@ -44,34 +61,33 @@ func (s *session) boot(files emu.Files) error {
 	return err
 }
 
-// restore goes on from the snapshot in a Progress. Once that is known to work, it calls
-// beforeReplacing, if set. If anything fails, a running game stays as it was.
-func (s *session) restore(ctx context.Context, stored *ctlpb.Progress, beforeReplacing func() error) error {
-	if !s.packs[s.newest].runtime.Capabilities().Snapshots {
-		return errNoSnapshots
+// restored is a machine that is not yet the session's. It must be resumed or closed.
+type restored struct {
+	pack      pack
+	machine   emu.Machine
+	chargeKey string
+}
+
+// restore makes a machine from the snapshot in a Progress, whose version must be open. A running game stays as it is.
+func (s *session) restore(stored *ctlpb.Progress) (restored, error) {
+	p, opened := s.packs.get(stored.GetSnapshot().GetPackage())
+	if !s.newest.runtime.Capabilities().Snapshots {
+		return restored{}, errNoSnapshots
 	}
-	p, err := s.open(ctx, stored.GetSnapshot().GetPackage())
-	if err != nil {
-		return err
+	if !opened {
+		return restored{}, errors.New("the snapshot's version of the game is gone")
 	}
 	machine, err := contain.Call(func() (emu.Machine, error) { return p.restore(stored, s.observe) })
-	if err != nil {
-		return err
+	return restored{p, machine, stored.GetSnapshot().GetChargeKey()}, err
+}
+
+// resume goes on with a restored machine.
+func (s *session) resume(r restored) {
+	s.replaceMachine(r.pack, r.machine, r.chargeKey)
+	s.unpause()
+	for pad := range s.pads {
+		s.releaseEveryKey(pad + 1)
 	}
-	if beforeReplacing != nil {
-		if err := beforeReplacing(); err != nil {
-			s.closeQuietly(machine)
-			return err
-		}
-	}
-	s.replaceMachine(p, machine, stored.GetSnapshot().GetChargeKey())
-	// The snapshot may have caught keys down. A game ignores the release of one that is not.
-	for key := range playpb.Key_name {
-		s.heldKeys[playpb.Key(key)] = true
-	}
-	s.finger = &playpb.Point{}
-	s.releaseKeys()
-	return nil
 }
 
 func (p pack) restore(stored *ctlpb.Progress, emit func(emu.Event)) (emu.Machine, error) {
@@ -89,7 +105,7 @@ func (p pack) restore(stored *ctlpb.Progress, emit func(emu.Event)) (emu.Machine
 func (s *session) replaceMachine(p pack, machine emu.Machine, chargeKey string) {
 	s.closeMachine()
 	s.pack, s.machine, s.closed, s.chargeKey = p, machine, false, chargeKey
-	s.clock.resume(machine.Now())
+	s.clock.reset(machine.Now())
 	s.deliveredBy = 0
 	s.tellAccount()
 	s.stage.Begin(p.game.Settings.PlayArea)

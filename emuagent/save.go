@@ -14,7 +14,7 @@ import (
 )
 
 // How a game gets to the store. A write to its files (observe) or some play (notePlay) sets saveAt. When that
-// comes, step calls autosave, which captures the game and gives it to the session's progress.Lease.
+// comes, store calls autosave, which captures the game and gives it to the session's progress.Lease.
 
 const (
 	// saveDelay gathers a burst of writes into one save.
@@ -73,45 +73,56 @@ func (s *session) put(save *ctlpb.Progress) {
 	s.lease.Put(save)
 }
 
-// handOver stores the game whole and closes it. If that fails, the game can go on here.
-func (s *session) handOver(ctx context.Context) error {
+// move is a request that stores the game whole, for another node. If that fails, the game goes on here.
+func (s *session) move(done func(error)) {
 	save, err := s.capture(true)
 	if err != nil {
-		return err
+		done(err)
+		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
+	s.phase = moving
 	s.put(save)
-	if err := s.lease.Flush(ctx); err != nil {
-		return err
-	}
-	s.closeMachine()
-	s.releasePackages()
-	s.lease.End()
-	// The game is stored, so it can move even if the end of its lease has to wait.
-	_ = s.lease.Flush(ctx)
-	return nil
+	s.requests.callStore(s.lease.Flush, func(err error) {
+		switch {
+		case s.phase == ended:
+		case err == nil:
+			s.phase = moved
+		case s.host.connection == nil:
+			s.phase = away
+		default:
+			s.phase = running
+		}
+		done(err)
+	})
 }
 
 // isSuperseded reports whether the player is known to have played the game elsewhere meanwhile, or changed its saves.
 func (s *session) isSuperseded(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	s.lease.Check(ctx)
+	if s.phase == running {
+		// The game must not wait. If the answer is bad, the session ends then.
+		s.requests.add(func() {
+			s.requests.callStore(func(ctx context.Context) error { s.lease.Check(ctx); return nil }, func(error) {})
+		})
+	} else {
+		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+		defer cancel()
+		s.lease.Check(ctx)
+	}
 	return s.lease.Status().Lease != ctlpb.LeaseState_LEASE_STATE_CURRENT
 }
 
 // close ends the game and its lease, and stores its files with an autosave of where the player left off.
 func (s *session) close(ctx context.Context) (err error) {
-	defer s.releasePackages()
+	defer s.packs.release()
 	switch {
 	case s.lease == nil:
 		return nil
-	case s.machine == nil:
+	case s.machine == nil, s.phase == moved:
+		s.closeMachine()
 		s.lease.End()
 	default:
 		var save *ctlpb.Progress
-		save, err = s.capture(!s.over && s.slots() > 0)
+		save, err = s.capture(s.phase != ended && s.slots() > 0)
 		// The game may save once more as it closes.
 		s.closeMachine()
 		save.Files, save.Last = save.AddContents(s.machine.Saves()), true
@@ -131,11 +142,11 @@ var saveNotices = map[progress.SaveState]playpb.NoticeKind{
 }
 
 // notifySaveState lets the player know when their saves cease to reach the store, and when they do again.
-func (s *seat) notifySaveState() {
-	status := s.session.lease.Status()
-	brief := status.Save == progress.Delayed && s.player.notifiedSave == progress.Stored && time.Since(status.Since) < notifyDelayAfter
-	if status.Save != s.player.notifiedSave && !brief {
-		s.player.notifiedSave = status.Save
-		s.session.stage.Show(emu.Notice{Kind: saveNotices[status.Save]})
+func (s *session) notifySaveState() {
+	status := s.lease.Status()
+	brief := status.Save == progress.Delayed && s.host.notifiedSave == progress.Stored && time.Since(status.Since) < notifyDelayAfter
+	if status.Save != s.host.notifiedSave && !brief {
+		s.host.notifiedSave = status.Save
+		s.stage.Show(emu.Notice{Kind: saveNotices[status.Save]})
 	}
 }

@@ -31,10 +31,10 @@ type seat struct {
 	grant []byte
 	// session is nil while the seat is idle.
 	session *session
-	// join is nil unless a ticket is out.
+	// join is nil unless a ticket is out for the host.
 	join *pendingJoin
-	// player is nil unless the seat is busy.
-	player *connection
+	// admissions are the pending joins of others than the host.
+	admissions []*pendingJoin
 	// heldUntil is when a held game ends.
 	heldUntil time.Time
 	// departAt is the earliest time for the next try at moving the game.
@@ -51,14 +51,14 @@ const (
 	held    = ctlpb.SeatState_SEAT_STATE_HELD
 )
 
-// state follows from what the seat has: a session, a game that has started, and a connection.
+// state is what the server is told of the session's phase.
 func (s *seat) state() ctlpb.SeatState {
 	switch {
 	case s.session == nil:
 		return idle
-	case s.session.machine == nil:
+	case s.session.phase == loading:
 		return waiting
-	case s.player == nil:
+	case s.session.host.connection == nil:
 		return held
 	default:
 		return busy
@@ -68,7 +68,9 @@ func (s *seat) state() ctlpb.SeatState {
 func newSeat(agent *Agent, number uint32) *seat {
 	return &seat{
 		agent: agent, number: number,
-		commands: make(chan command, 16), handshakes: make(chan handshake), wakeups: make(chan struct{}, 1), probes: make(chan struct{}),
+		// After a drain a whole party comes back at once.
+		commands:   make(chan command, 4*maxParticipants),
+		handshakes: make(chan handshake), wakeups: make(chan struct{}, 1), probes: make(chan struct{}),
 	}
 }
 
@@ -77,10 +79,11 @@ func (s *seat) run(ctx context.Context) {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for {
-		var received <-chan incoming
+		var fromHost, fromJoiners <-chan incoming
+		var replies <-chan func()
 		var ready <-chan struct{}
-		if s.player != nil {
-			received, ready = s.player.received, s.session.ready()
+		if s.session != nil {
+			fromHost, fromJoiners, replies, ready = s.session.fromHost, s.session.fromJoiners, s.session.requests.replies, s.session.ready()
 		}
 		select {
 		case <-ctx.Done():
@@ -90,8 +93,16 @@ func (s *seat) run(ctx context.Context) {
 			s.handleCommand(ctx, c)
 		case h := <-s.handshakes:
 			s.admit(ctx, h)
-		case in := <-received:
+		case in := <-fromHost:
 			s.handleMessage(ctx, in)
+			// Keys that came together reach the game together.
+			for left := len(fromHost); left > 0 && s.session != nil; left-- {
+				s.handleMessage(ctx, <-fromHost)
+			}
+		case in := <-fromJoiners:
+			s.handleMessage(ctx, in)
+		case reply := <-replies:
+			s.session.requests.handleReply(reply)
 		case <-ready:
 		case <-s.wakeups:
 		case <-s.probes:
@@ -108,25 +119,25 @@ func (s *seat) tick(ctx context.Context) time.Time {
 		s.cancelJoin()
 		s.report()
 	}
-	if end := s.endIfSuperseded(); end != nil {
-		s.finish(ctx, end)
-	}
+	s.cancelAdmissions(func(j *pendingJoin) bool { return j.ctx.Err() != nil })
+	s.finishIfOver(ctx)
 	next := now.Add(time.Hour)
+	if s.session == nil {
+		return next
+	}
 	if s.shouldDepart() {
-		next = s.departInTurn(ctx)
+		next = s.departInTurn()
 	}
 	if s.state() == busy {
-		next = earliest(next, s.play(ctx))
+		next = earliest(next, s.serveHost())
 	}
 	switch {
 	case s.join != nil:
-		return earliest(next, s.join.expires)
-	case s.state() == waiting, s.state() == held && !now.Before(s.heldUntil):
-		s.finish(ctx, nil)
+		next = earliest(next, s.join.expires)
 	case s.state() == held:
-		return earliest(next, s.heldUntil)
+		next = earliest(next, s.heldUntil)
 	}
-	return next
+	return s.serveJoiners(next)
 }
 
 // wake has the seat look again at what is due. Any goroutine may call it.
@@ -137,61 +148,67 @@ func (s *seat) wake() {
 	}
 }
 
-// endIfSuperseded returns nil unless the store has said that the session's saves are no longer the current ones.
-func (s *seat) endIfSuperseded() *playpb.End {
+// finishIfOver frees the seat of a session that has no reason left to keep it.
+func (s *seat) finishIfOver(ctx context.Context) {
 	if s.session == nil {
-		return nil
+		return
 	}
-	switch s.session.lease.Status().Lease {
-	case ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER:
-		return takenOver()
-	case ctlpb.LeaseState_LEASE_STATE_SAVES_CHANGED:
-		return &playpb.End{Reason: playpb.EndReason_END_REASON_SAVES_CHANGED}
-	default:
-		return nil
+	switch lease := s.session.lease.Status().Lease; {
+	case s.session.phase == ended:
+		s.finish(ctx, s.endFor(s.session.cause))
+	case lease == ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER:
+		s.finish(ctx, takenOver())
+	case lease == ctlpb.LeaseState_LEASE_STATE_SAVES_CHANGED:
+		s.finish(ctx, &playpb.End{Reason: playpb.EndReason_END_REASON_SAVES_CHANGED})
+	case s.session.phase == moved:
+		s.finish(ctx, nil)
+	case s.join != nil:
+	case s.state() == waiting, s.state() == held && !time.Now().Before(s.heldUntil):
+		s.finish(ctx, nil)
 	}
 }
 
-// play gives the game one slice and sends the result.
-func (s *seat) play(ctx context.Context) time.Time {
+// serveHost gives the game one slice and sends the result.
+func (s *seat) serveHost() time.Time {
 	defer s.allowance.spendSince(time.Now())
-	nextStep, err := s.step()
-	if err != nil {
-		s.endGame(ctx, err)
+	session, host := s.session, s.session.host
+	next := s.step()
+	if session.phase == ended {
 		return time.Now()
 	}
-	s.notifySaveState()
-	nextFlush, err := s.player.stream.Flush(s.session.clock.now)
-	if errors.Is(err, stream.ErrPicture) {
-		s.endGame(ctx, err)
+	if session.phase != moving {
+		next = session.store(next)
+	}
+	session.notifySaveState()
+	nextFlush, err := host.stream.Flush(session.clock.now)
+	switch {
+	case errors.Is(err, stream.ErrPicture):
+		session.fail(err)
+		return time.Now()
+	case err != nil:
+		s.drop(host, nil, err)
 		return time.Now()
 	}
-	if err != nil {
-		s.drop(nil, err)
-		return time.Now()
-	}
+	next = earliest(next, nextFlush, session.watchPicture())
 	if time.Since(s.reportedAt) >= reportEvery {
-		s.agent.reporter.note(s.freshStatus(), s.session.digests())
+		s.agent.reporter.note(s.freshStatus(), session.digests())
 	}
-	return earliest(nextStep, nextFlush, s.watchPlayer())
+	return earliest(next, s.watchHost())
 }
 
-func (s *seat) step() (again time.Time, err error) {
+// step runs the game, unless it stands still or must rest. It returns when to come again.
+func (s *seat) step() time.Time {
+	session := s.session
+	if session.phase != running || session.blind {
+		session.clock.setSpeed(0)
+		return time.Now().Add(time.Hour)
+	}
+	session.clock.setSpeed(session.speed)
 	if rest := s.allowance.wait(s.agent.reading.Load().fair); rest > 0 {
-		return time.Now().Add(rest), nil
+		return time.Now().Add(rest)
 	}
-	s.allowance.noteStep(s.session.clock.overdue())
-	return s.session.step()
-}
-
-// endGame finishes a session whose game has exited or failed, and so gets no autosave.
-func (s *seat) endGame(ctx context.Context, cause error) {
-	s.session.over = true
-	if !errors.Is(cause, emu.ErrExited) {
-		// Goods that no stored save holds are lost with the game, and the ledger returns their price.
-		s.session.delivered = nil
-	}
-	s.finish(ctx, s.endFor(cause))
+	s.allowance.noteStep(session.clock.overdue())
+	return session.step()
 }
 
 func (s *seat) endFor(err error) *playpb.End {
@@ -209,9 +226,13 @@ func (s *seat) handleCommand(ctx context.Context, c command) {
 		if !c.abandoned() {
 			s.reserve(ctx, c)
 		}
+	case admission:
+		s.expectJoiner(ctx, c)
+	case *ctlpb.Dismiss:
+		s.dismiss(c)
 	case *ctlpb.Relay:
-		if s.join != nil && c.GetEpoch() == s.epoch {
-			s.join.awaitRelay(c.GetId())
+		if j := s.findJoin(joinIDOf(c)); j != nil {
+			j.awaitRelay(c.GetId())
 		}
 	case *ctlpb.Release:
 		if c.GetEpoch() == s.epoch {
@@ -232,40 +253,44 @@ func takenOver() *playpb.End {
 	return &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER}
 }
 
-// drop freezes the game until the player returns. The player is told only if end is set.
-func (s *seat) drop(end *playpb.End, cause error) {
+// drop closes a participant's connection, and tells them only if end is set. Without its host, the game is frozen until they return.
+func (s *seat) drop(p *participant, end *playpb.End, cause error) {
+	if p != s.session.host {
+		s.dropJoiner(p, end, cause)
+		return
+	}
 	s.log().Info("holding a seat", "cause", cause)
-	s.disconnect(end)
+	s.session.hangUp(p, end)
 	s.session.leave()
 	s.heldUntil = time.Now().Add(s.agent.config.HoldFor)
 	s.report()
 }
 
-// finish stores the player's progress and frees the seat.
+// finish stores the player's progress and frees the seat. With no end, a host who is there is told to move.
 func (s *seat) finish(ctx context.Context, end *playpb.End) {
-	if s.session == nil {
+	session := s.session
+	if session == nil {
 		return
 	}
 	s.cancelJoin()
+	s.releaseJoiners(end)
+	session.requests.drain()
 	// The store comes first, so that a player who is told of the end knows where their last save is.
-	if err := s.session.close(ctx); err != nil {
+	if err := session.close(ctx); err != nil {
 		s.log().Warn("progress is not stored yet", "error", err)
 	}
-	if state := s.session.lease.Status().Save; end != nil && state != progress.Stored {
-		end.Save = saveNotices[state]
+	if end != nil {
+		if state := session.lease.Status().Save; state != progress.Stored {
+			end.Save = saveNotices[state]
+		}
+		session.hangUp(session.host, end)
 	}
-	s.disconnect(end)
-	s.log().Info("a seat is free", "reason", end.GetReason())
+	s.log().Info("a seat is free", "reason", end.GetReason(), "moved", session.phase == moved)
+	s.bytesSent += session.takeBytesSent()
 	s.session = nil
+	// The server is told first, or it would offer a player who moves this seat again.
 	s.report()
-}
-
-func (s *seat) disconnect(end *playpb.End) {
-	if s.player != nil {
-		s.player.close(end)
-		s.bytesSent += s.player.stream.TakeBytesSent()
-		s.player = nil
-	}
+	session.sendAway(session.host)
 }
 
 // canYield reports whether a held game can be stored whole, so that another player may have the seat.
@@ -278,8 +303,8 @@ func (s *seat) report() {
 }
 
 func (s *seat) freshStatus() *ctlpb.SeatStatus {
-	if s.player != nil {
-		s.bytesSent += s.player.stream.TakeBytesSent()
+	if s.session != nil {
+		s.bytesSent += s.session.takeBytesSent()
 	}
 	s.reportedAt = time.Now()
 	return s.status()
@@ -287,12 +312,16 @@ func (s *seat) freshStatus() *ctlpb.SeatStatus {
 
 func (s *seat) status() *ctlpb.SeatStatus {
 	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state(), CanYield: s.canYield(), BytesSent: s.bytesSent}
-	if s.session != nil {
-		status.Player, status.Game, status.Grant = s.session.key.Player, s.session.key.Game, s.grant
+	if s.session == nil {
+		return status
 	}
-	if s.player != nil {
-		status.Path, status.RoundTripMs = string(s.player.conn.Path()), stream.Milliseconds(s.player.stream.RoundTrip())
-		status.Sound = s.player.soundStats()
+	status.Player, status.Game, status.Grant = s.session.key.Player, s.session.key.Game, s.grant
+	for _, p := range s.session.joiners {
+		status.Joiners = append(status.Joiners, p.joiner)
+	}
+	if host := s.session.host; host.connection != nil {
+		status.Path, status.RoundTripMs = string(host.conn.Path()), stream.Milliseconds(host.stream.RoundTrip())
+		status.Sound = host.soundStats()
 	}
 	return status
 }

@@ -2,9 +2,8 @@ package emuagent
 
 import (
 	"context"
+	"errors"
 	"log/slog"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,121 +15,111 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
+// fetchTimeout and storeTimeout together are short of the 15 s that the page waits for a seat.
+const fetchTimeout = 10 * time.Second
+
+// phase is where a session is in its life.
+type phase int
+
 const (
-	// fetchTimeout and storeTimeout together are short of the 15 s that the page waits for a seat.
-	fetchTimeout = 10 * time.Second
-	// storeTimeout is short of the silence after which a player gives the connection up.
-	storeTimeout = 3 * time.Second
+	// loading waits for the host's first connection, and has no machine yet.
+	loading phase = iota
+	running
+	// away holds the game for a host who dropped.
+	away
+	// seeking holds it while the host chooses a moment to go back to.
+	seeking
+	// moving holds it while it is stored for another node, and after that it is moved.
+	moving
+	moved
+	// ended has a game that exited or failed, with no state to go on from.
+	ended
 )
 
-// session is one player's run of one game, over any number of connections.
+// session is one host's run of one game, over any number of connections. Its seat's goroutine owns it.
 type session struct {
-	library       Library
 	chooseVersion func(ctx context.Context, game, digest string) (string, error)
 	uploader      *progress.Uploader
 	log           *slog.Logger
 	key           progress.Key
-	// newest is the digest of the package version that a boot uses.
-	newest string
 	// missingSince is the agent's.
 	missingSince *sync.Map
 
-	// Set by fetch. stored is nil again once the game runs.
-	lease *progress.Lease
-	// wake has the seat look again at what is due.
-	wake   func()
+	phase phase
+	// cause is why the phase is ended.
+	cause error
+
+	// Set by fetch. newest is the version that a boot uses, and stored is nil again once the game runs.
+	lease  *progress.Lease
+	packs  packs
+	newest pack
 	stored *ctlpb.Progress
+	// wake has the seat look again at what is due.
+	wake     func()
+	requests requests
 	// unrestorable says that the game was booted since its autosave did not restore.
 	unrestorable bool
-	// packs holds the versions opened so far, by digest.
-	packs map[string]pack
 
-	// machine is nil until the player has shown a ticket.
 	machine emu.Machine
 	pack    pack
-	// over says that the machine has exited or failed, and has no state to go on from.
-	over   bool
-	closed bool
-	clock  gameClock
-	stage  stream.Stage
+	closed  bool
+	clock   gameClock
+	// speed is the host's choice, and blind says that the game waits until they can see it.
+	speed uint32
+	blind bool
+	stage stream.Stage
+	// streamsSound says that the game's sound is continuous, and ports how many pads it last said that it has.
+	streamsSound bool
+	ports        uint32
 	// saveAt is when the game next goes to the store. It is zero while nothing has changed.
 	saveAt        time.Time
 	snapshotEvery time.Duration
 
+	party
+	// bytesSent is that of closed connections, until the seat takes it.
+	bytesSent uint64
+	inputs
 	purchases
-
-	// A connection numbers its inputs from 1, and the machine counts on from inputBase.
-	inputBase, lastInput uint32
-	heldKeys             map[playpb.Key]bool
-	finger               *playpb.Point
-	// inputErr is a panic in the machine's Input, which the next step reports.
-	inputErr error
 }
 
-// pack is a package version, ready to play.
-type pack struct {
-	digest  string
-	runtime emu.Runtime
-	game    emu.Game
-	release func()
-}
-
-func newSession(agent *Agent, key progress.Key, digest string) *session {
+func newSession(agent *Agent, key progress.Key) *session {
 	return &session{
-		library:      agent.config.Library,
-		uploader:     agent.uploader,
-		log:          agent.config.Log.With("player", key.Player, "game", key.Game),
-		key:          key,
-		missingSince: &agent.missingSince,
-		newest:       digest,
-		packs:        map[string]pack{},
-		heldKeys:     map[playpb.Key]bool{},
-
 		chooseVersion: agent.config.ChooseVersion,
+		uploader:      agent.uploader,
+		log:           agent.config.Log.With("player", key.Player, "game", key.Game),
+		key:           key,
+		missingSince:  &agent.missingSince,
+		packs:         packs{library: agent.config.Library, opened: map[string]pack{}},
+		requests:      requests{replies: make(chan func(), 1)},
+		speed:         1,
+		ports:         1,
 		snapshotEvery: agent.config.SnapshotEvery,
+		party:         newParty(key.Player),
 	}
 }
 
 // fetch gets all that enter needs. It has wake called whenever the store has news for the session.
-func (s *session) fetch(ctx context.Context, grant []byte, wake func()) (err error) {
+func (s *session) fetch(ctx context.Context, digest string, grant []byte, wake func()) (err error) {
 	s.wake = wake
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	if s.chooseVersion != nil {
-		if s.newest, err = s.chooseVersion(ctx, s.key.Game, s.newest); err != nil {
+		if digest, err = s.chooseVersion(ctx, s.key.Game, digest); err != nil {
 			return err
 		}
 	}
-	if _, err = s.open(ctx, s.newest); err != nil {
+	if err = s.packs.open(ctx, digest); err != nil {
 		return err
 	}
+	s.newest, _ = s.packs.get(digest)
 	if s.lease, s.stored, err = s.uploader.Claim(ctx, s.key, grant, wake); err != nil {
 		return err
 	}
 	s.noteAccount(s.stored.GetAccount())
-	if autosave := s.stored.GetSnapshot(); autosave != nil && s.packs[s.newest].runtime.Capabilities().Snapshots {
+	if autosave := s.stored.GetSnapshot(); autosave != nil && s.newest.runtime.Capabilities().Snapshots {
 		return s.openForAutosave(ctx, autosave.GetPackage())
 	}
 	return nil
-}
-
-func (s *session) open(ctx context.Context, digest string) (pack, error) {
-	if _, opened := s.packs[digest]; !opened {
-		p, err := s.library.Open(ctx, digest)
-		if err != nil {
-			return pack{}, err
-		}
-		s.packs[digest] = pack{digest, p.Runtime, p.Game, p.Release}
-	}
-	return s.packs[digest], nil
-}
-
-func (s *session) releasePackages() {
-	for _, p := range s.packs {
-		if p.release != nil {
-			p.release()
-		}
-	}
 }
 
 // digests lists the versions that the session has opened. A nil session has none.
@@ -138,69 +127,125 @@ func (s *session) digests() []string {
 	if s == nil {
 		return nil
 	}
-	return slices.Collect(maps.Keys(s.packs))
+	return s.packs.digests()
 }
 
-// ready signals that a game which runs by itself has something to show. It is nil for any other.
+// ready signals that a game which runs by itself has something to show. It is nil for any other, and while the game stands.
 func (s *session) ready() <-chan struct{} {
-	if free, ok := s.machine.(emu.FreeRunner); ok {
+	if free, ok := s.machine.(emu.FreeRunner); ok && s.clock.speed > 0 {
 		return free.Ready()
 	}
 	return nil
 }
 
-// enter readies the game for a new connection, and reports whether it goes on where it was.
-func (s *session) enter(ctx context.Context) (resumed bool, err error) {
-	s.inputBase, s.refusing = s.lastInput, false
-	if s.machine != nil {
-		s.clock.resume(s.clock.now)
-		s.releaseKeys()
+// enter readies the game for a new connection of the host's, and reports whether it goes on where it was.
+func (s *session) enter() (resumed bool, err error) {
+	s.refusing, s.speed = false, 1
+	s.noteActive()
+	if s.phase != loading {
+		s.phase = running
+		s.unpause()
+		s.releasePad(s.host.pad)
 		return true, nil
 	}
-	stored := s.stored
-	s.stored = nil
-	if stored.GetSnapshot() != nil {
-		if err = s.restore(ctx, stored, nil); err == nil {
-			return true, nil
-		}
-		s.log.Warn("booting a game whose autosave does not restore", "error", err)
-		s.unrestorable = true
-		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_AUTOSAVE_LOST})
+	if resumed, err = s.start(); err == nil && s.phase == loading {
+		s.phase = running
 	}
-	return false, s.boot(stored.Read(stored.GetFiles()))
+	return resumed, err
 }
 
-// leave stores the game of a player who dropped. It is frozen simply by not being stepped.
+func (s *session) welcome(role playpb.Role) *playpb.Welcome {
+	welcome := &playpb.Welcome{Version: playpb.Version, Role: role, GameTimeMs: stream.Milliseconds(s.clock.now)}
+	if role == playpb.Role_ROLE_HOST {
+		welcome.Slots, welcome.CanFastForward = s.slots(), s.canFastForward()
+	}
+	return welcome
+}
+
+// leave stores the game of a host who dropped. It is frozen simply by not being stepped.
 func (s *session) leave() {
+	s.clock.setSpeed(0)
 	s.stopInquiry()
+	if s.phase != running && s.phase != seeking {
+		return
+	}
+	s.phase = away
+	for pad := range s.pads {
+		if s.host.pad != pad+1 {
+			s.releasePad(pad + 1)
+		}
+	}
 	if !s.saveAt.IsZero() && !s.isDelivering() {
 		s.autosave()
 	}
 }
 
+// fail ends a game that has exited or failed, and so gets no autosave.
+func (s *session) fail(cause error) {
+	s.phase, s.cause = ended, cause
+	if !errors.Is(cause, emu.ErrExited) {
+		// Goods that no stored save holds are lost with the game, and the ledger returns their price.
+		s.delivered = nil
+	}
+}
+
+func (s *session) canFastForward() bool {
+	return !s.pack.runtime.Capabilities().RunsFreely && !s.newest.game.Settings.NoFastForward
+}
+
+func (s *session) setSpeed(times uint32) {
+	if times == 1 || s.canFastForward() && (times == 2 || times == 4) {
+		s.speed = times
+	}
+}
+
 // step runs one slice of the game, and returns when to come again.
-func (s *session) step() (again time.Time, err error) {
-	if s.inputErr != nil {
-		return time.Time{}, s.inputErr
-	}
-	s.clock.advance()
+func (s *session) step() (again time.Time) {
+	now := s.clock.stepTime()
 	s.applyVerdict()
-	s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.machine.Step(s.clock.now) })
-	if err != nil {
-		return time.Time{}, err
+	var err error
+	if s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.machine.Step(now) }); err != nil {
+		s.fail(err)
+		return time.Now()
 	}
-	again = s.clock.realTime(s.clock.due)
+	if s.ports != s.pads {
+		s.setPads(s.ports)
+	}
+	if s.isDelivering() && !s.saveAt.IsZero() {
+		return earliest(s.clock.nextStep(), s.clock.realTime(s.deliveredBy))
+	}
+	return s.clock.nextStep()
+}
+
+// watchPicture stops a game whose host cannot see it, and starts it again when they can. It returns when to look again.
+func (s *session) watchPicture() time.Time {
+	now, blindAt, wasBlind := time.Now(), s.host.stream.BlindAt(), s.blind
+	s.blind = !blindAt.IsZero() && !now.Before(blindAt)
+	if s.blind && s.host.stream.SavesData() {
+		s.host.stream.ShowWait(playpb.WaitReason_WAIT_REASON_DATA_SAVER)
+	} else {
+		s.host.stream.ShowWait(playpb.WaitReason_WAIT_REASON_UNSPECIFIED)
+	}
 	switch {
-	case s.saveAt.IsZero():
-	case s.isDelivering():
-		again = earliest(again, s.clock.realTime(s.deliveredBy))
+	case s.blind != wasBlind:
+		return now
+	case s.blind, blindAt.IsZero():
+		return now.Add(time.Hour)
+	}
+	return blindAt
+}
+
+// store does the autosave and the inquiry that are due, even for a game that waits for its picture.
+func (s *session) store(next time.Time) time.Time {
+	switch {
+	case s.saveAt.IsZero(), s.isDelivering():
 	case time.Now().Before(s.saveAt):
-		again = earliest(again, s.saveAt)
+		next = earliest(next, s.saveAt)
 	default:
 		s.autosave()
 	}
 	s.inquire()
-	return again, nil
+	return next
 }
 
 // observe takes what the game emits: frames and sounds go to the stage, and a write to its files schedules a save.
@@ -219,6 +264,16 @@ func (s *session) observe(event emu.Event) {
 		s.notePlay()
 		// A restored machine remembers the input numbers of an earlier session.
 		event.Input = min(event.Input, s.lastInput)
+		if s.stage.ShowFrame(event) && event.Input == s.lastInput {
+			s.clock.calm()
+		}
+	case emu.Samples:
+		s.streamsSound = true
+		if s.speed == 1 {
+			s.stage.Show(event)
+		}
+	case emu.Pad:
+		s.ports = uint32(min(max(event.Ports, 1), maxPads))
 		s.stage.Show(event)
 	default:
 		s.stage.Show(event)

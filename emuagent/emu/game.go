@@ -35,4 +35,6 @@ type Settings struct {
 	SmallFont int
 	// PlayArea is where play happens. The agent skips scenes that change the picture outside it.
 	PlayArea image.Rectangle
+	// NoRewind and NoFastForward take those from the players. The agent sees to it.
+	NoRewind, NoFastForward bool
 }

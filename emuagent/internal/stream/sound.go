@@ -60,8 +60,8 @@ func (c *clipSender) admit(clip []byte) (clipDigest, bool) {
 // sendSounds brings each channel up to date. A channel whose clip is still on its way stays due.
 func (s *Stream) sendSounds(gameTime time.Duration) {
 	for _, channel := range slices.Sorted(maps.Keys(s.stage.sounds)) {
-		if sound := s.stage.sounds[channel]; sound.dirty {
-			sound.dirty = !s.sendSound(sound.value, gameTime)
+		if sound := s.stage.sounds[channel]; sound.version != s.has.sounds[channel] && s.sendSound(sound.value, gameTime) {
+			s.has.sounds[channel] = sound.version
 		}
 	}
 }

@@ -1,8 +1,8 @@
-// Package stream sends a game's picture and sound to a player, as fast as the link allows.
+// Package stream sends a game's picture and sound to a session's participants, as fast as each one's link allows.
 //
-// Nothing is queued. A Stage holds only what the player should see and hear now, and a Stream
-// sends what has changed whenever the link has room. So frames are dropped before they are encoded,
-// the last one always arrives, and a player who joins late gets the same as one who never left.
+// Nothing is queued. A Stage holds only what they should see and hear now, and each Stream sends what has
+// changed whenever its link has room. So frames are dropped before they are encoded, the last one
+// always arrives, and one who joins late gets the same as one who never left.
 package stream
 
 import (
@@ -17,23 +17,24 @@ import (
 	"github.com/tilecast/tilecast/proto/tile"
 )
 
-// latest is a value, and whether the player still lacks it.
+// version counts the changes of a value. 0 is before the first.
+type version uint64
+
+// latest is a value with its version. Each reader remembers the version that it has.
 type latest[T any] struct {
-	value      T
-	set, dirty bool
+	value   T
+	version version
 }
 
 func (l *latest[T]) put(value T) {
-	l.value, l.set, l.dirty = value, true, true
+	l.value = value
+	l.version++
 }
 
-func (l *latest[T]) take() (value T, wasDirty bool) {
-	wasDirty, l.dirty = l.dirty, false
-	return l.value, wasDirty
-}
-
-func (l *latest[T]) resend() {
-	l.dirty = l.set
+// take brings a reader's version up to date.
+func (l *latest[T]) take(has *version) (value T, changed bool) {
+	changed, *has = *has != l.version, l.version
+	return l.value, changed
 }
 
 // Stage is what a game shows and plays at this moment.
@@ -46,9 +47,11 @@ type Stage struct {
 	prompt    latest[*playpb.Prompt]
 	checkout  latest[*playpb.Checkout]
 	vibration latest[time.Duration]
-	notices   []playpb.NoticeKind
-	// listener is the stream, while there is one. Continuous sound is never kept for later.
-	listener *Stream
+	// notices wait for the host.
+	notices []playpb.NoticeKind
+	streams []*Stream
+	// gatheredAt is when viewers were last put on one feed.
+	gatheredAt time.Time
 }
 
 // Begin clears the stage for a machine that has just started, in place of any before it.
@@ -57,10 +60,10 @@ func (s *Stage) Begin(playArea image.Rectangle) {
 	for channel, sound := range s.sounds {
 		sound.put(emu.Sound{Channel: channel})
 	}
-	if s.volume.set {
+	if s.volume.version > 0 {
 		s.volume.put(100)
 	}
-	if s.prompt.set {
+	if s.prompt.version > 0 {
 		s.prompt.put(&playpb.Prompt{})
 	}
 }
@@ -69,7 +72,7 @@ func (s *Stage) Begin(playArea image.Rectangle) {
 func (s *Stage) Show(event emu.Event) {
 	switch event := event.(type) {
 	case emu.Frame:
-		s.showFrame(event)
+		s.ShowFrame(event)
 	case emu.Sound:
 		if s.sounds == nil {
 			s.sounds = map[int]*latest[emu.Sound]{}
@@ -79,8 +82,9 @@ func (s *Stage) Show(event emu.Event) {
 		}
 		s.sounds[event.Channel].put(event)
 	case emu.Samples:
-		if s.listener != nil {
-			s.listener.takeSamples(event)
+		// Continuous sound is never kept for later.
+		for _, stream := range s.streams {
+			stream.takeSamples(event)
 		}
 	case emu.Pad:
 		s.pad.put(event.Layout)
@@ -105,22 +109,26 @@ func (s *Stage) ShowCheckout(checkout *playpb.Checkout) {
 	}
 }
 
-func (s *Stage) showFrame(frame emu.Frame) {
+// ShowFrame is Show for a frame. It reports whether the picture has changed.
+func (s *Stage) ShowFrame(frame emu.Frame) (changed bool) {
 	before := s.frame.value
 	if frame.Picture.Equal(before.Picture) {
-		return
+		return false
 	}
 	skip := s.cutscene.skips(before, frame)
 	frame.Picture = frame.Picture.CopyTo(before.Picture)
-	s.frame.value, s.frame.set = frame, true
-	s.frame.dirty = s.frame.dirty || !skip
+	s.frame.value = frame
+	if !skip {
+		s.frame.version++
+	}
+	return true
 }
 
 // Refresh has the current picture sent even in a cutscene. Every input calls for that.
 func (s *Stage) Refresh() {
 	if s.cutscene.withheld {
 		s.cutscene.withheld = false
-		s.frame.resend()
+		s.frame.version++
 	}
 }
 
@@ -129,14 +137,17 @@ func (s *Stage) Picture() tile.Picture {
 	return s.frame.value.Picture
 }
 
-// resend is for a new connection, which has been sent nothing.
-func (s *Stage) resend() {
-	s.frame.resend()
-	s.pad.resend()
-	s.volume.resend()
-	s.prompt.resend()
-	s.checkout.resend()
-	for _, sound := range s.sounds {
-		sound.dirty = sound.value.Clip != nil
+// Prompt is the native control that the game has open. It has no kind if there is none.
+func (s *Stage) Prompt() *playpb.Prompt {
+	return s.prompt.value
+}
+
+// IsEntry reports whether a prompt takes typed text, which only the host may see or give.
+func IsEntry(prompt *playpb.Prompt) bool {
+	switch prompt.GetKind() {
+	case playpb.PromptKind_PROMPT_KIND_UNSPECIFIED, playpb.PromptKind_PROMPT_KIND_MESSAGE, playpb.PromptKind_PROMPT_KIND_MENU:
+		return false
+	default:
+		return true
 	}
 }

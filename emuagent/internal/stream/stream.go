@@ -3,17 +3,21 @@ package stream
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/playpb"
-	"github.com/tilecast/tilecast/proto/tile"
 )
 
 const (
 	heartbeatAfter = 2 * time.Second
 	repeatAfter    = 5 * time.Millisecond
+	// reportedWithin is how long a player may put off their report.
+	reportedWithin = time.Second
+	// maxUnseen is how long a game may go on while its picture does not get through.
+	maxUnseen   = 500 * time.Millisecond
+	maxUnechoed = 256
 )
 
 // ErrPicture marks an error of Flush that is the game's fault. The connection still works.
@@ -23,45 +27,109 @@ var ErrPicture = errors.New("the game's picture cannot be sent")
 type Stream struct {
 	conn  *transport.Conn
 	stage *Stage
+	role  playpb.Role
 	err   error
 
-	encoder    *tile.Encoder
-	pictureErr error
-	// inputBase is how far the machine's input numbers are ahead of this connection's.
-	inputBase, echoedInput uint32
-	clips                  clipSender
+	feed *feed
+	// loner is a viewer who keeps a feed of their own, since they would hold up a shared one.
+	loner bool
+	// has holds the versions of the stage's values that were sent.
+	has struct {
+		pad, volume, vibration, prompt, checkout version
+		sounds                                   map[int]version
+	}
+	// answers says that a joiner is shown the game's menus and messages, and prompted that one is open for them.
+	answers, prompted bool
+	wait              playpb.WaitReason
+	unechoed          []echo
+	clips             clipSender
 	// samples is nil until the game has given some.
 	samples *sampleSender
 
 	window window
 	budget budget
 	// roomAt is when the window last had room.
-	roomAt    time.Time
-	lossUntil time.Time
-	lastSent  time.Time
-	bytesSent uint64
+	roomAt time.Time
+	// behindSince is when a frame first had to wait. It is zero while none does.
+	behindSince time.Time
+	lossUntil   time.Time
+	lastSent    time.Time
+	bytesSent   uint64
 }
 
-// New welcomes the player who said hello. The machine has seen inputBase inputs before this connection.
-func New(conn *transport.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Welcome, inputBase uint32) *Stream {
-	s := &Stream{conn: conn, stage: stage, inputBase: inputBase, echoedInput: inputBase}
-	s.SetBudget(hello.GetBytesPerSecond())
-	s.ResetPicture(hello.GetCacheList())
-	stage.resend()
-	stage.listener = s
+// echo is an input's number at the machine, and on the connection that it came by.
+type echo struct{ machine, own uint32 }
+
+// New welcomes the participant who said hello.
+func New(conn *transport.Conn, stage *Stage, hello *playpb.Hello, welcome *playpb.Welcome) *Stream {
+	s := &Stream{conn: conn, stage: stage, role: welcome.GetRole()}
+	s.has.vibration, s.has.sounds = stage.vibration.version, map[int]version{}
+	for channel, sound := range stage.sounds {
+		if sound.value.Clip == nil {
+			s.has.sounds[channel] = sound.version
+		}
+	}
+	s.budget.set(hello.GetBytesPerSecond())
+	newFeed(hello.GetCacheList(), s)
+	stage.streams = append(stage.streams, s)
 	s.send(&playpb.Down{Kind: &playpb.Down_Welcome{Welcome: welcome}})
 	return s
 }
 
 // ResetPicture starts the picture stream again.
 func (s *Stream) ResetPicture(cacheList []byte) {
-	s.encoder = tile.NewEncoder(tile.EncoderConfig{CacheList: cacheList})
-	s.stage.frame.resend()
+	s.loner = true
+	newFeed(cacheList, s)
 }
 
 // SetBudget sets the data saver. 0 lifts it.
 func (s *Stream) SetBudget(bytesPerSecond uint32) {
 	s.budget.set(bytesPerSecond)
+}
+
+// Echo has the first frame that follows an input say so. The machine and the connection each have their number for it.
+func (s *Stream) Echo(machine, own uint32) {
+	s.unechoed = append(s.unechoed[max(0, len(s.unechoed)-maxUnechoed):], echo{machine, own})
+}
+
+// LetAnswer says whether a joiner is shown the game's menus and messages.
+func (s *Stream) LetAnswer(answers bool) {
+	if s.answers != answers {
+		s.answers, s.has.prompt = answers, 0
+	}
+}
+
+// ShowWait says why the game stands still, if that has changed.
+func (s *Stream) ShowWait(reason playpb.WaitReason) {
+	if s.wait != reason {
+		s.wait = reason
+		s.send(&playpb.Down{Kind: &playpb.Down_Wait{Wait: &playpb.Wait{Reason: reason}}})
+	}
+}
+
+// Tell sends a rare message of the session's, whatever room there is.
+func (s *Stream) Tell(message *playpb.Down) {
+	s.send(message)
+}
+
+// BlindAt is when the participant will have gone too long without seeing what the game does, unless a frame can be
+// sent or a report comes. It is zero if nothing waits.
+func (s *Stream) BlindAt() time.Time {
+	since := s.behindSince
+	if len(s.window.flights) > 0 {
+		if overdue := s.window.flights[0].at.Add(reportedWithin); since.IsZero() || overdue.Before(since) {
+			since = overdue
+		}
+	}
+	if since.IsZero() {
+		return since
+	}
+	return since.Add(maxUnseen + s.window.leastRoundTrip)
+}
+
+// SavesData reports whether the data saver holds the picture back.
+func (s *Stream) SavesData() bool {
+	return !s.behindSince.IsZero() && !s.budget.hasRoom(time.Now())
 }
 
 // Acknowledge takes the player's report.
@@ -107,6 +175,11 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 		}
 		s.sendNotices()
 	}
+	if s.feed.has == s.stage.frame.version {
+		s.behindSince = time.Time{}
+	} else if s.behindSince.IsZero() {
+		s.behindSince = now
+	}
 	s.sendSamples(now)
 	if now.Sub(s.lastSent) >= heartbeatAfter {
 		s.sendHeartbeat(0, gameTime)
@@ -119,7 +192,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 	if !s.budget.hasRoom(now) {
 		wait = min(wait, s.budget.repaidAt.Sub(now))
 	}
-	return now.Add(wait), cmp.Or(s.pictureErr, s.err)
+	return now.Add(wait), cmp.Or(s.feed.err, s.err)
 }
 
 // End sends the last picture and notices, whatever room there is, and the reason.
@@ -134,9 +207,8 @@ func (s *Stream) Move() {
 
 // Leave parts the stream from its stage, which may be held for long.
 func (s *Stream) Leave() {
-	if s.stage.listener == s {
-		s.stage.listener = nil
-	}
+	s.feed.remove(s)
+	s.stage.streams = slices.DeleteFunc(s.stage.streams, func(other *Stream) bool { return other == s })
 }
 
 func (s *Stream) sendLast(message *playpb.Down) {
@@ -148,51 +220,58 @@ func (s *Stream) sendLast(message *playpb.Down) {
 }
 
 func (s *Stream) sendPad() {
-	if layout, changed := s.stage.pad.take(); changed {
+	if layout, changed := s.stage.pad.take(&s.has.pad); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Pad{Pad: &playpb.Pad{Layout: layout}}})
 	}
 }
 
-func (s *Stream) sendFrame() {
-	frame, changed := s.stage.frame.take()
-	if !changed || s.err != nil {
-		return
+// sendCoded sends a frame that the feed has coded. The machine had taken so many inputs when it drew that.
+func (s *Stream) sendCoded(data []byte, taken uint32) {
+	message := &playpb.Frame{Data: data}
+	for len(s.unechoed) > 0 && s.unechoed[0].machine <= taken {
+		message.Input, s.unechoed = s.unechoed[0].own, s.unechoed[1:]
 	}
-	var message playpb.Frame
-	var err error
-	if message.Data, err = s.encoder.Encode(frame.Picture); err != nil {
-		s.pictureErr = fmt.Errorf("%w: %w", ErrPicture, err)
-	}
-	if message.Data == nil {
-		return
-	}
-	if frame.Input > s.echoedInput {
-		message.Input, s.echoedInput = frame.Input-s.inputBase, frame.Input
-	}
-	s.send(&playpb.Down{Kind: &playpb.Down_Frame{Frame: &message}})
+	s.sendPad()
+	s.send(&playpb.Down{Kind: &playpb.Down_Frame{Frame: message}})
 }
 
 func (s *Stream) sendEffects() {
-	if percent, changed := s.stage.volume.take(); changed {
+	if percent, changed := s.stage.volume.take(&s.has.volume); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Volume{Volume: &playpb.Volume{Percent: uint32(percent)}}})
 	}
-	if duration, changed := s.stage.vibration.take(); changed {
+	if duration, changed := s.stage.vibration.take(&s.has.vibration); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Vibration{Vibration: &playpb.Vibration{Ms: Milliseconds(duration)}}})
 	}
 }
 
 // sendNotices sends what is rare, and too important to wait for the data saver.
 func (s *Stream) sendNotices() {
-	if prompt, changed := s.stage.prompt.take(); changed {
-		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
+	s.sendPrompt()
+	if s.role != playpb.Role_ROLE_HOST {
+		return
 	}
-	if checkout, changed := s.stage.checkout.take(); changed {
+	if checkout, changed := s.stage.checkout.take(&s.has.checkout); changed {
 		s.send(&playpb.Down{Kind: &playpb.Down_Checkout{Checkout: checkout}})
 	}
 	for _, kind := range s.stage.notices {
 		s.send(&playpb.Down{Kind: &playpb.Down_Notice{Notice: &playpb.Notice{Kind: kind}}})
 	}
 	s.stage.notices = nil
+}
+
+func (s *Stream) sendPrompt() {
+	prompt, changed := s.stage.prompt.take(&s.has.prompt)
+	if !changed {
+		return
+	}
+	if s.role != playpb.Role_ROLE_HOST && (!s.answers || IsEntry(prompt)) {
+		if !s.prompted {
+			return
+		}
+		prompt = &playpb.Prompt{}
+	}
+	s.prompted = prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED
+	s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
 }
 
 func (s *Stream) sendHeartbeat(ping uint32, gameTime time.Duration) {

@@ -35,7 +35,7 @@ func (r *recorder) Send(datagram []byte) error {
 
 func record(stage *Stage, bytesPerSecond uint32) (*Stream, *recorder) {
 	sent := &recorder{}
-	return New(transport.NewAgentEnd(sent), stage, &playpb.Hello{BytesPerSecond: bytesPerSecond}, &playpb.Welcome{}, 0), sent
+	return New(transport.NewAgentEnd(sent), stage, &playpb.Hello{BytesPerSecond: bytesPerSecond}, &playpb.Welcome{}), sent
 }
 
 func TestNoisyGameKeepsItsPictureUnderTheDataSaver(t *testing.T) {
