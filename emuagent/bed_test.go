@@ -21,6 +21,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
+	"github.com/tilecast/tilecast/internal/access"
+	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -50,18 +52,27 @@ type bed struct {
 	serverHost *simnet.Host
 	signaling  *signaling.Server
 	store      *memoryStore
-	library    *library
-	config     emuagent.Config
-	stopAgent  func()
-	relay      bedRelay
+	// db is only for invites.
+	db        *db.DB
+	library   *library
+	config    emuagent.Config
+	stopAgent func()
+	relay     bedRelay
 	// newestSocket is the server's end of the WebSocket that was opened last.
 	newestSocket atomic.Pointer[net.Conn]
 }
 
 func inBed(t *testing.T, test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
 	t.Helper()
+	inPreparedBed(t, func(*bed) {}, test, options...)
+}
+
+// inPreparedBed calls prepare before anything runs.
+func inPreparedBed(t *testing.T, prepare func(*bed), test func(*testing.T, *bed), options ...func(*emuagent.Config)) {
+	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		b := &bed{t: t, network: simnet.New(1), store: &memoryStore{}, library: newLibrary()}
+		prepare(b)
 		b.agentHost = b.network.Host("192.0.2.2", simnet.Link{})
 		log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 		b.startSignaling(log)
@@ -78,6 +89,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	var err error
 	b.signaling, err = signaling.New(signaling.Config{
 		Identify: identify,
+		DB:       b.db,
 		Package:  func(_ context.Context, game string) (string, error) { return game, nil },
 		TURN:     b.relay.offer(),
 		Log:      log,
@@ -85,6 +97,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	testenv.Must(b.t, err)
 	router := httpapi.NewRouter(slog.Default())
 	b.signaling.PlayerRoutes(router)
+	b.signaling.InviteRoutes(router, router.With(loggedIn))
 	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `{"games": []}`)
 	})
@@ -114,7 +127,14 @@ func identify(w http.ResponseWriter, r *http.Request) (alloc.Caller, error) {
 		cookie = &http.Cookie{Name: "player", Value: rand.Text()}
 		http.SetCookie(w, cookie)
 	}
-	return alloc.Caller{Player: cookie.Value}, nil
+	return alloc.Caller{Player: cookie.Value, Name: cookie.Value}, nil
+}
+
+func loggedIn(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller, _ := identify(w, r)
+		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), access.Caller{ID: caller.Player})))
+	})
 }
 
 func requireNodeToken(next http.Handler) http.Handler {

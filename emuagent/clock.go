@@ -29,8 +29,8 @@ type gameClock struct {
 	// speed is 0 while the game stands still.
 	speed time.Duration
 
-	// Until the game time hurryUntil, ticks run early by up to lead.
-	hurryUntil, lead time.Duration
+	// For the key that came at the game time keyAt, ticks run early by up to lead.
+	keyAt, lead time.Duration
 }
 
 // reset stops the clock at a game time.
@@ -55,14 +55,14 @@ func (c *gameClock) advance() {
 
 // hurry has the next ticks run early, until calm is called.
 func (c *gameClock) hurry(lead time.Duration) {
-	c.hurryUntil, c.lead = c.now+hurryFor, lead
+	c.keyAt, c.lead = c.now, lead
 }
 
-func (c *gameClock) calm() { c.hurryUntil = 0 }
+func (c *gameClock) calm() { c.lead = 0 }
 
 // early is how long before its time the next step may run. A tick that is far off is no answer to a key.
 func (c *gameClock) early() time.Duration {
-	if c.now < c.hurryUntil && c.due-c.now <= 2*c.lead {
+	if c.due-c.keyAt <= 2*c.lead {
 		return c.lead
 	}
 	return 0
@@ -73,6 +73,9 @@ func (c *gameClock) stepTime() time.Duration {
 	c.advance()
 	if c.due-c.early() <= c.paced {
 		c.now = max(c.now, c.due)
+		if c.due-c.keyAt >= hurryFor {
+			c.calm()
+		}
 	}
 	return c.now
 }

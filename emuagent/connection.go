@@ -48,12 +48,11 @@ type incoming struct {
 
 func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welcome) *connection {
 	c := &connection{
-		agent:    a,
-		conn:     first.conn,
-		stream:   stream.New(first.conn, &session.stage, first.hello, welcome),
-		closed:   make(chan struct{}),
-		evenPace: first.hello.GetEvenPace(),
-		costly:   rate.NewLimiter(1, 20),
+		agent:  a,
+		conn:   first.conn,
+		stream: stream.New(first.conn, &session.stage, first.hello, welcome),
+		closed: make(chan struct{}),
+		costly: rate.NewLimiter(1, 20),
 	}
 	c.heard.Store(new(time.Now()))
 	received := session.fromJoiners

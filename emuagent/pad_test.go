@@ -29,11 +29,15 @@ func (b *bed) allocate(host *simnet.Host, player, game, offer string) (api.Sessi
 }
 
 func (b *bed) post(host *simnet.Host, player string, request api.SessionRequest) (seat api.Session, err error) {
+	err = b.clientOf(host, player).Call(context.Background(), http.MethodPost, "/api/v1/sessions", request, &seat)
+	return seat, err
+}
+
+func (b *bed) clientOf(host *simnet.Host, player string) *apiclient.Client {
 	client := b.apiClient(host)
 	client.HTTP.Jar, _ = cookiejar.New(nil)
 	client.HTTP.Jar.SetCookies(client.Server, []*http.Cookie{{Name: "player", Value: player}})
-	err = client.Call(context.Background(), http.MethodPost, "/api/v1/sessions", request, &seat)
-	return seat, err
+	return client
 }
 
 func (b *bed) apiClient(host *simnet.Host) *apiclient.Client {

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 	"google.golang.org/protobuf/proto"
@@ -24,6 +26,8 @@ type memoryStore struct {
 	// failure is the answer to every request, and refusal to every PUT.
 	failure, refusal *api.Error
 	ledger           memoryLedger
+	// delay is how long each answer takes.
+	delay atomic.Int64
 }
 
 func (s *memoryStore) routes(r httpapi.Router) {
@@ -38,6 +42,7 @@ func (s *memoryStore) routes(r httpapi.Router) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
+		time.Sleep(time.Duration(s.delay.Load()))
 		answer, failure := s.serve(r.Method, chi.URLParam(r, "player")+"/"+game, route, sent)
 		if failure != nil {
 			httpapi.WriteError(w, failure)

@@ -22,6 +22,7 @@ type reason string
 const (
 	beforeLoad    reason = "load"
 	beforeRestart reason = "restart"
+	beforeRewind  reason = "rewind"
 	beforeRestore reason = "restore"
 	beforeImport  reason = "import"
 	beforeDelete  reason = "delete"
@@ -73,7 +74,7 @@ func (r record) keep(why reason, fill func(set) error) (set, error) {
 	return kept, err
 }
 
-// trimKept holds the kept versions to their numbers. Former slots go first, since a player may make them by the hundred.
+// trimKept holds the kept versions to their numbers. Former slots and rewinds go first, since a player may make them by the hundred.
 func (r record) trimKept() error {
 	err := r.exec(`UPDATE save_kept SET offered = FALSE, kept_at = $4`+isKey+` AND offered
 		AND number NOT IN (SELECT number FROM save_kept`+isKey+` AND offered ORDER BY number DESC LIMIT $3)`, maxOffers, r.keptAt.UnixMilli())
@@ -81,7 +82,7 @@ func (r record) trimKept() error {
 		return err
 	}
 	spare, err := collect(r, scanKeptKey, `SELECT player, game, number FROM save_kept`+isKey+` AND NOT offered
-		ORDER BY reason <> $3, number`, formerSlot)
+		ORDER BY reason NOT IN ($3, $4), number`, formerSlot, beforeRewind)
 	for ; err == nil && len(spare) > maxKept; spare = spare[1:] {
 		err = r.dropKept(spare[0].set)
 	}

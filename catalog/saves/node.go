@@ -39,7 +39,7 @@ type slotPath struct {
 
 type keptPath struct {
 	api.ProgressPath
-	Reason reason `path:"reason" enum:"load,restart"`
+	Reason reason `path:"reason" enum:"load,restart,rewind"`
 }
 
 // nodeRoute adds a route that takes and gives protobuf. Its answer acknowledges only what is committed.

@@ -83,10 +83,10 @@ func (s *Store) shedOlderVersions(r record, used usage) (usage, error) {
 	return used, err
 }
 
-// shedKept drops former slots first. Offers stay, and so does what was kept just now.
+// shedKept drops former slots and rewinds first. Offers stay, and so does what was kept just now.
 func (s *Store) shedKept(r record, used usage) (usage, error) {
 	spare, err := db.Collect(r.ctx, r.tx, scanKeptKey, `SELECT player, game, number FROM save_kept
-		WHERE player = $1 AND NOT offered AND kept_at <> $2 ORDER BY reason <> $3, kept_at`, r.player, r.keptAt.UnixMilli(), formerSlot)
+		WHERE player = $1 AND NOT offered AND kept_at <> $2 ORDER BY reason NOT IN ($3, $4), kept_at`, r.player, r.keptAt.UnixMilli(), formerSlot, beforeRewind)
 	for ; err == nil && len(spare) > 0 && used.kept > s.limits.player; spare = spare[1:] {
 		other := r.inGame(spare[0].game)
 		if err = other.dropKept(spare[0].set); err == nil {

@@ -43,6 +43,8 @@ func Game(p gamepack.Package) emu.Game {
 		HeapBytes:  given.HeapKB << 10,
 		Screen:     image.Pt(given.Screen.Width, given.Screen.Height),
 		PlayArea:   image.Rect(area.X, area.Y, area.X+area.Width, area.Y+area.Height),
+
+		NoRewind: given.NoRewind, NoFastForward: given.NoFastForward,
 	}
 	if date := given.Date; date != (gamepack.Date{}) {
 		settings.Date = time.Date(date.Year, time.Month(date.Month), date.Day, 0, 0, 0, 0, time.UTC)

@@ -35,14 +35,14 @@ func link(t *testing.T, target, name string) {
 
 func TestLoadTakesWhatIsNamedAfterTheGame(t *testing.T) {
 	enter(t, "Snake.MRP", "main", "snake/levels/1", "one", "snake/.DS_Store", "", "SNAKE.files/font", "two", "other.mrp", "", "other/x", "",
-		"snake.JSON", `{"title": "Snake II", "timer_floor_ms": 50, "heap_kb": 512, "date": "2009-07-04", "screen": "176x220", "small_font": 12,
+		"snake.JSON", `{"title": "Snake II", "timer_floor_ms": 50, "heap_kb": 512, "date": "2009-07-04", "screen": "176x220", "small_font": 12, "no_rewind": true, "no_fast_forward": true,
 			"play_area": {"x": 1, "y": 2, "width": 30, "height": 40}}`)
 	want := emu.Game{
 		Package:   []byte("main"),
 		Resources: emu.Files{"snake/levels/1": []byte("one"), "font": []byte("two")},
 		Settings: emu.Settings{
 			TimerFloor: 50 * time.Millisecond, HeapBytes: 512 << 10, Date: time.Date(2009, 7, 4, 0, 0, 0, 0, time.UTC),
-			Screen: image.Pt(176, 220), SmallFont: 12, PlayArea: image.Rect(1, 2, 31, 42),
+			Screen: image.Pt(176, 220), SmallFont: 12, NoRewind: true, NoFastForward: true, PlayArea: image.Rect(1, 2, 31, 42),
 		},
 	}
 	if got, err := Load("Snake.MRP"); err != nil || got.Parameters.Title != "Snake II" || !reflect.DeepEqual(Game(got), want) {

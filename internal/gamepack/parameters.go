@@ -43,6 +43,9 @@ type Settings struct {
 	SmallFont    int  `json:"small_font,omitzero"`
 	PlayArea     Area `json:"play_area,omitzero"`
 
+	NoRewind      bool `json:"no_rewind,omitzero"`
+	NoFastForward bool `json:"no_fast_forward,omitzero"`
+
 	// Program is an alias, which each node's own configuration gives a meaning.
 	Program string  `json:"program,omitzero"`
 	Options Options `json:"options,omitzero"`
@@ -93,6 +96,8 @@ type written struct {
 		Width  number `json:"width"`
 		Height number `json:"height"`
 	} `json:"play_area"`
+	NoRewind      bool `json:"no_rewind"`
+	NoFastForward bool `json:"no_fast_forward"`
 	writtenOutside
 }
 
@@ -181,6 +186,7 @@ func (w written) settings() (s Settings, err error) {
 	if whole("version", w.Version) > parametersVersion {
 		err = cmp.Or(err, fmt.Errorf("version %s is newer than this tilecast reads; upgrade tilecast", w.Version))
 	}
+	s.NoRewind, s.NoFastForward = w.NoRewind, w.NoFastForward
 	s.HeapKB = whole("heap_kb", w.HeapKB)
 	s.SmallFont = whole("small_font", w.SmallFont)
 	if w.TimerFloorMS != "" {

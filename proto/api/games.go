@@ -44,16 +44,18 @@ type Tags struct {
 
 // GameSettings bear on how a game runs. One that is absent has its default.
 type GameSettings struct {
-	TimerFloorMS int               `json:"timer_floor_ms,omitzero" doc:"The least delay of the game's timer, up to 1000. The default is 30."`
-	HeapKB       int               `json:"heap_kb,omitzero" doc:"The game's memory, from 256 to 16384. The default is 2048."`
-	Date         string            `json:"date,omitzero" doc:"The game's calendar at boot. The default is 2011-01-01."`
-	Screen       string            `json:"screen,omitzero" doc:"240x320, which is the default, 176x220, 320x240 or 320x480."`
-	SmallFont    int               `json:"small_font,omitzero" doc:"The height of the small font: 12, or by default 16."`
-	PlayArea     Area              `json:"play_area,omitzero" doc:"Where play happens. Scenes that change the picture outside it are skipped."`
-	Program      string            `json:"program,omitzero" doc:"The alias of the outside program that plays the game."`
-	Options      map[string]string `json:"options,omitzero" doc:"For a console's core, a program or an Android app."`
-	Activity     string            `json:"activity,omitzero" doc:"The activity that starts an Android app."`
-	RemoveApps   []string          `json:"remove_apps,omitzero" doc:"System apps to remove from an Android device."`
+	TimerFloorMS  int               `json:"timer_floor_ms,omitzero" doc:"The least delay of the game's timer, up to 1000. The default is 30."`
+	HeapKB        int               `json:"heap_kb,omitzero" doc:"The game's memory, from 256 to 16384. The default is 2048."`
+	Date          string            `json:"date,omitzero" doc:"The game's calendar at boot. The default is 2011-01-01."`
+	Screen        string            `json:"screen,omitzero" doc:"240x320, which is the default, 176x220, 320x240 or 320x480."`
+	SmallFont     int               `json:"small_font,omitzero" doc:"The height of the small font: 12, or by default 16."`
+	PlayArea      Area              `json:"play_area,omitzero" doc:"Where play happens. Scenes that change the picture outside it are skipped."`
+	NoRewind      bool              `json:"no_rewind,omitzero" doc:"Players cannot rewind."`
+	NoFastForward bool              `json:"no_fast_forward,omitzero" doc:"Players cannot fast-forward."`
+	Program       string            `json:"program,omitzero" doc:"The alias of the outside program that plays the game."`
+	Options       map[string]string `json:"options,omitzero" doc:"For a console's core, a program or an Android app."`
+	Activity      string            `json:"activity,omitzero" doc:"The activity that starts an Android app."`
+	RemoveApps    []string          `json:"remove_apps,omitzero" doc:"System apps to remove from an Android device."`
 }
 
 // Area is a part of a game's screen, in pixels.

@@ -1445,10 +1445,8 @@ type Hello struct {
 	CacheList []byte `protobuf:"bytes,3,opt,name=cache_list,json=cacheList,proto3" json:"cache_list,omitempty"`
 	// As in DataSaver.
 	BytesPerSecond uint32 `protobuf:"varint,4,opt,name=bytes_per_second,json=bytesPerSecond,proto3" json:"bytes_per_second,omitempty"`
-	// As in Pace.
-	EvenPace      bool `protobuf:"varint,5,opt,name=even_pace,json=evenPace,proto3" json:"even_pace,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Hello) Reset() {
@@ -1507,13 +1505,6 @@ func (x *Hello) GetBytesPerSecond() uint32 {
 		return x.BytesPerSecond
 	}
 	return 0
-}
-
-func (x *Hello) GetEvenPace() bool {
-	if x != nil {
-		return x.EvenPace
-	}
-	return false
 }
 
 type Welcome struct {
@@ -1937,6 +1928,7 @@ func (x *Speed) GetTimes() uint32 {
 }
 
 // Pace chooses when a key is answered: at once, by running the game's next tick early, or evenly, at that tick's own time.
+// Each connection begins with the former.
 type Pace struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Even          bool                   `protobuf:"varint,1,opt,name=even,proto3" json:"even,omitempty"`
@@ -3718,14 +3710,13 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x05party\x18\x11 \x01(\v2\x17.tilecast.play.v1.PartyH\x00R\x05party\x12,\n" +
 	"\x04wait\x18\x12 \x01(\v2\x16.tilecast.play.v1.WaitH\x00R\x04wait\x125\n" +
 	"\amoments\x18\x13 \x01(\v2\x19.tilecast.play.v1.MomentsH\x00R\amomentsB\x06\n" +
-	"\x04kind\"\x9f\x01\n" +
+	"\x04kind\"\x82\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x16\n" +
 	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x1d\n" +
 	"\n" +
 	"cache_list\x18\x03 \x01(\fR\tcacheList\x12(\n" +
-	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\x12\x1b\n" +
-	"\teven_pace\x18\x05 \x01(\bR\bevenPace\"\x8c\x02\n" +
+	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"\x8c\x02\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\x12 \n" +

@@ -5,5 +5,6 @@ export { Checkouts } from "./billing/checkouts.ts";
 export { openWallet } from "./billing/wallet.ts";
 export { Remapper } from "./input/remap.ts";
 export { openDetails } from "./library/details.ts";
+export { Rewinder } from "./play/rewinder.ts";
 export { openSlots } from "./saves/slots.ts";
 export { openStorage } from "./saves/storage.ts";

@@ -6,6 +6,7 @@ const CHOICES = {
   layout: ["full", "compact", "touch"],
   joypad: [true, false],
   sound: [true, false],
+  quickKeys: [true, false],
   figures: [false, true],
   bytesPerSecond: [0, 4000, 2000, 1000],
   /** Somebody logged in here, and has not chosen to log out. */

@@ -265,13 +265,13 @@ func (s *Stream) sendPrompt() {
 		return
 	}
 	if s.role != playpb.Role_ROLE_HOST && (!s.answers || IsEntry(prompt)) {
-		if !s.prompted {
-			return
-		}
 		prompt = &playpb.Prompt{}
 	}
-	s.prompted = prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED
-	s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
+	open := prompt.GetKind() != playpb.PromptKind_PROMPT_KIND_UNSPECIFIED
+	if open || s.prompted || s.role == playpb.Role_ROLE_HOST {
+		s.prompted = open
+		s.send(&playpb.Down{Kind: &playpb.Down_Prompt{Prompt: prompt}})
+	}
 }
 
 func (s *Stream) sendHeartbeat(ping uint32, gameTime time.Duration) {

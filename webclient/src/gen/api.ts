@@ -2193,6 +2193,10 @@ export interface components {
              * @description The game's memory, from 256 to 16384. The default is 2048.
              */
             heap_kb?: number;
+            /** @description Players cannot fast-forward. */
+            no_fast_forward?: boolean;
+            /** @description Players cannot rewind. */
+            no_rewind?: boolean;
             /** @description For a console's core, a program or an Android app. */
             options?: {
                 [key: string]: string;
@@ -2316,7 +2320,7 @@ export interface components {
             /** @description Whether the player should be asked to choose between it and the current one. */
             offered: boolean;
             /** @enum {string} */
-            reason: "load" | "restart" | "restore" | "import" | "delete" | "slot" | "ended" | "unrestorable" | "late" | "guest";
+            reason: "load" | "restart" | "rewind" | "restore" | "import" | "delete" | "slot" | "ended" | "unrestorable" | "late" | "guest";
             /** Format: date-time */
             saved_at: string;
             slots: number[];
@@ -6298,7 +6302,7 @@ export interface operations {
             path: {
                 player: string;
                 game: string;
-                reason: "load" | "restart";
+                reason: "load" | "restart" | "rewind";
             };
             cookie?: never;
         };

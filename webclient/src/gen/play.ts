@@ -1253,7 +1253,6 @@ export interface Hello {
   ticket?: string;
   cache_list?: Uint8Array;
   bytes_per_second?: number;
-  even_pace?: boolean;
 }
 
 export function encodeHello(message: Hello): Uint8Array {
@@ -1289,13 +1288,6 @@ function _encodeHello(message: Hello, bb: ByteBuffer): void {
   if ($bytes_per_second !== undefined) {
     writeVarint32(bb, 32);
     writeVarint32(bb, $bytes_per_second);
-  }
-
-  // optional bool even_pace = 5;
-  let $even_pace = message.even_pace;
-  if ($even_pace !== undefined) {
-    writeVarint32(bb, 40);
-    writeByte(bb, $even_pace ? 1 : 0);
   }
 }
 
@@ -1334,12 +1326,6 @@ function _decodeHello(bb: ByteBuffer): Hello {
       // optional uint32 bytes_per_second = 4;
       case 4: {
         message.bytes_per_second = readVarint32(bb) >>> 0;
-        break;
-      }
-
-      // optional bool even_pace = 5;
-      case 5: {
-        message.even_pace = !!readByte(bb);
         break;
       }
 

@@ -11,8 +11,8 @@ import type { State } from "./states.ts";
 export interface Parts {
   /** Holds the picture. */
   stage: HTMLElement;
-  /** Over a corner of the picture. */
-  figures: HTMLElement;
+  /** Over the corners of the picture. */
+  corners: HTMLElement[];
   /** In place of the picture. */
   status: HTMLElement;
   keys: HTMLElement[];
@@ -30,14 +30,14 @@ export class Layout {
     return this.heading.textContent ?? "";
   }
 
-  show({ stage, figures, status, keys, layers }: Parts, openMenu: () => void): void {
+  show({ stage, corners, status, keys, layers }: Parts, openMenu: () => void): void {
     const back = el(
       "a",
       { class: "round", href: LIBRARY_PATH, "aria-label": words().allGames },
       icon("left"),
     );
     const menu = button({ class: "open-menu", "aria-label": words().menu.open }, openMenu, icon("menu"));
-    stage.append(el("div", { class: "overlay" }, figures), status);
+    stage.append(el("div", { class: "overlay" }, ...corners), status);
     const phone = el("div", { class: "phone" }, stage, menu, ...keys);
     this.root.append(el("header", {}, back, this.heading), phone, ...layers);
     document.body.replaceChildren(this.root);

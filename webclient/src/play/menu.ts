@@ -11,7 +11,6 @@ import { words } from "../words/words.ts";
 /** A button of the menu that does something. */
 export interface Tile extends Action {
   icon: IconName;
-  wide?: boolean;
 }
 
 /** What the menu offers as the game stands. */
@@ -20,6 +19,8 @@ export interface MenuContent {
   phone: boolean;
   /** Stands above all else. */
   warning?: { text: string; remedy?: Action };
+  /** Absent unless the game can fast-forward. */
+  speed?: { times: number; choose(times: number): void };
   tiles: (Tile | false)[];
 }
 
@@ -30,6 +31,8 @@ export interface MenuListener {
   /** The menu has opened or closed. */
   toggled(): void;
 }
+
+const SPEEDS = [1, 2, 4];
 
 export class Menu {
   /** Holds the sheets that open from the menu. */
@@ -78,40 +81,43 @@ export class Menu {
     const drawing = JSON.stringify(content);
     if (drawing === this.drawn) return;
     this.drawn = drawing;
-    const { phone, warning, tiles } = content;
+    const { warning, tiles } = content;
     refill(
       this.body,
       warning &&
         el("p", { class: "outcome failed" }, warning.text, warning.remedy && actionButton(warning.remedy)),
-      settings(phone, this.listener.changed),
+      settings(content, this.listener.changed),
       el("div", { class: "tiles" }, ...tiles.map((tile) => tile && tileButton(tile))),
     );
   }
 }
 
-function settings(phone: boolean, changed: MenuListener["changed"]): HTMLElement {
+function settings({ phone, speed }: MenuContent, changed: MenuListener["changed"]): HTMLElement {
   const text = words().menu;
   const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
   return el(
     "div",
     { class: "rows" },
+    speed && choices("speed", [text.speed], SPEEDS, speed.times, (times) => `${times}×`, speed.choose),
     toggle("sound", text.sound, changed),
     phone
       ? segments("layout", [text.keypad], (layout) => text.layouts[layout], changed)
       : toggle("joypad", text.joypad, changed),
     segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
+    toggle("quickKeys", text.quickKeys, changed, text.quickKeysHint),
     toggle("figures", text.figures, changed),
   );
 }
 
 function tileButton(tile: Tile): HTMLElement {
-  return button({ class: tile.wide ? "wide" : "", name: tile.name }, tile.run, icon(tile.icon), tile.label);
+  return button({ name: tile.name }, tile.run, icon(tile.icon), tile.label);
 }
 
 function toggle(
-  name: "sound" | "joypad" | "figures",
+  name: "sound" | "joypad" | "quickKeys" | "figures",
   label: string,
   changed: MenuListener["changed"],
+  hint?: string,
 ): HTMLElement {
   const flip = () => {
     changeSetting(name, !setting(name));
@@ -119,34 +125,49 @@ function toggle(
     changed(name);
   };
   const attributes = { class: "row", name, role: "switch", "aria-checked": `${setting(name)}` };
-  const row = button(attributes, flip, label, el("span", { class: "switch" }));
+  const row = button(attributes, flip, labelled(label, hint), el("span", { class: "switch" }));
   return row;
+}
+
+function labelled(label: string, hint?: string): HTMLElement {
+  return el("span", {}, label, hint && el("small", {}, hint));
 }
 
 function segments<Name extends "layout" | "bytesPerSecond">(
   name: Name,
-  [label, hint]: string[],
+  label: string[],
   describe: (value: Settings[Name]) => string,
   changed: MenuListener["changed"],
 ): HTMLElement {
-  const values = choicesOf(name);
-  const mark = () => {
-    for (const [i, value] of values.entries())
-      buttons[i].setAttribute("aria-pressed", `${value === setting(name)}`);
+  return choices(name, label, choicesOf(name), setting(name), describe, (value) => {
+    changeSetting(name, value);
+    changed(name);
+  });
+}
+
+function choices<Value extends string | number>(
+  name: string,
+  [label, hint]: string[],
+  values: readonly Value[],
+  first: Value,
+  describe: (value: Value) => string,
+  chosen: (value: Value) => void,
+): HTMLElement {
+  const mark = (marked: Value) => {
+    for (const [i, value] of values.entries()) buttons[i].setAttribute("aria-pressed", `${value === marked}`);
   };
   const buttons = values.map((value) => {
     const choose = () => {
-      changeSetting(name, value);
-      mark();
-      changed(name);
+      mark(value);
+      chosen(value);
     };
     return button({ name, value }, choose, describe(value));
   });
-  mark();
+  mark(first);
   return el(
     "div",
     { class: "row" },
-    el("span", {}, label, hint && el("small", {}, hint)),
+    labelled(label, hint),
     el("div", { class: "segments", role: "group", "aria-label": label }, ...buttons),
   );
 }

@@ -147,7 +147,7 @@ export class Progress {
   }
 
   /** The connection may have gone while the menu was open, and the player must not think that all went well. */
-  private send(request: GameRequest): void {
+  send(request: GameRequest): void {
     this.host.resume();
     if (this.session.state !== "playing") {
       this.toast.show(request.kind, words().notices.notConnected, 8);
@@ -156,6 +156,7 @@ export class Progress {
     this.requests.add(request);
     if (request.kind === "save") this.session.send({ save_slot: { number: request.slot } });
     else if (request.kind === "load") this.session.send({ load_slot: { number: request.slot } });
+    else if (request.kind === "rewind") this.session.send({ rewind: { number: request.slot } });
     else this.session.send({ restart: {} });
   }
 

@@ -1,11 +1,12 @@
-// Follows a slot save, a load or a restart until it is known how it went.
+// Follows a slot save, a load, a restart or a rewind until it is known how it went.
 
 import type { KeptVersion, Saves } from "../gen/api.ts";
 import { NoticeKind } from "../gen/play.ts";
 import { keptBy, slotTime } from "../saves/api.ts";
 
 export interface GameRequest {
-  kind: "save" | "load" | "restart";
+  kind: "save" | "load" | "restart" | "rewind";
+  /** For a rewind, the number of the moment. */
   slot: number;
   /** How the saves stood before. Absent if they cannot tell whether it happened. */
   before?: Saves;
@@ -20,6 +21,8 @@ const ANSWERS: Partial<Record<NoticeKind, [Result, ...GameRequest["kind"][]]>> =
   [NoticeKind.NOTICE_KIND_SLOT_SAVED]: ["done", "save"],
   [NoticeKind.NOTICE_KIND_SLOT_LOADED]: ["done", "load"],
   [NoticeKind.NOTICE_KIND_RESTARTED]: ["done", "restart"],
+  [NoticeKind.NOTICE_KIND_REWOUND]: ["done", "rewind"],
+  [NoticeKind.NOTICE_KIND_REWIND_FAILED]: ["failed", "rewind"],
   [NoticeKind.NOTICE_KIND_SLOT_FAILED]: ["failed", "save", "load"],
   [NoticeKind.NOTICE_KIND_RESTART_FAILED]: ["failed", "restart"],
 };

@@ -31,6 +31,7 @@ import { Prompts } from "./prompt.ts";
 import { Session } from "./session.ts";
 import { type Detail, isOver, type State } from "./states.ts";
 import { Status } from "./status.ts";
+import { Tempo } from "./tempo.ts";
 import { Toast } from "./toast.ts";
 
 /** In any other state the player may be long gone, and the phone should sleep. */
@@ -67,6 +68,7 @@ export class PlayScreen {
   private readonly audio: GameAudio;
   private readonly progress: Progress;
   private readonly charges: Charges;
+  private readonly tempo: Tempo;
   private readonly display: Display;
   private readonly controls: Controls;
   private readonly figures: Figures;
@@ -107,6 +109,16 @@ export class PlayScreen {
       openMenu: () => this.menu.open(),
       quit: () => this.quit(),
     });
+    this.tempo = new Tempo({
+      scope,
+      game,
+      session: this.session,
+      toast: this.toast,
+      root: this.layout.root,
+      request: (request) => this.progress.send(request),
+      // Closing the menu looks at the pause again.
+      toggled: () => this.menu.close(),
+    });
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
     this.bindings = new Bindings(account.preferences, game);
@@ -121,7 +133,7 @@ export class PlayScreen {
   show(): void {
     const parts = {
       stage: this.display.stage,
-      figures: this.figures.element,
+      corners: [this.figures.element, this.tempo.badge],
       status: this.status.element,
       keys: this.controls.keys.groups,
       layers: [this.prompts.element, this.charges.element, this.toast.element],
@@ -172,7 +184,7 @@ export class PlayScreen {
   }
 
   private updatePause(): void {
-    const paused = document.hidden || this.menu.dialog !== undefined;
+    const paused = document.hidden || (this.menu.dialog ?? this.tempo.dialog) !== undefined;
     if (paused) this.controls.releaseAll();
     this.session.setPaused(paused);
   }
@@ -181,6 +193,7 @@ export class PlayScreen {
     if (name === "sound") this.audio.applySetting();
     if (name === "layout" || name === "joypad") this.arrange();
     if (name === "bytesPerSecond") this.session.setBytesPerSecond(setting(name));
+    if (name === "quickKeys") this.tempo.applyPace();
     if (name === "figures") this.figures.setShown(setting(name));
   }
 
@@ -204,6 +217,7 @@ export class PlayScreen {
     this.updateWakeLock();
     this.progress.stateChanged(state);
     this.progressChanged();
+    if (state !== "playing") this.tempo.interrupt(state === "moving");
     // The player is not to notice a move. The next node says what is to be heard and answered.
     if (state === "moving") return;
     if (!moved) this.controls.releaseAll();
@@ -218,6 +232,7 @@ export class PlayScreen {
 
   private receive(down: Down): void {
     this.audio.receive(down);
+    this.tempo.receive(down);
     if (down.welcome) this.welcome(down.welcome);
     if (down.pad) this.use(schemeOf(down.pad.layout));
     if (down.vibration) this.display.vibrate(down.vibration.ms ?? 0);
@@ -262,7 +277,7 @@ export class PlayScreen {
 
   /** The dialog that has the keyboard. */
   private get topDialog(): Dialog | undefined {
-    return this.menu.dialog ?? this.charges.dialog ?? this.prompts.dialog;
+    return this.menu.dialog ?? this.tempo.dialog ?? this.charges.dialog ?? this.prompts.dialog;
   }
 
   private dialogChanged(): void {
@@ -281,7 +296,7 @@ export class PlayScreen {
 
   private menuContent(): MenuContent {
     const text = words().menu;
-    const { progress, bindings } = this;
+    const { progress, bindings, tempo } = this;
     const { scope } = this.menu;
     // The agent takes no slot request or restart during a checkout.
     const playing = this.session.state === "playing" && !this.charges.dialog;
@@ -291,15 +306,25 @@ export class PlayScreen {
     return {
       phone: bindings.scheme === PHONE,
       warning: progress.trouble && { text: words().saveTroubles[progress.trouble], remedy: progress.remedy },
+      speed:
+        playing && tempo.canFastForward
+          ? { times: tempo.speed, choose: (times) => tempo.setSpeed(times) }
+          : undefined,
       tiles: [
+        playing &&
+          tempo.canRewind && {
+            name: "rewind",
+            label: text.rewind,
+            icon: "rewind",
+            run: () => tempo.openRewind(),
+          },
         hasSlots && {
           name: "slots",
           label: text.slots,
           icon: "bookmark",
-          wide: true,
           run: () => progress.openSlots(),
         },
-        { name: "remap", label: words().remap.title, icon: "keyboard", wide: true, run: remap },
+        { name: "remap", label: words().remap.title, icon: "keyboard", run: remap },
         { name: "screenshot", label: text.screenshot, icon: "camera", run: screenshot },
         playing && {
           name: "restart",

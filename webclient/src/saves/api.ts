@@ -3,7 +3,7 @@
 import { ApiError, request } from "../api.ts";
 import type { ImportReport, KeptVersion, Saves, SavesPage, SavesSummary } from "../gen/api.ts";
 
-export type Act = "load" | "restart" | "restore" | "import" | "delete" | "slot";
+export type Act = "load" | "restart" | "rewind" | "restore" | "import" | "delete" | "slot";
 
 const EXPORT_TIMEOUT_MS = 10 * 60_000;
 

@@ -16,6 +16,7 @@ const PATHS = {
   play: "M8 5.5v13l10.5-6.5z",
   camera: "M3 8h4l2-3h6l2 3h4v11H3zM12 9.5a3.5 3.5 0 100 7 3.5 3.5 0 000-7z",
   restart: "M4 12a8 8 0 102.6-5.9L4 8.5M4 4v4.5h4.5",
+  rewind: "M11 6l-8 6 8 6zM21 6l-8 6 8 6z",
   power: "M12 3v9M7 6.5a8 8 0 1010 0",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   upload: "M12 15V4M7 8.5L12 4l5 4.5M4 15v5h16v-5",

@@ -141,6 +141,12 @@ export const en = {
       not: "The game was not restarted. ",
       unknown: "The connection dropped, and the game may not have been restarted.",
     },
+    rewind: {
+      sent: "Rewinding…",
+      done: "Rewound.",
+      not: "The game was not rewound. ",
+      unknown: "The connection dropped, and the game may not have been rewound.",
+    },
     why: {
       checking: "The connection dropped before the game answered. Finding out what happened…",
       dropped: "The connection dropped first. Try again.",
@@ -172,6 +178,12 @@ export const en = {
     dataSaver: "Data saver",
     dataSaverHint: "Limit in KB/s",
     off: "Off",
+    speed: "Speed",
+    normalSpeed: "Back to normal speed",
+    rewind: "Rewind",
+    quickKeys: "Answer keys at once",
+    quickKeysHint: "Off keeps an even pace",
+    savingData: "The game waits for the data saver.",
     figures: "Live figures",
     screenshot: "Screenshot",
     restart: "Restart",
@@ -214,6 +226,7 @@ export const en = {
     reasons: {
       load: "Before a slot was loaded",
       restart: "Before a restart",
+      rewind: "Before a rewind",
       restore: "Before a restore",
       import: "Before an import",
       delete: "Deleted",

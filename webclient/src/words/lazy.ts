@@ -3,6 +3,14 @@
 import { words } from "./words.ts";
 
 const en = {
+  rewind: {
+    now: "Now",
+    ago: (seconds: number) => `${seconds} s ago`,
+    none: "There is nothing to go back to yet. A rewind never goes past a purchase.",
+    earlier: "Earlier",
+    later: "Later",
+    goOn: "Play from here",
+  },
   remap: {
     hint: "Choose one of the game’s keys, then press the key or gamepad button that you want for it. This game alone changes.",
     help: "Esc opens the menu, and so do a gamepad’s Back and Start together. There, A chooses and B goes back.",
@@ -19,6 +27,14 @@ const en = {
 };
 
 const zh: typeof en = {
+  rewind: {
+    now: "现在",
+    ago: (seconds) => `${seconds} 秒前`,
+    none: "暂时没有可以倒回的画面。倒回不会越过已付款的购买。",
+    earlier: "更早",
+    later: "更晚",
+    goOn: "从这里继续",
+  },
   remap: {
     hint: "先选一个游戏按键，再按下想用的键盘键或手柄键。只对这个游戏生效。",
     help: "按 Esc，或同时按手柄的 Back 和 Start，可打开菜单。菜单里 A 键确定，B 键返回。",

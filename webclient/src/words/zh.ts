@@ -111,6 +111,12 @@ export const zh: Words = {
       not: "未能重新开始。",
       unknown: "连接中断，游戏可能没有重新开始。",
     },
+    rewind: {
+      sent: "正在倒回…",
+      done: "已倒回。",
+      not: "未能倒回。",
+      unknown: "连接中断，游戏可能没有倒回。",
+    },
     why: {
       checking: "游戏还没响应，连接就中断了。正在确认结果…",
       dropped: "连接已中断，请重试。",
@@ -144,6 +150,12 @@ export const zh: Words = {
     off: "关",
     figures: "实时数据",
     screenshot: "截图",
+    speed: "速度",
+    normalSpeed: "恢复正常速度",
+    rewind: "倒回",
+    quickKeys: "按键即时响应",
+    quickKeysHint: "关闭后节奏更均匀",
+    savingData: "省流量模式下画面还没传完，游戏正在等待。",
     restart: "重新开始",
     quit: "退出",
     slots: "存档读档",
@@ -182,6 +194,7 @@ export const zh: Words = {
     reasons: {
       load: "读档之前",
       restart: "重新开始之前",
+      rewind: "倒回之前",
       restore: "恢复之前",
       import: "导入之前",
       delete: "删除之前",
