@@ -5,19 +5,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"image"
-	_ "image/gif" // a format for covers
 	"image/jpeg"
 	"image/png"
 	"net/http"
 	"time"
 
-	"golang.org/x/image/draw"
-	"golang.org/x/image/math/f64"
-	_ "golang.org/x/image/webp" // a format for covers
-
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/catalog/internal/formfile"
+	"github.com/tilecast/tilecast/catalog/internal/pictures"
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -25,11 +20,8 @@ import (
 )
 
 const (
-	maxCoverUpload = 8 << 20
-	maxCoverPixels = 16 << 20
-	// maxUploadSide bounds what the count of pixels does not: decoding and scaling take memory for each row.
-	maxUploadSide = 16384
-	maxCoverSide  = 640
+	maxCoverUpload = pictures.MaxBytes
+	maxCoverSide   = 640
 	// maxLosslessCover is the size above which a picture is taken for a photograph.
 	maxLosslessCover = 128 << 10
 )
@@ -60,12 +52,25 @@ func (c *Catalog) serveCover(
 	}
 }
 
-func (c *Catalog) writeCover(w http.ResponseWriter, r *http.Request, e entry, wantedTag string) error {
-	var picture []byte
-	err := c.db.QueryRowContext(r.Context(), `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
-	if errors.Is(err, sql.ErrNoRows) {
-		return api.NoCover.Errorf("the game has no cover yet")
+// Cover returns the picture of a published game.
+func (c *Catalog) Cover(ctx context.Context, id string) ([]byte, error) {
+	e, err := publishedEntry(ctx, c.db, id)
+	if err != nil {
+		return nil, err
 	}
+	return c.coverOf(ctx, e)
+}
+
+func (c *Catalog) coverOf(ctx context.Context, e entry) (picture []byte, err error) {
+	err = c.db.QueryRowContext(ctx, `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, api.NoCover.Errorf("the game has no cover yet")
+	}
+	return picture, err
+}
+
+func (c *Catalog) writeCover(w http.ResponseWriter, r *http.Request, e entry, wantedTag string) error {
+	picture, err := c.coverOf(r.Context(), e)
 	if err != nil {
 		return err
 	}
@@ -131,37 +136,16 @@ func (c *Catalog) setCover(ctx context.Context, id string, picture []byte) (api.
 
 // encodeCover keeps nothing of an upload but its pixels.
 func encodeCover(data []byte) ([]byte, error) {
-	size, _, err := image.DecodeConfig(bytes.NewReader(data))
-	if err != nil || size.Width < 1 || size.Height < 1 {
-		return nil, api.BadCover.Errorf("a cover must be a PNG, JPEG, GIF or WebP picture")
-	}
-	if max(size.Width, size.Height) > maxUploadSide || size.Width*size.Height > maxCoverPixels {
-		return nil, api.TooLarge.Errorf(
-			"a picture of %dx%d is over the limit of %d megapixels, or of %d pixels a side", size.Width, size.Height, maxCoverPixels>>20, maxUploadSide)
-	}
-	given, _, err := image.Decode(bytes.NewReader(data))
+	given, err := pictures.Decode(data, "a cover", api.BadCover)
 	if err != nil {
-		return nil, api.BadCover.Errorf("the picture is damaged: %v", err)
+		return nil, err
 	}
-	picture := shrink(given)
+	small := pictures.Shrink(given, maxCoverSide)
 	var file bytes.Buffer
-	if err := png.Encode(&file, picture); err != nil || file.Len() <= maxLosslessCover {
+	if err := png.Encode(&file, small); err != nil || file.Len() <= maxLosslessCover {
 		return file.Bytes(), err
 	}
 	file.Reset()
-	err = jpeg.Encode(&file, picture, &jpeg.Options{Quality: 85})
+	err = jpeg.Encode(&file, small, &jpeg.Options{Quality: 85})
 	return file.Bytes(), err
-}
-
-func shrink(picture image.Image) image.Image {
-	size := picture.Bounds().Size()
-	longest := max(size.X, size.Y)
-	if longest <= maxCoverSide {
-		return picture
-	}
-	small := image.NewRGBA(image.Rect(0, 0, max(1, size.X*maxCoverSide/longest), max(1, size.Y*maxCoverSide/longest)))
-	// Scale would be quicker, but takes a buffer of up to 80 MiB.
-	x, y, from := float64(small.Rect.Dx())/float64(size.X), float64(small.Rect.Dy())/float64(size.Y), picture.Bounds().Min
-	draw.BiLinear.Transform(small, f64.Aff3{x, 0, -x * float64(from.X), 0, y, -y * float64(from.Y)}, picture, picture.Bounds(), draw.Src, nil)
-	return small
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/catalog/internal/pictures"
 	"github.com/tilecast/tilecast/catalog/internal/routetest"
 )
 
@@ -35,8 +36,8 @@ func TestCovers(t *testing.T) {
 		s.Upload("PUT "+path, "a.svg", []byte("<svg/>")).Fails(http.StatusUnprocessableEntity, "bad_cover", "PNG")
 		s.Upload("PUT "+path, "a.png", picture(t, 99, 99)[:60]).Fails(http.StatusUnprocessableEntity, "bad_cover", "damaged")
 		s.Upload("PUT "+path, "a.gif", []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00")).Fails(http.StatusRequestEntityTooLarge, "too_large", "65535x65535")
-		s.Upload("PUT "+path, "a.png", picture(t, 1, maxUploadSide+1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
-		s.Upload("PUT "+path, "a.png", picture(t, maxUploadSide+1, 1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
+		s.Upload("PUT "+path, "a.png", picture(t, 1, pictures.MaxSide+1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
+		s.Upload("PUT "+path, "a.png", picture(t, pictures.MaxSide+1, 1)).Fails(http.StatusRequestEntityTooLarge, "too_large", "pixels a side")
 		s.send(adminGames+"/"+id+"/versions", []byte("game A, improved"), http.StatusCreated)
 		equal(t, "the cover after a new version", address(), uploaded)
 
@@ -58,10 +59,10 @@ func TestAPhotographBecomesAJPEG(t *testing.T) {
 }
 
 func TestShrinkingFillsTheCover(t *testing.T) {
-	for _, bounds := range []image.Rectangle{image.Rect(7, 9, 1300, 1000), image.Rect(0, 0, 1, maxUploadSide)} {
+	for _, bounds := range []image.Rectangle{image.Rect(7, 9, 1300, 1000), image.Rect(0, 0, 1, pictures.MaxSide)} {
 		white := image.NewGray(bounds)
 		copy(white.Pix, bytes.Repeat([]byte{0xff}, len(white.Pix)))
-		small := shrink(white).(*image.RGBA)
+		small := pictures.Shrink(white, maxCoverSide).(*image.RGBA)
 		equal(t, "white bytes", bytes.Count(small.Pix, []byte{0xff}), len(small.Pix))
 	}
 }

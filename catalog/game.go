@@ -44,7 +44,7 @@ func (e entry) cover() string { return cmp.Or(e.uploadedCover, e.current.cover) 
 
 // shownBelow gives the game its kind, and the path of its cover, which changes when the picture does.
 func (e entry) shownBelow(prefix string) api.Game {
-	e.Kind = e.current.kind
+	e.Kind, e.Unlisted = e.current.kind, e.ID == gamepack.TestGame
 	if digest := e.cover(); digest != "" {
 		e.Cover = prefix + e.ID + "/cover?v=" + coverTag(digest)
 	}

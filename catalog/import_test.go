@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -67,7 +68,12 @@ func TestBundledGames(t *testing.T) {
 		}
 		bundle("game Skylark")
 		bundle("game Skylark")
-		equal(t, "order", s.titles(publicGames), "Skylark|Flash|A")
+		equal(t, "order", s.titles(adminGames), "Skylark|Flash|A")
+		s.JSON("PATCH "+adminGames+"/flash", `{"tags": ["test"]}`).Is(http.StatusOK)
+		equal(t, "the players' list", s.titles(publicGames), "Skylark|A")
+		equal(t, "a search for the test game", s.titles(publicGames+"?q=flash"), "")
+		equal(t, "the test game by its id", s.titles(publicGames+"?ids=flash"), "Flash")
+		equal(t, "the test game's tag is offered", strings.Contains(s.Get("/api/v1/tags").Body.String(), "test"), false)
 		games := s.list(adminGames).Games
 		equal(t, "marks", [3]bool{games[0].Bundled, games[1].Bundled, games[2].Bundled}, [3]bool{true, true, false})
 		s.Do("DELETE "+adminGames+"/demo", nil).Fails(http.StatusConflict, "bundled", "hide it")

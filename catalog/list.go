@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -107,6 +108,9 @@ func (c *Catalog) listPublished(ctx context.Context, in *api.GameQuery) (page ap
 		return page, err
 	}
 	f.and("g.published")
+	if len(in.IDs) == 0 {
+		f.and("g.id <> %s", gamepack.TestGame)
+	}
 	page.Games, page.Paging, err = list(ctx, c.db, f, in.PageQuery, entry.forPlayers)
 	return page, err
 }
@@ -159,7 +163,7 @@ func (c *Catalog) getAny(ctx context.Context, in *gamePath) (api.AdminGame, erro
 
 func (c *Catalog) listTags(ctx context.Context, _ *struct{}) (api.Tags, error) {
 	sets, err := db.Collect(ctx, c.db, func(rows *sql.Rows, set *api.Tag) error { return rows.Scan(&set.Name, &set.Games) },
-		`SELECT tags, count(*) FROM games WHERE published = $1 AND tags > '' GROUP BY tags`, true)
+		`SELECT tags, count(*) FROM games WHERE published = $1 AND id <> $2 AND tags > '' GROUP BY tags`, true, gamepack.TestGame)
 	if err != nil {
 		return api.Tags{}, err
 	}

@@ -21,7 +21,8 @@ type withBody[Body any] struct {
 func (c *Catalog) PublicRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{
 		Route: "GET /api/v1/games", ID: "listGames", Summary: "List the published games",
-		Description: "Bundled games come first, then those with an order, then the rest by title. Needs no login where guests may play.",
+		Description: "Bundled games come first, then those with an order, then the rest by title. " +
+			"An unlisted game comes only if ids names it. Needs no login where guests may play.",
 	}, c.listPublished)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "GET /api/v1/games/{id}", ID: "getGame", Summary: "Describe a published game",

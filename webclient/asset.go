@@ -11,6 +11,8 @@ import (
 	"time"
 )
 
+const scriptType = "text/javascript; charset=utf-8"
+
 // asset is a file held in memory, both plain and compressed.
 type asset struct {
 	contentType string
@@ -21,13 +23,15 @@ type asset struct {
 }
 
 func newAsset(contentType string, content []byte) *asset {
+	a := newPlainAsset(contentType, content)
+	a.gzipped = compress(content)
+	return a
+}
+
+// newPlainAsset is for what is made for one request, and is too small or too dense to gain from compression.
+func newPlainAsset(contentType string, content []byte) *asset {
 	sum := sha256.Sum256(content)
-	return &asset{
-		contentType: contentType,
-		plain:       content,
-		gzipped:     compress(content),
-		digest:      hex.EncodeToString(sum[:8]),
-	}
+	return &asset{contentType: contentType, plain: content, digest: hex.EncodeToString(sum[:8])}
 }
 
 func compress(content []byte) []byte {
@@ -42,7 +46,7 @@ func compress(content []byte) []byte {
 func (a *asset) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	content, tag := a.plain, a.digest
-	if len(a.gzipped) < len(a.plain) && acceptsGzip(r) {
+	if a.gzipped != nil && len(a.gzipped) < len(a.plain) && acceptsGzip(r) {
 		content, tag = a.gzipped, a.digest+"-gzip"
 		header.Set("Content-Encoding", "gzip")
 	}

@@ -12,7 +12,18 @@ import (
 
 // bundle compiles a TypeScript or CSS file, with all that it imports, into one file.
 func bundle(files fs.FS, entry string) ([]byte, error) {
-	result, err := build(entry, buildOptions(files, entry))
+	return buildOne(entry, buildOptions(files, entry))
+}
+
+// bundleForAnyBrowser is bundle for a script in ES5. It fails on syntax that cannot be made so.
+func bundleForAnyBrowser(files fs.FS, entry string) ([]byte, error) {
+	options := buildOptions(files, entry)
+	options.Target = api.ES5
+	return buildOne(entry, options)
+}
+
+func buildOne(entry string, options api.BuildOptions) ([]byte, error) {
+	result, err := build(entry, options)
 	if err != nil {
 		return nil, err
 	}

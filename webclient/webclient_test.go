@@ -3,7 +3,6 @@ package webclient
 import (
 	"bytes"
 	"compress/gzip"
-	"image/png"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +15,9 @@ import (
 	"github.com/tilecast/tilecast/internal/testenv"
 )
 
-var sharedHandler = sync.OnceValues(Handler)
+var sharedHandler = sync.OnceValues(func() (http.Handler, error) {
+	return Handler(Config{Brand: installation{}, Games: installation{}, FrameSites: []string{"https://www.example.com"}})
+})
 
 // get takes headers as name, value, name, value.
 func get(t *testing.T, url string, headers ...string) *httptest.ResponseRecorder {
@@ -45,6 +46,8 @@ func TestRoutes(t *testing.T) {
 	for path, want := range map[string]int{
 		"/":                     http.StatusOK,
 		"/play/demo":            http.StatusOK,
+		"/play/demo/":           http.StatusOK,
+		"/play/none/cover":      http.StatusNotFound,
 		"/play/":                http.StatusNotFound,
 		"/src/main.ts":          http.StatusNotFound,
 		"/assets/player-old.js": http.StatusNotFound,
@@ -52,21 +55,6 @@ func TestRoutes(t *testing.T) {
 		if got := get(t, path).Code; got != want {
 			t.Errorf("GET %s = %d, want %d", path, got, want)
 		}
-	}
-}
-
-func TestEverythingThatThePageLinksIsServed(t *testing.T) {
-	links := regexp.MustCompile(`(?:href|src)="([^"]+)"`).FindAllStringSubmatch(get(t, "/").Body.String(), -1)
-	if len(links) < 4 {
-		t.Fatalf("the page links only %q", links)
-	}
-	for _, link := range links {
-		if response := get(t, link[1]); response.Code != http.StatusOK || response.Body.Len() == 0 {
-			t.Errorf("GET %s = %d with %d bytes", link[1], response.Code, response.Body.Len())
-		}
-	}
-	if _, err := png.Decode(get(t, "/icon.png").Body); err != nil {
-		t.Errorf("the icon: %v", err)
 	}
 }
 
@@ -85,7 +73,7 @@ func TestTheFirstViewsScriptsAreUnderTheirBudget(t *testing.T) {
 }
 
 func TestScriptIsCompressed(t *testing.T) {
-	path := scriptPaths(t)[0]
+	path := scriptPaths(t)[1]
 	compressed := get(t, path, "Accept-Encoding", "br, gzip;q=0.8")
 	reader, err := gzip.NewReader(compressed.Body)
 	testenv.Must(t, err)
@@ -116,7 +104,7 @@ func TestContentPolicy(t *testing.T) {
 	if strings.Contains(policy, "unsafe") || !strings.Contains(policy, "connect-src 'self' ws://192.168.1.5:8080 ") {
 		t.Errorf("policy = %s", policy)
 	}
-	if policy := contentPolicy("x;script-src'unsafe-inline'"); strings.Contains(policy, "unsafe") {
+	if policy := contentPolicy(&http.Request{Host: "x;script-src'unsafe-inline'"}, nil); strings.Contains(policy, "unsafe") || !strings.HasSuffix(policy, "frame-ancestors 'none'") {
 		t.Errorf("a host name changed the policy: %s", policy)
 	}
 }

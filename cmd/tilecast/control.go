@@ -51,8 +51,9 @@ func (c *controlCommand) runtimes(log *slog.Logger) runtimes.Config {
 
 // controlFlags belong to serve and control.
 type controlFlags struct {
-	Listen    string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page and the API."`
-	PublicURL string `name:"public-url" placeholder:"URL" help:"The address that players use, such as https://example.com/games. A proxy passes its path on unchanged."`
+	Listen     string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page and the API."`
+	PublicURL  string   `name:"public-url" placeholder:"URL" help:"The address that players use, such as https://example.com/games. A proxy passes its path on unchanged."`
+	FrameSites []string `placeholder:"URL" help:"The sites that may show the player in a frame, such as https://www.example.com or https://*.example.com."`
 	storageFlags
 	Games string `placeholder:"DIR" help:"Add every game below this folder."`
 
@@ -86,7 +87,8 @@ type replicaFlags struct {
 
 func (f controlFlags) config(con console) control.Config {
 	config := control.Config{
-		Listen: f.Listen, PublicURL: f.PublicURL, TLSCert: f.TLSCert, TLSKey: f.TLSKey, TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
+		Listen: f.Listen, PublicURL: f.PublicURL, FrameSites: f.FrameSites,
+		TLSCert: f.TLSCert, TLSKey: f.TLSKey, TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
 		Storage: storage.Config(f.storageFlags), GamesDir: f.Games,
 		Signup: f.Signup == "open", GuestBytes: int64(f.GuestStorage) << 20, PasswordHelp: f.PasswordHelp,
 		AdminToken: f.AdminToken, NodeToken: f.NodeToken,

@@ -47,7 +47,7 @@ func newMRPDriver(config Config) (*mrpDriver, error) {
 
 // Bundled returns the games that come with tilecast.
 func Bundled() (games []gamepack.Bundled) {
-	for _, id := range []string{"demo", "flash"} {
+	for _, id := range []string{"demo", gamepack.TestGame} {
 		games = append(games, gamepack.Bundled{ID: id, Package: gamepack.Package{Main: demo.Package(id)}})
 	}
 	return games

@@ -38,6 +38,9 @@ type Cartridge struct {
 	HasClock  bool  `json:"has_clock"`
 }
 
+// TestGame is the id of the bundled game with which connections are tried. It is no game to offer players.
+const TestGame = "flash"
+
 // Bundled is a game that comes with the program.
 type Bundled struct {
 	// ID must be safe in a URL.

@@ -76,6 +76,7 @@ var (
 	WrongMediaType = Code{"bad_request", http.StatusUnsupportedMediaType}
 
 	BadCover      = Code{"bad_cover", http.StatusUnprocessableEntity}
+	BadLogo       = Code{"bad_logo", http.StatusUnprocessableEntity}
 	BadPackage    = Code{"bad_package", http.StatusUnprocessableEntity}
 	BadZip        = Code{"bad_zip", http.StatusUnprocessableEntity}
 	NoSavesInFile = Code{"no_saves", http.StatusUnprocessableEntity}

@@ -14,6 +14,7 @@ type Game struct {
 	Tags        []string `json:"tags"`
 	Cover       string   `json:"cover,omitempty" doc:"The path of its picture. Absent until it has one."`
 	Bundled     bool     `json:"bundled" doc:"Whether it comes with tilecast."`
+	Unlisted    bool     `json:"unlisted,omitempty" doc:"Whether it is for tests. It is played by its id, and players' lists leave it out."`
 	Kind        string   `json:"kind,omitempty" doc:"What runs its current version: mrp, nes, gb, gba, android or program. More may come."`
 }
 

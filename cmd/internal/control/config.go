@@ -16,6 +16,8 @@ type Config struct {
 	LAN    bool
 	// PublicURL is the address that players use, if the requests do not tell it. It may have a path.
 	PublicURL string
+	// FrameSites may show the player in a frame.
+	FrameSites []string
 	// TLSCert and TLSKey are PEM files. Without them it serves plain HTTP.
 	TLSCert, TLSKey string
 	TrustedProxies  []netip.Prefix

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/assignments"
+	"github.com/tilecast/tilecast/catalog/brand"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/account"
@@ -222,10 +223,11 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 		fleet: nodes, scaler: scaler, replicas: replicas, metrics: metrics,
 		health: &health{db: database, diskIsFull: func() bool { return onSQLite && disk.IsFull(sqliteFolder) }, log: log},
 	}
-	router, err := all.router(log)
-	if err != nil {
+	all.brand = brand.New(database)
+	if all.pages, err = c.pages(all.brand, games); err != nil {
 		return nil, err
 	}
+	router := all.router(log)
 	handler := sockets.public.Serve(router)
 	failed := make(chan error, 1)
 	cleanup.add(serveHTTP(sockets.tcp, handler, failed, log))

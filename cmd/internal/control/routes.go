@@ -12,6 +12,7 @@ import (
 
 	"github.com/tilecast/tilecast/catalog"
 	"github.com/tilecast/tilecast/catalog/assignments"
+	"github.com/tilecast/tilecast/catalog/brand"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/billing"
@@ -22,7 +23,6 @@ import (
 	"github.com/tilecast/tilecast/nodemgr/fleet"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/signaling"
-	"github.com/tilecast/tilecast/webclient"
 )
 
 // transferTimeout is how long a package or a save may take over a slow link.
@@ -32,6 +32,7 @@ const transferTimeout = 15 * time.Minute
 type parts struct {
 	accounts    *account.Service
 	catalog     *catalog.Catalog
+	brand       *brand.Store
 	saves       *saves.Store
 	billing     *billing.Service
 	assignments *assignments.Service
@@ -42,14 +43,11 @@ type parts struct {
 	replicas *replica.Set
 	metrics  *telemetry.Metrics
 	health   *health
+	pages    http.Handler
 }
 
 // router puts each part's routes behind their guard. TestEveryRouteAdmitsOnlyItsOwn lists them all.
-func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
-	page, err := webclient.Handler()
-	if err != nil {
-		return httpapi.Router{}, err
-	}
+func (p parts) router(log *slog.Logger) httpapi.Router {
 	router := httpapi.NewRouter(log)
 	// A request counts at the replica that the caller reached, and not again at the one that it is forwarded to.
 	router.Use(middleware.Maybe(p.metrics.Observe, func(r *http.Request) bool { return !replica.IsForwarded(r) }), middleware.GetHead)
@@ -57,6 +55,7 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 
 	anybody := router.With(p.accounts.Anybody)
 	p.accounts.OpenRoutes(anybody)
+	p.brand.OpenRoutes(anybody)
 	p.signaling.PlayerRoutes(anybody)
 	p.billing.ProviderRoutes(anybody)
 
@@ -79,6 +78,7 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 	operators := router.With(p.accounts.Operators, allowTransfer)
 	p.accounts.AdminRoutes(operators)
 	p.catalog.AdminRoutes(operators)
+	p.brand.AdminRoutes(operators)
 	p.assignments.AdminRoutes(operators)
 	p.billing.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
@@ -94,9 +94,9 @@ func (p parts) router(log *slog.Logger) (httpapi.Router, error) {
 			httpapi.WriteError(w, api.UnknownRoute.Errorf("there is no such route; see /api/v1/openapi.json"))
 			return
 		}
-		page.ServeHTTP(w, r)
+		p.pages.ServeHTTP(w, r)
 	})
-	return router, nil
+	return router
 }
 
 // serverRoutes tell of the server itself.

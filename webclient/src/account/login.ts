@@ -1,5 +1,6 @@
 // The ways in: logging in, and signing up.
 
+import { footer, nameTab } from "../brand.ts";
 import { button, el } from "../ui/dom.ts";
 import { field, form, Outcome, passwordField } from "../ui/form.ts";
 import { masthead } from "../ui/masthead.ts";
@@ -41,7 +42,7 @@ export function loginForms(account: Account, first: LoginMode): HTMLElement {
 
 /** Stands in for every screen, on a server where guests may not play, and once a login has ended. */
 export function showWall(account: Account, rerender: () => void): void {
-  document.title = "tilecast";
+  nameTab();
   const text = words().account;
   const ended = account.me?.login_ended;
   const outcome = new Outcome();
@@ -55,5 +56,5 @@ export function showWall(account: Account, rerender: () => void): void {
     ended && account.me?.guests && button({ class: "secondary", name: "guest" }, asGuest, text.asGuest),
     outcome.element,
   );
-  document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall));
+  document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall, footer()));
 }

@@ -1,9 +1,9 @@
 // Shows the way in, or the view that the address names after its #.
 
+import { brandMark, nameTab } from "../brand.ts";
 import type { Me } from "../gen/api.ts";
 import { href } from "../route.ts";
 import { button, el } from "../ui/dom.ts";
-import { logo } from "../ui/icons.ts";
 import { switches } from "../ui/masthead.ts";
 import { Scope } from "../ui/scope.ts";
 import { followTheme } from "../ui/theme.ts";
@@ -11,6 +11,7 @@ import { call, SHUT_OUT } from "./api.ts";
 import { act, failurePanel } from "./parts/feed.ts";
 import { auditView } from "./views/audit.ts";
 import { billingView } from "./views/billing.ts";
+import { brandView } from "./views/brand.ts";
 import { gameView } from "./views/game.ts";
 import { gamesView } from "./views/games.ts";
 import { gateView } from "./views/gate.ts";
@@ -29,6 +30,7 @@ const VIEWS = {
   scaling: scalingView,
   users: usersView,
   billing: billingView,
+  brand: brandView,
   tokens: tokensView,
   audit: auditView,
 };
@@ -62,7 +64,7 @@ function render(): void {
   takeSetupCode();
   document.documentElement.lang = words().tag;
   if (me.role !== "operator") {
-    document.title = `${words().console} · tilecast`;
+    nameTab(words().console);
     document.body.replaceChildren(gateView(me, setupCode, identify, render));
     document.querySelector("input")?.focus();
     return;
@@ -71,7 +73,7 @@ function render(): void {
   const name = NAMES.find((name) => name === wanted) ?? "overview";
   const view = (id && DETAILS[name]?.(scope, unescaped(id))) || VIEWS[name](scope);
   const main = el("main", { tabindex: -1 }, view);
-  document.title = `${words().views[name]} · tilecast`;
+  nameTab(words().views[name]);
   document.body.replaceChildren(el("div", { class: "console" }, header(name, me), main));
   main.focus({ preventScroll: true });
   document.querySelector("nav [aria-current=page]")?.scrollIntoView({ block: "nearest", inline: "center" });
@@ -101,7 +103,7 @@ function header(current: ViewName, operator: Me): HTMLElement {
   return el(
     "header",
     {},
-    el("a", { class: "brand", href: href("/"), title: text.toLibrary }, logo(), "tilecast"),
+    el("a", { class: "brand", href: href("/"), title: text.toLibrary }, ...brandMark()),
     el("nav", { "aria-label": text.console }, ...NAMES.map(link)),
     ...switches(render),
     button({ class: "quiet log-out", title: operator.name ?? "" }, logOut, text.logOut),

@@ -58,6 +58,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/brand": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change the fields of the brand that the body names
+         * @description Errors: bad_request (400).
+         */
+        patch: operations["editBrand"];
+        trace?: never;
+    };
+    "/api/v1/admin/brand/logo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Upload a logo
+         * @description PNG, JPEG, GIF or WebP, of up to 8 MiB, 16 megapixels and 16,384 pixels a side. It is encoded anew, at most 512 pixels a side. Errors: too_large (413), bad_logo (422).
+         */
+        put: operations["setLogo"];
+        post?: never;
+        /** Go back to tilecast's own logo */
+        delete: operations["deleteLogo"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/code-batches": {
         parameters: {
             query?: never;
@@ -772,6 +813,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/brand": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the name, logo, colour and footer links */
+        get: operations["getBrand"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/brand/logo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the logo
+         * @description Errors: not_found (404).
+         */
+        get: operations["getLogo"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/games": {
         parameters: {
             query?: never;
@@ -781,7 +859,7 @@ export interface paths {
         };
         /**
          * List the published games
-         * @description Bundled games come first, then those with an order, then the rest by title. Needs no login where guests may play.
+         * @description Bundled games come first, then those with an order, then the rest by title. An unlisted game comes only if ids names it. Needs no login where guests may play.
          */
         get: operations["listGames"];
         put?: never;
@@ -1757,6 +1835,10 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Accents: {
+            dark: string;
+            light: string;
+        };
         Activity: {
             /** Format: int64 */
             bytes_per_second: number;
@@ -1852,6 +1934,8 @@ export interface components {
             settings: components["schemas"]["GameSettings"];
             tags: string[];
             title: string;
+            /** @description Whether it is for tests. It is played by its id, and players' lists leave it out. */
+            unlisted?: boolean;
             /** Format: date-time */
             updated_at: string;
             vendor: string;
@@ -1995,6 +2079,26 @@ export interface components {
             /** Format: int64 */
             total: number;
         };
+        Brand: {
+            /** @description The colour as the pages use it. Absent for tilecast's own. */
+            accents?: components["schemas"]["Accents"];
+            /** @description As #rrggbb. Absent for tilecast's own. */
+            color?: string;
+            /** @description The path of the icon for tabs and home screens, which follows the logo and the colour. */
+            icon: string;
+            links: components["schemas"]["FooterLink"][];
+            /** @description The path of its picture. Absent for tilecast's own. */
+            logo?: string;
+            name: string;
+        };
+        BrandEdit: {
+            /** @description As #rrggbb or #rgb. An empty one goes back to tilecast's own. */
+            color?: string;
+            /** @description Up to 8, which replace all. */
+            links?: components["schemas"]["FooterLink"][];
+            /** @description Up to 40 characters. An empty one goes back to tilecast. */
+            name?: string;
+        };
         Candidates: {
             /** @description ICE candidates, each from "candidate:" on. */
             candidates?: string[];
@@ -2123,6 +2227,12 @@ export interface components {
             /** @description The game's own words. */
             text?: string;
         };
+        FooterLink: {
+            /** @description Up to 80 characters. */
+            text: string;
+            /** @description It begins with https://, http://, mailto: or tel:. Without it, the text leads nowhere. */
+            url?: string;
+        };
         Game: {
             /** @description Whether it comes with tilecast. */
             bundled: boolean;
@@ -2135,6 +2245,8 @@ export interface components {
             kind?: string;
             tags: string[];
             title: string;
+            /** @description Whether it is for tests. It is played by its id, and players' lists leave it out. */
+            unlisted?: boolean;
             vendor: string;
         };
         GameCharges: {
@@ -3115,6 +3227,8 @@ export interface components {
             settings: components["schemas"]["GameSettings"];
             tags: string[];
             title: string;
+            /** @description Whether it is for tests. It is played by its id, and players' lists leave it out. */
+            unlisted?: boolean;
             /** Format: date-time */
             updated_at: string;
             vendor: string;
@@ -3196,6 +3310,7 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type Accents = components['schemas']['Accents'];
 export type Activity = components['schemas']['Activity'];
 export type ActivityPoint = components['schemas']['ActivityPoint'];
 export type AdminGame = components['schemas']['AdminGame'];
@@ -3211,6 +3326,8 @@ export type AssignmentEdit = components['schemas']['AssignmentEdit'];
 export type AssignmentList = components['schemas']['AssignmentList'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
+export type Brand = components['schemas']['Brand'];
+export type BrandEdit = components['schemas']['BrandEdit'];
 export type Candidates = components['schemas']['Candidates'];
 export type Checkout = components['schemas']['Checkout'];
 export type CodeBatch = components['schemas']['CodeBatch'];
@@ -3222,6 +3339,7 @@ export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
 export type FileList = components['schemas']['FileList'];
 export type FirstCharge = components['schemas']['FirstCharge'];
+export type FooterLink = components['schemas']['FooterLink'];
 export type Game = components['schemas']['Game'];
 export type GameCharges = components['schemas']['GameCharges'];
 export type GameEdit = components['schemas']['GameEdit'];
@@ -3378,6 +3496,104 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    editBrand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BrandEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Brand"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    setLogo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Brand"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    deleteLogo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Brand"];
                 };
             };
             /** @description A failure */
@@ -5032,6 +5248,67 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getBrand: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Brand"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getLogo: {
+        parameters: {
+            query?: {
+                /** @description As in the brand's logo. With it, the picture may be cached for ever. */
+                v?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
             };
             /** @description A failure */
             default: {

@@ -3,6 +3,7 @@
 import type { Account } from "../account/account.ts";
 import { invitation, shouldInvite } from "../account/invitation.ts";
 import { openAccount } from "../account/sheet.ts";
+import { footer, nameTab } from "../brand.ts";
 import type { Game } from "../gen/api.ts";
 import { getSaves } from "../saves/api.ts";
 import { askAboutOffers } from "../saves/offers.ts";
@@ -60,7 +61,7 @@ export class Library {
   }
 
   show(scope: Scope): void {
-    document.title = "tilecast";
+    nameTab();
     this.scope = scope;
     // Cards have words on them, and the language may have changed.
     this.cards = new WeakMap();
@@ -68,7 +69,13 @@ export class Library {
     const all = el("section", {}, this.heading, this.filters.element, this.grid, this.foot);
     this.invitation = invitation(scope, this.account);
     document.body.replaceChildren(
-      el("div", { class: "library" }, header, el("main", {}, this.recents.element, this.invitation, all)),
+      el(
+        "div",
+        { class: "library" },
+        header,
+        el("main", {}, this.recents.element, this.invitation, all),
+        footer(),
+      ),
     );
     this.update();
     this.load();

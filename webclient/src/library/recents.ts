@@ -44,7 +44,7 @@ export class Recents {
   }
 
   private replace(all: Game[]): void {
-    const games = all.slice(0, MOST_SHOWN);
+    const games = all.filter(({ unlisted }) => !unlisted).slice(0, MOST_SHOWN);
     const ids = (of: Game[]) => of.map(({ id }) => id).join();
     if (ids(games) !== ids(this.games)) this.list.replaceChildren(...games.map(recentCard));
     this.games = games;

@@ -1,5 +1,6 @@
 // Where the parts of the play screen stand, and what its heading and tab are called.
 
+import { brand, nameTab } from "../brand.ts";
 import { PHONE, type Scheme } from "../input/schemes.ts";
 import { LIBRARY_PATH } from "../route.ts";
 import { setting } from "../settings.ts";
@@ -22,7 +23,7 @@ export interface Parts {
 
 export class Layout {
   readonly root = el("main", { class: "play", "data-keys": PHONE.name });
-  private readonly heading = el("h1", {}, "tilecast");
+  private readonly heading = el("h1", {}, brand.name);
   private gameTitle?: string;
   private position?: number;
 
@@ -72,6 +73,6 @@ export class Layout {
   /** A player who waits in another tab sees the queue move. */
   private nameTab(): void {
     const position = this.position ? `(${this.position}) ` : "";
-    if (this.gameTitle) document.title = `${position}${this.gameTitle} · tilecast`;
+    if (this.gameTitle) nameTab(position + this.gameTitle);
   }
 }

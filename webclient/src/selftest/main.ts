@@ -1,8 +1,9 @@
 // The page at /selftest.
 
+import { brand, brandLogo, nameTab } from "../brand.ts";
 import { href } from "../route.ts";
 import { button, type Child, el } from "../ui/dom.ts";
-import { icon, logo } from "../ui/icons.ts";
+import { icon } from "../ui/icons.ts";
 import { followTheme } from "../ui/theme.ts";
 import { switchLanguage, words } from "../words/words.ts";
 import { type Hop, tryHops } from "./hops.ts";
@@ -40,10 +41,10 @@ function draw(): void {
   const fill = (part: HTMLElement, ...children: Child[]) =>
     part.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
   document.documentElement.lang = page.tag;
-  document.title = `${text.title} · tilecast`;
+  nameTab(text.title);
   fill(
     parts.header,
-    el("h1", {}, el("a", { href: href("/"), "aria-label": "tilecast" }, logo()), text.title),
+    el("h1", {}, el("a", { href: href("/"), "aria-label": brand.name }, brandLogo()), text.title),
     button(
       { class: "round", name: "language", lang: page.library.otherTag },
       change(switchLanguage),

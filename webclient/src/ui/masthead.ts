@@ -1,11 +1,12 @@
+import { brandMark } from "../brand.ts";
 import { switchLanguage, words } from "../words/words.ts";
 import { button, type Child, el } from "./dom.ts";
-import { icon, logo } from "./icons.ts";
+import { icon } from "./icons.ts";
 import { switchTheme } from "./theme.ts";
 
 /** The top of a page: the name, the switches for language and theme, and whatever stands before and after them. */
 export function masthead(rerender: () => void, before?: Child, after?: Child): HTMLElement {
-  return el("header", {}, el("h1", {}, logo(), "tilecast"), before, ...switches(rerender), after);
+  return el("header", {}, el("h1", {}, ...brandMark()), before, ...switches(rerender), after);
 }
 
 export function switches(rerender: () => void): HTMLElement[] {

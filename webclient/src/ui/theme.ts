@@ -1,3 +1,4 @@
+import { applyAccents } from "../brand.ts";
 import { changeSetting, setting } from "../settings.ts";
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
@@ -15,6 +16,7 @@ export function switchTheme(): void {
 }
 
 export function followTheme(): void {
+  applyAccents();
   systemDark.addEventListener("change", applyTheme);
   applyTheme();
 }

@@ -130,7 +130,7 @@ func (p playerPage) enter(mode string) {
 // liveAnAccount goes from the wall that a link to a game meets, to the account's deletion.
 func liveAnAccount(p playerPage) {
 	const newPassword = "another good password"
-	p.Navigate(p.server.URL + "/play/flash")
+	p.Navigate(p.server.URL + "/play/demo")
 	p.Click(".wall [value=signup]")
 	p.fill("name", playerName, "password", "short")
 	p.awaitText(".outcome", "8 to 256 characters")
@@ -148,7 +148,7 @@ func liveAnAccount(p playerPage) {
 	p.fill("name", playerName, "password", e2e.Password)
 	p.awaitText(".outcome", "用户名或密码不正确")
 	p.fill("password", newPassword)
-	p.awaitText(".recent", "Flash")
+	p.awaitText(".recent", "Skylark")
 
 	p.Click(".who")
 	p.Click("[name=erase]")
@@ -165,19 +165,21 @@ func (p playerPage) gameID(title string) string {
 
 func narrowLibrary(p playerPage) {
 	const cards = `[...document.querySelectorAll(".card")].map((card) => card.pathname).join()`
-	e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken).Must(http.MethodPatch, "/api/v1/admin/games/flash", map[string]any{"tags": []string{"<b>测试"}})
-	p.pick("Flash")
+	operator := e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken)
+	game := operator.Upload(probe.Package()).ID
+	operator.Must(http.MethodPatch, "/api/v1/admin/games/"+game, map[string]any{"tags": []string{"<b>测试"}})
+	p.pick("Probe")
 	p.Click(`.filters [value="tag:<b>测试"]`)
-	p.expect(cards, "/play/flash")
+	p.expect(cards, "/play/"+game)
 	p.Click(`.filters [value=all]`)
 	p.openDetails("demo")
 	p.Click(".heart")
 	p.WaitFor(`document.querySelector(".heart").ariaPressed === "true"`)
 
-	p.pick("Flash")
+	p.pick("Probe")
 	p.Click(`.filters [value=favourites]`)
 	p.expect(cards, "/play/demo")
 	p.openDetails("demo")
 	p.Click(".heart")
-	p.WaitFor(cards + ` === "/play/demo,/play/flash"`)
+	p.WaitFor(cards + ` === "/play/demo,/play/` + game + `"`)
 }

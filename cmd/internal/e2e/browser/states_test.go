@@ -179,7 +179,7 @@ func shareOneAddress(p playerPage) {
 }
 
 func passSilentSwitch(p playerPage) {
-	p.pick("Flash")
+	p.pick("Skylark")
 	p.Eval(`navigator.standalone = false;
 		delete Navigator.prototype.audioSession;
 		void (globalThis.Audio = class extends Audio { constructor(url) { spy.audio = super(url) } })`, nil)

@@ -76,6 +76,12 @@ var audiences = map[string]audience{
 	"DELETE /api/v1/me/session/invites/{id}":     forAccounts,
 	"DELETE /api/v1/me/session/joiners/{player}": forAccounts,
 
+	"GET /api/v1/brand":               forAnybody,
+	"GET /api/v1/brand/logo":          forAnybody,
+	"PATCH /api/v1/admin/brand":       forOperators,
+	"PUT /api/v1/admin/brand/logo":    forOperators,
+	"DELETE /api/v1/admin/brand/logo": forOperators,
+
 	"GET /api/v1/games":            forBrowsing,
 	"GET /api/v1/games/{id}":       forBrowsing,
 	"GET /api/v1/games/{id}/cover": forBrowsing,

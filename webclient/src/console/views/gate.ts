@@ -1,9 +1,9 @@
 // The way in: setting up the first operator, or logging in.
 
+import { brandMark } from "../../brand.ts";
 import type { Me } from "../../gen/api.ts";
 import { href } from "../../route.ts";
 import { el } from "../../ui/dom.ts";
-import { logo } from "../../ui/icons.ts";
 import { switches } from "../../ui/masthead.ts";
 import { call } from "../api.ts";
 import { field, form, input, submit, type Values } from "../parts/form.ts";
@@ -36,7 +36,7 @@ export function gateView(
   return el(
     "main",
     { class: "gate" },
-    el("header", {}, el("a", { class: "brand", href: href("/") }, logo(), "tilecast"), ...switches(redraw)),
+    el("header", {}, el("a", { class: "brand", href: href("/") }, ...brandMark()), ...switches(redraw)),
     el(
       "div",
       { class: "box padded" },

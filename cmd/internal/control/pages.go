@@ -1,0 +1,21 @@
+package control
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/tilecast/tilecast/webclient"
+)
+
+// pages tell a stranger of a game, for a link's preview, only where a stranger could get in and see it anyway.
+func (c Config) pages(brand webclient.Brand, games webclient.Games) (http.Handler, error) {
+	sites, err := webclient.ParseFrameSites(c.FrameSites)
+	if err != nil {
+		return nil, fmt.Errorf("--frame-sites: %w", err)
+	}
+	config := webclient.Config{Brand: brand, FrameSites: sites}
+	if c.Guests || c.Signup {
+		config.Games = games
+	}
+	return webclient.Handler(config)
+}
