@@ -12,6 +12,7 @@ import { type Act, emptySlot, holdsGame, keptBy, restoreSaves, slotTime } from "
 import { confirmKept, keptLabel, label } from "./kept.ts";
 import { askAboutOffer } from "./offers.ts";
 import { savedAt } from "./time.ts";
+import { savesWords } from "./words.ts";
 
 const KEPT_SHOWN_AT_FIRST = 3;
 
@@ -38,7 +39,7 @@ export class SavesEditor {
 
   /** `send` gives the words that tell of its success. `before` is what the player was looking at. */
   change(act: Act, before: Saves, send: () => Promise<string>): void {
-    if (this.outcome.busy) this.outcome.say(words().saves.busy, true);
+    if (this.outcome.busy) this.outcome.say(savesWords().busy, true);
     void this.outcome.of(async () => {
       const news = await send().catch(async (error) => {
         // It may have happened with its answer lost, or been refused because what is shown is out of date.
@@ -50,7 +51,7 @@ export class SavesEditor {
       const kept = after && keptBy(act, before, after);
       const undo = kept && {
         name: "undo",
-        label: words().saves.undo,
+        label: savesWords().undo,
         run: () => this.bringBack(after, kept),
       };
       this.outcome.say(news, false, undo);
@@ -58,11 +59,11 @@ export class SavesEditor {
   }
 
   restore(before: Saves, version: number, act: Act = "restore"): void {
-    this.change(act, before, () => restoreSaves(this.game, version).then(() => words().saves.restored));
+    this.change(act, before, () => restoreSaves(this.game, version).then(() => savesWords().restored));
   }
 
   slotRow(saves: Saves, number: number, ...controls: Child[]): HTMLElement {
-    const text = words().saves;
+    const text = savesWords();
     const time = slotTime(saves, number);
     const empty = () =>
       this.change("slot", saves, () => emptySlot(this.game, number).then(() => text.emptied(number)));
@@ -90,14 +91,14 @@ export class SavesEditor {
       return saves;
     } catch (error) {
       const retry = button({ class: "secondary", name: "retry" }, () => this.load(), words().tryAgain);
-      refill(this.content, el("p", { class: "hint" }, words().saves.failed), retry);
+      refill(this.content, el("p", { class: "hint" }, savesWords().failed), retry);
       refill(this.keptList);
       throw error;
     }
   }
 
   private showKept(saves: Saves, most: number): void {
-    const text = words().saves;
+    const text = savesWords();
     const shown = saves.kept.filter(({ offered }, index) => offered || index < most);
     const rows = shown.map((kept) => {
       const [name, press] = kept.offered

@@ -7,11 +7,11 @@ import { button, type Child, el } from "../ui/dom.ts";
 import { download } from "../ui/download.ts";
 import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
-import { words } from "../words/words.ts";
 import { deleteSaves, exportSaves, getSavesIfAny, importSaves } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
 import { label, purchaseWarning } from "./kept.ts";
 import { savedAt } from "./time.ts";
+import { savesWords } from "./words.ts";
 
 // iOS greys out files whose extension it does not know, unless the last type is here.
 const IMPORT_TYPES = ".zip,.sav,.srm,application/zip,application/octet-stream";
@@ -33,13 +33,13 @@ export class SaveFiles {
     this.element = el(
       "section",
       { class: "save-files" },
-      el("h3", {}, words().saves.title),
+      el("h3", {}, savesWords().title),
       this.editor.element,
     );
   }
 
   private draw(saves: Saves): Child[] {
-    const text = words().saves;
+    const text = savesWords();
     const hasFiles = saves.versions.length > 0;
     const hasAny = hasFiles || saves.has_place || saves.slots.length > 0;
     const erase = () =>
@@ -61,7 +61,7 @@ export class SaveFiles {
   }
 
   private versionRow(saves: Saves, version: SaveVersion): HTMLElement {
-    const text = words().saves;
+    const text = savesWords();
     const facts = `${text.origins[version.origin]} · ${Math.ceil(version.bytes / 1000)} KB`;
     const row = (control?: Child) =>
       el("div", { class: "row" }, label(savedAt(version.saved_at), facts), control);
@@ -78,7 +78,7 @@ export class SaveFiles {
   }
 
   private export(): void {
-    const text = words().saves;
+    const text = savesWords();
     const { outcome } = this.editor;
     void outcome.of(async () => {
       try {
@@ -93,7 +93,7 @@ export class SaveFiles {
   }
 
   private importer(saves: Saves, replaces: boolean): HTMLElement[] {
-    const text = words().saves;
+    const text = savesWords();
     const chooser = el("input", { type: "file", accept: IMPORT_TYPES, hidden: "" });
     const question = replaces
       ? { ...text.ask.import, undo: text.ask.undo }

@@ -9,6 +9,7 @@ import { words } from "../words/words.ts";
 import { getSaves, slotTime } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
 import { purchaseWarning } from "./kept.ts";
+import { savesWords } from "./words.ts";
 
 export interface SlotListener {
   /** `before` is how the saves stood when the player chose. */
@@ -17,7 +18,7 @@ export interface SlotListener {
 }
 
 export function openSlots(scope: Scope, game: string, count: number, listener: SlotListener): void {
-  const text = words().saves;
+  const text = savesWords();
   const row = (saves: Saves, slot: number) => {
     const full = slotTime(saves, slot) !== undefined;
     const pill = (kind: "save" | "load") => {

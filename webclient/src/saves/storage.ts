@@ -11,9 +11,10 @@ import { playedGames } from "./api.ts";
 import { SaveFiles } from "./files.ts";
 import { label } from "./kept.ts";
 import { savedAt } from "./time.ts";
+import { savesWords } from "./words.ts";
 
 export function openStorage(scope: Scope): void {
-  const text = words().saves;
+  const text = savesWords();
   const list = el("div", {}, el("div", { class: "spinner" }));
   const outcome = new Outcome();
   const row = ({ game, played_at }: SavesSummary) => {
