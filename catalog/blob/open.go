@@ -19,7 +19,7 @@ import (
 //
 //	DIR or file:///DIR
 //	ftp://USER:PASSWORD@HOST[:PORT]/DIR                    ftps:// for explicit TLS
-//	s3://KEY:SECRET@HOST[:PORT]/BUCKET[/DIR][?region=NAME]  s3+http:// for no TLS
+//	s3://KEY:SECRET@HOST[:PORT]/BUCKET[/DIR][?region=NAME&style=host|path]  s3+http:// for no TLS
 //
 // With TLS, ?ca=FILE names the certificates to trust. Credentials come from the address alone.
 // Open reaches no server, so that one which is down does not keep a program from starting.
@@ -64,7 +64,7 @@ func checkOptions(u *url.URL, known ...string) error {
 	}
 	for option := range u.Query() {
 		if !slices.Contains(known, option) {
-			return fmt.Errorf("it has no option %q, only %s", option, strings.Join(known, " and "))
+			return fmt.Errorf("it has no option %q, only %s", option, strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -21,7 +23,7 @@ type s3Bucket struct {
 }
 
 func newS3(u *url.URL, dial dialFunc) (backend, error) {
-	if err := checkOptions(u, "region", "ca"); err != nil {
+	if err := checkOptions(u, "region", "style", "ca"); err != nil {
 		return nil, err
 	}
 	secret, _ := u.User.Password()
@@ -36,17 +38,58 @@ func newS3(u *url.URL, dial dialFunc) (backend, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The bucket may be part of the name that is dialled.
+	secure.ServerName = ""
+	style, err := bucketLookup(u)
+	if err != nil {
+		return nil, err
+	}
 	s := &s3Bucket{bucket: bucket, prefix: strings.TrimPrefix(dir+"/", "/")}
 	// The library's own transport would read the environment.
 	s.transport = &http.Transport{DialContext: dial, TLSClientConfig: secure, DisableCompression: true, IdleConnTimeout: stallTimeout / 2}
 	s.client, err = minio.New(u.Host, &minio.Options{
-		Creds:      credentials.NewStaticV4(u.User.Username(), secret, ""),
-		Secure:     u.Scheme == "s3",
-		Transport:  s.transport,
-		Region:     cmp.Or(u.Query().Get("region"), s3utils.GetRegionFromURL(*u), "us-east-1"),
-		MaxRetries: 1, // Store.try repeats.
+		Creds:        credentials.NewStaticV4(u.User.Username(), secret, ""),
+		Secure:       u.Scheme == "s3",
+		Transport:    s.transport,
+		Region:       regionOf(u),
+		BucketLookup: style,
+		MaxRetries:   1, // Store.try repeats.
 	})
 	return s, err
+}
+
+// hostStyleOnly matches the endpoints of Tencent COS, Huawei OBS and Volcengine TOS, which refuse a bucket in the path.
+// It captures anything before the endpoint, and its region.
+var hostStyleOnly = regexp.MustCompile(`(?i)^(.+\.)?(?:cos\.|cos-internal\.|obs\.|tos-s3-)([a-z0-9-]+)\.(?:myqcloud\.com|tencentcos\.cn|myhuaweicloud\.com|i?volces\.com)$`)
+
+// bucketLookup says whether the bucket goes in the host name or the path. The library knows Amazon, Google and Aliyun.
+func bucketLookup(u *url.URL) (minio.BucketLookupType, error) {
+	endpoint := hostStyleOnly.FindStringSubmatch(u.Hostname())
+	switch style := u.Query().Get("style"); {
+	case endpoint != nil && endpoint[1] != "":
+		return 0, fmt.Errorf("the bucket goes after the host, as in s3://KEY:SECRET@%s/%s",
+			strings.TrimPrefix(u.Hostname(), endpoint[1]), strings.TrimSuffix(endpoint[1], "."))
+	case style == "host", style == "" && endpoint != nil:
+		return minio.BucketLookupDNS, nil
+	case style == "path":
+		return minio.BucketLookupPath, nil
+	case style == "":
+		return minio.BucketLookupAuto, nil
+	default:
+		return 0, fmt.Errorf("its style is host or path, not %q", style)
+	}
+}
+
+// regionOf is empty for Amazon's global host, where the library asks which region the bucket is in.
+func regionOf(u *url.URL) string {
+	region := cmp.Or(u.Query().Get("region"), s3utils.GetRegionFromURL(*u))
+	if endpoint := hostStyleOnly.FindStringSubmatch(u.Hostname()); endpoint != nil {
+		return cmp.Or(region, endpoint[2])
+	}
+	if s3utils.IsAmazonEndpoint(*u) {
+		return region
+	}
+	return cmp.Or(region, "us-east-1")
 }
 
 func (s *s3Bucket) put(ctx context.Context, name string, data []byte) error {

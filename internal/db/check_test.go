@@ -12,7 +12,10 @@ func TestCheckWriteFailsWhereOnlyReadsWork(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, d *db.DB) {
 		// These settings are a connection's own.
 		d.SetMaxOpenConns(1)
-		statements := []string{`SET default_transaction_read_only = on`}
+		statements := []string{
+			`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = on', current_database()); END $$`,
+			`SET default_transaction_read_only = on`,
+		}
 		if d.Engine == db.SQLite {
 			statements = []string{`VACUUM`, `PRAGMA max_page_count = 1`}
 		}

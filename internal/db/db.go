@@ -15,8 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // registers the driver
 )
@@ -31,7 +29,6 @@ const (
 
 const (
 	maxConnections = 16
-	connectTimeout = 10 * time.Second
 
 	// Only synchronous(FULL) keeps an acknowledged write through a power cut. An immediate
 	// transaction waits for its turn, where a deferred one would fail on its first write.
@@ -104,28 +101,6 @@ func pool(location string) (*DB, error) {
 		return sqlitePool(path)
 	}
 	return nil, errors.New("the database must be a postgres:// URL or the path of an SQLite file")
-}
-
-func postgresPool(location string) (*DB, error) {
-	config, err := pgx.ParseConfig(location)
-	if err != nil {
-		// The cause quotes the URL, and cannot reliably hide a password that did not parse.
-		return nil, errors.New("the database URL is not valid: write postgres://USER:PASSWORD@HOST:PORT/NAME, " +
-			"percent-encode the password, and check the options and the files that they name")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
-	name := fmt.Sprintf("the PostgreSQL database %q at %s:%d", config.Database, config.Host, config.Port)
-	return &DB{DB: stdlib.OpenDB(*config, stdlib.OptionAfterConnect(limitIdleTransactions)), Engine: PostgreSQL, name: name, turns: semaphore.NewWeighted(alone)}, nil
-}
-
-// limitIdleTransactions frees the rows of a replica that froze or lost its power, which would
-// otherwise stay locked until TCP gives up, hours later. An operator's own setting stands.
-func limitIdleTransactions(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '15s', false)
-		WHERE current_setting('idle_in_transaction_session_timeout') = '0'`)
-	return err
 }
 
 func sqlitePool(path string) (*DB, error) {

@@ -2,13 +2,16 @@ package db
 
 import (
 	"context"
-	"database/sql/driver"
 	"embed"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/pressly/goose/v3"
+
+	"github.com/tilecast/tilecast/internal/pause"
 )
 
 //go:embed migrations/*.sql
@@ -16,6 +19,11 @@ var embedded embed.FS
 
 // migrationLock is the key of PostgreSQL's advisory lock: "tilecast" in ASCII.
 const migrationLock int64 = 0x74696c6563617374
+
+const (
+	lockTryEvery       = 100 * time.Millisecond
+	lockTriesInSilence = 20
+)
 
 // Migrate brings the schema up to date, and refuses one that a newer tilecast wrote.
 // Several replicas may call it at once.
@@ -93,17 +101,35 @@ func (d *DB) migrations() (*goose.Provider, error) {
 }
 
 // lockSchema keeps other replicas out. The lock of goose would not cover the check of the version.
+// The lock is a transaction's, since behind a pooler that of a session would outlive this process.
 func (d *DB) lockSchema(ctx context.Context) (unlock func(), err error) {
 	if d.Engine == SQLite {
 		return func() {}, nil
 	}
-	conn, err := d.Conn(ctx)
+	for try := 1; ; try++ {
+		if unlock, err := d.tryLockSchema(ctx); unlock != nil || err != nil {
+			return unlock, err
+		}
+		if try == lockTriesInSilence {
+			slog.Warn("waiting for another tilecast to migrate the database; if none is running, restart any connection pooler, which may hold an older one's lock")
+		}
+		if !pause.For(ctx, lockTryEvery) {
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// tryLockSchema returns nil if another has the lock. To wait for it would take up one of a pooler's few connections.
+func (d *DB) tryLockSchema(ctx context.Context) (unlock func(), err error) {
+	tx, err := d.BeginTx(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	// Dropping the connection frees the lock, even when ctx has ended.
-	unlock = func() { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
-	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock($1)`, migrationLock); err != nil {
+	var locked bool
+	err = tx.QueryRowContext(ctx, `SELECT pg_try_advisory_xact_lock($1), set_config('idle_in_transaction_session_timeout', '0', true)`,
+		migrationLock).Scan(&locked, new(string))
+	unlock = func() { _ = tx.Rollback() }
+	if !locked {
 		unlock()
 		return nil, err
 	}

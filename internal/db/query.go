@@ -33,6 +33,7 @@ const (
 
 	pgUniqueViolation      = "23505"
 	pgSerializationFailure = "40001"
+	pgReadOnly             = "25006"
 	pgDeadlock             = "40P01"
 )
 
@@ -51,11 +52,17 @@ func (d *DB) Tx(ctx context.Context, work func(tx *sql.Tx) error) error {
 	backoff := time.Millisecond
 	for attempt := 1; ; attempt++ {
 		err := d.trySerializable(ctx, attempt%aloneEvery == 0, work)
-		if code := postgresCode(err); attempt == maxAttempts || (code != pgSerializationFailure && code != pgDeadlock) {
+		switch code := postgresCode(err); {
+		case attempt == maxAttempts:
+			return err
+		case code == pgSerializationFailure, code == pgDeadlock:
+			backoff = min(2*backoff, maxBackoff)
+			time.Sleep(rand.N(backoff))
+		case code == pgReadOnly:
+			// That connection is dropped, and another may lead to the new primary.
+		default:
 			return err
 		}
-		backoff = min(2*backoff, maxBackoff)
-		time.Sleep(rand.N(backoff))
 	}
 }
 

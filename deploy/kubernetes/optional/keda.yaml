@@ -18,7 +18,12 @@ spec:
   advanced:
     horizontalPodAutoscalerConfig:
       behavior:
+        # By default a change of less than a tenth is ignored, which from ten nodes up is one node.
+        # Before KEDA 2.18 and Kubernetes 1.35, which lack the field, use TILECAST_SCALE "kubernetes" in place of this file.
+        scaleUp:
+          tolerance: "0"
         scaleDown:
+          tolerance: "0"
           # tilecast has waited already.
           stabilizationWindowSeconds: 0
           # Pods are not drained first, so few should move their games at once.

@@ -18,3 +18,6 @@ func OwnPostgres(t testing.TB) (url string, outage func(meanwhile func())) {
 	t.Helper()
 	return PostgresURL(t), nil
 }
+
+// BehindPgBouncer skips the test.
+func BehindPgBouncer(t testing.TB, _ string) string { return PostgresURL(t) }

@@ -39,11 +39,19 @@ func TestKEDAFindsTheWantedSizeWhereItsManifestLooks(t *testing.T) {
 	type scaledObject struct {
 		Spec struct {
 			Target   struct{ Name string } `yaml:"scaleTargetRef"`
+			Advanced struct {
+				Autoscaler struct {
+					Behavior map[string]struct{ Tolerance string }
+				} `yaml:"horizontalPodAutoscalerConfig"`
+			}
 			Triggers []struct{ Metadata map[string]string }
 		}
 	}
 	keda := e2e.Documents[scaledObject](t, "kubernetes/optional/keda.yaml")[1].Spec
 	e2e.FindManifest(t, "Deployment", keda.Target.Name)
+	if behavior := keda.Advanced.Autoscaler.Behavior; behavior["scaleUp"].Tolerance != "0" || behavior["scaleDown"].Tolerance != "0" {
+		t.Errorf("a change of one node in many is ignored: %v", behavior)
+	}
 	trigger := keda.Triggers[0].Metadata
 	route, err := url.Parse(trigger["url"])
 	testenv.Must(t, err)

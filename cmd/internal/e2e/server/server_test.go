@@ -16,42 +16,45 @@ import (
 
 func TestARestartKeepsPeopleEditsAndSaves(t *testing.T) {
 	t.Parallel()
-	dbtest.EachURL(t, func(t *testing.T, database string) {
-		games := e2e.GameFolder(t, probe.Package())
-		testenv.Must(t, os.WriteFile(filepath.Join(games, "broken.mrp"), []byte("not a game"), 0o600))
-		flags := []string{"--data", t.TempDir(), "--db", database, "--games", games, "--node-token", e2e.NodeToken}
-		server := e2e.StartServe(t, flags...)
-		operator, player := e2e.NewCaller(t, server.URL, ""), e2e.NewCaller(t, server.URL, "")
-		operator.Must(http.MethodGet, "/healthz", nil)
-		code := e2e.AnnouncedSetupCode.FindStringSubmatch(server.Log.String())[1]
-		operator.Must(http.MethodPost, "/api/v1/setup", map[string]string{"code": code, "name": "老板", "password": e2e.Password})
-		operator.AwaitTrials()
-		before := operator.AllGames()
-		if len(before) != 3 || before[0].ID != "demo" || before[1].ID != "flash" {
-			t.Fatalf("the games are %v", before)
-		}
-		game := before[2].ID
-		operator.Must(http.MethodPatch, "/api/v1/admin/games/"+game, map[string]any{"title": "Mine"})
-		operator.Must(http.MethodPatch, "/api/v1/admin/games/flash", map[string]any{"published": false})
-		before = operator.AllGames()
+	dbtest.EachURL(t, restartKeepsAll)
+	t.Run("pgbouncer", func(t *testing.T) { restartKeepsAll(t, dbtest.BehindPgBouncer(t, dbtest.PostgresURL(t))) })
+}
 
-		id := player.Enter("signup", "小明")
-		e2e.RunJSON[e2e.PlayReport](t, "play", "--server", server.URL, "--game", game, "--seconds", "1", "--user", "小明", "--password", e2e.Password,
-			"--keys", e2e.FileWith(t, "keys", "100 down 0\n200 up 0\n"))
-		server.Stop()
+func restartKeepsAll(t *testing.T, database string) {
+	games := e2e.GameFolder(t, probe.Package())
+	testenv.Must(t, os.WriteFile(filepath.Join(games, "broken.mrp"), []byte("not a game"), 0o600))
+	flags := []string{"--data", t.TempDir(), "--db", database, "--games", games, "--node-token", e2e.NodeToken}
+	server := e2e.StartServe(t, flags...)
+	operator, player := e2e.NewCaller(t, server.URL, ""), e2e.NewCaller(t, server.URL, "")
+	operator.Must(http.MethodGet, "/healthz", nil)
+	code := e2e.AnnouncedSetupCode.FindStringSubmatch(server.Log.String())[1]
+	operator.Must(http.MethodPost, "/api/v1/setup", map[string]string{"code": code, "name": "老板", "password": e2e.Password})
+	operator.AwaitTrials()
+	before := operator.AllGames()
+	if len(before) != 3 || before[0].ID != "demo" || before[1].ID != "flash" {
+		t.Fatalf("the games are %v", before)
+	}
+	game := before[2].ID
+	operator.Must(http.MethodPatch, "/api/v1/admin/games/"+game, map[string]any{"title": "Mine"})
+	operator.Must(http.MethodPatch, "/api/v1/admin/games/flash", map[string]any{"published": false})
+	before = operator.AllGames()
 
-		server = e2e.StartServe(t, flags...)
-		operator.Server = server.URL
-		if e2e.AnnouncedSetupCode.MatchString(server.Log.String()) {
-			t.Errorf("there is an operator, and yet: %s", server.Log)
-		}
-		if after := operator.AllGames(); !slices.Equal(after, before) {
-			t.Errorf("the games went from %v to %v", before, after)
-		}
-		if stored := e2e.ClaimSaves(t, server.URL, server.Database, id, game).Files(); len(stored) == 0 {
-			t.Errorf("the player's save is gone: %v", stored)
-		}
-	})
+	id := player.Enter("signup", "小明")
+	e2e.RunJSON[e2e.PlayReport](t, "play", "--server", server.URL, "--game", game, "--seconds", "1", "--user", "小明", "--password", e2e.Password,
+		"--keys", e2e.FileWith(t, "keys", "100 down 0\n200 up 0\n"))
+	server.Stop()
+
+	server = e2e.StartServe(t, flags...)
+	operator.Server = server.URL
+	if e2e.AnnouncedSetupCode.MatchString(server.Log.String()) {
+		t.Errorf("there is an operator, and yet: %s", server.Log)
+	}
+	if after := operator.AllGames(); !slices.Equal(after, before) {
+		t.Errorf("the games went from %v to %v", before, after)
+	}
+	if stored := e2e.ClaimSaves(t, server.URL, server.Database, id, game).Files(); len(stored) == 0 {
+		t.Errorf("the player's save is gone: %v", stored)
+	}
 }
 
 func TestDeletingAnAccountEndsItsGameAndErasesItsSaves(t *testing.T) {
