@@ -11,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/internal/pause"
-	"github.com/tilecast/tilecast/internal/usage"
+	"github.com/tilecast/tilecast/internal/procmeter"
 )
 
 const (
@@ -35,7 +35,7 @@ type supervisor struct {
 	gone             chan struct{}
 	inventoryChanged notifier
 	// meter belongs to the goroutine that reports.
-	meter usage.Meter
+	meter procmeter.Meter
 
 	stateMu sync.Mutex
 	current agentState

@@ -16,8 +16,8 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/internal/procmeter"
 	"github.com/tilecast/tilecast/internal/testenv"
-	"github.com/tilecast/tilecast/internal/usage"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -51,7 +51,7 @@ func measurePlayers(b *testing.B, players int, duration time.Duration) {
 	awaitTrials(b, e2e.NewCaller(b, server.URL, e2e.AdminToken))
 
 	pid, player := server.PID(), headless.Config{Server: server.URL, AdminToken: e2e.AdminToken, Duration: duration}
-	var meter usage.Meter
+	var meter procmeter.Meter
 	meter.Read(pid)
 	began := time.Now()
 	var firstFrames, delays []time.Duration

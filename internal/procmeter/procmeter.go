@@ -1,5 +1,5 @@
-// Package usage measures a process together with the processes that it has started.
-package usage
+// Package procmeter measures a process together with the processes that it has started.
+package procmeter
 
 import "time"
 
