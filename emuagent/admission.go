@@ -99,7 +99,7 @@ func (s *seat) beginSession(ctx context.Context, key progress.Key, request *ctlp
 		// The next node must not take the lease for that of a session which was cut off.
 		return errors.Join(err, session.close(ctx))
 	}
-	s.session = session
+	s.session, s.meter = session, meter{grant: request.GetGrant(), bytesBefore: s.bytesSent}
 	return nil
 }
 

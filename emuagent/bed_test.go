@@ -58,6 +58,7 @@ type bed struct {
 	config    emuagent.Config
 	stopAgent func()
 	relay     bedRelay
+	usage     usageLog
 	// newestSocket is the server's end of the WebSocket that was opened last.
 	newestSocket atomic.Pointer[net.Conn]
 }
@@ -88,11 +89,12 @@ func inPreparedBed(t *testing.T, prepare func(*bed), test func(*testing.T, *bed)
 func (b *bed) startSignaling(log *slog.Logger) {
 	var err error
 	b.signaling, err = signaling.New(signaling.Config{
-		Identify: identify,
-		DB:       b.db,
-		Package:  func(_ context.Context, game string) (string, error) { return game, nil },
-		TURN:     b.relay.offer(),
-		Log:      log,
+		Identify:    identify,
+		DB:          b.db,
+		Package:     func(_ context.Context, game string) (string, error) { return game, nil },
+		TURN:        b.relay.offer(),
+		ReportUsage: b.usage.note,
+		Log:         log,
 	})
 	testenv.Must(b.t, err)
 	router := httpapi.NewRouter(slog.Default())

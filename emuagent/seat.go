@@ -41,6 +41,7 @@ type seat struct {
 	departAt   time.Time
 	reportedAt time.Time
 	bytesSent  uint64
+	meter      meter
 	allowance  allowance
 }
 
@@ -109,6 +110,7 @@ func (s *seat) run(ctx context.Context) {
 		case <-timer.C:
 		}
 		timer.Reset(time.Until(s.tick(ctx)))
+		s.meter.count(s.isPlayed())
 	}
 }
 
@@ -262,6 +264,7 @@ func (s *seat) drop(p *participant, end *playpb.End, cause error) {
 	s.log().Info("holding a seat", "cause", cause)
 	s.session.hangUp(p, end)
 	s.session.leave()
+	s.meter.droppedFor = end
 	s.heldUntil = time.Now().Add(s.agent.config.HoldFor)
 	s.report()
 }
@@ -272,6 +275,7 @@ func (s *seat) finish(ctx context.Context, end *playpb.End) {
 	if session == nil {
 		return
 	}
+	s.endUsage(end)
 	s.cancelJoin()
 	s.releaseJoiners(end)
 	session.requests.drain()
@@ -311,7 +315,7 @@ func (s *seat) freshStatus() *ctlpb.SeatStatus {
 }
 
 func (s *seat) status() *ctlpb.SeatStatus {
-	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state(), CanYield: s.canYield(), BytesSent: s.bytesSent}
+	status := &ctlpb.SeatStatus{Seat: s.number, Epoch: s.epoch, State: s.state(), CanYield: s.canYield(), BytesSent: s.bytesSent, Usage: s.usage()}
 	if s.session == nil {
 		return status
 	}

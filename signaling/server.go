@@ -20,6 +20,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/internal/replica"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
@@ -35,6 +36,8 @@ type Config struct {
 	AdmitNode func(ctx context.Context, name string, labels map[string]string) error
 	// DB keeps the invites. InviteRoutes and KeepInvites need it.
 	DB *db.DB
+	// NoteAnswer hears how each request for a seat at a known game came out.
+	NoteAnswer func(player, game string, reconnect bool, err error)
 	// Region is for players who name none, and whose proxy does not either.
 	Region string
 	// Replicas joins this server to others. Without it, the server is alone.
@@ -46,6 +49,7 @@ type Config struct {
 
 	// These are as in alloc.Config. Without a GrantKey the server makes one.
 	Admit           func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
+	ReportUsage     func(*ctlpb.Grant, *ctlpb.Usage)
 	GrantKey        grant.Key
 	SeatsPerAddress *int
 }
@@ -97,7 +101,7 @@ func New(config Config) (*Server, error) {
 	s.joinsByAddress = ratelimit.New("tries at joining", 200, 100*time.Millisecond)
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.Allocator = alloc.New(alloc.Config{
-		GrantKey: config.GrantKey, Admit: config.Admit, SeatsPerAddress: config.SeatsPerAddress,
+		GrantKey: config.GrantKey, Admit: config.Admit, ReportUsage: config.ReportUsage, SeatsPerAddress: config.SeatsPerAddress,
 		ExpectsStragglers: config.Replicas.ExpectsStragglers, Closing: s.closing.Done(), Log: config.Log,
 		GameOver: func(player string) { s.invites.noteOver(player, "") },
 	})

@@ -3,6 +3,7 @@ package signaling
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -46,7 +47,7 @@ func (s *Server) createSession(ctx context.Context, in *sessionInput) (api.Sessi
 	request, err := s.readRequest(ctx, in)
 	var seat alloc.Reservation
 	if err == nil {
-		seat, err = s.Allocate(ctx, request)
+		seat, err = s.allocate(ctx, request)
 	}
 	if err != nil && ctx.Err() != nil {
 		// If the caller is still there to hear this, the request ended with this replica's term as the leader.
@@ -73,6 +74,16 @@ func (s *Server) describe(ctx context.Context, seat alloc.Reservation, player st
 		ExpiresUnix: time.Now().Add(ticketLife).Unix(),
 	})
 	return session, err
+}
+
+// allocate notes the outcome, unless the request was cut off or is to be made again of a new leader.
+func (s *Server) allocate(ctx context.Context, request alloc.Request) (alloc.Reservation, error) {
+	seat, err := s.Allocate(ctx, request)
+	interrupted := err != nil && (ctx.Err() != nil || errors.Is(err, alloc.ErrInterrupted))
+	if s.config.NoteAnswer != nil && !interrupted {
+		s.config.NoteAnswer(request.Player, request.Game, request.Reconnect, err)
+	}
+	return seat, err
 }
 
 // readRequest adds who the caller is, and what the catalog says of the game.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/netip"
@@ -64,11 +65,21 @@ type controlFlags struct {
 	NodeToken       string         `placeholder:"TOKEN" help:"A fixed token with which nodes may join."`
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
 	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is nine seats in ten, and at most 16 for a public address."`
+	UsageDays       usageDays      `default:"400" placeholder:"DAYS" help:"How long to keep the record of each session. Older ones are deleted."`
 	billingFlags
 	networkFlags
 	replicaFlags
 	profileFlags
 	logFlags
+}
+
+type usageDays uint16
+
+func (d usageDays) Validate() error {
+	if d == 0 {
+		return errors.New("must be at least 1")
+	}
+	return nil
 }
 
 // networkFlags belong to serve and control.
@@ -91,7 +102,7 @@ func (f controlFlags) config(con console) control.Config {
 		TLSCert: f.TLSCert, TLSKey: f.TLSKey, TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
 		Storage: storage.Config(f.storageFlags), GamesDir: f.Games,
 		Signup: f.Signup == "open", GuestBytes: int64(f.GuestStorage) << 20, PasswordHelp: f.PasswordHelp,
-		AdminToken: f.AdminToken, NodeToken: f.NodeToken,
+		AdminToken: f.AdminToken, NodeToken: f.NodeToken, UsageDays: int(f.UsageDays),
 		PeerListen: f.PeerListen, PeerAddress: f.PeerAddress, Region: f.Region, ProfilePort: f.ProfilePort, Log: f.logger(con.err),
 	}
 	for _, proxy := range f.TrustedProxies {

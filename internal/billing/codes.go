@@ -180,6 +180,6 @@ func (s *Service) exportCodes(w http.ResponseWriter, r *http.Request, in *batchP
 			return []any{printedCode(code), batch.AmountFen, batch.Label, player, timeOf(redeemedAt)}, nil
 		}
 		return s.sheet(w, "codes", "code,amount_fen,label,redeemed_by,redeemed_at").
-			fill(b, cells, `SELECT code, player, redeemed_at FROM redeem_codes WHERE batch = $1 ORDER BY code`, batch.ID)
+			Fill(b.ctx, b.tx, cells, `SELECT code, player, redeemed_at FROM redeem_codes WHERE batch = $1 ORDER BY code`, batch.ID)
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/spreadsheet"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -39,6 +40,10 @@ func (s *Service) chosen(query api.SaleQuery) (condition string, args []any) {
 		}
 	}
 	return condition, args
+}
+
+func (s *Service) sheet(w http.ResponseWriter, name, heading string) spreadsheet.Sheet {
+	return spreadsheet.Sheet{To: w, Name: name, Heading: heading, Zone: s.zone, Log: s.config.Log}
 }
 
 type salesPage struct {
@@ -76,7 +81,7 @@ func (s *Service) exportSales(w http.ResponseWriter, r *http.Request, in *api.Sa
 	condition, args := s.chosen(*in)
 	const heading = "id,confirmed_at,paid_at,player,player_name,game,game_title,kind,title,text,price_fen,method,state,reason,delivered"
 	return s.view(r.Context(), func(b books) error {
-		return s.sheet(w, "purchases", heading).fill(b, cells, selectPurchases+condition+` ORDER BY confirmed_at, id`, args...)
+		return s.sheet(w, "purchases", heading).Fill(b.ctx, b.tx, cells, selectPurchases+condition+` ORDER BY confirmed_at, id`, args...)
 	})
 }
 
@@ -90,7 +95,7 @@ func (s *Service) exportLedger(w http.ResponseWriter, r *http.Request, in *api.D
 	}
 	first, last := s.span(*in)
 	return s.view(r.Context(), func(b books) error {
-		return s.sheet(w, "ledger", "id,time,kind,player,reference,from,to,amount_fen").fill(b, cells, `
+		return s.sheet(w, "ledger", "id,time,kind,player,reference,from,to,amount_fen").Fill(b.ctx, b.tx, cells, `
 			SELECT id, created_at, kind, player, reference, from_book, to_book, amount FROM ledger
 			WHERE created_at BETWEEN $1 AND $2 ORDER BY created_at, id`, first, last)
 	})
@@ -134,7 +139,7 @@ func (s *Service) exportRevenue(w http.ResponseWriter, r *http.Request, in *api.
 	if err != nil {
 		return err
 	}
-	s.sheet(w, "revenue", "day,game,game_title,purchases,paid_fen,refunded_fen,net_fen").write(func(line func(...any)) error {
+	s.sheet(w, "revenue", "day,game,game_title,purchases,paid_fen,refunded_fen,net_fen").Write(func(line func(...any)) error {
 		for _, row := range revenue.Rows {
 			line(row.Day, row.Game, row.GameTitle, row.Purchases, row.PaidFen, row.RefundedFen, row.NetFen)
 		}

@@ -1054,7 +1054,9 @@ type SeatStatus struct {
 	// Those who have joined the host.
 	Joiners []*Joiner `protobuf:"bytes,12,rep,name=joiners,proto3" json:"joiners,omitempty"`
 	// In the status that frees a seat: the game has ended, and is not about to go on elsewhere. That ends its invites.
-	Over          bool `protobuf:"varint,13,opt,name=over,proto3" json:"over,omitempty"`
+	Over bool `protobuf:"varint,13,opt,name=over,proto3" json:"over,omitempty"`
+	// That of the seat's session. An idle seat gives that of its last, so that an ending outlasts a lost connection.
+	Usage         *Usage `protobuf:"bytes,14,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1180,6 +1182,94 @@ func (x *SeatStatus) GetOver() bool {
 	return false
 }
 
+func (x *SeatStatus) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+// Usage counts a session from its start, over all its connections.
+type Usage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// That of the Reserve which began the session. It names the record, the player and the game.
+	Grant []byte `protobuf:"bytes,1,opt,name=grant,proto3" json:"grant,omitempty"`
+	// Without time held or paused.
+	PlayedMs  uint64 `protobuf:"varint,2,opt,name=played_ms,json=playedMs,proto3" json:"played_ms,omitempty"`
+	BytesSent uint64 `protobuf:"varint,3,opt,name=bytes_sent,json=bytesSent,proto3" json:"bytes_sent,omitempty"`
+	// That of the last connection. Empty if there was none.
+	Path string `protobuf:"bytes,4,opt,name=path,proto3" json:"path,omitempty"`
+	// Why it ended, such as "quit". Empty until then. docs/company.md lists the words.
+	Ending        string `protobuf:"bytes,5,opt,name=ending,proto3" json:"ending,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Usage) Reset() {
+	*x = Usage{}
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Usage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Usage) ProtoMessage() {}
+
+func (x *Usage) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Usage.ProtoReflect.Descriptor instead.
+func (*Usage) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Usage) GetGrant() []byte {
+	if x != nil {
+		return x.Grant
+	}
+	return nil
+}
+
+func (x *Usage) GetPlayedMs() uint64 {
+	if x != nil {
+		return x.PlayedMs
+	}
+	return 0
+}
+
+func (x *Usage) GetBytesSent() uint64 {
+	if x != nil {
+		return x.BytesSent
+	}
+	return 0
+}
+
+func (x *Usage) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Usage) GetEnding() string {
+	if x != nil {
+		return x.Ending
+	}
+	return ""
+}
+
 // SoundStats counts over one connection.
 type SoundStats struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1195,7 +1285,7 @@ type SoundStats struct {
 
 func (x *SoundStats) Reset() {
 	*x = SoundStats{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1207,7 +1297,7 @@ func (x *SoundStats) String() string {
 func (*SoundStats) ProtoMessage() {}
 
 func (x *SoundStats) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[10]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1220,7 +1310,7 @@ func (x *SoundStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoundStats.ProtoReflect.Descriptor instead.
 func (*SoundStats) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{10}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SoundStats) GetPacketsSent() uint64 {
@@ -1273,7 +1363,7 @@ type Reserve struct {
 
 func (x *Reserve) Reset() {
 	*x = Reserve{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1285,7 +1375,7 @@ func (x *Reserve) String() string {
 func (*Reserve) ProtoMessage() {}
 
 func (x *Reserve) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[11]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1298,7 +1388,7 @@ func (x *Reserve) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserve.ProtoReflect.Descriptor instead.
 func (*Reserve) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{11}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Reserve) GetSeat() uint32 {
@@ -1376,7 +1466,7 @@ type Admit struct {
 
 func (x *Admit) Reset() {
 	*x = Admit{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1388,7 +1478,7 @@ func (x *Admit) String() string {
 func (*Admit) ProtoMessage() {}
 
 func (x *Admit) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[12]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1401,7 +1491,7 @@ func (x *Admit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Admit.ProtoReflect.Descriptor instead.
 func (*Admit) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{12}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Admit) GetSeat() uint32 {
@@ -1463,7 +1553,7 @@ type Joiner struct {
 
 func (x *Joiner) Reset() {
 	*x = Joiner{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1475,7 +1565,7 @@ func (x *Joiner) String() string {
 func (*Joiner) ProtoMessage() {}
 
 func (x *Joiner) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[13]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1488,7 +1578,7 @@ func (x *Joiner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Joiner.ProtoReflect.Descriptor instead.
 func (*Joiner) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{13}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Joiner) GetPlayer() string {
@@ -1542,7 +1632,7 @@ type Dismiss struct {
 
 func (x *Dismiss) Reset() {
 	*x = Dismiss{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1644,7 @@ func (x *Dismiss) String() string {
 func (*Dismiss) ProtoMessage() {}
 
 func (x *Dismiss) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[14]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1657,7 @@ func (x *Dismiss) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Dismiss.ProtoReflect.Descriptor instead.
 func (*Dismiss) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{14}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Dismiss) GetSeat() uint32 {
@@ -1628,7 +1718,7 @@ type Grant struct {
 
 func (x *Grant) Reset() {
 	*x = Grant{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1640,7 +1730,7 @@ func (x *Grant) String() string {
 func (*Grant) ProtoMessage() {}
 
 func (x *Grant) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[15]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1653,7 +1743,7 @@ func (x *Grant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Grant.ProtoReflect.Descriptor instead.
 func (*Grant) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{15}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Grant) GetAgent() string {
@@ -1746,7 +1836,7 @@ type Reserved struct {
 
 func (x *Reserved) Reset() {
 	*x = Reserved{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +1848,7 @@ func (x *Reserved) String() string {
 func (*Reserved) ProtoMessage() {}
 
 func (x *Reserved) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[16]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +1861,7 @@ func (x *Reserved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reserved.ProtoReflect.Descriptor instead.
 func (*Reserved) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{16}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Reserved) GetSeat() uint32 {
@@ -1837,7 +1927,7 @@ type Relay struct {
 
 func (x *Relay) Reset() {
 	*x = Relay{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +1939,7 @@ func (x *Relay) String() string {
 func (*Relay) ProtoMessage() {}
 
 func (x *Relay) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[17]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +1952,7 @@ func (x *Relay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relay.ProtoReflect.Descriptor instead.
 func (*Relay) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{17}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Relay) GetSeat() uint32 {
@@ -1905,7 +1995,7 @@ type Addresses struct {
 
 func (x *Addresses) Reset() {
 	*x = Addresses{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1917,7 +2007,7 @@ func (x *Addresses) String() string {
 func (*Addresses) ProtoMessage() {}
 
 func (x *Addresses) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[18]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1930,7 +2020,7 @@ func (x *Addresses) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addresses.ProtoReflect.Descriptor instead.
 func (*Addresses) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{18}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Addresses) GetAddresses() []string {
@@ -1950,7 +2040,7 @@ type IceServers struct {
 
 func (x *IceServers) Reset() {
 	*x = IceServers{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2052,7 @@ func (x *IceServers) String() string {
 func (*IceServers) ProtoMessage() {}
 
 func (x *IceServers) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[19]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2065,7 @@ func (x *IceServers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers.ProtoReflect.Descriptor instead.
 func (*IceServers) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *IceServers) GetServers() []*IceServers_Server {
@@ -1999,7 +2089,7 @@ type Candidates struct {
 
 func (x *Candidates) Reset() {
 	*x = Candidates{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2011,7 +2101,7 @@ func (x *Candidates) String() string {
 func (*Candidates) ProtoMessage() {}
 
 func (x *Candidates) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[20]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2024,7 +2114,7 @@ func (x *Candidates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidates.ProtoReflect.Descriptor instead.
 func (*Candidates) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Candidates) GetSeat() uint32 {
@@ -2067,7 +2157,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2079,7 +2169,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[21]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2092,7 +2182,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{21}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Release) GetSeat() uint32 {
@@ -2132,7 +2222,7 @@ type Ticket struct {
 
 func (x *Ticket) Reset() {
 	*x = Ticket{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2144,7 +2234,7 @@ func (x *Ticket) String() string {
 func (*Ticket) ProtoMessage() {}
 
 func (x *Ticket) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[22]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2157,7 +2247,7 @@ func (x *Ticket) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
 func (*Ticket) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{22}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Ticket) GetAgent() string {
@@ -2213,7 +2303,7 @@ type IceServers_Server struct {
 
 func (x *IceServers_Server) Reset() {
 	*x = IceServers_Server{}
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2225,7 +2315,7 @@ func (x *IceServers_Server) String() string {
 func (*IceServers_Server) ProtoMessage() {}
 
 func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_ctl_proto_msgTypes[24]
+	mi := &file_proto_ctlpb_ctl_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2238,7 +2328,7 @@ func (x *IceServers_Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IceServers_Server.ProtoReflect.Descriptor instead.
 func (*IceServers_Server) Descriptor() ([]byte, []int) {
-	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{19, 0}
+	return file_proto_ctlpb_ctl_proto_rawDescGZIP(), []int{20, 0}
 }
 
 func (x *IceServers_Server) GetUrls() []string {
@@ -2328,7 +2418,7 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	"ticket_key\x18\x02 \x01(\fR\tticketKey\x12\x14\n" +
 	"\x05drain\x18\x03 \x01(\bR\x05drainJ\x04\b\x01\x10\x02\"<\n" +
 	"\aFigures\x121\n" +
-	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\x98\x03\n" +
+	"\x05seats\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.SeatStatusR\x05seats\"\xc6\x03\n" +
 	"\n" +
 	"SeatStatus\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\rR\x04seat\x12\x14\n" +
@@ -2345,7 +2435,15 @@ const file_proto_ctlpb_ctl_proto_rawDesc = "" +
 	" \x01(\v2\x1b.tilecast.ctl.v1.SoundStatsR\x05sound\x12\x14\n" +
 	"\x05grant\x18\v \x01(\fR\x05grant\x121\n" +
 	"\ajoiners\x18\f \x03(\v2\x17.tilecast.ctl.v1.JoinerR\ajoiners\x12\x12\n" +
-	"\x04over\x18\r \x01(\bR\x04over\"\x85\x01\n" +
+	"\x04over\x18\r \x01(\bR\x04over\x12,\n" +
+	"\x05usage\x18\x0e \x01(\v2\x16.tilecast.ctl.v1.UsageR\x05usage\"\x85\x01\n" +
+	"\x05Usage\x12\x14\n" +
+	"\x05grant\x18\x01 \x01(\fR\x05grant\x12\x1b\n" +
+	"\tplayed_ms\x18\x02 \x01(\x04R\bplayedMs\x12\x1d\n" +
+	"\n" +
+	"bytes_sent\x18\x03 \x01(\x04R\tbytesSent\x12\x12\n" +
+	"\x04path\x18\x04 \x01(\tR\x04path\x12\x16\n" +
+	"\x06ending\x18\x05 \x01(\tR\x06ending\"\x85\x01\n" +
 	"\n" +
 	"SoundStats\x12!\n" +
 	"\fpackets_sent\x18\x01 \x01(\x04R\vpacketsSent\x12!\n" +
@@ -2465,7 +2563,7 @@ func file_proto_ctlpb_ctl_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_ctlpb_ctl_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_proto_ctlpb_ctl_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(Phase)(0),                // 0: tilecast.ctl.v1.Phase
 	(SeatState)(0),            // 1: tilecast.ctl.v1.SeatState
@@ -2480,58 +2578,60 @@ var file_proto_ctlpb_ctl_proto_goTypes = []any{
 	(*Welcome)(nil),           // 10: tilecast.ctl.v1.Welcome
 	(*Figures)(nil),           // 11: tilecast.ctl.v1.Figures
 	(*SeatStatus)(nil),        // 12: tilecast.ctl.v1.SeatStatus
-	(*SoundStats)(nil),        // 13: tilecast.ctl.v1.SoundStats
-	(*Reserve)(nil),           // 14: tilecast.ctl.v1.Reserve
-	(*Admit)(nil),             // 15: tilecast.ctl.v1.Admit
-	(*Joiner)(nil),            // 16: tilecast.ctl.v1.Joiner
-	(*Dismiss)(nil),           // 17: tilecast.ctl.v1.Dismiss
-	(*Grant)(nil),             // 18: tilecast.ctl.v1.Grant
-	(*Reserved)(nil),          // 19: tilecast.ctl.v1.Reserved
-	(*Relay)(nil),             // 20: tilecast.ctl.v1.Relay
-	(*Addresses)(nil),         // 21: tilecast.ctl.v1.Addresses
-	(*IceServers)(nil),        // 22: tilecast.ctl.v1.IceServers
-	(*Candidates)(nil),        // 23: tilecast.ctl.v1.Candidates
-	(*Release)(nil),           // 24: tilecast.ctl.v1.Release
-	(*Ticket)(nil),            // 25: tilecast.ctl.v1.Ticket
-	nil,                       // 26: tilecast.ctl.v1.Hello.LabelsEntry
-	(*IceServers_Server)(nil), // 27: tilecast.ctl.v1.IceServers.Server
+	(*Usage)(nil),             // 13: tilecast.ctl.v1.Usage
+	(*SoundStats)(nil),        // 14: tilecast.ctl.v1.SoundStats
+	(*Reserve)(nil),           // 15: tilecast.ctl.v1.Reserve
+	(*Admit)(nil),             // 16: tilecast.ctl.v1.Admit
+	(*Joiner)(nil),            // 17: tilecast.ctl.v1.Joiner
+	(*Dismiss)(nil),           // 18: tilecast.ctl.v1.Dismiss
+	(*Grant)(nil),             // 19: tilecast.ctl.v1.Grant
+	(*Reserved)(nil),          // 20: tilecast.ctl.v1.Reserved
+	(*Relay)(nil),             // 21: tilecast.ctl.v1.Relay
+	(*Addresses)(nil),         // 22: tilecast.ctl.v1.Addresses
+	(*IceServers)(nil),        // 23: tilecast.ctl.v1.IceServers
+	(*Candidates)(nil),        // 24: tilecast.ctl.v1.Candidates
+	(*Release)(nil),           // 25: tilecast.ctl.v1.Release
+	(*Ticket)(nil),            // 26: tilecast.ctl.v1.Ticket
+	nil,                       // 27: tilecast.ctl.v1.Hello.LabelsEntry
+	(*IceServers_Server)(nil), // 28: tilecast.ctl.v1.IceServers.Server
 }
 var file_proto_ctlpb_ctl_proto_depIdxs = []int32{
 	5,  // 0: tilecast.ctl.v1.Up.hello:type_name -> tilecast.ctl.v1.Hello
 	12, // 1: tilecast.ctl.v1.Up.status:type_name -> tilecast.ctl.v1.SeatStatus
-	19, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
-	21, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
+	20, // 2: tilecast.ctl.v1.Up.reserved:type_name -> tilecast.ctl.v1.Reserved
+	22, // 3: tilecast.ctl.v1.Up.addresses:type_name -> tilecast.ctl.v1.Addresses
 	7,  // 4: tilecast.ctl.v1.Up.load:type_name -> tilecast.ctl.v1.Load
 	8,  // 5: tilecast.ctl.v1.Up.inventory:type_name -> tilecast.ctl.v1.Inventory
 	11, // 6: tilecast.ctl.v1.Up.figures:type_name -> tilecast.ctl.v1.Figures
 	6,  // 7: tilecast.ctl.v1.Up.backlog:type_name -> tilecast.ctl.v1.Backlog
 	10, // 8: tilecast.ctl.v1.Down.welcome:type_name -> tilecast.ctl.v1.Welcome
-	14, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
-	20, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
-	24, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
-	22, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
-	23, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
+	15, // 9: tilecast.ctl.v1.Down.reserve:type_name -> tilecast.ctl.v1.Reserve
+	21, // 10: tilecast.ctl.v1.Down.relay:type_name -> tilecast.ctl.v1.Relay
+	25, // 11: tilecast.ctl.v1.Down.release:type_name -> tilecast.ctl.v1.Release
+	23, // 12: tilecast.ctl.v1.Down.ice_servers:type_name -> tilecast.ctl.v1.IceServers
+	24, // 13: tilecast.ctl.v1.Down.candidates:type_name -> tilecast.ctl.v1.Candidates
 	9,  // 14: tilecast.ctl.v1.Down.drain:type_name -> tilecast.ctl.v1.Drain
-	15, // 15: tilecast.ctl.v1.Down.admit:type_name -> tilecast.ctl.v1.Admit
-	17, // 16: tilecast.ctl.v1.Down.dismiss:type_name -> tilecast.ctl.v1.Dismiss
+	16, // 15: tilecast.ctl.v1.Down.admit:type_name -> tilecast.ctl.v1.Admit
+	18, // 16: tilecast.ctl.v1.Down.dismiss:type_name -> tilecast.ctl.v1.Dismiss
 	12, // 17: tilecast.ctl.v1.Hello.seats:type_name -> tilecast.ctl.v1.SeatStatus
-	26, // 18: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
+	27, // 18: tilecast.ctl.v1.Hello.labels:type_name -> tilecast.ctl.v1.Hello.LabelsEntry
 	7,  // 19: tilecast.ctl.v1.Hello.load:type_name -> tilecast.ctl.v1.Load
 	8,  // 20: tilecast.ctl.v1.Hello.inventory:type_name -> tilecast.ctl.v1.Inventory
 	6,  // 21: tilecast.ctl.v1.Hello.backlog:type_name -> tilecast.ctl.v1.Backlog
 	0,  // 22: tilecast.ctl.v1.Load.phase:type_name -> tilecast.ctl.v1.Phase
 	12, // 23: tilecast.ctl.v1.Figures.seats:type_name -> tilecast.ctl.v1.SeatStatus
 	1,  // 24: tilecast.ctl.v1.SeatStatus.state:type_name -> tilecast.ctl.v1.SeatState
-	13, // 25: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
-	16, // 26: tilecast.ctl.v1.SeatStatus.joiners:type_name -> tilecast.ctl.v1.Joiner
-	16, // 27: tilecast.ctl.v1.Admit.joiner:type_name -> tilecast.ctl.v1.Joiner
-	27, // 28: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
-	2,  // 29: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	14, // 25: tilecast.ctl.v1.SeatStatus.sound:type_name -> tilecast.ctl.v1.SoundStats
+	17, // 26: tilecast.ctl.v1.SeatStatus.joiners:type_name -> tilecast.ctl.v1.Joiner
+	13, // 27: tilecast.ctl.v1.SeatStatus.usage:type_name -> tilecast.ctl.v1.Usage
+	17, // 28: tilecast.ctl.v1.Admit.joiner:type_name -> tilecast.ctl.v1.Joiner
+	28, // 29: tilecast.ctl.v1.IceServers.servers:type_name -> tilecast.ctl.v1.IceServers.Server
+	2,  // 30: tilecast.ctl.v1.Release.reason:type_name -> tilecast.ctl.v1.ReleaseReason
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_ctl_proto_init() }
@@ -2567,7 +2667,7 @@ func file_proto_ctlpb_ctl_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_ctl_proto_rawDesc), len(file_proto_ctlpb_ctl_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

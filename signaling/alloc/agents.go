@@ -60,6 +60,7 @@ func (al *Allocator) add(hello *ctlpb.Hello, conn AgentConn, welcome *ctlpb.Welc
 	conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Welcome{Welcome: welcome}})
 	for number, status := range hello.GetSeats() {
 		s := &seat{agent: a, number: uint32(number), since: now}
+		al.passUsage(s, status.GetUsage())
 		s.status = al.verify(s, status)
 		a.seats = append(a.seats, s)
 		al.noteConnection(s, now)
@@ -103,8 +104,12 @@ func (al *Allocator) update(a *agent, statuses ...*ctlpb.SeatStatus) {
 
 func (al *Allocator) updateSeat(a *agent, status *ctlpb.SeatStatus) {
 	s := a.seat(status.GetSeat())
+	if s == nil || a.gone {
+		return
+	}
+	al.passUsage(s, status.GetUsage())
 	// A status from before the latest reservation would free a seat that has just been given away.
-	if s == nil || a.gone || status.GetEpoch() < s.status.GetEpoch() {
+	if status.GetEpoch() < s.status.GetEpoch() {
 		return
 	}
 	now, player, hadGame := time.Now(), s.status.GetPlayer(), s.status.GetState() > ctlpb.SeatState_SEAT_STATE_WAITING
@@ -140,6 +145,7 @@ func (al *Allocator) setLoad(a *agent, load *ctlpb.Load) {
 	now := time.Now()
 	before := a.room(now)
 	a.load, a.lastLoadAt = load, now
+	al.repeatUsage(a, now)
 	if a.room(now) > before {
 		al.dispatch(now)
 	}

@@ -22,6 +22,8 @@ type Config struct {
 	// Admit may refuse a player. It returns their lease on a game if its session has not stored its
 	// last save, and the node that took it. Without it, the store is taken to have everybody's newest progress.
 	Admit func(ctx context.Context, player, game string, guest bool, network string) (node string, lease uint64, err error)
+	// ReportUsage takes what agents say of a session, with the grant that began it, again and again. It must not wait.
+	ReportUsage func(*ctlpb.Grant, *ctlpb.Usage)
 	// ExpectsStragglers reports whether agents may still be connected to a former leader. Required.
 	ExpectsStragglers func() bool
 	// SeatsPerAddress bounds an address's seats and positions in the queue together, and is 0 for no limit.

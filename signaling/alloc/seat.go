@@ -31,7 +31,8 @@ type agent struct {
 	only, lacks, full map[string]bool
 	backlog           backlog
 	// addresses is where a TURN server may send to the agent.
-	addresses []netip.AddrPort
+	addresses       []netip.AddrPort
+	usageRepeatedAt time.Time
 
 	// These count seats, and waiting players for whom a seat is kept.
 	inUse, yielding, promised int

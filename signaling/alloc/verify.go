@@ -26,6 +26,9 @@ func (al *Allocator) verify(s *seat, status *ctlpb.SeatStatus) *ctlpb.SeatStatus
 
 func (s *seat) isGranted(status *ctlpb.SeatStatus) bool {
 	g := s.grant
-	return g != nil && g.GetAgent() == s.agent.id && g.GetNode() == s.agent.name && g.GetSeat() == s.number &&
-		g.GetPlayer() == status.GetPlayer() && g.GetGame() == status.GetGame()
+	return g != nil && s.isNamedBy(g) && g.GetPlayer() == status.GetPlayer() && g.GetGame() == status.GetGame()
+}
+
+func (s *seat) isNamedBy(g *ctlpb.Grant) bool {
+	return g.GetAgent() == s.agent.id && g.GetNode() == s.agent.name && g.GetSeat() == s.number
 }

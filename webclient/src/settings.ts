@@ -8,6 +8,7 @@ const CHOICES = {
   sound: [true, false],
   quickKeys: [true, false],
   figures: [false, true],
+  popularFirst: [false, true],
   bytesPerSecond: [0, 4000, 2000, 1000],
   /** Somebody logged in here, and has not chosen to log out. */
   loggedIn: [false, true],

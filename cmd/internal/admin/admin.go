@@ -27,6 +27,7 @@ type Commands struct {
 	Assignments assignmentsCommands `cmd:"" help:"Choose which games go to which nodes."`
 	Scaling     scalingCommands     `cmd:"" help:"Show the autoscaler and its decisions."`
 	Sessions    sessionsCommands    `cmd:"" help:"List and end live sessions."`
+	Usage       usageCommands       `cmd:"" help:"Show or export who played what."`
 	Users       usersCommands       `cmd:"" help:"List and change accounts."`
 	Billing     billingCommands     `cmd:"" help:"Credit wallets, make redeem codes, and see or refund purchases."`
 	Tokens      tokensCommands      `cmd:"" help:"List, make and revoke tokens."`

@@ -43,6 +43,8 @@ type Config struct {
 	SeatsPerAddress *int
 
 	Billing billing.Policy
+	// UsageDays is how long usage records are kept.
+	UsageDays int
 
 	// PeerListen and PeerAddress are for the other replicas on a PostgreSQL database.
 	PeerListen, PeerAddress string

@@ -29,8 +29,10 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/internal/usage"
 	"github.com/tilecast/tilecast/nodemgr/autoscale"
 	"github.com/tilecast/tilecast/nodemgr/fleet"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling"
 	"github.com/tilecast/tilecast/signaling/alloc"
 	"github.com/tilecast/tilecast/turn"
@@ -57,10 +59,11 @@ type Server struct {
 	// Router has every route.
 	Router httpapi.Router
 
-	config  Config
-	sockets *sockets
-	clock   *clock.Clock
-	parts   parts
+	config   Config
+	sockets  *sockets
+	clock    *clock.Clock
+	grantKey grant.Key
+	parts    parts
 	// failed gets the error with which serving ends.
 	failed  chan error
 	cleanup cleanups
@@ -147,6 +150,8 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	records := usage.New(usage.Config{DB: database, Days: c.UsageDays, Log: log})
+	cleanup.background(records.Run)
 	accounts := account.New(account.Config{
 		DB: database, Guests: c.Guests, Signup: c.Signup, PasswordHelp: c.PasswordHelp, TrustedProxies: c.TrustedProxies,
 		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
@@ -155,10 +160,13 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 			if err := progress.Adopt(ctx, tx, guest, account); err != nil {
 				return err
 			}
+			if err := records.Adopt(ctx, tx, guest, account); err != nil {
+				return err
+			}
 			return ledger.Adopt(ctx, tx, guest, account)
 		},
 		Erase: func(ctx context.Context, id string) error {
-			return errors.Join(progress.DeletePlayer(ctx, id), ledger.DeletePlayer(ctx, id))
+			return errors.Join(progress.DeletePlayer(ctx, id), ledger.DeletePlayer(ctx, id), records.DeletePlayer(ctx, id))
 		},
 	})
 
@@ -171,6 +179,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 		},
 		Package: games.Package, AdmitNode: accounts.AdmitNode, GrantKey: grantKey, Admit: progress.Admit, Assigned: assigned.Assigned,
 		DB: database, SeatsPerAddress: c.SeatsPerAddress, TURN: offeredTURN, Region: c.Region, Replicas: replicas, Log: log,
+		ReportUsage: records.Report, NoteAnswer: records.NoteAnswer,
 	})
 	if err != nil {
 		return nil, err
@@ -220,7 +229,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	// Serving. What starts later stops sooner: a replica hands the lead on, and its own nodes store their games, while HTTP is up.
 	all := parts{
 		accounts: accounts, catalog: games, saves: progress, billing: ledger, assignments: assigned, signaling: sessions,
-		fleet: nodes, scaler: scaler, replicas: replicas, metrics: metrics,
+		usage: records, fleet: nodes, scaler: scaler, replicas: replicas, metrics: metrics,
 		health: &health{db: database, diskIsFull: func() bool { return onSQLite && disk.IsFull(sqliteFolder) }, log: log},
 	}
 	all.brand = brand.New(database)
@@ -241,7 +250,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	}
 	return &Server{
 		URL: sockets.ownURL(), HTTP: sockets.certificate.OwnClient(), NodeToken: ownNodeToken, GameSocket: sockets.udp, Fetch: games.Fetch,
-		Router: router, config: c, sockets: sockets, clock: trusted, parts: all, failed: failed, cleanup: cleanup,
+		Router: router, config: c, sockets: sockets, clock: trusted, grantKey: grantKey, parts: all, failed: failed, cleanup: cleanup,
 	}, nil
 }
 
@@ -261,6 +270,15 @@ func (s *Server) Run(ctx context.Context, out io.Writer) error {
 		return nil //nolint:nilerr // To be stopped, even while starting, is no failure.
 	}
 	return err
+}
+
+// ReportUsage takes the last reports of an agent in the same process, which has stopped.
+func (s *Server) ReportUsage(reports []*ctlpb.Usage) {
+	for _, report := range reports {
+		if granted, err := s.grantKey.Verify(report.GetGrant()); err == nil {
+			s.parts.usage.Report(granted, report)
+		}
+	}
 }
 
 // Stop returns when every part has stopped. Run must have returned.
@@ -291,7 +309,7 @@ func (s *Server) prune(ctx context.Context) {
 	for ctx.Err() == nil {
 		now := s.clock.Read().Earliest
 		err := errors.Join(s.clock.Store(ctx), s.parts.saves.Prune(ctx, now), s.parts.accounts.Prune(ctx),
-			s.parts.catalog.Prune(ctx, now), s.parts.billing.Prune(ctx, now))
+			s.parts.catalog.Prune(ctx, now), s.parts.billing.Prune(ctx, now), s.parts.usage.Prune(ctx, now))
 		switch {
 		case err == nil:
 			s.config.Log.Debug("cleared away what has expired")

@@ -19,6 +19,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/telemetry"
+	"github.com/tilecast/tilecast/internal/usage"
 	"github.com/tilecast/tilecast/nodemgr/autoscale"
 	"github.com/tilecast/tilecast/nodemgr/fleet"
 	"github.com/tilecast/tilecast/proto/api"
@@ -35,6 +36,7 @@ type parts struct {
 	brand       *brand.Store
 	saves       *saves.Store
 	billing     *billing.Service
+	usage       *usage.Service
 	assignments *assignments.Service
 	signaling   *signaling.Server
 	fleet       *fleet.Fleet
@@ -61,6 +63,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 
 	public := router.With(p.accounts.Public)
 	p.catalog.PublicRoutes(public)
+	p.usage.PublicRoutes(public)
 
 	players := router.With(p.accounts.Players, allowTransfer)
 	p.accounts.PlayerRoutes(players)
@@ -81,6 +84,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.brand.AdminRoutes(operators)
 	p.assignments.AdminRoutes(operators)
 	p.billing.AdminRoutes(operators)
+	p.usage.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := router.With(p.replicas.ToLeader, p.accounts.Operators)
 	p.fleet.AdminRoutes(leader)

@@ -68,5 +68,6 @@ func Run(ctx context.Context, c Config, out io.Writer) error {
 		}
 		return server.Run(ctx, out)
 	})
+	defer func() { server.ReportUsage(agent.LastUsage()) }()
 	return parts.Wait()
 }

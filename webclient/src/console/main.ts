@@ -20,11 +20,13 @@ import { nodesView } from "./views/nodes.ts";
 import { overviewView } from "./views/overview.ts";
 import { scalingView } from "./views/scaling.ts";
 import { tokensView } from "./views/tokens.ts";
+import { usageView } from "./views/usage.ts";
 import { usersView } from "./views/users.ts";
 import { words } from "./words/words.ts";
 
 const VIEWS = {
   overview: overviewView,
+  usage: usageView,
   games: gamesView,
   nodes: nodesView,
   scaling: scalingView,

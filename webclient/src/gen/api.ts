@@ -676,6 +676,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get players, time played, return and failed starts, by day and by game
+         * @description A session counts on the day that it began. The default is the 30 days that end today, and the most is 1,000.
+         */
+        get: operations["getUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/usage.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a row for each session and failed start, oldest first
+         * @description The default is every record. The column seconds is time played, without time held or paused.
+         */
+        get: operations["exportUsage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/users": {
         parameters: {
             query?: never;
@@ -1660,6 +1700,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/popular": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Rank the published games by their time played in the last 30 days */
+        get: operations["listPopularGames"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions": {
         parameters: {
             query?: never;
@@ -2182,6 +2239,42 @@ export interface components {
             /** @description For one account, the same reference counts once. */
             reference: string;
         };
+        DayUsage: {
+            /** Format: date */
+            day: string;
+            /** Format: int64 */
+            failed_starts: number;
+            /**
+             * Format: int64
+             * @description Those who had never played before.
+             */
+            new_players: number;
+            /**
+             * Format: int64
+             * @description Each counts once.
+             */
+            players: number;
+            /**
+             * Format: int64
+             * @description Its new players who played on the next day. Absent until that is over.
+             */
+            returned_day_1?: number;
+            /**
+             * Format: int64
+             * @description Its new players who played seven days later. Absent until that day is over.
+             */
+            returned_day_7?: number;
+            /**
+             * Format: int64
+             * @description Time played, without time held or paused.
+             */
+            seconds: number;
+            /**
+             * Format: int64
+             * @description Those that started.
+             */
+            sessions: number;
+        };
         Drain: {
             /** @enum {string} */
             by: "operator" | "autoscaler";
@@ -2331,6 +2424,22 @@ export interface components {
              * @description The least delay of the game's timer, up to 1000. The default is 30.
              */
             timer_floor_ms?: number;
+        };
+        GameUsage: {
+            /** Format: int64 */
+            failed_starts: number;
+            game: string;
+            /**
+             * Format: int64
+             * @description Time played, without time held or paused.
+             */
+            seconds: number;
+            /**
+             * Format: int64
+             * @description Those that started.
+             */
+            sessions: number;
+            title: string;
         };
         GameVersion: {
             /** Format: int64 */
@@ -2699,6 +2808,10 @@ export interface components {
             /** @description The present password. */
             password: string;
         };
+        PopularGames: {
+            /** @description Their ids, the most played first. A game that nobody played is left out. */
+            games: string[];
+        };
         Preferences: {
             preferences: {
                 [key: string]: unknown;
@@ -2797,6 +2910,12 @@ export interface components {
             reports: components["schemas"]["Node"][];
             /** Format: int64 */
             total: number;
+        };
+        Return: {
+            /** Format: int64 */
+            new_players: number;
+            /** Format: int64 */
+            returned: number;
         };
         Revenue: {
             /** @enum {string} */
@@ -3138,6 +3257,12 @@ export interface components {
             /** Format: int64 */
             packets_sent: number;
         };
+        StartFailure: {
+            /** @description The records' ending, such as no_seat, left_queue, not_connected or fault. */
+            cause: string;
+            /** Format: int64 */
+            count: number;
+        };
         Tag: {
             /** Format: int64 */
             games: number;
@@ -3240,6 +3365,51 @@ export interface components {
              */
             version: number;
         };
+        Usage: {
+            /** @description Who played again on the day after their first. */
+            day_1: components["schemas"]["Return"];
+            /** @description Who played again on the seventh day after their first. */
+            day_7: components["schemas"]["Return"];
+            /** @description Every day of the span, oldest first. */
+            days: components["schemas"]["DayUsage"][];
+            /** Format: int64 */
+            failed_starts: number;
+            /** @description The commonest first. */
+            failures: components["schemas"]["StartFailure"][];
+            /** @description The most played first. */
+            games: components["schemas"]["GameUsage"][];
+            /**
+             * Format: int64
+             * @description How long a record is kept.
+             */
+            kept_days: number;
+            /**
+             * Format: int64
+             * @description Those who had never played before.
+             */
+            new_players: number;
+            /**
+             * Format: int64
+             * @description Each counts once.
+             */
+            players: number;
+            /**
+             * Format: int64
+             * @description Time played, without time held or paused.
+             */
+            seconds: number;
+            /**
+             * Format: int64
+             * @description Those that started.
+             */
+            sessions: number;
+            time_zone: string;
+            /**
+             * Format: date
+             * @description In that zone.
+             */
+            today: string;
+        };
         User: {
             /** Format: date-time */
             created_at: string;
@@ -3334,6 +3504,7 @@ export type CodeBatch = components['schemas']['CodeBatch'];
 export type CodeBatchPage = components['schemas']['CodeBatchPage'];
 export type Credentials = components['schemas']['Credentials'];
 export type Credit = components['schemas']['Credit'];
+export type DayUsage = components['schemas']['DayUsage'];
 export type Drain = components['schemas']['Drain'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
@@ -3346,6 +3517,7 @@ export type GameEdit = components['schemas']['GameEdit'];
 export type GameGroups = components['schemas']['GameGroups'];
 export type GamePage = components['schemas']['GamePage'];
 export type GameSettings = components['schemas']['GameSettings'];
+export type GameUsage = components['schemas']['GameUsage'];
 export type GameVersion = components['schemas']['GameVersion'];
 export type GameVersionPage = components['schemas']['GameVersionPage'];
 export type ICEServer = components['schemas']['ICEServer'];
@@ -3373,6 +3545,7 @@ export type NodeReport = components['schemas']['NodeReport'];
 export type PackageCounts = components['schemas']['PackageCounts'];
 export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
+export type PopularGames = components['schemas']['PopularGames'];
 export type Preferences = components['schemas']['Preferences'];
 export type Problem = components['schemas']['Problem'];
 export type Purchase = components['schemas']['Purchase'];
@@ -3380,6 +3553,7 @@ export type PurchasePage = components['schemas']['PurchasePage'];
 export type Redeemed = components['schemas']['Redeemed'];
 export type Redemption = components['schemas']['Redemption'];
 export type ReportList = components['schemas']['ReportList'];
+export type Return = components['schemas']['Return'];
 export type Revenue = components['schemas']['Revenue'];
 export type RevenueRow = components['schemas']['RevenueRow'];
 export type Rollback = components['schemas']['Rollback'];
@@ -3401,12 +3575,14 @@ export type Session = components['schemas']['Session'];
 export type SessionRequest = components['schemas']['SessionRequest'];
 export type Setup = components['schemas']['Setup'];
 export type SoundStats = components['schemas']['SoundStats'];
+export type StartFailure = components['schemas']['StartFailure'];
 export type Tag = components['schemas']['Tag'];
 export type Tags = components['schemas']['Tags'];
 export type TakenFile = components['schemas']['TakenFile'];
 export type Token = components['schemas']['Token'];
 export type TokenPage = components['schemas']['TokenPage'];
 export type UploadedGame = components['schemas']['UploadedGame'];
+export type Usage = components['schemas']['Usage'];
 export type User = components['schemas']['User'];
 export type UserEdit = components['schemas']['UserEdit'];
 export type UserPage = components['schemas']['UserPage'];
@@ -4918,6 +5094,78 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    getUsage: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+                /** @description A name such as Asia/Shanghai, or an offset such as +08:00. */
+                time_zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Usage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exportUsage: {
+        parameters: {
+            query?: {
+                /** @description The first day, such as 2027-01-31. */
+                from?: string;
+                /** @description The last day. */
+                to?: string;
+                /** @description A name such as Asia/Shanghai, or an offset such as +08:00. */
+                time_zone?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
             };
             /** @description A failure */
             default: {
@@ -6806,6 +7054,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listPopularGames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PopularGames"];
                 };
             };
             /** @description A failure */

@@ -19,6 +19,7 @@ import { card } from "./cards.ts";
 import type { Catalog } from "./catalog.ts";
 import { isFavourite } from "./favourites.ts";
 import { Filters } from "./filters.ts";
+import { Order } from "./order.ts";
 import { Recents } from "./recents.ts";
 import { search } from "./search.ts";
 
@@ -38,6 +39,7 @@ export class Library {
     (game) => this.isFavourite(game),
     () => this.search(this.query),
   );
+  private readonly order = new Order(() => this.search(this.query));
   private readonly accountButton = button({ class: "round who" }, () =>
     openAccount(this.scope, this.account),
   );
@@ -66,7 +68,15 @@ export class Library {
     // Cards have words on them, and the language may have changed.
     this.cards = new WeakMap();
     const header = masthead(this.rerender, this.searchForm(), this.accountButton);
-    const all = el("section", {}, this.heading, this.filters.element, this.grid, this.foot);
+    const all = el(
+      "section",
+      {},
+      this.heading,
+      this.order.element,
+      this.filters.element,
+      this.grid,
+      this.foot,
+    );
     this.invitation = invitation(scope, this.account);
     document.body.replaceChildren(
       el(
@@ -93,7 +103,7 @@ export class Library {
 
   /** Fetches what is the player's own, which another device may have changed. */
   private async loadOwn(): Promise<void> {
-    await Promise.all([this.account.load(), this.recents.load()]);
+    await Promise.all([this.account.load(), this.recents.load(), this.order.load()]);
     if (this.scope.closed) return;
     this.settled = true;
     this.update();
@@ -152,7 +162,7 @@ export class Library {
     const text = words().library;
     const searching = this.query.trim() !== "";
     const filtered = this.filters.narrow(this.settled ? this.catalog.games : []);
-    const found = search(filtered, this.query);
+    const found = search(this.order.sort(filtered), this.query);
     const count = found.length;
     this.heading.replaceChildren(
       searching ? text.results : text.all,

@@ -16,6 +16,7 @@ export const en = {
     all: "All games",
     recent: "Continue playing",
     everything: "All",
+    popularFirst: "Popular first",
     favourites: "Favourites",
     favourite: "Favourite",
     play: "Play",

@@ -18,6 +18,7 @@ export const zh: Words = {
     all: "全部游戏",
     recent: "继续游戏",
     everything: "全部",
+    popularFirst: "热门优先",
     favourites: "收藏",
     favourite: "收藏",
     play: "开始游戏",

@@ -85,6 +85,7 @@ var audiences = map[string]audience{
 	"GET /api/v1/games":            forBrowsing,
 	"GET /api/v1/games/{id}":       forBrowsing,
 	"GET /api/v1/games/{id}/cover": forBrowsing,
+	"GET /api/v1/popular":          forBrowsing,
 	"GET /api/v1/tags":             forBrowsing,
 
 	"GET /api/v1/me/saves":                        forAccounts,
@@ -108,6 +109,8 @@ var audiences = map[string]audience{
 	"GET /api/v1/admin/users/{id}/wallet":           forOperators,
 	"POST /api/v1/admin/users/{id}/credits":         forOperators,
 	"POST /api/v1/admin/users/{id}/debits":          forOperators,
+	"GET /api/v1/admin/usage":                       forOperators,
+	"GET /api/v1/admin/usage.csv":                   forOperators,
 	"GET /api/v1/admin/purchases":                   forOperators,
 	"GET /api/v1/admin/purchases.csv":               forOperators,
 	"POST /api/v1/admin/purchases/{id}/refund":      forOperators,
