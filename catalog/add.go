@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -26,6 +28,12 @@ type addition struct {
 	bundledOrder int
 	// imported is the digest of the package as it lies in a folder or the program, if it does.
 	imported string
+	// hidden keeps a game that is new, or comes back, from players.
+	hidden bool
+	// notOf are games that have had its main file as a version only by mistake.
+	notOf []string
+	// reviewed is what was found when it was compared with its game, if it was.
+	reviewed *api.VersionChange
 }
 
 // findGame returns the game that an addition belongs to. A game is known by its main file, so that
@@ -34,11 +42,39 @@ func (a addition) findGame(ctx context.Context, q db.Querier) (entry, error) {
 	if a.id != "" {
 		return anyEntry(ctx, q, a.id)
 	}
-	e, err := findEntry(ctx, q, "g.id IN (SELECT game FROM game_versions WHERE package = $1)", a.digest)
-	if !errors.Is(err, ErrUnknownGame) {
+	for _, way := range [][2]string{
+		{"g.id = %s AND " + notDeleted, a.main[:idLength]},
+		{"g.id IN (SELECT game FROM game_versions WHERE package = %s)", a.digest},
+		{"NOT g.bundled AND g.id IN (SELECT game FROM game_versions WHERE main = %s)", a.main},
+	} {
+		var f filter
+		f.and(way[0], way[1])
+		for _, id := range a.notOf {
+			f.and("g.id <> %s", id)
+		}
+		if e, err := findEntry(ctx, q, strings.Join(f.conditions, " AND "), f.args...); !errors.Is(err, ErrUnknownGame) {
+			return e, err
+		}
+	}
+	return entry{}, ErrUnknownGame
+}
+
+// gameOf is findGame, but passes over a game that once got the file by a wrong pick, and has gone back since.
+func (c *Catalog) gameOf(ctx context.Context, a *addition) (entry, error) {
+	e, err := a.findGame(ctx, c.db)
+	if err != nil || a.id != "" || a.main == e.current.main || a.main[:idLength] == e.ID {
 		return e, err
 	}
-	return findEntry(ctx, q, "NOT g.bundled AND g.id IN (SELECT game FROM game_versions WHERE main = $1)", a.main)
+	versions, err := versionsOf(ctx, c.db, e.ID)
+	i := slices.IndexFunc(versions, func(v version) bool { return v.main == a.main })
+	if i < 0 {
+		return e, err
+	}
+	if _, isStrange := c.strangeness(ctx, c.openBuild(ctx, versions[i]), c.openBuild(ctx, e.current), versions[len(versions)-1]); !isStrange {
+		return e, nil
+	}
+	a.notOf = append(a.notOf, e.ID)
+	return c.gameOf(ctx, a)
 }
 
 // commit adds or changes the game in one transaction, and reports whether it or its version is new.
@@ -58,10 +94,15 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 		}
 		isNew = e.isDeleted() || indexOfPackage(versions, a.digest) < 0
 		if e.isDeleted() {
-			e.purgeAt, e.published = time.Time{}, true
+			e.purgeAt, e.published = time.Time{}, !a.hidden
 		}
-		if title := a.Parameters.Title; title != "" && title != e.current.parameters.Title {
-			e.Title = clip(title, maxTitle)
+		switch seen := a.reviewed; {
+		case seen == nil, len(versions) == 0:
+			e.Title = e.titleWith(a.Parameters.Title, versions, a.inspection.Title, titleOfFile(a.name))
+		case e.current.Version != seen.From.Version && e.current.Package != a.digest:
+			return errChangedMeanwhile
+		case e.Title == seen.From.Title:
+			e.Title = seen.To.Title
 		}
 		if err := e.use(ctx, tx, a.candidate); err != nil {
 			return err
@@ -74,16 +115,28 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 
 func (a addition) newEntry() entry {
 	id := cmp.Or(a.id, a.main[:idLength])
-	return entry{published: true, order: a.bundledOrder, Game: api.Game{
+	return entry{published: !a.hidden, order: a.bundledOrder, Game: api.Game{
 		ID: id, Bundled: a.bundledOrder > 0, Tags: []string{},
-		Title:       cmp.Or(clip(a.inspection.Title, maxTitle), clip(gamepack.Stem(a.name), maxTitle), id),
+		Title:       cmp.Or(clip(a.inspection.Title, maxTitle), titleOfFile(a.name), id),
 		Vendor:      clip(a.inspection.Vendor, maxVendor),
 		Description: clip(a.inspection.Description, maxDescription),
 	}}
 }
 
+// isOnlyMainOf reports whether it brings nothing but the main file that the game has.
+func (a addition) isOnlyMainOf(e entry) bool { return a.IsBare() && a.main == e.current.main }
+
+func titleOfFile(name string) string { return clip(gamepack.Stem(name), maxTitle) }
+
 func (c *Catalog) add(ctx context.Context, a addition, trial bool) (e entry, isNew bool, err error) {
-	err = c.admit(ctx, a.candidate, trial, func() (err error) {
+	if err := c.examine(ctx, a.candidate, trial); err != nil {
+		return e, false, err
+	}
+	return c.addExamined(ctx, a)
+}
+
+func (c *Catalog) addExamined(ctx context.Context, a addition) (e entry, isNew bool, err error) {
+	err = c.admit(ctx, a.candidate, func() (err error) {
 		e, isNew, err = c.commit(ctx, a)
 		return err
 	})
@@ -96,53 +149,4 @@ func (c *Catalog) checkMain(ctx context.Context) func([]byte) error {
 		_, err := c.inspect(ctx, Package{Main: main}, false)
 		return err
 	}
-}
-
-func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, id string) (api.UploadedGame, error) {
-	// Taken before the search for a duplicate, so that two at once are tried once.
-	if err := c.trials.Acquire(ctx, 1); err != nil {
-		return api.UploadedGame{}, err
-	}
-	defer c.trials.Release(1)
-
-	a := addition{candidate: newCandidate(given.Package), name: given.Name, id: id}
-	if err := c.mend(ctx, a.candidate); err != nil {
-		return api.UploadedGame{}, err
-	}
-	e, err := a.findGame(ctx, c.db)
-	isNew := false
-	switch {
-	case errors.Is(err, ErrUnknownGame), e.isDeleted():
-		e, isNew, err = c.add(ctx, a, true)
-	case err == nil:
-		e, isNew, err = c.addToGame(ctx, e, a)
-	}
-	if err == nil && e.current.Verdict == "" {
-		if err = c.try(ctx, e.ID, e.current); err == nil {
-			e, err = anyEntry(ctx, c.db, e.ID)
-		}
-	}
-	return api.UploadedGame{AdminGame: e.forOperators(), Duplicate: !isNew, Notes: given.Notes}, err
-}
-
-// addToGame makes an upload the current version of a game that exists. Unless the caller named
-// the game, a package that it has had changes nothing, and nor does its main file alone.
-func (c *Catalog) addToGame(ctx context.Context, e entry, a addition) (_ entry, isNew bool, err error) {
-	versions, err := versionsOf(ctx, c.db, e.ID)
-	if err != nil {
-		return e, false, err
-	}
-	isKnown := func() bool { return indexOfPackage(versions, a.digest) >= 0 }
-	if a.id == "" && a.IsBare() && !isKnown() {
-		return e, false, nil
-	}
-	if p := a.Package; p.Parameters.Settings == (gamepack.Settings{}) && !isKnown() {
-		p.Parameters.Settings = e.current.parameters.Settings
-		a.candidate = newCandidate(p)
-	}
-	if a.id == "" && isKnown() {
-		return e, false, nil
-	}
-	a.id = e.ID
-	return c.add(ctx, a, !isKnown())
 }

@@ -102,7 +102,7 @@ func TestAGameHasTheKindOfItsCurrentVersion(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		game := s.addGame("Snake")
 		equal(t, "kind of the upload", game.Kind, "text")
-		equal(t, "kind with other settings", s.patch(game.ID, `{"settings": {"program": "pen"}}`).Kind, "pen")
+		equal(t, "kind with other settings", s.patch(game.ID+"?confirm=true", `{"settings": {"program": "pen"}}`).Kind, "pen")
 		equal(t, "kind for players", s.replica().list(publicGames).Games[0].Kind, "pen")
 		s.JSON("POST "+adminGames+"/"+game.ID+"/rollback", "{}").Is(http.StatusOK)
 		equal(t, "kind after a rollback", s.list(adminGames).Games[0].Kind, "text")
@@ -128,7 +128,7 @@ func TestVersionsAndRollback(t *testing.T) {
 		equal(t, "the game that resources go to", withLevels.ID, first.ID)
 		equal(t, "version after the main file alone", s.send(adminGames, []byte("game Snake"), http.StatusOK).Version, 3)
 
-		next := s.send(path+"/versions", []byte("game Snake II"), http.StatusCreated)
+		next := s.send(path+"/versions?confirm=true", []byte("game Snake II"), http.StatusCreated)
 		equal(t, "id and title", next.ID+next.Title, first.ID+"Mine")
 		equal(t, "kept settings", next.Settings["heap_kb"], any(512.0))
 		equal(t, "current", current(), next.Package)

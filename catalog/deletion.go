@@ -38,19 +38,24 @@ func (c *Catalog) deleteGame(ctx context.Context, in *gamePath) error {
 
 // restoreGame brings a game back as it was, published or hidden.
 func (c *Catalog) restoreGame(ctx context.Context, in *gamePath) (api.AdminGame, error) {
-	var e entry
-	err := c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
-		if e, err = storedEntry(ctx, tx, in.ID); err != nil {
+	e, err := c.bringBack(ctx, in.ID, nil)
+	return e.forOperators(), err
+}
+
+// bringBack undoes a deletion. With published, it also says whether players see the game.
+func (c *Catalog) bringBack(ctx context.Context, id string, published *bool) (e entry, err error) {
+	err = c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
+		if e, err = storedEntry(ctx, tx, id); err != nil {
 			return err
 		}
 		access.Note(ctx, "game", e.ID, "title", e.Title)
 		if !e.isDeleted() {
 			return api.NotDeleted.Errorf("the game is not deleted")
 		}
-		e.purgeAt = time.Time{}
+		e.purgeAt, e.published = time.Time{}, valueOr(published, e.published)
 		return e.write(ctx, tx)
 	})
-	return e.forOperators(), err
+	return e, err
 }
 
 // Prune removes the deleted games whose time is up. Replicas may call it at the same time.

@@ -61,13 +61,13 @@ func TestAddingADeletedGameBringsItBack(t *testing.T) {
 			"an upload": func() { s.addGame("A") },
 			"a folder":  func() { equal(t, "import", s.importFolder(dir), Imported{Added: 1}) },
 		} {
-			s.patch(game.ID, `{"title": "Edited", "published": false, "settings": {"heap_kb": 512}}`)
+			edited := s.patch(game.ID, `{"title": "Edited", "published": false, "settings": {"heap_kb": 512}}`)
 			s.remove(game.ID)
 			add()
 			s.pruneAfter(2 * deletedLife)
 			// The edited title shows that it is the same row, to which the saves belong.
 			equal(t, "after "+how, s.titles(publicGames), "Edited")
-			equal(t, "the package after "+how, s.list(adminGames).Games[0].Package, game.Package)
+			equal(t, "the package after "+how, s.list(adminGames).Games[0].Package, edited.Package)
 		}
 	})
 }

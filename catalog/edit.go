@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"slices"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/gamepack"
@@ -20,8 +21,18 @@ func valueOr[T any](given *T, otherwise T) T {
 	return otherwise
 }
 
+// has reports whether the game is as the caller saw it.
+func (e *entry) has(seen api.GameFields) bool {
+	return valueOr(seen.Title, e.Title) == e.Title && valueOr(seen.Vendor, e.Vendor) == e.Vendor &&
+		valueOr(seen.Description, e.Description) == e.Description && slices.Equal(valueOr(seen.Tags, e.Tags), e.Tags) &&
+		valueOr(seen.Published, e.published) == e.published && valueOr(seen.Order, e.order) == e.order
+}
+
 // apply makes every change but that of the settings.
 func (e *entry) apply(d api.GameEdit) error {
+	if d.Was != nil && !e.has(*d.Was) {
+		return api.Conflict.Errorf("somebody changed the game meanwhile; look at it, and try again")
+	}
 	var errs [4]error
 	e.Title, errs[0] = checkText("a title", valueOr(d.Title, e.Title), maxTitle)
 	e.Vendor, errs[1] = checkText("a vendor", valueOr(d.Vendor, e.Vendor), maxVendor)
@@ -37,22 +48,29 @@ func (e *entry) apply(d api.GameEdit) error {
 	return nil
 }
 
-func (c *Catalog) editGame(ctx context.Context, in *withBody[api.GameEdit]) (api.AdminGame, error) {
-	summary, _ := json.Marshal(in.Body) // It has just been decoded.
+func (c *Catalog) editGame(ctx context.Context, in *struct {
+	ID string `path:"id"`
+	Consent
+	Body api.GameEdit
+}) (api.AdminGame, error) {
+	wanted := in.Body
+	wanted.Was = nil
+	summary, _ := json.Marshal(wanted) // It has just been decoded.
 	access.Note(ctx, "game", in.ID, "change", clip(string(summary), maxReason))
-	e, err := c.edit(ctx, in.ID, in.Body)
+	e, err := c.edit(ctx, in.ID, in.Body, in.Consent)
 	return e.forOperators(), err
 }
 
-var errChangedMeanwhile = api.Conflict.Errorf("the game got another version meanwhile; try again")
-
-func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit) (entry, error) {
+func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit, consent Consent) (entry, error) {
 	before, err := anyEntry(ctx, c.db, id)
 	if err != nil {
 		return entry{}, err
 	}
+	if consent.From != 0 && consent.From != before.current.Version {
+		return entry{}, errChangedMeanwhile
+	}
 	// A dry run, so that a bad edit stores no package.
-	if err := before.apply(d); err != nil {
+	if err := new(before).apply(d); err != nil {
 		return entry{}, err
 	}
 	next, err := c.withSettings(ctx, before.current, d.Settings)
@@ -62,8 +80,11 @@ func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit) (entry, e
 	if next == nil {
 		return c.change(ctx, id, func(_ *sql.Tx, e *entry) error { return e.apply(d) })
 	}
+	if err := c.reviewSettings(ctx, before, next, consent); err != nil {
+		return entry{}, err
+	}
 	var after entry
-	err = c.admit(ctx, next, false, func() (err error) {
+	err = c.admit(ctx, next, func() (err error) {
 		after, err = c.change(ctx, id, func(tx *sql.Tx, e *entry) error {
 			if e.current.Package != before.current.Package {
 				return errChangedMeanwhile
@@ -73,6 +94,27 @@ func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit) (entry, e
 		return err
 	})
 	return after, err
+}
+
+// reviewSettings tries a game with other settings, since those can break it as well as another file can.
+func (c *Catalog) reviewSettings(ctx context.Context, e entry, next *candidate, consent Consent) error {
+	// Settings out of range are refused at once, and not as a crash in the trial.
+	if err := c.examine(ctx, next, false); err != nil {
+		return err
+	}
+	if err := c.trials.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.trials.Release(1)
+	versions, err := versionsOf(ctx, c.db, e.ID)
+	if err != nil {
+		return err
+	}
+	change, err := c.reviewCandidate(ctx, e, versions, next, "")
+	if err != nil {
+		return err
+	}
+	return consent.allows(ctx, change)
 }
 
 // withSettings returns a version's package with other settings, or nil if they are the same.

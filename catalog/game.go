@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/api"
@@ -136,6 +137,15 @@ func publishedEntry(ctx context.Context, q db.Querier, id string) (entry, error)
 	return findEntry(ctx, q, "g.id = $1 AND g.published", db.Text(id))
 }
 
+// visibleEntry finds a hidden game too for an operator who is logged in, so that they can try it.
+// A token does not count: a company's site may show its players what it reads with one.
+func visibleEntry(ctx context.Context, q db.Querier, id string) (entry, error) {
+	if caller := access.From(ctx); caller.Role == access.Operator && !caller.Token {
+		return anyEntry(ctx, q, id)
+	}
+	return publishedEntry(ctx, q, id)
+}
+
 // write adds or replaces the game's row.
 func (e *entry) write(ctx context.Context, tx *sql.Tx) error {
 	e.updated = timeOf(time.Now().UnixMilli())
@@ -171,15 +181,25 @@ func (c *Catalog) change(ctx context.Context, id string, edit func(tx *sql.Tx, e
 	return e, err
 }
 
-// Package returns the digest of the version in which new sessions to a published game begin.
+// Package returns the digest of the version in which the caller's new session begins. Only an operator gets a hidden game's.
 func (c *Catalog) Package(ctx context.Context, game string) (digest string, err error) {
-	e, err := publishedEntry(ctx, c.db, game)
+	find := publishedEntry
+	if access.From(ctx).Role == access.Operator {
+		find = anyEntry
+	}
+	e, err := find(ctx, c.db, game)
 	return e.current.Package, err
 }
 
-// Game returns a published game.
+// CurrentVersion returns its number, for a published or hidden game.
+func (c *Catalog) CurrentVersion(ctx context.Context, game string) (int, error) {
+	e, err := anyEntry(ctx, c.db, game)
+	return e.current.Version, err
+}
+
+// Game returns a game that the caller may see.
 func (c *Catalog) Game(ctx context.Context, id string) (api.Game, error) {
-	e, err := publishedEntry(ctx, c.db, id)
+	e, err := visibleEntry(ctx, c.db, id)
 	return e.forPlayers(), err
 }
 

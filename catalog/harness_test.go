@@ -31,7 +31,7 @@ const (
 	adminGames  = "/api/v1/admin/games"
 )
 
-// site is a catalog for a runtime whose games are the text "game TITLE".
+// site is a catalog for a runtime whose games are the text "game TITLE". What follows an @ in that is their identity.
 type site struct {
 	*Catalog
 	routetest.Client
@@ -49,21 +49,30 @@ func newSite(t testing.TB, d *db.DB, storeDir string, tried *atomic.Int32) site 
 	inspect := func(_ context.Context, p Package, trial bool) (Inspection, error) {
 		title, isGame := strings.CutPrefix(string(p.Main), "game")
 		kind := cmp.Or(p.Parameters.Program, "text")
+		if strings.HasSuffix(title, " cartridge") {
+			kind = "nes"
+		}
+		_, identity, _ := strings.Cut(title, "@")
 		switch {
 		case !isGame:
 			return Inspection{}, errors.New("it does not start as a game does")
+		case kind == "nes" && p.Parameters.HeapKB > 0:
+			return Inspection{Kind: kind}, errors.New("a ROM has no heap")
 		case p.Parameters.HeapKB == 1:
 			return Inspection{}, errors.New("the heap is too small")
 		case !trial:
-			return Inspection{Title: title, Vendor: "Acme", Kind: kind}, nil
+			return Inspection{Title: title, Identity: identity, Vendor: "Acme", Kind: kind}, nil
 		case strings.Contains(title, "rotten"):
 			return Inspection{}, errors.New("a member does not inflate")
 		}
 		tried.Add(1)
+		if strings.Contains(title, "crashing") || p.Parameters.HeapKB == 256 {
+			return Inspection{Title: title, Identity: identity, Vendor: "Acme", Kind: kind, Verdict: "fault", Reason: "a bad jump"}, nil
+		}
 		if strings.Contains(title, "lacking") {
 			return Inspection{Title: title, Kind: kind, Verdict: "plays", Charges: api.GameCharges{NotSold: "it lacks a pack"}}, nil
 		}
-		return Inspection{Title: title, Vendor: "Acme", Kind: kind, Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
+		return Inspection{Title: title, Identity: identity, Vendor: "Acme", Kind: kind, Verdict: "plays", Reason: "it moves", Cover: picture(t, len(title)+1, 1)}, nil
 	}
 	formats := gamepack.Formats{{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".nes", ".gb", ".gbc", ".gba"}}}
 	c, err := New(Config{Formats: formats, DB: d, Store: store, Inspect: inspect, Log: slog.New(slog.DiscardHandler)})

@@ -53,7 +53,7 @@ func (c *Catalog) ImportFolder(ctx context.Context, dir string) (Imported, error
 		}
 		a := addition{candidate: newCandidate(file.Package), name: file.Name}
 		mend(a.candidate)
-		e, err := a.findGame(ctx, c.db)
+		e, err := c.gameOf(ctx, &a)
 		if errors.Is(err, ErrUnknownGame) {
 			e = a.newEntry()
 		} else if err != nil {
@@ -91,6 +91,13 @@ func (c *Catalog) follow(ctx context.Context, a addition) (changed bool, err err
 	a.imported = a.digest
 	e, err := a.findGame(ctx, c.db)
 	switch {
+	case e.isDeleted() && (e.imported == a.digest || e.imported == "" && a.isOnlyMainOf(e)):
+		// The folder has nothing new, so it comes back with the resources and settings that it had.
+		_, err := c.bringBack(ctx, e.ID, new(true))
+		if api.NotDeleted.Is(err) {
+			return false, nil
+		}
+		return err == nil, err
 	case errors.Is(err, ErrUnknownGame), e.isDeleted():
 	case err != nil:
 		return false, err

@@ -39,7 +39,7 @@ func TestImportFollowsTheFolderAndKeepsEdits(t *testing.T) {
 		writeFiles(t, dir, "a.json", `{"heap_kb": 1024, "title": "A, from the file"}`)
 		equal(t, "with new parameters", s.importFolder(dir), Imported{Added: 1, Known: 2, Skipped: 2})
 		game := s.list(adminGames).Games[0]
-		equal(t, "game", game.ID+game.Title, id+"A, from the file")
+		equal(t, "game", game.ID+game.Title, id+"A, edited")
 		equal(t, "heap", game.Settings["heap_kb"], any(1024.0))
 
 		must(t, os.RemoveAll(s.storeDir))

@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,6 +24,8 @@ const (
 type filter struct {
 	conditions []string
 	args       []any
+	// first is what orders the games before the library's order does, with a comma after it.
+	first string
 }
 
 // and takes a condition with a %s for each argument.
@@ -81,8 +82,8 @@ func readFilter(ctx context.Context, in api.GameQuery) (f filter, err error) {
 // page picks the ids first, so that the games which it skips are never read whole.
 func (f *filter) page(ctx context.Context, q db.Querier, page api.PageQuery) ([]entry, error) {
 	return db.Collect(ctx, q, scanEntry, fmt.Sprintf(
-		"%s WHERE g.id IN (SELECT id FROM games g %s ORDER BY sort_key, id LIMIT %d OFFSET %d) ORDER BY g.sort_key, g.id",
-		selectEntries, f.where(), api.PageSize, page.Offset()), f.args...)
+		"%s WHERE g.id IN (SELECT id FROM games g %s ORDER BY %s LIMIT %d OFFSET %d) ORDER BY %[3]s",
+		selectEntries, f.where(), f.first+"g.sort_key, g.id", api.PageSize, page.Offset()), f.args...)
 }
 
 func list[T any](ctx context.Context, d *db.DB, f filter, page api.PageQuery, show func(entry) T) ([]T, api.Paging, error) {
@@ -115,29 +116,6 @@ func (c *Catalog) listPublished(ctx context.Context, in *api.GameQuery) (page ap
 	return page, err
 }
 
-type adminQuery struct {
-	api.GameQuery
-	Published bool   `query:"published" doc:"Without it, both published and hidden games are listed."`
-	Deleted   bool   `query:"deleted" doc:"Lists the deleted games in place of the others."`
-	Verdict   string `query:"verdict"`
-}
-
-func (c *Catalog) listAll(ctx context.Context, in *adminQuery) (page api.AdminGamePage, err error) {
-	f, err := readFilter(ctx, in.GameQuery)
-	if err != nil {
-		return page, err
-	}
-	if _, r := httpapi.Exchange(ctx); r.URL.Query().Get("published") != "" {
-		f.and("g.published = %s", in.Published)
-	}
-	f.and("(g.purge_at <> 0) = %s", in.Deleted)
-	if in.Verdict != "" {
-		f.and("EXISTS (SELECT 1 FROM game_versions WHERE game = g.id AND number = g.version AND verdict = %s)", db.Text(in.Verdict))
-	}
-	page.Games, page.Paging, err = list(ctx, c.db, f, in.PageQuery, entry.forOperators)
-	return page, err
-}
-
 // Games returns the published games among at most 100 ids.
 func (c *Catalog) Games(ctx context.Context, ids []string) (map[string]api.Game, error) {
 	var f filter
@@ -152,7 +130,7 @@ func (c *Catalog) Games(ctx context.Context, ids []string) (map[string]api.Game,
 }
 
 func (c *Catalog) getPublished(ctx context.Context, in *gamePath) (api.Game, error) {
-	e, err := publishedEntry(ctx, c.db, in.ID)
+	e, err := visibleEntry(ctx, c.db, in.ID)
 	return e.forPlayers(), err
 }
 
@@ -162,11 +140,13 @@ func (c *Catalog) getAny(ctx context.Context, in *gamePath) (api.AdminGame, erro
 }
 
 func (c *Catalog) listTags(ctx context.Context, _ *struct{}) (api.Tags, error) {
-	sets, err := db.Collect(ctx, c.db, func(rows *sql.Rows, set *api.Tag) error { return rows.Scan(&set.Name, &set.Games) },
+	sets, err := db.Collect(ctx, c.db, scanCount,
 		`SELECT tags, count(*) FROM games WHERE published = $1 AND id <> $2 AND tags > '' GROUP BY tags`, true, gamepack.TestGame)
-	if err != nil {
-		return api.Tags{}, err
-	}
+	return api.Tags{Tags: countTags(sets)}, err
+}
+
+// countTags takes each game's tags as they are stored, with how many games have just those.
+func countTags(sets []api.Tag) []api.Tag {
 	bySpelling := map[string]int{}
 	for _, set := range sets {
 		for _, name := range splitLines(set.Name) {
@@ -182,5 +162,5 @@ func (c *Catalog) listTags(ctx context.Context, _ *struct{}) (api.Tags, error) {
 		tags[indexes[key]].Games += bySpelling[name]
 	}
 	slices.SortStableFunc(tags, func(a, b api.Tag) int { return b.Games - a.Games })
-	return api.Tags{Tags: tags}, nil
+	return tags
 }

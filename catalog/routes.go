@@ -11,12 +11,6 @@ type gamePath struct {
 	ID string `path:"id"`
 }
 
-// withBody is gamePath with a JSON body.
-type withBody[Body any] struct {
-	ID   string `path:"id"`
-	Body Body
-}
-
 // PublicRoutes adds the routes for anybody who may play.
 func (c *Catalog) PublicRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{
@@ -26,12 +20,12 @@ func (c *Catalog) PublicRoutes(r httpapi.Router) {
 	}, c.listPublished)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "GET /api/v1/games/{id}", ID: "getGame", Summary: "Describe a published game",
-		Description: "Errors: unknown_game (404, also for a hidden one).",
+		Description: "Errors: unknown_game (404, also for a hidden one, unless the caller is logged in as an operator).",
 	}, c.getPublished)
 	httpapi.Raw(r, httpapi.Op{
 		Route: "GET /api/v1/games/{id}/cover", ID: "getCover", Summary: "Get a published game's cover", Produces: "image/*",
 		Description: "Errors: unknown_game and no_cover (404).",
-	}, c.serveCover(publishedEntry))
+	}, c.serveCover(visibleEntry))
 	httpapi.Handle(r, httpapi.Op{Route: "GET /api/v1/tags", ID: "listTags", Summary: "List the tags of published games"}, c.listTags)
 }
 
@@ -50,11 +44,23 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 	const games, game = "/api/v1/admin/games", "/api/v1/admin/games/{id}"
 	httpapi.Handle(r, httpapi.Op{Route: "GET " + games, ID: "adminListGames", Summary: "List every game, hidden ones too"}, c.listAll)
 	httpapi.Handle(r, httpapi.Op{
+		Route: "GET /api/v1/admin/game-ids", ID: "listGameIDs", Summary: "List the ids of all games that pass the list's filters",
+		Description: "It has no pages.",
+	}, c.listIDs)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "GET /api/v1/admin/game-facets", ID: "listGameFacets", Summary: "Count the games that pass the list's filters, by verdict, kind and tag",
+	}, c.listFacets)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "PATCH " + games, ID: "editGames", Summary: "Publish, hide or tag many games", MaxBytes: maxBulkBytes,
+		Description: "It changes all of them or none. Errors: bad_request (400), unknown_game (404).",
+	}, c.editGames)
+	httpapi.Handle(r, httpapi.Op{
 		Route: "POST " + games, ID: "addGame", Summary: "Upload a game, try it, and publish it",
 		Description: "The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be " +
 			"repeated with a main file and then what lies beside it, each named by its percent-encoded path. " +
 			"A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, " +
-			"with its saves. A duplicate gets 200. Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).",
+			"with its saves. A duplicate gets 200. " +
+			"Errors: bad_request (400), harmful_version and conflict (409), too_large (413), bad_package (422), store_unavailable (503).",
 		Consumes: httpapi.FileForm, Status: http.StatusCreated, OtherStatus: http.StatusOK,
 	}, c.uploadGame)
 	httpapi.Handle(r, httpapi.Op{
@@ -65,8 +71,8 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{Route: "GET " + game, ID: "adminGetGame", Summary: "Describe any game"}, c.getAny)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "PATCH " + game, ID: "editGame", Summary: "Change the fields that the body names", MaxBytes: maxEditBytes,
-		Description: "Settings are replaced as a whole, and other settings make a new version. " +
-			"Errors: bad_request (400), conflict (409), bad_package (422, for settings out of range).",
+		Description: "Settings are replaced as a whole, and other settings make a new version, which is tried first. " +
+			"Errors: bad_request (400), harmful_version and conflict (409), bad_package (422, for settings out of range).",
 	}, c.editGame)
 	httpapi.Act(r, httpapi.Op{
 		Route: "DELETE " + game, ID: "deleteGame", Summary: "Delete a game, and end its live sessions",
@@ -95,7 +101,15 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 		Consumes: httpapi.FileForm, Status: http.StatusCreated, OtherStatus: http.StatusOK,
 	}, c.uploadVersion)
 	httpapi.Handle(r, httpapi.Op{
+		Route: "POST " + game + "/preview", ID: "previewGameVersion", Summary: "Try a version, and say what it would change",
+		Description: "It stores nothing. The form is that of adding a game.", Consumes: httpapi.FileForm,
+	}, c.previewVersion)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "GET " + game + "/versions/{version}/preview", ID: "previewRollback", Summary: "Say what making a version current would change",
+		Description: "Errors: unknown_version (404).",
+	}, c.previewRollback)
+	httpapi.Handle(r, httpapi.Op{
 		Route: "POST " + game + "/rollback", ID: "rollBackGame", Summary: "Make another version current",
-		Description: "Running games and snapshots stay on theirs. Errors: unknown_version (404).",
+		Description: "Running games and snapshots stay on theirs. Errors: unknown_version (404), harmful_version and conflict (409).",
 	}, c.rollBack)
 }

@@ -29,9 +29,8 @@ func (c *Catalog) storeError(ctx context.Context, err error) error {
 	return errors.Join(errStoreDown, err)
 }
 
-// admit inspects a candidate and stores it, and then has commit refer to it. A crash in between
-// leaves only a file for sweep.
-func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commit func() error) (err error) {
+// examine inspects a candidate, and stores nothing. For a trial, the caller holds the turn.
+func (c *Catalog) examine(ctx context.Context, given *candidate, trial bool) (err error) {
 	given.inspection, err = c.inspect(ctx, given.Package, trial)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -42,6 +41,12 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, trial bool, commi
 	if trial {
 		given.scan = c.newScan(given.Package, given.inspection)
 	}
+	return nil
+}
+
+// admit stores a candidate that has been examined, and then has commit refer to it. A crash in between
+// leaves only a file for sweep.
+func (c *Catalog) admit(ctx context.Context, given *candidate, commit func() error) error {
 	if err := c.db.Tx(ctx, func(tx *sql.Tx) error { return markLoose(ctx, tx, given.digest) }); err != nil {
 		return err
 	}

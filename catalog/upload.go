@@ -25,40 +25,48 @@ func (c *Catalog) groupFiles(_ context.Context, in *struct{ Body api.FileList })
 	return api.GameGroups{Games: games}, nil
 }
 
-func (c *Catalog) uploadGame(ctx context.Context, _ *struct{}) (api.UploadedGame, error) {
-	return c.upload(ctx, "")
+func (c *Catalog) uploadGame(ctx context.Context, in *struct {
+	Hidden bool `query:"hidden" doc:"Keeps a new game from players, so that it can be looked at first."`
+	Consent
+}) (api.UploadedGame, error) {
+	return c.upload(ctx, uploadOptions{Consent: in.Consent, hidden: in.Hidden})
 }
 
-func (c *Catalog) uploadVersion(ctx context.Context, in *gamePath) (api.UploadedGame, error) {
+// VersionUpload is embedded in the requests that carry a version of a game.
+type VersionUpload struct {
+	ID        string `path:"id"`
+	KeepFiles bool   `query:"keep_files" doc:"Takes over the current version's resources, where the upload has none of the same name."`
+}
+
+func (c *Catalog) uploadVersion(ctx context.Context, in *struct {
+	VersionUpload
+	Consent
+}) (api.UploadedGame, error) {
 	e, err := anyEntry(ctx, c.db, in.ID)
 	if err != nil {
 		return api.UploadedGame{}, err
 	}
-	return c.upload(ctx, e.ID)
+	return c.upload(ctx, uploadOptions{Consent: in.Consent, id: e.ID, keepFiles: in.KeepFiles})
 }
 
-// upload adds the request's game, as a version of the game with the id if there is one.
-func (c *Catalog) upload(ctx context.Context, id string) (answer api.UploadedGame, err error) {
-	w, r := httpapi.Exchange(ctx)
-	// A form that is too long is refused before it waits for a turn.
-	if err := formfile.CheckLength(r, gamepack.MaxBytes); err != nil {
-		return answer, err
-	}
-	if err := c.uploads.Acquire(ctx, 1); err != nil {
-		return answer, err
-	}
-	defer c.uploads.Release(1)
-	// The main file and the parameters come on top of the resources.
-	form, err := formfile.Read(w, r, gamepack.MaxBytes, gamepack.MaxFiles+2)
+func (c *Catalog) previewVersion(ctx context.Context, in *VersionUpload) (change api.VersionChange, err error) {
+	e, err := anyEntry(ctx, c.db, in.ID)
 	if err != nil {
-		return answer, err
+		return change, err
 	}
-	access.Note(ctx, "file", clip(form.Name, maxTitle))
-	given, err := c.formats.ReadFiles(form.Name, form.Files, c.checkMain(ctx))
-	if err != nil {
-		return answer, badPackage(err)
-	}
-	answer, err = c.addUpload(ctx, given, id)
+	access.Note(ctx, "game", e.ID, "title", e.Title)
+	err = c.withUpload(ctx, func(given gamepack.Upload) (err error) {
+		change, err = c.previewUpload(ctx, e, given, in.KeepFiles)
+		return err
+	})
+	return change, err
+}
+
+func (c *Catalog) upload(ctx context.Context, options uploadOptions) (answer api.UploadedGame, err error) {
+	err = c.withUpload(ctx, func(given gamepack.Upload) (err error) {
+		answer, err = c.addUpload(ctx, given, options)
+		return err
+	})
 	if err != nil {
 		return answer, err
 	}
@@ -67,4 +75,28 @@ func (c *Catalog) upload(ctx context.Context, id string) (answer api.UploadedGam
 		httpapi.SetStatus(ctx, http.StatusOK)
 	}
 	return answer, nil
+}
+
+// withUpload reads the request's game, and counts it among the uploads in memory until use returns.
+func (c *Catalog) withUpload(ctx context.Context, use func(gamepack.Upload) error) error {
+	w, r := httpapi.Exchange(ctx)
+	// A form that is too long is refused before it waits for a turn.
+	if err := formfile.CheckLength(r, gamepack.MaxBytes); err != nil {
+		return err
+	}
+	if err := c.uploads.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.uploads.Release(1)
+	// The main file and the parameters come on top of the resources.
+	form, err := formfile.Read(w, r, gamepack.MaxBytes, gamepack.MaxFiles+2)
+	if err != nil {
+		return err
+	}
+	access.Note(ctx, "file", clip(form.Name, maxTitle))
+	given, err := c.formats.ReadFiles(form.Name, form.Files, c.checkMain(ctx))
+	if err != nil {
+		return badPackage(err)
+	}
+	return use(given)
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/blob"
-	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/api"
@@ -33,6 +32,17 @@ type candidate struct {
 func newCandidate(p Package) *candidate {
 	encoded := p.Encode()
 	return &candidate{Package: p, encoded: encoded, digest: blob.Digest(encoded), main: blob.Digest(p.Main)}
+}
+
+// asVersion has no verdict.
+func (given *candidate) asVersion(number int) version {
+	return version{
+		GameVersion: api.GameVersion{
+			Version: number, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
+			Settings: given.Parameters.API(), CreatedAt: timeOf(time.Now().UnixMilli()),
+		},
+		parameters: given.Parameters, main: given.main, kind: given.inspection.Kind,
+	}
 }
 
 func badPackage(err error) error {
@@ -62,13 +72,8 @@ func (e *entry) use(ctx context.Context, tx *sql.Tx, given *candidate) error {
 		return nil
 	}
 	// Until its own trial, it goes by what is known of the version before.
-	next := version{
-		GameVersion: api.GameVersion{
-			Version: len(versions) + 1, Package: given.digest, Bytes: len(given.encoded), Resources: len(given.Resources),
-			Settings: given.Parameters.API(), CreatedAt: timeOf(time.Now().UnixMilli()),
-		},
-		parameters: given.Parameters, main: given.main, kind: given.inspection.Kind, cover: e.current.cover, saveNames: e.current.saveNames,
-	}
+	next := given.asVersion(len(versions) + 1)
+	next.cover, next.saveNames = e.current.cover, e.current.saveNames
 	parameters, err := json.Marshal(given.Parameters)
 	if err != nil {
 		return err
@@ -150,23 +155,4 @@ func (c *Catalog) listVersions(ctx context.Context, in *struct {
 	page.Current = e.current.Version
 	page.Versions, page.Paging = api.Slice(shown, in.PageQuery)
 	return page, err
-}
-
-func (c *Catalog) rollBack(ctx context.Context, in *withBody[*api.Rollback]) (api.AdminGame, error) {
-	e, err := c.change(ctx, in.ID, func(tx *sql.Tx, e *entry) error {
-		versions, err := versionsOf(ctx, tx, e.ID)
-		if err != nil {
-			return err
-		}
-		wanted := valueOr(valueOr(in.Body, api.Rollback{}).Version, e.current.Version-1)
-		i := slices.IndexFunc(versions, func(v version) bool { return v.Version == wanted })
-		if i < 0 {
-			return api.UnknownVersion.Errorf(
-				"there is no such version: the game is at %d, of %d", e.current.Version, len(versions))
-		}
-		e.current = versions[i]
-		return nil
-	})
-	access.Note(ctx, "game", in.ID, "version", e.current.Version)
-	return e.forOperators(), err
 }

@@ -2,8 +2,11 @@
 package assignments
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -40,8 +43,12 @@ func (s *Service) AdminRoutes(r httpapi.Router) {
 	}, func(ctx context.Context, in *gamePath) (api.Assignment, error) { return assignmentOf(ctx, s.db, in.ID) })
 	httpapi.Handle(r, httpapi.Op{
 		Route: "PUT /api/v1/admin/games/{id}/assignment", ID: "assignGame", Summary: "Choose the nodes to which a game goes", MaxBytes: 1 << 20,
-		Description: "Send all, or the lists; empty ones mean no node. Running games go on. Errors: bad_request (400), unknown_game (404).",
+		Description: "Send all, or the lists; empty ones mean no node. Running games go on. Errors: bad_request (400), unknown_game (404), conflict (409).",
 	}, s.assign)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "PUT /api/v1/admin/assignments", ID: "assignGames", Summary: "Choose the nodes to which many games go", MaxBytes: 1 << 20,
+		Description: "It changes all of them or none. Errors: bad_request (400), unknown_game (404).",
+	}, s.assignMany)
 }
 
 type gamePath struct {
@@ -114,7 +121,7 @@ type assignRequest struct {
 }
 
 func (s *Service) assign(ctx context.Context, in *assignRequest) (api.Assignment, error) {
-	a, err := validate(in.Body)
+	a, err := validate(in.Body.NodeChoice)
 	if err != nil {
 		return a, err
 	}
@@ -125,10 +132,48 @@ func (s *Service) assign(ctx context.Context, in *assignRequest) (api.Assignment
 		if err != nil {
 			return err
 		}
+		if in.Body.Was != nil {
+			if seen, err := validate(*in.Body.Was); err != nil || !areAlike(seen, before) {
+				return cmp.Or[error](err, api.Conflict.Errorf("somebody changed the game's nodes meanwhile; look at them, and try again"))
+			}
+		}
 		a.Game, a.Title = before.Game, before.Title
 		return write(ctx, tx, a)
 	})
 	return a, err
+}
+
+func areAlike(a, b api.Assignment) bool {
+	return a.All == b.All && slices.Equal(a.Nodes, b.Nodes) && slices.Equal(a.Labels, b.Labels)
+}
+
+func (s *Service) assignMany(ctx context.Context, in *struct{ Body api.AssignmentsEdit }) (answer api.ChangedGames, err error) {
+	a, err := validate(in.Body.NodeChoice)
+	if err != nil {
+		return answer, err
+	}
+	access.Note(ctx, "games", fmt.Sprintf("%.1000s", strings.Join(in.Body.Games, " ")),
+		"all", a.All, "nodes", strings.Join(a.Nodes, " "), "labels", strings.Join(a.Labels, " "))
+	defer s.Invalidate()
+	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
+		answer.Changed = []string{}
+		for _, a.Game = range in.Body.Games {
+			switch before, err := assignmentOf(ctx, tx, a.Game); {
+			case errors.Is(err, catalog.ErrUnknownGame):
+				return api.UnknownGame.Errorf("there is no such game as %.200q, so none was changed", a.Game)
+			case err != nil:
+				return err
+			case areAlike(a, before):
+				continue
+			}
+			if err := write(ctx, tx, a); err != nil {
+				return err
+			}
+			answer.Changed = append(answer.Changed, a.Game)
+		}
+		return nil
+	})
+	return answer, err
 }
 
 func write(ctx context.Context, tx *sql.Tx, a api.Assignment) error {
@@ -144,7 +189,7 @@ func write(ctx context.Context, tx *sql.Tx, a api.Assignment) error {
 }
 
 // validate returns the assignment with its lists sorted. It refuses an empty object, which would take a game from every node.
-func validate(edit api.AssignmentEdit) (api.Assignment, error) {
+func validate(edit api.NodeChoice) (api.Assignment, error) {
 	a, targets := api.Assignment{All: edit.All, Nodes: []string{}, Labels: []string{}}, len(edit.Nodes)+len(edit.Labels)
 	switch {
 	case !edit.All && edit.Nodes == nil && edit.Labels == nil:

@@ -33,10 +33,14 @@ const (
 	unrestorable reason = "unrestorable"
 	cameLate     reason = "late"
 	fromGuest    reason = "guest"
+	// wasMoved is for the autosave of a player whom the operator moved to another version of the game.
+	wasMoved reason = "moved"
 )
 
 // isOffered says that the player did not choose this, and so is asked which to go on from.
-func (why reason) isOffered() bool { return why == unrestorable || why == cameLate || why == fromGuest }
+func (why reason) isOffered() bool {
+	return why == unrestorable || why == cameLate || why == fromGuest || why == wasMoved
+}
 
 type keptVersion struct {
 	set     set

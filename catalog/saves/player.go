@@ -40,7 +40,7 @@ func (s *Store) listGames(ctx context.Context, in *api.PageQuery) (page api.Save
 	if err != nil {
 		return page, err
 	}
-	all, err := summaries(ctx, s.config.DB, "", k.player)
+	all, err := summaries(ctx, s.config.DB, "AND (SELECT published FROM games WHERE id = s.game)", k.player)
 	if err != nil {
 		return page, err
 	}
@@ -69,8 +69,7 @@ func summaries(ctx context.Context, q db.Querier, condition string, args ...any)
 	}
 	return db.Collect(ctx, q, scan, `
 		SELECT game, played_at, EXISTS (SELECT 1 FROM save_snapshots`+ofGame+` AND kept = 0 AND slot = 0), `+offers+`
-		FROM saves s WHERE player = $1 AND (SELECT published FROM games WHERE id = s.game)
-		AND (lease <> 0 OR bytes > 0 OR `+offers+` > 0) `+condition+`
+		FROM saves s WHERE player = $1 AND (lease <> 0 OR bytes > 0 OR `+offers+` > 0) `+condition+`
 		ORDER BY played_at DESC, game`, args...)
 }
 

@@ -80,6 +80,15 @@ func NewApp(apks map[string][]byte, parameters Parameters) (*App, error) {
 	return app, nil
 }
 
+// PackageName is that of an APK, or "" if it cannot be read.
+func PackageName(data []byte) string {
+	manifest, err := apk.Read(data)
+	if err != nil {
+		return ""
+	}
+	return manifest.Package
+}
+
 func readCopy(data []byte, activity string) (appCopy, error) {
 	manifest, err := apk.Read(data)
 	if err != nil {

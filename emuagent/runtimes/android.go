@@ -72,7 +72,7 @@ func (*androidDriver) Detect(p gamepack.Package) bool { return apkFormat.IsApp(p
 
 func (*androidDriver) Inspect(p gamepack.Package) (Info, error) {
 	_, _, err := splitAndroid(p)
-	return Info{}, err
+	return Info{Identity: android.PackageName(p.Main)}, err
 }
 
 func (d *androidDriver) Available(gamepack.Package) error {

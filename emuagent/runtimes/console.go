@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tilecast/tilecast/emuagent/check"
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -43,13 +44,23 @@ func (d *consoleDriver) Detect(p gamepack.Package) bool {
 	return console == d.console
 }
 
-func (*consoleDriver) Inspect(p gamepack.Package) (Info, error) {
+func (d *consoleDriver) Inspect(p gamepack.Package) (Info, error) {
 	_, err := libretro.Inspect(p.Main)
 	sizes, hasClock := libretro.Battery(p.Main)
 	return Info{
+		Identity:       headerTitle(d.console, p.Main),
 		Saves:          gamepack.SaveRules{Cartridge: &gamepack.Cartridge{SaveSizes: sizes, HasClock: hasClock}},
 		LoadToValidate: p.Parameters.Options != gamepack.Options{},
 	}, err
+}
+
+// headerTitle is "" for an NES ROM, whose header has none.
+func headerTitle(console libretro.Console, rom []byte) string {
+	field := map[libretro.Console][2]int{libretro.GameBoy: {0x134, 0x13f}, libretro.GameBoyAdvance: {0xa0, 0xac}}[console]
+	if len(rom) < field[1] {
+		return ""
+	}
+	return strings.Trim(string(rom[field[0]:field[1]]), "\x00 ")
 }
 
 func (d *consoleDriver) Available(gamepack.Package) error {

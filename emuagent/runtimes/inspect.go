@@ -34,6 +34,7 @@ func (r *Registry) Inspect(ctx context.Context, p gamepack.Package, withTrial bo
 	info, err := describe(driver, p)
 	found := gamepack.Inspection{
 		Kind: driver.Traits().Kind, Title: info.Title, Vendor: info.Vendor, Description: info.Description, Saves: info.Saves,
+		Identity: info.Identity,
 	}
 	switch {
 	case err != nil:

@@ -66,7 +66,7 @@ func (d *mrpDriver) Inspect(p gamepack.Package) (Info, error) {
 	header, err := mrp.Inspect(p.Main)
 	info := Info{
 		Title: header.Title, Vendor: header.Vendor, Description: header.Description, SaveNames: ownFolder(header.FileName),
-		Saves: gamepack.SaveRules{Unpacks: true, LargestSave: largestMRPSave},
+		Identity: strings.ToLower(header.FileName), Saves: gamepack.SaveRules{Unpacks: true, LargestSave: largestMRPSave},
 	}
 	if game := Game(p); err == nil && game.Settings != (emu.Settings{}) {
 		err = loads(d.runtime, game)

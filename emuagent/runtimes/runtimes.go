@@ -51,6 +51,8 @@ type Traits struct {
 // Info is what a package says of itself.
 type Info struct {
 	Title, Vendor, Description string
+	// Identity is the name that all builds of the game have in their main files, if they have one.
+	Identity string
 	// Saves holds even with an error.
 	Saves gamepack.SaveRules
 	// SaveNames are files and folders that the game is likely to save in.

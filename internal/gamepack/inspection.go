@@ -5,6 +5,8 @@ import "github.com/tilecast/tilecast/proto/api"
 // Inspection is what a runtime can tell of a package.
 type Inspection struct {
 	Title, Vendor, Description string
+	// Identity is the name that all builds of the game have in their main files, if they have one.
+	Identity string
 	// Kind names the driver that runs the game, such as "mrp" or "nes".
 	Kind string
 	// Saves holds even with an error, if the kind is known.

@@ -56,6 +56,7 @@ var (
 	Conflict           = Code{"conflict", http.StatusConflict}
 	Guest              = Code{"guest", http.StatusConflict}
 	GuestHasProgress   = Code{"guest_has_progress", http.StatusConflict}
+	HarmfulVersion     = Code{"harmful_version", http.StatusConflict}
 	LastOperator       = Code{"last_operator", http.StatusConflict}
 	MissingContents    = Code{"missing_contents", http.StatusConflict}
 	NameTaken          = Code{"name_taken", http.StatusConflict}

@@ -8,9 +8,10 @@ import (
 
 // Error is a failure that the caller may be told about. The server logs and hides any other.
 type Error struct {
-	Code     string `json:"code" doc:"For programs. It never changes."`
-	Message  string `json:"message" doc:"For people, in English."`
-	Position int    `json:"position,omitzero" doc:"The caller's position in the queue for a seat, from 1."`
+	Code     string         `json:"code" doc:"For programs. It never changes."`
+	Message  string         `json:"message" doc:"For people, in English."`
+	Position int            `json:"position,omitzero" doc:"The caller's position in the queue for a seat, from 1."`
+	Change   *VersionChange `json:"change,omitempty" doc:"With harmful_version, what was refused."`
 
 	// Status and RetryAfter travel in the HTTP header.
 	Status     int           `json:"-"`

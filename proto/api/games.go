@@ -32,7 +32,7 @@ type GamePage struct {
 	Paging
 }
 
-// Tag is one that published games have.
+// Tag is a name, and how many games have it.
 type Tag struct {
 	Name  string `json:"name"`
 	Games int    `json:"games"`
@@ -121,6 +121,42 @@ type GameEdit struct {
 	Published   *bool            `json:"published,omitempty"`
 	Order       *int             `json:"order,omitempty" minimum:"0" maximum:"1000000000" doc:"From 1, lowest first. 0 is none."`
 	Settings    *json.RawMessage `json:"settings,omitempty" doc:"All of its GameSettings, in any spelling that a parameter file allows."`
+	Was         *GameFields      `json:"was,omitempty" doc:"What the caller last saw. If the game differs in a field that this names, the answer is 409."`
+}
+
+// GameFields are those that an operator can edit.
+type GameFields struct {
+	Title       *string   `json:"title,omitempty"`
+	Vendor      *string   `json:"vendor,omitempty"`
+	Description *string   `json:"description,omitempty"`
+	Tags        *[]string `json:"tags,omitempty"`
+	Published   *bool     `json:"published,omitempty"`
+	Order       *int      `json:"order,omitempty"`
+}
+
+// GamesEdit changes many games alike.
+type GamesEdit struct {
+	Games      []string `json:"games" maxItems:"10000" doc:"Their ids."`
+	Published  *bool    `json:"published,omitempty"`
+	AddTags    []string `json:"add_tags,omitempty" maxItems:"100"`
+	RemoveTags []string `json:"remove_tags,omitempty" maxItems:"100"`
+}
+
+// ChangedGames is the answer to a change of many games.
+type ChangedGames struct {
+	Changed []string `json:"changed" doc:"The ids of those that were not so already."`
+}
+
+// GameIDs is a whole list of games.
+type GameIDs struct {
+	Games []string `json:"games"`
+}
+
+// GameFacets count the games of a list by what it can be filtered by, the commonest first.
+type GameFacets struct {
+	Verdicts []Tag `json:"verdicts" doc:"Whatever the query's verdict."`
+	Kinds    []Tag `json:"kinds" doc:"Whatever the query's kind."`
+	Tags     []Tag `json:"tags"`
 }
 
 // Rollback names the version of a game that becomes current.

@@ -181,13 +181,25 @@ type Assignment struct {
 	Labels []string `json:"labels" doc:"Each is like region=eu."`
 }
 
-// AssignmentEdit replaces an Assignment. It has all, or the lists; empty ones mean no node.
+// AssignmentEdit replaces an Assignment.
 type AssignmentEdit struct {
+	NodeChoice
+	Game  string      `json:"game,omitempty" doc:"Ignored, so that an assignment can be sent back as it was shown."`
+	Title string      `json:"title,omitempty" doc:"Ignored likewise."`
+	Was   *NodeChoice `json:"was,omitempty" doc:"What the caller last saw. If the game has another assignment, the answer is 409."`
+}
+
+// NodeChoice has all, or the lists; empty ones mean no node.
+type NodeChoice struct {
 	All    bool     `json:"all,omitempty"`
 	Nodes  []string `json:"nodes,omitzero"`
 	Labels []string `json:"labels,omitzero"`
-	Game   string   `json:"game,omitempty" doc:"Ignored, so that an assignment can be sent back as it was shown."`
-	Title  string   `json:"title,omitempty" doc:"Ignored likewise."`
+}
+
+// AssignmentsEdit gives many games one assignment.
+type AssignmentsEdit struct {
+	Games []string `json:"games" maxItems:"10000" doc:"Their ids."`
+	NodeChoice
 }
 
 // The pages of the lists of these types.

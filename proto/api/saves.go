@@ -63,7 +63,7 @@ type SaveVersion struct {
 // KeptVersion is progress that was replaced, deleted or came late, and that the player can bring back.
 type KeptVersion struct {
 	Version        int64     `json:"version"`
-	Reason         string    `json:"reason" enum:"load,restart,rewind,restore,import,delete,slot,ended,unrestorable,late,guest"`
+	Reason         string    `json:"reason" enum:"load,restart,rewind,restore,import,delete,slot,ended,unrestorable,late,guest,moved"`
 	Offered        bool      `json:"offered" doc:"Whether the player should be asked to choose between it and the current one."`
 	KeptAt         time.Time `json:"kept_at"`
 	SavedAt        time.Time `json:"saved_at"`

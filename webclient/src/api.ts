@@ -1,6 +1,6 @@
 // The function by which the player's page and the console call the REST API, and the routes for games and seats.
 
-import type { Game, GamePage, Session, SessionRequest } from "./gen/api.ts";
+import type { Game, GamePage, Session, SessionRequest, VersionChange } from "./gen/api.ts";
 import { href } from "./route.ts";
 import { setting } from "./settings.ts";
 
@@ -11,6 +11,8 @@ export class ApiError extends Error {
     message: string,
     /** With `no_seat`, the position in the queue. */
     readonly position?: number,
+    /** With `harmful_version`, what was refused. */
+    readonly change?: VersionChange,
   ) {
     super(message);
   }
@@ -133,7 +135,7 @@ async function send<T>(
     if (!error?.code) throw new ProxyError(response.status);
     // A browser drops a cookie that has expired, and the server then sees an anonymous caller.
     const code = error.code === "login_required" && setting("loggedIn") ? "login_ended" : error.code;
-    throw new ApiError(code, error.message, error.position);
+    throw new ApiError(code, error.message, error.position, error.change);
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", abort);

@@ -12,7 +12,7 @@ import (
 type assignmentsCommands struct {
 	List listAssignmentsCommand `cmd:"" default:"withargs" help:"List the games that do not go to all nodes."`
 	Show showAssignmentCommand  `cmd:"" help:"Say to which nodes a game goes."`
-	Set  setAssignmentCommand   `cmd:"" help:"Choose the nodes to which a game goes, in place of those before."`
+	Set  setAssignmentCommand   `cmd:"" help:"Choose the nodes to which games go, in place of those before."`
 }
 
 func assignmentTargets(r api.Assignment) string {
@@ -47,7 +47,7 @@ func (c showAssignmentCommand) Run(a *Client) error {
 
 // setAssignmentCommand's lists are plural, so that a node's own TILECAST_LABEL is not taken for one.
 type setAssignmentCommand struct {
-	gameArgument
+	gameSelection
 	Nodes  []string `placeholder:"NAME" help:"Nodes with these names."`
 	Labels []string `placeholder:"KEY=VALUE" help:"Nodes that have any of these labels."`
 	All    bool     `help:"Every node, as for a new game."`
@@ -59,6 +59,9 @@ func (c setAssignmentCommand) Run(a *Client) error {
 	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")
 	}
-	body := api.AssignmentEdit{All: c.All, Nodes: append([]string{}, c.Nodes...), Labels: c.Labels}
-	return show(a, assignmentFields, http.MethodPut, c.path()+"/assignment", body)
+	choice := api.NodeChoice{All: c.All, Nodes: append([]string{}, c.Nodes...), Labels: c.Labels}
+	if c.isOne() {
+		return show(a, assignmentFields, http.MethodPut, adminPath("games", c.IDs[0])+"/assignment", choice)
+	}
+	return c.change(a, http.MethodPut, "/assignments", func(ids []string) any { return api.AssignmentsEdit{Games: ids, NodeChoice: choice} })
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,12 +17,15 @@ type gamesCommands struct {
 	Show     showGameCommand     `cmd:"" help:"Describe a game."`
 	Import   importGamesCommand  `cmd:"" help:"Upload games from files, zips and folders."`
 	Edit     editGameCommand     `cmd:"" help:"Change a game's texts, order or settings."`
-	Publish  publishGameCommand  `cmd:"" help:"Show a game to players."`
-	Hide     hideGameCommand     `cmd:"" help:"Hide a game from players."`
+	Publish  publishGamesCommand `cmd:"" help:"Show games to players."`
+	Hide     hideGamesCommand    `cmd:"" help:"Hide games from players."`
+	Tag      tagGamesCommand     `cmd:"" help:"Add tags to games, or remove some."`
 	Cover    coverGameCommand    `cmd:"" help:"Upload a cover, or go back to the game's own."`
 	Update   updateGameCommand   `cmd:"" help:"Upload a new version of a game."`
 	Versions listVersionsCommand `cmd:"" help:"List a game's versions."`
 	Rollback rollBackGameCommand `cmd:"" help:"Make another version current."`
+	Players  listPlayersCommand  `cmd:"" help:"List who is on which version of a game."`
+	Move     movePlayersCommand  `cmd:"" help:"Move players to a game's current version, with their save files."`
 	Delete   deleteGameCommand   `cmd:"" help:"Delete a game, and after 30 days every player's saves of it."`
 	Restore  restoreGameCommand  `cmd:"" help:"Bring a deleted game back, with its saves."`
 }
@@ -40,7 +42,36 @@ func gameStatus(g api.AdminGame) string {
 }
 
 func showGame(a *Client, method, path string, body any) error {
-	return show(a, gameFields, method, path, body)
+	return show(a, func(g api.AdminGame) [][]string { return gameFields(g, a.strandedGames()) }, method, path, body)
+}
+
+// strandedGames are those on no node. They are a remark on an answer, which stands without them, as while no replica leads.
+func (a *Client) strandedGames() map[string]bool {
+	if a.JSON {
+		return nil
+	}
+	stranded := map[string]bool{}
+	list, _ := get[api.GameIDs](a, "/stranded-games")
+	for _, id := range list.Games {
+		stranded[id] = true
+	}
+	return stranded
+}
+
+// verdictText does not say that a game plays when nobody can start it.
+func verdictText(g api.AdminGame, stranded map[string]bool) string {
+	if stranded[g.ID] {
+		return "on no node (trial: " + cmp.Or(g.Verdict, "-") + ")"
+	}
+	return g.Verdict
+}
+
+func get[Answer any](a *Client, path string) (answer Answer, err error) {
+	raw, err := a.call(http.MethodGet, path, nil)
+	if err == nil {
+		err = json.Unmarshal(raw, &answer)
+	}
+	return answer, err
 }
 
 func settingsText(settings api.GameSettings) string {
@@ -48,7 +79,7 @@ func settingsText(settings api.GameSettings) string {
 	return string(text)
 }
 
-func gameFields(g api.AdminGame) [][]string {
+func gameFields(g api.AdminGame, stranded map[string]bool) [][]string {
 	order, cover := "", "from the game"
 	if g.Order > 0 {
 		order = fmt.Sprint(g.Order)
@@ -61,31 +92,37 @@ func gameFields(g api.AdminGame) [][]string {
 		{"tags", strings.Join(g.Tags, ", ")}, {"status", gameStatus(g)}, {"order", order}, {"cover", cover},
 		{"version", fmt.Sprint(g.Version)}, {"package", g.Package}, {"size", kilobytes(g.Bytes) + " KB"},
 		{"resources", fmt.Sprint(g.Resources)}, {"settings", settingsText(g.Settings)},
-		{"verdict", g.Verdict}, {"reason", g.Reason}, {"added", localTime(g.CreatedAt)},
+		{"kind", g.Kind}, {"verdict", verdictText(g, stranded)}, {"reason", g.Reason}, {"added", localTime(g.CreatedAt)},
 	}
 }
 
 type listGamesCommand struct {
-	searchFlags
-	Tag     []string `placeholder:"TAG" help:"Only games with this tag."`
-	Verdict string   `placeholder:"WORD" help:"Only games with this verdict, such as plays or fault."`
-	Hidden  bool     `help:"Only hidden games."`
-	Deleted bool     `help:"List the deleted games that can still be restored."`
+	gameFilter
+	Limit   uint32 `placeholder:"N" help:"Show at most this many. 0 is all."`
+	Deleted bool   `help:"List the deleted games that can still be restored."`
+	Sort    string `placeholder:"KEY" enum:",title,added,updated,size,verdict" default:"" help:"By title, added, updated, size or verdict, in place of the library's order."`
+	Reverse bool   `help:"Turn the order of --sort round."`
 }
 
 func (c listGamesCommand) Run(a *Client) error {
-	query := url.Values{"q": {c.Search}, "tag": c.Tag, "verdict": {c.Verdict}}
-	if c.Hidden {
-		query.Set("published", "false")
+	query := c.query()
+	switch {
+	case c.Reverse && c.Sort == "":
+		return errors.New("--reverse needs --sort")
+	case c.Reverse:
+		query.Set("order_by", "-"+c.Sort)
+	default:
+		query.Set("order_by", c.Sort)
 	}
 	if c.Deleted {
 		query.Set("deleted", "true")
 	}
+	stranded := a.strandedGames()
 	return listing[api.AdminGame]{
 		path: "/games", query: query, key: "games", limit: c.Limit,
 		heading: []string{"ID", "TITLE", "STATUS", "VERSION", "VERDICT", "TAGS"},
 		row: func(g api.AdminGame) []string {
-			return []string{g.ID, g.Title, gameStatus(g), fmt.Sprint(g.Version), cmp.Or(g.Verdict, "-"), strings.Join(g.Tags, ", ")}
+			return []string{g.ID, g.Title, gameStatus(g), fmt.Sprint(g.Version), cmp.Or(verdictText(g, stranded), "-"), strings.Join(g.Tags, ", ")}
 		},
 	}.show(a)
 }
@@ -110,13 +147,21 @@ type editGameCommand struct {
 	Tags        *tagList      `placeholder:"A,B" help:"All of its tags. Empty removes them."`
 	Order       *int          `placeholder:"N" help:"Its position in the library, from 1. 0 is none."`
 	Settings    *settingsJSON `placeholder:"JSON" help:"All of its settings, as in a parameter file. This makes a new version."`
+	harmFlag
 }
+
+// tagSeparators are the commas, semicolons and bars of Western and Chinese keyboards. The console has the same.
+const tagSeparators = ",，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n"
 
 type tagList []string
 
 func (t *tagList) UnmarshalText(text []byte) error {
-	*t = append(tagList{}, strings.FieldsFunc(string(text), func(r rune) bool { return r == ',' || r == '，' })...)
+	*t = append(tagList{}, splitTags(string(text))...)
 	return nil
+}
+
+func splitTags(lists ...string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(tagSeparators, r) })
 }
 
 type settingsJSON json.RawMessage
@@ -130,25 +175,13 @@ func (s *settingsJSON) UnmarshalText(text []byte) error {
 }
 
 func (c editGameCommand) Run(a *Client) error {
-	if c == (editGameCommand{gameArgument: c.gameArgument}) {
+	if c == (editGameCommand{gameArgument: c.gameArgument, harmFlag: c.harmFlag}) {
 		return errors.New("nothing to change; give --title, --vendor, --description, --tags, --order or --settings")
 	}
-	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{
+	return changeVersion(a, http.MethodPatch, c.path()+"?"+c.query().Encode(), api.GameEdit{
 		Title: c.Title, Vendor: c.Vendor, Description: c.Description, Tags: (*[]string)(c.Tags), Order: c.Order,
 		Settings: (*json.RawMessage)(c.Settings),
 	})
-}
-
-type publishGameCommand struct{ gameArgument }
-
-func (c publishGameCommand) Run(a *Client) error {
-	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{Published: new(true)})
-}
-
-type hideGameCommand struct{ gameArgument }
-
-func (c hideGameCommand) Run(a *Client) error {
-	return showGame(a, http.MethodPatch, c.path(), api.GameEdit{Published: new(false)})
 }
 
 type coverGameCommand struct {
@@ -169,55 +202,6 @@ func (c coverGameCommand) Run(a *Client) error {
 		return err
 	}
 	return showGame(a, http.MethodPut, c.path()+"/cover", picture)
-}
-
-type updateGameCommand struct {
-	gameArgument
-	File string `arg:"" help:"A game file, with what lies beside it, or a zip."`
-}
-
-func (c updateGameCommand) Run(a *Client) error {
-	game, err := readGame(c.File)
-	if err != nil {
-		return err
-	}
-	return showGame(a, http.MethodPost, c.path()+"/versions", game)
-}
-
-type listVersionsCommand struct{ gameArgument }
-
-func (c listVersionsCommand) Run(a *Client) error {
-	answer, err := a.call(http.MethodGet, c.path(), nil)
-	if err != nil {
-		return err
-	}
-	var game api.AdminGame
-	if err := json.Unmarshal(answer, &game); err != nil {
-		return err
-	}
-	return listing[api.GameVersion]{
-		path: c.path() + "/versions", key: "versions",
-		heading: []string{"VERSION", "ADDED", "PACKAGE", "KB", "RESOURCES", "VERDICT", "SETTINGS"},
-		row: func(v api.GameVersion) []string {
-			number := fmt.Sprint(v.Version)
-			if v.Version == game.Version {
-				number += " (current)"
-			}
-			return []string{
-				number, localTime(v.CreatedAt), fmt.Sprintf("%.12s", v.Package), kilobytes(v.Bytes), fmt.Sprint(v.Resources),
-				cmp.Or(v.Verdict, "-"), settingsText(v.Settings),
-			}
-		},
-	}.show(a)
-}
-
-type rollBackGameCommand struct {
-	gameArgument
-	Version *int `arg:"" optional:"" help:"By default, the one before the current."`
-}
-
-func (c rollBackGameCommand) Run(a *Client) error {
-	return showGame(a, http.MethodPost, c.path()+"/rollback", api.Rollback{Version: c.Version})
 }
 
 type deleteGameCommand struct {

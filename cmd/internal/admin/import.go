@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,9 @@ import (
 )
 
 type importGamesCommand struct {
-	Paths []string `arg:"" name:"path" help:"Game files, zips of one game each, or folders to search for both."`
+	Paths  []string `arg:"" name:"path" help:"Game files, zips of one game each, or folders to search for both."`
+	Hidden bool     `help:"Keep new games from players, to look at them first."`
+	harmFlag
 }
 
 type ImportReport struct {
@@ -84,7 +87,11 @@ func (c importGamesCommand) Run(a *Client) error {
 	if _, err := a.call(http.MethodGet, "/games?ids=", nil); err != nil {
 		return err
 	}
-	report, err := importAll(a, paths)
+	query := c.query()
+	if c.Hidden {
+		query.Set("hidden", "true")
+	}
+	report, err := importAll(a, paths, query)
 	if err == nil && report.Refused == len(paths) {
 		err = fmt.Errorf("no game was taken: %s", terminal.Printable(paths[0]+": "+report.Files[0].Reason))
 	}
@@ -97,12 +104,12 @@ func (c importGamesCommand) Run(a *Client) error {
 	return err
 }
 
-func importAll(a *Client, paths []string) (report ImportReport, err error) {
+func importAll(a *Client, paths []string, query url.Values) (report ImportReport, err error) {
 	bar := terminal.NewProgressBar(a.Err)
 	defer bar.Erase()
 	for done, path := range paths {
 		bar.Show(done, len(paths))
-		file, err := importFile(a, path)
+		file, err := importFile(a, path, query)
 		if err != nil {
 			return report, fmt.Errorf("stopped after %d of %d files, and may be run again: %w", done, len(paths), err)
 		}
@@ -112,7 +119,7 @@ func importAll(a *Client, paths []string) (report ImportReport, err error) {
 }
 
 // importFile returns an error only for what is not the file's fault.
-func importFile(a *Client, path string) (importedFile, error) {
+func importFile(a *Client, path string, query url.Values) (importedFile, error) {
 	refused := func(cause error) (importedFile, error) {
 		return importedFile{Path: path, Outcome: "refused", Reason: strings.TrimPrefix(cause.Error(), filepath.ToSlash(path)+": ")}, nil
 	}
@@ -120,9 +127,9 @@ func importFile(a *Client, path string) (importedFile, error) {
 	if err != nil {
 		return refused(err)
 	}
-	answer, err := a.call(http.MethodPost, "/games", game)
-	if api.BadRequest.Is(err) || api.BadPackage.Is(err) || isTooLarge(err) {
-		return refused(err)
+	answer, err := a.call(http.MethodPost, "/games?"+query.Encode(), game)
+	if api.BadRequest.Is(err) || api.BadPackage.Is(err) || api.HarmfulVersion.Is(err) || isTooLarge(err) {
+		return refused(inFlags(err))
 	}
 	if err != nil {
 		return importedFile{}, err

@@ -27,6 +27,10 @@ func (e *gameEnder) gameRemoved(ctx context.Context, game string) {
 	e.server.Release(ctx, alloc.ReleaseOrder{Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED})
 }
 
+func (e *gameEnder) playerMoved(ctx context.Context, player, game string) bool {
+	return e.server.Release(ctx, alloc.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_OPERATOR})
+}
+
 func (e *gameEnder) savesChanged(ctx context.Context, player, game string) {
 	e.server.Release(ctx, alloc.ReleaseOrder{Player: player, Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_SAVES_CHANGED})
 }

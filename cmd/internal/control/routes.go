@@ -83,11 +83,13 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.catalog.AdminRoutes(operators)
 	p.brand.AdminRoutes(operators)
 	p.assignments.AdminRoutes(operators)
+	p.saves.AdminRoutes(operators, saves.Players{Name: p.accounts.Name, EndSession: (&gameEnder{p.signaling}).playerMoved})
 	p.billing.AdminRoutes(operators)
 	p.usage.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := router.With(p.replicas.ToLeader, p.accounts.Operators)
 	p.fleet.AdminRoutes(leader)
+	p.assignments.FleetRoutes(leader, p.fleet.Nodes)
 	p.scaler.AdminRoutes(leader)
 
 	p.serverRoutes(router, operators)

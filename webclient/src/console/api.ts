@@ -6,13 +6,20 @@ import { ApiError, request } from "../api.ts";
 export const SHUT_OUT = "tilecast-shut-out";
 
 const TIMEOUT_MS = 30_000;
+/** For a request that may wait for a trial, or changes many games or players. */
+export const TRIAL_MS = 10 * 60_000;
 const NOT_AN_OPERATOR = ["login_required", "login_ended", "forbidden", "disabled"];
 
 /** The console's requests, with paths below /api/v1/. */
-export async function call<T = unknown>(method: string, path: string, body?: object): Promise<T> {
+export async function call<T = unknown>(
+  method: string,
+  path: string,
+  body?: object,
+  timeoutMs = TIMEOUT_MS,
+): Promise<T> {
   const isUpload = body instanceof File || body instanceof FormData;
   try {
-    return await request<T>(method, `/api/v1/${path}`, body, isUpload ? {} : { timeoutMs: TIMEOUT_MS });
+    return await request<T>(method, `/api/v1/${path}`, body, isUpload ? {} : { timeoutMs });
   } catch (error) {
     if (path.startsWith("admin/") && error instanceof ApiError && NOT_AN_OPERATOR.includes(error.code)) {
       dispatchEvent(new Event(SHUT_OUT));

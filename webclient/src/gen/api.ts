@@ -33,7 +33,11 @@ export interface paths {
         };
         /** List the games that do not go to all nodes */
         get: operations["listAssignments"];
-        put?: never;
+        /**
+         * Choose the nodes to which many games go
+         * @description It changes all of them or none. Errors: bad_request (400), unknown_game (404).
+         */
+        put: operations["assignGames"];
         post?: never;
         delete?: never;
         options?: never;
@@ -188,6 +192,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/game-facets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the games that pass the list's filters, by verdict, kind and tag */
+        get: operations["listGameFacets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/game-files": {
         parameters: {
             query?: never;
@@ -208,6 +229,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/game-ids": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the ids of all games that pass the list's filters
+         * @description It has no pages.
+         */
+        get: operations["listGameIDs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/games": {
         parameters: {
             query?: never;
@@ -220,13 +261,17 @@ export interface paths {
         put?: never;
         /**
          * Upload a game, try it, and publish it
-         * @description The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be repeated with a main file and then what lies beside it, each named by its percent-encoded path. A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, with its saves. A duplicate gets 200. Errors: bad_request (400), too_large (413), bad_package (422), store_unavailable (503).
+         * @description The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be repeated with a main file and then what lies beside it, each named by its percent-encoded path. A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, with its saves. A duplicate gets 200. Errors: bad_request (400), harmful_version and conflict (409), too_large (413), bad_package (422), store_unavailable (503).
          */
         post: operations["addGame"];
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Publish, hide or tag many games
+         * @description It changes all of them or none. Errors: bad_request (400), unknown_game (404).
+         */
+        patch: operations["editGames"];
         trace?: never;
     };
     "/api/v1/admin/games/{id}": {
@@ -249,7 +294,7 @@ export interface paths {
         head?: never;
         /**
          * Change the fields that the body names
-         * @description Settings are replaced as a whole, and other settings make a new version. Errors: bad_request (400), conflict (409), bad_package (422, for settings out of range).
+         * @description Settings are replaced as a whole, and other settings make a new version, which is tried first. Errors: bad_request (400), harmful_version and conflict (409), bad_package (422, for settings out of range).
          */
         patch: operations["editGame"];
         trace?: never;
@@ -268,7 +313,7 @@ export interface paths {
         get: operations["getAssignment"];
         /**
          * Choose the nodes to which a game goes
-         * @description Send all, or the lists; empty ones mean no node. Running games go on. Errors: bad_request (400), unknown_game (404).
+         * @description Send all, or the lists; empty ones mean no node. Running games go on. Errors: bad_request (400), unknown_game (404), conflict (409).
          */
         put: operations["assignGame"];
         post?: never;
@@ -295,6 +340,66 @@ export interface paths {
         post?: never;
         /** Go back to the cover from the game's trial */
         delete: operations["deleteCover"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/players": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List who is on which version of a game
+         * @description A player is on the version that their autosave needs. Errors: unknown_game (404).
+         */
+        get: operations["listGamePlayers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/players/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move players to a game's current version
+         * @description Their live sessions store their progress and end. Their save files and slots stay, and each is offered their autosave of the old version. Errors: unknown_game (404), conflict (409).
+         */
+        post: operations["movePlayers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try a version, and say what it would change
+         * @description It stores nothing. The form is that of adding a game.
+         */
+        post: operations["previewGameVersion"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -331,7 +436,7 @@ export interface paths {
         put?: never;
         /**
          * Make another version current
-         * @description Running games and snapshots stay on theirs. Errors: unknown_version (404).
+         * @description Running games and snapshots stay on theirs. Errors: unknown_version (404), harmful_version and conflict (409).
          */
         post: operations["rollBackGame"];
         delete?: never;
@@ -355,6 +460,26 @@ export interface paths {
          * @description The form and the errors are those of adding a game. Without settings of its own, it keeps the game's. A version that the game had already gets 200.
          */
         post: operations["addGameVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/games/{id}/versions/{version}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say what making a version current would change
+         * @description Errors: unknown_version (404).
+         */
+        get: operations["previewRollback"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -630,6 +755,26 @@ export interface paths {
          * @description Errors: unknown_session (404).
          */
         delete: operations["endLiveSession"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/stranded-games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the games that are on no node
+         * @description Nobody can start these, since none of their nodes is linked and takes players. A full node counts as one that does.
+         */
+        get: operations["listStrandedGames"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -919,7 +1064,7 @@ export interface paths {
         };
         /**
          * Describe a published game
-         * @description Errors: unknown_game (404, also for a hidden one).
+         * @description Errors: unknown_game (404, also for a hidden one, unless the caller is logged in as an operator).
          */
         get: operations["getGame"];
         put?: never;
@@ -2099,6 +2244,8 @@ export interface components {
             nodes?: string[];
             /** @description Ignored likewise. */
             title?: string;
+            /** @description What the caller last saw. If the game has another assignment, the answer is 409. */
+            was?: components["schemas"]["NodeChoice"];
         };
         AssignmentList: {
             assignments: components["schemas"]["Assignment"][];
@@ -2109,6 +2256,13 @@ export interface components {
             next_page?: number;
             /** Format: int64 */
             total: number;
+        };
+        AssignmentsEdit: {
+            all?: boolean;
+            /** @description Their ids. */
+            games: string[];
+            labels?: string[];
+            nodes?: string[];
         };
         AuditEntry: {
             /** @description The account's name, or the token's after 'token: '. */
@@ -2159,6 +2313,10 @@ export interface components {
         Candidates: {
             /** @description ICE candidates, each from "candidate:" on. */
             candidates?: string[];
+        };
+        ChangedGames: {
+            /** @description The ids of those that were not so already. */
+            changed: string[];
         };
         Checkout: {
             /** Format: date-time */
@@ -2289,6 +2447,8 @@ export interface components {
             since: string;
         };
         Error: {
+            /** @description With harmful_version, what was refused. */
+            change?: components["schemas"]["VersionChange"];
             /** @description For programs. It never changes. */
             code: string;
             /** @description For people, in English. */
@@ -2304,6 +2464,12 @@ export interface components {
         };
         FileList: {
             files: components["schemas"]["ListedFile"][];
+        };
+        FileNames: {
+            /** Format: int64 */
+            count: number;
+            /** @description The first 20. */
+            names: string[];
         };
         FirstCharge: {
             /** Format: int64 */
@@ -2373,10 +2539,31 @@ export interface components {
             title?: string;
             /** @description Up to 200 characters. */
             vendor?: string;
+            /** @description What the caller last saw. If the game differs in a field that this names, the answer is 409. */
+            was?: components["schemas"]["GameFields"];
+        };
+        GameFacets: {
+            /** @description Whatever the query's kind. */
+            kinds: components["schemas"]["Tag"][];
+            tags: components["schemas"]["Tag"][];
+            /** @description Whatever the query's verdict. */
+            verdicts: components["schemas"]["Tag"][];
+        };
+        GameFields: {
+            description?: string;
+            /** Format: int64 */
+            order?: number;
+            published?: boolean;
+            tags?: string[];
+            title?: string;
+            vendor?: string;
         };
         GameGroups: {
             /** @description The paths of each game's files, with its main file first. */
             games: string[][];
+        };
+        GameIDs: {
+            games: string[];
         };
         GamePage: {
             games: components["schemas"]["Game"][];
@@ -2480,6 +2667,13 @@ export interface components {
             total: number;
             versions: components["schemas"]["GameVersion"][];
         };
+        GamesEdit: {
+            add_tags?: string[];
+            /** @description Their ids. */
+            games: string[];
+            published?: boolean;
+            remove_tags?: string[];
+        };
         ICEServer: {
             credential?: string;
             urls: string[];
@@ -2541,7 +2735,7 @@ export interface components {
             /** @description Whether the player should be asked to choose between it and the current one. */
             offered: boolean;
             /** @enum {string} */
-            reason: "load" | "restart" | "rewind" | "restore" | "import" | "delete" | "slot" | "ended" | "unrestorable" | "late" | "guest";
+            reason: "load" | "restart" | "rewind" | "restore" | "import" | "delete" | "slot" | "ended" | "unrestorable" | "late" | "guest" | "moved";
             /** Format: date-time */
             saved_at: string;
             slots: number[];
@@ -2619,6 +2813,20 @@ export interface components {
             role: "stranger" | "guest" | "player" | "operator" | "node";
             /** @description Whether anybody may make an account. */
             signup: boolean;
+        };
+        MovedPlayers: {
+            /**
+             * Format: int64
+             * @description How many live sessions were ended for it.
+             */
+            ended: number;
+            /** Format: int64 */
+            moved: number;
+            /**
+             * Format: int64
+             * @description The one that they are on now.
+             */
+            version: number;
         };
         NewCodeBatch: {
             /** Format: int64 */
@@ -2709,6 +2917,11 @@ export interface components {
              * @description Saves that it holds and the database does not.
              */
             unsent: number;
+        };
+        NodeChoice: {
+            all?: boolean;
+            labels?: string[];
+            nodes?: string[];
         };
         NodeGames: {
             etag: string;
@@ -2807,6 +3020,20 @@ export interface components {
             new_password: string;
             /** @description The present password. */
             password: string;
+        };
+        PlayerMove: {
+            /**
+             * Format: int64
+             * @description Only those on this version.
+             */
+            from?: number;
+            /** @description Only those with these ids. */
+            players?: string[];
+            /**
+             * Format: int64
+             * @description The version that the caller takes for the current one. Another gives 409.
+             */
+            to?: number;
         };
         PopularGames: {
             /** @description Their ids, the most played first. A game that nobody played is left out. */
@@ -3443,6 +3670,73 @@ export interface components {
             total: number;
             users: components["schemas"]["User"][];
         };
+        VersionChange: {
+            /** @description This and the next two are about resources. */
+            added: components["schemas"]["FileNames"];
+            changed: components["schemas"]["FileNames"];
+            dropped: components["schemas"]["FileNames"];
+            /** @description The current version. */
+            from: components["schemas"]["VersionOutline"];
+            game: string;
+            /** @description With any, the change needs confirm=true. */
+            harms: ("crashes" | "no_picture" | "other_kind" | "other_game" | "drops_files")[];
+            /** @description Whether the main file is another. */
+            main_changed: boolean;
+            /** @description As for an upload. */
+            notes?: string[];
+            to: components["schemas"]["VersionOutline"];
+        };
+        VersionCount: {
+            /** Format: int64 */
+            players: number;
+            /** Format: int64 */
+            version: number;
+        };
+        VersionOutline: {
+            /** Format: int64 */
+            bytes: number;
+            kind: string;
+            /** @description What its main file calls itself. */
+            own_title?: string;
+            reason?: string;
+            /** Format: int64 */
+            resources: number;
+            settings: components["schemas"]["GameSettings"];
+            /** @description The game's title in the catalog, with this version. */
+            title: string;
+            verdict?: string;
+            /**
+             * Format: int64
+             * @description For a new one, the number that it would get.
+             */
+            version: number;
+        };
+        VersionPlayer: {
+            /** @description Empty for a guest. */
+            name: string;
+            player: string;
+            /** Format: date-time */
+            saved_at: string;
+            /** Format: int64 */
+            version: number;
+        };
+        VersionPlayerPage: {
+            /**
+             * Format: int64
+             * @description The game's current version.
+             */
+            current: number;
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            players: components["schemas"]["VersionPlayer"][];
+            /** Format: int64 */
+            total: number;
+            /** @description Each that has players, newest first, whatever the query. */
+            versions: components["schemas"]["VersionCount"][];
+        };
         Wallet: {
             /**
              * Format: int64
@@ -3494,11 +3788,13 @@ export type Area = components['schemas']['Area'];
 export type Assignment = components['schemas']['Assignment'];
 export type AssignmentEdit = components['schemas']['AssignmentEdit'];
 export type AssignmentList = components['schemas']['AssignmentList'];
+export type AssignmentsEdit = components['schemas']['AssignmentsEdit'];
 export type AuditEntry = components['schemas']['AuditEntry'];
 export type AuditPage = components['schemas']['AuditPage'];
 export type Brand = components['schemas']['Brand'];
 export type BrandEdit = components['schemas']['BrandEdit'];
 export type Candidates = components['schemas']['Candidates'];
+export type ChangedGames = components['schemas']['ChangedGames'];
 export type Checkout = components['schemas']['Checkout'];
 export type CodeBatch = components['schemas']['CodeBatch'];
 export type CodeBatchPage = components['schemas']['CodeBatchPage'];
@@ -3509,17 +3805,22 @@ export type Drain = components['schemas']['Drain'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
 export type FileList = components['schemas']['FileList'];
+export type FileNames = components['schemas']['FileNames'];
 export type FirstCharge = components['schemas']['FirstCharge'];
 export type FooterLink = components['schemas']['FooterLink'];
 export type Game = components['schemas']['Game'];
 export type GameCharges = components['schemas']['GameCharges'];
 export type GameEdit = components['schemas']['GameEdit'];
+export type GameFacets = components['schemas']['GameFacets'];
+export type GameFields = components['schemas']['GameFields'];
 export type GameGroups = components['schemas']['GameGroups'];
+export type GameIDs = components['schemas']['GameIDs'];
 export type GamePage = components['schemas']['GamePage'];
 export type GameSettings = components['schemas']['GameSettings'];
 export type GameUsage = components['schemas']['GameUsage'];
 export type GameVersion = components['schemas']['GameVersion'];
 export type GameVersionPage = components['schemas']['GameVersionPage'];
+export type GamesEdit = components['schemas']['GamesEdit'];
 export type ICEServer = components['schemas']['ICEServer'];
 export type ImportReport = components['schemas']['ImportReport'];
 export type Invite = components['schemas']['Invite'];
@@ -3532,11 +3833,13 @@ export type ListedFile = components['schemas']['ListedFile'];
 export type LiveSession = components['schemas']['LiveSession'];
 export type LiveSessionList = components['schemas']['LiveSessionList'];
 export type Me = components['schemas']['Me'];
+export type MovedPlayers = components['schemas']['MovedPlayers'];
 export type NewCodeBatch = components['schemas']['NewCodeBatch'];
 export type NewInvite = components['schemas']['NewInvite'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
 export type Node = components['schemas']['Node'];
+export type NodeChoice = components['schemas']['NodeChoice'];
 export type NodeGames = components['schemas']['NodeGames'];
 export type NodeList = components['schemas']['NodeList'];
 export type NodePackage = components['schemas']['NodePackage'];
@@ -3545,6 +3848,7 @@ export type NodeReport = components['schemas']['NodeReport'];
 export type PackageCounts = components['schemas']['PackageCounts'];
 export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
+export type PlayerMove = components['schemas']['PlayerMove'];
 export type PopularGames = components['schemas']['PopularGames'];
 export type Preferences = components['schemas']['Preferences'];
 export type Problem = components['schemas']['Problem'];
@@ -3586,6 +3890,11 @@ export type Usage = components['schemas']['Usage'];
 export type User = components['schemas']['User'];
 export type UserEdit = components['schemas']['UserEdit'];
 export type UserPage = components['schemas']['UserPage'];
+export type VersionChange = components['schemas']['VersionChange'];
+export type VersionCount = components['schemas']['VersionCount'];
+export type VersionOutline = components['schemas']['VersionOutline'];
+export type VersionPlayer = components['schemas']['VersionPlayer'];
+export type VersionPlayerPage = components['schemas']['VersionPlayerPage'];
 export type Wallet = components['schemas']['Wallet'];
 export type WantedNodes = components['schemas']['WantedNodes'];
 export type $defs = Record<string, never>;
@@ -3639,6 +3948,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AssignmentList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    assignGames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AssignmentsEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangedGames"];
                 };
             };
             /** @description A failure */
@@ -3971,6 +4313,52 @@ export interface operations {
             };
         };
     };
+    listGameFacets: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                q?: string;
+                /** @description A whole tag. It may be repeated. */
+                tag?: string[];
+                /** @description With commas between. */
+                ids?: string[];
+                /** @description Without it, both published and hidden games are listed. */
+                published?: boolean;
+                /** @description Lists the deleted games in place of the others. */
+                deleted?: boolean;
+                /** @description That of the current version, or untried. */
+                verdict?: string;
+                kind?: string;
+                /** @description A minus turns it round. The default is the library's order. */
+                order_by?: "title" | "-title" | "added" | "-added" | "updated" | "-updated" | "size" | "-size" | "verdict" | "-verdict";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameFacets"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     groupGameFiles: {
         parameters: {
             query?: never;
@@ -4004,6 +4392,52 @@ export interface operations {
             };
         };
     };
+    listGameIDs: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                q?: string;
+                /** @description A whole tag. It may be repeated. */
+                tag?: string[];
+                /** @description With commas between. */
+                ids?: string[];
+                /** @description Without it, both published and hidden games are listed. */
+                published?: boolean;
+                /** @description Lists the deleted games in place of the others. */
+                deleted?: boolean;
+                /** @description That of the current version, or untried. */
+                verdict?: string;
+                kind?: string;
+                /** @description A minus turns it round. The default is the library's order. */
+                order_by?: "title" | "-title" | "added" | "-added" | "updated" | "-updated" | "size" | "-size" | "verdict" | "-verdict";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameIDs"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     adminListGames: {
         parameters: {
             query?: {
@@ -4018,7 +4452,11 @@ export interface operations {
                 published?: boolean;
                 /** @description Lists the deleted games in place of the others. */
                 deleted?: boolean;
+                /** @description That of the current version, or untried. */
                 verdict?: string;
+                kind?: string;
+                /** @description A minus turns it round. The default is the library's order. */
+                order_by?: "title" | "-title" | "added" | "-added" | "updated" | "-updated" | "size" | "-size" | "verdict" | "-verdict";
             };
             header?: never;
             path?: never;
@@ -4048,7 +4486,14 @@ export interface operations {
     };
     addGame: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Keeps a new game from players, so that it can be looked at first. */
+                hidden?: boolean;
+                /** @description Goes ahead although the version is harmful. */
+                confirm?: boolean;
+                /** @description The version that the caller takes for the current one. Another gives 409 conflict. */
+                from?: number;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -4078,6 +4523,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    editGames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GamesEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangedGames"];
                 };
             };
             /** @description A failure */
@@ -4153,7 +4631,12 @@ export interface operations {
     };
     editGame: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Goes ahead although the version is harmful. */
+                confirm?: boolean;
+                /** @description The version that the caller takes for the current one. Another gives 409 conflict. */
+                from?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4355,6 +4838,117 @@ export interface operations {
             };
         };
     };
+    listGamePlayers: {
+        parameters: {
+            query?: {
+                /** @description Only those on this version. */
+                version?: number;
+                page?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionPlayerPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    movePlayers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlayerMove"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MovedPlayers"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    previewGameVersion: {
+        parameters: {
+            query?: {
+                /** @description Takes over the current version's resources, where the upload has none of the same name. */
+                keep_files?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionChange"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     restoreGame: {
         parameters: {
             query?: never;
@@ -4388,7 +4982,12 @@ export interface operations {
     };
     rollBackGame: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Goes ahead although the version is harmful. */
+                confirm?: boolean;
+                /** @description The version that the caller takes for the current one. Another gives 409 conflict. */
+                from?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4456,7 +5055,14 @@ export interface operations {
     };
     addGameVersion: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Takes over the current version's resources, where the upload has none of the same name. */
+                keep_files?: boolean;
+                /** @description Goes ahead although the version is harmful. */
+                confirm?: boolean;
+                /** @description The version that the caller takes for the current one. Another gives 409 conflict. */
+                from?: number;
+            };
             header?: never;
             path: {
                 id: string;
@@ -4488,6 +5094,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UploadedGame"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    previewRollback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                version: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionChange"];
                 };
             };
             /** @description A failure */
@@ -4999,6 +5637,35 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listStrandedGames: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameIDs"];
+                };
             };
             /** @description A failure */
             default: {

@@ -61,11 +61,7 @@ export function askAboutOffer(
         "div",
         { class: "sheet-body" },
         title && el("h3", {}, title),
-        el(
-          "p",
-          {},
-          text.why[offer.reason === "guest" || offer.reason === "unrestorable" ? offer.reason : "late"],
-        ),
+        el("p", {}, (text.why as Record<string, string>)[offer.reason] ?? text.why.late),
         choice("keep", current, declineOffer),
         choice("take", keptLabel(offer), restoreSaves),
         warning && el("p", { class: "outcome failed" }, warning),

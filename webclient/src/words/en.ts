@@ -158,6 +158,7 @@ export const en = {
     title: "Which progress do you want?",
     why: {
       guest: "You played this game both as a guest and with your account.",
+      moved: "This game has another version now. Start it with your save files, or go on in the old one.",
       late: "A save of this game arrived after you had played on without it.",
       unrestorable: "This autosave did not load last time. You can try it again.",
     },
@@ -213,6 +214,7 @@ export const en = {
       slot: "Replaced or emptied slot",
       ended: "Before the game ended",
       unrestorable: "Autosave that did not load",
+      moved: "Where you were in the old version",
       late: "Save that arrived late",
       guest: "Played as a guest",
     },

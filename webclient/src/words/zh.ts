@@ -128,6 +128,7 @@ export const zh: Words = {
     title: "要用哪份进度？",
     why: {
       guest: "你用游客身份和账号都玩过这个游戏。",
+      moved: "这个游戏换了版本。可以带着存档文件进入现在的版本，也可以在旧版本里接着玩。",
       late: "有一份存档在你继续游戏之后才传到。",
       unrestorable: "这份自动存档上次未能载入，可以再试一次。",
     },
@@ -183,6 +184,7 @@ export const zh: Words = {
       slot: "被覆盖或清空的存档位",
       ended: "游戏结束之前",
       unrestorable: "未能载入的自动存档",
+      moved: "旧版本中的进度",
       late: "延迟送达的存档",
       guest: "游客时的进度",
     },

@@ -125,6 +125,8 @@ func (p consolePage) editGame(id string) {
 		p.t.Errorf("the edits gave %s", got)
 	}
 	p.Click(`.versions [data-key="1"] .use`)
+	p.sees(".ask .changes", "50 → none")
+	p.submit(".ask")
 	p.WaitFor(`document.querySelector('.versions [data-key="2"] .use') && document.querySelector("[name=timer_floor_ms]").value === ""`)
 
 	p.Eval(`new Promise((resolve) => document.createElement("canvas").toBlob(resolve)).then((picture) => {

@@ -138,7 +138,7 @@ func TestABadPackageLeavesTheOldVersionServing(t *testing.T) {
 	awaitPackage(admin, "a", second.Package, "ready")
 	startPlayer(t, control.URL, "demo").wantUndisturbed(secondScreen)
 
-	third := e2e.AdminJSON[e2e.Game](admin, "games", "edit", "demo", "--settings", `{"program": "absent"}`)
+	third := e2e.AdminJSON[e2e.Game](admin, "games", "edit", "demo", "--settings", `{"program": "absent"}`, "--yes")
 	startPlayer(t, control.URL, "demo").wantUndisturbed(secondScreen)
 	if bad := awaitPackage(admin, "a", third.Package, "bad"); bad.Serving != second.Package || !strings.Contains(bad.Error, `no program "absent"`) {
 		t.Errorf("a package that cannot run there is shown as %+v", bad)

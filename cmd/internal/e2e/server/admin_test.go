@@ -66,7 +66,11 @@ func TestAdminTakesAGameThroughItsLife(t *testing.T) {
 	s.Wants([]string{"games", "--tag", "arcade"}, "TAGS "+id+" 雷电 published 1")
 	s.Wants([]string{"games", "edit", id, "--tags", "", "--settings", `{"timer_floor_ms": 50}`}, "title 雷电", "version 2")
 	s.Wants([]string{"games", "list", "--tag", "arcade"}, "no games")
-	s.Wants([]string{"games", "update", id, filepath.Join(folder, "two.mrp")}, "version 3")
+	update := []string{"games", "update", id, filepath.Join(folder, "two.mrp")}
+	s.Fails("seems to be another game", update...)
+	s.Wants(append(update, "--dry-run"), "version 2 -> 3", "main file another", "harms other_game")
+	s.Wants(append(update, "--yes"), "version 3")
+	s.Wants([]string{"games", "rollback", id, "--dry-run"}, "version 3 -> 2", "harms none")
 	s.Wants([]string{"games", "rollback", id}, "version 2")
 	s.Wants([]string{"games", "rollback", id, "1"}, "version 1")
 	s.Wants([]string{"games", "versions", id}, "1 (current)", `{"timer_floor_ms":50}`)

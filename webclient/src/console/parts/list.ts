@@ -23,6 +23,8 @@ export interface Column<T> {
 export interface Query {
   page: number;
   filters: Record<string, string>;
+  /** The row whose link was followed, and how far down the window and the page it was. */
+  left?: { key: string; top: number; scrollY: number };
 }
 
 export interface ListOptions<T> {
@@ -36,12 +38,18 @@ export interface ListOptions<T> {
   empty: [IconName, Wording, ...Child[]];
   everyMs?: number;
   query?: Query;
+  /** Called when the operator has changed a filter. */
+  filtered?(name: string): void;
+  /** Called when the rows are in place, with how many items all pages have. */
+  shown?(total: number): void;
 }
 
 export class List<T> {
   readonly element: HTMLElement;
   private readonly query: Query;
   private readonly feed: Feed<{ items: T[]; total: number }>;
+  private isLeaving = false;
+  private items: T[] = [];
   private readonly rows = el("tbody");
   private readonly table: HTMLElement;
   private readonly nothing = el("div");
@@ -68,6 +76,7 @@ export class List<T> {
       show: ({ items, total }) => this.show(items, total),
       everyMs: options.everyMs,
     });
+    this.rows.addEventListener("click", (event) => this.notePlace(event.target as Element));
     const parts = [this.feed.status, this.table, this.nothing, this.pager];
     this.element = el("div", { class: `box list ${options.name}` }, ...parts);
   }
@@ -79,7 +88,18 @@ export class List<T> {
   filter(name: string, value: string): void {
     this.query.filters[name] = value;
     this.query.page = 1;
+    this.options.filtered?.(name);
     this.refresh();
+  }
+
+  /** The filters, as the query of an address. */
+  get search(): string {
+    return new URLSearchParams(this.filters()).toString();
+  }
+
+  /** Draws the rows again, for cells that show more than their item. */
+  redraw(): void {
+    this.showRows(this.items.map((item) => this.row(item)));
   }
 
   searchBox(label: string): HTMLElement {
@@ -115,7 +135,8 @@ export class List<T> {
       this.turnTo(pages);
       return;
     }
-    this.showRows(items.map((item) => this.row(item)));
+    this.items = items;
+    this.redraw();
     this.table.hidden = items.length === 0;
     const empty = this.filters().length > 0 ? this.noMatch : this.empty;
     if (items.length > 0) this.nothing.replaceChildren();
@@ -126,6 +147,24 @@ export class List<T> {
     this.back.disabled = this.query.page === 1;
     this.forward.disabled = this.query.page === pages;
     this.pager.hidden = pages === 1;
+    this.options.shown?.(total);
+    this.returnToPlace();
+  }
+
+  private notePlace(clicked: Element): void {
+    const row = clicked.closest("a")?.closest("tr");
+    if (!row) return;
+    this.query.left = { key: row.dataset.key ?? "", top: row.getBoundingClientRect().top, scrollY };
+    this.isLeaving = true;
+  }
+
+  private returnToPlace(): void {
+    const { left } = this.query;
+    if (!left || this.isLeaving) return;
+    this.query.left = undefined;
+    const row = [...this.rows.rows].find((row) => row.dataset.key === left.key);
+    scrollTo(0, row ? scrollY + row.getBoundingClientRect().top - left.top : left.scrollY);
+    row?.querySelector("a")?.focus({ preventScroll: true });
   }
 
   private row(item: T): HTMLTableRowElement {

@@ -5,8 +5,16 @@ export function typedList(text: string): string[] {
   const items = text
     .normalize("NFKC")
     .replace(/\s*=\s*/g, "=")
-    .split(/[\s,;、]+/);
+    .split(/[\s,;、。|]+/);
   return [...new Set(items.filter(Boolean))];
+}
+
+/** Tags may hold spaces, so only what Western and Chinese keyboards put between items parts them. The CLI has the same. */
+export function typedTags(text: string): string[] {
+  return text
+    .split(/[,，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n]/)
+    .map((tag) => tag.trim())
+    .filter(Boolean);
 }
 
 /** Lines of name=value, or of name = "value" as RetroArch keeps them. `refuse` is given a line that is neither. */

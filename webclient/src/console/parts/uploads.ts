@@ -6,6 +6,7 @@ import { call } from "../api.ts";
 
 const MAX_BYTES = 64 << 20;
 const MAX_PARAMETERS_BYTES = 64 << 10;
+const REFUSALS = ["bad_request", "bad_package", "too_large", "game_too_large", "harmful_version"];
 
 export interface Dropped {
   path: string;
@@ -15,13 +16,19 @@ export interface Dropped {
 export interface Upload {
   /** The main file is first. */
   files: Dropped[];
-  state: "waiting" | "sending" | "taken" | "refused";
+  /** A refusal is the files' fault. After a failure, another try may work. */
+  state: "waiting" | "sending" | "taken" | "refused" | "failed";
+  hidden: boolean;
+  /** What the operator has agreed to, as a query. */
+  consent?: string;
   game?: UploadedGame;
   error?: unknown;
 }
 
 class Uploads {
   all: Upload[] = [];
+  /** Whether games that are added from now on stay hidden from players. */
+  hidden = false;
   onChange?: (upload: Upload) => void;
   private running = false;
 
@@ -29,17 +36,21 @@ class Uploads {
     addEventListener("beforeunload", (event) => this.running && event.preventDefault());
   }
 
-  /** Asks the server which files make up which games, and returns how many games there are. */
+  /** Returns how many games the files make up. */
   async add(files: Dropped[]): Promise<number> {
-    const list = { files: await Promise.all(files.map(listed)) };
-    const { games } = await call<GameGroups>("POST", "admin/game-files", list);
-    const byPath = new Map(files.map((dropped) => [dropped.path, dropped]));
-    const added = games.map(
-      (paths): Upload => ({ files: paths.flatMap((path) => byPath.get(path) ?? []), state: "waiting" }),
-    );
+    const { hidden } = this;
+    const added = (await grouped(files)).map((files): Upload => ({ files, hidden, state: "waiting" }));
     this.all = this.all.concat(added);
     if (!this.running) this.run();
     return added.length;
+  }
+
+  retry(again: Upload[]): void {
+    for (const upload of again) {
+      upload.state = "waiting";
+      this.onChange?.(upload);
+    }
+    if (!this.running) this.run();
   }
 
   /** Forgets those that are done, and gives up on those that wait. */
@@ -54,11 +65,13 @@ class Uploads {
       upload.state = "sending";
       this.onChange?.(upload);
       try {
-        upload.game = await call<UploadedGame>("POST", "admin/games", gameForm(upload.files));
+        const path = `admin/games?hidden=${upload.hidden}&${upload.consent ?? ""}`;
+        upload.game = await call<UploadedGame>("POST", path, gameForm(upload.files));
         upload.state = "taken";
       } catch (error) {
         upload.error = error;
-        upload.state = "refused";
+        upload.state = error instanceof ApiError && REFUSALS.includes(error.code) ? "refused" : "failed";
+        if (error instanceof ApiError && error.code === "conflict") upload.consent = undefined;
       }
       this.onChange?.(upload);
     }
@@ -67,6 +80,14 @@ class Uploads {
 }
 
 export const uploads = new Uploads();
+
+/** Asks the server which files make up which games. */
+export async function grouped(files: Dropped[]): Promise<Dropped[][]> {
+  const list = { files: await Promise.all(files.map(listed)) };
+  const { games } = await call<GameGroups>("POST", "admin/game-files", list);
+  const byPath = new Map(files.map((dropped) => [dropped.path, dropped]));
+  return games.map((paths) => paths.flatMap((path) => byPath.get(path) ?? []));
+}
 
 /** A parameter file goes with its bytes, since it may make a game of the file beside it. */
 async function listed({ path, file }: Dropped): Promise<ListedFile> {

@@ -1,20 +1,21 @@
-// One game: its details, cover and versions.
+// One game: its details, cover and settings.
 
-import type { AdminGame, GameVersion, UploadedGame } from "../../gen/api.ts";
+import { ApiError } from "../../api.ts";
+import type { AdminGame, GameEdit } from "../../gen/api.ts";
 import { href } from "../../route.ts";
 import { button, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
-import { adminPath, call } from "../api.ts";
-import { count, moment, size } from "../format.ts";
+import { adminPath, call, TRIAL_MS } from "../api.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
-import { List } from "../parts/list.ts";
-import { action, backTo, badge, fileButton, heading, named, picture, verdictBadge } from "../parts/page.ts";
-import { chosen, gameForm } from "../parts/uploads.ts";
+import { backTo, fileButton, heading, picture, update } from "../parts/page.ts";
 import { words } from "../words/words.ts";
-import { placement } from "./assignment.ts";
+import { placement, Stranded } from "./assignment.ts";
 import { describeCharges } from "./charges.ts";
-import { detailsForm, settingsForm } from "./gameforms.ts";
+import { detailsForm, type GameForm, settingsForm } from "./gameforms.ts";
+import { askAboutVersion } from "./review.ts";
+import { untick } from "./selection.ts";
+import { Versions } from "./versions.ts";
 
 export function gameView(scope: Scope, id: string): HTMLElement {
   const view = el("div", {}, backTo("games"));
@@ -26,64 +27,123 @@ export function gameView(scope: Scope, id: string): HTMLElement {
   return view;
 }
 
-/** Each part is redrawn only by what bears on it, so that what was typed in another stays. */
+/** Its forms follow the game as it changes, and keep what has been typed into them. */
 class Editor {
   readonly element: HTMLElement;
   private readonly title = el("div");
   private readonly cover = el("div", { class: "box padded cover-box" });
-  private readonly settings = el("section", { class: "box padded settings" });
-  private readonly versions: List<GameVersion>;
+  private readonly verdict = el("div", { class: "verdict" });
+  private readonly settingsBox = el("section", { class: "box padded settings" });
+  private readonly details: GameForm;
+  private settings: GameForm;
+  private readonly versions: Versions;
+  private readonly stranded: Stranded;
 
   constructor(
     private readonly scope: Scope,
     private game: AdminGame,
   ) {
-    const text = words().editor;
-    this.versions = this.versionList();
-    const save = (edit: object) => this.change("PATCH", "", edit);
-    const details = el("section", { class: "box padded details" }, detailsForm(game, save));
-    const upload = fileButton(text.newVersion, {}, ([file]) => act(() => this.addVersion(file)));
-    const nodes = placement(scope, game.id);
+    this.stranded = new Stranded(scope, () => this.showVerdict());
+    this.versions = new Versions(scope, {
+      game: () => this.game,
+      change: (...request) => this.change(...request),
+    });
+    this.details = detailsForm(game, () => this.save([this.details]));
+    this.settings = this.newSettings();
+    const details = el("section", { class: "box padded details" }, this.details.draft.element);
+    const nodes = placement(scope, game.id, () => {
+      this.stranded.refresh();
+      this.announceSaved();
+    });
     this.element = el(
       "div",
       {},
       this.title,
       nodes.problems,
-      el("div", { class: "editor" }, this.cover, details, nodes.assignment, this.settings),
-      heading("h2", text.versions, upload),
+      this.versions.behind,
+      el("div", { class: "editor" }, this.cover, details, nodes.assignment, this.settingsBox),
       this.versions.element,
     );
-    this.showGame();
-    this.showSettings();
+    this.show(game);
+    scope.on(window, "beforeunload", (event) => this.unsaved().length > 0 && event.preventDefault());
   }
 
-  private async change<G extends AdminGame>(method: string, route: string, body?: object): Promise<G> {
-    const game = await call<G>(method, adminPath("games", this.game.id) + route, body);
-    const otherVersion = game.version !== this.game.version;
-    this.game = game;
-    this.showGame();
-    if (otherVersion) {
-      this.showSettings();
-      this.versions.refresh();
+  /** Its button saves the details too, since a version is taken to be all that the page shows. */
+  private newSettings(): GameForm {
+    const settings = settingsForm(this.game, () => this.save([this.details, settings]));
+    this.settingsBox.replaceChildren(settings.draft.element);
+    return settings;
+  }
+
+  /** Looks at the game first, so that an edit is made to the game as it is, and not as it was when the page opened. */
+  private async save(forms: GameForm[]): Promise<void> {
+    this.show(await call<AdminGame>("GET", adminPath("games", this.game.id)));
+    if (forms.some((form) => form !== this.details && form !== this.settings)) {
+      return announce(words().editor.otherKindNow, true);
     }
-    announce(words().editor.saved);
-    return game;
+    for (const { draft } of forms) draft.refuseClashes();
+    if (forms.every(({ draft }) => draft.touched.length === 0)) return announce(words().editor.nothingToSave);
+    const edit: GameEdit = Object.assign({}, ...forms.map((form) => form.editOf(this.game)));
+    const sent = forms.map(({ draft }) => draft.values);
+    const send = (query: string) =>
+      this.change("PATCH", `?${query}`, edit, () => {
+        for (const [index, { draft }] of forms.entries()) draft.accept(sent[index]);
+      });
+    try {
+      await send(edit.settings ? `from=${this.game.version}` : "");
+    } catch (error) {
+      if (!(error instanceof ApiError && error.change)) throw error;
+      if (!this.scope.closed) askAboutVersion(this.scope, { change: error.change, send });
+    }
   }
 
-  private async addVersion(file: File): Promise<void> {
-    announce(words().upload.sending);
-    const { notes } = await this.change<UploadedGame>("POST", "/versions", gameForm([chosen(file)]));
-    if (notes) announce(notes.join(" · "), true);
+  private async change(method: string, route: string, body?: object, taken?: () => void): Promise<void> {
+    const game = await call<AdminGame>(method, adminPath("games", this.game.id) + route, body, TRIAL_MS);
+    taken?.();
+    this.show(game);
+    this.announceSaved();
   }
 
-  private showGame(): void {
+  /** The headings of the forms that hold something unsaved. */
+  private unsaved(): string[] {
+    return [...this.element.querySelectorAll("form[data-unsaved] h2")].map(
+      (title) => title.textContent ?? "",
+    );
+  }
+
+  private announceSaved(): void {
+    const unsaved = this.unsaved();
+    announce(unsaved.length > 0 ? words().editor.savedBut(unsaved) : words().editor.saved);
+  }
+
+  private show(game: AdminGame): void {
+    const before = this.game;
+    this.game = game;
+    if (game.kind !== before.kind) this.settings = this.newSettings();
+    for (const { draft, valuesOf } of [this.details, this.settings]) draft.follow(valuesOf(game));
+    if (game.version !== before.version) this.versions.refresh();
+    this.showHeading();
+    this.showCover();
+    this.showVerdict();
+  }
+
+  private showHeading(): void {
     const { game } = this;
     const text = words().editor;
-    const play = game.published && el("a", { class: "secondary", href: href(`/play/${game.id}`) }, text.play);
+    const link = { class: "secondary play", href: href(`/play/${game.id}`), target: "_blank" };
+    const play = el("a", link, game.published ? text.play : text.playHidden);
     const remove =
       !game.bundled && button({ class: "secondary delete" }, () => this.remove(), words().delete);
     this.title.replaceChildren(heading("h1", game.title, play, remove));
+  }
 
+  private showVerdict(): void {
+    update(this.verdict, ...this.stranded.verdictOf(this.game));
+  }
+
+  private showCover(): void {
+    const { game } = this;
+    const text = words().editor;
     const reset = () => act(() => this.change("DELETE", "/cover"));
     const set = ([file]: File[]) => act(() => this.change("PUT", "/cover", file));
     this.cover.replaceChildren(
@@ -91,7 +151,7 @@ class Editor {
       el(
         "div",
         { class: "about" },
-        verdictBadge(game),
+        this.verdict,
         el("p", { class: "hint" }, game.reason),
         ...describeCharges(game.charges).map((line) => el("p", { class: "hint charges" }, line)),
         fileButton(text.changeCover, { accept: "image/*" }, set),
@@ -100,46 +160,16 @@ class Editor {
     );
   }
 
-  private showSettings(): void {
-    const save = (settings: object) => this.change("PATCH", "", { settings });
-    this.settings.replaceChildren(settingsForm(this.game, save));
-  }
-
-  private versionList(): List<GameVersion> {
-    const text = words().editor;
-    const name = ({ version }: GameVersion) => `${words().games.version} ${version}`;
-    const use = ({ version }: GameVersion) => act(() => this.change("POST", "/rollback", { version }));
-    const state = (version: GameVersion) =>
-      version.version === this.game.version
-        ? badge("good", text.current)
-        : action("use", text.use, name(version), () => use(version));
-    return new List<GameVersion>(this.scope, {
-      path: adminPath("games", this.game.id, "versions"),
-      name: "versions",
-      label: text.versions,
-      key: ({ version }) => String(version),
-      empty: ["clock", words().noMatch],
-      columns: [
-        {
-          title: words().games.version,
-          cell: (version) => named(name(version), version.package.slice(0, 12)),
-        },
-        { title: words().created, cell: (version) => moment(version.created_at) },
-        { title: words().games.verdict, cell: verdictBadge },
-        { title: text.resources, kind: "number", cell: (version) => count(version.resources) },
-        { title: words().games.size, kind: "number", cell: (version) => size(version.bytes) },
-        { title: words().actions, kind: "actions", cell: state },
-      ],
-    });
-  }
-
   private remove(): void {
     ask(this.scope, {
       title: words().editor.deleteTitle,
       content: consequence(this.game.title, words().editor.deleteText),
       confirm: words().delete,
       send: () => call("DELETE", adminPath("games", this.game.id)),
-      done: () => location.replace("#games"),
+      done: () => {
+        untick(this.game.id);
+        location.replace("#games");
+      },
     });
   }
 }

@@ -1,88 +1,132 @@
+// The forms of a game's details and settings.
+
 import { ApiError } from "../../api.ts";
-import type { AdminGame, GameSettings } from "../../gen/api.ts";
-import { el } from "../../ui/dom.ts";
-import { field, form, input, options, submit, type Values, valuesOf } from "../parts/form.ts";
-import { heading } from "../parts/page.ts";
-import { typedList, typedOptions } from "../parts/typed.ts";
+import type { AdminGame, GameEdit, GameSettings } from "../../gen/api.ts";
+import { type Child, el } from "../../ui/dom.ts";
+import { Draft } from "../parts/draft.ts";
+import { field, form, input, options, submit, type Values } from "../parts/form.ts";
+import { typedList, typedOptions, typedTags } from "../parts/typed.ts";
 import { words } from "../words/words.ts";
 
-type Save = (change: object) => Promise<unknown>;
+export interface GameForm {
+  draft: Draft;
+  /** The game, as the form's fields show it. */
+  valuesOf(game: AdminGame): Values;
+  /** What has been touched, as an edit of the game. */
+  editOf(game: AdminGame): GameEdit;
+}
 
 const SCREENS = ["240x320", "176x220", "320x240", "320x480"];
 const AREA_PARTS = ["x", "y", "width", "height"] as const;
 
-function numberInput(name: string, value: number | undefined, placeholder: string): HTMLInputElement {
-  return input(name, { type: "number", min: 0, inputmode: "numeric", value: value ?? "", placeholder });
+function numberInput(name: string, placeholder = ""): HTMLInputElement {
+  return input(name, { type: "number", min: 0, inputmode: "numeric", placeholder });
 }
 
-export function detailsForm(game: AdminGame, save: Save): HTMLElement {
+function asTexts(values: Record<string, string | number | undefined>): Values {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, String(value ?? "")]));
+}
+
+export function detailsForm(game: AdminGame, save: () => Promise<void>): GameForm {
   const text = words().editor;
   const { games } = words();
   const statuses: [string, string][] = [
     ["true", games.published],
     ["false", games.hidden],
   ];
+  const fields = [
+    el("h2", {}, text.details),
+    field(text.title, input("title", { required: "" })),
+    field(text.vendor, input("vendor")),
+    el("div", { class: "long" }, field(text.description, el("textarea", { name: "description", rows: 3 }))),
+    el("div", { class: "long" }, field(games.tags, input("tags"), text.tagsHint)),
+    field(text.order, numberInput("order", text.noOrder), text.orderHint),
+    options("published", words().status, statuses, "true"),
+  ];
+  const draft = new Draft(form(save, fields, submit(words().save)), detailsOf(game));
   // Only what was touched is sent: a field of one line cannot hold every title as it is.
-  const send = async (values: Values) => {
-    const edit = {
+  const editOf = (seen: AdminGame) => {
+    const { values, touched } = draft;
+    const typed = {
       ...values,
-      tags: values.tags.split(/[,，]/),
+      tags: typedTags(values.tags),
       order: Number(values.order),
       published: values.published === "true",
     };
-    await save(Object.fromEntries(Object.entries(edit).filter(([name]) => values[name] !== saved[name])));
-    saved = values;
+    const pick = (from: object) =>
+      Object.fromEntries(Object.entries(from).filter(([name]) => touched.includes(name)));
+    return { ...pick(typed), was: pick(seen) };
   };
+  return { draft, valuesOf: detailsOf, editOf };
+}
+
+function detailsOf({ title, vendor, description, tags, order, published }: AdminGame): Values {
   const oneLine = (value: string) => value.replace(/[\r\n]+/g, " ");
-  const description = el("textarea", { name: "description", rows: 3 }, game.description);
-  const tags = input("tags", { value: game.tags.join(", ") });
-  const fields = [
-    el("h2", {}, text.details),
-    field(text.title, input("title", { value: oneLine(game.title), required: "" })),
-    field(text.vendor, input("vendor", { value: oneLine(game.vendor) })),
-    el("div", { class: "long" }, field(text.description, description)),
-    el("div", { class: "long" }, field(games.tags, tags, text.tagsHint)),
-    field(text.order, numberInput("order", game.order || undefined, text.noOrder), text.orderHint),
-    options("published", words().status, statuses, String(game.published)),
-  ];
-  const element = form(send, fields, submit(words().save));
-  let saved = valuesOf(element);
-  return element;
+  return asTexts({
+    title: oneLine(title),
+    vendor: oneLine(vendor),
+    description,
+    tags: tags.join(", "),
+    order: order || undefined,
+    published: String(published),
+  });
 }
 
-export function settingsForm({ kind = "", settings }: AdminGame, save: Save): HTMLElement {
-  const fields = kind === "mrp" ? mrpForm(settings, save) : emulatorForm(kind, settings, save);
-  return el("div", {}, heading("h2", words().editor.settings), fields);
-}
-
-function emulatorForm(kind: string, settings: GameSettings, save: Save): HTMLElement {
+/** It is for one kind of game. */
+export function settingsForm(game: AdminGame, save: () => Promise<void>): GameForm {
   const text = words().editor;
-  const lines = Object.entries(settings.options ?? {}).map((pair) => pair.join("="));
-  const options = el(
-    "textarea",
-    { name: "options", rows: 4, spellcheck: "false", autocapitalize: "off" },
-    lines.join("\n"),
-  );
-  const apps = input("remove_apps", { value: settings.remove_apps?.join(", ") ?? "" });
-  const fields = [
-    settings.program &&
-      field(text.program, input("program", { value: settings.program, required: "" }), text.programHint),
-    kind === "android" &&
-      field(text.activity, input("activity", { value: settings.activity ?? "" }), text.activityHint),
-    kind === "android" && field(text.removeApps, apps, text.tagsHint),
+  const isMRP = game.kind === "mrp";
+  const fields = [el("h2", {}, text.settings), ...(isMRP ? mrpFields() : emulatorFields(game))];
+  const draft = new Draft(form(save, fields, submit(text.saveVersion)), settingsShown(game));
+  const editOf = ({ settings }: AdminGame) => {
+    if (draft.touched.length === 0) return {};
+    return { settings: { ...settings, ...(isMRP ? mrpSettings : emulatorSettings)(draft.values) } };
+  };
+  return { draft, valuesOf: settingsShown, editOf };
+}
+
+function settingsShown({ settings }: AdminGame): Values {
+  const {
+    play_area,
+    options,
+    remove_apps,
+    timer_floor_ms,
+    heap_kb,
+    screen,
+    small_font,
+    date,
+    program,
+    activity,
+  } = settings;
+  const lines = Object.entries(options ?? {}).map((pair) => pair.join("="));
+  return asTexts({
+    ...{ timer_floor_ms, heap_kb, screen, small_font, date, program, activity },
+    ...Object.fromEntries(AREA_PARTS.map((part) => [part, play_area?.[part]])),
+    options: lines.join("\n"),
+    remove_apps: remove_apps?.join(", "),
+  });
+}
+
+function emulatorFields({ kind }: AdminGame): Child[] {
+  const text = words().editor;
+  const options = el("textarea", { name: "options", rows: 4, spellcheck: "false", autocapitalize: "off" });
+  return [
+    kind === "program" && field(text.program, input("program", { required: "" }), text.programHint),
+    kind === "android" && field(text.activity, input("activity"), text.activityHint),
+    kind === "android" && field(text.removeApps, input("remove_apps"), text.tagsHint),
     el("div", { class: "long" }, field(text.options, options, text.optionsHint)),
   ];
-  const refuse = (line: string) => {
-    throw new ApiError("", text.badOption(line));
-  };
-  const send = async ({ options, remove_apps, ...texts }: Values) => {
-    const apps = remove_apps === undefined ? {} : { remove_apps: typedList(remove_apps) };
-    await save({ ...settings, ...texts, ...apps, options: typedOptions(options, refuse) });
-  };
-  return form(send, fields, submit(text.saveVersion));
 }
 
-function mrpForm(settings: GameSettings, save: Save): HTMLElement {
+function emulatorSettings({ options, remove_apps, ...texts }: Values): GameSettings {
+  const refuse = (line: string) => {
+    throw new ApiError("", words().editor.badOption(line));
+  };
+  const apps = remove_apps === undefined ? {} : { remove_apps: typedList(remove_apps) };
+  return { ...texts, ...apps, options: typedOptions(options, refuse) };
+}
+
+function mrpFields(): Child[] {
   const text = words().editor;
   const screen = el(
     "select",
@@ -90,31 +134,23 @@ function mrpForm(settings: GameSettings, save: Save): HTMLElement {
     el("option", { value: "" }, text.defaultScreen),
     ...SCREENS.map((value) => el("option", { value }, value.replace("x", " × "))),
   );
-  screen.value = settings.screen ?? "";
-  const area = AREA_PARTS.map((part) =>
-    field(text.area[part], numberInput(part, settings.play_area?.[part], "")),
-  );
-  const fields = [
-    field(text.timerFloor, numberInput("timer_floor_ms", settings.timer_floor_ms, "30"), text.timerFloorHint),
-    field(text.memory, numberInput("heap_kb", settings.heap_kb, "2048"), text.memoryHint),
+  return [
+    field(text.timerFloor, numberInput("timer_floor_ms", "30"), text.timerFloorHint),
+    field(text.memory, numberInput("heap_kb", "2048"), text.memoryHint),
     field(text.screen, screen),
-    field(text.smallFont, numberInput("small_font", settings.small_font, "16"), text.smallFontHint),
-    field(text.date, input("date", { type: "date", value: settings.date ?? "" })),
+    field(text.smallFont, numberInput("small_font", "16"), text.smallFontHint),
+    field(text.date, input("date", { type: "date" })),
     el(
       "fieldset",
       { class: "field area" },
       el("legend", {}, text.playArea),
-      ...area,
+      ...AREA_PARTS.map((part) => field(text.area[part], numberInput(part))),
       el("small", {}, text.playAreaHint),
     ),
   ];
-  const send = async (values: Values) => {
-    await save({ ...settings, ...settingsOf(values) });
-  };
-  return form(send, fields, submit(text.saveVersion));
 }
 
-function settingsOf(values: Values): GameSettings {
+function mrpSettings(values: Values): GameSettings {
   const number = (name: string) => Number(values[name]) || undefined;
   const [x, y, width, height] = AREA_PARTS.map((part) => number(part) ?? 0);
   return {

@@ -1,24 +1,29 @@
 // Where games are dropped, and what became of each.
 
+import { ApiError } from "../../api.ts";
 import { button, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { causeOf, count } from "../format.ts";
 import { act, announce } from "../parts/feed.ts";
-import { badge, fileButton, named, verdictBadge } from "../parts/page.ts";
+import { input } from "../parts/form.ts";
+import { action, badge, fileButton, named, verdictBadge } from "../parts/page.ts";
 import { chosen, type Dropped, dropped, type Upload, uploads } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
+import { askAboutVersion } from "./review.ts";
 
 export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
   const text = words().upload;
   const summary = el("span", { role: "status" });
   const bar = el("progress", { "aria-label": text.progress });
   const clear = button({ class: "quiet" }, clearAll);
+  const failed = () => uploads.all.filter((upload) => upload.state === "failed");
+  const retry = button({ class: "quiet retry-all" }, () => uploads.retry(failed()), text.retryAll);
   const lines = el("ul", { tabindex: 0, "aria-label": text.progress });
   const results = el(
     "div",
     { class: "box uploads" },
-    el("div", { class: "summary" }, summary, bar, clear),
+    el("div", { class: "summary" }, summary, bar, retry, clear),
     lines,
   );
 
@@ -29,14 +34,18 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
     const known = among((upload) => upload.game?.duplicate);
     const refused = among((upload) => upload.state === "refused");
     summary.textContent = text.summary(count(taken - known), count(known), count(refused));
+    const failures = failed().length;
+    if (failures > 0) summary.append(text.failures(count(failures)));
+    retry.hidden = failures === 0;
     bar.max = Math.max(1, all.length);
-    bar.value = taken + refused;
-    bar.hidden = taken + refused === all.length;
+    const ended = taken + refused + failures;
+    bar.value = ended;
+    bar.hidden = ended === all.length;
     clear.textContent = bar.hidden ? text.clear : text.stop;
     results.hidden = all.length === 0;
   }
   function showAll(): void {
-    lines.replaceChildren(...uploads.all.map(line));
+    lines.replaceChildren(...uploads.all.map((upload) => line(scope, upload)));
     showSummary();
   }
   function clearAll(): void {
@@ -50,7 +59,7 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
     });
   }
   uploads.onChange = (upload) => {
-    lines.children[uploads.all.indexOf(upload)]?.replaceWith(line(upload));
+    lines.children[uploads.all.indexOf(upload)]?.replaceWith(line(scope, upload));
     showSummary();
     if (upload.game) onTaken();
   };
@@ -65,11 +74,17 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
 function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
   const text = words().upload;
   const takeChosen = (files: File[]) => take(files.map(chosen));
+  const hidden = input("hidden", { type: "checkbox" });
+  hidden.checked = uploads.hidden;
+  hidden.addEventListener("change", () => {
+    uploads.hidden = hidden.checked;
+  });
   const zone = el(
     "div",
     { class: "drop" },
     el("div", { class: "sign" }, icon("upload")),
     named(text.title, text.advice),
+    el("label", { class: "check" }, hidden, text.asHidden),
     fileButton(text.files, { multiple: "" }, takeChosen),
     fileButton(text.folder, { webkitdirectory: "" }, takeChosen),
   );
@@ -85,13 +100,30 @@ function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
   return zone;
 }
 
-function line({ files: [main], state, game, error }: Upload): HTMLElement {
+function line(scope: Scope, upload: Upload): HTMLElement {
+  const {
+    files: [main],
+    state,
+    game,
+    error,
+  } = upload;
+  const change = state === "refused" && error instanceof ApiError && error.change;
   const text = words().upload;
   const item = el("li", { "data-state": state });
   if (game) {
     const detail = [main.path, game.reason, ...(game.notes ?? [])].filter(Boolean).join(" · ");
     item.append(el("a", { href: `#games/${game.id}` }, named(game.title, detail)));
     item.append(game.duplicate ? badge("plain", text.known) : "", verdictBadge(game));
+  } else if (change) {
+    const send = async (consent: string) => {
+      upload.consent = consent;
+      uploads.retry([upload]);
+    };
+    const review = action("review", text.review, main.path, () => askAboutVersion(scope, { change, send }));
+    item.append(named(main.path, text.harmful(change.from.title)), review);
+  } else if (state === "failed") {
+    const retry = action("retry", words().tryAgain, main.path, () => uploads.retry([upload]));
+    item.append(named(main.path, causeOf(error)), badge("bad", text.failed), retry);
   } else if (state === "refused") {
     item.append(named(main.path, causeOf(error)), badge("bad", text.refused));
   } else {
