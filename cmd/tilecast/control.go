@@ -31,6 +31,9 @@ func (c *controlCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 	config.Runtimes, config.Guests, config.Scale = games, c.Guests, c.scaleFlags.config(c.Data, c.logFlags)
+	if config.WaysIn, err = c.waysIn(); err != nil {
+		return err
+	}
 	config.Billing, err = c.billingFlags.policy()
 	if err != nil {
 		return err
@@ -66,6 +69,7 @@ type controlFlags struct {
 	TrustedProxies  []addressRange `placeholder:"CIDR" help:"The proxies whose X-Forwarded-For to believe, such as 127.0.0.1 or 10.0.0.0/8."`
 	SeatsPerAddress *uint16        `placeholder:"N" help:"How many may play at once from one address, or 0 for no limit. The default is nine seats in ten, and at most 16 for a public address."`
 	UsageDays       usageDays      `default:"400" placeholder:"DAYS" help:"How long to keep the record of each session. Older ones are deleted."`
+	loginFlags
 	billingFlags
 	networkFlags
 	replicaFlags

@@ -39,6 +39,9 @@ func (c *serveCommand) config(con console) (_ serve.Config, err error) {
 	server := c.controlFlags.config(con)
 	server.Guests, server.LAN, server.GameListen = c.Guests, c.LAN, c.GameListen
 	server.TURN.Own, server.TURN.Port, server.TURN.TLSPort, server.TURN.Limits = c.TURN, c.TURNPort, c.TURNTLSPort, c.limits()
+	if server.WaysIn, err = c.waysIn(); err != nil {
+		return serve.Config{}, err
+	}
 	server.Billing, err = c.policy()
 	if err != nil {
 		return serve.Config{}, err

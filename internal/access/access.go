@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tilecast/tilecast/proto/api"
 )
@@ -50,8 +51,9 @@ func From(ctx context.Context) Caller {
 
 // Notes is the detail of one request's entry in the audit log.
 type Notes struct {
-	mu     sync.Mutex
-	values map[string]string
+	mu      sync.Mutex
+	values  map[string]string
+	routine atomic.Bool
 }
 
 type notesKey struct{}
@@ -76,6 +78,16 @@ func Note(ctx context.Context, pairs ...any) {
 		notes.values[fmt.Sprint(pairs[i])] = fmt.Sprint(pairs[i+1])
 	}
 }
+
+// MarkRoutine sends the request's entry to the server's log alone: it comes so often that it would bury what operators did.
+func MarkRoutine(ctx context.Context) {
+	if notes, ok := ctx.Value(notesKey{}).(*Notes); ok {
+		notes.routine.Store(true)
+	}
+}
+
+// IsRoutine reports whether MarkRoutine was called.
+func (n *Notes) IsRoutine() bool { return n.routine.Load() }
 
 // Values returns what has been noted.
 func (n *Notes) Values() map[string]string {

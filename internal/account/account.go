@@ -25,6 +25,7 @@ type Config struct {
 	Guests bool
 	// Signup lets anybody make an account.
 	Signup bool
+	WaysIn
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
 	// AdminToken and NodeTokens work without being stored. An empty one is ignored.
@@ -41,6 +42,8 @@ type Config struct {
 	// Adopt gives an account what other packages hold for a guest, in the transaction of a login.
 	// At a sign-up the two ids are the same.
 	Adopt func(ctx context.Context, tx *sql.Tx, guest, account string) error
+	// CheckGame returns why a login link cannot open a game.
+	CheckGame func(ctx context.Context, game string) error
 	// HasProgress reports whether a guest has something to lose.
 	HasProgress func(ctx context.Context, id string) (bool, error)
 	// Erase deletes what other packages hold for a deleted account. It is called at once, and again
@@ -49,6 +52,14 @@ type Config struct {
 
 	// Log defaults to slog.Default().
 	Log *slog.Logger
+}
+
+// WaysIn are how people prove who they are, beside login links, which always work.
+type WaysIn struct {
+	Passwords Passwords
+	// LoginURL is the company's own login page, if any.
+	LoginURL string
+	Provider Provider
 }
 
 // Ending names a live game that must end: the player's, if it matches each other field that is set.
@@ -66,6 +77,7 @@ type Service struct {
 	db        *db.DB
 	log       *slog.Logger
 	passwords *hasher
+	provider  *providerClient
 	fixed     map[fixedToken]access.Caller
 	nodes     admittedNodes
 
@@ -89,6 +101,9 @@ func New(config Config) *Service {
 	if config.HasProgress == nil {
 		config.HasProgress = func(context.Context, string) (bool, error) { return false, nil }
 	}
+	if config.CheckGame == nil {
+		config.CheckGame = func(context.Context, string) error { return nil }
+	}
 	if config.Clock == nil {
 		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
 	}
@@ -100,6 +115,7 @@ func New(config Config) *Service {
 		db:        config.DB,
 		log:       cmp.Or(config.Log, slog.Default()),
 		passwords: newHasher(),
+		provider:  &providerClient{Provider: config.Provider},
 		fixed:     fixedTokens(config),
 
 		// A name is allowed more failures than an address, so that one address cannot lock its owner out.

@@ -42,6 +42,10 @@ func (s *Service) audited(next http.Handler) http.Handler {
 		ctx, notes := access.WithNotes(r.Context())
 		response := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(response, r.WithContext(ctx))
+		if notes.IsRoutine() {
+			s.log.Info("audit", "actor", access.From(ctx).Name, "path", r.URL.Path, "detail", notes.Values())
+			return
+		}
 		s.record(r, access.From(ctx), cmp.Or(response.Status(), http.StatusOK), notes.Values())
 	})
 }

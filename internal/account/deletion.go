@@ -49,7 +49,7 @@ func (s *Service) markDeleted(ctx context.Context, tx *sql.Tx, id string) error 
 	return err
 }
 
-// Prune removes expired logins and setup codes, old audit entries, guests who have no login left to
+// Prune removes expired logins, links, roles and setup codes, old audit entries, guests who have no login left to
 // come back with, and what deleted accounts left behind. Replicas may call it at the same time.
 func (s *Service) Prune(ctx context.Context) error {
 	now := s.config.Clock().Earliest
@@ -62,6 +62,7 @@ func (s *Service) Prune(ctx context.Context) error {
 	}
 	for statement, before := range map[string]time.Time{
 		`DELETE FROM setup_codes WHERE expires_at <= $1`: now,
+		`DELETE FROM login_links WHERE expires_at <= $1`: now.Add(-linkMemory),
 		`DELETE FROM node_names WHERE used_at <= $1`:     now.Add(-nodeNameLife),
 		`DELETE FROM audit WHERE created_at <= $1`:       now.Add(-auditLife),
 	} {
@@ -69,7 +70,8 @@ func (s *Service) Prune(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(s.deleteLostGuests(ctx, now), s.eraseDeleted(ctx))
+	const endLapsedRoles = `UPDATE accounts SET role = 'player', role_until = 0 WHERE role = 'operator' AND role_until BETWEEN 1 AND $1`
+	return errors.Join(s.db.Write(ctx, endLapsedRoles, s.now().UnixMilli()), s.deleteLostGuests(ctx, now), s.eraseDeleted(ctx))
 }
 
 func scanID(rows *sql.Rows, id *string) error { return rows.Scan(id) }

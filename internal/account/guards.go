@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -61,12 +62,12 @@ func (s *Service) guard(next http.Handler, tokenRole access.Role, admit admitFun
 			if c.token, err = s.findToken(r.Context(), secret, tokenRole); err != nil {
 				return err
 			}
-			c.badToken = !c.token.Token
+			c.badToken = !c.token.Token && !isGateways(r, secret)
 		}
 		if c.login, err = s.findLogin(w, r); err != nil {
 			return err
 		}
-		c.loginEnded = c.login == nil && cookieSecret(r) != ""
+		c.loginEnded = c.login == nil && shownSecret(r) != ""
 		r = r.WithContext(context.WithValue(r.Context(), credentialsKey{}, c))
 		caller, err := admit(w, r, c)
 		if err != nil {
@@ -76,6 +77,12 @@ func (s *Service) guard(next http.Handler, tokenRole access.Role, admit admitFun
 		next.ServeHTTP(w, r.WithContext(access.With(r.Context(), caller)))
 		return nil
 	})
+}
+
+// isGateways reports whether an unknown token is one that a gateway put on a player's request, and so says nothing of them.
+// A program that has only a wrong token must be told so.
+func isGateways(r *http.Request, token string) bool {
+	return !strings.HasPrefix(token, tokenPrefix) && (isBrowser(r) || shownSecret(r) != "")
 }
 
 // Anybody is middleware that refuses only what every guard does: a change that another site asks for.

@@ -57,15 +57,19 @@ func (s *Service) inPlaceOfGuest(ctx context.Context, tx *sql.Tx, u user) (user,
 
 // adoptGuest gives an account the progress and preferences of the guest who is calling, if any, and
 // deletes the guest. What a disabled guest has stays shut out with them.
-func (s *Service) adoptGuest(ctx context.Context, tx *sql.Tx, account string) error {
+func (s *Service) adoptGuest(ctx context.Context, tx *sql.Tx, account user) error {
 	guest, err := callingUser(ctx, tx)
 	if err != nil || guest.Role != access.Guest || guest.Disabled {
 		return err
 	}
-	if err := s.config.Adopt(ctx, tx, guest.ID, account); err != nil {
+	// A provider's user has no row before their first login.
+	if err := storeUser(ctx, tx, account); err != nil {
 		return err
 	}
-	if err := adoptPreferences(ctx, tx, guest.ID, account); err != nil {
+	if err := s.config.Adopt(ctx, tx, guest.ID, account.ID); err != nil {
+		return err
+	}
+	if err := adoptPreferences(ctx, tx, guest.ID, account.ID); err != nil {
 		return err
 	}
 	if _, err := tx.ExecContext(ctx, `DELETE FROM accounts WHERE id = $1`, guest.ID); err != nil {

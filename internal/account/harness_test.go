@@ -175,7 +175,7 @@ func (c *client) send(method, path string, body any) answer {
 		r.AddCookie(cookie)
 	}
 	a := answer{ResponseRecorder: httptest.NewRecorder(), t: c.site.t, request: method + " " + path}
-	c.site.router.ServeHTTP(a, r)
+	httpapi.PublicURL{}.Serve(c.site.router).ServeHTTP(a, r)
 	c.jar.SetCookies(r.URL, (&http.Response{Header: a.Header()}).Cookies())
 	return a
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
-	"github.com/tilecast/tilecast/internal/httpapi"
 )
 
 const (
@@ -18,9 +17,7 @@ const (
 	// renewAfter spares the database a write for each request.
 	renewAfter          = time.Hour
 	maxLoginsPerAccount = 100
-	// cookieLife is as long as browsers keep a cookie. It outlasts the login, so that the player is told when that ends.
-	cookieLife      = 400 * day
-	endGamesTimeout = 30 * time.Second
+	endGamesTimeout     = 30 * time.Second
 )
 
 // login is an account as one browser holds it.
@@ -73,69 +70,41 @@ func (s *Service) expiry(u user) time.Time {
 	return s.config.Clock().Latest.Add(u.lifetime())
 }
 
-// cookieName has the prefix that keeps sibling hosts from setting the cookie. Browsers
-// refuse that prefix, and Secure, at a plain address such as http://192.168.1.5. It also asks for the
-// path /, which would show the cookie to the rest of a site that has tilecast below a path.
-func cookieName(r *http.Request) string {
-	switch {
-	case !httpapi.OverHTTPS(r):
-		return "tilecast"
-	case httpapi.UsedPath(r.Context()) != "":
-		return "__Secure-tilecast"
-	default:
-		return "__Host-tilecast"
-	}
-}
-
-func setCookie(w http.ResponseWriter, r *http.Request, secret string, life time.Duration) {
-	http.SetCookie(w, &http.Cookie{
-		Name:     cookieName(r),
-		Value:    secret,
-		Path:     httpapi.UsedPath(r.Context()) + "/",
-		MaxAge:   int(life.Seconds()),
-		HttpOnly: true,
-		Secure:   httpapi.OverHTTPS(r),
-		SameSite: http.SameSiteLaxMode,
-	})
-}
-
-func clearCookie(w http.ResponseWriter, r *http.Request) { setCookie(w, r, "", -time.Second) }
-
-func cookieSecret(r *http.Request) string {
-	cookie, err := r.Cookie(cookieName(r))
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
-}
-
-// findLogin returns the login of the request's cookie, or nil.
+// findLogin returns the login that a request shows, or nil, and prolongs it.
 func (s *Service) findLogin(w http.ResponseWriter, r *http.Request) (*login, error) {
-	found := &login{secret: cookieSecret(r)}
-	if found.secret == "" {
-		return nil, nil
+	found, renewed, err := s.loginBySecret(r.Context(), shownSecret(r))
+	if found == nil || found.Disabled || s.now().Sub(renewed).Abs() < renewAfter {
+		return found, err
 	}
-	var renewed time.Time
-	err := s.db.QueryRowContext(r.Context(), `
-		SELECT `+userColumns+`, login_id, renewed_at FROM logins JOIN accounts ON id = account_id
-		WHERE digest = $1 AND expires_at > $2 AND (role <> 'operator' OR expires_at > $3)`,
-		digest(found.secret), s.config.Clock().Earliest.UnixMilli(), s.now().UnixMilli(),
-	).Scan(append(found.columns(), &found.loginID, millis{&renewed})...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if s.now().Sub(renewed).Abs() >= renewAfter && !found.Disabled {
-		if err := s.renew(r.Context(), found); err != nil {
-			// The login is still good, and a full disk should not lock the operator out.
-			s.log.Warn("cannot renew a login", "error", err)
-		} else {
-			setCookie(w, r, found.secret, cookieLife)
-		}
+	if err := s.renew(r.Context(), found); err != nil {
+		// The login is still good, and a full disk should not lock the operator out.
+		s.log.Warn("cannot renew a login", "error", err)
+	} else if !isBrowser(r) && !pageKeepsSecret(r) {
+		// A program loads no page, so RenewCookie never meets it.
+		giveSecret(w, r, found.secret)
 	}
 	return found, nil
+}
+
+// loginBySecret returns nil if there is none.
+func (s *Service) loginBySecret(ctx context.Context, secret string) (_ *login, renewed time.Time, err error) {
+	if secret == "" {
+		return nil, renewed, nil
+	}
+	found := &login{secret: secret}
+	err = s.db.QueryRowContext(ctx, `
+		SELECT `+userColumns+`, login_id, renewed_at FROM logins JOIN accounts ON id = account_id
+		WHERE digest = $1 AND expires_at > $2 AND (role <> 'operator' OR expires_at > $3)`,
+		digest(secret), s.config.Clock().Earliest.UnixMilli(), s.now().UnixMilli(),
+	).Scan(append(found.columns(), &found.loginID, millis{&renewed})...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, renewed, nil
+	}
+	if err != nil {
+		return nil, renewed, err
+	}
+	found.endLapsedRole(s.now())
+	return found, renewed, nil
 }
 
 func (s *Service) renew(ctx context.Context, l *login) error {
@@ -183,7 +152,7 @@ func (s *Service) beginLogin(w http.ResponseWriter, r *http.Request, prepare fun
 		ended = append(ended, old.ending())
 	}
 	s.endGames(ctx, ended...)
-	setCookie(w, r, begun.secret, cookieLife)
+	giveSecret(w, r, begun.secret)
 	return begun, nil
 }
 

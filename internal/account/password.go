@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -29,6 +30,25 @@ const (
 )
 
 var errBusy = api.Busy.Errorf("too many people are logging in; try again in a moment")
+
+// Passwords says whom a password logs in. The zero value is everybody.
+type Passwords string
+
+const (
+	PasswordsForOperators Passwords = "operators"
+	PasswordsOff          Passwords = "off"
+)
+
+func (p Passwords) allow(role access.Role) bool {
+	return p != PasswordsOff && (p != PasswordsForOperators || role == access.Operator)
+}
+
+func (p Passwords) check(role access.Role) error {
+	if p.allow(role) {
+		return nil
+	}
+	return api.PasswordsOff.Errorf("this server has turned passwords off for %ss; they log in through the company", role)
+}
 
 // cost is what one Argon2id hash takes. It is stored with each hash, so it can be raised.
 type cost struct {

@@ -24,12 +24,16 @@ type user struct {
 	api.User
 	hash      string
 	throwaway bool
+	// roleUntil is when, in Unix milliseconds, the role that a provider's claim gave runs out. It is 0 for any other role.
+	roleUntil int64
 }
 
-const userColumns = `id, name, role, disabled, created_at, seen_at, password, throwaway`
+const userColumns = `id, name, role, disabled, created_at, seen_at, password, throwaway, issuer, subject, role_until`
 
 func (u *user) columns() []any {
-	return []any{&u.ID, &u.Name, &u.Role, &u.Disabled, millis{&u.CreatedAt}, millis{&u.SeenAt}, &u.hash, &u.throwaway}
+	return []any{
+		&u.ID, &u.Name, &u.Role, &u.Disabled, millis{&u.CreatedAt}, millis{&u.SeenAt}, &u.hash, &u.throwaway, &u.Issuer, &u.ExternalID, &u.roleUntil,
+	}
 }
 
 func (u user) caller() access.Caller { return access.Caller{Role: u.Role, ID: u.ID, Name: u.Name} }
@@ -55,6 +59,9 @@ func (s *Service) newUser(role access.Role) user {
 
 // namedUser checks a name and a password, and makes a user who is not stored yet.
 func (s *Service) namedUser(ctx context.Context, role access.Role, c api.Credentials) (u user, err error) {
+	if err := s.config.Passwords.check(role); err != nil {
+		return user{}, err
+	}
 	u = s.newUser(role)
 	if u.Name, err = cleanName(c.Name, maxNameLength); err != nil {
 		return user{}, err
@@ -81,12 +88,14 @@ func findUser(ctx context.Context, q db.Querier, column, value string) (u user, 
 
 // storeUser inserts or updates.
 func storeUser(ctx context.Context, tx *sql.Tx, u user) error {
-	key := sql.NullString{String: fold(u.Name), Valid: u.Role != access.Guest}
+	key := sql.NullString{String: fold(u.Name), Valid: u.Role != access.Guest && !u.hasIdentity()}
+	displayKey := sql.NullString{String: key.String, Valid: u.hasIdentity()}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO accounts (`+userColumns+`, name_key) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (id) DO UPDATE SET name = $2, role = $3, disabled = $4, seen_at = $6, password = $7, throwaway = $8, name_key = $9`,
-		u.ID, u.Name, u.Role, u.Disabled, u.CreatedAt.UnixMilli(), u.SeenAt.UnixMilli(), u.hash, u.throwaway, key)
-	if db.IsDuplicate(err) {
+		INSERT INTO accounts (`+userColumns+`, name_key, display_key) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		ON CONFLICT (id) DO UPDATE SET name = $2, role = $3, disabled = $4, seen_at = $6, password = $7, throwaway = $8,
+			role_until = $11, name_key = $12, display_key = $13`,
+		u.ID, u.Name, u.Role, u.Disabled, u.CreatedAt.UnixMilli(), u.SeenAt.UnixMilli(), u.hash, u.throwaway, u.Issuer, u.ExternalID, u.roleUntil, key, displayKey)
+	if db.IsDuplicate(err) && key.Valid {
 		return errNameTaken
 	}
 	if err == nil && u.canOperate() {
@@ -102,9 +111,9 @@ func hasOperator(ctx context.Context, q db.Querier) (found bool, err error) {
 }
 
 // keepAnOperator fails a transaction in which the operators locked themselves out.
-// A token is itself a way back in, so it may remove the last one.
+// A token is itself a way back in, so it may remove the last one. So is a provider that names operators.
 func keepAnOperator(ctx context.Context, tx *sql.Tx, changed user) error {
-	if !changed.canOperate() || access.From(ctx).Token {
+	if !changed.canOperate() || changed.roleUntil != 0 || access.From(ctx).Token {
 		return nil
 	}
 	found, err := hasOperator(ctx, tx)

@@ -18,13 +18,26 @@ func (s *Service) OpenRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST /api/v1/signup", ID: "signUp", Summary: "Make an account and log in", Status: http.StatusCreated,
 		Description: "A guest keeps their id, and so their saves and preferences. " +
-			"Errors: signup_closed (403), bad_name and bad_password (400), name_taken (409), rate_limited (429), busy (503).",
+			"Errors: signup_closed and passwords_off (403), bad_name and bad_password (400), name_taken (409), rate_limited (429), busy (503).",
 	}, s.signUp)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST /api/v1/login", ID: "logIn", Summary: "Log in, and get the cookie",
-		Description: "A guest brings their progress and preferences along, and their live game ends. " +
-			"Errors: wrong_password (401, also for an unknown name), disabled (403), rate_limited (429), busy (503).",
+		Description: "It takes a name and a password, or the code of a login link. A guest brings their progress and preferences along, " +
+			"and their live game ends. Errors: wrong_password (401, also for an unknown name), bad_login_link (401), " +
+			"already_logged_in (409, for a used link of the caller's own account), disabled and passwords_off (403), rate_limited (429), busy (503).",
 	}, s.logIn)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "POST /api/v1/oidc/begin", ID: "beginOIDC", Summary: "Begin a login through the OpenID Connect provider",
+		Description: "Errors: oidc_off (404), rate_limited (429), provider_unavailable (503).",
+	}, s.beginOIDC)
+	httpapi.Raw(r, httpapi.Op{
+		Route: "GET " + callbackPath, ID: "returnFromProvider", Summary: "Take the provider's answer to the page", Status: http.StatusSeeOther,
+		Description: "This is the redirect URI. It logs nobody in. Errors: oidc_off (404).",
+	}, s.returnFromProvider)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "POST /api/v1/oidc/finish", ID: "finishOIDC", Summary: "Log in with the provider's answer, and get the cookie",
+		Description: "A guest brings their progress along. Errors: oidc_failed (401), disabled (403), and those of its beginning.",
+	}, s.finishOIDC)
 	httpapi.Act(r, httpapi.Op{
 		Route: "POST /api/v1/logout", ID: "logOut", Summary: "End this browser's login, and the live game that it started",
 		Description: "It also clears the cookie of a login that has ended, which every player's route answers with login_ended (401). " +
@@ -38,11 +51,11 @@ func (s *Service) OpenRoutes(r httpapi.Router) {
 	// These two check for an account themselves: Players would make a guest only to refuse or delete them.
 	httpapi.Act(r, httpapi.Op{
 		Route: "POST /api/v1/me/password", ID: "changePassword", Summary: "Change the password, and end every other login and its live game",
-		Description: "Errors: wrong_password (403), bad_password (400), guest (409).",
+		Description: "Errors: wrong_password (403), passwords_off (403), bad_password (400), guest and external_account (409).",
 	}, s.changePassword)
 	httpapi.Act(r, httpapi.Op{
 		Route: "POST /api/v1/me/delete", ID: "deleteMe", Summary: "Delete the account with its saves, and end its game",
-		Description: "A guest needs no password. Errors: wrong_password (403), last_operator (409).",
+		Description: "A guest or an external account needs no password. Errors: wrong_password (403), last_operator (409).",
 	}, s.deleteMe)
 }
 
@@ -68,7 +81,7 @@ func (s *Service) AdminRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{
 		Route: "PATCH " + user, ID: "editUser", Summary: "Rename, disable or enable an account, or change its role",
 		Description: "Disabling ends the live game and shuts out every login. " +
-			"Errors: last_operator, name_taken and guest (409; a guest has no name or role to change).",
+			"Errors: last_operator, name_taken, external_account and guest (409; a guest has no name or role to change).",
 	}, s.editUser)
 	httpapi.Act(r, httpapi.Op{
 		Route: "DELETE " + user, ID: "deleteUser", Summary: "Delete an account with its saves, and end its game",
@@ -77,6 +90,10 @@ func (s *Service) AdminRoutes(r httpapi.Router) {
 		Route: "POST " + user + "/password", ID: "resetPassword", Summary: "Set a new password, and end the account's other logins",
 		Description: "Without a password, the server makes one and shows it once.",
 	}, s.resetPassword)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "POST /api/v1/admin/logins", ID: "createLoginLink", Summary: "Make a link that logs one of the company's users in, once",
+		Description: "The first for an external id makes its account. Errors: disabled (403), unknown_game (404).", Status: http.StatusCreated,
+	}, s.createLink)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "GET " + tokens, ID: "listTokens", Summary: "List tokens, newest first",
 		Description: "Tokens that a flag or the environment sets are not listed.",

@@ -15,22 +15,30 @@ import (
 
 var (
 	errSignupClosed = api.SignupClosed.Errorf("sign-up is closed; ask the operator for an account")
+	errPasswordsOff = api.PasswordsOff.Errorf("this server has turned passwords off; log in through the company")
 	errWrongLogin   = api.WrongLogin.Errorf("the name or the password is wrong")
 	// errWrongPassword is not a 401, which a page would take for the end of its login.
 	errWrongPassword = api.WrongPassword.Errorf("the password is wrong")
 )
 
 func (s *Service) getMe(ctx context.Context, _ *struct{}) (api.Me, error) {
-	return s.me(ctx, access.From(ctx))
+	return s.me(ctx, credentialsFrom(ctx))
 }
 
-func (s *Service) me(ctx context.Context, caller access.Caller) (api.Me, error) {
-	operated, err := hasOperator(ctx, s.db)
-	return api.Me{
+func (s *Service) me(ctx context.Context, c credentials) (api.Me, error) {
+	needsSetup, err := s.needsSetup(ctx, s.db)
+	caller, forPlayers := c.caller(), s.config.Passwords.allow(access.Player)
+	me := api.Me{
 		Role: cmp.Or(caller.Role, "stranger"), ID: caller.ID, Name: caller.Name,
-		Guests: s.config.Guests, Signup: s.config.Signup, NeedsSetup: !operated,
-		LoginEnded: caller.Role == access.Anonymous && credentialsFrom(ctx).loginEnded, PasswordHelp: s.config.PasswordHelp,
-	}, err
+		Guests: s.config.Guests, Signup: s.config.Signup && forPlayers, NeedsSetup: needsSetup,
+		LoginEnded: caller.Role == access.Anonymous && c.loginEnded, PasswordHelp: s.config.PasswordHelp,
+		LoginURL: s.config.LoginURL, OIDC: s.config.Provider.Issuer != "",
+		External: c.login != nil && c.login.ID == caller.ID && c.login.hasIdentity(),
+	}
+	if !forPlayers {
+		me.Passwords = string(s.config.Passwords)
+	}
+	return me, err
 }
 
 func (s *Service) signUp(ctx context.Context, in *struct{ Body api.Credentials }) (api.Me, error) {
@@ -51,24 +59,50 @@ func (s *Service) signUp(ctx context.Context, in *struct{ Body api.Credentials }
 	if err != nil {
 		return api.Me{}, err
 	}
-	return s.me(ctx, begun.caller())
+	return s.me(ctx, credentials{login: begun})
 }
 
-func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Credentials }) (api.Me, error) {
-	w, r := httpapi.Exchange(ctx)
-	claimed, err := userByName(ctx, s.db, in.Body.Name)
+func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Login }) (api.Me, error) {
+	switch given := in.Body; {
+	case given.Code != nil && given.Name == nil && given.Password == nil:
+		return s.enter(ctx, func(tx *sql.Tx) (user, error) { return s.spendLink(ctx, tx, *given.Code) })
+	case given.Code == nil && given.Name != nil && given.Password != nil:
+		return s.logInByPassword(ctx, api.Credentials{Name: *given.Name, Password: *given.Password})
+	default:
+		return api.Me{}, api.BadRequest.Errorf("send either a name and a password, or the code of a login link")
+	}
+}
+
+func (s *Service) logInByPassword(ctx context.Context, given api.Credentials) (api.Me, error) {
+	_, r := httpapi.Exchange(ctx)
+	if !s.config.Passwords.allow(access.Operator) {
+		return api.Me{}, errPasswordsOff
+	}
+	claimed, err := userByName(ctx, s.db, given.Name)
 	if err != nil && !errors.Is(err, errNoUser) {
 		return api.Me{}, err
 	}
-	if err := s.verify(r, in.Body, claimed.hash, errWrongLogin); err != nil {
+	if err := s.verify(r, given, claimed.hash, errWrongLogin); err != nil {
 		return api.Me{}, err
 	}
-	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
+	return s.enter(ctx, func(tx *sql.Tx) (user, error) {
 		current, err := stillVerified(ctx, tx, claimed, errWrongLogin)
 		if err != nil {
 			return user{}, err
 		}
-		return current, s.adoptGuest(ctx, tx, current.ID)
+		return current, s.config.Passwords.check(current.Role)
+	})
+}
+
+// enter logs the caller in to the account that find returns, with what they had as a guest.
+func (s *Service) enter(ctx context.Context, find func(*sql.Tx) (user, error)) (api.Me, error) {
+	w, r := httpapi.Exchange(ctx)
+	begun, err := s.beginLogin(w, r, func(tx *sql.Tx) (user, error) {
+		u, err := find(tx)
+		if err != nil {
+			return user{}, err
+		}
+		return u, s.adoptGuest(ctx, tx, u)
 	})
 	if err != nil {
 		return api.Me{}, err
@@ -76,7 +110,7 @@ func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Credentials })
 	if begun.Role == access.Operator {
 		s.record(r, begun.caller(), http.StatusOK, nil)
 	}
-	return s.me(ctx, begun.caller())
+	return s.me(ctx, credentials{login: begun})
 }
 
 // verify returns wrong unless the password matches the hash.
@@ -128,7 +162,7 @@ func (s *Service) logOut(ctx context.Context, _ *struct{}) error {
 		}
 		s.endGames(ctx, own.ending())
 	}
-	clearCookie(httpapi.Exchange(ctx))
+	clearSecret(httpapi.Exchange(ctx))
 	return nil
 }
 
@@ -140,6 +174,12 @@ func (s *Service) changePassword(ctx context.Context, in *struct{ Body api.Passw
 	}
 	if own.Role == access.Guest {
 		return errGuest
+	}
+	if own.hasIdentity() {
+		return errNoPassword
+	}
+	if err := s.config.Passwords.check(own.Role); err != nil {
+		return err
 	}
 	if err := s.verify(r, api.Credentials{Name: own.Name, Password: in.Body.Password}, own.hash, errWrongPassword); err != nil {
 		return err
@@ -171,7 +211,7 @@ func (s *Service) deleteMe(ctx context.Context, in *struct{ Body api.Password })
 	if err != nil {
 		return err
 	}
-	if own.Role != access.Guest {
+	if own.Role != access.Guest && !own.hasIdentity() {
 		if err := s.verify(r, api.Credentials{Name: own.Name, Password: in.Body.Password}, own.hash, errWrongPassword); err != nil {
 			return err
 		}
@@ -179,7 +219,7 @@ func (s *Service) deleteMe(ctx context.Context, in *struct{ Body api.Password })
 	if err := s.delete(ctx, own.ID); err != nil {
 		return err
 	}
-	clearCookie(w, r)
+	clearSecret(w, r)
 	s.auditOwnChange(r, own)
 	return nil
 }

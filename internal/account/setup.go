@@ -17,11 +17,11 @@ var errBadSetupCode = api.BadSetupCode.Errorf(
 	"this link is used or out of date; while there is no operator, the server prints a new one at each start")
 
 // NewSetupCode returns a code with which one person can become the operator within a day,
-// or "" if there is an operator. It is stored, so that it works on every replica.
+// or "" if no setup is needed. It is stored, so that it works on every replica.
 func (s *Service) NewSetupCode(ctx context.Context) (code string, err error) {
 	err = s.db.Tx(ctx, func(tx *sql.Tx) error {
 		code = ""
-		if operated, err := hasOperator(ctx, tx); err != nil || operated {
+		if needed, err := s.needsSetup(ctx, tx); err != nil || !needed {
 			return err
 		}
 		code = newSecret()
@@ -30,6 +30,15 @@ func (s *Service) NewSetupCode(ctx context.Context) (code string, err error) {
 		return err
 	})
 	return code, err
+}
+
+// needsSetup reports whether the first operator is yet to choose a name and a password.
+func (s *Service) needsSetup(ctx context.Context, q db.Querier) (bool, error) {
+	if s.config.Provider.namesOperators() || !s.config.Passwords.allow(access.Operator) {
+		return false, nil
+	}
+	operated, err := hasOperator(ctx, q)
+	return !operated, err
 }
 
 func (s *Service) setUp(ctx context.Context, in *struct{ Body api.Setup }) (api.Me, error) {
@@ -52,7 +61,7 @@ func (s *Service) setUp(ctx context.Context, in *struct{ Body api.Setup }) (api.
 		return api.Me{}, err
 	}
 	s.record(r, begun.caller(), http.StatusCreated, nil)
-	return s.me(ctx, begun.caller())
+	return s.me(ctx, credentials{login: begun})
 }
 
 func (s *Service) checkSetupCode(ctx context.Context, q db.Querier, code string) error {

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	maxNameLength      = 32
-	maxTokenNameLength = 64
+	maxNameLength        = 32
+	maxTokenNameLength   = 64
+	maxDisplayNameLength = 64
 )
 
 // cleanName returns a name as it is shown. The nickname rules of RFC 8266 allow every script,
@@ -29,6 +30,23 @@ func cleanName(name string, maxLength int) (string, error) {
 			"a name has 1 to %d characters, with no control or invisible ones", maxLength)
 	}
 	return clean, nil
+}
+
+// cleanDisplayName returns a company's name for a player as it is shown, or "" if none of it shows. It refuses nothing,
+// since a nickname must not keep anybody out, but drops what would disturb the text around it.
+func cleanDisplayName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if !unicode.IsSpace(r) && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return -1
+		}
+		return r
+	}, name)
+	runes := []rune(strings.Join(strings.Fields(name), " "))
+	name = strings.TrimSpace(string(runes[:min(len(runes), maxDisplayNameLength)]))
+	if strings.IndexFunc(name, isVisible) < 0 {
+		return ""
+	}
+	return name
 }
 
 func isVisible(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) }

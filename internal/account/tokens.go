@@ -15,6 +15,9 @@ import (
 // fixedID stands for the id of a token that Config sets.
 const fixedID = "fixed"
 
+// tokenPrefix lets people and secret scanners tell what they have found.
+const tokenPrefix = "tilecast_"
+
 const tokenColumns = `id, name, role, created_at, used_at, node, labels`
 
 func tokenFields(t *api.Token) []any {
@@ -76,8 +79,7 @@ func (s *Service) listTokens(ctx context.Context, in *search) (page api.TokenPag
 func (s *Service) createToken(ctx context.Context, in *struct{ Body api.NewToken }) (t api.Token, err error) {
 	t = api.Token{
 		ID: newID(), NewToken: in.Body, CreatedAt: s.now().UTC().Truncate(time.Millisecond),
-		// The prefix lets people and secret scanners tell what they have found.
-		Secret: "tilecast_" + string(in.Body.Role) + "_" + newSecret(),
+		Secret: tokenPrefix + string(in.Body.Role) + "_" + newSecret(),
 	}
 	if t.Name, err = cleanName(t.Name, maxTokenNameLength); err != nil {
 		return t, err

@@ -13,7 +13,7 @@ import (
 
 type userSearch struct {
 	api.PageQuery
-	Text string      `query:"q" doc:"Part of a name in any case, or a whole id."`
+	Text string      `query:"q" doc:"Part of a name in any case, or a whole id or external id."`
 	Role access.Role `query:"role" enum:"guest,player,operator" doc:"Without it, guests are left out."`
 }
 
@@ -38,7 +38,7 @@ func (s *Service) userFilter(ctx context.Context, in *userSearch) (condition str
 	case access.Guest, access.Player, access.Operator:
 		condition = `role = '` + string(in.Role) + `'`
 	default:
-		condition = `name_key IS NOT NULL`
+		condition = `role <> 'guest'`
 	}
 	text := db.Text(strings.TrimSpace(in.Text))
 	if text == "" {
@@ -49,7 +49,7 @@ func (s *Service) userFilter(ctx context.Context, in *userSearch) (condition str
 	if err != nil || isID {
 		return `id = $1`, []any{text}, err
 	}
-	return condition + ` AND name_key LIKE $1 ESCAPE '\'`, []any{searchPattern(in.Text)}, nil
+	return condition + ` AND (coalesce(name_key, display_key) LIKE $1 ESCAPE '\' OR subject IN ($2, $3))`, []any{searchPattern(in.Text), text, db.Text(in.Text)}, nil
 }
 
 func (s *Service) getUser(ctx context.Context, in *byID) (api.User, error) {
@@ -90,7 +90,7 @@ func (u *user) apply(e api.UserEdit) (err error) {
 	if e.Disabled != nil {
 		u.Disabled = *e.Disabled
 	}
-	if e.Name != nil {
+	if e.Name != nil && *e.Name != u.Name {
 		u.Name, err = cleanName(*e.Name, maxNameLength)
 	}
 	return err
@@ -138,6 +138,9 @@ func (s *Service) changeUser(ctx context.Context, id string, change func(*sql.Tx
 		}
 		after = before
 		if err := change(tx, &after); err != nil {
+			return err
+		}
+		if err := s.checkEdit(before, after); err != nil {
 			return err
 		}
 		access.Note(ctx, "name", after.Name)

@@ -15,12 +15,16 @@ type Me struct {
 	Name         string `json:"name,omitempty" doc:"Absent for a stranger or a guest."`
 	Guests       bool   `json:"guests" doc:"Whether one may play without an account."`
 	Signup       bool   `json:"signup" doc:"Whether anybody may make an account."`
-	NeedsSetup   bool   `json:"needs_setup" doc:"Whether there is no operator yet."`
+	NeedsSetup   bool   `json:"needs_setup" doc:"Whether the first operator is yet to open the setup link."`
+	Passwords    string `json:"passwords,omitempty" enum:"operators,off" doc:"Absent where passwords log everybody in."`
+	LoginURL     string `json:"login_url,omitempty" doc:"The company's own login page."`
+	OIDC         bool   `json:"oidc,omitempty" doc:"Whether one may log in through an OpenID Connect provider."`
+	External     bool   `json:"external,omitempty" doc:"Set for an account that logs in through the company, and so has no password."`
 	LoginEnded   bool   `json:"login_ended,omitempty" doc:"Set for a stranger whose cookie is that of a login that has ended."`
 	PasswordHelp string `json:"password_help,omitempty" doc:"The operator's text on what to do about a forgotten password."`
 }
 
-// Credentials are for a sign-up or a login.
+// Credentials are for a sign-up.
 type Credentials struct {
 	Name     string `json:"name" doc:"1 to 32 characters of any script. Case and width do not tell names apart."`
 	Password string `json:"password" doc:"8 to 256 characters."`
@@ -55,13 +59,15 @@ type PreferencePath struct {
 
 // User is an account as operators see it.
 type User struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name" doc:"Empty for a guest."`
-	Role      Role      `json:"role" enum:"guest,player,operator"`
-	Disabled  bool      `json:"disabled"`
-	CreatedAt time.Time `json:"created_at"`
-	SeenAt    time.Time `json:"seen_at" doc:"Right to within an hour."`
-	Password  string    `json:"password,omitempty" doc:"Only in the answer for which the server made it."`
+	ID         string    `json:"id"`
+	Name       string    `json:"name" doc:"Empty for a guest. That of an external account need not be unique."`
+	ExternalID string    `json:"external_id,omitempty" doc:"The company's or its provider's id for an external account, which has no password."`
+	Issuer     string    `json:"issuer,omitempty" doc:"The provider of that id. Absent for one that came with a login link."`
+	Role       Role      `json:"role" enum:"guest,player,operator"`
+	Disabled   bool      `json:"disabled"`
+	CreatedAt  time.Time `json:"created_at"`
+	SeenAt     time.Time `json:"seen_at" doc:"Right to within an hour."`
+	Password   string    `json:"password,omitempty" doc:"Only in the answer for which the server made it."`
 }
 
 // UserPage is one page of accounts.

@@ -8,10 +8,12 @@ var (
 	BadPassword = Code{"bad_password", http.StatusBadRequest}
 	BadRequest  = Code{"bad_request", http.StatusBadRequest}
 
+	BadLoginLink  = Code{"bad_login_link", http.StatusUnauthorized}
 	BadSignature  = Code{"bad_signature", http.StatusUnauthorized}
 	BadToken      = Code{"bad_token", http.StatusUnauthorized}
 	LoginEnded    = Code{"login_ended", http.StatusUnauthorized}
 	LoginRequired = Code{"login_required", http.StatusUnauthorized}
+	OIDCFailed    = Code{"oidc_failed", http.StatusUnauthorized}
 	WrongLogin    = Code{"wrong_password", http.StatusUnauthorized}
 
 	BadGrant      = Code{"bad_grant", http.StatusForbidden}
@@ -23,6 +25,7 @@ var (
 	NotAssigned   = Code{"not_assigned", http.StatusForbidden}
 	OtherBuyer    = Code{"other_buyer", http.StatusForbidden}
 	Removed       = Code{"removed", http.StatusForbidden}
+	PasswordsOff  = Code{"passwords_off", http.StatusForbidden}
 	SignupClosed  = Code{"signup_closed", http.StatusForbidden}
 	UnknownLease  = Code{"unknown_lease", http.StatusForbidden}
 	WrongNode     = Code{"wrong_node", http.StatusForbidden}
@@ -32,6 +35,7 @@ var (
 	NoCover         = Code{"no_cover", http.StatusNotFound}
 	NoSaves         = Code{"no_saves", http.StatusNotFound}
 	NotFound        = Code{"not_found", http.StatusNotFound}
+	OIDCOff         = Code{"oidc_off", http.StatusNotFound}
 	ScalingOff      = Code{"scaling_off", http.StatusNotFound}
 	UnknownCharge   = Code{"unknown_charge", http.StatusNotFound}
 	UnknownCode     = Code{"unknown_code", http.StatusNotFound}
@@ -50,10 +54,12 @@ var (
 
 	CutShort = Code{"cut_short", http.StatusRequestTimeout}
 
+	AlreadyLoggedIn    = Code{"already_logged_in", http.StatusConflict}
 	Bundled            = Code{"bundled", http.StatusConflict}
 	CannotBuy          = Code{"cannot_buy", http.StatusConflict}
 	CodeUsed           = Code{"code_used", http.StatusConflict}
 	Conflict           = Code{"conflict", http.StatusConflict}
+	ExternalAccount    = Code{"external_account", http.StatusConflict}
 	Guest              = Code{"guest", http.StatusConflict}
 	GuestHasProgress   = Code{"guest_has_progress", http.StatusConflict}
 	HarmfulVersion     = Code{"harmful_version", http.StatusConflict}
@@ -89,12 +95,13 @@ var (
 	DamagedSave = Code{"damaged_save", http.StatusInternalServerError}
 	Internal    = Code{"internal", http.StatusInternalServerError}
 
-	Busy             = Code{"busy", http.StatusServiceUnavailable}
-	HostAway         = Code{"host_away", http.StatusServiceUnavailable}
-	NoSeat           = Code{"no_seat", http.StatusServiceUnavailable}
-	SavesWaiting     = Code{"saves_waiting", http.StatusServiceUnavailable}
-	StoreUnavailable = Code{"store_unavailable", http.StatusServiceUnavailable}
-	Unavailable      = Code{"unavailable", http.StatusServiceUnavailable}
+	Busy                = Code{"busy", http.StatusServiceUnavailable}
+	HostAway            = Code{"host_away", http.StatusServiceUnavailable}
+	NoSeat              = Code{"no_seat", http.StatusServiceUnavailable}
+	SavesWaiting        = Code{"saves_waiting", http.StatusServiceUnavailable}
+	StoreUnavailable    = Code{"store_unavailable", http.StatusServiceUnavailable}
+	Unavailable         = Code{"unavailable", http.StatusServiceUnavailable}
+	ProviderUnavailable = Code{"provider_unavailable", http.StatusServiceUnavailable}
 
 	SavesFull  = Code{"saves_full", http.StatusInsufficientStorage}
 	ServerFull = Code{"server_full", http.StatusInsufficientStorage}

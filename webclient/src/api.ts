@@ -1,5 +1,6 @@
 // The function by which the player's page and the console call the REST API, and the routes for games and seats.
 
+import { loginHeaders, noteLogin } from "./account/frame.ts";
 import type { Game, GamePage, Session, SessionRequest, VersionChange } from "./gen/api.ts";
 import { href } from "./route.ts";
 import { setting } from "./settings.ts";
@@ -129,7 +130,9 @@ async function send<T>(
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
   try {
-    const response = await fetch(href(path), { ...init, method, signal: deadline.signal });
+    const headers = { ...init.headers, ...loginHeaders() };
+    const response = await fetch(href(path), { ...init, method, headers, signal: deadline.signal });
+    noteLogin(response);
     if (response.ok) return await read(response);
     const error = (await response.json().catch(() => undefined))?.error;
     if (!error?.code) throw new ProxyError(response.status);

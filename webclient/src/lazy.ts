@@ -1,6 +1,8 @@
 // What the first view does without. The page loads it by import(), so it is a script of its own.
 
-export { openErasure, openPasswordChange } from "./account/changes.ts";
+export { openAccountSheet } from "./account/choices.ts";
+export { showWall } from "./account/login.ts";
+export { followProvider } from "./account/oidc.ts";
 export { Checkouts } from "./billing/checkouts.ts";
 export { openWallet } from "./billing/wallet.ts";
 export { Remapper } from "./input/remap.ts";

@@ -1,8 +1,8 @@
 // Shows the screen that the address names: the library or a game, or else the way to log in.
 
 import { Account } from "./account/account.ts";
-import { showWall } from "./account/login.ts";
-import { openAccount } from "./account/sheet.ts";
+import { takeArrival } from "./account/arrival.ts";
+import { openAccount, showEntrance } from "./account/sheet.ts";
 import { onLoginEnded, requestSeat } from "./api.ts";
 import type { Game } from "./gen/api.ts";
 import { PAD_EVENT, PadReader, watchGamepad } from "./input/gamepad.ts";
@@ -38,7 +38,8 @@ function render(): void {
   scope = new Scope();
   document.documentElement.lang = words().tag;
   const game = gameAt(location.pathname);
-  if (account.mustLogIn) showWall(account, render);
+  takeArrival(account);
+  if (account.arriving || account.mustLogIn) showEntrance(scope, account, render);
   else if (game === undefined) library.show(scope);
   else {
     const host = {

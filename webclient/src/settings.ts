@@ -22,6 +22,7 @@ const LONGEST_REGION = 63;
 const changed: Partial<Settings> = {};
 const SNOOZE_MS = 7 * 24 * 3600_000;
 const snoozed = new Set<string>();
+let secret = "none";
 let linkedRegion: string | undefined;
 
 export function choicesOf<Name extends keyof Settings>(name: Name): readonly Settings[Name][] {
@@ -64,9 +65,33 @@ export function isSnoozed(reminder: string): boolean {
   return snoozed.has(reminder) || Date.now() - Number(load(`snoozed.${reminder}`)) < SNOOZE_MS;
 }
 
-function load(name: string): unknown {
+/** That of the login, where the browser keeps no cookie for it. It is read each time, since another tab may have changed it. */
+export function loginSecret(): string {
+  return String(load("secret") ?? secret);
+}
+
+export function keepLoginSecret(given: string): void {
+  secret = given;
+  store("secret", given);
+}
+
+/** Keeps a value while the tab visits another site, and says whether it could. */
+export function keepForTab(name: string, value: unknown): boolean {
   try {
-    return JSON.parse(localStorage.getItem(PREFIX + name) ?? "null");
+    sessionStorage.setItem(PREFIX + name, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function keptForTab(name: string): unknown {
+  return load(name, "sessionStorage");
+}
+
+function load(name: string, storage: "localStorage" | "sessionStorage" = "localStorage"): unknown {
+  try {
+    return JSON.parse(globalThis[storage].getItem(PREFIX + name) ?? "null");
   } catch {
     return null;
   }

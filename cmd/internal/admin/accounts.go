@@ -33,6 +33,7 @@ func userStatus(u api.User) string {
 func userFields(u api.User) [][]string {
 	return [][]string{
 		{"id", u.ID}, {"name", u.Name}, {"role", string(u.Role)}, {"status", userStatus(u)},
+		{"external id", u.ExternalID}, {"issuer", u.Issuer},
 		{"created", localTime(u.CreatedAt)}, {"seen", localTime(u.SeenAt)}, {"password", u.Password},
 	}
 }

@@ -29,6 +29,7 @@ type Commands struct {
 	Sessions    sessionsCommands    `cmd:"" help:"List and end live sessions."`
 	Usage       usageCommands       `cmd:"" help:"Show or export who played what."`
 	Users       usersCommands       `cmd:"" help:"List and change accounts."`
+	Logins      loginsCommands      `cmd:"" help:"Make login links for your own users."`
 	Billing     billingCommands     `cmd:"" help:"Credit wallets, make redeem codes, and see or refund purchases."`
 	Tokens      tokensCommands      `cmd:"" help:"List, make and revoke tokens."`
 	Audit       auditCommand        `cmd:"" help:"List what operators did, newest first."`

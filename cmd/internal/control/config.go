@@ -6,6 +6,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/storage"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/billing"
 )
 
@@ -34,6 +35,7 @@ type Config struct {
 	Runtimes *runtimes.Registry
 
 	Guests, Signup bool
+	WaysIn         account.WaysIn
 	// GuestBytes is what all guests together may store.
 	GuestBytes   int64
 	PasswordHelp string

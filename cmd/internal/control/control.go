@@ -155,7 +155,11 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	accounts := account.New(account.Config{
 		DB: database, Guests: c.Guests, Signup: c.Signup, PasswordHelp: c.PasswordHelp, TrustedProxies: c.TrustedProxies,
 		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
-		EndGame: ender.loginEnded, HasProgress: progress.HasProgress,
+		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, WaysIn: c.WaysIn,
+		CheckGame: func(ctx context.Context, game string) error {
+			_, err := games.Package(ctx, game)
+			return err
+		},
 		Adopt: func(ctx context.Context, tx *sql.Tx, guest, account string) error {
 			if err := progress.Adopt(ctx, tx, guest, account); err != nil {
 				return err

@@ -100,7 +100,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 			httpapi.WriteError(w, api.UnknownRoute.Errorf("there is no such route; see /api/v1/openapi.json"))
 			return
 		}
-		p.pages.ServeHTTP(w, r)
+		p.accounts.RenewCookie(p.pages).ServeHTTP(w, r)
 	})
 	return router
 }

@@ -10,6 +10,12 @@ export type LoginMode = "login" | "signup";
 export class Account {
   /** Absent until the server has answered. */
   me?: Me;
+  /** A login that came in the address is under way, and nothing may start as whoever was here before. */
+  arriving = false;
+  /** Why that login failed, until the player has chosen how to go on. */
+  refusal?: { error: unknown; retry(): void };
+  /** The player chose to leave, and must not be logged in again unasked. */
+  hasLeft = false;
   readonly preferences = new Preferences();
   /** Counts logins and logouts, so that an answer from before one is not believed. */
   private turn = 0;
@@ -18,7 +24,13 @@ export class Account {
   constructor(private readonly changed: () => void) {}
 
   get mustLogIn(): boolean {
+    if (this.refusal) return true;
     return this.me !== undefined && (this.me.login_ended || (!this.me.guests && !this.me.name));
+  }
+
+  /** Whether a company's page or provider logs players in. */
+  get hasCompanyLogin(): boolean {
+    return Boolean(this.me?.login_url || this.me?.oidc);
   }
 
   /** A failure leaves things as they were: whatever needs the server will say that it is away. */
@@ -54,6 +66,29 @@ export class Account {
     );
   }
 
+  /** Logs in by way of the company. */
+  async arrive(logIn: () => Promise<void>): Promise<void> {
+    this.arriving = true;
+    this.refusal = undefined;
+    try {
+      await logIn();
+      this.me = undefined;
+    } catch (error) {
+      this.refusal = { error, retry: () => void this.arrive(logIn) };
+    }
+    this.turn++;
+    this.preferences.forget();
+    await this.load();
+    this.arriving = false;
+    this.changed();
+  }
+
+  /** After a refusal, goes on as whoever was here before. */
+  stay(): void {
+    this.refusal = undefined;
+    this.changed();
+  }
+
   async logOut(): Promise<void> {
     await request("POST", "/api/v1/logout");
     await this.becomeAnonymous();
@@ -69,12 +104,14 @@ export class Account {
   }
 
   private becomeAnonymous(): Promise<void> {
+    this.hasLeft = true;
     return this.become(this.me && { ...this.me, role: "stranger", name: undefined, login_ended: false });
   }
 
   private async become(me: Me | undefined): Promise<void> {
     this.turn++;
     this.me = me;
+    this.refusal = undefined;
     changeSetting("loggedIn", Boolean(me?.name));
     this.preferences.forget();
     await this.load();

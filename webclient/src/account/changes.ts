@@ -5,12 +5,11 @@ import { form, passwordField, submitButton } from "../ui/form.ts";
 import { guarded } from "../ui/guard.ts";
 import type { Scope } from "../ui/scope.ts";
 import { openSheet } from "../ui/sheet.ts";
-import { lazyWords } from "../words/lazy.ts";
-import { words } from "../words/words.ts";
 import type { Account } from "./account.ts";
+import { accountWords } from "./words.ts";
 
 export function openPasswordChange(scope: Scope, account: Account, done: () => void): void {
-  const text = { ...words().account, ...lazyWords().account };
+  const text = accountWords();
   const fields = [
     // It tells a password manager which entry to update.
     el("input", { hidden: "", autocomplete: "username", value: account.me?.name ?? "" }),
@@ -26,11 +25,14 @@ export function openPasswordChange(scope: Scope, account: Account, done: () => v
 }
 
 export function openErasure(scope: Scope, account: Account): void {
-  const text = { ...words().account, ...lazyWords().account };
-  const fields = [el("p", {}, text.eraseWarning), passwordField(text.password, "password", "current")];
+  const text = accountWords();
+  const fields = [
+    el("p", {}, text.eraseWarning),
+    !account.me?.external && passwordField(text.password, "password", "current"),
+  ];
   // A password manager may have filled the field already.
   const content = form(fields, guarded(submitButton(text.eraseForGood)), (value) =>
-    account.erase(value("password")),
+    account.erase(account.me?.external ? "" : value("password")),
   );
   openSheet(scope, "account", text.erase, content);
 }

@@ -9,7 +9,7 @@ import { openAccount } from "./sheet.ts";
 
 /** `where` tells the library's invitation from the one in a game: each rests for a week once it is seen off. */
 export function shouldInvite(account: Account, where: "library" | "game"): boolean {
-  return account.me?.signup === true && !account.me.name && !isSnoozed(where);
+  return (account.me?.signup || account.hasCompanyLogin) && !account.me?.name && !isSnoozed(where);
 }
 
 export function invitation(scope: Scope, account: Account): HTMLElement {

@@ -1,15 +1,33 @@
-// The ways in: logging in, and signing up.
+// The ways in: the company's login, a password, and signing up.
 
+import { ApiError } from "../api.ts";
 import { footer, nameTab } from "../brand.ts";
-import { button, el } from "../ui/dom.ts";
-import { field, form, Outcome, passwordField } from "../ui/form.ts";
+import { actionButton, button, el } from "../ui/dom.ts";
+import { explain, field, form, Outcome, passwordField } from "../ui/form.ts";
 import { masthead } from "../ui/masthead.ts";
 import { words } from "../words/words.ts";
 import type { Account, LoginMode } from "./account.ts";
+import { companyLogin } from "./company.ts";
+import { accountWords } from "./words.ts";
 
-/** One form for both, with a switch above it where sign-up is open. */
-export function loginForms(account: Account, first: LoginMode): HTMLElement {
-  const text = words().account;
+/** Every way in that the server has. With `atOnce`, the company's is taken unasked if there is no other. */
+export function loginForms(account: Account, first: LoginMode, atOnce = false): HTMLElement {
+  const text = accountWords();
+  const { me, hasCompanyLogin } = account;
+  if (!me?.passwords) {
+    return el("div", {}, hasCompanyLogin && companyLogin(account, false), passwordForms(account, first));
+  }
+  return el(
+    "div",
+    {},
+    hasCompanyLogin ? companyLogin(account, atOnce) : el("p", { class: "hint" }, text.hints.linksOnly),
+    me.role === "guest" && el("p", { class: "hint" }, text.hints.login),
+  );
+}
+
+/** One form for logging in and signing up, with a switch above it where sign-up is open. */
+function passwordForms(account: Account, first: LoginMode): HTMLElement {
+  const text = accountWords();
   const element = el("div", { class: "login-forms" });
   const name = field(text.name, { name: "name", autocomplete: "username" });
   const open = account.me?.signup ?? true;
@@ -40,11 +58,12 @@ export function loginForms(account: Account, first: LoginMode): HTMLElement {
   return element;
 }
 
-/** Stands in for every screen, on a server where guests may not play, and once a login has ended. */
+/** Stands in for every screen, on a server where guests may not play, and once a login has ended or failed. */
 export function showWall(account: Account, rerender: () => void): void {
   nameTab();
-  const text = words().account;
-  const ended = account.me?.login_ended;
+  const text = accountWords();
+  const { me, refusal } = account;
+  const ended = me?.login_ended;
   const outcome = new Outcome();
   const asGuest = () => void outcome.of(() => account.goOnAsGuest());
   const wall = el(
@@ -52,9 +71,25 @@ export function showWall(account: Account, rerender: () => void): void {
     { class: "wall" },
     el("h2", {}, ended ? words().states.loginEnded.title : text.wall),
     ended && el("p", { class: "hint" }, text.whyEnded),
-    loginForms(account, "login"),
-    ended && account.me?.guests && button({ class: "secondary", name: "guest" }, asGuest, text.asGuest),
+    refusal && whyRefused(refusal),
+    me && loginForms(account, "login", !ended && !refusal && !account.hasLeft),
+    !ended &&
+      (me?.name || me?.guests) &&
+      button({ class: "secondary", name: "stay" }, () => account.stay(), text.stay(me.name)),
+    ended && me.guests && button({ class: "secondary", name: "guest" }, asGuest, text.asGuest),
     outcome.element,
   );
   document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall, footer()));
+}
+
+/** Only a login that the server never judged is worth another try. */
+function whyRefused({ error, retry }: NonNullable<Account["refusal"]>): HTMLElement {
+  const { element } = new Outcome();
+  const code = error instanceof ApiError ? error.code : "unavailable";
+  if (code === "must_log_in") return element;
+  element.classList.add("failed");
+  element.append(explain(error));
+  if (/unavailable|internal/.test(code))
+    element.append(actionButton({ name: "retry", label: words().tryAgain, run: retry }));
+  return element;
 }

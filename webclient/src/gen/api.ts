@@ -503,6 +503,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/logins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a link that logs one of the company's users in, once
+         * @description The first for an external id makes its account. Errors: disabled (403), unknown_game (404).
+         */
+        post: operations["createLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/nodes": {
         parameters: {
             query?: never;
@@ -896,7 +916,7 @@ export interface paths {
         head?: never;
         /**
          * Rename, disable or enable an account, or change its role
-         * @description Disabling ends the live game and shuts out every login. Errors: last_operator, name_taken and guest (409; a guest has no name or role to change).
+         * @description Disabling ends the live game and shuts out every login. Errors: last_operator, name_taken, external_account and guest (409; a guest has no name or role to change).
          */
         patch: operations["editUser"];
         trace?: never;
@@ -1126,7 +1146,7 @@ export interface paths {
         put?: never;
         /**
          * Log in, and get the cookie
-         * @description A guest brings their progress and preferences along, and their live game ends. Errors: wrong_password (401, also for an unknown name), disabled (403), rate_limited (429), busy (503).
+         * @description It takes a name and a password, or the code of a login link. A guest brings their progress and preferences along, and their live game ends. Errors: wrong_password (401, also for an unknown name), bad_login_link (401), already_logged_in (409, for a used link of the caller's own account), disabled and passwords_off (403), rate_limited (429), busy (503).
          */
         post: operations["logIn"];
         delete?: never;
@@ -1186,7 +1206,7 @@ export interface paths {
         put?: never;
         /**
          * Delete the account with its saves, and end its game
-         * @description A guest needs no password. Errors: wrong_password (403), last_operator (409).
+         * @description A guest or an external account needs no password. Errors: wrong_password (403), last_operator (409).
          */
         post: operations["deleteMe"];
         delete?: never;
@@ -1206,7 +1226,7 @@ export interface paths {
         put?: never;
         /**
          * Change the password, and end every other login and its live game
-         * @description Errors: wrong_password (403), bad_password (400), guest (409).
+         * @description Errors: wrong_password (403), passwords_off (403), bad_password (400), guest and external_account (409).
          */
         post: operations["changePassword"];
         delete?: never;
@@ -1828,6 +1848,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/oidc/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin a login through the OpenID Connect provider
+         * @description Errors: oidc_off (404), rate_limited (429), provider_unavailable (503).
+         */
+        post: operations["beginOIDC"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/oidc/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Take the provider's answer to the page
+         * @description This is the redirect URI. It logs nobody in. Errors: oidc_off (404).
+         */
+        get: operations["returnFromProvider"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/oidc/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Log in with the provider's answer, and get the cookie
+         * @description A guest brings their progress along. Errors: oidc_failed (401), disabled (403), and those of its beginning.
+         */
+        post: operations["finishOIDC"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/openapi.json": {
         parameters: {
             query?: never;
@@ -1953,7 +2033,7 @@ export interface paths {
         put?: never;
         /**
          * Make an account and log in
-         * @description A guest keeps their id, and so their saves and preferences. Errors: signup_closed (403), bad_name and bad_password (400), name_taken (409), rate_limited (429), busy (503).
+         * @description A guest keeps their id, and so their saves and preferences. Errors: signup_closed and passwords_off (403), bad_name and bad_password (400), name_taken (409), rate_limited (429), busy (503).
          */
         post: operations["signUp"];
         delete?: never;
@@ -2793,19 +2873,46 @@ export interface components {
             /** Format: int64 */
             total: number;
         };
+        Login: {
+            /** @description That of a login link, in place of a name and a password. */
+            code?: string;
+            name?: string;
+            password?: string;
+        };
+        LoginLink: {
+            /** @description For POST /api/v1/login. The server keeps only its hash. */
+            code: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** @description The page that uses the code, for a redirect, a link or a frame. */
+            url: string;
+            /** @description The account's id, which is the same for each link of one external id. */
+            user: string;
+        };
         Me: {
+            /** @description Set for an account that logs in through the company, and so has no password. */
+            external?: boolean;
             /** @description Whether one may play without an account. */
             guests: boolean;
             /** @description Absent for a stranger. */
             id?: string;
             /** @description Set for a stranger whose cookie is that of a login that has ended. */
             login_ended?: boolean;
+            /** @description The company's own login page. */
+            login_url?: string;
             /** @description Absent for a stranger or a guest. */
             name?: string;
-            /** @description Whether there is no operator yet. */
+            /** @description Whether the first operator is yet to open the setup link. */
             needs_setup: boolean;
+            /** @description Whether one may log in through an OpenID Connect provider. */
+            oidc?: boolean;
             /** @description The operator's text on what to do about a forgotten password. */
             password_help?: string;
+            /**
+             * @description Absent where passwords log everybody in.
+             * @enum {string}
+             */
+            passwords?: "operators" | "off";
             /**
              * @description An anonymous caller is a stranger.
              * @enum {string}
@@ -2846,6 +2953,21 @@ export interface components {
             /** @enum {string} */
             role: "viewer" | "player";
             url: string;
+        };
+        NewLoginLink: {
+            /** @description Need not be unique, and is cut to 64 characters. Without it, the account keeps its name. */
+            display_name?: string;
+            /** @description The company's own id for the player: any text of 1 to 255 bytes, compared exactly. */
+            external_id: string;
+            /** @description The id of the game that the link opens. Without it, the link opens the library. */
+            game?: string;
+            /** @description That of --oidc-issuer, to reach the account of the provider's user whose subject is external_id. */
+            issuer?: string;
+            /**
+             * Format: int64
+             * @description How long the link works. The default is 300.
+             */
+            seconds?: number;
         };
         NewToken: {
             /** @description As KEY=VALUE. Only node tokens that have one may claim it. */
@@ -3004,6 +3126,28 @@ export interface components {
              * @description Saves that it holds and the database does not.
              */
             unsent: number;
+        };
+        OIDCAnswer: {
+            /** @description From the provider. */
+            code: string;
+            /** @description That of the attempt. */
+            secret: string;
+            /** @description From the provider. */
+            state: string;
+        };
+        OIDCAttempt: {
+            /** @description Keep it until the provider answers, and show it to nobody. */
+            secret: string;
+            /** @description The provider's answer will have it. */
+            state: string;
+            /** @description Where to send the browser. */
+            url: string;
+        };
+        OIDCRequest: {
+            /** @description The game to come back to. */
+            game?: string;
+            /** @description Has the provider answer at once, with an error if it would have to show a page. */
+            silent?: boolean;
         };
         PackageCounts: {
             /** Format: int64 */
@@ -3641,8 +3785,12 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             disabled: boolean;
+            /** @description The company's or its provider's id for an external account, which has no password. */
+            external_id?: string;
             id: string;
-            /** @description Empty for a guest. */
+            /** @description The provider of that id. Absent for one that came with a login link. */
+            issuer?: string;
+            /** @description Empty for a guest. That of an external account need not be unique. */
             name: string;
             /** @description Only in the answer for which the server made it. */
             password?: string;
@@ -3832,10 +3980,13 @@ export type KeptVersion = components['schemas']['KeptVersion'];
 export type ListedFile = components['schemas']['ListedFile'];
 export type LiveSession = components['schemas']['LiveSession'];
 export type LiveSessionList = components['schemas']['LiveSessionList'];
+export type Login = components['schemas']['Login'];
+export type LoginLink = components['schemas']['LoginLink'];
 export type Me = components['schemas']['Me'];
 export type MovedPlayers = components['schemas']['MovedPlayers'];
 export type NewCodeBatch = components['schemas']['NewCodeBatch'];
 export type NewInvite = components['schemas']['NewInvite'];
+export type NewLoginLink = components['schemas']['NewLoginLink'];
 export type NewToken = components['schemas']['NewToken'];
 export type NewUser = components['schemas']['NewUser'];
 export type Node = components['schemas']['Node'];
@@ -3845,6 +3996,9 @@ export type NodeList = components['schemas']['NodeList'];
 export type NodePackage = components['schemas']['NodePackage'];
 export type NodePackageList = components['schemas']['NodePackageList'];
 export type NodeReport = components['schemas']['NodeReport'];
+export type OIDCAnswer = components['schemas']['OIDCAnswer'];
+export type OIDCAttempt = components['schemas']['OIDCAttempt'];
+export type OIDCRequest = components['schemas']['OIDCRequest'];
 export type PackageCounts = components['schemas']['PackageCounts'];
 export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
@@ -5173,6 +5327,39 @@ export interface operations {
             };
         };
     };
+    createLoginLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLoginLink"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginLink"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     listNodes: {
         parameters: {
             query?: {
@@ -5849,7 +6036,7 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Part of a name in any case, or a whole id. */
+                /** @description Part of a name in any case, or a whole id or external id. */
                 q?: string;
                 /** @description Without it, guests are left out. */
                 role?: "guest" | "player" | "operator";
@@ -6380,7 +6567,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Credentials"];
+                "application/json": components["schemas"]["Login"];
             };
         };
         responses: {
@@ -7692,6 +7879,103 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NodeGames"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    beginOIDC: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OIDCRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OIDCAttempt"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    returnFromProvider: {
+        parameters: {
+            query?: {
+                state?: string;
+                code?: string;
+                error?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description See Other */
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    finishOIDC: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OIDCAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
                 };
             };
             /** @description A failure */

@@ -1,5 +1,7 @@
 // A game's cover. One that has no picture gets a pixel landscape that follows from its id.
 
+import { pageKeepsLogin } from "../account/frame.ts";
+import { request } from "../api.ts";
 import type { Game } from "../gen/api.ts";
 import { href } from "../route.ts";
 import { el, svg } from "../ui/dom.ts";
@@ -51,8 +53,18 @@ export function cover(game: Game): HTMLElement {
   const drawInstead = () => frame.replaceChildren(landscape(game), el("b", {}, game.title));
   if (game.cover) {
     // Safari heeds `loading` only if it comes before `src`.
-    const picture = el("img", { loading: "lazy", decoding: "async", alt: "", src: href(game.cover) });
-    picture.addEventListener("error", drawInstead);
+    const picture = el("img", { loading: "lazy", decoding: "async", alt: "" });
+    const path = game.cover;
+    picture.src = href(path);
+    // Where covers are for players only, and no cookie says who asks.
+    const fetchInstead = () =>
+      request("GET", path, undefined, { read: (response) => response.blob() }).then((blob) => {
+        picture.src = URL.createObjectURL(blob);
+        picture.onload = () => URL.revokeObjectURL(picture.src);
+      }, drawInstead);
+    picture.addEventListener("error", () =>
+      pageKeepsLogin && !picture.src.startsWith("blob:") ? fetchInstead() : drawInstead(),
+    );
     // Cut to the frame, a console's screen would lose half its title.
     picture.addEventListener("load", () =>
       picture.classList.toggle("whole", picture.naturalWidth > picture.naturalHeight),

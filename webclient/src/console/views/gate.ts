@@ -1,5 +1,6 @@
-// The way in: setting up the first operator, or logging in.
+// The way in: setting up the first operator, or logging in by a password or the company's provider.
 
+import { goToProvider } from "../../account/oidc.ts";
 import { brandMark } from "../../brand.ts";
 import type { Me } from "../../gen/api.ts";
 import { href } from "../../route.ts";
@@ -32,6 +33,10 @@ export function gateView(
   ];
   let advice = me.role === "player" ? text.notOperator(me.name ?? "") : text.logInAdvice;
   if (first) advice = code ? text.setUpAdvice : text.needsLink;
+  const hasPasswords = me.passwords !== "off";
+  if (!hasPasswords && !me.oidc) advice = text.linksOnly;
+  const toProvider = form(() => goToProvider("assign"), [], submit(text.byProvider));
+  toProvider.classList.add("provider");
 
   return el(
     "main",
@@ -42,7 +47,8 @@ export function gateView(
       { class: "box padded" },
       el("h1", {}, first ? text.setUp : words().console),
       el("p", { class: "hint" }, advice),
-      (!first || code !== "") && form(send, fields, submit(first ? text.become : text.logIn)),
+      !first && me.oidc && toProvider,
+      hasPasswords && (!first || code !== "") && form(send, fields, submit(first ? text.become : text.logIn)),
     ),
   );
 }

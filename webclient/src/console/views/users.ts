@@ -16,6 +16,9 @@ export function usersView(scope: Scope): HTMLElement {
 }
 
 const nameOf = (user: User) => user.name || words().guest(user.id);
+/** A company's players may share a name, and their external ids tell them apart. */
+const detailOf = (user: User) =>
+  [wordFor(words().roles, user.role), user.external_id].filter(Boolean).join(" · ");
 const pathOf = (user: User) => adminPath("users", user.id);
 
 class Users {
@@ -32,7 +35,7 @@ class Users {
       key: (user) => user.id,
       empty: ["phone", words().noMatch],
       columns: [
-        { title: words().name, cell: (user) => named(nameOf(user), wordFor(words().roles, user.role)) },
+        { title: words().name, cell: (user) => named(nameOf(user), detailOf(user)) },
         { title: words().status, cell: status },
         { title: text.seen, cell: (user) => moment(user.seen_at) },
         { title: words().actions, kind: "actions", cell: (user) => this.actions(user) },
@@ -65,7 +68,7 @@ class Users {
       named &&
         action("wallet", words().billing.wallet, user.name, () => act(() => changeWallet(this.scope, user))),
       named && action("edit", text.edit, user.name, () => this.edit(user)),
-      named && action("reset", text.reset, user.name, () => this.reset(user)),
+      named && !user.external_id && action("reset", text.reset, user.name, () => this.reset(user)),
       action("toggle", user.disabled ? text.enable : text.disable, nameOf(user), toggle),
       action("delete", words().delete, nameOf(user), () => this.remove(user)),
     );
@@ -84,7 +87,7 @@ class Users {
   private edit(user: User): void {
     ask(this.scope, {
       title: words().users.editTitle,
-      content: [nameField(user.name), roleField(user.role)],
+      content: [!user.external_id && nameField(user.name), roleField(user.role)],
       confirm: words().save,
       send: (values) => call<User>("PATCH", pathOf(user), values),
       done: (user) => this.changed(user),

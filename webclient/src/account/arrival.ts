@@ -1,0 +1,29 @@
+// A login that comes in the page's address: a login link, or a step of OpenID Connect.
+
+import { ApiError, request } from "../api.ts";
+import type { Account } from "./account.ts";
+
+/** Starts that login, if there is one. The account tells when it is over. */
+export function takeArrival(account: Account): void {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const code = given.get("login");
+  if (code === null && !given.has("oidc")) return;
+  // The code is a secret, so it leaves the address and the history at once.
+  history.replaceState(null, "", location.pathname + location.search);
+  void account.arrive(async () => {
+    await untilSeen();
+    if (code === null || code === "oidc") return (await import("../lazy.ts")).followProvider(given);
+    await request("POST", "/api/v1/login", { code }).catch((error) => {
+      if (!(error instanceof ApiError && error.code === "already_logged_in")) throw error;
+    });
+  });
+}
+
+/** A page that a browser or a link preview loads out of sight must not use the link up. */
+function untilSeen(): Promise<void> {
+  return new Promise((resolve) => {
+    const check = () => document.hidden || resolve();
+    document.addEventListener("visibilitychange", check);
+    check();
+  });
+}

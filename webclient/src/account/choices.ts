@@ -1,0 +1,38 @@
+// What the account button opens.
+
+import { openWallet } from "../billing/wallet.ts";
+import { button, el } from "../ui/dom.ts";
+import { Outcome } from "../ui/form.ts";
+import { icon } from "../ui/icons.ts";
+import type { Scope } from "../ui/scope.ts";
+import { openSheet } from "../ui/sheet.ts";
+import type { Account, LoginMode } from "./account.ts";
+import { openErasure, openPasswordChange } from "./changes.ts";
+import { loginForms } from "./login.ts";
+import { accountWords } from "./words.ts";
+
+export function openAccountSheet(scope: Scope, account: Account, mode: LoginMode): void {
+  const text = accountWords();
+  const name = account.me?.name;
+  if (!name) {
+    openSheet(scope, "account", text.title, loginForms(account, mode));
+    return;
+  }
+  const { external, passwords, role } = account.me ?? {};
+  const hasPassword = !external && (!passwords || (passwords === "operators" && role === "operator"));
+  const outcome = new Outcome();
+  const choice = (action: string, label: string, choose: () => void) =>
+    el("li", {}, button({ name: action }, choose, label, icon("right")));
+  const choices = el(
+    "ul",
+    { class: "choices" },
+    choice("wallet", text.wallet, () => openWallet(scope)),
+    hasPassword &&
+      choice("change-password", text.changePassword, () =>
+        openPasswordChange(scope, account, () => outcome.say(text.passwordChanged)),
+      ),
+    choice("log-out", text.logOut, () => void outcome.of(() => account.logOut())),
+    choice("erase", text.erase, () => openErasure(scope, account)),
+  );
+  openSheet(scope, "account", name, choices, outcome.element);
+}
