@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -293,7 +294,9 @@ func (s *seat) finish(ctx context.Context, end *playpb.End) {
 	s.bytesSent += session.takeBytesSent()
 	s.session = nil
 	// The server is told first, or it would offer a player who moves this seat again.
-	s.report()
+	status := s.freshStatus()
+	status.Over = slices.Contains(finalEnds, end.GetReason())
+	s.agent.reporter.report(status, nil)
 	session.sendAway(session.host)
 }
 

@@ -10,3 +10,5 @@ export { openDetails } from "./library/details.ts";
 export { Rewinder } from "./play/rewinder.ts";
 export { openSlots } from "./saves/slots.ts";
 export { openStorage } from "./saves/storage.ts";
+export { Hosting } from "./together/hosting.ts";
+export { JoinScreen } from "./together/screen.ts";

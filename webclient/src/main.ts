@@ -9,25 +9,26 @@ import { PAD_EVENT, PadReader, watchGamepad } from "./input/gamepad.ts";
 import { followHold, steer } from "./input/steer.ts";
 import { Catalog } from "./library/catalog.ts";
 import { Library } from "./library/library.ts";
-import { PlayScreen } from "./play/screen.ts";
-import { gameAt, LIBRARY_PATH } from "./route.ts";
+import { type PlayListener, PlayScreen } from "./play/screen.ts";
+import { gameAt, inviteAt, LIBRARY_PATH } from "./route.ts";
 import { noteRegion, region } from "./settings.ts";
-import { Dialer } from "./transport/dial.ts";
+import { Dialer, type Network } from "./transport/dial.ts";
 import { offerPeer } from "./transport/peer.ts";
 import { socketWire } from "./transport/wire.ts";
 import { remedies } from "./ui/form.ts";
-import { lazily } from "./ui/lazily.ts";
+import { askToReload, lazily } from "./ui/lazily.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
 import { words } from "./words/words.ts";
 
 const catalog = new Catalog();
-const dialer = new Dialer({
+const network: Network = {
   requestSeat: (game, offer, reconnect, signal) =>
     requestSeat(game, offer, { reconnect, wait: true, region: region() }, signal),
   offerPeer,
   socketWire,
-});
+};
+const dialer = new Dialer(network);
 const gamepad = new PadReader();
 const account = new Account(() => welcome(true));
 let library: Library;
@@ -47,8 +48,19 @@ function render(): void {
       playing: (game: Game) => library.recents.remember(game),
       reload: render,
     };
-    new PlayScreen(scope, game, catalog, dialer, gamepad, account, host).show();
+    const invite = inviteAt(location.hash);
+    if (invite === undefined) new PlayScreen(scope, game, catalog, dialer, gamepad, account, host).show();
+    else join(scope, game, invite, host);
   }
+}
+
+function join(scope: Scope, game: string, invite: string, host: PlayListener): void {
+  document.body.replaceChildren();
+  import("./lazy.ts").then(
+    ({ JoinScreen }) =>
+      scope.closed || new JoinScreen(scope, game, invite, catalog, network, gamepad, account, host).show(),
+    () => askToReload(scope),
+  );
 }
 
 /** Each player gets a new library, which holds nothing of the last one's. */

@@ -12,6 +12,11 @@ export function gamePath(id: string): string {
   return href(`/play/${encodeURIComponent(id)}`);
 }
 
+/** The code in an invite's link, if the address is one. */
+export function inviteAt(hash: string): string | undefined {
+  return new URLSearchParams(hash.slice(1)).get("join") ?? undefined;
+}
+
 /** The game that a path names, if any. */
 export function gameAt(path: string): string | undefined {
   const own = path.startsWith(LIBRARY_PATH) ? path.slice(BASE.length) : path;

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/libretro"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
@@ -101,4 +102,18 @@ func (v *WatchedPlayer[Note]) Until(what string, done func(seen []Note, connecti
 		return len(seen) > 0 && done(seen, v.connection)
 	})
 	return seen
+}
+
+// AwaitEnd returns how the server ended the session, or why it never began.
+func (v *WatchedPlayer[Note]) AwaitEnd() (playpb.EndReason, error) {
+	v.T.Helper()
+	testenv.Await(v.T, "the session ends", func() bool {
+		select {
+		case <-v.ended:
+			return true
+		default:
+			return false
+		}
+	})
+	return v.result.End.GetReason(), v.err
 }

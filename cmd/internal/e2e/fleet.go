@@ -97,20 +97,28 @@ type SaverPlayer struct {
 	ended   string
 }
 
-func StartSaverPlayer(t *testing.T, server, game string, transport headless.Transport) *SaverPlayer {
+const savingLasts = 20 * time.Minute
+
+// KeepSaving has the probe game save three times a second.
+func KeepSaving(t *testing.T) keyscript.Script {
 	t.Helper()
-	const duration, step = 20 * time.Minute, 330
+	const step = 330
 	var lines strings.Builder
-	for ms := 0; ms < int(duration.Milliseconds()); ms += step {
+	for ms := 0; ms < int(savingLasts.Milliseconds()); ms += step {
 		fmt.Fprintf(&lines, "%d down 0\n%d up 0\n", ms, ms+step/2)
 	}
 	keys, err := keyscript.Parse(lines.String())
 	testenv.Must(t, err)
-	p := &SaverPlayer{Transport: transport}
+	return keys
+}
+
+func StartSaverPlayer(t *testing.T, server, game string, transport headless.Transport) *SaverPlayer {
+	t.Helper()
+	p, keys := &SaverPlayer{Transport: transport}, KeepSaving(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	var playing sync.WaitGroup
 	playing.Go(func() {
-		config := headless.Config{Server: server, Game: game, Transport: transport, Duration: duration, Keys: keys, Wait: true, Watch: p.watch}
+		config := headless.Config{Server: server, Game: game, Transport: transport, Duration: savingLasts, Keys: keys, Wait: true, Watch: p.watch}
 		result, err := headless.Play(ctx, config)
 		p.mu.Lock()
 		defer p.mu.Unlock()

@@ -15,8 +15,10 @@ export interface Tile extends Action {
 
 /** What the menu offers as the game stands. */
 export interface MenuContent {
-  /** Whether the game has a phone's keys, and not a console's. */
-  phone: boolean;
+  /** Whether the game has a phone's keys, and not a console's. Unset for somebody with no keys. */
+  phone?: boolean;
+  /** The game is somebody else's. */
+  joined?: boolean;
   /** Stands above all else. */
   warning?: { text: string; remedy?: Action };
   /** Absent unless the game can fast-forward. */
@@ -92,7 +94,7 @@ export class Menu {
   }
 }
 
-function settings({ phone, speed }: MenuContent, changed: MenuListener["changed"]): HTMLElement {
+function settings({ phone, speed, joined }: MenuContent, changed: MenuListener["changed"]): HTMLElement {
   const text = words().menu;
   const budget = (bytes: number) => (bytes ? `${bytes / 1000}` : text.off);
   return el(
@@ -100,11 +102,10 @@ function settings({ phone, speed }: MenuContent, changed: MenuListener["changed"
     { class: "rows" },
     speed && choices("speed", [text.speed], SPEEDS, speed.times, (times) => `${times}×`, speed.choose),
     toggle("sound", text.sound, changed),
-    phone
-      ? segments("layout", [text.keypad], (layout) => text.layouts[layout], changed)
-      : toggle("joypad", text.joypad, changed),
+    phone && segments("layout", [text.keypad], (layout) => text.layouts[layout], changed),
+    phone === false && toggle("joypad", text.joypad, changed),
     segments("bytesPerSecond", [text.dataSaver, text.dataSaverHint], budget, changed),
-    toggle("quickKeys", text.quickKeys, changed, text.quickKeysHint),
+    !joined && toggle("quickKeys", text.quickKeys, changed, text.quickKeysHint),
     toggle("figures", text.figures, changed),
   );
 }

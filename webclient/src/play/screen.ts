@@ -26,6 +26,7 @@ import { Figures } from "./figures.ts";
 import { Layout } from "./layout.ts";
 import { Menu, type MenuContent } from "./menu.ts";
 import { Notices } from "./notices.ts";
+import { HostsParty } from "./party.ts";
 import { Progress } from "./progress.ts";
 import { Prompts } from "./prompt.ts";
 import { Session } from "./session.ts";
@@ -69,6 +70,7 @@ export class PlayScreen {
   private readonly progress: Progress;
   private readonly charges: Charges;
   private readonly tempo: Tempo;
+  private readonly party: HostsParty;
   private readonly display: Display;
   private readonly controls: Controls;
   private readonly figures: Figures;
@@ -119,13 +121,14 @@ export class PlayScreen {
       // Closing the menu looks at the pause again.
       toggled: () => this.menu.close(),
     });
+    this.party = new HostsParty(this.menu.scope, this.session, this.toast);
     this.display = new Display(scope);
     this.figures = new Figures(this.session, this.display);
     this.bindings = new Bindings(account.preferences, game);
     this.updateWakeLock = keepAwake(scope, () => LIT_STATES.includes(this.session.state));
     this.controls = new Controls(scope, this.display, this.bindings, gamepad, {
       input: (input) => this.session.input(input),
-      active: () => this.session.live && !this.topDialog,
+      active: () => this.session.live && this.party.hasPad && !this.topDialog,
       toggleMenu: () => this.menu.toggle(),
     });
   }
@@ -205,7 +208,8 @@ export class PlayScreen {
 
   private arrange(): void {
     // A program tells its keys only once it runs, and the wrong ones should not stand through a long wait.
-    this.layout.arrange(this.bindings.scheme, this.underWay || this.session.state !== "full");
+    const known = this.underWay || this.session.state !== "full";
+    this.layout.arrange(this.bindings.scheme, known && this.party.hasPad);
   }
 
   private enter(state: State, detail: Detail): void {
@@ -213,6 +217,7 @@ export class PlayScreen {
     if (state === "connecting") this.underWay = false;
     this.layout.mark(state, this.session.path, detail.position);
     this.status.show(state, detail, this.underWay);
+    if (state !== "playing") this.party.follow();
     this.arrange();
     this.updateWakeLock();
     this.progress.stateChanged(state);
@@ -239,6 +244,11 @@ export class PlayScreen {
     if (down.prompt) {
       this.prompts.show(down.prompt);
       this.dialogChanged();
+    }
+    if (down.party) {
+      this.party.follow(down.party);
+      if (!this.party.hasPad) this.controls.releaseAll();
+      this.arrange();
     }
     if (down.checkout) this.charges.show(down.checkout);
     if (down.notice?.kind) this.notice(down.notice.kind);
@@ -325,6 +335,12 @@ export class PlayScreen {
           run: () => progress.openSlots(),
         },
         { name: "remap", label: words().remap.title, icon: "keyboard", run: remap },
+        this.session.live && {
+          name: "invite",
+          label: text.invite,
+          icon: "people",
+          run: () => this.party.open(),
+        },
         { name: "screenshot", label: text.screenshot, icon: "camera", run: screenshot },
         playing && {
           name: "restart",

@@ -169,6 +169,7 @@ export class Session {
     if (final) this.stop(final);
     else if (refusal?.code === "no_seat") this.waitInQueue(search, refusal.position, requestMs);
     else if (refusal?.code === "saves_waiting") this.awaitSaves(search);
+    else if (refusal?.code === "host_away") this.awaitHost(search);
     else if (quiet) this.retry(search, this.state, this.detail);
     else this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
   }
@@ -184,6 +185,12 @@ export class Session {
   private awaitSaves(search: Search): void {
     if (this.state !== "savesWaiting") search.backOff.reset();
     this.retry(search, "savesWaiting");
+  }
+
+  /** There is no need to give up: the invite ends if its host stays away. */
+  private awaitHost(search: Search): void {
+    search.backOff.reset();
+    this.retry(search, "hostAway");
   }
 
   private retry(search: Search, state: State, detail?: Detail): void {

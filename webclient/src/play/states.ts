@@ -8,10 +8,15 @@ const ONGOING = [
   "reconnecting",
   "full",
   "savesWaiting",
+  "hostAway",
   "quitting",
 ] as const;
 
+/** The states that only somebody who joined another's game comes to. */
+export type JoinerState = "hostAway" | "hostLeft" | "removed" | "inviteEnded" | "sessionFull";
+
 export type State =
+  | JoinerState
   | (typeof ONGOING)[number]
   | "unreachable"
   | "refused"
@@ -68,6 +73,8 @@ export const STATE_AFTER_END: Partial<Record<EndReason, State>> = {
   [EndReason.END_REASON_SAVES_CHANGED]: "savesChanged",
   [EndReason.END_REASON_GAME_REMOVED]: "gameRemoved",
   [EndReason.END_REASON_LOGGED_OUT]: "loginEnded",
+  [EndReason.END_REASON_HOST_LEFT]: "hostLeft",
+  [EndReason.END_REASON_REMOVED]: "removed",
 };
 
 /** The refusals that asking again will not change. */
@@ -81,5 +88,8 @@ export const STATE_AFTER_REFUSAL = new Map<string, State>([
   ["server_full", "serverFull"],
   ["disabled", "disabled"],
   ["replaced", "takenOver"],
+  ["removed", "removed"],
+  ["unknown_invite", "inviteEnded"],
+  ["session_full", "sessionFull"],
   ["bad_request", "outdated"],
 ]);

@@ -3,17 +3,19 @@
 import { LIBRARY_PATH } from "../route.ts";
 import { button, el } from "../ui/dom.ts";
 import type { IconName } from "../ui/icons.ts";
-import { panel } from "../ui/panel.ts";
+import { panel, type Wording } from "../ui/panel.ts";
 import { words } from "../words/words.ts";
-import type { Detail, State } from "./states.ts";
+import type { Detail, JoinerState, State } from "./states.ts";
 
 type Action = "tryAgain" | "playAgain" | "playHere" | "goOn" | "reload" | "logIn" | "signUp" | "makeRoom";
 
 export interface StatusListener {
   start(): void;
   logIn(): void;
-  signUp(): void;
-  makeRoom(): void;
+  signUp?(): void;
+  makeRoom?(): void;
+  /** In place of the words for a host. */
+  wording?(state: State): Wording | undefined;
 }
 
 const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "spinner"; action?: Action }> = {
@@ -44,6 +46,11 @@ const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "sp
   endedByOperator: { sign: "power", action: "playAgain" },
   shutdown: { sign: "power", action: "tryAgain" },
   outdated: { sign: "restart", action: "reload" },
+  hostAway: { sign: "spinner" },
+  hostLeft: { sign: "flag" },
+  removed: { sign: "power" },
+  inviteEnded: { sign: "clock" },
+  sessionFull: { sign: "people", action: "tryAgain" },
 };
 
 export class Status {
@@ -72,11 +79,11 @@ export class Status {
       // Leaving now would miss the answer.
       state !== "quitting" && el("a", { class: "secondary", href: LIBRARY_PATH }, words().allGames),
     );
+    const wording =
+      this.listener.wording?.(state) ?? words().states[state as Exclude<typeof state, JoinerState>];
     const code = cause && el("code", { lang: "en" }, cause);
     const trouble = save && el("p", { class: "trouble" }, words().saveTroubles[save]);
-    this.element.replaceChildren(
-      panel(save ? "warning" : sign, words().states[state], trouble, code, buttons),
-    );
+    this.element.replaceChildren(panel(save ? "warning" : sign, wording, trouble, code, buttons));
   }
 
   private button(action: Action, look: string): HTMLElement {

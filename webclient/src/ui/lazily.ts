@@ -11,11 +11,15 @@ export function lazily(scope: Scope, open: (lazy: typeof import("../lazy.ts")) =
   if (loading) return;
   loading = true;
   const { pathname } = location;
-  const fail = () => {
-    const reload = button({ class: "primary", name: "reload" }, () => location.reload(), words().reload);
-    openSheet(scope, "unloaded", words().problems.other, el("div", { class: "buttons" }, reload));
-  };
   import("../lazy.ts")
     .finally(() => (loading = false))
-    .then((lazy) => location.pathname === pathname && open(lazy), fail);
+    .then(
+      (lazy) => location.pathname === pathname && open(lazy),
+      () => askToReload(scope),
+    );
+}
+
+export function askToReload(scope: Scope): void {
+  const reload = button({ class: "primary", name: "reload" }, () => location.reload(), words().reload);
+  openSheet(scope, "unloaded", words().problems.other, el("div", { class: "buttons" }, reload));
 }

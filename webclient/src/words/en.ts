@@ -191,6 +191,7 @@ export const en = {
     restart: "Restart",
     quit: "Quit",
     slots: "Save and load",
+    invite: "Play together",
   },
   remap: { title: "Keys and pad" },
   saves: {

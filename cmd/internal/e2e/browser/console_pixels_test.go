@@ -33,12 +33,12 @@ func serveEFP(t *testing.T, flags ...string) (*e2e.Process, string) {
 	return e2e.ServeROM(t, "efp.nes", rom, flags...)
 }
 
-// wantTheCoresFrames checks that Nestopia draws these pictures of efp, in this order, under another host.
-func wantTheCoresFrames(t *testing.T, pictures []*image.RGBA) {
+// wantTheCoresFrames checks that Nestopia draws these pictures of a ROM, in this order, under another host.
+func wantTheCoresFrames(t *testing.T, rom string, pictures []*image.RGBA) {
 	t.Helper()
 	host := filepath.Join(t.TempDir(), "host")
 	e2e.CompileC(t, host, "testdata/libretro_reference.c", "-ldl")
-	command := exec.Command(host, e2e.InstalledCore(t, libretro.NES), efpPath)
+	command := exec.Command(host, e2e.InstalledCore(t, libretro.NES), rom)
 	out, err := command.StdoutPipe()
 	testenv.Must(t, errors.Join(err, command.Start()))
 	defer func() { _, _ = command.Process.Kill(), command.Wait() }()
@@ -61,7 +61,7 @@ func TestConsolePixelsAreExactInTheHeadlessClient(t *testing.T) {
 	server, game := serveEFP(t)
 	for _, transport := range []headless.Transport{headless.Direct, headless.WebSocket} {
 		player := e2e.WatchPlayer(t, headless.Config{Server: server.URL, Game: game, Transport: transport}, tile.Picture.Image)
-		wantTheCoresFrames(t, player.Until("there are 40 pictures", func(seen []*image.RGBA, _ int) bool { return len(seen) >= 40 }))
+		wantTheCoresFrames(t, efpPath, player.Until("there are 40 pictures", func(seen []*image.RGBA, _ int) bool { return len(seen) >= 40 }))
 		player.Leave()
 	}
 }
@@ -77,17 +77,5 @@ func TestBrowserShowsAConsolesExactPixels(t *testing.T) {
 	p.addScript(stalledSocket)
 	p.play(game)
 	p.expectPath(transport.Direct)
-	var pictures []*image.RGBA
-	testenv.Eventually(p.t, func() error {
-		// The canvas is transparent until its first picture.
-		picture := p.viewer().canvas()
-		if picture.Opaque() && picture.Rect.Dx() == 256 && (pictures == nil || !sameImage(picture, pictures[len(pictures)-1])) {
-			pictures = append(pictures, picture)
-		}
-		if len(pictures) < 12 {
-			return errors.New("the canvas does not keep changing")
-		}
-		return nil
-	})
-	wantTheCoresFrames(t, pictures)
+	wantTheCoresFrames(t, efpPath, p.changingPictures(12))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/webclient/headless"
 )
 
 var screenSizes = [][2]int{{320, 568}, {568, 320}, {430, 932}, {932, 430}, {1280, 720}, {720, 1280}, {664, 390}, {390, 664}}
@@ -109,9 +110,20 @@ func (p screenTour) showAll() {
 	p.Click("[name=remap]")
 	p.inspect("keys", ".bindings")
 	p.press("Escape")
+	p.Click("[name=invite]")
+	p.inspect("invite", ".together [name=make]")
+	link := p.makeLink("player")
+	friend := e2e.WatchPlayer(p.t, headless.Config{Server: p.server.URL, Join: link, Transport: headless.WebSocket}, probe.ReadPicture)
+	p.inspect("together", ".together [name=hand-over]")
+	friend.Leave()
 	p.press("Escape")
+	p.press("Escape")
+	p.WaitFor(`!document.querySelector(".toast p")`)
 	p.press("#")
 	p.inspect("crashed", ".status code")
+	p.Navigate(p.server.URL)
+	p.Navigate(link)
+	p.inspect("invite-ended", "[data-state=inviteEnded]")
 
 	p.play(game)
 	p.saveInGame(1)
