@@ -122,7 +122,7 @@ func (s *seat) admitHost(ctx context.Context, h handshake) {
 	session := s.session
 	s.cancelJoin()
 	session.hangUp(session.host, takenOver())
-	interrupted := session.stored.GetInterrupted()
+	interrupted, replayed := session.interruption()
 	resumed, err := session.enter()
 	if err != nil {
 		end := s.endFor(err)
@@ -131,7 +131,7 @@ func (s *seat) admitHost(ctx context.Context, h handshake) {
 		return
 	}
 	welcome := session.welcome(playpb.Role_ROLE_HOST)
-	welcome.Resumed, welcome.Interrupted = resumed, interrupted
+	welcome.Resumed, welcome.Interrupted, welcome.Replayed = resumed, interrupted, replayed
 	session.host.connection = s.agent.connect(h, session, welcome)
 	session.dealPads()
 	s.report()

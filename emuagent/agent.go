@@ -65,8 +65,8 @@ type Config struct {
 	Name string
 	// Labels are the node's. Players are placed by the one named "region".
 	Labels map[string]string
-	// SnapshotEvery is how often a running game is stored whole, so that it outlives its node.
-	// The default is 20 seconds. Below zero, that is done only when the game ends or moves.
+	// SnapshotEvery is how often a running game that has no journal is stored whole, so that it outlives its node.
+	// The default is 20 seconds. Below zero no game has a journal, and each is stored whole only when it ends or moves.
 	SnapshotEvery time.Duration
 	// UnsentDir keeps saves while the store is down, and a file beside it keeps room for them.
 	// Without it they wait in memory only.

@@ -225,6 +225,7 @@ func keys(t *testing.T, text string) keyscript.Script {
 // library serves our own games on the real runtime, and notes what they draw.
 type library struct {
 	emu.Runtime
+	emu.Packer
 	games map[string]emu.Game
 
 	mu     sync.Mutex
@@ -235,7 +236,8 @@ type library struct {
 }
 
 func newLibrary() *library {
-	return &library{Runtime: mrp.New(mrp.Config{}), delays: map[string]time.Duration{}, games: map[string]emu.Game{
+	runtime := mrp.New(mrp.Config{})
+	return &library{Runtime: runtime, Packer: runtime, delays: map[string]time.Duration{}, games: map[string]emu.Game{
 		"demo":     {Package: demo.Package("demo")},
 		"flash":    {Package: demo.Package("flash")},
 		"probe":    {Package: probe.Package()},

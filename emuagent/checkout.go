@@ -58,11 +58,9 @@ func (s *session) noteAccount(account *ctlpb.Account) {
 
 // tellAccount lets a game that can charge know whose it is.
 func (s *session) tellAccount() {
-	if seller, ok := s.machine.(emu.Seller); ok {
-		account := s.account
-		account.Elapsed += time.Since(s.claimedAt)
-		seller.SetAccount(s.clock.now, account)
-	}
+	account := s.account
+	account.Elapsed += time.Since(s.claimedAt)
+	s.recorder.SetAccount(s.clock.now, account)
 }
 
 // handleCharge opens a checkout, unless the answer is known. It runs inside the machine's Step.
@@ -88,7 +86,7 @@ func (s *session) handleCharge(charge emu.Charge) {
 
 func (s *session) settle(charge emu.Charge, paid bool) {
 	s.chargeKey = ""
-	s.machine.(emu.Seller).Settle(s.clock.now, emu.Settlement{Number: charge.Number, Paid: paid})
+	s.recorder.Settle(s.clock.now, emu.Settlement{Number: charge.Number, Paid: paid})
 }
 
 // inquire has the ledger asked about an open checkout, and shows the player how it stands.

@@ -191,7 +191,7 @@ func (s *session) input(input *playpb.Input) {
 	s.clock.advance()
 	s.clock.due = min(s.clock.due, s.clock.now)
 	if s.phase != ended {
-		if _, err := contain.Call(func() (any, error) { s.machine.Input(s.clock.now, input); return nil, nil }); err != nil {
+		if _, err := contain.Call(func() (any, error) { s.recorder.Input(s.clock.now, input); return nil, nil }); err != nil {
 			s.fail(err)
 		}
 	}

@@ -7,13 +7,12 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/contain"
+	"github.com/tilecast/tilecast/emuagent/internal/journal"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 // How a session gets its machine: by a boot, or from a snapshot.
-
-var errNoSnapshots = errors.New("this game has no snapshots")
 
 // missingTimeout is how long a version must fail to open before it counts as gone.
 const missingTimeout = time.Minute
@@ -25,6 +24,7 @@ func (s *session) openForAutosave(ctx context.Context, digest string) error {
 	switch {
 	case err == nil:
 		s.missingSince.Delete(digest)
+		s.replayAutosave(ctx)
 	case ctx.Err() == nil:
 		since, _ := s.missingSince.LoadOrStore(digest, time.Now())
 		if time.Since(since.(time.Time)) >= missingTimeout {
@@ -36,11 +36,22 @@ func (s *session) openForAutosave(ctx context.Context, digest string) error {
 
 // start gives a loading session its machine, and reports whether that goes on from the autosave.
 func (s *session) start() (resumed bool, err error) {
-	stored := s.stored
-	s.stored = nil
+	stored, replay := s.stored, s.replay
+	s.stored, s.replay = nil, nil
 	if stored.GetSnapshot() != nil {
-		autosave, err := s.restore(stored)
+		var autosave restored
+		switch {
+		case replay == nil:
+			autosave, err = s.restore(stored)
+		case replay.err != nil:
+			err = replay.err
+		default:
+			autosave, err = s.restoreState(stored.GetSnapshot(), replay.State)
+		}
 		if err == nil {
+			if replay != nil && replay.Failure != nil {
+				s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_REPLAY_FAILED})
+			}
 			s.resume(autosave)
 			return true, nil
 		}
@@ -53,10 +64,10 @@ func (s *session) start() (resumed bool, err error) {
 
 // boot starts the newest version of the game on the given files.
 func (s *session) boot(files emu.Files) error {
-	p := s.newest
-	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, s.observe) })
+	p, recorder := s.newest, journal.NewRecorder(s.observe)
+	machine, err := contain.Call(func() (emu.Machine, error) { return p.runtime.Start(p.game, files, recorder.Observe) })
 	if err == nil {
-		s.replaceMachine(p, machine, "")
+		s.replaceMachine(restored{pack: p, machine: machine, recorder: recorder})
 	}
 	return err
 }
@@ -65,50 +76,53 @@ func (s *session) boot(files emu.Files) error {
 type restored struct {
 	pack      pack
 	machine   emu.Machine
+	recorder  *journal.Recorder
 	chargeKey string
 }
 
 // restore makes a machine from the snapshot in a Progress, whose version must be open. A running game stays as it is.
 func (s *session) restore(stored *ctlpb.Progress) (restored, error) {
-	p, opened := s.packs.get(stored.GetSnapshot().GetPackage())
+	return s.restoreState(stored.GetSnapshot(), stateOf(stored))
+}
+
+func stateOf(stored *ctlpb.Progress) journal.State {
+	snapshot := stored.GetSnapshot()
+	return journal.State{Snapshot: snapshot.GetData(), Files: stored.Read(snapshot.GetFiles()), WithoutSaves: snapshot.GetWithoutSaves()}
+}
+
+// restoreState is restore for a state, with the version and the charge key that a Snapshot names.
+func (s *session) restoreState(of *ctlpb.Snapshot, state journal.State) (restored, error) {
+	p, opened := s.packs.get(of.GetPackage())
 	if !s.newest.runtime.Capabilities().Snapshots {
-		return restored{}, errNoSnapshots
+		return restored{}, journal.ErrNoSnapshots
 	}
 	if !opened {
 		return restored{}, errors.New("the snapshot's version of the game is gone")
 	}
-	machine, err := contain.Call(func() (emu.Machine, error) { return p.restore(stored, s.observe) })
-	return restored{p, machine, stored.GetSnapshot().GetChargeKey()}, err
+	recorder := journal.NewRecorder(s.observe)
+	machine, err := state.Restore(p.runtime, p.game, recorder.Observe)
+	return restored{p, machine, recorder, of.GetChargeKey()}, err
 }
 
 // resume goes on with a restored machine.
 func (s *session) resume(r restored) {
-	s.replaceMachine(r.pack, r.machine, r.chargeKey)
+	s.replaceMachine(r)
 	s.unpause()
 	for pad := range s.pads {
 		s.releaseEveryKey(pad + 1)
 	}
 }
 
-func (p pack) restore(stored *ctlpb.Progress, emit func(emu.Event)) (emu.Machine, error) {
-	snapshot := stored.GetSnapshot()
-	separate, canSeparate := p.runtime.(emu.SeparateRestorer)
-	switch {
-	case !p.runtime.Capabilities().Snapshots, snapshot.GetWithoutSaves() && !canSeparate:
-		return nil, errNoSnapshots
-	case snapshot.GetWithoutSaves():
-		return separate.RestoreWithSaves(p.game, snapshot.GetData(), stored.Read(snapshot.GetFiles()), emit)
-	}
-	return p.runtime.Restore(p.game, snapshot.GetData(), emit)
-}
-
-func (s *session) replaceMachine(p pack, machine emu.Machine, chargeKey string) {
+func (s *session) replaceMachine(r restored) {
 	s.closeMachine()
-	s.pack, s.machine, s.closed, s.chargeKey = p, machine, false, chargeKey
-	s.clock.reset(machine.Now())
+	s.typedPassword = s.machine != nil && s.hasTypedPassword()
+	s.pack, s.machine, s.closed, s.chargeKey = r.pack, r.machine, false, r.chargeKey
+	r.recorder.Attach(r.machine, r.pack.runtime.Capabilities())
+	s.beginJournal(r.recorder)
+	s.clock.reset(r.machine.Now())
 	s.deliveredBy = 0
 	s.tellAccount()
-	s.stage.Begin(p.game.Settings.PlayArea)
+	s.stage.Begin(r.pack.game.Settings.PlayArea)
 }
 
 // closeMachine gives the game its chance to save, once.

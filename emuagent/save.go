@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
-	"github.com/tilecast/tilecast/emuagent/internal/contain"
+	"github.com/tilecast/tilecast/emuagent/internal/journal"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -15,6 +15,7 @@ import (
 
 // How a game gets to the store. A write to its files (observe) or some play (notePlay) sets saveAt. When that
 // comes, store calls autosave, which captures the game and gives it to the session's progress.Lease.
+// A game that can be replayed needs few snapshots for that: see journal.go.
 
 const (
 	// saveDelay gathers a burst of writes into one save.
@@ -31,35 +32,47 @@ func (s *session) saveWithin(delay time.Duration) {
 
 // notePlay schedules the next periodic autosave. A game that neither draws nor gets input needs no new one.
 func (s *session) notePlay() {
-	if s.saveAt.IsZero() && s.snapshotEvery > 0 && s.slots() > 0 {
+	if s.saveAt.IsZero() && s.snapshotEvery > 0 && s.slots() > 0 && !s.isJournaling() {
 		// The spread keeps games that arrived together from being stored together for ever.
 		s.saveWithin(s.snapshotEvery - rand.N(1+s.snapshotEvery/10))
 	}
 }
 
-// capture returns the game's files, and if asked its snapshot. If that fails, it still returns the files.
-func (s *session) capture(withSnapshot bool) (*ctlpb.Progress, error) {
-	save := &ctlpb.Progress{Unrestorable: s.unrestorable, Delivered: s.unacknowledged()}
-	save.Files = save.AddContents(s.machine.Saves())
-	if !withSnapshot {
-		return save, nil
-	}
-	snapshot, take := &ctlpb.Snapshot{Package: s.pack.digest, ChargeKey: s.chargeKey}, s.machine.Snapshot
-	if separate, ok := s.machine.(emu.SeparateSnapshotter); ok && s.pack.runtime.Capabilities().SeparateSaves {
-		snapshot.WithoutSaves, snapshot.Files, take = true, save.GetFiles(), separate.SnapshotWithoutSaves
-	}
-	data, err := contain.Call(take)
-	if err != nil {
-		// Goods may lie in the game's memory alone.
-		save.Delivered = nil
-		return save, err
-	}
-	snapshot.Data, save.Snapshot = data, snapshot
-	return save, nil
+func (s *session) newSave() *ctlpb.Progress {
+	return &ctlpb.Progress{Unrestorable: s.unrestorable, Delivered: s.unacknowledged(), TypedPassword: s.hasTypedPassword()}
 }
 
-// autosave queues the game for the store. A snapshot goes with the files, since an older one would take them back.
+// capture returns the game's files, and if asked its snapshot. If that fails, it still returns the files.
+func (s *session) capture(withSnapshot bool) (*ctlpb.Progress, error) {
+	save := s.newSave()
+	if !withSnapshot {
+		save.Files = save.AddContents(s.machine.Saves())
+		return save, nil
+	}
+	state, err := journal.Capture(s.pack.runtime, s.machine)
+	s.addState(save, state)
+	if err != nil {
+		// Goods may lie in the game's memory alone.
+		save.Snapshot, save.Delivered = nil, nil
+	}
+	return save, err
+}
+
+// addState gives a save the files and the snapshot of a state.
+func (s *session) addState(save *ctlpb.Progress, state journal.State) {
+	save.Files = save.AddContents(state.Files)
+	save.Snapshot = &ctlpb.Snapshot{Package: s.pack.digest, Data: state.Snapshot, WithoutSaves: state.WithoutSaves, ChargeKey: s.chargeKey}
+	if state.WithoutSaves {
+		save.Snapshot.Files = save.GetFiles()
+	}
+}
+
+// autosave queues the game for the store. A snapshot or its journal goes with the files, since an older one would take them back.
 func (s *session) autosave() {
+	if s.writer != nil {
+		s.writeJournal(true)
+		return
+	}
 	inPurchase := s.chargeKey != "" || len(s.unacknowledged()) > 0
 	save, err := s.capture((s.snapshotEvery > 0 || inPurchase) && s.slots() > 0)
 	if err != nil {
@@ -80,7 +93,8 @@ func (s *session) move(done func(error)) {
 		done(err)
 		return
 	}
-	s.phase = moving
+	// If the game stays, its journal begins again.
+	s.phase, s.begun, s.written = moving, nil, nil
 	s.put(save)
 	s.requests.callStore(s.lease.Flush, func(err error) {
 		switch {
@@ -121,6 +135,7 @@ func (s *session) close(ctx context.Context) (err error) {
 		s.closeMachine()
 		s.lease.End()
 	default:
+		s.keepRecording()
 		var save *ctlpb.Progress
 		save, err = s.capture(s.phase != ended && s.slots() > 0)
 		// The game may save once more as it closes.

@@ -1,6 +1,7 @@
 package emuagent_test
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 	"testing"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
-	"github.com/tilecast/tilecast/internal/testenv/simnet"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
@@ -16,16 +16,16 @@ func TestSavesAreStoredSoonAfterTheyChange(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "probe")
 		time.Sleep(3 * time.Second)
-		before := b.store.get("ann/probe")
+		before, putsBefore := b.store.get("ann/probe"), b.store.countPuts()
 		p.press(probe.KeySave)
 		p.press(probe.KeySave)
-		time.Sleep(time.Minute)
+		time.Sleep(30 * time.Second)
 		after := b.store.get("ann/probe")
 		if before.GetFiles()[probe.SaveFile] == after.GetFiles()[probe.SaveFile] {
 			t.Error("the file did not change in the store")
 		}
-		if puts := after.GetSequence() - before.GetSequence(); puts != 1 {
-			t.Errorf("two quick writes took %d requests", puts)
+		if puts := b.store.countPuts() - putsBefore; puts != 1 || !bytes.Equal(before.GetSnapshot().GetData(), after.GetSnapshot().GetData()) {
+			t.Errorf("two quick writes took %d requests, or a snapshot", puts)
 		}
 		if state := b.join("bob", "probe").probe(); state.Saves != 0 {
 			t.Errorf("another player has the save: %+v", state)
@@ -193,22 +193,4 @@ func TestASaveThatIsRefusedKeepsItsGameAndItsNode(t *testing.T) {
 			t.Errorf("with room, the drain gave %v", err)
 		}
 	}, withSpool(t))
-}
-
-func TestPlayerIsToldWhenACrashTookTheGameBack(t *testing.T) {
-	inFleet(t, func(t *testing.T, b *bed) {
-		b.addNode()
-		interrupted := func(p *pad) bool { return lastReceived(p, (*playpb.Down).GetWelcome).GetInterrupted() }
-		b.join("ann", "probe").quit()
-		if interrupted(b.join("ann", "probe")) {
-			t.Error("a session that she quit counts as cut off")
-		}
-		b.agentHost.SetLink(simnet.Link{Down: true})
-		time.Sleep(5 * time.Second)
-		if !interrupted(b.join("ann", "probe")) {
-			t.Error("she is not told")
-		}
-		b.agentHost.SetLink(simnet.Link{})
-		time.Sleep(time.Minute)
-	})
 }

@@ -54,6 +54,8 @@ type session struct {
 	packs  packs
 	newest pack
 	stored *ctlpb.Progress
+	// replay is set beside stored, if that has a journal.
+	replay *replay
 	// wake has the seat look again at what is due.
 	wake     func()
 	requests requests
@@ -74,6 +76,9 @@ type session struct {
 	// saveAt is when the game next goes to the store. It is zero while nothing has changed.
 	saveAt        time.Time
 	snapshotEvery time.Duration
+	journaling
+	// typedPassword says that the player typed one into an earlier machine of this session.
+	typedPassword bool
 
 	party
 	// bytesSent is that of closed connections, until the seat takes it.
@@ -175,8 +180,12 @@ func (s *session) leave() {
 			s.releasePad(pad + 1)
 		}
 	}
-	if !s.saveAt.IsZero() && !s.isDelivering() {
+	switch {
+	case s.isDelivering():
+	case !s.saveAt.IsZero():
 		s.autosave()
+	case s.isJournaling():
+		s.extendJournal()
 	}
 }
 
@@ -204,7 +213,7 @@ func (s *session) step() (again time.Time) {
 	now := s.clock.stepTime()
 	s.applyVerdict()
 	var err error
-	if s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.machine.Step(now) }); err != nil {
+	if s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.recorder.Step(now) }); err != nil {
 		s.fail(err)
 		return time.Now()
 	}
@@ -243,6 +252,9 @@ func (s *session) store(next time.Time) time.Time {
 		next = earliest(next, s.saveAt)
 	default:
 		s.autosave()
+	}
+	if s.recorder.IsRecording() {
+		next = earliest(next, s.tendJournal())
 	}
 	s.inquire()
 	return next

@@ -28,10 +28,21 @@ type memoryStore struct {
 	ledger           memoryLedger
 	// delay is how long each answer takes.
 	delay atomic.Int64
+	// puts counts the saves that were taken, other than in batches.
+	puts int
 }
 
 func (s *memoryStore) routes(r httpapi.Router) {
 	s.stored = map[string]*ctlpb.Progress{}
+	r.HandleFunc("/api/v1/node/journals", func(w http.ResponseWriter, r *http.Request) {
+		var batch ctlpb.Batch
+		if body, err := io.ReadAll(r.Body); err != nil || proto.Unmarshal(body, &batch) != nil {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		answer, failure := s.serveBatch(&batch)
+		writeAnswer(w, answer, failure)
+	})
 	r.HandleFunc("/api/v1/node/saves/{player}/*", func(w http.ResponseWriter, r *http.Request) {
 		game, route, _ := strings.Cut(chi.URLParam(r, "*"), "/")
 		var sent proto.Message = new(ctlpb.Progress)
@@ -44,14 +55,33 @@ func (s *memoryStore) routes(r httpapi.Router) {
 		}
 		time.Sleep(time.Duration(s.delay.Load()))
 		answer, failure := s.serve(r.Method, chi.URLParam(r, "player")+"/"+game, route, sent)
-		if failure != nil {
-			httpapi.WriteError(w, failure)
-			return
-		}
-		body, _ := proto.Marshal(answer)
-		w.Header().Set("Content-Type", "application/protobuf")
-		_, _ = w.Write(body)
+		writeAnswer(w, answer, failure)
 	})
+}
+
+func writeAnswer(w http.ResponseWriter, answer proto.Message, failure *api.Error) {
+	if failure != nil {
+		httpapi.WriteError(w, failure)
+		return
+	}
+	body, _ := proto.Marshal(answer)
+	w.Header().Set("Content-Type", "application/protobuf")
+	_, _ = w.Write(body)
+}
+
+func (s *memoryStore) serveBatch(batch *ctlpb.Batch) (proto.Message, *api.Error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	receipt := new(ctlpb.BatchReceipt)
+	for _, item := range batch.GetItems() {
+		old := s.stored[item.GetPlayer()+"/"+item.GetGame()]
+		fits := s.failure == nil && old.GetLease() == item.GetLease() && old.GetLink() == item.GetPiece().GetLink()
+		if fits {
+			old.Snapshot.Journal, old.Link = append(old.Snapshot.Journal, item.GetPiece().GetData()...), item.GetPiece().GetNext()
+		}
+		receipt.Stored = append(receipt.Stored, fits)
+	}
+	return receipt, s.failure
 }
 
 func (s *memoryStore) serve(method, key, route string, message proto.Message) (proto.Message, *api.Error) {
@@ -82,7 +112,14 @@ func (s *memoryStore) serve(method, key, route string, message proto.Message) (p
 		return nil, s.refusal
 	case sent.GetUnchanged() && path == key:
 		old.Last = true
+	case sent.GetPiece() != nil && (path != key || old.GetLink() != sent.GetPiece().GetLink()):
+		return nil, api.MissingContents.Errorf("the journal is missing")
 	default:
+		if sent.GetPiece() != nil {
+			sent.Snapshot = proto.CloneOf(old.GetSnapshot())
+			sent.Snapshot.Journal, sent.Snapshot.ChargeKey = append(sent.Snapshot.Journal, sent.GetPiece().GetData()...), sent.GetChargeKey()
+		}
+		s.puts++
 		sent.AddContents(nil)
 		maps.Copy(sent.GetContents(), old.GetContents())
 		for _, digest := range sent.GetFiles() {
@@ -100,6 +137,12 @@ func (s *memoryStore) get(path string) *ctlpb.Progress {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return proto.CloneOf(s.stored[path])
+}
+
+func (s *memoryStore) countPuts() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.puts
 }
 
 func (s *memoryStore) put(path string, progress *ctlpb.Progress) {

@@ -55,7 +55,7 @@ func (r record) mergeInto(to record) error {
 		if offer, err = r.keepAll(fromGuest); err == nil {
 			err = r.revokeLease(offer)
 		}
-	} else {
+	} else if err = r.foldJournal(wholeJournal); err == nil {
 		const ours = ` FROM saves WHERE player = $3 AND game = $2)`
 		err = to.exec(`UPDATE saves SET lease = (SELECT lease`+ours+`, played_at = (SELECT played_at`+ours+isKey, r.player)
 	}
@@ -79,6 +79,9 @@ func (r record) mergeInto(to record) error {
 		if err := r.exec(statement, to.player, offset); err != nil {
 			return err
 		}
+	}
+	if err := r.moveRecordings(to); err != nil {
+		return err
 	}
 	err = r.exec(`UPDATE save_contents SET player = $3`+isKey+`
 		AND digest NOT IN (SELECT digest FROM save_contents WHERE player = $3 AND game = $2)`, to.player)

@@ -6,10 +6,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"mime"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -40,13 +38,7 @@ func (s *Store) export(w http.ResponseWriter, r *http.Request, in *exportRequest
 	if err != nil {
 		return err
 	}
-	name := plainFileName(own.shown.Title) + "-saves.zip"
-	w.Header().Set("Content-Type", "application/zip")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	w.Header().Set("Content-Length", strconv.Itoa(len(archive)))
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	_, _ = w.Write(archive)
+	writeDownload(w, "application/zip", plainFileName(own.shown.Title)+"-saves.zip", archive)
 	return nil
 }
 

@@ -55,6 +55,7 @@ func newSite(t testing.TB, d *db.DB) site {
 	s.now = func() time.Time { return time.Unix(s.seconds.Add(1), 0) }
 	games.AdminRoutes(s.router)
 	s.NodeRoutes(s.router)
+	s.RecordingRoutes(s.router)
 	s.PlayerRoutes(s.router)
 	s.T = t
 	s = s.as("ann")

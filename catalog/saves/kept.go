@@ -95,6 +95,11 @@ func (r record) trimKept() error {
 
 // keepSlots moves the current snapshots of some slots to a kept version. The autosave takes a copy of the files along.
 func (r record) keepSlots(why reason, slots ...int) (set, error) {
+	if slices.Contains(slots, autosaveSlot) {
+		if err := r.foldJournal(wholeJournal); err != nil {
+			return current, err
+		}
+	}
 	return r.keep(why, func(kept set) error {
 		for _, slot := range slots {
 			if err := r.exec(`UPDATE save_snapshots SET kept = $3`+isKey+` AND kept = 0 AND slot = $4`, kept, slot); err != nil {
@@ -115,6 +120,9 @@ func (r record) keepSlots(why reason, slots ...int) (set, error) {
 
 // keepAll moves all of the current progress to a kept version.
 func (r record) keepAll(why reason) (set, error) {
+	if err := r.foldJournal(wholeJournal); err != nil {
+		return current, err
+	}
 	return r.keep(why, func(kept set) error {
 		if err := r.exec(`UPDATE save_versions SET kept = $3`+isKey+` AND kept = 0`, kept); err != nil {
 			return err

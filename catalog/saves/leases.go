@@ -34,7 +34,9 @@ var (
 type lease struct {
 	// key has the player who owns the saves now.
 	key
-	id int64
+	// claimed has the player as the node knows them.
+	claimed key
+	id      int64
 	// sequence is that of its last save, or -1.
 	sequence int64
 	ended    bool
@@ -45,7 +47,7 @@ type lease struct {
 
 // findLease returns a lease that was claimed for the key.
 func findLease(ctx context.Context, q db.Querier, claimed key, id uint64) (lease, error) {
-	l := lease{id: int64(id)}
+	l := lease{claimed: claimed, id: int64(id)}
 	var newest sql.NullInt64
 	err := q.QueryRowContext(ctx, `
 		SELECT l.player, l.game, l.sequence, l.ended, l.kept, s.lease FROM save_leases l LEFT JOIN saves s USING (player, game)
@@ -196,6 +198,8 @@ func (r record) storeSave(l lease, save *ctlpb.Progress) (err error) {
 	case l.ended:
 		return errUnknownLease
 	case save.GetUnchanged():
+	case save.GetPiece() != nil:
+		err = r.storeWithPiece(l, save)
 	case l.isCurrent():
 		err = r.storeCurrent(l, save)
 	default:
@@ -233,7 +237,10 @@ func (r record) storeCurrent(l lease, save *ctlpb.Progress) error {
 	}
 	if why != "" {
 		has, err := r.hasSnapshot(autosaveSlot)
-		if has {
+		if has && why == gameEnded {
+			err = r.foldJournal(upToLastPatch)
+		}
+		if has && err == nil {
 			_, err = r.keepSlots(why, autosaveSlot)
 		}
 		if err != nil {

@@ -27,7 +27,7 @@ const protobuf = "application/protobuf"
 
 // nodeRequest is what every node route has.
 type nodeRequest struct {
-	// claimed is the player and game of its path.
+	// claimed is the player and game of its path, if that has them.
 	claimed key
 	body    []byte
 }
@@ -43,7 +43,7 @@ type keptPath struct {
 }
 
 // nodeRoute adds a route that takes and gives protobuf. Its answer acknowledges only what is committed.
-func nodeRoute[Path interface{ Progress() api.ProgressPath }](
+func nodeRoute[Path any](
 	r httpapi.Router, route, id, summary string, handle func(context.Context, nodeRequest, *Path) (proto.Message, error),
 ) {
 	op := httpapi.Op{
@@ -59,8 +59,11 @@ func nodeRoute[Path interface{ Progress() api.ProgressPath }](
 		if err != nil {
 			return err
 		}
-		named := (*path).Progress()
-		answer, err := handle(r.Context(), nodeRequest{key{db.Text(named.Player), db.Text(named.Game)}, body}, path)
+		request := nodeRequest{body: body}
+		if named, ok := any(path).(interface{ Progress() api.ProgressPath }); ok {
+			request.claimed = key{db.Text(named.Progress().Player), db.Text(named.Progress().Game)}
+		}
+		answer, err := handle(r.Context(), request, path)
 		if err != nil {
 			return err
 		}
@@ -109,7 +112,10 @@ func validate(progress *ctlpb.Progress) error {
 	if snapshot != nil && (!blob.IsDigest(snapshot.GetPackage()) || len(snapshot.GetData()) == 0) {
 		return api.BadRequest.Errorf("a snapshot needs data, and the digest of its package")
 	}
-	if !isChargeKey(snapshot.GetChargeKey()) || len(progress.GetDelivered()) > maxDelivered {
+	if piece := progress.GetPiece(); piece != nil && (snapshot != nil || !isSound(piece)) {
+		return api.BadRequest.Errorf("a piece of a journal needs data and rising links, and comes in place of a snapshot")
+	}
+	if !isChargeKey(snapshot.GetChargeKey()) || !isChargeKey(progress.GetChargeKey()) || len(progress.GetDelivered()) > maxDelivered {
 		return api.BadRequest.Errorf("a save may have a charge key of %d bytes of text, and deliver %d purchases", maxChargeKey, maxDelivered)
 	}
 	if len(progress.GetContents()) > 2*maxFiles {
@@ -271,7 +277,7 @@ func (s *Store) putSlot(ctx context.Context, request nodeRequest, path *slotPath
 		if err := r.writeSnapshot(current, slot, save.GetSnapshot(), sizes); err != nil {
 			return err
 		}
-		if err := r.deliver(save); err != nil {
+		if err := errors.Join(r.notePassword(save), r.deliver(save)); err != nil {
 			return err
 		}
 		return s.checkSlotsFit(r)

@@ -21,8 +21,9 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 	const superseded = ` AND NOT EXISTS (SELECT 1 FROM saves s
 		WHERE s.player = save_leases.player AND s.game = save_leases.game AND s.lease = save_leases.lease)`
 	for statement, life := range map[string]time.Duration{
-		`DELETE FROM save_parts WHERE sent_at < $1`:       partLife,
-		`DELETE FROM save_imports WHERE imported_at < $1`: day,
+		`DELETE FROM save_parts WHERE sent_at < $1`:         partLife,
+		`DELETE FROM save_imports WHERE imported_at < $1`:   day,
+		`DELETE FROM save_recordings WHERE crashed_at < $1`: recordingLife,
 		// An ended lease only acknowledges a save whose first answer was lost.
 		`DELETE FROM save_leases WHERE granted_at < $1 AND ended`:    keptFor,
 		`DELETE FROM save_leases WHERE granted_at < $1` + superseded: lateSaveLife,
@@ -30,6 +31,9 @@ func (s *Store) Prune(ctx context.Context, now time.Time) error {
 		if _, err := s.config.DB.ExecContext(ctx, statement, now.Add(-life).UnixMilli()); err != nil {
 			return err
 		}
+	}
+	if err := s.prunePieces(ctx); err != nil {
+		return err
 	}
 	if err := s.foldAssets(ctx); err != nil {
 		return err

@@ -69,7 +69,8 @@ func (s *Store) charge(ctx context.Context, request nodeRequest, _ *api.Progress
 
 // standsAt reports whether the current autosave stands at a charge.
 func standsAt(ctx context.Context, q db.Querier, k key, chargeKey string) (found bool, err error) {
-	err = q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM save_snapshots`+isKey+` AND kept = 0 AND slot = 0 AND charge_key = $3)`,
+	err = q.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM save_snapshots p LEFT JOIN save_journals j USING (player, game)`+isKey+`
+		AND kept = 0 AND slot = 0 AND coalesce(j.charge_key, p.charge_key) = $3)`,
 		k.player, k.game, chargeKey).Scan(&found)
 	return found, err
 }

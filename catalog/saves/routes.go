@@ -14,6 +14,22 @@ func (s *Store) NodeRoutes(r httpapi.Router) {
 	nodeRoute(r, "POST "+progress+"/slots/{slot}", "getSlot", "Get a slot's snapshot", s.getSlot)
 	nodeRoute(r, "POST "+progress+"/charge", "charge", "Open a purchase, or ask what has become of it", s.charge)
 	nodeRoute(r, "PUT "+progress+"/parts", "putPart", "Send a piece of a save that is too large for one request", s.putPart)
+	nodeRoute(r, "PUT "+progress+"/recording", "putRecording", "Keep the recording of a game that crashed", s.putRecording)
+	nodeRoute(r, "POST /api/v1/node/journals", "putJournals", "Add to the journals of many autosaves", s.putBatch)
+}
+
+// RecordingRoutes adds the routes by which operators reach the recordings of crashes.
+func (s *Store) RecordingRoutes(r httpapi.Router) {
+	const recordings = "/api/v1/admin/recordings"
+	httpapi.Handle(r, httpapi.Op{
+		Route: "GET " + recordings, ID: "listRecordings", Summary: "List the recordings of games that crashed, newest first",
+		Description: "Each lasts 7 days, and goes with its player's account.",
+	}, s.listRecordings)
+	httpapi.Raw(r, httpapi.Op{
+		Route: "GET " + recordings + "/{id}", ID: "downloadRecording", Summary: "Download a recording, for tilecast run --replay",
+		Description: "It holds the game's code, and the player's saves. Errors: recording_withheld (403), unknown_recording (404).",
+		Produces:    "application/octet-stream",
+	}, s.downloadRecording)
 }
 
 // PlayerRoutes adds the routes by which players reach their own saves.

@@ -3,7 +3,7 @@
 // late, becomes a kept version, which the player can bring back.
 //
 // Everything is in the database, so a save and the check of its lease are one transaction.
-// Snapshots hold the game's code, and leave only by the node routes.
+// Snapshots hold the game's code, and leave only by the node routes, or in an operator's recording.
 package saves
 
 import (
@@ -69,11 +69,17 @@ func scanKey(rows *sql.Rows, k *key) error { return rows.Scan(&k.player, &k.game
 // DeletePlayer deletes all that a player has stored, for good. Their seats can store nothing more.
 func (s *Store) DeletePlayer(ctx context.Context, player string) error {
 	return s.config.DB.Tx(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM save_parts WHERE lease IN (SELECT lease FROM save_leases WHERE player = $1)`, player)
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `DELETE FROM saves WHERE player = $1`, player)
+		const leases = `(SELECT lease FROM save_leases WHERE player = $1)`
+		for _, statement := range []string{
+			`DELETE FROM save_parts WHERE lease IN ` + leases,
+			`DELETE FROM save_pieces WHERE lease IN ` + leases,
+			`DELETE FROM saves WHERE player = $1`,
+		} {
+			if _, err := tx.ExecContext(ctx, statement, player); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
 

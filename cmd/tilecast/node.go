@@ -30,7 +30,7 @@ type nodeCommand struct {
 	HealthListen  string          `placeholder:"HOST:PORT" help:"Serve /livez and /readyz here, to anybody."`
 
 	seatFlags
-	SnapshotEvery time.Duration `default:"20s" help:"How often a running game is stored whole, so that it outlives the node. 0 is never."`
+	SnapshotEvery time.Duration `default:"20s" help:"How often a game that cannot be replayed is stored whole, so that it outlives the node. 0 is never, and keeps no journals either."`
 	DrainLimit    time.Duration `positive:"" default:"1m" help:"How long games have to move away when the node is stopped."`
 	PollEvery     time.Duration `positive:"" default:"5s" help:"How often to ask for changes to the packages, and to report."`
 	HungAfter     time.Duration `positive:"" default:"10s" help:"How long an agent may be silent before it is restarted."`

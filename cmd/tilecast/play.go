@@ -110,6 +110,9 @@ func (r streamReport) String() string {
 		"latency  %s\nspeed    %.3f, with %d reconnects and %d restarts",
 		r.Frames, r.ChecksumFailures, r.PayloadBytes, r.SoundBytes, r.WireBytesDown, r.WireBytesUp,
 		latency, r.Speed, r.Reconnects, r.Restarts)
+	if r.LostMS > 0 {
+		text += fmt.Sprintf("\nlost     %d ms of game time", r.LostMS)
+	}
 	if r.Checkouts > 0 {
 		text += fmt.Sprintf("\nbought   %d at %d checkouts", r.Purchases, r.Checkouts)
 	}

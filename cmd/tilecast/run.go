@@ -12,6 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/emuagent/trial"
 	"github.com/tilecast/tilecast/internal/terminal"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 type runCommand struct {
@@ -19,6 +20,7 @@ type runCommand struct {
 	Seconds   seconds `default:"30" help:"Game time to play."`
 	Keys      string  `default:"random:1" help:"random:SEED, explore:SEED, or a file of lines 'MS down KEY', 'MS up KEY', 'MS tap X Y' and 'MS swipe X Y X Y'."`
 	Purchases string  `default:"decline" enum:"decline,accept" help:"The answer, after 1 s, when the game charges: decline, or accept for a test payment."`
+	Replay    string  `placeholder:"FILE" help:"Replay the recording of a crash, in place of --seconds, --keys and --purchases."`
 	PNG       string  `placeholder:"FILE" help:"Write the last picture."`
 	Frames    string  `placeholder:"FILE" help:"Write every flush: a uint32 time in ms and RGB565 pixels, little-endian."`
 	Log       bool    `help:"Print the game's own debug output on standard error."`
@@ -97,6 +99,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if isFolder(c.Game) {
 		return fmt.Errorf("%s is a folder; name one game, or try them all with tilecast check", c.Game)
 	}
+	if filepath.Ext(c.Game) == ".recording" {
+		return fmt.Errorf("%s is a recording; name its game's file, and give it as --replay", c.Game)
+	}
 	p, err := runtimes.Load(c.Game)
 	if err != nil {
 		return err
@@ -106,6 +111,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 			fmt.Fprintf(con.err, "%q\n", line.Text)
 		}
 	}}
+	if config.Recording, err = loadRecording(c.Replay); err != nil {
+		return err
+	}
 	result, err := games.Measure(ctx, p, config, c.Frames)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Game, err)
@@ -114,6 +122,9 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		return err
 	}
 
+	if config.Recording != nil && result.Outcome != trial.Fault {
+		con.warn("the replay did not crash, where the game did: %s", terminal.Printable(config.Recording.GetFault()))
+	}
 	if result.FramesLeftOut > 0 {
 		con.warn("--frames: the picture changed its size, so the first %d frames are left out", result.FramesLeftOut)
 	}
@@ -135,6 +146,22 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 		report.Error = result.Fault.Error()
 	}
 	return con.report(report, c.JSON)
+}
+
+// loadRecording returns nil for no path.
+func loadRecording(path string) (*ctlpb.Recording, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--replay: %w", err)
+	}
+	recording, err := ctlpb.DecodeRecording(file)
+	if err != nil {
+		return nil, fmt.Errorf("--replay: %s: %w", path, err)
+	}
+	return recording, nil
 }
 
 // validateOutputPath finds the usual mistakes before any game is played, which may take minutes.

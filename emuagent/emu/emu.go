@@ -85,6 +85,20 @@ type SeparateRestorer interface {
 	RestoreWithSaves(game Game, snapshot []byte, saves Files, emit func(Event)) (Machine, error)
 }
 
+// Packer is a Runtime whose snapshots are compressed sections. With those, only what changed between two need be stored.
+type Packer interface {
+	// Unpack returns the sections of a snapshot. Bytes that the game did not change keep their place in them.
+	Unpack(snapshot []byte) ([][]byte, error)
+	// Pack is the reverse.
+	Pack(sections [][]byte) ([]byte, error)
+}
+
+// SavesReplacer is a Machine that can go on with newer files than it has.
+type SavesReplacer interface {
+	// ReplaceSaves is called between steps. The game is not told.
+	ReplaceSaves(saves Files)
+}
+
 // FreeRunner is a Machine whose game runs by a clock of its own. It holds still while nobody steps it.
 type FreeRunner interface {
 	// Ready receives when the game has done something that a Step would emit.

@@ -105,6 +105,12 @@ func (m *machine) Now() time.Duration { return m.Clock }
 
 func (m *machine) Saves() emu.Files { return m.files.Saves() }
 
+// ReplaceSaves implements emu.SavesReplacer.
+func (m *machine) ReplaceSaves(saves emu.Files) {
+	m.files.Replace(saves)
+	m.checkpoints = nil // To go back would bring the old files back.
+}
+
 // Step runs at most one slice of one callback. Where slices end depends on the game alone,
 // and now only decides whether the next may start. That makes events independent of the caller.
 func (m *machine) Step(now time.Duration) (time.Duration, error) {

@@ -22,12 +22,17 @@ type Purchase struct {
 	DistinctFrames int
 }
 
-// settle answers as a server would: what is free or already owned needs no checkout.
-func (r *run) settle(charge emu.Charge) {
+func (r *run) purchaseOf(charge emu.Charge) Purchase {
 	purchase := Purchase{Charge: charge, Fen: charge.PriceFen, Time: r.now, DistinctFrames: r.player.DistinctPictures()}
 	if charge.Messages > 0 {
 		purchase.Fen = tariff.Default.Price(charge.SMSNumber, charge.Messages)
 	}
+	return purchase
+}
+
+// settle answers as a server would: what is free or already owned needs no checkout.
+func (r *run) settle(charge emu.Charge) {
+	purchase := r.purchaseOf(charge)
 	owned, at := r.registered && charge.Kind == emu.Registration, r.now
 	purchase.Paid = r.Pay || owned || purchase.Fen == 0
 	if !owned {

@@ -10,6 +10,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/contain"
 	"github.com/tilecast/tilecast/internal/keyscript"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
 )
@@ -33,6 +34,8 @@ type Config struct {
 	Pay bool
 	// AfterCharge, if set, ends the trial so long after the first charge that is not free, be that sooner or later than Duration.
 	AfterCharge time.Duration
+	// Recording, if set, is replayed in place of all the above but Runtime.
+	Recording *ctlpb.Recording
 	// Observe, if set, gets every event of the game.
 	Observe func(emu.Event)
 }
@@ -78,11 +81,14 @@ type Notice struct {
 	DistinctFrames int
 }
 
-// Play runs the game from boot. It fails only if the game does not load or ctx ends.
+// Play runs the game from boot. It fails only if the game does not load, a recording does not replay, or ctx ends.
 // A game that runs freely cannot be hurried, and takes its whole duration.
 func Play(ctx context.Context, game emu.Game, config Config) (Result, error) {
 	var err error
 	r := run{Config: config, result: Result{Outcome: OK}, player: config.Keys.Start()}
+	if config.Recording != nil {
+		return r.replay(ctx, game)
+	}
 	r.machine, err = contain.Call(func() (emu.Machine, error) { return config.Runtime.Start(game, nil, r.observe) })
 	if err != nil {
 		return Result{}, err

@@ -79,6 +79,7 @@ type JournalEntry struct {
 	//	*JournalEntry_Input
 	//	*JournalEntry_Settlement_
 	//	*JournalEntry_Account_
+	//	*JournalEntry_Patch
 	Kind          isJournalEntry_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -164,6 +165,15 @@ func (x *JournalEntry) GetAccount() *JournalEntry_Account {
 	return nil
 }
 
+func (x *JournalEntry) GetPatch() []byte {
+	if x != nil {
+		if x, ok := x.Kind.(*JournalEntry_Patch); ok {
+			return x.Patch
+		}
+	}
+	return nil
+}
+
 type isJournalEntry_Kind interface {
 	isJournalEntry_Kind()
 }
@@ -185,6 +195,12 @@ type JournalEntry_Account_ struct {
 	Account *JournalEntry_Account `protobuf:"bytes,5,opt,name=account,proto3,oneof"`
 }
 
+type JournalEntry_Patch struct {
+	// A Patch, compressed with Zstandard. It takes the snapshot, as the patches before left it, to the mark that follows.
+	// So a replay begins at the last patch, and the entries before that may be missing.
+	Patch []byte `protobuf:"bytes,6,opt,name=patch,proto3,oneof"`
+}
+
 func (*JournalEntry_Mark_) isJournalEntry_Kind() {}
 
 func (*JournalEntry_Input) isJournalEntry_Kind() {}
@@ -192,6 +208,169 @@ func (*JournalEntry_Input) isJournalEntry_Kind() {}
 func (*JournalEntry_Settlement_) isJournalEntry_Kind() {}
 
 func (*JournalEntry_Account_) isJournalEntry_Kind() {}
+
+func (*JournalEntry_Patch) isJournalEntry_Kind() {}
+
+// Patch is the difference between two states of a machine. A state has parts: its files by their names,
+// and the sections of its snapshot as "/0", "/1" and so on.
+type Patch struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Changed []*Patch_Part          `protobuf:"bytes,1,rep,name=changed,proto3" json:"changed,omitempty"`
+	Removed []string               `protobuf:"bytes,2,rep,name=removed,proto3" json:"removed,omitempty"`
+	// The CRC-32C of the parts afterwards.
+	Checksum      uint32 `protobuf:"fixed32,3,opt,name=checksum,proto3" json:"checksum,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Patch) Reset() {
+	*x = Patch{}
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Patch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Patch) ProtoMessage() {}
+
+func (x *Patch) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Patch.ProtoReflect.Descriptor instead.
+func (*Patch) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_journal_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Patch) GetChanged() []*Patch_Part {
+	if x != nil {
+		return x.Changed
+	}
+	return nil
+}
+
+func (x *Patch) GetRemoved() []string {
+	if x != nil {
+		return x.Removed
+	}
+	return nil
+}
+
+func (x *Patch) GetChecksum() uint32 {
+	if x != nil {
+		return x.Checksum
+	}
+	return 0
+}
+
+// Recording is the end of a game that crashed. Its file is "TCRECORD" and then this.
+type Recording struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of this format, which is 1.
+	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
+	Game    string `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
+	// The digest of the package version.
+	Package  string `protobuf:"bytes,3,opt,name=package,proto3" json:"package,omitempty"`
+	Snapshot []byte `protobuf:"bytes,4,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// The game's files at the snapshot.
+	Files map[string][]byte `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// It has no patches.
+	Journal *Journal `protobuf:"bytes,6,opt,name=journal,proto3" json:"journal,omitempty"`
+	// What the runtime said of the crash.
+	Fault         string `protobuf:"bytes,7,opt,name=fault,proto3" json:"fault,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Recording) Reset() {
+	*x = Recording{}
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Recording) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Recording) ProtoMessage() {}
+
+func (x *Recording) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Recording.ProtoReflect.Descriptor instead.
+func (*Recording) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_journal_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Recording) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Recording) GetGame() string {
+	if x != nil {
+		return x.Game
+	}
+	return ""
+}
+
+func (x *Recording) GetPackage() string {
+	if x != nil {
+		return x.Package
+	}
+	return ""
+}
+
+func (x *Recording) GetSnapshot() []byte {
+	if x != nil {
+		return x.Snapshot
+	}
+	return nil
+}
+
+func (x *Recording) GetFiles() map[string][]byte {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Recording) GetJournal() *Journal {
+	if x != nil {
+		return x.Journal
+	}
+	return nil
+}
+
+func (x *Recording) GetFault() string {
+	if x != nil {
+		return x.Fault
+	}
+	return ""
+}
 
 // Mark is a moment that a replay can stop at, and is checked at.
 type JournalEntry_Mark struct {
@@ -207,7 +386,7 @@ type JournalEntry_Mark struct {
 
 func (x *JournalEntry_Mark) Reset() {
 	*x = JournalEntry_Mark{}
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[2]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -219,7 +398,7 @@ func (x *JournalEntry_Mark) String() string {
 func (*JournalEntry_Mark) ProtoMessage() {}
 
 func (x *JournalEntry_Mark) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[2]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -266,7 +445,7 @@ type JournalEntry_Settlement struct {
 
 func (x *JournalEntry_Settlement) Reset() {
 	*x = JournalEntry_Settlement{}
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -278,7 +457,7 @@ func (x *JournalEntry_Settlement) String() string {
 func (*JournalEntry_Settlement) ProtoMessage() {}
 
 func (x *JournalEntry_Settlement) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[3]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -318,7 +497,7 @@ type JournalEntry_Account struct {
 
 func (x *JournalEntry_Account) Reset() {
 	*x = JournalEntry_Account{}
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +509,7 @@ func (x *JournalEntry_Account) String() string {
 func (*JournalEntry_Account) ProtoMessage() {}
 
 func (x *JournalEntry_Account) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_ctlpb_journal_proto_msgTypes[4]
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,13 +539,83 @@ func (x *JournalEntry_Account) GetElapsedNs() int64 {
 	return 0
 }
 
+type Patch_Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// It is first cut to this size, or filled up with zeros.
+	Size uint32 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	// Numbers of bytes, in turn to leave and to replace.
+	Runs          []uint32 `protobuf:"varint,3,rep,packed,name=runs,proto3" json:"runs,omitempty"`
+	Data          []byte   `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Patch_Part) Reset() {
+	*x = Patch_Part{}
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Patch_Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Patch_Part) ProtoMessage() {}
+
+func (x *Patch_Part) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_ctlpb_journal_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Patch_Part.ProtoReflect.Descriptor instead.
+func (*Patch_Part) Descriptor() ([]byte, []int) {
+	return file_proto_ctlpb_journal_proto_rawDescGZIP(), []int{2, 0}
+}
+
+func (x *Patch_Part) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Patch_Part) GetSize() uint32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Patch_Part) GetRuns() []uint32 {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+func (x *Patch_Part) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 var File_proto_ctlpb_journal_proto protoreflect.FileDescriptor
 
 const file_proto_ctlpb_journal_proto_rawDesc = "" +
 	"\n" +
 	"\x19proto/ctlpb/journal.proto\x12\x0ftilecast.ctl.v1\"B\n" +
 	"\aJournal\x127\n" +
-	"\aentries\x18\x01 \x03(\v2\x1d.tilecast.ctl.v1.JournalEntryR\aentries\"\x99\x04\n" +
+	"\aentries\x18\x01 \x03(\v2\x1d.tilecast.ctl.v1.JournalEntryR\aentries\"\xb1\x04\n" +
 	"\fJournalEntry\x12\x13\n" +
 	"\x05at_ns\x18\x01 \x01(\x03R\x04atNs\x128\n" +
 	"\x04mark\x18\x02 \x01(\v2\".tilecast.ctl.v1.JournalEntry.MarkH\x00R\x04mark\x12\x16\n" +
@@ -374,7 +623,8 @@ const file_proto_ctlpb_journal_proto_rawDesc = "" +
 	"\n" +
 	"settlement\x18\x04 \x01(\v2(.tilecast.ctl.v1.JournalEntry.SettlementH\x00R\n" +
 	"settlement\x12A\n" +
-	"\aaccount\x18\x05 \x01(\v2%.tilecast.ctl.v1.JournalEntry.AccountH\x00R\aaccount\x1a\x86\x01\n" +
+	"\aaccount\x18\x05 \x01(\v2%.tilecast.ctl.v1.JournalEntry.AccountH\x00R\aaccount\x12\x16\n" +
+	"\x05patch\x18\x06 \x01(\fH\x00R\x05patch\x1a\x86\x01\n" +
 	"\x04Mark\x12\x16\n" +
 	"\x06frames\x18\x01 \x01(\x04R\x06frames\x12'\n" +
 	"\x0fframes_checksum\x18\x02 \x01(\aR\x0eframesChecksum\x12*\n" +
@@ -390,7 +640,28 @@ const file_proto_ctlpb_journal_proto_rawDesc = "" +
 	"registered\x12\x1d\n" +
 	"\n" +
 	"elapsed_ns\x18\x02 \x01(\x03R\telapsedNsB\x06\n" +
-	"\x04kindB/Z-github.com/tilecast/tilecast/proto/ctlpbb\x06proto3"
+	"\x04kind\"\xcc\x01\n" +
+	"\x05Patch\x125\n" +
+	"\achanged\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.Patch.PartR\achanged\x12\x18\n" +
+	"\aremoved\x18\x02 \x03(\tR\aremoved\x12\x1a\n" +
+	"\bchecksum\x18\x03 \x01(\aR\bchecksum\x1aV\n" +
+	"\x04Part\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
+	"\x04runs\x18\x03 \x03(\rR\x04runs\x12\x12\n" +
+	"\x04data\x18\x04 \x01(\fR\x04data\"\xb0\x02\n" +
+	"\tRecording\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
+	"\x04game\x18\x02 \x01(\tR\x04game\x12\x18\n" +
+	"\apackage\x18\x03 \x01(\tR\apackage\x12\x1a\n" +
+	"\bsnapshot\x18\x04 \x01(\fR\bsnapshot\x12;\n" +
+	"\x05files\x18\x05 \x03(\v2%.tilecast.ctl.v1.Recording.FilesEntryR\x05files\x122\n" +
+	"\ajournal\x18\x06 \x01(\v2\x18.tilecast.ctl.v1.JournalR\ajournal\x12\x14\n" +
+	"\x05fault\x18\a \x01(\tR\x05fault\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01B/Z-github.com/tilecast/tilecast/proto/ctlpbb\x06proto3"
 
 var (
 	file_proto_ctlpb_journal_proto_rawDescOnce sync.Once
@@ -404,24 +675,31 @@ func file_proto_ctlpb_journal_proto_rawDescGZIP() []byte {
 	return file_proto_ctlpb_journal_proto_rawDescData
 }
 
-var file_proto_ctlpb_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_proto_ctlpb_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_proto_ctlpb_journal_proto_goTypes = []any{
 	(*Journal)(nil),                 // 0: tilecast.ctl.v1.Journal
 	(*JournalEntry)(nil),            // 1: tilecast.ctl.v1.JournalEntry
-	(*JournalEntry_Mark)(nil),       // 2: tilecast.ctl.v1.JournalEntry.Mark
-	(*JournalEntry_Settlement)(nil), // 3: tilecast.ctl.v1.JournalEntry.Settlement
-	(*JournalEntry_Account)(nil),    // 4: tilecast.ctl.v1.JournalEntry.Account
+	(*Patch)(nil),                   // 2: tilecast.ctl.v1.Patch
+	(*Recording)(nil),               // 3: tilecast.ctl.v1.Recording
+	(*JournalEntry_Mark)(nil),       // 4: tilecast.ctl.v1.JournalEntry.Mark
+	(*JournalEntry_Settlement)(nil), // 5: tilecast.ctl.v1.JournalEntry.Settlement
+	(*JournalEntry_Account)(nil),    // 6: tilecast.ctl.v1.JournalEntry.Account
+	(*Patch_Part)(nil),              // 7: tilecast.ctl.v1.Patch.Part
+	nil,                             // 8: tilecast.ctl.v1.Recording.FilesEntry
 }
 var file_proto_ctlpb_journal_proto_depIdxs = []int32{
 	1, // 0: tilecast.ctl.v1.Journal.entries:type_name -> tilecast.ctl.v1.JournalEntry
-	2, // 1: tilecast.ctl.v1.JournalEntry.mark:type_name -> tilecast.ctl.v1.JournalEntry.Mark
-	3, // 2: tilecast.ctl.v1.JournalEntry.settlement:type_name -> tilecast.ctl.v1.JournalEntry.Settlement
-	4, // 3: tilecast.ctl.v1.JournalEntry.account:type_name -> tilecast.ctl.v1.JournalEntry.Account
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4, // 1: tilecast.ctl.v1.JournalEntry.mark:type_name -> tilecast.ctl.v1.JournalEntry.Mark
+	5, // 2: tilecast.ctl.v1.JournalEntry.settlement:type_name -> tilecast.ctl.v1.JournalEntry.Settlement
+	6, // 3: tilecast.ctl.v1.JournalEntry.account:type_name -> tilecast.ctl.v1.JournalEntry.Account
+	7, // 4: tilecast.ctl.v1.Patch.changed:type_name -> tilecast.ctl.v1.Patch.Part
+	8, // 5: tilecast.ctl.v1.Recording.files:type_name -> tilecast.ctl.v1.Recording.FilesEntry
+	0, // 6: tilecast.ctl.v1.Recording.journal:type_name -> tilecast.ctl.v1.Journal
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_proto_ctlpb_journal_proto_init() }
@@ -434,15 +712,16 @@ func file_proto_ctlpb_journal_proto_init() {
 		(*JournalEntry_Input)(nil),
 		(*JournalEntry_Settlement_)(nil),
 		(*JournalEntry_Account_)(nil),
+		(*JournalEntry_Patch)(nil),
 	}
-	file_proto_ctlpb_journal_proto_msgTypes[2].OneofWrappers = []any{}
+	file_proto_ctlpb_journal_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_ctlpb_journal_proto_rawDesc), len(file_proto_ctlpb_journal_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -404,6 +404,8 @@ const (
 	NoticeKind_NOTICE_KIND_REWOUND   NoticeKind = 16
 	// The game goes on as it was.
 	NoticeKind_NOTICE_KIND_REWIND_FAILED NoticeKind = 17
+	// The autosave's journal did not replay. The game goes on from a snapshot up to a minute older, with its newest files.
+	NoticeKind_NOTICE_KIND_REPLAY_FAILED NoticeKind = 18
 )
 
 // Enum value maps for NoticeKind.
@@ -427,6 +429,7 @@ var (
 		15: "NOTICE_KIND_PURCHASED",
 		16: "NOTICE_KIND_REWOUND",
 		17: "NOTICE_KIND_REWIND_FAILED",
+		18: "NOTICE_KIND_REPLAY_FAILED",
 	}
 	NoticeKind_value = map[string]int32{
 		"NOTICE_KIND_UNSPECIFIED":     0,
@@ -447,6 +450,7 @@ var (
 		"NOTICE_KIND_PURCHASED":       15,
 		"NOTICE_KIND_REWOUND":         16,
 		"NOTICE_KIND_REWIND_FAILED":   17,
+		"NOTICE_KIND_REPLAY_FAILED":   18,
 	}
 )
 
@@ -1518,7 +1522,9 @@ type Welcome struct {
 	Slots uint32 `protobuf:"varint,4,opt,name=slots,proto3" json:"slots,omitempty"`
 	// The last session was cut off, as by a crash, so what was played after the last save is gone.
 	Interrupted bool `protobuf:"varint,5,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
-	Role        Role `protobuf:"varint,6,opt,name=role,proto3,enum=tilecast.play.v1.Role" json:"role,omitempty"`
+	// It was cut off, and the game has been replayed as far as its journal was stored: as a rule, to its last second or two.
+	Replayed bool `protobuf:"varint,9,opt,name=replayed,proto3" json:"replayed,omitempty"`
+	Role     Role `protobuf:"varint,6,opt,name=role,proto3,enum=tilecast.play.v1.Role" json:"role,omitempty"`
 	// What the host may do in this game.
 	CanRewind      bool `protobuf:"varint,7,opt,name=can_rewind,json=canRewind,proto3" json:"can_rewind,omitempty"`
 	CanFastForward bool `protobuf:"varint,8,opt,name=can_fast_forward,json=canFastForward,proto3" json:"can_fast_forward,omitempty"`
@@ -1587,6 +1593,13 @@ func (x *Welcome) GetSlots() uint32 {
 func (x *Welcome) GetInterrupted() bool {
 	if x != nil {
 		return x.Interrupted
+	}
+	return false
+}
+
+func (x *Welcome) GetReplayed() bool {
+	if x != nil {
+		return x.Replayed
 	}
 	return false
 }
@@ -3716,14 +3729,15 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x06ticket\x18\x02 \x01(\tR\x06ticket\x12\x1d\n" +
 	"\n" +
 	"cache_list\x18\x03 \x01(\fR\tcacheList\x12(\n" +
-	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"\x8c\x02\n" +
+	"\x10bytes_per_second\x18\x04 \x01(\rR\x0ebytesPerSecond\"\xa8\x02\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\x12 \n" +
 	"\fgame_time_ms\x18\x03 \x01(\rR\n" +
 	"gameTimeMs\x12\x14\n" +
 	"\x05slots\x18\x04 \x01(\rR\x05slots\x12 \n" +
-	"\vinterrupted\x18\x05 \x01(\bR\vinterrupted\x12*\n" +
+	"\vinterrupted\x18\x05 \x01(\bR\vinterrupted\x12\x1a\n" +
+	"\breplayed\x18\t \x01(\bR\breplayed\x12*\n" +
 	"\x04role\x18\x06 \x01(\x0e2\x16.tilecast.play.v1.RoleR\x04role\x12\x1d\n" +
 	"\n" +
 	"can_rewind\x18\a \x01(\bR\tcanRewind\x12(\n" +
@@ -3900,7 +3914,7 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x10PROMPT_KIND_MENU\x10\x02\x12\x1a\n" +
 	"\x16PROMPT_KIND_TEXT_ENTRY\x10\x03\x12\x1c\n" +
 	"\x18PROMPT_KIND_NUMBER_ENTRY\x10\x04\x12\x1e\n" +
-	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\x96\x04\n" +
+	"\x1aPROMPT_KIND_PASSWORD_ENTRY\x10\x05*\xb5\x04\n" +
 	"\n" +
 	"NoticeKind\x12\x1b\n" +
 	"\x17NOTICE_KIND_UNSPECIFIED\x10\x00\x12\x1f\n" +
@@ -3921,7 +3935,8 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x15NOTICE_KIND_RESTARTED\x10\x0e\x12\x19\n" +
 	"\x15NOTICE_KIND_PURCHASED\x10\x0f\x12\x17\n" +
 	"\x13NOTICE_KIND_REWOUND\x10\x10\x12\x1d\n" +
-	"\x19NOTICE_KIND_REWIND_FAILED\x10\x11*}\n" +
+	"\x19NOTICE_KIND_REWIND_FAILED\x10\x11\x12\x1d\n" +
+	"\x19NOTICE_KIND_REPLAY_FAILED\x10\x12*}\n" +
 	"\tPadLayout\x12\x1a\n" +
 	"\x16PAD_LAYOUT_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAD_LAYOUT_NES\x10\x01\x12\x17\n" +

@@ -79,6 +79,9 @@ func (c *connection) run(ctx context.Context, ticket string) error {
 		for range received {
 		}
 		<-closed
+		if c.welcomed {
+			c.told, c.reached = c.clock, c.clock+c.lastMessageAt.Sub(c.clockAt)
+		}
 		c.result.SoundBytes += c.ear.bytesHeard()
 	}()
 
@@ -210,6 +213,7 @@ func (c *connection) handleWelcome(welcome *playpb.Welcome) {
 		if !welcome.GetResumed() {
 			c.result.Restarts++
 		}
+		c.result.LostMS += c.lostTime(welcome).Milliseconds()
 		// Nobody presses keys at a picture that is not there.
 		for c.keys.Due() < c.elapsed() {
 			c.keys.Take()
@@ -219,6 +223,16 @@ func (c *connection) handleWelcome(welcome *playpb.Welcome) {
 	c.welcomed = true
 	c.result.Transport = Transport(c.conn.Path())
 	c.readClock(welcome.GetGameTimeMs())
+}
+
+// lostTime is how far a reconnection went back. The clock is told only now and then, and may have stood still since.
+// So the time after that counts only for a game that is known to have been cut off.
+func (p *player) lostTime(welcome *playpb.Welcome) time.Duration {
+	before := p.told
+	if welcome.GetInterrupted() || welcome.GetReplayed() || !welcome.GetResumed() && welcome.GetRole() == playpb.Role_ROLE_HOST {
+		before = p.reached
+	}
+	return max(before-time.Duration(welcome.GetGameTimeMs())*time.Millisecond, 0)
 }
 
 func (c *connection) readClock(ms uint32) {

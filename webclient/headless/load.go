@@ -119,6 +119,7 @@ func (l *LoadResult) add(r Result, failure error) {
 	l.WireBytesUp += r.WireBytesUp
 	l.Reconnects += r.Reconnects
 	l.Restarts += r.Restarts
+	l.LostMS += r.LostMS
 	l.Checkouts += r.Checkouts
 	l.Purchases += r.Purchases
 	l.Latencies = append(l.Latencies, r.Latencies...)

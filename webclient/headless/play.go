@@ -92,6 +92,8 @@ type Counters struct {
 	Reconnects    int `json:"reconnects"`
 	// Restarts counts the times that the game began again from boot.
 	Restarts int `json:"restarts"`
+	// LostMS is the game time that reconnections went back, in all.
+	LostMS int64 `json:"lost_ms"`
 	// Checkouts counts the times that the player was asked to pay, and Purchases those that they did.
 	Checkouts int `json:"checkouts"`
 	Purchases int `json:"purchases"`
@@ -113,6 +115,8 @@ type player struct {
 	result Result
 	// Time connected, by the game's clock and by ours.
 	gameTime, realTime time.Duration
+	// told is the game's clock as the agent last told it, and reached where it must have been by the agent's last message.
+	told, reached time.Duration
 }
 
 // Play plays for the whole duration, or until the game ends, and reconnects when it must.

@@ -28,6 +28,7 @@ type Commands struct {
 	Scaling     scalingCommands     `cmd:"" help:"Show the autoscaler and its decisions."`
 	Sessions    sessionsCommands    `cmd:"" help:"List and end live sessions."`
 	Usage       usageCommands       `cmd:"" help:"Show or export who played what."`
+	Recordings  recordingsCommands  `cmd:"" help:"List and download the recordings of games that crashed."`
 	Users       usersCommands       `cmd:"" help:"List and change accounts."`
 	Logins      loginsCommands      `cmd:"" help:"Make login links for your own users."`
 	Billing     billingCommands     `cmd:"" help:"Credit wallets, make redeem codes, and see or refund purchases."`

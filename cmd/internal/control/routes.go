@@ -82,6 +82,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.accounts.AdminRoutes(operators)
 	p.catalog.AdminRoutes(operators)
 	p.brand.AdminRoutes(operators)
+	p.saves.RecordingRoutes(operators)
 	p.assignments.AdminRoutes(operators)
 	p.saves.AdminRoutes(operators, saves.Players{Name: p.accounts.Name, EndSession: (&gameEnder{p.signaling}).playerMoved})
 	p.billing.AdminRoutes(operators)

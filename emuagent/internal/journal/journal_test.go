@@ -22,8 +22,8 @@ import (
 
 var runtime = mrp.New(mrp.Config{Translation: mrp.TranslateNever})
 
-// moment is a position, with the machine as it was there.
-type moment struct {
+// stop is a position, with the machine as it was there.
+type stop struct {
 	Position
 	snapshot []byte
 	files    emu.Files
@@ -31,7 +31,7 @@ type moment struct {
 }
 
 // record plays a game as an uneven host would: late, in jumps, and with inputs at times that it has already stepped to.
-func record(t testing.TB, game emu.Game, seed uint64, length time.Duration) (*Recorder, []moment) {
+func record(t testing.TB, game emu.Game, seed uint64, length time.Duration) (*Recorder, []stop) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var now time.Duration
 	var r *Recorder
@@ -46,13 +46,13 @@ func record(t testing.TB, game emu.Game, seed uint64, length time.Duration) (*Re
 	}
 	defer machine.Close()
 	r.Attach(machine, runtime.Capabilities())
-	var moments []moment
+	var moments []stop
 	mark := func() {
 		snapshot, err := machine.Snapshot()
 		if err != nil {
 			t.Fatal(err)
 		}
-		moments = append(moments, moment{r.Mark(), snapshot, machine.Saves(), r.caughtUp})
+		moments = append(moments, stop{r.Mark(), snapshot, machine.Saves(), r.caughtUp})
 	}
 	mark()
 	r.SetAccount(0, emu.Account{Elapsed: time.Hour})

@@ -15,6 +15,9 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
+// longestStep is what a slice of work may take. Time beyond that went to others on a busy machine.
+const longestStep = 4 * time.Millisecond
+
 // CanReplay reports whether a runtime's games can be replayed from a snapshot.
 func CanReplay(can emu.Capabilities) bool {
 	return can.Snapshots && can.Deterministic && !can.RunsFreely
@@ -95,7 +98,7 @@ func (r *Recorder) Step(now time.Duration) (next time.Duration, err error) {
 	}
 	began := time.Now()
 	next, err = r.machine.Step(now)
-	r.cost += time.Since(began)
+	r.cost += min(time.Since(began), longestStep)
 	r.caughtUp = err == nil && next > now
 	return next, err
 }
@@ -121,6 +124,9 @@ func (r *Recorder) Input(at time.Duration, input *playpb.Input) {
 	}
 	r.machine.Input(at, input)
 }
+
+// HasPassword reports whether the player has typed a password into the machine.
+func (r *Recorder) HasPassword() bool { return r.passwords > 0 }
 
 // mayBePassword is also true of an answer to a prompt that has closed, whose kind is no longer known.
 func (r *Recorder) mayBePassword(answer *playpb.Answer) bool {

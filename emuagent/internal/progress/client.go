@@ -34,6 +34,9 @@ type client struct {
 	halvings atomic.Int32
 }
 
+// partBytes is how much one request may carry.
+func (c *client) partBytes() int { return firstPartBytes >> c.halvings.Load() }
+
 func isTooLargeForProxy(err error) bool {
 	refusal, ok := errors.AsType[*api.Error](err)
 	return ok && refusal.Status == http.StatusRequestEntityTooLarge && refusal.Code == ""

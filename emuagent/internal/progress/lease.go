@@ -31,12 +31,14 @@ type Lease struct {
 	sequence uint64
 	// newest is nil once the store has it.
 	newest *ctlpb.Progress
+	chain
 	// stored holds the digests of the contents that the store is known to have.
 	stored map[string]bool
 	// delivered holds the purchases that the last stored save named.
 	delivered  []string
 	hasSender  bool
 	spoolTimer *time.Timer
+	spoolDue   time.Time
 	// overdueAt is when the store was found not to take a save. It is zero while all goes well.
 	overdueAt           time.Time
 	refused, diskFailed bool
@@ -97,6 +99,7 @@ func (l *Lease) HasDelivered(purchase string) bool {
 func (l *Lease) Put(save *ctlpb.Progress) {
 	l.uploader.mu.Lock()
 	defer l.uploader.mu.Unlock()
+	l.snapshotSequence = l.sequence + 1
 	l.put(save)
 }
 
@@ -109,6 +112,7 @@ func (l *Lease) End() {
 		last = withContents(l.newest, l.newest.GetContents())
 	}
 	last.Last = true
+	l.snapshotSequence = l.sequence + 1
 	l.put(last)
 }
 
@@ -116,6 +120,9 @@ func (l *Lease) End() {
 func (l *Lease) put(save *ctlpb.Progress) {
 	l.sequence++
 	save.Lease, save.Sequence = l.id, l.sequence
+	if len(save.GetSnapshot().GetJournal()) > 0 {
+		save.Link = l.nextLink()
+	}
 	l.enqueue(save)
 }
 
@@ -124,6 +131,7 @@ func withContents(save *ctlpb.Progress, contents map[string][]byte) *ctlpb.Progr
 	return &ctlpb.Progress{
 		Lease: save.GetLease(), Sequence: save.GetSequence(), Files: save.GetFiles(), Snapshot: save.GetSnapshot(), Contents: contents,
 		Last: save.GetLast(), Unchanged: save.GetUnchanged(), Unrestorable: save.GetUnrestorable(), Delivered: save.GetDelivered(),
+		Link: save.GetLink(), Piece: save.GetPiece(), ChargeKey: save.GetChargeKey(), TypedPassword: save.GetTypedPassword(), Fault: save.GetFault(),
 	}
 }
 
@@ -147,6 +155,22 @@ func (l *Lease) Keep(ctx context.Context, before string, save *ctlpb.Progress) e
 	return l.send(ctx, "/kept/"+before, save)
 }
 
+// KeepRecording stores the snapshot and journal of a game that crashed, in the background. It tries once.
+func (l *Lease) KeepRecording(recording *ctlpb.Progress) {
+	u := l.uploader
+	recording.Lease = l.id
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.background.Err() != nil {
+		return
+	}
+	u.senders.Go(func() {
+		if _, err := u.client.put(u.background, l.key, "/recording", recording); err != nil {
+			u.log.Warn("the recording of a crash is lost", "player", l.key.Player, "game", l.key.Game, "error", err)
+		}
+	})
+}
+
 // LoadSlot returns a slot's snapshot, with its contents.
 func (l *Lease) LoadSlot(ctx context.Context, slot uint32) (*ctlpb.Progress, error) {
 	stored := new(ctlpb.Progress)
@@ -155,13 +179,20 @@ func (l *Lease) LoadSlot(ctx context.Context, slot uint32) (*ctlpb.Progress, err
 
 func slotPath(slot uint32) string { return fmt.Sprintf("/slots/%d", slot) }
 
-// send leaves out the contents that the store has.
+// send leaves out the contents that the store has, and the snapshot and as much of its journal.
 func (l *Lease) send(ctx context.Context, path string, save *ctlpb.Progress) error {
-	changed := maps.Clone(save.GetContents())
+	short := withContents(save, maps.Clone(save.GetContents()))
 	l.uploader.mu.Lock()
-	maps.DeleteFunc(changed, func(digest string, _ []byte) bool { return l.stored[digest] })
+	maps.DeleteFunc(short.Contents, func(digest string, _ []byte) bool { return l.stored[digest] })
+	if short.Piece = l.pieceOf(save); short.Piece != nil {
+		short.Snapshot, short.ChargeKey = nil, save.GetSnapshot().GetChargeKey()
+	}
 	l.uploader.mu.Unlock()
-	receipt, err := l.uploader.client.put(ctx, l.key, path, withContents(save, changed))
+	piece := short.GetPiece()
+	receipt, err := l.uploader.client.put(ctx, l.key, path, short)
+	if err != nil {
+		piece = nil
+	}
 	if api.UnknownLease.Is(err) {
 		err = l.uploader.client.call(ctx, http.MethodPost, l.key, "/reinstate", &ctlpb.Claim{Grant: l.grant}, receipt)
 		if err == nil {
@@ -174,6 +205,9 @@ func (l *Lease) send(ctx context.Context, path string, save *ctlpb.Progress) err
 		receipt.State = ctlpb.LeaseState_LEASE_STATE_TAKEN_OVER
 	}
 	l.noteState(receipt.GetState())
+	if path == "" && err == nil {
+		l.noteTaken(save, piece)
+	}
 	return err
 }
 

@@ -19,7 +19,9 @@ import (
 const (
 	// spoolAfter spares the disk the saves that the store takes at once.
 	spoolAfter = time.Second
-	retryEvery = 2 * time.Second
+	// spoolJournalAfter is for a save that only adds to the journal, and so waits for its batch.
+	spoolJournalAfter = batchEvery + batchTimeout
+	retryEvery        = 2 * time.Second
 	// refusedRetryEvery is longer, since only the player can make room. Their next claim tries at once.
 	refusedRetryEvery = 15 * time.Second
 )
@@ -31,12 +33,31 @@ func isRefusal(err error) bool { return api.TooLarge.Is(err) }
 func (l *Lease) enqueue(save *ctlpb.Progress) {
 	u := l.uploader
 	l.newest, u.unsent[l] = save, true
-	if l.spoolTimer == nil {
-		l.spoolTimer = time.AfterFunc(spoolAfter, func() { _ = l.spoolNewest() })
+	l.startSpoolTimer()
+	switch {
+	case l.hasSender, u.background.Err() != nil:
+	case l.isForBatch():
+		u.startBatches()
+	default:
+		l.startSender()
 	}
-	if !l.hasSender && u.background.Err() == nil {
-		l.hasSender = true
-		u.senders.Go(func() { l.sendUntilStored(u.background) })
+}
+
+// startSender needs the lock.
+func (l *Lease) startSender() {
+	l.hasSender = true
+	l.uploader.senders.Go(func() { l.sendUntilStored(l.uploader.background) })
+}
+
+// startSpoolTimer needs the lock. A timer that is due sooner stays.
+func (l *Lease) startSpoolTimer() {
+	after := spoolAfter
+	if l.addsOnlyJournal() {
+		after = spoolJournalAfter
+	}
+	if due := time.Now().Add(after); l.spoolTimer == nil || due.Before(l.spoolDue) {
+		l.stopSpoolTimer()
+		l.spoolTimer, l.spoolDue = time.AfterFunc(after, func() { _ = l.spoolNewest() }), due
 	}
 }
 
@@ -64,7 +85,10 @@ func (l *Lease) sendUntilStored(ctx context.Context) {
 func (l *Lease) needsSender() bool {
 	l.uploader.mu.Lock()
 	defer l.uploader.mu.Unlock()
-	l.hasSender = l.newest != nil
+	l.hasSender = l.newest != nil && !l.isForBatch()
+	if l.isForBatch() {
+		l.uploader.startBatches()
+	}
 	return l.hasSender
 }
 
@@ -119,7 +143,7 @@ func (l *Lease) noteFailure(err error) {
 	case len(u.backlog.GetWaiting()) == 0 && !isRefusal(err) && u.background.Err() == nil:
 		u.log.Warn("keeping saves until the store is back", "error", err)
 	}
-	l.refused = isRefusal(err)
+	l.refused, l.unsure = isRefusal(err), true
 }
 
 // dequeue notes that the store has a save. A newer one may have come meanwhile.
@@ -139,6 +163,10 @@ func (l *Lease) dequeue(save *ctlpb.Progress) {
 		l.newest, l.overdueAt, l.diskFailed = nil, time.Time{}, false
 		l.stopSpoolTimer()
 		delete(u.unsent, l)
+	} else if l.overdueAt.IsZero() && l.addsOnlyJournal() {
+		// A journal that grows all the time is not late while the store keeps taking it.
+		l.stopSpoolTimer()
+		l.startSpoolTimer()
 	}
 	u.reportBacklog()
 }

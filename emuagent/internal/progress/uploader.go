@@ -2,6 +2,7 @@
 //
 // A save is never dropped. One that the store has not taken within a second goes to the agent's disk,
 // is reported as unsent, and is tried again until the store has it, across restarts too.
+// One that only adds to the autosave's journal goes in a batch with those of other seats, and has three seconds.
 package progress
 
 import (
@@ -61,6 +62,8 @@ type Uploader struct {
 	// unsent holds the leases that have a save which the store lacks.
 	unsent  map[*Lease]bool
 	backlog *ctlpb.Backlog
+	// batching says that sendBatches runs.
+	batching bool
 }
 
 // NewUploader begins to send what is in the folder. The caller must Close it.

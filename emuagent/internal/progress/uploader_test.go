@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -36,6 +37,7 @@ type store struct {
 	leases     uint64
 	parts      []byte
 	saves      map[uint64]*ctlpb.Progress
+	batches    []*ctlpb.Batch
 	received   int
 	reinstated bool
 	backlog    *ctlpb.Backlog
@@ -67,6 +69,12 @@ func (s *store) RoundTrip(r *http.Request) (*http.Response, error) {
 		body, err = proto.Marshal(&ctlpb.Progress{Lease: s.leases})
 		_, _ = w.Write(body)
 	case strings.HasSuffix(r.URL.Path, "/reinstate"):
+	case strings.HasSuffix(r.URL.Path, "/journals"):
+		batch := new(ctlpb.Batch)
+		err = proto.Unmarshal(body, batch)
+		s.batches = append(s.batches, batch)
+		body, _ = proto.Marshal(&ctlpb.BatchReceipt{Stored: slices.Repeat([]bool{true}, len(batch.GetItems()))})
+		_, _ = w.Write(body)
 	case strings.HasSuffix(r.URL.Path, "/parts"):
 		err = proto.Unmarshal(body, part)
 		s.parts = append(s.parts[:part.GetOffset()], part.GetData()...)

@@ -618,6 +618,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/admin/recordings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the recordings of games that crashed, newest first
+         * @description Each lasts 7 days, and goes with its player's account.
+         */
+        get: operations["listRecordings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/admin/recordings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download a recording, for tilecast run --replay
+         * @description It holds the game's code, and the player's saves. Errors: recording_withheld (403), unknown_recording (404).
+         */
+        get: operations["downloadRecording"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/admin/reports": {
         parameters: {
             query?: never;
@@ -1607,6 +1647,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/node/journals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add to the journals of many autosaves
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        post: operations["putJournals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/node/link": {
         parameters: {
             query?: never;
@@ -1780,6 +1840,26 @@ export interface paths {
          * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
          */
         put: operations["putPart"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/node/saves/{player}/{game}/recording": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Keep the recording of a game that crashed
+         * @description The body and the answer are messages of proto/ctlpb/progress.proto, which describes these routes.
+         */
+        put: operations["putRecording"];
         post?: never;
         delete?: never;
         options?: never;
@@ -3240,6 +3320,37 @@ export interface components {
             /** Format: int64 */
             total: number;
         };
+        Recording: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: date-time */
+            crashed_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** @description What the runtime said of the crash. */
+            fault: string;
+            game: string;
+            game_title: string;
+            id: string;
+            player: string;
+            /**
+             * Format: int64
+             * @description Of the game. A replay needs its file.
+             */
+            version: number;
+            /** @description The player has typed a password into this game, so nothing but this entry is kept. */
+            withheld?: boolean;
+        };
+        RecordingsPage: {
+            /**
+             * Format: int64
+             * @description Absent from the last page.
+             */
+            next_page?: number;
+            recordings: components["schemas"]["Recording"][];
+            /** Format: int64 */
+            total: number;
+        };
         Redeemed: {
             /** Format: int64 */
             amount_fen: number;
@@ -4008,6 +4119,8 @@ export type Preferences = components['schemas']['Preferences'];
 export type Problem = components['schemas']['Problem'];
 export type Purchase = components['schemas']['Purchase'];
 export type PurchasePage = components['schemas']['PurchasePage'];
+export type Recording = components['schemas']['Recording'];
+export type RecordingsPage = components['schemas']['RecordingsPage'];
 export type Redeemed = components['schemas']['Redeemed'];
 export type Redemption = components['schemas']['Redemption'];
 export type ReportList = components['schemas']['ReportList'];
@@ -5542,6 +5655,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Sale"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    listRecordings: {
+        parameters: {
+            query?: {
+                page?: number;
+                /** @description Only those of the game with this id. */
+                game?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecordingsPage"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    downloadRecording: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description A failure */
@@ -7427,6 +7604,39 @@ export interface operations {
             };
         };
     };
+    putJournals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     openAgentLink: {
         parameters: {
             query?: never;
@@ -7712,6 +7922,42 @@ export interface operations {
         };
     };
     putPart: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player: string;
+                game: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/protobuf": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/protobuf": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    putRecording: {
         parameters: {
             query?: never;
             header?: never;

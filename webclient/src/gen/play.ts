@@ -194,6 +194,7 @@ export const enum NoticeKind {
   NOTICE_KIND_PURCHASED = "NOTICE_KIND_PURCHASED",
   NOTICE_KIND_REWOUND = "NOTICE_KIND_REWOUND",
   NOTICE_KIND_REWIND_FAILED = "NOTICE_KIND_REWIND_FAILED",
+  NOTICE_KIND_REPLAY_FAILED = "NOTICE_KIND_REPLAY_FAILED",
 }
 
 export const encodeNoticeKind: { [key: string]: number } = {
@@ -215,6 +216,7 @@ export const encodeNoticeKind: { [key: string]: number } = {
   NOTICE_KIND_PURCHASED: 15,
   NOTICE_KIND_REWOUND: 16,
   NOTICE_KIND_REWIND_FAILED: 17,
+  NOTICE_KIND_REPLAY_FAILED: 18,
 };
 
 export const decodeNoticeKind: { [key: number]: NoticeKind } = {
@@ -236,6 +238,7 @@ export const decodeNoticeKind: { [key: number]: NoticeKind } = {
   15: NoticeKind.NOTICE_KIND_PURCHASED,
   16: NoticeKind.NOTICE_KIND_REWOUND,
   17: NoticeKind.NOTICE_KIND_REWIND_FAILED,
+  18: NoticeKind.NOTICE_KIND_REPLAY_FAILED,
 };
 
 export const enum PadLayout {
@@ -1343,6 +1346,7 @@ export interface Welcome {
   game_time_ms?: number;
   slots?: number;
   interrupted?: boolean;
+  replayed?: boolean;
   role?: Role;
   can_rewind?: boolean;
   can_fast_forward?: boolean;
@@ -1388,6 +1392,13 @@ function _encodeWelcome(message: Welcome, bb: ByteBuffer): void {
   if ($interrupted !== undefined) {
     writeVarint32(bb, 40);
     writeByte(bb, $interrupted ? 1 : 0);
+  }
+
+  // optional bool replayed = 9;
+  let $replayed = message.replayed;
+  if ($replayed !== undefined) {
+    writeVarint32(bb, 72);
+    writeByte(bb, $replayed ? 1 : 0);
   }
 
   // optional Role role = 6;
@@ -1453,6 +1464,12 @@ function _decodeWelcome(bb: ByteBuffer): Welcome {
       // optional bool interrupted = 5;
       case 5: {
         message.interrupted = !!readByte(bb);
+        break;
+      }
+
+      // optional bool replayed = 9;
+      case 9: {
+        message.replayed = !!readByte(bb);
         break;
       }
 

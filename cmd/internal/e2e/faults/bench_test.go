@@ -8,7 +8,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -29,17 +28,7 @@ var (
 // BenchmarkPlayers loads a fresh serve with players of -games, as `tilecast load` does, from this process.
 // Its CPU and peak memory are those of the whole server. Once all play, newcomers try flash, one at a time.
 func BenchmarkPlayers(b *testing.B) {
-	for text := range strings.SplitSeq(*benchPlayers, ",") {
-		players, err := strconv.Atoi(text)
-		if err != nil {
-			b.Fatal(err)
-		}
-		b.Run(text, func(b *testing.B) {
-			for b.Loop() {
-				measurePlayers(b, players, time.Duration(*benchSeconds)*time.Second)
-			}
-		})
-	}
+	eachNumberOfPlayers(b, func(b *testing.B, players int) { measurePlayers(b, players, time.Duration(*benchSeconds)*time.Second) })
 }
 
 func measurePlayers(b *testing.B, players int, duration time.Duration) {

@@ -134,6 +134,8 @@ var audiences = map[string]audience{
 	"POST /api/v1/node/saves/{player}/{game}/reinstate":    forNodes,
 	"POST /api/v1/node/saves/{player}/{game}/check":        forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}":               forNodes,
+	"PUT /api/v1/node/saves/{player}/{game}/recording":     forNodes,
+	"POST /api/v1/node/journals":                           forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}/parts":         forNodes,
 	"PUT /api/v1/node/saves/{player}/{game}/kept/{reason}": forNodes,
 	"POST /api/v1/node/saves/{player}/{game}/slots/{slot}": forNodes,
@@ -190,6 +192,8 @@ var audiences = map[string]audience{
 	"GET /api/v1/admin/scaling":              forOperators,
 	"GET /api/v1/admin/scaling/wanted":       forOperators,
 	"GET /api/v1/admin/scaling/decisions":    forOperators,
+	"GET /api/v1/admin/recordings":           forOperators,
+	"GET /api/v1/admin/recordings/{id}":      forOperators,
 	"GET /api/v1/admin/audit":                forOperators,
 }
 

@@ -53,7 +53,7 @@ func TestPlayKeepsItsCacheAndSurvivesADamagedOne(t *testing.T) {
 		return report
 	}
 	e2e.WantFields(t, play(), "transport first_frame_ms last_frame_ms frames checksum_failures payload_bytes "+
-		"wire_bytes_down wire_bytes_up latency_ms reconnects restarts speed")
+		"wire_bytes_down wire_bytes_up latency_ms reconnects restarts lost_ms speed")
 	file := filepath.Join(cache, "demo.cache")
 	kept, err := os.ReadFile(file)
 	if err != nil || len(kept) < 1000 {

@@ -85,12 +85,18 @@ type FS struct {
 // Saves that are already over the quota are kept, but cannot grow.
 func New(saves map[string][]byte, quota int, below ...Layer) *FS {
 	f := &FS{below: below, quota: quota}
-	f.State = State{Dir: Home, Files: NewLayer(saves), Dirs: map[string]string{}, Removed: map[string]bool{}}
+	f.State = State{Dir: Home, Dirs: map[string]string{}, Removed: map[string]bool{}}
+	f.Replace(saves)
+	return f
+}
+
+// Replace puts a copy of saves in place of the files that the game has written. Handles stay open.
+func (f *FS) Replace(saves map[string][]byte) {
+	f.Files, f.used = NewLayer(saves), 0
 	for key, file := range f.Files {
 		f.Files[key] = File{Name: file.Name, Data: bytes.Clone(file.Data)}
 		f.used += len(file.Data)
 	}
-	return f
 }
 
 // Restore replaces the state with one from a snapshot, if that is sound.

@@ -13,6 +13,7 @@ import { words } from "../words/words.ts";
 import { placement, Stranded } from "./assignment.ts";
 import { describeCharges } from "./charges.ts";
 import { detailsForm, type GameForm, settingsForm } from "./gameforms.ts";
+import { recordings } from "./recordings.ts";
 import { askAboutVersion } from "./review.ts";
 import { untick } from "./selection.ts";
 import { Versions } from "./versions.ts";
@@ -63,6 +64,7 @@ class Editor {
       this.versions.behind,
       el("div", { class: "editor" }, this.cover, details, nodes.assignment, this.settingsBox),
       this.versions.element,
+      ...recordings(scope, game.id),
     );
     this.show(game);
     scope.on(window, "beforeunload", (event) => this.unsaved().length > 0 && event.preventDefault());

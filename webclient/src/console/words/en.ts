@@ -336,6 +336,18 @@ export const en = {
     noGames: "There is no game, ROM, APK or zip in that.",
     unreadable: "The browser could not read that folder.",
   },
+  recordings: {
+    title: "Crashes",
+    none: {
+      title: "No crashes",
+      text: "When the game crashes for a player, its last seconds are recorded here.",
+    },
+    hint: "A recording lasts 7 days, and holds the player’s saves. Replay it with: tilecast run GAME --replay FILE",
+    time: "Time",
+    fault: "Cause",
+    download: "Download",
+    withheld: "Withheld: may hold a password",
+  },
   editor: {
     saved: "Saved",
     savedBut: (forms: string[]) => `Saved. Not saved yet: ${forms.join(", ")}`,

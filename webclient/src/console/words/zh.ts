@@ -331,6 +331,15 @@ export const zh: Words = {
     noGames: "其中没有游戏、ROM、APK 或 zip 文件。",
     unreadable: "浏览器无法读取该文件夹。",
   },
+  recordings: {
+    title: "崩溃记录",
+    none: { title: "没有崩溃记录", text: "玩家的游戏崩溃时，最后几秒的录像会保存在这里。" },
+    hint: "录像保留 7 天，其中含有玩家的存档。回放命令：tilecast run GAME --replay FILE",
+    time: "时间",
+    fault: "原因",
+    download: "下载",
+    withheld: "未保留：可能含有密码",
+  },
   editor: {
     saved: "已保存",
     savedBut: (forms) => `已保存。尚未保存：${forms.join("、")}`,
