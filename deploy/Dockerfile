@@ -20,6 +20,6 @@ COPY --from=build /tilecast /usr/local/bin/tilecast
 USER 10001:10001
 ENV TILECAST_DATA=/data
 VOLUME /data
-EXPOSE 8080/tcp 8080/udp 11558/tcp 11558/udp
+EXPOSE 80/tcp 443/tcp 8080/tcp 8080/udp 11558/tcp 11558/udp 13429/tcp
 ENTRYPOINT ["tilecast"]
 CMD ["serve", "--listen", "0.0.0.0:8080"]

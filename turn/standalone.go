@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -27,6 +28,8 @@ type Standalone struct {
 	// TLSPort is used if there is a Certificate.
 	TLSPort     uint16
 	Certificate *tlsconfig.Certificate
+	// Renewer, if set, keeps that certificate fresh. It has been opened.
+	Renewer *tlsconfig.Renewer
 	// PublicAddress is this machine's outside address, or the zero one.
 	PublicAddress netip.Addr
 	// Secret is shared with control. Without one, only STUN is served.
@@ -81,10 +84,28 @@ func (s Standalone) Run(ctx context.Context, out io.Writer) error {
 		defer stop()
 		fmt.Fprintf(out, "Metrics at %s/metrics\n", url)
 	}
-	fmt.Fprintf(out, "TURN at %s\n", strings.Join(sockets.URLs(config.RelayAddress.String()), ","))
+	announce := func(host string) { fmt.Fprintf(out, "TURN at %s\n", strings.Join(sockets.URLs(host), ",")) }
+	if s.Renewer == nil {
+		announce(config.RelayAddress.String())
+	} else {
+		defer keepCertificate(ctx, s.Renewer, announce)()
+	}
 	if s.Control == nil {
 		<-ctx.Done()
 		return nil
 	}
 	return agents.follow(ctx, s.Control, s.Log)
+}
+
+// keepCertificate calls ready once there is one. Meanwhile UDP and TCP serve as ever.
+func keepCertificate(ctx context.Context, renewer *tlsconfig.Renewer, ready func(host string)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { renewer.Renew(ctx) })
+	running.Go(func() {
+		if renewer.Await(ctx) == nil {
+			ready(renewer.Host())
+		}
+	})
+	return func() { cancel(); running.Wait() }
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,7 @@ func (c *controlCommand) runtimes(log *slog.Logger) runtimes.Config {
 
 // controlFlags belong to serve and control.
 type controlFlags struct {
-	Listen     string   `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve the page and the API."`
+	Listen     string   `placeholder:"HOST:PORT" help:"Where to serve the page and the API. The default is 127.0.0.1:8080, or :443 with --https."`
 	PublicURL  string   `name:"public-url" placeholder:"URL" help:"The address that players use, such as https://example.com/games. A proxy passes its path on unchanged."`
 	FrameSites []string `placeholder:"URL" help:"The sites that may show the player in a frame, such as https://www.example.com or https://*.example.com."`
 	storageFlags
@@ -100,10 +101,17 @@ type replicaFlags struct {
 	Region      string `placeholder:"NAME" help:"The region of the nodes that this server's players should get, unless they name one."`
 }
 
+func (f controlFlags) listen() string {
+	if f.HTTPS != "" {
+		return cmp.Or(f.Listen, ":443")
+	}
+	return cmp.Or(f.Listen, "127.0.0.1:8080")
+}
+
 func (f controlFlags) config(con console) control.Config {
 	config := control.Config{
-		Listen: f.Listen, PublicURL: f.PublicURL, FrameSites: f.FrameSites,
-		TLSCert: f.TLSCert, TLSKey: f.TLSKey, TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
+		Listen: f.listen(), PublicURL: f.PublicURL, FrameSites: f.FrameSites,
+		TLS: f.tls(), TURN: control.TURNConfig{URLs: f.TURNURL, Secret: f.TURNSecret},
 		Storage: storage.Config(f.storageFlags), GamesDir: f.Games,
 		Signup: f.Signup == "open", GuestBytes: int64(f.GuestStorage) << 20, PasswordHelp: f.PasswordHelp,
 		AdminToken: f.AdminToken, NodeToken: f.NodeToken, UsageDays: int(f.UsageDays),

@@ -120,7 +120,14 @@ func composeInvocations(t *testing.T) (all []invocation) {
 		}
 	}
 	fill := func(text string) string { return os.Expand(text, func(string) string { return sampleValue }) }
-	for name, service := range e2e.Documents[file](t, "compose.yaml")[0].Services {
+	files := e2e.Documents[file](t, "compose.yaml", "compose.https.yaml")
+	services := files[0].Services
+	for name, override := range files[1].Services {
+		service := services[name]
+		service.Command = override.Command
+		services[name+" with HTTPS"] = service
+	}
+	for name, service := range services {
 		in := invocation{source: "compose " + name, env: map[string]string{}, grace: service.Grace}
 		for _, arg := range service.Command {
 			in.args = append(in.args, fill(arg))

@@ -47,8 +47,15 @@ func (f logFlags) logger(out io.Writer) *slog.Logger {
 
 // tlsFlags belong to the commands that can serve TLS.
 type tlsFlags struct {
-	TLSCert string `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain. It is read again when it changes."`
-	TLSKey  string `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+	HTTPS         string `name:"https" placeholder:"HOST" help:"Get and renew a certificate for this host name, accepting the authority's terms. Its TCP port 443 must lead here."`
+	ACMEDirectory string `name:"acme-directory" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The authority that --https asks."`
+	ACMEEmail     string `name:"acme-email" placeholder:"ADDRESS" help:"An address to give that authority."`
+	TLSCert       string `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain. It is read again when it changes."`
+	TLSKey        string `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+}
+
+func (f tlsFlags) tls() tlsconfig.Config {
+	return tlsconfig.Config{ChainFile: f.TLSCert, KeyFile: f.TLSKey, ACME: tlsconfig.ACME{Host: f.HTTPS, Directory: f.ACMEDirectory, Email: f.ACMEEmail}}
 }
 
 // trustFlags belong to the commands that call a server.

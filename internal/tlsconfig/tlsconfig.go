@@ -1,8 +1,9 @@
-// Package tlsconfig serves a certificate that can be renewed, and trusts an operator's own authorities.
+// Package tlsconfig serves a certificate from files or from an ACME authority, and trusts an operator's own authorities.
 package tlsconfig
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -11,16 +12,44 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/crypto/acme"
 )
 
 const rereadCertificateEvery = time.Second
 
-// Certificate follows a pair of files, so that a renewal needs no restart.
+// Config says where a server's certificate comes from: two PEM files, an authority, or nowhere.
+type Config struct {
+	ChainFile, KeyFile string
+	ACME
+}
+
+// Open returns no Certificate for a server without TLS, and a Renewer only for ACME.
+func (c Config) Open(log *slog.Logger) (*Certificate, *Renewer, error) {
+	if c.Host == "" {
+		certificate, err := load(c.ChainFile, c.KeyFile, log)
+		return certificate, nil, err
+	}
+	if c.ChainFile != "" {
+		return nil, nil, errors.New("give --https or --tls-cert, not both")
+	}
+	renewer, err := newRenewer(c.ACME, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	return renewer.certificate, renewer, nil
+}
+
+// Certificate follows a pair of files or a Renewer, so that a renewal needs no restart.
+// It is the same for every client, since those that come by an IP address name no host.
 type Certificate struct {
 	chainFile, keyFile string
 	log                *slog.Logger
+	// challenge is set in place of the files, and answers an authority's check.
+	challenge func(context.Context) (tls.Certificate, error)
 
 	mu     sync.Mutex
 	readAt time.Time
@@ -32,8 +61,8 @@ type Certificate struct {
 	pem    []byte
 }
 
-// Load reads a PEM certificate chain and its key. It returns nil if no file is named.
-func Load(chainFile, keyFile string, log *slog.Logger) (*Certificate, error) {
+// load reads a PEM certificate chain and its key. It returns nil if no file is named.
+func load(chainFile, keyFile string, log *slog.Logger) (*Certificate, error) {
 	if chainFile == "" {
 		return nil, nil
 	}
@@ -60,11 +89,20 @@ func (c *Certificate) read() error {
 	return nil
 }
 
+// use serves another certificate, and reports false if it is the same.
+func (c *Certificate) use(pair *tls.Certificate) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	isNew := c.current == nil || !bytes.Equal(c.current.Certificate[0], pair.Certificate[0])
+	c.current, c.served[string(pair.Certificate[0])] = pair, true
+	return isNew
+}
+
 // get keeps the old certificate while the files are half written, or do not match.
 func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.readAt) >= rereadCertificateEvery {
+	if c.chainFile != "" && time.Since(c.readAt) >= rereadCertificateEvery {
 		if err := c.read(); err == nil {
 			c.failure = ""
 		} else if err.Error() != c.failure {
@@ -77,7 +115,17 @@ func (c *Certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 
 // Secure adds TLS to a listener. It offers no HTTP/2, over which a WebSocket could not be opened.
 func (c *Certificate) Secure(listener net.Listener) net.Listener {
-	return tls.NewListener(listener, &tls.Config{GetCertificate: c.get})
+	return tls.NewListener(listener, &tls.Config{GetCertificate: c.get, GetConfigForClient: c.forAuthority})
+}
+
+// forAuthority leaves every other client alone, whatever protocols it names.
+func (c *Certificate) forAuthority(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+	protocols := []string{acme.ALPNProto}
+	if c.challenge == nil || !slices.Equal(hello.SupportedProtos, protocols) {
+		return nil, nil
+	}
+	answer, err := c.challenge(hello.Context())
+	return &tls.Config{Certificates: []tls.Certificate{answer}, NextProtos: protocols}, err
 }
 
 // OwnClient reaches this process's server by an address that the certificate does not name,

@@ -8,6 +8,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/billing"
+	"github.com/tilecast/tilecast/internal/tlsconfig"
 )
 
 // Config sets a control server up. Its errors name the flags that fill it, whose help says more of each field.
@@ -19,9 +20,9 @@ type Config struct {
 	PublicURL string
 	// FrameSites may show the player in a frame.
 	FrameSites []string
-	// TLSCert and TLSKey are PEM files. Without them it serves plain HTTP.
-	TLSCert, TLSKey string
-	TrustedProxies  []netip.Prefix
+	// Without TLS it serves plain HTTP.
+	TLS            tlsconfig.Config
+	TrustedProxies []netip.Prefix
 	// GameListen is where Server.GameSocket listens. The default follows Listen.
 	GameListen string
 	TURN       TURNConfig

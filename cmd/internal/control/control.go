@@ -115,6 +115,9 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	}
 	cleanup.add(stored.Close)
 	database := stored.DB
+	if err := sockets.openCertificate(ctx, database); err != nil {
+		return nil, err
+	}
 	trusted, err := clock.Open(ctx, database, log)
 	if err != nil {
 		return nil, err
@@ -246,6 +249,11 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	cleanup.add(serveHTTP(sockets.tcp, handler, failed, log))
 	cleanup.background(func(ctx context.Context) { replicas.Run(ctx, handler) })
 	cleanup.background(func(ctx context.Context) { replicas.WhileLeading(ctx, sessions.KeepInvites) })
+	if renewer := sockets.renewer; renewer != nil {
+		cleanup.add(sockets.redirectHTTP(ctx, c))
+		cleanup.background(renewer.Follow)
+		cleanup.background(func(ctx context.Context) { replicas.WhileLeading(ctx, renewer.Renew) })
+	}
 	if own, isOwn := provider.(*autoscale.Processes); isOwn {
 		cleanup.add(func() { stopOwnNodes(own, log) })
 	}
@@ -295,6 +303,11 @@ func (s *Server) importAndAnnounce(ctx context.Context, out io.Writer) error {
 			return fmt.Errorf("--games: %w", err)
 		}
 		s.config.Log.Info("read the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
+	}
+	if renewer := s.sockets.renewer; renewer != nil {
+		if err := renewer.Await(ctx); err != nil {
+			return err
+		}
 	}
 	s.parts.health.started.Store(true)
 	code, err := s.parts.accounts.NewSetupCode(ctx)

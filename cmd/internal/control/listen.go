@@ -24,6 +24,8 @@ type sockets struct {
 	public httpapi.PublicURL
 	// certificate is set when tcp speaks TLS.
 	certificate *tlsconfig.Certificate
+	// renewer is set when the certificate comes by ACME.
+	renewer *tlsconfig.Renewer
 }
 
 func listen(ctx context.Context, c Config) (*sockets, error) {
@@ -35,10 +37,7 @@ func listen(ctx context.Context, c Config) (*sockets, error) {
 		host = ""
 	}
 	s := &sockets{lan: c.LAN}
-	if s.public, err = httpapi.ParsePublicURL(c.PublicURL); err != nil {
-		return nil, fmt.Errorf("--public-url: %w", err)
-	}
-	if s.certificate, err = tlsconfig.Load(c.TLSCert, c.TLSKey, c.Log); err != nil {
+	if err := s.secure(c); err != nil {
 		return nil, err
 	}
 	if s.tcp, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port)); err != nil {
@@ -47,7 +46,12 @@ func listen(ctx context.Context, c Config) (*sockets, error) {
 	if s.certificate != nil {
 		s.tcp = s.certificate.Secure(s.tcp)
 	}
-	if s.udp, err = listenForGames(ctx, c.GameListen, s.address()); err != nil {
+	games := s.address()
+	if s.renewer != nil && games.Port() == httpsPort {
+		// Browsers send no WebRTC to that port of a private address, and the relay's ports stay the usual ones.
+		games = netip.AddrPortFrom(games.Addr(), usualPort)
+	}
+	if s.udp, err = listenForGames(ctx, c.GameListen, games); err != nil {
 		_ = s.tcp.Close()
 		return nil, err
 	}
@@ -91,6 +95,14 @@ func (s *sockets) ownURL() string {
 		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	}
 	return s.url(host)
+}
+
+// nodesURL is where another process on this machine reaches the server: by its name, if a certificate is for that.
+func (s *sockets) nodesURL() string {
+	if s.renewer != nil {
+		return s.public.Origin
+	}
+	return s.ownURL()
 }
 
 // playersURL is where people are told to go.

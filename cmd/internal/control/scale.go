@@ -78,7 +78,7 @@ func (c ScaleConfig) ownNodes(ctx context.Context, nodeToken string, s *sockets)
 	}
 	// Games listen where the page does. By default, a node whose server has a loopback URL would listen on loopback alone.
 	games := netip.AddrPortFrom(s.address().Addr(), 0)
-	args := slices.Concat([]string{"node", "--server", s.ownURL(), "--game-listen", games.String()}, c.NodeFlags)
+	args := slices.Concat([]string{"node", "--server", s.nodesURL(), "--game-listen", games.String()}, c.NodeFlags)
 	// Nodes hold no credentials for the database or the store.
 	env := slices.DeleteFunc(slices.Clone(c.Env), regexp.MustCompile(`^(PG|AWS_|MINIO_)`).MatchString)
 	env = append(env, "TILECAST_NODE_TOKEN="+nodeToken)
