@@ -89,7 +89,7 @@ func (s *Server) allocate(ctx context.Context, request alloc.Request) (alloc.Res
 // readRequest adds who the caller is, and what the catalog says of the game.
 func (s *Server) readRequest(ctx context.Context, in *sessionInput) (request alloc.Request, err error) {
 	body := in.Body
-	request = alloc.Request{Offer: body.Offer, Client: body.Client, Reconnect: body.Reconnect, Wait: body.Wait}
+	request = alloc.Request{Offer: body.Offer, Client: body.Client, Reconnect: body.Reconnect, Wait: body.Wait, Position: body.Position}
 	request.Game, request.Region = body.Game, cmp.Or(body.Region, in.Region)
 	if request.Caller, err = s.config.Identify(httpapi.Exchange(ctx)); err != nil {
 		return request, err

@@ -6,6 +6,7 @@ type SessionRequest struct {
 	Offer     string `json:"offer,omitempty" doc:"A WebRTC offer, which needs no candidates. Without it only the WebSocket works."`
 	Client    string `json:"client,omitempty" doc:"Any id that tells this page from the player's others."`
 	Reconnect bool   `json:"reconnect,omitempty" doc:"The page asks unaided. It gets 409 replaced if another client is using the player's seat."`
+	Position  int    `json:"position,omitempty" minimum:"0" doc:"With reconnect and wait, the last position in the queue of a page that has had no seat yet. After a restart it keeps its turn by that, behind those who were playing."`
 	Region    string `json:"region,omitempty" maxLength:"253" doc:"Prefer nodes with this region label. The header Tilecast-Region is the default."`
 	Wait      bool   `json:"wait,omitempty" doc:"Join the queue if no seat is free. Then no_seat has a position. Ask again at once: the server holds that request until it has news, 5 seconds at most."`
 }

@@ -13,6 +13,7 @@ const (
 	reserveTimeout   = 20 * time.Second
 	reserveTries     = 3
 	settleCheckEvery = 50 * time.Millisecond
+	returnCheckEvery = 250 * time.Millisecond
 	readLeaseEvery   = time.Second
 )
 
@@ -73,6 +74,8 @@ func (al *Allocator) awaitReservation(ctx context.Context, r Request) (Reservati
 			return seat, err
 		case inQueue.isNew:
 			return Reservation{}, inQueue.refusal()
+		case inQueue.changed == nil:
+			retry = time.After(returnCheckEvery)
 		}
 		select {
 		case <-retry:

@@ -28,7 +28,10 @@ type waiter struct {
 	Caller
 	constraints Constraints
 	displaced   bool
-	expires     time.Time
+	// returned says that they came back after a restart, from the position former. That is 0 for one who was playing.
+	returned bool
+	former   int
+	expires  time.Time
 	// reported is the position that they last got.
 	reported int
 	promised *agent
@@ -75,7 +78,13 @@ func (q *queue) join(caller Caller, displaced bool) *waiter {
 	} else if at >= maxQueueLength {
 		return nil
 	}
-	w := &waiter{Caller: caller, displaced: displaced, changed: make(chan struct{}, 1)}
+	w := q.insert(at, caller)
+	w.displaced = displaced
+	return w
+}
+
+func (q *queue) insert(at int, caller Caller) *waiter {
+	w := &waiter{Caller: caller, changed: make(chan struct{}, 1)}
 	q.waiters, q.byPlayer[w.Player] = slices.Insert(q.waiters, at, w), w
 	addTo(q.perAddress, w.Network, 1)
 	return w

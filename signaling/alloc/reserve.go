@@ -48,6 +48,7 @@ type Request struct {
 	// These are as in api.SessionRequest.
 	Offer, Client   string
 	Reconnect, Wait bool
+	Position        int
 
 	lease openLease
 	// leaseIsStale says that the request has waited since the lease was read.
@@ -78,7 +79,8 @@ type Reservation struct {
 type queued struct {
 	position int
 	// isNew says that the player has not been told this position yet.
-	isNew   bool
+	isNew bool
+	// changed is nil if only time will bring news.
 	changed <-chan struct{}
 	// request counts the times that they have asked.
 	request int
@@ -141,7 +143,7 @@ func (c Constraints) isMetBySeat(s *seat) bool {
 func (al *Allocator) findRoom(r Request, hasSeat bool, now time.Time) (*seat, error) {
 	away, known := al.absences.of(r.Player, now)
 	// After an election or an outage, nobody knows who sits on the agents that have yet to dial.
-	maySit := away.disconnected || !known && r.Reconnect
+	maySit := away.disconnected || !known && r.Reconnect && r.Position == 0
 	redialing := r.stragglers || now.Before(al.firstConnectAt.Add(redialTimeout))
 	if !hasSeat && (now.Before(away.unsettledUntil) || maySit && redialing) {
 		return nil, errUnsettled
@@ -151,6 +153,9 @@ func (al *Allocator) findRoom(r Request, hasSeat bool, now time.Time) (*seat, er
 	isNew := !hasSeat && !away.displaced && (waiting == nil || !waiting.displaced)
 	addressFull := isNew && waiting == nil && al.addressIsFull(r.Network)
 	hasShare := isNew && al.hasShare(r.Network, al.share())
+	if isNew && waiting == nil && !addressFull && r.Reconnect && r.Wait && al.awaitsReturns(now) {
+		waiting = al.queue.rejoin(r.Caller, r.Position)
+	}
 	if waiting != nil {
 		// They compete afresh for what they were promised, since that agent may have filled up or gone.
 		waiting.renew(r.Constraints, now)
@@ -158,6 +163,12 @@ func (al *Allocator) findRoom(r Request, hasSeat bool, now time.Time) (*seat, er
 	}
 	al.dispatch(now)
 	if waiting != nil && waiting.promised != nil {
+		if waiting.former > 0 && al.awaitsReturns(now) {
+			// The seat is kept from newcomers, but one who was playing may yet come for it.
+			inQueue := al.queue.report(waiting)
+			inQueue.changed = nil
+			return nil, inQueue
+		}
 		return waiting.promised.freeSeat(), nil
 	}
 	if a := schedule(al.agents, r.Constraints, now); a != nil && !addressFull && !hasShare {
@@ -201,8 +212,13 @@ func (al *Allocator) enqueueOrRefuse(r Request, displaced bool, now time.Time) e
 		}
 		waiting.renew(r.Constraints, now)
 	}
+	return al.queue.report(waiting)
+}
+
+// report notes that the waiter is told their position.
+func (q *queue) report(waiting *waiter) queued {
 	reported := waiting.reported
-	waiting.reported = al.queue.position(waiting)
+	waiting.reported = q.position(waiting)
 	// Far back, the position changes with every seat, and to answer at once would have clients spin.
 	isNew := reported == 0 || reported != waiting.reported && waiting.reported <= nearFront
 	return queued{waiting.reported, isNew, waiting.changed, waiting.requests}
