@@ -1,6 +1,6 @@
 // Package catalog keeps the games: what players see of each, and the versions of its deployment package.
 //
-// It caches nothing, so a change shows at once on every replica.
+// It caches only what is known by its digest, so a change shows at once on every replica.
 package catalog
 
 import (
@@ -65,7 +65,7 @@ type Catalog struct {
 	// untried wakes Run.
 	untried chan struct{}
 
-	downloads *cache.Cache[[]byte]
+	downloads, thumbnails *cache.Cache[[]byte]
 }
 
 const uploadsAtOnce = 4
@@ -87,7 +87,7 @@ func New(config Config) (*Catalog, error) {
 		uploads: semaphore.NewWeighted(uploadsAtOnce), decoding: semaphore.NewWeighted(1), trials: semaphore.NewWeighted(1),
 		untried: make(chan struct{}, 1),
 	}
-	c.downloads = c.newDownloads()
+	c.downloads, c.thumbnails = c.newDownloads(), c.newThumbnails()
 	return c, nil
 }
 

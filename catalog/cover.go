@@ -35,8 +35,9 @@ func addCover(ctx context.Context, tx *sql.Tx, game string, picture []byte) erro
 }
 
 type coverRequest struct {
-	ID  string `path:"id"`
-	Tag string `query:"v" doc:"As in the game's cover. With it, the picture may be cached for ever."`
+	ID   string `path:"id"`
+	Tag  string `query:"v" doc:"As in the game's cover. With it, the picture may be cached for ever."`
+	Size string `query:"size" enum:"full,small" default:"full" doc:"A small one is a thumbnail of about 7 KB."`
 }
 
 // serveCover returns a handler for the covers of those games that find returns.
@@ -48,7 +49,7 @@ func (c *Catalog) serveCover(
 		if err != nil {
 			return err
 		}
-		return c.writeCover(w, r, e, in.Tag)
+		return c.writeCover(w, r, e, in)
 	}
 }
 
@@ -58,25 +59,30 @@ func (c *Catalog) Cover(ctx context.Context, id string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.coverOf(ctx, e)
+	return c.loadCover(ctx, e.ID, e.cover())
 }
 
-func (c *Catalog) coverOf(ctx context.Context, e entry) (picture []byte, err error) {
-	err = c.db.QueryRowContext(ctx, `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, e.ID, e.cover()).Scan(&picture)
+func (c *Catalog) loadCover(ctx context.Context, game, digest string) (picture []byte, err error) {
+	err = c.db.QueryRowContext(ctx, `SELECT image FROM game_covers WHERE game = $1 AND digest = $2`, game, digest).Scan(&picture)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, api.NoCover.Errorf("the game has no cover yet")
 	}
 	return picture, err
 }
 
-func (c *Catalog) writeCover(w http.ResponseWriter, r *http.Request, e entry, wantedTag string) error {
-	picture, err := c.coverOf(r.Context(), e)
+func (c *Catalog) writeCover(w http.ResponseWriter, r *http.Request, e entry, in *coverRequest) (err error) {
+	var picture []byte
+	if in.Size == "small" {
+		picture, err = c.thumbnails.Get(r.Context(), e.ID+" "+e.cover())
+	} else {
+		picture, err = c.loadCover(r.Context(), e.ID, e.cover())
+	}
 	if err != nil {
 		return err
 	}
 	// Private, since a login may be needed to see it.
 	caching, tag := "private, no-cache", coverTag(e.cover())
-	if wantedTag == tag {
+	if in.Tag == tag {
 		caching = "private, max-age=31536000, immutable"
 	}
 	w.Header().Set("Cache-Control", caching)

@@ -48,6 +48,30 @@ func TestCovers(t *testing.T) {
 	})
 }
 
+func TestThumbnails(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		id := s.addGame("A").ID
+		address := func() string { return routetest.As[shown](s.Get(publicGames + "/" + id)).Cover }
+		small := func() *bytes.Buffer { return s.Get(address() + "&size=small").Is(http.StatusOK).Body }
+		equal(t, "a cover that is small already", small().String(), s.Get(address()).Body.String())
+
+		noise := image.NewGray(image.Rect(0, 0, 240, 320))
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+		var file bytes.Buffer
+		must(t, png.Encode(&file, noise))
+		s.Upload("PUT "+adminGames+"/"+id+"/cover", "a.png", file.Bytes()).Is(http.StatusOK)
+		thumbnail := small()
+		equal(t, "it is small enough", thumbnail.Len() <= maxThumbnailBytes, true)
+		size, _, err := image.DecodeConfig(thumbnail)
+		must(t, err)
+		equal(t, "size", image.Pt(size.Width, size.Height), image.Pt(thumbnailWidth, thumbnailHeight))
+
+		hidden := address()
+		s.patch(id, `{"published": false}`)
+		s.Get(hidden+"&size=small").Fails(http.StatusNotFound, "unknown_game", "")
+	})
+}
+
 func TestAPhotographBecomesAJPEG(t *testing.T) {
 	photograph := image.NewGray(image.Rect(0, 0, maxCoverSide, maxCoverSide))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(photograph.Pix)

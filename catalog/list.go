@@ -58,7 +58,7 @@ func readFilter(ctx context.Context, in api.GameQuery) (f filter, err error) {
 	if err != nil {
 		return f, err
 	}
-	words, tags := strings.Fields(fold(text)), query["tag"]
+	words, tags := strings.Fields(searchForm(text)), query["tag"]
 	if len(words) > maxQueryWords || len(tags) > maxTags {
 		return f, api.BadRequest.Errorf("a search may have %d words and %d tags", maxQueryWords, maxTags)
 	}

@@ -47,6 +47,30 @@ func TestSearch(t *testing.T) {
 	})
 }
 
+func TestSearchByPinyinAndTraditionalCharacters(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		for _, title := range []string{"三国志2", "神鵰俠侶", "重装机兵-传说", "水浒传"} {
+			s.addGame(title)
+		}
+		s.patch(s.addGame("Tank").ID, `{"description": "经典射击"}`)
+		check := func() {
+			for query, want := range map[string]string{
+				"sanguozhi": "三国志2", "SGZ2": "三国志2", "san guo": "三国志2", "三國": "三国志2", "侠侣": "神鵰俠侶", "俠侶": "神鵰俠侶",
+				"xialv": "神鵰俠侶", "射擊": "Tank", "zhongzhuang": "重装机兵-传说", "chongzhuang": "重装机兵-传说", "zzjbcs": "重装机兵-传说",
+				"shuihuzhuan": "水浒传", "shz": "水浒传", "三过": "", "guosan": "",
+			} {
+				equal(t, "?q="+query, s.titles(publicGames+"?q="+url.QueryEscape(query)), want)
+			}
+		}
+		check()
+
+		// An older release stored no pinyin.
+		must(t, s.db.Write(t.Context(), `UPDATE games SET search = title`))
+		must(t, s.reindex(t.Context()))
+		check()
+	})
+}
+
 func TestAHiddenGameIsInvisibleAndUnplayable(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		id, other := s.addGame("A").ID, s.replica()

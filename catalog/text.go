@@ -43,10 +43,6 @@ func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
-func (e entry) searchText() string {
-	return fold(strings.Join(append([]string{e.Title, e.Vendor, e.Description}, e.Tags...), " "))
-}
-
 // tagKeys puts a line end on both sides of each tag, so that LIKE can match a whole one.
 func tagKeys(tags ...string) string {
 	keys := []string{""}

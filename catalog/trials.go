@@ -41,6 +41,9 @@ func (c *Catalog) Run(ctx context.Context) {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
 	sweeping.Go(func() { c.sweepOften(ctx) })
+	if err := c.reindex(ctx); err != nil && ctx.Err() == nil {
+		c.log.Warn("until the next start, a search may miss games that an older release added", "error", err)
+	}
 	if err := c.reopenTrials(ctx); err != nil && ctx.Err() == nil {
 		c.log.Warn("games that could not be tried before wait for the next start", "error", err)
 	}

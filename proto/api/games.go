@@ -21,7 +21,7 @@ type Game struct {
 // GameQuery is the request for a list of games.
 type GameQuery struct {
 	PageQuery
-	Text string   `query:"q" doc:"Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored."`
+	Text string   `query:"q" doc:"Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones."`
 	Tags []string `query:"tag,explode" doc:"A whole tag. It may be repeated."`
 	IDs  []string `query:"ids" maxItems:"100" doc:"With commas between."`
 }

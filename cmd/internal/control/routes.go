@@ -1,6 +1,7 @@
 package control
 
 import (
+	"compress/gzip"
 	"context"
 	"log/slog"
 	"net/http"
@@ -61,7 +62,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.signaling.PlayerRoutes(anybody)
 	p.billing.ProviderRoutes(anybody)
 
-	public := router.With(p.accounts.Public)
+	public := router.With(p.accounts.Public, middleware.Compress(gzip.DefaultCompression, "application/json"))
 	p.catalog.PublicRoutes(public)
 	p.usage.PublicRoutes(public)
 

@@ -3708,6 +3708,11 @@ export interface components {
             game: string;
             /** @description A WebRTC offer, which needs no candidates. Without it only the WebSocket works. */
             offer?: string;
+            /**
+             * Format: int64
+             * @description With reconnect and wait, the last position in the queue of a page that has had no seat yet. After a restart it keeps its turn by that, behind those who were playing.
+             */
+            position?: number;
             /** @description The page asks unaided. It gets 409 replaced if another client is using the player's seat. */
             reconnect?: boolean;
             /** @description Prefer nodes with this region label. The header Tilecast-Region is the default. */
@@ -4709,7 +4714,7 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
                 tag?: string[];
@@ -5007,6 +5012,8 @@ export interface operations {
             query?: {
                 /** @description As in the game's cover. With it, the picture may be cached for ever. */
                 v?: string;
+                /** @description A small one is a thumbnail of about 7 KB. */
+                size?: "full" | "small";
             };
             header?: never;
             path: {
@@ -6604,7 +6611,7 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
                 tag?: string[];
@@ -6673,6 +6680,8 @@ export interface operations {
             query?: {
                 /** @description As in the game's cover. With it, the picture may be cached for ever. */
                 v?: string;
+                /** @description A small one is a thumbnail of about 7 KB. */
+                size?: "full" | "small";
             };
             header?: never;
             path: {
