@@ -50,6 +50,6 @@ func contentPolicy(r *http.Request, frameSites []string) string {
 		}
 	}
 	return "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; " +
-		"img-src 'self' blob:; media-src blob: data:; connect-src " + connect + "; " +
+		"img-src 'self' blob: data:; media-src blob: data:; connect-src " + connect + "; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors " + cmp.Or(strings.Join(frameSites, " "), "'none'")
 }

@@ -1,6 +1,7 @@
 package webclient_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/tilecast/tilecast/internal/testenv"
@@ -61,6 +62,14 @@ func TestSoundOfALiveSpeaker(t *testing.T) {
 	page.Eval(`live.contexts.at(-1).suspend().then(() => new Promise(done => setTimeout(done, 250))).then(() => { skipped += 600000 })`, nil)
 	page.Click("button")
 	page.WaitFor(`live.hears(440)`)
+
+	t.Log("A hidden page gives the phone's audio back, whatever is tapped.")
+	const setHidden = `Object.defineProperty(document, "hidden", {value: %t, configurable: true}); document.dispatchEvent(new Event("visibilitychange"))`
+	page.Eval(fmt.Sprintf(setHidden, true), nil)
+	page.Click("button")
+	page.WaitFor(`live.contexts.at(-1).state === "suspended" && navigator.audioSession.type === "auto"`)
+	page.Eval(fmt.Sprintf(setHidden, false), nil)
+	page.WaitFor(`live.hears(440) && navigator.audioSession.type === "playback"`)
 
 	t.Log("A tap replaces a context that says it runs while its clock stands still.")
 	page.Eval(`stuck = Object.defineProperty(live.contexts.at(-1), "currentTime", {value: 1})`, nil)

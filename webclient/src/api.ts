@@ -73,14 +73,25 @@ export function getGame(id: string): Promise<Game> {
 /** Tells this page from the player's others. It is no secret. */
 const client = Math.random().toString(36).slice(2);
 
-export function requestSeat(
+/** What this page last heard since the player asked to play. A server that has restarted knows it from nobody else. */
+let standing: { seated?: true; position?: number } = {};
+
+export async function requestSeat(
   game: string,
   offer: string | undefined,
   options: Pick<SessionRequest, "reconnect" | "wait" | "region"> = {},
   signal?: AbortSignal,
 ): Promise<Session> {
-  const body: SessionRequest = { game, offer, client, ...options };
-  return request("POST", "/api/v1/sessions", body, { signal });
+  if (!options.reconnect) standing = {};
+  const body: SessionRequest = { game, offer, client, position: standing.position, ...options };
+  try {
+    const seat = await request<Session>("POST", "/api/v1/sessions", body, { signal });
+    standing = { seated: true };
+    return seat;
+  } catch (error) {
+    if (error instanceof ApiError && error.position && !standing.seated) standing.position = error.position;
+    throw error;
+  }
 }
 
 /** A failure is of no use to anybody: the path that needed the candidate simply does not open. */

@@ -16,6 +16,7 @@ import { Dialer, type Network } from "./transport/dial.ts";
 import { offerPeer } from "./transport/peer.ts";
 import { socketWire } from "./transport/wire.ts";
 import { remedies } from "./ui/form.ts";
+import { PageHistory } from "./ui/history.ts";
 import { askToReload, lazily } from "./ui/lazily.ts";
 import { Scope } from "./ui/scope.ts";
 import { followTheme } from "./ui/theme.ts";
@@ -29,6 +30,7 @@ const network: Network = {
   socketWire,
 };
 const dialer = new Dialer(network);
+const pages = new PageHistory(render);
 const gamepad = new PadReader();
 const account = new Account(() => welcome(true));
 let library: Library;
@@ -44,7 +46,7 @@ function render(): void {
   else if (game === undefined) library.show(scope);
   else {
     const host = {
-      left: () => go(LIBRARY_PATH),
+      left: () => pages.go(LIBRARY_PATH),
       playing: (game: Game) => library.recents.remember(game),
       reload: render,
     };
@@ -70,20 +72,13 @@ function welcome(entered: boolean): void {
   render();
 }
 
-function go(path: string): void {
-  history.pushState(null, "", path);
-  render();
-}
-
 // Staying in the page keeps the tap that chose a game, which is what lets its sound start.
 document.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a:not([download], [target])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  go(link.getAttribute("href") ?? LIBRARY_PATH);
+  pages.go(link.getAttribute("href") ?? LIBRARY_PATH);
 });
-window.addEventListener("popstate", render);
-history.scrollRestoration = "manual";
 followTheme();
 noteRegion(location.search);
 addEventListener(PAD_EVENT, followHold, true);

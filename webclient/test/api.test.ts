@@ -37,3 +37,16 @@ test("a link's region lasts until another link names one", () => {
     assert.equal(region(), want, query);
   }
 });
+
+test("a request for a seat names the last position, unless the page has had a seat", async (t) => {
+  const queued = (position: number) => Response.json({ error: { code: "no_seat", position } }, { status: 503 });
+  const answers = [queued(3), queued(2), Response.json({}), queued(1), queued(1), queued(4)];
+  const positions: unknown[] = [];
+  t.mock.method(globalThis, "fetch", async (_path: string, init: RequestInit) => {
+    positions.push(JSON.parse(String(init.body)).position);
+    return answers.shift();
+  });
+  for (const reconnect of [false, true, true, true, true, false])
+    await requestSeat("demo", undefined, { reconnect }).catch(() => {});
+  assert.deepEqual(positions, [undefined, 3, 2, undefined, undefined, undefined]);
+});

@@ -7,7 +7,9 @@ import { Scope } from "../src/ui/scope.ts";
 test("the screen is kept lit only while that is wanted, on a page that is shown", async () => {
   const page = Object.assign(new EventTarget(), { hidden: false });
   let locks = 0;
+  let refuses = false;
   const request = async () => {
+    if (refuses) throw new Error("only within a tap");
     locks++;
     return { release: () => locks-- };
   };
@@ -26,8 +28,17 @@ test("the screen is kept lit only while that is wanted, on a page that is shown"
     page.hidden = hidden;
     page.dispatchEvent(new Event("visibilitychange"));
   };
+  const refuse = () => {
+    refuses = true;
+    want(true);
+  };
+  const tap = () => {
+    refuses = false;
+    page.dispatchEvent(new Event("pointerup"));
+  };
   for (const [name, step, expected] of [
-    ["playing", () => want(true), 1],
+    ["refused", refuse, 0],
+    ["tapped", tap, 1],
     ["reconnecting", () => want(true), 1],
     ["hidden", () => hide(true), 0],
     ["shown", () => hide(false), 1],

@@ -137,7 +137,7 @@ test("a position in the queue is kept by a hidden page and through an outage, an
   server.error = undefined;
   await pass(500);
   server.wire.deliver({ welcome: { version: 1 } });
-  assert.deepEqual(states, ["connecting", "full", "full", "playing"]);
+  assert.deepEqual(states, ["connecting", "full", "queueAway", "full", "playing"]);
   assert.deepEqual(positions, [3, 1]);
 });
 
@@ -202,7 +202,6 @@ for (const [reason, state] of [
   [EndReason.END_REASON_FAULT, "crashed"],
   [EndReason.END_REASON_TAKEN_OVER, "takenOver"],
   [EndReason.END_REASON_REFUSED, "outdated"],
-  [EndReason.END_REASON_SHUTDOWN, "shutdown"],
   [EndReason.END_REASON_IDLE, "idle"],
   [EndReason.END_REASON_OPERATOR, "endedByOperator"],
   [EndReason.END_REASON_SAVES_CHANGED, "savesChanged"],
@@ -216,6 +215,33 @@ for (const [reason, state] of [
     server.wire.hangUp();
     await pass(30_000);
     assert.deepEqual([session.state, server.dials, server.wire.closed], [state, 1, true]);
+  });
+}
+
+test("a game whose server has stopped goes on by itself when that is back", async (t) => {
+  const { pass, server, states } = await start(t);
+  server.error = new TypeError("offline");
+  server.wire.deliver({ end: { reason: EndReason.END_REASON_SHUTDOWN } });
+  await pass(60_000);
+  server.error = undefined;
+  await pass(5000);
+  server.wire.deliver({ welcome: { version: 1, resumed: true } });
+  assert.deepEqual(states, ["connecting", "playing", "shutdown", "playing"]);
+  assert.equal(server.reconnects, server.dials - 1);
+});
+
+for (const [news, stale] of [
+  [queued(1), "queueAway"],
+  [new ApiError("saves_waiting", ""), "reconnecting"],
+] as const) {
+  test(`${news.code} is not shown for long after the server has gone`, async (t) => {
+    const { pass, server, session } = await start(t);
+    server.error = news;
+    server.wire.hangUp();
+    await pass(1000);
+    server.error = new TypeError("offline");
+    await pass(10_000);
+    assert.equal(session.state, stale);
   });
 }
 

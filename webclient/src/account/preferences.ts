@@ -4,7 +4,7 @@ import type { Preferences as Stored } from "../gen/api.ts";
 const PATH = "/api/v1/me/preferences";
 
 /** Each game has keys of its own, so that two devices never write over each other's other games. */
-export type PreferenceKey = `v1.${"favourite" | "keys"}:${string}`;
+export type PreferenceKey = `v1.${"favourite" | "keys" | "turbo"}:${string}`;
 
 /** The choices that follow a player from one device to the next. */
 export class Preferences {

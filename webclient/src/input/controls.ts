@@ -1,4 +1,4 @@
-import type { Input } from "../gen/play.ts";
+import type { Input, Key } from "../gen/play.ts";
 import type { Display } from "../play/display.ts";
 import type { Scope } from "../ui/scope.ts";
 import type { Bindings } from "./bindings.ts";
@@ -12,6 +12,7 @@ import { Pointers } from "./pointers.ts";
 import { PHONE, type Scheme } from "./schemes.ts";
 import { showFocus } from "./steer.ts";
 import { Stylus } from "./stylus.ts";
+import { TURBO_STEP_MS, Turbo } from "./turbo.ts";
 
 export interface ControlsListener {
   input(input: Input): void;
@@ -34,7 +35,11 @@ export class Controls {
     private readonly gamepad: PadReader,
     private readonly listener: ControlsListener,
   ) {
-    this.held = new HeldKeys(listener.input, (key, down) => this.keys.show(key, down));
+    const turbo = new Turbo(listener.input, (key) => this.turboStep(key));
+    this.held = new HeldKeys(
+      (input) => turbo.input(input),
+      (key, down) => this.keys.show(key, down),
+    );
     this.padKeys = new PadKeys(this.held);
     this.keys = new Keypad(this.held, this.pointers);
     listenToKeyboard(scope, this.held, bindings, listener.active);
@@ -70,6 +75,11 @@ export class Controls {
     this.pointers.endAll();
     this.padKeys.release();
     this.held.releaseAll();
+  }
+
+  private turboStep(key: Key): number | undefined {
+    if (!this.bindings.hasTurbo(key)) return undefined;
+    return this.bindings.scheme === PHONE ? TURBO_STEP_MS.phone : TURBO_STEP_MS.console;
   }
 
   private followPad(event: PadEvent): void {

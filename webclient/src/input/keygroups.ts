@@ -6,6 +6,7 @@ import type { Bindings } from "./bindings.ts";
 import type { HeldKeys } from "./held.ts";
 import { keycap, nameOf } from "./names.ts";
 import type { Pointers, Stroke } from "./pointers.ts";
+import { isPad } from "./schemes.ts";
 
 const ASSISTED_PRESS_MS = 120;
 
@@ -23,14 +24,13 @@ export abstract class KeyGroups {
     for (const [button, its] of this.buttons) if (its === key) button.classList.toggle("down", down);
   }
 
-  /** Names the keyboard's key on each key for which nobody could guess it. */
+  /** Marks the keys that have turbo, and names the keyboard's key on each for which nobody could guess it. */
   hint(bindings: Bindings): void {
     for (const [button, key] of this.buttons) {
+      button.classList.toggle("turbo", bindings.hasTurbo(key));
       if (!button.matches(".hinted .key")) continue;
       const [control] =
-        [...bindings.changes, ...bindings.all()].find(
-          ([code, its]) => its === key && !code.startsWith("Pad"),
-        ) ?? [];
+        [...bindings.changes, ...bindings.all()].find(([code, its]) => its === key && !isPad(code)) ?? [];
       button.querySelector("kbd")?.remove();
       if (control) button.firstElementChild?.append(keycap(control));
     }

@@ -10,7 +10,7 @@ import { words } from "../words/words.ts";
 import type { Bindings } from "./bindings.ts";
 import { PAD_EVENT, type PadEvent } from "./gamepad.ts";
 import { keycap, nameOf } from "./names.ts";
-import type { Control } from "./schemes.ts";
+import { type Control, isPad } from "./schemes.ts";
 
 // The page needs the first two, and the game never sees a key that is pressed with one of the others.
 const RESERVED = /^(Escape|Tab|Control.*|Alt.*|Meta.*|)$/;
@@ -41,9 +41,9 @@ export class Remapper {
       "remap",
       words().remap.title,
       hint,
+      this.outcome.element,
       this.list,
       help,
-      this.outcome.element,
       this.reset,
     );
     // Ahead of the dialog, which has its own uses for Escape, the arrows and a pad's buttons.
@@ -55,12 +55,13 @@ export class Remapper {
     const all = [...this.bindings.all()];
     const rows = this.bindings.scheme.keys.map((key) => {
       const waiting = key === this.waiting;
-      const controls = all.filter(([, its]) => its === key).map(([control]) => keycap(control));
+      const controls = all.filter(([, its]) => its === key).map(([control]) => control);
+      const lack = controls.every(isPad) && el("em", {}, lazyWords().remap.noKey);
       return button(
         { class: "row", value: key, "aria-pressed": `${waiting}` },
         () => this.waitFor(waiting ? undefined : key),
         el("b", {}, nameOf(key)),
-        waiting ? el("span", {}, lazyWords().remap.press) : el("span", {}, ...controls),
+        waiting ? el("span", {}, lazyWords().remap.press) : el("span", {}, lack, ...controls.map(keycap)),
       );
     });
     refill(this.list, ...rows);
@@ -92,15 +93,33 @@ export class Remapper {
   }
 
   private take(control: Control, key: Key): void {
+    const stranded = this.bindings.strandedBy(control, key);
     this.waitFor(undefined);
-    this.store(() => this.bindings.bind(control, key), key);
+    this.store(
+      () => this.bindings.bind(control, key),
+      key,
+      stranded && (() => this.pointOut(stranded, control)),
+    );
+  }
+
+  /** A gamepad has too few buttons for every key. A keyboard has not, so there the key waits for another at once. */
+  private pointOut(stranded: Key, lost: Control): void {
+    const text = lazyWords().remap;
+    const tell = isPad(lost) ? text.noButtonLeft : text.noKeyLeft;
+    if (!isPad(lost) && !this.waiting) this.waitFor(stranded);
+    this.list.querySelector(`[value=${stranded}]`)?.scrollIntoView({ block: "center" });
+    this.outcome.say(tell(nameOf(stranded)), true);
   }
 
   /** Unlike most requests these may overlap: a quick player is at the next key before the last is stored. */
-  private store(change: () => Promise<void>, key?: Key): void {
+  private store(change: () => Promise<void>, key?: Key, stored?: () => void): void {
     this.outcome.say("");
     change().then(
-      () => (this.list.isConnected ? this.draw(this.waiting ?? key ?? Key.KEY_UP) : undefined),
+      () => {
+        if (!this.list.isConnected) return;
+        this.draw(this.waiting ?? key ?? Key.KEY_UP);
+        stored?.();
+      },
       (error) => this.outcome.fail(error),
     );
   }

@@ -6,6 +6,10 @@ import { ARROWS, KEYBOARD, PAD, PHONE_KEYS } from "./keys.ts";
 /** A keyboard's key by its `code`, or a pad's button as `Pad0`, `Pad1` and so on. */
 export type Control = string;
 
+export function isPad(control: Control): boolean {
+  return /^Pad\d/.test(control);
+}
+
 export interface Scheme {
   name: "phone" | "nes" | "gameboy" | "gba" | "snes";
   keys: readonly Key[];

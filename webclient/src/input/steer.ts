@@ -1,6 +1,7 @@
 // Works the page's own controls with a gamepad: the arrows move the focus, A presses and B goes back.
 
 import { type Box, neighbour } from "../play/geometry.ts";
+import { escapeTopDialog, topSheet } from "../ui/dialog.ts";
 import { LongPress } from "../ui/guard.ts";
 import { words } from "../words/words.ts";
 import { PAD_ARROWS, type PadEvent } from "./gamepad.ts";
@@ -19,8 +20,7 @@ const longPress = new LongPress();
 let holding: HTMLElement | undefined;
 
 export function steer(control: Control): void {
-  const sheet = [...document.querySelectorAll(".sheet")].pop();
-  const area = sheet ?? document.querySelector(".status") ?? document.body;
+  const area = topSheet() ?? document.querySelector(".status") ?? document.body;
   // A status pane comes while the thumbs are busy, and they must not follow its link out of the game.
   const kinds = area.matches(".status") ? "button" : "a, button, input, textarea";
   const controls = [...area.querySelectorAll<HTMLElement>(kinds)].filter((element) => element.offsetParent);
@@ -29,8 +29,7 @@ export function steer(control: Control): void {
   showFocus();
   holding = undefined;
   for (const guarded of controls.filter(isGuarded)) guarded.dataset.hint = words().holdToPress;
-  if (control === "Pad1")
-    sheet?.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+  if (control === "Pad1") escapeTopDialog();
   else if (!way && control !== "Pad0") return;
   else if (!focused) (area.querySelector<HTMLElement>(".card") ?? controls[0])?.focus();
   else if (!way && isGuarded(focused)) holding = focused;

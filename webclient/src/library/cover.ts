@@ -48,14 +48,25 @@ const towers: Terrain = (random) => {
 
 const TERRAINS = [hills, peaks, peaks, towers];
 
-export function cover(game: Game): HTMLElement {
+// A browser's own lazy loading fetches several screens ahead, which would be most of the first view's bytes.
+const nearView = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (!isIntersecting) continue;
+      nearView.unobserve(target);
+      target.setAttribute("src", target.getAttribute("data-src") ?? "");
+    }
+  },
+  { rootMargin: "60px" },
+);
+
+export function cover(game: Game, size: "small" | "full" = "small"): HTMLElement {
   const frame = el("div", { class: "cover", "aria-hidden": "true" });
   const drawInstead = () => frame.replaceChildren(landscape(game), el("b", {}, game.title));
   if (game.cover) {
-    // Safari heeds `loading` only if it comes before `src`.
-    const picture = el("img", { loading: "lazy", decoding: "async", alt: "" });
-    const path = game.cover;
-    picture.src = href(path);
+    const path = `${game.cover}&size=${size}`;
+    const picture = el("img", { decoding: "async", alt: "", "data-src": href(path) });
+    nearView.observe(picture);
     // Where covers are for players only, and no cookie says who asks.
     const fetchInstead = () =>
       request("GET", path, undefined, { read: (response) => response.blob() }).then((blob) => {

@@ -33,7 +33,7 @@ export function openDetails(scope: Scope, game: Game, preferences: Preferences, 
     el("p", {}, game.description),
     el("div", { class: "buttons" }, el("a", { class: "primary", href: gamePath(game.id) }, text.play), heart),
   );
-  const summary = el("div", { class: "summary" }, cover(game), about);
+  const summary = el("div", { class: "summary" }, cover(game, "full"), about);
   openSheet(
     scope,
     "details",

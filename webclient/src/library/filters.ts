@@ -4,7 +4,7 @@ import type { Game } from "../gen/api.ts";
 import { button, el } from "../ui/dom.ts";
 import { words } from "../words/words.ts";
 
-export type Filter = "all" | "favourites" | `tag:${string}`;
+export type Filter = "all" | "favourites" | `kind:${string}` | `tag:${string}`;
 
 const MOST_TAGS = 24;
 
@@ -16,6 +16,13 @@ function commonTags(games: Game[]): string[] {
     .sort(([, a], [, b]) => b - a)
     .slice(0, MOST_TAGS)
     .map(([tag]) => tag);
+}
+
+/** What each kind of game is called. With one kind alone there is nothing to choose. */
+function kindLabels(games: Game[]): [Filter, string][] {
+  const present = new Set(games.map((game) => game.kind));
+  const known = Object.entries(words().library.kinds).filter(([kind]) => present.has(kind));
+  return known.length > 1 ? known.map(([kind, label]) => [`kind:${kind}`, label]) : [];
 }
 
 export class Filters {
@@ -33,12 +40,14 @@ export class Filters {
     const text = words().library;
     const labels = new Map<Filter, string>([["all", text.everything]]);
     if (games.some(this.isFavourite)) labels.set("favourites", text.favourites);
+    for (const [filter, label] of kindLabels(games)) labels.set(filter, label);
     for (const tag of commonTags(games)) labels.set(`tag:${tag}`, tag);
     if (!labels.has(this.chosen)) this.chosen = "all";
     this.draw(labels);
 
     if (this.chosen === "all") return games;
     if (this.chosen === "favourites") return games.filter(this.isFavourite);
+    if (this.chosen.startsWith("kind:")) return games.filter((game) => `kind:${game.kind}` === this.chosen);
     return games.filter((game) => game.tags?.some((tag) => `tag:${tag}` === this.chosen));
   }
 

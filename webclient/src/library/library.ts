@@ -14,6 +14,7 @@ import { lazily } from "../ui/lazily.ts";
 import { masthead } from "../ui/masthead.ts";
 import { panel } from "../ui/panel.ts";
 import { Scope } from "../ui/scope.ts";
+import { onTyped } from "../ui/typing.ts";
 import { words } from "../words/words.ts";
 import { card } from "./cards.ts";
 import type { Catalog } from "./catalog.ts";
@@ -22,9 +23,12 @@ import { Filters } from "./filters.ts";
 import { Order } from "./order.ts";
 import { Recents } from "./recents.ts";
 import { search } from "./search.ts";
+import { ServerSearch } from "./serversearch.ts";
 
 // Cards are made as the player scrolls, which keeps a library of thousands quick.
 const CARDS_AT_A_TIME = 48;
+/** How long the games wait for what is the player's own. */
+const SETTLE_MS = 1000;
 
 export class Library {
   readonly recents = new Recents();
@@ -37,9 +41,12 @@ export class Library {
   private cards = new WeakMap<Game, HTMLElement>();
   private readonly filters = new Filters(
     (game) => this.isFavourite(game),
-    () => this.search(this.query),
+    () => this.showFromTop(),
   );
-  private readonly order = new Order(() => this.search(this.query));
+  private readonly order = new Order(() => this.showFromTop());
+  private readonly serverSearch = new ServerSearch(() => this.update());
+  /** Says that the results are from all games, since the chosen filter has none. */
+  private readonly widened = el("p", { class: "hint widened" });
   private readonly accountButton = button({ class: "round who" }, () =>
     openAccount(this.scope, this.account),
   );
@@ -74,6 +81,7 @@ export class Library {
       this.heading,
       this.order.element,
       this.filters.element,
+      this.widened,
       this.grid,
       this.foot,
     );
@@ -103,11 +111,18 @@ export class Library {
 
   /** Fetches what is the player's own, which another device may have changed. */
   private async loadOwn(): Promise<void> {
-    await Promise.all([this.account.load(), this.recents.load(), this.order.load()]);
+    const timer = setTimeout(() => this.settle(), SETTLE_MS);
+    const account = this.account.load().then(() => this.settled && this.settle());
+    await Promise.all([account, this.recents.load(), this.order.load()]);
+    clearTimeout(timer);
+    this.settle();
+    if (this.entered && !this.scope.closed) void this.askAboutOffers();
+  }
+
+  private settle(): void {
     if (this.scope.closed) return;
     this.settled = true;
     this.update();
-    if (this.entered) void this.askAboutOffers();
   }
 
   private async askAboutOffers(): Promise<void> {
@@ -136,9 +151,7 @@ export class Library {
       enterkeyhint: "search",
     });
     field.value = this.query;
-    // Half-typed pinyin would match nothing.
-    field.addEventListener("input", (event) => (event as InputEvent).isComposing || this.search(field.value));
-    field.addEventListener("compositionend", () => this.search(field.value));
+    onTyped(field, () => this.search(field.value));
     const form = el("form", { class: "search", role: "search" }, icon("search"), field);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -149,6 +162,11 @@ export class Library {
 
   private search(query: string): void {
     this.query = query;
+    this.serverSearch.ask(query);
+    this.showFromTop();
+  }
+
+  private showFromTop(): void {
     this.limit = CARDS_AT_A_TIME;
     this.update();
   }
@@ -161,8 +179,12 @@ export class Library {
   private update(): void {
     const text = words().library;
     const searching = this.query.trim() !== "";
-    const filtered = this.filters.narrow(this.settled ? this.catalog.games : []);
-    const found = search(this.order.sort(filtered), this.query);
+    const games = this.settled ? this.catalog.games : [];
+    const among = (some: Game[]) => search(this.order.sort(some), this.query, this.serverSearch.found);
+    const filtered = among(this.filters.narrow(games));
+    const found = filtered.length > 0 ? filtered : among(games);
+    this.widened.textContent = text.widened;
+    this.widened.hidden = found.length === filtered.length;
     const count = found.length;
     this.heading.replaceChildren(
       searching ? text.results : text.all,
@@ -216,7 +238,7 @@ export class Library {
       return panel("offline", wording, el("div", { class: "buttons" }, retry));
     }
     if (found > 0) return undefined;
-    if (this.catalog.state === "loading") return panel("spinner", text.loading);
+    if (this.catalog.state === "loading" || this.serverSearch.pending) return panel("spinner", text.loading);
     return searching ? panel("search", text.noMatch) : panel("grid", text.empty);
   }
 }

@@ -10,11 +10,20 @@ export function keepAwake(scope: Scope, wanted: () => boolean): () => void {
     void lock?.then((held) => held?.release());
     lock = undefined;
   };
+  const request = () => {
+    const asked: typeof lock = navigator.wakeLock?.request("screen").catch(() => {
+      if (lock === asked) lock = undefined;
+      return undefined;
+    });
+    lock = asked;
+  };
   const update = () => {
     if (document.hidden || !wanted()) release();
-    else lock ??= navigator.wakeLock?.request("screen").catch(() => undefined);
+    else if (!lock) request();
   };
-  scope.on(document, "visibilitychange", update);
+  // Safari grants a page its first lock only within a tap, which a game opened by its link has not had.
+  for (const type of ["visibilitychange", "pointerup", "touchend", "keydown"])
+    scope.on(document, type, update, true);
   scope.defer(release);
   return update;
 }

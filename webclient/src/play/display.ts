@@ -1,7 +1,6 @@
 import type { Point } from "../gen/play.ts";
 import type { Picture } from "../tile/decoder.ts";
 import { el } from "../ui/dom.ts";
-import { download } from "../ui/download.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
 import { fit, pixelAt } from "./geometry.ts";
@@ -16,6 +15,7 @@ export class Display {
   frames = 0;
   private readonly context = this.canvas.getContext("2d", { alpha: false });
   private unpainted?: Picture;
+  private kept?: HTMLCanvasElement;
   private vibration?: ReturnType<typeof setTimeout>;
 
   constructor(scope: Scope) {
@@ -43,8 +43,17 @@ export class Display {
     this.vibration = setTimeout(() => this.canvas.classList.remove("vibrating"), duration);
   }
 
-  saveScreenshot(name: string): void {
-    this.canvas.toBlob((png) => png && download(png, `${name}.png`));
+  /** The picture for a screenshot. */
+  get still(): HTMLCanvasElement {
+    return this.kept ?? this.canvas;
+  }
+
+  /** Call it before a pause, since some games blank their screen for that. */
+  keepStill(): void {
+    this.paint();
+    if (this.frames === 0) return;
+    this.kept = el("canvas", { width: this.canvas.width, height: this.canvas.height });
+    this.kept.getContext("2d")?.drawImage(this.canvas, 0, 0);
   }
 
   private paint(): void {

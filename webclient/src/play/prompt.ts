@@ -1,9 +1,11 @@
 // The dialogs, menus and entry fields that a game asks its phone for, as the browser's own controls.
 
-import { type Answer, type Prompt, PromptKind } from "../gen/play.ts";
+import { type Answer, Key, type Prompt, PromptKind } from "../gen/play.ts";
+import type { SoftKey } from "../input/softkeys.ts";
 import { Dialog } from "../ui/dialog.ts";
 import { button, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
+import { onTyped } from "../ui/typing.ts";
 import { words } from "../words/words.ts";
 import { admit } from "./entry.ts";
 
@@ -30,6 +32,15 @@ export class Prompts {
   close(): void {
     this.dialog?.close();
     this.dialog = undefined;
+  }
+
+  /** The left soft key accepts, or takes a menu's marked item, and the right one cancels. Says whether it did. */
+  press(key: SoftKey): boolean {
+    const find = (selector: string) => this.element.querySelector<HTMLElement>(selector);
+    const accepting = find(".choices :focus") ?? find(".choices button, .primary");
+    const control = key === Key.KEY_SOFT_LEFT ? accepting : find(".secondary");
+    control?.click();
+    return control !== null;
   }
 
   forgetEntry(): void {
@@ -107,8 +118,7 @@ export class Prompts {
       counter.textContent = `${admitted.length} / ${limit}`;
       return admitted;
     };
-    field.addEventListener("input", (event) => (event as InputEvent).isComposing || read());
-    field.addEventListener("compositionend", read);
+    onTyped(field, read);
     read();
     parent.append(field, counter);
     return read;

@@ -9,6 +9,7 @@ import { Bindings } from "../input/bindings.ts";
 import { Controls } from "../input/controls.ts";
 import type { PadReader } from "../input/gamepad.ts";
 import { PHONE, type Scheme, schemeOf, schemeOfKind } from "../input/schemes.ts";
+import { listenToSoftKeys } from "../input/softkeys.ts";
 import type { Catalog } from "../library/catalog.ts";
 import { type Settings, setting, snooze } from "../settings.ts";
 import { openCache } from "../tile/cache.ts";
@@ -18,6 +19,7 @@ import type { Action } from "../ui/dom.ts";
 import { lazily } from "../ui/lazily.ts";
 import type { Scope } from "../ui/scope.ts";
 import { words } from "../words/words.ts";
+import { watchActivity } from "./activity.ts";
 import { GameAudio } from "./audio.ts";
 import { keepAwake } from "./awake.ts";
 import { Charges } from "./charges.ts";
@@ -30,7 +32,7 @@ import { HostsParty } from "./party.ts";
 import { Progress } from "./progress.ts";
 import { Prompts } from "./prompt.ts";
 import { Session } from "./session.ts";
-import { type Detail, isOver, type State } from "./states.ts";
+import { type Detail, isOver, isQueued, type State } from "./states.ts";
 import { Status } from "./status.ts";
 import { Tempo } from "./tempo.ts";
 import { Toast } from "./toast.ts";
@@ -131,6 +133,16 @@ export class PlayScreen {
       active: () => this.session.live && this.party.hasPad && !this.topDialog,
       toggleMenu: () => this.menu.toggle(),
     });
+    listenToSoftKeys(
+      scope,
+      this.bindings,
+      (key) => this.topDialog === this.prompts.dialog && this.prompts.press(key),
+    );
+    watchActivity(
+      scope,
+      () => this.topDialog !== undefined,
+      () => this.session.send({ active: {} }),
+    );
   }
 
   show(): void {
@@ -208,7 +220,7 @@ export class PlayScreen {
 
   private arrange(): void {
     // A program tells its keys only once it runs, and the wrong ones should not stand through a long wait.
-    const known = this.underWay || this.session.state !== "full";
+    const known = this.underWay || !isQueued(this.session.state);
     this.layout.arrange(this.bindings.scheme, known && this.party.hasPad);
   }
 
@@ -297,6 +309,7 @@ export class PlayScreen {
   }
 
   private menuToggled(): void {
+    if (this.menu.dialog) this.display.keepStill();
     // The menu says the same.
     if (this.menu.dialog && this.progress.trouble) this.toast.hide("save");
     this.controls.hint();
@@ -312,7 +325,9 @@ export class PlayScreen {
     const playing = this.session.state === "playing" && !this.charges.dialog;
     const hasSlots = playing && progress.slots > 0;
     const remap = () => lazily(scope, ({ Remapper }) => new Remapper(scope, bindings).open());
-    const screenshot = () => this.display.saveScreenshot(this.game);
+    const turbo = () => lazily(scope, (lazy) => lazy.openTurbo(scope, bindings));
+    const screenshot = () =>
+      lazily(scope, (lazy) => lazy.saveScreenshot(scope, this.display.still, this.layout.title));
     return {
       phone: bindings.scheme === PHONE,
       warning: progress.trouble && { text: words().saveTroubles[progress.trouble], remedy: progress.remedy },
@@ -335,6 +350,7 @@ export class PlayScreen {
           run: () => progress.openSlots(),
         },
         { name: "remap", label: words().remap.title, icon: "keyboard", run: remap },
+        { name: "turbo", label: text.turbo, icon: "bolt", run: turbo },
         this.session.live && {
           name: "invite",
           label: text.invite,

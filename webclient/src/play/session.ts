@@ -12,7 +12,14 @@ import { AgentConnection } from "./connection.ts";
 import { connectionOf, leave, type Phase, Search, searchOf } from "./phase.ts";
 import { Pressed } from "./pressed.ts";
 import { queueDelay } from "./retry.ts";
-import { type Detail, SAVE_TROUBLES, STATE_AFTER_END, STATE_AFTER_REFUSAL, type State } from "./states.ts";
+import {
+  type Detail,
+  isQueued,
+  SAVE_TROUBLES,
+  STATE_AFTER_END,
+  STATE_AFTER_REFUSAL,
+  type State,
+} from "./states.ts";
 
 /** An agent waits up to 3 s for the store before it answers. */
 const QUIT_TIMEOUT_MS = 8000;
@@ -20,6 +27,12 @@ const QUIT_TIMEOUT_MS = 8000;
 const QUIET_MS = 3000;
 
 const STATE_AFTER_RETRIES: Partial<Record<State, State>> = { refused: "refused", savesWaiting: "savesStuck" };
+
+/** What these states say is news from the server, which no longer holds once that has stopped answering. */
+const STATE_WITHOUT_SERVER: Partial<Record<State, State>> = {
+  full: "queueAway",
+  savesWaiting: "reconnecting",
+};
 
 export interface SessionListener {
   state(state: State, detail: Detail): void;
@@ -126,7 +139,7 @@ export class Session {
 
   /** A hidden page connects only to keep its position in the queue: another page may be in use. */
   private async connect(search: Search): Promise<void> {
-    if (this.page.hidden && this.state !== "full") {
+    if (this.page.hidden && !isQueued(this.state)) {
       this.become({ name: "hidden", search });
       return;
     }
@@ -165,13 +178,17 @@ export class Session {
   private dialFailed(search: Search, error: unknown, requestMs: number): void {
     const refusal = error instanceof ApiError ? error : undefined;
     const final = refusal && STATE_AFTER_REFUSAL.get(refusal.code);
-    const quiet = !search.asked || search.backOff.elapsed + requestMs < QUIET_MS;
+    const quiet = search.backOff.elapsed + requestMs < QUIET_MS;
+    const withoutServer = STATE_WITHOUT_SERVER[this.state];
     if (final) this.stop(final);
     else if (refusal?.code === "no_seat") this.waitInQueue(search, refusal.position, requestMs);
     else if (refusal?.code === "saves_waiting") this.awaitSaves(search);
     else if (refusal?.code === "host_away") this.awaitHost(search);
     else if (quiet) this.retry(search, this.state, this.detail);
-    else this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
+    else if (search.asked)
+      this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
+    else if (withoutServer) this.retry(search, withoutServer);
+    else this.retry(search, this.state, this.detail);
   }
 
   private waitInQueue(search: Search, position: number | undefined, requestMs: number): void {
@@ -196,7 +213,7 @@ export class Session {
   private retry(search: Search, state: State, detail?: Detail): void {
     const delay = search.backOff.next();
     if (delay === undefined) {
-      this.stop(STATE_AFTER_RETRIES[state] ?? "unreachable", { cause: detail?.cause });
+      this.stop(STATE_AFTER_RETRIES[state] ?? "unreachable", { cause: detail?.cause, save: detail?.save });
       return;
     }
     this.connectAfter(search, delay);
@@ -218,7 +235,10 @@ export class Session {
 
   private end({ reason, detail, save }: End): void {
     const state = this.phase.name === "quitting" ? "quit" : reason && STATE_AFTER_END[reason];
-    this.stop(state ?? "ended", { cause: detail, save: save && SAVE_TROUBLES[save] });
+    const told = { cause: detail, save: save && SAVE_TROUBLES[save] };
+    // The server may be restarting, and the player's seat is theirs only if they ask in time.
+    if (state === "shutdown") this.retry(new Search(false), state, told);
+    else this.stop(state ?? "ended", told);
   }
 
   private move(): void {

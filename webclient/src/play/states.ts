@@ -1,12 +1,13 @@
 import { EndReason, NoticeKind } from "../gen/play.ts";
 
-/** The states that a session leaves by itself. It retries for a while in "unreachable" and "refused" too. */
+/** The states that a session leaves by itself. It retries for a while in "unreachable", "refused" and "shutdown" too. */
 const ONGOING = [
   "connecting",
   "playing",
   "moving",
   "reconnecting",
   "full",
+  "queueAway",
   "savesWaiting",
   "hostAway",
   "quitting",
@@ -43,6 +44,11 @@ export type State =
 
 export function isOver(state: State): boolean {
   return !ONGOING.some((ongoing) => ongoing === state);
+}
+
+/** Whether the player has a position in the queue, or had one when the server last answered. */
+export function isQueued(state: State): boolean {
+  return state === "full" || state === "queueAway";
 }
 
 /** Why a save has not reached the store. */

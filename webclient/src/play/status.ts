@@ -22,6 +22,7 @@ const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "sp
   connecting: { sign: "spinner" },
   reconnecting: { sign: "spinner" },
   full: { sign: "clock" },
+  queueAway: { sign: "offline" },
   addressFull: { sign: "clock", action: "tryAgain" },
   guestsFull: { sign: "person", action: "signUp" },
   savesWaiting: { sign: "spinner" },
@@ -66,7 +67,7 @@ export class Status {
       return;
     }
     if (state === "full" && position) {
-      this.showLine(position, underWay);
+      this.showQueue(position, underWay);
       return;
     }
     const { sign, action } = LOOKS[state];
@@ -98,7 +99,7 @@ export class Status {
   }
 
   /** The panel stays while the number falls, so that a finger or the focus on its link is not lost. */
-  private showLine(position: number, underWay: boolean): void {
+  private showQueue(position: number, underWay: boolean): void {
     const text = words().queue;
     if (!this.element.querySelector(".position")) {
       const leave = el("a", { class: "secondary", href: LIBRARY_PATH }, text.leave);

@@ -4,9 +4,10 @@ import { ApiError } from "../api.ts";
 import type { Saves, SaveVersion } from "../gen/api.ts";
 import { confirm } from "../ui/confirm.ts";
 import { button, type Child, el } from "../ui/dom.ts";
-import { download } from "../ui/download.ts";
+import { download, downloadObstacle } from "../ui/download.ts";
 import { icon } from "../ui/icons.ts";
 import type { Scope } from "../ui/scope.ts";
+import { lazyWords } from "../words/lazy.ts";
 import { deleteSaves, exportSaves, getSavesIfAny, importSaves } from "./api.ts";
 import { SavesEditor } from "./editor.ts";
 import { label, purchaseWarning } from "./kept.ts";
@@ -80,16 +81,36 @@ export class SaveFiles {
   private export(): void {
     const text = savesWords();
     const { outcome } = this.editor;
+    const obstacle = downloadObstacle();
+    if (obstacle === "wechat" || (obstacle && !navigator.canShare)) {
+      outcome.say(lazyWords().files[obstacle], true);
+      return;
+    }
     void outcome.of(async () => {
       try {
         const file = await exportSaves(this.game);
-        download(file, file.name);
-        outcome.say(text.exported);
+        if (obstacle) this.offerToShare(file);
+        else {
+          download(file, file.name);
+          outcome.say(text.exported);
+        }
       } catch (error) {
         if (error instanceof ApiError && error.code === "no_saves") outcome.say(text.nothingToExport, true);
         else outcome.fail(error, text.notExported);
       }
     });
+  }
+
+  /** Sharing needs a tap of its own, since the one on Export has expired by now. */
+  private offerToShare(file: File): void {
+    const text = lazyWords().files;
+    const { outcome } = this.editor;
+    const files = [file];
+    const refused = (error: Error) => error.name === "AbortError" || outcome.say(text.homeScreen, true);
+    const run = () => void navigator.share({ files }).catch(refused);
+    if (navigator.canShare({ files }))
+      outcome.say(text.ready, false, { name: "share", label: text.share, run });
+    else outcome.say(text.homeScreen, true);
   }
 
   private importer(saves: Saves, replaces: boolean): HTMLElement[] {

@@ -21,7 +21,22 @@ export interface Hop {
   url?: string;
   /** Set once the trial has ended. For a path it runs to the first picture. */
   ms?: number;
-  failure?: { cause: string; code?: string };
+  failure?: { cause: string; obstacle?: Obstacle };
+}
+
+type Obstacle = "full" | "addressFull" | "login";
+
+/** The refusals of a server that works. They say nothing of the network. */
+const OBSTACLES = new Map<string, Obstacle>([
+  ["no_seat", "full"],
+  ["address_full", "addressFull"],
+  ["login_required", "login"],
+  ["login_ended", "login"],
+  ["guests_full", "login"],
+]);
+
+export function isUntried(hop: Hop): boolean {
+  return hop.failure?.obstacle !== undefined;
 }
 
 /** Calls `changed` with all hops so far, whenever one starts or ends. */
@@ -32,7 +47,7 @@ export async function tryHops(changed: (hops: Hop[]) => void): Promise<void> {
     const began = performance.now();
     const result = await trial().catch((error) => {
       const cause = error instanceof Error ? error.message : String(error);
-      hop.failure = { cause, code: error instanceof ApiError ? error.code : undefined };
+      hop.failure = { cause, obstacle: error instanceof ApiError ? OBSTACLES.get(error.code) : undefined };
       return undefined;
     });
     hops.push({ ...hop, ms: Math.round(performance.now() - began) });
@@ -92,8 +107,7 @@ async function dialSocket(): Promise<Connection> {
   return { wire, ticket: seat.ticket };
 }
 
-/** Uses the player's own session and decoder, so a picture here means that games show. */
-/** Gives what quits the game. */
+/** Uses the player's own session and decoder, so a picture here means that games show. Gives what quits the game. */
 function playUntilPicture(connection: Connection): Promise<() => Promise<void>> {
   return new Promise((resolve, reject) => {
     let ended = () => {};

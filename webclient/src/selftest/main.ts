@@ -6,7 +6,7 @@ import { button, type Child, el } from "../ui/dom.ts";
 import { icon } from "../ui/icons.ts";
 import { followTheme } from "../ui/theme.ts";
 import { switchLanguage, words } from "../words/words.ts";
-import { type Hop, tryHops } from "./hops.ts";
+import { type Hop, isUntried, tryHops } from "./hops.ts";
 import { copy, type Findings, report } from "./report.ts";
 import { playChime, watchPads } from "./senses.ts";
 import { selftestWords } from "./words.ts";
@@ -56,7 +56,7 @@ function draw(): void {
   fill(
     parts.touch,
     el("h2", {}, text.touch),
-    findings.pads === 2 ? verdict(true, text.touchWorks) : el("p", {}, text.touchHint),
+    findings.pads === 2 ? verdict("ok", text.touchWorks) : el("p", {}, text.touchHint),
   );
   fill(parts.report, el("h2", {}, text.report));
   const label = copied === undefined ? text.copy : copied ? text.copied : text.copyByHand;
@@ -72,24 +72,27 @@ function networkPart(): Child[] {
   if (testing) return [list];
   const works = (name: string) => hops.some((hop) => hop.name === name && !hop.failure);
   const best = (["direct", "relay", "websocket"] as const).find(works);
-  return [
-    list,
-    verdict(best !== undefined, text.verdicts[best ?? "none"]),
-    startButton("secondary", text.again),
-  ];
+  // A path that could not be tried may well be the best.
+  const untried = hops.some(isUntried) && best !== "direct";
+  const result = untried
+    ? verdict("untried", text.verdicts.untried)
+    : verdict(best ? "ok" : "broken", text.verdicts[best ?? "none"]);
+  return [list, result, startButton("secondary", text.again)];
 }
 
-function hopRow({ name, url, ms, failure }: Hop): HTMLElement {
+function hopRow(hop: Hop): HTMLElement {
+  const { name, url, ms, failure } = hop;
   const text = selftestWords();
   const transport = url && (url.startsWith("turns:") ? "TLS" : url.endsWith("tcp") ? "TCP" : "UDP");
-  const state = ms === undefined ? "trying" : failure ? "broken" : "ok";
+  const state = ms === undefined ? "trying" : isUntried(hop) ? "untried" : failure ? "broken" : "ok";
   return el(
     "li",
     { "data-hop": name, "data-state": state },
     el("span", { class: "mark" }),
     el("b", {}, text.hops[name], transport && ` (${transport})`),
-    state !== "trying" && el("span", {}, failure ? text.failed : `${ms} ms`),
-    failure && el("p", {}, text.fixes[failure.code === "login_required" ? "login" : name]),
+    state !== "trying" &&
+      el("span", {}, failure ? text[state === "untried" ? "untried" : "failed"] : `${ms} ms`),
+    failure && el("p", {}, text.fixes[failure.obstacle ?? name]),
   );
 }
 
@@ -105,13 +108,13 @@ function soundPart(): Child[] {
     button({ class: "secondary", name }, () => note({ heard: name === "yes" }), text[name]);
   if (chimed && heard === undefined) return [el("p", {}, text.heard), buttons(answer("yes"), answer("no"))];
   return [
-    heard !== undefined && verdict(heard, heard ? text.soundWorks : text.soundFix),
+    heard !== undefined && verdict(heard ? "ok" : "broken", heard ? text.soundWorks : text.soundFix),
     buttons(button({ class: "secondary", name: "chime" }, chime, text.play)),
   ];
 }
 
-function verdict(good: boolean, text: string): HTMLElement {
-  return el("p", { class: "verdict", role: "status", "data-state": good ? "ok" : "broken" }, text);
+function verdict(state: "ok" | "broken" | "untried", text: string): HTMLElement {
+  return el("p", { class: "verdict", role: "status", "data-state": state }, text);
 }
 
 function buttons(...children: Child[]): HTMLElement {

@@ -26,7 +26,7 @@ export function report({ hops, heard, pads }: Findings): string {
     "home screen": matchMedia("(display-mode: standalone)").matches,
   };
   const hopLine = ({ name, url, ms, failure }: Hop) =>
-    `${url ?? name}: ${failure ? `BROKEN, ${failure.cause}` : `ok, ${ms} ms`}`;
+    `${url ?? name}: ${failure ? `${failure.obstacle ? "not tried" : "BROKEN"}, ${failure.cause}` : `ok, ${ms} ms`}`;
   return [
     `tilecast self-test, ${new Date().toISOString()}`,
     location.origin,

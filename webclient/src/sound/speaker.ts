@@ -49,7 +49,7 @@ export class Speaker {
   unlock(): void {
     if (this.closed) return;
     for (const gesture of gestures) window.addEventListener(gesture, this.wake, true);
-    document.addEventListener("visibilitychange", this.resume);
+    document.addEventListener("visibilitychange", this.followVisibility);
     this.timer ??= window.setInterval(() => this.tick(), tickMs);
     this.wake();
   }
@@ -107,7 +107,7 @@ export class Speaker {
   close(): void {
     this.closed = true;
     for (const gesture of gestures) window.removeEventListener(gesture, this.wake, true);
-    document.removeEventListener("visibilitychange", this.resume);
+    document.removeEventListener("visibilitychange", this.followVisibility);
     window.clearInterval(this.timer);
     this.silence();
     this.release();
@@ -125,18 +125,30 @@ export class Speaker {
   }
 
   private readonly wake = (): void => {
-    if (this.muted || this.closed) return;
+    if (this.muted || this.closed || document.hidden) return;
     // After a call or a lock, Safari's context may never run again, whatever its state says.
     if (this.output && this.output.stillTicks >= stuckTicks) this.release();
     this.output ??= this.createOutput();
     this.resume();
   };
 
-  private readonly resume = (): void => {
+  /** iOS lets a "playback" session run on in a locked phone, where it holds the lock screen and other apps' music. */
+  private readonly followVisibility = (): void => {
+    if (!this.output) {
+      this.wake();
+      return;
+    }
+    setAudioSession(document.hidden ? "auto" : "playback");
+    if (document.hidden) this.output.context.suspend().catch(() => {});
+    // Its state may still read "running", if the suspension is not through yet.
+    else this.output.context.resume().catch(() => {});
+  };
+
+  private resume(): void {
     const context = this.output?.context;
     // A refusal is no error: the next tap tries again.
     if (context && context.state !== "running") context.resume().catch(() => {});
-  };
+  }
 
   private createOutput(): Output | undefined {
     try {
@@ -165,7 +177,7 @@ export class Speaker {
 
   private tick(): void {
     const { output } = this;
-    if (!output) return;
+    if (!output || document.hidden) return;
     const clock = output.context.currentTime;
     output.stillTicks = clock === output.clock ? output.stillTicks + 1 : 0;
     output.clock = clock;

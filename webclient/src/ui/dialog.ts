@@ -16,6 +16,18 @@ export interface DialogOptions {
 const FOCUSABLE = "a, button, input, textarea";
 const DOUBLE_TAP_MS = 500;
 
+/** Sent to the document when a dialog opens. */
+export const DIALOG_EVENT = "dialog";
+
+export function topSheet(): Element | undefined {
+  return [...document.querySelectorAll(".sheet")].pop();
+}
+
+/** Does what Escape does in it. */
+export function escapeTopDialog(): void {
+  topSheet()?.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+}
+
 export class Dialog {
   private readonly backdrop: HTMLElement;
   private readonly sheet: HTMLElement;
@@ -42,6 +54,7 @@ export class Dialog {
     });
     parent.append(this.backdrop);
     this.focus();
+    document.dispatchEvent(new Event(DIALOG_EVENT));
   }
 
   focus(): void {

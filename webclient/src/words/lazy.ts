@@ -16,6 +16,19 @@ const en = {
     help: "Esc opens the menu, and so do a gamepad’s Back and Start together. There, A chooses and B goes back.",
     press: "Press a key or button…",
     reset: "Back to the usual keys",
+    noKey: "No key",
+    noKeyLeft: (name: string) => `That was the only key for “${name}”. Press another for it.`,
+    noButtonLeft: (name: string) => `That was the only button for “${name}”. Choose it to give it another.`,
+  },
+  turbo: "While you hold a marked key, it is pressed again and again. This game alone changes.",
+  files: {
+    holdToSave: "Touch and hold the picture to save it.",
+    wechat:
+      "WeChat cannot save files. Open this page in your browser from the ⋯ menu, log in, and export there. A guest must sign up here first.",
+    homeScreen:
+      "This Home Screen app cannot save files. Open the site in Safari, log in, and export there. A guest must sign up here first.",
+    ready: "The export is ready. It holds the save files, not the autosave or slots.",
+    share: "Save or send",
   },
   account: {
     wall: "Log in to play",
@@ -75,6 +88,17 @@ const zh: typeof en = {
     help: "按 Esc，或同时按手柄的 Back 和 Start，可打开菜单。菜单里 A 键确定，B 键返回。",
     press: "请按键…",
     reset: "恢复默认按键",
+    noKey: "未设置",
+    noKeyLeft: (name) => `这是“${name}”唯一的按键，请为它再按一个。`,
+    noButtonLeft: (name) => `这是“${name}”唯一的手柄键，选中它可以另设一个。`,
+  },
+  turbo: "按住选中的按键，就会自动连续按下。只对这个游戏生效。",
+  files: {
+    holdToSave: "长按图片即可保存。",
+    wechat: "微信里无法保存文件。请点右上角 ⋯ 在浏览器中打开，登录后再导出。游客请先在这里注册。",
+    homeScreen: "主屏幕应用里无法保存文件。请用 Safari 打开本站，登录后再导出。游客请先在这里注册。",
+    ready: "导出文件已准备好。其中只有存档文件，不含自动存档和存档位。",
+    share: "保存或发送",
   },
   account: {
     wall: "登录后开始游戏",

@@ -51,6 +51,13 @@ func TestBrowserOnLoopback(t *testing.T) {
 
 	p.watch("demo by keys", "127.0.0.1", func(p playerPage) { playDemoByKeys(p, transport.WebSocket) })
 	p.run("keyboard and mouse", useKeyboardAndMouse, withProbe...)
+	p.run("soft keys in dialogs", answerBySoftKeys, withProbe...)
+	p.run("turbo", holdWithTurbo, withProbe...)
+	p.run("typing", typeWithoutIdling, withProbe...)
+	p.run("a restart", outlastARestart, withProbe...)
+	p.run("back", goBack, withProbe...)
+	p.run("no downloads", saveWithoutDownloads, withProbe...)
+	p.run("searching", searchLibrary, append([]string{"--games", e2e.GameFolder(t, probe.Package())}, e2e.TokenFlags...)...)
 	p.run("library", browseLibrary, "--games", e2e.GameFolder(t, retitled(probe.Package(), markupTitle)))
 	p.run("a small screen that turns", turnSmallScreen, "--games", e2e.GameFolder(t, probe.Corner()))
 	p.watch("menu", "127.0.0.1", useMenu)
@@ -107,6 +114,8 @@ func playDemoByKeys(p playerPage, path transport.Path) {
 func useMenu(p playerPage) {
 	p.playProbe()
 	p.KeyDown("ArrowUp")
+	p.awaitHeld(playpb.Key_KEY_UP)
+	beforePause := p.viewer().awaitExactStill()
 	p.press("Escape")
 	p.awaitProbe(func(s probe.State) bool { return s.Paused && s.Held == 0 })
 	p.KeyUp("ArrowUp")
@@ -117,13 +126,12 @@ func useMenu(p playerPage) {
 	p.Click("[name=screenshot]")
 	var screenshot []byte
 	testenv.Eventually(p.t, func() (err error) {
-		files, _ := filepath.Glob(filepath.Join(downloads, "*.png"))
+		files, _ := filepath.Glob(filepath.Join(downloads, "Probe*.png"))
 		screenshot, err = os.ReadFile(append(files, "no PNG was downloaded")[0])
 		return err
 	})
-	frame, _ := p.watched.LastFrame()
-	if !sameImage(p.viewer().decodePNG(screenshot), frame.Image()) {
-		p.t.Error("the screenshot is not the game's frame")
+	if !sameImage(p.viewer().decodePNG(screenshot), beforePause) {
+		p.t.Error("the screenshot is not the game's last frame before its pause")
 	}
 
 	p.Click("[name=figures]")

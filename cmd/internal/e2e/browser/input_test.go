@@ -3,6 +3,7 @@ package browser
 import (
 	"fmt"
 	"image"
+	"slices"
 
 	cdpinput "github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -174,5 +175,83 @@ func answerPrompts(p playerPage) {
 	p.tapInSheet(".secondary")
 	if got := answered(3); got.Accepted {
 		p.t.Errorf("after cancelling: %+v", got)
+	}
+}
+
+func answerBySoftKeys(p playerPage) {
+	answers := 0
+	answer := func(opener string, press func()) probe.State {
+		p.t.Helper()
+		p.press(opener)
+		p.awaitSheets(1)
+		press()
+		p.awaitSheets(0)
+		answers++
+		return p.awaitProbe(func(s probe.State) bool { return s.Answers == answers && s.Held == 0 })
+	}
+	p.playProbe()
+	p.Eval(plugInPad, nil)
+	for name, c := range map[string]struct {
+		press    func()
+		accepted bool
+	}{
+		"Q":           {func() { p.press("q") }, true},
+		"E":           {func() { p.press("e") }, false},
+		"left bumper": {func() { p.pressPad(padLeftBumper) }, true},
+		"right key":   {func() { p.Click("[data-key=KEY_SOFT_RIGHT]") }, false},
+	} {
+		if got := answer("6", c.press); got.Accepted != c.accepted {
+			p.t.Errorf("%s: accepted is %t", name, got.Accepted)
+		}
+	}
+	if got := answer("5", func() { p.press("ArrowDown"); p.press("q") }); !got.Accepted || got.Item != 1 {
+		p.t.Errorf("after choosing item 1: %+v", got)
+	}
+	if got := answer("4", func() { p.press("End"); p.press("q"); p.press("F1") }); got.Text != probe.EntryText+"q" {
+		p.t.Errorf("the game was given %q", got.Text)
+	}
+}
+
+func holdWithTurbo(p playerPage) {
+	p.playProbe()
+	p.fromMenu("turbo")
+	p.Click(".turbo-keys [value=KEY_SELECT]")
+	p.WaitFor(`document.querySelector(".turbo-keys [value=KEY_SELECT]").ariaPressed === "true"`)
+	p.reload()
+	p.WaitFor(`document.querySelector(".key.turbo")`)
+	p.Eval(plugInPad, nil)
+	for _, hold := range []func(down bool){
+		func(down bool) { map[bool]func(string){true: p.KeyDown, false: p.KeyUp}[down]("Enter") },
+		func(down bool) { p.Eval(fmt.Sprintf("pad.buttons[%d].pressed = %t", padA, down), nil) },
+	} {
+		before := p.awaitHeld().Events
+		hold(true)
+		p.awaitProbe(func(s probe.State) bool { return s.Events >= before+8 })
+		hold(false)
+	}
+	p.awaitHeld()
+}
+
+func typeWithoutIdling(p playerPage) {
+	p.addScript(`spy.sent = [];
+		WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {apply(send, socket, [data]) {
+			spy.sent.push(btoa(String.fromCharCode(...data)));
+			send.call(socket, data);
+		}})`)
+	p.playProbe()
+	p.press("4")
+	p.awaitSheets(1)
+	p.Eval("spy.sent = []", nil)
+	p.Type("中")
+	var datagrams [][]byte
+	p.Eval("spy.sent", &datagrams)
+	if !slices.ContainsFunc(datagrams, func(datagram []byte) bool {
+		var piece playpb.Piece
+		var up playpb.Up
+		p.unmarshal(datagram, &piece)
+		p.unmarshal(piece.GetData(), &up)
+		return up.GetActive() != nil
+	}) {
+		p.t.Error("the agent was not told that the player is there")
 	}
 }

@@ -17,8 +17,8 @@ const plugInPad = `
 
 // Buttons of the standard gamepad layout.
 const (
-	padA, padB, padLeftTrigger, padStart = 0, 1, 6, 9
-	padUp, padDown, padRight             = 12, 13, 15
+	padA, padB, padLeftBumper, padLeftTrigger, padStart = 0, 1, 4, 6, 9
+	padUp, padDown, padRight                            = 12, 13, 15
 )
 
 // pressPad presses each button in turn, for long enough that the page has read it.
@@ -63,6 +63,16 @@ func remapOneGame(p playerPage) {
 	p.remap(playpb.Key_KEY_DOWN, "w")
 	holding("w", playpb.Key_KEY_DOWN)
 
+	// 7 has no other key, so the sheet asks for one.
+	p.bind(playpb.Key_KEY_SOFT_LEFT, "7", func() {
+		p.press("7")
+		p.awaitText(".remap .outcome", "only key for “7”")
+		p.picture("stranded")
+		p.press("u")
+		p.awaitText(".bindings [value=KEY_7] kbd", "U")
+	})
+	holding("u", playpb.Key_KEY_7)
+
 	p.Eval(plugInPad, nil)
 	p.bind(playpb.Key_KEY_LEFT, "lt", func() { p.pressPad(padLeftTrigger) })
 	p.Eval(fmt.Sprintf("pad.buttons[%d].pressed = true; pad.axes[1] = -1", padLeftTrigger), nil)
@@ -96,14 +106,18 @@ func steerByGamepad(p playerPage) {
 	p.pressPad(padStart)
 	p.awaitProbe(func(s probe.State) bool { return s.Paused })
 	p.awaitSheet()
-	p.pressPad(padUp, padUp, padRight, padA)
+	p.pressPad(padUp)
+	p.expect(`document.activeElement.matches(".tiles button")`, true)
+	p.Eval(`document.querySelector("[name=remap]").focus()`, nil)
+	p.pressPad(padA)
 	p.awaitText(".remap h2", "Keys and pad")
 	// B is taken for the chosen key, and closes the sheet only when it is pressed again.
 	p.pressPad(padDown, padDown, padA, padB)
 	p.awaitText(".bindings [value=KEY_UP]", "B")
+	p.awaitText(".remap .outcome", "only button for “5”")
 	p.pressPad(padB)
 	p.expect(`document.activeElement.name`, "remap")
-	p.pressPad(padDown, padDown, padA)
+	p.pressPad(padDown, padDown, padDown, padDown, padA)
 	if after := p.awaitProbe(func(s probe.State) bool { return !s.Paused }); after.Events != before.Events {
 		p.t.Errorf("%d presses in the menu reached the game", after.Events-before.Events)
 	}

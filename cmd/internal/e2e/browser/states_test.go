@@ -54,7 +54,11 @@ func meetEndings(p playerPage) {
 		p.awaitProbe(func(s probe.State) bool { return s.Boots == 2+i && s.Held == 0 })
 	}
 
+	p.press("Escape")
+	p.WaitFor(`document.querySelector(".menu [name=restart]")`)
 	p.server.Stop()
+	p.WaitFor(`!document.querySelector(".menu [name=restart]") && document.querySelector(".menu [name=quit]")`)
+	p.tapInSheet("[name=resume]")
 	p.awaitText(".status h2", "The server has stopped")
 	p.Tap(".status .primary")
 	p.awaitText(".status h2", "reach the server")
@@ -155,8 +159,14 @@ func standInQueue(p playerPage) {
 		awaitCounts(1, ahead)
 	}
 
+	p.Navigate(p.server.URL + "/selftest")
+	p.Click("[name=start]")
+	p.awaitText("[data-hop=allocation][data-state=untried]", "all its seats are taken")
+	p.awaitText(".verdict[data-state=untried]", "needs a seat")
+	p.picture("selftest-full")
+
 	p.Click(p.pick("Skylark"))
-	p.awaitText(".status h2", "You are number 2 in line")
+	p.awaitText(".status h2", "You are number 2 in the queue")
 	p.expect("document.title", "(2) Skylark 云雀 · tilecast")
 	p.Click(".status a")
 	p.Click(".card[href$=demo]")
@@ -199,4 +209,16 @@ func playLockedDown(p playerPage) {
 	p.press("Enter")
 	p.press("e")
 	p.viewer().awaitExactStill()
+}
+
+func outlastARestart(p playerPage) {
+	p.playProbe()
+	p.touchAt(50, 60)
+	p.server.Stop()
+	p.awaitState("shutdown")
+	p.server.Start()
+	p.server.AwaitReady()
+	p.awaitState("playing")
+	p.touchAt(70, 80)
+	p.awaitProbe(func(s probe.State) bool { return s.Boots == 1 })
 }

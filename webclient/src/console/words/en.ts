@@ -207,8 +207,8 @@ export const en = {
     traffic: "Traffic",
     players: "Players",
     trafficChart: "Traffic in KB/s",
-    line: "Waiting in line",
-    lineChart: "Players in line",
+    line: "In the queue",
+    lineChart: "Players in the queue",
     draining: (count: string) => `${count} draining`,
     drained: (count: string) => `${count} drained`,
     sound: (loss: string, nacks: string, jitter: string) =>
@@ -437,7 +437,7 @@ export const en = {
     drainers: { operator: "an operator", autoscaler: "the autoscaler" },
     drainTitle: "Drain this node?",
     drainText:
-      "It takes no new player, and its games move to other nodes. With no room, they are stored and their players wait in line.",
+      "It takes no new player, and its games move to other nodes. With no room, they are stored and their players wait in the queue.",
     gone: { title: "This node is not here", text: "It has stopped, or cannot reach this server." },
     agents: "Agents",
     agent: (kind?: string) => (kind ? `Agent: ${kind}` : "Agent"),
@@ -490,10 +490,10 @@ export const en = {
     now: "Now",
     grows: "Grows",
     growsWhen: (share: string, line: string, pause: string) =>
-      `Over ${share} of seats in use, or ${line} or more in line. At most every ${pause}.`,
+      `Over ${share} of seats in use, or ${line} or more in the queue. At most every ${pause}.`,
     shrinks: "Shrinks",
     shrinksWhen: (share: string, line: string, pause: string) =>
-      `Under ${share}, with at most ${line} in line, for ${pause}. It drains a node first.`,
+      `Under ${share}, with at most ${line} in the queue, for ${pause}. It drains a node first.`,
     decisions: "Decisions",
     none: { title: "No decisions yet", text: "Each change of size is listed here, with its reason." },
     decision: "Decision",
