@@ -39,7 +39,8 @@ test("a link's region lasts until another link names one", () => {
 });
 
 test("a request for a seat names the last position, unless the page has had a seat", async (t) => {
-  const queued = (position: number) => Response.json({ error: { code: "no_seat", position } }, { status: 503 });
+  const queued = (position: number) =>
+    Response.json({ error: { code: "no_seat", position } }, { status: 503 });
   const answers = [queued(3), queued(2), Response.json({}), queued(1), queued(1), queued(4)];
   const positions: unknown[] = [];
   t.mock.method(globalThis, "fetch", async (_path: string, init: RequestInit) => {

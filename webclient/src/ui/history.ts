@@ -55,8 +55,8 @@ export class PageHistory {
       this.leaving = false;
       this.write("replaceState", {}, LIBRARY_PATH);
       this.render();
-    } else if (from.href !== location.href) this.render();
-    else if (from.spare && !this.last.spare) this.backFromSpare();
+    } else if (from.href !== location.href || from.spare === this.last.spare) this.render();
+    else if (from.spare) this.backFromSpare();
   }
 
   private backFromSpare(): void {
