@@ -4589,7 +4589,7 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
                 tag?: string[];
@@ -4668,7 +4668,7 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Up to 10 words, each found in the title, vendor, description or tags. Case, width and accents are ignored. */
+                /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
                 tag?: string[];
