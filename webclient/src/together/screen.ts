@@ -7,6 +7,8 @@ import { Controls } from "../input/controls.ts";
 import type { PadReader } from "../input/gamepad.ts";
 import { Remapper } from "../input/remap.ts";
 import { PHONE, schemeOf } from "../input/schemes.ts";
+import { listenToSoftKeys } from "../input/softkeys.ts";
+import { openTurbo } from "../input/turbosheet.ts";
 import type { Catalog } from "../library/catalog.ts";
 import { GameAudio } from "../play/audio.ts";
 import { keepAwake } from "../play/awake.ts";
@@ -16,6 +18,7 @@ import { Layout } from "../play/layout.ts";
 import { Menu, type MenuContent } from "../play/menu.ts";
 import { Prompts } from "../play/prompt.ts";
 import type { PlayListener } from "../play/screen.ts";
+import { saveScreenshot } from "../play/screenshot.ts";
 import { Session } from "../play/session.ts";
 import { type Detail, isOver, type State } from "../play/states.ts";
 import { Status } from "../play/status.ts";
@@ -91,6 +94,7 @@ export class JoinScreen {
       active: () => this.session.live && Boolean(this.pad) && !this.topDialog,
       toggleMenu: () => this.menu.toggle(),
     });
+    listenToSoftKeys(scope, this.bindings, (key) => !this.menu.dialog && this.prompts.press(key));
   }
 
   show(): void {
@@ -209,7 +213,8 @@ export class JoinScreen {
     const { scope } = this.menu;
     const showPeople = () => openSheet(scope, "together", text.people, this.people);
     const remap = () => new Remapper(scope, this.bindings).open();
-    const screenshot = () => this.display.saveScreenshot(this.layout.title);
+    const screenshot = () => saveScreenshot(scope, this.display.canvas, this.layout.title);
+    const turbo = () => openTurbo(scope, this.bindings);
     const { live } = this.session;
     return {
       phone: this.pad ? this.bindings.scheme === PHONE : undefined,
@@ -222,6 +227,7 @@ export class JoinScreen {
           icon: "keyboard",
           run: remap,
         },
+        Boolean(this.pad) && { name: "turbo", label: words().menu.turbo, icon: "bolt", run: turbo },
         live && {
           name: "screenshot",
           label: words().menu.screenshot,
