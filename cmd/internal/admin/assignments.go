@@ -59,7 +59,7 @@ func (c setAssignmentCommand) Run(a *Client) error {
 	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")
 	}
-	choice := api.NodeChoice{All: c.All, Nodes: append([]string{}, c.Nodes...), Labels: c.Labels}
+	choice := api.NodeChoice{All: c.All, Nodes: append([]string{}, splitList(c.Nodes...)...), Labels: splitList(c.Labels...)}
 	if c.isOne() {
 		return show(a, assignmentFields, http.MethodPut, adminPath("games", c.IDs[0])+"/assignment", choice)
 	}

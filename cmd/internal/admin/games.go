@@ -150,18 +150,18 @@ type editGameCommand struct {
 	harmFlag
 }
 
-// tagSeparators are the commas, semicolons and bars of Western and Chinese keyboards. The console has the same.
-const tagSeparators = ",，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n"
+// listSeparators are the commas, semicolons and bars of Western and Chinese keyboards. The console has the same.
+const listSeparators = ",，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n"
 
 type tagList []string
 
 func (t *tagList) UnmarshalText(text []byte) error {
-	*t = append(tagList{}, splitTags(string(text))...)
+	*t = append(tagList{}, splitList(string(text))...)
 	return nil
 }
 
-func splitTags(lists ...string) []string {
-	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(tagSeparators, r) })
+func splitList(lists ...string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(listSeparators, r) })
 }
 
 type settingsJSON json.RawMessage

@@ -16,7 +16,7 @@ import (
 
 type gameFilter struct {
 	Search    *string  `placeholder:"TEXT" help:"Only games that hold this text, in any case."`
-	Tag       []string `placeholder:"TAG" help:"Only games with this tag."`
+	Tag       []string `placeholder:"A,B" sep:"none" help:"Only games with these tags."`
 	Verdict   *string  `placeholder:"WORD" help:"Only games with this verdict, such as plays, fault or untried."`
 	Kind      *string  `placeholder:"KIND" help:"Only games of this kind, such as mrp or nes."`
 	Hidden    bool     `xor:"state" help:"Only hidden games."`
@@ -31,7 +31,7 @@ func (f gameFilter) query() url.Values {
 		}
 	}
 	if f.Tag != nil {
-		query["tag"] = f.Tag
+		query["tag"] = splitList(f.Tag...)
 	}
 	if f.Hidden || f.Published {
 		query.Set("published", fmt.Sprint(f.Published))
@@ -108,7 +108,7 @@ type tagGamesCommand struct {
 }
 
 func (c tagGamesCommand) Run(a *Client) error {
-	add, remove := splitTags(c.Add...), splitTags(c.Remove...)
+	add, remove := splitList(c.Add...), splitList(c.Remove...)
 	if len(add)+len(remove) == 0 {
 		return errors.New("nothing to change; give --add or --remove")
 	}

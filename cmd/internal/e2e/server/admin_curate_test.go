@@ -34,14 +34,15 @@ func TestAdminReviewsHiddenGamesAndChangesManyAtOnce(t *testing.T) {
 
 	s.Wants([]string{"games", "tag", "--hidden", "--add", "射击、飞行；new"}, "2 changed, 0 already so")
 	s.Wants([]string{"games", "tag", id, "--remove", "NEW"}, "1 changed")
-	s.Wants([]string{"games", "--kind", "mrp", "--tag", "飞行", "--sort", "added", "--reverse"}, "射击, 飞行, new "+id)
+	s.Wants([]string{"games", "--kind", "mrp", "--tag", "飞行、射击", "--sort", "added", "--reverse"}, "射击, 飞行, new "+id)
 	s.Wants([]string{"games", "publish", id, "demo"}, "1 changed, 1 already so")
 	s.Wants([]string{"games", "hide", "--kind", "nes"}, "no game matches")
 	s.Fails("give the games' ids", "games", "hide")
 	s.Fails("give the games' ids", "games", "hide", id, "--kind", "mrp")
 	s.Fails("a filter is empty", "games", "hide", "--published", "--verdict", "")
 	s.Fails("a filter is empty", "games", "hide", "--published", "--tag", "")
-	s.Wants([]string{"assignments", "set", "--tag", "射击", "--nodes", "absent"}, "2 changed")
+	s.Wants([]string{"assignments", "set", "--tag", "射击", "--nodes", "甲、乙"}, "2 changed")
+	s.Wants([]string{"assignments", "show", id}, "乙, 甲")
 	s.Wants([]string{"games", "show", id}, "verdict on no node")
 	s.Wants([]string{"assignments", "set", "--every", "--all"}, "2 changed, 2 already so")
 
