@@ -29,7 +29,7 @@ func (s *Server) InviteRoutes(anybody, hosts httpapi.Router) {
 		Route: "POST /api/v1/joins", ID: "joinSession", Summary: "Get the ways into a game by an invite", Status: http.StatusCreated,
 		Description: "It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. " +
 			"While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. " +
-			"Errors: removed (403), unknown_invite (404), session_full (409), rate_limited (429), host_away and unavailable (503).",
+			"Errors: removed (403), unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).",
 	}, s.join)
 	httpapi.Handle(hosts, httpapi.Op{
 		Route: "POST /api/v1/me/session/invites", ID: "createInvite", Summary: "Invite others into your live game", Status: http.StatusCreated,
@@ -140,6 +140,10 @@ func (s *Server) admit(ctx context.Context, caller alloc.Caller, request api.Joi
 	}
 	invite, err := s.invites.admitting(ctx, request.Code, caller.Player)
 	if err != nil {
+		return way, err
+	}
+	// An invite opens no game that is hidden from the caller.
+	if _, err := s.config.Package(ctx, invite.Game); err != nil {
 		return way, err
 	}
 	joiner := &ctlpb.Joiner{Player: caller.Player, Name: caller.Name, Login: caller.Login, Invite: invite.ID, Plays: invite.Role == api.InvitePlayer}

@@ -21,6 +21,7 @@ import (
 	"github.com/tilecast/tilecast/catalog/brand"
 	"github.com/tilecast/tilecast/catalog/saves"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/account"
 	"github.com/tilecast/tilecast/internal/billing"
 	"github.com/tilecast/tilecast/internal/clock"
@@ -160,7 +161,8 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
 		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, WaysIn: c.WaysIn,
 		CheckGame: func(ctx context.Context, game string) error {
-			_, err := games.Package(ctx, game)
+			// The link is for a player, whoever asks for it.
+			_, err := games.Package(access.With(ctx, access.Caller{}), game)
 			return err
 		},
 		Adopt: func(ctx context.Context, tx *sql.Tx, guest, account string) error {

@@ -1166,7 +1166,7 @@ export interface paths {
         put?: never;
         /**
          * Get the ways into a game by an invite
-         * @description It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. Errors: removed (403), unknown_invite (404), session_full (409), rate_limited (429), host_away and unavailable (503).
+         * @description It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. Errors: removed (403), unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).
          */
         post: operations["joinSession"];
         delete?: never;

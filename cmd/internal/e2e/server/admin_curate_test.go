@@ -21,13 +21,22 @@ func TestAdminReviewsHiddenGamesAndChangesManyAtOnce(t *testing.T) {
 	player, operator := e2e.NewCaller(t, s.Server.URL, ""), e2e.NewCaller(t, s.Server.URL, "")
 	player.Enter("signup", "player")
 	s.Wants([]string{"users", "edit", operator.Enter("signup", "boss"), "--role", "operator"}, "operator")
+	operator.Must(http.MethodGet, "/api/v1/games/"+id, nil)
+	trying := operator.PlayProbe(id)
+	trying.Save()
+	invite := e2e.CallJSON[api.NewInvite](operator, http.MethodPost, "/api/v1/me/session/invites", api.InviteRequest{Role: api.InvitePlayer})
 	for _, stranger := range []e2e.Caller{player, e2e.NewCaller(t, s.Server.URL, "")} {
 		if reply := stranger.Send(http.MethodPost, "/api/v1/sessions", api.SessionRequest{Game: id}); reply.ErrorCode() != "unknown_game" {
 			t.Errorf("a player who asks for a hidden game gets %v", reply)
 		}
+		if reply := stranger.Send(http.MethodPost, "/api/v1/joins", api.JoinRequest{Code: invite.Code}); reply.ErrorCode() != "unknown_game" {
+			t.Errorf("a player who is invited to a hidden game gets %v", reply)
+		}
 	}
-	operator.Must(http.MethodGet, "/api/v1/games/"+id, nil)
-	operator.PlayProbe(id).Quit()
+	if reply := operator.Send(http.MethodPost, "/api/v1/admin/logins", map[string]string{"external_id": "7", "game": id}); reply.ErrorCode() != "unknown_game" {
+		t.Errorf("a login link to a hidden game gets %v", reply)
+	}
+	trying.Quit()
 	if !e2e.CallJSON[api.Saves](operator, http.MethodGet, "/api/v1/me/saves/"+id, nil).HasAutosave {
 		t.Error("the operator has no autosave of the hidden game")
 	}
@@ -46,6 +55,8 @@ func TestAdminReviewsHiddenGamesAndChangesManyAtOnce(t *testing.T) {
 	s.Wants([]string{"games", "show", id}, "verdict on no node")
 	s.Wants([]string{"assignments", "set", "--every", "--all"}, "2 changed, 2 already so")
 
+	const undefinedCode = "MRPGCMAP\xf0\x00\xf0\xe7"
+	s.Fails("crashes in its trial", "games", "update", id, e2e.FileWith(t, "crash.mrp", e2e.OneMemberPackage("cfunction.ext", []byte(undefinedCode))))
 	bare := filepath.Join(e2e.FolderOf(t, map[string][]byte{"a.mrp": probe.Package(), "a.json": []byte(`{"heap_kb": 4096}`)}), "a.mrp")
 	s.Fails("drops 1 of the game's 1 resource files; to go on all the same, add --yes", "games", "import", bare)
 	s.Wants([]string{"games", "update", id, bare, "--keep-files"}, "version 2", "resources 1", "players 1 on other versions")

@@ -48,6 +48,7 @@ class Editor {
     this.versions = new Versions(scope, {
       game: () => this.game,
       change: (...request) => this.change(...request),
+      fail: (error) => this.fail(error),
     });
     this.details = detailsForm(game, () => this.save([this.details]));
     this.settings = this.newSettings();
@@ -79,7 +80,7 @@ class Editor {
 
   /** Looks at the game first, so that an edit is made to the game as it is, and not as it was when the page opened. */
   private async save(forms: GameForm[]): Promise<void> {
-    this.show(await call<AdminGame>("GET", adminPath("games", this.game.id)));
+    await this.reload();
     if (forms.some((form) => form !== this.details && form !== this.settings)) {
       return announce(words().editor.otherKindNow, true);
     }
@@ -100,10 +101,22 @@ class Editor {
   }
 
   private async change(method: string, route: string, body?: object, taken?: () => void): Promise<void> {
-    const game = await call<AdminGame>(method, adminPath("games", this.game.id) + route, body, TRIAL_MS);
+    const path = adminPath("games", this.game.id) + route;
+    const game = await call<AdminGame>(method, path, body, TRIAL_MS).catch((error) => this.fail(error));
     taken?.();
     this.show(game);
     this.announceSaved();
+  }
+
+  private async reload(): Promise<void> {
+    this.show(await call<AdminGame>("GET", adminPath("games", this.game.id)));
+  }
+
+  /** After a conflict the page catches up, so that the next try is made on what is there. */
+  private async fail(error: unknown): Promise<never> {
+    if (!(error instanceof ApiError && error.code === "conflict")) throw error;
+    await this.reload();
+    throw new ApiError("", words().editor.overtaken);
   }
 
   /** The headings of the forms that hold something unsaved. */

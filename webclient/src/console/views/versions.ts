@@ -26,6 +26,8 @@ export interface VersionsHost {
   game(): AdminGame;
   /** Sends a request below the game's path, whose answer is the game. */
   change(method: string, route: string, body?: object): Promise<unknown>;
+  /** Throws what to say of a request that failed. */
+  fail(error: unknown): Promise<never>;
 }
 
 export class Versions {
@@ -129,7 +131,10 @@ export class Versions {
       title: text.title(count(to)),
       content: consequence(subject, text.consequence),
       confirm: text.move,
-      send: () => call<MovedPlayers>("POST", `${this.path}/players/move`, { ...who, to }, TRIAL_MS),
+      send: () =>
+        call<MovedPlayers>("POST", `${this.path}/players/move`, { ...who, to }, TRIAL_MS).catch(
+          this.host.fail,
+        ),
       done: ({ moved }) => {
         announce(text.moved(count(moved)));
         this.refresh();

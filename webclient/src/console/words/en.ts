@@ -355,6 +355,7 @@ export const en = {
     nothingToSave: "Nothing has been changed.",
     clash: (theirs: string) =>
       `Not saved: somebody else has changed this meanwhile (${theirs}). Save again to replace that with yours.`,
+    overtaken: "Nothing was done: somebody else has just changed this game. Look at it, and start again.",
     otherKindNow: "Not saved: somebody else has made this another kind of game, with other settings.",
     empty: "none",
     play: "Play",

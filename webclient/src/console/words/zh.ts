@@ -346,6 +346,7 @@ export const zh: Words = {
     unsaved: "尚未保存",
     nothingToSave: "没有任何修改。",
     clash: (theirs) => `未保存：其他人刚刚修改了这里（${theirs}）。再次保存将用你的内容覆盖。`,
+    overtaken: "未执行：其他人刚刚修改了这个游戏。请查看后重新操作。",
     otherKindNow: "未保存：其他人已把它换成另一类游戏，设置项也随之改变。",
     empty: "无",
     play: "试玩",
