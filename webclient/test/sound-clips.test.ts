@@ -19,7 +19,7 @@ test("clips are put together from parts that interleave", async () => {
   assert.ok(await clips.open(digest(1)));
   assert.equal(await clips.open(digest(2)), undefined);
   clips.add(part(2, 20));
-  assert.deepEqual(await clips.open(digest(2)), await clips.open(digest(1)));
+  assert.equal((await clips.open(digest(2)))?.bytes, (await clips.open(digest(1)))?.bytes);
 });
 
 test("after a lost connection a clip can come again from its start", async () => {

@@ -1,6 +1,6 @@
 // What the Go tests call in the browser.
 
-import { decode } from "../src/sound/clips.ts";
+import { decode } from "../src/sound/lazy.ts";
 import { Mixer } from "../src/sound/mixer.ts";
 import { Speaker } from "../src/sound/speaker.ts";
 

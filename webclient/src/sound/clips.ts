@@ -1,9 +1,5 @@
 import type { Clip } from "../gen/play.ts";
-import { decodeMp3 } from "./mp3.ts";
-import { readScore, type Score } from "./score.ts";
-import { type Recording, readWav } from "./wav.ts";
-
-export type Playable = Score | Recording;
+import type { Playable } from "./playback.ts";
 
 const megabyte = 1 << 20;
 const maxClipBytes = 2 * megabyte;
@@ -65,24 +61,16 @@ export class Clips {
     const key = digest.join();
     const file = this.files.get(key);
     if (!file) return undefined;
+    // Without its script a clip is silent, and the game goes on.
+    const decoder = await import("./lazy.ts").catch(() => undefined);
+    if (!decoder) return undefined;
     let decoding = this.decoded.get(key);
     if (!decoding) {
-      decoding = decode(file);
+      decoding = decoder.decode(file);
       this.decoded.set(key, decoding, file.length);
     }
     const playable = await decoding;
-    this.decoded.set(key, decoding, playable ? sizeOf(playable) : file.length);
+    this.decoded.set(key, decoding, playable?.bytes ?? file.length);
     return playable;
   }
-}
-
-export async function decode(file: Uint8Array): Promise<Playable | undefined> {
-  return readScore(file) ?? readWav(file) ?? decodeMp3(file);
-}
-
-function sizeOf(playable: Playable): number {
-  const bytesPerEvent = 100;
-  return "events" in playable
-    ? playable.events.length * bytesPerEvent
-    : playable.channels.length * playable.channels[0].byteLength;
 }

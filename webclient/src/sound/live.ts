@@ -3,9 +3,8 @@
 import type { Samples } from "../gen/play.ts";
 import { imaAdpcm } from "./adpcm.ts";
 import { clamp, Reader } from "./bytes.ts";
-import { createGain } from "./playback.ts";
+import { createGain, quickFade } from "./playback.ts";
 import { Resampler } from "./resample.ts";
-import { quickFade } from "./voices.ts";
 
 /** How long before its time the latest packet of each review should come. Times are in seconds. */
 const margin = 0.04;

@@ -1,8 +1,4 @@
-import type { Playable } from "./clips.ts";
-import { createGain, noiseSource, type Playback } from "./playback.ts";
-import { Sampler } from "./sampler.ts";
-import { Sequencer } from "./sequencer.ts";
-import { Bank, quickFade } from "./voices.ts";
+import { createGain, noiseSource, type Playable, type Playback, quickFade } from "./playback.ts";
 
 /** Outlasts a stalled page, and the one timer a second of a background tab. */
 const lookahead = 1.2;
@@ -22,7 +18,6 @@ interface Track {
 
 /** All that sounds in one context: clips, a room for the music, a limiter and the volume. */
 export class Mixer {
-  private readonly bank: Bank;
   /** Where continuous sound goes in. */
   readonly input: AudioNode;
   private readonly volume: GainNode;
@@ -33,7 +28,6 @@ export class Mixer {
     private readonly context: BaseAudioContext,
     volume: number,
   ) {
-    this.bank = new Bank(context);
     this.volume = createGain(context, volume);
     this.volume.connect(context.destination);
     this.input = createLimiter(this.volume);
@@ -46,12 +40,12 @@ export class Mixer {
   /** Starts a clip so many seconds in, and returns the function that stops it. */
   play(clip: Playable, loop: boolean, offset: number): () => void {
     const { context } = this;
-    const isMusic = "events" in clip;
+    const { isMusic } = clip;
     const fader = createGain(context, isMusic ? musicLevel : recordingLevel);
     fader.connect(isMusic ? this.musicInput() : this.input);
     const start = context.currentTime + lead;
     const cue = { output: fader, origin: start - offset, loop };
-    const playback = isMusic ? new Sequencer(clip, cue, this.bank) : new Sampler(clip, cue);
+    const playback = clip.start(cue);
     const track = { playback, fader, end: playback.end };
     this.tracks.add(track);
     // Games replace a sound many times a second, so little is made before the next tick.

@@ -1,3 +1,14 @@
+/** The time constant of the quickest change of level that does not click. */
+export const quickFade = 0.004;
+
+/** A decoded clip. */
+export interface Playable {
+  isMusic: boolean;
+  /** About how much memory it takes. */
+  bytes: number;
+  start(cue: Cue): Playback;
+}
+
 /** Where and when a clip plays. Times are seconds on the context's clock. */
 export interface Cue {
   output: AudioNode;

@@ -1,7 +1,7 @@
 import { chokes } from "./drums.ts";
-import { type Cue, createGain, type Playback } from "./playback.ts";
+import { type Cue, createGain, type Playback, quickFade } from "./playback.ts";
 import { type Control, type Knob, type Note, restingKnobs, type Score } from "./score.ts";
-import { type Bank, type Outlet, quickFade, Voice } from "./voices.ts";
+import { type Bank, type Outlet, Voice } from "./voices.ts";
 
 const maxVoices = 40;
 /** A voice is not taken from a note younger than this, which also bounds the notes in a second. */

@@ -1,7 +1,8 @@
 import type { Clip, Samples, Sound } from "../gen/play.ts";
-import { Clips, type Playable } from "./clips.ts";
+import { Clips } from "./clips.ts";
 import { playTrack, SamplePlayer } from "./live.ts";
 import { Mixer } from "./mixer.ts";
+import type { Playable } from "./playback.ts";
 
 const tickMs = 200;
 /** After so many ticks with a clock that stands still, a context is given up for dead. */

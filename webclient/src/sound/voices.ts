@@ -3,14 +3,12 @@
 import { clamp } from "./bytes.ts";
 import { bandPass, renderDrum } from "./drums.ts";
 import { instrumentFor, type Layer, waves } from "./instruments.ts";
-import { createGain, noiseSource } from "./playback.ts";
+import { createGain, noiseSource, quickFade } from "./playback.ts";
 import type { Note } from "./score.ts";
 
 /** A fall has reached -52 dB after this many time constants. */
 const inaudibleAfter = 6;
 const shortestNote = 0.03;
-/** The time constant of the quickest change of level that does not click. */
-export const quickFade = 0.004;
 const drumLevel = 2.2;
 const noiseHertz = 1000;
 
