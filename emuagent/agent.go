@@ -8,6 +8,7 @@
 //   - A key press: input.go hands it to the game. seat.serveHost steps the game by clock.go, and internal/stream sends the frame.
 //   - A save: save.go captures the game, and internal/progress gets it to the store. restore.go brings it back,
 //     and slots.go has the player's own saves, loads and restarts.
+//   - A crash costs little by journal.go, and rewind.go goes back by the same journal.
 //   - A drain: drain.go stores each game, and tells its player to ask for another seat.
 //   - Too much load: cpushare.go slows the greediest games, and load.go tells the server.
 package emuagent

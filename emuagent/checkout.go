@@ -7,6 +7,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
+	"github.com/tilecast/tilecast/emuagent/internal/rewind"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 )
@@ -133,7 +134,7 @@ func (s *session) applyVerdict() {
 	s.saveWithin(saveDelay)
 	if paid && verdict.GetPurchase() != "" {
 		s.delivered = append(s.delivered, verdict.GetPurchase())
-		s.deliveredBy = s.clock.now + deliveryTime
+		s.deliveredBy, s.history = s.clock.now+deliveryTime, rewind.History{}
 		s.saveWithin(0)
 		s.stage.Show(emu.Notice{Kind: playpb.NoticeKind_NOTICE_KIND_PURCHASED})
 	}

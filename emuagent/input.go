@@ -75,6 +75,10 @@ func (s *session) handleHost(message *playpb.Up) {
 		s.handOver(kind.HandOver.GetParticipant())
 	case *playpb.Up_Speed:
 		s.setSpeed(kind.Speed.GetTimes())
+	case *playpb.Up_Seek:
+		s.seek(kind.Seek.GetNumber())
+	case *playpb.Up_Rewind:
+		s.requests.add(func() { s.rewind(kind.Rewind.GetNumber()) })
 	case *playpb.Up_Restart:
 		s.requests.add(s.restart)
 	case *playpb.Up_SaveSlot:
@@ -90,7 +94,7 @@ func (s *session) handleHost(message *playpb.Up) {
 	}
 }
 
-var errTooManyRequests = errors.New("too many resets, restarts, declines or slot requests")
+var errTooManyRequests = errors.New("too many resets, restarts, rewinds, hand-overs, declines or slot requests")
 
 func isCostly(message *playpb.Up) bool {
 	switch message.GetKind().(type) {

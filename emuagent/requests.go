@@ -32,8 +32,8 @@ func (r *requests) runQueued() {
 	}
 }
 
-// callStore is for a request. call must not touch the session, and then may call the store again.
-func (r *requests) callStore(call func(context.Context) error, then func(error)) {
+// inBackground does the slow part of a request. call must not touch the session, and then may use inBackground again.
+func (r *requests) inBackground(call func(context.Context) error, then func(error)) {
 	r.calling = true
 	go func() {
 		// An agent that is stopping still gets its try.

@@ -120,7 +120,10 @@ func (s *session) replaceMachine(r restored) {
 	r.recorder.Attach(r.machine, r.pack.runtime.Capabilities())
 	s.beginJournal(r.recorder)
 	s.clock.reset(r.machine.Now())
-	s.deliveredBy = 0
+	if s.phase == seeking {
+		s.phase = running
+	}
+	s.deliveredBy, s.rewinding = 0, rewinding{countedTo: s.clock.now, drew: true}
 	s.tellAccount()
 	s.stage.Begin(r.pack.game.Settings.PlayArea)
 }

@@ -93,10 +93,11 @@ func (s *session) move(done func(error)) {
 		done(err)
 		return
 	}
+	s.stopSeeking()
 	// If the game stays, its journal begins again.
 	s.phase, s.begun, s.written = moving, nil, nil
 	s.put(save)
-	s.requests.callStore(s.lease.Flush, func(err error) {
+	s.requests.inBackground(s.lease.Flush, func(err error) {
 		switch {
 		case s.phase == ended:
 		case err == nil:
@@ -115,7 +116,7 @@ func (s *session) isSuperseded(ctx context.Context) bool {
 	if s.phase == running {
 		// The game must not wait. If the answer is bad, the session ends then.
 		s.requests.add(func() {
-			s.requests.callStore(func(ctx context.Context) error { s.lease.Check(ctx); return nil }, func(error) {})
+			s.requests.inBackground(func(ctx context.Context) error { s.lease.Check(ctx); return nil }, func(error) {})
 		})
 	} else {
 		ctx, cancel := context.WithTimeout(ctx, storeTimeout)

@@ -192,6 +192,10 @@ func (s *seat) serveHost() time.Time {
 		s.drop(host, nil, err)
 		return time.Now()
 	}
+	// After the flush, since no frame should wait for it.
+	if session.phase == running {
+		session.noteMoment()
+	}
 	next = earliest(next, nextFlush, session.watchPicture())
 	if time.Since(s.reportedAt) >= reportEvery {
 		s.agent.reporter.note(s.freshStatus(), session.digests())

@@ -84,6 +84,7 @@ type session struct {
 	// bytesSent is that of closed connections, until the seat takes it.
 	bytesSent uint64
 	inputs
+	rewinding
 	purchases
 }
 
@@ -147,6 +148,7 @@ func (s *session) ready() <-chan struct{} {
 func (s *session) enter() (resumed bool, err error) {
 	s.refusing, s.speed = false, 1
 	s.noteActive()
+	s.stopSeeking()
 	if s.phase != loading {
 		s.phase = running
 		s.unpause()
@@ -162,7 +164,7 @@ func (s *session) enter() (resumed bool, err error) {
 func (s *session) welcome(role playpb.Role) *playpb.Welcome {
 	welcome := &playpb.Welcome{Version: playpb.Version, Role: role, GameTimeMs: stream.Milliseconds(s.clock.now)}
 	if role == playpb.Role_ROLE_HOST {
-		welcome.Slots, welcome.CanFastForward = s.slots(), s.canFastForward()
+		welcome.Slots, welcome.CanRewind, welcome.CanFastForward = s.slots(), s.canRewind(), s.canFastForward()
 	}
 	return welcome
 }
@@ -171,7 +173,8 @@ func (s *session) welcome(role playpb.Role) *playpb.Welcome {
 func (s *session) leave() {
 	s.clock.setSpeed(0)
 	s.stopInquiry()
-	if s.phase != running && s.phase != seeking {
+	s.stopSeeking()
+	if s.phase != running {
 		return
 	}
 	s.phase = away
@@ -276,7 +279,9 @@ func (s *session) observe(event emu.Event) {
 		s.notePlay()
 		// A restored machine remembers the input numbers of an earlier session.
 		event.Input = min(event.Input, s.lastInput)
-		if s.stage.ShowFrame(event) && event.Input == s.lastInput {
+		changed := s.stage.ShowFrame(event)
+		s.drew = s.drew || changed
+		if changed && event.Input == s.lastInput {
 			s.clock.calm()
 		}
 	case emu.Samples:

@@ -51,7 +51,7 @@ func (s *session) keep(before string, then func(error)) {
 		return
 	}
 	checkouts := s.checkouts
-	s.requests.callStore(func(ctx context.Context) error { return s.lease.Keep(ctx, before, save) }, func(err error) {
+	s.requests.inBackground(func(ctx context.Context) error { return s.lease.Keep(ctx, before, save) }, func(err error) {
 		if s.checkouts != checkouts {
 			// What was kept lacks any goods.
 			err = errAtCheckout
@@ -107,7 +107,7 @@ func (s *session) saveSlot(slot uint32) {
 	if s.isDelivering() {
 		save.Delivered = nil
 	}
-	s.requests.callStore(func(ctx context.Context) error { return s.lease.SaveSlot(ctx, slot, save) }, done)
+	s.requests.inBackground(func(ctx context.Context) error { return s.lease.SaveSlot(ctx, slot, save) }, done)
 }
 
 func (s *session) loadSlot(slot uint32) {
@@ -119,7 +119,7 @@ func (s *session) loadSlot(slot uint32) {
 		return
 	}
 	var stored *ctlpb.Progress
-	s.requests.callStore(func(ctx context.Context) (err error) {
+	s.requests.inBackground(func(ctx context.Context) (err error) {
 		if stored, err = s.lease.LoadSlot(ctx, slot); err != nil {
 			return err
 		}

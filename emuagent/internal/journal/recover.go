@@ -33,8 +33,7 @@ func Recover(ctx context.Context, runtime emu.Runtime, game emu.Game, base State
 		return Recovered{State: patched}, err
 	}
 
-	replayer := NewReplayer(nil)
-	replayed, failure := change(runtime, game, patched, replayer.Observe, func(machine emu.Machine) error { return replayer.Play(ctx, machine, rest) })
+	replayed, failure := Recording{patched, rest}.Play(ctx, runtime, game)
 	if failure == nil {
 		return Recovered{State: replayed}, nil
 	}

@@ -38,6 +38,7 @@ func TestBrowserOnAPhone(t *testing.T) {
 	p.watch("second session", testenv.LANAddress, playAgain)
 	p.run("silent switch before iOS 16.4", passSilentSwitch)
 	p.run("keypad", useKeypad)
+	p.run("rewind and fast-forward", rewindAndUndo)
 }
 
 // The first run: serve with no flags, and a browser with no flag for WebRTC, which then cannot use loopback.

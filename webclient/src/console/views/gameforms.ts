@@ -76,11 +76,20 @@ function detailsOf({ title, vendor, description, tags, order, published }: Admin
 export function settingsForm(game: AdminGame, save: () => Promise<void>): GameForm {
   const text = words().editor;
   const isMRP = game.kind === "mrp";
-  const fields = [el("h2", {}, text.settings), ...(isMRP ? mrpFields() : emulatorFields(game))];
+  const fields = [
+    el("h2", {}, text.settings),
+    ...(isMRP ? mrpFields() : emulatorFields(game)),
+    ...allowedFields(game),
+  ];
   const draft = new Draft(form(save, fields, submit(text.saveVersion)), settingsShown(game));
   const editOf = ({ settings }: AdminGame) => {
     if (draft.touched.length === 0) return {};
-    return { settings: { ...settings, ...(isMRP ? mrpSettings : emulatorSettings)(draft.values) } };
+    const { no_rewind, no_fast_forward, ...values } = draft.values;
+    const allowed = {
+      no_rewind: no_rewind === "true" || undefined,
+      no_fast_forward: no_fast_forward === "true" || undefined,
+    };
+    return { settings: { ...settings, ...allowed, ...(isMRP ? mrpSettings : emulatorSettings)(values) } };
   };
   return { draft, valuesOf: settingsShown, editOf };
 }
@@ -102,9 +111,25 @@ function settingsShown({ settings }: AdminGame): Values {
   return asTexts({
     ...{ timer_floor_ms, heap_kb, screen, small_font, date, program, activity },
     ...Object.fromEntries(AREA_PARTS.map((part) => [part, play_area?.[part]])),
+    no_rewind: String(settings.no_rewind ?? false),
+    no_fast_forward: String(settings.no_fast_forward ?? false),
     options: lines.join("\n"),
     remove_apps: remove_apps?.join(", "),
   });
+}
+
+/** An app has neither snapshots nor a clock of ours. */
+function allowedFields({ kind }: AdminGame): Child[] {
+  const text = words().editor;
+  const choices: [string, string][] = [
+    ["false", text.allowed],
+    ["true", text.notAllowed],
+  ];
+  if (kind === "android") return [];
+  return [
+    options("no_rewind", text.rewind, choices, "false"),
+    options("no_fast_forward", text.fastForward, choices, "false"),
+  ];
 }
 
 function emulatorFields({ kind }: AdminGame): Child[] {

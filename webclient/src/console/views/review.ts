@@ -68,6 +68,7 @@ function differences(change: VersionChange): Child[] {
   const settings = new Set([change.from, change.to].flatMap((side) => Object.keys(side.settings)));
   const setting = (name: string) => (side: VersionOutline) => {
     const value: unknown = (side.settings as Record<string, unknown>)[name];
+    if (name.startsWith("no_")) return value ? editor.notAllowed : editor.allowed;
     return typeof value === "string" ? value : JSON.stringify(value);
   };
   const labels = {
@@ -77,6 +78,8 @@ function differences(change: VersionChange): Child[] {
     small_font: editor.smallFont,
     date: editor.date,
     play_area: editor.playArea,
+    no_rewind: editor.rewind,
+    no_fast_forward: editor.fastForward,
     program: editor.program,
     options: editor.options,
     activity: editor.activity,
