@@ -84,9 +84,9 @@ function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
     { class: "drop" },
     el("div", { class: "sign" }, icon("upload")),
     named(text.title, text.advice),
-    el("label", { class: "check" }, hidden, text.asHidden),
     fileButton(text.files, { multiple: "" }, takeChosen),
     fileButton(text.folder, { webkitdirectory: "" }, takeChosen),
+    el("label", { class: "check" }, hidden, text.asHidden),
   );
   const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
   scope.on<DragEvent>(window, "dragover", (event) => zone.classList.toggle("over", hasFiles(event)));
