@@ -133,6 +133,8 @@ export class Hosting {
     const made = await createInvite(role);
     this.links.set(made.id, made);
     this.invites?.push(made);
+    this.drawInvite();
+    this.invite.querySelector(".link")?.scrollIntoView({ block: "nearest" });
   }
 
   private tab(role: Invite["role"]): HTMLElement {

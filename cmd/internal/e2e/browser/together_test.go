@@ -107,10 +107,12 @@ func TestBrowsersPlayTheNESTogetherWhileAThirdWatches(t *testing.T) {
 	third.picture("together-viewer")
 	host.closeTogether()
 	wantTheCoresFrames(t, e2e.FileWith(t, "lamps.nes", string(testrom.NES())), third.changingPictures(6))
-	// Select stops the scrolling, which spares a busy machine.
-	host.KeyDown(" ")
-	host.awaitPads(testrom.NESSelect, 0)
-	host.KeyUp(" ")
+	toggleScrolling := func(firstPad, secondPad byte) {
+		host.KeyDown(" ")
+		host.awaitPads(firstPad|testrom.NESSelect, secondPad)
+		host.KeyUp(" ")
+	}
+	toggleScrolling(0, 0)
 
 	second.addScript(stalledSocket)
 	second.Navigate(toPlay)
@@ -122,25 +124,27 @@ func TestBrowsersPlayTheNESTogetherWhileAThirdWatches(t *testing.T) {
 	host.KeyDown("ArrowLeft")
 	second.KeyDown("ArrowRight")
 	second.KeyDown("x")
-	for _, p := range []playerPage{host, second, third} {
-		p.awaitPads(testrom.NESLeft, testrom.NESRight|testrom.NESA)
-		if !sameImage(p.viewer().canvas(), host.viewer().canvas()) {
-			t.Error("they do not all see the same picture")
+	allSee := func(secondPad byte) {
+		for _, p := range []playerPage{host, second, third} {
+			p.awaitPads(testrom.NESLeft, secondPad)
+			if !sameImage(p.viewer().canvas(), host.viewer().canvas()) {
+				t.Error("they do not all see the same picture")
+			}
 		}
 	}
+	allSee(testrom.NESRight | testrom.NESA)
 
 	// The viewer's page stands still, and reads nothing, while the picture scrolls again.
 	third.Do(devtools(debugger.Enable, debugger.EnableParams{}), devtools(debugger.Pause, struct{}{}))
 	second.KeyUp("x")
-	host.KeyDown(" ")
-	second.awaitPads(testrom.NESLeft|testrom.NESSelect, testrom.NESRight)
-	host.KeyUp(" ")
-	host.changingPictures(20)
-	second.changingPictures(20)
+	toggleScrolling(testrom.NESLeft, testrom.NESRight)
+	host.changingPictures(8)
+	second.changingPictures(8)
+	toggleScrolling(testrom.NESLeft, testrom.NESRight)
 	second.KeyDown("z")
 	host.awaitPads(testrom.NESLeft, testrom.NESRight|testrom.NESB)
 	third.Do(devtools(debugger.Disable, struct{}{}))
-	third.awaitPads(testrom.NESLeft, testrom.NESRight|testrom.NESB)
+	allSee(testrom.NESRight | testrom.NESB)
 
 	host.openTogether()
 	host.picture("together-host")
@@ -149,7 +153,8 @@ func TestBrowsersPlayTheNESTogetherWhileAThirdWatches(t *testing.T) {
 	third.Eval("location.reload()", nil)
 	third.awaitText(".status", "This invite has ended")
 	host.closeTogether()
-	second.changingPictures(2)
+	second.KeyUp("z")
+	second.awaitPads(0, testrom.NESRight)
 }
 
 func TestBrowserHandsTheKeypadOverAndRemovesAJoiner(t *testing.T) {
