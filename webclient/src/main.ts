@@ -1,7 +1,7 @@
 // Shows the screen that the address names: the library or a game, or else the way to log in.
 
 import { Account } from "./account/account.ts";
-import { takeArrival } from "./account/arrival.ts";
+import { keepInvite, takeArrival } from "./account/arrival.ts";
 import { openAccount, showEntrance } from "./account/sheet.ts";
 import { onLoginEnded, requestSeat } from "./api.ts";
 import type { Game } from "./gen/api.ts";
@@ -42,7 +42,9 @@ function render(): void {
   document.documentElement.lang = words().tag;
   const game = gameAt(location.pathname);
   takeArrival(account);
-  if (account.arriving || account.mustLogIn) showEntrance(scope, account, render);
+  const awaitsLogin = Boolean(account.arriving || account.mustLogIn);
+  keepInvite(awaitsLogin);
+  if (awaitsLogin) showEntrance(scope, account, render);
   else if (game === undefined) library.show(scope);
   else {
     const host = {

@@ -1,6 +1,8 @@
 // A login that comes in the page's address: a login link, or a step of OpenID Connect.
 
 import { ApiError, request } from "../api.ts";
+import { gameAt, inviteAt } from "../route.ts";
+import { keepForTab, keptForTab } from "../settings.ts";
 import type { Account } from "./account.ts";
 
 /** Starts that login, if there is one. The account tells when it is over. */
@@ -9,7 +11,7 @@ export function takeArrival(account: Account): void {
   const code = given.get("login");
   if (code === null && !given.has("oidc")) return;
   // The code is a secret, so it leaves the address and the history at once.
-  history.replaceState(null, "", location.pathname + location.search);
+  history.replaceState(null, "", awaitedInvite() ?? location.pathname + location.search);
   void account.arrive(async () => {
     await untilSeen();
     if (code === null || code === "oidc") return (await import("../lazy.ts")).followProvider(given);
@@ -17,6 +19,20 @@ export function takeArrival(account: Account): void {
       if (!(error instanceof ApiError && error.code === "already_logged_in")) throw error;
     });
   });
+}
+
+/** A login on another site comes back without the address's fragment, so an invite in that waits in the tab. */
+export function keepInvite(awaitsLogin: boolean): void {
+  const { pathname, search, hash } = location;
+  keepForTab("invite", awaitsLogin && inviteAt(hash) ? pathname + search + hash : null);
+}
+
+/** A login link to another game goes first. */
+function awaitedInvite(): string | undefined {
+  const kept = keptForTab("invite");
+  if (typeof kept !== "string") return undefined;
+  const game = gameAt(location.pathname);
+  return !game || game === gameAt(kept.split(/[?#]/)[0]) ? kept : undefined;
 }
 
 /** A page that a browser or a link preview loads out of sight must not use the link up. */

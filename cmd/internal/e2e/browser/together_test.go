@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"net/http"
 	"testing"
 
 	"github.com/chromedp/cdproto/debugger"
@@ -14,8 +15,10 @@ import (
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/internal/transport"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
+	"github.com/tilecast/tilecast/webclient/headless"
 )
 
 // openTogether opens the host's sheet, over the menu.
@@ -224,4 +227,31 @@ func TestBrowserHandsTheKeypadOverAndRemovesAJoiner(t *testing.T) {
 	host.Click(".together [name=close]")
 	host.Click(".menu [name=quit]")
 	friend.awaitState("hostLeft")
+}
+
+func TestBrowserKeepsAnInviteThroughALoginElsewhere(t *testing.T) {
+	t.Parallel()
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	server := e2e.StartServe(t, append([]string{"--no-guests"}, e2e.TokenFlags...)...).URL
+	ann := e2e.NewCaller(t, server, "")
+	ann.Enter("signup", "ann")
+	host := e2e.WatchPlayer(t, headless.Config{Server: server, Game: "demo", User: "ann", Password: e2e.Password}, func(tile.Picture) bool { return true })
+	host.Until("she plays", func([]bool, int) bool { return true })
+	invite := e2e.CallJSON[api.NewInvite](ann, http.MethodPost, "/api/v1/me/session/invites", api.InviteRequest{Role: api.InviteViewer})
+	login := e2e.CallJSON[struct{ URL string }](e2e.NewCaller(t, server, e2e.AdminToken), http.MethodPost, "/api/v1/admin/logins",
+		map[string]string{"external_id": "7", "display_name": "<b>Bob</b>", "game": "demo"})
+
+	p := openPlayer(t)
+	p.addScript(faultScript)
+	p.Navigate(invite.URL)
+	p.WaitFor(`document.querySelector(".wall")`)
+	p.Navigate("about:blank")
+	p.Navigate(login.URL)
+	p.awaitToast("You are watching. ann has the controls.")
+	p.Click(".open-menu")
+	p.awaitSheet()
+	p.Click("[name=people]")
+	p.awaitText(".people", "<b>Bob</b> (you)")
 }
