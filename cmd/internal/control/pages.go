@@ -7,7 +7,7 @@ import (
 	"github.com/tilecast/tilecast/webclient"
 )
 
-// pages tell a stranger of a game, for a link's preview, only where a stranger could get in and see it anyway.
+// pages tell a stranger of a game, for a link's preview, unless the operator has shut out both guests and new accounts.
 func (c Config) pages(brand webclient.Brand, games webclient.Games) (http.Handler, error) {
 	sites, err := webclient.ParseFrameSites(c.FrameSites)
 	if err != nil {

@@ -66,7 +66,8 @@ func TestBrowserBelowAPathWithABrand(t *testing.T) {
 	p.Click("[name=start]")
 	p.WaitFor(`document.querySelector(".verdict") && document.querySelector("[data-hop=websocket][data-state=ok]")`)
 	p.Click("h1 a")
-	p.awaitText(".recent", "Skylark")
+	p.awaitText(".recents", "Skylark")
+	p.awaitText(".grid", "Skylark")
 	p.expect(`[...document.querySelectorAll(".card, .recent")].map((link) => link.pathname).join()`, "/games/play/demo,/games/play/demo")
 
 	p.meetFallbacks(site)

@@ -55,13 +55,18 @@ func TestAFleetBelowAPath(t *testing.T) {
 	admin.Wants([]string{"nodes"}, "by-the-path", "straight")
 	for _, server := range []string{public, "http://" + leader} {
 		e2e.NewCaller(t, server, "").Must(http.MethodGet, "/healthz", nil)
-		report := e2e.RunJSON[e2e.PlayReport](t, "play", "--server", server, "--game", "demo", "--seconds", "1", "--transport", "websocket")
+		var report e2e.PlayReport
+		e2e.WithEverMoreTime(func(seconds string) bool {
+			report = e2e.RunJSON[e2e.PlayReport](t, "play", "--server", server, "--game", "flash", "--seconds", seconds, "--transport", "websocket")
+			return report.Frames > 0
+		})
 		if report.Frames == 0 {
-			t.Errorf("at %s: %+v", server, report)
+			t.Errorf("no frame came from %s: %+v", server, report)
 		}
 	}
+	// TURN learns of the agents a moment after they join.
 	testenv.Eventually(t, func() error {
-		_, err := e2e.Run(t, "doctor", "--server", public)
+		_, err := e2e.Run(t, "doctor", "--server", public, "--patience", "10s")
 		return err
 	})
 

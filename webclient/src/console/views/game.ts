@@ -168,6 +168,7 @@ class Editor {
         { class: "about" },
         this.verdict,
         el("p", { class: "hint" }, game.reason),
+        game.unlisted && el("p", { class: "hint" }, text.unlisted),
         ...describeCharges(game.charges).map((line) => el("p", { class: "hint charges" }, line)),
         fileButton(text.changeCover, { accept: "image/*" }, set),
         game.cover_uploaded && button({ class: "quiet" }, reset, text.ownCover),

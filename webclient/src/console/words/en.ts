@@ -369,6 +369,7 @@ export const en = {
     noOrder: "By title",
     orderHint: "Lower numbers come first.",
     cover: "Cover",
+    unlisted: "This game tests connections. It plays by its link, and is not in the players’ library.",
     changeCover: "Change the cover",
     ownCover: "Use the game's own",
     settings: "Settings",

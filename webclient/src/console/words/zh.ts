@@ -360,6 +360,7 @@ export const zh: Words = {
     noOrder: "按标题",
     orderHint: "数字越小越靠前。",
     cover: "封面",
+    unlisted: "此游戏用于测试连接，可通过链接打开，不会出现在玩家的游戏库中。",
     changeCover: "更换封面",
     ownCover: "改用游戏画面",
     settings: "运行设置",
