@@ -2,6 +2,7 @@
 
 import { Account } from "./account/account.ts";
 import { keepInvite, takeArrival } from "./account/arrival.ts";
+import { isFramed } from "./account/frame.ts";
 import { openAccount, showEntrance } from "./account/sheet.ts";
 import { onLoginEnded, requestSeat } from "./api.ts";
 import type { Game } from "./gen/api.ts";
@@ -81,6 +82,8 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   pages.go(link.getAttribute("href") ?? LIBRARY_PATH);
 });
+// The picture and the keypad cancel their mouse events, and so the click that would give a frame the keyboard.
+if (isFramed) addEventListener("pointerdown", () => document.hasFocus() || focus(), true);
 followTheme();
 noteRegion(location.search);
 addEventListener(PAD_EVENT, followHold, true);

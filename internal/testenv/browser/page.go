@@ -17,12 +17,13 @@ type Page struct {
 	t       testing.TB
 	ctx     context.Context
 	phone   bool
+	inFrame bool
 	fingers map[int]Point
 }
 
 // For returns the same tab, failing t in place of the test that opened it. Subtests share a browser so.
 func (p *Page) For(t testing.TB) *Page {
-	return &Page{t: t, ctx: p.ctx, phone: p.phone, fingers: p.fingers}
+	return &Page{t: t, ctx: p.ctx, phone: p.phone, inFrame: p.inFrame, fingers: p.fingers}
 }
 
 // Do runs chromedp actions, for whatever Page has no method.
@@ -43,10 +44,10 @@ func (p *Page) Eval(script string, result any) {
 	p.t.Helper()
 	what := "evaluate " + abridge(script)
 	if result == nil {
-		run(p, what, chromedp.Evaluate[chromedp.Void](script, chromedp.EvalAwaitPromise))
+		run(p, what, evaluate[chromedp.Void](p, script))
 		return
 	}
-	value := run(p, what, chromedp.Evaluate[[]byte](script, chromedp.EvalAwaitPromise))
+	value := run(p, what, evaluate[[]byte](p, script))
 	if err := json.Unmarshal(value, result); err != nil {
 		p.t.Fatalf("%s: got %q: %v", what, abridge(string(value)), err)
 	}
@@ -58,7 +59,7 @@ func (p *Page) WaitFor(condition string) {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, stepTimeout)
 	defer cancel()
-	check := chromedp.Evaluate[bool]("(async () => Boolean(await ("+condition+")))()", chromedp.EvalAwaitPromise)
+	check := evaluate[bool](p, "(async () => Boolean(await ("+condition+")))()")
 	for {
 		met, err := chromedp.Run(ctx, check)
 		if met {

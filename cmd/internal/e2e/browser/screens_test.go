@@ -53,6 +53,9 @@ func TestBrowserScreensAreAccessible(t *testing.T) {
 	p.runFaulty("progress en", func(p faultyServer) { screenTour{p.playerPage, "en", "light", screenSizes[:2]}.showProgress(p) })
 	p.runFaulty("progress zh", func(p faultyServer) { screenTour{p.playerPage, "zh", "dark", screenSizes[7:]}.showProgress(p) })
 	p.flags = append([]string{"--games", e2e.GameFolder(t, probe.Package())}, e2e.TokenFlags...)
+	company := []string{"--passwords", "operators", "--oidc-issuer", "http://127.0.0.1:1", "--oidc-client-id", "games", "--oidc-operators", "role=boss"}
+	p.run("company en", func(p playerPage) { screenTour{p, "en", "light", screenSizes[4:5]}.showCompany() }, company...)
+	p.run("company zh", func(p playerPage) { screenTour{p, "zh", "dark", screenSizes[:1]}.showCompany() }, company...)
 	p.run("en", func(p playerPage) { screenTour{p, "en", "light", screenSizes}.showAll() })
 	p.run("zh", func(p playerPage) { screenTour{p, "zh", "dark", screenSizes[:1]}.showAll() })
 }
@@ -62,6 +65,19 @@ func (p screenTour) open(server string) {
 	p.Navigate(server)
 	p.Eval(fmt.Sprintf(`localStorage["tilecast.v1.language"] = '%q'; localStorage["tilecast.v1.theme"] = '%q'`, p.language, p.theme), nil)
 	p.Navigate(server)
+}
+
+// showCompany has a provider that is down.
+func (p screenTour) showCompany() {
+	p.open(p.server.URL)
+	p.Navigate(p.server.URL + "/play/demo#login=used")
+	p.Click(".wall [name=company]")
+	p.inspect("company-wall", ".company-login .failed")
+	p.Click("[name=stay]")
+	p.awaitState("playing")
+	p.Navigate(p.server.URL + "/admin")
+	p.WaitFor(`document.querySelector(".gate .provider") && document.querySelector("[type=password]")`)
+	p.picture("company-gate-" + p.language)
 }
 
 func (p screenTour) showAll() {
