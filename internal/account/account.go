@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ratelimit"
 )
 
@@ -50,6 +51,9 @@ type Config struct {
 	// later until it succeeds, which also removes what a game saved as it ended.
 	Erase func(ctx context.Context, id string) error
 
+	// GameTitle names a game for the audit log.
+	GameTitle func(ctx context.Context, id string) (string, error)
+
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 }
@@ -80,6 +84,8 @@ type Service struct {
 	provider  *providerClient
 	fixed     map[fixedToken]access.Caller
 	nodes     admittedNodes
+	// routes names the actions in the audit log.
+	routes httpapi.Router
 
 	failuresByAddress, failuresByName, checks, signups, guests *ratelimit.Limiter
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -22,11 +24,11 @@ const (
 	auditTimeout = 30 * time.Second
 )
 
-const auditColumns = `id, created_at, actor_id, actor, address, method, path, status, detail`
+const auditColumns = `id, created_at, actor_id, actor, address, action, method, path, status, detail`
 
 func scanAuditEntry(rows *sql.Rows, e *api.AuditEntry) error {
 	var detail []byte
-	if err := rows.Scan(&e.ID, millis{&e.Time}, &e.ActorID, &e.Actor, &e.Address, &e.Method, &e.Path, &e.Status, &detail); err != nil {
+	if err := rows.Scan(&e.ID, millis{&e.Time}, &e.ActorID, &e.Actor, &e.Address, &e.Action, &e.Method, &e.Path, &e.Status, &detail); err != nil {
 		return err
 	}
 	return json.Unmarshal(detail, &e.Detail)
@@ -56,22 +58,26 @@ func (s *Service) record(r *http.Request, caller access.Caller, status int, note
 	if caller.Token {
 		actor = "token: " + actor
 	}
-	detail := map[string]string{}
-	words := []string{caller.ID, actor, address, r.Method, path}
-	for key, value := range notes {
-		detail[key] = clip(value)
-		words = append(words, detail[key])
-	}
-	s.log.Info("audit", "actor", actor, "address", address, "method", r.Method, "path", path, "status", status, "detail", detail)
-
 	// The change has been made, so it is recorded even if the caller has hung up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), auditTimeout)
 	defer cancel()
+	action, detail := s.actionOf(r, notes), map[string]string{}
+	maps.Copy(detail, notes)
+	delete(detail, "action")
+	s.nameSubjects(ctx, r, detail)
+	// Each of many titles can be searched for, even if not all are shown.
+	words := []string{caller.ID, actor, address, action, r.Method, path, db.Text(detail["title"])}
+	for key, value := range detail {
+		detail[key] = clip(value)
+		words = append(words, detail[key])
+	}
+	s.log.Info("audit", "actor", actor, "address", address, "action", action, "method", r.Method, "path", path, "status", status, "detail", detail)
+
 	encoded, _ := json.Marshal(detail)
 	// Version 7 ids rise, and so keep the order of entries within a millisecond.
 	id := uuid.Must(uuid.NewV7()).String()
-	err := s.db.Write(ctx, `INSERT INTO audit (`+auditColumns+`, search) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		id, s.now().UnixMilli(), caller.ID, actor, address, r.Method, path, status, string(encoded), fold(strings.Join(words, " ")))
+	err := s.db.Write(ctx, `INSERT INTO audit (`+auditColumns+`, search) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+		id, s.now().UnixMilli(), caller.ID, actor, address, action, r.Method, path, status, string(encoded), fold(strings.Join(words, " ")))
 	if err != nil {
 		s.log.Error("cannot write to the audit log", "error", err)
 	}
@@ -84,8 +90,22 @@ func clip(text string) string {
 	return db.Text(text)
 }
 
-func (s *Service) listAudit(ctx context.Context, in *search) (page api.AuditPage, err error) {
-	page.Entries, page.Paging, err = listPage(ctx, s.db, in.PageQuery, scanAuditEntry, auditColumns,
-		`FROM audit WHERE search LIKE $1 ESCAPE '\'`, searchPattern(in.Text))
+type auditSearch struct {
+	api.PageQuery
+	Text      string   `query:"q" maxLength:"500" doc:"Only entries that hold each of these words, in any case: in their action, titles, names or request."`
+	OrActions []string `query:"or_action" maxItems:"100" doc:"Also the entries with these actions, with commas between. It lets a page search them in its own language."`
+}
+
+func (s *Service) listAudit(ctx context.Context, in *auditSearch) (page api.AuditPage, err error) {
+	condition, args := "TRUE", []any{}
+	for word := range strings.FieldsSeq(in.Text) {
+		args = append(args, searchPattern(word))
+		condition += fmt.Sprintf(` AND search LIKE $%d ESCAPE '\'`, len(args))
+	}
+	for _, action := range in.OrActions {
+		args = append(args, db.Text(action))
+		condition += fmt.Sprintf(` OR action = $%d`, len(args))
+	}
+	page.Entries, page.Paging, err = listPage(ctx, s.db, in.PageQuery, scanAuditEntry, auditColumns, `FROM audit WHERE `+condition, args...)
 	return page, err
 }

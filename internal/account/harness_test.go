@@ -53,7 +53,8 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s := &site{t: t, router: httpapi.NewRouter(slog.Default())}
 	s.Service = New(Config{
 		DB: d, Guests: true, Signup: true, AdminToken: adminToken, NodeTokens: []string{nodeToken},
-		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Log:       slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		GameTitle: func(_ context.Context, id string) (string, error) { return "雷电 " + id, nil },
 		EndGame: func(_ context.Context, ending Ending) {
 			s.mu.Lock()
 			defer s.mu.Unlock()

@@ -72,6 +72,7 @@ func (s *Service) PlayerRoutes(r httpapi.Router) {
 
 // AdminRoutes adds the routes for users, tokens and the audit log. The router must use the guard Operators.
 func (s *Service) AdminRoutes(r httpapi.Router) {
+	s.routes = r
 	const users, user, tokens = "/api/v1/admin/users", "/api/v1/admin/users/{id}", "/api/v1/admin/tokens"
 	httpapi.Handle(r, httpapi.Op{Route: "GET " + users, ID: "listUsers", Summary: "List accounts, newest first"}, s.listUsers)
 	httpapi.Handle(r, httpapi.Op{

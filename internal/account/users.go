@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -13,8 +15,9 @@ import (
 
 type userSearch struct {
 	api.PageQuery
-	Text string      `query:"q" doc:"Part of a name in any case, or a whole id or external id."`
-	Role access.Role `query:"role" enum:"guest,player,operator" doc:"Without it, guests are left out."`
+	Text  string      `query:"q" doc:"Part of a name in any case, a whole id or external id, or a guest as the console shows them, such as Guest 3kq7za."`
+	Exact bool        `query:"exact" doc:"Takes q for a whole name."`
+	Role  access.Role `query:"role" enum:"guest,player,operator" doc:"Without it, guests are left out."`
 }
 
 func (s *Service) listUsers(ctx context.Context, in *userSearch) (page api.UserPage, err error) {
@@ -49,7 +52,29 @@ func (s *Service) userFilter(ctx context.Context, in *userSearch) (condition str
 	if err != nil || isID {
 		return `id = $1`, []any{text}, err
 	}
-	return condition + ` AND (coalesce(name_key, display_key) LIKE $1 ESCAPE '\' OR subject IN ($2, $3))`, []any{searchPattern(in.Text), text, db.Text(in.Text)}, nil
+	args = []any{searchPattern(in.Text), text, db.Text(in.Text)}
+	if in.Exact {
+		condition, args[0] = condition+` AND (coalesce(name_key, display_key) = $1 OR subject IN ($2, $3))`, fold(text)
+	} else {
+		condition += ` AND (coalesce(name_key, display_key) LIKE $1 ESCAPE '\' OR subject IN ($2, $3))`
+	}
+	guests, err := s.guestsShownAs(ctx, in)
+	for _, id := range guests {
+		args = append(args, id)
+		condition += fmt.Sprintf(` OR id = $%d`, len(args))
+	}
+	return condition, args, err
+}
+
+// guestLabel is how the console shows a guest, in either language: by the end of their id.
+var guestLabel = regexp.MustCompile(`^(guest|游客)? ?([a-z2-7]{6})$`)
+
+func (s *Service) guestsShownAs(ctx context.Context, in *userSearch) ([]string, error) {
+	label := guestLabel.FindStringSubmatch(fold(in.Text))
+	if label == nil || in.Exact && label[1] == "" || in.Role != "" && in.Role != access.Guest {
+		return nil, nil
+	}
+	return db.Column[string](ctx, s.db, `SELECT id FROM accounts WHERE role = 'guest' AND id LIKE $1`, "%"+label[2])
 }
 
 func (s *Service) getUser(ctx context.Context, in *byID) (api.User, error) {
@@ -97,6 +122,9 @@ func (u *user) apply(e api.UserEdit) (err error) {
 }
 
 func (s *Service) editUser(ctx context.Context, in *withBody[api.UserEdit]) (api.User, error) {
+	if disabled := in.Body.Disabled; disabled != nil {
+		access.Note(ctx, "action", map[bool]string{true: "disableUser", false: "enableUser"}[*disabled])
+	}
 	u, err := s.changeUser(ctx, in.ID, func(_ *sql.Tx, u *user) error { return u.apply(in.Body) })
 	if err != nil {
 		return api.User{}, err

@@ -30,18 +30,25 @@ const (
 type Router struct {
 	chi.Router
 	document *huma.OpenAPI
-	log      *slog.Logger
+	// ids holds each Op's ID, by its Route.
+	ids map[string]string
+	log *slog.Logger
 }
 
 // NewRouter returns one with no routes. Errors that callers are not told of go to the log.
 func NewRouter(log *slog.Logger) Router {
-	return Router{chi.NewRouter(), newDocument(), log}
+	return Router{chi.NewRouter(), newDocument(), map[string]string{}, log}
 }
 
 // With returns a router whose routes pass through more middleware, such as a guard.
 func (r Router) With(middleware ...func(http.Handler) http.Handler) Router {
 	r.Router = r.Router.With(middleware...)
 	return r
+}
+
+// OperationID returns the ID of the Op that a request has been routed to.
+func (r Router) OperationID(request *http.Request) string {
+	return r.ids[request.Method+" "+chi.RouteContext(request.Context()).RoutePattern()]
 }
 
 // Op describes a route.
@@ -97,6 +104,7 @@ func Raw[In any](r Router, op Op, handler func(http.ResponseWriter, *http.Reques
 }
 
 func register[In, Out any](r Router, op Op, handler func(context.Context, *In) (*Out, error)) {
+	r.ids[op.Route] = op.ID
 	operation := op.operation()
 	operation.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		request, w := humachi.Unwrap(ctx)

@@ -11,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/proto/api"
 )
 
-const exportHeading = "id,day,start,player,player_name,game,game_title,seconds,path,bytes,ending,failed,load_test"
+const exportHeading = "id,day,start,player,player_name,external_id,game,game_title,seconds,path,bytes,ending,failed,load_test"
 
 func (s *Service) export(w http.ResponseWriter, r *http.Request, in *api.UsageQuery) error {
 	days, err := calendarOf(in.TimeZone)
@@ -37,20 +37,21 @@ func (s *Service) export(w http.ResponseWriter, r *http.Request, in *api.UsageQu
 		}
 		cells := func(rows *sql.Rows) ([]any, error) {
 			var r row
-			var account, name string
+			var account, name, externalID string
 			var loadTest bool
-			if err := rows.Scan(&r.id, &r.startedAt, &account, &name, &r.game, &r.seconds, &r.path, &r.bytes, &r.ending, &loadTest); err != nil {
+			if err := rows.Scan(&r.id, &r.startedAt, &account, &name, &externalID, &r.game, &r.seconds, &r.path, &r.bytes, &r.ending, &loadTest); err != nil {
 				return nil, err
 			}
 			start, game := time.UnixMilli(r.startedAt), games[r.game]
 			return []any{
-				r.id, days.dateOf(start).Format(time.DateOnly), start, account, name, game.Game, game.Title,
+				r.id, days.dateOf(start).Format(time.DateOnly), start, account, name, externalID, game.Game, game.Title,
 				r.seconds, r.path, r.bytes, cmp.Or(r.ending, "running"), r.failed(), loadTest,
 			}, nil
 		}
 		sheet := spreadsheet.Sheet{To: w, Name: "usage", Heading: exportHeading, Zone: days.zone, Log: s.config.Log}
 		return sheet.Fill(t.ctx, t.tx, cells, `
-			SELECT r.id, r.started_at, coalesce(a.id, ''), coalesce(a.name, ''), r.game, r.seconds, r.path, r.bytes, r.ending, p.load_test
+			SELECT r.id, r.started_at, coalesce(a.id, ''), coalesce(a.name, ''), coalesce(a.subject, ''),
+				r.game, r.seconds, r.path, r.bytes, r.ending, p.load_test
 			FROM usage_records r JOIN usage_players p ON p.number = r.player LEFT JOIN accounts a ON a.id = p.account
 			WHERE r.started_at >= $1 AND r.started_at < $2 ORDER BY r.started_at, r.id`, first, end)
 	})

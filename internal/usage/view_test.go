@@ -129,7 +129,7 @@ func TestPopularGamesArePublishedAndLatelyPlayed(t *testing.T) {
 }
 
 func FuzzSummary(f *testing.F) {
-	f.Add((&summary{[]uint64{1, 300}, []uint64{300}, []gameSum{{1, 2, 3, 4}}, []failureSum{{"no_seat", 5}}}).encode())
+	f.Add((&summary{players: []uint64{1, 300, 1 << 40}, games: []gameSum{{1, 2, 300, 4}}, failures: []failureSum{{"no_seat", 5}}}).encode())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var first, second summary
 		if first.decode(data) && (!second.decode(first.encode()) || !reflect.DeepEqual(first, second)) {

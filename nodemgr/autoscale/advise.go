@@ -1,7 +1,6 @@
 package autoscale
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,9 +18,9 @@ func advise(p Policy, v view, m memory) (plan, memory) {
 		}
 	}
 	if d.settling() || len(d.serving) == 0 {
-		d.note, d.lowLoad = "waiting for nodes to link to this leader", lowLoad{}
+		d.note, d.lowLoad = say("settling"), lowLoad{}
 		if !d.settling() {
-			d.publish(d.wantedSize(), "no node takes players")
+			d.publish(d.wantedSize(), say("no_node"))
 		}
 	} else {
 		d.nodeSeats = usualSeats(d.serving)
@@ -49,9 +48,9 @@ func (d *decider) advice() (size int, reason string) {
 	if nodes, reason := d.lack(); nodes > 0 {
 		switch {
 		case size >= d.Max:
-			d.note = reason + ", but the maximum is " + nodeCount(d.Max)
+			d.note = reason + say("but_maximum", d.Max)
 		case d.now.Sub(d.grownAt) < d.GrowCooldown:
-			d.note = reason + ", but nodes were ordered just now"
+			d.note = reason + say("but_cooling")
 		default:
 			d.grownAt, size = d.now, size+nodes
 		}
@@ -61,18 +60,18 @@ func (d *decider) advice() (size int, reason string) {
 	seats, room := d.seats+d.booting*d.nodeSeats, d.room+d.booting*d.nodeSeats
 	spare := min(size-max(1, d.Min), (room-d.seatsToShrinkTo(max(before.peak, d.inUse)))/max(1, d.nodeSeats))
 	if spare <= 0 || d.waiting > d.QueueLow || !d.isLow(d.inUse, seats) {
-		d.note = "the size suits the load"
+		d.note = say("size_suits")
 		return size, d.note
 	}
 	// The other scaler chooses which nodes go.
 	if slices.ContainsFunc(d.linked, func(n node) bool { return n.Unsent > 0 }) {
-		d.note = "a node has unsent saves"
-		return size, "the fleet has this size"
+		d.note = say("unsent")
+		return size, say("has_size")
 	}
 	d.lowLoad = before.extended(d.now, d.inUse)
 	if left := d.ShrinkCooldown - d.now.Sub(d.lowLoad.since); left > 0 {
-		d.note = fmt.Sprintf("shrinking in %v, if the load stays low", left.Round(time.Second))
-		return size, "the fleet has this size"
+		d.note = say("shrinking_in", left.Round(time.Second))
+		return size, say("has_size")
 	}
 	reason, d.lowLoad = d.lowReason(seats), lowLoad{}
 	return size - spare, reason
@@ -81,7 +80,7 @@ func (d *decider) advice() (size int, reason string) {
 func (d *decider) publish(size int, reason string) {
 	least := max(1, d.Min)
 	if size == d.wantedSize() && (size < least || size > d.Max) {
-		reason = fmt.Sprintf("the bounds are %d and %s", least, nodeCount(d.Max))
+		reason = say("bounds", least, d.Max)
 	}
 	size = min(max(size, least), d.Max)
 	if d.wanted == nil || size != *d.wanted {

@@ -1,7 +1,6 @@
 package autoscale
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/tilecast/tilecast/proto/api"
@@ -47,7 +46,7 @@ func decide(p Policy, v view, m memory) (plan, memory) {
 	d.count()
 	switch {
 	case d.settling():
-		d.note = "waiting for nodes to link to this leader"
+		d.note = say("settling")
 		if lack := d.Min - len(d.pool.Names); lack > 0 {
 			// The provider's word is enough for this.
 			d.order(lack, d.belowMinimum())
@@ -82,21 +81,21 @@ func (d *decider) shortage() (seats int, reason string) {
 		return 0, "" // Nothing is known of a node's size until the first has come.
 	}
 	if d.seats+coming == 0 && d.inUse+d.waiting == 0 && len(d.serving) == 0 {
-		return 1, "no node takes players"
+		return 1, say("no_node")
 	}
 	// Players who wait beside a free seat want something that another such node would not have either.
 	queue := d.waiting
 	if queue < d.QueueHigh || anyFreeSeat(d.serving) {
 		queue = 0
 	}
-	reason = fmt.Sprintf("%d of %d seats are in use, over %d%%", d.inUse, d.seats, d.High)
+	reason = say("load_high", d.inUse, d.seats, d.High)
 	seats = d.seatsToGrowTo(d.inUse+queue) - d.seats - coming
 	if queue > 0 {
-		reason = fmt.Sprintf("%d in the queue, with %d of %d seats in use", queue, d.inUse, d.seats)
+		reason = say("queue_long", queue, d.inUse, d.seats)
 		seats = max(seats, queue-coming)
 	}
 	if coming > 0 {
-		reason += fmt.Sprintf(", and %d more seats are coming", coming)
+		reason += say("seats_coming", coming)
 	}
 	return seats, reason
 }
@@ -116,7 +115,7 @@ func (d *decider) lack() (nodes int, reason string) {
 	return nodes, reason
 }
 
-func (d *decider) belowMinimum() string { return "the minimum is " + nodeCount(d.Min) }
+func (d *decider) belowMinimum() string { return say("minimum", d.Min) }
 
 // grow reports whether more nodes were needed, whether or not they could be had.
 func (d *decider) grow() bool {
@@ -138,13 +137,13 @@ func (d *decider) order(nodes int, reason string) {
 	nodes = min(nodes, d.Max-len(d.pool.Names))
 	switch {
 	case nodes <= 0:
-		d.note = reason + ", but the maximum is " + nodeCount(d.Max)
+		d.note = reason + say("but_maximum", d.Max)
 		if d.now.Sub(d.cappedAt) >= cappedQuiet {
 			d.record(actCapped, nil, from, d.note)
 		}
 		d.cappedAt = d.now
 	case d.now.Sub(d.grownAt) < d.GrowCooldown:
-		d.note = reason + ", but nodes were ordered just now"
+		d.note = reason + say("but_cooling")
 	default:
 		d.booting += nodes
 		d.grownAt = d.now
@@ -174,11 +173,4 @@ func (d *decider) status() api.ScalingFleet {
 		}
 	}
 	return status
-}
-
-func nodeCount(n int) string {
-	if n == 1 {
-		return "1 node"
-	}
-	return fmt.Sprint(n, " nodes")
 }

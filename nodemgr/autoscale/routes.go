@@ -41,7 +41,7 @@ func (s *Scaler) showStatus(context.Context, *struct{}) (api.Scaling, error) {
 			GrowCooldown: p.GrowCooldown.Seconds(), ShrinkCooldown: p.ShrinkCooldown.Seconds(), BootTimeout: p.BootTimeout.Seconds(),
 		},
 		CheckedAt: latest.checkedAt.UTC().Truncate(time.Millisecond),
-		Fleet:     latest.fleet, Note: latest.note, Error: latest.failure,
+		Fleet:     latest.fleet, Note: latest.note, NotePhrases: phrasesOf(latest.note), Error: latest.failure,
 	}
 	if s.config.Provider != nil {
 		answer.Mode = s.config.Provider.Name()
@@ -66,5 +66,8 @@ func (s *Scaler) listDecisions(ctx context.Context, in *struct{ api.PageQuery })
 		return api.ScalingDecisionList{Decisions: []api.ScalingDecision{}}, nil
 	}
 	decisions, total, err := readDecisions(ctx, s.config.DB, in.PageQuery)
+	for i := range decisions {
+		decisions[i].ReasonPhrases = phrasesOf(decisions[i].Reason)
+	}
 	return api.ScalingDecisionList{Decisions: decisions, Paging: in.Of(total)}, err
 }

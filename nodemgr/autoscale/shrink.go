@@ -2,7 +2,6 @@ package autoscale
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -28,26 +27,26 @@ func (d *decider) shrink() {
 	switch {
 	case len(d.absent) > 0:
 		// Their players, if they have any, are not in the count.
-		d.note = "waiting for " + nodeCount(len(d.absent)) + " to link"
+		d.note = say("awaiting_links", len(d.absent))
 	case d.pool.Unsettled:
-		d.note = "waiting for the provider to finish a change"
+		d.note = say("awaiting_change")
 	case len(d.serving) <= d.Min:
-		d.note = "the fleet is at its minimum"
+		d.note = say("at_minimum")
 	case d.waiting > d.QueueLow:
-		d.note = fmt.Sprintf("%d in the queue", d.waiting)
+		d.note = say("queue", d.waiting)
 	case !over && !d.isLow(d.inUse, d.seats):
-		d.note = "the load is between the thresholds"
+		d.note = say("load_between")
 	case len(d.spare(max(before.peak, d.inUse))) == 0:
-		d.note = "the other nodes would have too little room"
+		d.note = say("little_room")
 	default:
 		d.lowLoad = before.extended(d.now, d.inUse)
 		if left := d.ShrinkCooldown - d.now.Sub(d.lowLoad.since); left > 0 {
-			d.note = fmt.Sprintf("shrinking in %v, if the load stays low", left.Round(time.Second))
+			d.note = say("shrinking_in", left.Round(time.Second))
 			return
 		}
 		reason := d.lowReason(d.seats)
 		if over {
-			reason = "the maximum is " + nodeCount(d.Max)
+			reason = say("maximum", d.Max)
 		}
 		d.drain(d.spare(d.lowLoad.peak), reason)
 		d.lowLoad = lowLoad{}
@@ -56,7 +55,7 @@ func (d *decider) shrink() {
 
 func (d *decider) lowReason(seats int) string {
 	lasted := d.now.Sub(d.lowLoad.since).Round(time.Second)
-	return fmt.Sprintf("at most %d of %d seats were in use for %v, under %d%%", d.lowLoad.peak, seats, lasted, d.Low)
+	return say("load_low", d.lowLoad.peak, seats, lasted, d.Low)
 }
 
 // spare picks the nodes without which the rest have room for so many players.
@@ -119,7 +118,7 @@ func (d *decider) removeDrained() {
 		drained := n.State == api.NodeDrained
 		switch {
 		case n.shedding() && n.linked() && !drained:
-			d.note = fmt.Sprintf("waiting for %s to drain, with %d in use and %d unsent saves", name, n.InUse, n.Unsent)
+			d.note = say("awaiting_drain", name, n.InUse, n.Unsent)
 		case n.shedding() && drained && len(d.absent) == 0:
 			empty = append(empty, name)
 		// The last leader's clock may have been ahead of ours.
@@ -127,8 +126,8 @@ func (d *decider) removeDrained() {
 			still = append(still, name)
 		}
 	}
-	d.remove(actRemove, empty, "drained, with no game left")
-	d.remove(actRemove, still, "still listed after being removed")
+	d.remove(actRemove, empty, say("drained"))
+	d.remove(actRemove, still, say("still_listed"))
 }
 
 // giveUp removes the nodes that have had no link for too long.
@@ -139,7 +138,7 @@ func (d *decider) giveUp() {
 	var suspects []string
 	for _, name := range d.absent {
 		if d.byName[name].Unsent > 0 {
-			d.note = fmt.Sprintf("keeping %s, which had unsent saves when it lost its link", name)
+			d.note = say("keeping", name)
 		} else {
 			suspects = append(suspects, name)
 		}
@@ -154,7 +153,7 @@ func (d *decider) giveUp() {
 		}
 	}
 	overdue := slices.DeleteFunc(suspects, func(name string) bool { return d.now.Sub(d.absences[name].since) < d.BootTimeout })
-	d.remove(actGiveUp, overdue, fmt.Sprintf("no link for %v", d.BootTimeout))
+	d.remove(actGiveUp, overdue, say("no_link", d.BootTimeout))
 }
 
 func (d *decider) remove(action string, names []string, reason string) {

@@ -50,6 +50,10 @@ func (f *Fleet) AdminRoutes(r httpapi.Router) {
 		Route: "GET /api/v1/admin/reports/{name}/packages", ID: "listNodePackages", Description: "Errors: unknown_node (404).",
 		Summary: "List the games that are assigned to a node, with the state of each one's current version there",
 	}, f.listPackages)
+	httpapi.Handle(r, httpapi.Op{
+		Route: "GET /api/v1/admin/nodes/{name}/drain", ID: "previewDrain", Description: "Errors: unknown_node (404).",
+		Summary: "See which games and players a drain would leave with no node",
+	}, f.previewDrain)
 	httpapi.Act(r, httpapi.Op{
 		Route: "PUT /api/v1/admin/nodes/{name}/drain", ID: "drainNode", Status: http.StatusAccepted,
 		Summary:     "Have a node send its games elsewhere, and take no more",

@@ -120,6 +120,7 @@ type AuditEntry struct {
 	ActorID string            `json:"actor_id"`
 	Actor   string            `json:"actor" doc:"The account's name, or the token's after 'token: '."`
 	Address string            `json:"address"`
+	Action  string            `json:"action" doc:"The id of its operation in this document, or a narrower word such as hideGame or disableUser."`
 	Method  string            `json:"method"`
 	Path    string            `json:"path"`
 	Status  int               `json:"status"`

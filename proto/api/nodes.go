@@ -22,6 +22,12 @@ type Drain struct {
 	RemovedAt time.Time `json:"removed_at,omitzero" doc:"When the autoscaler last asked its provider to end the node."`
 }
 
+// DrainPreview is what a node's drain would leave with no node.
+type DrainPreview struct {
+	Games   []AssignedGame `json:"games" doc:"Those that no other node can run now, the most played first."`
+	Players int            `json:"players" doc:"Those on the node whose game cannot go on elsewhere."`
+}
+
 // Drainer is who ordered a drain. The autoscaler leaves an operator's drain alone.
 type Drainer string
 

@@ -10,9 +10,16 @@ type LinkedAgent struct {
 	// Seats has those that are in use or may be filled.
 	Seats []LinkedSeat
 	Load  *Load
+	// Only and Lacks are its inventory, by game. Only is nil unless that is restricted.
+	Only, Lacks map[string]bool
 	// Unsent counts the saves that it holds and the store does not. With DiskFailing, some are in its memory only.
 	Unsent      int
 	DiskFailing bool
+}
+
+// HasGame reports whether the agent has what it takes to play a game.
+func (a LinkedAgent) HasGame(game string) bool {
+	return !a.Lacks[game] && (a.Only == nil || a.Only[game])
 }
 
 // LinkedSeat is one of an agent's seats.

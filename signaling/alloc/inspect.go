@@ -25,7 +25,7 @@ func (al *Allocator) Agents() []ctlpb.LinkedAgent {
 	var agents []ctlpb.LinkedAgent
 	for _, a := range al.agents {
 		free := a.free()
-		view := ctlpb.LinkedAgent{ID: a.id, Name: a.name, Labels: a.labels, Load: a.load}
+		view := ctlpb.LinkedAgent{ID: a.id, Name: a.name, Labels: a.labels, Load: a.load, Only: a.only, Lacks: a.lacks}
 		view.Seats = make([]ctlpb.LinkedSeat, 0, a.inUse+free)
 		view.Unsent, view.DiskFailing = len(a.backlog.refused), a.backlog.diskFailing
 		for _, seat := range a.seats {

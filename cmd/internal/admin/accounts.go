@@ -2,10 +2,12 @@ package admin
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,15 +56,45 @@ func (c listUsersCommand) Run(a *Client) error {
 }
 
 type userArgument struct {
-	ID string `arg:"" help:"The account's id, as in the list."`
+	User string `arg:"" help:"The account's name, id or external id."`
 }
 
-func (u userArgument) path() string { return adminPath("users", u.ID) }
+var accountID = regexp.MustCompile(`^[a-z2-7]{16}$`)
+
+// userID finds the account that an operator means. What is nobody's name is left for the server to take as an id.
+func (a *Client) userID(given string) (string, error) {
+	// A player who names themselves after a deleted account's id must not get what a script meant for that.
+	if accountID.MatchString(given) || strings.TrimSpace(given) == "" {
+		return given, nil
+	}
+	var page api.UserPage
+	answer, err := a.call(http.MethodGet, "/users?"+url.Values{"q": {given}, "exact": {"true"}}.Encode(), nil)
+	if err := cmp.Or(err, json.Unmarshal(answer, &page)); err != nil {
+		return "", err
+	}
+	switch len(page.Users) {
+	case 0:
+		return given, nil
+	case 1:
+		return page.Users[0].ID, nil
+	default:
+		return "", fmt.Errorf("%q could be any of %d accounts; give an id, which tilecast admin users --search shows", given, page.Total)
+	}
+}
+
+// showOf is show for a route below an account's.
+func showOf[R any](a *Client, u userArgument, fields func(R) [][]string, method, below string, body any) error {
+	id, err := a.userID(u.User)
+	if err != nil {
+		return err
+	}
+	return show(a, fields, method, adminPath("users", id)+below, body)
+}
 
 type showUserCommand struct{ userArgument }
 
 func (c showUserCommand) Run(a *Client) error {
-	return show(a, userFields, http.MethodGet, c.path(), nil)
+	return showOf(a, c.userArgument, userFields, http.MethodGet, "", nil)
 }
 
 type passwordFlag struct {
@@ -86,7 +118,7 @@ type editUserCommand struct {
 }
 
 func (c editUserCommand) Run(a *Client) error {
-	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Name: c.Name, Role: c.Role})
+	return showOf(a, c.userArgument, userFields, http.MethodPatch, "", api.UserEdit{Name: c.Name, Role: c.Role})
 }
 
 type resetUserCommand struct {
@@ -95,19 +127,19 @@ type resetUserCommand struct {
 }
 
 func (c resetUserCommand) Run(a *Client) error {
-	return show(a, userFields, http.MethodPost, c.path()+"/password", api.Password{Password: c.Password})
+	return showOf(a, c.userArgument, userFields, http.MethodPost, "/password", api.Password{Password: c.Password})
 }
 
 type disableUserCommand struct{ userArgument }
 
 func (c disableUserCommand) Run(a *Client) error {
-	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Disabled: new(true)})
+	return showOf(a, c.userArgument, userFields, http.MethodPatch, "", api.UserEdit{Disabled: new(true)})
 }
 
 type enableUserCommand struct{ userArgument }
 
 func (c enableUserCommand) Run(a *Client) error {
-	return show(a, userFields, http.MethodPatch, c.path(), api.UserEdit{Disabled: new(false)})
+	return showOf(a, c.userArgument, userFields, http.MethodPatch, "", api.UserEdit{Disabled: new(false)})
 }
 
 type deleteUserCommand struct {
@@ -119,7 +151,11 @@ func (c deleteUserCommand) Run(a *Client) error {
 	if err := c.consent("the account and its saves for good"); err != nil {
 		return err
 	}
-	return a.remove(c.path(), "deleted "+c.ID)
+	id, err := a.userID(c.User)
+	if err != nil {
+		return err
+	}
+	return a.remove(adminPath("users", id), "deleted "+c.User)
 }
 
 type tokensCommands struct {
@@ -170,13 +206,13 @@ type auditCommand struct {
 func (c auditCommand) Run(a *Client) error {
 	return listing[api.AuditEntry]{
 		path: "/audit", query: url.Values{"q": {c.Search}}, key: "entries", limit: c.Limit,
-		heading: []string{"TIME", "WHO", "ADDRESS", "REQUEST", "STATUS", "DETAIL"},
+		heading: []string{"TIME", "WHO", "ADDRESS", "ACTION", "REQUEST", "STATUS", "DETAIL"},
 		row: func(e api.AuditEntry) []string {
 			var detail []string
 			for _, key := range slices.Sorted(maps.Keys(e.Detail)) {
 				detail = append(detail, key+"="+e.Detail[key])
 			}
-			return []string{localTime(e.Time), e.Actor, e.Address, e.Method + " " + e.Path, fmt.Sprint(e.Status), strings.Join(detail, " ")}
+			return []string{localTime(e.Time), e.Actor, e.Address, cmp.Or(e.Action, "-"), e.Method + " " + e.Path, fmt.Sprint(e.Status), strings.Join(detail, " ")}
 		},
 	}.show(a)
 }

@@ -43,7 +43,7 @@ func walletFields(w api.Wallet) [][]string {
 type walletCommand struct{ userArgument }
 
 func (c walletCommand) Run(a *Client) error {
-	return show(a, walletFields, http.MethodGet, c.path()+"/wallet", nil)
+	return showOf(a, c.userArgument, walletFields, http.MethodGet, "/wallet", nil)
 }
 
 type amountArguments struct {
@@ -53,7 +53,7 @@ type amountArguments struct {
 }
 
 func (c amountArguments) post(a *Client, list string) error {
-	return show(a, walletFields, http.MethodPost, c.path()+list, api.Credit{AmountFen: c.Fen, Reference: c.Reference})
+	return showOf(a, c.userArgument, walletFields, http.MethodPost, list, api.Credit{AmountFen: c.Fen, Reference: c.Reference})
 }
 
 type creditCommand struct{ amountArguments }
@@ -125,14 +125,18 @@ func (f daysFlags) query() url.Values { return url.Values{"from": {f.From}, "to"
 type purchasesCommand struct {
 	daysFlags
 	Game   string `placeholder:"ID" help:"Only in this game."`
-	Player string `placeholder:"ID" help:"Only by this account."`
+	Player string `placeholder:"USER" help:"Only by this account, by its name or id."`
 	Limit  uint32 `placeholder:"N" default:"100" help:"Show at most this many. 0 is all."`
 }
 
 func (c purchasesCommand) Run(a *Client) error {
+	player, err := a.userID(c.Player)
+	if err != nil {
+		return err
+	}
 	query := c.query()
 	query.Set("game", c.Game)
-	query.Set("player", c.Player)
+	query.Set("player", player)
 	return listing[api.Sale]{
 		path: "/purchases", query: query, key: "purchases", limit: c.Limit, heading: []string{"ID", "TIME", "PLAYER", "GAME", "KIND", "FEN", "STATE"},
 		row: func(s api.Sale) []string {

@@ -147,7 +147,31 @@ type drainNodeCommand struct {
 	Wait time.Duration `placeholder:"TIME" help:"Wait up to this long, such as 2m, for its last game to leave and its last save to be stored, and fail if one stays."`
 }
 
+// warnOfStranding does not stop the drain: a script may mean to drain every node.
+func (c drainNodeCommand) warnOfStranding(a *Client) error {
+	const shown = 5
+	var preview api.DrainPreview
+	answer, err := a.call(http.MethodGet, adminPath("nodes", c.Name)+"/drain", nil)
+	if err := cmp.Or(err, json.Unmarshal(answer, &preview)); err != nil || len(preview.Games)+preview.Players == 0 {
+		return err
+	}
+	var titles []string
+	for _, game := range preview.Games[:min(shown, len(preview.Games))] {
+		titles = append(titles, game.Title)
+	}
+	if more := len(preview.Games) - shown; more > 0 {
+		titles = append(titles, fmt.Sprint(more, " more"))
+	}
+	fmt.Fprintln(a.Err, terminal.Printable(fmt.Sprintf(
+		"warning: no other node can run %s; players on %s who cannot go on elsewhere: %d; add or assign a node, or call this off with nodes undrain",
+		cmp.Or(strings.Join(titles, ", "), "its players' games"), c.Name, preview.Players)))
+	return nil
+}
+
 func (c drainNodeCommand) Run(a *Client) error {
+	if err := c.warnOfStranding(a); err != nil {
+		return err
+	}
 	answer, err := a.call(http.MethodPut, adminPath("nodes", c.Name)+"/drain", nil)
 	if err != nil {
 		return err

@@ -31,9 +31,13 @@ func (listSessionsCommand) Run(a *Client) error {
 }
 
 type endSessionCommand struct {
-	Player string `arg:"" help:"The player's id, as in the list."`
+	Player string `arg:"" help:"The player's name or id, as in the list."`
 }
 
 func (c endSessionCommand) Run(a *Client) error {
-	return a.remove(adminPath("sessions", c.Player), "ending the session of "+c.Player)
+	id, err := a.userID(c.Player)
+	if err != nil {
+		return err
+	}
+	return a.remove(adminPath("sessions", id), "ending the session of "+c.Player)
 }

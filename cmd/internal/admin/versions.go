@@ -185,11 +185,16 @@ func (c listPlayersCommand) Run(a *Client) error {
 
 type movePlayersCommand struct {
 	gameArgument
-	Players []string `arg:"" optional:"" name:"player" help:"Their ids, as from players. By default, all who are on another version."`
+	Players []string `arg:"" optional:"" name:"player" help:"Their names or ids, as from players. By default, all who are on another version."`
 	From    uint16   `placeholder:"VERSION" help:"Only those on this version."`
 }
 
-func (c movePlayersCommand) Run(a *Client) error {
+func (c movePlayersCommand) Run(a *Client) (err error) {
+	for i, player := range c.Players {
+		if c.Players[i], err = a.userID(player); err != nil {
+			return err
+		}
+	}
 	raw, err := a.call(http.MethodPost, c.path()+"/players/move", api.PlayerMove{From: int(c.From), Players: c.Players})
 	if err != nil {
 		return err

@@ -159,7 +159,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	accounts := account.New(account.Config{
 		DB: database, Guests: c.Guests, Signup: c.Signup, PasswordHelp: c.PasswordHelp, TrustedProxies: c.TrustedProxies,
 		AdminToken: c.AdminToken, NodeTokens: []string{c.NodeToken, ownNodeToken}, Clock: trusted.Read, Log: log,
-		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, WaysIn: c.WaysIn,
+		EndGame: ender.loginEnded, HasProgress: progress.HasProgress, WaysIn: c.WaysIn, GameTitle: games.Title,
 		CheckGame: func(ctx context.Context, game string) error {
 			// The link is for a player, whoever asks for it.
 			_, err := games.Package(access.With(ctx, access.Caller{}), game)

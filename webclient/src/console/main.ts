@@ -73,7 +73,7 @@ function render(): void {
   }
   const [wanted, id] = location.hash.slice(1).split("/");
   const name = NAMES.find((name) => name === wanted) ?? "overview";
-  const view = (id && DETAILS[name]?.(scope, unescaped(id))) || VIEWS[name](scope);
+  const view = (id && DETAILS[name]?.(scope, unescaped(id))) || VIEWS[name](scope, me);
   const main = el("main", { tabindex: -1 }, view);
   nameTab(words().views[name]);
   document.body.replaceChildren(el("div", { class: "console" }, header(name, me), main));

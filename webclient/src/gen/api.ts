@@ -547,7 +547,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * See which games and players a drain would leave with no node
+         * @description Errors: unknown_node (404).
+         */
+        get: operations["previewDrain"];
         /**
          * Have a node send its games elsewhere, and take no more
          * @description The drain lasts until it is called off, also over restarts. Errors: unknown_node (404).
@@ -2388,6 +2392,13 @@ export interface components {
             /** Format: int64 */
             y: number;
         };
+        AssignedGame: {
+            game: string;
+            package: string;
+            title: string;
+            /** Format: int64 */
+            version: number;
+        };
         Assignment: {
             all: boolean;
             game: string;
@@ -2425,6 +2436,8 @@ export interface components {
             nodes?: string[];
         };
         AuditEntry: {
+            /** @description The id of its operation in this document, or a narrower word such as hideGame or disableUser. */
+            action: string;
             /** @description The account's name, or the token's after 'token: '. */
             actor: string;
             actor_id: string;
@@ -2605,6 +2618,15 @@ export interface components {
             removed_at?: string;
             /** Format: date-time */
             since: string;
+        };
+        DrainPreview: {
+            /** @description Those that no other node can run now, the most played first. */
+            games: components["schemas"]["AssignedGame"][];
+            /**
+             * Format: int64
+             * @description Those on the node whose game cannot go on elsewhere.
+             */
+            players: number;
         };
         Error: {
             /** @description With harmful_version, what was refused. */
@@ -3245,6 +3267,12 @@ export interface components {
             /** @description The present password. */
             password: string;
         };
+        Phrase: {
+            /** @enum {string} */
+            code: "settling" | "no_node" | "load_high" | "queue_long" | "seats_coming" | "but_maximum" | "but_cooling" | "minimum" | "maximum" | "bounds" | "awaiting_links" | "awaiting_change" | "awaiting_drain" | "at_minimum" | "queue" | "load_between" | "little_room" | "shrinking_in" | "load_low" | "drained" | "still_listed" | "keeping" | "no_link" | "size_suits" | "unsent" | "has_size";
+            /** @description Its numbers and names, in order. A duration is in seconds. */
+            values: string[];
+        };
         PlayerMove: {
             /**
              * Format: int64
@@ -3582,6 +3610,8 @@ export interface components {
             mode: string;
             /** @description Why no more is done just now. */
             note?: string;
+            /** @description The note, for translation. */
+            note_phrases?: components["schemas"]["Phrase"][];
             policy?: components["schemas"]["ScalingPolicy"];
         };
         ScalingDecision: {
@@ -3598,6 +3628,8 @@ export interface components {
             id: number;
             nodes: string[];
             reason: string;
+            /** @description The reason, for translation. */
+            reason_phrases?: components["schemas"]["Phrase"][];
             /** Format: date-time */
             time: string;
             /**
@@ -4049,6 +4081,7 @@ export type AgentList = components['schemas']['AgentList'];
 export type AgentLoad = components['schemas']['AgentLoad'];
 export type AgentProcess = components['schemas']['AgentProcess'];
 export type Area = components['schemas']['Area'];
+export type AssignedGame = components['schemas']['AssignedGame'];
 export type Assignment = components['schemas']['Assignment'];
 export type AssignmentEdit = components['schemas']['AssignmentEdit'];
 export type AssignmentList = components['schemas']['AssignmentList'];
@@ -4066,6 +4099,7 @@ export type Credentials = components['schemas']['Credentials'];
 export type Credit = components['schemas']['Credit'];
 export type DayUsage = components['schemas']['DayUsage'];
 export type Drain = components['schemas']['Drain'];
+export type DrainPreview = components['schemas']['DrainPreview'];
 export type Error = components['schemas']['Error'];
 export type Failure = components['schemas']['Failure'];
 export type FileList = components['schemas']['FileList'];
@@ -4118,6 +4152,7 @@ export type OIDCRequest = components['schemas']['OIDCRequest'];
 export type PackageCounts = components['schemas']['PackageCounts'];
 export type Password = components['schemas']['Password'];
 export type PasswordChange = components['schemas']['PasswordChange'];
+export type Phrase = components['schemas']['Phrase'];
 export type PlayerMove = components['schemas']['PlayerMove'];
 export type PopularGames = components['schemas']['PopularGames'];
 export type Preferences = components['schemas']['Preferences'];
@@ -4270,8 +4305,10 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Only what holds this text, in any case. */
+                /** @description Only entries that hold each of these words, in any case: in their action, titles, names or request. */
                 q?: string;
+                /** @description Also the entries with these actions, with commas between. It lets a page search them in its own language. */
+                or_action?: string[];
             };
             header?: never;
             path?: never;
@@ -5511,6 +5548,37 @@ export interface operations {
             };
         };
     };
+    previewDrain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DrainPreview"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     drainNode: {
         parameters: {
             query?: never;
@@ -6220,8 +6288,10 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
-                /** @description Part of a name in any case, or a whole id or external id. */
+                /** @description Part of a name in any case, a whole id or external id, or a guest as the console shows them, such as Guest 3kq7za. */
                 q?: string;
+                /** @description Takes q for a whole name. */
+                exact?: boolean;
                 /** @description Without it, guests are left out. */
                 role?: "guest" | "player" | "operator";
             };

@@ -189,6 +189,8 @@ func (p consolePage) endSession(game string) {
 func (p consolePage) takeSecret() (secret string) {
 	p.t.Helper()
 	p.WaitFor(`document.querySelector(".secret")`)
+	p.KeyDown("Enter")
+	p.KeyUp("Enter")
 	p.Eval(`document.querySelector(".secret").value`, &secret)
 	p.submit(".ask")
 	return secret
@@ -205,7 +207,11 @@ func (p consolePage) manageUsersAndTokens() {
 	p.submit(".ask")
 	credentials["password"] = p.takeSecret()
 	player.Must(http.MethodPost, "/api/v1/login", credentials)
+	p.Click(".users tr:last-child .toggle")
+	p.sees(".caution", "your own account")
+	p.Click(".ask .secondary")
 	p.Click(row + ".toggle")
+	p.submit(".ask")
 	p.sees(row, "Disabled")
 	p.Click(row + ".delete")
 	p.submit(".ask")
@@ -222,6 +228,12 @@ func (p consolePage) manageUsersAndTokens() {
 	if reply := script.Send(http.MethodGet, "/metrics", nil); reply.ErrorCode() != "bad_token" {
 		p.t.Errorf("a revoked token got %v", reply)
 	}
+
+	p.open("audit")
+	p.Click(".search input")
+	p.Type("disable an acc")
+	p.WaitFor(`document.querySelectorAll(".entries tbody tr").length === 1`)
+	p.sees(".entries", "Disable an account · 小明")
 }
 
 func (p consolePage) findAndDelete(id string) {

@@ -49,12 +49,15 @@ func TestBrowserInAFleet(t *testing.T) {
 	p.game = e2e.CallJSON[api.AdminGame](p.api, http.MethodPost, "/api/v1/admin/games", e2e.FormFile(probe.Package())).ID
 
 	p.setUp()
-	token := p.addNode()
 	for _, region := range []string{"east", "west"} {
-		e2e.LaunchNode(t, control.URL, region, "--node-token", token, "--seats", "1", "--region", region)
+		e2e.LaunchNode(t, control.URL, region, "--node-token", p.addNode(region), "--seats", "1", "--region", region)
 	}
 	p.WaitFor(`document.querySelectorAll(".list.nodes .badge.good").length === 2`)
 	p.sees(`[data-key=west] .tag`, "region=west")
+	p.Click(".create")
+	p.submit(".ask", "name", "west")
+	p.sees(".refusal", "A node with this name is running")
+	p.Click(".ask .secondary")
 
 	p.followMoves()
 	p.waitInQueue()
@@ -91,17 +94,13 @@ func (p browserFleet) awaitOnlySession(node string) {
 	})
 }
 
-// addNode returns the token in the command that the console gives.
-func (p browserFleet) addNode() (token string) {
+// addNode returns the token that the console gives.
+func (p browserFleet) addNode(name string) (token string) {
 	p.open("nodes")
-	p.sees(".list.nodes .command", "tilecast node --server "+p.server.URL)
 	p.Click(".create")
-	p.submit(".ask", "name", "racks")
-	command := p.takeSecret()
-	if _, err := fmt.Sscanf(command, "tilecast node --server "+p.server.URL+" --node-token %s", &token); err != nil {
-		p.t.Fatalf("the command %q: %v", command, err)
-	}
-	return token
+	p.submit(".ask", "name", name)
+	p.sees(".ask .command", "export TILECAST_NODE_TOKEN && tilecast node --server "+p.server.URL+" --name="+name)
+	return p.takeSecret()
 }
 
 func (p browserFleet) followMoves() {
@@ -163,6 +162,9 @@ func (p browserFleet) drainFromConsole() {
 	p.sees(".totals", "/ 1")
 	p.Navigate(p.server.URL + "/admin#nodes")
 	p.sees("[data-key=west]", "Drained")
+	p.Click("[data-key=east] .drain")
+	p.sees(".caution", "No other node can run")
+	p.Click(".ask .secondary")
 	p.Click("[data-key=west] .undrain")
 	p.sees("[data-key=west]", "Serving")
 	p.Click("[data-key=east] a")

@@ -151,6 +151,7 @@ var audiences = map[string]audience{
 	"GET /api/v1/admin/stranded-games":          forOperators,
 	"GET /api/v1/admin/games/{id}/assignment":   forOperators,
 	"PUT /api/v1/admin/games/{id}/assignment":   forOperators,
+	"GET /api/v1/admin/nodes/{name}/drain":      forOperators,
 	"PUT /api/v1/admin/nodes/{name}/drain":      forOperators,
 	"DELETE /api/v1/admin/nodes/{name}/drain":   forOperators,
 

@@ -48,7 +48,10 @@ func TestTheNodeInsideServeIsShownAndItsDrainOutlivesARestart(t *testing.T) {
 	name := e2e.AdminJSON[api.AgentList](admin, "nodes").Nodes[0].Name
 	admin.Wants([]string{"nodes", "show", name}, "state serving")
 	admin.Fails("the one inside serve", "nodes", "packages", name)
-	admin.Wants([]string{"nodes", "drain", name, "--wait", "1m"}, "drained "+name)
+	said, err := e2e.Command(t.Context(), admin.Args([]string{"nodes", "drain", name, "--wait", "1m"})...).CombinedOutput()
+	if err != nil || !strings.Contains(string(said), "warning: no other node can run") || !strings.Contains(string(said), "drained "+name) {
+		t.Errorf("draining the only node said %q (%v)", said, err)
+	}
 	first.Stop()
 
 	admin = e2e.AdminShell{T: t, Server: e2e.StartServe(t, flags...)}

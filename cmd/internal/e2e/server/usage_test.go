@@ -43,7 +43,7 @@ func TestUsageFollowsAPlayer(t *testing.T) {
 	s.Wants([]string{"usage", "--time-zone", "Asia/Kathmandu"}, "all 1 1 - - 2 0.0 1", "Asia/Kathmandu")
 	s.Wants([]string{"usage", "games"}, game+" Probe 探针 2 0.0 1")
 	s.Wants([]string{"usage", "failures"}, "no_seat 1")
-	s.Wants([]string{"usage", "export"}, ",小明,"+game+",Probe 探针,")
+	s.Wants([]string{"usage", "export"}, ",小明,,"+game+",Probe 探针,")
 	s.Fails("not a time zone", "usage", "--time-zone", "Beijing")
 
 	guest.Must(http.MethodPost, "/api/v1/me/delete", map[string]string{"password": e2e.Password})

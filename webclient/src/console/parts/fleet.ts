@@ -1,13 +1,13 @@
 // The pieces that show nodes, in more than one view.
 
-import type { AgentLink, NodePackage } from "../../gen/api.ts";
+import type { AgentLink, DrainPreview, NodePackage } from "../../gen/api.ts";
 import { type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
 import { type FleetNode, problemsOf } from "../fleet.ts";
 import { count } from "../format.ts";
 import { words } from "../words/words.ts";
-import { ask, consequence } from "./ask.ts";
+import { ask, caution, consequence, prepare } from "./ask.ts";
 import { act } from "./feed.ts";
 import { action, alarm, badge, type Tone } from "./page.ts";
 
@@ -15,6 +15,7 @@ type SeatState = AgentLink["seats"][number];
 
 const SEAT_STATES: SeatState[] = ["busy", "waiting", "held", "idle"];
 const SHOWN_PROBLEMS = 5;
+const SHOWN_GAMES = 5;
 const STATE_TONES: Record<FleetNode["state"], Tone> = {
   serving: "good",
   full: "warn",
@@ -78,11 +79,22 @@ export function drainButton(
   if (drain) return action("undrain", text.undrain, name, () => act(() => call("DELETE", path).then(done)));
   // It is stopping, which nobody can call off.
   if (draining) return undefined;
-  const content = () => consequence(name, text.drainText);
-  const send = () => call("PUT", path);
-  return action("drain", text.drain, name, () =>
-    ask(scope, { title: text.drainTitle, content: content(), confirm: text.drain, send, done }),
-  );
+  const question = async () => {
+    const content = [...consequence(name, text.drainText), stranding(await call<DrainPreview>("GET", path))];
+    const send = () => call("PUT", path);
+    ask(scope, { title: text.drainTitle, content, confirm: text.drain, send, done });
+  };
+  return action("drain", text.drain, name, () => prepare(question));
+}
+
+function stranding({ games, players }: DrainPreview): Child {
+  const text = words().nodes;
+  const titles = games.slice(0, SHOWN_GAMES).map((game) => game.title);
+  const lines = [
+    games.length > 0 && text.strandsGames(titles, games.length - titles.length),
+    players > 0 && text.strandsPlayers(players),
+  ].filter(Boolean);
+  return lines.length > 0 && caution(lines.join(" "));
 }
 
 export function outcomeOf({ serving }: { serving?: string }): string {

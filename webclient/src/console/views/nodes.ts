@@ -1,3 +1,4 @@
+import { ApiError } from "../../api.ts";
 import type { Token } from "../../gen/api.ts";
 import { href } from "../../route.ts";
 import { button, type Child, el } from "../../ui/dom.ts";
@@ -51,7 +52,7 @@ export function nodesView(scope: Scope): HTMLElement {
     query,
     key: (node) => node.name,
     everyMs: LIVE_MS,
-    empty: ["offline", text.none, el("code", { class: "command" }, joinCommand("TOKEN"))],
+    empty: ["offline", text.none],
     columns: [
       { title: words().node, cell: title },
       { title: words().status, cell: stateBadge },
@@ -86,17 +87,35 @@ function packages(node: FleetNode): Child {
   return el("div", { class: "stack" }, ...lines);
 }
 
-function joinCommand(token: string): string {
-  return `tilecast node --server ${location.origin}${href("")} --node-token ${token}`;
+/** It asks for the token, which so stays out of the shell's history and the list of processes. */
+function joinCommand(name: string): HTMLElement {
+  const start = `tilecast node --server ${location.origin}${href("")} --name=${name}`;
+  const command = `read -rs TILECAST_NODE_TOKEN && export TILECAST_NODE_TOKEN && ${start}`;
+  return el("code", { class: "command" }, command);
 }
 
 function addNode(scope: Scope): void {
   const text = words().nodes;
+  const control = input("name", { required: "", maxlength: 64 });
   ask(scope, {
     title: text.add,
-    content: [field(text.tokenName, input("name", { required: "" }), text.addHint)],
+    content: [field(words().name, control, text.addHint)],
     confirm: words().create,
-    send: ({ name }) => call<Token>("POST", "admin/tokens", { name, role: "node" }),
-    done: ({ secret = "" }) => showSecret(scope, text.add, text.run, joinCommand(secret)),
+    async send(values) {
+      const name = values.name.trim();
+      if (!/^[\p{L}\p{Nd}\p{M}._:-]+$/u.test(name)) throw new ApiError("", text.badName);
+      // A token that is tied to the name would shut out the node that has it.
+      if ((await loadFleet()).some((node) => node.name === name)) throw new ApiError("", text.nameInUse);
+      return call<Token>("POST", "admin/tokens", { name, role: "node", node: name });
+    },
+    done: ({ secret = "", node = "" }) =>
+      showSecret(
+        scope,
+        text.add,
+        text.token,
+        secret,
+        el("p", { class: "hint" }, text.run),
+        joinCommand(node),
+      ),
   });
 }

@@ -1,6 +1,6 @@
 // The autoscaler: the size that it wants, the size that there is, and what it decided.
 
-import type { ScalingDecision as Decision, Scaling } from "../../gen/api.ts";
+import type { ScalingDecision as Decision, Phrase, Scaling } from "../../gen/api.ts";
 import { type Child, el } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
@@ -32,7 +32,18 @@ export function scalingView(scope: Scope): HTMLElement {
   return el("div", { class: "scaling" }, top, feed.status, state, decisions);
 }
 
-function stateOf({ fleet, policy, note, error }: Scaling): Child[] {
+/** The server's own words serve for English, and for a reason that this page does not know. */
+function translated(english = "", phrases: Phrase[] = []): string {
+  const { reasons } = words().scaling;
+  if (!reasons || phrases.length === 0 || phrases.some(({ code }) => !reasons[code])) return english;
+  const fill = ({ code, values }: Phrase) =>
+    reasons[code].replace(/\{(\d)(s?)\}/g, (_, index, seconds) =>
+      seconds ? duration(Number(values[index])) : values[index],
+    );
+  return phrases.map(fill).join("");
+}
+
+function stateOf({ fleet, policy, note, note_phrases, error }: Scaling): Child[] {
   const text = words().scaling;
   if (!policy) return [];
   const fact = (label: string, ...value: Child[]) =>
@@ -65,7 +76,11 @@ function stateOf({ fleet, policy, note, error }: Scaling): Child[] {
     el(
       "dl",
       { class: "box padded facts" },
-      fact(text.now, ...others, el("bdi", {}, fleet ? note || "–" : text.notChecked)),
+      fact(
+        text.now,
+        ...others,
+        el("bdi", {}, fleet ? translated(note, note_phrases) || "–" : text.notChecked),
+      ),
       fact(text.grows, grows),
       fact(text.shrinks, shrinks),
     ),
@@ -74,8 +89,8 @@ function stateOf({ fleet, policy, note, error }: Scaling): Child[] {
 
 function decisionList(scope: Scope): HTMLElement {
   const text = words().scaling;
-  const reason = ({ reason, error }: Decision) => [
-    el("bdi", {}, reason),
+  const reason = ({ reason, reason_phrases, error }: Decision) => [
+    el("bdi", {}, translated(reason, reason_phrases)),
     error && el("p", { class: "refusal" }, error),
   ];
   const size = ({ from, to }: Decision) => (from === to ? count(to) : `${count(from)} → ${count(to)}`);

@@ -40,7 +40,11 @@ export function tokensView(scope: Scope): HTMLElement {
     key: (token) => token.id,
     empty: ["flag", text.none],
     columns: [
-      { title: words().name, cell: (token) => named(token.name, wordFor(text.purposes, token.role)) },
+      {
+        title: words().name,
+        cell: (token) =>
+          named(token.name, [wordFor(text.purposes, token.role), token.node].filter(Boolean).join(" · ")),
+      },
       { title: words().created, cell: (token) => moment(token.created_at) },
       { title: text.used, cell: (token) => (token.used_at ? moment(token.used_at) : text.never) },
       {

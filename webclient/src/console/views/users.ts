@@ -1,9 +1,9 @@
-import type { User } from "../../gen/api.ts";
-import { button, el } from "../../ui/dom.ts";
+import type { Me, User } from "../../gen/api.ts";
+import { button, type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
 import { moment, wordFor } from "../format.ts";
-import { ask, consequence, showSecret } from "../parts/ask.ts";
+import { ask, caution, consequence, showSecret } from "../parts/ask.ts";
 import { act, announce } from "../parts/feed.ts";
 import { field, input, options } from "../parts/form.ts";
 import { List } from "../parts/list.ts";
@@ -11,8 +11,8 @@ import { action, badge, heading, named, segments } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 import { changeWallet } from "./codes.ts";
 
-export function usersView(scope: Scope): HTMLElement {
-  return new Users(scope).element;
+export function usersView(scope: Scope, me: Me): HTMLElement {
+  return new Users(scope, me).element;
 }
 
 const nameOf = (user: User) => user.name || words().guest(user.id);
@@ -25,7 +25,10 @@ class Users {
   readonly element: HTMLElement;
   private readonly list: List<User>;
 
-  constructor(private readonly scope: Scope) {
+  constructor(
+    private readonly scope: Scope,
+    private readonly me: Me,
+  ) {
     const text = words().users;
     const status = (user: User) => (user.disabled ? badge("bad", text.disabled) : text.active);
     this.list = new List<User>(scope, {
@@ -59,8 +62,8 @@ class Users {
   private actions(user: User): HTMLElement {
     const text = words().users;
     const named = user.role !== "guest";
-    const toggle = () =>
-      act(() => call("PATCH", pathOf(user), { disabled: !user.disabled }).then(() => this.list.refresh()));
+    const enable = () => call("PATCH", pathOf(user), { disabled: false }).then(() => this.list.refresh());
+    const toggle = () => (user.disabled ? act(enable) : this.disable(user));
     // The role is here so that the list takes these buttons for new ones when it changes.
     return el(
       "div",
@@ -87,7 +90,11 @@ class Users {
   private edit(user: User): void {
     ask(this.scope, {
       title: words().users.editTitle,
-      content: [!user.external_id && nameField(user.name), roleField(user.role)],
+      content: [
+        !user.external_id && nameField(user.name),
+        roleField(user.role),
+        this.ifOwn(user, words().users.ownRole),
+      ],
       confirm: words().save,
       send: (values) => call<User>("PATCH", pathOf(user), values),
       done: (user) => this.changed(user),
@@ -104,10 +111,24 @@ class Users {
     });
   }
 
+  private ifOwn(user: User, text = words().users.own): Child {
+    return user.id === this.me.id && caution(text);
+  }
+
+  private disable(user: User): void {
+    ask(this.scope, {
+      title: words().users.disableTitle,
+      content: [...consequence(nameOf(user), words().users.disableText), this.ifOwn(user)],
+      confirm: words().users.disable,
+      send: () => call("PATCH", pathOf(user), { disabled: true }),
+      done: () => this.list.refresh(),
+    });
+  }
+
   private remove(user: User): void {
     ask(this.scope, {
       title: words().users.deleteTitle,
-      content: consequence(nameOf(user), words().users.deleteText),
+      content: [...consequence(nameOf(user), words().users.deleteText), this.ifOwn(user)],
       confirm: words().delete,
       send: () => call("DELETE", pathOf(user)),
       done: () => this.list.refresh(),
