@@ -116,10 +116,16 @@ func (p consolePage) retryAHiddenUpload() {
 
 	p.Click(".uploads a")
 	p.sees(".heading .play", "hidden")
+	p.followPlayLink()
+	p.awaitState("playing")
+}
+
+// followPlayLink opens in this tab what a game's page would open in a new one.
+func (p consolePage) followPlayLink() {
+	p.t.Helper()
 	var link string
 	p.Eval(`document.querySelector(".heading .play").href`, &link)
 	p.Navigate(link)
-	p.awaitState("playing")
 }
 
 func TestAGamesPageDoesNoHarm(t *testing.T) {

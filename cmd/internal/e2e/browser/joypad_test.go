@@ -54,7 +54,7 @@ func playAConsole(p consolePage) {
 	p.submit(".settings", "options", `mgba_skip_bios = "ON"`)
 	p.sees(".versions tr", "Version 2")
 	p.addScript(heldSeat)
-	p.Click(`.heading [href^="/play/"]`)
+	p.followPlayLink()
 	p.WaitFor(`document.querySelector("[data-keys=gba]:not([data-state=playing])")`)
 	p.Eval("spy.letIn()", nil)
 	p.WaitFor(`document.querySelector("[data-state=playing][data-keys=gba] canvas").height === 160`)
