@@ -19,7 +19,7 @@ func TestUsageOutlivesTheLeaderAndTheNode(t *testing.T) {
 	server := new(e2e.Balancer).Start(t, first, second)
 	game := e2e.NewCaller(t, server, e2e.AdminToken).Upload(probe.Package()).ID
 	node := e2e.StartNode(t, server, "a", "--seats", "1")
-	e2e.StartSaverPlayer(t, server, game, headless.WebRTC)
+	e2e.StartSaverPlayer(t, server, game, headless.Direct)
 
 	// A reconnection may have to wait for the new leader, but it goes on with the same session.
 	awaitSeconds := func(replica *e2e.Process, least int) (seconds int) {
