@@ -20,6 +20,7 @@ func TestBrowserTellsOfProgress(t *testing.T) {
 	p.runFaulty("a guest logs in", bringGuestProgress)
 	p.runFaulty("a login ends", endLogin, "--password-help", "Write to <b>us")
 	p.runFaulty("an autosave fails", meetDamagedAutosave)
+	p.runFaulty("a replay differs", meetOtherReplay)
 	p.runFaulty("the store fails", meetFailingStore)
 	p.runFaulty("storage is full", makeRoom)
 	p.runFaulty("reasons", hearTrueReasons)
@@ -134,6 +135,16 @@ func endLogin(p faultyServer) {
 	p.reload()
 	p.awaitToast("Back where you left off")
 	p.expect(`spy.toasts.some((toast) => toast.includes("guest"))`, false)
+}
+
+func meetOtherReplay(p faultyServer) {
+	p.playAndQuit(1)
+	// Two marks, between which the game is said to have drawn 127 frames in no time.
+	p.exec(`UPDATE save_snapshots SET journal = x'0a0212000a041202087f'`)
+	p.play(p.game)
+	p.awaitToast("could not be brought back")
+	p.saveInGame(2)
+	p.quit()
 }
 
 func meetDamagedAutosave(p faultyServer) {
