@@ -39,8 +39,13 @@ type journaling struct {
 
 func (s *session) beginJournal(recorder *journal.Recorder) {
 	s.journaling = journaling{recorder: recorder, journalAt: time.Now().Add(firstSnapshotAfter)}
-	if recorder.IsRecording() && s.snapshotEvery > 0 {
+	if !recorder.IsRecording() || s.snapshotEvery <= 0 {
+		return
+	}
+	// This state is not stored. It is for the recording of a game that crashes as it starts.
+	if state, err := journal.Capture(s.pack.runtime, s.machine); err == nil {
 		s.writer = journal.NewWriter(s.pack.runtime, recorder)
+		s.writer.Begin(state)
 	}
 }
 
@@ -69,7 +74,7 @@ func (s *session) tendJournal() time.Time {
 // forgetJournal frees the entries that nothing needs any more.
 func (s *session) forgetJournal() {
 	var oldest journal.Position
-	if s.written != nil {
+	if s.writer != nil {
 		oldest = s.writer.Oldest()
 	} else {
 		oldest = s.recorder.Mark()
@@ -140,7 +145,7 @@ func (s *session) putJournal(save *ctlpb.Progress, encoded []byte) {
 
 // keepRecording sends the end of a game that has crashed to the store, for the operator.
 func (s *session) keepRecording() {
-	if s.phase != ended || errors.Is(s.cause, emu.ErrExited) || s.written == nil {
+	if s.phase != ended || errors.Is(s.cause, emu.ErrExited) || s.writer == nil {
 		return
 	}
 	recording := &ctlpb.Progress{TypedPassword: s.hasTypedPassword(), Fault: strings.ToValidUTF8(s.cause.Error(), "?")}

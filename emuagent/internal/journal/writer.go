@@ -117,7 +117,7 @@ func (w *Writer) goOnFrom(state State) []byte {
 	}
 	w.written = w.recorder.Mark()
 	w.before, w.last = w.last, moment{w.written, state}
-	if w.before.state.Snapshot == nil || w.before.Index < w.recorder.forgotten {
+	if w.before.state.Snapshot == nil {
 		w.before = w.last
 	}
 	return w.add(w.recorder.Between(w.written, w.written).GetEntries()...)

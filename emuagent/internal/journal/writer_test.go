@@ -3,7 +3,11 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -12,6 +16,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
+	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -139,4 +144,56 @@ func FuzzPatch(f *testing.F) {
 			t.Errorf("a patch of %d bytes made a part of %d", len(other), len(all["a"]))
 		}
 	})
+}
+
+var games = flag.String("games", "", "a folder of .mrp files for TestGamesReplay, in place of the shop")
+
+// TestGamesReplay steps as a seat does: late, now and then ahead, and with inputs while work is still due.
+func TestGamesReplay(t *testing.T) {
+	packages, length := map[string][]byte{"shop": shop.Package()}, 6*time.Second
+	if *games != "" {
+		paths, _ := filepath.Glob(filepath.Join(*games, "*.mrp"))
+		packages, length = map[string][]byte{}, 30*time.Second
+		for _, path := range paths {
+			packages[filepath.Base(path)], _ = os.ReadFile(path)
+		}
+	}
+	for name, data := range packages {
+		t.Run(name, func(t *testing.T) {
+			d, keys, random := newDesk(t, data), keyscript.Random(1).Start(), rand.New(rand.NewPCG(1, 0))
+			d.emit = func(event emu.Event) {
+				if charge, isCharge := event.(emu.Charge); isCharge {
+					d.Settle(d.now, emu.Settlement{Number: charge.Number, Paid: random.IntN(2) == 0})
+				}
+			}
+			base := d.state()
+			d.writer.Begin(base)
+			d.SetAccount(0, emu.Account{Elapsed: time.Hour})
+			for now, checks := time.Duration(0), 1; now < length; {
+				for keys.Due() <= now {
+					d.Input(now, keys.Take())
+				}
+				next, err := d.Step(now)
+				if err != nil {
+					t.Log("the game ended: ", err)
+					return
+				}
+				now = max(now, min(next, keys.Due())) + time.Duration(random.IntN(3))*time.Millisecond
+				if random.IntN(20) == 0 {
+					d.writer.Extend()
+				}
+				if now < time.Duration(checks)*length/6 {
+					continue
+				}
+				checks++
+				if got, err := Recover(t.Context(), runtime, d.game, base, d.writer.Extend(), nil); err != nil || got.Failure != nil {
+					t.Fatalf("at %v: %v, %v", now, err, got.Failure)
+				}
+				if state := d.state(); d.writer.Patch(state) == nil {
+					base = state
+					d.writer.Begin(base)
+				}
+			}
+		})
+	}
 }

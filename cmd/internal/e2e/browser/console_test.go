@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/proto/playpb"
 )
 
 // consolePage is the console in a browser. What it did is checked through the API.
@@ -36,6 +37,7 @@ func TestAnOperatorRunsAServerFromTheConsole(t *testing.T) {
 	p.editGame(game)
 	p.showAwkwardTitles(game)
 	p.endSession(game)
+	p.showCrash(game)
 	p.findAndDelete(game)
 	p.showCharges()
 	p.manageUsersAndTokens()
@@ -184,6 +186,18 @@ func (p consolePage) endSession(game string) {
 		p.t.Errorf("the game ended with %q %s", report.End, report.EndDetail)
 	}
 	p.sees(".sessions", "Nobody is playing")
+}
+
+func (p consolePage) showCrash(game string) {
+	session := e2e.NewCaller(p.t, p.server.URL, "").PlayProbe(game)
+	session.Send(&playpb.Up{Kind: &playpb.Up_Input{Input: &playpb.Input{Number: 1, Kind: &playpb.Input_KeyDown{KeyDown: probe.KeyCrash}}}})
+	session.AwaitEnd()
+	testenv.Await(p.t, "the recording is stored", func() bool {
+		return e2e.CallJSON[api.RecordingsPage](p.api, http.MethodGet, "/api/v1/admin/recordings", nil).Total > 0
+	})
+	p.Eval(fmt.Sprintf(`location.hash = "#games/%s"`, game), nil)
+	p.sees(".recordings td", "the game crashed")
+	p.expect(`fetch(document.querySelector(".recordings a.export").href).then((answer) => answer.text()).then((file) => file.slice(0, 8))`, "TCRECORD")
 }
 
 func (p consolePage) takeSecret() (secret string) {

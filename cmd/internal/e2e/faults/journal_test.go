@@ -42,21 +42,15 @@ func TestAnOperatorReplaysACrash(t *testing.T) {
 	t.Parallel()
 	server := e2e.StartServe(t, slices.Concat(e2e.TokenFlags, []string{"--games", e2e.GameFolder(t, probe.Package())})...)
 	game, admin, shell := e2e.AddedGame(t, server.URL), e2e.NewCaller(t, server.URL, e2e.AdminToken), e2e.ShellOn(t, server)
-	var result headless.Result
+	keys, err := keyscript.Parse("0 down 0\n50 up 0\n100 down #\n")
+	testenv.Must(t, err)
+	result, err := headless.Play(t.Context(), headless.Config{Server: server.URL, Game: game, Keys: keys, Duration: time.Minute})
+	testenv.Must(t, err)
 	var page api.RecordingsPage
-	// A game that crashes before its first snapshot has no recording, and a slow machine may deliver the keys that early.
-	for ms := 1500; len(page.Recordings) == 0; ms *= 2 {
-		keys, err := keyscript.Parse(fmt.Sprintf("%d down 0\n%d up 0\n%d down #\n", ms, ms+100, ms+500))
-		testenv.Must(t, err)
-		result, err = headless.Play(t.Context(), headless.Config{Server: server.URL, Game: game, Keys: keys, Duration: time.Minute})
-		testenv.Must(t, err)
-		if result.FirstFrame < time.Duration(ms-1000)*time.Millisecond {
-			testenv.Await(t, "the recording is stored", func() bool {
-				page = e2e.CallJSON[api.RecordingsPage](admin, http.MethodGet, "/api/v1/admin/recordings", nil)
-				return len(page.Recordings) > 0
-			})
-		}
-	}
+	testenv.Await(t, "the recording is stored", func() bool {
+		page = e2e.CallJSON[api.RecordingsPage](admin, http.MethodGet, "/api/v1/admin/recordings", nil)
+		return len(page.Recordings) > 0
+	})
 	recording, file := page.Recordings[0], filepath.Join(t.TempDir(), "crash.recording")
 	shell.Wants([]string{"recordings", "--game", game}, recording.ID, "the game crashed")
 	shell.Wants([]string{"recordings", "download", recording.ID, file}, "--replay")

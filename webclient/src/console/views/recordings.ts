@@ -32,5 +32,5 @@ export function recordings(scope: Scope, game: string): HTMLElement[] {
       { title: words().actions, kind: "actions", cell: download },
     ],
   });
-  return [heading("h2", text.title), el("p", { class: "hint" }, text.hint), list.element];
+  return [heading("h2", text.title), el("p", { class: "hint recordings-hint" }, text.hint), list.element];
 }
