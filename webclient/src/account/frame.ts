@@ -6,7 +6,7 @@ const HEADER = "Tilecast-Login";
 
 export const isFramed = globalThis.window !== undefined && window.top !== window;
 
-/** Safari before 26.2 keeps no cookie at all in such a frame, so there the page keeps the login's secret. */
+/** Safari without partitioned cookies keeps no cookie at all in such a frame, so there the page keeps the login's secret. */
 const keeper =
   !isFramed || keeps("SameSite=Lax")
     ? "cookie"

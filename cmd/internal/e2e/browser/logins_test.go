@@ -3,6 +3,7 @@ package browser
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -37,6 +39,22 @@ func TestBrowserCompanyLogins(t *testing.T) {
 	c.run(p, "oidc", with(logInThroughProvider), append([]string{"--no-guests"}, providerFlags...)...)
 	c.run(p, "window", with(logInThroughWindow), append([]string{"--games", e2e.GameFolder(t, probe.Package())}, providerFlags...)...)
 	c.run(p, "operators", with(operateByClaim), append([]string{"--oidc-operators", "groups=game-admins", "--oidc-scopes", "profile,groups"}, providerFlags...)...)
+}
+
+// Safari's own engine, over plain HTTP, where a frame of another site can keep no cookie.
+func TestBrowserWebKitLogsInInAFrame(t *testing.T) {
+	t.Parallel()
+	if !testenv.Isolated(t) {
+		return
+	}
+	page, c := browser.OpenWebKit(t), &company{backEnd: e2e.NewCaller(t, "http://"+companyListen, e2e.AdminToken)}
+	site := httptest.NewServer(c.pages(t))
+	t.Cleanup(site.Close)
+	e2e.StartServe(t, append([]string{
+		"--listen", "0.0.0.0:8080", "--public-url", "http://" + testenv.LANAddress + ":8080", "--frame-sites", site.URL, "--no-guests",
+	}, e2e.TokenFlags...)...)
+	page.Navigate(site.URL + "/login?game=demo&framed=true")
+	playerPage{t: t}.awaitSessionOf(playerName)
 }
 
 func (p playerPage) inFrame() playerPage {
