@@ -17,8 +17,6 @@ type summary struct {
 	players, newcomers []uint64
 	games              []gameSum
 	failures           []failureSum
-	// scratch is for decode.
-	scratch []uint64
 }
 
 type gameSum struct{ game, sessions, seconds, failed uint64 }
@@ -180,10 +178,9 @@ func (s *summary) decode(data []byte) bool {
 	if r.number() != summaryFormat {
 		return false
 	}
-	s.players, s.newcomers, s.games, s.failures = r.players(s.players), r.players(s.newcomers), s.games[:0], s.failures[:0]
-	s.scratch = r.numbers(s.scratch, 4*r.length())
-	for g := s.scratch; len(g) > 0; g = g[4:] {
-		s.games = append(s.games, gameSum{g[0], g[1], g[2], g[3]})
+	s.players, s.newcomers, s.games, s.failures = r.players(s.players[:0]), r.players(s.newcomers[:0]), s.games[:0], s.failures[:0]
+	for range r.length() {
+		s.games = append(s.games, gameSum{r.number(), r.number(), r.number(), r.number()})
 	}
 	for range r.length() {
 		s.failures = append(s.failures, failureSum{count: r.number(), cause: r.text()})
@@ -218,29 +215,11 @@ func (r *reader) length() int {
 }
 
 func (r *reader) players(list []uint64) []uint64 {
-	list = r.numbers(list, r.length())
-	for i := 1; i < len(list); i++ {
-		list[i] += list[i-1]
+	var player uint64
+	for range r.length() {
+		player += r.number()
+		list = append(list, player)
 	}
-	return list
-}
-
-// numbers reads into a list's memory. A view spends most of its time here, so the sizes of one and two bytes take no branch.
-func (r *reader) numbers(list []uint64, count int) []uint64 {
-	list = slices.Grow(list[:0], count)[:count]
-	data, at := r.data, r.at
-	for i := range list {
-		if at+1 < len(data) && data[at]&data[at+1] < 0x80 {
-			long := uint64(data[at] >> 7)
-			list[i] = uint64(data[at]&0x7f) | uint64(data[at+1])<<7*long
-			at += 1 + int(long)
-		} else {
-			r.at = at
-			list[i] = r.number()
-			at = r.at
-		}
-	}
-	r.at = at
 	return list
 }
 
