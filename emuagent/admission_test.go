@@ -110,7 +110,11 @@ func TestTicketWorksOnOnePathOnly(t *testing.T) {
 		channel := b.connect("ann", "probe", transport.Direct)
 		socket := b.openSocket(channel.host, channel.seat)
 		socket.hello(channel.seat.Ticket)
+		channel.hello(channel.seat.Ticket)
 		channel.wantClosed()
+		if received(channel, (*playpb.Down).GetWelcome) != nil {
+			t.Error("the ticket worked twice")
+		}
 		if !socket.probe().Valid {
 			t.Error("the WebSocket shows no game")
 		}

@@ -32,6 +32,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
@@ -103,7 +104,8 @@ type Agent struct {
 	// ticketKey comes from the server.
 	ticketKey atomic.Pointer[ed25519.PublicKey]
 	// peers holds the *rtc.AgentPeer of each pendingJoin, by its joinID.
-	peers sync.Map
+	peers       sync.Map
+	switchboard transport.Switchboard
 	// missingSince holds the time from which each version that an autosave needs has failed to open, by digest.
 	missingSince sync.Map
 	// connections counts the goroutines that serve players' connections.

@@ -100,6 +100,7 @@ func (b *bed) startSignaling(log *slog.Logger) {
 	router := httpapi.NewRouter(slog.Default())
 	b.signaling.PlayerRoutes(router)
 	b.signaling.InviteRoutes(router, router.With(loggedIn))
+	router.Get("/livez", func(http.ResponseWriter, *http.Request) {})
 	router.Get("/api/v1/games", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `{"games": []}`)
 	})

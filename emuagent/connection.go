@@ -21,7 +21,7 @@ const idleWarning = time.Minute
 
 var errSilent = errors.New("the player went silent")
 
-// connection is a participant's transport, with the stream that goes down it.
+// connection is a participant's end of the play protocol, with the stream that goes down it.
 // Its goroutine only receives; the seat does the rest.
 type connection struct {
 	agent  *Agent
@@ -33,7 +33,9 @@ type connection struct {
 	// heard is when the last message came. The receiver sets it, so that a busy seat never takes its own wait for silence.
 	heard atomic.Pointer[time.Time]
 
-	evenPace bool
+	// reportedPath is the one that the server was last told.
+	reportedPath transport.Path
+	evenPace     bool
 	// notifiedSave is where the host believes their newest save to be.
 	notifiedSave progress.SaveState
 	// costly limits the requests that take milliseconds or reach the store.
@@ -64,7 +66,7 @@ func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welco
 }
 
 // receive passes messages to the seat. It goes on reading once the seat has closed the
-// connection, since a transport must be read while it closes.
+// connection, since its carrier must be read while it closes.
 func (c *connection) receive(received chan<- incoming) {
 	for {
 		in := incoming{from: c, message: &playpb.Up{}}
@@ -114,7 +116,7 @@ func (c *connection) soundStats() *ctlpb.SoundStats {
 
 // answerTrack adds the track that the player offers, or refuses it and says why.
 func (c *connection) answerTrack(offer string) error {
-	peer, isPeer := c.conn.Transport().(*rtc.AgentPeer)
+	peer, isPeer := c.conn.Carrier().(*rtc.AgentPeer)
 	if !isPeer || !c.stream.StreamsSound() {
 		c.stream.AnswerTrack(nil, "")
 		return errors.New("the connection has no use for a track")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/ticket"
@@ -21,16 +22,20 @@ const (
 	maxRelays = 4
 )
 
-// pendingJoin waits for a player on each path that they may come by. The first to show
-// the ticket wins, and cancelling the join closes the others.
+// pendingJoin waits for a player on each path that they may come by. The first to show the ticket wins.
+// The others may still become carriers of that connection, and so may those of a later join.
 type pendingJoin struct {
 	agent      *Agent
 	id         joinID
 	handshakes chan<- handshake
-	ctx        context.Context
-	cancel     context.CancelFunc
-	expires    time.Time
-	relays     int
+	// ctx lasts while the ticket works.
+	ctx    context.Context
+	cancel context.CancelFunc
+	// opening lasts while carriers may open: as long as ctx, and then as the winner, but never past expires.
+	opening context.Context
+	winner  atomic.Pointer[transport.Conn]
+	expires time.Time
+	relays  int
 	// joiner is nil for the host.
 	joiner *ctlpb.Joiner
 }
@@ -73,6 +78,17 @@ func (s *seat) expect(ctx context.Context, id joinID) *pendingJoin {
 	j := &pendingJoin{agent: s.agent, id: id, handshakes: s.handshakes}
 	j.expires = time.Now().Add(joinTimeout)
 	j.ctx, j.cancel = context.WithDeadline(ctx, j.expires)
+	opening, stopOpening := context.WithDeadline(ctx, j.expires)
+	j.opening = opening
+	context.AfterFunc(j.ctx, func() {
+		defer stopOpening()
+		if winner := j.winner.Load(); winner != nil {
+			select {
+			case <-winner.Done():
+			case <-opening.Done():
+			}
+		}
+	})
 	return j
 }
 
@@ -96,7 +112,7 @@ func (j *pendingJoin) awaitChannel(offer string) (answer string) {
 	j.agent.peers.Store(j.id, peer)
 	j.agent.connections.Go(func() {
 		defer j.agent.peers.Delete(j.id)
-		if peer.Open(j.ctx) != nil {
+		if peer.Open(j.opening) != nil {
 			peer.Close(0)
 			return
 		}
@@ -112,17 +128,23 @@ func (j *pendingJoin) awaitRelay(id string) {
 		return
 	}
 	j.agent.connections.Go(func() {
-		socket, err := j.agent.dial(j.ctx, "/api/v1/node/relays/"+url.PathEscape(id))
+		socket, err := j.agent.dial(j.opening, "/api/v1/node/relays/"+url.PathEscape(id))
 		if err != nil {
-			j.agent.config.Log.Info("could not reach a player's WebSocket", "error", err)
+			// Once a data channel has won, the player closes the WebSocket.
+			if j.winner.Load() == nil {
+				j.agent.config.Log.Info("could not reach a player's WebSocket", "error", err)
+			}
 			return
 		}
 		j.awaitHello(transport.NewWebSocket(socket))
 	})
 }
 
-func (j *pendingJoin) awaitHello(carrier transport.Transport) {
-	conn := transport.NewAgentEnd(carrier)
+func (j *pendingJoin) awaitHello(carrier transport.Carrier) {
+	conn := j.agent.switchboard.Accept(j.opening, carrier)
+	if conn == nil {
+		return
+	}
 	aborted := make(chan struct{})
 	keep := context.AfterFunc(j.ctx, func() {
 		conn.Abort()
@@ -138,6 +160,7 @@ func (j *pendingJoin) awaitHello(carrier transport.Transport) {
 	case err != nil:
 		conn.Abort()
 	default:
+		j.winner.Store(conn)
 		select {
 		case j.handshakes <- handshake{conn, first.GetHello()}:
 		case <-j.ctx.Done():

@@ -51,7 +51,7 @@ type pad struct {
 	bed     *bed
 	host    *simnet.Host
 	seat    api.Session
-	carrier transport.Transport
+	carrier transport.Carrier
 	conn    *transport.Conn
 	inputs  uint32
 	// wireBytes estimates the packets of what was received.
@@ -105,7 +105,7 @@ func (b *bed) must(err error) {
 	}
 }
 
-func (b *bed) newPad(host *simnet.Host, seat api.Session, carrier transport.Transport) *pad {
+func (b *bed) newPad(host *simnet.Host, seat api.Session, carrier transport.Carrier) *pad {
 	p := &pad{bed: b, host: host, seat: seat, carrier: carrier}
 	p.conn = transport.NewPlayerEnd(tap{carrier, p})
 	b.t.Cleanup(p.conn.Abort)
@@ -115,13 +115,13 @@ func (b *bed) newPad(host *simnet.Host, seat api.Session, carrier transport.Tran
 
 // tap counts the pieces that a pad receives.
 type tap struct {
-	transport.Transport
+	transport.Carrier
 	pad *pad
 }
 
 func (t tap) Receive() ([]byte, error) {
 	const packetOverhead = 97
-	datagram, err := t.Transport.Receive()
+	datagram, err := t.Carrier.Receive()
 	var piece playpb.Piece
 	if proto.Unmarshal(datagram, &piece) == nil && piece.GetRepeat() {
 		t.pad.repeats.Add(1)

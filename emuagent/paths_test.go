@@ -84,40 +84,84 @@ func (b *bed) pathSoon() func() string {
 	return func() string { return <-path }
 }
 
-func TestBestPathIsTakenWithinThreeSeconds(t *testing.T) {
+func TestFirstPathShowsThePictureAndTheBestOneStays(t *testing.T) {
 	for name, test := range map[string]struct {
-		phoneBlocksUDP, agentBlocksUDP, relayDown bool
-		transport, want                           headless.Transport
-		// The first frame may take the wait, and then this many round trips.
-		wait  time.Duration
-		limit int
+		phone                     simnet.Link
+		agentBlocksUDP, relayDown bool
+		transport, want           headless.Transport
+		// roundTrips is how many the first frame may take.
+		roundTrips int
 	}{
-		"open":               {want: headless.Direct, limit: 11},
-		"relay by choice":    {transport: headless.Relay, want: headless.Relay, limit: 14},
-		"no UDP at phone":    {phoneBlocksUDP: true, want: headless.Relay, wait: 600 * time.Millisecond, limit: 15},
-		"no UDP at agent":    {agentBlocksUDP: true, want: headless.Relay, wait: 450 * time.Millisecond, limit: 14},
-		"no UDP at either":   {phoneBlocksUDP: true, agentBlocksUDP: true, want: headless.Relay, wait: 600 * time.Millisecond, limit: 15},
-		"only the HTTP port": {phoneBlocksUDP: true, relayDown: true, want: headless.WebSocket, wait: 1800 * time.Millisecond, limit: 6},
+		"open":               {want: headless.Direct, roundTrips: 3},
+		"direct by choice":   {transport: headless.Direct, want: headless.Direct, roundTrips: 12},
+		"relay by choice":    {transport: headless.Relay, want: headless.Relay, roundTrips: 15},
+		"no UDP at phone":    {phone: simnet.Link{UDPBlocked: true}, want: headless.Relay, roundTrips: 3},
+		"no UDP at agent":    {agentBlocksUDP: true, want: headless.Relay, roundTrips: 3},
+		"no UDP at either":   {phone: simnet.Link{UDPBlocked: true}, agentBlocksUDP: true, want: headless.Relay, roundTrips: 3},
+		"only the HTTP port": {phone: simnet.Link{UDPBlocked: true}, relayDown: true, want: headless.WebSocket, roundTrips: 3},
+		"small packets only": {phone: simnet.Link{MaxUDPBytes: 1200}, want: headless.WebSocket, roundTrips: 3},
 	} {
 		for _, roundTrip := range []time.Duration{40 * time.Millisecond, 150 * time.Millisecond} {
 			t.Run(fmt.Sprint(name, " at ", roundTrip), func(t *testing.T) {
 				inRelayBed(t, simnet.Link{UDPBlocked: test.agentBlocksUDP}, func(t *testing.T, b *bed) {
 					b.relay.host.SetLink(simnet.Link{Down: test.relayDown})
-					reported := b.pathSoon()
-					phone := b.phone(simnet.Link{Delay: roundTrip / 2, UDPBlocked: test.phoneBlocksUDP})
-					result := b.play(phone, headless.Config{Game: "flash", Transport: test.transport, Keys: keys(t, "3500 down 5")})
+					reported, link := b.pathSoon(), test.phone
+					link.Delay = roundTrip / 2
+					result := b.play(b.phone(link), headless.Config{Game: "flash", Transport: test.transport, Keys: keys(t, "3500 down 5")})
 					t.Log("first frame after", result.FirstFrame)
 					if agents := reported(); result.Transport != test.want || agents != string(test.want) {
 						t.Errorf("the player took %s and the agent says %s, want %s", result.Transport, agents, test.want)
 					}
-					if limit := min(test.wait+time.Duration(test.limit)*roundTrip, 3*time.Second); result.FirstFrame > limit {
+					if limit := time.Duration(test.roundTrips)*roundTrip + 10*time.Millisecond; result.FirstFrame > limit {
 						t.Errorf("the first frame took %v, over %v", result.FirstFrame, limit)
+					}
+					if result.Frames != 2 || result.Reconnects != 0 {
+						t.Errorf("%+v", result.Counters)
 					}
 					b.wantExact(result)
 				})
 			})
 		}
 	}
+}
+
+func TestMovingUpDelaysNoInput(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		const roundTrip = 150 * time.Millisecond
+		var script strings.Builder
+		for ms := 500; ms < 3000; ms += 100 {
+			fmt.Fprintf(&script, "%d down left\n%d up left\n", ms, ms+50)
+		}
+		result := b.play(b.phone(simnet.Link{Delay: roundTrip / 2}), headless.Config{Game: "flash", Keys: keys(t, script.String())})
+		b.wantExact(result)
+		slowest := headless.Percentile(result.Latencies, 100)
+		if result.Transport != headless.Direct || len(result.Latencies) != 50 || slowest > roundTrip+5*time.Millisecond {
+			t.Errorf("by %s, %d inputs were answered, the slowest after %v", result.Transport, len(result.Latencies), slowest)
+		}
+	})
+}
+
+func TestGameLeavesAPathThatBeginsToLoseLargePackets(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		phone := b.phone(fortyMS)
+		time.AfterFunc(1500*time.Millisecond, func() { phone.SetLink(simnet.Link{Delay: fortyMS.Delay, MaxUDPBytes: 300}) })
+		result := b.play(phone, headless.Config{Game: "demo", Keys: keys(t, "2000 down select\n2100 up select"), Duration: 8 * time.Second})
+		b.wantExact(result)
+		if result.Transport != headless.WebSocket || result.Reconnects != 0 || result.LastFrame < 7*time.Second {
+			t.Errorf("by %s, %+v, the last frame at %v", result.Transport, result.Counters, result.LastFrame)
+		}
+	})
+}
+
+func TestDoctorNamesAPathThatLosesLargePackets(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		fixes := map[string]string{}
+		config := headless.Config{Server: serverURL, Game: "flash", Network: networkOf(b.phone(simnet.Link{MaxUDPBytes: 1124}))}
+		b.must(headless.Diagnose(t.Context(), config, func(hop headless.Hop) { fixes[hop.Name] = hop.Fix }))
+		if len(fixes) != 4 || !strings.Contains(fixes["direct"], "MTU") || fixes["websocket"] != "" {
+			t.Errorf("%q", fixes)
+		}
+	})
 }
 
 func TestSlowOrLossyLinkStaysDirect(t *testing.T) {
@@ -143,7 +187,7 @@ func TestGameGoesOnWhenItsPathIsCut(t *testing.T) {
 				result := b.play(phone, headless.Config{Game: "probe", Keys: script, Duration: 13 * time.Second})
 				b.wantExact(result)
 				state := probe.ReadPicture(result.Picture)
-				if result.Transport != want || result.Reconnects != 1 || result.Restarts != 0 || state.Events != 3 || !state.Held.Has(playpb.Key_KEY_UP) {
+				if result.Transport != want || result.Reconnects != 0 || result.Restarts != 0 || state.Events != 3 || !state.Held.Has(playpb.Key_KEY_UP) {
 					t.Errorf("by %s, %+v, ending at %+v", result.Transport, result.Counters, state)
 				}
 			})

@@ -197,7 +197,9 @@ func (s *seat) serveHost() time.Time {
 		session.noteMoment()
 	}
 	next = earliest(next, nextFlush, session.watchPicture())
-	if time.Since(s.reportedAt) >= reportEvery {
+	if host := s.session.host; host != nil && host.conn.Path() != host.reportedPath {
+		s.report()
+	} else if time.Since(s.reportedAt) >= reportEvery {
 		s.agent.reporter.note(s.freshStatus(), session.digests())
 	}
 	return earliest(next, s.watchHost())
@@ -331,7 +333,8 @@ func (s *seat) status() *ctlpb.SeatStatus {
 		status.Joiners = append(status.Joiners, p.joiner)
 	}
 	if host := s.session.host; host.connection != nil {
-		status.Path, status.RoundTripMs = string(host.conn.Path()), stream.Milliseconds(host.stream.RoundTrip())
+		host.reportedPath = host.conn.Path()
+		status.Path, status.RoundTripMs = string(host.reportedPath), stream.Milliseconds(host.stream.RoundTrip())
 		status.Sound = host.soundStats()
 	}
 	return status

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/coder/websocket"
@@ -102,10 +103,20 @@ func receiveHello(conn *controlconn.Conn) (*ctlpb.Hello, error) {
 	return hello, nil
 }
 
+func asksToUpgrade(r *http.Request) bool {
+	return r.ProtoAtLeast(1, 1) && r.Header.Get("Upgrade") != "" && strings.Contains(strings.ToLower(r.Header.Get("Connection")), "upgrade")
+}
+
 // withSocket upgrades a request, and serves the socket until serve returns or the server closes.
 func (s *Server) withSocket(w http.ResponseWriter, r *http.Request, serve func(context.Context, *websocket.Conn)) {
 	s.sockets.RLock()
 	defer s.sockets.RUnlock()
+	if r.Header.Get("Sec-Websocket-Key") != "" && !asksToUpgrade(r) {
+		s.upgradeWarnings.Do(func() {
+			s.config.Log.Warn("a proxy lets no WebSocket through, so players without WebRTC cannot play: " +
+				"have it speak HTTP/1.1 to this server, and pass on the Upgrade and Connection headers")
+		})
+	}
 	// No socket here goes by a cookie, so the origin proves nothing, and a proxy may rewrite the host.
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {

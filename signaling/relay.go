@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +19,9 @@ import (
 
 const (
 	agentDialTimeout = 20 * time.Second
-	lingerTimeout    = 2 * time.Second
+	// namingTimeout is how long an early WebSocket may wait to be told its session.
+	namingTimeout = 10 * time.Second
+	lingerTimeout = 2 * time.Second
 )
 
 // relays holds the players' sockets that wait for an agent, by the relay's id.
@@ -38,29 +41,44 @@ type agentSocketInput struct {
 	Relay string `path:"relay" doc:"The id in a Relay message."`
 }
 
-// relayPlayer takes a player's WebSocket, has their agent dial another, and joins the two.
-// The player stays on this replica, which the relay's id names.
+// relayPlayer takes a player's WebSocket to a session.
 func (s *Server) relayPlayer(w http.ResponseWriter, r *http.Request, in *playerSocketInput) error {
-	session := in.Session
-	if found, err := s.callAgent(r.Context(), alloc.RelayOrder{Session: session}); err != nil || !found {
+	if found, err := s.callAgent(r.Context(), alloc.RelayOrder{Session: in.Session}); err != nil || !found {
 		return cmp.Or[error](err, alloc.ErrUnknownSession)
 	}
+	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) { s.joinAgent(ctx, player, in.Session) })
+	return nil
+}
+
+// relayEarlyPlayer takes a WebSocket that a player opens while they ask for a seat, which saves two round trips.
+func (s *Server) relayEarlyPlayer(w http.ResponseWriter, r *http.Request, _ *struct{}) error {
 	s.withSocket(w, r, func(ctx context.Context, player *websocket.Conn) {
-		id, waiting := rand.Text()+"~"+s.config.Replicas.Stamp(), relay{make(chan *websocket.Conn), make(chan struct{})}
-		s.relays.waiting.Store(id, waiting)
-		defer s.relays.waiting.Delete(id)
-		defer close(waiting.done)
-		if found, _ := s.callAgent(ctx, alloc.RelayOrder{Session: session, Relay: id}); !found {
-			return
-		}
-		select {
-		case agent := <-waiting.agentSocket:
-			splice(ctx, player, agent)
-		case <-time.After(agentDialTimeout):
-		case <-ctx.Done():
+		player.SetReadLimit(transport.MaxDatagramBytes)
+		naming, cancel := context.WithTimeout(ctx, namingTimeout)
+		defer cancel()
+		if _, socket, err := player.Read(naming); err == nil {
+			s.joinAgent(ctx, player, path.Base(path.Dir(string(socket))))
 		}
 	})
 	return nil
+}
+
+// joinAgent has the session's agent dial another WebSocket, and joins the two.
+// The player stays on this replica, which the relay's id names.
+func (s *Server) joinAgent(ctx context.Context, player *websocket.Conn, session string) {
+	id, waiting := rand.Text()+"~"+s.config.Replicas.Stamp(), relay{make(chan *websocket.Conn), make(chan struct{})}
+	s.relays.waiting.Store(id, waiting)
+	defer s.relays.waiting.Delete(id)
+	defer close(waiting.done)
+	if found, _ := s.callAgent(ctx, alloc.RelayOrder{Session: session, Relay: id}); !found {
+		return
+	}
+	select {
+	case agent := <-waiting.agentSocket:
+		splice(ctx, player, agent)
+	case <-time.After(agentDialTimeout):
+	case <-ctx.Done():
+	}
 }
 
 func (s *Server) relayAgent(w http.ResponseWriter, r *http.Request, in *agentSocketInput) error {

@@ -15,12 +15,16 @@ import (
 	"sync"
 	"time"
 
+
+	"golang.org/x/time/rate"
+
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/grant"
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/proto/ctlpb"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
@@ -61,6 +65,8 @@ type Server struct {
 	// ticketKey lasts as long as the server. An agent gets its public half with each Welcome.
 	ticketKey ed25519.PrivateKey
 	relays    relays
+	// upgradeWarnings limits the warning of a proxy that lets no WebSocket through.
+	upgradeWarnings rate.Sometimes
 
 	invites                                 inviteStore
 	inviting, joinsByPlayer, joinsByAddress *ratelimit.Limiter
@@ -93,7 +99,7 @@ func New(config Config) (*Server, error) {
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	config.Replicas = cmp.Or(config.Replicas, replica.Alone())
-	s := &Server{config: config, ticketKey: ticketKey}
+	s := &Server{config: config, ticketKey: ticketKey, upgradeWarnings: rate.Sometimes{Interval: 10 * time.Minute}}
 	s.invites.db = config.DB
 	s.inviting = ratelimit.New("new invites", 2*maxInvites, 5*time.Second)
 	s.joinsByPlayer = ratelimit.New("tries at joining", 30, time.Second)
@@ -128,6 +134,11 @@ func (s *Server) PlayerRoutes(r httpapi.Router) {
 		Route: "GET /api/v1/sessions/{session}/socket", ID: "openSessionSocket", Status: http.StatusSwitchingProtocols,
 		Summary: "Play over a WebSocket", Description: "Each binary message is a Piece of the play protocol. Errors: unknown_session (404).",
 	}, s.relayPlayer)
+	httpapi.Raw(r, httpapi.Op{
+		Route: "GET " + api.EarlySocket, ID: "openEarlySocket", Status: http.StatusSwitchingProtocols,
+		Summary:     "Open a WebSocket while asking for a seat",
+		Description: "The first message, within 10 seconds, is the session's `socket`. From then on this is that WebSocket.",
+	}, s.relayEarlyPlayer)
 }
 
 // NodeRoutes adds the routes for agents. The router must already require a node token.

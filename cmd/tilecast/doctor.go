@@ -24,7 +24,7 @@ type doctorCommand struct {
 
 // patienceFlags belong to the commands that choose a path.
 type patienceFlags struct {
-	Patience time.Duration `default:"1.8s" help:"How long WebRTC may take to answer before the WebSocket is used. A lone path gets three times that."`
+	Patience time.Duration `default:"1.8s" help:"Scales the waits for WebRTC: the relay is tried after a quarter of this, and the agent has three times this to answer."`
 }
 
 type doctorReport struct {

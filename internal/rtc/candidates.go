@@ -92,8 +92,17 @@ var (
 
 // isPublic reports whether an address could be a player's on the Internet. No NAT maps to a well-known port.
 func isPublic(address netip.AddrPort) bool {
-	host := address.Addr()
-	return address.Port() >= 1024 && host.IsGlobalUnicast() && !host.IsPrivate() &&
+	return address.Port() >= 1024 && isOnInternet(address.Addr())
+}
+
+// BrowsersAccept reports whether a browser would send to an agent's address. It passes over any other without a word.
+func BrowsersAccept(address netip.AddrPort) bool {
+	port := address.Port()
+	return port >= 1024 || (port == 80 || port == 443) && isOnInternet(address.Addr())
+}
+
+func isOnInternet(host netip.Addr) bool {
+	return host.IsGlobalUnicast() && !host.IsPrivate() &&
 		(host.Is4() || globalIPv6.Contains(host)) &&
 		!slices.ContainsFunc(notPublic, func(prefix netip.Prefix) bool { return prefix.Contains(host) })
 }

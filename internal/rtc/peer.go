@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +16,7 @@ import (
 	"github.com/tilecast/tilecast/internal/transport"
 )
 
-// Peer is one connection with its one data channel. Once Open returns, it is a transport.Transport.
+// Peer is one connection with its one data channel. Once Open returns, it is a transport.Carrier.
 type Peer struct {
 	pc      *webrtc.PeerConnection
 	channel *webrtc.DataChannel
@@ -98,7 +99,17 @@ func (p *Peer) notePair(pair *webrtc.ICECandidatePair) {
 	p.relayed.Store(p.isRelayed(pair))
 }
 
-// Path implements transport.Transport.
+// Remote is the address that the peer sends to, or the zero one.
+func (p *Peer) Remote() netip.AddrPort {
+	pair, err := p.ice().GetSelectedCandidatePair()
+	if err != nil || pair == nil {
+		return netip.AddrPort{}
+	}
+	host, _ := netip.ParseAddr(pair.Remote.Address)
+	return netip.AddrPortFrom(host, pair.Remote.Port)
+}
+
+// Path implements transport.Carrier.
 func (p *Peer) Path() transport.Path {
 	if p.relayed.Load() {
 		return transport.Relay
@@ -106,7 +117,7 @@ func (p *Peer) Path() transport.Path {
 	return transport.Direct
 }
 
-// Send implements transport.Transport.
+// Send implements transport.Carrier.
 func (p *Peer) Send(datagram []byte) error {
 	// pion's own queue has no bound.
 	if p.channel.BufferedAmount() > transport.MaxQueuedBytes {
@@ -116,7 +127,7 @@ func (p *Peer) Send(datagram []byte) error {
 	return err
 }
 
-// Receive implements transport.Transport.
+// Receive implements transport.Carrier.
 func (p *Peer) Receive() ([]byte, error) {
 	n, err := p.stream.Read(p.buffer[:])
 	switch {
@@ -128,7 +139,7 @@ func (p *Peer) Receive() ([]byte, error) {
 	return p.buffer[:n], nil
 }
 
-// Close implements transport.Transport.
+// Close implements transport.Carrier.
 func (p *Peer) Close(flush time.Duration) {
 	acknowledged := make(chan struct{})
 	p.channel.OnBufferedAmountLow(sync.OnceFunc(func() { close(acknowledged) }))

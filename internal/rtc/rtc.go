@@ -37,6 +37,8 @@ func newSettings(mux ice.UDPMux, adjust func(*webrtc.SettingEngine)) *webrtc.Set
 	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
 	settings.SetIncludeLoopbackCandidate(true)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+	// The timeouts are pion's own, but it sends no keep-alives: heartbeats and reports keep the way open, and prove it.
+	settings.SetICETimeouts(5*time.Second, 25*time.Second, 0)
 	settings.DetachDataChannels()
 	// A peer is closed only by its owner.
 	settings.DisableCloseByDTLS(true)

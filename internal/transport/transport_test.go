@@ -17,34 +17,39 @@ import (
 	"github.com/tilecast/tilecast/proto/playpb"
 )
 
-// tape is a transport that plays back what was sent, in whatever order a test leaves it.
+// tape is a carrier that plays back the given datagrams, and keeps what it is sent.
 type tape struct {
-	path      Path
-	datagrams chan []byte
+	path            Path
+	datagrams, sent chan []byte
 }
 
 func newTape(path Path, datagrams ...[]byte) *tape {
-	t := &tape{path: path, datagrams: make(chan []byte, 1<<16)}
+	t := newOpenTape(path)
 	for _, datagram := range datagrams {
 		t.datagrams <- datagram
 	}
+	close(t.datagrams)
 	return t
 }
 
-func (t *tape) Send(datagram []byte) error { t.datagrams <- datagram; return nil }
+func newOpenTape(path Path) *tape {
+	return &tape{path: path, datagrams: make(chan []byte, 1<<12), sent: make(chan []byte, 1<<12)}
+}
+
+func (t *tape) Send(datagram []byte) error { t.sent <- datagram; return nil }
 func (t *tape) Close(time.Duration)        {}
 func (t *tape) Path() Path                 { return t.path }
 
 func (t *tape) Receive() ([]byte, error) {
-	if len(t.datagrams) == 0 {
-		return nil, io.EOF
+	if datagram, open := <-t.datagrams; open {
+		return datagram, nil
 	}
-	return <-t.datagrams, nil
+	return nil, io.EOF
 }
 
 func (t *tape) takeAll() (all [][]byte) {
-	for len(t.datagrams) > 0 {
-		all = append(all, <-t.datagrams)
+	for len(t.sent) > 0 {
+		all = append(all, <-t.sent)
 	}
 	return all
 }
@@ -64,15 +69,17 @@ func TestMessagesSurviveReorderingAndDuplicates(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		wire := newTape(Direct)
 		sender := NewAgentEnd(wire)
+		sender.outbox.shares = seed%2 == 0
 		var sent [][]byte
 		for i := range 20 {
 			// Sizes cluster around whole pieces.
 			data := bytes.Repeat([]byte{byte(i)}, max(0, rng.IntN(4)*PieceBytes+rng.IntN(16)-12))
-			if _, err := sender.Send(frame(data)); err != nil {
+			if _, err := sender.Queue(frame(data)); err != nil {
 				t.Fatal(err)
 			}
 			sent = append(sent, data)
 		}
+		testenv.Must(t, sender.Flush())
 		datagrams := wire.takeAll()
 		pieces := len(datagrams)
 		datagrams = append(datagrams, datagrams[:rng.IntN(pieces)]...)
@@ -110,6 +117,57 @@ func TestOnlySmallMessagesOnAChannelAreRepeated(t *testing.T) {
 	}
 }
 
+func TestMessagesShareAPieceOnlyForAPlayerWhoHasGreeted(t *testing.T) {
+	key := NewKey()
+	for want, first := range map[int]*playpb.Piece{1: {Greeting: &playpb.Greeting{Key: key[:]}}, 3: {}} {
+		wire := newTape(WebSocket, piece(t, first), piece(t, &playpb.Piece{}))
+		conn := new(Switchboard).Accept(t.Context(), wire)
+		testenv.Must(t, conn.Receive(&playpb.Up{}))
+		for range 3 {
+			_, err := conn.Queue(frame([]byte{1}))
+			testenv.Must(t, err)
+		}
+		testenv.Must(t, conn.Flush())
+		conn.Abort()
+		if got := len(wire.takeAll()); got != want {
+			t.Errorf("after {%v} three messages took %d datagrams", first, got)
+		}
+	}
+}
+
+func TestSwitchSendsAgainWhatThePlayerLacks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var board Switchboard
+		key := NewKey()
+		greeting := piece(t, &playpb.Piece{Greeting: &playpb.Greeting{Key: key[:]}})
+		old, better := newOpenTape(WebSocket), newOpenTape(Direct)
+		defer close(old.datagrams)
+		defer close(better.datagrams)
+		old.datagrams <- greeting
+		old.datagrams <- piece(t, &playpb.Piece{})
+		conn := board.Accept(t.Context(), old)
+		testenv.Must(t, conn.Receive(&playpb.Up{}))
+		for i := range 3 {
+			_, err := conn.Send(frame([]byte{byte(i)}))
+			testenv.Must(t, err)
+		}
+
+		better.datagrams <- greeting
+		better.datagrams <- piece(t, &playpb.Piece{Switch: &playpb.Switch{Number: 2, Pieces: 1}})
+		if board.Accept(t.Context(), better) != nil {
+			t.Fatal("the same key began a second connection")
+		}
+		synctest.Wait()
+		// One that has been overtaken.
+		old.datagrams <- piece(t, &playpb.Piece{Switch: &playpb.Switch{Number: 1}})
+		synctest.Wait()
+		want := append([][]byte{piece(t, &playpb.Piece{Switch: &playpb.Switch{Number: 2, Pieces: 1}})}, old.takeAll()[1:]...)
+		if got := better.takeAll(); conn.Path() != Direct || !slices.EqualFunc(got, want, bytes.Equal) {
+			t.Errorf("by %s came %x, want %x", conn.Path(), got, want)
+		}
+	})
+}
+
 func TestReportIsDueAfterLossOrEnoughBytes(t *testing.T) {
 	small, _ := proto.Marshal(frame([]byte{1}))
 	large, _ := proto.Marshal(frame(make([]byte, ReportBytes/2)))
@@ -123,10 +181,11 @@ func TestReportIsDueAfterLossOrEnoughBytes(t *testing.T) {
 		"a copy came first":   {[]*playpb.Piece{{Data: small, Repeat: true}, {Data: small}}, true, true},
 		"a copy came in turn": {[]*playpb.Piece{{Data: small}, {Data: small, Repeat: true}}, false, false},
 	} {
-		wire := newTape(Direct)
+		wire := newOpenTape(Direct)
 		for _, p := range c.pieces {
 			wire.datagrams <- piece(t, p)
 		}
+		close(wire.datagrams)
 		conn := NewPlayerEnd(wire)
 		for conn.Receive(&playpb.Down{}) == nil {
 		}
@@ -138,7 +197,8 @@ func TestReportIsDueAfterLossOrEnoughBytes(t *testing.T) {
 
 func TestOnlyAFirstLossIsReportedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		wire := newTape(Direct)
+		wire := newOpenTape(Direct)
+		defer close(wire.datagrams)
 		conn := NewPlayerEnd(wire)
 		for number, c := range []struct {
 			after time.Duration
@@ -162,6 +222,7 @@ func TestPiecesPastALimitAreRefused(t *testing.T) {
 	}
 	for name, datagrams := range map[string][][]byte{
 		"oversized":  {piece(t, &playpb.Piece{Data: make([]byte, PieceBytes+1)})},
+		"overshared": {piece(t, &playpb.Piece{Before: [][]byte{full}, Data: []byte{0}})},
 		"far ahead":  {piece(t, &playpb.Piece{Number: 1 << 30})},
 		"hoarded":    hoard,
 		"no message": {piece(t, &playpb.Piece{Data: []byte{0xff}})},
@@ -183,10 +244,11 @@ func TestEarlyPieceKeepsNoPadding(t *testing.T) {
 func FuzzReceive(f *testing.F) {
 	f.Add(slices.Concat(piece(f, &playpb.Piece{Number: 1, Data: []byte{0}}), []byte{0xfe}, piece(f, &playpb.Piece{Data: []byte{0x32}, More: true})))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		conn := NewAgentEnd(&tape{datagrams: make(chan []byte, len(data)+1)})
-		for datagram := range bytes.SplitSeq(data, []byte{0xfe}) {
-			_ = conn.transport.Send(datagram)
+		if len(data) > 1<<11 {
+			return
 		}
+		conn := NewAgentEnd(newTape(Direct, bytes.Split(data, []byte{0xfe})...))
+		defer conn.Abort()
 		var err error
 		for err == nil {
 			err = conn.Receive(&playpb.Up{})

@@ -11,7 +11,7 @@ import (
 	"github.com/coder/websocket"
 )
 
-// socket is a Transport on a WebSocket. A goroutine does the writing, since a write can block.
+// socket is a Carrier on a WebSocket. A goroutine does the writing, since a write can block.
 type socket struct {
 	conn    *websocket.Conn
 	wake    chan struct{}
@@ -24,7 +24,7 @@ type socket struct {
 }
 
 // NewWebSocket takes the connection over.
-func NewWebSocket(conn *websocket.Conn) Transport {
+func NewWebSocket(conn *websocket.Conn) Carrier {
 	conn.SetReadLimit(MaxDatagramBytes)
 	s := &socket{conn: conn, wake: make(chan struct{}, 1), drained: make(chan struct{})}
 	go s.write()

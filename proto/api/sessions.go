@@ -11,6 +11,9 @@ type SessionRequest struct {
 	Wait      bool   `json:"wait,omitempty" doc:"Join the queue if no seat is free. Then no_seat has a position. Ask again at once: the server holds that request until it has news, 5 seconds at most."`
 }
 
+// EarlySocket is the path of a WebSocket that may be opened before there is a Session.
+const EarlySocket = "/api/v1/sessions/socket"
+
 // Session is a seat that waits 20 seconds for its player, and the ways to it.
 type Session struct {
 	Ticket     string      `json:"ticket" doc:"For the Hello. It works once."`

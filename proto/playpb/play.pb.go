@@ -647,7 +647,15 @@ type Piece struct {
 	// The message goes on in the next piece.
 	More bool `protobuf:"varint,3,opt,name=more,proto3" json:"more,omitempty"`
 	// A spare copy. If it arrives before the original, that was lost.
-	Repeat        bool `protobuf:"varint,4,opt,name=repeat,proto3" json:"repeat,omitempty"`
+	Repeat bool `protobuf:"varint,4,opt,name=repeat,proto3" json:"repeat,omitempty"`
+	// Messages that share the piece, and come before its data. They count towards its 1100 bytes.
+	// The first may be the end of one from the piece before. Only a player who has greeted gets any.
+	Before [][]byte `protobuf:"bytes,5,rep,name=before,proto3" json:"before,omitempty"`
+	// The agent has just missed a piece, and asks for spare copies. A player says that in a Report.
+	Loss bool `protobuf:"varint,6,opt,name=loss,proto3" json:"loss,omitempty"`
+	// A datagram with one of these has nothing else, and is not numbered.
+	Greeting      *Greeting `protobuf:"bytes,7,opt,name=greeting,proto3" json:"greeting,omitempty"`
+	Switch        *Switch   `protobuf:"bytes,8,opt,name=switch,proto3" json:"switch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -710,6 +718,145 @@ func (x *Piece) GetRepeat() bool {
 	return false
 }
 
+func (x *Piece) GetBefore() [][]byte {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Piece) GetLoss() bool {
+	if x != nil {
+		return x.Loss
+	}
+	return false
+}
+
+func (x *Piece) GetGreeting() *Greeting {
+	if x != nil {
+		return x.Greeting
+	}
+	return nil
+}
+
+func (x *Piece) GetSwitch() *Switch {
+	if x != nil {
+		return x.Switch
+	}
+	return nil
+}
+
+// Greeting is a player's first datagram on a carrier, if their connection is to outlive that carrier.
+type Greeting struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 16 random bytes, the same on every carrier of the connection.
+	Key []byte `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// If there is any, the agent sends the datagram back. That shows that full packets get through, both ways.
+	Padding       []byte `protobuf:"bytes,2,opt,name=padding,proto3" json:"padding,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Greeting) Reset() {
+	*x = Greeting{}
+	mi := &file_proto_playpb_play_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Greeting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Greeting) ProtoMessage() {}
+
+func (x *Greeting) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Greeting.ProtoReflect.Descriptor instead.
+func (*Greeting) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Greeting) GetKey() []byte {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *Greeting) GetPadding() []byte {
+	if x != nil {
+		return x.Padding
+	}
+	return nil
+}
+
+// Switch moves the connection to the carrier on which the player sends it. The agent answers with its own.
+// Each end then sends its pieces again, from the first that the other lacks.
+type Switch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts from 1, and the answer echoes it. The agent ignores one that a later one has overtaken.
+	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// How many pieces have arrived, with none missing among them.
+	Pieces        uint32 `protobuf:"varint,2,opt,name=pieces,proto3" json:"pieces,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Switch) Reset() {
+	*x = Switch{}
+	mi := &file_proto_playpb_play_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Switch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Switch) ProtoMessage() {}
+
+func (x *Switch) ProtoReflect() protoreflect.Message {
+	mi := &file_proto_playpb_play_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Switch.ProtoReflect.Descriptor instead.
+func (*Switch) Descriptor() ([]byte, []int) {
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Switch) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Switch) GetPieces() uint32 {
+	if x != nil {
+		return x.Pieces
+	}
+	return 0
+}
+
 // Up is a message from the player. The first must be a Hello.
 type Up struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -742,7 +889,7 @@ type Up struct {
 
 func (x *Up) Reset() {
 	*x = Up{}
-	mi := &file_proto_playpb_play_proto_msgTypes[1]
+	mi := &file_proto_playpb_play_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -754,7 +901,7 @@ func (x *Up) String() string {
 func (*Up) ProtoMessage() {}
 
 func (x *Up) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[1]
+	mi := &file_proto_playpb_play_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -767,7 +914,7 @@ func (x *Up) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Up.ProtoReflect.Descriptor instead.
 func (*Up) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{1}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Up) GetKind() isUp_Kind {
@@ -1116,7 +1263,7 @@ type Down struct {
 
 func (x *Down) Reset() {
 	*x = Down{}
-	mi := &file_proto_playpb_play_proto_msgTypes[2]
+	mi := &file_proto_playpb_play_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1128,7 +1275,7 @@ func (x *Down) String() string {
 func (*Down) ProtoMessage() {}
 
 func (x *Down) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[2]
+	mi := &file_proto_playpb_play_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1141,7 +1288,7 @@ func (x *Down) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Down.ProtoReflect.Descriptor instead.
 func (*Down) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{2}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Down) GetKind() isDown_Kind {
@@ -1455,7 +1602,7 @@ type Hello struct {
 
 func (x *Hello) Reset() {
 	*x = Hello{}
-	mi := &file_proto_playpb_play_proto_msgTypes[3]
+	mi := &file_proto_playpb_play_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1467,7 +1614,7 @@ func (x *Hello) String() string {
 func (*Hello) ProtoMessage() {}
 
 func (x *Hello) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[3]
+	mi := &file_proto_playpb_play_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1480,7 +1627,7 @@ func (x *Hello) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hello.ProtoReflect.Descriptor instead.
 func (*Hello) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{3}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Hello) GetVersion() uint32 {
@@ -1534,7 +1681,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_proto_playpb_play_proto_msgTypes[4]
+	mi := &file_proto_playpb_play_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1693,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[4]
+	mi := &file_proto_playpb_play_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1706,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{4}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -1639,7 +1786,7 @@ type Party struct {
 
 func (x *Party) Reset() {
 	*x = Party{}
-	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	mi := &file_proto_playpb_play_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1651,7 +1798,7 @@ func (x *Party) String() string {
 func (*Party) ProtoMessage() {}
 
 func (x *Party) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[5]
+	mi := &file_proto_playpb_play_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1664,7 +1811,7 @@ func (x *Party) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Party.ProtoReflect.Descriptor instead.
 func (*Party) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{5}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Party) GetParticipants() []*Participant {
@@ -1705,7 +1852,7 @@ type Participant struct {
 
 func (x *Participant) Reset() {
 	*x = Participant{}
-	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	mi := &file_proto_playpb_play_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +1864,7 @@ func (x *Participant) String() string {
 func (*Participant) ProtoMessage() {}
 
 func (x *Participant) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[6]
+	mi := &file_proto_playpb_play_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +1877,7 @@ func (x *Participant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Participant.ProtoReflect.Descriptor instead.
 func (*Participant) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{6}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Participant) GetNumber() uint32 {
@@ -1778,7 +1925,7 @@ type HandOver struct {
 
 func (x *HandOver) Reset() {
 	*x = HandOver{}
-	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	mi := &file_proto_playpb_play_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1790,7 +1937,7 @@ func (x *HandOver) String() string {
 func (*HandOver) ProtoMessage() {}
 
 func (x *HandOver) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[7]
+	mi := &file_proto_playpb_play_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1803,7 +1950,7 @@ func (x *HandOver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HandOver.ProtoReflect.Descriptor instead.
 func (*HandOver) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{7}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *HandOver) GetParticipant() uint32 {
@@ -1823,7 +1970,7 @@ type Wait struct {
 
 func (x *Wait) Reset() {
 	*x = Wait{}
-	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	mi := &file_proto_playpb_play_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1835,7 +1982,7 @@ func (x *Wait) String() string {
 func (*Wait) ProtoMessage() {}
 
 func (x *Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[8]
+	mi := &file_proto_playpb_play_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1848,7 +1995,7 @@ func (x *Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wait.ProtoReflect.Descriptor instead.
 func (*Wait) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{8}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Wait) GetReason() WaitReason {
@@ -1867,7 +2014,7 @@ type Active struct {
 
 func (x *Active) Reset() {
 	*x = Active{}
-	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	mi := &file_proto_playpb_play_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1879,7 +2026,7 @@ func (x *Active) String() string {
 func (*Active) ProtoMessage() {}
 
 func (x *Active) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[9]
+	mi := &file_proto_playpb_play_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1892,7 +2039,7 @@ func (x *Active) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Active.ProtoReflect.Descriptor instead.
 func (*Active) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{9}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{11}
 }
 
 // Speed runs the game 1, 2 or 4 times as fast, as far as its share of the CPU allows. Each connection begins at 1.
@@ -1905,7 +2052,7 @@ type Speed struct {
 
 func (x *Speed) Reset() {
 	*x = Speed{}
-	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1917,7 +2064,7 @@ func (x *Speed) String() string {
 func (*Speed) ProtoMessage() {}
 
 func (x *Speed) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[10]
+	mi := &file_proto_playpb_play_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1930,7 +2077,7 @@ func (x *Speed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Speed.ProtoReflect.Descriptor instead.
 func (*Speed) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{10}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Speed) GetTimes() uint32 {
@@ -1951,7 +2098,7 @@ type Pace struct {
 
 func (x *Pace) Reset() {
 	*x = Pace{}
-	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1963,7 +2110,7 @@ func (x *Pace) String() string {
 func (*Pace) ProtoMessage() {}
 
 func (x *Pace) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[11]
+	mi := &file_proto_playpb_play_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1976,7 +2123,7 @@ func (x *Pace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pace.ProtoReflect.Descriptor instead.
 func (*Pace) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{11}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Pace) GetEven() bool {
@@ -1996,7 +2143,7 @@ type Moments struct {
 
 func (x *Moments) Reset() {
 	*x = Moments{}
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2008,7 +2155,7 @@ func (x *Moments) String() string {
 func (*Moments) ProtoMessage() {}
 
 func (x *Moments) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[12]
+	mi := &file_proto_playpb_play_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2021,7 +2168,7 @@ func (x *Moments) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Moments.ProtoReflect.Descriptor instead.
 func (*Moments) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{12}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Moments) GetAgoMs() []uint32 {
@@ -2041,7 +2188,7 @@ type Moment struct {
 
 func (x *Moment) Reset() {
 	*x = Moment{}
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2053,7 +2200,7 @@ func (x *Moment) String() string {
 func (*Moment) ProtoMessage() {}
 
 func (x *Moment) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[13]
+	mi := &file_proto_playpb_play_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2066,7 +2213,7 @@ func (x *Moment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Moment.ProtoReflect.Descriptor instead.
 func (*Moment) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{13}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Moment) GetNumber() uint32 {
@@ -2099,7 +2246,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2111,7 +2258,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[14]
+	mi := &file_proto_playpb_play_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2124,7 +2271,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{14}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Input) GetNumber() uint32 {
@@ -2269,7 +2416,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2281,7 +2428,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[15]
+	mi := &file_proto_playpb_play_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2294,7 +2441,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{15}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Point) GetX() uint32 {
@@ -2311,8 +2458,8 @@ func (x *Point) GetY() uint32 {
 	return 0
 }
 
-// Report is the player's heartbeat and acknowledgement. It is sent once a second,
-// and whenever a message ends with 2048 or more bytes of piece data unreported.
+// Report is the player's heartbeat and acknowledgement. It is sent within a second of each message,
+// at least every 3 seconds, and whenever a message ends with 2048 or more bytes of piece data unreported.
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many pieces have arrived, with none missing among them.
@@ -2329,7 +2476,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2341,7 +2488,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[16]
+	mi := &file_proto_playpb_play_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2354,7 +2501,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{16}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Report) GetPieces() uint32 {
@@ -2395,7 +2542,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2407,7 +2554,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[17]
+	mi := &file_proto_playpb_play_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2420,7 +2567,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{17}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Heartbeat) GetPing() uint32 {
@@ -2447,7 +2594,7 @@ type Reset struct {
 
 func (x *Reset) Reset() {
 	*x = Reset{}
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2459,7 +2606,7 @@ func (x *Reset) String() string {
 func (*Reset) ProtoMessage() {}
 
 func (x *Reset) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[18]
+	mi := &file_proto_playpb_play_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2472,7 +2619,7 @@ func (x *Reset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reset.ProtoReflect.Descriptor instead.
 func (*Reset) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{18}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Reset) GetCacheList() []byte {
@@ -2492,7 +2639,7 @@ type DataSaver struct {
 
 func (x *DataSaver) Reset() {
 	*x = DataSaver{}
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2504,7 +2651,7 @@ func (x *DataSaver) String() string {
 func (*DataSaver) ProtoMessage() {}
 
 func (x *DataSaver) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[19]
+	mi := &file_proto_playpb_play_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2517,7 +2664,7 @@ func (x *DataSaver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DataSaver.ProtoReflect.Descriptor instead.
 func (*DataSaver) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{19}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DataSaver) GetBytesPerSecond() uint32 {
@@ -2536,7 +2683,7 @@ type Quit struct {
 
 func (x *Quit) Reset() {
 	*x = Quit{}
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2548,7 +2695,7 @@ func (x *Quit) String() string {
 func (*Quit) ProtoMessage() {}
 
 func (x *Quit) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[20]
+	mi := &file_proto_playpb_play_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2561,7 +2708,7 @@ func (x *Quit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quit.ProtoReflect.Descriptor instead.
 func (*Quit) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{20}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
 }
 
 // Restart boots the game again from its own save files.
@@ -2573,7 +2720,7 @@ type Restart struct {
 
 func (x *Restart) Reset() {
 	*x = Restart{}
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2585,7 +2732,7 @@ func (x *Restart) String() string {
 func (*Restart) ProtoMessage() {}
 
 func (x *Restart) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[21]
+	mi := &file_proto_playpb_play_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2598,7 +2745,7 @@ func (x *Restart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restart.ProtoReflect.Descriptor instead.
 func (*Restart) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{21}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
 }
 
 // Slot numbers one of the player's snapshots, from 1. A Notice tells how saving or loading went.
@@ -2611,7 +2758,7 @@ type Slot struct {
 
 func (x *Slot) Reset() {
 	*x = Slot{}
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2623,7 +2770,7 @@ func (x *Slot) String() string {
 func (*Slot) ProtoMessage() {}
 
 func (x *Slot) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[22]
+	mi := &file_proto_playpb_play_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2636,7 +2783,7 @@ func (x *Slot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slot.ProtoReflect.Descriptor instead.
 func (*Slot) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{22}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Slot) GetNumber() uint32 {
@@ -2659,7 +2806,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2671,7 +2818,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[23]
+	mi := &file_proto_playpb_play_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2684,7 +2831,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{23}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Frame) GetData() []byte {
@@ -2715,7 +2862,7 @@ type Clip struct {
 
 func (x *Clip) Reset() {
 	*x = Clip{}
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2727,7 +2874,7 @@ func (x *Clip) String() string {
 func (*Clip) ProtoMessage() {}
 
 func (x *Clip) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[24]
+	mi := &file_proto_playpb_play_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2740,7 +2887,7 @@ func (x *Clip) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clip.ProtoReflect.Descriptor instead.
 func (*Clip) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{24}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Clip) GetDigest() []byte {
@@ -2779,7 +2926,7 @@ type Sound struct {
 
 func (x *Sound) Reset() {
 	*x = Sound{}
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2791,7 +2938,7 @@ func (x *Sound) String() string {
 func (*Sound) ProtoMessage() {}
 
 func (x *Sound) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[25]
+	mi := &file_proto_playpb_play_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2804,7 +2951,7 @@ func (x *Sound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sound.ProtoReflect.Descriptor instead.
 func (*Sound) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{25}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Sound) GetChannel() uint32 {
@@ -2845,7 +2992,7 @@ type SoundStream struct {
 
 func (x *SoundStream) Reset() {
 	*x = SoundStream{}
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2857,7 +3004,7 @@ func (x *SoundStream) String() string {
 func (*SoundStream) ProtoMessage() {}
 
 func (x *SoundStream) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[26]
+	mi := &file_proto_playpb_play_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2870,7 +3017,7 @@ func (x *SoundStream) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoundStream.ProtoReflect.Descriptor instead.
 func (*SoundStream) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{26}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
 }
 
 // Track adds an Opus track to a data channel's peer connection, once, after a SoundStream.
@@ -2884,7 +3031,7 @@ type Track struct {
 
 func (x *Track) Reset() {
 	*x = Track{}
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2896,7 +3043,7 @@ func (x *Track) String() string {
 func (*Track) ProtoMessage() {}
 
 func (x *Track) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[27]
+	mi := &file_proto_playpb_play_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2909,7 +3056,7 @@ func (x *Track) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Track.ProtoReflect.Descriptor instead.
 func (*Track) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{27}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Track) GetSdp() string {
@@ -2929,7 +3076,7 @@ type Listen struct {
 
 func (x *Listen) Reset() {
 	*x = Listen{}
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2941,7 +3088,7 @@ func (x *Listen) String() string {
 func (*Listen) ProtoMessage() {}
 
 func (x *Listen) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[28]
+	mi := &file_proto_playpb_play_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2954,7 +3101,7 @@ func (x *Listen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listen.ProtoReflect.Descriptor instead.
 func (*Listen) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{28}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Listen) GetPath() SoundPath {
@@ -2980,7 +3127,7 @@ type Samples struct {
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_proto_playpb_play_proto_msgTypes[29]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2992,7 +3139,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[29]
+	mi := &file_proto_playpb_play_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3005,7 +3152,7 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{29}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Samples) GetAdpcm() []byte {
@@ -3039,7 +3186,7 @@ type Volume struct {
 
 func (x *Volume) Reset() {
 	*x = Volume{}
-	mi := &file_proto_playpb_play_proto_msgTypes[30]
+	mi := &file_proto_playpb_play_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3051,7 +3198,7 @@ func (x *Volume) String() string {
 func (*Volume) ProtoMessage() {}
 
 func (x *Volume) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[30]
+	mi := &file_proto_playpb_play_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3064,7 +3211,7 @@ func (x *Volume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Volume.ProtoReflect.Descriptor instead.
 func (*Volume) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{30}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Volume) GetPercent() uint32 {
@@ -3084,7 +3231,7 @@ type Vibration struct {
 
 func (x *Vibration) Reset() {
 	*x = Vibration{}
-	mi := &file_proto_playpb_play_proto_msgTypes[31]
+	mi := &file_proto_playpb_play_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3096,7 +3243,7 @@ func (x *Vibration) String() string {
 func (*Vibration) ProtoMessage() {}
 
 func (x *Vibration) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[31]
+	mi := &file_proto_playpb_play_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3109,7 +3256,7 @@ func (x *Vibration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Vibration.ProtoReflect.Descriptor instead.
 func (*Vibration) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{31}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Vibration) GetMs() uint32 {
@@ -3141,7 +3288,7 @@ type Prompt struct {
 
 func (x *Prompt) Reset() {
 	*x = Prompt{}
-	mi := &file_proto_playpb_play_proto_msgTypes[32]
+	mi := &file_proto_playpb_play_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3153,7 +3300,7 @@ func (x *Prompt) String() string {
 func (*Prompt) ProtoMessage() {}
 
 func (x *Prompt) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[32]
+	mi := &file_proto_playpb_play_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3166,7 +3313,7 @@ func (x *Prompt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prompt.ProtoReflect.Descriptor instead.
 func (*Prompt) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{32}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Prompt) GetId() uint32 {
@@ -3239,7 +3386,7 @@ type Answer struct {
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[33]
+	mi := &file_proto_playpb_play_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3251,7 +3398,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[33]
+	mi := &file_proto_playpb_play_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3264,7 +3411,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{33}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Answer) GetPrompt() uint32 {
@@ -3316,7 +3463,7 @@ type Checkout struct {
 
 func (x *Checkout) Reset() {
 	*x = Checkout{}
-	mi := &file_proto_playpb_play_proto_msgTypes[34]
+	mi := &file_proto_playpb_play_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3328,7 +3475,7 @@ func (x *Checkout) String() string {
 func (*Checkout) ProtoMessage() {}
 
 func (x *Checkout) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[34]
+	mi := &file_proto_playpb_play_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3341,7 +3488,7 @@ func (x *Checkout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkout.ProtoReflect.Descriptor instead.
 func (*Checkout) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{34}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Checkout) GetNumber() uint32 {
@@ -3396,7 +3543,7 @@ type CheckoutAnswer struct {
 
 func (x *CheckoutAnswer) Reset() {
 	*x = CheckoutAnswer{}
-	mi := &file_proto_playpb_play_proto_msgTypes[35]
+	mi := &file_proto_playpb_play_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3408,7 +3555,7 @@ func (x *CheckoutAnswer) String() string {
 func (*CheckoutAnswer) ProtoMessage() {}
 
 func (x *CheckoutAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[35]
+	mi := &file_proto_playpb_play_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3421,7 +3568,7 @@ func (x *CheckoutAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckoutAnswer.ProtoReflect.Descriptor instead.
 func (*CheckoutAnswer) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{35}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *CheckoutAnswer) GetNumber() uint32 {
@@ -3441,7 +3588,7 @@ type RefuseCharges struct {
 
 func (x *RefuseCharges) Reset() {
 	*x = RefuseCharges{}
-	mi := &file_proto_playpb_play_proto_msgTypes[36]
+	mi := &file_proto_playpb_play_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3453,7 +3600,7 @@ func (x *RefuseCharges) String() string {
 func (*RefuseCharges) ProtoMessage() {}
 
 func (x *RefuseCharges) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[36]
+	mi := &file_proto_playpb_play_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3466,7 +3613,7 @@ func (x *RefuseCharges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RefuseCharges.ProtoReflect.Descriptor instead.
 func (*RefuseCharges) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{36}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RefuseCharges) GetOn() bool {
@@ -3486,7 +3633,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_proto_playpb_play_proto_msgTypes[37]
+	mi := &file_proto_playpb_play_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3498,7 +3645,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[37]
+	mi := &file_proto_playpb_play_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3511,7 +3658,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{37}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Notice) GetKind() NoticeKind {
@@ -3531,7 +3678,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_proto_playpb_play_proto_msgTypes[38]
+	mi := &file_proto_playpb_play_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3543,7 +3690,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[38]
+	mi := &file_proto_playpb_play_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3556,7 +3703,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{38}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{40}
 }
 
 // Pad says which controls to show. Until one comes, and for a layout that is not known, it is the phone's.
@@ -3569,7 +3716,7 @@ type Pad struct {
 
 func (x *Pad) Reset() {
 	*x = Pad{}
-	mi := &file_proto_playpb_play_proto_msgTypes[39]
+	mi := &file_proto_playpb_play_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3581,7 +3728,7 @@ func (x *Pad) String() string {
 func (*Pad) ProtoMessage() {}
 
 func (x *Pad) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[39]
+	mi := &file_proto_playpb_play_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3594,7 +3741,7 @@ func (x *Pad) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pad.ProtoReflect.Descriptor instead.
 func (*Pad) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{39}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Pad) GetLayout() PadLayout {
@@ -3618,7 +3765,7 @@ type End struct {
 
 func (x *End) Reset() {
 	*x = End{}
-	mi := &file_proto_playpb_play_proto_msgTypes[40]
+	mi := &file_proto_playpb_play_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3630,7 +3777,7 @@ func (x *End) String() string {
 func (*End) ProtoMessage() {}
 
 func (x *End) ProtoReflect() protoreflect.Message {
-	mi := &file_proto_playpb_play_proto_msgTypes[40]
+	mi := &file_proto_playpb_play_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3643,7 +3790,7 @@ func (x *End) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use End.ProtoReflect.Descriptor instead.
 func (*End) Descriptor() ([]byte, []int) {
-	return file_proto_playpb_play_proto_rawDescGZIP(), []int{40}
+	return file_proto_playpb_play_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *End) GetReason() EndReason {
@@ -3671,12 +3818,22 @@ var File_proto_playpb_play_proto protoreflect.FileDescriptor
 
 const file_proto_playpb_play_proto_rawDesc = "" +
 	"\n" +
-	"\x17proto/playpb/play.proto\x12\x10tilecast.play.v1\"_\n" +
+	"\x17proto/playpb/play.proto\x12\x10tilecast.play.v1\"\xf5\x01\n" +
 	"\x05Piece\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
 	"\x04more\x18\x03 \x01(\bR\x04more\x12\x16\n" +
-	"\x06repeat\x18\x04 \x01(\bR\x06repeat\"\x81\t\n" +
+	"\x06repeat\x18\x04 \x01(\bR\x06repeat\x12\x16\n" +
+	"\x06before\x18\x05 \x03(\fR\x06before\x12\x12\n" +
+	"\x04loss\x18\x06 \x01(\bR\x04loss\x126\n" +
+	"\bgreeting\x18\a \x01(\v2\x1a.tilecast.play.v1.GreetingR\bgreeting\x120\n" +
+	"\x06switch\x18\b \x01(\v2\x18.tilecast.play.v1.SwitchR\x06switch\"6\n" +
+	"\bGreeting\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\fR\x03key\x12\x18\n" +
+	"\apadding\x18\x02 \x01(\fR\apadding\"8\n" +
+	"\x06Switch\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12\x16\n" +
+	"\x06pieces\x18\x02 \x01(\rR\x06pieces\"\x81\t\n" +
 	"\x02Up\x12/\n" +
 	"\x05hello\x18\x01 \x01(\v2\x17.tilecast.play.v1.HelloH\x00R\x05hello\x12/\n" +
 	"\x05input\x18\x02 \x01(\v2\x17.tilecast.play.v1.InputH\x00R\x05input\x122\n" +
@@ -3973,7 +4130,7 @@ func file_proto_playpb_play_proto_rawDescGZIP() []byte {
 }
 
 var file_proto_playpb_play_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_proto_playpb_play_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_proto_playpb_play_proto_goTypes = []any{
 	(Role)(0),              // 0: tilecast.play.v1.Role
 	(WaitReason)(0),        // 1: tilecast.play.v1.WaitReason
@@ -3984,108 +4141,112 @@ var file_proto_playpb_play_proto_goTypes = []any{
 	(PadLayout)(0),         // 6: tilecast.play.v1.PadLayout
 	(EndReason)(0),         // 7: tilecast.play.v1.EndReason
 	(*Piece)(nil),          // 8: tilecast.play.v1.Piece
-	(*Up)(nil),             // 9: tilecast.play.v1.Up
-	(*Down)(nil),           // 10: tilecast.play.v1.Down
-	(*Hello)(nil),          // 11: tilecast.play.v1.Hello
-	(*Welcome)(nil),        // 12: tilecast.play.v1.Welcome
-	(*Party)(nil),          // 13: tilecast.play.v1.Party
-	(*Participant)(nil),    // 14: tilecast.play.v1.Participant
-	(*HandOver)(nil),       // 15: tilecast.play.v1.HandOver
-	(*Wait)(nil),           // 16: tilecast.play.v1.Wait
-	(*Active)(nil),         // 17: tilecast.play.v1.Active
-	(*Speed)(nil),          // 18: tilecast.play.v1.Speed
-	(*Pace)(nil),           // 19: tilecast.play.v1.Pace
-	(*Moments)(nil),        // 20: tilecast.play.v1.Moments
-	(*Moment)(nil),         // 21: tilecast.play.v1.Moment
-	(*Input)(nil),          // 22: tilecast.play.v1.Input
-	(*Point)(nil),          // 23: tilecast.play.v1.Point
-	(*Report)(nil),         // 24: tilecast.play.v1.Report
-	(*Heartbeat)(nil),      // 25: tilecast.play.v1.Heartbeat
-	(*Reset)(nil),          // 26: tilecast.play.v1.Reset
-	(*DataSaver)(nil),      // 27: tilecast.play.v1.DataSaver
-	(*Quit)(nil),           // 28: tilecast.play.v1.Quit
-	(*Restart)(nil),        // 29: tilecast.play.v1.Restart
-	(*Slot)(nil),           // 30: tilecast.play.v1.Slot
-	(*Frame)(nil),          // 31: tilecast.play.v1.Frame
-	(*Clip)(nil),           // 32: tilecast.play.v1.Clip
-	(*Sound)(nil),          // 33: tilecast.play.v1.Sound
-	(*SoundStream)(nil),    // 34: tilecast.play.v1.SoundStream
-	(*Track)(nil),          // 35: tilecast.play.v1.Track
-	(*Listen)(nil),         // 36: tilecast.play.v1.Listen
-	(*Samples)(nil),        // 37: tilecast.play.v1.Samples
-	(*Volume)(nil),         // 38: tilecast.play.v1.Volume
-	(*Vibration)(nil),      // 39: tilecast.play.v1.Vibration
-	(*Prompt)(nil),         // 40: tilecast.play.v1.Prompt
-	(*Answer)(nil),         // 41: tilecast.play.v1.Answer
-	(*Checkout)(nil),       // 42: tilecast.play.v1.Checkout
-	(*CheckoutAnswer)(nil), // 43: tilecast.play.v1.CheckoutAnswer
-	(*RefuseCharges)(nil),  // 44: tilecast.play.v1.RefuseCharges
-	(*Notice)(nil),         // 45: tilecast.play.v1.Notice
-	(*Move)(nil),           // 46: tilecast.play.v1.Move
-	(*Pad)(nil),            // 47: tilecast.play.v1.Pad
-	(*End)(nil),            // 48: tilecast.play.v1.End
+	(*Greeting)(nil),       // 9: tilecast.play.v1.Greeting
+	(*Switch)(nil),         // 10: tilecast.play.v1.Switch
+	(*Up)(nil),             // 11: tilecast.play.v1.Up
+	(*Down)(nil),           // 12: tilecast.play.v1.Down
+	(*Hello)(nil),          // 13: tilecast.play.v1.Hello
+	(*Welcome)(nil),        // 14: tilecast.play.v1.Welcome
+	(*Party)(nil),          // 15: tilecast.play.v1.Party
+	(*Participant)(nil),    // 16: tilecast.play.v1.Participant
+	(*HandOver)(nil),       // 17: tilecast.play.v1.HandOver
+	(*Wait)(nil),           // 18: tilecast.play.v1.Wait
+	(*Active)(nil),         // 19: tilecast.play.v1.Active
+	(*Speed)(nil),          // 20: tilecast.play.v1.Speed
+	(*Pace)(nil),           // 21: tilecast.play.v1.Pace
+	(*Moments)(nil),        // 22: tilecast.play.v1.Moments
+	(*Moment)(nil),         // 23: tilecast.play.v1.Moment
+	(*Input)(nil),          // 24: tilecast.play.v1.Input
+	(*Point)(nil),          // 25: tilecast.play.v1.Point
+	(*Report)(nil),         // 26: tilecast.play.v1.Report
+	(*Heartbeat)(nil),      // 27: tilecast.play.v1.Heartbeat
+	(*Reset)(nil),          // 28: tilecast.play.v1.Reset
+	(*DataSaver)(nil),      // 29: tilecast.play.v1.DataSaver
+	(*Quit)(nil),           // 30: tilecast.play.v1.Quit
+	(*Restart)(nil),        // 31: tilecast.play.v1.Restart
+	(*Slot)(nil),           // 32: tilecast.play.v1.Slot
+	(*Frame)(nil),          // 33: tilecast.play.v1.Frame
+	(*Clip)(nil),           // 34: tilecast.play.v1.Clip
+	(*Sound)(nil),          // 35: tilecast.play.v1.Sound
+	(*SoundStream)(nil),    // 36: tilecast.play.v1.SoundStream
+	(*Track)(nil),          // 37: tilecast.play.v1.Track
+	(*Listen)(nil),         // 38: tilecast.play.v1.Listen
+	(*Samples)(nil),        // 39: tilecast.play.v1.Samples
+	(*Volume)(nil),         // 40: tilecast.play.v1.Volume
+	(*Vibration)(nil),      // 41: tilecast.play.v1.Vibration
+	(*Prompt)(nil),         // 42: tilecast.play.v1.Prompt
+	(*Answer)(nil),         // 43: tilecast.play.v1.Answer
+	(*Checkout)(nil),       // 44: tilecast.play.v1.Checkout
+	(*CheckoutAnswer)(nil), // 45: tilecast.play.v1.CheckoutAnswer
+	(*RefuseCharges)(nil),  // 46: tilecast.play.v1.RefuseCharges
+	(*Notice)(nil),         // 47: tilecast.play.v1.Notice
+	(*Move)(nil),           // 48: tilecast.play.v1.Move
+	(*Pad)(nil),            // 49: tilecast.play.v1.Pad
+	(*End)(nil),            // 50: tilecast.play.v1.End
 }
 var file_proto_playpb_play_proto_depIdxs = []int32{
-	11, // 0: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
-	22, // 1: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
-	24, // 2: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
-	26, // 3: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
-	27, // 4: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
-	28, // 5: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
-	29, // 6: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
-	30, // 7: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
-	30, // 8: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
-	36, // 9: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
-	35, // 10: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
-	43, // 11: tilecast.play.v1.Up.checkout_answered:type_name -> tilecast.play.v1.CheckoutAnswer
-	43, // 12: tilecast.play.v1.Up.checkout_declined:type_name -> tilecast.play.v1.CheckoutAnswer
-	44, // 13: tilecast.play.v1.Up.refuse_charges:type_name -> tilecast.play.v1.RefuseCharges
-	17, // 14: tilecast.play.v1.Up.active:type_name -> tilecast.play.v1.Active
-	15, // 15: tilecast.play.v1.Up.hand_over:type_name -> tilecast.play.v1.HandOver
-	18, // 16: tilecast.play.v1.Up.speed:type_name -> tilecast.play.v1.Speed
-	19, // 17: tilecast.play.v1.Up.pace:type_name -> tilecast.play.v1.Pace
-	21, // 18: tilecast.play.v1.Up.seek:type_name -> tilecast.play.v1.Moment
-	21, // 19: tilecast.play.v1.Up.rewind:type_name -> tilecast.play.v1.Moment
-	31, // 20: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
-	12, // 21: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
-	25, // 22: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
-	32, // 23: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
-	33, // 24: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
-	38, // 25: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
-	39, // 26: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
-	40, // 27: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
-	45, // 28: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
-	48, // 29: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
-	46, // 30: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
-	47, // 31: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
-	34, // 32: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
-	35, // 33: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
-	37, // 34: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
-	42, // 35: tilecast.play.v1.Down.checkout:type_name -> tilecast.play.v1.Checkout
-	13, // 36: tilecast.play.v1.Down.party:type_name -> tilecast.play.v1.Party
-	16, // 37: tilecast.play.v1.Down.wait:type_name -> tilecast.play.v1.Wait
-	20, // 38: tilecast.play.v1.Down.moments:type_name -> tilecast.play.v1.Moments
-	0,  // 39: tilecast.play.v1.Welcome.role:type_name -> tilecast.play.v1.Role
-	14, // 40: tilecast.play.v1.Party.participants:type_name -> tilecast.play.v1.Participant
-	0,  // 41: tilecast.play.v1.Participant.role:type_name -> tilecast.play.v1.Role
-	1,  // 42: tilecast.play.v1.Wait.reason:type_name -> tilecast.play.v1.WaitReason
-	2,  // 43: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
-	2,  // 44: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
-	23, // 45: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
-	23, // 46: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
-	23, // 47: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
-	41, // 48: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
-	3,  // 49: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
-	4,  // 50: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
-	5,  // 51: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
-	6,  // 52: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
-	7,  // 53: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
-	5,  // 54: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
-	55, // [55:55] is the sub-list for method output_type
-	55, // [55:55] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	9,  // 0: tilecast.play.v1.Piece.greeting:type_name -> tilecast.play.v1.Greeting
+	10, // 1: tilecast.play.v1.Piece.switch:type_name -> tilecast.play.v1.Switch
+	13, // 2: tilecast.play.v1.Up.hello:type_name -> tilecast.play.v1.Hello
+	24, // 3: tilecast.play.v1.Up.input:type_name -> tilecast.play.v1.Input
+	26, // 4: tilecast.play.v1.Up.report:type_name -> tilecast.play.v1.Report
+	28, // 5: tilecast.play.v1.Up.picture_reset:type_name -> tilecast.play.v1.Reset
+	29, // 6: tilecast.play.v1.Up.data_saver:type_name -> tilecast.play.v1.DataSaver
+	30, // 7: tilecast.play.v1.Up.quit:type_name -> tilecast.play.v1.Quit
+	31, // 8: tilecast.play.v1.Up.restart:type_name -> tilecast.play.v1.Restart
+	32, // 9: tilecast.play.v1.Up.save_slot:type_name -> tilecast.play.v1.Slot
+	32, // 10: tilecast.play.v1.Up.load_slot:type_name -> tilecast.play.v1.Slot
+	38, // 11: tilecast.play.v1.Up.listen:type_name -> tilecast.play.v1.Listen
+	37, // 12: tilecast.play.v1.Up.track_offer:type_name -> tilecast.play.v1.Track
+	45, // 13: tilecast.play.v1.Up.checkout_answered:type_name -> tilecast.play.v1.CheckoutAnswer
+	45, // 14: tilecast.play.v1.Up.checkout_declined:type_name -> tilecast.play.v1.CheckoutAnswer
+	46, // 15: tilecast.play.v1.Up.refuse_charges:type_name -> tilecast.play.v1.RefuseCharges
+	19, // 16: tilecast.play.v1.Up.active:type_name -> tilecast.play.v1.Active
+	17, // 17: tilecast.play.v1.Up.hand_over:type_name -> tilecast.play.v1.HandOver
+	20, // 18: tilecast.play.v1.Up.speed:type_name -> tilecast.play.v1.Speed
+	21, // 19: tilecast.play.v1.Up.pace:type_name -> tilecast.play.v1.Pace
+	23, // 20: tilecast.play.v1.Up.seek:type_name -> tilecast.play.v1.Moment
+	23, // 21: tilecast.play.v1.Up.rewind:type_name -> tilecast.play.v1.Moment
+	33, // 22: tilecast.play.v1.Down.frame:type_name -> tilecast.play.v1.Frame
+	14, // 23: tilecast.play.v1.Down.welcome:type_name -> tilecast.play.v1.Welcome
+	27, // 24: tilecast.play.v1.Down.heartbeat:type_name -> tilecast.play.v1.Heartbeat
+	34, // 25: tilecast.play.v1.Down.clip:type_name -> tilecast.play.v1.Clip
+	35, // 26: tilecast.play.v1.Down.sound:type_name -> tilecast.play.v1.Sound
+	40, // 27: tilecast.play.v1.Down.volume:type_name -> tilecast.play.v1.Volume
+	41, // 28: tilecast.play.v1.Down.vibration:type_name -> tilecast.play.v1.Vibration
+	42, // 29: tilecast.play.v1.Down.prompt:type_name -> tilecast.play.v1.Prompt
+	47, // 30: tilecast.play.v1.Down.notice:type_name -> tilecast.play.v1.Notice
+	50, // 31: tilecast.play.v1.Down.end:type_name -> tilecast.play.v1.End
+	48, // 32: tilecast.play.v1.Down.move:type_name -> tilecast.play.v1.Move
+	49, // 33: tilecast.play.v1.Down.pad:type_name -> tilecast.play.v1.Pad
+	36, // 34: tilecast.play.v1.Down.sound_stream:type_name -> tilecast.play.v1.SoundStream
+	37, // 35: tilecast.play.v1.Down.track_answer:type_name -> tilecast.play.v1.Track
+	39, // 36: tilecast.play.v1.Down.samples:type_name -> tilecast.play.v1.Samples
+	44, // 37: tilecast.play.v1.Down.checkout:type_name -> tilecast.play.v1.Checkout
+	15, // 38: tilecast.play.v1.Down.party:type_name -> tilecast.play.v1.Party
+	18, // 39: tilecast.play.v1.Down.wait:type_name -> tilecast.play.v1.Wait
+	22, // 40: tilecast.play.v1.Down.moments:type_name -> tilecast.play.v1.Moments
+	0,  // 41: tilecast.play.v1.Welcome.role:type_name -> tilecast.play.v1.Role
+	16, // 42: tilecast.play.v1.Party.participants:type_name -> tilecast.play.v1.Participant
+	0,  // 43: tilecast.play.v1.Participant.role:type_name -> tilecast.play.v1.Role
+	1,  // 44: tilecast.play.v1.Wait.reason:type_name -> tilecast.play.v1.WaitReason
+	2,  // 45: tilecast.play.v1.Input.key_down:type_name -> tilecast.play.v1.Key
+	2,  // 46: tilecast.play.v1.Input.key_up:type_name -> tilecast.play.v1.Key
+	25, // 47: tilecast.play.v1.Input.touch_down:type_name -> tilecast.play.v1.Point
+	25, // 48: tilecast.play.v1.Input.touch_move:type_name -> tilecast.play.v1.Point
+	25, // 49: tilecast.play.v1.Input.touch_up:type_name -> tilecast.play.v1.Point
+	43, // 50: tilecast.play.v1.Input.answer:type_name -> tilecast.play.v1.Answer
+	3,  // 51: tilecast.play.v1.Listen.path:type_name -> tilecast.play.v1.SoundPath
+	4,  // 52: tilecast.play.v1.Prompt.kind:type_name -> tilecast.play.v1.PromptKind
+	5,  // 53: tilecast.play.v1.Notice.kind:type_name -> tilecast.play.v1.NoticeKind
+	6,  // 54: tilecast.play.v1.Pad.layout:type_name -> tilecast.play.v1.PadLayout
+	7,  // 55: tilecast.play.v1.End.reason:type_name -> tilecast.play.v1.EndReason
+	5,  // 56: tilecast.play.v1.End.save:type_name -> tilecast.play.v1.NoticeKind
+	57, // [57:57] is the sub-list for method output_type
+	57, // [57:57] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_proto_playpb_play_proto_init() }
@@ -4093,7 +4254,7 @@ func file_proto_playpb_play_proto_init() {
 	if File_proto_playpb_play_proto != nil {
 		return
 	}
-	file_proto_playpb_play_proto_msgTypes[1].OneofWrappers = []any{
+	file_proto_playpb_play_proto_msgTypes[3].OneofWrappers = []any{
 		(*Up_Hello)(nil),
 		(*Up_Input)(nil),
 		(*Up_Report)(nil),
@@ -4115,7 +4276,7 @@ func file_proto_playpb_play_proto_init() {
 		(*Up_Seek)(nil),
 		(*Up_Rewind)(nil),
 	}
-	file_proto_playpb_play_proto_msgTypes[2].OneofWrappers = []any{
+	file_proto_playpb_play_proto_msgTypes[4].OneofWrappers = []any{
 		(*Down_Frame)(nil),
 		(*Down_Welcome)(nil),
 		(*Down_Heartbeat)(nil),
@@ -4136,7 +4297,7 @@ func file_proto_playpb_play_proto_init() {
 		(*Down_Wait)(nil),
 		(*Down_Moments)(nil),
 	}
-	file_proto_playpb_play_proto_msgTypes[14].OneofWrappers = []any{
+	file_proto_playpb_play_proto_msgTypes[16].OneofWrappers = []any{
 		(*Input_KeyDown)(nil),
 		(*Input_KeyUp)(nil),
 		(*Input_TouchDown)(nil),
@@ -4151,7 +4312,7 @@ func file_proto_playpb_play_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_proto_playpb_play_proto_rawDesc), len(file_proto_playpb_play_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   41,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

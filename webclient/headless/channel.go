@@ -1,6 +1,7 @@
 package headless
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -24,22 +26,36 @@ type channel struct {
 	endpoint *rtc.PlayerEndpoint
 }
 
-func (p *player) offer(ctx context.Context) (channel, string, error) {
+func (p *player) offer(ctx context.Context) (*channel, string, error) {
 	socket, err := p.network.ListenUDP(ctx, p.api.Server.Hostname())
 	if err != nil {
-		return channel{}, "", fmt.Errorf("cannot reach %s: %w", p.api.Server.Redacted(), err)
+		return nil, "", fmt.Errorf("cannot reach %s: %w", p.api.Server.Redacted(), err)
 	}
 	endpoint := rtc.NewPlayerEndpoint(socket)
 	peer, offer, err := endpoint.Offer(ctx)
 	if err != nil {
 		endpoint.Close()
-		return channel{}, "", err
+		return nil, "", err
 	}
-	return channel{peer, p, endpoint}, offer, nil
+	return &channel{peer, p, endpoint}, offer, nil
+}
+
+// prove opens the channel, and sees that it would bring pictures. It closes the channel if it fails.
+func (c *channel) prove(ctx context.Context, seat api.Session, key transport.Key) opening {
+	if err := c.open(ctx, seat); err != nil {
+		c.Close(0)
+		return opening{err: err}
+	}
+	greeting, cancel := context.WithTimeout(ctx, 2*c.player.config.patience())
+	defer cancel()
+	if err := transport.Greet(greeting, c, key); err != nil {
+		return opening{err: cmp.Or(ctx.Err(), err)}
+	}
+	return opening{carrier: c}
 }
 
 // open tries ever longer ways until the agent answers. One allocation request serves them all.
-func (c channel) open(ctx context.Context, seat api.Session) error {
+func (c *channel) open(ctx context.Context, seat api.Session) error {
 	config := c.player.config
 	if seat.Answer == "" {
 		return errNoOffer
@@ -51,11 +67,7 @@ func (c channel) open(ctx context.Context, seat api.Session) error {
 		return err
 	}
 	patience := config.patience()
-	timeout := patience
-	if config.Transport != Auto {
-		// There is nothing to fall back on.
-		timeout = 3 * patience
-	}
+	timeout := 3 * patience
 
 	// The searches end with this call, and not with the answer: the agent names the path by their candidates.
 	ctx, cancel := context.WithTimeout(ctx, timeout+2*patience)
@@ -86,7 +98,7 @@ func (c channel) open(ctx context.Context, seat api.Session) error {
 	return nil
 }
 
-func (c channel) awaitAnswer(ctx context.Context, timeout time.Duration, relayed <-chan error) error {
+func (c *channel) awaitAnswer(ctx context.Context, timeout time.Duration, relayed <-chan error) error {
 	onlyRelay := c.player.config.Transport == Relay
 	silence := errNoAnswer
 	if onlyRelay {
@@ -109,7 +121,7 @@ func (c channel) awaitAnswer(ctx context.Context, timeout time.Duration, relayed
 	}
 }
 
-func (c channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
+func (c *channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
 	select {
 	case <-time.After(wait):
 		return true
@@ -120,7 +132,7 @@ func (c channel) unansweredAfter(ctx context.Context, wait time.Duration) bool {
 }
 
 // askForKnock tells an agent behind a NAT whom to let in.
-func (c channel) askForKnock(ctx context.Context, seat api.Session) {
+func (c *channel) askForKnock(ctx context.Context, seat api.Session) {
 	candidate, err := c.endpoint.OutsideCandidate(ctx, seat.ICEServers)
 	if err == nil && c.unansweredAfter(ctx, time.Millisecond) {
 		c.player.api.sendCandidate(ctx, seat, candidate)
@@ -128,7 +140,7 @@ func (c channel) askForKnock(ctx context.Context, seat api.Session) {
 	}
 }
 
-func (c channel) addRelay(ctx context.Context, seat api.Session) error {
+func (c *channel) addRelay(ctx context.Context, seat api.Session) error {
 	allocation, err := rtc.Allocate(ctx, c.player.network.Network, c.player.relays(seat))
 	if err == nil {
 		c.player.api.sendCandidate(ctx, seat, c.endpoint.AddRelay(allocation))
@@ -136,7 +148,7 @@ func (c channel) addRelay(ctx context.Context, seat api.Session) error {
 	return err
 }
 
-func (c channel) Close(flush time.Duration) {
+func (c *channel) Close(flush time.Duration) {
 	c.Peer.Close(flush)
 	c.endpoint.Close()
 }

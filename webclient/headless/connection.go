@@ -14,24 +14,34 @@ import (
 )
 
 const (
-	reportEvery = time.Second
+	// reportWithin is how long a message may go unreported. With none, a report is only a sign of life,
+	// and waits for the agent's next heartbeat.
+	reportWithin, idleReportAfter = time.Second, 2500 * time.Millisecond
 	// pingEvery reads the game's clock often enough to know its speed, however the connection ends.
 	pingEvery = 5 * time.Second
 )
 
-// inputRepeats beat the 400 ms or more that a lost input would otherwise wait.
+// inputRepeats beat the 400 ms or more that a lost input would otherwise wait. They go only after a loss.
 var inputRepeats = []time.Duration{8 * time.Millisecond, 24 * time.Millisecond}
 
 var errMoved = errors.New("the game has moved to another node")
 
-// connection is one transport of a player, from its Hello to its end.
+// connection is one connection of a player, from its Hello to its end.
 type connection struct {
 	*player
-	conn    *transport.Conn
-	decoder *tile.Decoder
-	ear     *ear
+	conn     *transport.Conn
+	search   *search
+	switcher *switcher
+	decoder  *tile.Decoder
+	ear      *ear
 
 	welcomed, quitting bool
+	// streamsSound says that the game's sound is continuous.
+	streamsSound bool
+	// soundCarrier is the one on which it was last asked for.
+	soundCarrier transport.Carrier
+	// offered holds the carriers whose offer of a track has not been answered, the oldest first.
+	offered []transport.Carrier
 	// unanswered holds when each input that no frame has followed yet was sent, up to the newest.
 	unanswered []time.Time
 	inputs     uint32
@@ -48,17 +58,20 @@ type connection struct {
 	clockAt time.Time
 }
 
-func newConnection(p *player, carrier transport.Transport) *connection {
-	now := time.Now()
+func newConnection(p *player, carrier transport.Carrier, search *search) *connection {
+	now, conn := time.Now(), transport.NewPlayerEnd(carrier)
 	return &connection{
-		player: p, conn: transport.NewPlayerEnd(carrier), decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
+		player: p, conn: conn, search: search, switcher: &switcher{player: p, conn: conn, key: search.key},
+		decoder: tile.NewDecoder(p.config.Cache), ear: &ear{hear: p.config.Sound.Hear},
 		lastMessageAt: now, reportedAt: now, answers: make(chan *playpb.Up),
 	}
 }
 
 // run returns nil when the agent has said goodbye.
-func (c *connection) run(ctx context.Context, ticket string) error {
+func (c *connection) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
+	var switching sync.WaitGroup
+	defer switching.Wait()
 	defer c.answering.Wait()
 	defer cancel()
 	received, failed := make(chan *playpb.Down), make(chan error, 1)
@@ -85,9 +98,10 @@ func (c *connection) run(ctx context.Context, ticket string) error {
 		c.result.SoundBytes += c.ear.bytesHeard()
 	}()
 
-	hello := &playpb.Hello{Version: playpb.Version, Ticket: ticket, CacheList: c.cacheList(), BytesPerSecond: c.config.BytesPerSecond}
+	hello := &playpb.Hello{Version: playpb.Version, Ticket: c.search.ticket, CacheList: c.cacheList(), BytesPerSecond: c.config.BytesPerSecond}
 	c.send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: hello}})
-	wake := time.NewTimer(reportEvery)
+	switching.Go(func() { c.switcher.run(ctx, c.search) })
+	wake := time.NewTimer(reportWithin)
 	defer wake.Stop()
 	for c.result.End == nil {
 		select {
@@ -99,6 +113,8 @@ func (c *connection) run(ctx context.Context, ticket string) error {
 			if c.moved {
 				return errMoved
 			}
+		case <-c.conn.Switched():
+			c.handleSwitch()
 		case answer := <-c.answers:
 			c.send(answer)
 		case <-wake.C:
@@ -124,9 +140,9 @@ func (c *connection) run(ctx context.Context, ticket string) error {
 // act sends what is due, and returns how long until more is.
 func (c *connection) act() time.Duration {
 	if c.result.End != nil {
-		return reportEvery
+		return reportWithin
 	}
-	wait := reportEvery
+	wait := reportWithin
 	if c.welcomed && !c.quitting {
 		now := c.elapsed()
 		for c.keys.Due() <= min(now, c.config.Duration) {
@@ -138,10 +154,29 @@ func (c *connection) act() time.Duration {
 			wait = min(c.keys.Due(), c.config.Duration) - now
 		}
 	}
-	if c.conn.ReportDue() || time.Since(c.reportedAt) >= reportEvery {
-		c.report(time.Since(c.pingedAt) >= pingEvery)
+	if c.conn.ReportDue() || c.untilReport() <= 0 {
+		c.queueReport(false)
 	}
-	return min(wait, reportEvery-time.Since(c.reportedAt))
+	_ = c.conn.Flush()
+	return min(wait, c.untilReport())
+}
+
+func (c *connection) untilReport() time.Duration {
+	if c.conn.Unreported() > 0 {
+		return reportWithin - time.Since(c.reportedAt)
+	}
+	return idleReportAfter - time.Since(c.reportedAt)
+}
+
+// handleSwitch reports at once, which has the agent tell the server of the new path.
+func (c *connection) handleSwitch() {
+	c.queueReport(false)
+	if c.welcomed {
+		c.result.Transport = Transport(c.conn.Path())
+	}
+	if c.streamsSound {
+		c.askForSound()
+	}
 }
 
 func (c *connection) sendInput(input *playpb.Input) {
@@ -150,32 +185,42 @@ func (c *connection) sendInput(input *playpb.Input) {
 	if !c.atCheckout {
 		c.unanswered = append(c.unanswered, time.Now())
 	}
-	c.send(&playpb.Up{Kind: &playpb.Up_Input{Input: input}}, inputRepeats...)
+	c.queue(&playpb.Up{Kind: &playpb.Up_Input{Input: input}}, inputRepeats)
+	// A report that shares the input's packet saves one of its own.
+	if c.conn.Unreported() >= transport.ReportBytes/4 || c.conn.Unreported() > 0 && c.untilReport() < reportWithin/2 {
+		c.queueReport(false)
+	}
 }
 
 func (c *connection) quit() {
 	c.quitting = true
+	c.switcher.quitting.Store(true)
 	// The ping reads the game's clock one last time.
-	c.report(true)
+	c.queueReport(true)
 	c.send(&playpb.Up{Kind: &playpb.Up_Quit{Quit: &playpb.Quit{}}})
 }
 
-func (c *connection) report(ping bool) {
+func (c *connection) queueReport(ping bool) {
 	report := c.conn.TakeReport()
 	c.reportedAt = time.Now()
-	if ping {
+	if ping || time.Since(c.pingedAt) >= pingEvery {
 		report.Ping, c.pingedAt = 1, c.reportedAt
 	}
-	c.send(&playpb.Up{Kind: &playpb.Up_Report{Report: report}})
+	// A lost report would hold up the inputs behind it.
+	c.queue(&playpb.Up{Kind: &playpb.Up_Report{Report: report}}, inputRepeats[:1])
 }
 
-func (c *connection) send(message proto.Message, repeats ...time.Duration) {
-	// A lost report would hold up the inputs behind it.
-	if repeats == nil && c.conn.Lossy() {
-		repeats = inputRepeats[:1]
+func (c *connection) send(message proto.Message) {
+	c.queue(message, inputRepeats[:1])
+	_ = c.conn.Flush()
+}
+
+// queue leaves it to the receiving side to find the connection dead, since the agent's goodbye may still be unread.
+func (c *connection) queue(message proto.Message, repeats []time.Duration) {
+	if !c.conn.Lossy() {
+		repeats = nil
 	}
-	// It is for the receiving side to find the transport dead, since the agent's goodbye may still be unread.
-	_, _ = c.conn.Send(message, repeats...)
+	_, _ = c.conn.Queue(message, repeats...)
 }
 
 func (c *connection) handleMessage(ctx context.Context, message *playpb.Down) {
@@ -190,6 +235,7 @@ func (c *connection) handleMessage(ctx context.Context, message *playpb.Down) {
 	case *playpb.Down_Clip:
 		c.result.SoundBytes += len(kind.Clip.GetData())
 	case *playpb.Down_SoundStream:
+		c.streamsSound = true
 		c.askForSound()
 	case *playpb.Down_TrackAnswer:
 		c.handleTrackAnswer(kind.TrackAnswer.GetSdp())
@@ -204,7 +250,12 @@ func (c *connection) handleMessage(ctx context.Context, message *playpb.Down) {
 	case *playpb.Down_Move:
 		c.moved = true
 	case *playpb.Down_End:
-		c.result.End = kind.End
+		// A node that drains takes a request for the seat to mean that this connection is dead.
+		if kind.End.GetReason() == playpb.EndReason_END_REASON_TAKEN_OVER && c.switcher.renewing.Load() {
+			c.moved = true
+		} else {
+			c.result.End = kind.End
+		}
 	}
 }
 

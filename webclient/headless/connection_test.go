@@ -34,7 +34,9 @@ func (c *closedChannel) Receive() ([]byte, error) {
 func TestGoodbyeIsReadAfterTheAgentHasClosed(t *testing.T) {
 	end := &playpb.End{Reason: playpb.EndReason_END_REASON_TAKEN_OVER}
 	p := &player{}
-	err := newConnection(p, &closedChannel{&playpb.Down{Kind: &playpb.Down_End{End: end}}}).run(t.Context(), "")
+	over := &search{opened: make(chan transport.Carrier), cancel: func() {}}
+	close(over.opened)
+	err := newConnection(p, &closedChannel{&playpb.Down{Kind: &playpb.Down_End{End: end}}}, over).run(t.Context())
 	if err != nil || !proto.Equal(p.result.End, end) {
 		t.Errorf("the end is {%v}, with %v", p.result.End, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -106,22 +107,32 @@ func (d doctor) tryPath(ctx context.Context, path Transport, target string) {
 	d.config.Transport = path
 	var conn *transport.Conn
 	d.try(ctx, Hop{Name: string(path), Target: target}, func(ctx context.Context) error {
-		carrier, ticket, err := d.connect(ctx)
+		carrier, search, err := d.connect(ctx)
 		if failure, ok := errors.AsType[pathError](err); ok {
 			return failure.cause
 		}
 		if err != nil {
 			return err
 		}
+		search.end()
 		conn = transport.NewPlayerEnd(carrier)
-		return awaitFrame(ctx, conn, ticket)
+		if err := awaitFrame(ctx, conn, search.ticket); err != nil {
+			return err
+		}
+		if channel, isChannel := carrier.(*channel); isChannel && !rtc.BrowsersAccept(channel.Remote()) {
+			return fmt.Errorf("%w: %s", errLowPort, channel.Remote())
+		}
+		return nil
 	})
 	if conn != nil {
 		quit(ctx, conn)
 	}
 }
 
-var errGameFailed = errors.New("the path works, but the game did not start")
+var (
+	errGameFailed = errors.New("the path works, but the game did not start")
+	errLowPort    = errors.New("the path works, but browsers send nothing to a port below 1024")
+)
 
 func awaitFrame(ctx context.Context, conn *transport.Conn, ticket string) error {
 	hello := &playpb.Hello{Version: playpb.Version, Ticket: ticket}

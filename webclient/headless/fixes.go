@@ -11,6 +11,7 @@ import (
 	"github.com/pion/stun/v4"
 
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -27,6 +28,12 @@ func fixFor(hop Hop) string {
 	}
 	if errors.Is(hop.Err, errGameFailed) {
 		return "the node's log has the cause"
+	}
+	if errors.Is(hop.Err, errLowPort) {
+		return "give --game-listen, and any --public-address, a port from 1024 up, and let UDP through to it"
+	}
+	if errors.Is(hop.Err, transport.ErrLargePackets) {
+		return "raise the MTU of the tunnel or network on the way to 1280 at least; until then players here take the WebSocket"
 	}
 	switch hop.Name {
 	case HTTPHop, AllocationHop:

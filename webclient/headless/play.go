@@ -37,8 +37,8 @@ type Config struct {
 
 	// Transport defaults to Auto.
 	Transport Transport
-	// Patience is how long Auto waits for an answer by WebRTC before it takes the WebSocket.
-	// The relay is tried after a quarter of it. The default is 1.8 seconds.
+	// Patience scales the waits for WebRTC: the relay is tried after a quarter of it, and the agent
+	// has three times as long to answer. The default is 1.8 seconds.
 	Patience time.Duration
 	// Cache, if set, serves picture blocks and takes new ones.
 	Cache *tile.Cache
@@ -67,7 +67,7 @@ type Config struct {
 // Result is what a player saw.
 type Result struct {
 	Counters
-	// Transport is that of the last connection.
+	// Transport is the path that was in use last.
 	Transport             Transport
 	FirstFrame, LastFrame time.Duration
 	// Latencies run from sending an input to decoding the first frame drawn after it was applied.
@@ -233,11 +233,11 @@ func isFinal(status int) bool {
 }
 
 func (p *player) playOnce(ctx, dialing context.Context) error {
-	carrier, ticket, err := p.connect(dialing)
+	carrier, search, err := p.connect(dialing)
 	if err != nil {
 		return err
 	}
-	return newConnection(p, carrier).run(ctx, ticket)
+	return newConnection(p, carrier, search).run(ctx)
 }
 
 func (p *player) elapsed() time.Duration {

@@ -33,19 +33,22 @@ type Sound struct {
 	OnTrack bool
 }
 
-// trackOfferer is a transport that can carry a track.
+// trackOfferer is a carrier that can carry a track.
 type trackOfferer interface {
 	OfferTrack(receive func(rtc.TrackPacket)) (offer string, err error)
 	Accept(answer string) error
 }
 
-// askForSound answers the news that the game's sound is continuous.
+// askForSound answers the news that the game's sound is continuous, and does so again on each new carrier.
 func (c *connection) askForSound() {
-	if c.config.Sound.Muted {
+	carrier := c.conn.Carrier()
+	if c.config.Sound.Muted || carrier == c.soundCarrier {
 		return
 	}
-	if peer, ok := c.conn.Transport().(trackOfferer); ok && !c.config.Sound.NoTrack {
+	c.soundCarrier = carrier
+	if peer, ok := carrier.(trackOfferer); ok && !c.config.Sound.NoTrack {
 		if offer, err := peer.OfferTrack(c.ear.hearOpus); err == nil {
+			c.offered = append(c.offered, carrier)
 			c.send(&playpb.Up{Kind: &playpb.Up_TrackOffer{TrackOffer: &playpb.Track{Sdp: offer}}})
 			return
 		}
@@ -54,7 +57,15 @@ func (c *connection) askForSound() {
 }
 
 func (c *connection) handleTrackAnswer(answer string) {
-	if peer, ok := c.conn.Transport().(trackOfferer); ok && answer != "" && peer.Accept(answer) == nil {
+	if len(c.offered) == 0 {
+		return
+	}
+	carrier := c.offered[0]
+	c.offered = c.offered[1:]
+	if carrier != c.conn.Carrier() {
+		return
+	}
+	if peer, ok := carrier.(trackOfferer); ok && answer != "" && peer.Accept(answer) == nil {
 		c.listen(playpb.SoundPath_SOUND_PATH_TRACK)
 	} else {
 		c.listen(playpb.SoundPath_SOUND_PATH_CHANNEL)

@@ -11,13 +11,20 @@ import {
   type Up,
 } from "../src/gen/play.ts";
 import { Assembler, split } from "../src/transport/pieces.ts";
-import type { Path, PendingWire } from "../src/transport/wire.ts";
+import type { Path, PendingWire, Wire } from "../src/transport/wire.ts";
 
 export class FakeWire implements PendingWire {
   closed = false;
   /** Every piece that the player sent, repeats included. */
   readonly pieces: Piece[] = [];
   readonly ups: Up[] = [];
+  /** Its greetings and switches. */
+  readonly signals: Piece[] = [];
+  /** The session that an early socket was led to. */
+  named?: string;
+  dropsLarge = false;
+  onBetter?: Wire["onBetter"];
+  renew?: Wire["renew"];
   open = () => {};
   refuse = () => {};
   hangUp = () => {};
@@ -37,7 +44,16 @@ export class FakeWire implements PendingWire {
   }
 
   send(datagram: Uint8Array): void {
+    if (datagram[0] === "/".charCodeAt(0)) {
+      this.named = new TextDecoder().decode(datagram);
+      return;
+    }
     const piece = decodePiece(datagram);
+    if (piece.greeting || piece.switch) {
+      this.signals.push(piece);
+      if (piece.greeting?.padding && !this.dropsLarge) this.receive(datagram);
+      return;
+    }
     this.pieces.push(piece);
     this.ups.push(...this.assembler.add(piece).messages.map(decodeUp));
   }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { agentNeeds, isRelayed, type Statistic, stunOnly } from "../src/transport/peer.ts";
+import { agentNeeds, isRelayed, type Statistic, stunOnly, useServers } from "../src/transport/peer.ts";
 
 test("the first server that speaks UDP is asked for the outside address", () => {
   const urls = (...urls: string[]) => stunOnly([{ urls, username: "u", credential: "c" }]);
@@ -33,4 +33,21 @@ test("the path follows the selected pair, as each browser reports it", () => {
   assert.ok(isRelayed(report({ candidateType: "prflx", relayProtocol: "udp" }, "host")));
   assert.ok(isRelayed(report({ candidateType: "host" }, "relay")));
   assert.ok(!isRelayed([]));
+});
+
+test("a browser that throws on a URL's query still gets STUN and the relays that need none", (t) => {
+  t.mock.method(console, "warn", () => {});
+  const urls = ["turn:a:1?transport=udp", "turn:a:1?transport=tcp", "turns:a:2?transport=tcp"];
+  const given = (refused: RegExp) => {
+    let accepted: string[] = [];
+    useServers([{ urls: ["stun:a:1"] }, { urls }], (servers) => {
+      const all = servers.flatMap((server) => server.urls);
+      if (all.some((url) => refused.test(url))) throw new SyntaxError("bad URL");
+      accepted = all;
+    });
+    return accepted;
+  };
+  assert.deepEqual(given(/^$/), ["stun:a:1", "turn:a:1", "turn:a:1?transport=tcp", "turns:a:2"]);
+  assert.deepEqual(given(/\?/), ["stun:a:1", "turn:a:1", "turns:a:2"]);
+  assert.deepEqual(given(/^turn/), ["stun:a:1"]);
 });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { SoundPath } from "../src/gen/play.ts";
+import { SoundPath, type Up } from "../src/gen/play.ts";
+import { Listening } from "../src/transport/listening.ts";
 import { Transport } from "../src/transport/transport.ts";
 import type { TrackSlot } from "../src/transport/wire.ts";
 import { FakeWire, fakeTime } from "./fakes.ts";
@@ -47,6 +48,21 @@ test("one track is offered, listened to, counted and muted", async (t) => {
   assert.deepEqual(paths(), [SoundPath.SOUND_PATH_TRACK, undefined, SoundPath.SOUND_PATH_TRACK]);
   assert.deepEqual(played, [track]);
   assert.ok(meter.bytes > 3000);
+});
+
+test("sound follows the connection up to a track, and down again", async (t) => {
+  const sent: Up[] = [];
+  const pass = fakeTime(t);
+  const listening = new Listening(undefined, (up) => sent.push(up), () => {});
+  listening.want(true);
+  listening.receive({ sound_stream: {} });
+  listening.useSlot(slot);
+  await pass(0);
+  listening.receive({ track_answer: { sdp: "answer" } });
+  await pass(0);
+  listening.useSlot(undefined);
+  const [channel, track] = [SoundPath.SOUND_PATH_CHANNEL, SoundPath.SOUND_PATH_TRACK];
+  assert.deepEqual(sent.map((up) => up.listen?.path ?? "offer"), [channel, "offer", track, channel]);
 });
 
 const withoutTrack: Record<string, TrackSlot | undefined> = {

@@ -52,9 +52,10 @@ type Stream struct {
 	roomAt time.Time
 	// behindSince is when a frame first had to wait. It is zero while none does.
 	behindSince time.Time
-	lossUntil   time.Time
-	lastSent    time.Time
-	bytesSent   uint64
+	// sharing lets messages wait for those that follow at once, to share a packet with them.
+	sharing   bool
+	lastSent  time.Time
+	bytesSent uint64
 }
 
 // echo is an input's number at the machine, and on the connection that it came by.
@@ -136,9 +137,6 @@ func (s *Stream) SavesData() bool {
 func (s *Stream) Acknowledge(report *playpb.Report, gameTime time.Duration) {
 	now := time.Now()
 	s.window.acknowledge(report, now)
-	if report.GetLoss() {
-		s.lossUntil = now.Add(transport.LossMemory)
-	}
 	// The room is for a player who pings but never acknowledges, and would grow the window's list.
 	if report.GetPing() != 0 && len(s.window.flights) < windowBytes {
 		s.sendHeartbeat(report.GetPing(), gameTime)
@@ -165,7 +163,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 		s.stage.Refresh()
 	}
 	if s.window.hasRoom(now) {
-		s.roomAt = now
+		s.roomAt, s.sharing = now, true
 		// The budget is checked once for picture and sound, so that neither can starve the other.
 		if s.budget.hasRoom(now) {
 			s.sendPad()
@@ -174,6 +172,7 @@ func (s *Stream) Flush(gameTime time.Duration) (again time.Time, err error) {
 			s.sendEffects()
 		}
 		s.sendNotices()
+		s.sendQueued()
 	}
 	if s.feed.has == s.stage.frame.version {
 		s.behindSince = time.Time{}
@@ -287,11 +286,14 @@ func (s *Stream) send(message *playpb.Down) {
 	// Every message is repeated, not frames alone: one that is lost holds up those behind it.
 	// On a congested link, though, it is our own bytes that cause the loss.
 	var repeats []time.Duration
-	if now.Before(s.lossUntil) && !s.window.congested(now) {
+	if s.conn.Lossy() && !s.window.congested(now) {
 		repeats = append(repeats, repeatAfter)
 	}
 	var sent transport.Sent
-	sent, s.err = s.conn.Send(message, repeats...)
+	sent, s.err = s.conn.Queue(message, repeats...)
+	if !s.sharing {
+		s.sendQueued()
+	}
 	if s.err != nil {
 		return
 	}
@@ -302,6 +304,11 @@ func (s *Stream) send(message *playpb.Down) {
 	}
 	s.lastSent = now
 	s.bytesSent += uint64(sent.Bytes)
+}
+
+func (s *Stream) sendQueued() {
+	s.sharing = false
+	s.err = cmp.Or(s.err, s.conn.Flush())
 }
 
 // Milliseconds converts a time for the wire.

@@ -17,10 +17,13 @@ import (
 
 // recorder is a transport that keeps what it is sent, for messages of one piece.
 type recorder struct {
-	transport.Transport
 	messages  []*playpb.Down
 	wireBytes int
 }
+
+func (*recorder) Receive() ([]byte, error) { return nil, io.EOF }
+func (*recorder) Close(time.Duration)      {}
+func (*recorder) Path() transport.Path     { return transport.Direct }
 
 func (r *recorder) Send(datagram []byte) error {
 	var piece playpb.Piece

@@ -16,6 +16,8 @@ type Link struct {
 	Loss          float64
 	BitsPerSecond int
 	UDPBlocked    bool
+	// MaxUDPBytes, if set, loses every larger UDP packet.
+	MaxUDPBytes int
 	// Down loses every packet, and with that every TCP connection that sends meanwhile.
 	Down bool
 }
@@ -85,7 +87,8 @@ func (n *Network) carry(from, to *Host, bytes int, udp bool) (arrival time.Time,
 }
 
 func (n *Network) cross(link Link, freeAt *time.Time, at time.Time, bytes int, udp bool) (time.Time, bool) {
-	if link.Down || udp && (link.UDPBlocked || n.rng.Float64() < link.Loss || freeAt.Sub(at) > maxQueueDelay) {
+	tooLarge := link.MaxUDPBytes > 0 && bytes > link.MaxUDPBytes
+	if link.Down || udp && (link.UDPBlocked || tooLarge || n.rng.Float64() < link.Loss || freeAt.Sub(at) > maxQueueDelay) {
 		return at, false
 	}
 	if link.BitsPerSecond > 0 {

@@ -321,6 +321,10 @@ export interface Piece {
   data?: Uint8Array;
   more?: boolean;
   repeat?: boolean;
+  before?: Uint8Array[];
+  loss?: boolean;
+  greeting?: Greeting;
+  switch?: Switch;
 }
 
 export function encodePiece(message: Piece): Uint8Array {
@@ -356,6 +360,44 @@ function _encodePiece(message: Piece, bb: ByteBuffer): void {
   if ($repeat !== undefined) {
     writeVarint32(bb, 32);
     writeByte(bb, $repeat ? 1 : 0);
+  }
+
+  // repeated bytes before = 5;
+  let array$before = message.before;
+  if (array$before !== undefined) {
+    for (let value of array$before) {
+      writeVarint32(bb, 42);
+      writeVarint32(bb, value.length), writeBytes(bb, value);
+    }
+  }
+
+  // optional bool loss = 6;
+  let $loss = message.loss;
+  if ($loss !== undefined) {
+    writeVarint32(bb, 48);
+    writeByte(bb, $loss ? 1 : 0);
+  }
+
+  // optional Greeting greeting = 7;
+  let $greeting = message.greeting;
+  if ($greeting !== undefined) {
+    writeVarint32(bb, 58);
+    let nested = popByteBuffer();
+    _encodeGreeting($greeting, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
+  }
+
+  // optional Switch switch = 8;
+  let $switch = message.switch;
+  if ($switch !== undefined) {
+    writeVarint32(bb, 66);
+    let nested = popByteBuffer();
+    _encodeSwitch($switch, nested);
+    writeVarint32(bb, nested.limit);
+    writeByteBuffer(bb, nested);
+    pushByteBuffer(nested);
   }
 }
 
@@ -394,6 +436,157 @@ function _decodePiece(bb: ByteBuffer): Piece {
       // optional bool repeat = 4;
       case 4: {
         message.repeat = !!readByte(bb);
+        break;
+      }
+
+      // repeated bytes before = 5;
+      case 5: {
+        let values = message.before || (message.before = []);
+        values.push(readBytes(bb, readVarint32(bb)));
+        break;
+      }
+
+      // optional bool loss = 6;
+      case 6: {
+        message.loss = !!readByte(bb);
+        break;
+      }
+
+      // optional Greeting greeting = 7;
+      case 7: {
+        let limit = pushTemporaryLength(bb);
+        message.greeting = _decodeGreeting(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      // optional Switch switch = 8;
+      case 8: {
+        let limit = pushTemporaryLength(bb);
+        message.switch = _decodeSwitch(bb);
+        bb.limit = limit;
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Greeting {
+  key?: Uint8Array;
+  padding?: Uint8Array;
+}
+
+export function encodeGreeting(message: Greeting): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeGreeting(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeGreeting(message: Greeting, bb: ByteBuffer): void {
+  // optional bytes key = 1;
+  let $key = message.key;
+  if ($key !== undefined) {
+    writeVarint32(bb, 10);
+    writeVarint32(bb, $key.length), writeBytes(bb, $key);
+  }
+
+  // optional bytes padding = 2;
+  let $padding = message.padding;
+  if ($padding !== undefined) {
+    writeVarint32(bb, 18);
+    writeVarint32(bb, $padding.length), writeBytes(bb, $padding);
+  }
+}
+
+export function decodeGreeting(binary: Uint8Array): Greeting {
+  return _decodeGreeting(wrapByteBuffer(binary));
+}
+
+function _decodeGreeting(bb: ByteBuffer): Greeting {
+  let message: Greeting = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional bytes key = 1;
+      case 1: {
+        message.key = readBytes(bb, readVarint32(bb));
+        break;
+      }
+
+      // optional bytes padding = 2;
+      case 2: {
+        message.padding = readBytes(bb, readVarint32(bb));
+        break;
+      }
+
+      default:
+        skipUnknownField(bb, tag & 7);
+    }
+  }
+
+  return message;
+}
+
+export interface Switch {
+  number?: number;
+  pieces?: number;
+}
+
+export function encodeSwitch(message: Switch): Uint8Array {
+  let bb = popByteBuffer();
+  _encodeSwitch(message, bb);
+  return toUint8Array(bb);
+}
+
+function _encodeSwitch(message: Switch, bb: ByteBuffer): void {
+  // optional uint32 number = 1;
+  let $number = message.number;
+  if ($number !== undefined) {
+    writeVarint32(bb, 8);
+    writeVarint32(bb, $number);
+  }
+
+  // optional uint32 pieces = 2;
+  let $pieces = message.pieces;
+  if ($pieces !== undefined) {
+    writeVarint32(bb, 16);
+    writeVarint32(bb, $pieces);
+  }
+}
+
+export function decodeSwitch(binary: Uint8Array): Switch {
+  return _decodeSwitch(wrapByteBuffer(binary));
+}
+
+function _decodeSwitch(bb: ByteBuffer): Switch {
+  let message: Switch = {} as any;
+
+  end_of_message: while (!isAtEnd(bb)) {
+    let tag = readVarint32(bb);
+
+    switch (tag >>> 3) {
+      case 0:
+        break end_of_message;
+
+      // optional uint32 number = 1;
+      case 1: {
+        message.number = readVarint32(bb) >>> 0;
+        break;
+      }
+
+      // optional uint32 pieces = 2;
+      case 2: {
+        message.pieces = readVarint32(bb) >>> 0;
         break;
       }
 

@@ -23,7 +23,7 @@ export class AgentConnection {
   private badStreams = 0;
 
   constructor(
-    private readonly wire: Wire,
+    wire: Wire,
     private readonly cache: BlockCache,
     meter: Meter,
     private readonly listener: ConnectionListener,
@@ -33,7 +33,7 @@ export class AgentConnection {
   }
 
   get path(): Path {
-    return this.wire.path;
+    return this.transport.path;
   }
 
   greet(ticket: string, bytesPerSecond: number): void {

@@ -53,9 +53,13 @@ export class Layout {
   /** `position` is the player's in the queue. */
   mark(state: State, path: string | undefined, position: number | undefined): void {
     this.root.dataset.state = state;
-    this.root.dataset.path = path ?? "";
+    this.markPath(path);
     this.position = position;
     this.nameTab();
+  }
+
+  markPath(path: string | undefined): void {
+    this.root.dataset.path = path ?? "";
   }
 
   markUnsaved(unsaved: boolean): void {

@@ -92,10 +92,13 @@ export class PlayScreen {
     private readonly account: Account,
     private readonly listener: PlayListener,
   ) {
+    // The WebSocket opens while the saves are asked for.
+    dialer.prepare();
     this.session = new Session((reconnect, signal) => dialer.dial(game, reconnect, signal), openCache(game), {
       state: (state, detail) => this.enter(state, detail),
       picture: (picture) => this.display.show(picture),
       message: (down) => this.receive(down),
+      switched: () => this.layout.markPath(this.session.path),
       track: (stream) => this.audio.speaker.playTrack(stream),
     });
     this.audio = new GameAudio(scope, (audible) => this.session.setAudible(audible));

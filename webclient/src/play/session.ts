@@ -5,7 +5,7 @@ import { ApiError } from "../api.ts";
 import type { Down, End, Input, Up } from "../gen/play.ts";
 import type { BlockCache } from "../tile/cache.ts";
 import type { Picture } from "../tile/decoder.ts";
-import type { Connection } from "../transport/dial.ts";
+import { type Connection, NoPathError } from "../transport/dial.ts";
 import type { Meter } from "../transport/transport.ts";
 import type { Path } from "../transport/wire.ts";
 import { AgentConnection } from "./connection.ts";
@@ -26,7 +26,11 @@ const QUIT_TIMEOUT_MS = 8000;
 /** For this long a move, or a first connection that fails, is not worth a word to the player. */
 const QUIET_MS = 3000;
 
-const STATE_AFTER_RETRIES: Partial<Record<State, State>> = { refused: "refused", savesWaiting: "savesStuck" };
+const STATE_AFTER_RETRIES: Partial<Record<State, State>> = {
+  refused: "refused",
+  noPath: "noPath",
+  savesWaiting: "savesStuck",
+};
 
 /** What these states say is news from the server, which no longer holds once that has stopped answering. */
 const STATE_WITHOUT_SERVER: Partial<Record<State, State>> = {
@@ -41,6 +45,8 @@ export interface SessionListener {
   message(down: Down): void;
   /** The game's continuous sound comes on this track, until the connection ends. */
   track?(stream: MediaStream): void;
+  /** The connection has gone on over another path. */
+  switched?(): void;
 }
 
 export class Session {
@@ -162,6 +168,7 @@ export class Session {
       picture: (picture) => this.listener.picture(picture),
       track: (stream) => this.listener.track?.(stream),
       undecodable: (error) => this.stop("outdated", { cause: String(error) }),
+      switched: () => this.listener.switched?.(),
       lost: () => this.lost(),
     });
     this.become({ name: "greeting", search, connection });
@@ -185,6 +192,7 @@ export class Session {
     else if (refusal?.code === "saves_waiting") this.awaitSaves(search);
     else if (refusal?.code === "host_away") this.awaitHost(search);
     else if (quiet) this.retry(search, this.state, this.detail);
+    else if (error instanceof NoPathError) this.retry(search, "noPath", { cause: error.message });
     else if (search.asked)
       this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
     else if (withoutServer) this.retry(search, withoutServer);

@@ -1,6 +1,6 @@
 import { EndReason, NoticeKind } from "../gen/play.ts";
 
-/** The states that a session leaves by itself. It retries for a while in "unreachable", "refused" and "shutdown" too. */
+/** The states that a session leaves by itself. It retries for a while in "unreachable", "noPath", "refused" and "shutdown" too. */
 const ONGOING = [
   "connecting",
   "playing",
@@ -20,6 +20,7 @@ export type State =
   | JoinerState
   | (typeof ONGOING)[number]
   | "unreachable"
+  | "noPath"
   | "refused"
   | "addressFull"
   | "guestsFull"

@@ -38,6 +38,7 @@ const LOOKS: Record<Exclude<State, "playing" | "moving">, { sign: IconName | "sp
   loggedOut: { sign: "person", action: "logIn" },
   disabled: { sign: "person" },
   unreachable: { sign: "offline", action: "tryAgain" },
+  noPath: { sign: "warning", action: "tryAgain" },
   refused: { sign: "warning", action: "tryAgain" },
   unknownGame: { sign: "search" },
   ended: { sign: "flag", action: "playAgain" },

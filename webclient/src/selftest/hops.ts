@@ -5,7 +5,7 @@ import type { Session as Seat } from "../gen/api.ts";
 import { Session } from "../play/session.ts";
 import { href } from "../route.ts";
 import { openCache } from "../tile/cache.ts";
-import { type Connection, openChannel, within } from "../transport/dial.ts";
+import { type Connection, greet, newKey, openChannel, within } from "../transport/dial.ts";
 import { offerPeer, stunOnly } from "../transport/peer.ts";
 import { socketWire } from "../transport/wire.ts";
 
@@ -90,7 +90,8 @@ async function dialChannel(relay?: string): Promise<Connection> {
     const ice_servers = relay
       ? servers.filter(({ urls }) => urls.includes(relay)).map((server) => ({ ...server, urls: [relay] }))
       : stunOnly(servers);
-    return { wire: await within(OPEN_MS, openChannel(peer, { ...seat, ice_servers })), ticket: seat.ticket };
+    const wire = await within(OPEN_MS, openChannel(peer, { ...seat, ice_servers }));
+    return { wire: await greet(wire, newKey()), ticket: seat.ticket };
   } catch (error) {
     peer.wire.close();
     throw error;

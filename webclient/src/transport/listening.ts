@@ -6,17 +6,28 @@ import type { TrackSlot } from "./wire.ts";
 export class Listening {
   private streamed = false;
   private wanted = false;
-  /** Unknown until a track has been tried for. */
+  /** Unknown until a track has been tried for on this wire. */
   private path?: SoundPath;
   private offered = false;
-  private listening = false;
+  /** The slots whose offer has not been answered, the oldest first. */
+  private readonly unanswered: TrackSlot[] = [];
+  /** What the agent was last asked for. */
+  private asked?: SoundPath;
 
   constructor(
-    private readonly slot: TrackSlot | undefined,
+    private slot: TrackSlot | undefined,
     private readonly send: (up: Up) => void,
     private readonly play: (track: MediaStream) => void,
   ) {
-    if (!slot) this.path = SoundPath.SOUND_PATH_CHANNEL;
+    this.useSlot(slot);
+  }
+
+  /** Takes that of the wire which is now in use. Sound goes on as it was until the new path is ready. */
+  useSlot(slot: TrackSlot | undefined): void {
+    this.slot = slot;
+    this.offered = false;
+    this.path = slot ? undefined : SoundPath.SOUND_PATH_CHANNEL;
+    this.update();
   }
 
   want(wanted: boolean): void {
@@ -29,32 +40,47 @@ export class Listening {
       this.streamed = true;
       this.update();
     }
-    if (down.track_answer) {
-      this.slot?.accept(down.track_answer.sdp ?? "").then((track) => {
-        this.play(track);
-        this.settle(SoundPath.SOUND_PATH_TRACK);
-      }, this.doWithoutTrack);
-    }
+    const slot = down.track_answer && this.unanswered.shift();
+    if (!slot) return;
+    this.onSlot(slot, slot.accept(down.track_answer?.sdp ?? ""), (track) => {
+      this.play(track);
+      this.settle(SoundPath.SOUND_PATH_TRACK);
+    });
   }
 
   private update(): void {
-    if (!this.streamed || this.wanted === this.listening) return;
-    if (this.path) {
-      this.listening = this.wanted;
-      this.send({ listen: { path: this.wanted ? this.path : undefined } });
-    } else if (!this.offered) {
+    const { slot } = this;
+    if (!this.streamed) return;
+    if (!this.wanted || this.path) this.ask(this.wanted ? this.path : undefined);
+    else if (slot && !this.offered) {
       this.offered = true;
-      this.slot?.offer().then((sdp) => this.send({ track_offer: { sdp } }), this.doWithoutTrack);
+      this.onSlot(slot, slot.offer(), (sdp) => {
+        this.unanswered.push(slot);
+        this.send({ track_offer: { sdp } });
+      });
     }
+  }
+
+  private ask(path: SoundPath | undefined): void {
+    if (path === this.asked) return;
+    this.asked = path;
+    this.send({ listen: { path } });
+  }
+
+  /** Goes on from a step on the way to a track, unless its wire has been left meanwhile. */
+  private onSlot<T>(slot: TrackSlot, step: Promise<T>, next: (result: T) => void): void {
+    step.then(
+      (result) => slot === this.slot && next(result),
+      (error) => {
+        if (slot !== this.slot) return;
+        console.warn("tilecast: taking sound without a track:", error);
+        this.settle(SoundPath.SOUND_PATH_CHANNEL);
+      },
+    );
   }
 
   private settle(path: SoundPath): void {
     this.path = path;
     this.update();
   }
-
-  private readonly doWithoutTrack = (error: unknown): void => {
-    console.warn("tilecast: taking sound without a track:", error);
-    this.settle(SoundPath.SOUND_PATH_CHANNEL);
-  };
 }

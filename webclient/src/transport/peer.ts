@@ -13,8 +13,6 @@ export interface Peer {
   readonly offer: string | undefined;
   readonly wire: PendingWire;
   accept(seat: Answer): Promise<void>;
-  /** Whether the agent has answered a check, so that only the handshake is left. */
-  answered(): boolean;
 }
 
 /** Makes an offer at once: the agent learns the browser's address from its first check. */
@@ -29,11 +27,7 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
     // The browser looks for addresses only once it is given its own offer. By then the
     // seat has named the relays, so one request serves the direct path and the relayed one.
     const accept = async ({ answer, candidates, ice_servers = [] }: Answer) => {
-      try {
-        peer.setConfiguration({ ...policies, iceServers: withStun(ice_servers) });
-      } catch (error) {
-        console.warn("tilecast: going on without a relay:", error);
-      }
+      useServers(withStun(ice_servers), (iceServers) => peer.setConfiguration({ ...policies, iceServers }));
       peer.onicecandidate = ({ candidate }) => {
         const text = candidate?.candidate;
         if (text && candidates && !answered() && agentNeeds(text)) sendCandidate(candidates, text);
@@ -41,11 +35,32 @@ export async function offerPeer(iceTransportPolicy: RTCIceTransportPolicy = "all
       await peer.setLocalDescription(offer);
       await peer.setRemoteDescription({ type: "answer", sdp: answer });
     };
-    return { offer: offer.sdp, wire, accept, answered };
+    return { offer: offer.sdp, wire, accept };
   } catch (error) {
     peer.close();
     throw error;
   }
+}
+
+/**
+ * Some builds of WebKit throw on any URL with a query. Most queries only name the default, and are left out.
+ * If the browser still throws, it gets fewer URLs: first all but those with a query, then STUN alone.
+ */
+export function useServers(servers: ICEServer[], use: (servers: ICEServer[]) => void): void {
+  const withURLs = (change: (urls: string[]) => string[]) =>
+    servers.map((server) => ({ ...server, urls: change(server.urls.map(withoutDefault)) }));
+  for (const pattern of [/^/, /^[^?]*$/, /^stun:[^?]*$/]) {
+    try {
+      use(withURLs((urls) => urls.filter((url) => pattern.test(url))).filter(({ urls }) => urls.length > 0));
+      return;
+    } catch (error) {
+      console.warn("tilecast: going on with fewer relays:", error);
+    }
+  }
+}
+
+function withoutDefault(url: string): string {
+  return url.replace(/^(turn:[^?]+)\?transport=udp$|^(turns:[^?]+)\?transport=tcp$/, "$1$2");
 }
 
 /** The same servers, only for learning one's outside address. */

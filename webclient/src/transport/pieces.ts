@@ -38,13 +38,18 @@ export class Assembler {
     const number = piece.number ?? 0;
     if (number < this.pieces || this.early.has(number)) return { messages: [], loss: false };
     if (number - this.pieces > MAX_PIECES_AHEAD) throw new Error(`piece ${number} is too far ahead`);
-    if ((piece.data?.length ?? 0) > PIECE_BYTES) throw new Error(`piece ${number} is too large`);
+    const size = (piece.before ?? []).reduce((sum, { length }) => sum + length, piece.data?.length ?? 0);
+    if (size > PIECE_BYTES) throw new Error(`piece ${number} is too large`);
 
     const loss = number > this.pieces || piece.repeat === true;
     this.early.set(number, piece);
     const messages: Uint8Array[] = [];
     for (let next = this.early.get(this.pieces); next; next = this.early.get(this.pieces)) {
       this.early.delete(this.pieces++);
+      for (const shared of next.before ?? []) {
+        this.append(shared);
+        messages.push(this.join());
+      }
       if (next.data?.length) this.append(next.data);
       if (!next.more) messages.push(this.join());
     }

@@ -9,6 +9,10 @@ export interface Wire {
   listen(onDatagram: (datagram: Uint8Array) => void, onClose: () => void): void;
   send(datagram: Uint8Array): void;
   close(): void;
+  /** Calls `take` if a better wire to the same connection opens. */
+  onBetter?(take: (better: Wire) => void): void;
+  /** Finds a fresh wire to the same connection. A WebSocket has no such thing, as there is no path below it. */
+  renew?: (signal: AbortSignal) => Promise<Wire>;
 }
 
 /** Adds a track for sound to an open wire, once. */

@@ -85,6 +85,10 @@ export const en = {
     loggedOut: { title: "You are not logged in", text: "This server is for players with an account." },
     disabled: { title: "This account is disabled", text: "Ask the server’s operator." },
     unreachable: { title: "Can’t reach the server", text: "Check your connection, then try again." },
+    noPath: {
+      title: "The game can’t get through",
+      text: "The site answers, but its proxy or a firewall blocks WebSockets. Please tell whoever runs the site.",
+    },
     refused: { title: "The game can’t start now", text: "Try again in a moment." },
     unknownGame: { title: "No such game", text: "It was removed, or the link is wrong." },
     ended: { title: "The game has ended", text: "Thanks for playing." },

@@ -66,6 +66,10 @@ export const zh: Words = {
     loggedOut: { title: "尚未登录", text: "这个服务器需要登录才能玩。" },
     disabled: { title: "账号已被停用", text: "请联系管理员。" },
     unreachable: { title: "无法连接服务器", text: "请检查网络后重试。" },
+    noPath: {
+      title: "游戏连接被拦截",
+      text: "网站可以访问，但其代理或防火墙拦截了 WebSocket。请告知网站管理员。",
+    },
     refused: { title: "暂时无法开始游戏", text: "请稍后重试。" },
     unknownGame: { title: "找不到这个游戏", text: "游戏已下架，或链接有误。" },
     ended: { title: "游戏已结束", text: "感谢游玩。" },

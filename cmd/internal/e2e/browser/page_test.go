@@ -56,7 +56,7 @@ const spyScript = `
 		return Math.max(...samples);
 	};`
 
-// stalledSocket keeps a busy machine from losing the data channel its race with the WebSocket.
+// stalledSocket leaves the data channel as the only carrier, from the first frame on.
 const stalledSocket = `globalThis.WebSocket = class extends EventTarget { close() {} };`
 
 // playerPage is the web player in a browser, with the server that it plays on.
@@ -158,7 +158,7 @@ func (p playerPage) awaitState(state string) {
 
 func (p playerPage) expectPath(path transport.Path) {
 	p.t.Helper()
-	p.expect(`document.querySelector(".play").dataset.path`, string(path))
+	p.WaitFor(fmt.Sprintf(`document.querySelector(".play").dataset.path === %q`, path))
 }
 
 func (p playerPage) awaitText(selector, text string) {
@@ -256,15 +256,20 @@ func (p playerPage) pictureBytes() (total int) {
 	for _, datagram := range datagrams {
 		piece := &playpb.Piece{}
 		p.unmarshal(datagram, piece)
-		pieces[piece.GetNumber()] = piece
+		if piece.GetGreeting() == nil && piece.GetSwitch() == nil {
+			pieces[piece.GetNumber()] = piece
+		}
 	}
 	var message []byte
 	for number := uint32(0); pieces[number] != nil; number++ {
-		message = append(message, pieces[number].GetData()...)
-		if !pieces[number].GetMore() {
-			var down playpb.Down
-			p.unmarshal(message, &down)
-			total, message = total+len(down.GetFrame().GetData()), nil
+		parts := append(pieces[number].GetBefore(), pieces[number].GetData())
+		for i, part := range parts {
+			message = append(message, part...)
+			if i < len(parts)-1 || !pieces[number].GetMore() {
+				var down playpb.Down
+				p.unmarshal(message, &down)
+				total, message = total+len(down.GetFrame().GetData()), nil
+			}
 		}
 	}
 	return total

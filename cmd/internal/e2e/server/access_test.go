@@ -69,6 +69,7 @@ var audiences = map[string]audience{
 
 	"POST /api/v1/sessions": forSeats,
 	// The session's id is its secret.
+	"GET /api/v1/sessions/socket":                forAnybody,
 	"GET /api/v1/sessions/{session}/socket":      forAnybody,
 	"POST /api/v1/sessions/{session}/candidates": forAnybody,
 
