@@ -114,7 +114,14 @@ func (b *bed) record(host *simnet.Host, config headless.Config, duration time.Du
 	return heard, result
 }
 
+// add begins afresh with a track, since what came in the channel until then has a clock of its own.
 func (r *recording) add(sound headless.Sound) {
+	if len(*r) > 0 && (*r)[0].OnTrack != sound.OnTrack {
+		if !sound.OnTrack {
+			return
+		}
+		*r = nil
+	}
 	sound.PCM = slices.Clone(sound.PCM)
 	*r = append(*r, stretch{sound, time.Now()})
 }

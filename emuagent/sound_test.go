@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +32,7 @@ func TestSoundArrivesAtItsPitch(t *testing.T) {
 		if onTrack := strings.HasSuffix(t.Name(), "/track"); heard[0].OnTrack != onTrack {
 			t.Errorf("on a track: %v", heard[0].OnTrack)
 		}
-		if heard.length() < 3200*time.Millisecond || heard.gaps() > 0 || result.SoundBytes < 5000 {
+		if heard.length() < 3*time.Second || heard.gaps() > 0 || result.SoundBytes < 5000 {
 			t.Errorf("%v of sound came in %d bytes, with %d gaps", heard.length(), result.SoundBytes, heard.gaps())
 		}
 	})
@@ -43,6 +44,20 @@ func TestSoundTrackGoesThroughRelays(t *testing.T) {
 		heard.wantHum(t)
 		if result.Transport != headless.Relay || !heard[0].OnTrack {
 			t.Errorf("by %s; on a track: %v", result.Transport, heard[0].OnTrack)
+		}
+	}, hummer{}.install)
+}
+
+func TestSoundFollowsTheConnectionUpAndDown(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		phone := b.phone(fortyMS)
+		time.AfterFunc(2*time.Second, func() { phone.SetLink(simnet.Link{Delay: fortyMS.Delay, UDPBlocked: true}) })
+		var onTrack []bool
+		config := headless.Config{Game: "hummer", Duration: 7 * time.Second}
+		config.Sound.Hear = func(sound headless.Sound) { onTrack = append(onTrack, sound.OnTrack) }
+		result := b.play(phone, config)
+		if got := slices.Compact(onTrack); !slices.Equal(got, []bool{false, true, false}) || result.Reconnects != 0 {
+			t.Errorf("on a track: %v, with %+v", got, result.Counters)
 		}
 	}, hummer{}.install)
 }

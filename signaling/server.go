@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-
 	"golang.org/x/time/rate"
 
 	"github.com/tilecast/tilecast/internal/db"
@@ -23,8 +22,8 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/ratelimit"
 	"github.com/tilecast/tilecast/internal/replica"
-	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/signaling/alloc"
 )
 
