@@ -23,7 +23,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +30,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/internal/progress"
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/ctlpb"
@@ -78,7 +78,7 @@ type Config struct {
 	// IdleAfter is how long a player may give no input before the game is held. The default is 15 minutes.
 	IdleAfter time.Duration
 	// Advertise lists outside addresses that lead to Socket. Port 0 stands for the socket's own.
-	Advertise []netip.AddrPort
+	Advertise []lan.Outside
 	// Network is how an agent behind a NAT reaches the TURN server. It defaults to the system's.
 	Network rtc.Network
 	// HTTP defaults to http.DefaultClient.

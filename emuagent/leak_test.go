@@ -75,6 +75,36 @@ func (b *bed) comeAndGo(i int) {
 	}
 }
 
+// The bubble fails the test if a goroutine is left, and a socket that is left has one that reads it.
+func TestHandshakeThatFailsAtAnyStageLeavesNothing(t *testing.T) {
+	const stages = 32
+	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+		var players sync.WaitGroup
+		for i := range stages {
+			players.Go(func() {
+				// Half a round trip passes from each stage to the next. The player gives up there, or only UDP fails.
+				phone, at := b.phone(fortyMS), time.Duration(5+i/2)*fortyMS.Delay
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				if i%2 == 0 {
+					time.AfterFunc(at, cancel)
+				} else {
+					time.AfterFunc(at, func() { phone.SetLink(simnet.Link{Delay: fortyMS.Delay, UDPBlocked: true}) })
+				}
+				config := headless.Config{Server: serverURL, Game: "flash", Duration: 12 * time.Second, Network: networkOf(phone)}
+				if result, err := headless.Play(ctx, config); i%2 == 1 && (err != nil || result.End == nil) {
+					t.Errorf("with UDP cut at %v: %+v, %v", at, result.Counters, err)
+				}
+			})
+		}
+		players.Wait()
+		time.Sleep(11 * time.Minute)
+		if stats := b.relay.Stats(); stats.Allocations != 0 {
+			t.Errorf("%+v", stats)
+		}
+	}, func(config *emuagent.Config) { config.Seats, config.HoldFor = stages, 10*time.Second })
+}
+
 // forget drops what was stored, which is no leak.
 func (s *memoryStore) forget() {
 	s.mu.Lock()

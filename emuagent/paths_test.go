@@ -164,6 +164,16 @@ func TestDoctorNamesAPathThatLosesLargePackets(t *testing.T) {
 	})
 }
 
+func TestPlayerOnIPv6ReachesAnAgentOnIPv4ByRelay(t *testing.T) {
+	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+		result := b.play(b.network.Host("2001:db8::1", fortyMS), headless.Config{Game: "flash", Keys: keys(t, "3500 down 5")})
+		b.wantExact(result)
+		if result.Transport != headless.Relay {
+			t.Errorf("the player took %s", result.Transport)
+		}
+	})
+}
+
 func TestSlowOrLossyLinkStaysDirect(t *testing.T) {
 	for _, poor := range []simnet.Link{{Delay: 400 * time.Millisecond}, {Delay: 20 * time.Millisecond, Loss: 0.02}} {
 		inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {

@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 )
@@ -31,7 +32,7 @@ type Standalone struct {
 	// Renewer, if set, keeps that certificate fresh. It has been opened.
 	Renewer *tlsconfig.Renewer
 	// PublicAddress is this machine's outside address, or the zero one.
-	PublicAddress netip.Addr
+	PublicAddress lan.Outside
 	// Secret is shared with control. Without one, only STUN is served.
 	Secret string
 	// Control, if set, is asked where the agents are. Agents lists more.
@@ -58,7 +59,15 @@ func (s Standalone) Run(ctx context.Context, out io.Writer) error {
 	defer sockets.Close()
 
 	var agents agentList
-	config := sockets.Config(s.PublicAddress, s.Limits)
+	var public netip.Addr
+	if s.PublicAddress.Host != "" {
+		addresses, err := s.PublicAddress.LookUp(ctx)
+		if err != nil {
+			return fmt.Errorf("--public-address: %w", err)
+		}
+		public = addresses[0]
+	}
+	config := sockets.Config(public, s.Limits)
 	config.Secret = cmp.Or(s.Secret, rand.Text())
 	config.Agents = func() []netip.AddrPort { return slices.Concat(s.Agents, agents.addresses()) }
 	switch {

@@ -88,28 +88,6 @@ type storageFlags struct {
 	Store string `placeholder:"URL" help:"Where to keep games: a folder, ftp://, ftps://, s3:// or s3+http://. The default is a folder in --data, or with PostgreSQL the database."`
 }
 
-// publicAddress has port 0 if none was given.
-type publicAddress netip.AddrPort
-
-func (a *publicAddress) UnmarshalText(text []byte) error {
-	address, err := netip.ParseAddrPort(string(text))
-	if host, hostErr := netip.ParseAddr(string(text)); hostErr == nil {
-		address, err = netip.AddrPortFrom(host, 0), nil
-	}
-	if err != nil || address.Addr().IsUnspecified() || address.Addr().IsMulticast() {
-		return fmt.Errorf("%q is not an address like 203.0.113.7 or 203.0.113.7:40000", text)
-	}
-	*a = publicAddress(netip.AddrPortFrom(address.Addr().Unmap(), address.Port()))
-	return nil
-}
-
-func addrPorts(given []publicAddress) (addresses []netip.AddrPort) {
-	for _, address := range given {
-		addresses = append(addresses, netip.AddrPort(address))
-	}
-	return addresses
-}
-
 const maxSeats = 10_000
 
 // seatFlags belong to serve and node.

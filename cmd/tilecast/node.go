@@ -14,6 +14,7 @@ import (
 
 	"github.com/tilecast/tilecast/cmd/internal/node"
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 )
 
@@ -25,9 +26,9 @@ type nodeCommand struct {
 	Label     []string `placeholder:"KEY=VALUE" help:"A label by which games can be assigned to this node."`
 	Region    string   `placeholder:"NAME" help:"The label region. Players who name it come here first."`
 
-	GameListen    string          `placeholder:"HOST:PORT" help:"Where games listen over UDP. The default is a free port, on loopback alone if --server is there."`
-	PublicAddress []publicAddress `placeholder:"IP[:PORT]" help:"An outside address that is forwarded to the games' UDP port."`
-	HealthListen  string          `placeholder:"HOST:PORT" help:"Serve /livez and /readyz here, to anybody."`
+	GameListen    string        `placeholder:"HOST:PORT" help:"Where games listen over UDP. The default is a free port, on loopback alone if --server is there."`
+	PublicAddress []lan.Outside `placeholder:"HOST[:PORT]" help:"An outside address, or a name for one, that is forwarded to the games' UDP port."`
+	HealthListen  string        `placeholder:"HOST:PORT" help:"Serve /livez and /readyz here, to anybody."`
 
 	seatFlags
 	SnapshotEvery time.Duration `default:"20s" help:"How often a game that cannot be replayed is stored whole, so that it outlives the node. 0 is never, and keeps no journals either."`
@@ -92,7 +93,7 @@ func (c *nodeCommand) config(con console) (node.Config, error) {
 	emulators.Android = c.android()
 	return node.Config{
 		Server: c.Server, NodeToken: c.NodeToken, CA: c.CA, Data: c.Data, Name: c.Name, Labels: labels,
-		GameListen: c.GameListen, PublicAddresses: addrPorts(c.PublicAddress), HealthListen: c.HealthListen, ProfilePort: c.ProfilePort,
+		GameListen: c.GameListen, PublicAddresses: c.PublicAddress, HealthListen: c.HealthListen, ProfilePort: c.ProfilePort,
 		Seats: node.Seats(c.seatFlags), SnapshotEvery: c.SnapshotEvery, PollEvery: c.PollEvery, HungAfter: c.HungAfter, DrainTimeout: c.DrainLimit,
 		Runtimes: emulators, Log: log,
 	}, err

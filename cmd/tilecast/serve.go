@@ -6,6 +6,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/node"
 	"github.com/tilecast/tilecast/cmd/internal/serve"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/lan"
 )
 
 type serveCommand struct {
@@ -19,11 +20,11 @@ type serveCommand struct {
 
 // reachFlags say how players reach the agent and the TURN server inside serve.
 type reachFlags struct {
-	GameListen    string          `placeholder:"HOST:PORT" help:"Where games listen over UDP, and on which host TURN does. The default follows --listen."`
-	PublicAddress []publicAddress `placeholder:"IP[:PORT]" help:"An outside address that is forwarded to the games' UDP port."`
-	TURN          bool            `name:"turn" default:"true" negatable:"" help:"Run a TURN server, unless --turn-secret is an outside one's."`
-	TURNPort      uint16          `name:"turn-port" placeholder:"PORT" help:"For TURN over UDP and TCP. The default is the games' port plus 3478, if that is free."`
-	TURNTLSPort   uint16          `name:"turn-tls-port" placeholder:"PORT" help:"For TURN over TLS. The default is the games' port plus 5349, if that is free."`
+	GameListen    string        `placeholder:"HOST:PORT" help:"Where games listen over UDP, and on which host TURN does. The default follows --listen."`
+	PublicAddress []lan.Outside `placeholder:"HOST[:PORT]" help:"An outside address, or a name for one, that is forwarded to the games' UDP port."`
+	TURN          bool          `name:"turn" default:"true" negatable:"" help:"Run a TURN server, unless --turn-secret is an outside one's."`
+	TURNPort      uint16        `name:"turn-port" placeholder:"PORT" help:"For TURN over UDP and TCP. The default is the games' port plus 3478, if that is free."`
+	TURNTLSPort   uint16        `name:"turn-tls-port" placeholder:"PORT" help:"For TURN over TLS. The default is the games' port plus 5349, if that is free."`
 	turnLimitFlags
 }
 
@@ -47,5 +48,5 @@ func (c *serveCommand) config(con console) (_ serve.Config, err error) {
 		return serve.Config{}, err
 	}
 	server.Runtimes, err = runtimes.New(c.runtimes(server.Log))
-	return serve.Config{Control: server, Seats: node.Seats(c.seatFlags), PublicAddresses: addrPorts(c.PublicAddress)}, err
+	return serve.Config{Control: server, Seats: node.Seats(c.seatFlags), PublicAddresses: c.PublicAddress}, err
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 	"github.com/tilecast/tilecast/turn"
 )
@@ -17,7 +18,7 @@ type turnCommand struct {
 	Server        string           `and:"control" placeholder:"URL" help:"The control server, which knows where the agents are."`
 	NodeToken     string           `and:"control" placeholder:"TOKEN" help:"A node token for --server."`
 	Agent         []netip.AddrPort `placeholder:"IP:PORT" help:"Also relay to this address."`
-	PublicAddress publicAddress    `placeholder:"IP" help:"This machine's outside address, if a NAT hides it."`
+	PublicAddress lan.Outside      `placeholder:"HOST" help:"This machine's outside address or its name, if a NAT hides it."`
 	TURNTLSPort   *uint16          `name:"turn-tls-port" placeholder:"PORT" help:"For TURN over TLS. The default is 5349 with --tls-cert, and 443 with --https. 0 picks a free one."`
 	Data          string           `default:"tilecast-turn" placeholder:"DIR" help:"Where --https keeps its certificate."`
 	MetricsListen string           `placeholder:"HOST:PORT" help:"Serve /metrics and /livez here, to anybody."`
@@ -34,7 +35,7 @@ func (c *turnCommand) Run(ctx context.Context, con console) (err error) {
 	}
 	server := turn.Standalone{
 		Listen: cmp.Or(c.Listen, listen), TLSPort: *cmp.Or(c.TURNTLSPort, &tlsPort),
-		PublicAddress: netip.AddrPort(c.PublicAddress).Addr(), Secret: c.TURNSecret,
+		PublicAddress: c.PublicAddress, Secret: c.TURNSecret,
 		Agents: c.Agent, MetricsListen: c.MetricsListen, Limits: c.limits(), Log: c.logger(con.err),
 	}
 	if server.Certificate, server.Renewer, err = c.tls().Open(server.Log); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v4"
 
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -25,7 +26,7 @@ type AgentConfig struct {
 	// Socket is closed by the endpoint.
 	Socket net.PacketConn
 	// Advertise lists outside addresses that lead to the socket. Port 0 stands for the socket's own.
-	Advertise []netip.AddrPort
+	Advertise []lan.Outside
 	Network   Network
 	Log       *slog.Logger
 }
@@ -44,6 +45,8 @@ type AgentEndpoint struct {
 
 	mu      sync.Mutex
 	servers []api.ICEServer
+	// advertised holds what each of config.Advertise was last found to stand for.
+	advertised [][]netip.Addr
 	// mapped is the socket's address beyond a NAT, if there is one.
 	mapped netip.AddrPort
 	// inTheOpen says that STUN last saw the socket at an address of its own.
@@ -55,6 +58,7 @@ type AgentEndpoint struct {
 func NewAgentEndpoint(config AgentConfig) *AgentEndpoint {
 	config.Network = config.Network.OrSystem()
 	e := &AgentEndpoint{config: config, socket: &socket{PacketConn: config.Socket}, serversChanged: make(chan struct{}, 1)}
+	e.advertised = make([][]netip.Addr, len(config.Advertise))
 	e.direct = newMux(e.socket)
 	e.settings = newSettings(agentMux{e}, func(settings *webrtc.SettingEngine) {
 		settings.SetLite(true)

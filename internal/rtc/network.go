@@ -5,6 +5,8 @@ import (
 	"crypto/x509"
 	"net"
 	"net/netip"
+
+	"github.com/tilecast/tilecast/internal/lan"
 )
 
 // Network opens the connections to a server, or to a TURN server. Each field defaults to the system's.
@@ -33,26 +35,35 @@ func listenTowards(ctx context.Context, host string) (net.PacketConn, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Connecting a UDP socket sends nothing. It only asks the system for the route.
-	route, err := new(net.Dialer).DialContext(ctx, "udp", net.JoinHostPort(address.String(), "9"))
+	local, err := sourceFor(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	defer route.Close()
-	local, _, _ := net.SplitHostPort(route.LocalAddr().String())
 	return new(net.ListenConfig).ListenPacket(ctx, "udp", net.JoinHostPort(local, "0"))
 }
 
-// resolve prefers IPv4, which is where NATs are and what relays speak.
+// sourceFor asks the system for the route to an address. Connecting a UDP socket sends nothing.
+func sourceFor(ctx context.Context, address netip.Addr) (string, error) {
+	route, err := new(net.Dialer).DialContext(ctx, "udp", net.JoinHostPort(address.String(), "9"))
+	if err != nil {
+		return "", err
+	}
+	defer route.Close()
+	local, _, err := net.SplitHostPort(route.LocalAddr().String())
+	return local, err
+}
+
+// resolve takes the first of a host's addresses that this machine has a route to.
 func resolve(ctx context.Context, host string) (netip.Addr, error) {
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+	addresses, err := lan.LookUp(ctx, host)
 	if err != nil {
 		return netip.Addr{}, err
 	}
-	for _, address := range addresses {
-		if address.Unmap().Is4() {
-			return address.Unmap(), nil
+	last := len(addresses) - 1
+	for _, address := range addresses[:last] {
+		if _, err := sourceFor(ctx, address); err == nil {
+			return address, nil
 		}
 	}
-	return addresses[0], nil
+	return addresses[last], nil
 }

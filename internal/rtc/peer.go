@@ -106,7 +106,7 @@ func (p *Peer) Remote() netip.AddrPort {
 		return netip.AddrPort{}
 	}
 	host, _ := netip.ParseAddr(pair.Remote.Address)
-	return netip.AddrPortFrom(host, pair.Remote.Port)
+	return withoutAlias(netip.AddrPortFrom(host, pair.Remote.Port))
 }
 
 // Path implements transport.Carrier.

@@ -43,7 +43,7 @@ func (e *PlayerEndpoint) Close() {
 	_ = e.mux.Close()
 }
 
-// Offer returns a peer, and the offer to send. Give the reply to Peer.Accept.
+// Offer returns a peer, and the offer to send. Give the reply to Accept.
 func (e *PlayerEndpoint) Offer(ctx context.Context) (*Peer, string, error) {
 	peer, err := newPeer(e.settings, func(pair *webrtc.ICECandidatePair) bool {
 		return e.route.isRelayed() || pair.Remote.Typ == webrtc.ICECandidateTypeRelay
@@ -62,12 +62,20 @@ func (e *PlayerEndpoint) Offer(ctx context.Context) (*Peer, string, error) {
 	return peer, offer, nil
 }
 
+// Accept takes the answer to the offer.
+func (e *PlayerEndpoint) Accept(answer string) error {
+	if isIPv6(e.route) {
+		answer = withAliases(answer)
+	}
+	return e.peer.Accept(answer)
+}
+
 // Answered is closed once the agent has answered a check, by any way.
 func (e *PlayerEndpoint) Answered() <-chan struct{} {
 	return e.route.answered
 }
 
-// SkipDirect leaves the relay as the only way. Call it before Peer.Accept.
+// SkipDirect leaves the relay as the only way. Call it before Accept.
 func (e *PlayerEndpoint) SkipDirect() {
 	e.route.mu.Lock()
 	defer e.route.mu.Unlock()

@@ -43,6 +43,8 @@ func (e *AgentEndpoint) SetServers(servers []api.ICEServer) {
 // when Addresses may have changed.
 func (e *AgentEndpoint) StayReachable(ctx context.Context, surveyed func()) {
 	defer e.setRelay(nil)
+	e.lookUpAdvertised(ctx, true)
+	e.warnOfLowPorts()
 	for {
 		select {
 		case <-ctx.Done():
@@ -50,8 +52,40 @@ func (e *AgentEndpoint) StayReachable(ctx context.Context, surveyed func()) {
 		case <-e.serversChanged:
 		case <-time.After(surveyEvery):
 		}
+		e.lookUpAdvertised(ctx, false)
 		e.survey(ctx)
 		surveyed()
+	}
+}
+
+// lookUpAdvertised keeps the old addresses of a name that fails.
+func (e *AgentEndpoint) lookUpAdvertised(ctx context.Context, first bool) {
+	for i, outside := range e.config.Advertise {
+		found, err := outside.LookUp(ctx)
+		if err != nil {
+			if first {
+				e.config.Log.Warn("going on without --public-address until its name is found", "error", err)
+			}
+			continue
+		}
+		e.mu.Lock()
+		changed := !slices.Equal(found, e.advertised[i])
+		e.advertised[i] = found
+		e.mu.Unlock()
+		if changed && !first {
+			e.config.Log.Info("the public address has changed", "name", outside.Host, "addresses", found)
+		}
+	}
+}
+
+func (e *AgentEndpoint) warnOfLowPorts() {
+	refused := slices.DeleteFunc(e.outsideAddresses(), BrowsersAccept)
+	if local := e.localAddresses(); !slices.ContainsFunc(local, BrowsersAccept) {
+		refused = append(refused, local...)
+	}
+	if len(refused) > 0 {
+		e.config.Log.Warn("browsers send no WebRTC to these addresses; give --game-listen and --public-address a port from 1024 up",
+			"addresses", refused)
 	}
 }
 
@@ -153,13 +187,14 @@ func (e *AgentEndpoint) localAddresses() []netip.AddrPort {
 }
 
 func (e *AgentEndpoint) outsideAddresses() []netip.AddrPort {
-	var addresses []netip.AddrPort
-	for _, advertised := range e.config.Advertise {
-		port := cmp.Or(advertised.Port(), addrPort(e.socket.LocalAddr()).Port())
-		addresses = appendNew(addresses, netip.AddrPortFrom(advertised.Addr(), port))
-	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	var addresses []netip.AddrPort
+	for i, outside := range e.config.Advertise {
+		for _, host := range e.advertised[i] {
+			addresses = appendNew(addresses, netip.AddrPortFrom(host, cmp.Or(outside.Port, addrPort(e.socket.LocalAddr()).Port())))
+		}
+	}
 	if e.mapped.IsValid() {
 		addresses = appendNew(addresses, e.mapped)
 	}

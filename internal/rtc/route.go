@@ -68,6 +68,9 @@ func (r *route) receive(from net.PacketConn, relayed bool) {
 		if !r.accepts(buffer[:n], relayed) {
 			continue
 		}
+		if relayed && isIPv6(r.socket) {
+			peer = net.UDPAddrFromAddrPort(aliasOf(addrPort(peer)))
+		}
 		select {
 		case r.incoming <- packet{bytes.Clone(buffer[:n]), peer}:
 		case <-r.closed:
@@ -116,11 +119,12 @@ func (r *route) ReadFrom(buffer []byte) (int, net.Addr, error) {
 }
 
 func (r *route) WriteTo(data []byte, to net.Addr) (int, error) {
+	peer := withoutAlias(addrPort(to))
 	r.mu.Lock()
-	direct := r.direct
-	if r.relay != nil {
+	direct := r.direct && peer == addrPort(to)
+	if r.relay != nil && peer.Addr().Is4() {
 		select {
-		case r.queueFor(addrPort(to).Addr()) <- packet{bytes.Clone(data), to}:
+		case r.queueFor(peer.Addr()) <- packet{bytes.Clone(data), net.UDPAddrFromAddrPort(peer)}:
 		default:
 		}
 	}

@@ -63,7 +63,7 @@ func (c *channel) open(ctx context.Context, seat api.Session) error {
 	if config.Transport == Relay {
 		c.endpoint.SkipDirect()
 	}
-	if err := c.Accept(seat.Answer); err != nil {
+	if err := c.endpoint.Accept(seat.Answer); err != nil {
 		return err
 	}
 	patience := config.patience()

@@ -74,10 +74,12 @@ func fixForRelay(hop Hop) string {
 	}
 	switch {
 	case errors.Is(hop.Err, errNoAnswer):
-		return "the relay does not reach the agent: give tilecast turn its --server and --public-address, " +
+		return "the relay does not reach the agent: see that the agent has an IPv4 address, give tilecast turn its --server and --public-address, " +
 			"or let coturn relay to the agent's address"
 	case code == stun.CodeUnauthorized:
 		return "give the TURN server the same secret as --turn-secret, and check both clocks"
+	case code == stun.CodeAddrFamilyNotSupported, code == stun.CodePeerAddrFamilyMismatch:
+		return "give the TURN server and the agents an IPv4 address each: relay ports are IPv4, for players on IPv6 too"
 	case code != 0:
 		return "raise the TURN server's quotas, such as --turn-allocations and --turn-per-player"
 	}

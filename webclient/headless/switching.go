@@ -39,7 +39,7 @@ func (s *switcher) takeBetter(ctx context.Context, search *search) {
 
 // awaitStall never finds one on a WebSocket, since there is no path below that.
 func (s *switcher) awaitStall(ctx context.Context) bool {
-	for {
+	for ctx.Err() == nil {
 		progress := s.conn.LastProgress()
 		wait := time.Until(progress.Add(transport.StallTimeout))
 		if wait <= 0 && !progress.IsZero() && s.conn.Path() != transport.WebSocket && !s.quitting.Load() {
@@ -48,10 +48,9 @@ func (s *switcher) awaitStall(ctx context.Context) bool {
 		if wait <= 0 {
 			wait = transport.StallTimeout
 		}
-		if !pause.For(ctx, wait) {
-			return false
-		}
+		pause.For(ctx, wait)
 	}
+	return false
 }
 
 // renew asks for the seat again, which brings fresh ways to it and leaves the connection alone.

@@ -53,7 +53,11 @@ test("one track is offered, listened to, counted and muted", async (t) => {
 test("sound follows the connection up to a track, and down again", async (t) => {
   const sent: Up[] = [];
   const pass = fakeTime(t);
-  const listening = new Listening(undefined, (up) => sent.push(up), () => {});
+  const listening = new Listening(
+    undefined,
+    (up) => sent.push(up),
+    () => {},
+  );
   listening.want(true);
   listening.receive({ sound_stream: {} });
   listening.useSlot(slot);
@@ -62,7 +66,10 @@ test("sound follows the connection up to a track, and down again", async (t) => 
   await pass(0);
   listening.useSlot(undefined);
   const [channel, track] = [SoundPath.SOUND_PATH_CHANNEL, SoundPath.SOUND_PATH_TRACK];
-  assert.deepEqual(sent.map((up) => up.listen?.path ?? "offer"), [channel, "offer", track, channel]);
+  assert.deepEqual(
+    sent.map((up) => up.listen?.path ?? "offer"),
+    [channel, "offer", track, channel],
+  );
 });
 
 const withoutTrack: Record<string, TrackSlot | undefined> = {

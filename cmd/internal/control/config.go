@@ -30,6 +30,8 @@ type Config struct {
 	Storage storage.Config
 	// HasAgent says that an agent keeps files in the data folder too, so that no other replica may share it.
 	HasAgent bool
+	// PublicAddresses lead to the games' port from outside. Port 0 stands for that port.
+	PublicAddresses []netip.AddrPort
 	// GamesDir, if set, is a folder of games to import at the start.
 	GamesDir string
 	// Runtimes gives new games their verdicts and covers.
@@ -57,4 +59,12 @@ type Config struct {
 	// ProfilePort, if set, is where to serve Go's profiles.
 	ProfilePort *uint16
 	Log         *slog.Logger
+}
+
+// publicHost is this machine's outside address, or the zero one.
+func (c Config) publicHost() netip.Addr {
+	if len(c.PublicAddresses) == 0 {
+		return netip.Addr{}
+	}
+	return c.PublicAddresses[0].Addr()
 }

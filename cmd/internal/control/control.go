@@ -210,7 +210,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	metrics.CountOutcomes("POST /api/v1/sessions", "tilecast_allocations_total", "Requests for a seat, by outcome.")
 	metrics.MustRegister(nodes)
 	if turnSockets != nil {
-		config := turnSockets.Config(c.TURN.PublicAddress, c.TURN.Limits)
+		config := turnSockets.Config(c.publicHost(), c.TURN.Limits)
 		config.Secret, config.Agents = offeredTURN.Secret, sessions.AgentAddresses
 		relay, err := turn.Start(config)
 		if err != nil {

@@ -7,12 +7,14 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 
 	qr "github.com/piglig/go-qr"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/lan"
+	"github.com/tilecast/tilecast/internal/rtc"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
 )
 
@@ -47,8 +49,8 @@ func listen(ctx context.Context, c Config) (*sockets, error) {
 		s.tcp = s.certificate.Secure(s.tcp)
 	}
 	games := s.address()
-	if s.renewer != nil && games.Port() == httpsPort {
-		// Browsers send no WebRTC to that port of a private address, and the relay's ports stay the usual ones.
+	// With --https the relay's ports stay the usual ones too.
+	if s.renewer != nil && games.Port() == httpsPort || !browsersReach(games, c.PublicAddresses) {
 		games = netip.AddrPortFrom(games.Addr(), usualPort)
 	}
 	if s.udp, err = listenForGames(ctx, c.GameListen, games); err != nil {
@@ -56,6 +58,20 @@ func listen(ctx context.Context, c Config) (*sockets, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// browsersReach reports whether browsers would send to any address of a games' port there.
+func browsersReach(games netip.AddrPort, public []netip.AddrPort) bool {
+	addresses := []netip.AddrPort{games}
+	if games.Addr().IsUnspecified() {
+		for _, host := range lan.Addresses() {
+			addresses = append(addresses, netip.AddrPortFrom(host, games.Port()))
+		}
+	}
+	for _, address := range public {
+		addresses = append(addresses, netip.AddrPortFrom(address.Addr(), cmp.Or(address.Port(), games.Port())))
+	}
+	return slices.ContainsFunc(addresses, rtc.BrowsersAccept)
 }
 
 // listenForGames takes the given address, or else the page's if it is free for UDP, or else any port on its host.

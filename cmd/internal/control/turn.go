@@ -29,8 +29,6 @@ type TURNConfig struct {
 	Own bool
 	// Port and TLSPort default to ones near the games' port.
 	Port, TLSPort uint16
-	// PublicAddress is this machine's outside address, or the zero one.
-	PublicAddress netip.Addr
 	Limits        turn.Limits
 }
 

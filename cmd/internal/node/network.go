@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/lan"
 )
 
 // portTimeout outlasts the agent of a node that was killed, which has the port while it moves its games.
@@ -78,10 +80,10 @@ func (c Config) checkGameAddress(ctx context.Context) error {
 	}
 }
 
-func (c Config) advertised(number int) (addresses []netip.AddrPort) {
+func (c Config) advertised(number int) (addresses []lan.Outside) {
 	for _, address := range c.PublicAddresses {
-		if address.Port() != 0 {
-			address = netip.AddrPortFrom(address.Addr(), address.Port()+uint16(number))
+		if address.Port != 0 {
+			address.Port += uint16(number)
 		}
 		addresses = append(addresses, address)
 	}

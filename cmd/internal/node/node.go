@@ -10,7 +10,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +20,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/telemetry"
 	"github.com/tilecast/tilecast/internal/terminal"
 	"github.com/tilecast/tilecast/internal/tlsconfig"
@@ -52,7 +52,7 @@ type Config struct {
 
 	// GameListen is the first agent's UDP address, and PublicAddresses are forwarded to it. Each further agent takes the next port.
 	GameListen      string
-	PublicAddresses []netip.AddrPort
+	PublicAddresses []lan.Outside
 	// HealthListen, if set, is where to serve /livez and /readyz.
 	HealthListen string
 	ProfilePort  *uint16

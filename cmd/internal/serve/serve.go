@@ -15,6 +15,7 @@ import (
 	"github.com/tilecast/tilecast/cmd/internal/control"
 	"github.com/tilecast/tilecast/cmd/internal/node"
 	"github.com/tilecast/tilecast/emuagent"
+	"github.com/tilecast/tilecast/internal/lan"
 )
 
 // Config sets both up.
@@ -22,7 +23,7 @@ type Config struct {
 	Control control.Config
 	Seats   node.Seats
 	// PublicAddresses are outside addresses that are forwarded to the games' port.
-	PublicAddresses []netip.AddrPort
+	PublicAddresses []lan.Outside
 	// WrapLibrary, if set, lets a test watch the games that the agent runs.
 	WrapLibrary func(emuagent.Library) emuagent.Library
 }
@@ -30,8 +31,13 @@ type Config struct {
 // Run prints where to play once games can be, and serves until ctx ends.
 func Run(ctx context.Context, c Config, out io.Writer) error {
 	c.Control.HasAgent = true
-	if len(c.PublicAddresses) > 0 {
-		c.Control.TURN.PublicAddress = c.PublicAddresses[0].Addr()
+	for _, outside := range c.PublicAddresses {
+		// The agent warns of a name that fails, and follows one that changes. The relay ports talk
+		// only to this machine, so it does no harm that they keep their first address.
+		addresses, _ := outside.LookUp(ctx)
+		for _, address := range addresses {
+			c.Control.PublicAddresses = append(c.Control.PublicAddresses, netip.AddrPortFrom(address, outside.Port))
+		}
 	}
 	stopPrograms, err := c.Control.Runtimes.Listen()
 	if err != nil {

@@ -147,6 +147,36 @@ func TestBehindNginx(t *testing.T) {
 			if !strings.Contains(report.Hops[5].Fix, "Upgrade") {
 				t.Errorf("%+v", report)
 			}
+			server.AwaitLog(regexp.MustCompile("a proxy lets no WebSocket through"))
+		},
+	})
+}
+
+func TestGamesKeepOffPortsThatBrowsersRefuse(t *testing.T) {
+	t.Parallel()
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	together(t, map[string]func(*testing.T){
+		"a name with a low port": func(t *testing.T) {
+			server := e2e.StartServe(t, "--no-turn", "--public-address", "localhost:81")
+			server.AwaitLog(regexp.MustCompile(`browsers send no WebRTC.*127\.0\.0\.1:81`))
+		},
+		"a low port for the page": func(t *testing.T) {
+			report := doctor(t, e2e.StartServe(t, "--listen", "127.0.0.2:888", "--no-turn").URL)
+			wantHops(t, report, "http allocation direct websocket")
+			if report.Hops[2].Target != "127.0.0.2:8080" {
+				t.Errorf("%+v", report)
+			}
+		},
+		"a low port by choice": func(t *testing.T) {
+			server := e2e.StartServe(t, "--game-listen", "127.0.0.1:889", "--no-turn")
+			server.AwaitLog(regexp.MustCompile("browsers send no WebRTC"))
+			report := doctor(t, server.URL)
+			wantHops(t, report, "http allocation !direct websocket")
+			if report.Path != "websocket" || !strings.Contains(report.Hops[2].Fix, "from 1024 up") {
+				t.Errorf("%+v", report)
+			}
 		},
 	})
 }
@@ -206,7 +236,7 @@ func TestBadNetworkFlagsAreNamed(t *testing.T) {
 	for want, flags := range map[string][]string{
 		"another port with --turn-port":      {"serve", "--turn-port", fmt.Sprint(netip.MustParseAddrPort(taken.Addr().String()).Port())},
 		"another address with --game-listen": {"serve", "--game-listen", "nonsense"},
-		"--public-address.*203.0.113.7":      {"serve", "--public-address", "example.com"},
+		"--public-address.*203.0.113.7":      {"serve", "--public-address", "https://example.com"},
 		"--tls-cert and --tls-key: ":         {"serve", "--tls-cert", cert, "--tls-key", cert},
 		"--tls-cert and --tls-key must":      {"control", "--tls-cert", cert},
 		"--turn-url needs --turn-secret":     {"control", "--turn-url", "turn:localhost"},
