@@ -230,6 +230,18 @@ test("a game whose server has stopped goes on by itself when that is back", asyn
   assert.equal(server.reconnects, server.dials - 1);
 });
 
+test("a server that is slow to stop is not taken for a full one for long", async (t) => {
+  const { pass, server, states } = await start(t);
+  server.error = queued(1);
+  server.wire.deliver({ end: { reason: EndReason.END_REASON_SHUTDOWN } });
+  await pass(1750);
+  assert.equal(server.dials, 1);
+  await pass(1000);
+  server.error = new TypeError("offline");
+  await pass(10_000);
+  assert.deepEqual(states.slice(2), ["shutdown", "full", "shutdown"]);
+});
+
 for (const [news, stale] of [
   [queued(1), "queueAway"],
   [new ApiError("saves_waiting", ""), "reconnecting"],

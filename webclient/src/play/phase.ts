@@ -2,12 +2,15 @@
 
 import type { AgentConnection } from "./connection.ts";
 import { BackOff } from "./retry.ts";
+import type { Detail } from "./states.ts";
 
 type Timer = ReturnType<typeof setTimeout>;
 
 /** One search for a seat, which may take many tries. It ends with the agent's Welcome. */
 export class Search {
   readonly backOff = new BackOff();
+  /** What the agent said as it stopped, if that began the search. */
+  shutdown?: Detail;
 
   constructor(
     /** The player asked to play here, and no server has got that request yet. Any other try is a reconnection. */

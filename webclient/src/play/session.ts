@@ -25,6 +25,8 @@ import {
 const QUIT_TIMEOUT_MS = 8000;
 /** For this long a move, or a first connection that fails, is not worth a word to the player. */
 const QUIET_MS = 3000;
+/** A server outlives its agent by a moment, in which it would only put the player in its queue. */
+const STOPPING_MS = 2000;
 
 const STATE_AFTER_RETRIES: Partial<Record<State, State>> = {
   refused: "refused",
@@ -195,6 +197,7 @@ export class Session {
     else if (error instanceof NoPathError) this.retry(search, "noPath", { cause: error.message });
     else if (search.asked)
       this.retry(search, refusal ? "refused" : "unreachable", { cause: refusal?.message });
+    else if (search.shutdown) this.retry(search, "shutdown", search.shutdown);
     else if (withoutServer) this.retry(search, withoutServer);
     else this.retry(search, this.state, this.detail);
   }
@@ -244,9 +247,16 @@ export class Session {
   private end({ reason, detail, save }: End): void {
     const state = this.phase.name === "quitting" ? "quit" : reason && STATE_AFTER_END[reason];
     const told = { cause: detail, save: save && SAVE_TROUBLES[save] };
-    // The server may be restarting, and the player's seat is theirs only if they ask in time.
-    if (state === "shutdown") this.retry(new Search(false), state, told);
+    if (state === "shutdown") this.awaitRestart(told);
     else this.stop(state ?? "ended", told);
+  }
+
+  /** After a restart, the player's seat is theirs only if they ask in time. */
+  private awaitRestart(told: Detail): void {
+    const search = new Search(false);
+    search.shutdown = told;
+    this.connectAfter(search, STOPPING_MS);
+    this.tell("shutdown", told);
   }
 
   private move(): void {
