@@ -44,6 +44,24 @@ func TestBrowserAcrossNetworks(t *testing.T) {
 		p.picture("zh")
 		p.scrollAndTap("[name=language]")
 	})
+	run("a game moves up, and down again when large packets are lost", func(p playerPage) {
+		machine := natbed.Open(p.t)
+		e2e.ServeOn(p.t, machine)
+		p.Navigate("http://" + machine.Address + ":8080/play/demo")
+		p.expectPath(transport.Direct)
+		p.viewer().awaitChange(p.viewer().canvas())
+		machine.Rules("filter hook output priority 0", "meta l4proto udp meta length > 130 drop")
+		p.expectPath(transport.WebSocket)
+		p.viewer().awaitChange(p.viewer().canvas())
+	})
+	run("the site is blamed when it lets no WebSocket through", func(p playerPage) {
+		p.addScript(`delete globalThis.RTCPeerConnection;
+			globalThis.WebSocket = class extends WebSocket { constructor(url) { super(new URL("/livez", url)) } }`)
+		p.Navigate(blocked + "/play/demo")
+		p.awaitState("noPath")
+		p.awaitText(".status", "blocks WebSockets")
+		p.picture("no-path")
+	})
 	run("a game through the relay", func(p playerPage) {
 		p.addScript(stalledSocket)
 		p.Navigate(blocked + "/play/demo")
