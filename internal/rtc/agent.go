@@ -59,6 +59,12 @@ func NewAgentEndpoint(config AgentConfig) *AgentEndpoint {
 	config.Network = config.Network.OrSystem()
 	e := &AgentEndpoint{config: config, socket: &socket{PacketConn: config.Socket}, serversChanged: make(chan struct{}, 1)}
 	e.advertised = make([][]netip.Addr, len(config.Advertise))
+	for i, outside := range config.Advertise {
+		// A name waits for StayReachable.
+		if address, err := netip.ParseAddr(outside.Host); err == nil {
+			e.advertised[i] = []netip.Addr{address.Unmap()}
+		}
+	}
 	e.direct = newMux(e.socket)
 	e.settings = newSettings(agentMux{e}, func(settings *webrtc.SettingEngine) {
 		settings.SetLite(true)

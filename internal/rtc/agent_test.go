@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
 )
@@ -31,7 +32,7 @@ func (s *spySocket) WriteTo(data []byte, to net.Addr) (int, error) {
 }
 
 // answer gives an agent a real offer, changed by edit, and returns the answer and all that the agent sent.
-func answer(t *testing.T, advertise []netip.AddrPort, edit func(offer string) string, later ...string) (answer string, sent []string) {
+func answer(t *testing.T, advertise []lan.Outside, edit func(offer string) string, later ...string) (answer string, sent []string) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		network := simnet.New(1)
@@ -101,7 +102,7 @@ func TestKnocksAreBounded(t *testing.T) {
 }
 
 func TestAnswerNamesInsideAndOutsideAddresses(t *testing.T) {
-	advertise := []netip.AddrPort{netip.MustParseAddrPort("203.0.113.7:0"), netip.MustParseAddrPort("203.0.113.8:40000")}
+	advertise := []lan.Outside{{Host: "203.0.113.7"}, {Host: "203.0.113.8", Port: 40000}}
 	answer, _ := answer(t, advertise, strings.Clone)
 	if got := fmt.Sprint(DirectAddresses(answer)); got != "[192.0.2.2:8080 203.0.113.7:8080 203.0.113.8:40000]" {
 		t.Errorf("the answer names %s", got)
@@ -119,4 +120,15 @@ func FuzzTakeCandidates(f *testing.F) {
 			t.Errorf("pion would still find %q", left)
 		}
 	})
+}
+
+func TestBrowsersAcceptLowPortsOnlyOfPublicWebServers(t *testing.T) {
+	for address, want := range map[string]bool{
+		"192.168.1.2:1024": true, "203.0.113.7:80": true, "[2001:db8::7]:443": true,
+		"192.168.1.2:80": false, "127.0.0.1:443": false, "203.0.113.7:81": false, "203.0.113.7:1023": false,
+	} {
+		if BrowsersAccept(netip.MustParseAddrPort(address)) != want {
+			t.Errorf("%s: want %t", address, want)
+		}
+	}
 }

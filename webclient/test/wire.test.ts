@@ -10,11 +10,13 @@ const CODECS = {
   Up: { encode: encodeUp, decode: decodeUp },
   Down: { encode: encodeDown, decode: decodeDown },
 };
-const BYTES_FIELDS = ["data", "digest", "cache_list", "adpcm"];
+const BYTES_FIELDS = ["data", "digest", "cache_list", "adpcm", "before", "key", "padding"];
+const toBytes = (text: string) => new Uint8Array(Buffer.from(text, "base64"));
 
 const pinned: { type: keyof typeof CODECS; hex: string; message: object }[] = JSON.parse(
   readFileSync(new URL("../../proto/playpb/testdata/wire.json", import.meta.url), "utf8"),
-  (name, value) => (BYTES_FIELDS.includes(name) ? new Uint8Array(Buffer.from(value, "base64")) : value),
+  (name, value) =>
+    !BYTES_FIELDS.includes(name) ? value : Array.isArray(value) ? value.map(toBytes) : toBytes(value),
 );
 
 for (const { type, hex, message } of pinned) {
