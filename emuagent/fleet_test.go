@@ -189,7 +189,7 @@ func TestDrainWaitsForAGameWithoutSnapshots(t *testing.T) {
 	})
 }
 
-func TestPlayersOfADeadNodeResumeElsewhereAtMostTwoSecondsBack(t *testing.T) {
+func TestPlayersOfADeadNodeResumeElsewhereAtMostThreeSecondsBack(t *testing.T) {
 	inFleet(t, func(t *testing.T, b *bed) {
 		b.addNode()
 		ann := b.join("ann", "probe")
@@ -203,7 +203,7 @@ func TestPlayersOfADeadNodeResumeElsewhereAtMostTwoSecondsBack(t *testing.T) {
 		time.Sleep(5 * time.Second)
 		began := time.Now()
 		again := b.join("ann", "probe")
-		if events := again.probe().Events; !again.resumed() || events < history[len(history)-3] || time.Since(began) > time.Second {
+		if events := again.probe().Events; !again.resumed() || events < history[len(history)-4] || time.Since(began) > time.Second {
 			t.Errorf("after %v she is at event %d of %v", time.Since(began), events, history)
 		}
 

@@ -92,7 +92,7 @@ func (s *session) extendJournal() {
 func (s *session) writeJournal(withFiles bool) {
 	save := s.newSave()
 	// A replay may fail. So the state is stored at a checkout and with the goods, and no purchase depends on one.
-	atPurchase := s.chargeKey != "" && s.chargeKey != s.written.GetSnapshot().GetChargeKey() ||
+	atPurchase := s.chargeKey != "" && !s.lease.IsBillingOff() && s.chargeKey != s.written.GetSnapshot().GetChargeKey() ||
 		len(save.GetDelivered()) > 0 && !slices.Equal(save.GetDelivered(), s.written.GetDelivered())
 	begins := s.written == nil || !s.isJournaling()
 	if !begins && !atPurchase && !s.writer.NeedsState() {
@@ -177,6 +177,10 @@ func (s *session) replayAutosave(ctx context.Context) {
 	switch {
 	case err != nil:
 	case recovered.Failure != nil:
+		if !recovered.AtLastCharge {
+			// The next charge must not meet that purchase, which the ledger refunds if it was paid.
+			autosave.ChargeKey = ""
+		}
 		s.log.Warn("going back to a game's snapshot, since its journal did not replay", "error", recovered.Failure)
 	default:
 		s.log.Info("replayed a game's journal", "took", time.Since(began))

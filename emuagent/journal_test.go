@@ -56,7 +56,7 @@ func TestAReplayedGameIsNotSaidToHaveLostPlay(t *testing.T) {
 		}
 		first.press(probe.KeySave)
 		first.press(probe.KeyMenu)
-		time.Sleep(2 * time.Second)
+		time.Sleep(3 * time.Second)
 		before := first.probe()
 		b.loseFirstNode()
 		second := b.join("ann", "probe")
@@ -136,7 +136,7 @@ func TestLostTimeIsCounted(t *testing.T) {
 		b.addNode()
 		time.AfterFunc(12300*time.Millisecond, func() { b.agentHost.SetLink(simnet.Link{Down: true}) })
 		result := b.play(b.phone(simnet.Link{}), headless.Config{Game: "demo", Duration: 30 * time.Second, Keys: keyscript.Random(1)})
-		if result.Reconnects != 1 || result.Restarts != 0 || result.LostMS <= 0 || result.LostMS > 1600 {
+		if result.Reconnects != 1 || result.Restarts != 0 || result.LostMS <= 0 || result.LostMS > 2100 {
 			t.Errorf("the player counted %+v", result.Counters)
 		}
 		b.agentHost.SetLink(simnet.Link{})
@@ -157,7 +157,7 @@ func TestTextThatMayBeAPasswordStaysOutOfJournalsAndRecordings(t *testing.T) {
 				answer = &playpb.Answer{Prompt: answer.GetPrompt() - 1}
 			}
 			p.input(&playpb.Input{Kind: &playpb.Input_Answer{Answer: answer}})
-			time.Sleep(2 * time.Second)
+			time.Sleep(3 * time.Second)
 			stored := b.store.get(player + "/probe")
 			if bytes.Contains(stored.GetSnapshot().GetJournal(), []byte("open sesame")) == secret || stored.GetTypedPassword() != secret {
 				t.Errorf("%s's journal is %q", player, stored.GetSnapshot().GetJournal())

@@ -78,6 +78,9 @@ func (s *memoryStore) serveBatch(batch *ctlpb.Batch) (proto.Message, *api.Error)
 		fits := s.failure == nil && old.GetLease() == item.GetLease() && old.GetLink() == item.GetPiece().GetLink()
 		if fits {
 			old.Snapshot.Journal, old.Link = append(old.Snapshot.Journal, item.GetPiece().GetData()...), item.GetPiece().GetNext()
+			if item.ChargeKey != nil {
+				old.Snapshot.ChargeKey = item.GetChargeKey()
+			}
 		}
 		receipt.Stored = append(receipt.Stored, fits)
 	}

@@ -85,7 +85,10 @@ func (s *Store) putBatch(ctx context.Context, request nodeRequest, _ *struct{}) 
 		return nil, err
 	}
 	items := batch.GetItems()
-	if len(items) > maxBatchItems || slices.ContainsFunc(items, func(item *ctlpb.Batch_Item) bool { return !isSound(item.GetPiece()) }) {
+	isBad := func(item *ctlpb.Batch_Item) bool {
+		return !isSound(item.GetPiece()) || !isChargeKey(item.GetChargeKey())
+	}
+	if len(items) > maxBatchItems || slices.ContainsFunc(items, isBad) {
 		return nil, api.BadRequest.Errorf("a batch may have %d pieces, each with data and rising links", maxBatchItems)
 	}
 	stored := make([]bool, len(items))
@@ -102,11 +105,21 @@ func (s *Store) putBatch(ctx context.Context, request nodeRequest, _ *struct{}) 
 	return &ctlpb.BatchReceipt{Stored: stored}, s.config.DB.Tx(ctx, func(tx *sql.Tx) (err error) {
 		for i := 0; err == nil && i < len(items); i++ {
 			if stored[i] {
-				err = addPiece(ctx, tx, int64(items[i].GetLease()), items[i].GetPiece())
+				err = addItem(ctx, tx, items[i])
 			}
 		}
 		return err
 	})
+}
+
+func addItem(ctx context.Context, tx *sql.Tx, item *ctlpb.Batch_Item) error {
+	lease, piece := int64(item.GetLease()), item.GetPiece()
+	if err := addPiece(ctx, tx, lease, piece); err != nil || item.ChargeKey == nil {
+		return err
+	}
+	_, err := tx.ExecContext(ctx, `UPDATE save_journals SET needed = $3, charge_key = $4 WHERE lease = $1 AND first = $2 AND needed < $3`,
+		lease, piece.GetFirst(), piece.GetNext(), item.GetChargeKey())
+	return err
 }
 
 // addPieces brings the current autosave, as its row has it, up to date.

@@ -77,7 +77,10 @@ func TestAJournalGrowsByPiecesOfItsOwnLiveLease(t *testing.T) {
 		ann.link++
 		long.Piece.Data, long.Piece.Next = []byte("23"), ann.link
 		equal(t, "repeats", s.batch(short)+s.batch(long)+s.batch(short), "yyy")
-		ann.saveWithPiece("a=2", "4", "key").Is(http.StatusOK)
+		ann.saveWithPiece("a=2", "4", "other").Is(http.StatusOK)
+		atCharge := ann.item("!")
+		atCharge.ChargeKey, short.ChargeKey = new("key"), new("stale")
+		equal(t, "charge keys", s.batch(atCharge, short), "yy")
 
 		stolen := bob.item("y")
 		stolen.Player = "ann"
@@ -85,7 +88,7 @@ func TestAJournalGrowsByPiecesOfItsOwnLiveLease(t *testing.T) {
 		bob.saveWithPiece("a=2", "w", "").Fails(http.StatusConflict, "missing_contents", "")
 
 		must(t, s.Prune(t.Context(), s.now()))
-		equal(t, "ann's", s.sit("ann", s.snake).foundWithJournal(), "a=2 @cave 012345 key")
+		equal(t, "ann's", s.sit("ann", s.snake).foundWithJournal(), "a=2 @cave 01234!5 key")
 		equal(t, "bob's", s.sit("bob", s.snake).foundWithJournal(), "a=1 @cave 0x ")
 		equal(t, "after a takeover", s.batch(ann.item("6")), "n")
 		ann.saveWithPiece("a=3", "7", "").Fails(http.StatusConflict, "missing_contents", "")

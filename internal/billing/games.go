@@ -20,7 +20,7 @@ func (s *Service) Account(ctx context.Context, tx *sql.Tx, player, game string) 
 	if err != nil {
 		return nil, err
 	}
-	var account ctlpb.Account
+	account := ctlpb.Account{BillingOff: s.mode() == api.BillingOff}
 	var firstPlayedAt int64
 	err = b.row(`SELECT played_at FROM first_plays WHERE player = $1 AND game = $2`, player, game).Scan(&firstPlayedAt)
 	if err != nil {
@@ -47,7 +47,7 @@ func (s *Service) Charge(ctx context.Context, tx *sql.Tx, player, game string, c
 			verdict.Settlement = ctlpb.Settlement_SETTLEMENT_PAID
 		case price < 0, charge.GetDecline():
 			verdict.Settlement = ctlpb.Settlement_SETTLEMENT_DECLINED
-		case !isSaved:
+		case !isSaved && s.mode() != api.BillingOff:
 			return nil, api.UnknownCharge.Errorf("the stored autosave does not stand at this charge; store it first")
 		default:
 			verdict.Purchase = newID()

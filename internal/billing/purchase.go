@@ -75,6 +75,10 @@ func (b books) change(p *purchase, work func(books, *purchase) error) error {
 		return err
 	}
 	p.PaidAt = timeOf(p.paidAt)
+	if p.confirmedAt == 0 && p.State == api.PurchaseDeclined {
+		// Most end so. To name more columns would have SQLite write their indexes again.
+		return b.exec(`UPDATE purchases SET state = $2, reason = $3 WHERE id = $1`, p.ID, p.State, p.Reason)
+	}
 	return b.exec(`UPDATE purchases SET state = $2, reason = $3, method = $4, confirmed_at = $5, paid_at = $6, delivered = $7, heard_by = $8,
 		payment = $9, ask_at = $10, payment_url = $11, message = $12 WHERE id = $1`,
 		p.ID, p.State, p.Reason, p.Method, p.confirmedAt, p.paidAt, p.Delivered, p.heardBy, p.payment, p.askAt, p.paymentURL, p.message)

@@ -476,7 +476,7 @@ func (x *Piece) GetData() []byte {
 	return nil
 }
 
-// Batch holds pieces with which nothing else has changed. They are stored in one transaction.
+// Batch holds pieces with which no files or goods come. They are stored in one transaction.
 type Batch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Items         []*Batch_Item          `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
@@ -660,7 +660,9 @@ type Account struct {
 	// They own the game's registration.
 	Registered bool `protobuf:"varint,1,opt,name=registered,proto3" json:"registered,omitempty"`
 	// How long ago they first played it.
-	ElapsedMs     int64 `protobuf:"varint,2,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
+	ElapsedMs int64 `protobuf:"varint,2,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
+	// Nothing can be bought on this server, so a Charge need not wait for its save.
+	BillingOff    bool `protobuf:"varint,3,opt,name=billing_off,json=billingOff,proto3" json:"billing_off,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -709,8 +711,15 @@ func (x *Account) GetElapsedMs() int64 {
 	return 0
 }
 
+func (x *Account) GetBillingOff() bool {
+	if x != nil {
+		return x.BillingOff
+	}
+	return false
+}
+
 // Charge says that a game asks for money. The same key always meets the same purchase, so ask again to learn what became of it.
-// A new key must be that of the stored autosave. The errors are unknown_charge if it is not, and void_lease for a lease that is over.
+// With billing on, a new key must be that of the stored autosave. The errors are unknown_charge if it is not, and void_lease for a lease that is over.
 type Charge struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Lease uint64                 `protobuf:"varint,1,opt,name=lease,proto3" json:"lease,omitempty"`
@@ -1144,11 +1153,13 @@ func (x *Unsent) GetGrant() []byte {
 }
 
 type Batch_Item struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Player        string                 `protobuf:"bytes,1,opt,name=player,proto3" json:"player,omitempty"`
-	Game          string                 `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
-	Lease         uint64                 `protobuf:"varint,3,opt,name=lease,proto3" json:"lease,omitempty"`
-	Piece         *Piece                 `protobuf:"bytes,4,opt,name=piece,proto3" json:"piece,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Player string                 `protobuf:"bytes,1,opt,name=player,proto3" json:"player,omitempty"`
+	Game   string                 `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
+	Lease  uint64                 `protobuf:"varint,3,opt,name=lease,proto3" json:"lease,omitempty"`
+	Piece  *Piece                 `protobuf:"bytes,4,opt,name=piece,proto3" json:"piece,omitempty"`
+	// The charge_key of the autosave from now on, if that has changed.
+	ChargeKey     *string `protobuf:"bytes,5,opt,name=charge_key,json=chargeKey,proto3,oneof" json:"charge_key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1209,6 +1220,13 @@ func (x *Batch_Item) GetPiece() *Piece {
 		return x.Piece
 	}
 	return nil
+}
+
+func (x *Batch_Item) GetChargeKey() string {
+	if x != nil && x.ChargeKey != nil {
+		return *x.ChargeKey
+	}
+	return ""
 }
 
 // How version 1 of this format holds it.
@@ -1321,14 +1339,17 @@ const file_proto_ctlpb_progress_proto_rawDesc = "" +
 	"\bprevious\x18\x02 \x01(\x03R\bprevious\x12\x12\n" +
 	"\x04link\x18\x03 \x01(\x03R\x04link\x12\x12\n" +
 	"\x04next\x18\x04 \x01(\x03R\x04next\x12\x12\n" +
-	"\x04data\x18\x05 \x01(\fR\x04data\"\xb2\x01\n" +
+	"\x04data\x18\x05 \x01(\fR\x04data\"\xe6\x01\n" +
 	"\x05Batch\x121\n" +
-	"\x05items\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.Batch.ItemR\x05items\x1av\n" +
+	"\x05items\x18\x01 \x03(\v2\x1b.tilecast.ctl.v1.Batch.ItemR\x05items\x1a\xa9\x01\n" +
 	"\x04Item\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\tR\x06player\x12\x12\n" +
 	"\x04game\x18\x02 \x01(\tR\x04game\x12\x14\n" +
 	"\x05lease\x18\x03 \x01(\x04R\x05lease\x12,\n" +
-	"\x05piece\x18\x04 \x01(\v2\x16.tilecast.ctl.v1.PieceR\x05piece\"&\n" +
+	"\x05piece\x18\x04 \x01(\v2\x16.tilecast.ctl.v1.PieceR\x05piece\x12\"\n" +
+	"\n" +
+	"charge_key\x18\x05 \x01(\tH\x00R\tchargeKey\x88\x01\x01B\r\n" +
+	"\v_charge_key\"&\n" +
 	"\fBatchReceipt\x12\x16\n" +
 	"\x06stored\x18\x01 \x03(\bR\x06stored\"\x8c\x02\n" +
 	"\bSnapshot\x12\x18\n" +
@@ -1342,13 +1363,15 @@ const file_proto_ctlpb_progress_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"H\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"i\n" +
 	"\aAccount\x12\x1e\n" +
 	"\n" +
 	"registered\x18\x01 \x01(\bR\n" +
 	"registered\x12\x1d\n" +
 	"\n" +
-	"elapsed_ms\x18\x02 \x01(\x03R\telapsedMs\"\xf0\x01\n" +
+	"elapsed_ms\x18\x02 \x01(\x03R\telapsedMs\x12\x1f\n" +
+	"\vbilling_off\x18\x03 \x01(\bR\n" +
+	"billingOff\"\xf0\x01\n" +
 	"\x06Charge\x12\x14\n" +
 	"\x05lease\x18\x01 \x01(\x04R\x05lease\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\"\n" +
@@ -1470,6 +1493,7 @@ func file_proto_ctlpb_progress_proto_init() {
 	if File_proto_ctlpb_progress_proto != nil {
 		return
 	}
+	file_proto_ctlpb_progress_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -404,7 +404,7 @@ const (
 	NoticeKind_NOTICE_KIND_REWOUND   NoticeKind = 16
 	// The game goes on as it was.
 	NoticeKind_NOTICE_KIND_REWIND_FAILED NoticeKind = 17
-	// The autosave's journal did not replay. The game goes on from a snapshot up to a minute older, with its newest files.
+	// The autosave's journal did not replay. The game goes on from a snapshot up to two minutes older, with its newest files.
 	NoticeKind_NOTICE_KIND_REPLAY_FAILED NoticeKind = 18
 )
 

@@ -29,7 +29,8 @@ const (
 
 // The options are constant and valid, so making a compressor cannot fail.
 var compressors = sync.Pool{New: func() any {
-	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(patchWindow), zstd.WithLowerEncoderMem(true))
+	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(patchWindow), zstd.WithLowerEncoderMem(true))
 	return compressor
 }}
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -18,6 +19,8 @@ type Recovered struct {
 	State
 	// Failure, if set, is why the journal did not replay. The state is then that of its last patch, with the newest files.
 	Failure error
+	// AtLastCharge says that, after a Failure, the game stands at the charge at which the journal ends.
+	AtLastCharge bool
 }
 
 // Recover replays a Writer's journal. newest are the files that were stored with its end.
@@ -37,7 +40,15 @@ func Recover(ctx context.Context, runtime emu.Runtime, game emu.Game, base State
 	if failure == nil {
 		return Recovered{State: replayed}, nil
 	}
-	older, err := change(runtime, game, patched, func(emu.Event) {}, func(machine emu.Machine) error {
+	atCharge := false
+	observe := func(event emu.Event) {
+		_, isCharge := event.(emu.Charge)
+		atCharge = atCharge || isCharge
+	}
+	older, err := change(runtime, game, patched, observe, func(machine emu.Machine) error {
+		if err := present(machine); err != nil {
+			return err
+		}
 		if maps.EqualFunc(machine.Saves(), newest, bytes.Equal) {
 			return nil
 		}
@@ -48,7 +59,8 @@ func Recover(ctx context.Context, runtime emu.Runtime, game emu.Game, base State
 		replacer.ReplaceSaves(newest)
 		return nil
 	})
-	return Recovered{older, failure}, err
+	settled := slices.ContainsFunc(rest.GetEntries(), func(entry *ctlpb.JournalEntry) bool { return entry.GetSettlement() != nil })
+	return Recovered{older, failure, atCharge && !settled}, err
 }
 
 // change returns what work makes of a state.

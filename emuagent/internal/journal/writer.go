@@ -13,14 +13,14 @@ import (
 // Patches cost the store bytes, and their absence costs a replay time. These hold both down.
 const (
 	// patchBytesPerSecond is what they may take on average, while replays are quick.
-	patchBytesPerSecond = 1200
+	patchBytesPerSecond = 450
 	// A replay of less than leastCost is not worth a patch, and one of mostCost gets it whatever its size.
-	leastCost = 25 * time.Millisecond
-	mostCost  = 400 * time.Millisecond
+	leastCost = 100 * time.Millisecond
+	mostCost  = time.Second
 	// openingTime is when the first is due. Until then a game may be loading, and change all of its memory.
 	openingTime = 5 * time.Second
 	// mostTime is about how far a game goes back when its replay differs.
-	mostTime = time.Minute
+	mostTime = 2 * time.Minute
 	// A journal of more than so many bytes, and so many times its snapshot, gives way to a new snapshot.
 	longJournalBytes, longJournalTimes = 256 << 10, 3
 )

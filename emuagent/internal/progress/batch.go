@@ -14,11 +14,11 @@ import (
 // But while the store has its snapshot, only the new piece of the journal is sent.
 
 const (
-	batchEvery = time.Second
+	batchEvery = 1500 * time.Millisecond
 	// batchTimeout is how long one batch may hold up the next. After that, its leases send for themselves.
-	batchTimeout = 2 * time.Second
+	batchTimeout = 1500 * time.Millisecond
 	// itemOverhead is more than an item of a batch takes besides its data.
-	itemOverhead = 256
+	itemOverhead = 320
 )
 
 // chain is what a lease knows of its journal in the store. The uploader's lock guards it.
@@ -65,11 +65,11 @@ func (l *Lease) noteTaken(save *ctlpb.Progress, piece *ctlpb.Piece) {
 	}
 }
 
-// addsOnlyJournal reports whether the newest save has nothing else that the store lacks. It needs the lock.
+// addsOnlyJournal reports whether the newest save has no files, goods or snapshot that the store lacks. It needs the lock.
 func (l *Lease) addsOnlyJournal() bool {
 	save, taken := l.newest, l.taken
 	return !l.unsure && l.pieceOf(save) != nil && maps.Equal(save.GetFiles(), taken.GetFiles()) && len(save.GetDelivered()) == 0 &&
-		save.GetSnapshot().GetChargeKey() == taken.GetSnapshot().GetChargeKey() && save.GetTypedPassword() == taken.GetTypedPassword()
+		save.GetTypedPassword() == taken.GetTypedPassword()
 }
 
 // isForBatch needs the lock.
@@ -136,7 +136,11 @@ func (u *Uploader) gather() *batch {
 		select {
 		case l.sending <- struct{}{}:
 			room -= size
-			b.items = append(b.items, &ctlpb.Batch_Item{Player: l.key.Player, Game: l.key.Game, Lease: l.id, Piece: piece})
+			item := &ctlpb.Batch_Item{Player: l.key.Player, Game: l.key.Game, Lease: l.id, Piece: piece}
+			if key := l.newest.GetSnapshot().GetChargeKey(); key != l.taken.GetSnapshot().GetChargeKey() {
+				item.ChargeKey = &key
+			}
+			b.items = append(b.items, item)
 			b.leases, b.saves = append(b.leases, l), append(b.saves, l.newest)
 		default: // It is being flushed.
 		}

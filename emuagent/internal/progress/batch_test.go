@@ -29,7 +29,7 @@ func (s *store) takeBatches() (spelled string) {
 	return spelled
 }
 
-func TestJournalsOfAllSeatsShareARequestASecond(t *testing.T) {
+func TestJournalsOfAllSeatsShareARequest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, dir := &store{}, spoolDir(t)
 		u := s.uploader(t, dir)
@@ -48,11 +48,11 @@ func TestJournalsOfAllSeatsShareARequestASecond(t *testing.T) {
 		for end := 2; end <= 7; end++ {
 			extend("0123456"[:end])
 		}
-		if got := s.takeBatches(); got != "40x12 40x34 40x56 " {
+		if got := s.takeBatches(); got != "40x123 40x456 " {
 			t.Errorf("the batches were %s", got)
 		}
 		extend("0123456" + strings.Repeat("x", firstPartBytes/30))
-		time.Sleep(time.Second)
+		time.Sleep(batchEvery)
 		if got := s.takeBatches(); got != "29xxxxxxxxx 11xxxxxxxxx " {
 			t.Errorf("large pieces went as %s", got)
 		}

@@ -48,6 +48,9 @@ func (l *Lease) Inquire(charge *ctlpb.Charge, answered func()) *Inquiry {
 	return inquiry
 }
 
+// IsBillingOff reports whether the server sold nothing when the lease was taken.
+func (l *Lease) IsBillingOff() bool { return l.billingOff }
+
 // Answer does not wait.
 func (i *Inquiry) Answer() Answer { return *i.answer.Load() }
 
@@ -62,7 +65,7 @@ func (i *Inquiry) Hurry() {
 func (i *Inquiry) run(ctx context.Context, l *Lease, charge *ctlpb.Charge, answered func()) {
 	var last *ctlpb.Verdict
 	for ctx.Err() == nil {
-		verdict, err := l.ask(ctx, charge, last == nil && !charge.GetDecline())
+		verdict, err := l.ask(ctx, charge, last == nil && !charge.GetDecline() && !l.billingOff)
 		if err == nil {
 			last = verdict
 		}

@@ -21,6 +21,8 @@ type Lease struct {
 	grant    []byte
 	// assets are contents that the store has for every player.
 	assets []string
+	// billingOff is as the claim found it.
+	billingOff bool
 	// sending is held for each try at storing a save.
 	sending chan struct{}
 	// spooling is held while a save goes to disk or leaves it, and guards onDisk.

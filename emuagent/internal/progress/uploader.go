@@ -124,7 +124,7 @@ func (u *Uploader) Claim(ctx context.Context, key Key, grant []byte, superseded 
 		return nil, nil, err
 	}
 	l := u.newLease(key, stored.GetLease(), grant)
-	l.assets, l.superseded = stored.GetAssets(), superseded
+	l.assets, l.billingOff, l.superseded = stored.GetAssets(), stored.GetAccount().GetBillingOff(), superseded
 	l.noteStored(stored)
 	return l, stored, nil
 }

@@ -118,7 +118,7 @@ export const en = {
     interrupted:
       "The game was cut off, and has gone back to its last save. What you played after that is gone.",
     notReplayed:
-      "Your last moments of play could not be brought back, so the game is up to a minute earlier. Its saves and your purchases are kept.",
+      "Your last moments of play could not be brought back, so the game is up to two minutes earlier. Its saves and your purchases are kept.",
     autosaveKept:
       "Your autosave did not load, so the game started from its save files. The autosave is kept.",
     guest: " As a guest you have this progress in this browser only.",
