@@ -1,6 +1,7 @@
 package emuagent_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -170,6 +171,41 @@ func TestPlayerOnIPv6ReachesAnAgentOnIPv4ByRelay(t *testing.T) {
 		b.wantExact(result)
 		if result.Transport != headless.Relay {
 			t.Errorf("the player took %s", result.Transport)
+		}
+	})
+}
+
+// cutAfterUpgrade is a connection through a proxy that lets a WebSocket open, and then closes it.
+type cutAfterUpgrade struct {
+	net.Conn
+	upgraded *atomic.Bool
+}
+
+func (c cutAfterUpgrade) Write(data []byte) (int, error) {
+	if c.upgraded.Load() {
+		return len(data), nil
+	}
+	if bytes.Contains(data, []byte("Upgrade: websocket")) {
+		c.upgraded.Store(true)
+		time.AfterFunc(2*fortyMS.Delay+10*time.Millisecond, func() { _ = c.Close() })
+	}
+	return c.Conn.Write(data)
+}
+
+func TestWebSocketThatOpensAndClosesLeavesTheDirectPath(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		phone := b.phone(fortyMS)
+		network := networkOf(phone)
+		network.Dial = func(ctx context.Context, kind, address string) (net.Conn, error) {
+			conn, err := phone.Dial(ctx, kind, address)
+			if err != nil {
+				return nil, err
+			}
+			return cutAfterUpgrade{conn, new(atomic.Bool)}, nil
+		}
+		result, err := headless.Play(t.Context(), headless.Config{Server: serverURL, Game: "flash", Duration: 5 * time.Second, Network: network})
+		if err != nil || result.Transport != headless.Direct || result.Frames == 0 {
+			t.Errorf("%d frames by %s: %v", result.Frames, result.Transport, err)
 		}
 	})
 }

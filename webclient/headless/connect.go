@@ -62,16 +62,25 @@ func (p *player) search(ctx context.Context, key transport.Key) (*search, error)
 		return nil, err
 	}
 
-	bySocket, byChannel := make(chan opening, 1), make(chan opening, 1)
+	bySocket, byChannel := make(chan opening), make(chan opening)
+	channelTried, socketWaits := make(chan struct{}), p.socketWasMute && channel != nil
 	if socket == nil {
 		bySocket = nil
 	} else {
-		go func() { bySocket <- socket.open(ctx, seat, key) }()
+		go func() {
+			if socketWaits {
+				<-channelTried
+			}
+			bySocket <- socket.open(ctx, seat, key)
+		}()
 	}
 	if channel == nil {
 		byChannel = nil
 	} else {
-		go func() { byChannel <- channel.prove(ctx, seat, key) }()
+		go func() {
+			defer close(channelTried)
+			byChannel <- channel.prove(ctx, seat, key)
+		}()
 	}
 	s := &search{key: key, ticket: seat.Ticket, opened: make(chan transport.Carrier, 2), cancel: cancel}
 	go s.collect(bySocket, byChannel, only)

@@ -14,6 +14,7 @@ import (
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -110,6 +111,8 @@ type player struct {
 
 	began    time.Time
 	welcomes int
+	// socketWasMute says that the last connection's WebSocket opened and brought nothing, as some proxies have it.
+	socketWasMute bool
 	// moved says that the last connection ended with a Move.
 	moved  bool
 	result Result
@@ -237,7 +240,10 @@ func (p *player) playOnce(ctx, dialing context.Context) error {
 	if err != nil {
 		return err
 	}
-	return newConnection(p, carrier, search).run(ctx)
+	c := newConnection(p, carrier, search)
+	err = c.run(ctx)
+	p.socketWasMute = c.conn.Path() == transport.WebSocket && c.conn.LastProgress().IsZero()
+	return err
 }
 
 func (p *player) elapsed() time.Duration {

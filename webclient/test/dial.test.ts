@@ -70,6 +70,20 @@ test("closing the socket gives up a channel that is still opening", async (t) =>
   assert.ok(channels[0].closed);
 });
 
+test("after a socket that closed without a word, the channel is waited for", async (t) => {
+  const { pass, dialer, channels, sockets } = setUp(t);
+  const first = dialer.dial("demo");
+  sockets[0].open();
+  (await first).wire.listen(assert.fail as () => void, () => {});
+  sockets[0].hangUp();
+
+  const second = dialer.dial("demo");
+  sockets[1].open();
+  await pass(1000);
+  channels[1].open();
+  assert.equal((await second).wire, channels[1]);
+});
+
 test("a renewal asks as a reconnection, and greets with the same key", async (t) => {
   const reconnects: boolean[] = [];
   const { dialer, channels, sockets } = setUp(t, {

@@ -41,6 +41,8 @@ interface Start {
 
 export class Dialer {
   private prepared?: Start;
+  /** The last WebSocket opened, and closed without a word, as some proxies have it. */
+  private socketWasMute = false;
 
   constructor(private readonly network: Network) {}
 
@@ -85,11 +87,33 @@ export class Dialer {
     const proven = within(OPEN_TIMEOUT_MS, channel);
     proven.catch(() => peer?.wire.close());
 
-    const wire = await Promise.any([proven, within(OPEN_TIMEOUT_MS, socket)]).catch(() => undefined);
+    const opened = within(OPEN_TIMEOUT_MS, socket);
+    const either = Promise.any([proven, opened]).catch(() => undefined);
+    const wire = await (this.socketWasMute ? proven.catch(() => either) : either);
+    this.socketWasMute = false;
     for (const other of sockets.splice(0)) if (other !== wire) other.close();
     if (!wire) throw new NoPathError("neither WebRTC nor a WebSocket opened");
-    if (peer && wire !== peer.wire) promiseBetter(wire, peer.wire, proven);
+    if (peer && wire !== peer.wire) {
+      promiseBetter(wire, peer.wire, proven);
+      this.watchForMuteness(wire);
+    }
     return { wire, ticket: seat.ticket };
+  }
+
+  private watchForMuteness(socket: Wire): void {
+    const listen = socket.listen.bind(socket);
+    let heard = false;
+    socket.listen = (onDatagram, onClose) =>
+      listen(
+        (datagram) => {
+          heard = true;
+          onDatagram(datagram);
+        },
+        () => {
+          this.socketWasMute = !heard;
+          onClose();
+        },
+      );
   }
 
   /** `sockets` holds those to close, and is empty once the race is over. */
