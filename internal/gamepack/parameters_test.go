@@ -85,7 +85,8 @@ func TestBadParametersNameTheCause(t *testing.T) {
 
 func TestTheAPIShowsEverySetting(t *testing.T) {
 	all := Settings{
-		1, 2, Date{2011, 1, 31}, Size{3, 4}, 12, Area{Width: 5, Height: 6}, "pen", NewOptions(map[string]string{"a": "b"}), ".Main", NewNames("c"),
+		1, 2, Date{2011, 1, 31}, Size{3, 4}, 12, Area{Width: 5, Height: 6}, true, true,
+		"pen", NewOptions(map[string]string{"a": "b"}), ".Main", NewNames("c"),
 	}
 	want, _ := json.Marshal(all)
 	if got, _ := json.Marshal(all.API()); string(got) != string(want) {
