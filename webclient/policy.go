@@ -41,15 +41,15 @@ func secured(next http.Handler) http.Handler {
 var plainHost = regexp.MustCompile(`^[A-Za-z0-9.-]+(:[0-9]+)?$`)
 
 func contentPolicy(r *http.Request, frameSites []string) string {
-	connect := "'self'"
+	connect := []string{"'self'"}
 	// Early versions of Safari 15 do not count a WebSocket to the page's own host as 'self'. A proxy may have replaced that host.
 	_, public, _ := strings.Cut(httpapi.BaseOrigin(r.Context()), "://")
 	for _, host := range slices.Compact([]string{r.Host, public}) {
 		if plainHost.MatchString(host) {
-			connect += " ws://" + host + " wss://" + host
+			connect = append(connect, "ws://"+host, "wss://"+host)
 		}
 	}
 	return "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; " +
-		"img-src 'self' blob: data:; media-src blob: data:; connect-src " + connect + "; " +
+		"img-src 'self' blob: data:; media-src blob: data:; connect-src " + strings.Join(connect, " ") + "; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors " + cmp.Or(strings.Join(frameSites, " "), "'none'")
 }

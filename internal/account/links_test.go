@@ -26,10 +26,9 @@ func (c *client) follow(link api.LoginLink) answer {
 	return c.post("/api/v1/login", object{"code": link.Code})
 }
 
-func (s *site) linked(externalID, name string) (*client, api.Me) {
+func (s *site) linked(externalID, name string) api.Me {
 	s.t.Helper()
-	c := s.anonymous()
-	return c, decode[api.Me](c.follow(s.link(externalID, name)).want(http.StatusOK))
+	return decode[api.Me](s.anonymous().follow(s.link(externalID, name)).want(http.StatusOK))
 }
 
 func TestALinkWorksOnceAndBriefly(t *testing.T) {
@@ -102,8 +101,8 @@ func TestExternalIDsAreExactAndNamesAreNot(t *testing.T) {
 			return decode[api.UserPage](s.admin().get("/api/v1/admin/users?q=" + url.QueryEscape(text)).want(http.StatusOK)).Users
 		}
 		for _, id := range ids {
-			_, first := s.linked(id, "Ann")
-			if _, again := s.linked(id, ""); again.ID != first.ID || again.Name != "Ann" {
+			first := s.linked(id, "Ann")
+			if again := s.linked(id, ""); again.ID != first.ID || again.Name != "Ann" {
 				t.Errorf("%q was %+v, and then %+v", id, first, again)
 			}
 			if !slices.ContainsFunc(find(id), func(u api.User) bool { return u.ID == first.ID && u.ExternalID == id }) {
@@ -124,11 +123,11 @@ func TestExternalIDsAreExactAndNamesAreNot(t *testing.T) {
 		for given, want := range map[string]string{
 			"👨‍👩‍👧 ❤️": "👨‍👩‍👧 ❤️", " <b>Li\n\tLei\x00\u202e ": "<b>Li Lei", strings.Repeat("名", 99): strings.Repeat("名", 64),
 		} {
-			if _, me := s.linked("oAbC", given); me.Name != want {
+			if me := s.linked("oAbC", given); me.Name != want {
 				t.Errorf("%q is shown as %q, want %q", given, me.Name, want)
 			}
 		}
-		if _, me := s.linked("13800138000", "\u200b"); me.Name != me.ID[:8] {
+		if me := s.linked("13800138000", "\u200b"); me.Name != me.ID[:8] {
 			t.Errorf("a player with no name is shown as %q", me.Name)
 		}
 	})

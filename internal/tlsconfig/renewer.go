@@ -101,7 +101,8 @@ func (r *Renewer) reload(ctx context.Context) (*x509.Certificate, error) {
 	}
 	pair, err := tls.X509KeyPair(pem, pem)
 	if err != nil {
-		return nil, nil //nolint:nilerr // A new one takes its place.
+		// A new one takes its place.
+		return nil, nil
 	}
 	if r.certificate.use(&pair) {
 		r.log.Info("read the TLS certificate", "host", r.config.Host, "expires", pair.Leaf.NotAfter)

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -126,7 +127,7 @@ func (w *Writer) goOnFrom(state State) []byte {
 func (w *Writer) add(entries ...*ctlpb.JournalEntry) []byte {
 	// The entries have no text, which alone could fail to encode.
 	w.encoded, _ = proto.MarshalOptions{}.MarshalAppend(w.encoded, &ctlpb.Journal{Entries: entries})
-	return w.encoded[:len(w.encoded):len(w.encoded)]
+	return slices.Clip(w.encoded)
 }
 
 // Oldest is the first position that the Writer still needs of its Recorder.

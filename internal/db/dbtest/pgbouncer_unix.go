@@ -34,7 +34,7 @@ func BehindPgBouncer(t testing.TB, direct string) string {
 	program := testenv.Tool(t, "pgbouncer", "/usr/sbin/pgbouncer")
 	database, err := pgx.ParseConfig(direct)
 	testenv.Must(t, err)
-	folder, err := os.MkdirTemp("/tmp", "tilecast-pgbouncer-")
+	folder, err := os.MkdirTemp("/tmp", "tilecast-pgbouncer-") //nolint:usetesting // Another user must reach it, and a socket's path is short.
 	testenv.Must(t, err)
 	config := filepath.Join(folder, "pgbouncer.ini")
 	testenv.Must(t, os.WriteFile(config, fmt.Appendf(nil, pgBouncerConfig, database.Host, folder), 0o644))

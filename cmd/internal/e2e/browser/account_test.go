@@ -158,9 +158,9 @@ func liveAnAccount(p playerPage) {
 	p.awaitText(".outcome", "用户名或密码不正确")
 }
 
-func (p playerPage) gameID(title string) string {
+func (p playerPage) probeID() string {
 	p.t.Helper()
-	return strings.TrimSuffix(strings.TrimPrefix(p.pick(title), `.card[href="/play/`), `"]`)
+	return strings.TrimSuffix(strings.TrimPrefix(p.pick("Probe"), `.card[href="/play/`), `"]`)
 }
 
 func narrowLibrary(p playerPage) {

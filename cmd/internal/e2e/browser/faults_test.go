@@ -59,7 +59,7 @@ func (p playerPage) runFaulty(name string, test func(p faultyServer), flags ...s
 	flags = slices.Concat([]string{"--games", e2e.GameFolder(p.t, probe.Package())}, e2e.TokenFlags, flags)
 	p.run(name, func(p playerPage) {
 		data, database := p.server.Data, dbtest.Open(p.t, p.server.Database)
-		test(faultyServer{p, data, p.gameID("Probe"), database, e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken)})
+		test(faultyServer{p, data, p.probeID(), database, e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken)})
 	}, flags...)
 }
 

@@ -10,7 +10,7 @@ const noDownloads = `HTMLAnchorElement.prototype.click = () => { throw new Error
 // saveWithoutDownloads plays WeChat's browser and a Home Screen app, by what the page knows them by.
 func saveWithoutDownloads(p playerPage) {
 	p.addScript(noDownloads)
-	game := p.gameID("Probe")
+	game := p.probeID()
 	p.play(game)
 	p.saveInGame(1)
 	p.Eval(`navigator.standalone = true`, nil)

@@ -68,7 +68,7 @@ func searchLibrary(p playerPage) {
 		p.WaitFor(fmt.Sprintf(`%s === %q`, cards, want))
 	}
 	edit := map[string]any{"title": "三国志", "tags": []string{"策略"}}
-	e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken).Must(http.MethodPatch, "/api/v1/admin/games/"+p.gameID("Probe"), edit)
+	e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken).Must(http.MethodPatch, "/api/v1/admin/games/"+p.probeID(), edit)
 	p.addScript(stalledSaves)
 	p.pick("三国志")
 	p.Click(`.filters [value="kind:nes"]`)

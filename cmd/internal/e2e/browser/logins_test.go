@@ -69,12 +69,12 @@ func (c *company) frame(p playerPage, path string) playerPage {
 	return p.inFrame()
 }
 
-// awaitPlayingAs wants the server, too, to know who it is.
-func (p playerPage) awaitPlayingAs(name string) {
+// awaitCompanyPlayer wants the server, too, to know who it is.
+func (p playerPage) awaitCompanyPlayer() {
 	p.t.Helper()
 	p.awaitState("playing")
 	p.WaitFor(fmt.Sprintf(`document.title.endsWith(%q) && location.hash === "" && location.pathname.startsWith("/games/play/")`, companyName))
-	p.awaitSessionOf(name)
+	p.awaitSessionOf(playerName)
 }
 
 func (p playerPage) awaitSessionOf(name string) {
@@ -97,7 +97,7 @@ func followLinkInFrame(c *company, p playerPage) {
 	p.Navigate(c.site.URL)
 	p.Click("#play")
 	frame := p.inFrame()
-	frame.awaitPlayingAs(playerName)
+	frame.awaitCompanyPlayer()
 	frame.expect(`localStorage["tilecast.v1.secret"] ?? "in a cookie"`, "in a cookie")
 	p.picture("company-frame")
 
@@ -111,7 +111,7 @@ func playWithoutCookies(c *company, p playerPage) {
 	p.addScript(noCookiesInFrames)
 	p.backEnd().AwaitTrials()
 	p.Navigate(c.site.URL + "/login?game=demo&framed=true")
-	p.inFrame().awaitPlayingAs(playerName)
+	p.inFrame().awaitCompanyPlayer()
 
 	p.forgetCookies()
 	frame := c.frame(p, "/")
@@ -149,14 +149,14 @@ func sendStrangerAndBack(c *company, p playerPage) {
 
 	p = p.inTabWithServer()
 	p.Navigate(p.server.URL + "/play/demo")
-	p.awaitPlayingAs(playerName)
+	p.awaitCompanyPlayer()
 	// The used link still opens the game for its own player, also in a page that is open.
 	p.Eval(fmt.Sprintf(`{ document.querySelector(".play").remove(); location.href = %q }`, link.URL), nil)
-	p.awaitPlayingAs(playerName)
+	p.awaitCompanyPlayer()
 
 	c.frame(p, "/play/demo").Click(".wall [name=company]")
 	p.WaitFor(`location.search.includes("site=games&return_to=https%3A%2F%2Fstranger.test%3A8443%2Fgames%2Fplay%2Fdemo&game=demo")`)
-	p.inFrame().awaitPlayingAs(playerName)
+	p.inFrame().awaitCompanyPlayer()
 }
 
 // inTabWithServer is a stranger in a new tab.
@@ -176,11 +176,11 @@ func logInThroughProvider(c *company, p playerPage) {
 	p.awaitText(".wall .failed", "not completed")
 	p.Click("[name=company]")
 	p.Click("#ming")
-	p.awaitPlayingAs(playerName)
+	p.awaitCompanyPlayer()
 	p.quit()
 
 	p.addScript(formAlarm)
-	c.frame(p, "/play/demo#login=oidc").awaitPlayingAs(playerName)
+	c.frame(p, "/play/demo#login=oidc").awaitCompanyPlayer()
 	users := e2e.CallJSON[api.UserPage](p.backEnd(), http.MethodGet, "/api/v1/admin/users", nil).Users
 	if len(users) != 1 || users[0].ExternalID != "Ming/7" || users[0].Issuer != providerURL {
 		p.t.Errorf("two logins of one player made %+v", users)
@@ -192,7 +192,7 @@ func logInThroughWindow(c *company, p playerPage) {
 	p.Navigate(p.server.URL + "/#login=oidc")
 	p.Click("#ming")
 	p.awaitText(".who", "小")
-	game := p.gameID("Probe")
+	game := p.probeID()
 
 	// The frame is a guest, whose save comes along.
 	frame := c.frame(p, "/play/"+game[strings.LastIndex(game, "/")+1:])
@@ -209,7 +209,7 @@ func logInThroughWindow(c *company, p playerPage) {
 	frame.awaitText(".who", "小")
 	frame.Click(".recent")
 	frame.awaitProbe(func(s probe.State) bool { return s.Saves == 1 })
-	frame.awaitPlayingAs(playerName)
+	frame.awaitCompanyPlayer()
 	frame.quit()
 
 	// A window that is cut off from its frame logs itself in.

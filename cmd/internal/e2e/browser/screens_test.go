@@ -88,7 +88,7 @@ func (p screenTour) showAll() {
 
 	e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken).Must(http.MethodPatch, "/api/v1/admin/games/demo", map[string]any{"tags": []string{"射击", "arcade"}})
 	p.open(p.server.URL)
-	game := p.gameID("Probe")
+	game := p.probeID()
 	p.Click(".who")
 	p.inspect("log-in", ".login-forms")
 	p.Click(".login-forms [value=signup]")

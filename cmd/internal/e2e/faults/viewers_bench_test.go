@@ -39,7 +39,7 @@ func BenchmarkViewers(b *testing.B) {
 		b.ReportMetric(float64(alone.hostFrames)/float64(len(games)), "frames/player")
 		for _, viewers := range []int{1, 16} {
 			watched, all := measure(games, viewers), float64(viewers*len(games))
-			b.ReportMetric(100*(watched.cores-alone.cores)/all, fmt.Sprint("%core/viewer-of-", viewers))
+			b.ReportMetric(100*(watched.cores-alone.cores)/all, fmt.Sprintf("%%core/viewer-of-%d", viewers))
 			b.ReportMetric(float64(watched.viewerFrames)/all, fmt.Sprint("frames/viewer-of-", viewers))
 			b.ReportMetric(float64(watched.hostFrames)/float64(len(games)), fmt.Sprint("frames/host-of-", viewers))
 		}

@@ -150,13 +150,9 @@ func serveByACME(t *testing.T, a authority) {
 func renewAtAnyReplica(t *testing.T, a authority, hosts string) {
 	const leader, follower = "127.0.0.3:443", "127.0.0.4:443"
 	database := dbtest.PostgresURL(t)
-	start := func(listen string) *e2e.Process {
-		replica := e2e.Launch(t, append([]string{"control"}, a.flags("fleet.test", "--listen", listen, "--db", database, "--data", t.TempDir())...)...)
-		replica.AwaitReady()
-		return replica
+	for _, listen := range []string{leader, follower} {
+		e2e.Launch(t, append([]string{"control"}, a.flags("fleet.test", "--listen", listen, "--db", database, "--data", t.TempDir())...)...).AwaitReady()
 	}
-	start(leader)
-	start(follower)
 
 	// From now on it is the follower that must answer the checks of the leader's orders.
 	// The file is written in place, since the other subtests' names must not be missing for a moment.
