@@ -15,21 +15,30 @@ import (
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
-var wireGames = flag.String("wire", "", "a folder of MRP games, whose bytes on the wire TestWireBytes prints")
+var gamesFolder = flag.String("games", "", "a folder of MRP games, whose figures TestWireBytes and TestDelayByCause print")
+
+// measuredGames returns the packages of -games, or else demo.
+func measuredGames(t *testing.T) (names []string, packages [][]byte) {
+	t.Helper()
+	if *gamesFolder == "" {
+		return []string{"demo"}, [][]byte{demo.Package("demo")}
+	}
+	paths, err := filepath.Glob(filepath.Join(*gamesFolder, "*.mrp"))
+	if len(paths) == 0 {
+		t.Fatalf("no game in %s: %v", *gamesFolder, err)
+	}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		testenv.Must(t, err)
+		names, packages = append(names, filepath.Base(path)), append(packages, data)
+	}
+	return names, packages
+}
 
 // TestWireBytes plays in virtual time, so its figures do not depend on the machine.
 func TestWireBytes(t *testing.T) {
 	const length = 30 * time.Second
-	packages := [][]byte{demo.Package("demo")}
-	if *wireGames != "" {
-		paths, err := filepath.Glob(filepath.Join(*wireGames, "*.mrp"))
-		testenv.Must(t, err)
-		packages = make([][]byte, len(paths))
-		for i, path := range paths {
-			packages[i], err = os.ReadFile(path)
-			testenv.Must(t, err)
-		}
-	}
+	_, packages := measuredGames(t)
 	var sum headless.Counters
 	for i, data := range packages {
 		inBed(t, func(_ *testing.T, b *bed) {
@@ -44,7 +53,7 @@ func TestWireBytes(t *testing.T) {
 	}
 	each := func(bytes int) int { return bytes / max(1, sum.Frames) }
 	down, up, content := each(sum.WireBytesDown), each(sum.WireBytesUp), each(sum.PayloadBytes+sum.SoundBytes)
-	if *wireGames != "" {
+	if *gamesFolder != "" {
 		fmt.Printf("%d frames. For each: %d bytes down and %d up, with %d of picture and %d of sound\n",
 			sum.Frames, down, up, each(sum.PayloadBytes), each(sum.SoundBytes))
 	} else if overhead := down + up - content; overhead > 220 {

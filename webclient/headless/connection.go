@@ -100,6 +100,9 @@ func (c *connection) run(ctx context.Context) error {
 
 	hello := &playpb.Hello{Version: playpb.Version, Ticket: c.search.ticket, CacheList: c.cacheList(), BytesPerSecond: c.config.BytesPerSecond}
 	c.send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: hello}})
+	if c.config.EvenPace {
+		c.send(&playpb.Up{Kind: &playpb.Up_Pace{Pace: &playpb.Pace{Even: true}}})
+	}
 	switching.Go(func() { c.switcher.run(ctx, c.search) })
 	wake := time.NewTimer(reportWithin)
 	defer wake.Stop()

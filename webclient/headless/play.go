@@ -45,6 +45,8 @@ type Config struct {
 	Cache *tile.Cache
 	// BytesPerSecond is the data saver's budget, or 0.
 	BytesPerSecond uint32
+	// EvenPace has a key wait for the game's next tick, which otherwise runs at once.
+	EvenPace bool
 	// With no User the client plays as a new guest.
 	User, Password string
 	// SignUp makes that account first.
