@@ -52,7 +52,7 @@ func delaysByCause(t *testing.T, data []byte, length time.Duration, evenPace boo
 	game := &forked{runtime: mrp.New(mrp.Config{}), game: emu.Game{Package: data}}
 	inBed(t, func(_ *testing.T, b *bed) {
 		speed = b.play(b.phone(fortyMS), headless.Config{Game: "any", Duration: length, Keys: keyscript.Random(1), EvenPace: evenPace}).Speed
-	}, func(config *emuagent.Config) { config.Library = game })
+	}, func(config *emuagent.Config) { config.Library = game }, withSpool(t))
 	if game.err != nil {
 		t.Fatal(game.err)
 	}
