@@ -132,6 +132,11 @@ func TestAbuseClosesOnlyItsConnection(t *testing.T) {
 				_, _ = p.conn.Send(report)
 			}
 		},
+		"too many messages": func(p *pad) {
+			for range 4000 {
+				_, _ = p.conn.Queue(report)
+			}
+		},
 		"too many resets": func(p *pad) {
 			for range 30 {
 				_, _ = p.conn.Send(&playpb.Up{Kind: &playpb.Up_PictureReset{PictureReset: &playpb.Reset{}}})

@@ -38,8 +38,8 @@ type connection struct {
 	evenPace     bool
 	// notifiedSave is where the host believes their newest save to be.
 	notifiedSave progress.SaveState
-	// costly limits the requests that take milliseconds or reach the store.
-	costly *rate.Limiter
+	// messages limits all that come, and costly the requests that take milliseconds or reach the store.
+	messages, costly *rate.Limiter
 }
 
 type incoming struct {
@@ -50,11 +50,12 @@ type incoming struct {
 
 func (a *Agent) connect(first handshake, session *session, welcome *playpb.Welcome) *connection {
 	c := &connection{
-		agent:  a,
-		conn:   first.conn,
-		stream: stream.New(first.conn, &session.stage, first.hello, welcome),
-		closed: make(chan struct{}),
-		costly: rate.NewLimiter(1, 20),
+		agent:    a,
+		conn:     first.conn,
+		stream:   stream.New(first.conn, &session.stage, first.hello, welcome),
+		closed:   make(chan struct{}),
+		messages: rate.NewLimiter(1000, 2000),
+		costly:   rate.NewLimiter(1, 20),
 	}
 	c.heard.Store(new(time.Now()))
 	received := session.fromJoiners

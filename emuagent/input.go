@@ -3,6 +3,7 @@ package emuagent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -21,12 +22,12 @@ func (s *seat) handleMessage(ctx context.Context, in incoming) {
 	if from == nil {
 		return
 	}
-	if in.err == nil && isCostly(in.message) && !from.costly.Allow() {
-		in.err = errTooManyRequests
+	if in.err == nil {
+		in.err = from.checkRate(in.message)
 	}
 	if in.err != nil {
 		var end *playpb.End
-		if errors.Is(in.err, transport.ErrProtocol) || errors.Is(in.err, errTooManyRequests) {
+		if errors.Is(in.err, transport.ErrProtocol) || errors.Is(in.err, errTooMany) {
 			end = refusal(in.err)
 		}
 		s.drop(from, end, in.err)
@@ -76,7 +77,7 @@ func (s *session) handleHost(message *playpb.Up) {
 	case *playpb.Up_Speed:
 		s.setSpeed(kind.Speed.GetTimes())
 	case *playpb.Up_Seek:
-		s.seek(kind.Seek.GetNumber())
+		s.seekInTurn(kind.Seek.GetNumber())
 	case *playpb.Up_Rewind:
 		s.requests.add(func() { s.rewind(kind.Rewind.GetNumber()) })
 	case *playpb.Up_Restart:
@@ -94,7 +95,18 @@ func (s *session) handleHost(message *playpb.Up) {
 	}
 }
 
-var errTooManyRequests = errors.New("too many resets, restarts, rewinds, hand-overs, declines or slot requests")
+var errTooMany = errors.New("too many")
+
+// checkRate bounds messages too, since one piece can hold hundreds, and each input stays in the journal.
+func (c *connection) checkRate(message *playpb.Up) error {
+	switch {
+	case !c.messages.Allow():
+		return fmt.Errorf("%w messages", errTooMany)
+	case isCostly(message) && !c.costly.Allow():
+		return fmt.Errorf("%w resets, restarts, rewinds, hand-overs, declines or slot requests", errTooMany)
+	}
+	return nil
+}
 
 func isCostly(message *playpb.Up) bool {
 	switch message.GetKind().(type) {
@@ -236,7 +248,6 @@ func (s *session) releaseEveryKey(pad uint32) {
 	s.releasePad(pad)
 }
 
-// unpause ends the pause that a lost connection or a snapshot left on.
-func (s *session) unpause() {
-	s.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
+func (s *session) setPaused(paused bool) {
+	s.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: paused}})
 }

@@ -69,6 +69,9 @@ func (s *session) boot(files emu.Files) error {
 	if err == nil {
 		s.replaceMachine(restored{pack: p, machine: machine, recorder: recorder})
 	}
+	if err == nil && s.hostPaused {
+		s.setPaused(true)
+	}
 	return err
 }
 
@@ -107,7 +110,8 @@ func (s *session) restoreState(of *ctlpb.Snapshot, state journal.State) (restore
 // resume goes on with a restored machine.
 func (s *session) resume(r restored) {
 	s.replaceMachine(r)
-	s.unpause()
+	// The snapshot may have been taken in a pause, and the host may have paused while it was fetched.
+	s.setPaused(s.hostPaused)
 	for pad := range s.pads {
 		s.releaseEveryKey(pad + 1)
 	}

@@ -64,6 +64,16 @@ func (s *session) addMoment(recording journal.Recording) {
 	s.drew = false
 }
 
+// seekInTurn waits for the requests before it, one of which may end the last seeking. It lapses with its connection.
+func (s *session) seekInTurn(number uint32) {
+	asker := s.host.connection
+	s.requests.add(func() {
+		if s.host.connection == asker {
+			s.seek(number)
+		}
+	})
+}
+
 // seek stops the game, and shows a moment. 0 is the present.
 func (s *session) seek(number uint32) {
 	if s.phase == running && s.canRewind() {

@@ -49,6 +49,7 @@ func TestRewindGoesOnFromThePictureThatWasChosen(t *testing.T) {
 				}
 
 				p.rewind(8)
+				p.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
 				p.wantNotice(playpb.NoticeKind_NOTICE_KIND_REWOUND)
 				if further := p.seek(0); len(further) < len(ago)-7 {
 					t.Errorf("of %d earlier moments %d are left", len(ago)-7, len(further))
@@ -94,6 +95,59 @@ func TestARewindThatIsGivenUpOrFailsChangesNothing(t *testing.T) {
 			if sought >= back || back != 10+i || p.probe().Saves != back+1 {
 				t.Errorf("end %d: the game showed %d saves, then %d, then %d", i, sought, back, p.probe().Saves)
 			}
+		}
+	})
+}
+
+func TestASeekWaitsForTheRewindBeforeIt(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		p.saveFor(10)
+		b.store.delay.Store(int64(2 * time.Second))
+		defer b.store.delay.Store(0)
+		before := p.seek(2)
+		p.rewind(2)
+		p.seek(0)
+		time.Sleep(3 * time.Second)
+		if after := lastReceived(p, (*playpb.Down).GetMoments).GetAgoMs(); len(after) >= len(before) {
+			t.Errorf("the moments went from %v to %v", before, after)
+		}
+
+		p.rewind(1)
+		p.seek(0)
+		p = b.join("ann", "probe")
+		time.Sleep(5 * time.Second)
+		p.hold(playpb.Key_KEY_UP)
+		if p.probe().Held == 0 {
+			t.Error("an earlier connection's seek stopped the game")
+		}
+	})
+}
+
+func TestAPauseOutlastsASlowRewindLoadOrRestart(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "probe")
+		slot := &playpb.Slot{Number: 1}
+		p.send(&playpb.Up{Kind: &playpb.Up_SaveSlot{SaveSlot: slot}})
+		p.saveFor(5)
+		b.store.delay.Store(int64(2 * settle))
+		defer b.store.delay.Store(0)
+		for _, step := range []struct {
+			request func()
+			done    playpb.NoticeKind
+		}{
+			{func() { p.seek(1); p.rewind(1) }, playpb.NoticeKind_NOTICE_KIND_REWOUND},
+			{func() { p.send(&playpb.Up{Kind: &playpb.Up_LoadSlot{LoadSlot: slot}}) }, playpb.NoticeKind_NOTICE_KIND_SLOT_LOADED},
+			{func() { p.send(&playpb.Up{Kind: &playpb.Up_Restart{Restart: &playpb.Restart{}}}) }, playpb.NoticeKind_NOTICE_KIND_RESTARTED},
+		} {
+			step.request()
+			p.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: true}})
+			time.Sleep(3 * time.Second)
+			p.wantNotice(step.done)
+			if !p.probe().Paused {
+				t.Errorf("after %v the game runs behind the menu", step.done)
+			}
+			p.input(&playpb.Input{Kind: &playpb.Input_Paused{Paused: false}})
 		}
 	})
 }

@@ -151,7 +151,7 @@ func (s *session) enter() (resumed bool, err error) {
 	s.stopSeeking()
 	if s.phase != loading {
 		s.phase = running
-		s.unpause()
+		s.setPaused(false)
 		s.releasePad(s.host.pad)
 		return true, nil
 	}
