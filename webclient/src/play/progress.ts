@@ -73,6 +73,9 @@ export class Progress {
 
   notice(kind: NoticeKind): void {
     this.requests.notice(kind);
+    // Their Undo was offered before the purchase, and would drop it with no warning.
+    if (kind === NoticeKind.NOTICE_KIND_PURCHASED)
+      for (const topic of ["load", "restart", "rewind"]) this.toast.hide(topic);
     if (SAVE_TROUBLES[kind]) this.setTrouble(SAVE_TROUBLES[kind]);
     if (kind !== NoticeKind.NOTICE_KIND_SAVE_STORED) return;
     this.setTrouble(undefined);
