@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	qr "github.com/piglig/go-qr"
@@ -20,7 +19,14 @@ import (
 const (
 	checkInvitesEvery = 3 * time.Second
 	renewInvitesEvery = time.Minute
+	// dismissTimeout is how long a host waits to hear that people have gone.
+	dismissTimeout    = 3 * time.Second
+	checkDismissEvery = 20 * time.Millisecond
 )
+
+const stillThereDoc = "After host_away the change is stored, and they are sent away once the game's node can be reached."
+
+var errStillThere = api.HostAway.Errorf("the change is stored, but your game cannot be reached; they are sent away as soon as it can")
 
 // InviteRoutes adds the routes by which hosts invite and others join. Both routers must lead to the leading replica,
 // and that of hosts must require an account.
@@ -29,7 +35,7 @@ func (s *Server) InviteRoutes(anybody, hosts httpapi.Router) {
 		Route: "POST /api/v1/joins", ID: "joinSession", Summary: "Get the ways into a game by an invite", Status: http.StatusCreated,
 		Description: "It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. " +
 			"While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. " +
-			"Errors: removed (403), unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).",
+			"Errors: unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).",
 	}, s.join)
 	httpapi.Handle(hosts, httpapi.Op{
 		Route: "POST /api/v1/me/session/invites", ID: "createInvite", Summary: "Invite others into your live game", Status: http.StatusCreated,
@@ -40,14 +46,16 @@ func (s *Server) InviteRoutes(anybody, hosts httpapi.Router) {
 	}, s.listInvites)
 	httpapi.Act(hosts, httpapi.Op{
 		Route: "DELETE /api/v1/me/session/invites", ID: "endInvites", Summary: "End all your invites, and send everybody away",
+		Description: "Errors: host_away (503). " + stillThereDoc,
 	}, func(ctx context.Context, _ *struct{}) error { return s.endInvite(ctx, &inviteInput{}) })
 	httpapi.Act(hosts, httpapi.Op{
 		Route: "DELETE /api/v1/me/session/invites/{id}", ID: "endInvite", Summary: "End an invite, and send away those whom it let in",
-		Description: "Errors: unknown_invite (404).",
+		Description: "Errors: unknown_invite (404), host_away (503). " + stillThereDoc,
 	}, s.endInvite)
 	httpapi.Act(hosts, httpapi.Op{
 		Route: "DELETE /api/v1/me/session/joiners/{player}", ID: "removeJoiner", Summary: "Send somebody out of your game",
-		Description: "None of the invites that you have now lets them in again. Errors: unknown_joiner (404).",
+		Description: "From then on, the invites that you have now let in only the others who are there. " +
+			"Errors: unknown_joiner (404), not_playing (409), unavailable and host_away (503). " + stillThereDoc,
 	}, s.removeJoiner)
 }
 
@@ -101,16 +109,31 @@ func (s *Server) endInvite(ctx context.Context, in *inviteInput) error {
 	if err := s.invites.end(ctx, host, in.ID); err != nil {
 		return err
 	}
-	s.DismissJoiners(alloc.DismissOrder{Host: host, Invite: in.ID})
-	return nil
+	return s.seeOff(ctx, alloc.DismissOrder{Host: host, Invite: in.ID})
 }
 
 func (s *Server) removeJoiner(ctx context.Context, in *joinerInput) error {
 	host := access.From(ctx).ID
-	if err := s.invites.keepOut(ctx, host, in.Player); err != nil {
+	party, err := s.PartyOf(host)
+	if err != nil {
 		return err
 	}
-	s.DismissJoiners(alloc.DismissOrder{Host: host, Player: in.Player})
+	if err := s.invites.keepOut(ctx, host, in.Player, party.Joiners); err != nil {
+		return err
+	}
+	return s.seeOff(ctx, alloc.DismissOrder{Host: host, Player: in.Player})
+}
+
+// seeOff dismisses some of a host's joiners, and succeeds only once their agent has said that they are gone.
+func (s *Server) seeOff(ctx context.Context, order alloc.DismissOrder) error {
+	ctx, cancel := context.WithTimeout(ctx, dismissTimeout)
+	defer cancel()
+	s.DismissJoiners(order)
+	for !s.AreGone(order) {
+		if !pause.For(ctx, checkDismissEvery) {
+			return errStillThere
+		}
+	}
 	return nil
 }
 
@@ -196,16 +219,12 @@ func (s *Server) dismissUninvited(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	removals, err := s.invites.removals(ctx)
-	if err != nil {
-		return err
-	}
-	hosts := map[string]string{}
+	byID := map[string]invite{}
 	for _, invite := range invites {
-		hosts[invite.ID] = invite.host
+		byID[invite.ID] = invite
 	}
 	for _, joiner := range joiners {
-		if hosts[joiner.Invite] != joiner.Host || slices.Contains(removals, removal{joiner.Invite, joiner.Player}) {
+		if invite := byID[joiner.Invite]; invite.host != joiner.Host || !invite.admits(joiner.Player) {
 			s.DismissJoiners(joiner)
 		}
 	}

@@ -31,17 +31,18 @@ import (
 // inviteBed is a server with one agent, which the test speaks for. The tests in cmd/internal/e2e have real ones.
 type inviteBed struct {
 	*Server
-	t      *testing.T
-	db     *db.DB
-	router httpapi.Router
-	handle func(*ctlpb.Up)
+	t          *testing.T
+	db         *db.DB
+	router     httpapi.Router
+	handle     func(*ctlpb.Up)
+	disconnect func()
 
 	commands chan *ctlpb.Down
 	mu       sync.Mutex
 	status   *ctlpb.SeatStatus
 	// beforeAdmitting runs while a joiner waits for the agent.
 	beforeAdmitting func()
-	full            bool
+	full, deaf      bool
 	dismissed       []string
 }
 
@@ -69,7 +70,7 @@ func eachInviteBed(t *testing.T, test func(*testing.T, *inviteBed)) {
 		b.PlayerRoutes(b.router)
 		b.InviteRoutes(b.router, b.router)
 		hello := &ctlpb.Hello{Agent: "a", Name: "a", Seats: []*ctlpb.SeatStatus{{State: ctlpb.SeatState_SEAT_STATE_IDLE}}}
-		b.handle, _ = b.Connect(hello, b, &ctlpb.Welcome{})
+		b.handle, b.disconnect = b.Connect(hello, b, &ctlpb.Welcome{})
 		var agent sync.WaitGroup
 		agent.Go(b.obey)
 		t.Cleanup(agent.Wait)
@@ -107,7 +108,7 @@ func (b *inviteBed) carryOut(command *ctlpb.Down) {
 		}
 		b.status.Joiners = append(b.status.Joiners, admit.GetJoiner())
 		reply = &ctlpb.Reserved{Admission: admit.GetAdmission(), Full: b.full}
-	case dismiss != nil:
+	case dismiss != nil && !b.deaf:
 		b.dismissed = append(b.dismissed, strings.TrimSpace(dismiss.GetPlayer()+" "+dismiss.GetLogin()))
 		b.status.Joiners = slices.DeleteFunc(b.status.Joiners, func(j *ctlpb.Joiner) bool { return j.GetPlayer() == dismiss.GetPlayer() })
 	default:
@@ -225,25 +226,28 @@ func TestInviteThatEndsDuringAJoinGivesNoTicket(t *testing.T) {
 	})
 }
 
-func TestRemovedPersonStaysOutUntilANewInvite(t *testing.T) {
+func TestRemovedPersonStaysOutUnderAnyNameUntilANewInvite(t *testing.T) {
 	eachInviteBed(t, func(t *testing.T, b *inviteBed) {
-		first, second := b.invite(), b.invite()
-		b.wantJoin("", "bob", first)
-		b.want("unknown_joiner", "cat", "DELETE me/session/joiners/bob", nil, nil)
+		used, unused := b.invite(), b.invite()
+		b.wantJoin("", "bob", used)
+		b.wantJoin("", "cat", used)
+		b.want("not_playing", "cat", "DELETE me/session/joiners/bob", nil, nil)
 		b.want("unknown_joiner", "ann", "DELETE me/session/joiners/nobody", nil, nil)
 		for range 2 {
 			b.want("", "ann", "DELETE me/session/joiners/bob", nil, nil)
 			b.awaitDismissed("bob")
 		}
-		b.wantJoin("removed", "bob", first)
-		b.wantJoin("removed", "bob", second)
-		b.wantJoin("", "cat", first)
-		b.wantJoin("", "bob", b.invite())
-
-		testenv.Must(t, b.db.Write(t.Context(), `DELETE FROM accounts WHERE id = 'bob'`))
-		if left, err := b.invites.removals(t.Context()); err != nil || len(left) > 0 {
-			t.Errorf("a deleted account left %v (%v)", left, err)
+		for _, who := range []string{"bob", "bob with new cookies"} {
+			b.wantJoin("unknown_invite", who, used)
+			b.wantJoin("unknown_invite", who, unused)
 		}
+		b.wantJoin("", "cat", used)
+		var list api.Invites
+		b.want("", "ann", "GET me/session/invites", nil, &list)
+		if len(list.Invites) != 1 || !list.Invites[0].Closed {
+			t.Errorf("the list is %+v", list)
+		}
+		b.wantJoin("", "bob", b.invite())
 	})
 }
 
@@ -284,17 +288,30 @@ func TestInviteIsRenewedOnlyWhileItsHostHasASeat(t *testing.T) {
 	})
 }
 
-func TestLostDismissalIsMadeUpFor(t *testing.T) {
+func TestLostDismissalIsReportedAndMadeUpFor(t *testing.T) {
 	eachInviteBed(t, func(t *testing.T, b *inviteBed) {
 		invite := b.invite()
 		b.wantJoin("", "bob", invite)
 		b.wantJoin("", "cat", invite)
-		testenv.Must(t, b.invites.keepOut(t.Context(), "ann", "cat"))
-		testenv.Must(t, b.dismissUninvited(t.Context()))
+		lose := func(route string) {
+			b.change(func() { b.deaf = true })
+			b.want("host_away", "ann", route, nil, nil)
+			b.change(func() { b.deaf = false })
+			testenv.Must(t, b.dismissUninvited(t.Context()))
+		}
+		lose("DELETE me/session/joiners/cat")
 		b.awaitDismissed("cat")
-		testenv.Must(t, b.invites.end(t.Context(), "ann", ""))
-		testenv.Must(t, b.dismissUninvited(t.Context()))
+		lose("DELETE me/session/invites")
 		b.awaitDismissed("cat", "bob")
+	})
+}
+
+func TestNobodyIsSaidToBeGoneWhileTheAgentIsCutOff(t *testing.T) {
+	eachInviteBed(t, func(_ *testing.T, b *inviteBed) {
+		b.wantJoin("", "bob", b.invite())
+		b.disconnect()
+		b.want("host_away", "ann", "DELETE me/session/invites", nil, nil)
+		b.want("unavailable", "ann", "DELETE me/session/joiners/bob", nil, nil)
 	})
 }
 

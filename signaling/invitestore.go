@@ -6,11 +6,14 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 const (
@@ -19,10 +22,7 @@ const (
 	maxInvites = 16
 )
 
-var (
-	errUnknownInvite = api.UnknownInvite.Errorf("the invite has ended, or there was never such a one; ask the host for a new link")
-	errRemoved       = api.Removed.Errorf("the host has removed you from this game")
-)
+var errUnknownInvite = api.UnknownInvite.Errorf("the invite has ended, or there was never such a one; ask the host for a new link")
 
 // inviteStore keeps invites in the database, so that they outlast a seat and a leader.
 type inviteStore struct {
@@ -41,12 +41,19 @@ type gameOver struct{ host, begun string }
 type invite struct {
 	api.Invite
 	host string
+	// onlyFor are the players whom a closed invite lets in.
+	onlyFor []string
 }
+
+func (i invite) admits(player string) bool { return !i.Closed || slices.Contains(i.onlyFor, player) }
+
+const selectInvites = `SELECT id, host, game, role, only_for, created_at FROM invites`
 
 func scanInvite(rows *sql.Rows, i *invite) error {
 	var created int64
-	err := rows.Scan(&i.ID, &i.host, &i.Game, &i.Role, &created)
-	i.CreatedAt = time.UnixMilli(created).UTC()
+	var onlyFor string
+	err := rows.Scan(&i.ID, &i.host, &i.Game, &i.Role, &onlyFor, &created)
+	i.CreatedAt, i.Closed, i.onlyFor = time.UnixMilli(created).UTC(), onlyFor != "", strings.Fields(onlyFor)
 	return err
 }
 
@@ -102,7 +109,7 @@ func (st *inviteStore) live(ctx context.Context, condition string, args ...any) 
 	if err := st.settle(ctx); err != nil {
 		return nil, err
 	}
-	query := `SELECT id, host, game, role, created_at FROM invites WHERE expires_at > $1 AND ` + condition + ` ORDER BY created_at, id`
+	query := selectInvites + ` WHERE expires_at > $1 AND ` + condition + ` ORDER BY created_at, id`
 	return db.Collect(ctx, st.db, scanInvite, query, append([]any{time.Now().UnixMilli()}, args...)...)
 }
 
@@ -121,7 +128,7 @@ func (st *inviteStore) add(ctx context.Context, host, game, role string) (_ api.
 		if count >= maxInvites {
 			return api.TooManyInvites.Errorf("a game may have %d invites; end one first", maxInvites)
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO invites (id, digest, host, game, role, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		_, err = tx.ExecContext(ctx, `INSERT INTO invites (id, digest, host, game, role, only_for, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, '', $6, $7)`,
 			added.ID, digestOf(code), host, game, role, now.UnixMilli(), now.Add(inviteLife).UnixMilli())
 		return err
 	})
@@ -133,15 +140,10 @@ func (st *inviteStore) admitting(ctx context.Context, code, player string) (invi
 	if err != nil {
 		return invite{}, err
 	}
-	if len(found) == 0 {
+	if len(found) == 0 || !found[0].admits(player) {
 		return invite{}, errUnknownInvite
 	}
-	var removed bool
-	err = st.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM invite_removals WHERE invite_id = $1 AND player = $2)`, found[0].ID, player).Scan(&removed)
-	if removed {
-		return invite{}, errRemoved
-	}
-	return found[0], err
+	return found[0], nil
 }
 
 // end ends one of a host's invites, or with no id all.
@@ -155,25 +157,34 @@ func (st *inviteStore) end(ctx context.Context, host, id string) error {
 	})
 }
 
-// keepOut has none of the invites that a host has now let a player in.
-func (st *inviteStore) keepOut(ctx context.Context, host, player string) error {
+// keepOut closes a host's invites to all but the others who are there, since a player can return as a new guest.
+// An invite that is left with nobody ends.
+func (st *inviteStore) keepOut(ctx context.Context, host, player string, there []*ctlpb.Joiner) error {
 	return st.db.Tx(ctx, func(tx *sql.Tx) error {
-		closed, err := db.Change(ctx, tx, `
-			INSERT INTO invite_removals (invite_id, player)
-			SELECT invites.id, accounts.id FROM invites, accounts WHERE invites.host = $1 AND accounts.id = $2
-			ON CONFLICT (invite_id, player) DO UPDATE SET player = excluded.player`, host, db.Text(player))
-		if err == nil && closed == 0 {
-			return api.UnknownJoiner.Errorf("there is no such user, or you have no invite that would let them in")
+		var known bool
+		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM accounts WHERE id = $1)`, db.Text(player)).Scan(&known); err != nil {
+			return err
+		}
+		if !known {
+			return api.UnknownJoiner.Errorf("there is no such user")
+		}
+		invites, err := db.Collect(ctx, tx, scanInvite, selectInvites+` WHERE host = $1`, host)
+		for i := 0; err == nil && i < len(invites); i++ {
+			var staying []string
+			for _, joiner := range there {
+				// One who was removed a moment ago may still be listed.
+				if other := joiner.GetPlayer(); joiner.GetInvite() == invites[i].ID && other != player && invites[i].admits(other) {
+					staying = append(staying, other)
+				}
+			}
+			if len(staying) == 0 {
+				_, err = tx.ExecContext(ctx, `DELETE FROM invites WHERE id = $1`, invites[i].ID)
+			} else {
+				_, err = tx.ExecContext(ctx, `UPDATE invites SET only_for = $2 WHERE id = $1`, invites[i].ID, strings.Join(staying, " "))
+			}
 		}
 		return err
 	})
-}
-
-type removal struct{ invite, player string }
-
-func (st *inviteStore) removals(ctx context.Context) ([]removal, error) {
-	scan := func(rows *sql.Rows, r *removal) error { return rows.Scan(&r.invite, &r.player) }
-	return db.Collect(ctx, st.db, scan, `SELECT invite_id, player FROM invite_removals`)
 }
 
 // renew gives invites their whole life again, and deletes all that have expired.

@@ -24,7 +24,6 @@ var (
 	GuestsFull        = Code{"guests_full", http.StatusForbidden}
 	NotAssigned       = Code{"not_assigned", http.StatusForbidden}
 	OtherBuyer        = Code{"other_buyer", http.StatusForbidden}
-	Removed           = Code{"removed", http.StatusForbidden}
 	PasswordsOff      = Code{"passwords_off", http.StatusForbidden}
 	SignupClosed      = Code{"signup_closed", http.StatusForbidden}
 	RecordingWithheld = Code{"recording_withheld", http.StatusForbidden}

@@ -19,6 +19,7 @@ type Invite struct {
 	Game      string    `json:"game"`
 	Role      string    `json:"role" enum:"viewer,player"`
 	CreatedAt time.Time `json:"created_at"`
+	Closed    bool      `json:"closed,omitempty" doc:"The host has removed somebody, so it lets in only those who were there by it then."`
 }
 
 // NewInvite has the secret of an invite, which is told only once.

@@ -137,9 +137,9 @@ type DismissOrder struct {
 	OtherThanLogin string `json:"other_than_login"`
 }
 
-func (o DismissOrder) matches(s *seat, joiner *ctlpb.Joiner) bool {
+func (o DismissOrder) matches(host string, joiner *ctlpb.Joiner) bool {
 	return (o.Host != "" || o.Player != "") &&
-		(o.Host == "" || o.Host == s.status.GetPlayer()) &&
+		(o.Host == "" || o.Host == host) &&
 		(o.Player == "" || o.Player == joiner.GetPlayer()) &&
 		(o.Invite == "" || o.Invite == joiner.GetInvite()) &&
 		(o.Login == "" || o.Login == joiner.GetLogin()) &&
@@ -157,13 +157,13 @@ func (al *Allocator) DismissJoiners(order DismissOrder) (found bool) {
 	targets := map[target]bool{}
 	for _, s := range al.byPlayer {
 		for _, joiner := range s.status.GetJoiners() {
-			if order.matches(s, joiner) {
+			if order.matches(s.status.GetPlayer(), joiner) {
 				targets[target{s, joiner.GetPlayer(), joiner.GetInvite(), joiner.GetLogin()}] = true
 			}
 		}
 	}
 	for session, a := range al.admissions {
-		if a.stands(time.Now()) && order.matches(a.seat, a.joiner) {
+		if a.stands(time.Now()) && order.matches(a.host, a.joiner) {
 			targets[target{a.seat, a.joiner.GetPlayer(), a.joiner.GetInvite(), a.joiner.GetLogin()}] = true
 			delete(al.admissions, session)
 			if a.reserved != nil {
@@ -179,6 +179,12 @@ func (al *Allocator) DismissJoiners(order DismissOrder) (found bool) {
 		t.seat.agent.conn.Send(&ctlpb.Down{Kind: &ctlpb.Down_Dismiss{Dismiss: command}})
 	}
 	return len(targets) > 0
+}
+
+// AreGone reports whether a host's game is known to have none of the joiners that an order picks.
+func (al *Allocator) AreGone(order DismissOrder) bool {
+	party, err := al.PartyOf(order.Host)
+	return !api.Unavailable.Is(err) && !slices.ContainsFunc(party.Joiners, func(j *ctlpb.Joiner) bool { return order.matches(order.Host, j) })
 }
 
 // Party is a host's game, and who has joined it.
@@ -207,7 +213,7 @@ func (al *Allocator) PartyOf(host string) (Party, error) {
 		return Party{s.status.GetGame(), s.status.GetJoiners()}, nil
 	}
 	now := time.Now()
-	if away, _ := al.absences.of(host, now); stragglers || now.Before(away.unsettledUntil) {
+	if away, _ := al.absences.of(host, now); stragglers || away.disconnected || now.Before(away.unsettledUntil) {
 		return Party{}, api.Unavailable.Errorf("your game cannot be reached at the moment; try again soon")
 	}
 	return Party{}, errNotPlaying

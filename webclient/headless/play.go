@@ -210,7 +210,7 @@ func (p *player) reconnect(ctx context.Context) {
 }
 
 func endReasonOf(refusal *api.Error) playpb.EndReason {
-	if api.Removed.Is(refusal) || api.UnknownInvite.Is(refusal) {
+	if api.UnknownInvite.Is(refusal) {
 		return playpb.EndReason_END_REASON_REMOVED
 	}
 	return playpb.EndReason_END_REASON_REFUSED

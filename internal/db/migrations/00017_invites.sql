@@ -7,15 +7,8 @@ CREATE TABLE invites (
     host       TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,
     game       TEXT NOT NULL,
     role       TEXT NOT NULL,
+    only_for   TEXT NOT NULL,        -- once it is closed, the ids of those whom it still lets in, with spaces between
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL       -- put off for as long as the host has a seat in the game
 );
 CREATE INDEX invites_by_host ON invites (host);
-
--- Those whom an invite no longer lets in.
-CREATE TABLE invite_removals (
-    invite_id TEXT NOT NULL REFERENCES invites (id) ON DELETE CASCADE,
-    player    TEXT NOT NULL REFERENCES accounts (id) ON DELETE CASCADE,
-    PRIMARY KEY (invite_id, player)
-);
-CREATE INDEX invite_removals_by_player ON invite_removals (player);

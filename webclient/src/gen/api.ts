@@ -1170,7 +1170,7 @@ export interface paths {
         put?: never;
         /**
          * Get the ways into a game by an invite
-         * @description It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. Errors: removed (403), unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).
+         * @description It takes no seat, and a game of the caller's own goes on. Where guests may play, an anonymous caller becomes one. While the host is between seats, the server holds the request for 5 seconds, and then says host_away: ask again. Errors: unknown_invite and unknown_game (404), session_full (409), rate_limited (429), host_away and unavailable (503).
          */
         post: operations["joinSession"];
         delete?: never;
@@ -1550,7 +1550,10 @@ export interface paths {
          * @description Errors: not_playing and too_many_invites (409).
          */
         post: operations["createInvite"];
-        /** End all your invites, and send everybody away */
+        /**
+         * End all your invites, and send everybody away
+         * @description Errors: host_away (503). After host_away the change is stored, and they are sent away once the game's node can be reached.
+         */
         delete: operations["endInvites"];
         options?: never;
         head?: never;
@@ -1569,7 +1572,7 @@ export interface paths {
         post?: never;
         /**
          * End an invite, and send away those whom it let in
-         * @description Errors: unknown_invite (404).
+         * @description Errors: unknown_invite (404), host_away (503). After host_away the change is stored, and they are sent away once the game's node can be reached.
          */
         delete: operations["endInvite"];
         options?: never;
@@ -1589,7 +1592,7 @@ export interface paths {
         post?: never;
         /**
          * Send somebody out of your game
-         * @description None of the invites that you have now lets them in again. Errors: unknown_joiner (404).
+         * @description From then on, the invites that you have now let in only the others who are there. Errors: unknown_joiner (404), not_playing (409), unavailable and host_away (503). After host_away the change is stored, and they are sent away once the game's node can be reached.
          */
         delete: operations["removeJoiner"];
         options?: never;
@@ -2889,6 +2892,8 @@ export interface components {
             taken: components["schemas"]["TakenFile"][];
         };
         Invite: {
+            /** @description The host has removed somebody, so it lets in only those who were there by it then. */
+            closed?: boolean;
             /** Format: date-time */
             created_at: string;
             game: string;
@@ -3065,6 +3070,8 @@ export interface components {
             label?: string;
         };
         NewInvite: {
+            /** @description The host has removed somebody, so it lets in only those who were there by it then. */
+            closed?: boolean;
             code: string;
             /** Format: date-time */
             created_at: string;

@@ -95,7 +95,6 @@ export const STATE_AFTER_REFUSAL = new Map<string, State>([
   ["server_full", "serverFull"],
   ["disabled", "disabled"],
   ["replaced", "takenOver"],
-  ["removed", "removed"],
   ["unknown_invite", "inviteEnded"],
   ["session_full", "sessionFull"],
   ["bad_request", "outdated"],

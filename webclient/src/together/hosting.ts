@@ -28,6 +28,7 @@ export class Hosting {
   private readonly people = el("div");
   private readonly invite = el("div", { class: "invite" });
   private readonly outcome = new Outcome();
+  private changes = Promise.resolve();
 
   /** The sheet opens in `scope`. */
   constructor(
@@ -61,9 +62,9 @@ export class Hosting {
     this.change(async () => {});
   }
 
-  /** Whether or not a change works, the server then says which invites there are. */
+  /** Changes run in turn. Whether or not one works, the server then says which invites there are. */
   private change(work: () => Promise<unknown>): void {
-    void this.outcome.of(async () => {
+    const task = async () => {
       try {
         await work();
       } finally {
@@ -72,7 +73,8 @@ export class Hosting {
           .then(({ invites }) => (this.invites = invites))
           .finally(() => this.drawInvite());
       }
-    });
+    };
+    this.changes = this.changes.then(() => this.outcome.of(task));
   }
 
   private handOver(participant?: number): void {
@@ -90,7 +92,8 @@ export class Hosting {
       button({ class: "pill", name }, run, label);
     const give = () => this.handOver(who.number);
     if (who.number === HOST) return [who.pad !== 1 && pill("take-back", text.takeBack, give)];
-    const remove = () => this.change(() => removeJoiner(who.player ?? ""));
+    const removed = () => this.outcome.say(text.removed(nameOf(who)));
+    const remove = () => this.change(() => removeJoiner(who.player ?? "").then(removed));
     return [
       who.role === Role.ROLE_PLAYER && who.pad !== 1 && pill("hand-over", text.handOver, give),
       pill("remove", text.remove, () => confirm(this.scope, text.askRemove(nameOf(who)), remove)),
@@ -105,20 +108,16 @@ export class Hosting {
     }
     const { role } = this;
     const live = this.invites.filter((invite) => invite.role === role);
-    const link = live.map(({ id }) => this.links.get(id)).find(Boolean);
-    const make = () => this.change(() => this.make(role));
+    const open = live.filter(({ closed }) => !closed);
+    const link = open.map(({ id }) => this.links.get(id)).find(Boolean);
+    const earlier = open.length > 0 ? text.earlier : text.closed;
+    const make = () => this.outcome.busy || this.change(() => this.make(role));
     const end = () => this.change(() => Promise.all(live.map(({ id }) => endInvite(id).catch(unlessEnded))));
     const askToEnd = () => confirm(this.scope, text.askEnd, end);
     refill(
       this.invite,
       el("div", { class: "segments" }, ...ROLES.map((choice) => this.tab(choice))),
-      el(
-        "p",
-        { class: "hint" },
-        text.offers[role],
-        " ",
-        live.length > 0 && !link ? text.earlier : text.lasts,
-      ),
+      el("p", { class: "hint" }, text.offers[role], " ", live.length > 0 && !link ? earlier : text.lasts),
       link && showLink(link, this.outcome),
       el(
         "div",

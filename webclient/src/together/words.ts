@@ -14,6 +14,7 @@ const en = {
   },
   lasts: "It works until you end it or quit the game.",
   earlier: "A link that you made earlier still works.",
+  closed: "Your earlier link works only for those who are here by it.",
   make: "Make a link",
   link: "The invite’s link",
   qrCode: "The link as a QR code",
@@ -30,10 +31,11 @@ const en = {
   remove: "Remove",
   askRemove: (name: string) => ({
     title: `Remove ${name}?`,
-    text: "They are sent away, and your present links do not let them back in.",
-    undo: "A stranger could come back under another name. To be sure, end the invite.",
+    text: "They are sent away. So that they cannot return, your present links then take nobody new.",
+    undo: "The others stay. To invite more people, make a new link.",
     action: "Remove",
   }),
+  removed: (name: string) => `${name} was removed.`,
   handOver: "Hand over",
   takeBack: "Take back",
   people: "Who is here",
@@ -68,7 +70,8 @@ const en = {
     sessionFull: { title: "This game is full", text: "Try again when somebody has left." },
   } as Partial<Record<State, Wording>>,
   byCode: {
-    not_playing: "You can invite only while the game runs.",
+    not_playing: "This works only while the game runs.",
+    host_away: "The server cannot reach your game. They are sent away as soon as it can.",
     too_many_invites: "This game has too many links. End the invite first.",
   },
 };
@@ -81,6 +84,7 @@ const zh: typeof en = {
   },
   lasts: "结束邀请或退出游戏后，链接即失效。",
   earlier: "之前生成的链接仍然有效。",
+  closed: "之前的链接只对已通过它加入的人有效。",
   make: "生成链接",
   link: "邀请链接",
   qrCode: "邀请链接的二维码",
@@ -93,10 +97,11 @@ const zh: typeof en = {
   remove: "移出",
   askRemove: (name) => ({
     title: `移出${name}？`,
-    text: "对方会离开，也不能再用现有的链接加入。",
-    undo: "陌生人可能换个身份再进来。想彻底阻止，请结束邀请。",
+    text: "对方会离开。为防止对方再次进入，现有链接将不再接受新的人。",
+    undo: "其他人不受影响。想邀请更多人，请生成新链接。",
     action: "移出",
   }),
+  removed: (name) => `已移出 ${name}。`,
   handOver: "交给对方",
   takeBack: "收回",
   people: "在场的人",
@@ -127,7 +132,11 @@ const zh: typeof en = {
     inviteEnded: { title: "邀请已失效", text: "请向房主要一个新链接。" },
     sessionFull: { title: "这局游戏人数已满", text: "等有人离开后再试。" },
   },
-  byCode: { not_playing: "游戏运行时才能邀请。", too_many_invites: "这局游戏的链接太多了，请先结束邀请。" },
+  byCode: {
+    not_playing: "游戏运行时才能这样做。",
+    host_away: "服务器暂时联系不上你的游戏，恢复后会立即让对方离开。",
+    too_many_invites: "这局游戏的链接太多了，请先结束邀请。",
+  },
 };
 
 export function togetherWords(): typeof en {

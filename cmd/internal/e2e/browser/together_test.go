@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/debugger"
+	cdpnetwork "github.com/chromedp/cdproto/network"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
@@ -218,9 +219,11 @@ func TestBrowserHandsTheKeypadOverAndRemovesAJoiner(t *testing.T) {
 	host.awaitText(".together", "A link that you made earlier still works.")
 	host.confirmIn(".together [name=remove]")
 	friend.WaitFor(`document.querySelector(".play").dataset.state === "removed"`)
+	host.awaitText(".together .outcome", "was removed")
 	friend.Navigate("about:blank")
+	friend.Do(devtools(cdpnetwork.ClearBrowserCookies, struct{}{}))
 	friend.Navigate(link)
-	friend.awaitText(".status", "The host removed you")
+	friend.awaitText(".status", "This invite has ended")
 
 	friend.Navigate(host.makeLink("player"))
 	friend.awaitState("playing")

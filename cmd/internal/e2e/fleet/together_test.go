@@ -130,7 +130,7 @@ func TestJoinersObeyTheHostAndTheLoginRules(t *testing.T) {
 	bobsID := e2e.CallJSON[api.Me](bob, http.MethodGet, "/api/v1/me", nil).ID
 	ann.Must(http.MethodDelete, "/api/v1/me/session/joiners/"+bobsID, nil)
 	wantEnd(bobJoined, playpb.EndReason_END_REASON_REMOVED)
-	if _, err := joinAs("bob", headless.Auto).AwaitEnd(); !api.Removed.Is(err) {
+	if _, err := joinAs("bob", headless.Auto).AwaitEnd(); !api.UnknownInvite.Is(err) {
 		t.Errorf("he came back to %v", err)
 	}
 	awaitMoreSaves("after its player's removal from another", bobsGame)
