@@ -52,9 +52,8 @@ func (p Picture) Equal(q Picture) bool {
 	if len(p.RGB565) > 0 && len(q.RGB565) > 0 {
 		return equalPixels(p.RGB565, q.RGB565)
 	}
-	// Pictures that differ only in the ignored top bytes are left to the loop.
-	if len(p.XRGB) > 0 && equalPixels(p.XRGB, q.XRGB) {
-		return true
+	if len(p.XRGB) > 0 && len(q.XRGB) > 0 {
+		return equalColors(p.XRGB, q.XRGB)
 	}
 	for i := range p.pixelCount() {
 		if p.colorAt(i) != q.colorAt(i) {
@@ -73,6 +72,18 @@ func equalPixels[P pixel](a, b []P) bool {
 		}
 	}
 	return slices.Equal(a, b)
+}
+
+// equalColors ignores the top bytes. It looks at single pixels only where it must.
+func equalColors(a, b []uint32) bool {
+	for part := range slices.Chunk(a, 1024) {
+		other := b[:len(part)]
+		if !equalPixels(part, other) && !slices.EqualFunc(part, other, func(x, y uint32) bool { return (x^y)&0xffffff == 0 }) {
+			return false
+		}
+		b = b[len(part):]
+	}
+	return true
 }
 
 func (p Picture) pixelCount() int {
