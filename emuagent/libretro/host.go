@@ -45,6 +45,7 @@ func Host(args []string) error {
 	}
 	var romFile *os.File
 	if err == nil {
+		setTimerSlack(usualSlack)
 		romFile, err = seal()
 	}
 	if err != nil {
@@ -63,11 +64,23 @@ func seal() (*os.File, error) {
 }
 
 func restart(console Console, path string) error {
-	// While C code runs, Go's monitor thread wakes every 20 µs. With slack it wakes far less, and a game sets no timer.
-	runtime.LockOSThread()
-	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(2*time.Millisecond), 0, 0, 0)
+	setTimerSlack(monitorSlack)
 	args := []string{"tilecast", Subcommand, string(console), path, restarted}
 	return confine.Restart(args, []string{"GOMAXPROCS=1"}, []string{path, systemFolder(path)})
+}
+
+// Go's monitor thread wakes every 20 µs while C code runs, and takes the processor from a thread that waits for
+// its next step. That costs a third as much as a game, and serves nothing in a process with one job. A thread's
+// sleeps may overrun by its slack, so the runtime starts with much, and the core's thread with the usual.
+const (
+	monitorSlack = 250 * time.Millisecond
+	usualSlack   = 50 * time.Microsecond
+)
+
+// setTimerSlack ties the caller to its thread, and passes to the threads and programs that this starts.
+func setTimerSlack(slack time.Duration) {
+	runtime.LockOSThread()
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(slack), 0, 0, 0) // Without it, a game only costs more.
 }
 
 // systemFolder is where a core's BIOS files go.
