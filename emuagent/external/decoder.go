@@ -3,7 +3,6 @@ package external
 import (
 	"fmt"
 	"io/fs"
-	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/proto/emupb"
 	"github.com/tilecast/tilecast/proto/playpb"
-	"github.com/tilecast/tilecast/proto/tile"
 )
 
 // report is a message from a program, checked: an emu.Event, one of the types below,
@@ -52,8 +50,10 @@ func plainText(text string) string {
 // decoder turns messages into reports. Pixels and samples go straight into the memory that events carry.
 type decoder struct {
 	reader *emupb.Reader
-	rgb565 ring[uint16]
-	xrgb   ring[uint32]
+	// shape is that of the last frame.
+	shape  shape
+	rgb565 canvas[uint16]
+	xrgb   canvas[uint32]
 	pcm    ring[int16]
 	// lastBytes is about what the last report takes in memory.
 	lastBytes int
@@ -122,37 +122,6 @@ func (d *decoder) next() (report, error) {
 		return nil, emu.ErrExited
 	}
 	return nil, nil
-}
-
-func (d *decoder) picture(frame *emupb.Frame) (tile.Picture, error) {
-	width, height, format := frame.GetWidth(), frame.GetHeight(), frame.GetFormat()
-	if width < 1 || width > tile.MaxWidth || height < 1 || height > tile.MaxHeight || width*height > tile.MaxPixels {
-		return tile.Picture{}, endError(fmt.Sprintf("the emulator drew a picture of %dx%d; the limit is 640x480, either way up", width, height))
-	}
-	picture := tile.Picture{Width: int(width), Height: int(height)}
-	var err error
-	switch format.PixelBytes() {
-	case 2:
-		picture.RGB565 = d.rgb565.next(int(width * height))
-		err = d.reader.ReadPayload(emupb.Bytes(picture.RGB565))
-	case 4:
-		picture.XRGB = d.xrgb.next(int(width * height))
-		err = d.reader.ReadPayload(emupb.Bytes(picture.XRGB))
-	default:
-		err = malformed("there is no pixel format %d", format)
-	}
-	switch format {
-	case emupb.PixelFormat_PIXEL_FORMAT_XRGB1555:
-		for i, c := range picture.RGB565 {
-			// Green's top bit is repeated below it, so that white stays white.
-			picture.RGB565[i] = c&0x7fe0<<1 | c&0x200>>4 | c&0x1f
-		}
-	case emupb.PixelFormat_PIXEL_FORMAT_RGBX_BYTES:
-		for i, c := range picture.XRGB {
-			picture.XRGB[i] = bits.ReverseBytes32(c) >> 8
-		}
-	}
-	return picture, err
 }
 
 func (d *decoder) samples(samples *emupb.Samples, size int) (report, error) {

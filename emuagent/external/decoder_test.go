@@ -18,6 +18,7 @@ func FuzzSession(f *testing.F) {
 		payload string
 	}{
 		{&emupb.FromProgram{Kind: &emupb.FromProgram_Frame{Frame: &emupb.Frame{Width: 2, Height: 1, Format: emupb.PixelFormat_PIXEL_FORMAT_XRGB1555}}}, "abcd"},
+		{&emupb.FromProgram{Kind: &emupb.FromProgram_Frame{Frame: &emupb.Frame{Width: 2, Height: 1, Format: emupb.PixelFormat_PIXEL_FORMAT_XRGB1555, Rows: []byte{1}}}}, "efgh"},
 		{&emupb.FromProgram{Kind: &emupb.FromProgram_Samples{Samples: &emupb.Samples{Rate: 8000, Channels: 2}}}, "abcd"},
 		{&emupb.FromProgram{Kind: &emupb.FromProgram_Sound{Sound: &emupb.Sound{Channel: 1, Loop: true}}}, "MThd"},
 		{&emupb.FromProgram{Kind: &emupb.FromProgram_Save{Save: &emupb.Save{Name: "a"}}}, "b"},

@@ -28,6 +28,7 @@ func sayEverything() *scripted {
 	s.stop = func(host *sdk.Host) { host.Save("last", nil) }
 	s.step = func(host *sdk.Host, _ sdk.Keys) error {
 		host.Frame(sdk.Frame{Width: 1, Height: 2, Format: emupb.PixelFormat_PIXEL_FORMAT_RGB565, Pitch: 4, Pixels: []byte("\x34\x12..\x78\x56")})
+		host.Frame(sdk.Frame{Width: 1, Height: 2, Format: emupb.PixelFormat_PIXEL_FORMAT_RGB565, Pitch: 4, Pixels: []byte("\x34\x12!!\x79\x56")})
 		host.Frame(sdk.Frame{Width: 3, Height: 1, Format: emupb.PixelFormat_PIXEL_FORMAT_XRGB1555, Pixels: sdk.Bytes([]uint16{0xffff, 0x7c00, 0x21})})
 		host.Frame(sdk.Frame{Width: 1, Height: 1, Format: emupb.PixelFormat_PIXEL_FORMAT_XRGB8888, Pixels: []byte{1, 2, 3, 0}})
 		host.Frame(sdk.Frame{Width: 1, Height: 1, Format: emupb.PixelFormat_PIXEL_FORMAT_RGBX_BYTES, Pixels: []byte{1, 2, 3, 0xff}})
@@ -54,6 +55,7 @@ func TestEveryCallArrives(t *testing.T) {
 	want := []emu.Event{
 		gbaPad,
 		emu.Frame{Picture: tile.Picture{Width: 1, Height: 2, RGB565: []uint16{0x1234, 0x5678}}},
+		emu.Frame{Picture: tile.Picture{Width: 1, Height: 2, RGB565: []uint16{0x1234, 0x5679}}},
 		emu.Frame{Picture: tile.Picture{Width: 3, Height: 1, RGB565: []uint16{0xffff, 0xf800, 0x41}}},
 		emu.Frame{Picture: tile.Picture{Width: 1, Height: 1, XRGB: []uint32{0x030201}}},
 		emu.Frame{Picture: lastPicture},

@@ -111,6 +111,7 @@ func (s *session) load(game emu.Game, from *savedState, limit time.Duration) err
 	if from != nil && (!p.hello.GetSnapshots() || from.version != p.hello.GetStateVersion()) {
 		return errors.New("the snapshot is from another version of the emulator")
 	}
+	p.decoder.reader.ReadAhead(stepBytes)
 	p.allow(limit)
 	p.sendFile(emupb.FileKind_FILE_KIND_GAME, "", game.Package)
 	for _, name := range slices.Sorted(maps.Keys(game.Resources)) {
@@ -122,7 +123,7 @@ func (s *session) load(game emu.Game, from *savedState, limit time.Duration) err
 	if from != nil {
 		p.sendFile(emupb.FileKind_FILE_KIND_STATE, "", from.data)
 	}
-	start := &emupb.Start{Version: emupb.Version, Width: uint32(game.Settings.Screen.X), Height: uint32(game.Settings.Screen.Y)}
+	start := &emupb.Start{Version: emupb.Version, TakesRows: true, Width: uint32(game.Settings.Screen.X), Height: uint32(game.Settings.Screen.Y)}
 	for _, name := range slices.Sorted(maps.Keys(game.Options)) {
 		start.Options = append(start.Options, &emupb.Option{Name: name, Value: game.Options[name]})
 	}
@@ -154,4 +155,8 @@ func (s *session) load(game emu.Game, from *savedState, limit time.Duration) err
 	}
 }
 
-const maxEarlyBytes = 32 << 20
+const (
+	maxEarlyBytes = 32 << 20
+	// stepBytes holds what most steps give, so that one read takes it all. A program that only waits has less room.
+	stepBytes = 64 << 10
+)

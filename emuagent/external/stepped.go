@@ -67,11 +67,9 @@ func (m *steppedMachine) awaitFrame(until time.Time) error {
 		if time.Now().After(until) {
 			return nil
 		}
-		p.allow(time.Until(until))
-		if err := p.decoder.reader.Wait(); errors.Is(err, os.ErrDeadlineExceeded) {
+		if !m.awaitMessage(until) {
 			continue
 		}
-		p.allow(m.hangTimeout)
 		report, err := p.receive()
 		if err != nil {
 			return err
@@ -79,6 +77,22 @@ func (m *steppedMachine) awaitFrame(until time.Time) error {
 		m.apply(report)
 	}
 	return nil
+}
+
+// awaitMessage reports whether one has begun to come before until, and then allows time for the rest of it.
+// It sets no deadline that it can do without, as each costs about as much as a small message.
+func (m *steppedMachine) awaitMessage(until time.Time) bool {
+	p, reader := m.program, m.program.decoder.reader
+	if !reader.HasNext() {
+		p.allow(time.Until(until))
+		if err := reader.Wait(); errors.Is(err, os.ErrDeadlineExceeded) {
+			return false
+		}
+	}
+	if !reader.HasNext() {
+		p.allow(m.hangTimeout)
+	}
+	return true
 }
 
 func (m *steppedMachine) apply(report report) {

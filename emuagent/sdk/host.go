@@ -19,8 +19,9 @@ type Host struct {
 	// runsFreely sends each message at once. A stepped program's frame goes in a single write.
 	runsFreely bool
 
-	mu  sync.Mutex
-	out []byte
+	mu     sync.Mutex
+	out    []byte
+	screen screen
 	// err is why nothing more is sent.
 	err              error
 	input            uint32
@@ -46,7 +47,7 @@ type Frame struct {
 // Bytes returns the memory of pixels or samples, without copying it.
 func Bytes[T int16 | uint16 | uint32](words []T) []byte { return emupb.Bytes(words) }
 
-// Frame shows a picture. One that repeats the last need not be sent.
+// Frame shows a picture. Only the rows that have changed go to the agent, and a repeat need not be shown at all.
 func (h *Host) Frame(frame Frame) {
 	row := frame.Width * frame.Format.PixelBytes()
 	pitch := cmp.Or(frame.Pitch, row)
@@ -57,9 +58,13 @@ func (h *Host) Frame(frame Frame) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	message := &emupb.Frame{Width: uint32(frame.Width), Height: uint32(frame.Height), Format: frame.Format, Input: h.input}
-	if h.begin(&emupb.FromProgram{Kind: &emupb.FromProgram_Frame{Frame: message}}, row*frame.Height) {
-		for y := range frame.Height {
-			h.out = append(h.out, frame.Pixels[y*pitch:][:row]...)
+	changed, isWhole := h.screen.take(frame, row, pitch)
+	if !isWhole {
+		message.Rows = changed
+	}
+	if h.begin(&emupb.FromProgram{Kind: &emupb.FromProgram_Frame{Frame: message}}, row*changed.Count()) {
+		for from, to := range changed.Runs() {
+			h.out = append(h.out, h.screen.pixels[from*row:to*row]...)
 		}
 		h.writeIf(h.runsFreely)
 	}
@@ -163,6 +168,12 @@ func (h *Host) release() {
 	defer h.mu.Unlock()
 	h.stopped = true
 	h.changed.Broadcast()
+}
+
+func (h *Host) startWith(start *emupb.Start) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.screen.sendsRows = start.GetTakesRows()
 }
 
 func (h *Host) took(input *emupb.Input) {

@@ -161,6 +161,7 @@ func (s *server) start(start *emupb.Start) error {
 	if s.state != nil && s.snapshotter == nil {
 		return errNoSnapshots
 	}
+	s.host.startWith(start)
 	if err := s.emulator.Start(s.host, s.game); err != nil {
 		return err
 	}

@@ -992,8 +992,10 @@ type Start struct {
 	// From the package, and so not to be trusted. By rising name.
 	Options []*Option `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
 	// The screen that the package asks for, or 0.
-	Width         uint32 `protobuf:"varint,3,opt,name=width,proto3" json:"width,omitempty"`
-	Height        uint32 `protobuf:"varint,4,opt,name=height,proto3" json:"height,omitempty"`
+	Width  uint32 `protobuf:"varint,3,opt,name=width,proto3" json:"width,omitempty"`
+	Height uint32 `protobuf:"varint,4,opt,name=height,proto3" json:"height,omitempty"`
+	// The agent knows Frame.rows.
+	TakesRows     bool `protobuf:"varint,5,opt,name=takes_rows,json=takesRows,proto3" json:"takes_rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1054,6 +1056,13 @@ func (x *Start) GetHeight() uint32 {
 		return x.Height
 	}
 	return 0
+}
+
+func (x *Start) GetTakesRows() bool {
+	if x != nil {
+		return x.TakesRows
+	}
+	return false
 }
 
 type Option struct {
@@ -1332,7 +1341,10 @@ type Frame struct {
 	Height uint32                 `protobuf:"varint,2,opt,name=height,proto3" json:"height,omitempty"`
 	Format PixelFormat            `protobuf:"varint,3,opt,name=format,proto3,enum=tilecast.emu.v1.PixelFormat" json:"format,omitempty"`
 	// The number of the last input that the game had taken. Only a program that runs freely need set it.
-	Input         uint32 `protobuf:"varint,4,opt,name=input,proto3" json:"input,omitempty"`
+	Input uint32 `protobuf:"varint,4,opt,name=input,proto3" json:"input,omitempty"`
+	// Empty for a whole picture. Otherwise the payload has only the rows that differ from the last Frame, which had
+	// the same size and format: bit y % 8 of byte y / 8 is set for each, and there are (height + 7) / 8 bytes.
+	Rows          []byte `protobuf:"bytes,5,opt,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1393,6 +1405,13 @@ func (x *Frame) GetInput() uint32 {
 		return x.Input
 	}
 	return 0
+}
+
+func (x *Frame) GetRows() []byte {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
 }
 
 // Samples is the next stretch of continuous sound. The payload is little-endian int16, interleaved.
@@ -2168,12 +2187,14 @@ const file_proto_emupb_emu_proto_rawDesc = "" +
 	"\rstate_version\x18\a \x01(\tR\fstateVersion\"I\n" +
 	"\x04File\x12-\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x19.tilecast.emu.v1.FileKindR\x04kind\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\x82\x01\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\xa1\x01\n" +
 	"\x05Start\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x121\n" +
 	"\aoptions\x18\x02 \x03(\v2\x17.tilecast.emu.v1.OptionR\aoptions\x12\x14\n" +
 	"\x05width\x18\x03 \x01(\rR\x05width\x12\x16\n" +
-	"\x06height\x18\x04 \x01(\rR\x06height\"2\n" +
+	"\x06height\x18\x04 \x01(\rR\x06height\x12\x1d\n" +
+	"\n" +
+	"takes_rows\x18\x05 \x01(\bR\ttakesRows\"2\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\t\n" +
@@ -2189,12 +2210,13 @@ const file_proto_emupb_emu_proto_rawDesc = "" +
 	"\x03key\x18\x03 \x01(\x0e2\x14.tilecast.emu.v1.KeyR\x03key\x12\f\n" +
 	"\x01x\x18\x04 \x01(\rR\x01x\x12\f\n" +
 	"\x01y\x18\x05 \x01(\rR\x01y\x12\x12\n" +
-	"\x04port\x18\x06 \x01(\rR\x04port\"\x81\x01\n" +
+	"\x04port\x18\x06 \x01(\rR\x04port\"\x95\x01\n" +
 	"\x05Frame\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\rR\x05width\x12\x16\n" +
 	"\x06height\x18\x02 \x01(\rR\x06height\x124\n" +
 	"\x06format\x18\x03 \x01(\x0e2\x1c.tilecast.emu.v1.PixelFormatR\x06format\x12\x14\n" +
-	"\x05input\x18\x04 \x01(\rR\x05input\"9\n" +
+	"\x05input\x18\x04 \x01(\rR\x05input\x12\x12\n" +
+	"\x04rows\x18\x05 \x01(\fR\x04rows\"9\n" +
 	"\aSamples\x12\x12\n" +
 	"\x04rate\x18\x01 \x01(\rR\x04rate\x12\x1a\n" +
 	"\bchannels\x18\x02 \x01(\rR\bchannels\"5\n" +

@@ -1,6 +1,8 @@
 package emupb
 
 import (
+	"iter"
+	"math/bits"
 	"strings"
 	unsafe "unsafe"
 )
@@ -31,6 +33,43 @@ func (k Keys) After(input *Input) Keys {
 
 func keyBit(port uint32, key Key) Keys {
 	return Keys(uint32(1)<<uint32(key)) << (keysPerPort * uint64(port))
+}
+
+// Rows is a set of a picture's rows, as in Frame.
+type Rows []byte
+
+// NewRows returns the empty set for a picture of so many rows.
+func NewRows(height int) Rows { return make(Rows, (height+7)/8) }
+
+// Fits reports whether the set is for a picture of so many rows.
+func (r Rows) Fits(height int) bool {
+	return len(r) == (height+7)/8 && (height%8 == 0 || r[len(r)-1]>>(height%8) == 0)
+}
+
+// Add puts a row in the set.
+func (r Rows) Add(y int) { r[y/8] |= 1 << (y % 8) }
+
+// Runs yields each run of rows in the set, as its first and the one after its last.
+func (r Rows) Runs() iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from, y := 0, 0; y <= 8*len(r); y++ {
+			if y < 8*len(r) && r[y/8]>>(y%8)&1 != 0 {
+				continue
+			}
+			if from < y && !yield(from, y) {
+				return
+			}
+			from = y + 1
+		}
+	}
+}
+
+// Count is how many rows are in the set.
+func (r Rows) Count() (count int) {
+	for _, eight := range r {
+		count += bits.OnesCount8(eight)
+	}
+	return count
 }
 
 // MaxTextBytes bounds a log line or an error.

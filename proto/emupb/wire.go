@@ -43,6 +43,23 @@ type Reader struct {
 // NewReader returns a reader that reads ahead.
 func NewReader(stream io.Reader) *Reader { return &Reader{stream: bufio.NewReader(stream)} }
 
+// ReadAhead has the reader take up to so many bytes from the stream at a time.
+func (r *Reader) ReadAhead(bytes int) { r.stream = bufio.NewReaderSize(r.stream, bytes) }
+
+// HasNext reports whether the next message and its payload can be read without the stream.
+func (r *Reader) HasNext() bool {
+	held, _ := r.stream.Peek(r.stream.Buffered()) // What is buffered can be seen.
+	if len(held) < r.unread+headerBytes {
+		return false
+	}
+	size, payload := lengthsIn(held[r.unread:])
+	return uint64(len(held)-r.unread-headerBytes) >= uint64(size)+uint64(payload)
+}
+
+func lengthsIn(header []byte) (message, payload uint32) {
+	return binary.LittleEndian.Uint32(header), binary.LittleEndian.Uint32(header[4:])
+}
+
 // Wait returns once the next message has begun to arrive. Nothing is lost if a deadline ends it.
 func (r *Reader) Wait() error {
 	skipped, err := r.stream.Discard(r.unread)
@@ -63,7 +80,7 @@ func (r *Reader) Next(message proto.Message) (payloadBytes int, err error) {
 	if _, err := io.ReadFull(r.stream, r.header[:]); err != nil {
 		return 0, withinMessage(err)
 	}
-	size, payload := binary.LittleEndian.Uint32(r.header[:]), binary.LittleEndian.Uint32(r.header[4:])
+	size, payload := lengthsIn(r.header[:])
 	if size > MaxMessageBytes || payload > MaxPayloadBytes {
 		return 0, fmt.Errorf("%w: a message begins with %q, whose lengths are past the limits", ErrMalformed, r.header)
 	}
@@ -79,13 +96,24 @@ func (r *Reader) Next(message proto.Message) (payloadBytes int, err error) {
 }
 
 // ReadPayload fills into, which must have the payload's size.
-func (r *Reader) ReadPayload(into []byte) error {
-	if len(into) != r.unread {
-		return fmt.Errorf("%w: a payload has %d bytes, where %d belong", ErrMalformed, r.unread, len(into))
+func (r *Reader) ReadPayload(into []byte) error { return r.ScatterPayload([][]byte{into}) }
+
+// ScatterPayload fills the parts in turn. Together they must have the payload's size.
+func (r *Reader) ScatterPayload(parts [][]byte) error {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	if size != r.unread {
+		return fmt.Errorf("%w: a payload has %d bytes, where %d belong", ErrMalformed, r.unread, size)
 	}
 	r.unread = 0
-	_, err := io.ReadFull(r.stream, into)
-	return withinMessage(err)
+	for _, part := range parts {
+		if _, err := io.ReadFull(r.stream, part); err != nil {
+			return withinMessage(err)
+		}
+	}
+	return nil
 }
 
 // Payload returns the payload in new memory, if it is within the limit.

@@ -67,9 +67,11 @@ typedef struct {
     uint64_t keys;
     int paused;
 
-    int socket_, runs_freely_, broken_;
+    int socket_, runs_freely_, broken_, takes_rows_;
     uint32_t input_;
-    tc_buffer_ out_, in_, options_, text_;
+    /* screen_ is the last picture that was sent, and shape_ its width, height and format. */
+    uint32_t shape_[3];
+    tc_buffer_ out_, in_, options_, text_, screen_;
     pthread_mutex_t sending_;
 } tc_agent;
 
@@ -81,7 +83,7 @@ static inline int tc_down_on(const tc_agent *agent, uint32_t port, tc_key key) {
 
 /* ---- The wire. Names that end in an underscore are private. ---- */
 
-enum { TC_MAX_MESSAGE_ = 128 << 10, TC_MAX_PAYLOAD_ = 64 << 20, TC_MAX_SAMPLES_ = 256 << 10, TC_MAX_TEXT_ = 1000 };
+enum { TC_MAX_MESSAGE_ = 128 << 10, TC_MAX_PAYLOAD_ = 64 << 20, TC_MAX_SAMPLES_ = 256 << 10, TC_MAX_TEXT_ = 1000, TC_MAX_ROWS_ = 640 };
 
 /* Returns room for more bytes at the buffer's end, or NULL. */
 static inline uint8_t *tc_grow_(tc_buffer_ *buffer, size_t more) {
@@ -133,24 +135,30 @@ static inline void tc_flush_(tc_agent *agent) {
     agent->out_.size = 0;
 }
 
-/* Sends one kind of FromProgram, whose payload is so many rows. A stepped program's go at the next tc_next, in one write. */
-static inline void tc_send_rows_(tc_agent *agent, unsigned kind, const tc_message_ *fields, const void *first, size_t row, size_t rows, size_t pitch) {
+/* Queues one kind of FromProgram, and returns the room for its payload, or NULL. The caller holds the lock. */
+static inline uint8_t *tc_queue_(tc_agent *agent, unsigned kind, const tc_message_ *fields, uint64_t size) {
     tc_message_ whole;
     whole.size = 0;
     tc_bytes_(&whole, kind, fields->data, fields->size);
-    uint32_t header[2] = {(uint32_t)whole.size, (uint32_t)(row * rows)};
-    pthread_mutex_lock(&agent->sending_);
-    uint8_t *out = (uint64_t)row * rows <= TC_MAX_PAYLOAD_ ? tc_grow_(&agent->out_, sizeof header + whole.size + row * rows) : NULL;
-    if (out) {
-        memcpy(out, header, sizeof header);
-        memcpy(out + sizeof header, whole.data, whole.size);
-        out += sizeof header + whole.size;
-        for (size_t y = 0; y < rows && row; y++) memcpy(out + y * row, (const uint8_t *)first + y * pitch, row);
-    } else {
-        agent->broken_ = 1;
-    }
+    uint32_t header[2] = {(uint32_t)whole.size, (uint32_t)size};
+    uint8_t *out = size <= TC_MAX_PAYLOAD_ ? tc_grow_(&agent->out_, sizeof header + whole.size + (size_t)size) : NULL;
+    if (!out) return agent->broken_ = 1, out;
+    memcpy(out, header, sizeof header);
+    memcpy(out + sizeof header, whole.data, whole.size);
+    return out + sizeof header + whole.size;
+}
+
+/* Gives up the lock. A stepped program's messages go at the next tc_next, in one write. */
+static inline void tc_release_(tc_agent *agent) {
     if (agent->runs_freely_) tc_flush_(agent);
     pthread_mutex_unlock(&agent->sending_);
+}
+
+static inline void tc_send_fields_(tc_agent *agent, unsigned kind, const tc_message_ *fields, const void *payload, size_t size) {
+    pthread_mutex_lock(&agent->sending_);
+    uint8_t *out = tc_queue_(agent, kind, fields, size);
+    if (out && size) memcpy(out, payload, size);
+    tc_release_(agent);
 }
 
 /* Sends a kind whose fields are at most a text and two numbers, in that order from 1. */
@@ -158,7 +166,7 @@ static inline void tc_send_(tc_agent *agent, unsigned kind, const char *text, ui
     tc_message_ fields;
     fields.size = 0;
     tc_text_(&fields, 1, text), tc_number_(&fields, 1, first), tc_number_(&fields, 2, second);
-    tc_send_rows_(agent, kind, &fields, payload, size, 1, 0);
+    tc_send_fields_(agent, kind, &fields, payload, size);
 }
 
 /* Part of a message that has come. */
@@ -244,6 +252,9 @@ static inline tc_event_kind tc_decode_(tc_agent *agent, tc_field_ kind, tc_event
         return TC_FILE;
     case 2:
         event->width = (uint32_t)tc_find_(fields, 3).number, event->height = (uint32_t)tc_find_(fields, 4).number;
+        pthread_mutex_lock(&agent->sending_);
+        agent->takes_rows_ = tc_find_(fields, 5).number != 0;
+        pthread_mutex_unlock(&agent->sending_);
         agent->options_.size = 0;
         for (tc_field_ option; tc_read_field_(&fields, &option);)
             for (unsigned id = 1; option.id == 2 && id <= 2; id++) tc_keep_text_(&agent->options_, tc_find_(option.bytes, id).bytes);
@@ -292,7 +303,7 @@ static inline void tc_open(tc_agent *agent, int fd, const tc_identity *identity)
     tc_number_(&hello, 1, TC_VERSION), tc_text_(&hello, 2, identity->token), tc_text_(&hello, 3, identity->name);
     tc_number_(&hello, 4, !!identity->runs_freely), tc_number_(&hello, 5, !!identity->deterministic);
     tc_number_(&hello, 6, !!identity->snapshots), tc_text_(&hello, 7, identity->state_version);
-    tc_send_rows_(agent, 1, &hello, NULL, 0, 0, 0);
+    tc_send_fields_(agent, 1, &hello, NULL, 0);
 }
 
 /* Waits for the next event: for ever if wait_ms is -1. It may return TC_NOTHING early.
@@ -341,7 +352,7 @@ static inline void tc_end(tc_agent *agent, const char *error) {
     tc_send_(agent, 14, error, 0, 0, NULL, 0);
     tc_flush_(agent);
     close(agent->socket_);
-    free(agent->out_.data), free(agent->in_.data), free(agent->options_.data), free(agent->text_.data);
+    free(agent->out_.data), free(agent->in_.data), free(agent->options_.data), free(agent->text_.data), free(agent->screen_.data);
     pthread_mutex_destroy(&agent->sending_);
 }
 
@@ -358,16 +369,34 @@ static inline void tc_no_state(tc_agent *agent, const char *why) { tc_send_(agen
 
 /* ---- What the game does ---- */
 
-/* Shows a picture of at most 640x480, either way up. pitch is the bytes from one row to the next, or 0 for no padding. */
+/* Shows a picture of at most 640x480, either way up. pitch is the bytes from one row to the next, or 0 for no padding.
+ * Only the rows that have changed are sent. */
 static inline void tc_frame(tc_agent *agent, uint32_t width, uint32_t height, tc_pixel_format format, const void *pixels, size_t pitch) {
     size_t row = (size_t)width * (format == TC_PIXEL_FORMAT_RGB565 || format == TC_PIXEL_FORMAT_XRGB1555 ? 2 : 4);
+    /* The agent refuses a larger picture by its size alone. */
+    size_t rows = width <= TC_MAX_ROWS_ && height <= TC_MAX_ROWS_ ? height : 0, size = 0;
+    uint32_t shape[3] = {width, height, (uint32_t)format};
+    uint8_t changed[TC_MAX_ROWS_ / 8] = {0};
     pthread_mutex_lock(&agent->sending_);
-    uint32_t input = agent->input_;
-    pthread_mutex_unlock(&agent->sending_);
+    int whole = !agent->takes_rows_ || memcmp(shape, agent->shape_, sizeof shape) != 0;
+    memcpy(agent->shape_, shape, sizeof shape);
+    agent->screen_.size = 0;
+    uint8_t *screen = tc_grow_(&agent->screen_, row * rows);
+    if (!screen) agent->broken_ = 1, rows = 0;
+    for (size_t y = 0; y < rows && row; y++) {
+        const uint8_t *drawn = (const uint8_t *)pixels + y * (pitch ? pitch : row);
+        if (!whole && memcmp(screen + y * row, drawn, row) == 0) continue;
+        memcpy(screen + y * row, drawn, row);
+        changed[y / 8] |= (uint8_t)(1 << y % 8), size += row;
+    }
     tc_message_ frame;
     frame.size = 0;
-    tc_number_(&frame, 1, width), tc_number_(&frame, 2, height), tc_number_(&frame, 3, format), tc_number_(&frame, 4, input);
-    tc_send_rows_(agent, 4, &frame, pixels, row, height, pitch ? pitch : row);
+    tc_number_(&frame, 1, width), tc_number_(&frame, 2, height), tc_number_(&frame, 3, format), tc_number_(&frame, 4, agent->input_);
+    if (!whole) tc_bytes_(&frame, 5, changed, (rows + 7) / 8);
+    uint8_t *out = tc_queue_(agent, 4, &frame, size);
+    for (size_t y = 0; out && y < rows; y++)
+        if (changed[y / 8] >> y % 8 & 1) memcpy(out, screen + y * row, row), out += row;
+    tc_release_(agent);
 }
 
 /* Plays continuous sound. count includes both channels, which are interleaved, if there are two. */
