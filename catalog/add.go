@@ -20,8 +20,11 @@ const idLength = 16
 // addition is a package that becomes a new game, or a version of one.
 type addition struct {
 	*candidate
-	// name is that of the main file, for a game that has no title.
-	name string
+	// written is the package without the options that its files' names imply, if it has got any.
+	written *candidate
+	// name is that of the main file, and listing what lies beside it.
+	name    string
+	listing gamepack.Listing
 	// id is that of the game, if the caller has fixed it.
 	id string
 	// bundledOrder, from 1, makes a new game a bundled one.
@@ -35,6 +38,19 @@ type addition struct {
 	// reviewed is what was found when it was compared with its game, if it was.
 	reviewed *api.VersionChange
 }
+
+func newAddition(game gamepack.Game) addition {
+	return addition{candidate: newCandidate(game.Package), name: game.Name, listing: game.Listing, hidden: game.Listing.Hidden}
+}
+
+// complete adds the options that the names of its files imply.
+func (a *addition) complete(game gamepack.Game) {
+	if p := game.Completed(a.Package); p.Parameters != a.Parameters {
+		a.written, a.candidate = a.candidate, newCandidate(p)
+	}
+}
+
+func (a addition) asWritten() *candidate { return cmp.Or(a.written, a.candidate) }
 
 // findGame returns the game that an addition belongs to. A game is known by its main file, so that
 // other settings or resources do not part players from their saves. It may be a deleted one.
@@ -115,16 +131,18 @@ func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, 
 
 func (a addition) newEntry() entry {
 	id := cmp.Or(a.id, a.main[:idLength])
-	return entry{published: !a.hidden, order: a.bundledOrder, Game: api.Game{
-		ID: id, Bundled: a.bundledOrder > 0, Tags: []string{},
-		Title:       cmp.Or(clip(a.inspection.Title, maxTitle), titleOfFile(a.name), id),
+	title := cmp.Or(clip(cmp.Or(a.listing.Title, a.inspection.Title, a.listing.Called), maxTitle), titleOfFile(a.name), id)
+	return entry{published: !a.hidden, order: a.bundledOrder, listed: listed{Title: title}, Game: api.Game{
+		ID: id, Bundled: a.bundledOrder > 0, Tags: []string{}, Title: title,
 		Vendor:      clip(a.inspection.Vendor, maxVendor),
 		Description: clip(a.inspection.Description, maxDescription),
 	}}
 }
 
 // isOnlyMainOf reports whether it brings nothing but the main file that the game has.
-func (a addition) isOnlyMainOf(e entry) bool { return a.IsBare() && a.main == e.current.main }
+func (a addition) isOnlyMainOf(e entry) bool {
+	return a.asWritten().IsBare() && a.main == e.current.main
+}
 
 func titleOfFile(name string) string { return clip(gamepack.Stem(name), maxTitle) }
 
@@ -143,8 +161,8 @@ func (c *Catalog) addExamined(ctx context.Context, a addition) (e entry, isNew b
 	return e, isNew, err
 }
 
-// checkMain tells a game in a zip from its resource packs.
-func (c *Catalog) checkMain(ctx context.Context) func([]byte) error {
+// checkMain tells a game in an archive from its resource packs.
+func (c *Catalog) checkMain(ctx context.Context) gamepack.Check {
 	return func(main []byte) error {
 		_, err := c.inspect(ctx, Package{Main: main}, false)
 		return err

@@ -48,11 +48,11 @@ func TestABadUploadChangesNothing(t *testing.T) {
 				"empty":             nil,
 				"does not start as": []byte("<html>"),
 				"does not inflate":  []byte("game rotten"),
-				"several games":     ziptest.Make(t, "a.mrp", "game A", "b.mrp", "game B"),
+				"no game that runs": ziptest.Make(t, "a.mrp", "pack", "b.mrp", "pack"),
 				"reaches outside":   ziptest.Make(t, "a.mrp", "game A", "../a.json", ""),
 				"heap is too small": ziptest.Make(t, "a.mrp", "game Snake", "a.json", `{"heap_kb": 1}`),
 			} {
-				s.Upload(call, "a.zip", data).Fails(http.StatusUnprocessableEntity, "bad_package", cause)
+				s.Upload(call, "a.mrp", data).Fails(http.StatusUnprocessableEntity, "bad_package", cause)
 			}
 			bomb := ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 1 << 32}, "")
 			s.Upload(call, "a.zip", bomb).Fails(http.StatusRequestEntityTooLarge, "too_large", "64 MiB")

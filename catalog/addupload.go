@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,16 +21,57 @@ type uploadOptions struct {
 	// id is that of the game, if the caller named one.
 	id                string
 	hidden, keepFiles bool
+	// untried leaves the trial of a new game to Run.
+	untried bool
 }
 
-func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, options uploadOptions) (api.UploadedGame, error) {
+// addUploads adds all that a file or an archive gave. It fails if that is no game.
+func (c *Catalog) addUploads(ctx context.Context, games []gamepack.Game, options uploadOptions) (answer api.UploadedGame, err error) {
+	only, err := gamepack.Only(games)
+	switch {
+	case errors.Is(err, gamepack.ErrSeveralGames) && options.id == "":
+		// Hundreds of trials would outlast any client's patience.
+		options.untried = true
+	case err != nil:
+		return answer, badPackage(err)
+	case len(games) == 1, options.id != "":
+		return c.addUpload(ctx, only, options)
+	}
+	var files []api.ImportedFile
+	var firstRefusal error
+	for _, game := range games {
+		if game.Err != nil {
+			files = append(files, api.RefusedFile(game.Path, game.Err))
+			continue
+		}
+		taken, err := c.addUpload(ctx, game, options)
+		switch {
+		case api.BadPackage.Is(err), api.HarmfulVersion.Is(err), api.TooLarge.Is(err):
+			files, firstRefusal = append(files, api.RefusedFile(game.Path, err)), cmp.Or(firstRefusal, err)
+			continue
+		case err != nil:
+			return answer, err
+		case answer.ID == "", answer.Duplicate && !taken.Duplicate:
+			answer = taken
+		}
+		files = append(files, taken.AsFile(game.Path))
+	}
+	if answer.ID == "" {
+		return answer, firstRefusal
+	}
+	answer.Files = files
+	return answer, nil
+}
+
+func (c *Catalog) addUpload(ctx context.Context, given gamepack.Game, options uploadOptions) (api.UploadedGame, error) {
 	// Taken before the search for a duplicate, so that two at once are tried once.
 	if err := c.trials.Acquire(ctx, 1); err != nil {
 		return api.UploadedGame{}, err
 	}
 	defer c.trials.Release(1)
 
-	a := addition{candidate: newCandidate(given.Package), name: given.Name, id: options.id, hidden: options.hidden}
+	a := newAddition(given)
+	a.id, a.hidden = options.id, a.hidden || options.hidden
 	if err := c.mend(ctx, a.candidate); err != nil {
 		return api.UploadedGame{}, err
 	}
@@ -37,19 +79,33 @@ func (c *Catalog) addUpload(ctx context.Context, given gamepack.Upload, options 
 	isNew := false
 	switch {
 	case errors.Is(err, ErrUnknownGame):
-		e, isNew, err = c.add(ctx, a, true)
+		a.complete(given)
+		e, isNew, err = c.add(ctx, a, !options.untried)
 	case err == nil:
+		a.completeFor(e, given)
 		e, isNew, err = c.addToGame(ctx, e, a, options)
 	}
-	if err == nil && e.current.Verdict == "" {
+	if err == nil && e.current.Verdict == "" && !options.untried {
 		if err = c.try(ctx, e.ID, e.current); err == nil {
 			e, err = anyEntry(ctx, c.db, e.ID)
 		}
 	}
-	if isNew {
-		given.Notes = append(given.Notes, titleNotes(given.Package, e.Title)...)
+	if err != nil {
+		return api.UploadedGame{}, err
 	}
-	return api.UploadedGame{AdminGame: e.forOperators(), Duplicate: !isNew, Notes: given.Notes}, err
+	e, notes, err := c.relist(ctx, e, given)
+	if isNew {
+		notes = append(notes, titleNotes(given.Package, e.Title)...)
+	}
+	return api.UploadedGame{AdminGame: e.forOperators(), Duplicate: !isNew, Notes: slices.Concat(given.Notes, notes)}, err
+}
+
+// completeFor is complete for a game that exists. A name alone does not replace its settings, or make a known file new.
+func (a *addition) completeFor(e entry, given gamepack.Game) {
+	none := gamepack.Settings{}
+	if a.Parameters.Settings != none || a.main != e.current.main && e.current.parameters.Settings == none {
+		a.complete(given)
+	}
 }
 
 func titleNotes(given Package, title string) []string {
@@ -66,7 +122,7 @@ func (c *Catalog) addToGame(ctx context.Context, e entry, a addition, options up
 	if err != nil {
 		return e, false, err
 	}
-	isBare := a.IsBare()
+	isBare := a.asWritten().IsBare()
 	if e.isDeleted() && a.isOnlyMainOf(e) {
 		back, err := c.bringBack(ctx, e.ID, new(!a.hidden))
 		if errors.Is(err, ErrUnknownGame) {
@@ -116,7 +172,7 @@ func (c *Catalog) completed(ctx context.Context, e entry, versions []version, gi
 			return nil, err
 		}
 		given = newCandidate(withResourcesOf(current, given.Package))
-		if len(given.Resources) > gamepack.MaxFiles || sizeOf(given.Package) > gamepack.MaxBytes {
+		if len(given.Resources) > gamepack.MaxFiles || given.Size() > gamepack.MaxBytes {
 			return nil, api.TooLarge.Errorf("with the files that it keeps, the game is over %d MiB or %d files", gamepack.MaxBytes>>20, gamepack.MaxFiles)
 		}
 	} else if indexOfPackage(versions, given.digest) >= 0 {
@@ -144,16 +200,8 @@ func withResourcesOf(old, p Package) Package {
 	return p
 }
 
-func sizeOf(p Package) int {
-	size := len(p.Main)
-	for _, content := range p.Resources {
-		size += len(content)
-	}
-	return size
-}
-
 // previewUpload is addUpload for a named game, up to where that would store something.
-func (c *Catalog) previewUpload(ctx context.Context, e entry, given gamepack.Upload, keepFiles bool) (api.VersionChange, error) {
+func (c *Catalog) previewUpload(ctx context.Context, e entry, given gamepack.Game, keepFiles bool) (api.VersionChange, error) {
 	if err := c.trials.Acquire(ctx, 1); err != nil {
 		return api.VersionChange{}, err
 	}
@@ -162,7 +210,9 @@ func (c *Catalog) previewUpload(ctx context.Context, e entry, given gamepack.Upl
 	if err != nil {
 		return api.VersionChange{}, err
 	}
-	next, err := c.completed(ctx, e, versions, newCandidate(given.Package), keepFiles)
+	a := newAddition(given)
+	a.completeFor(e, given)
+	next, err := c.completed(ctx, e, versions, a.candidate, keepFiles)
 	if err != nil {
 		return api.VersionChange{}, err
 	}

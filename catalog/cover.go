@@ -113,11 +113,15 @@ func (c *Catalog) readCover(w http.ResponseWriter, r *http.Request) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	if err := c.decoding.Acquire(r.Context(), 1); err != nil {
+	return c.encodeCoverInTurn(r.Context(), form.Files[form.Name])
+}
+
+func (c *Catalog) encodeCoverInTurn(ctx context.Context, picture []byte) ([]byte, error) {
+	if err := c.decoding.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer c.decoding.Release(1)
-	return encodeCover(form.Files[form.Name])
+	return encodeCover(picture)
 }
 
 // deleteCover brings back the one from the trial.
@@ -127,17 +131,20 @@ func (c *Catalog) deleteCover(ctx context.Context, in *gamePath) (api.AdminGame,
 
 func (c *Catalog) setCover(ctx context.Context, id string, picture []byte) (api.AdminGame, error) {
 	access.Note(ctx, "game", id)
-	e, err := c.change(ctx, id, func(tx *sql.Tx, e *entry) error {
-		e.uploadedCover = ""
-		_, err := tx.ExecContext(ctx,
-			`DELETE FROM game_covers WHERE game = $1 AND digest NOT IN (SELECT cover FROM game_versions WHERE game = $1)`, e.ID)
-		if err != nil || picture == nil {
-			return err
-		}
-		e.uploadedCover = blob.Digest(picture)
-		return addCover(ctx, tx, e.ID, picture)
-	})
+	e, err := c.change(ctx, id, func(tx *sql.Tx, e *entry) error { return e.setCover(ctx, tx, picture) })
 	return e.forOperators(), err
+}
+
+// setCover takes nil for the one from the trial. The caller writes the game.
+func (e *entry) setCover(ctx context.Context, tx *sql.Tx, picture []byte) error {
+	e.uploadedCover = ""
+	_, err := tx.ExecContext(ctx,
+		`DELETE FROM game_covers WHERE game = $1 AND digest NOT IN (SELECT cover FROM game_versions WHERE game = $1)`, e.ID)
+	if err != nil || picture == nil {
+		return err
+	}
+	e.uploadedCover = blob.Digest(picture)
+	return addCover(ctx, tx, e.ID, picture)
 }
 
 // encodeCover keeps nothing of an upload but its pixels.

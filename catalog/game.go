@@ -22,6 +22,7 @@ type entry struct {
 	order            int
 	uploadedCover    string
 	imported         string
+	listed           listed
 	created, updated time.Time
 	// purgeAt is when a deleted game goes for good. It is zero for any other.
 	purgeAt time.Time
@@ -66,15 +67,19 @@ const (
 	versionColumns = `v.number, v.package, v.main, v.kind, v.bytes, v.resources, v.parameters, v.verdict, v.reason, v.cover,
 		v.save_names, v.created_at, v.charges`
 	selectEntries = `SELECT g.id, g.bundled, g.published OR g.was_published, g.position, g.title, g.vendor, g.description, g.tags, g.cover,
-		g.imported, g.created_at, g.updated_at, g.purge_at, ` + versionColumns + `
+		g.imported, g.listed, g.created_at, g.updated_at, g.purge_at, ` + versionColumns + `
 		FROM games g JOIN game_versions v ON v.game = g.id AND v.number = g.version `
 )
 
 func scanEntry(rows *sql.Rows, e *entry) error {
 	var tags string
+	var listed []byte
 	var created, updated, purgeAt int64
 	err := scanWithVersion(rows, &e.current, &e.ID, &e.Bundled, &e.published, &e.order, &e.Title, &e.Vendor, &e.Description,
-		&tags, &e.uploadedCover, &e.imported, &created, &updated, &purgeAt)
+		&tags, &e.uploadedCover, &e.imported, &listed, &created, &updated, &purgeAt)
+	if err == nil && len(listed) > 0 {
+		err = json.Unmarshal(listed, &e.listed)
+	}
 	e.Tags, e.created, e.updated = splitLines(tags), timeOf(created), timeOf(updated)
 	if purgeAt != 0 {
 		e.purgeAt = timeOf(purgeAt)
@@ -154,16 +159,17 @@ func (e *entry) write(ctx context.Context, tx *sql.Tx) error {
 	if e.isDeleted() {
 		purgeAt = e.purgeAt.UnixMilli()
 	}
+	listed, _ := json.Marshal(e.listed) // Texts always marshal.
 	_, err := tx.ExecContext(ctx, `
 		INSERT INTO games (id, bundled, published, version, position, title, vendor, description, tags, cover, imported,
-			sort_key, search, tag_keys, created_at, updated_at, purge_at, was_published)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+			sort_key, search, tag_keys, created_at, updated_at, purge_at, was_published, listed)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
 		ON CONFLICT (id) DO UPDATE SET published = $3, version = $4, position = $5, title = $6, vendor = $7, description = $8,
 			tags = $9, cover = $10, imported = $11, sort_key = $12, search = $13, tag_keys = $14, updated_at = $16,
-			purge_at = $17, was_published = $18`,
+			purge_at = $17, was_published = $18, listed = $19`,
 		e.ID, e.Bundled, e.isPublished(), e.current.Version, e.order, e.Title, e.Vendor, e.Description, strings.Join(e.Tags, "\n"),
 		e.uploadedCover, e.imported, e.sortKey(), e.searchText(), tagKeys(e.Tags...), e.created.UnixMilli(), e.updated.UnixMilli(),
-		purgeAt, e.published && e.isDeleted())
+		purgeAt, e.published && e.isDeleted(), string(listed))
 	return err
 }
 

@@ -17,7 +17,7 @@ import (
 
 func (s site) importFolder(dir string) Imported {
 	s.T.Helper()
-	count, err := s.ImportFolder(s.T.Context(), dir)
+	count, err := s.Folder(dir).Import(s.T.Context())
 	must(s.T, err)
 	return count
 }

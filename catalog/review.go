@@ -199,6 +199,7 @@ func byLowerName(files map[string][]byte) map[string][]byte {
 // titleWith is the game's title once a version that brings one is current. Only a title that came from
 // the game's files gives way, which own and the versions' parameters list: any other is an operator's.
 func (e entry) titleWith(brought string, versions []version, own ...string) string {
+	own = append(own, e.listed.Title)
 	for _, v := range versions {
 		own = append(own, v.parameters.Title)
 	}

@@ -56,7 +56,8 @@ func (c *Catalog) AdminRoutes(r httpapi.Router) {
 	}, c.editGames)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST " + games, ID: "addGame", Summary: "Upload a game, try it, and publish it",
-		Description: "The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be " +
+		Description: "The file is a .mrp, a ROM, an APK, or a zip or 7z of one game or several, of up to 64 MiB. " +
+			"In its place, the field `files` may be " +
 			"repeated with a main file and then what lies beside it, each named by its percent-encoded path. " +
 			"A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, " +
 			"with its saves. A duplicate gets 200. " +

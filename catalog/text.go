@@ -19,13 +19,13 @@ import (
 // These count characters.
 const (
 	maxTitle       = gamepack.MaxTitle
-	maxVendor      = 200
-	maxDescription = 4000
-	maxTag         = 40
+	maxVendor      = gamepack.MaxVendor
+	maxDescription = gamepack.MaxDescription
+	maxTag         = gamepack.MaxTag
 	maxReason      = 1000
 )
 
-const maxTags = 20
+const maxTags = gamepack.MaxTags
 
 // fold gives one spelling to texts that differ only in case, width, accents or spacing.
 func fold(text string) string {

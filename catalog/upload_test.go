@@ -28,18 +28,19 @@ func TestAPostedFolderGivesTheSamePackagesAsOneOnDisk(t *testing.T) {
 	files := map[string]string{
 		"all/a.mrp": "game A", "all/A.JSON": `{"heap_kb": 512}`, "all/a/b.mrp": "game B", "all/a/c.zip": "a resource", "all/a.files/font": "f",
 		"all/a/Thumbs.db": "litter", "all/readme.txt": "no game", "all/more/b.gb": "game Boy", `all/more/b.files/100% "x".bin`: "x",
-		"all/pen.jar": "game Pen", "all/pen.json": `{"program": "pen"}`, "all/lost.files/d.mrp": "game D", "all/__MACOSX/._a.mrp": "litter",
+		"all/gamelist.xml": "<gameList><game><path>pen.jar</path><name>Quill</name></game></gameList>",
+		"all/pen.jar":      "game Pen", "all/pen.json": `{"program": "pen"}`, "all/__MACOSX/._a.mrp": "litter",
 	}
 	dir, list := t.TempDir(), api.FileList{}
 	for name, content := range files {
 		writeFiles(t, dir, name, content)
 		list.Files = append(list.Files, api.ListedFile{Path: name})
-		if strings.EqualFold(path.Ext(name), ".json") {
+		if strings.EqualFold(path.Ext(name), ".json") || path.Ext(name) == ".xml" {
 			list.Files[len(list.Files)-1].Content = []byte(content)
 		}
 	}
 	onDisk, _ := newServer(t)
-	_, err := onDisk.ImportFolder(t.Context(), dir)
+	_, err := onDisk.Folder(dir).Import(t.Context())
 	must(t, err)
 
 	posted, client := newServer(t)
@@ -47,12 +48,13 @@ func TestAPostedFolderGivesTheSamePackagesAsOneOnDisk(t *testing.T) {
 	must(t, client.Call(t.Context(), http.MethodPost, "/api/v1/admin/game-files", list, &groups))
 	for _, names := range groups.Games {
 		var form apiclient.Files
+		files["all/gamelist.xml"] = groups.Gamelists[names[0]]
 		for _, name := range names {
 			form = append(form, apiclient.File{Name: name, Data: []byte(files[name])})
 		}
 		must(t, client.Call(t.Context(), http.MethodPost, adminGames, form, nil))
 	}
-	equal(t, "titles", posted.titles(adminGames), "A|Boy|Pen")
+	equal(t, "titles", posted.titles(adminGames), "A|Boy|Quill")
 	got, want := posted.list(adminGames).Games, onDisk.list(adminGames).Games
 	if !slices.EqualFunc(got, want, func(a, b shown) bool { return a.Package == b.Package }) || got[0].Resources != 3 {
 		t.Errorf("posted %+v, but read %+v", got, want)
@@ -76,6 +78,6 @@ func TestPostedFilesThatDoNotFitAreNamed(t *testing.T) {
 
 	const group = "POST /api/v1/admin/game-files"
 	s.JSON(group, `{"files": [{"path": "/a.mrp"}]}`).Fails(http.StatusBadRequest, "bad_request", "not a relative path")
-	picked := s.JSON(group, `{"files": [{"path": "a.rar"}, {"path": "in/b.rar"}]}`).Is(http.StatusOK)
-	equal(t, "a file that was picked by itself", picked.Body.String(), `{"games":[["a.rar"]]}`+"\n")
+	picked := s.JSON(group, `{"files": [{"path": "a.doc"}, {"path": "in/b.doc"}]}`).Is(http.StatusOK)
+	equal(t, "a file that was picked by itself", picked.Body.String(), `{"games":[["a.doc"]]}`+"\n")
 }

@@ -15,7 +15,7 @@ import (
 )
 
 type checkCommand struct {
-	Paths   []string `arg:"" name:"path" help:"Game files, or folders to search for them."`
+	Paths   []string `arg:"" name:"path" help:"Game files, archives, or folders to search for them."`
 	Seconds seconds  `default:"30" help:"Game time to play each game."`
 	Keys    string   `default:"explore:1" help:"explore:SEED, random:SEED, or a file of keys as for run."`
 	Jobs    uint16   `placeholder:"N" help:"Games to play at once. The default is one for each core."`
@@ -42,17 +42,22 @@ func (c *checkCommand) Run(ctx context.Context, con console) error {
 	if err := validateOutputPath("--html", c.HTML); err != nil {
 		return err
 	}
-	paths, err := admin.FindFiles(con.err, c.Paths, runtimes.Find)
+	sources, err := admin.FindGames(con.err, c.Paths)
 	if err != nil {
 		return err
 	}
 
 	bar := terminal.NewProgressBar(con.err)
 	config.Progress = bar.Show
-	report, err := check.Run(ctx, paths, config)
+	report, err := check.Run(ctx, sources, runtimes.Read, config)
 	bar.Erase()
 	if err != nil {
 		return err
+	}
+	for _, game := range report.Games {
+		for _, note := range game.Notes {
+			con.warn("%s", terminal.Printable(game.Path+": "+note))
+		}
 	}
 	if err := c.writeSheet(report); err != nil {
 		return fmt.Errorf("--html: %w", err)

@@ -60,7 +60,7 @@ type controlFlags struct {
 	PublicURL  string   `name:"public-url" placeholder:"URL" help:"The address that players use, such as https://example.com/games. A proxy passes its path on unchanged."`
 	FrameSites []string `placeholder:"URL" help:"The sites that may show the player in a frame, such as https://www.example.com or https://*.example.com."`
 	storageFlags
-	Games string `placeholder:"DIR" help:"Add every game below this folder."`
+	Games string `placeholder:"DIR" help:"Add every game below this folder, also those that come later."`
 
 	Signup          string         `default:"open" enum:"open,closed" help:"Whether anybody may make an account: open or closed."`
 	GuestStorage    uint32         `default:"10240" placeholder:"MIB" help:"What all guests together may store. Past that, a guest who begins another game is asked to sign up."`

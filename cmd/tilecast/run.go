@@ -16,7 +16,7 @@ import (
 )
 
 type runCommand struct {
-	Game      string  `arg:"" help:"A game file: an MRP package, a ROM, or one whose parameters name a program."`
+	Game      string  `arg:"" help:"A game file or an archive of one: an MRP package, a ROM, or a file whose parameters name a program."`
 	Seconds   seconds `default:"30" help:"Game time to play."`
 	Keys      string  `default:"random:1" help:"random:SEED, explore:SEED, or a file of lines 'MS down KEY', 'MS up KEY', 'MS tap X Y' and 'MS swipe X Y X Y'."`
 	Purchases string  `default:"decline" enum:"decline,accept" help:"The answer, after 1 s, when the game charges: decline, or accept for a test payment."`
@@ -96,15 +96,15 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if err := cmp.Or(validateOutputPath("--png", c.PNG), validateOutputPath("--frames", c.Frames)); err != nil {
 		return err
 	}
-	if isFolder(c.Game) {
-		return fmt.Errorf("%s is a folder; name one game, or try them all with tilecast check", c.Game)
-	}
 	if filepath.Ext(c.Game) == ".recording" {
 		return fmt.Errorf("%s is a recording; name its game's file, and give it as --replay", c.Game)
 	}
-	p, err := runtimes.Load(c.Game)
+	game, err := runtimes.ReadOne(c.Game)
 	if err != nil {
 		return err
+	}
+	for _, note := range game.Notes {
+		con.warn("%s", terminal.Printable(note))
 	}
 	config := trial.Config{Duration: c.Seconds.duration(), Keys: keys, Pay: c.Purchases == "accept", Observe: func(event emu.Event) {
 		if line, isLog := event.(emu.Log); isLog && c.Log {
@@ -114,7 +114,7 @@ func (c *runCommand) Run(ctx context.Context, con console) error {
 	if config.Recording, err = loadRecording(c.Replay); err != nil {
 		return err
 	}
-	result, err := games.Measure(ctx, p, config, c.Frames)
+	result, err := games.Measure(ctx, game.Package, config, c.Frames)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Game, err)
 	}

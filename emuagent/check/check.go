@@ -63,48 +63,56 @@ func (p Package) evidence(result trial.Result, duration time.Duration) evidence 
 	return evidence{result, duration, func(word string) bool { return p.Shows != nil && p.Shows(result.Picture, word) }}
 }
 
-// Run tries the files, and reports on them in the same order. It fails only if ctx ends.
-func Run(ctx context.Context, paths []string, config Config) (Report, error) {
+// Run tries the games that read gives of each source, and reports on them in the same order. It fails only if ctx ends.
+func Run(ctx context.Context, sources []gamepack.Source, read func(gamepack.Source) []gamepack.Game, config Config) (Report, error) {
 	var progress sync.Mutex
-	done := 0
-	advance := func(files int) {
+	done, total := 0, len(sources)
+	advance := func(tried, found int) {
 		progress.Lock()
 		defer progress.Unlock()
-		done += files
+		done, total = done+tried, total+found
 		if config.Progress != nil {
-			config.Progress(done, len(paths))
+			config.Progress(done, total)
 		}
 	}
-	advance(0)
 
-	games := make([]Game, len(paths))
+	results := make([][]Game, len(sources))
 	var group errgroup.Group
 	group.SetLimit(max(config.Jobs, 1))
-	for i, path := range paths {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				games[i] = config.tryPath(ctx, path)
-				advance(1)
-			}
-			return context.Cause(ctx)
-		})
+	for i := 0; i < len(sources) && ctx.Err() == nil; i++ {
+		games := read(sources[i])
+		results[i] = make([]Game, len(games))
+		advance(0, len(games)-1)
+		for j, game := range games {
+			group.Go(func() error {
+				if ctx.Err() == nil {
+					results[i][j] = config.tryRead(ctx, game)
+					advance(1, 0)
+				}
+				return nil
+			})
+		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
 		return Report{}, err
 	}
+	games := slices.Concat(results...)
 	return Report{Seconds: config.Duration.Seconds(), Summary: summarize(games), Games: games}, nil
 }
 
-func (c Config) tryPath(ctx context.Context, path string) Game {
-	p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
-	if errors.Is(err, gamepack.ErrTooLarge) {
-		return Game{Path: path, Verdict: TooLarge, Reason: err.Error()}
+func (c Config) tryRead(ctx context.Context, read gamepack.Game) Game {
+	path := filepath.FromSlash(read.Path)
+	switch _, isNoGame := errors.AsType[gamepack.NoGameError](read.Err); {
+	case isNoGame:
+		return Game{Path: path, Verdict: NotAGame, Reason: read.Err.Error()}
+	case errors.Is(read.Err, gamepack.ErrTooLarge):
+		return Game{Path: path, Verdict: TooLarge, Reason: read.Err.Error()}
+	case read.Err != nil:
+		return Game{Path: path, Verdict: Unreadable, Reason: read.Err.Error()}
 	}
-	if err != nil {
-		return Game{Path: path, Verdict: Unreadable, Reason: err.Error()}
-	}
-	game := c.Try(ctx, p)
-	game.Path, game.Saves = path, nil // A library's would take too much memory.
+	game := c.Try(ctx, read.Package)
+	game.Title = cmp.Or(read.Package.Parameters.Title, read.Listing.Title, game.Title, read.Listing.Called)
+	game.Path, game.Notes, game.Saves = path, read.Notes, nil // A library's saves would take too much memory.
 	return game
 }
 

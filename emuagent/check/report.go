@@ -48,6 +48,8 @@ type Game struct {
 	Vendor  string  `json:"vendor"`
 	Verdict Verdict `json:"verdict"`
 	Reason  string  `json:"reason"`
+	// Notes tell of files that may not have been taken as the operator meant.
+	Notes []string `json:"notes,omitempty"`
 	// Billing says that the package holds code that may ask a player to pay, now or later.
 	Billing bool            `json:"billing"`
 	Charges api.GameCharges `json:"charges"`

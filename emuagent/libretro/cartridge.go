@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // ErrNotROM is what Inspect returns for a file that is no console's ROM at all.
@@ -22,6 +23,17 @@ func Inspect(rom []byte) (Console, error) {
 		return GameBoyAdvance, checkGameBoyAdvance(rom)
 	}
 	return "", ErrNotROM
+}
+
+// WhyNoROM is for a file that is named as a ROM of the console, and that Inspect takes for none.
+func WhyNoROM(console Console, file []byte) error {
+	switch {
+	case console != NES:
+		return fmt.Errorf("the file has no %v header, so it is damaged or no ROM", console)
+	case hasAt(file, 0, "UNIF"), hasAt(file, 0, "FDS\x1a"), hasAt(file, 0, "\x01*NINTENDO-HVC*"):
+		return errors.New("the file is a UNIF dump or a Famicom disk, and only ROMs with an iNES header are played")
+	}
+	return errors.New("the NES dump has no iNES header, which says how its cartridge is wired; use a headered dump")
 }
 
 func hasAt(rom []byte, offset int, mark string) bool {
@@ -54,6 +66,18 @@ func checkNES(rom []byte) error {
 		want += trainerSize
 	}
 	return checkLength(NES, rom, want)
+}
+
+// withWholeBank repeats an NES program of 8 KiB, as its cartridge does, since Nestopia knows only banks of 16 KiB.
+// It returns any other ROM as it is. Inspect has passed it.
+func withWholeBank(console Console, rom []byte) []byte {
+	const headerSize, size = 16, 8 << 10
+	if console != NES || rom[6]&0x04 != 0 || rom[7]&0x0c != 0x08 || nesAreaSize(rom[4], rom[9]&0x0f, 2*size) != size {
+		return rom
+	}
+	whole := slices.Concat(rom[:headerSize+size], rom[headerSize:])
+	whole[4], whole[9] = 1, rom[9]&0xf0
+	return whole
 }
 
 func nesAreaSize(low, high byte, unit int64) int64 {

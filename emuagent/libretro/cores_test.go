@@ -11,6 +11,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/libretro"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/testrom"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/proto/tile"
@@ -127,5 +128,57 @@ func TestNestopiaTakesAnOptionAndShowsTheButtons(t *testing.T) {
 	p.play(moment)
 	if lamps := testrom.ReadLamps(p.picture); p.picture.Height != 240 || lamps != (testrom.Lamps{Buttons: testrom.NESA | testrom.NESLeft, Count: 41}) {
 		t.Errorf("a picture of %d rows shows %+v", p.picture.Height, lamps)
+	}
+}
+
+func TestEachModelOfNESRunsAtItsOwnSpeed(t *testing.T) {
+	t.Parallel()
+	runtime := installedCore(t, libretro.NES)
+	// What was saved at 60 Hz goes on at any speed.
+	before := start(t, runtime, nesGame(), emu.Files{"game.srm": {40}})
+	before.play(3 * moment)
+	snapshot, err := before.Snapshot()
+	testenv.Must(t, err)
+	for name, test := range map[string]struct {
+		header  string
+		options []string
+		hertz   time.Duration
+	}{
+		"a PAL header": {"\x00\x00\x01", nil, 50}, "a Dendy header": {"\x08\x00\x00\x00\x00\x03", nil, 50}, "a ripper's name": {"DiskDude!", nil, 60},
+		"the option": {"", []string{"region", "PAL"}, 50}, "the option over the header": {"\x00\x00\x01", []string{"region", "ntsc"}, 60},
+	} {
+		game := nesGame(test.options...)
+		game.Package = patched(game.Package, 7, test.header)
+		players := []*player{start(t, runtime, game, nil)}
+		if test.header == "" {
+			players = append(players, restore(t, runtime, game, snapshot))
+			players[1].play(moment)
+			if lamps := testrom.ReadLamps(players[1].picture); lamps != testrom.ReadLamps(before.picture) {
+				t.Errorf("%s: a restored game shows %+v", name, lamps)
+			}
+		}
+		for _, p := range players {
+			first, _ := p.Step(p.now)
+			second, err := p.Step(first)
+			if err != nil || (second-first-time.Second/test.hertz).Abs() > time.Millisecond {
+				t.Errorf("%s: a frame takes %v, %v", name, second-first, err)
+			}
+		}
+	}
+}
+
+func TestAnNESProgramOfHalfABankPlays(t *testing.T) {
+	t.Parallel()
+	const header, half = 16, 8 << 10
+	game := nesGame()
+	rom := game.Package
+	// Its code is at the start of the bank, and its vectors are at the end.
+	game.Package = patched(slices.Concat(rom[:header+half-6], rom[header+2*half-6:]), 4, "\x34\x01\x02\x08\x00\x0f\x70")
+	p := start(t, installedCore(t, libretro.NES), game, nil)
+	p.play(3 * moment)
+	p.down(playpb.Key_KEY_PAD_A)
+	p.play(moment)
+	if lamps := testrom.ReadLamps(p.picture); lamps.Buttons != testrom.NESA {
+		t.Errorf("it shows %+v", lamps)
 	}
 }

@@ -56,10 +56,15 @@ func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
 	if console != e.console {
 		return fmt.Errorf("this ROM is for the %v, not the %v", console, e.console)
 	}
+	options, defaults, err := SplitOptions(console, game.Main, game.Options)
+	if err != nil {
+		return err
+	}
 	e.host = host
 	pad, ports := consoles[e.console].pad, consoles[e.console].ports
 	err = e.core.Load(core.Game{
-		ROM: game.Main, Extension: string(e.console), Options: game.Options, SystemFolder: e.systemFolder, Ports: ports, Draw: host.Frame,
+		ROM: withWholeBank(console, game.Main), Extension: string(e.console), Options: options, Defaults: defaults,
+		SystemFolder: e.systemFolder, Ports: ports, Draw: host.Frame,
 	})
 	if err != nil {
 		return e.blame("cannot run this game", err)

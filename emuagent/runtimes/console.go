@@ -35,8 +35,22 @@ func newConsoleDrivers(config Config) (drivers []Driver) {
 func HostCore(args []string) error { return libretro.Host(args) }
 
 func (d *consoleDriver) Traits() Traits {
-	format := gamepack.Format{Suffixes: d.console.Suffixes()}
+	format := gamepack.Format{
+		Suffixes: d.console.Suffixes(),
+		Begins:   func(start []byte) bool { return d.Detect(gamepack.Package{Main: start}) },
+		Explain:  func(main []byte) error { return libretro.WhyNoROM(d.console, main) },
+	}
+	if d.console == libretro.NES {
+		format.Implies = impliedRegion
+	}
 	return Traits{Kind: string(d.console), Format: format, Settings: []string{"options"}, Examine: examineROM}
+}
+
+func impliedRegion(name string, rom []byte) map[string]string {
+	if region := libretro.RegionOfName(name, rom); region != "" {
+		return map[string]string{libretro.RegionOption: region}
+	}
+	return nil
 }
 
 func (d *consoleDriver) Detect(p gamepack.Package) bool {
@@ -46,12 +60,13 @@ func (d *consoleDriver) Detect(p gamepack.Package) bool {
 
 func (d *consoleDriver) Inspect(p gamepack.Package) (Info, error) {
 	_, err := libretro.Inspect(p.Main)
+	forCore, _, optionErr := libretro.SplitOptions(d.console, p.Main, p.Parameters.Options.Map())
 	sizes, hasClock := libretro.Battery(p.Main)
 	return Info{
 		Identity:       headerTitle(d.console, p.Main),
 		Saves:          gamepack.SaveRules{Cartridge: &gamepack.Cartridge{SaveSizes: sizes, HasClock: hasClock}},
-		LoadToValidate: p.Parameters.Options != gamepack.Options{},
-	}, err
+		LoadToValidate: len(forCore) > 0,
+	}, cmp.Or(err, optionErr)
 }
 
 // headerTitle is "" for an NES ROM, whose header has none.

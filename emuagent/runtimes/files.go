@@ -1,37 +1,69 @@
 package runtimes
 
 import (
+	"fmt"
 	"image"
+	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
-// Formats returns how the games of every kind are named.
-func Formats() (formats gamepack.Formats) {
+// plain is a registry for telling files apart, which plays nothing.
+var plain = sync.OnceValue(func() *Registry {
 	// This configuration has nothing in it to refuse.
 	registry, _ := New(Config{Interpret: true})
-	for _, driver := range registry.drivers {
+	return registry
+})
+
+// Formats returns how the games of every kind are named.
+func Formats() (formats gamepack.Formats) {
+	for _, driver := range plain().drivers {
 		formats = append(formats, driver.Traits().Format)
 	}
 	return formats
 }
 
-// Find returns the game files below root, in the order of their names, or root itself if it is a file.
-// It goes on past a folder that it cannot read, and returns that error along with the rest.
-func Find(root string) ([]string, error) {
-	paths, err := Formats().Find(gamepack.Host{}, filepath.ToSlash(root))
-	for i, path := range paths {
-		paths[i] = filepath.FromSlash(path)
+// Finder finds games among this machine's files.
+func Finder() *gamepack.Finder { return Formats().In(gamepack.Host{}) }
+
+// Read returns a source's games as the catalog would take them.
+func Read(source gamepack.Source) []gamepack.Game {
+	games := source.Read(func(main []byte) error {
+		p := gamepack.Package{Main: main}
+		_, err := describe(plain().driverOf(p), p)
+		return err
+	})
+	for i, game := range games {
+		games[i].Package = game.Completed(game.Package)
 	}
-	return paths, err
+	return games
 }
 
-// Load reads a game file, with the parameters and resources beside it.
+// ReadOne returns the game in a file, or in an archive that holds just one.
+func ReadOne(path string) (gamepack.Game, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return gamepack.Game{}, fmt.Errorf("%s is a folder; name one game, or try them all with tilecast check", path)
+	}
+	sources, err := Finder().Find(filepath.ToSlash(path))
+	if err != nil {
+		return gamepack.Game{}, err
+	}
+	game, err := gamepack.Only(Read(sources[0]))
+	if err != nil && !strings.Contains(err.Error(), sources[0].Path) {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return game, err
+}
+
+// Load returns the package of ReadOne's game.
 func Load(path string) (gamepack.Package, error) {
-	return gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
+	game, err := ReadOne(path)
+	return game.Package, err
 }
 
 // Game returns a package as runtimes take it. The two share their memory.

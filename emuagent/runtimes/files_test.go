@@ -15,6 +15,8 @@ import (
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/testenv"
+	"github.com/tilecast/tilecast/internal/testenv/testrom"
+	"github.com/tilecast/tilecast/internal/zipfile/ziptest"
 )
 
 // enter makes a folder of names and contents the working one.
@@ -27,6 +29,14 @@ func enter(t *testing.T, namesAndContents ...string) {
 	}
 }
 
+func find(root string) (paths []string, err error) {
+	sources, err := Finder().Find(root)
+	for _, source := range sources {
+		paths = append(paths, filepath.FromSlash(source.Path))
+	}
+	return paths, err
+}
+
 func link(t *testing.T, target, name string) {
 	if os.Symlink(target, name) != nil {
 		testenv.Missing(t, "symbolic links")
@@ -34,7 +44,7 @@ func link(t *testing.T, target, name string) {
 }
 
 func TestLoadTakesWhatIsNamedAfterTheGame(t *testing.T) {
-	enter(t, "Snake.MRP", "main", "snake/levels/1", "one", "snake/.DS_Store", "", "SNAKE.files/font", "two", "other.mrp", "", "other/x", "",
+	enter(t, "Snake.MRP", "main", "snake/levels/1", "one", "snake/.DS_Store", "", "SNAKE.files/font", "two", "other.mrp", "main", "other/x", "",
 		"snake.JSON", `{"title": "Snake II", "timer_floor_ms": 50, "heap_kb": 512, "date": "2009-07-04", "screen": "176x220", "small_font": 12, "no_rewind": true, "no_fast_forward": true,
 			"play_area": {"x": 1, "y": 2, "width": 30, "height": 40}}`)
 	want := emu.Game{
@@ -59,7 +69,7 @@ func TestNamesLeftInGBK(t *testing.T) {
 	if os.Mkdir(gbk, 0o700) != nil {
 		t.Skip("this file system takes only Unicode names")
 	}
-	if err := errors.Join(os.WriteFile(gbk+".mrp", nil, 0o600), os.WriteFile(gbk+"/"+gbk, []byte("x"), 0o600)); err != nil {
+	if err := errors.Join(os.WriteFile(gbk+".mrp", []byte("main"), 0o600), os.WriteFile(gbk+"/"+gbk, []byte("x"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	if got, err := Load(gbk + ".mrp"); err != nil || string(got.Resources["游戏/游戏"]) != "x" {
@@ -76,28 +86,29 @@ func TestLinksAmongResourcesAreNotFollowed(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	enter(t, "b.MRP", "", "a/c.mrp", "", "a/c.txt", "", "b.files/pack.mrp", "", "__MACOSX/b.mrp", "", "._b.mrp", "", "d.mrp/e.mrp", "")
+	enter(t, "b.MRP", "", "a/c.mrp", "", "a/c.txt", "", "b.files/pack.mrp", "", "#recycle/b.mrp", "", "__MACOSX/b.mrp", "", "._b.mrp", "", "d.mrp/e.mrp", "")
 	link(t, "..", "a/cycle")
 	link(t, "nowhere", "broken.mrp")
 	want := []string{filepath.Join("a", "c.mrp"), "b.MRP", "broken.mrp", filepath.Join("d.mrp", "e.mrp")}
-	if got, err := Find("."); err != nil || !slices.Equal(got, want) {
+	if got, err := find("."); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if got, err := Find("b.MRP"); err != nil || !slices.Equal(got, []string{"b.MRP"}) {
+	if got, err := find("b.MRP"); err != nil || !slices.Equal(got, []string{"b.MRP"}) {
 		t.Errorf("a file: got %q, %v", got, err)
 	}
-	if _, err := Find("missing"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := find("missing"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing folder: %v", err)
 	}
 }
 
 func TestLoadNamesTheFileAtFault(t *testing.T) {
-	enter(t, "a.mrp", "", "a.json", "{", "b.mrp", "main", "b/huge", "", "c.mrp/x", "")
+	enter(t, "a.mrp", "main", "a.json", "{", "b.mrp", "main", "b/huge", "", "c.mrp/x", "", "e.nes", "a dump", "f.gba", "a dump")
 	if err := os.Truncate("b/huge", gamepack.MaxBytes); err != nil {
 		t.Fatal(err)
 	}
 	for name, cause := range map[string]string{
-		"a.mrp": "a.json: the JSON is cut short", "b.mrp": "b/huge: too large", "c.mrp": "c.mrp: not an ordinary file", "d.mrp": "d.mrp",
+		"a.mrp": "a.json: the JSON is cut short", "b.mrp": "b/huge: too large", "c.mrp": "c.mrp is a folder", "d.mrp": "d.mrp",
+		"e.nes": "e.nes: the NES dump has no iNES header", "f.gba": "no Game Boy Advance header",
 	} {
 		if _, err := Load(name); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
@@ -112,7 +123,18 @@ func TestEachKindOfGameIsFoundByItsName(t *testing.T) {
 		files = append(files, name, "")
 	}
 	enter(t, files...)
-	if got, err := Find("."); err != nil || !slices.Equal(got, want) {
+	if got, err := find("."); err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestANameGivesAnNESGameItsRegion(t *testing.T) {
+	rom := string(testrom.NES())
+	enter(t, "a (Europe).nes", rom, "b (E).zip", string(ziptest.Make(t, "1.nes", rom)), "c (E).nes", rom, "c (E).json", `{"options": {"region": "dendy"}}`,
+		"d (Europe).gb", string(testrom.GameBoy()))
+	for name, want := range map[string]string{"a (Europe).nes": "pal", "b (E).zip": "pal", "c (E).nes": "dendy", "d (Europe).gb": ""} {
+		if p, err := Load(name); err != nil || Game(p).Options["region"] != want {
+			t.Errorf("%s: got %v, %v", name, Game(p).Options, err)
+		}
 	}
 }

@@ -55,12 +55,14 @@ func Bundled() (games []gamepack.Bundled) {
 
 func (d *mrpDriver) Traits() Traits {
 	return Traits{
-		Kind: "mrp", Format: gamepack.Format{Suffixes: []string{".mrp"}, Preferred: true},
+		Kind: "mrp", Format: gamepack.Format{Suffixes: []string{".mrp"}, Preferred: true, Begins: isMRP},
 		Settings: []string{"timer_floor_ms", "heap_kb", "date", "screen", "small_font"}, Members: mrp.Members, Examine: d.examine,
 	}
 }
 
-func (*mrpDriver) Detect(p gamepack.Package) bool { return bytes.HasPrefix(p.Main, []byte("MRPG")) }
+func (*mrpDriver) Detect(p gamepack.Package) bool { return isMRP(p.Main) }
+
+func isMRP(start []byte) bool { return bytes.HasPrefix(start, []byte("MRPG")) }
 
 func (d *mrpDriver) Inspect(p gamepack.Package) (Info, error) {
 	header, err := mrp.Inspect(p.Main)

@@ -1,5 +1,5 @@
 // Package gamepack is the deployment package: a game's main file, resources and parameters.
-// It reads one from a folder or a zip, and gives it the one form in which it is stored and sent.
+// It finds and reads them in folders, archives and uploads, and gives each the one form in which it is stored and sent.
 package gamepack
 
 import (
@@ -30,6 +30,15 @@ type Package struct {
 // IsBare reports whether the package is its main file alone.
 func (p Package) IsBare() bool {
 	return len(p.Resources) == 0 && p.Parameters == Parameters{}
+}
+
+// Size is that of its files together.
+func (p Package) Size() int {
+	size := len(p.Main)
+	for _, content := range p.Resources {
+		size += len(content)
+	}
+	return size
 }
 
 // The stored form is the magic, a version byte, and then fields: the parameters in JSON, the main

@@ -3,22 +3,30 @@ package gamepack
 import (
 	"archive/zip"
 	"bytes"
-	"io/fs"
+	"errors"
+	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
 // Format is how the files of one kind of game are named. What runs a game follows from its content and parameters.
 type Format struct {
 	// Suffixes are in lower case, with the dot.
 	Suffixes []string
-	// Preferred says that a zip which holds such a game is taken for it, unless parameters say otherwise.
+	// Preferred says that an archive which holds such a game is taken for it, unless parameters say otherwise.
 	Preferred bool
 	// AppEntry is set for apps, which are zips themselves, and is the entry by which one is known.
-	// The apps in a zip are copies that make up one game.
+	// The apps in an archive are copies that make up one game.
 	AppEntry string
+	// Begins, if set, tells such a file by its first 512 bytes.
+	Begins func(start []byte) bool
+	// Explain, if set, says what is wrong with a file that has such a name, and begins like no game.
+	Explain func(main []byte) error
+	// Implies, if set, returns the options that follow from the name of such a file, or of its archive.
+	Implies func(name string, main []byte) map[string]string
 }
 
 // Names reports whether a file is named as this format's are.
@@ -46,56 +54,103 @@ func (f Formats) of(name string) Format {
 	return Format{}
 }
 
+// ofContent returns the zero Format for a file that begins like no game.
+func (f Formats) ofContent(start []byte) Format {
+	for _, format := range f {
+		if format.Begins != nil && format.Begins(start) {
+			return format
+		}
+	}
+	return Format{}
+}
+
+// suffixOf returns the usual one for a file that begins so, or "" for no game.
+func (f Formats) suffixOf(start []byte) string {
+	if suffixes := f.ofContent(start).Suffixes; suffixes != nil {
+		return suffixes[0]
+	}
+	return ""
+}
+
+func (f Formats) implied(name string, main []byte) map[string]string {
+	if implies := f.ofContent(main).Implies; implies != nil {
+		return implies(Stem(name), main)
+	}
+	return nil
+}
+
 func (f Formats) isAppName(name string) bool { return f.of(name).AppEntry != "" }
+
+func (f Formats) isApp(name string, data []byte) bool {
+	return f.isAppName(name) || slices.ContainsFunc(f, func(app Format) bool { return app.IsApp(data) })
+}
 
 // IsGameName reports whether a file is named as games of any kind are.
 func (f Formats) IsGameName(name string) bool { return f.of(name).Suffixes != nil }
 
-// IsGame also accepts a file of any type whose parameters name a program.
-func (f Formats) IsGame(fsys fs.FS, name string) bool {
-	return f.IsGameName(name) || isForProgram(fsys, name)
+// checkStart says what only a file's name can explain. Any other fault is for its driver to find.
+func (f Formats) checkStart(name string, main []byte) error {
+	switch explain, archive := f.of(name).Explain, zipfile.OtherArchive(main); {
+	case len(main) == 0:
+		return noGame("the file is empty")
+	case f.suffixOf(main) != "", f.isApp(name, main):
+	case archive != "":
+		return errOtherArchive(archive)
+	case isArchiveName(name):
+		return errors.New("the archive is damaged, or is no zip or 7z at all")
+	case explain != nil:
+		return noGame("%v", explain(main))
+	}
+	return nil
 }
 
 func hasSuffix(name string, suffixes ...string) bool {
 	return slices.Contains(suffixes, strings.ToLower(path.Ext(name)))
 }
 
-func isZipName(name string) bool { return hasSuffix(name, ".zip") }
+func isArchiveName(name string) bool { return hasSuffix(name, ".zip", ".7z") }
 
-func isForProgram(fsys fs.FS, name string) bool {
-	return programStemsIn(fsys, path.Dir(name)).has(name)
+func isPictureName(name string) bool {
+	return hasSuffix(name, ".png", ".jpg", ".jpeg", ".gif", ".webp")
 }
 
-func programStemsIn(fsys fs.FS, dir string) stems {
-	// A folder that cannot be read has no parameters to show.
-	entries, _ := fs.ReadDir(fsys, dir)
-	return programStems(fsys, dir, entries)
+func isPatchName(name string) bool {
+	return hasSuffix(name, ".ips", ".bps", ".ups", ".aps", ".ppf", ".xdelta")
 }
 
-// stems is a set of files' names, without their suffixes and case.
-type stems map[string]bool
+var (
+	// plainSuffixes are those of files that collections hold by the thousand, and that need not be opened.
+	plainSuffixes = strings.Fields(".json .txt .xml .nfo .pdf .html .mp4 .mp3 .cfg .cht .sav .srm .rtc .state")
+	// otherArchives may hold games. The last three are parts of a split one.
+	otherArchives = strings.Fields(".rar .tar .gz .tgz .bz2 .xz .zst .lzh .cab .001 .z01 .r00")
+	// otherGames are those of machines that tilecast has no emulator for.
+	otherGames = strings.Fields(".fds .unf .unif .sfc .smc .fig .gen .smd .32x .sms .gg .sg .pce .n64 .z64 .v64 .nds .3ds .cia .nsp .xci " +
+		".vb .ws .wsc .ngp .ngc .lnx .a26 .a78 .col .d64 .iso .cue .chd .cso .pbp .gcm .wbfs .rvz .cdi .gdi " +
+		".jar .jad .sis .sisx .vxp .swf .xapk .apks .ipa")
+)
 
-func (s stems) has(name string) bool {
-	return len(s) > 0 && !hasSuffix(name, parametersSuffix) && s[strings.ToLower(Stem(name))]
+var errPatch = noGame("the patch was not applied; apply it with a patching tool, and add the ROM that comes of it")
+
+func errOtherArchive(format string) error {
+	return noGame("the file is a %s archive, which tilecast does not read; unpack it, or make a zip or 7z of one part", format)
 }
 
-// programStems finds the parameter files that name a program. It does not parse them,
-// so that one with a mistake is loaded all the same, and the mistake is told.
-func programStems(fsys fs.FS, dir string, entries []fs.DirEntry) stems {
-	found := stems{}
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if !hasSuffix(name, parametersSuffix) {
-			continue
-		}
-		// This loader has room for a parameter file only.
-		data, err := (&loader{fsys: fsys, bytes: MaxBytes - maxParametersBytes}).read(name)
-		// Without its zeros, UTF-16 matches as ASCII.
-		if err == nil && programKey.Match(bytes.ReplaceAll(data, []byte{0}, nil)) {
-			found[strings.ToLower(Stem(name))] = true
-		}
+// whyNotRead is nil but for the names of files that look like games, and that tilecast cannot use.
+func whyNotRead(name string) error {
+	switch suffix := strings.ToLower(path.Ext(name)); {
+	case isPatchName(name):
+		return errPatch
+	case slices.Contains(otherArchives, suffix):
+		return errOtherArchive(suffix)
+	case slices.Contains(otherGames, suffix):
+		return noGame("tilecast has no emulator for %s files, and no parameters name a program for this one", suffix)
 	}
-	return found
+	return nil
 }
 
-var programKey = regexp.MustCompile(`(?i)"program"[^"\w]*:[^"\w]*"\s*[^"\s]`)
+// NoGameError is for a file that is no game which tilecast plays, though nothing may be wrong with it.
+type NoGameError string
+
+func (e NoGameError) Error() string { return string(e) }
+
+func noGame(format string, args ...any) error { return NoGameError(fmt.Sprintf(format, args...)) }

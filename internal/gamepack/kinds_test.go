@@ -1,6 +1,7 @@
 package gamepack
 
 import (
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -46,11 +47,12 @@ func TestFindingGamesOfEveryKind(t *testing.T) {
 		folder[name] = &fstest.MapFile{Data: []byte(content)}
 	}
 	want := []string{"a.NES", "app.apk", "b.gb", "c/d.gbc", "c/e.gba", "f.mrp", "java.jar", "packed.zip", "typo.bin"}
-	if got, err := formats.Find(folder, "."); err != nil || !slices.Equal(got, want) {
-		t.Errorf("found %q, %v", got, err)
+	sources, err := formats.In(folder).Find(".")
+	if err != nil || !slices.EqualFunc(sources, want, func(s Source, name string) bool { return s.Path == name }) {
+		t.Fatalf("found %v, %v", sources, err)
 	}
-	if got, err := formats.LoadWithZips(folder, "packed.zip", isGame); err != nil || string(got.Package.Main) != "PK\x03\x04" {
-		t.Errorf("a program's zip was not kept whole: %+v, %v", got, err)
+	if got := sources[7].Read(isGame)[0]; string(got.Package.Main) != "PK\x03\x04" {
+		t.Errorf("a program's zip was not kept whole: %+v", got)
 	}
 }
 
@@ -88,8 +90,8 @@ func TestUploadsOfEveryKind(t *testing.T) {
 		"a program's file":            {ziptest.Make(t, "a.jar", "java", "a.json", forPen, "b.mrp", "game"), outcome{"java", "b.mrp", Settings{Program: "pen"}}},
 		"an MRP file for a program":   {ziptest.Make(t, "a.mrp", "script", "a.json", forPen), outcome{"script", "", Settings{Program: "pen"}}},
 	} {
-		upload, err := formats.ReadUpload(name, test.data, isGame)
-		p := upload.Package
+		games, err := formats.ReadFiles(name, "", map[string][]byte{name: test.data}, isGame)
+		p := games[0].Package
 		got := outcome{string(p.Main), strings.Join(slices.Sorted(maps.Keys(p.Resources)), " "), p.Parameters.Settings}
 		if err != nil || got != test.want {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -98,11 +100,15 @@ func TestUploadsOfEveryKind(t *testing.T) {
 			t.Errorf("%s: came back as %+v, %v", name, again.Parameters, err)
 		}
 	}
-	_, err := formats.ReadUpload("", ziptest.Make(t, "a.nes", "game", "b.gb", "game too"), isGame)
+	_, err := readUpload("", ziptest.Make(t, "a.nes", "game", "b.gb", "game too"), isGame)
 	testenv.WantError(t, err, "several games")
 }
 
 var formats = Formats{
-	{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".nes"}}, {Suffixes: []string{".gb", ".gbc"}}, {Suffixes: []string{".gba"}},
+	{Suffixes: []string{".mrp"}, Preferred: true}, {Suffixes: []string{".gb", ".gbc"}}, {Suffixes: []string{".gba"}},
 	{Suffixes: []string{".apk"}, AppEntry: "AndroidManifest.xml"},
+	{
+		Suffixes: []string{".nes"}, Begins: func(start []byte) bool { return isGame(start) == nil },
+		Explain: func([]byte) error { return errors.New("it lacks a header") },
+	},
 }

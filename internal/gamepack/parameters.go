@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,9 +17,6 @@ import (
 	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/api"
 )
-
-// MaxTitle counts characters.
-const MaxTitle = 200
 
 const (
 	parametersVersion  = 1
@@ -111,41 +107,51 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ParseParameters reads a parameter file in UTF-8, or in UTF-16 with a byte order mark.
+// ParseParameters reads those that a package keeps, in UTF-8 or in UTF-16 with a byte order mark.
 func ParseParameters(data []byte) (Parameters, error) {
+	var w written
+	if err := decodeParameters(data, &w); err != nil {
+		return Parameters{}, err
+	}
+	return w.parameters()
+}
+
+// parseParameterFile also takes the keys that are only for the catalog's list.
+func parseParameterFile(data []byte) (Parameters, Listing, error) {
+	var w struct {
+		written
+		writtenListing
+	}
+	if err := decodeParameters(data, &w); err != nil {
+		return Parameters{}, Listing{}, err
+	}
+	parameters, err := w.parameters()
+	listing, listingErr := w.listing()
+	return parameters, listing, cmp.Or(err, listingErr)
+}
+
+func decodeParameters(data []byte, into any) error {
 	if len(data) > maxParametersBytes {
-		return Parameters{}, fmt.Errorf("a parameter file may have %d KiB", maxParametersBytes>>10)
+		return fmt.Errorf("a parameter file may have %d KiB", maxParametersBytes>>10)
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {
-		return Parameters{}, err
+		return err
 	}
 	// A newer file may have keys that this version does not know, so its version is the cause to name.
 	var head struct{ Version float64 }
 	if json.Unmarshal([]byte(text), &head) == nil && head.Version > parametersVersion {
-		return Parameters{}, fmt.Errorf("version %v is newer than this tilecast reads; upgrade tilecast", head.Version)
+		return fmt.Errorf("version %v is newer than this tilecast reads; upgrade tilecast", head.Version)
 	}
-	var w written
-	if err := decodeStrictly(text, &w); err != nil {
-		return Parameters{}, err
-	}
-	settings, err := w.settings()
-	if err != nil {
-		return Parameters{}, err
-	}
-	// Escapes in the JSON may stand for padding, or for characters that Decode tidies.
-	title := strings.TrimSpace(strings.Map(plainSpace, w.Title))
-	if utf8.RuneCountInString(title) > MaxTitle {
-		return Parameters{}, fmt.Errorf("the title may have %d characters", MaxTitle)
-	}
-	return Parameters{Title: title, Settings: settings}, nil
+	return decodeStrictly(text, into)
 }
 
-func plainSpace(r rune) rune {
-	if r == '\u00a0' || r == '\ufeff' || r == 0 {
-		return ' '
+func (w written) parameters() (Parameters, error) {
+	settings, err := w.settings()
+	if err = cmp.Or(err, checkLength("the title", tidy(w.Title), MaxTitle)); err != nil {
+		return Parameters{}, err
 	}
-	return r
+	return Parameters{Title: tidy(w.Title), Settings: settings}, nil
 }
 
 // decodeStrictly refuses unknown and repeated keys, so that no setting is silently without effect.

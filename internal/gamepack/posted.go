@@ -1,6 +1,7 @@
 package gamepack
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/internal/zipfile"
 )
 
@@ -25,67 +27,75 @@ func folderOf(files map[string][]byte) (fs.FS, error) {
 	return folder, nil
 }
 
-// ReadFiles takes the main file among others that lie beside it. By itself, it may be a zip.
-func (f Formats) ReadFiles(main string, files map[string][]byte, check func(main []byte) error) (Upload, error) {
+// ReadFiles is Source.Read for a main file or an archive, among others that lie beside it. Member is as in Source.
+func (f Formats) ReadFiles(main, member string, files map[string][]byte, check Check) ([]Game, error) {
+	var notes []string
 	if len(files) == 1 {
-		return f.ReadUpload(main, files[main], check)
+		// Clients name a single file in any way, or not at all.
+		name := textfile.DecodeName(path.Base(main))
+		if !fs.ValidPath(name) || name == "." {
+			name = "game"
+		}
+		notes, files, main = f.NameNotes(main), map[string][]byte{name: files[main]}, name
 	}
-	folder, err := folderOf(files)
-	if err != nil {
-		return Upload{}, err
-	}
-	p, err := Load(folder, main)
-	if err != nil {
-		return Upload{}, err
-	}
-	upload, owned := Upload{Package: p, Name: main}, ownedFiles(files)[stemPath(main)]
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return name == main || slices.Contains(owned, name) })
-	if len(others) > 0 {
-		upload.Notes = []string{"left out, since they are not named after the game: " + sample(others)}
-	}
-	return upload, nil
-}
-
-// Group returns the names of each game's files, with its main file first. It needs the content of parameter files only.
-// A file outside any folder was picked on purpose, so it is listed even if it is not named like a game.
-func (f Formats) Group(files map[string][]byte) ([][]string, error) {
 	folder, err := folderOf(files)
 	if err != nil {
 		return nil, err
 	}
-	mains, err := f.FindWithZips(folder, ".")
-	games, owned, isListed := [][]string{}, ownedFiles(files), map[string]bool{}
-	for _, main := range mains {
-		game := []string{main}
-		if beside := owned[stemPath(main)]; len(beside) > 0 && (!isZipName(main) || isForProgram(folder, main)) {
-			game = append(game, beside...)
-		}
-		for _, name := range game {
-			isListed[name] = true
-		}
-		games = append(games, game)
+	source := f.In(folder).pick(main)
+	source.Member = member
+	games := source.Read(check)
+	used, _ := source.Files() // Read has told of any error.
+	isUsed := func(name string) bool { return slices.Contains(used, name) || isGamelistName(name) || isHiddenIn(name) }
+	if others := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), isUsed); len(others) > 0 {
+		notes = append(notes, "left out, since they are not named after the game: "+sample(others))
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if depth(name) == 0 && !isListed[name] && !zipfile.IsLitter(name) {
-			games = append(games, []string{name})
-		}
-	}
-	return games, err
+	games[0].Notes = slices.Concat(games[0].Notes, notes)
+	return games, nil
 }
 
-// stemPath is a file's folder, and its stem in lower case.
-func stemPath(name string) string { return path.Dir(name) + "/" + strings.ToLower(Stem(name)) }
-
-// ownedFiles lists, by stemPath, the files that a game of that name would have.
-func ownedFiles(files map[string][]byte) map[string][]string {
-	owned := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		for part := name; part != "." && !zipfile.IsLitter(path.Base(part)); part = path.Dir(part) {
-			if owner := ownerOf(path.Base(part), part != name); owner != "" {
-				key := path.Dir(part) + "/" + owner
-				owned[key] = append(owned[key], name)
-			}
+// Post returns what to send so that ReadFiles gives the source's games, with the name of the main file.
+func (s Source) Post() (main string, files map[string][]byte, err error) {
+	names, err := s.Files()
+	if err = cmp.Or(s.whyRefused(), err); err != nil {
+		return "", nil, err
+	}
+	l := loader{fsys: s.folder.fsys, files: map[string][]byte{}}
+	dir, _ := path.Split(path.Clean(s.Path))
+	if list, excerpt := s.Gamelist(); list != "" {
+		dir, _ = path.Split(list)
+		l.files[gamelistName] = excerpt
+	}
+	posted := func(name string) string { return textfile.DecodeName(strings.TrimPrefix(path.Clean(name), dir)) }
+	for _, name := range names {
+		if l.files[posted(name)], err = l.read(name); err != nil {
+			return "", nil, err
 		}
 	}
-	return owned
+	return posted(s.Path), l.files, nil
+}
+
+// Group returns the sources among files. It needs the content of parameter files and gamelists only.
+// A file outside any folder was picked on purpose, so it is one even if it is not named like a game.
+func (f Formats) Group(files map[string][]byte) ([]Source, error) {
+	folder, err := folderOf(files)
+	if err != nil {
+		return nil, err
+	}
+	finder := f.In(folder)
+	sources, err := finder.Find(".")
+	isUsed := map[string]bool{}
+	for _, source := range sources {
+		names, _ := source.Files() // What is in memory can be read.
+		list, _ := source.Gamelist()
+		for _, name := range append(names, list) {
+			isUsed[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if depth(name) == 0 && !isUsed[name] && !zipfile.IsLitter(name) {
+			sources = append(sources, finder.pick(name))
+		}
+	}
+	return sources, err
 }

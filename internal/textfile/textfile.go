@@ -58,3 +58,21 @@ func DecodeName(name string) string {
 	}
 	return norm.NFC.String(name)
 }
+
+// IsLikelyGBK reports whether a name that was read as GBK has only the common characters of GB 2312.
+// One in Big5, Shift JIS or Latin-1 seldom does.
+func IsLikelyGBK(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool {
+		code, err := simplifiedchinese.GBK.NewEncoder().String(string(r))
+		isCommon := len(code) == 2 && code[1] >= 0xa1 && (code[0] >= 0xb0 && code[0] <= 0xf7 || code[0] >= 0xa1 && code[0] <= 0xa3)
+		return err != nil || r >= utf8.RuneSelf && !isCommon
+	})
+}
+
+// listSeparators are the commas, semicolons and bars of Western and Chinese keyboards. The console has the same.
+const listSeparators = ",，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n"
+
+// SplitList returns the items of lists as people type them.
+func SplitList(lists ...string) []string {
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(listSeparators, r) })
+}

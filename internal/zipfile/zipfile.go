@@ -1,4 +1,4 @@
-// Package zipfile opens zip files as people make them, on any system and in any language.
+// Package zipfile opens zip and 7z archives as people make them, on any system and in any language.
 package zipfile
 
 import (
@@ -21,8 +21,11 @@ const (
 	MaxEntries   = 20_000
 	maxNameBytes = 1024
 	maxDepth     = 32
+	// maxFileBytes lets sizes be added up without overflow.
+	maxFileBytes = 1 << 40
 
 	entrySignature = "PK\x01\x02"
+	signature7z    = "7z\xbc\xaf"
 	encryptedFlag  = 1
 )
 
@@ -33,7 +36,7 @@ func Is(data []byte) bool {
 
 // OtherArchive names the format of an archive that is no zip, or returns "".
 func OtherArchive(data []byte) string {
-	for signature, name := range map[string]string{"Rar!": "RAR", "7z\xbc\xaf": "7z", "\x1f\x8b": "gzip"} {
+	for signature, name := range map[string]string{"Rar!": "RAR", signature7z: "7z", "\x1f\x8b": "gzip"} {
 		if bytes.HasPrefix(data, []byte(signature)) {
 			return name
 		}
@@ -54,10 +57,12 @@ func Open(data []byte) (*zip.Reader, error) {
 	return open(bytes.NewReader(data), int64(len(data)), bytes.Count(data, []byte(entrySignature)))
 }
 
+var errManyEntries = fmt.Errorf("the archive has over %d entries", MaxEntries)
+
 func open(file io.ReaderAt, size int64, entries int) (*zip.Reader, error) {
 	// Counted first, because the reader makes room for every entry before it returns.
 	if entries > MaxEntries {
-		return nil, fmt.Errorf("the zip has over %d entries", MaxEntries)
+		return nil, errManyEntries
 	}
 	archive, err := zip.NewReader(file, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
@@ -78,7 +83,7 @@ func open(file io.ReaderAt, size int64, entries int) (*zip.Reader, error) {
 			return nil, err
 		}
 		if twin := byName[file.Name]; twin != nil && (twin.CRC32 != file.CRC32 || twin.UncompressedSize64 != file.UncompressedSize64) {
-			return nil, fmt.Errorf("the zip holds two different files named %q", file.Name)
+			return nil, fmt.Errorf("the archive holds two different files named %q", file.Name)
 		}
 		byName[file.Name] = file
 	}
@@ -87,7 +92,7 @@ func open(file io.ReaderAt, size int64, entries int) (*zip.Reader, error) {
 	for name, file := range byName {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			if byName[dir] != nil {
-				return nil, fmt.Errorf("%q is both a file and a folder in the zip", dir)
+				return nil, fmt.Errorf("%q is both a file and a folder in the archive", dir)
 			}
 		}
 		archive.File = append(archive.File, file)
@@ -101,12 +106,12 @@ func checkName(name string) error {
 	hasDrive := len(clean) > 1 && clean[1] == ':'
 	switch {
 	case len(name) > maxNameBytes || len(parts) > maxDepth:
-		return fmt.Errorf("the name %.40q... in the zip has over %d bytes or %d folders", name, maxNameBytes, maxDepth)
+		return fmt.Errorf("the name %.40q... in the archive has over %d bytes or %d folders", name, maxNameBytes, maxDepth)
 	case strings.HasPrefix(name, "/") || hasDrive || slices.Contains(parts, ".."):
-		return fmt.Errorf("the name %q reaches outside the zip", name)
+		return fmt.Errorf("the name %q reaches outside the archive", name)
 	// A Mac keeps a folder's icon in a file of this name.
 	case strings.ContainsFunc(strings.TrimSuffix(name, "Icon\r"), unicode.IsControl):
-		return fmt.Errorf("the name %q in the zip holds a control character", name)
+		return fmt.Errorf("the name %q in the archive holds a control character", name)
 	}
 	return nil
 }
@@ -117,8 +122,7 @@ func checkReadable(file *zip.File) error {
 		return fmt.Errorf("%q needs a password; make the zip without one", file.Name)
 	case file.Method != zip.Store && file.Method != zip.Deflate:
 		return fmt.Errorf("%q is compressed by method %d; make the zip with the usual one, Deflate", file.Name, file.Method)
-	case file.UncompressedSize64 > 1<<40:
-		// So that sizes can be added up without overflow.
+	case file.UncompressedSize64 > maxFileBytes:
 		return fmt.Errorf("%q claims to hold over a terabyte", file.Name)
 	}
 	return nil

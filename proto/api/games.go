@@ -108,8 +108,34 @@ type AdminGamePage struct {
 // UploadedGame is the answer to an upload.
 type UploadedGame struct {
 	AdminGame
-	Duplicate bool     `json:"duplicate" doc:"Whether the catalog had it already."`
-	Notes     []string `json:"notes,omitempty" doc:"About files that may not have been taken as they were meant."`
+	Duplicate bool           `json:"duplicate" doc:"Whether the catalog had it already."`
+	Notes     []string       `json:"notes,omitempty" doc:"About files that may not have been taken as they were meant."`
+	Files     []ImportedFile `json:"files,omitempty" doc:"For an archive with several files that look like games, what became of each. The rest of the answer is of the first game that was taken."`
+}
+
+// ImportedFile is what became of a file that looks like a game.
+type ImportedFile struct {
+	Path    string   `json:"path"`
+	Outcome string   `json:"outcome" enum:"added,known,refused"`
+	ID      string   `json:"id,omitempty"`
+	Title   string   `json:"title,omitempty"`
+	Verdict string   `json:"verdict,omitempty"`
+	Reason  string   `json:"reason,omitempty" doc:"That of the verdict, or of the refusal."`
+	Notes   []string `json:"notes,omitempty"`
+}
+
+// AsFile is the upload's outcome in short.
+func (g UploadedGame) AsFile(path string) ImportedFile {
+	file := ImportedFile{Path: path, Outcome: "added", ID: g.ID, Title: g.Title, Verdict: g.Verdict, Reason: g.Reason, Notes: g.Notes}
+	if g.Duplicate {
+		file.Outcome = "known"
+	}
+	return file
+}
+
+// RefusedFile is the outcome of a file that gave no game.
+func RefusedFile(path string, cause error) ImportedFile {
+	return ImportedFile{Path: path, Outcome: "refused", Reason: cause.Error()}
 }
 
 // GameEdit leaves alone what it does not name.
@@ -172,10 +198,11 @@ type FileList struct {
 // ListedFile is one file of a FileList.
 type ListedFile struct {
 	Path    string `json:"path" maxLength:"1024" doc:"Relative, with forward slashes."`
-	Content []byte `json:"content,omitempty" doc:"Only for a .json file of up to 64 KiB: its parameters may make a game of the file beside it."`
+	Content []byte `json:"content,omitempty" doc:"Only for a .json file of up to 64 KiB, whose parameters may make a game of the file beside it, and for a gamelist.xml."`
 }
 
 // GameGroups are the games in a FileList.
 type GameGroups struct {
-	Games [][]string `json:"games" doc:"The paths of each game's files, with its main file first."`
+	Games     [][]string        `json:"games" doc:"The paths of each game's files, with its main file first."`
+	Gamelists map[string]string `json:"gamelists,omitempty" doc:"By a game's main file: what to send in place of the gamelist.xml among its files, which is its entry alone."`
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -59,7 +60,7 @@ func (c setAssignmentCommand) Run(a *Client) error {
 	if ways := slices.DeleteFunc([]bool{some, c.All, c.None}, func(given bool) bool { return !given }); len(ways) != 1 {
 		return errors.New("give --nodes, --labels or both; or else --all, or --none")
 	}
-	choice := api.NodeChoice{All: c.All, Nodes: append([]string{}, splitList(c.Nodes...)...), Labels: splitList(c.Labels...)}
+	choice := api.NodeChoice{All: c.All, Nodes: append([]string{}, textfile.SplitList(c.Nodes...)...), Labels: textfile.SplitList(c.Labels...)}
 	if c.isOne() {
 		return show(a, assignmentFields, http.MethodPut, adminPath("games", c.IDs[0])+"/assignment", choice)
 	}

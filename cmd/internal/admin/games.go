@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/internal/apiclient"
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -150,18 +154,11 @@ type editGameCommand struct {
 	harmFlag
 }
 
-// listSeparators are the commas, semicolons and bars of Western and Chinese keyboards. The console has the same.
-const listSeparators = ",，﹐、､﹑;；﹔|｜。｡\u3000\t\r\n"
-
 type tagList []string
 
 func (t *tagList) UnmarshalText(text []byte) error {
-	*t = append(tagList{}, splitList(string(text))...)
+	*t = append(tagList{}, textfile.SplitList(string(text))...)
 	return nil
-}
-
-func splitList(lists ...string) []string {
-	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return strings.ContainsRune(listSeparators, r) })
 }
 
 type settingsJSON json.RawMessage
@@ -197,7 +194,8 @@ func (c coverGameCommand) Run(a *Client) error {
 	if c.Remove {
 		return showGame(a, http.MethodDelete, c.path()+"/cover", nil)
 	}
-	picture, err := readUpload(c.File)
+	data, err := gamepack.ReadUpTo(gamepack.Host{}, filepath.ToSlash(c.File), gamepack.MaxBytes)
+	picture := apiclient.File{Name: textfile.DecodeName(filepath.Base(c.File)), Data: data}
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,36 +17,23 @@ import (
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/terminal"
-	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
 type importGamesCommand struct {
-	Paths  []string `arg:"" name:"path" help:"Game files, zips of one game each, or folders to search for both."`
+	Paths  []string `arg:"" name:"path" help:"Game files, zip or 7z archives, or folders to search for both."`
 	Hidden bool     `help:"Keep new games from players, to look at them first."`
 	harmFlag
 }
 
 type ImportReport struct {
-	Added   int            `json:"added"`
-	Known   int            `json:"known"`
-	Refused int            `json:"refused"`
-	Files   []importedFile `json:"files"`
+	Added   int                `json:"added"`
+	Known   int                `json:"known"`
+	Refused int                `json:"refused"`
+	Files   []api.ImportedFile `json:"files"`
 }
 
-type importedFile struct {
-	Path string `json:"path"`
-	// Outcome is "added", "known" or "refused".
-	Outcome string `json:"outcome"`
-	ID      string `json:"id,omitempty"`
-	Title   string `json:"title,omitempty"`
-	Verdict string `json:"verdict,omitempty"`
-	// Reason is that of the verdict, or of the refusal.
-	Reason string   `json:"reason,omitempty"`
-	Notes  []string `json:"notes,omitempty"`
-}
-
-func (r *ImportReport) add(file importedFile) {
+func (r *ImportReport) add(file api.ImportedFile) {
 	switch file.Outcome {
 	case "added":
 		r.Added++
@@ -79,7 +66,7 @@ func (r ImportReport) String() string {
 }
 
 func (c importGamesCommand) Run(a *Client) error {
-	paths, err := FindFiles(a.Err, c.Paths, findGamesAndZips)
+	sources, err := FindGames(a.Err, c.Paths)
 	if err != nil {
 		return err
 	}
@@ -91,57 +78,64 @@ func (c importGamesCommand) Run(a *Client) error {
 	if c.Hidden {
 		query.Set("hidden", "true")
 	}
-	report, err := importAll(a, paths, query)
-	if err == nil && report.Refused == len(paths) {
-		err = fmt.Errorf("no game was taken: %s", terminal.Printable(paths[0]+": "+report.Files[0].Reason))
+	report, err := importAll(a, sources, query)
+	if err == nil && report.Refused == len(report.Files) {
+		err = fmt.Errorf("no game was taken: %s", terminal.Printable(report.Files[0].Path+": "+report.Files[0].Reason))
 	}
 	if err == nil {
 		return a.print(report, report.String())
 	}
-	if !a.JSON && len(paths) > 1 {
+	if !a.JSON && len(sources) > 1 {
 		fmt.Fprint(a.Out, report)
 	}
 	return err
 }
 
-func importAll(a *Client, paths []string, query url.Values) (report ImportReport, err error) {
+func importAll(a *Client, sources []gamepack.Source, query url.Values) (report ImportReport, err error) {
 	bar := terminal.NewProgressBar(a.Err)
 	defer bar.Erase()
-	for done, path := range paths {
-		bar.Show(done, len(paths))
-		file, err := importFile(a, path, query)
+	for done, source := range sources {
+		bar.Show(done, len(sources))
+		files, err := importSource(a, source, maps.Clone(query))
 		if err != nil {
-			return report, fmt.Errorf("stopped after %d of %d files, and may be run again: %w", done, len(paths), err)
+			return report, fmt.Errorf("stopped after %d of %d files, and may be run again: %w", done, len(sources), err)
 		}
-		report.add(file)
+		for _, file := range files {
+			report.add(file)
+		}
 	}
 	return report, nil
 }
 
-// importFile returns an error only for what is not the file's fault.
-func importFile(a *Client, path string, query url.Values) (importedFile, error) {
-	refused := func(cause error) (importedFile, error) {
-		return importedFile{Path: path, Outcome: "refused", Reason: strings.TrimPrefix(cause.Error(), filepath.ToSlash(path)+": ")}, nil
+// importSource returns an error only for what is not the file's fault.
+func importSource(a *Client, source gamepack.Source, query url.Values) ([]api.ImportedFile, error) {
+	path := filepath.FromSlash(strings.TrimSuffix(source.Path+"/"+source.Member, "/"))
+	refused := func(cause error) ([]api.ImportedFile, error) {
+		file := api.RefusedFile(path, cause)
+		file.Reason = strings.TrimPrefix(file.Reason, source.Path+": ")
+		return []api.ImportedFile{file}, nil
 	}
-	game, err := readGame(path)
+	form, err := formOf(source, query)
 	if err != nil {
 		return refused(err)
 	}
-	answer, err := a.call(http.MethodPost, "/games?"+query.Encode(), game)
+	answer, err := a.call(http.MethodPost, "/games?"+query.Encode(), form)
 	if api.BadRequest.Is(err) || api.BadPackage.Is(err) || api.HarmfulVersion.Is(err) || isTooLarge(err) {
 		return refused(inFlags(err))
 	}
 	if err != nil {
-		return importedFile{}, err
+		return nil, err
 	}
 	var taken api.UploadedGame
 	err = json.Unmarshal(answer, &taken)
-	file := importedFile{Path: path, Outcome: "added", ID: taken.ID, Title: taken.Title, Verdict: taken.Verdict, Reason: taken.Reason}
-	file.Notes = slices.Concat(runtimes.Formats().NameNotes(filepath.Base(path)), taken.Notes)
-	if taken.Duplicate {
-		file.Outcome = "known"
+	if taken.Files == nil {
+		taken.Notes = slices.Concat(runtimes.Formats().NameNotes(source.Path), source.Remarks(), taken.Notes)
+		return []api.ImportedFile{taken.AsFile(path)}, err
 	}
-	return file, err
+	for i, file := range taken.Files {
+		taken.Files[i].Path = filepath.FromSlash(source.Path + strings.TrimPrefix(file.Path, form[0].Name))
+	}
+	return taken.Files, err
 }
 
 // isTooLarge goes by the status, since the refusal may be a proxy's.
@@ -150,65 +144,41 @@ func isTooLarge(err error) bool {
 	return ok && refusal.Status == api.TooLarge.Status
 }
 
-func findGamesAndZips(root string) ([]string, error) {
-	return runtimes.Formats().FindWithZips(gamepack.Host{}, filepath.ToSlash(root))
+// formOf returns a source's files with its own first, and adds to the query which of an archive's games is wanted.
+func formOf(source gamepack.Source, query url.Values) (apiclient.Files, error) {
+	main, files, err := source.Post()
+	form := apiclient.Files{{Name: main, Data: files[main]}}
+	for name, data := range files {
+		if name != main {
+			form = append(form, apiclient.File{Name: name, Data: data})
+		}
+	}
+	if source.Member != "" {
+		query.Set("member", source.Member)
+	}
+	return form, err
 }
 
-// readGame returns a game's main file, and then its parameters and resources if it has any.
-func readGame(path string) (apiclient.Files, error) {
-	name := filepath.ToSlash(path)
-	if !runtimes.Formats().IsGame(gamepack.Host{}, name) {
-		file, err := readUpload(path)
-		return apiclient.Files{file}, err
-	}
-	p, err := gamepack.Load(gamepack.Host{}, name)
-	files := apiclient.Files{{Name: textfile.DecodeName(filepath.Base(path)), Data: p.Main}}
-	if err != nil || p.IsBare() {
-		return files, err
-	}
-	stem := gamepack.Stem(name)
-	parameters, err := json.Marshal(p.Parameters)
-	files = append(files, apiclient.File{Name: stem + ".json", Data: parameters})
-	for name, content := range p.Resources {
-		files = append(files, apiclient.File{Name: stem + ".files/" + name, Data: content})
-	}
-	return files, err
-}
-
-func readUpload(path string) (apiclient.File, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return apiclient.File{}, err
-	case !info.Mode().IsRegular():
-		return apiclient.File{}, fmt.Errorf("%s: not an ordinary file", path)
-	case info.Size() > gamepack.MaxBytes:
-		return apiclient.File{}, fmt.Errorf("%s: too large: the limit is %d MiB", path, gamepack.MaxBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	return apiclient.File{Name: textfile.DecodeName(filepath.Base(path)), Data: data}, err
-}
-
-// FindFiles lists each file once. It warns of a folder that it can read only in part.
-func FindFiles(warnings io.Writer, roots []string, find func(root string) ([]string, error)) ([]string, error) {
-	var paths []string
-	listed := map[string]bool{}
+// FindGames lists each file that looks like a game once. It warns of a folder that it can read only in part.
+func FindGames(warnings io.Writer, roots []string) (sources []gamepack.Source, err error) {
+	finder, listed := runtimes.Finder(), map[string]bool{}
 	for _, root := range roots {
-		found, err := find(root)
+		found, err := finder.Find(filepath.ToSlash(root))
 		if err != nil && len(found) == 0 {
 			return nil, err
 		}
 		if err != nil {
 			fmt.Fprintln(warnings, terminal.Printable(fmt.Sprintf("tilecast: left out part of %s: %s", root, strings.ReplaceAll(err.Error(), "\n", "; "))))
 		}
-		for _, path := range found {
-			if clean := filepath.Clean(path); !listed[clean] {
+		for _, source := range found {
+			if clean := filepath.Join(source.Path, source.Member); !listed[clean] {
 				listed[clean] = true
-				paths = append(paths, path)
+				sources = append(sources, source)
 			}
 		}
 	}
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("no .mrp file in %s, and no ROM or APK; name a folder of games, or the files", strings.Join(roots, ", "))
+	if len(sources) == 0 {
+		return nil, fmt.Errorf("no .mrp file in %s, and no ROM, APK or archive; name a folder of games, or the files", strings.Join(roots, ", "))
 	}
-	return paths, nil
+	return sources, nil
 }

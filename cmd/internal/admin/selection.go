@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tilecast/tilecast/internal/textfile"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -31,7 +32,7 @@ func (f gameFilter) query() url.Values {
 		}
 	}
 	if f.Tag != nil {
-		query["tag"] = splitList(f.Tag...)
+		query["tag"] = textfile.SplitList(f.Tag...)
 	}
 	if f.Hidden || f.Published {
 		query.Set("published", fmt.Sprint(f.Published))
@@ -108,7 +109,7 @@ type tagGamesCommand struct {
 }
 
 func (c tagGamesCommand) Run(a *Client) error {
-	add, remove := splitList(c.Add...), splitList(c.Remove...)
+	add, remove := textfile.SplitList(c.Add...), textfile.SplitList(c.Remove...)
 	if len(add)+len(remove) == 0 {
 		return errors.New("nothing to change; give --add or --remove")
 	}

@@ -100,18 +100,25 @@ func changeFields(c api.VersionChange) [][]string {
 
 type updateGameCommand struct {
 	gameArgument
-	File      string `arg:"" help:"A game file, with what lies beside it, or a zip."`
+	File      string `arg:"" help:"A game file, with what lies beside it, or an archive."`
 	KeepFiles bool   `help:"Keep the game's resources, where the upload has none of the same name."`
 	DryRun    bool   `help:"Only try it, and say what would change."`
 	harmFlag
 }
 
 func (c updateGameCommand) Run(a *Client) error {
-	game, err := readGame(c.File)
+	sources, err := FindGames(a.Err, []string{c.File})
 	if err != nil {
 		return err
 	}
+	if len(sources) > 1 {
+		return fmt.Errorf("%s is a folder of several games; name one", c.File)
+	}
 	query := c.query()
+	game, err := formOf(sources[0], query)
+	if err != nil {
+		return err
+	}
 	if c.KeepFiles {
 		query.Set("keep_files", "true")
 	}

@@ -48,9 +48,9 @@ func findGames(dir string) (games []game, err error) {
 		}
 		return games, nil
 	}
-	paths, err := runtimes.Find(dir)
-	for _, path := range paths {
-		games = append(games, game{filepath.Base(path), func() (gamepack.Package, error) { return runtimes.Load(path) }})
+	sources, err := runtimes.Finder().Find(filepath.ToSlash(dir))
+	for _, source := range sources {
+		games = append(games, game{filepath.Base(source.Path), func() (gamepack.Package, error) { return runtimes.Load(source.Path) }})
 	}
 	return games, err
 }

@@ -268,7 +268,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	}, nil
 }
 
-// Run imports the folder of games, prints where to go, and does the periodic work until ctx ends.
+// Run follows the folder of games, prints where to go, and does the periodic work until ctx ends.
 func (s *Server) Run(ctx context.Context, out io.Writer) error {
 	err := s.importAndAnnounce(ctx, out)
 	if err == nil {
@@ -300,11 +300,13 @@ func (s *Server) Stop() { s.cleanup.run() }
 
 func (s *Server) importAndAnnounce(ctx context.Context, out io.Writer) error {
 	if s.config.GamesDir != "" {
-		count, err := s.parts.catalog.ImportFolder(ctx, s.config.GamesDir)
+		folder := s.parts.catalog.Folder(s.config.GamesDir)
+		count, err := folder.Import(ctx)
 		if err != nil {
 			return fmt.Errorf("--games: %w", err)
 		}
 		s.config.Log.Info("read the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
+		s.cleanup.background(folder.Watch)
 	}
 	if renewer := s.sockets.renewer; renewer != nil {
 		if err := renewer.Await(ctx); err != nil {

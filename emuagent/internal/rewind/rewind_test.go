@@ -11,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/internal/journal"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
-	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/emuagent/runtimes"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -81,7 +81,7 @@ func TestTheSameInputsGiveTheSameFramesAfterARewind(t *testing.T) {
 		paths, err := filepath.Glob(filepath.Join(*games, "*.mrp"))
 		testenv.Must(t, err)
 		for _, path := range paths {
-			p, err := gamepack.Load(gamepack.Host{}, filepath.ToSlash(path))
+			p, err := runtimes.Load(path)
 			testenv.Must(t, err)
 			all[filepath.Base(path)], length = emu.Game{Package: p.Main, Resources: p.Resources}, 70*time.Second
 		}

@@ -261,7 +261,7 @@ export interface paths {
         put?: never;
         /**
          * Upload a game, try it, and publish it
-         * @description The file is a .mrp, a ROM, an APK or a zip of one game, of up to 64 MiB. In its place, the field `files` may be repeated with a main file and then what lies beside it, each named by its percent-encoded path. A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, with its saves. A duplicate gets 200. Errors: bad_request (400), harmful_version and conflict (409), too_large (413), bad_package (422), store_unavailable (503).
+         * @description The file is a .mrp, a ROM, an APK, or a zip or 7z of one game or several, of up to 64 MiB. In its place, the field `files` may be repeated with a main file and then what lies beside it, each named by its percent-encoded path. A known main file with other resources or parameters becomes a new version of its game. A deleted game comes back, with its saves. A duplicate gets 200. Errors: bad_request (400), harmful_version and conflict (409), too_large (413), bad_package (422), store_unavailable (503).
          */
         post: operations["addGame"];
         delete?: never;
@@ -2764,6 +2764,10 @@ export interface components {
             vendor?: string;
         };
         GameGroups: {
+            /** @description By a game's main file: what to send in place of the gamelist.xml among its files, which is its entry alone. */
+            gamelists?: {
+                [key: string]: string;
+            };
             /** @description The paths of each game's files, with its main file first. */
             games: string[][];
         };
@@ -2891,6 +2895,17 @@ export interface components {
             skipped_count: number;
             taken: components["schemas"]["TakenFile"][];
         };
+        ImportedFile: {
+            id?: string;
+            notes?: string[];
+            /** @enum {string} */
+            outcome: "added" | "known" | "refused";
+            path: string;
+            /** @description That of the verdict, or of the refusal. */
+            reason?: string;
+            title?: string;
+            verdict?: string;
+        };
         Invite: {
             /** @description The host has removed somebody, so it lets in only those who were there by it then. */
             closed?: boolean;
@@ -2950,7 +2965,7 @@ export interface components {
             version: number;
         };
         ListedFile: {
-            /** @description Only for a .json file of up to 64 KiB: its parameters may make a game of the file beside it. */
+            /** @description Only for a .json file of up to 64 KiB, whose parameters may make a game of the file beside it, and for a gamelist.xml. */
             content?: string;
             /** @description Relative, with forward slashes. */
             path: string;
@@ -3870,6 +3885,8 @@ export interface components {
             description: string;
             /** @description Whether the catalog had it already. */
             duplicate: boolean;
+            /** @description For an archive with several files that look like games, what became of each. The rest of the answer is of the first game that was taken. */
+            files?: components["schemas"]["ImportedFile"][];
             /** @description Stable, and safe in a URL. */
             id: string;
             /** @description What runs its current version: mrp, nes, gb, gba, android or program. More may come. */
@@ -4148,6 +4165,7 @@ export type GameVersionPage = components['schemas']['GameVersionPage'];
 export type GamesEdit = components['schemas']['GamesEdit'];
 export type ICEServer = components['schemas']['ICEServer'];
 export type ImportReport = components['schemas']['ImportReport'];
+export type ImportedFile = components['schemas']['ImportedFile'];
 export type Invite = components['schemas']['Invite'];
 export type InviteRequest = components['schemas']['InviteRequest'];
 export type Invites = components['schemas']['Invites'];
@@ -4825,6 +4843,8 @@ export interface operations {
             query?: {
                 /** @description Keeps a new game from players, so that it can be looked at first. */
                 hidden?: boolean;
+                /** @description The path, in an archive, of the one game to take. */
+                member?: string;
                 /** @description Goes ahead although the version is harmful. */
                 confirm?: boolean;
                 /** @description The version that the caller takes for the current one. Another gives 409 conflict. */
@@ -5251,6 +5271,8 @@ export interface operations {
             query?: {
                 /** @description Takes over the current version's resources, where the upload has none of the same name. */
                 keep_files?: boolean;
+                /** @description The path, in an archive, of the one game to take. */
+                member?: string;
             };
             header?: never;
             path: {
@@ -5396,6 +5418,8 @@ export interface operations {
             query?: {
                 /** @description Takes over the current version's resources, where the upload has none of the same name. */
                 keep_files?: boolean;
+                /** @description The path, in an archive, of the one game to take. */
+                member?: string;
                 /** @description Goes ahead although the version is harmful. */
                 confirm?: boolean;
                 /** @description The version that the caller takes for the current one. Another gives 409 conflict. */

@@ -36,7 +36,7 @@ func TestCheckSortsALibrary(t *testing.T) {
 		{"crash.mrp", e2e.OneMemberPackage("cfunction.ext", []byte(undefinedCode+"gsidbak")), check.Fault, "undefined instruction"},
 		{"cut.mrp", game[:len(game)/2], check.Damaged, "cut short"},
 		{"demo.mrp", game, check.Plays, "distinct frames"},
-		{"empty.mrp", nil, check.NotAGame, "not an MRP package"},
+		{"empty.mrp", nil, check.NotAGame, "empty"},
 		{"huge.mrp", game, check.TooLarge, "MiB"},
 		{"plugin.mrp", e2e.OneMemberPackage("pay.ext", []byte(undefinedCode)), check.NotAGame, "plugin"},
 		{"script.mrp", e2e.OneMemberPackage("start.mr", []byte("\x1bMRP")), check.ScriptOnly, "native code"},

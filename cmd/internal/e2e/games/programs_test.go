@@ -142,7 +142,7 @@ func TestRunAndCheckTakeEveryKind(t *testing.T) {
 	if report.Outcome != "ok" || report.Frames > 1 {
 		t.Errorf("running freely: %+v", report)
 	}
-	for file, cause := range map[string]string{"b.jar": `no program "java"`, "c.nes": "the NES ROM is cut short", "d.gb": "a whole ROM", "e.nes": "no setting date"} {
+	for file, cause := range map[string]string{"b.jar": `no program "java"`, "c.nes": "the NES ROM is cut short", "d.gb": "no Game Boy header", "e.nes": "no setting date"} {
 		if _, err := e2e.Run(t, "run", filepath.Join(dir, file)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want %q", file, err, cause)
 		}

@@ -29,6 +29,8 @@ type Game struct {
 	Extension string
 	// Options must be among those that the core declares. The rest keep their defaults.
 	Options map[string]string
+	// Defaults replace the core's own, for those options that it has.
+	Defaults map[string]string
 	// SystemFolder is where the core may look for a BIOS.
 	SystemFolder string
 	// Ports is how many joypads are plugged in. 0 means 1.
@@ -120,7 +122,7 @@ func Open(path string, romFile *os.File) (*Core, error) {
 
 // Load readies the core's one game for its first frame.
 func (c *Core) Load(game Game) error {
-	c.game, c.options.chosen = game, game.Options
+	c.game, c.options.chosen, c.options.defaults = game, game.Options, game.Defaults
 	info, err := c.gameInfo()
 	if err != nil {
 		return fmt.Errorf("it needs the ROM in a file: %w", err)

@@ -11,7 +11,7 @@ import (
 
 // options are a core's settings. Cores declare them in the oldest of libretro's forms when a host asks for no other.
 type options struct {
-	chosen map[string]string
+	chosen, defaults map[string]string
 	// declared has each option's values, with the default first.
 	declared map[string][]string
 }
@@ -38,7 +38,7 @@ func (o *options) value(key string) (value string, known bool) {
 func (o *options) choice(key string) int {
 	chosen, given := o.chosen[key]
 	if !given {
-		return 0
+		return slices.Index(o.declared[key], o.defaults[key])
 	}
 	if exact := slices.Index(o.declared[key], chosen); exact >= 0 {
 		return exact

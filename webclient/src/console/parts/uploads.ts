@@ -6,6 +6,8 @@ import { call } from "../api.ts";
 
 const MAX_BYTES = 64 << 20;
 const MAX_PARAMETERS_BYTES = 64 << 10;
+const MAX_GAMELIST_BYTES = 16 << 20;
+const GAMELIST = /(^|\/)gamelist\.xml$/i;
 const REFUSALS = ["bad_request", "bad_package", "too_large", "game_too_large", "harmful_version"];
 
 export interface Dropped {
@@ -84,14 +86,20 @@ export const uploads = new Uploads();
 /** Asks the server which files make up which games. */
 export async function grouped(files: Dropped[]): Promise<Dropped[][]> {
   const list = { files: await Promise.all(files.map(listed)) };
-  const { games } = await call<GameGroups>("POST", "admin/game-files", list);
+  const { games, gamelists } = await call<GameGroups>("POST", "admin/game-files", list);
   const byPath = new Map(files.map((dropped) => [dropped.path, dropped]));
-  return games.map((paths) => paths.flatMap((path) => byPath.get(path) ?? []));
+  return games.map((paths) => {
+    const entry = gamelists?.[paths[0] ?? ""];
+    return paths.flatMap((path) =>
+      entry && GAMELIST.test(path) ? { path, file: new File([entry], path) } : (byPath.get(path) ?? []),
+    );
+  });
 }
 
-/** A parameter file goes with its bytes, since it may make a game of the file beside it. */
+/** Parameter files and gamelists go with their bytes, since those say which files belong together. */
 async function listed({ path, file }: Dropped): Promise<ListedFile> {
-  if (!/\.json$/i.test(path) || file.size > MAX_PARAMETERS_BYTES) return { path };
+  const limit = GAMELIST.test(path) ? MAX_GAMELIST_BYTES : /\.json$/i.test(path) ? MAX_PARAMETERS_BYTES : -1;
+  if (file.size > limit) return { path };
   const bytes = new Uint8Array(await file.arrayBuffer());
   return { path, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
 }

@@ -1,6 +1,7 @@
 // Where games are dropped, and what became of each.
 
 import { ApiError } from "../../api.ts";
+import type { ImportedFile } from "../../gen/api.ts";
 import { button, el } from "../../ui/dom.ts";
 import { icon } from "../../ui/icons.ts";
 import type { Scope } from "../../ui/scope.ts";
@@ -31,9 +32,8 @@ export function uploader(scope: Scope, onTaken: () => void): HTMLElement {
     const { all } = uploads;
     const among = (test: (upload: Upload) => unknown) => all.filter(test).length;
     const taken = among((upload) => upload.game);
-    const known = among((upload) => upload.game?.duplicate);
     const refused = among((upload) => upload.state === "refused");
-    summary.textContent = text.summary(count(taken - known), count(known), count(refused));
+    summary.textContent = summaryOf(all.flatMap(outcomesOf));
     const failures = failed().length;
     if (failures > 0) summary.append(text.failures(count(failures)));
     retry.hidden = failures === 0;
@@ -100,6 +100,19 @@ function dropZone(scope: Scope, take: (files: Dropped[]) => void): HTMLElement {
   return zone;
 }
 
+type Outcome = ImportedFile["outcome"];
+
+/** An archive may have several. */
+function outcomesOf({ game, state }: Upload): Outcome[] {
+  if (game) return game.files?.map((file) => file.outcome) ?? [game.duplicate ? "known" : "added"];
+  return state === "refused" ? ["refused"] : [];
+}
+
+function summaryOf(outcomes: Outcome[]): string {
+  const of = (wanted: Outcome) => count(outcomes.filter((outcome) => outcome === wanted).length);
+  return words().upload.summary(of("added"), of("known"), of("refused"));
+}
+
 function line(scope: Scope, upload: Upload): HTMLElement {
   const {
     files: [main],
@@ -110,7 +123,12 @@ function line(scope: Scope, upload: Upload): HTMLElement {
   const change = state === "refused" && error instanceof ApiError && error.change;
   const text = words().upload;
   const item = el("li", { "data-state": state });
-  if (game) {
+  if (game?.files) {
+    const remarks = game.files.flatMap(({ path, outcome, reason, notes = [] }) =>
+      (outcome === "refused" ? [reason] : notes).map((remark) => `${path}: ${remark}`),
+    );
+    item.append(named(main.path, [summaryOf(outcomesOf(upload)), ...remarks].join(" · ")));
+  } else if (game) {
     const detail = [main.path, game.reason, ...(game.notes ?? [])].filter(Boolean).join(" · ");
     item.append(el("a", { href: `#games/${game.id}` }, named(game.title, detail)));
     item.append(game.duplicate ? badge("plain", text.known) : "", verdictBadge(game));

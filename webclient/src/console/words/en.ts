@@ -317,7 +317,7 @@ export const en = {
   },
   upload: {
     title: "Drop games here",
-    advice: "MRP games, NES, Game Boy and GBA ROMs, APKs, zips or whole folders. Each is tried first.",
+    advice: "MRP games, NES, Game Boy and GBA ROMs, APKs, zip or 7z archives, or folders. Each is tried first.",
     files: "Choose files",
     folder: "Choose a folder",
     progress: "Uploads",
@@ -335,7 +335,7 @@ export const en = {
     asHidden: "Add as hidden",
     harmful: (title: string) => `As a version of “${title}”, it may harm players.`,
     review: "Review",
-    noGames: "There is no game, ROM, APK or zip in that.",
+    noGames: "There is no game, ROM, APK or archive in that.",
     unreadable: "The browser could not read that folder.",
   },
   recordings: {

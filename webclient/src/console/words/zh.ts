@@ -311,7 +311,7 @@ export const zh: Words = {
   },
   upload: {
     title: "把游戏拖到这里",
-    advice: "支持 MRP 游戏、NES / Game Boy / GBA 的 ROM、APK、zip 或整个文件夹。每个游戏都会先试运行。",
+    advice: "支持 MRP 游戏、NES / Game Boy / GBA 的 ROM、APK、zip、7z 或整个文件夹。每个游戏都会先试运行。",
     files: "选择文件",
     folder: "选择文件夹",
     progress: "上传进度",
@@ -328,7 +328,7 @@ export const zh: Words = {
     asHidden: "添加后先隐藏",
     harmful: (title) => `作为“${title}”的新版本，它可能影响玩家。`,
     review: "查看",
-    noGames: "其中没有游戏、ROM、APK 或 zip 文件。",
+    noGames: "其中没有游戏、ROM、APK 或压缩包。",
     unreadable: "浏览器无法读取该文件夹。",
   },
   recordings: {

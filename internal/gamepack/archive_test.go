@@ -22,6 +22,14 @@ func isGame(main []byte) error {
 	return nil
 }
 
+func readUpload(name string, data []byte, check Check) (Game, error) {
+	games, err := formats.ReadFiles(name, "", map[string][]byte{name: data}, check)
+	if err != nil {
+		return Game{}, err
+	}
+	return Only(games)
+}
+
 var whole = Package{
 	Main:       []byte("game"),
 	Resources:  map[string][]byte{"游戏/data.mrp": []byte("pack"), "font.bin": []byte("font")},
@@ -43,7 +51,7 @@ func TestEveryWayToZipAGameGivesOnePackage(t *testing.T) {
 		},
 		"copies": {"a (1).mrp", "game", "a.mrp", "game", "a.mrp", "game", "old/a.mrp", "game", "a.json", heap, "游戏/data.mrp", "pack", "font.bin", "font"},
 	} {
-		got, err := formats.ReadUpload("any name", ziptest.Make(t, files...), isGame)
+		got, err := readUpload("any name", ziptest.Make(t, files...), isGame)
 		if err != nil || !bytes.Equal(got.Package.Encode(), whole.Encode()) || got.Notes != nil {
 			t.Errorf("%s: got %q, %q, %v", name, got.Package.Encode(), got.Notes, err)
 		}
@@ -58,14 +66,15 @@ func TestAFolderGivesTheSamePackageAsAZip(t *testing.T) {
 		path := filepath.Join(dir, name)
 		testenv.Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 	}
-	got, err := Load(Host{}, filepath.ToSlash(dir)+"/游戏.mrp")
-	if err != nil || !bytes.Equal(got.Encode(), whole.Encode()) {
-		t.Errorf("got %q, %v", got.Encode(), err)
+	sources, err := formats.In(Host{}).Find(filepath.ToSlash(dir) + "/游戏.mrp")
+	testenv.Must(t, err)
+	if got := sources[0].Read(isGame)[0]; got.Err != nil || !bytes.Equal(got.Package.Encode(), whole.Encode()) {
+		t.Errorf("got %q, %v", got.Package.Encode(), got.Err)
 	}
 }
 
 func TestNotesTellOfFilesThatMayBeMisplaced(t *testing.T) {
-	got, err := formats.ReadUpload("", ziptest.Make(t, "readme.txt", "", "a/snake.mrp", "game", "a/params.json", "{}"), isGame)
+	got, err := readUpload("", ziptest.Make(t, "readme.txt", "", "a/snake.mrp", "game", "a/params.json", "{}"), isGame)
 	want := []string{
 		`"params.json" was taken as a resource; parameters are read only from "snake.json"`,
 		"left out, since they lie outside the game's folder: readme.txt",
@@ -82,8 +91,8 @@ func TestANameThatWasReadAsGBKIsPointedOut(t *testing.T) {
 		entry, _ := archive.Create(name)
 		_, _ = entry.Write([]byte("game"))
 		_ = archive.Close()
-		for name, data := range map[string][]byte{name: []byte("game"), "a.zip": zipped.Bytes()} {
-			if got, err := formats.ReadUpload(name, data, func([]byte) error { return nil }); err != nil || len(got.Notes) != notes {
+		for name, data := range map[string][]byte{name: []byte("game"), "unnamed": zipped.Bytes()} {
+			if got, err := readUpload(name, data, func([]byte) error { return nil }); err != nil || len(got.Notes) != notes {
 				t.Errorf("%q: got the notes %q, %v", got.Name, got.Notes, err)
 			}
 		}
@@ -97,21 +106,21 @@ func TestBadUploadsNameTheCause(t *testing.T) {
 	}
 	sum := crc32.ChecksumIEEE([]byte("game"))
 	for cause, data := range map[string][]byte{
-		"empty":                              nil,
-		"RAR":                                []byte("Rar!\x1a\x07"),
-		"no .mrp file":                       ziptest.Make(t),
-		"holds no .mrp":                      ziptest.Make(t, "__MACOSX/a.mrp", "game", "a.jar", ""),
-		"a.mrp: it is a resource pack":       ziptest.Make(t, "a.mrp", "pack"),
-		"several games (a.mrp, x/b.mrp)":     ziptest.Make(t, "a.mrp", "game", "x/b.mrp", "game too"),
-		"x/a.json: unknown field":            ziptest.Make(t, "x/a.mrp", "game", "x/a.json", `{"speed": 2}`),
-		`another file as "b" too`:            ziptest.Make(t, "a.mrp", "game", "a.files/b", "1", "b", "2"),
-		"reaches outside":                    ziptest.Make(t, "a.mrp", "game", "a/../../b", ""),
-		"4096 files":                         ziptest.Make(t, many...),
-		"unpacks to 10737418240 bytes":       ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 10 << 30}, "game"),
-		"a.mrp is damaged: zip: checksum":    ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "gamE"),
-		"a.mrp is damaged: zip: not a valid": ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "game, and more than it said"),
+		"empty":                        nil,
+		"RAR":                          []byte("Rar!\x1a\x07"),
+		"no .mrp file":                 ziptest.Make(t),
+		"holds no .mrp":                ziptest.Make(t, "__MACOSX/a.mrp", "game", "a.txt", ""),
+		"a.mrp: it is a resource pack": ziptest.Make(t, "a.mrp", "pack"),
+		"several games (a.zip/a.mrp, a.zip/x/b.mrp)": ziptest.Make(t, "a.mrp", "game", "x/b.mrp", "game too"),
+		"x/a.json: unknown field":                    ziptest.Make(t, "x/a.mrp", "game", "x/a.json", `{"speed": 2}`),
+		`another file as "b" too`:                    ziptest.Make(t, "a.mrp", "game", "a.files/b", "1", "b", "2"),
+		"reaches outside":                            ziptest.Make(t, "a.mrp", "game", "a/../../b", ""),
+		"4096 files":                                 ziptest.Make(t, many...),
+		"unpacks to 10737418240 bytes":               ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 10 << 30}, "game"),
+		"a.mrp is damaged: zip: checksum":            ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "gamE"),
+		"a.mrp is damaged: zip: not a valid":         ziptest.Forge(t, zip.FileHeader{Name: "a.mrp", UncompressedSize64: 4, CRC32: sum}, "game, and more than it said"),
 	} {
-		_, err := formats.ReadUpload("a.zip", data, isGame)
+		_, err := readUpload("a.zip", data, isGame)
 		testenv.WantError(t, err, cause)
 	}
 }
@@ -119,7 +128,7 @@ func TestBadUploadsNameTheCause(t *testing.T) {
 func FuzzUpload(f *testing.F) {
 	f.Add(ziptest.Make(f, "x/a.mrp", "game", "x/a.json", heap, "x/a/b", "1"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := formats.ReadUpload("a", data, isGame)
+		got, err := readUpload("a", data, isGame)
 		if err != nil {
 			return
 		}

@@ -1,0 +1,157 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tilecast/tilecast/internal/gamepack"
+	"github.com/tilecast/tilecast/internal/pause"
+	"github.com/tilecast/tilecast/proto/api"
+)
+
+// The folder is looked at, since a system sends no events for a share that another machine writes to.
+const (
+	// settleTime is how long files must rest before they are read, and the least time between two looks.
+	settleTime = 3 * time.Second
+	// lookFactor keeps looking to a 400th of the time, until looks are longestRest apart.
+	lookFactor  = 400
+	longestRest = 30 * time.Second
+)
+
+// Watch takes the files that appear or change after Import, until ctx ends.
+func (f *Folder) Watch(ctx context.Context) {
+	var changed map[string]stamp
+	var lastProblem string
+	for rest := settleTime; ; {
+		if pause.For(ctx, rest); ctx.Err() != nil {
+			return
+		}
+		began, isNews := time.Now(), false
+		sources, findErr := f.finder.Find(f.dir)
+		if findErr == nil {
+			f.forgetAllBut(sources)
+		}
+		before := changed
+		var err error
+		changed, err = f.takeSettled(ctx, sources, before)
+		if problem := fmt.Sprint(errors.Join(findErr, err)); problem != lastProblem && ctx.Err() == nil {
+			if lastProblem = problem; findErr != nil || err != nil {
+				f.log.Warn("cannot follow all of the folder of games for now", "error", problem)
+			}
+		}
+		for path, seen := range changed {
+			isNews = isNews || before[path] != seen
+		}
+		if rest = settleTime; !isNews {
+			rest = min(max(lookFactor*time.Since(began), settleTime), longestRest)
+		}
+	}
+}
+
+func (f *Folder) forgetAllBut(sources []gamepack.Source) {
+	found := make(map[string]bool, len(sources))
+	for _, source := range sources {
+		found[source.Path] = true
+	}
+	for path := range f.files {
+		if !found[path] {
+			f.forget(path)
+		}
+	}
+}
+
+// takeSettled takes the sources that had changed by the look before, and not since. It returns all that have changed.
+func (f *Folder) takeSettled(ctx context.Context, sources []gamepack.Source, before map[string]stamp) (changed map[string]stamp, err error) {
+	changed = map[string]stamp{}
+	pass := folderPass{Folder: f, mend: f.mendAtStart(ctx), isLive: true}
+	for _, source := range sources {
+		seen := source.Stamp()
+		if file := f.files[source.Path]; file != nil && file.stamp == seen {
+			continue
+		}
+		if changed[source.Path] = seen; before[source.Path] == seen && err == nil {
+			err = pass.take(ctx, source, seen)
+		}
+	}
+	if count := pass.count; count != (Imported{}) {
+		f.log.Info("read what is new in the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
+	}
+	return changed, err
+}
+
+// checkLiveChange refuses to change a game for the worse, as a copy that has stalled would.
+func (f *Folder) checkLiveChange(ctx context.Context, e entry, a addition) error {
+	if written := a.asWritten(); e.isDeleted() || e.Bundled || e.imported == written.digest || e.imported == "" && written.IsBare() {
+		return nil
+	}
+	if err := f.trials.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer f.trials.Release(1)
+	versions, err := versionsOf(ctx, f.db, e.ID)
+	if err != nil {
+		return err
+	}
+	change, err := f.reviewCandidate(ctx, e, versions, a.candidate, a.name)
+	if err != nil {
+		return err
+	}
+	// One that the store has lost has nothing to be cut short.
+	current, _ := f.open(ctx, e.current.Package)
+	harm := cutShort(current, a.asWritten().Package, e.imported == e.current.Package)
+	if len(change.Harms) > 0 {
+		harm = fmt.Sprint("the new version is harmful: ", change.Harms)
+	}
+	if harm == "" {
+		return nil
+	}
+	return api.HarmfulVersion.Errorf("%s; the game stays as it is, so restart the server if that is meant", harm)
+}
+
+// cutShort says which file of next looks like the beginning of current's, or returns "".
+func cutShort(current, next Package, isFromFolder bool) string {
+	if none := (gamepack.Parameters{}); isFromFolder && next.Parameters == none && current.Parameters != none {
+		return "its parameters are gone"
+	}
+	for name, content := range next.Resources {
+		if old := current.Resources[name]; !bytes.Equal(old, content) && old != nil && bytes.HasPrefix(old, written(content)) {
+			return name + " is cut short"
+		}
+	}
+	return ""
+}
+
+// written leaves out the zeros with which Windows makes room for a file before it copies it.
+func written(file []byte) []byte { return bytes.TrimRight(file, "\x00") }
+
+// beginning is the main file of a new game, in case it turns out to be the beginning of a longer one.
+// Some files do not say how long they are.
+type beginning struct {
+	game   string
+	size   int
+	digest [sha256.Size]byte
+}
+
+func beginningOf(game string, main []byte) *beginning {
+	return &beginning{game, len(written(main)), sha256.Sum256(written(main))}
+}
+
+// dropBeginning deletes the game that a file gave while its copying had stalled.
+func (f *Folder) dropBeginning(ctx context.Context, before *folderFile, main []byte) error {
+	if before == nil || before.added == nil {
+		return nil
+	}
+	part := before.added
+	if len(main) < part.size || sha256.Sum256(main[:part.size]) != part.digest {
+		return nil
+	}
+	f.log.Warn("deleting a game that was only the beginning of its file", "game", part.game)
+	if err := f.deleteGame(ctx, &gamePath{ID: part.game}); !errors.Is(err, ErrUnknownGame) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,180 @@
+package gamepack
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/tilecast/tilecast/internal/textfile"
+)
+
+// A gamelist.xml is how EmulationStation and the scrapers for it describe the games in a folder and below.
+const (
+	gamelistName     = "gamelist.xml"
+	maxGamelistBytes = 32 << 20
+)
+
+func isGamelistName(name string) bool { return strings.EqualFold(path.Base(name), gamelistName) }
+
+type gamelist struct {
+	path string
+	// entries go by the game's path below the list's folder, in lower case.
+	entries map[string]*gamelistEntry
+	err     error
+}
+
+type gamelistEntry struct {
+	Listing
+	list    *gamelist
+	written writtenGame
+	image   string
+	stamp   [sha256.Size]byte
+}
+
+type writtenGame struct {
+	Path        string `xml:"path"`
+	Name        string `xml:"name,omitempty"`
+	Description string `xml:"desc,omitempty"`
+	Image       string `xml:"image,omitempty"`
+	Thumbnail   string `xml:"thumbnail,omitempty"`
+	Publisher   string `xml:"publisher,omitempty"`
+	Developer   string `xml:"developer,omitempty"`
+	Genre       string `xml:"genre,omitempty"`
+	Hidden      string `xml:"hidden,omitempty"`
+}
+
+func readGamelist(fsys fs.FS, name string) *gamelist {
+	list := &gamelist{path: name, entries: map[string]*gamelistEntry{}}
+	data, err := ReadUpTo(fsys, name, maxGamelistBytes)
+	if err != nil {
+		list.err = err
+		return list
+	}
+	games, err := parseGamelist(data)
+	if err != nil {
+		list.err = fmt.Errorf("%s was not used: %w", gamelistName, err)
+	}
+	for _, game := range games {
+		entry := game.entry(list)
+		// Of a path from another machine, any tail may be the one below this folder.
+		for _, tail := range tailsOf(game.Path) {
+			if key := lowerName(tail); list.entries[key] == nil || tail == slashed(game.Path) {
+				list.entries[key] = entry
+			}
+		}
+	}
+	return list
+}
+
+// parseGamelist is as lenient as EmulationStation, which takes a bare & and several roots.
+func parseGamelist(data []byte) (games []writtenGame, err error) {
+	// Editors change a file's encoding and leave its declaration, so that counts only for what is not Unicode.
+	text, notUnicode := textfile.Decode(data)
+	if notUnicode == nil {
+		data = []byte(text)
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
+	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
+		if notUnicode == nil {
+			return input, nil
+		}
+		encoding, err := htmlindex.Get(name)
+		if err != nil {
+			return nil, err
+		}
+		return encoding.NewDecoder().Reader(input), nil
+	}
+	for isList := false; ; {
+		token, err := decoder.Token()
+		switch start, _ := token.(xml.StartElement); {
+		case strings.EqualFold(start.Name.Local, "gameList"):
+			isList = true
+		case start.Name.Local == "game" && isList:
+			games = append(games, writtenGame{})
+			err = decoder.DecodeElement(&games[len(games)-1], &start)
+		}
+		switch {
+		case errors.Is(err, io.EOF) && isList:
+			return games, nil
+		case errors.Is(err, io.EOF):
+			return nil, cmp.Or(notUnicode, errors.New("it has no <gameList>"))
+		case err != nil:
+			return nil, cmp.Or(notUnicode, err)
+		}
+	}
+}
+
+func (w writtenGame) entry(list *gamelist) *gamelistEntry {
+	hidden := strings.ToLower(tidy(w.Hidden))
+	return &gamelistEntry{
+		list: list, written: w, image: cmp.Or(tidy(w.Image), tidy(w.Thumbnail)), stamp: sha256.Sum256(fmt.Appendf(nil, "%q", w)),
+		Listing: Listing{
+			Title: strings.Join(strings.Fields(w.Name), " "), Vendor: cmp.Or(tidy(w.Publisher), tidy(w.Developer)), Description: tidy(w.Description),
+			Tags: tidyTags(textfile.SplitList(strings.ReplaceAll(w.Genre, " / ", ","))), Hidden: hidden == "true" || hidden == "1",
+		},
+	}
+}
+
+func slashed(written string) string { return path.Clean(strings.ReplaceAll(tidy(written), `\`, "/")) }
+
+// tailsOf returns what a written path may be below the list's folder, the longest first. None leads out of that.
+func tailsOf(written string) (tails []string) {
+	name := slashed(written)
+	if fs.ValidPath(name) && !strings.HasPrefix(name, "~/") && !strings.Contains(name, ":/") {
+		return []string{name}
+	}
+	for _, rest, more := strings.Cut(name, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+		if fs.ValidPath(rest) {
+			tails = append(tails, rest)
+		}
+	}
+	return tails
+}
+
+// below returns a path from the list's folder on.
+func (l *gamelist) below(name string) string {
+	dir, _ := path.Split(l.path)
+	return strings.TrimPrefix(path.Clean(name), dir)
+}
+
+// entryOf returns nil for a game that is not listed, or if there is no list.
+func (l *gamelist) entryOf(name string) *gamelistEntry {
+	if l == nil {
+		return nil
+	}
+	return l.entries[lowerName(l.below(name))]
+}
+
+// findImage returns the path of the entry's picture, or "" if there is none.
+func (e *gamelistEntry) findImage(fsys fs.FS) string {
+	for _, tail := range tailsOf(e.image) {
+		name := path.Join(path.Dir(e.list.path), tail)
+		if info, err := fs.Stat(fsys, name); err == nil && info.Mode().IsRegular() {
+			return name
+		}
+	}
+	return ""
+}
+
+// Gamelist returns the path of the list that names the source, or "", and that list cut down to this entry, for an upload.
+func (s Source) Gamelist() (name string, excerpt []byte) {
+	if s.listed == nil {
+		return "", nil
+	}
+	// Texts always marshal.
+	excerpt, _ = xml.Marshal(struct {
+		XMLName xml.Name    `xml:"gameList"`
+		Game    writtenGame `xml:"game"`
+	}{Game: s.listed.written})
+	return s.listed.list.path, excerpt
+}
