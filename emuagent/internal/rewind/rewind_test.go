@@ -11,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/internal/journal"
 	"github.com/tilecast/tilecast/emuagent/mrp"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo"
-	"github.com/tilecast/tilecast/emuagent/runtimes"
+	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/playpb"
@@ -81,8 +81,11 @@ func TestTheSameInputsGiveTheSameFramesAfterARewind(t *testing.T) {
 		paths, err := filepath.Glob(filepath.Join(*games, "*.mrp"))
 		testenv.Must(t, err)
 		for _, path := range paths {
-			p, err := runtimes.Load(path)
+			sources, err := gamepack.Formats{}.In(gamepack.Host{}).Find(filepath.ToSlash(path))
 			testenv.Must(t, err)
+			read, err := gamepack.Only(sources[0].Read(nil))
+			testenv.Must(t, err)
+			p := read.Package
 			all[filepath.Base(path)], length = emu.Game{Package: p.Main, Resources: p.Resources}, 70*time.Second
 		}
 	}
