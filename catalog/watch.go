@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
@@ -24,31 +25,28 @@ const (
 
 // Watch takes the files that appear or change after Import, until ctx ends.
 func (f *Folder) Watch(ctx context.Context) {
-	var changed map[string]stamp
+	var before map[string]stamp
 	var lastProblem string
+	var lastLook time.Duration
 	for rest := settleTime; ; {
 		if pause.For(ctx, rest); ctx.Err() != nil {
 			return
 		}
-		began, isNews := time.Now(), false
+		began := time.Now()
 		sources, findErr := f.finder.Find(f.dir)
 		if findErr == nil {
 			f.forgetAllBut(sources)
 		}
-		before := changed
-		var err error
-		changed, err = f.takeSettled(ctx, sources, before)
-		if problem := fmt.Sprint(errors.Join(findErr, err)); problem != lastProblem && ctx.Err() == nil {
-			if lastProblem = problem; findErr != nil || err != nil {
-				f.log.Warn("cannot follow all of the folder of games for now", "error", problem)
-			}
+		changed, look := f.changesAmong(sources), time.Since(began)
+		err := errors.Join(findErr, f.takeSettled(ctx, sources, before, changed))
+		if err != nil && err.Error() != lastProblem && ctx.Err() == nil {
+			f.log.Warn("cannot follow all of the folder of games for now", "error", err)
 		}
-		for path, seen := range changed {
-			isNews = isNews || before[path] != seen
+		// One slow look may be due to a busy machine.
+		if rest = settleTime; maps.Equal(changed, before) {
+			rest = min(max(lookFactor*min(look, lastLook), settleTime), longestRest)
 		}
-		if rest = settleTime; !isNews {
-			rest = min(max(lookFactor*time.Since(began), settleTime), longestRest)
-		}
+		before, lastLook, lastProblem = changed, look, fmt.Sprint(err)
 	}
 }
 
@@ -64,23 +62,29 @@ func (f *Folder) forgetAllBut(sources []gamepack.Source) {
 	}
 }
 
-// takeSettled takes the sources that had changed by the look before, and not since. It returns all that have changed.
-func (f *Folder) takeSettled(ctx context.Context, sources []gamepack.Source, before map[string]stamp) (changed map[string]stamp, err error) {
-	changed = map[string]stamp{}
+// changesAmong returns the stamps of those that are not as they were last read.
+func (f *Folder) changesAmong(sources []gamepack.Source) map[string]stamp {
+	changed := map[string]stamp{}
+	for _, source := range sources {
+		if file, seen := f.files[source.Path], source.Stamp(); file == nil || file.stamp != seen {
+			changed[source.Path] = seen
+		}
+	}
+	return changed
+}
+
+// takeSettled takes the sources that had changed by the look before, and not since.
+func (f *Folder) takeSettled(ctx context.Context, sources []gamepack.Source, before, changed map[string]stamp) (err error) {
 	pass := folderPass{Folder: f, mend: f.mendAtStart(ctx), isLive: true}
 	for _, source := range sources {
-		seen := source.Stamp()
-		if file := f.files[source.Path]; file != nil && file.stamp == seen {
-			continue
-		}
-		if changed[source.Path] = seen; before[source.Path] == seen && err == nil {
+		if seen, isChanged := changed[source.Path]; isChanged && before[source.Path] == seen && err == nil {
 			err = pass.take(ctx, source, seen)
 		}
 	}
 	if count := pass.count; count != (Imported{}) {
 		f.log.Info("read what is new in the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
 	}
-	return changed, err
+	return err
 }
 
 // checkLiveChange refuses to change a game for the worse, as a copy that has stalled would.

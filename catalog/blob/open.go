@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 // Open returns the store at an address:
@@ -76,7 +78,7 @@ func tlsConfig(u *url.URL) (*tls.Config, error) {
 	if path == "" {
 		return config, nil
 	}
-	certificates, err := os.ReadFile(path)
+	certificates, err := textfile.ReadPEM(path)
 	if err != nil {
 		return nil, err
 	}

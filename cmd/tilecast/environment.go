@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 // A variable outlasts a command and reaches all others, so it may only be a setting: never what one
@@ -44,6 +46,15 @@ func dropVariables(command *kong.Node, spared []string) {
 	}
 	for _, subcommand := range command.Children {
 		dropVariables(subcommand, nil)
+	}
+}
+
+// trimSecrets is for those that come from a file, by $(cat FILE) or --env-file. With its line end, one would match nobody else's.
+func trimSecrets(flags []*kong.Flag) {
+	for _, flag := range flags {
+		if flag.PlaceHolder == "TOKEN" || flag.PlaceHolder == "SECRET" {
+			flag.Target.SetString(textfile.Trim(flag.Target.String()))
+		}
 	}
 }
 

@@ -59,3 +59,23 @@ func TestSettingsComeFromTheEnvironment(t *testing.T) {
 		t.Errorf("got the proxies %s, guests %v and the log %s", proxies, all.Serve.Guests, &log)
 	}
 }
+
+func TestSecretsLoseWhatTheirFilesHadAroundThem(t *testing.T) {
+	for _, name := range []string{"ADMIN_TOKEN", "NODE_TOKEN", "TURN_SECRET"} {
+		t.Setenv("TILECAST_"+name, "\ufeffa secret \r")
+	}
+	for command, secrets := range map[string]func(*commands) []string{
+		"control": func(all *commands) []string {
+			return []string{all.Control.AdminToken, all.Control.NodeToken, all.Control.TURNSecret}
+		},
+		"node": func(all *commands) []string { return []string{all.Node.NodeToken} },
+	} {
+		all, _, err := parse(t.Context(), []string{command}, console{io.Discard, io.Discard})
+		testenv.Must(t, err)
+		for _, secret := range secrets(all) {
+			if secret != "a secret" {
+				t.Errorf("%s got %q", command, secret)
+			}
+		}
+	}
+}

@@ -74,6 +74,7 @@ func parse(ctx context.Context, args []string, con console) (*commands, *kong.Co
 	}
 	command, err := parser.Parse(args)
 	if err == nil {
+		trimSecrets(command.Flags())
 		err = validateNumbers(command.Flags())
 	}
 	if err != nil {

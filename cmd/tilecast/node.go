@@ -47,7 +47,7 @@ func (c *nodeCommand) Validate() error {
 	if c.PollEvery > nodeapi.SlowestPoll {
 		return fmt.Errorf("--poll-every must be at most %v", nodeapi.SlowestPoll)
 	}
-	c.Name, c.NodeToken = strings.TrimSpace(c.Name), strings.TrimSpace(c.NodeToken)
+	c.Name = strings.TrimSpace(c.Name)
 	if strings.ContainsFunc(c.NodeToken, unicode.IsControl) {
 		return errors.New("--node-token has a line break or another control character in it")
 	}

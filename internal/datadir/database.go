@@ -1,19 +1,17 @@
 package datadir
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const databaseFile = "tilecast.database"
 
 // Database returns the name that SetDatabase last gave. If it gave none, the error is fs.ErrNotExist.
 func Database(dir string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(dir, databaseFile))
-	return strings.TrimSpace(string(text)), err
+	return textfile.ReadLine(filepath.Join(dir, databaseFile))
 }
 
 // SetDatabase notes which database goes with the folder, by a name that holds no secret.

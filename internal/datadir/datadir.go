@@ -8,11 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/gofrs/flock"
 
 	"github.com/tilecast/tilecast/internal/atomicfile"
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
@@ -52,11 +52,11 @@ func Claim(dir string) (release func(), err error) {
 // Check refuses a folder that a newer tilecast has used. For one that none has, the error is fs.ErrNotExist.
 func Check(dir string) error {
 	path := filepath.Join(dir, versionFile)
-	text, err := os.ReadFile(path)
+	text, err := textfile.ReadLine(path)
 	if err != nil {
 		return err
 	}
-	found, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	found, err := strconv.Atoi(text)
 	if err != nil {
 		return fmt.Errorf("%s does not hold a version number", path)
 	}

@@ -37,6 +37,17 @@ func Read(path string, limit int) (string, error) {
 	return text, nil
 }
 
+// ReadLine returns the content of a file that holds one value, such as a name or a token.
+func ReadLine(path string) (string, error) {
+	text, err := Read(path, 64<<10)
+	return Trim(text), err
+}
+
+// Trim takes from a value what the file that it was copied from had around it.
+func Trim(value string) string {
+	return strings.TrimSpace(strings.Trim(strings.TrimSpace(value), "\ufeff\x1a"))
+}
+
 // The last two are what editors and DOS tools leave behind: a byte order mark and an end mark.
 var tidy = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\x1a", "")
 

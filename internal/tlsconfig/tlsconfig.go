@@ -11,12 +11,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/crypto/acme"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const rereadCertificateEvery = time.Second
@@ -75,8 +76,8 @@ func load(chainFile, keyFile string, log *slog.Logger) (*Certificate, error) {
 
 func (c *Certificate) read() error {
 	c.readAt = time.Now()
-	chain, chainErr := os.ReadFile(c.chainFile)
-	key, keyErr := os.ReadFile(c.keyFile)
+	chain, chainErr := textfile.ReadPEM(c.chainFile)
+	key, keyErr := textfile.ReadPEM(c.keyFile)
 	if err := errors.Join(chainErr, keyErr); err != nil || c.current != nil && bytes.Equal(chain, c.pem) {
 		return err
 	}
@@ -153,7 +154,7 @@ type Authorities struct{ Pool *x509.CertPool }
 
 // UnmarshalText takes the path of a PEM file, and trusts its certificates beside the system's.
 func (a *Authorities) UnmarshalText(path []byte) error {
-	pem, err := os.ReadFile(string(path))
+	pem, err := textfile.ReadPEM(string(path))
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
@@ -50,7 +52,11 @@ func (c Command) List(ctx context.Context) (Pool, error) {
 
 // parseNames reads one name a line. It refuses a table or JSON, whose lines would pass for nodes that never link.
 func parseNames(list []byte) (names []string, err error) {
-	for i, line := range strings.Split(strings.TrimPrefix(string(list), "\ufeff"), "\n") {
+	text, err := textfile.Decode(list)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range strings.Split(text, "\n") {
 		name := strings.TrimSpace(line)
 		if name == "" || name[0] == '#' {
 			continue

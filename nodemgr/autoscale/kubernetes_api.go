@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"strings"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const maxAnswerBytes = 256 << 20
@@ -54,11 +54,11 @@ func (a KubernetesAPI) call(ctx context.Context, method, path string, header htt
 	}
 	request.Header = header
 	if a.TokenFile != "" {
-		token, err := os.ReadFile(a.TokenFile)
+		token, err := textfile.ReadLine(a.TokenFile)
 		if err != nil {
 			return fmt.Errorf("reading the Kubernetes token: %w", err)
 		}
-		header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
+		header.Set("Authorization", "Bearer "+token)
 	}
 	// A redirect would turn a change into a GET, which would seem to succeed.
 	client := http.Client{Transport: a.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}

@@ -13,6 +13,7 @@ import (
 	"github.com/tilecast/tilecast/internal/atomicfile"
 	"github.com/tilecast/tilecast/internal/datadir"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
@@ -38,9 +39,8 @@ func claimData(given string) (dir string, release func(), err error) {
 // storedName makes a name once. Assignments go by it, so it must outlast a change of the host's.
 func storedName(dir string) (string, error) {
 	path := filepath.Join(dir, nameFile)
-	kept, err := os.ReadFile(path)
+	name, err := textfile.ReadLine(path)
 	if err == nil {
-		name := strings.TrimSpace(strings.TrimPrefix(string(kept), "\ufeff"))
 		if err := nodeapi.CheckName(name); err != nil {
 			return "", fmt.Errorf("%s: %w", path, err)
 		}
@@ -54,6 +54,6 @@ func storedName(dir string) (string, error) {
 	if nodeapi.CheckName(host) != nil {
 		host = "node"
 	}
-	name := host + "-" + strings.ToLower(rand.Text()[:6])
+	name = host + "-" + strings.ToLower(rand.Text()[:6])
 	return name, atomicfile.Write(path, []byte(name+"\n"))
 }

@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 const (
@@ -28,7 +32,7 @@ var Default Tariff
 // for all others, which otherwise cost what they do in Default.
 func Parse(text string) (Tariff, error) {
 	t := Tariff{byPrefix: map[string]int{}}
-	for entry := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
+	for entry := range strings.FieldsSeq(width.Fold.String(strings.Join(textfile.SplitList(textfile.Trim(text)), " "))) {
 		number, price, found := strings.Cut(entry, "=")
 		if !found || number == "" || number != anyNumber && strings.Trim(number, "0123456789") != "" {
 			return Tariff{}, fmt.Errorf("the tariff entry %q is not NUMBER=FEN, such as 10668001=200 or *=200", entry)
