@@ -7,6 +7,8 @@ const (
 	// places between two of them, when no treble has to be removed.
 	baseReach  = 8
 	basePhases = 256
+	// groupTaps is how many are weighed at a time.
+	groupTaps = 8
 	// passband is the share of the slower side's range that is kept.
 	passband = 0.9
 	// kernelTolerance is how far the step may move before the filter is made anew.
@@ -30,7 +32,8 @@ func (r *resampler) reset() {
 }
 
 func (r *resampler) design(stretch float64) {
-	reach := int(math.Ceil(baseReach * stretch))
+	// The taps come in whole groups.
+	reach := int(math.Ceil(baseReach*stretch*2/groupTaps)) * groupTaps / 2
 	r.stretch, r.taps, r.phases = stretch, 2*reach, int(math.Ceil(basePhases/stretch))
 	r.kernel = make([]float32, r.phases*r.taps)
 	for i := range r.kernel {
@@ -51,17 +54,22 @@ func (r *resampler) append(output []int16, input []float32, step float64) []int1
 	for ; int(r.position)+r.taps <= len(r.input); r.position += step {
 		first := int(r.position)
 		phase := int((r.position - float64(first)) * float64(r.phases))
-		window := r.input[first:][:r.taps]
-		var sum float32
-		for i, weight := range r.kernel[phase*r.taps:][:r.taps] {
-			sum += window[i] * weight
-		}
-		output = append(output, saturate(sum))
+		output = append(output, saturate(weigh(r.input[first:], r.kernel[phase*r.taps:][:r.taps])))
 	}
 	used := int(r.position)
 	r.input = r.input[:copy(r.input, r.input[used:])]
 	r.position -= float64(used)
 	return output
+}
+
+// weigh adds in pairs, so that the processor need not wait for each sum before it begins the next.
+func weigh(samples, weights []float32) (sum float32) {
+	for len(weights) >= groupTaps {
+		s, w := (*[groupTaps]float32)(samples), (*[groupTaps]float32)(weights)
+		sum += (s[0]*w[0] + s[1]*w[1] + (s[2]*w[2] + s[3]*w[3])) + (s[4]*w[4] + s[5]*w[5] + (s[6]*w[6] + s[7]*w[7]))
+		samples, weights = samples[groupTaps:], weights[groupTaps:]
+	}
+	return sum
 }
 
 func saturate(sample float32) int16 {
