@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tilecast/tilecast/internal/rawsock"
 	"github.com/tilecast/tilecast/proto/emupb"
 )
 
@@ -80,7 +81,7 @@ func (c Command) start(log *slog.Logger) (*program, error) {
 		ours.Close()
 		return nil, errors.Join(fmt.Errorf("starting the emulator: %w", err), os.Remove(dir), folder.Close())
 	}
-	p := newProgram(ours)
+	p := newProgram(rawsock.Stream(ours))
 	p.process = child
 	return p, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pion/webrtc/v4"
 
 	"github.com/tilecast/tilecast/internal/lan"
+	"github.com/tilecast/tilecast/internal/rawsock"
 	"github.com/tilecast/tilecast/proto/api"
 )
 
@@ -57,7 +58,7 @@ type AgentEndpoint struct {
 // NewAgentEndpoint returns an endpoint that is reachable at its socket's and its advertised addresses.
 func NewAgentEndpoint(config AgentConfig) *AgentEndpoint {
 	config.Network = config.Network.OrSystem()
-	e := &AgentEndpoint{config: config, socket: &socket{PacketConn: config.Socket}, serversChanged: make(chan struct{}, 1)}
+	e := &AgentEndpoint{config: config, socket: &socket{PacketConn: rawsock.Packets(config.Socket)}, serversChanged: make(chan struct{}, 1)}
 	e.advertised = make([][]netip.Addr, len(config.Advertise))
 	for i, outside := range config.Advertise {
 		// A name waits for StayReachable.
