@@ -5,6 +5,7 @@ package external
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"log/slog"
 	"maps"
@@ -73,12 +74,12 @@ func (r *Runtime) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (e
 	if len(game.Package) == 0 {
 		return nil, errors.New("the game's file is empty")
 	}
-	return r.run(&session{game: game.Package, emit: emit, saves: cloneFiles(saves)}, game, nil)
+	return r.run(&session{game: sha256.Sum256(game.Package), emit: emit, saves: cloneFiles(saves)}, game, nil)
 }
 
 // Restore implements emu.Runtime.
 func (r *Runtime) Restore(game emu.Game, snapshot []byte, emit func(emu.Event)) (emu.Machine, error) {
-	s := &session{game: game.Package, emit: emit, saves: emu.Files{}}
+	s := &session{game: sha256.Sum256(game.Package), emit: emit, saves: emu.Files{}}
 	from, err := s.unpack(snapshot)
 	if err != nil {
 		return nil, err

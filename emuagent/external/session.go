@@ -2,6 +2,7 @@ package external
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"time"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
@@ -17,8 +18,9 @@ const stopTimeout = 2 * time.Second
 type session struct {
 	program     *program
 	hangTimeout time.Duration
-	game        []byte
-	emit        func(emu.Event)
+	// game is the digest of the main file.
+	game [sha256.Size]byte
+	emit func(emu.Event)
 
 	// next is the time of a stepped program's next step.
 	now, next time.Duration

@@ -2,7 +2,6 @@ package external
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -56,7 +55,8 @@ func (s *session) pack(state stateGiven) ([]byte, error) {
 	if state.err != nil {
 		return nil, state.err
 	}
-	var body []byte
+	// Room for the saves of most games too.
+	body := make([]byte, 0, len(state.data)+2*len(s.picture.RGB565)+4*len(s.picture.XRGB)+(64<<10))
 	var err error
 	add := func(message proto.Message, payload []byte) {
 		if err == nil {
@@ -75,9 +75,9 @@ func (s *session) pack(state stateGiven) ([]byte, error) {
 }
 
 func (s *session) place() *emupb.Place {
-	digest, c := sha256.Sum256(s.game), s.controls
+	c := s.controls
 	place := &emupb.Place{
-		Game: digest[:], StateVersion: s.program.hello.GetStateVersion(), NowNs: int64(s.now), NextNs: int64(s.next),
+		Game: s.game[:], StateVersion: s.program.hello.GetStateVersion(), NowNs: int64(s.now), NextNs: int64(s.next),
 		Keys: uint64(c.keys), Touching: c.touching, Paused: c.paused, Input: c.taken,
 	}
 	for _, queued := range c.queue {
@@ -148,7 +148,7 @@ func (s *session) unpack(snapshot []byte) (*savedState, error) {
 	if _, err := d.reader.Next(&place); err != nil || len(place.GetQueue()) != len(place.GetQueueNs()) || len(place.GetLoopStartNs()) != len(s.loops) {
 		return nil, errDamagedSnapshot
 	}
-	if digest := sha256.Sum256(s.game); !bytes.Equal(digest[:], place.GetGame()) {
+	if !bytes.Equal(s.game[:], place.GetGame()) {
 		return nil, errors.New("the snapshot is of another game")
 	}
 	s.now, s.next, s.again = time.Duration(place.GetNowNs()), time.Duration(place.GetNextNs()), true

@@ -44,6 +44,9 @@ type emulator struct {
 
 	host    *sdk.Host
 	battery battery
+	// pads has the buttons that keys press.
+	keys sdk.Keys
+	pads core.Pads
 	// These are in game time, from this process's first frame.
 	now, saveAt, shakeEnd time.Duration
 }
@@ -78,7 +81,10 @@ func (e *emulator) Start(host *sdk.Host, game sdk.Game) error {
 func (*emulator) Input(*emupb.Input) {}
 
 func (e *emulator) Step(keys sdk.Keys) (time.Duration, error) {
-	frame, err := e.core.Run(core.Pads{heldButtons(keys), heldButtons(keys.Port(1))})
+	if keys != e.keys {
+		e.keys, e.pads = keys, core.Pads{heldButtons(keys), heldButtons(keys.Port(1))}
+	}
+	frame, err := e.core.Run(e.pads)
 	for _, line := range frame.Log {
 		e.host.Log(line)
 	}
