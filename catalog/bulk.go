@@ -43,13 +43,13 @@ func (c *Catalog) editGames(ctx context.Context, in *struct{ Body api.GamesEdit 
 }
 
 func noteBulkEdit(ctx context.Context, edit api.GamesEdit) {
-	access.Note(ctx, "games", clip(strings.Join(edit.Games, " "), maxReason))
+	access.Note(ctx, "games", strings.Join(edit.Games, " "))
 	if edit.Published != nil {
 		access.Note(ctx, "published", *edit.Published)
 	}
 	for key, tags := range map[string][]string{"add_tags": edit.AddTags, "remove_tags": edit.RemoveTags} {
 		if len(tags) > 0 {
-			access.Note(ctx, key, clip(strings.Join(tags, ", "), maxReason))
+			access.Note(ctx, key, strings.Join(tags, ", "))
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -152,7 +151,7 @@ func (s *Service) assignMany(ctx context.Context, in *struct{ Body api.Assignmen
 	if err != nil {
 		return answer, err
 	}
-	access.Note(ctx, "games", fmt.Sprintf("%.1000s", strings.Join(in.Body.Games, " ")),
+	access.Note(ctx, "games", strings.Join(in.Body.Games, " "),
 		"all", a.All, "nodes", strings.Join(a.Nodes, " "), "labels", strings.Join(a.Labels, " "))
 	defer s.Invalidate()
 	err = s.db.Tx(ctx, func(tx *sql.Tx) error {

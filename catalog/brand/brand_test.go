@@ -45,18 +45,18 @@ func TestAnEditChangesWhatItNamesOnEveryReplica(t *testing.T) {
 			t.Errorf("the brand is %+v", set)
 		}
 
-		for body, cause := range map[string]string{
-			`{"name": "` + strings.Repeat("星", 41) + `"}`:                           "40 characters",
-			`{"name": "a\u0000b"}`:                                                  "one line",
-			`{"name": "x", "color": "red;"}`:                                        "not a colour",
-			`{"color": "#12345678"}`:                                                "not a colour",
-			`{"links": [{"text": " "}]}`:                                            "link 1 has no text",
-			`{"links": [` + strings.Repeat(`{"text": "a"},`, 8) + `{"text": "a"}]}`: "8 links",
+		for body, want := range map[string][2]string{
+			`{"name": "` + strings.Repeat("星", 41) + `"}`:                           {"bad_brand_name", "40 characters"},
+			`{"name": "a\u0000b"}`:                                                  {"bad_brand_name", "one line"},
+			`{"name": "x", "color": "red;"}`:                                        {"bad_color", "not a colour"},
+			`{"color": "#12345678"}`:                                                {"bad_color", "not a colour"},
+			`{"links": [{"text": " "}]}`:                                            {"bad_footer_link", "link 1 has no text"},
+			`{"links": [` + strings.Repeat(`{"text": "a"},`, 8) + `{"text": "a"}]}`: {"bad_footer_link", "8 links"},
 		} {
-			one.JSON(editBrand, body).Fails(http.StatusBadRequest, "bad_request", cause)
+			one.JSON(editBrand, body).Fails(http.StatusBadRequest, want[0], want[1])
 		}
 		for _, address := range []string{"javascript:alert(1)", " JavaScript://a/%0aalert(1)", `java\tscript:1`, "data:text/html,a", "//example.com", "example.com", "https:terms"} {
-			one.JSON(editBrand, `{"links": [{"text": "a", "url": "`+address+`"}]}`).Fails(http.StatusBadRequest, "bad_request", "address of link 1")
+			one.JSON(editBrand, `{"links": [{"text": "a", "url": "`+address+`"}]}`).Fails(http.StatusBadRequest, "bad_footer_link", "address of link 1")
 		}
 		if after := shown(); !reflect.DeepEqual(after, set) {
 			t.Errorf("refused edits left %+v", after)

@@ -22,7 +22,7 @@ const (
 )
 
 func (s *Store) edit(ctx context.Context, in *struct{ Body api.BrandEdit }) (api.Brand, error) {
-	name, err := checkIfGiven(in.Body.Name, func(name string) (string, error) { return checkLine("the name", name, maxName) })
+	name, err := checkIfGiven(in.Body.Name, func(name string) (string, error) { return checkLine(api.BadBrandName, "the name", name, maxName) })
 	if err != nil {
 		return api.Brand{}, err
 	}
@@ -51,13 +51,13 @@ func checkIfGiven[T any](given *T, check func(T) (string, error)) (*string, erro
 	return &stored, err
 }
 
-func checkLine(what, text string, most int) (string, error) {
+func checkLine(code api.Code, what, text string, most int) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return "", api.BadRequest.Errorf("%s must be one line, with no control characters", what)
+		return "", code.Errorf("%s must be one line, with no control characters", what)
 	case utf8.RuneCountInString(text) > most:
-		return "", api.BadRequest.Errorf("%s may have %d characters", what, most)
+		return "", code.Errorf("%s may have %d characters", what, most)
 	}
 	return text, nil
 }
@@ -69,14 +69,14 @@ func checkColor(text string) (string, error) {
 	}
 	color, isColor := parseColor(text)
 	if !isColor {
-		return "", api.BadRequest.Errorf("%.40q is not a colour like #1565c0", text)
+		return "", api.BadColor.Errorf("%.40q is not a colour like #1565c0", text)
 	}
 	return color.String(), nil
 }
 
 func encodeLinks(links []api.FooterLink) (_ string, err error) {
 	if len(links) > maxLinks {
-		return "", api.BadRequest.Errorf("the footer may have %d links", maxLinks)
+		return "", api.BadFooterLink.Errorf("the footer may have %d links", maxLinks)
 	}
 	for i, link := range links {
 		if links[i], err = checkLink(fmt.Sprint("link ", i+1), link); err != nil {
@@ -88,17 +88,17 @@ func encodeLinks(links []api.FooterLink) (_ string, err error) {
 }
 
 func checkLink(which string, link api.FooterLink) (_ api.FooterLink, err error) {
-	if link.Text, err = checkLine("the text of "+which, link.Text, maxLinkText); err != nil {
+	if link.Text, err = checkLine(api.BadFooterLink, "the text of "+which, link.Text, maxLinkText); err != nil {
 		return link, err
 	}
-	if link.URL, err = checkLine("the address of "+which, link.URL, maxLinkURL); err != nil {
+	if link.URL, err = checkLine(api.BadFooterLink, "the address of "+which, link.URL, maxLinkURL); err != nil {
 		return link, err
 	}
 	switch {
 	case link.Text == "":
-		return link, api.BadRequest.Errorf("%s has no text", which)
+		return link, api.BadFooterLink.Errorf("%s has no text", which)
 	case link.URL != "" && !isSafe(link.URL):
-		return link, api.BadRequest.Errorf("the address of %s must be like https://example.com/terms, mailto:help@example.com or tel:+123456", which)
+		return link, api.BadFooterLink.Errorf("the address of %s must be like https://example.com/terms, mailto:help@example.com or tel:+123456", which)
 	}
 	return link, nil
 }

@@ -20,6 +20,8 @@ const (
 	Player    Role = "player"
 	Operator  Role = "operator"
 	Node      Role = "node"
+	// Logins is a company's back end, which may only make login links for players.
+	Logins Role = "logins"
 )
 
 // Caller is whoever sent a request. Behind a player's routes it is always an account:
@@ -79,7 +81,7 @@ func Note(ctx context.Context, pairs ...any) {
 	}
 }
 
-// MarkRoutine sends the request's entry to the server's log alone: it comes so often that it would bury what operators did.
+// MarkRoutine has the request's entry listed apart and kept less long: it comes so often that it would bury what operators did.
 func MarkRoutine(ctx context.Context) {
 	if notes, ok := ctx.Value(notesKey{}).(*Notes); ok {
 		notes.routine.Store(true)

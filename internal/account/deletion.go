@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tilecast/tilecast/internal/access"
 	"github.com/tilecast/tilecast/internal/db"
 )
 
@@ -15,6 +14,7 @@ const (
 	// eraseAgainAfter is long enough for a deleted player's game to end and send its last save.
 	eraseAgainAfter = 15 * time.Minute
 	auditLife       = 400 * day
+	routineLife     = 30 * day
 	pruneBatch      = 500
 )
 
@@ -25,7 +25,6 @@ func (s *Service) delete(ctx context.Context, id string) error {
 		if err != nil {
 			return err
 		}
-		access.Note(ctx, "name", u.Name)
 		if _, err := tx.ExecContext(ctx, `DELETE FROM accounts WHERE id = $1`, id); err != nil {
 			return err
 		}
@@ -38,8 +37,8 @@ func (s *Service) delete(ctx context.Context, id string) error {
 		return err
 	}
 	s.endGames(ctx, Ending{Player: id})
-	if err := s.config.Erase(ctx, id); err != nil {
-		s.log.Warn("cannot erase a deleted account's saves yet", "account", id, "error", err)
+	if err := errors.Join(s.config.Erase(ctx, id), s.forgetNames(ctx, `account = $1`, id)); err != nil {
+		s.log.Warn("cannot erase a deleted account's saves or name yet", "account", id, "error", err)
 	}
 	return nil
 }
@@ -61,17 +60,19 @@ func (s *Service) Prune(ctx context.Context) error {
 		s.config.EndGame(ctx, ending)
 	}
 	for statement, before := range map[string]time.Time{
-		`DELETE FROM setup_codes WHERE expires_at <= $1`: now,
-		`DELETE FROM login_links WHERE expires_at <= $1`: now.Add(-linkMemory),
-		`DELETE FROM node_names WHERE used_at <= $1`:     now.Add(-nodeNameLife),
-		`DELETE FROM audit WHERE created_at <= $1`:       now.Add(-auditLife),
+		`DELETE FROM setup_codes WHERE expires_at <= $1`:               now,
+		`DELETE FROM login_links WHERE expires_at <= $1`:               now.Add(-linkMemory),
+		`DELETE FROM node_names WHERE used_at <= $1`:                   now.Add(-nodeNameLife),
+		`DELETE FROM audit WHERE routine = FALSE AND created_at <= $1`: now.Add(-auditLife),
+		`DELETE FROM audit WHERE routine = TRUE AND created_at <= $1`:  now.Add(-routineLife),
 	} {
 		if _, err := s.db.ExecContext(ctx, statement, before.UnixMilli()); err != nil {
 			return err
 		}
 	}
 	const endLapsedRoles = `UPDATE accounts SET role = 'player', role_until = 0 WHERE role = 'operator' AND role_until BETWEEN 1 AND $1`
-	return errors.Join(s.db.Write(ctx, endLapsedRoles, s.now().UnixMilli()), s.deleteLostGuests(ctx, now), s.eraseDeleted(ctx))
+	return errors.Join(s.db.Write(ctx, endLapsedRoles, s.now().UnixMilli()), s.deleteLostGuests(ctx, now), s.eraseDeleted(ctx),
+		s.forgetNames(ctx, `NOT EXISTS (SELECT 1 FROM accounts WHERE id = audit.account)`))
 }
 
 func scanID(rows *sql.Rows, id *string) error { return rows.Scan(id) }

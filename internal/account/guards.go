@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tilecast/tilecast/internal/access"
@@ -118,18 +119,23 @@ func (s *Service) Players(next http.Handler) http.Handler {
 
 // Nodes is middleware that admits node tokens.
 func (s *Service) Nodes(next http.Handler) http.Handler {
-	return s.guard(s.cutOnRevocation(next), access.Node, only(access.Node, "this route needs a node token"))
+	return s.guard(s.cutOnRevocation(next), access.Node, only("this route needs a node token", access.Node))
 }
 
 // Operators is middleware that admits operators and their tokens, and audits what they change.
 func (s *Service) Operators(next http.Handler) http.Handler {
-	return s.guard(s.audited(next), access.Operator, only(access.Operator, "this route is for operators"))
+	return s.guard(s.audited(next), access.Operator, only("this route is for operators", access.Operator))
 }
 
-func only(role access.Role, refusal string) admitFunc {
+// BackEnds is Operators, and admits tokens for logins too.
+func (s *Service) BackEnds(next http.Handler) http.Handler {
+	return s.guard(s.audited(next), access.Operator, only("this route is for operators, and tokens for logins", access.Operator, access.Logins))
+}
+
+func only(refusal string, roles ...access.Role) admitFunc {
 	return func(w http.ResponseWriter, _ *http.Request, c credentials) (access.Caller, error) {
 		switch caller := c.caller(); {
-		case caller.Role == role:
+		case slices.Contains(roles, caller.Role):
 			return caller, nil
 		case caller.Role != access.Anonymous:
 			return caller, api.Forbidden.Errorf("%s", refusal)

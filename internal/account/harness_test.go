@@ -77,6 +77,7 @@ func newSite(t testing.TB, d *db.DB) *site {
 	s.OpenRoutes(s.router.With(s.Anybody))
 	s.PlayerRoutes(s.router.With(s.Players))
 	s.AdminRoutes(s.router.With(s.Operators))
+	s.BackEndRoutes(s.router.With(s.BackEnds))
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(access.From(r.Context()))
 	}

@@ -65,9 +65,14 @@ func (u *user) endLapsedRole(now time.Time) {
 	}
 }
 
+// claimsRoleOf reports whether the provider sets an account's role at each login.
+func (s *Service) claimsRoleOf(u user) bool {
+	return s.config.Provider.namesOperators() && u.Issuer == s.config.Provider.Issuer
+}
+
 // checkEdit refuses an operator's change that would have no effect, or that the next login would undo.
 func (s *Service) checkEdit(before, after user) error {
-	roleIsClaimed := before.roleUntil != 0 || (s.config.Provider.namesOperators() && before.Issuer == s.config.Provider.Issuer)
+	roleIsClaimed := before.roleUntil != 0 || s.claimsRoleOf(before)
 	switch {
 	case before.hasIdentity() && after.hash != before.hash:
 		return errNoPassword

@@ -23,6 +23,7 @@ const (
 var (
 	errBadLink         = api.BadLoginLink.Errorf("this login link is wrong, used or out of date; get a new one")
 	errAlreadyLoggedIn = api.AlreadyLoggedIn.Errorf("this login link is used or out of date, but its account is the one that is logged in")
+	errOperatorsLink   = api.Forbidden.Errorf("a token for logins makes no link for an account that is an operator's, or that the provider could make one")
 )
 
 // pageURL is the address of a game, or of the library for "".
@@ -47,6 +48,9 @@ func (s *Service) createLink(ctx context.Context, in *struct{ Body api.NewLoginL
 	err := s.db.Tx(ctx, func(tx *sql.Tx) (err error) {
 		if u, err = s.vouchedUser(ctx, tx, identity{asked.Issuer, asked.ExternalID}, asked.DisplayName); err != nil {
 			return err
+		}
+		if access.From(ctx).Role != access.Operator && (u.Role == access.Operator || s.claimsRoleOf(u)) {
+			return errOperatorsLink
 		}
 		if err := storeUser(ctx, tx, u); err != nil {
 			return err
@@ -77,6 +81,26 @@ func (s *Service) checkLink(ctx context.Context, asked api.NewLoginLink) error {
 		return nil
 	}
 	return s.config.CheckGame(ctx, db.Text(asked.Game))
+}
+
+// logInByLink with ask takes nothing from the caller, who may have been sent the link of somebody else's account.
+func (s *Service) logInByLink(ctx context.Context, code string, ask bool) (_ api.Me, err error) {
+	own := credentialsFrom(ctx).login
+	atStake := ask && own != nil && !own.Disabled
+	if atStake && own.Role == access.Guest {
+		if atStake, err = s.config.HasProgress(ctx, own.ID); err != nil {
+			return api.Me{}, err
+		}
+	}
+	return s.enter(ctx, func(tx *sql.Tx) (user, error) {
+		u, err := s.spendLink(ctx, tx, code)
+		if err == nil && atStake && u.ID != own.ID {
+			question := api.ConfirmLogin.Errorf("this link would end the present login or move a guest's progress; send it without ask if the player agrees")
+			question.Account = u.Name
+			return user{}, question
+		}
+		return u, err
+	})
 }
 
 // spendLink returns the account of a login link, which is then used.

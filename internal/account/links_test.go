@@ -146,14 +146,6 @@ func TestAnExternalAccountHasNoPasswordAndIsNoGuest(t *testing.T) {
 		if !slices.Equal(adopted, []string{guest, link.User}) || c.seat().Guest {
 			t.Errorf("adopted %v, and sat down as %+v", adopted, c.seat())
 		}
-		if n := s.rows("audit"); n != 0 {
-			t.Errorf("a back end's links made %d audit entries", n)
-		}
-		operator, _ := s.operator("boss")
-		operator.post(linksPath, object{"external_id": "7"}).want(http.StatusCreated)
-		if s.rows("audit WHERE path = '"+linksPath+"'") != 1 {
-			t.Error("a link that an operator made in person is not audited")
-		}
 
 		path := "/api/v1/admin/users/" + link.User
 		s.anonymous().logIn("Ann", "").fails(http.StatusUnauthorized, "wrong_password")
@@ -169,6 +161,46 @@ func TestAnExternalAccountHasNoPasswordAndIsNoGuest(t *testing.T) {
 			t.Error("a deleted account came back")
 		}
 	})
+}
+
+func TestASentLinkTakesNothingUnasked(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s *site) {
+		veteran, id := s.guest()
+		s.config.HasProgress = func(_ context.Context, guest string) (bool, error) { return guest == id, nil }
+		open := func(c *client, link api.LoginLink) answer {
+			return c.post("/api/v1/login", object{"code": link.Code, "ask": true})
+		}
+		ann, _ := s.signedUp("ann")
+		bo, _ := s.linked("8", "Bo")
+		for _, c := range []*client{veteran, ann, bo} {
+			before, link := c.me(), s.link("7", "Li")
+			got := decode[api.Failure](open(c, link).want(http.StatusConflict)).Error
+			if after := c.me(); got.Code != "confirm_login" || got.Account != "Li" || after != before {
+				t.Errorf("%+v was told %+v, and is now %+v", before, got, after)
+			}
+			c.follow(link).want(http.StatusOK)
+		}
+		newcomer, _ := s.guest()
+		for _, c := range []*client{s.anonymous(), newcomer, bo} {
+			open(c, s.link("7", "")).want(http.StatusOK)
+		}
+	})
+}
+
+func TestATokenForLoginsOpensNoOperatorsAccount(t *testing.T) {
+	s := onSQLite(t)
+	s.config.Provider = Provider{Issuer: "https://login.test"}
+	token := decode[api.Token](s.admin().post("/api/v1/admin/tokens", object{"name": "site", "role": "logins"}).want(http.StatusCreated))
+	backEnd, ofProvider := s.bearer(token.Secret), object{"external_id": "7", "issuer": "https://login.test"}
+	link := decode[api.LoginLink](backEnd.post(linksPath, object{"external_id": "7"}).want(http.StatusCreated))
+	backEnd.post(linksPath, ofProvider).want(http.StatusCreated)
+
+	s.admin().send(http.MethodPatch, usersPath+"/"+link.User, object{"role": "operator"}).want(http.StatusOK)
+	s.config.Provider.OperatorClaim = "groups"
+	for _, asked := range []object{{"external_id": "7"}, ofProvider} {
+		backEnd.post(linksPath, asked).fails(http.StatusForbidden, "forbidden")
+		s.admin().post(linksPath, asked).want(http.StatusCreated)
+	}
 }
 
 func TestPasswordsCanBeTurnedOff(t *testing.T) {

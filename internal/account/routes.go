@@ -24,7 +24,8 @@ func (s *Service) OpenRoutes(r httpapi.Router) {
 		Route: "POST /api/v1/login", ID: "logIn", Summary: "Log in, and get the cookie",
 		Description: "It takes a name and a password, or the code of a login link. A guest brings their progress and preferences along, " +
 			"and their live game ends. Errors: wrong_password (401, also for an unknown name), bad_login_link (401), " +
-			"already_logged_in (409, for a used link of the caller's own account), disabled and passwords_off (403), rate_limited (429), busy (503).",
+			"already_logged_in (409, for a used link of the caller's own account), confirm_login (409), " +
+			"disabled and passwords_off (403), rate_limited (429), busy (503).",
 	}, s.logIn)
 	httpapi.Handle(r, httpapi.Op{
 		Route: "POST /api/v1/oidc/begin", ID: "beginOIDC", Summary: "Begin a login through the OpenID Connect provider",
@@ -92,15 +93,11 @@ func (s *Service) AdminRoutes(r httpapi.Router) {
 		Description: "Without a password, the server makes one and shows it once.",
 	}, s.resetPassword)
 	httpapi.Handle(r, httpapi.Op{
-		Route: "POST /api/v1/admin/logins", ID: "createLoginLink", Summary: "Make a link that logs one of the company's users in, once",
-		Description: "The first for an external id makes its account. Errors: disabled (403), unknown_game (404).", Status: http.StatusCreated,
-	}, s.createLink)
-	httpapi.Handle(r, httpapi.Op{
 		Route: "GET " + tokens, ID: "listTokens", Summary: "List tokens, newest first",
 		Description: "Tokens that a flag or the environment sets are not listed.",
 	}, s.listTokens)
 	httpapi.Handle(r, httpapi.Op{
-		Route: "POST " + tokens, ID: "createToken", Summary: "Make a token for the admin API or for a node", Status: http.StatusCreated,
+		Route: "POST " + tokens, ID: "createToken", Summary: "Make a token for the admin API, for login links or for a node", Status: http.StatusCreated,
 	}, s.createToken)
 	httpapi.Act(r, httpapi.Op{
 		Route: "DELETE " + tokens + "/{id}", ID: "revokeToken", Summary: "Revoke a token",
@@ -109,6 +106,14 @@ func (s *Service) AdminRoutes(r httpapi.Router) {
 	httpapi.Handle(r, httpapi.Op{
 		Route: "GET /api/v1/admin/audit", ID: "listAudit", Summary: "List what operators did, newest first",
 	}, s.listAudit)
+}
+
+// BackEndRoutes adds the route for login links. The router must use the guard BackEnds.
+func (s *Service) BackEndRoutes(r httpapi.Router) {
+	httpapi.Handle(r, httpapi.Op{
+		Route: "POST /api/v1/admin/logins", ID: "createLoginLink", Summary: "Make a link that logs one of the company's users in, once",
+		Description: "The first for an external id makes its account. Errors: disabled and forbidden (403), unknown_game (404).", Status: http.StatusCreated,
+	}, s.createLink)
 }
 
 // byID is the request of a route whose path names an account or a token.

@@ -65,7 +65,7 @@ func (s *Service) signUp(ctx context.Context, in *struct{ Body api.Credentials }
 func (s *Service) logIn(ctx context.Context, in *struct{ Body api.Login }) (api.Me, error) {
 	switch given := in.Body; {
 	case given.Code != nil && given.Name == nil && given.Password == nil:
-		return s.enter(ctx, func(tx *sql.Tx) (user, error) { return s.spendLink(ctx, tx, *given.Code) })
+		return s.logInByLink(ctx, *given.Code, given.Ask)
 	case given.Code == nil && given.Name != nil && given.Password != nil:
 		return s.logInByPassword(ctx, api.Credentials{Name: *given.Name, Password: *given.Password})
 	default:
@@ -108,7 +108,7 @@ func (s *Service) enter(ctx context.Context, find func(*sql.Tx) (user, error)) (
 		return api.Me{}, err
 	}
 	if begun.Role == access.Operator {
-		s.record(r, begun.caller(), http.StatusOK, nil)
+		s.record(r, begun.caller(), http.StatusOK, new(access.Notes))
 	}
 	return s.me(ctx, credentials{login: begun})
 }
@@ -227,6 +227,6 @@ func (s *Service) deleteMe(ctx context.Context, in *struct{ Body api.Password })
 // auditOwnChange audits only operators, so that the public cannot fill the log.
 func (s *Service) auditOwnChange(r *http.Request, own *login) {
 	if own.Role == access.Operator {
-		s.record(r, own.caller(), http.StatusNoContent, nil)
+		s.record(r, own.caller(), http.StatusNoContent, new(access.Notes))
 	}
 }

@@ -60,7 +60,7 @@ func (s *Service) setUp(ctx context.Context, in *struct{ Body api.Setup }) (api.
 	if err != nil {
 		return api.Me{}, err
 	}
-	s.record(r, begun.caller(), http.StatusCreated, nil)
+	s.record(r, begun.caller(), http.StatusCreated, new(access.Notes))
 	return s.me(ctx, credentials{login: begun})
 }
 

@@ -30,29 +30,40 @@ func (s *Service) actionOf(r *http.Request, notes map[string]string) string {
 	}
 }
 
-// nameSubjects adds the titles of the games and the name of the account that the request gave only by their ids.
-func (s *Service) nameSubjects(ctx context.Context, r *http.Request, notes map[string]string) {
-	idBelow := func(list string) string {
-		if strings.Contains(r.URL.Path, "/admin/"+list+"/") {
-			return chi.URLParam(r, "id")
+// idBelow returns the id in a path such as /api/v1/admin/games/ID/cover, if it is below that list.
+func idBelow(r *http.Request, list string) string {
+	if strings.Contains(r.URL.Path, "/admin/"+list+"/") {
+		return chi.URLParam(r, "id")
+	}
+	return ""
+}
+
+// addTitles names the games that the request gave only by their ids.
+func (s *Service) addTitles(ctx context.Context, r *http.Request, detail map[string]string) {
+	if detail["title"] != "" || s.config.GameTitle == nil {
+		return
+	}
+	var titles []string
+	for id := range strings.FieldsSeq(cmp.Or(detail["game"], detail["games"], idBelow(r, "games"))) {
+		// An entry without a title is better than none.
+		if title, err := s.config.GameTitle(ctx, id); err == nil && title != "" {
+			titles = append(titles, title)
 		}
+	}
+	if len(titles) > 0 {
+		detail["title"] = strings.Join(titles, ", ")
+	}
+}
+
+// addName names the account that the request was about, if there is one, and returns its id. A guest's name is empty.
+func (s *Service) addName(ctx context.Context, r *http.Request, detail map[string]string) string {
+	id := cmp.Or(detail["user"], detail["player"], chi.URLParam(r, "player"), idBelow(r, "users"))
+	if id == "" {
 		return ""
 	}
-	fill := func(key, ids string, nameOf func(context.Context, string) (string, error)) {
-		if notes[key] != "" || nameOf == nil {
-			return
-		}
-		var names []string
-		for id := range strings.FieldsSeq(ids) {
-			// An entry without a name is better than none.
-			if name, err := nameOf(ctx, id); err == nil && name != "" {
-				names = append(names, name)
-			}
-		}
-		if len(names) > 0 {
-			notes[key] = strings.Join(names, ", ")
-		}
+	u, err := userByID(ctx, s.db, id)
+	if err == nil {
+		detail["name"] = u.Name
 	}
-	fill("title", cmp.Or(notes["game"], notes["games"], idBelow("games")), s.config.GameTitle)
-	fill("name", cmp.Or(notes["player"], idBelow("users")), s.Name)
+	return u.ID
 }

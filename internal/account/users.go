@@ -91,7 +91,7 @@ func (s *Service) createUser(ctx context.Context, in *struct{ Body api.NewUser }
 	if err := s.db.Tx(ctx, func(tx *sql.Tx) error { return storeUser(ctx, tx, u) }); err != nil {
 		return api.User{}, err
 	}
-	access.Note(ctx, "user", u.ID, "name", u.Name, "role", u.Role)
+	access.Note(ctx, "user", u.ID, "role", u.Role)
 	u.Password = made
 	return u.User, nil
 }
@@ -171,7 +171,6 @@ func (s *Service) changeUser(ctx context.Context, id string, change func(*sql.Tx
 		if err := s.checkEdit(before, after); err != nil {
 			return err
 		}
-		access.Note(ctx, "name", after.Name)
 		if err := storeUser(ctx, tx, after); err != nil {
 			return err
 		}

@@ -144,15 +144,8 @@ type playerPath struct {
 }
 
 func (f *Fleet) endSession(ctx context.Context, in *playerPath) error {
-	name, err := f.config.Accounts.Name(ctx, in.Player)
-	if err != nil {
-		return err
-	}
 	if !f.config.EndSession(ctx, in.Player) {
 		return api.UnknownSession.Errorf("no player with that id has a seat")
-	}
-	if name != "" {
-		access.Note(ctx, "name", name)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ type Role string
 
 // Me is the caller, and the ways in that are open.
 type Me struct {
-	Role         Role   `json:"role" enum:"stranger,guest,player,operator,node" doc:"An anonymous caller is a stranger."`
+	Role         Role   `json:"role" enum:"stranger,guest,player,operator,node,logins" doc:"An anonymous caller is a stranger."`
 	ID           string `json:"id,omitempty" doc:"Absent for a stranger."`
 	Name         string `json:"name,omitempty" doc:"Absent for a stranger or a guest."`
 	Guests       bool   `json:"guests" doc:"Whether one may play without an account."`
@@ -93,12 +93,12 @@ type UserEdit struct {
 // NewToken is what an operator chooses of a token.
 type NewToken struct {
 	Name   string   `json:"name" doc:"Up to 64 characters."`
-	Role   Role     `json:"role" enum:"operator,node"`
+	Role   Role     `json:"role" enum:"operator,node,logins" doc:"A token for logins only makes login links, and none for an operator's account."`
 	Node   string   `json:"node,omitempty" doc:"The only node that a node token may run. Only tokens with this name may use it."`
 	Labels []string `json:"labels,omitempty" maxItems:"32" doc:"As KEY=VALUE. Only node tokens that have one may claim it."`
 }
 
-// Token lets a program call the admin API, or run a node.
+// Token lets a program call the admin API, make login links, or run a node.
 type Token struct {
 	ID string `json:"id"`
 	NewToken

@@ -4,9 +4,12 @@ import "net/http"
 
 // Every kind of error, with its HTTP status. No other place chooses one.
 var (
-	BadName     = Code{"bad_name", http.StatusBadRequest}
-	BadPassword = Code{"bad_password", http.StatusBadRequest}
-	BadRequest  = Code{"bad_request", http.StatusBadRequest}
+	BadBrandName  = Code{"bad_brand_name", http.StatusBadRequest}
+	BadColor      = Code{"bad_color", http.StatusBadRequest}
+	BadFooterLink = Code{"bad_footer_link", http.StatusBadRequest}
+	BadName       = Code{"bad_name", http.StatusBadRequest}
+	BadPassword   = Code{"bad_password", http.StatusBadRequest}
+	BadRequest    = Code{"bad_request", http.StatusBadRequest}
 
 	BadLoginLink  = Code{"bad_login_link", http.StatusUnauthorized}
 	BadSignature  = Code{"bad_signature", http.StatusUnauthorized}
@@ -59,6 +62,7 @@ var (
 	Bundled            = Code{"bundled", http.StatusConflict}
 	CannotBuy          = Code{"cannot_buy", http.StatusConflict}
 	CodeUsed           = Code{"code_used", http.StatusConflict}
+	ConfirmLogin       = Code{"confirm_login", http.StatusConflict}
 	Conflict           = Code{"conflict", http.StatusConflict}
 	ExternalAccount    = Code{"external_account", http.StatusConflict}
 	Guest              = Code{"guest", http.StatusConflict}

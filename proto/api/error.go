@@ -12,6 +12,7 @@ type Error struct {
 	Message  string         `json:"message" doc:"For people, in English."`
 	Position int            `json:"position,omitzero" doc:"The caller's position in the queue for a seat, from 1."`
 	Change   *VersionChange `json:"change,omitempty" doc:"With harmful_version, what was refused."`
+	Account  string         `json:"account,omitempty" doc:"With confirm_login, the name of the link's account."`
 
 	// Status and RetryAfter travel in the HTTP header.
 	Status     int           `json:"-"`

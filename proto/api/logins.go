@@ -7,6 +7,7 @@ type Login struct {
 	Name     *string `json:"name,omitempty"`
 	Password *string `json:"password,omitempty"`
 	Code     *string `json:"code,omitempty" doc:"That of a login link, in place of a name and a password."`
+	Ask      bool    `json:"ask,omitempty" doc:"For a code that somebody else may have sent. If it would end another account's login or move a guest's progress, it stays unused and the answer is confirm_login."`
 }
 
 // NewLoginLink is a company's word on who one of its players is.

@@ -14,6 +14,8 @@ export class ApiError extends Error {
     readonly position?: number,
     /** With `harmful_version`, what was refused. */
     readonly change?: VersionChange,
+    /** With `confirm_login`, the name of the link's account. */
+    readonly account?: string,
   ) {
     super(message);
   }
@@ -149,7 +151,7 @@ async function send<T>(
     if (!error?.code) throw new ProxyError(response.status);
     // A browser drops a cookie that has expired, and the server then sees an anonymous caller.
     const code = error.code === "login_required" && setting("loggedIn") ? "login_ended" : error.code;
-    throw new ApiError(code, error.message, error.position, error.change);
+    throw new ApiError(code, error.message, error.position, error.change, error.account);
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", abort);

@@ -182,7 +182,7 @@ func (c listTokensCommand) Run(a *Client) error {
 
 type createTokenCommand struct {
 	Name  string   `arg:"" help:"What the token is for."`
-	Role  api.Role `required:"" enum:"operator,node" placeholder:"ROLE" help:"operator or node."`
+	Role  api.Role `required:"" enum:"operator,node,logins" placeholder:"ROLE" help:"operator, node, or logins for a back end that only makes login links."`
 	Node  string   `placeholder:"NAME" help:"The only node that the token may run. No other token may use that name."`
 	Label []string `placeholder:"KEY=VALUE" help:"A label that only the tokens which are given it may claim."`
 }
@@ -201,11 +201,12 @@ func (c revokeTokenCommand) Run(a *Client) error {
 
 type auditCommand struct {
 	searchFlags `set:"limit=100"`
+	Links       bool `help:"List the login links that tokens made for players instead."`
 }
 
 func (c auditCommand) Run(a *Client) error {
 	return listing[api.AuditEntry]{
-		path: "/audit", query: url.Values{"q": {c.Search}}, key: "entries", limit: c.Limit,
+		path: "/audit", query: url.Values{"q": {c.Search}, "links": {fmt.Sprint(c.Links)}}, key: "entries", limit: c.Limit,
 		heading: []string{"TIME", "WHO", "ADDRESS", "ACTION", "REQUEST", "STATUS", "DETAIL"},
 		row: func(e api.AuditEntry) []string {
 			var detail []string

@@ -81,6 +81,7 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 
 	operators := router.With(p.accounts.Operators, allowTransfer)
 	p.accounts.AdminRoutes(operators)
+	p.accounts.BackEndRoutes(router.With(p.accounts.BackEnds))
 	p.catalog.AdminRoutes(operators)
 	p.brand.AdminRoutes(operators)
 	p.saves.RecordingRoutes(operators)

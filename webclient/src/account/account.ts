@@ -1,6 +1,6 @@
 // Who is playing, and what the server keeps for them.
 
-import { renewLogin, request, watchRenewal } from "../api.ts";
+import { ApiError, renewLogin, request, watchRenewal } from "../api.ts";
 import type { Me } from "../gen/api.ts";
 import { changeSetting, setting } from "../settings.ts";
 import { Preferences } from "./preferences.ts";
@@ -12,7 +12,7 @@ export class Account {
   me?: Me;
   /** A login that came in the address is under way, and nothing may start as whoever was here before. */
   arriving = false;
-  /** Why that login failed, until the player has chosen how to go on. */
+  /** Why that login failed or needs their word, until the player has chosen how to go on. */
   refusal?: { error: unknown; retry(): void };
   /** The player chose to leave, and must not be logged in again unasked. */
   hasLeft = false;
@@ -52,6 +52,11 @@ export class Account {
     if (couldPlay && this.mustLogIn) this.changed();
   }
 
+  /** Somebody who has never stored anything has no account, and the routes for saves would refuse them. */
+  get isStranger(): boolean {
+    return this.me?.role === "stranger";
+  }
+
   /** Another tab may have logged in or begun as a guest meanwhile, and must not lose its cookie. */
   async goOnAsGuest(): Promise<void> {
     if ((await request<Me>("GET", "/api/v1/me")).login_ended) await request("POST", "/api/v1/logout");
@@ -66,15 +71,16 @@ export class Account {
     );
   }
 
-  /** Logs in by way of the company. */
-  async arrive(logIn: () => Promise<void>): Promise<void> {
+  /** Logs in by way of the company. `logIn` is told whether the player has agreed to leave their present login. */
+  async arrive(logIn: (agreed: boolean) => Promise<void>, agreed = false): Promise<void> {
     this.arriving = true;
     this.refusal = undefined;
     try {
-      await logIn();
+      await logIn(agreed);
       this.me = undefined;
     } catch (error) {
-      this.refusal = { error, retry: () => void this.arrive(logIn) };
+      const isQuestion = error instanceof ApiError && error.code === "confirm_login";
+      this.refusal = { error, retry: () => void this.arrive(logIn, agreed || isQuestion) };
     }
     this.turn++;
     this.preferences.forget();

@@ -4,6 +4,7 @@ import { ApiError, request } from "../api.ts";
 import { gameAt, inviteAt } from "../route.ts";
 import { keepForTab, keptForTab } from "../settings.ts";
 import type { Account } from "./account.ts";
+import { isFramed } from "./frame.ts";
 
 /** Starts that login, if there is one. The account tells when it is over. */
 export function takeArrival(account: Account): void {
@@ -12,10 +13,13 @@ export function takeArrival(account: Account): void {
   if (code === null && !given.has("oidc")) return;
   // The code is a secret, so it leaves the address and the history at once.
   history.replaceState(null, "", awaitedInvite() ?? location.pathname + location.search);
-  void account.arrive(async () => {
+  // Anybody can send a link to their own account, but only a named site can frame one.
+  const isExpected = isFramed || keptForTab("awaitsLink") === true;
+  keepForTab("awaitsLink", null);
+  void account.arrive(async (agreed) => {
     await untilSeen();
     if (code === null || code === "oidc") return (await import("../lazy.ts")).followProvider(given);
-    await request("POST", "/api/v1/login", { code }).catch((error) => {
+    await request("POST", "/api/v1/login", { code, ask: !isExpected && !agreed }).catch((error) => {
       if (!(error instanceof ApiError && error.code === "already_logged_in")) throw error;
     });
   });

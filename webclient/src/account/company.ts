@@ -28,7 +28,10 @@ export function companyLogin(account: Account, atOnce: boolean): HTMLElement {
 
 async function leave(account: Account, how: "assign" | "replace"): Promise<void> {
   const page = account.me?.login_url;
-  if (page) return top?.location[isFramed ? "replace" : how](returningHere(page));
+  if (page) {
+    keepForTab("awaitsLink", true);
+    return top?.location[isFramed ? "replace" : how](returningHere(page));
+  }
   if (!isFramed) return goToProvider(how);
   // Safari opens it only before anything is awaited.
   const popup = open("", "_blank", "popup,width=480,height=680");

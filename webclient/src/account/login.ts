@@ -2,8 +2,9 @@
 
 import { ApiError } from "../api.ts";
 import { footer, nameTab } from "../brand.ts";
-import { actionButton, button, el } from "../ui/dom.ts";
+import { actionButton, button, type Child, el } from "../ui/dom.ts";
 import { explain, field, form, Outcome, passwordField } from "../ui/form.ts";
+import { guarded } from "../ui/guard.ts";
 import { masthead } from "../ui/masthead.ts";
 import { words } from "../words/words.ts";
 import type { Account, LoginMode } from "./account.ts";
@@ -61,25 +62,45 @@ function passwordForms(account: Account, first: LoginMode): HTMLElement {
 /** Stands in for every screen, on a server where guests may not play, and once a login has ended or failed. */
 export function showWall(account: Account, rerender: () => void): void {
   nameTab();
+  const wall = el("main", { class: "wall" }, ...(linkQuestion(account) ?? waysOn(account)));
+  document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall, footer()));
+}
+
+/** Asks before a link, which somebody else may have sent, ends a login or moves a guest's progress. */
+function linkQuestion(account: Account): Child[] | undefined {
+  const { me, refusal } = account;
+  if (!(refusal?.error instanceof ApiError && refusal.error.code === "confirm_login")) return undefined;
+  const text = accountWords();
+  const name = refusal.error.account ?? "";
+  return [
+    el("h2", {}, text.link.title),
+    el("p", { class: "whose" }, el("bdi", {}, name)),
+    el("p", { class: "hint" }, me?.name ? text.link.endsLogin : text.link.movesProgress),
+    guarded(button({ class: "primary", name: "accept" }, refusal.retry, text.link.accept)),
+    stayButton(account),
+  ];
+}
+
+function stayButton(account: Account): HTMLElement {
+  const label = accountWords().stay(account.me?.name);
+  return button({ class: "secondary", name: "stay" }, () => account.stay(), label);
+}
+
+function waysOn(account: Account): Child[] {
   const text = accountWords();
   const { me, refusal } = account;
   const ended = me?.login_ended;
   const outcome = new Outcome();
   const asGuest = () => void outcome.of(() => account.goOnAsGuest());
-  const wall = el(
-    "main",
-    { class: "wall" },
+  return [
     el("h2", {}, ended ? words().states.loginEnded.title : text.wall),
     ended && el("p", { class: "hint" }, text.whyEnded),
     refusal && whyRefused(refusal),
     me && loginForms(account, "login", !ended && !refusal && !account.hasLeft),
-    !ended &&
-      (me?.name || me?.guests) &&
-      button({ class: "secondary", name: "stay" }, () => account.stay(), text.stay(me.name)),
+    !ended && (me?.name || me?.guests) && stayButton(account),
     ended && me.guests && button({ class: "secondary", name: "guest" }, asGuest, text.asGuest),
     outcome.element,
-  );
-  document.body.replaceChildren(el("div", { class: "library" }, masthead(rerender), wall, footer()));
+  ];
 }
 
 /** Only a login that the server never judged is worth another try. */

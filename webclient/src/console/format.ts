@@ -41,5 +41,6 @@ export function wordFor(known: Record<string, string>, value: string, otherwise 
 export function causeOf(error: unknown): string {
   if (error instanceof ProxyError) return error.message;
   if (!(error instanceof ApiError)) return words().unreachable;
-  return wordFor(words().errors, error.code, error.message);
+  const { errors, serverErrors } = words();
+  return wordFor({ ...errors, ...serverErrors?.(error.message) }, error.code, error.message);
 }

@@ -9,6 +9,7 @@ import { Scope } from "../ui/scope.ts";
 import { followTheme } from "../ui/theme.ts";
 import { call, SHUT_OUT } from "./api.ts";
 import { act, failurePanel } from "./parts/feed.ts";
+import { hasUnsaved, unlessUnsaved } from "./parts/unsaved.ts";
 import { auditView } from "./views/audit.ts";
 import { billingView } from "./views/billing.ts";
 import { brandView } from "./views/brand.ts";
@@ -101,21 +102,28 @@ function header(current: ViewName, operator: Me): HTMLElement {
   const text = words();
   const link = (name: ViewName) =>
     el("a", { href: `#${name}`, "aria-current": name === current ? "page" : "false" }, text.views[name]);
-  const logOut = () => act(() => call("POST", "logout").then(identify));
+  const logOut = () => unlessUnsaved(scope, () => act(() => call("POST", "logout").then(identify)));
   return el(
     "header",
     {},
     el("a", { class: "brand", href: href("/"), title: text.toLibrary }, ...brandMark()),
     el("nav", { "aria-label": text.console }, ...NAMES.map(link)),
-    ...switches(render),
+    ...switches(() => unlessUnsaved(scope, render)),
     button({ class: "quiet log-out", title: operator.name ?? "" }, logOut, text.logOut),
   );
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
+  if (hasUnsaved()) {
+    // The step cannot be cancelled, so the view's address is put on top of it again.
+    history.pushState(null, "", oldURL);
+    unlessUnsaved(scope, () => history.back());
+    return;
+  }
   render();
   scrollTo(0, 0);
 });
+addEventListener("beforeunload", (event) => hasUnsaved() && event.preventDefault());
 // Uploads that still wait are refused one by one, which must not redraw the login form each time.
 addEventListener(SHUT_OUT, () => me?.role === "operator" && identify());
 // A file dropped beside its target must not replace the page.

@@ -514,7 +514,7 @@ export interface paths {
         put?: never;
         /**
          * Make a link that logs one of the company's users in, once
-         * @description The first for an external id makes its account. Errors: disabled (403), unknown_game (404).
+         * @description The first for an external id makes its account. Errors: disabled and forbidden (403), unknown_game (404).
          */
         post: operations["createLoginLink"];
         delete?: never;
@@ -857,7 +857,7 @@ export interface paths {
          */
         get: operations["listTokens"];
         put?: never;
-        /** Make a token for the admin API or for a node */
+        /** Make a token for the admin API, for login links or for a node */
         post: operations["createToken"];
         delete?: never;
         options?: never;
@@ -1190,7 +1190,7 @@ export interface paths {
         put?: never;
         /**
          * Log in, and get the cookie
-         * @description It takes a name and a password, or the code of a login link. A guest brings their progress and preferences along, and their live game ends. Errors: wrong_password (401, also for an unknown name), bad_login_link (401), already_logged_in (409, for a used link of the caller's own account), disabled and passwords_off (403), rate_limited (429), busy (503).
+         * @description It takes a name and a password, or the code of a login link. A guest brings their progress and preferences along, and their live game ends. Errors: wrong_password (401, also for an unknown name), bad_login_link (401), already_logged_in (409, for a used link of the caller's own account), confirm_login (409), disabled and passwords_off (403), rate_limited (429), busy (503).
          */
         post: operations["logIn"];
         delete?: never;
@@ -2652,6 +2652,8 @@ export interface components {
             players: number;
         };
         Error: {
+            /** @description With confirm_login, the name of the link's account. */
+            account?: string;
             /** @description With harmful_version, what was refused. */
             change?: components["schemas"]["VersionChange"];
             /** @description For programs. It never changes. */
@@ -3016,6 +3018,8 @@ export interface components {
             total: number;
         };
         Login: {
+            /** @description For a code that somebody else may have sent. If it would end another account's login or move a guest's progress, it stays unused and the answer is confirm_login. */
+            ask?: boolean;
             /** @description That of a login link, in place of a name and a password. */
             code?: string;
             name?: string;
@@ -3059,7 +3063,7 @@ export interface components {
              * @description An anonymous caller is a stranger.
              * @enum {string}
              */
-            role: "stranger" | "guest" | "player" | "operator" | "node";
+            role: "stranger" | "guest" | "player" | "operator" | "node" | "logins";
             /** @description Whether anybody may make an account. */
             signup: boolean;
         };
@@ -3120,8 +3124,11 @@ export interface components {
             name: string;
             /** @description The only node that a node token may run. Only tokens with this name may use it. */
             node?: string;
-            /** @enum {string} */
-            role: "operator" | "node";
+            /**
+             * @description A token for logins only makes login links, and none for an operator's account.
+             * @enum {string}
+             */
+            role: "operator" | "node" | "logins";
         };
         NewUser: {
             name: string;
@@ -3847,8 +3854,11 @@ export interface components {
             name: string;
             /** @description The only node that a node token may run. Only tokens with this name may use it. */
             node?: string;
-            /** @enum {string} */
-            role: "operator" | "node";
+            /**
+             * @description A token for logins only makes login links, and none for an operator's account.
+             * @enum {string}
+             */
+            role: "operator" | "node" | "logins";
             /** @description Only in the answer that made it. Send it as Authorization: Bearer SECRET. */
             secret?: string;
             /**
@@ -4354,6 +4364,8 @@ export interface operations {
                 q?: string;
                 /** @description Also the entries with these actions, with commas between. It lets a page search them in its own language. */
                 or_action?: string[];
+                /** @description Lists the login links that tokens made for players, which are otherwise left out. */
+                links?: boolean;
             };
             header?: never;
             path?: never;

@@ -113,7 +113,10 @@ export class Library {
   private async loadOwn(): Promise<void> {
     const timer = setTimeout(() => this.settle(), SETTLE_MS);
     const account = this.account.load().then(() => this.settled && this.settle());
-    await Promise.all([account, this.recents.load(), this.order.load()]);
+    const recents = this.account.me?.id
+      ? this.recents.load()
+      : account.then(() => (this.account.isStranger ? undefined : this.recents.load()));
+    await Promise.all([account, recents, this.order.load()]);
     clearTimeout(timer);
     this.settle();
     if (this.entered && !this.scope.closed) void this.askAboutOffers();

@@ -35,6 +35,14 @@ const en = {
     login: "Log in",
     companyLogin: "Log in with your site account",
     stay: (name?: string) => (name ? `Go on as ${name}` : "Go on as a guest"),
+    link: {
+      title: "Is this your account?",
+      movesProgress:
+        "This link logs you in to it, and moves your progress as a guest there for good. If somebody else sent you the link, they would get that progress.",
+      endsLogin:
+        "This link logs you out, and in to that account. If somebody else sent you the link, they would get whatever you save there.",
+      accept: "It is mine: log in",
+    },
     name: "Name",
     password: "Password",
     hints: {
@@ -105,6 +113,13 @@ const zh: typeof en = {
     login: "登录",
     companyLogin: "用网站账号登录",
     stay: (name) => (name ? `以 ${name} 的身份继续` : "以游客身份继续"),
+    link: {
+      title: "这是你的账号吗？",
+      movesProgress:
+        "此链接会登录该账号，并把你的游客进度转入其中，无法撤销。如果链接是别人发来的，进度会归对方所有。",
+      endsLogin: "此链接会退出当前账号并登录该账号。如果链接是别人发来的，你之后的存档会归对方所有。",
+      accept: "是我的，登录",
+    },
     name: "用户名",
     password: "密码",
     hints: {

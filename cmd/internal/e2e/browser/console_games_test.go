@@ -65,6 +65,9 @@ func TestAnOperatorCuratesManyGames(t *testing.T) {
 	p.sees(".selection", "105 hidden")
 	p.wantGames("published=false&verdict=not-tried", untriable)
 	p.wantGames("published=true", 2)
+	if found := e2e.CallJSON[api.AuditPage](p.api, http.MethodGet, "/api/v1/admin/audit?q=hideGames+Game+104", nil); found.Total != 1 {
+		t.Errorf("the audit log has %d entries for the last game that was hidden", found.Total)
+	}
 	p.Click(".selection .undo")
 	p.sees(".selection", "105 published")
 	p.wantGames("published=false", 0)
@@ -161,6 +164,27 @@ func TestAGamesPageDoesNoHarm(t *testing.T) {
 	if saves := e2e.CallJSON[api.Saves](player, http.MethodGet, "/api/v1/me/saves/"+id, nil); saves.HasAutosave || saves.Offers != 1 {
 		t.Errorf("the player who was moved has %+v", saves)
 	}
+	p.leaveUnsavedText()
+}
+
+func (p consolePage) leaveUnsavedText() {
+	p.Click(".details [name=description]")
+	p.Type("half a thought")
+	for _, way := range []string{`nav [href="#users"]`, ".log-out"} {
+		p.Click(way)
+		p.sees(".ask", "Leave without saving?")
+		p.Click(".ask [name=close]")
+		p.expect(`location.hash.startsWith("#games/") && document.querySelector("[name=description]").value.includes("half a thought")`, true)
+	}
+	p.Click(`nav [href="#brand"]`)
+	p.submit(".ask")
+	p.submit(".brand-editor", "color", "blue")
+	p.sees(".refusal", "not a colour")
+	p.Click("header .language")
+	p.submit(".ask")
+	p.WaitFor(`!document.querySelector(".ask")`)
+	p.submit(".brand-editor", "color", "blue")
+	p.sees(".refusal", "颜色的写法")
 }
 
 func (p consolePage) reviewVersions(id string) {

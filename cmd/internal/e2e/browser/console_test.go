@@ -216,7 +216,8 @@ func (p consolePage) manageUsersAndTokens() {
 	p.submit(".ask", "name", "小明")
 	credentials := map[string]string{"name": "小明", "password": p.takeSecret()}
 	player := e2e.NewCaller(p.t, p.server.URL, "")
-	row := fmt.Sprintf(`[data-key=%q] `, e2e.CallJSON[api.User](player, http.MethodPost, "/api/v1/login", credentials).ID)
+	id := e2e.CallJSON[api.User](player, http.MethodPost, "/api/v1/login", credentials).ID
+	row := fmt.Sprintf(`[data-key=%q] `, id)
 	p.Click(row + ".reset")
 	p.submit(".ask")
 	credentials["password"] = p.takeSecret()
@@ -247,7 +248,7 @@ func (p consolePage) manageUsersAndTokens() {
 	p.Click(".search input")
 	p.Type("disable an acc")
 	p.WaitFor(`document.querySelectorAll(".entries tbody tr").length === 1`)
-	p.sees(".entries", "Disable an account · 小明")
+	p.sees(".entries", "Disable an account · "+id)
 }
 
 func (p consolePage) findAndDelete(id string) {

@@ -36,6 +36,7 @@ func TestBrowserCompanyLogins(t *testing.T) {
 	c.run(p, "link", with(followLinkInFrame), "--no-guests")
 	c.run(p, "cookieless", with(playWithoutCookies), "--no-guests")
 	c.run(p, "stranger", with(sendStrangerAndBack), "--no-guests", "--login-url", c.site.URL+"/login?site=games")
+	c.run(p, "sent", with(openSentLinks), "--login-url", c.site.URL+"/login")
 	c.run(p, "oidc", with(logInThroughProvider), append([]string{"--no-guests"}, providerFlags...)...)
 	c.run(p, "window", with(logInThroughWindow), append([]string{"--games", e2e.GameFolder(t, probe.Package())}, providerFlags...)...)
 	c.run(p, "operators", with(operateByClaim), append([]string{"--oidc-operators", "groups=game-admins", "--oidc-scopes", "profile,groups"}, providerFlags...)...)
@@ -157,6 +158,35 @@ func sendStrangerAndBack(c *company, p playerPage) {
 	c.frame(p, "/play/demo").Click(".wall [name=company]")
 	p.WaitFor(`location.search.includes("site=games&return_to=https%3A%2F%2Fstranger.test%3A8443%2Fgames%2Fplay%2Fdemo&game=demo")`)
 	p.inFrame().awaitCompanyPlayer()
+}
+
+func openSentLinks(_ *company, p playerPage) {
+	openAnothers := func(warning string) {
+		asked := api.NewLoginLink{ExternalID: "another", DisplayName: "小红"}
+		p.Navigate("about:blank")
+		p.Navigate(e2e.CallJSON[api.LoginLink](p.backEnd(), http.MethodPost, "/api/v1/admin/logins", asked).URL)
+		p.awaitText(".wall .whose", "小红")
+		p.awaitText(".wall .hint", warning)
+	}
+	p.Navigate(p.server.URL + "/")
+	p.awaitText(".grid", "Skylark")
+	p.expect(`performance.getEntriesByType("resource").filter((asked) => asked.responseStatus >= 400).map(({name}) => name).join()`, "")
+	p.play("demo")
+	p.quit()
+	openAnothers("your progress as a guest")
+	p.Click("[name=stay]")
+	p.awaitText(".recent", "Skylark")
+
+	// The link that a player has gone to fetch needs no question.
+	p.Click(".who")
+	p.awaitSheet()
+	p.Click("[name=company]")
+	p.awaitText(".who", "小")
+	p.awaitText(".recent", "Skylark")
+
+	openAnothers("logs you out")
+	p.Click("[name=accept][aria-disabled=false]")
+	p.WaitFor(`document.querySelector(".card") && !document.querySelector(".recent")`)
 }
 
 // inTabWithServer is a stranger in a new tab.

@@ -12,6 +12,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -75,6 +76,9 @@ func (p screenTour) showCompany() {
 	p.inspect("company-wall", ".company-login .failed")
 	p.Click("[name=stay]")
 	p.awaitState("playing")
+	asked := api.NewLoginLink{ExternalID: "7", DisplayName: playerName}
+	p.Navigate(e2e.CallJSON[api.LoginLink](e2e.NewCaller(p.t, p.server.URL, e2e.AdminToken), http.MethodPost, "/api/v1/admin/logins", asked).URL)
+	p.inspect("company-link", ".wall [name=accept][aria-disabled=false]")
 	p.Navigate(p.server.URL + "/admin")
 	p.WaitFor(`document.querySelector(".gate .provider") && document.querySelector("[type=password]")`)
 	p.picture("company-gate-" + p.language)

@@ -43,6 +43,8 @@ const (
 	forSeats
 	forNodes
 	forOperators
+	// forBackEnds is operators, and tokens for logins.
+	forBackEnds
 )
 
 // audiences must name every route of the router.
@@ -183,7 +185,7 @@ var audiences = map[string]audience{
 	"PATCH /api/v1/admin/users/{id}":         forOperators,
 	"DELETE /api/v1/admin/users/{id}":        forOperators,
 	"POST /api/v1/admin/users/{id}/password": forOperators,
-	"POST /api/v1/admin/logins":              forOperators,
+	"POST /api/v1/admin/logins":              forBackEnds,
 	"GET /api/v1/admin/tokens":               forOperators,
 	"POST /api/v1/admin/tokens":              forOperators,
 	"DELETE /api/v1/admin/tokens/{id}":       forOperators,
@@ -214,6 +216,8 @@ func (a audience) admits(who string, guests bool) bool {
 		return who == "node"
 	case forOperators:
 		return who == "operator" || who == "token"
+	case forBackEnds:
+		return who == "operator" || who == "token" || who == "back end"
 	default:
 		return true
 	}
@@ -289,6 +293,8 @@ func newRouteWalk(t *testing.T, control *e2e.Process, guests bool) *routeWalk {
 	admin, node := w.callers["token"], w.callers["node"]
 	w.callers["player"].Enter("signup", "another player")
 	admin.Must(http.MethodPatch, "/api/v1/admin/users/"+w.callers["operator"].Enter("signup", "operator"), map[string]string{"role": "operator"})
+	backEnd := e2e.CallJSON[api.Token](admin, http.MethodPost, "/api/v1/admin/tokens", api.NewToken{Name: "site", Role: "logins"})
+	w.callers["back end"] = e2e.NewCaller(t, url, backEnd.Secret)
 	if guests {
 		w.callers["guest"] = e2e.NewCaller(t, url, "")
 		w.callers["guest"].Must(http.MethodPut, "/api/v1/me/preferences/hello", true)

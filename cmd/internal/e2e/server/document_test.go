@@ -3,12 +3,14 @@ package server
 import (
 	"encoding/json"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
+	"github.com/tilecast/tilecast/internal/testenv"
 )
 
 func servedDocument(t *testing.T, server string) *openapi3.T {
@@ -54,6 +56,21 @@ func checkFitsDocument(t *testing.T, document *openapi3.T, route string, reply e
 	}
 	if err != nil {
 		t.Errorf("%s answered %v: %.300v", route, reply, err)
+	}
+}
+
+func TestTheConsoleNamesEveryAuditedAction(t *testing.T) {
+	t.Parallel()
+	words, err := os.ReadFile(e2e.InRepository("webclient/src/console/words/en.ts"))
+	testenv.Must(t, err)
+	_, actions, _ := strings.Cut(string(words), "\n  audit: {")
+	for path, item := range servedDocument(t, e2e.StartControl(t).URL).Paths.Map() {
+		for method, operation := range item.Operations() {
+			isAudited := strings.HasPrefix(path, "/api/v1/admin/") && method != http.MethodGet
+			if isAudited && !strings.Contains(actions, " "+operation.OperationID+": ") {
+				t.Errorf("the audit log would show %s as a raw request", operation.OperationID)
+			}
+		}
 	}
 }
 

@@ -2,7 +2,8 @@
 
 import { ApiError } from "../../api.ts";
 import { words } from "../words/words.ts";
-import { markUnsaved, type Values, valuesOf } from "./form.ts";
+import { type Values, valuesOf } from "./form.ts";
+import { markUnsaved } from "./unsaved.ts";
 
 export class Draft {
   /** The server's values, as the fields hold them. */

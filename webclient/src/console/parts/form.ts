@@ -1,6 +1,5 @@
 import { type Child, el } from "../../ui/dom.ts";
 import { causeOf } from "../format.ts";
-import { words } from "../words/words.ts";
 
 export function field(label: string, control: HTMLElement, hint?: string): HTMLElement {
   return el("label", { class: "field" }, el("span", {}, label), control, hint && el("small", {}, hint));
@@ -49,17 +48,6 @@ export function form(send: (values: Values) => Promise<void>, content: Child[], 
     }
   });
   return element;
-}
-
-/** Says beside a form's buttons whether it holds something that has not been saved. */
-export function markUnsaved(element: HTMLFormElement, isUnsaved: boolean): void {
-  if (element.hasAttribute("data-unsaved") === isUnsaved) return;
-  element.toggleAttribute("data-unsaved", isUnsaved);
-  element.querySelector(".not-saved")?.remove();
-  if (isUnsaved)
-    element
-      .querySelector(":scope > .buttons")
-      ?.append(el("small", { class: "not-saved" }, words().editor.unsaved));
 }
 
 export function submit(label: string): HTMLButtonElement {

@@ -9,9 +9,10 @@ import { type FleetNode, isAssigned, labelsOf, loadFleet } from "../fleet.ts";
 import { count } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import { problemsAlarm } from "../parts/fleet.ts";
-import { field, form, input, markUnsaved, options, submit } from "../parts/form.ts";
+import { field, form, input, options, submit } from "../parts/form.ts";
 import { badge, update, verdictBadge } from "../parts/page.ts";
 import { typedList } from "../parts/typed.ts";
+import { markUnsaved } from "../parts/unsaved.ts";
 import { words } from "../words/words.ts";
 
 const MOST_SUGGESTIONS = 12;

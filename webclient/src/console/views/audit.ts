@@ -3,7 +3,7 @@ import { type Child, el } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { moment, wordFor } from "../format.ts";
 import { List, type Query } from "../parts/list.ts";
-import { badge, heading, named } from "../parts/page.ts";
+import { badge, heading, named, segments } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 /** These keys of an entry's detail say what it was about. */
@@ -32,7 +32,12 @@ export function auditView(scope: Scope): HTMLElement {
   search.addEventListener("input", ({ target }) => {
     query.filters.or_action = actionsCalled((target as HTMLInputElement).value).join();
   });
-  return el("div", {}, heading("h1", words().views.audit, search), list.element);
+  const kinds: [string, string][] = [
+    ["", text.changes],
+    ["true", text.links],
+  ];
+  const kind = segments(words().views.audit, kinds, "", (value) => list.filter("links", value));
+  return el("div", {}, heading("h1", words().views.audit, search, kind), list.element);
 }
 
 /** The server knows actions only by their ids. */
@@ -48,18 +53,24 @@ function whatWasDone({ action, method, path, detail }: AuditEntry): HTMLElement 
   const text = words().audit;
   const request = `${method} ${path}`;
   const subjects = SUBJECTS.map((key) => detail[key]).filter(Boolean);
-  // A guest has no name, and a request that was refused may be about nothing that exists.
-  const id = /\/admin\/[^/]+\/([^/]+)/.exec(path)?.[1];
+  // A guest or a deleted account has no name, and a request that was refused may be about nothing that exists.
+  const id = detail.user ?? detail.player ?? /\/admin\/(?!brand)[^/]+\/([^/]+)/.exec(path)?.[1];
   const isGuest = id && detail.name === "";
   const subject = subjects.join(" · ") || (isGuest ? words().guest(id) : id);
-  const particulars = particularsOf(detail).map(([key, value]) => {
-    const shown = wordFor(key === "role" ? { ...words().roles, node: words().node } : text.values, value);
-    return `${wordFor(text.details, key)}: ${shown}`;
-  });
+  const particulars = particularsOf(detail).map(
+    ([key, value]) => `${wordFor(text.details, key)}: ${inWords(key, value)}`,
+  );
   const label = wordFor(text.actions, action, request);
   const cell = named(subject ? `${label} · ${subject}` : label, particulars.join(" · "));
   cell.title = request;
   return cell;
+}
+
+function inWords(key: string, value: string): string {
+  const { audit, roles, tokens } = words();
+  if (key === "confirmed")
+    return (value.match(/\w+/g) ?? []).map((harm) => wordFor(audit.harms, harm)).join(", ");
+  return wordFor(key === "role" ? { ...tokens.purposes, ...roles } : audit.values, value);
 }
 
 /** An edit's change is the JSON of its fields, unless that was too long to keep whole. */

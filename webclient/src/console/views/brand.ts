@@ -11,6 +11,7 @@ import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
 import { field, form, input, submit } from "../parts/form.ts";
 import { fileButton, heading } from "../parts/page.ts";
+import { markUnsaved } from "../parts/unsaved.ts";
 import { words } from "../words/words.ts";
 
 const MOST_LINKS = 8;
@@ -107,20 +108,24 @@ function brandForm(first: Brand, save: (edit: BrandEdit) => Promise<void>): HTML
 
   // Only what was touched is sent, so that another operator's change to the rest stays.
   let sent: Record<string, unknown> = typed();
+  const touched = () =>
+    Object.entries(typed()).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(sent[key]));
+  const mark = () => markUnsaved(element, touched().length > 0);
   const send = async () => {
     const now = typed();
-    const touched = Object.entries(now).filter(
-      ([key, value]) => JSON.stringify(value) !== JSON.stringify(sent[key]),
-    );
-    await save(Object.fromEntries(touched));
+    await save(Object.fromEntries(touched()));
     sent = now;
+    mark();
   };
   const fields = [
     field(words().name, name, text.nameHint),
     el("div", { class: "color" }, field(text.color, color, text.colorHint), picker),
     links.element,
   ];
-  return form(send, fields, submit(words().save));
+  const element = form(send, fields, submit(words().save));
+  // A click may have removed a link.
+  for (const type of ["input", "click"]) element.addEventListener(type, mark);
+  return element;
 }
 
 class LinkRows {

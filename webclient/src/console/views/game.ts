@@ -9,6 +9,7 @@ import { adminPath, call, TRIAL_MS } from "../api.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
 import { backTo, fileButton, heading, picture, update } from "../parts/page.ts";
+import { giveUpUnsaved, unsavedHeadings } from "../parts/unsaved.ts";
 import { words } from "../words/words.ts";
 import { placement, Stranded } from "./assignment.ts";
 import { describeCharges } from "./charges.ts";
@@ -68,7 +69,6 @@ class Editor {
       ...recordings(scope, game.id),
     );
     this.show(game);
-    scope.on(window, "beforeunload", (event) => this.unsaved().length > 0 && event.preventDefault());
   }
 
   /** Its button saves the details too, since a version is taken to be all that the page shows. */
@@ -119,15 +119,8 @@ class Editor {
     throw new ApiError("", words().editor.overtaken);
   }
 
-  /** The headings of the forms that hold something unsaved. */
-  private unsaved(): string[] {
-    return [...this.element.querySelectorAll("form[data-unsaved] h2")].map(
-      (title) => title.textContent ?? "",
-    );
-  }
-
   private announceSaved(): void {
-    const unsaved = this.unsaved();
+    const unsaved = unsavedHeadings();
     announce(unsaved.length > 0 ? words().editor.savedBut(unsaved) : words().editor.saved);
   }
 
@@ -184,6 +177,7 @@ class Editor {
       send: () => call("DELETE", adminPath("games", this.game.id)),
       done: () => {
         untick(this.game.id);
+        giveUpUnsaved();
         location.replace("#games");
       },
     });
