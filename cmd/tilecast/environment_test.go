@@ -61,6 +61,7 @@ func TestSettingsComeFromTheEnvironment(t *testing.T) {
 }
 
 func TestSecretsLoseWhatTheirFilesHadAroundThem(t *testing.T) {
+	t.Setenv("TILECAST_SERVER", "http://127.0.0.1:1")
 	for _, name := range []string{"ADMIN_TOKEN", "NODE_TOKEN", "TURN_SECRET"} {
 		t.Setenv("TILECAST_"+name, "\ufeffa secret \r")
 	}

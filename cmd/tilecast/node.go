@@ -16,6 +16,7 @@ import (
 	"github.com/tilecast/tilecast/internal/apiclient"
 	"github.com/tilecast/tilecast/internal/lan"
 	"github.com/tilecast/tilecast/internal/nodeapi"
+	"github.com/tilecast/tilecast/internal/textfile"
 )
 
 type nodeCommand struct {
@@ -47,7 +48,7 @@ func (c *nodeCommand) Validate() error {
 	if c.PollEvery > nodeapi.SlowestPoll {
 		return fmt.Errorf("--poll-every must be at most %v", nodeapi.SlowestPoll)
 	}
-	c.Name = strings.TrimSpace(c.Name)
+	c.Name, c.NodeToken = strings.TrimSpace(c.Name), textfile.Trim(c.NodeToken)
 	if strings.ContainsFunc(c.NodeToken, unicode.IsControl) {
 		return errors.New("--node-token has a line break or another control character in it")
 	}
