@@ -6,6 +6,7 @@ import { type Participant, type Party, Role } from "../gen/play.ts";
 import type { Session } from "../play/session.ts";
 import type { Toast } from "../play/toast.ts";
 import { confirm } from "../ui/confirm.ts";
+import { DOUBLE_TAP_MS } from "../ui/dialog.ts";
 import { button, type Child, el } from "../ui/dom.ts";
 import { Outcome } from "../ui/form.ts";
 import type { Scope } from "../ui/scope.ts";
@@ -28,6 +29,8 @@ export class Hosting {
   private readonly people = el("div");
   private readonly invite = el("div", { class: "invite" });
   private readonly outcome = new Outcome();
+  /** End invite then takes the place of the button that was tapped. */
+  private madeAt = -Infinity;
   private changes = Promise.resolve();
 
   /** The sheet opens in `scope`. */
@@ -113,7 +116,9 @@ export class Hosting {
     const earlier = open.length > 0 ? text.earlier : text.closed;
     const make = () => this.outcome.busy || this.change(() => this.make(role));
     const end = () => this.change(() => Promise.all(live.map(({ id }) => endInvite(id).catch(unlessEnded))));
-    const askToEnd = () => confirm(this.scope, text.askEnd, end);
+    const askToEnd = () => {
+      if (performance.now() - this.madeAt > DOUBLE_TAP_MS) confirm(this.scope, text.askEnd, end);
+    };
     refill(
       this.invite,
       el("div", { class: "segments" }, ...ROLES.map((choice) => this.tab(choice))),
@@ -132,6 +137,7 @@ export class Hosting {
     const made = await createInvite(role);
     this.links.set(made.id, made);
     this.invites?.push(made);
+    this.madeAt = performance.now();
     this.drawInvite();
     this.invite.querySelector(".link")?.scrollIntoView({ block: "nearest" });
   }

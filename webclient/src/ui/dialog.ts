@@ -14,7 +14,7 @@ export interface DialogOptions {
 }
 
 const FOCUSABLE = "a, button, input, textarea";
-const DOUBLE_TAP_MS = 500;
+export const DOUBLE_TAP_MS = 500;
 
 /** Sent to the document when a dialog opens. */
 export const DIALOG_EVENT = "dialog";

@@ -34,6 +34,7 @@ func rewindAndUndo(p playerPage) {
 
 	p.fromMenu("rewind")
 	p.awaitText(".rewind output", "s ago")
+	p.expect(`(({offsetWidth, offsetHeight}) => offsetWidth > offsetHeight)(document.querySelector(".rewind output"))`, true)
 	p.press("Home")
 	// The oldest moment is the game's first picture.
 	chosen := p.awaitProbe(func(s probe.State) bool { return s.Saves <= 1 })

@@ -172,7 +172,13 @@ func TestBrowserHandsTheKeypadOverAndRemovesAJoiner(t *testing.T) {
 	friend.addScript(faultScript)
 	host.playProbe()
 	host.openTogether()
+	// The second half of a double tap comes as End invite takes the button's place.
+	host.Eval(`new MutationObserver((_, observer) => {
+		const end = document.querySelector(".together [name=end]");
+		if (end) observer.disconnect(), end.click();
+	}).observe(document.body, {subtree: true, childList: true})`, nil)
 	link := host.makeLink("player")
+	host.expect(`document.querySelector(".confirm") === null`, true)
 	friend.Navigate(link)
 	friend.awaitToast("once the host hands over")
 	friend.awaitKeysShown(false)
