@@ -28,7 +28,7 @@ games:
 
 bench:
 	go run ./cmd/internal/bench $(if $(GAMES),"$$GAMES")
-	go test ./emuagent -count=1 -v -run '^TestDelay$$' -delays
+	go test ./emuagent -count=1 -v -run '^TestDelay$(if $(GAMES),,$$)' -delays $(if $(GAMES),-games "$$(realpath "$$GAMES")")
 
 dist:
 	GOFLAGS=-trimpath go run ./cmd/internal/dist dist

@@ -73,6 +73,7 @@ func measurePlayers(b *testing.B, players int, duration time.Duration) {
 	b.ReportMetric(float64(total.Failed), "failed")
 	b.ReportMetric(total.Speed, "speed")
 	b.ReportMetric(headless.Percentile(firstFrames, 100).Seconds()*1000, "first-frame-max-ms")
+	e2e.ReportPercentiles(b, "games", total.Latencies)
 	e2e.ReportPercentiles(b, "flash", delays)
 }
 
