@@ -6,9 +6,8 @@ type clue = uint32
 
 const (
 	pageSize    = 1 << 12
-	hashedBits  = 16
-	weightCount = 1 << 18
-	firstHashed = weightCount - 1<<hashedBits
+	hashedBits  = 12
+	weightCount = firstHashed + 1<<hashedBits
 )
 
 // The pages. Their order is not part of the format.
@@ -30,17 +29,7 @@ const (
 	pageLengthFine
 	pageLengthCoarse
 	pageDigit
-	pageOfferTurn
-	pageOfferFit
-	pageOfferConfidence
-	pageOfferTexture
-	pageEscapeSlope
-	pageEscapeMean
-	pageEscapeShift
-	pageEscapeRecency
-	pageEscapeRefused
-	pageEscapeValue
-	pagesEnd
+	firstHashed
 )
 
 // The kinds of hashed clue.
@@ -52,10 +41,6 @@ const (
 	hashChoice
 	hashDigitFine
 	hashDigitCoarse
-	hashOfferUp
-	hashOfferFit
-	hashEscapeLeft
-	hashEscapeUp
 )
 
 // hashed returns the clue for a pair of values, of which a is below 2^24.

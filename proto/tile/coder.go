@@ -34,26 +34,35 @@ func (c *coder) startDecoding(data []byte) {
 
 // code codes a bit whose chance of being set is p, from 1 to certain-1.
 func (c *coder) code(p int32, bit bool) bool {
+	if bit = c.narrow(p, bit); c.span < minSpan {
+		c.shift()
+	}
+	return bit
+}
+
+// narrow keeps a bit's part of the interval. A bit is hard to foresee, so this compiles to conditional moves.
+func (c *coder) narrow(p int32, bit bool) bool {
 	split := uint32(uint64(c.span) * uint64(p) >> 16)
 	if c.decoding {
 		bit = c.offset < split
 	}
+	span, skipped := c.span-split, split
 	if bit {
-		c.span = split
-	} else {
-		c.span -= split
-		c.low += uint64(split)
-		c.offset -= split
+		span, skipped = split, 0
 	}
-	for c.span < minSpan {
-		c.span <<= 8
+	c.span, c.low, c.offset = span, c.low+uint64(skipped), c.offset-skipped
+	return bit
+}
+
+// shift widens the interval, by moving bytes in or out.
+func (c *coder) shift() {
+	for ; c.span < minSpan; c.span <<= 8 {
 		if c.decoding {
 			c.shiftIn()
 		} else {
 			c.shiftOut()
 		}
 	}
-	return bit
 }
 
 // codeBits codes the low n bits of v at even odds, from the top.
@@ -99,6 +108,9 @@ func (c *coder) finished() bool { return c.read == len(c.data)+3 && c.offset < m
 // and its low 8 count the bits seen. So the zero value is even odds, with nothing seen.
 type counter int32
 
+// maxSeen keeps a counter quick to follow a change.
+const maxSeen = 80
+
 var counterRates = func() (rates [256]int32) {
 	for seen := range rates {
 		rates[seen] = int32(certain / (2*seen + 3))
@@ -117,13 +129,16 @@ func (k counter) settled(below int32) bool {
 func (k *counter) learn(bit bool) {
 	seen := uint8(*k)
 	miss := int32(one(bit))*(certain-1) - certain/2 - int32(*k)>>16
-	*k += counter(miss*counterRates[seen]>>7<<8) + counter(one(seen < 255))
+	*k += counter(miss*counterRates[seen]>>7<<8) + counter(one(seen < maxSeen))
 }
 
 // counted codes a bit with a counter alone.
 func (c *coder) counted(k *counter, bit bool) bool {
-	bit = c.code(k.chance(), bit)
+	bit = c.narrow(k.chance(), bit)
 	k.learn(bit)
+	if c.span < minSpan {
+		c.shift()
+	}
 	return bit
 }
 

@@ -81,16 +81,16 @@ func TestBadHeaders(t *testing.T) {
 		data []byte
 		want error
 	}{
-		"version 2":          {[]byte{startMark, 2}, ErrVersion},
+		"version 1":          {[]byte{startMark, 1}, ErrVersion},
 		"header is cut":      {[]byte{startMark}, ErrDamaged},
-		"no picture":         {header{tiny, 1, 0, 0}.appendTo(nil), ErrDamaged},
-		"0x8":                {bytesOf(header{shape{0, 8, rgb565}, 1, 0, 0}), ErrDamaged},
-		"640x640":            {bytesOf(header{shape{640, 640, rgb565}, 1, 0, 0}), ErrDamaged},
-		"8x65535":            {bytesOf(header{shape{8, 65535, rgb565}, 1, 0, 0}), ErrDamaged},
-		"pixel format 4":     {bytesOf(header{shape{8, 8, 4}, 1, 0, 0}), ErrDamaged},
-		"history of 0":       {bytesOf(header{tiny, 0, 0, 0}), ErrDamaged},
-		"history of 28":      {bytesOf(header{shape{640, 480, rgb888}, 28, 0, 0}), ErrDamaged},
-		"unknown cache list": {bytesOf(header{tiny, 1, 0, 77}), ErrDamaged},
+		"no picture":         {header{tiny, 1, 0}.appendTo(nil), ErrDamaged},
+		"0x8":                {bytesOf(header{shape{0, 8, rgb565}, 1, 0}), ErrDamaged},
+		"640x640":            {bytesOf(header{shape{640, 640, rgb565}, 1, 0}), ErrDamaged},
+		"8x65535":            {bytesOf(header{shape{8, 65535, rgb565}, 1, 0}), ErrDamaged},
+		"pixel format 4":     {bytesOf(header{shape{8, 8, 4}, 1, 0}), ErrDamaged},
+		"history of 0":       {bytesOf(header{tiny, 0, 0}), ErrDamaged},
+		"history of 28":      {bytesOf(header{shape{640, 480, rgb888}, 28, 0}), ErrDamaged},
+		"unknown cache list": {bytesOf(header{tiny, 1, 77}), ErrDamaged},
 	} {
 		if _, err := NewDecoder(nil).Decode(test.data); !errors.Is(err, test.want) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %v with %q", err, test.want, cause)

@@ -12,8 +12,6 @@ type EncoderConfig struct {
 const (
 	defaultHistoryBytes = 6 << 20
 	minDefaultHistory   = 8
-	// defaultHaste trades bytes for time. It is a parameter of the stream, so it is free to change.
-	defaultHaste = 255
 )
 
 // Encoder codes the pictures of one player. It is not safe for concurrent use.
@@ -71,7 +69,7 @@ func (e *Encoder) showsInOtherFormat(p Picture) bool {
 }
 
 func (e *Encoder) start(s shape) header {
-	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), haste: defaultHaste, listID: e.list.id}
+	h := header{shape: s, history: min(e.history, s.framesIn(maxHistoryBytes)), listID: e.list.id}
 	if h.history <= 0 {
 		h.history = max(s.framesIn(defaultHistoryBytes), minDefaultHistory)
 	}
@@ -93,12 +91,14 @@ type frameEncoder[P pixel] struct {
 	shape shape
 	list  *cacheList
 
-	still  [MaxHeight / tileSize]bool // for each row of tiles, whether it has not changed
-	places []int                      // for each block, its place in the list, or as below
+	still     [MaxHeight / tileSize]bool   // for each row of tiles, whether it has not changed
+	changedIn [MaxHeight / tileSize]uint32 // and the serial of the last frame in which it did
+	places    []int                        // for each block, its place in the list, or as below
 	// fresh tells, for each column after a spare one, whether its latest tile was like nothing known.
 	fresh   [1 + MaxWidth/tileSize]bool
 	trial   trial
 	patches patchTable
+	lookups int // in the patch table, in this frame
 	ledger  ledger
 }
 
@@ -122,6 +122,7 @@ func (e *frameEncoder[P]) encode(out []byte, pixels []P) []byte {
 	for i := range e.places {
 		e.places[i] = notLookedUp
 	}
+	e.lookups = 0
 	e.ledger.open()
 	e.coder.startEncoding(out)
 	e.beginFrame(e.findGlobal())
@@ -148,20 +149,46 @@ func (e *frameEncoder[P]) encodeRow(row int) {
 
 // load makes pixels the current picture, and reports whether it differs from the last.
 func (e *frameEncoder[P]) load(pixels []P) (changed bool) {
-	for y := range e.shape.height {
-		row := e.current[e.offset(0, y):][:e.shape.width]
-		copy(row, pixels[y*len(row):])
+	size := tileSize * e.shape.width
+	for row := range e.rows {
+		lines := pixels[row*size : min(len(pixels), (row+1)*size)]
+		band, last := e.band(e.current, row), e.band(e.past[0], row)
+		e.still[row] = e.shows(last, lines)
+		// The plane held a frame before, which may have had this row already.
+		if e.still[row] && e.changedIn[row] <= e.ledger.spare {
+			continue
+		}
+		e.fillBand(band, lines)
+		// 24-bit lines may have differed only in their top bytes.
+		e.still[row] = e.still[row] || e.format == rgb888 && equalPixels(band, last)
+		if !e.still[row] {
+			e.changedIn[row], changed = e.ledger.serial+1, true
+			warm(last)
+		}
+	}
+	return changed
+}
+
+// shows reports whether a band of a plane has these lines of a picture.
+func (e *frameEncoder[P]) shows(band, lines []P) bool {
+	for y, width := 0, e.shape.width; y*width < len(lines); y++ {
+		if !equalPixels(band[y*e.stride:][:width], lines[y*width:][:width]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *frameEncoder[P]) fillBand(band, lines []P) {
+	for y, width := 0, e.shape.width; y*width < len(lines); y++ {
+		to := band[y*e.stride:][:width]
+		copy(to, lines[y*width:])
 		if e.format == rgb888 {
-			for x := range row {
-				row[x] = P(uint32(row[x]) & 0xffffff)
+			for x := range to {
+				to[x] = P(uint32(to[x]) & 0xffffff)
 			}
 		}
 	}
-	for row := range e.rows {
-		e.still[row] = equalPixels(e.band(e.current, row), e.band(e.past[0], row))
-		changed = changed || !e.still[row]
-	}
-	return changed
 }
 
 // playerHasBlock reports whether the block at the site is in the cache list.

@@ -19,132 +19,59 @@ func (ch channel) of(color uint32) int32 {
 	return int32(uint8(color << 8 >> ((ch.shift + ch.width) % 32) & (0xff00 >> (ch.width % 32))))
 }
 
-type surroundings struct {
-	left, up, upLeft, upRight, left2, up2 uint32
-	a, aLeft, aUp                         uint32
-	hard                                  uint32 // how many of three neighbours were escapes
-}
-
 type escapeModel struct {
-	clock     uint32 // counts escapes
+	clock     uint16 // counts escapes, and wraps
 	novelties uint16 // a bit for each recent escape: its colour was new
 	// seen holds, for the bits of a colour so far, when each next bit last followed them.
-	seen    [1 << 16][2]uint32
-	escapes [1 << 14]counter
+	seen    [1 << 16][2]uint16
+	escapes [1 << 11]counter
 }
 
 // unseen is the recency of something new, or long forgotten.
 const unseen = 7
 
-func (m *escapeModel) recency(stamp uint32) uint32 {
-	return min(uint32(bits.Len32(m.clock-stamp))/2, unseen)
+func (m *escapeModel) recency(stamp uint16) uint32 {
+	return min(uint32(bits.Len16(m.clock-stamp))/2, unseen)
 }
 
-// firstClock makes every stamp of zero long ago.
-const firstClock = 1 << 16
-
-// forecast is three estimates of a channel, on a scale of 0 to 1020, and how rough each may be.
-type forecast struct {
-	slope, mean, shift                int32
-	slopeRough, meanRough, shiftRough uint32
-}
-
-func (e *surroundings) forecast(ch channel) forecast {
-	left, up, upLeft, upRight := ch.of(e.left), ch.of(e.up), ch.of(e.upLeft), ch.of(e.upRight)
-	leftShift, upShift := left-ch.of(e.aLeft), up-ch.of(e.aUp)
-	rough := roughness(abs(left-upLeft) + abs(up-upLeft) + abs(up-upRight))
-	return forecast{
-		slope:      (6*(left+up) - 4*upLeft + 2*upRight - ch.of(e.left2) - ch.of(e.up2)) >> 1,
-		mean:       (3*(left+up) + upLeft + upRight) >> 1,
-		shift:      4*ch.of(e.a) + 2*(leftShift+upShift),
-		slopeRough: rough,
-		meanRough:  rough,
-		shiftRough: roughness(2*abs(leftShift-upShift) + abs(leftShift)>>2),
-	}
-}
+// longAgo is the age of a stamp that counts as unseen. The clock starts there, so every stamp of zero does.
+const longAgo = 1 << 13
 
 func abs(v int32) int32 { return max(v, -v) }
 
-func roughness(v int32) uint32 { return uint32(min(bits.Len32(uint32(v)>>2), 6)) }
-
-// distances sorts the values -256 to 255 into 32 bands that widen away from zero.
-var distances = func() (bands [512]uint8) {
-	for v := range 256 {
-		band := v
-		if n := bits.Len(uint(v)); n > 2 {
-			band = 2*n - 2 + v>>(n-2)&1
-		}
-		bands[256+v], bands[255-v] = uint8(16+band), uint8(15-band)
-	}
-	return bands
-}()
-
-func distance(d int32) uint32 { return uint32(distances[256+min(max(d>>2, -256), 255)]) }
-
-// codeEscape codes a colour that is none of those refused.
-func (s *stream[P]) codeEscape(around *surroundings, refused []uint32, want uint32) uint32 {
+// codeEscape codes a colour that no guess named, from three of its neighbours.
+func (s *stream[P]) codeEscape(left, up, upLeft, want uint32) uint32 {
 	channels, spread := &channels565, uint32(1<<16)
 	if s.format == rgb888 {
 		channels, spread = &channels888, 0x9e3779b1
 	}
 	s.clock++
-	novelty := min(uint32(bits.OnesCount16(s.novelties)+3)/4, 3)
+	green := channels[0]
+	// rough is about the length in bits of a forecast's error.
+	rough := uint32(min(max(bits.Len32(uint32(abs(green.of(left)-green.of(upLeft))+abs(green.of(up)-green.of(upLeft)))), 4), 7))
+	novelty := one(bits.OnesCount16(s.novelties) > 6) << 9
 	var (
-		color, novel                             uint32
-		path                                     = uint32(1)                   // the bits so far, behind a 1
-		rivals                                   = uint32(1)<<len(refused) - 1 // the refused colours that begin so
-		slopeBias, meanBias, shiftBias, surprise int32                         // what the channels before say of this one
+		color, novel uint32
+		path         = uint32(1) // the bits so far, behind a 1
+		bias         int32       // how far the channels before were from their means
 	)
 	for i, ch := range channels {
-		f := around.forecast(ch)
-		slope, mean, shift := f.slope+slopeBias, f.mean+meanBias, f.shift+shiftBias
-		if i > 0 {
-			f.slopeRough = roughness(surprise >> 1)
-		}
-		afterLeft, afterUp := hashed(hashEscapeLeft, path, around.left), hashed(hashEscapeUp, path, around.up)
-
-		node, value := uint32(1), int32(0)
-		for level := range ch.width {
-			position, step := (ch.shift+ch.width-1-level)%32, int32(512)>>(level%32)
-			var ones uint32
-			for r := rivals; r != 0; r &= r - 1 {
-				j := bits.TrailingZeros32(r)
-				ones |= refused[j] >> position & 1 << j
-			}
-			sides := one(rivals != ones) | one(ones != 0)<<1
+		// Values are on a scale of 0 to 1020.
+		mean := 2 * (ch.of(left) + ch.of(up))
+		forecast, value := mean+bias+512>>(ch.width%32), int32(0)
+		for position, step := ch.shift+ch.width, int32(512); position > ch.shift; step >>= 1 {
+			position--
 			seen := &s.seen[path*spread>>16]
 			recency0, recency1 := s.recency(seen[0]), s.recency(seen[1])
-			history := recency0 | recency1<<3 | novelty<<6 | novel<<8 | uint32(i)<<9
-
-			bit := want>>position&1 != 0
-			// Consoles widen 5 bits to 8, so the last three often follow from the rest.
-			k := &s.escapes[(history<<3|one(level > 4)<<2|sides)%(1<<14)]
-			if k.settled(s.haste) {
-				bit = s.coder.code(k.chance(), bit)
-			} else {
-				stage := uint32(i)*6 + min(level, 5)
-				border := value + step - 512>>(ch.width%32) // between the values with a 0 here and those with a 1
-				bit = s.coder.mixed(&s.mixer, bit,
-					pageEscapeSlope+(stage*7+f.slopeRough)<<5+distance(slope-border),
-					pageEscapeMean+(stage*7+f.meanRough)<<5+distance(mean-border),
-					pageEscapeShift+(stage*7+f.shiftRough)<<5+distance(shift-border),
-					pageEscapeRecency+history,
-					pageEscapeRefused+sides+around.hard<<2+one(recency0 == unseen)<<4+one(recency1 == unseen)<<5+stage<<6,
-					pageEscapeValue+uint32(i)<<8+node,
-					afterLeft^node, afterUp^node,
-				)
-			}
-			k.learn(bit)
-
-			v := one(bit)
-			novel |= one([2]uint32{recency0, recency1}[v] == unseen)
-			seen[v] = s.clock
-			rivals &= ones ^ (v - 1)
-			node, path, color, value = node<<1|v, path<<1|v, color|v<<position, value+step*int32(v)
+			lean := uint32(min(max((forecast-value-step)>>(rough%32), -4), 3) + 4)
+			context := lean | recency0<<3 | recency1<<6 | novelty | one(i > 0)<<10
+			bit := one(s.coder.counted(&s.escapes[context%(1<<11)], want>>(position%32)&1 != 0))
+			novel |= one(s.clock-seen[bit] >= longAgo)
+			seen[bit] = s.clock
+			path, color, value = path<<1|bit, color|bit<<(position%32), value+step*int32(bit)
 		}
-		// Red takes green's errors for its own, and blue the mean of the two.
-		surprise = abs(value-slope)<<i + surprise>>2
-		slopeBias, meanBias, shiftBias = (slopeBias+value-f.slope)>>i, (meanBias+value-f.mean)>>i, (shiftBias+value-f.shift)>>i
+		// Red takes green's error for its own, and blue the mean of the two.
+		bias = (bias + value - mean) >> i
 	}
 	s.novelties = s.novelties<<1 | uint16(novel)
 	return color

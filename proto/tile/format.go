@@ -15,10 +15,10 @@ var (
 )
 
 const (
-	streamVersion = 1
+	streamVersion = 2
 	// startMark opens the first frame of a stream. The range coder never starts with it.
 	startMark  = 0xff
-	headerSize = 13
+	headerSize = 12
 
 	tileSize = 8
 
@@ -72,16 +72,14 @@ func (s shape) framesIn(bytes int) int {
 type header struct {
 	shape
 	history int
-	// haste, in 512ths, is how unlikely a bit must be for a counter alone to code it.
-	haste  uint8
-	listID uint32 // of the cache list that the stream draws on, or 0
+	listID  uint32 // of the cache list that the stream draws on, or 0
 }
 
 func (h header) appendTo(out []byte) []byte {
 	out = append(out, startMark, streamVersion)
 	out = binary.LittleEndian.AppendUint16(out, uint16(h.width))
 	out = binary.LittleEndian.AppendUint16(out, uint16(h.height))
-	out = append(out, byte(h.format), byte(h.history), h.haste)
+	out = append(out, byte(h.format), byte(h.history))
 	return binary.LittleEndian.AppendUint32(out, h.listID)
 }
 
@@ -99,8 +97,7 @@ func parseHeader(data []byte) (header, error) {
 			format: pixelFormat(data[6]),
 		},
 		history: int(data[7]),
-		haste:   data[8],
-		listID:  binary.LittleEndian.Uint32(data[9:]),
+		listID:  binary.LittleEndian.Uint32(data[8:]),
 	}
 	switch {
 	case !sizeFits(h.width, h.height):

@@ -5,6 +5,13 @@ import "slices"
 // findGlobal lets a grid of tiles vote for the reference that suits most of the frame.
 func (e *frameEncoder[P]) findGlobal() reference {
 	const grid, maxSearches = 6, 5
+	stillRows := 0
+	for _, still := range e.still[:e.rows] {
+		stillRows += int(one(still))
+	}
+	if 2*stillRows > e.rows {
+		return 0
+	}
 	var room [3 + maxSearches]reference
 	nominees := append(room[:0], 0)
 	for _, r := range [...]reference{e.global, e.lastGlobal} {

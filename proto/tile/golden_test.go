@@ -91,8 +91,8 @@ func goldens() map[string]golden {
 	}
 }
 
-// TestGoldenStreams pins the format. A file in testdata is never rewritten: an encoder may come
-// to choose differently, but every decoder must go on giving these pictures for these bytes.
+// TestGoldenStreams pins the format. A file in testdata is rewritten only for a new version: an encoder
+// may come to choose differently, but every decoder must go on giving these pictures for these bytes.
 func TestGoldenStreams(t *testing.T) {
 	for name, g := range goldens() {
 		t.Run(name, func(t *testing.T) {
@@ -111,10 +111,10 @@ func TestGoldenStreams(t *testing.T) {
 
 // TestGoldenWildStreams pins the parts of the format that today's encoder does not use.
 func TestGoldenWildStreams(t *testing.T) {
-	for _, haste := range []uint8{0, 255} {
-		path := filepath.Join("testdata", fmt.Sprintf("wild-%d.json", haste))
+	for seed := range uint64(2) {
+		path := filepath.Join("testdata", fmt.Sprintf("wild-%d.json", seed))
 		if _, err := os.Stat(path); err != nil && *record {
-			wildStream(uint64(haste), haste).write(t, path)
+			wildStream(seed).write(t, path)
 		}
 		replay(t, path)
 	}
@@ -123,15 +123,15 @@ func TestGoldenWildStreams(t *testing.T) {
 func TestWildStreams(t *testing.T) {
 	for seed := range uint64(10) {
 		path := filepath.Join(t.TempDir(), "wild.json")
-		wildStream(seed, uint8(seed*28)).write(t, path)
+		wildStream(seed).write(t, path)
 		replay(t, path)
 	}
 }
 
 // wildStream codes a scene with random references, and forgets frames at random.
-func wildStream(seed uint64, haste uint8) (rec recording) {
+func wildStream(seed uint64) (rec recording) {
 	r := rand.New(rand.NewPCG(seed, 0))
-	h := header{shape: shape{43, 37, rgb565}, history: 4, haste: haste}
+	h := header{shape: shape{43, 37, rgb565}, history: 4}
 	e := newFrameEncoder[uint16](h, new(model), &cacheList{})
 	anywhere := func() reference {
 		reach := []int{1, 9, 50, maxVector}[r.IntN(4)]

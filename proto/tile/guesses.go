@@ -41,8 +41,8 @@ func (m *memory) learn(key, color, recalled, confidence uint32) {
 }
 
 const (
-	wideBits   = 16
-	nearBits   = 14
+	wideBits   = 15
+	nearBits   = 12
 	mappedBits = 12
 	offerBits  = 13
 )
@@ -59,6 +59,13 @@ type pixelModel struct {
 	offers                 [1 << offerBits]counter
 }
 
+func (m *pixelModel) warm() {
+	warm(m.wide[:])
+	warm(m.near[:])
+	warm(m.mapped[:])
+	warm(m.offers[:])
+}
+
 func scramble(k uint32) uint32 { return (k ^ k>>15) * 0x2c1b3c6d }
 
 // codePixel offers one guess after another, and spells the colour out if all are refused.
@@ -69,7 +76,6 @@ func (s *stream[P]) codePixel(l *lines[P], x int, fit, refusedFirst uint32) {
 	}
 	want, a, b := uint32(l.row[x]), uint32(l.a[x]), uint32(l.b[x])
 	left, up, upLeft, upRight := uint32(l.row[x-1]), uint32(l.up[x]), uint32(l.up[x-1]), uint32(l.up[x+1])
-	left2, up2 := uint32(l.row[x-2]), uint32(l.up2[x])
 	hitsLeft, hitsUp, hitsUpRight := uint32(l.hits[x-1]), uint32(l.hitsAbove[x]), uint32(l.hitsAbove[x+1])
 
 	mappedKey := scramble(a * 0x9e3779b1)
@@ -86,7 +92,7 @@ func (s *stream[P]) codePixel(l *lines[P], x int, fit, refusedFirst uint32) {
 	}
 
 	nearSum := left*0x9e3779b1 + up*0x85ebca6b + upLeft*0xc2b2ae35 + upRight*0x27d4eb2f
-	wideKey := scramble(nearSum + left2*0x165667b1 + up2*0x2545f491 + uint32(l.up[x-2])*0x7feb352d +
+	wideKey := scramble(nearSum + uint32(l.row[x-2])*0x165667b1 + uint32(l.up2[x])*0x2545f491 + uint32(l.up[x-2])*0x7feb352d +
 		uint32(l.up[x+2])*0x1b873593 + uint32(l.up2[x-1])*0x297a2d39 + uint32(l.up2[x+1])*0x68e31da5)
 	wideSlot := &s.wide[wideKey>>(32-wideBits)]
 	wide, wideSure := wideSlot.recall(wideKey)
@@ -104,51 +110,30 @@ func (s *stream[P]) codePixel(l *lines[P], x int, fit, refusedFirst uint32) {
 	nearSlot := &s.near[nearKey>>(32-nearBits)]
 	near, nearSure := nearSlot.recall(nearKey)
 	mapped, mappedSure := mappedSlot.recall(mappedKey)
-	guesses := [guessCount]uint32{a, wide, near, b, mapped, left, up, upRight}
+	var guesses [guessCount]uint32 // A literal would be built apart and then copied, which stalls.
+	guesses[0], guesses[1], guesses[2], guesses[3] = a, wide, near, b
+	guesses[4], guesses[5], guesses[6], guesses[7] = mapped, left, up, upRight
 	known := 0xff ^ one(wideSure == 0)*guessWide ^ one(nearSure == 0)*guessNear ^ one(mappedSure == 0)*guessMapped
 	open := known &^ (one(mappedSure < 2) * (guessMapped &^ (hitsLeft | hitsUp)))
 	hard := hitsLeft/escaped + hitsUp/escaped + hitsUpRight/escaped
 	if fit&15 == 0 && hard > 0 {
 		open &^= guessA | guessB*(1-l.second)
 	}
-	var refused [guessCount + 1]uint32
-	var turn uint32
 	if refusedFirst != noColor {
 		open &^= agreeing(&guesses, refusedFirst)
-		refused[0], turn = refusedFirst, 1
 	}
 
-	situation := fit&0x33<<10 | wideSure<<12 | one(nearSure == 3)<<16 | one(hard > 1)<<17 | turn<<18
-	confidence := wideSure | nearSure<<2 | mappedSure<<4
-	texture := one(left == up) | one(left == upLeft)<<1 | one(up == upLeft)<<2 | one(up == upRight)<<3 |
-		one(left == left2)<<4 | one(up == up2)<<5
+	situation := fit&0x33<<8 | wideSure<<10 | one(hard > 1)<<14 | one(refusedFirst != noColor)<<15
 	var color, who uint32
 	right := false
-	for ; open != 0 && !right; turn++ {
+	for open != 0 && !right {
 		color = guesses[bits.TrailingZeros32(open)%guessCount]
 		who = agreeing(&guesses, color) & known
 		open &^= who
-		late := min(turn, 3)
-		k := &s.offers[(who|late<<8|situation)*0x9e3779b1>>(32-offerBits)]
-		if k.settled(s.haste) {
-			right = s.coder.code(k.chance(), color == want)
-		} else {
-			likeness := who>>5 | one(color == upLeft)<<3 | one(color == left2)<<4 | one(color == up2)<<5
-			right = s.coder.mixed(&s.mixer, color == want,
-				pageOfferTurn+who<<4+late+hard<<2,
-				pageOfferFit+who&0x3f+fit<<6,
-				pageOfferConfidence+who&0x1f+confidence<<5+one(turn > 0)<<11,
-				pageOfferTexture+likeness+texture<<6,
-				hashed(hashOfferUp, color, up),
-				hashed(hashOfferFit, color, who&(guessA|guessB)+fit&3<<8),
-			)
-		}
-		k.learn(right)
-		refused[turn] = color
+		right = s.coder.counted(&s.offers[(who|situation)*0x9e3779b1>>(32-offerBits)], color == want)
 	}
 	if !right {
-		around := surroundings{left, up, upLeft, upRight, left2, up2, a, uint32(l.a[x-1]), uint32(l.aUp[x]), hard}
-		color = s.codeEscape(&around, refused[:turn], want)
+		color = s.codeEscape(left, up, upLeft, want)
 		who = agreeing(&guesses, color)&known | escaped
 	}
 

@@ -7,6 +7,7 @@ import "slices"
 // part is for frames that were much unlike the next, such as the game behind a menu.
 type ledger struct {
 	serial uint32      // of the frame being coded
+	spare  uint32      // of the frame whose plane it reuses. A new plane is like frame 0, which is black.
 	frames []frameNote // by age
 	// ages maps the low bits of a serial to that frame's age, or to forgotten.
 	ages [serialCount]int16
@@ -52,7 +53,8 @@ func (l *ledger) close(tiles []tileRecord, full bool) (forget int) {
 				forget = age
 			}
 		}
-		l.ages[l.frames[forget].serial%serialCount] = forgotten
+		l.spare = l.frames[forget].serial
+		l.ages[l.spare%serialCount] = forgotten
 		l.frames = slices.Delete(l.frames, forget, forget+1)
 	}
 	l.frames = slices.Insert(l.frames, 0, frameNote{serial: l.serial, used: l.serial})

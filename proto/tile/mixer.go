@@ -1,6 +1,6 @@
 package tile
 
-// mixer predicts a bit from up to eight clues at once. Each clue picks one weight, and the weights
+// mixer predicts a bit from several clues at once. Each clue picks one weight, and the weights
 // add up to the log of the odds. A weight also records its doubt, and takes that share of each
 // correction: a new context learns at once, and does not unsettle the known ones.
 type mixer struct {
@@ -15,7 +15,7 @@ const (
 )
 
 func (m *mixer) reset() {
-	fill(m.weights[:pagesEnd], firstPageDoubt)
+	fill(m.weights[:firstHashed], firstPageDoubt)
 	fill(m.weights[firstHashed:], firstHashedDoubt)
 }
 
@@ -44,7 +44,7 @@ var chances = func() (table [2*maxLogOdds + 1]uint16) {
 func (c *coder) mixed(m *mixer, bit bool, clues ...clue) bool {
 	var sum int64
 	for _, i := range clues {
-		sum += int64(m.weights[i%weightCount])
+		sum += int64(m.weights[i])
 	}
 	p := int32(chances[maxLogOdds+min(max(sum>>20, -maxLogOdds), maxLogOdds)])
 	bit = c.code(p, bit)
@@ -54,7 +54,7 @@ func (c *coder) mixed(m *mixer, bit bool, clues ...clue) bool {
 	gain := int32(1 << 24 / uint32(1<<12+int32(uint16(sum))>>4*spread>>14))
 	step, shrink := miss*gain>>15, spread*gain>>12
 	for _, i := range clues {
-		w := &m.weights[i%weightCount]
+		w := &m.weights[i]
 		doubt := *w & 0xffff
 		*w += (doubt*step+0x8000)&^0xffff - doubt*doubt>>14*shrink>>16
 	}

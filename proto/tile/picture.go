@@ -2,9 +2,11 @@
 package tile
 
 import (
+	"bytes"
 	"fmt"
 	"image"
 	"slices"
+	"unsafe"
 )
 
 // MaxWidth and MaxHeight bound each side of a picture, and MaxPixels its area:
@@ -64,14 +66,12 @@ func (p Picture) Equal(q Picture) bool {
 }
 
 // equalPixels is slices.Equal, but many pixels at a step.
-func equalPixels[P pixel](a, b []P) bool {
-	const step = 256
-	for ; len(a) >= step && len(b) >= step; a, b = a[step:], b[step:] {
-		if *(*[step]P)(a) != *(*[step]P)(b) {
-			return false
-		}
-	}
-	return slices.Equal(a, b)
+func equalPixels[P pixel](a, b []P) bool { return bytes.Equal(bytesOf(a), bytesOf(b)) }
+
+type word interface{ ~uint16 | ~uint32 | ~int32 }
+
+func bytesOf[T word](words []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*int(unsafe.Sizeof(T(0))))
 }
 
 // equalColors ignores the top bytes. It looks at single pixels only where it must.

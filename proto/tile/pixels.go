@@ -42,6 +42,10 @@ func (s *stream[P]) codePixels(row int) {
 	if len(waiting) == 0 {
 		clear(s.hits)
 	}
+	if s.pixelTiles < warmAfter && s.pixelTiles+len(waiting) >= warmAfter {
+		s.pixelModel.warm()
+	}
+	s.pixelTiles += len(waiting)
 	var l lines[P]
 	for y, stride := 0, s.stride; y < tileSize && len(waiting) > 0; y++ {
 		s.hits, s.hitsAbove = s.hitsAbove, s.hits

@@ -10,17 +10,19 @@ func (s *stream[P]) candidates() []reference {
 	}
 	above := t.index - s.cols - 2
 	list := t.room[:0]
+	var listed uint64 // has the bit of each that is, which spares most searches
+	bit := func(r reference) uint64 { return 1 << (r * 0x9e3779b1 >> 26) }
 	for _, r := range [...]reference{
 		t.expected, t.left, t.up, s.global, 0, t.last,
 		s.tiles[t.index-1].b, s.tiles[above].b, s.tiles[above+1].a, s.lastTiles[t.index].b,
 	} {
-		if !slices.Contains(list, r) {
-			list = append(list, r)
+		if listed&bit(r) == 0 || !slices.Contains(list, r) {
+			list, listed = append(list, r), listed|bit(r)
 		}
 	}
 	near := list
 	for _, r := range s.recent {
-		if !slices.Contains(near, r) {
+		if listed&bit(r) == 0 || !slices.Contains(near, r) {
 			list = append(list, r)
 		}
 	}

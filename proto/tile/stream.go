@@ -17,7 +17,6 @@ type stream[P pixel] struct {
 	*model
 	coder    coder
 	format   pixelFormat
-	haste    int32 // the chance below which a pixel's counter is settled
 	checksum uint32
 	fault    error // the first value decoded that no encoder would send
 
@@ -33,13 +32,14 @@ type stream[P pixel] struct {
 	costs     []int32 // for each block of this frame, the bytes decoded for its pixels
 	usedCache bool
 
+	pixelTiles      int // of this frame so far
 	waiting         []pixelTile[P]
 	hits, hitsAbove []guessSet // which guesses were right, in this line of pixels and the one above
 }
 
 func newStream[P pixel](h header, m *model, listed int) *stream[P] {
 	m.reset()
-	s := &stream[P]{history: newHistory[P](h), model: m, format: h.format, haste: int32(h.haste) << 7, listed: listed}
+	s := &stream[P]{history: newHistory[P](h), model: m, format: h.format, listed: listed}
 	s.tiles = make([]tileRecord, (s.cols+2)*(s.rows+2))
 	s.lastTiles = make([]tileRecord, len(s.tiles))
 	s.recent = make([]reference, 0, maxRecent)
@@ -67,7 +67,7 @@ func (m *model) reset() {
 	m.mixer.reset()
 	clear(m.expectations[:])
 	m.pixelModel = pixelModel{}
-	m.escapeModel = escapeModel{clock: firstClock}
+	m.escapeModel = escapeModel{clock: longAgo}
 }
 
 func (s *stream[P]) tileAt(col, row int) int  { return (row+1)*(s.cols+2) + col + 1 }
@@ -84,7 +84,7 @@ func (s *stream[P]) flag(bit bool, clues ...clue) bool { return s.coder.mixed(&s
 // beginFrame codes the reference that most of the frame is expected to follow.
 func (s *stream[P]) beginFrame(global reference) {
 	s.tiles, s.lastTiles = s.lastTiles, s.tiles
-	s.surprises, s.usedCache = 0, false
+	s.surprises, s.pixelTiles, s.usedCache = 0, 0, false
 	clear(s.blocks)
 	clear(s.costs)
 	clear(s.hits)
@@ -142,19 +142,20 @@ func (s *stream[P]) sumRow(row int) {
 		if t.unchanged() {
 			continue
 		}
-		sum = stir(sum, uint32(row<<8|col))
 		at := s.offset(col*tileSize, row*tileSize)
 		for range tileSize {
 			sum = stir(sum, sumLine(line(s.current, at)))
 			at += s.stride
 		}
+		sum = stir(sum, uint32(row<<8|col))
 	}
 	s.checksum = sum
 }
 
+// sumLine is cheap for JavaScript with no JIT: its sums stay small integers for RGB565.
 func sumLine[P pixel](p *[tileSize]P) uint32 {
-	return uint32(p[0])*0x9e3779b1 + uint32(p[1])*0x85ebca6b + uint32(p[2])*0xc2b2ae35 + uint32(p[3])*0x27d4eb2f +
-		uint32(p[4])*0x165667b1 + uint32(p[5])*0x2545f491 + uint32(p[6])*0x7feb352d + uint32(p[7])*0x1b873593
+	return uint32(p[0]) + uint32(p[1])*3 + uint32(p[2])*11 + uint32(p[3])*37 +
+		uint32(p[4])*127 + uint32(p[5])*433 + uint32(p[6])*1481 + uint32(p[7])*5059
 }
 
 // stir adds a value to a hash.

@@ -65,9 +65,9 @@ test("frames give null until one starts a stream", () => {
 
 test("a bad header names its fault", () => {
   const header = (width: number, height: number, format = 2, history = 1, list = 0) =>
-    Uint8Array.of(0xff, 1, width, width >> 8, height, height >> 8, format, history, 0, list, 0, 0, 0);
+    Uint8Array.of(0xff, 2, width, width >> 8, height, height >> 8, format, history, list, 0, 0, 0);
   const cases: [Uint8Array, RegExp, string?][] = [
-    [Uint8Array.of(0xff, 2), /version 2/, "version"],
+    [Uint8Array.of(0xff, 1), /version 1/, "version"],
     [Uint8Array.of(0xff), /header is cut/],
     [header(8, 8), /no picture/],
     [header(0, 8), /0x8/],

@@ -23,19 +23,18 @@ export class RangeDecoder {
 
   /** Decodes a bit whose chance of being 1 is given. */
   bit(chance: number): number {
-    const split = Math.floor(this.span * chance * (1 / CERTAIN));
+    let { span } = this;
+    const split = ((span * chance) / CERTAIN) >>> 0;
     let bit = 1;
     if (this.offset < split) {
-      this.span = split;
+      span = split;
     } else {
       bit = 0;
-      this.span -= split;
+      span -= split;
       this.offset -= split;
     }
-    while (this.span < MIN_SPAN) {
-      this.span *= 256;
-      this.shiftIn();
-    }
+    for (; span < MIN_SPAN; span *= 256) this.shiftIn();
+    this.span = span;
     return bit;
   }
 
@@ -47,9 +46,7 @@ export class RangeDecoder {
   }
 
   counted(counters: Int32Array, context: number): number {
-    const bit = this.bit(chanceOf(counters[context]));
-    learn(counters, context, bit);
-    return bit;
+    return learn(counters, context, this.bit(chanceOf(counters[context])));
   }
 
   /** Whether more bytes have been needed than there are. */
@@ -70,10 +67,11 @@ export class RangeDecoder {
 
 // A counter's top 24 bits are a chance less one half, and its low 8 count the bits seen.
 
-const RATES = Int32Array.from({ length: 256 }, (_, seen) => CERTAIN / (2 * seen + 3));
+const MAX_SEEN = 80;
+const RATES = Int32Array.from({ length: MAX_SEEN + 1 }, (_, seen) => CERTAIN / (2 * seen + 3));
 
 export function chanceOf(counter: number): number {
-  return ((counter >> 16) + CERTAIN / 2) | 1;
+  return ((counter >> 16) + 0x8000) | 1;
 }
 
 /** Whether either bit is so unlikely that the counter decodes it without the mixer. */
@@ -81,9 +79,11 @@ export function settled(chance: number, haste: number): boolean {
   return chance < haste || chance > CERTAIN - haste;
 }
 
-export function learn(counters: Int32Array, context: number, bit: number): void {
+/** Has a counter learn a bit, and returns that. */
+export function learn(counters: Int32Array, context: number, bit: number): number {
   const counter = counters[context];
   const seen = counter & 255;
-  const miss = bit * (CERTAIN - 1) - CERTAIN / 2 - (counter >> 16);
-  counters[context] = counter + ((Math.imul(miss, RATES[seen]) >> 7) << 8) + +(seen < 255);
+  const miss = (bit ? 0x7fff : -0x8000) - (counter >> 16);
+  counters[context] = counter + (((miss * RATES[seen]) >> 7) << 8) + (seen < MAX_SEEN ? 1 : 0);
+  return bit;
 }

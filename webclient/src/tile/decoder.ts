@@ -29,7 +29,7 @@ export class Decoder {
     if (!stream) return null;
     stream.decode(starts ? data.subarray(HEADER_SIZE) : data);
     this.stream = stream;
-    return { width: stream.header.width, height: stream.header.height, rgba: stream.rgba };
+    return { width: stream.header.width, height: stream.header.height, rgba: stream.screen.rgba };
   }
 
   private start(data: Uint8Array): Stream {

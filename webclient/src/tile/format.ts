@@ -1,14 +1,16 @@
 // The constants and the header of the picture format. docs/codec.md specifies it.
+//
+// The decoder must also be quick with no JIT, as in Safari's Lockdown Mode. There every call counts, and `+flag` is one.
 
 export const START_MARK = 0xff;
-export const HEADER_SIZE = 13;
+export const HEADER_SIZE = 12;
 export const TILE_SIZE = 8;
 
 /** A pixel format is the number of bytes in a colour. */
 export const RGB565 = 2;
 export const RGB888 = 3;
 
-const VERSION = 1;
+const VERSION = 2;
 const MAX_SIDE = 640;
 const MAX_PIXELS = 640 * 480;
 const MAX_HISTORY_BYTES = 32 << 20;
@@ -39,8 +41,6 @@ export interface Header {
   rows: number;
   format: number;
   history: number;
-  /** The chance below which a counter decodes a bit of a pixel without the mixer. */
-  haste: number;
   /** Names the cache list that the stream draws on, or is 0. */
   listId: number;
   /** Where the stream's checksum starts. */
@@ -64,17 +64,7 @@ export function parseHeader(data: Uint8Array): Header {
   if (history === 0 || history * frameBytes > MAX_HISTORY_BYTES)
     throw damaged(`a history of ${history} frames`);
   const hash = data.subarray(0, HEADER_SIZE).reduce(stir, 0);
-  return {
-    width,
-    height,
-    cols,
-    rows,
-    format,
-    history,
-    haste: data[8] << 7,
-    listId: view.getInt32(9, true),
-    hash,
-  };
+  return { width, height, cols, rows, format, history, listId: view.getInt32(8, true), hash };
 }
 
 /** Adds a value to a 32-bit hash. */

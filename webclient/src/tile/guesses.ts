@@ -1,7 +1,6 @@
-import { chanceOf, learn, settled } from "./coder.ts";
+import type { RangeDecoder } from "./coder.ts";
 import { EscapeDecoder } from "./escape.ts";
-import { bitLength, type Header, type Plane } from "./format.ts";
-import { hashed, type Mixer, newPage } from "./mixer.ts";
+import type { Header, Plane } from "./format.ts";
 
 // The guesses at a pixel, in the order in which they are offered. The last is the pixel above and to the right.
 const A = 1 << 0;
@@ -16,20 +15,15 @@ const ESCAPED = 1 << 8;
 
 export const NO_COLOR = -1;
 
-const TURN = newPage();
-const FIT = newPage();
-const CONFIDENCE = newPage();
-const TEXTURE = newPage();
-const HASH_UP = 7;
-const HASH_FIT = 8;
-
-const WIDE_BITS = 16;
-const NEAR_BITS = 14;
+const WIDE_BITS = 15;
+const NEAR_BITS = 12;
 const MAPPED_BITS = 12;
 const OFFER_BITS = 13;
 
+const { imul } = Math;
+
 function scramble(key: number): number {
-  return Math.imul(key ^ (key >>> 15), 0x2c1b3c6d);
+  return imul(key ^ (key >>> 15), 0x2c1b3c6d);
 }
 
 // A memory recalls the colour that last followed a context: 24 bits of colour, 6 that check the
@@ -39,17 +33,18 @@ function confidenceOf(memory: number, key: number): number {
   return (memory ^ (key >>> 6)) & 0xfc ? 0 : memory & 3;
 }
 
-function updated(memory: number, key: number, color: number): number {
-  const confidence = confidenceOf(memory, key);
+function updated(memory: number, key: number, confidence: number, color: number): number {
   const recalled = memory >>> 8;
-  const next = color === recalled ? Math.min(confidence + 1, 3) : 1;
+  const next = color !== recalled ? 1 : confidence < 3 ? confidence + 1 : 3;
   return ((confidence > 1 ? recalled : color) << 8) | ((key >>> 6) & 0xfc) | next;
 }
 
 /** The guesses that name a colour. */
 function agreeing(g: Int32Array, c: number): number {
-  const first = +(c === g[0]) | (+(c === g[1]) << 1) | (+(c === g[2]) << 2) | (+(c === g[3]) << 3);
-  return first | (+(c === g[4]) << 4) | (+(c === g[5]) << 5) | (+(c === g[6]) << 6) | (+(c === g[7]) << 7);
+  const first = (c === g[0] ? 1 : 0) | (c === g[1] ? 2 : 0) | (c === g[2] ? 4 : 0) | (c === g[3] ? 8 : 0);
+  return (
+    first | (c === g[4] ? 16 : 0) | (c === g[5] ? 32 : 0) | (c === g[6] ? 64 : 0) | (c === g[7] ? 128 : 0)
+  );
 }
 
 /** Decodes the pixels that do not simply follow a reference. */
@@ -68,13 +63,13 @@ export class GuessDecoder {
   private readonly escapes: EscapeDecoder;
 
   constructor(
-    private readonly header: Header,
+    header: Header,
     private readonly stride: number,
-    private readonly mixer: Mixer,
+    private readonly coder: RangeDecoder,
   ) {
     this.hits = new Uint16Array(stride);
     this.hitsAbove = new Uint16Array(stride);
-    this.escapes = new EscapeDecoder(header, stride, mixer);
+    this.escapes = new EscapeDecoder(header, coder);
   }
 
   nextLine(): void {
@@ -97,8 +92,7 @@ export class GuessDecoder {
     fit: number,
     refusedFirst: number,
   ): number {
-    const { stride, mixer, hits, guesses } = this;
-    const { coder, clues } = mixer;
+    const { stride, coder, hits, guesses } = this;
     const above = at - stride;
     const a = planeA[atA];
     const left = current[at - 1];
@@ -107,16 +101,16 @@ export class GuessDecoder {
     const hitsUp = this.hitsAbove[x + 1];
     const hitsUpRight = this.hitsAbove[x + 2];
 
-    const mappedKey = scramble(Math.imul(a, 0x9e3779b1));
+    const mappedKey = scramble(imul(a, 0x9e3779b1));
     const mappedMemory = this.mapped[mappedKey >>> (32 - MAPPED_BITS)];
     const mapped = mappedMemory >>> 8;
     const mappedSure = confidenceOf(mappedMemory, mappedKey);
     if (refusedFirst === NO_COLOR && hitsLeft & hitsUp & hitsUpRight & MAPPED && mappedSure === 3) {
-      const flat = +(a === planeA[atA - 1]) | (+(a === planeA[atA - stride]) << 1);
+      const flat = (a === planeA[atA - 1] ? 1 : 0) | (a === planeA[atA - stride] ? 2 : 0);
       if (
         coder.counted(
           this.fading,
-          +(mapped === left) | (+(mapped === up) << 1) | (+(mapped === b) << 2) | (flat << 3),
+          (mapped === left ? 1 : 0) | (mapped === up ? 2 : 0) | (mapped === b ? 4 : 0) | (flat << 3),
         )
       ) {
         hits[x + 1] = MAPPED;
@@ -130,19 +124,16 @@ export class GuessDecoder {
     const left2 = current[at - 2];
     const up2 = current[above - stride];
     const nearSum =
-      (Math.imul(left, 0x9e3779b1) +
-        Math.imul(up, 0x85ebca6b) +
-        Math.imul(upLeft, 0xc2b2ae35) +
-        Math.imul(upRight, 0x27d4eb2f)) |
+      (imul(left, 0x9e3779b1) + imul(up, 0x85ebca6b) + imul(upLeft, 0xc2b2ae35) + imul(upRight, 0x27d4eb2f)) |
       0;
     const wideKey = scramble(
       (nearSum +
-        Math.imul(left2, 0x165667b1) +
-        Math.imul(up2, 0x2545f491) +
-        Math.imul(current[above - 2], 0x7feb352d) +
-        Math.imul(current[above + 2], 0x1b873593) +
-        Math.imul(current[above - stride - 1], 0x297a2d39) +
-        Math.imul(current[above - stride + 1], 0x68e31da5)) |
+        imul(left2, 0x165667b1) +
+        imul(up2, 0x2545f491) +
+        imul(current[above - 2], 0x7feb352d) +
+        imul(current[above + 2], 0x1b873593) +
+        imul(current[above - stride - 1], 0x297a2d39) +
+        imul(current[above - stride + 1], 0x68e31da5)) |
         0,
     );
     const wideMemory = this.wide[wideKey >>> (32 - WIDE_BITS)];
@@ -150,9 +141,9 @@ export class GuessDecoder {
     const wideSure = confidenceOf(wideMemory, wideKey);
     if (refusedFirst === NO_COLOR && wideSure === 3) {
       const who =
-        (+(wide === a) * A) | (+(wide === b) * B) | (+(wide === left) * LEFT) | (+(wide === up) * UP);
+        (wide === a ? A : 0) | (wide === b ? B : 0) | (wide === left ? LEFT : 0) | (wide === up ? UP : 0);
       const streak = ((hitsUp & WIDE) << 6) | ((hitsLeft & WIDE) << 7);
-      if (coder.counted(this.repeating, who | ((fit & 3) << 1) | (+(fit >> 4 === 3) << 4) | streak)) {
+      if (coder.counted(this.repeating, who | ((fit & 3) << 1) | (fit >> 4 === 3 ? 16 : 0) | streak)) {
         hits[x + 1] = who | WIDE | NEAR;
         return wide;
       }
@@ -171,67 +162,37 @@ export class GuessDecoder {
     guesses[6] = up;
     guesses[7] = upRight;
     const known =
-      0xff ^ (+(wideSure === 0) * WIDE) ^ (+(nearSure === 0) * NEAR) ^ (+(mappedSure === 0) * MAPPED);
+      0xff ^ (wideSure === 0 ? WIDE : 0) ^ (nearSure === 0 ? NEAR : 0) ^ (mappedSure === 0 ? MAPPED : 0);
     const hard = (hitsLeft >> 8) + (hitsUp >> 8) + (hitsUpRight >> 8);
     let open = known;
     if (mappedSure < 2 && ((hitsLeft | hitsUp) & MAPPED) === 0) open &= ~MAPPED;
     if ((fit & 15) === 0 && hard > 0) open &= fit === 0 ? ~(A | B) : ~A;
-    const { refused } = this.escapes;
-    let turn = 0;
+    let situation = ((fit & 0x33) << 8) | (wideSure << 10) | (hard > 1 ? 1 << 14 : 0);
     if (refusedFirst !== NO_COLOR) {
       open &= ~agreeing(guesses, refusedFirst);
-      refused[turn++] = refusedFirst;
+      situation |= 1 << 15;
     }
 
-    const situation =
-      ((fit & 0x33) << 10) |
-      (wideSure << 12) |
-      (+(nearSure === 3) << 16) |
-      (+(hard > 1) << 17) |
-      (turn << 18);
-    const confidence = wideSure | (nearSure << 2) | (mappedSure << 4);
-    const texture =
-      +(left === up) |
-      (+(left === upLeft) << 1) |
-      (+(up === upLeft) << 2) |
-      (+(up === upRight) << 3) |
-      (+(left === left2) << 4) |
-      (+(up === up2) << 5);
     let color = 0;
     let who = 0;
     let right = 0;
-    while (open !== 0 && !right) {
-      color = guesses[bitLength(open & -open) - 1];
+    for (let guess = 0; open !== 0 && !right; guess++) {
+      if (((open >> guess) & 1) === 0) continue;
+      color = guesses[guess];
       who = agreeing(guesses, color) & known;
       open &= ~who;
-      const late = Math.min(turn, 3);
-      const context = Math.imul(who | (late << 8) | situation, 0x9e3779b1) >>> (32 - OFFER_BITS);
-      const chance = chanceOf(this.offers[context]);
-      if (settled(chance, this.header.haste)) {
-        right = coder.bit(chance);
-      } else {
-        const likeness =
-          (who >> 5) | (+(color === upLeft) << 3) | (+(color === left2) << 4) | (+(color === up2) << 5);
-        clues[0] = TURN + late + (hard << 2) + (who << 4);
-        clues[1] = FIT + (who & 0x3f) + (fit << 6);
-        clues[2] = CONFIDENCE + (who & 0x1f) + (confidence << 5) + (+(turn > 0) << 11);
-        clues[3] = TEXTURE + likeness + (texture << 6);
-        clues[4] = hashed(HASH_UP, color, up);
-        clues[5] = hashed(HASH_FIT, color, (who & (A | B)) + ((fit & 3) << 8));
-        right = mixer.bit(6);
-      }
-      learn(this.offers, context, right);
-      refused[turn++] = color;
+      right = coder.counted(this.offers, imul(who | situation, 0x9e3779b1) >>> (32 - OFFER_BITS));
     }
     if (!right) {
-      color = this.escapes.decode(current, at, planeA, atA, hard, turn);
+      color = this.escapes.decode(left, up, upLeft);
       who = (agreeing(guesses, color) & known) | ESCAPED;
     }
 
     hits[x + 1] = who;
-    this.wide[wideKey >>> (32 - WIDE_BITS)] = updated(wideMemory, wideKey, color);
-    this.near[nearKey >>> (32 - NEAR_BITS)] = updated(nearMemory, nearKey, color);
-    if (color !== a) this.mapped[mappedKey >>> (32 - MAPPED_BITS)] = updated(mappedMemory, mappedKey, color);
+    this.wide[wideKey >>> (32 - WIDE_BITS)] = updated(wideMemory, wideKey, wideSure, color);
+    this.near[nearKey >>> (32 - NEAR_BITS)] = updated(nearMemory, nearKey, nearSure, color);
+    if (color !== a)
+      this.mapped[mappedKey >>> (32 - MAPPED_BITS)] = updated(mappedMemory, mappedKey, mappedSure, color);
     return color;
   }
 }

@@ -11,8 +11,8 @@ export function newReference(age: number, dx: number, dy: number): number {
 }
 
 export const ageOf = (reference: number) => reference >> 22;
-const dxOf = (reference: number) => (reference << 10) >> 21;
-const dyOf = (reference: number) => (reference << 21) >> 21;
+export const dxOf = (reference: number) => (reference << 10) >> 21;
+export const dyOf = (reference: number) => (reference << 21) >> 21;
 
 /** The black border around a plane. One row's right margin is the next one's left. */
 const MARGIN = 16;
@@ -45,6 +45,7 @@ export class History {
 
   /** Where in its plane a reference predicts the tile whose corner is x, y. */
   source(reference: number, x: number, y: number): number {
+    if (reference === 0) return this.offset(x, y);
     const lowest = reference < 0 ? y - TILE_SIZE : this.height;
     return this.offset(
       Math.min(Math.max(x + dxOf(reference), -TILE_SIZE), this.width),
@@ -56,15 +57,25 @@ export class History {
   crossesEdge(reference: number, x: number, y: number): number {
     const left = x + dxOf(reference);
     const top = y + dyOf(reference);
-    return +(left < 0 || top < 0 || left > this.width - TILE_SIZE || top > this.height - TILE_SIZE);
+    return left < 0 || top < 0 || left > this.width - TILE_SIZE || top > this.height - TILE_SIZE ? 1 : 0;
   }
 
-  copyTile(reference: number, x: number, y: number): void {
+  /** Copies tiles that lie side by side from one reference. */
+  copyTiles(reference: number, x: number, y: number, count: number): void {
     const { current, stride } = this;
     const plane = this.plane(reference);
-    const shift = this.source(reference, x, y) - this.offset(x, y);
-    for (let line = 0, at = this.offset(x, y); line < TILE_SIZE; line++, at += stride) {
-      for (let i = at; i < at + TILE_SIZE; i++) current[i] = plane[i + shift];
+    const length = count * TILE_SIZE;
+    let from = this.source(reference, x, y);
+    if (count > 1 && this.source(reference, x + length - TILE_SIZE, y) !== from + length - TILE_SIZE) {
+      // The source of a tile at one end is held at the picture's edge.
+      const half = count >> 1;
+      this.copyTiles(reference, x, y, half);
+      this.copyTiles(reference, x + half * TILE_SIZE, y, count - half);
+      return;
+    }
+    for (let line = 0, at = this.offset(x, y); line < TILE_SIZE; line++, at += stride, from += stride) {
+      if (count > 1) current.set(plane.subarray(from, from + length), at);
+      else for (let i = 0; i < TILE_SIZE; i++) current[at + i] = plane[from + i];
     }
   }
 

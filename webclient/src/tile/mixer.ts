@@ -2,9 +2,9 @@ import { CERTAIN, type RangeDecoder } from "./coder.ts";
 
 // A clue is the index of a weight. The table starts with pages, one for each kind of clue
 // with few values. Its end is shared by the hashes of all the others.
-const HASHED_BITS = 16;
-const FIRST_HASHED = 1 << 17;
+const HASHED_BITS = 12;
 const PAGE_SIZE = 1 << 12;
+const FIRST_HASHED = 17 * PAGE_SIZE;
 
 let pages = 0;
 
@@ -27,10 +27,10 @@ for (let i = 0, against = 2 ** 30; i <= MAX_LOG_ODDS; i++, against -= against >>
   CHANCES[MAX_LOG_ODDS - i] = CERTAIN - chance;
 }
 
-/** Predicts a bit from up to eight clues. Each picks a weight, and the weights add up to log odds. */
+/** Predicts a bit from up to five clues. Each picks a weight, and the weights add up to log odds. */
 export class Mixer {
   /** The caller puts the clues here. */
-  readonly clues = new Int32Array(8);
+  readonly clues = new Int32Array(5);
   /** Each holds log odds above 16 bits of doubt, which is its share of each correction. */
   private readonly weights = new Int32Array(FIRST_HASHED + (1 << HASHED_BITS))
     .fill(8000)
@@ -45,8 +45,8 @@ export class Mixer {
     let allDoubt = 0;
     for (let i = 0; i < count; i++) {
       const weight = weights[clues[i]];
-      logOdds = (logOdds + (weight >> 16)) | 0;
-      allDoubt = (allDoubt + (weight & 0xffff)) | 0;
+      logOdds += weight >> 16;
+      allDoubt += weight & 0xffff;
     }
     const chance = CHANCES[MAX_LOG_ODDS + Math.min(Math.max(logOdds >> 4, -MAX_LOG_ODDS), MAX_LOG_ODDS)];
     const bit = this.coder.bit(chance);
@@ -59,8 +59,8 @@ export class Mixer {
       const clue = clues[i];
       const weight = weights[clue];
       const doubt = weight & 0xffff;
-      const move = (Math.imul(doubt, step) + 0x8000) & ~0xffff;
-      weights[clue] = (weight + move - (Math.imul(Math.imul(doubt, doubt) >> 14, shrink) >> 16)) | 0;
+      const move = (doubt * step + 0x8000) & ~0xffff;
+      weights[clue] = (weight + move - ((((doubt * doubt) >> 14) * shrink) >> 16)) | 0;
     }
     return bit;
   }

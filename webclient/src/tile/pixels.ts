@@ -2,12 +2,10 @@ import type { RangeDecoder } from "./coder.ts";
 import { type Header, TILE_SIZE } from "./format.ts";
 import { B, GuessDecoder, NO_COLOR } from "./guesses.ts";
 import { type History, same } from "./history.ts";
-import type { Mixer } from "./mixer.ts";
 import { PIXELS, type TileRecords } from "./tiles.ts";
 
 /** Decodes the tiles that are coded pixel by pixel. */
 export class PixelDecoder {
-  private readonly coder: RangeDecoder;
   private readonly guesses: GuessDecoder;
   private readonly wholeLines = new Int32Array(256);
   private readonly followingA = new Int32Array(1024);
@@ -16,10 +14,9 @@ export class PixelDecoder {
   constructor(
     private readonly header: Header,
     private readonly history: History,
-    mixer: Mixer,
+    private readonly coder: RangeDecoder,
   ) {
-    this.coder = mixer.coder;
-    this.guesses = new GuessDecoder(header, history.stride, mixer);
+    this.guesses = new GuessDecoder(header, history.stride, coder);
   }
 
   /** Notes that the line above has no pixel tiles. */
@@ -49,7 +46,7 @@ export class PixelDecoder {
     const { current, stride } = history;
     const planeA = history.plane(referenceA);
     const planeB = history.plane(referenceB);
-    const second = +(referenceA !== referenceB);
+    const second = referenceA !== referenceB ? 1 : 0;
     let at = history.offset(x, y + line);
     let atA = history.source(referenceA, x, y) + line * stride;
     let atB = history.source(referenceB, x, y) + line * stride;
@@ -65,7 +62,7 @@ export class PixelDecoder {
         (second << 3) |
         (+same(planeA, atA, planeB, atB, TILE_SIZE) << 4) |
         (+same(planeA, atA, planeA, atA - stride, TILE_SIZE) << 5) |
-        (+(planeA[atA] === 0 || planeA[atA + TILE_SIZE - 1] === 0) << 6) |
+        (planeA[atA] === 0 || planeA[atA + TILE_SIZE - 1] === 0 ? 64 : 0) |
         (+same(current, at - stride - 2, planeB, atB - stride - 2, TILE_SIZE + 4) << 7);
       if (coder.counted(this.wholeLines, context)) {
         for (let i = 0; i < TILE_SIZE; i++) current[at + i] = planeA[atA + i];
@@ -74,51 +71,57 @@ export class PixelDecoder {
       broken = 1;
     }
 
+    // Whether the pixel to the left equals A's, and which of the three above do.
+    let left = current[at - 1];
+    let fitLeft = left === planeA[atA - 1] ? 1 : 0;
+    let fitAbove =
+      (current[at - stride - 1] === planeA[atA - stride - 1] ? 2 : 0) |
+      (current[at - stride] === planeA[atA - stride] ? 4 : 0);
     for (let i = 0; i < TILE_SIZE; i++, at++, atA++, atB++) {
       const a = planeA[atA];
       const b = planeB[atB];
       const above = at - stride;
       const aboveA = atA - stride;
       const aboveB = atB - stride;
-      const left = current[at - 1];
       const up = current[above];
-      const upLeft = current[above - 1];
-      const upRight = current[above + 1];
-      const fitA =
-        +(left === planeA[atA - 1]) |
-        (+(up === planeA[aboveA]) << 1) |
-        (+(upLeft === planeA[aboveA - 1]) << 2) |
-        (+(upRight === planeA[aboveA + 1]) << 3);
-      const fitB = second && 1 + +(left === planeB[atB - 1]) + +(up === planeB[aboveB]);
+      fitAbove = (fitAbove >> 1) | (current[above + 1] === planeA[aboveA + 1] ? 4 : 0);
+      const fitA = fitLeft | (fitAbove & 2) | ((fitAbove & 1) << 2) | ((fitAbove & 4) << 1);
+      const fitB = second && 1 + (left === planeB[atB - 1] ? 1 : 0) + (up === planeB[aboveB] ? 1 : 0);
 
       let color = NO_COLOR;
       let right = 0;
       if (fitA === 15) {
         color = a;
         const far =
-          +(current[at - 2] === planeA[atA - 2]) | (+(current[above + 2] === planeA[aboveA + 2]) << 1);
-        const urgency = broken && 1 + +(i >= 3) + +(i >= 6);
+          (current[at - 2] === planeA[atA - 2] ? 1 : 0) | (current[above + 2] === planeA[aboveA + 2] ? 2 : 0);
+        const urgency = broken && 1 + (i >= 3 ? 1 : 0) + (i >= 6 ? 1 : 0);
         right = coder.counted(
           this.followingA,
-          fitB | (+(a === b) << 2) | likeness(a, left, up) | (far << 6) | (urgency << 8),
+          fitB | (a === b ? 4 : 0) | likeness(a, left, up) | (far << 6) | (urgency << 8),
         );
-      } else if (fitB === 3 && upLeft === planeB[aboveB - 1] && upRight === planeB[aboveB + 1]) {
+      } else if (
+        fitB === 3 &&
+        current[above - 1] === planeB[aboveB - 1] &&
+        current[above + 1] === planeB[aboveB + 1]
+      ) {
         color = b;
         const far =
-          +(current[at - 2] === planeB[atB - 2]) | (+(current[above + 2] === planeB[aboveB + 2]) << 1);
+          (current[at - 2] === planeB[atB - 2] ? 1 : 0) | (current[above + 2] === planeB[aboveB + 2] ? 2 : 0);
         right = coder.counted(
           this.followingB,
-          (fitA & 3) | (+(a === b) << 2) | likeness(b, left, up) | (far << 6),
+          (fitA & 3) | (a === b ? 4 : 0) | likeness(b, left, up) | (far << 6),
         );
         if (right) guesses.hits[x + i + 1] = B;
       }
       if (!right) color = guesses.decode(current, at, x + i, planeA, atA, b, fitA | (fitB << 4), color);
       current[at] = color;
-      broken &= +(color === a);
+      left = color;
+      fitLeft = color === a ? 1 : 0;
+      broken &= fitLeft;
     }
   }
 }
 
 function likeness(color: number, left: number, up: number): number {
-  return (+(color === left) << 3) | (+(color === up) << 4) | (+(color === 0) << 5);
+  return (color === left ? 8 : 0) | (color === up ? 16 : 0) | (color === 0 ? 32 : 0);
 }

@@ -6,7 +6,6 @@ import {
   damaged,
   type Header,
   type Plane,
-  RGB565,
   START_MARK,
   StreamError,
   stir,
@@ -16,6 +15,7 @@ import { History } from "./history.ts";
 import { Mixer } from "./mixer.ts";
 import { decodeForget } from "./numbers.ts";
 import { PixelDecoder } from "./pixels.ts";
+import { Screen } from "./screen.ts";
 import { CACHED, COPY, TileDecoder } from "./tiles.ts";
 
 // A block is worth its place in the cache list if it cost this much, in a frame that cost this
@@ -23,14 +23,10 @@ import { CACHED, COPY, TileDecoder } from "./tiles.ts";
 const MIN_BLOCK_COST = 12;
 const MIN_FRAME_COST = 1000;
 
-const OPAQUE = 0xff << 24;
-
 /** Decodes the frames of one stream. After it throws, it is of no more use. */
 export class Stream {
-  readonly rgba: Uint8ClampedArray<ArrayBuffer>;
+  readonly screen: Screen;
 
-  /** The same bytes as rgba. Every browser is little-endian. */
-  private readonly shown: Int32Array;
   private readonly coder = new RangeDecoder();
   private readonly mixer = new Mixer(this.coder);
   private readonly history: History;
@@ -48,11 +44,10 @@ export class Stream {
     private readonly listed: Block[],
     private readonly cache?: BlockCache,
   ) {
-    this.rgba = new Uint8ClampedArray(4 * header.width * header.height);
-    this.shown = new Int32Array(this.rgba.buffer).fill(OPAQUE);
     this.history = new History(header);
+    this.screen = new Screen(header, this.history);
     this.tiles = new TileDecoder(header, this.history, this.mixer, listed.length > 0);
-    this.pixels = new PixelDecoder(header, this.history, this.mixer);
+    this.pixels = new PixelDecoder(header, this.history, this.coder);
     this.blocksAcross = Math.ceil(header.cols / 2);
     this.costs = new Int32Array(this.blocksAcross * Math.ceil(header.rows / 2));
     this.named = Array.from(this.costs, () => undefined);
@@ -70,7 +65,7 @@ export class Stream {
       for (const block of this.named) if (block) this.cache?.distrust(block);
       throw error;
     }
-    for (let row = 0; row < this.header.rows; row++) this.showRow(row);
+    this.screen.update(this.tiles.tiles, this.tiles.global);
     if (this.cache) this.keepBlocks(this.cache, data.length);
   }
 
@@ -79,8 +74,8 @@ export class Stream {
     tiles.beginFrame();
     pixels.skipRow();
     for (let row = 0; row < this.header.rows; row++) {
+      history.keepRow(row);
       if (tiles.decodeStill(row)) {
-        history.keepRow(row);
         pixels.skipRow();
       } else {
         this.decodeRow(row);
@@ -102,22 +97,28 @@ export class Stream {
     const first = tiles.index(0, row);
     const firstBlock = (row >> 1) * this.blocksAcross;
     const y = row * TILE_SIZE;
-    for (let col = 0; col < this.header.cols; col++) {
+    const { cols } = this.header;
+    const { kind, a } = tiles;
+    for (let col = 0; col < cols; col++) {
       const block = firstBlock + (col >> 1);
-      this.tiles.decodeTile(col, row, +(named[block] !== undefined));
-      const kind = tiles.kind[first + col];
-      if (kind <= COPY) {
-        history.copyTile(tiles.a[first + col], col * TILE_SIZE, y);
-      } else if (kind === CACHED) {
+      this.tiles.decodeTile(col, row, named[block] ? 1 : 0);
+      if (kind[first + col] === CACHED) {
         named[block] ??= this.decodeBlock();
         this.copyFromBlock(named[block], col * TILE_SIZE, y);
       }
     }
+    for (let col = 0, end = 1; col < cols; col = end++) {
+      const reference = a[first + col];
+      // The row began as a copy of the last picture's.
+      if (reference === 0 || kind[first + col] > COPY) continue;
+      while (end < cols && a[first + end] === reference && kind[first + end] <= COPY) end++;
+      history.copyTiles(reference, col * TILE_SIZE, y, end - col);
+    }
     this.pixels.decodeRow(tiles, row, this.costs.subarray(firstBlock));
-    for (let col = 0; col < this.header.cols; col++) {
-      if (tiles.unchanged(first + col)) continue;
-      const sum = stir(this.checksum, (row << 8) | col);
-      this.checksum = sumTile(sum, history.current, history.offset(col * TILE_SIZE, y), history.stride);
+    for (let col = 0; col < cols; col++) {
+      if (a[first + col] === 0 && kind[first + col] <= COPY) continue;
+      const sum = sumTile(this.checksum, history.current, history.offset(col * TILE_SIZE, y), history.stride);
+      this.checksum = stir(sum, (row << 8) | col);
     }
   }
 
@@ -138,25 +139,9 @@ export class Stream {
     }
   }
 
-  /** Converts each run of changed tiles to RGBA. */
-  private showRow(row: number): void {
-    const { width, height, cols, format } = this.header;
-    const { tiles } = this.tiles;
-    const convert = format === RGB565 ? show565 : show888;
-    const bottom = Math.min((row + 1) * TILE_SIZE, height);
-    for (let col = 0; col < cols; col++) {
-      const x = col * TILE_SIZE;
-      while (col < cols && !tiles.unchanged(tiles.index(col, row))) col++;
-      const count = Math.min(col * TILE_SIZE, width) - x;
-      for (let y = row * TILE_SIZE; y < bottom && count > 0; y++) {
-        convert(this.shown, y * width + x, this.history.past[0], this.history.offset(x, y), count);
-      }
-    }
-  }
-
   /** Gives the cache the blocks that a frame took from it, and those that were costly. */
   private keepBlocks(cache: BlockCache, frameCost: number): void {
-    cache.screen = this.screen;
+    cache.screen = this.lastBlocks;
     if (frameCost < MIN_FRAME_COST && !this.tiles.usedCache) return;
     this.named.forEach((block, i) => {
       if (block) cache.keep(block);
@@ -164,7 +149,7 @@ export class Stream {
     });
   }
 
-  private readonly screen = () => this.named.map((_, i) => this.lastBlock(i));
+  private readonly lastBlocks = () => this.named.map((_, i) => this.lastBlock(i));
 
   private lastBlock(i: number): Block {
     const { history, blocksAcross } = this;
@@ -175,33 +160,8 @@ export class Stream {
 
 function sumTile(sum: number, p: Plane, corner: number, stride: number): number {
   for (let line = 0, at = corner; line < TILE_SIZE; line++, at += stride) {
-    const left =
-      Math.imul(p[at], 0x9e3779b1) +
-      Math.imul(p[at + 1], 0x85ebca6b) +
-      Math.imul(p[at + 2], 0xc2b2ae35) +
-      Math.imul(p[at + 3], 0x27d4eb2f);
-    const right =
-      Math.imul(p[at + 4], 0x165667b1) +
-      Math.imul(p[at + 5], 0x2545f491) +
-      Math.imul(p[at + 6], 0x7feb352d) +
-      Math.imul(p[at + 7], 0x1b873593);
-    sum = stir(sum, (left + right) | 0);
+    const left = p[at] + p[at + 1] * 3 + p[at + 2] * 11 + p[at + 3] * 37;
+    sum = stir(sum, left + p[at + 4] * 127 + p[at + 5] * 433 + p[at + 6] * 1481 + p[at + 7] * 5059);
   }
   return sum;
-}
-
-/** Repeats each channel's top bits below it, so that white stays white. */
-function show565(shown: Int32Array, to: number, plane: Plane, from: number, count: number): void {
-  for (let i = 0; i < count; i++) {
-    const c = plane[from + i];
-    const redBlue = ((c >> 8) & 0xf8) | ((c << 19) & 0xf80000);
-    shown[to + i] = OPAQUE | redBlue | ((redBlue >> 5) & 0x070007) | ((c << 5) & 0xfc00) | ((c >> 1) & 0x300);
-  }
-}
-
-function show888(shown: Int32Array, to: number, plane: Plane, from: number, count: number): void {
-  for (let i = 0; i < count; i++) {
-    const c = plane[from + i];
-    shown[to + i] = OPAQUE | ((c & 0xff) << 16) | (c & 0xff00) | (c >> 16);
-  }
 }

@@ -65,22 +65,26 @@ export class TileRecords {
     this.b[index] = b;
   }
 
-  /** 1 if the tile has a second reference. */
-  second(index: number): number {
-    return +(this.a[index] !== this.b[index]);
+  /** Records a row's tiles as expected, from the same place in the last frame. */
+  clearRow(row: number): void {
+    const first = (row + 1) * this.stride;
+    this.kind.fill(EXPECTED, first, first + this.stride);
+    this.a.fill(0, first, first + this.stride);
+    this.b.fill(0, first, first + this.stride);
   }
 
-  unchanged(index: number): boolean {
-    return this.kind[index] <= COPY && this.a[index] === 0;
+  /** 1 if the tile has a second reference. */
+  second(index: number): number {
+    return this.a[index] !== this.b[index] ? 1 : 0;
   }
 }
 
 /** Decodes how each tile is made. */
 export class TileDecoder {
   tiles: TileRecords;
+  global = 0;
   usedCache = false;
   private lastTiles: TileRecords;
-  private global = 0;
   private lastGlobal = 0;
   /** For each row, with a spare at each end: a bit for each frame, the latest lowest. */
   private readonly stillRows: Uint8Array;
@@ -100,7 +104,7 @@ export class TileDecoder {
   private expected = 0;
 
   constructor(
-    private readonly header: Header,
+    header: Header,
     private readonly history: History,
     private readonly mixer: Mixer,
     private readonly hasList: boolean,
@@ -116,7 +120,7 @@ export class TileDecoder {
     this.usedCache = false;
     const { mixer, global: last, lastGlobal: before } = this;
     this.lastGlobal = last;
-    mixer.clues[0] = GLOBAL + +(last === 0) + (+(before === 0) << 1) + (+(before === last) << 2);
+    mixer.clues[0] = GLOBAL + (last === 0 ? 1 : 0) + (before === 0 ? 2 : 0) + (before === last ? 4 : 0);
     if (mixer.bit(1)) return;
     mixer.clues[0] += 8;
     this.global =
@@ -126,16 +130,17 @@ export class TileDecoder {
   /** Decodes whether a row is the same as in the last frame. */
   decodeStill(row: number): boolean {
     const { stillRows, tiles } = this;
-    const [above, own, below] = [stillRows[row], stillRows[row + 1], stillRows[row + 2]];
-    const moving = +(this.global !== 0);
+    const above = stillRows[row];
+    const own = stillRows[row + 1];
+    const below = stillRows[row + 2];
+    const moving = this.global !== 0 ? 1 : 0;
     const near = (above & 3) | ((own & 15) << 2) | ((below & 1) << 6);
     const still = this.mixer.bitFrom2(
-      STILL_NEAR + near + (moving << 7) + (+(this.surprises === 0) << 8),
+      STILL_NEAR + near + (moving << 7) + (this.surprises === 0 ? 1 << 8 : 0),
       STILL_ROW + row + ((above & 1) << 7) + (moving << 8),
     );
     stillRows[row + 1] = (own << 1) | still;
-    for (let col = 0; still && col < this.header.cols; col++)
-      tiles.set(tiles.index(col, row), EXPECTED, 0, 0);
+    if (still) tiles.clearRow(row);
     return still === 1;
   }
 
@@ -151,11 +156,11 @@ export class TileDecoder {
     const wide =
       kinds[above + 1] | (kinds[above - 1] << 2) | (lastKinds[index + 1] << 4) | (lastKinds[below] << 6);
     const dissent =
-      +(this.left !== expected) | (+(this.up !== expected) << 1) | (+(this.last !== expected) << 2);
+      (this.left !== expected ? 1 : 0) | (this.up !== expected ? 2 : 0) | (this.last !== expected ? 4 : 0);
     const edge = this.history.crossesEdge(expected, this.x, this.y);
 
-    const busy = +((wide & 15) !== 0) | (+(wide >> 4 !== 0) << 1);
-    const context = near | (dissent << 6) | (edge << 9) | (busy << 10) | (+(expected === 0) << 12);
+    const busy = ((wide & 15) !== 0 ? 1 : 0) | (wide >> 4 !== 0 ? 2 : 0);
+    const context = near | (dissent << 6) | (edge << 9) | (busy << 10) | (expected === 0 ? 1 << 12 : 0);
     const chance = chanceOf(expectations[context]);
     let asExpected: number;
     if (settled(chance, EXPECTED_HASTE)) {
@@ -166,11 +171,12 @@ export class TileDecoder {
       const source = this.describeSource(edge, glimpse);
       const { clues } = mixer;
       clues[0] = EXPECTED_NEAR + near + (dissent << 6) + (seam << 9) + (edge << 11);
-      clues[1] = EXPECTED_WIDE + wide + ((near & 3) << 8) + (+(seam > 1) << 10) + (+(near >> 4 !== 0) << 11);
+      clues[1] =
+        EXPECTED_WIDE + wide + ((near & 3) << 8) + (seam > 1 ? 1 << 10 : 0) + (near >> 4 !== 0 ? 1 << 11 : 0);
       clues[2] =
         EXPECTED_SOURCE + source + (seam << 4) + ((near & 3) << 6) + (bitLength(this.surprises) << 8);
-      clues[3] = hashed(HASH_EXPECTED_PLACE, index, +(this.global === 0));
-      clues[4] = hashed(HASH_EXPECTED_SOURCE, +(expected === 0), glimpse);
+      clues[3] = hashed(HASH_EXPECTED_PLACE, index, this.global === 0 ? 1 : 0);
+      clues[4] = hashed(HASH_EXPECTED_SOURCE, expected === 0 ? 1 : 0, glimpse);
       asExpected = mixer.bit(5);
     }
     learn(expectations, context, asExpected);
@@ -223,7 +229,10 @@ export class TileDecoder {
         (tiles.second(index - tiles.stride) << 1) |
         (this.lastTiles.second(index) << 2);
       const traits =
-        +(a === this.global) | (+(ageOf(a) !== 0) << 1) | (+(a === this.left) << 2) | (+(a === this.up) << 3);
+        (a === this.global ? 1 : 0) |
+        (ageOf(a) !== 0 ? 2 : 0) |
+        (a === this.left ? 4 : 0) |
+        (a === this.up ? 8 : 0);
       const fit = this.seam(a) | (traits << 2);
       if (
         mixer.bitFrom2(
@@ -259,11 +268,15 @@ export class TileDecoder {
       const r = candidates[place];
       if (r === skip) continue;
       const seam = this.seam(r);
-      const kin = +(r === this.left) | (+(r === this.up) << 1) | (+(r === leftB) << 2) | (+(r === upB) << 3);
+      const kin =
+        (r === this.left ? 1 : 0) | (r === this.up ? 2 : 0) | (r === leftB ? 4 : 0) | (r === upB ? 8 : 0);
       const traits =
-        +(r === this.last) | (+(r === 0) << 1) | (+(r === this.global) << 2) | (+(ageOf(r) !== 0) << 3);
+        (r === this.last ? 1 : 0) |
+        (r === 0 ? 2 : 0) |
+        (r === this.global ? 4 : 0) |
+        (ageOf(r) !== 0 ? 8 : 0);
       mixer.clues[0] = CHOICE_KIN + role + (kin << 2) + (traits << 6) + (seam << 10);
-      mixer.clues[1] = CHOICE_PLACE + role + (seam << 2) + (place << 4) + (+(ageOf(r) < 0) << 10);
+      mixer.clues[1] = CHOICE_PLACE + role + (seam << 2) + (place << 4) + (ageOf(r) < 0 ? 1 << 10 : 0);
       mixer.clues[2] = hashed(HASH_CHOICE, role, r);
       if (mixer.bit(3)) return r;
     }
@@ -287,9 +300,9 @@ export class TileDecoder {
     const theirs = history.source(reference, x, y) - history.stride;
     const ours = history.offset(x, y - 1);
     if (same(plane, theirs, current, ours, TILE_SIZE)) {
-      return +(current[ours] !== current[ours + 3] || current[ours] !== current[ours + 7]);
+      return current[ours] !== current[ours + 3] || current[ours] !== current[ours + 7] ? 1 : 0;
     }
-    return 2 + +(plane[theirs] !== current[ours] && plane[theirs + 7] !== current[ours + 7]);
+    return 2 + (plane[theirs] !== current[ours] && plane[theirs + 7] !== current[ours + 7] ? 1 : 0);
   }
 
   /** Hashes a few pixels of the expected source. */
@@ -304,7 +317,7 @@ export class TileDecoder {
 
   private describeSource(edge: number, glimpse: number): number {
     return (
-      edge | (+(this.expected === 0) << 1) | (+(ageOf(this.expected) !== 0) << 2) | (+(glimpse === 0) << 3)
+      edge | (this.expected === 0 ? 2 : 0) | (ageOf(this.expected) !== 0 ? 4 : 0) | (glimpse === 0 ? 8 : 0)
     );
   }
 }
