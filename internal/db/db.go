@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 // Engine is a kind of database.
@@ -113,9 +113,11 @@ func sqlitePool(path string) (*DB, error) {
 		_ = file.Close()
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: sqliteOptions}
-	connections, err := sql.Open("sqlite", address.String())
+	connector, err := sqlite.NewConnector(address.String())
 	if err != nil {
 		return nil, err
 	}
-	return &DB{DB: connections, Engine: SQLite, name: sqliteName(path), turns: semaphore.NewWeighted(alone)}, nil
+	// As durable as fsync, but a commit does not wait for the file's times. A system that lacks it keeps fsync.
+	_, _ = sqlite.Fdatasync(true)
+	return &DB{DB: sql.OpenDB(keepingConnector{connector}), Engine: SQLite, name: sqliteName(path), turns: semaphore.NewWeighted(alone)}, nil
 }
