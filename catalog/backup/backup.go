@@ -5,7 +5,7 @@
 package backup
 
 import (
-	"archive/zip"
+	"bufio"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -16,6 +16,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/zip"
+
+	"github.com/tilecast/tilecast/internal/ahead"
 	"github.com/tilecast/tilecast/internal/clock"
 	"github.com/tilecast/tilecast/internal/db"
 )
@@ -23,9 +26,11 @@ import (
 const (
 	format       = 1
 	manifestName = "tilecast-backup.json"
+	// packagesAtOnce hides the wait for a disk or a distant store.
+	packagesAtOnce = 4
 )
 
-// Store is a package store. A file's name there is the SHA-256 digest of its content.
+// Store is a package store, which is safe for concurrent use. A file's name there is the SHA-256 digest of its content.
 type Store interface {
 	Get(ctx context.Context, digest string) ([]byte, error)
 	Put(ctx context.Context, data []byte) (digest string, err error)
@@ -70,7 +75,8 @@ type Source struct {
 // Write archives the database as it is at one moment, with the packages that it then needs.
 // If one of those is deleted before it is read, Write fails with the store's error.
 func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) {
-	archive := zip.NewWriter(out)
+	buffered := bufio.NewWriterSize(out, 256<<10)
+	archive := zip.NewWriter(buffered)
 	manifest := Manifest{Format: format, Created: time.Now().UTC().Truncate(time.Second)}
 	var needed map[string]string
 	err := source.DB.View(ctx, func(tx *sql.Tx) (err error) {
@@ -99,7 +105,7 @@ func Write(ctx context.Context, out io.Writer, source Source) (Manifest, error) 
 	if err != nil {
 		return Manifest{}, err
 	}
-	return manifest, errors.Join(json.NewEncoder(entry).Encode(manifest), archive.Close())
+	return manifest, errors.Join(json.NewEncoder(entry).Encode(manifest), archive.Close(), buffered.Flush())
 }
 
 // passingTables tell of the processes that are running, and would mislead those of a restored
@@ -134,10 +140,17 @@ func writeTables(ctx context.Context, archive *zip.Writer, d *db.DB, tx *sql.Tx)
 
 func writePackages(ctx context.Context, archive *zip.Writer, source Source, needed map[string]string) ([]string, error) {
 	written := []string{}
-	for _, digest := range slices.Sorted(maps.Keys(needed)) {
-		data, err := source.Store.Get(ctx, digest)
-		if err != nil {
-			err = fmt.Errorf("%s: %w", needed[digest], err)
+	type fetched struct {
+		data []byte
+		err  error
+	}
+	fetch := func(digest string) (f fetched) {
+		f.data, f.err = source.Store.Get(ctx, digest)
+		return f
+	}
+	for digest, f := range ahead.Map(slices.Sorted(maps.Keys(needed)), packagesAtOnce, fetch) {
+		if f.err != nil {
+			err := fmt.Errorf("%s: %w", needed[digest], f.err)
 			if source.PassOver != nil && source.PassOver(err) {
 				continue
 			}
@@ -148,7 +161,7 @@ func writePackages(ctx context.Context, archive *zip.Writer, source Source, need
 		if err != nil {
 			return nil, err
 		}
-		if _, err := entry.Write(data); err != nil {
+		if _, err := entry.Write(f.data); err != nil {
 			return nil, err
 		}
 		written = append(written, digest)

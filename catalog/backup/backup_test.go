@@ -41,7 +41,7 @@ var firstFormat = map[string]string{
 
 var gameDigest = blob.Digest([]byte("a game"))
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	testenv.Must(t, err)
 }
@@ -60,12 +60,12 @@ func zipped(t *testing.T, files map[string]string) []byte {
 }
 
 type installation struct {
-	t     *testing.T
+	t     testing.TB
 	db    *db.DB
 	store *blob.Store
 }
 
-func blank(t *testing.T, url string) installation {
+func blank(t testing.TB, url string) installation {
 	d, err := db.Connect(t.Context(), url)
 	check(t, err)
 	t.Cleanup(func() { _ = d.Close() })
@@ -206,6 +206,9 @@ func TestFailedRestoreLeavesAnEmptyTarget(t *testing.T) {
 			{with("packages/"+gameDigest, "game", "gamy"), "damaged at the package"},
 			{with(covers, `["g","empty",""]`, ``), "damaged at row 2 of 2"},
 			{with(covers, `,"AP8K"`, ``), "2 values"},
+			{with(covers, `"AP8K"`, `7`), `"image" is not of the type "bytes"`},
+			{with(covers, `"AP8K"`, `"AP8"`), "base64"},
+			{with("tables/accounts.jsonl", `1,2]`, `1.5,2]`), "damaged at row 1 of 1"},
 			{with(covers, `"g","binary"`, `"orphan","binary"`), "game_covers"},
 			{bytes.Replace(whole, []byte("AP8K"), []byte("AP8L"), 1), "checksum"},
 		} {

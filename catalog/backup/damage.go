@@ -19,16 +19,17 @@ func (t Table) isDamaged(row []any) bool {
 	if digestAt < 0 || dataAt < 0 {
 		return false
 	}
-	digest := row[digestAt].(*cell[string]).V
-	return digest != "" && digest != fmt.Sprintf("%x", sha256.Sum256(row[dataAt].(*cell[[]byte]).V))
+	digest, _ := row[digestAt].(string)
+	data, _ := row[dataAt].([]byte)
+	return digest != "" && digest != fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
 // describe names a row by its texts, such as the player and the game.
 func (t Table) describe(row []any) string {
 	var parts []string
 	for i, value := range row {
-		if text, isText := value.(*cell[string]); isText && text.V != "" {
-			parts = append(parts, t.Columns[i].Name+" "+text.V)
+		if text, _ := value.(string); text != "" {
+			parts = append(parts, t.Columns[i].Name+" "+text)
 		}
 	}
 	return t.Name + ": " + strings.Join(parts, ", ")

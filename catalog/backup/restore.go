@@ -1,7 +1,7 @@
 package backup
 
 import (
-	"archive/zip"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"database/sql"
@@ -11,6 +11,9 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+
+	"github.com/klauspost/compress/zip"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tilecast/tilecast/internal/db"
 )
@@ -67,7 +70,13 @@ func (a *Archive) read(name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	content := bytes.NewBuffer(make([]byte, 0, min(max(info.Size(), 0), limit)+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(file, limit))
+	return content.Bytes(), err
 }
 
 // Restore fills a database that has no rows, and adds to a store, which may have outlived the database.
@@ -77,10 +86,8 @@ func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error
 		return err
 	}
 	// A damaged archive must leave the database blank, for one of any other schema.
-	for _, digest := range a.Packages {
-		if _, err := a.readPackage(digest); err != nil {
-			return err
-		}
+	if err := a.eachPackage(ctx, func(int, []byte) error { return nil }); err != nil {
+		return err
 	}
 	// The rows fit the schema of their day, and the server's next start migrates them further. The store may be a table of it.
 	if err := d.MigrateTo(ctx, a.Schema); err != nil {
@@ -90,25 +97,25 @@ func (a *Archive) Restore(ctx context.Context, d *db.DB, store Store) (err error
 	if err != nil {
 		return err
 	}
-	var added []string
+	slices.Sort(had)
+	stored := make([]bool, len(a.Packages))
 	defer func() {
-		for i := 0; err != nil && i < len(added); i++ {
-			if store.Delete(context.WithoutCancel(ctx), added[i]) != nil {
+		for i := 0; err != nil && i < len(stored); i++ {
+			if _, wasThere := slices.BinarySearch(had, a.Packages[i]); wasThere || !stored[i] {
+				continue
+			}
+			if store.Delete(context.WithoutCancel(ctx), a.Packages[i]) != nil {
 				break // What is left harms no second try.
 			}
 		}
 	}()
-	for _, digest := range a.Packages {
-		data, err := a.readPackage(digest)
-		if err == nil {
-			_, err = store.Put(ctx, data)
-		}
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(had, digest) {
-			added = append(added, digest)
-		}
+	err = a.eachPackage(ctx, func(i int, data []byte) error {
+		_, err := store.Put(ctx, data)
+		stored[i] = err == nil
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	return d.Tx(ctx, func(tx *sql.Tx) error { return a.restoreTables(ctx, d, tx) })
 }
@@ -128,7 +135,7 @@ func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
 	}
 	for _, table := range tables {
 		var hasRows bool
-		if err := d.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+quote(table)+`)`).Scan(&hasRows); err != nil {
+		if err := d.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+db.Quote(table)+`)`).Scan(&hasRows); err != nil {
 			return err
 		}
 		if hasRows {
@@ -138,12 +145,23 @@ func (a *Archive) checkDatabase(ctx context.Context, d *db.DB) error {
 	return nil
 }
 
-func (a *Archive) readPackage(digest string) ([]byte, error) {
-	data, err := a.read(packagePath(digest), maxPackageBytes)
-	if err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != digest {
-		return nil, fmt.Errorf("%w at the package %s", errDamaged, digest)
+// eachPackage checks each against its digest, and passes it to use with its index, several at once.
+func (a *Archive) eachPackage(ctx context.Context, use func(int, []byte) error) error {
+	group, going := errgroup.WithContext(ctx)
+	group.SetLimit(packagesAtOnce)
+	for i, digest := range a.Packages {
+		group.Go(func() error {
+			if err := going.Err(); err != nil {
+				return err
+			}
+			data, err := a.read(packagePath(digest), maxPackageBytes)
+			if err != nil || fmt.Sprintf("%x", sha256.Sum256(data)) != digest {
+				return fmt.Errorf("%w at the package %s", errDamaged, digest)
+			}
+			return use(i, data)
+		})
 	}
-	return data, nil
+	return group.Wait()
 }
 
 // restoreTables goes by the target's order of tables: the source may have come out of pg_restore, in any order.
@@ -154,18 +172,18 @@ func (a *Archive) restoreTables(ctx context.Context, d *db.DB, tx *sql.Tx) error
 	}
 	tables := slices.SortedFunc(slices.Values(a.Tables), func(x, y Table) int { return slices.Index(order, x.Name) - slices.Index(order, y.Name) })
 	for _, table := range tables {
-		if err := a.restoreTable(ctx, tx, table); err != nil {
+		if err := a.restoreTable(ctx, d, tx, table); err != nil {
 			return fmt.Errorf("the table %s: %w", table.Name, err)
 		}
 	}
 	return nil
 }
 
-func (a *Archive) restoreTable(ctx context.Context, tx *sql.Tx, table Table) error {
+func (a *Archive) restoreTable(ctx context.Context, d *db.DB, tx *sql.Tx, table Table) error {
 	file, err := a.files.Open(tablePath(table.Name))
 	if err != nil {
 		return fmt.Errorf("%w: %w", errDamaged, err)
 	}
 	defer file.Close()
-	return loadTable(ctx, file, tx, table)
+	return loadTable(ctx, file, d, tx, table)
 }

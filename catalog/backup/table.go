@@ -3,11 +3,13 @@ package backup
 import (
 	"context"
 	"database/sql"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+
+	"github.com/tilecast/tilecast/internal/db"
 )
 
 // Table describes the rows of one table.
@@ -34,39 +36,40 @@ var columnTypes = map[string]string{
 	"BYTEA": "bytes",
 }
 
-// cell holds a value or NULL on its way between a row and JSON.
-type cell[T any] struct{ sql.Null[T] }
+// cell scans a value of a column's type.
+type cell interface {
+	sql.Scanner
+	// value is nil for NULL.
+	value() any
+}
 
-func (c *cell[T]) MarshalJSON() ([]byte, error) {
+type cellOf[T any] struct{ sql.Null[T] }
+
+func (c *cellOf[T]) value() any {
 	if !c.Valid {
-		return []byte("null"), nil
+		return nil
 	}
 	// SQLite's driver gives an empty blob as a nil slice, which is not NULL.
 	if data, isBytes := any(c.V).([]byte); isBytes && data == nil {
-		return []byte(`""`), nil
+		return []byte{}
 	}
-	return json.Marshal(c.V)
+	return c.V
 }
 
-func (c *cell[T]) UnmarshalJSON(data []byte) error {
-	c.Valid = string(data) != "null"
-	return json.Unmarshal(data, &c.V)
-}
-
-func (t Table) newRow() ([]any, error) {
+func (t Table) newCells() ([]any, error) {
 	row := make([]any, len(t.Columns))
 	for i, column := range t.Columns {
 		switch column.Type {
 		case "text":
-			row[i] = &cell[string]{}
+			row[i] = &cellOf[string]{}
 		case "integer":
-			row[i] = &cell[int64]{}
+			row[i] = &cellOf[int64]{}
 		case "real":
-			row[i] = &cell[float64]{}
+			row[i] = &cellOf[float64]{}
 		case "boolean":
-			row[i] = &cell[bool]{}
+			row[i] = &cellOf[bool]{}
 		case "bytes":
-			row[i] = &cell[[]byte]{}
+			row[i] = &cellOf[[]byte]{}
 		default:
 			return nil, fmt.Errorf("the column %q has a type that a backup cannot hold", column.Name)
 		}
@@ -76,7 +79,7 @@ func (t Table) newRow() ([]any, error) {
 
 func dumpTable(ctx context.Context, out io.Writer, tx *sql.Tx, name string) (Table, error) {
 	table := Table{Name: name}
-	rows, err := tx.QueryContext(ctx, `SELECT * FROM `+quote(name))
+	rows, err := tx.QueryContext(ctx, `SELECT * FROM `+db.Quote(name))
 	if err != nil {
 		return table, err
 	}
@@ -88,13 +91,17 @@ func dumpTable(ctx context.Context, out io.Writer, tx *sql.Tx, name string) (Tab
 	for _, column := range columns {
 		table.Columns = append(table.Columns, Column{column.Name(), columnTypes[column.DatabaseTypeName()]})
 	}
-	row, err := table.newRow()
+	cells, err := table.newCells()
 	if err != nil {
 		return table, err
 	}
+	row := make([]any, len(cells))
 	for lines := json.NewEncoder(out); rows.Next(); table.Rows++ {
-		if err := rows.Scan(row...); err != nil {
+		if err := rows.Scan(cells...); err != nil {
 			return table, err
+		}
+		for i, scanned := range cells {
+			row[i] = scanned.(cell).value()
 		}
 		if table.isDamaged(row) {
 			table.Damaged = append(table.Damaged, table.describe(row))
@@ -106,54 +113,63 @@ func dumpTable(ctx context.Context, out io.Writer, tx *sql.Tx, name string) (Tab
 	return table, rows.Err()
 }
 
-func loadTable(ctx context.Context, in io.Reader, tx *sql.Tx, table Table) error {
-	insert, err := tx.PrepareContext(ctx, table.insertStatement())
+func loadTable(ctx context.Context, in io.Reader, d *db.DB, tx *sql.Tx, table Table) error {
+	var names []string
+	for _, column := range table.Columns {
+		names = append(names, column.Name)
+	}
+	inserter, err := d.NewInserter(ctx, tx, table.Name, names)
 	if err != nil {
 		return err
 	}
-	defer insert.Close()
 	lines := json.NewDecoder(in)
-	for count := 0; ; count++ {
+	lines.UseNumber()
+	for count := 0; ctx.Err() == nil; count++ {
 		row, err := table.readRow(lines)
 		// Only at the end does the zip's checksum show.
 		if errors.Is(err, io.EOF) && count == table.Rows {
-			return nil
+			return inserter.Flush()
 		}
 		if err != nil {
 			return fmt.Errorf("%w at row %d of %d: %w", errDamaged, count+1, table.Rows, err)
 		}
-		if _, err := insert.ExecContext(ctx, row...); err != nil {
+		if err := inserter.Add(row); err != nil {
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
-func (t Table) readRow(lines *json.Decoder) ([]any, error) {
-	var values []json.RawMessage
-	if err := lines.Decode(&values); err != nil {
+func (t Table) readRow(lines *json.Decoder) (row []any, err error) {
+	row = make([]any, 0, len(t.Columns))
+	if err := lines.Decode(&row); err != nil {
 		return nil, err
 	}
-	row, err := t.newRow()
-	if err != nil {
-		return nil, err
+	if len(row) != len(t.Columns) {
+		return nil, fmt.Errorf("it has %d values, not %d", len(row), len(t.Columns))
 	}
-	if len(values) != len(row) {
-		return nil, fmt.Errorf("it has %d values, not %d", len(values), len(row))
-	}
-	for i, value := range values {
-		if err := json.Unmarshal(value, row[i]); err != nil {
+	for i, column := range t.Columns {
+		if row[i], err = column.fromJSON(row[i]); err != nil {
 			return nil, err
 		}
 	}
 	return row, nil
 }
 
-func (t Table) insertStatement() string {
-	var names, parameters []string
-	for i, column := range t.Columns {
-		names, parameters = append(names, quote(column.Name)), append(parameters, fmt.Sprint("$", i+1))
+// fromJSON gives a decoded value the column's type.
+func (c Column) fromJSON(value any) (any, error) {
+	text, isText := value.(string)
+	number, isNumber := value.(json.Number)
+	_, isBoolean := value.(bool)
+	switch {
+	case value == nil, isText && c.Type == "text", isBoolean && c.Type == "boolean":
+		return value, nil
+	case isText && c.Type == "bytes":
+		return base64.StdEncoding.DecodeString(text)
+	case isNumber && c.Type == "integer":
+		return number.Int64()
+	case isNumber && c.Type == "real":
+		return number.Float64()
 	}
-	return fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, quote(t.Name), strings.Join(names, ", "), strings.Join(parameters, ", "))
+	return nil, fmt.Errorf("the value of %q is not of the type %q", c.Name, c.Type)
 }
-
-func quote(identifier string) string { return `"` + strings.ReplaceAll(identifier, `"`, `""`) + `"` }
