@@ -40,6 +40,8 @@ type Config struct {
 	Parts func(p Package) iter.Seq[[]byte]
 	// EndGames ends every live session of a game that was deleted.
 	EndGames func(ctx context.Context, game string)
+	// IsIdle reports whether nobody plays, so that background trials need not rest. Without it, they always do.
+	IsIdle func() bool
 	// Clock is what a deleted game's time counts from. Without it, the machine's clock is believed.
 	Clock func() clock.Reading
 	Log   *slog.Logger
@@ -53,6 +55,7 @@ type Catalog struct {
 	formats  gamepack.Formats
 	parts    func(Package) iter.Seq[[]byte]
 	endGames func(context.Context, string)
+	isIdle   func() bool
 	clock    func() clock.Reading
 	log      *slog.Logger
 
@@ -78,12 +81,15 @@ func New(config Config) (*Catalog, error) {
 	if config.EndGames == nil {
 		config.EndGames = func(context.Context, string) {}
 	}
+	if config.IsIdle == nil {
+		config.IsIdle = func() bool { return false }
+	}
 	if config.Clock == nil {
 		config.Clock = func() clock.Reading { return clock.At(time.Now()) }
 	}
 	c := &Catalog{
 		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
-		formats: config.Formats, endGames: config.EndGames, clock: config.Clock,
+		formats: config.Formats, endGames: config.EndGames, isIdle: config.IsIdle, clock: config.Clock,
 		uploads: semaphore.NewWeighted(uploadsAtOnce), decoding: semaphore.NewWeighted(1), trials: semaphore.NewWeighted(1),
 		untried: make(chan struct{}, 1),
 	}

@@ -18,7 +18,7 @@ import (
 const (
 	// trialLease is how long other replicas leave a trial to the one that began it.
 	trialLease = 5 * time.Minute
-	// restFactor keeps background trials to a third of one core.
+	// restFactor keeps background trials to a third of one core while anybody plays.
 	restFactor = 2
 	// pollEvery finds the trials that another replica left.
 	pollEvery = time.Minute
@@ -57,6 +57,8 @@ func (c *Catalog) Run(ctx context.Context) {
 		case err != nil:
 			c.log.Warn("cannot try a game; it will be tried again", "error", err)
 			rest, wake, backoff = backoff, nil, min(2*backoff, pollEvery)
+		case found && c.isIdle():
+			rest, backoff = 0, firstBackoff
 		case found:
 			rest, wake, backoff = min(restFactor*time.Since(began), pollEvery), nil, firstBackoff
 		}

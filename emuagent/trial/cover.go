@@ -2,7 +2,6 @@ package trial
 
 import (
 	"bytes"
-	"image"
 	"image/png"
 	"math"
 	"slices"
@@ -28,12 +27,15 @@ type CoverPicker struct {
 	// pending is the last one looked at. Its score waits for the next look, which shows whether it was fading.
 	pending   look
 	nextLook  time.Duration
-	best      *image.RGBA
+	best      tile.Picture
 	bestScore float64
+	// spare and runs only save allocations, which would take more time than all else here.
+	spare tile.Picture
+	runs  map[pixelRun]struct{}
 }
 
 type look struct {
-	picture    *image.RGBA
+	picture    tile.Picture
 	time       time.Duration
 	appeal     float64
 	brightness float64
@@ -57,18 +59,22 @@ func (p *CoverPicker) Observe(event emu.Event) {
 }
 
 func (p *CoverPicker) look() {
-	next := look{picture: p.onScreen.Image(), time: p.nextLook}
-	next.appeal, next.brightness = measureAppeal(next.picture)
+	next := look{picture: p.onScreen.Widened(p.spare), time: p.nextLook}
+	next.appeal, next.brightness = measureAppeal(next.picture.XRGB)
 	p.score(next.brightness)
-	p.pending = next
+	p.pending, p.spare = next, p.pending.picture
 }
 
 func (p *CoverPicker) score(brightnessAfter float64) {
 	seen := p.pending
 	score := seen.appeal / (1 + math.Abs(brightnessAfter-seen.brightness)/fadeStep)
 	score *= 1 + 2/(1+math.Pow(float64(seen.time)/float64(lateAfter), 4))
-	if score > p.bestScore {
-		p.best, p.bestScore = seen.picture, score
+	// Variety is costly to measure, and can only lower a score.
+	if score <= p.bestScore {
+		return
+	}
+	if score *= math.Sqrt(p.variety(seen.picture.XRGB)); score > p.bestScore {
+		p.best, p.bestScore = seen.picture.CopyTo(p.best), score
 	}
 }
 
@@ -79,19 +85,19 @@ func (p *CoverPicker) PNG() []byte {
 		p.score(p.pending.brightness)
 	}
 	var file bytes.Buffer
-	if p.best == nil || png.Encode(&file, p.best) != nil {
+	if p.bestScore == 0 || png.Encode(&file, p.best.Image()) != nil {
 		return nil
 	}
 	return file.Bytes()
 }
 
 // measureAppeal is the entropy of a picture's colours, more for vivid ones. Text on a plain ground has next to none.
-func measureAppeal(picture *image.RGBA) (appeal, brightness float64) {
+func measureAppeal(colors []uint32) (appeal, brightness float64) {
 	var counts [1 << 12]int
 	var light, chroma, pixels int
 	// Every third pixel is plenty, and does not beat with a dither.
-	for i := 0; i+3 < len(picture.Pix); i += 3 * 4 {
-		r, g, b := int(picture.Pix[i]), int(picture.Pix[i+1]), int(picture.Pix[i+2])
+	for i := 0; i < len(colors); i += 3 {
+		r, g, b := int(colors[i]>>16&255), int(colors[i]>>8&255), int(colors[i]&255)
 		counts[r>>4<<8|g>>4<<4|b>>4]++
 		light += (r + 2*g + b) / 4
 		chroma += max(r, g, b) - min(r, g, b)
@@ -99,24 +105,28 @@ func measureAppeal(picture *image.RGBA) (appeal, brightness float64) {
 	}
 	entropy := 0.0
 	for _, count := range counts {
-		share := float64(count) / float64(pixels)
 		if count > 0 {
+			share := float64(count) / float64(pixels)
 			entropy -= share * math.Log2(share)
 		}
 	}
 	vividness := float64(chroma) / float64(pixels) / 255
 	// A publisher's logo is as colourful as a title, but leaves most of the screen to its ground.
 	filled := min(1, 2*(1-float64(slices.Max(counts[:]))/float64(pixels)))
-	return entropy * (1 + vividness) * filled * filled * math.Sqrt(variety(picture)), float64(light) / float64(pixels)
+	return entropy * (1 + vividness) * filled * filled, float64(light) / float64(pixels)
 }
 
+type pixelRun [8]uint32
+
 // variety is the share of short runs of pixels that are new. A map built from tiles repeats most of them.
-func variety(picture *image.RGBA) float64 {
-	const runBytes = 8 * 4
-	seen, runs := map[[runBytes]byte]bool{}, 0
-	for i := 0; i+runBytes <= len(picture.Pix); i += runBytes {
-		seen[[runBytes]byte(picture.Pix[i:])] = true
-		runs++
+func (p *CoverPicker) variety(colors []uint32) float64 {
+	const length = len(pixelRun{})
+	if p.runs == nil {
+		p.runs = make(map[pixelRun]struct{}, len(colors)/length)
 	}
-	return float64(len(seen)) / float64(max(runs, 1))
+	clear(p.runs)
+	for i := 0; i+length <= len(colors); i += length {
+		p.runs[pixelRun(colors[i:])] = struct{}{}
+	}
+	return float64(len(p.runs)) / float64(max(len(colors)/length, 1))
 }

@@ -93,6 +93,18 @@ func (p Picture) pixelCount() int {
 	return len(p.XRGB)
 }
 
+// Widened is CopyTo, but the copy is always XRGB, with top bytes of 0.
+func (p Picture) Widened(spare Picture) Picture {
+	wide := slices.Grow(spare.XRGB[:0], p.Width*p.Height)
+	for _, c := range p.RGB565 {
+		wide = append(wide, widen(c))
+	}
+	for _, c := range p.XRGB {
+		wide = append(wide, c&0xffffff)
+	}
+	return Picture{Width: p.Width, Height: p.Height, XRGB: wide}
+}
+
 // colorAt returns pixel i as 0x00RRGGBB.
 func (p Picture) colorAt(i int) uint32 {
 	if len(p.RGB565) > 0 {

@@ -41,6 +41,13 @@ func (al *Allocator) Agents() []ctlpb.LinkedAgent {
 	return agents
 }
 
+// IsIdle reports whether no seat is in use.
+func (al *Allocator) IsIdle() bool {
+	al.mu.Lock()
+	defer al.mu.Unlock()
+	return !slices.ContainsFunc(al.agents, func(a *agent) bool { return a.inUse > 0 })
+}
+
 // Waiting counts the players in the queue.
 func (al *Allocator) Waiting() int {
 	al.mu.Lock()
