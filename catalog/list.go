@@ -83,7 +83,7 @@ func readFilter(ctx context.Context, in api.GameQuery) (f filter, err error) {
 func (f *filter) page(ctx context.Context, q db.Querier, page api.PageQuery) ([]entry, error) {
 	return db.Collect(ctx, q, scanEntry, fmt.Sprintf(
 		"%s WHERE g.id IN (SELECT id FROM games g %s ORDER BY %s LIMIT %d OFFSET %d) ORDER BY %[3]s",
-		selectEntries, f.where(), f.first+"g.sort_key, g.id", api.PageSize, page.Offset()), f.args...)
+		selectEntries, f.where(), f.first+"g.sort_key, g.id", page.Size(), page.Offset()), f.args...)
 }
 
 func list[T any](ctx context.Context, d *db.DB, f filter, page api.PageQuery, show func(entry) T) ([]T, api.Paging, error) {
@@ -91,19 +91,22 @@ func list[T any](ctx context.Context, d *db.DB, f filter, page api.PageQuery, sh
 	if err != nil {
 		return nil, api.Paging{}, err
 	}
-	// A page that is not full is the last, which saves most searches a second pass.
-	total := page.Offset() + len(entries)
-	if len(entries) == api.PageSize || (len(entries) == 0 && page.Page > 1) {
+	paging, err := page.Holding(len(entries), func() (total int, err error) {
 		err = d.QueryRowContext(ctx, "SELECT count(*) FROM games g"+f.where(), f.args...).Scan(&total)
-	}
+		return total, err
+	})
 	games := make([]T, len(entries))
 	for i, e := range entries {
 		games[i] = show(e)
 	}
-	return games, page.Of(total), err
+	return games, paging, err
 }
 
 func (c *Catalog) listPublished(ctx context.Context, in *api.GameQuery) (page api.GamePage, err error) {
+	// Anybody may ask, so no request may cost much.
+	if in.Size() > api.PageSize {
+		return page, api.BadRequest.Errorf("per_page may be at most %d in this list", api.PageSize)
+	}
 	f, err := readFilter(ctx, *in)
 	if err != nil {
 		return page, err

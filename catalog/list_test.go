@@ -154,6 +154,13 @@ func TestPagesHoldEveryGameOnce(t *testing.T) {
 			}
 		}
 		equal(t, "games", len(seen), 250)
+
+		for query, want := range map[string][2]int{"per_page=5000": {250, 0}, "per_page=125": {125, 2}, "per_page=125&page=2": {125, 0}} {
+			got := s.list(adminGames + "?" + query)
+			equal(t, query, [3]int{len(got.Games), got.NextPage, got.Total}, [3]int{want[0], want[1], 250})
+		}
+		s.Get(adminGames+"?per_page=5001").Fails(http.StatusBadRequest, "bad_request", "per_page")
+		s.Get(publicGames+"?per_page=101").Fails(http.StatusBadRequest, "bad_request", "at most 100")
 	})
 }
 
@@ -180,6 +187,14 @@ func BenchmarkTenThousandGames(b *testing.B) {
 					}
 				})
 			}
+			b.Run("hide-or-publish-3000", func(b *testing.B) {
+				client := routetest.Client{T: b, Handler: s.Handler}
+				ids := routetest.As[api.GameIDs](client.Get("/api/v1/admin/game-ids")).Games[:3000]
+				for published := false; b.Loop(); published = !published {
+					edit, _ := json.Marshal(api.GamesEdit{Games: ids, Published: &published})
+					client.JSON("PATCH "+adminGames, string(edit)).Is(http.StatusOK)
+				}
+			})
 		})
 	}
 }

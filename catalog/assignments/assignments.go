@@ -110,7 +110,7 @@ func (s *Service) list(ctx context.Context, in *struct{ api.PageQuery }) (list a
 	}
 	list.Paging = in.Of(total)
 	list.Assignments, err = db.Collect(ctx, s.db, scan,
-		`SELECT `+columns+` `+listed+` ORDER BY g.sort_key, g.id LIMIT $1 OFFSET $2`, api.PageSize, in.Offset())
+		`SELECT `+columns+` `+listed+` ORDER BY g.sort_key, g.id LIMIT $1 OFFSET $2`, in.Size(), in.Offset())
 	return list, err
 }
 

@@ -73,7 +73,7 @@ func (m mover) list(ctx context.Context, in *struct {
 		}
 	}
 	players, err := db.Collect(ctx, m.config.DB, scanVersionPlayer, selectPlayers+` ORDER BY a.saved_at DESC, a.player LIMIT $3 OFFSET $4`,
-		in.ID, in.Version, api.PageSize, in.Offset())
+		in.ID, in.Version, in.Size(), in.Offset())
 	for i := 0; err == nil && i < len(players); i++ {
 		players[i].Name, err = m.players.Name(ctx, players[i].Player)
 	}

@@ -18,7 +18,8 @@ func BenchmarkAccounts(b *testing.B) {
 			s.passwords = newHasher()
 			for _, statement := range []string{
 				`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
-				INSERT INTO accounts SELECT 'id' || n, 'player', '玩家' || n, '玩家' || n, '` + digest("a") + `', false, false, n, n FROM numbers`,
+				INSERT INTO accounts (id, role, name, name_key, password, disabled, throwaway, created_at, seen_at)
+				SELECT 'id' || n, 'player', '玩家' || n, '玩家' || n, '` + digest("a") + `', false, false, n, n FROM numbers`,
 				`INSERT INTO logins SELECT id, id, 1, 1 FROM accounts`,
 				`ANALYZE accounts`,
 			} {
@@ -32,6 +33,7 @@ func BenchmarkAccounts(b *testing.B) {
 				"login":     func() answer { s.wait(time.Second); return player.logIn("ann", password) },
 				"firstPage": func() answer { return s.admin().get(usersPath) },
 				"lastPage":  func() answer { return s.admin().get(usersPath + "?page=1000") },
+				"largePage": func() answer { return s.admin().get(usersPath + "?per_page=5000&page=10") },
 				"search":    func() answer { return s.admin().get(usersPath + "?q=家4242") },
 			} {
 				b.Run(name, func(b *testing.B) {

@@ -145,11 +145,14 @@ func searchPattern(text string) string { return db.Containing(fold(text)) }
 func listPage[T any](
 	ctx context.Context, d *db.DB, page api.PageQuery, scan func(*sql.Rows, *T) error, columns, source string, args ...any,
 ) ([]T, api.Paging, error) {
-	var total int
-	if err := d.QueryRowContext(ctx, `SELECT count(*) `+source, args...).Scan(&total); err != nil {
+	query := fmt.Sprintf(`SELECT %s %s ORDER BY created_at DESC, id DESC LIMIT %d OFFSET %d`, columns, source, page.Size(), page.Offset())
+	items, err := db.Collect(ctx, d, scan, query, args...)
+	if err != nil {
 		return nil, api.Paging{}, err
 	}
-	query := fmt.Sprintf(`SELECT %s %s ORDER BY created_at DESC, id DESC LIMIT %d OFFSET %d`, columns, source, api.PageSize, page.Offset())
-	items, err := db.Collect(ctx, d, scan, query, args...)
-	return items, page.Of(total), err
+	paging, err := page.Holding(len(items), func() (total int, err error) {
+		err = d.QueryRowContext(ctx, `SELECT count(*) `+source, args...).Scan(&total)
+		return total, err
+	})
+	return items, paging, err
 }

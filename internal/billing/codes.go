@@ -144,7 +144,7 @@ func (s *Service) listBatches(ctx context.Context, in *api.PageQuery) (page api.
 			return err
 		}
 		page.Paging = in.Of(total)
-		page.Batches, err = b.batches(`ORDER BY id DESC LIMIT $1 OFFSET $2`, api.PageSize, in.Offset())
+		page.Batches, err = b.batches(`ORDER BY id DESC LIMIT $1 OFFSET $2`, in.Size(), in.Offset())
 		return err
 	})
 	return page, err

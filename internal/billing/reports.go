@@ -60,7 +60,7 @@ func (s *Service) listSales(ctx context.Context, in *salesPage) (api.SalePage, e
 			return err
 		}
 		page.Paging = in.Of(total)
-		found, err := b.purchases(fmt.Sprintf(`%s ORDER BY confirmed_at DESC, id DESC LIMIT %d OFFSET %d`, condition, api.PageSize, in.Offset()), args...)
+		found, err := b.purchases(fmt.Sprintf(`%s ORDER BY confirmed_at DESC, id DESC LIMIT %d OFFSET %d`, condition, in.Size(), in.Offset()), args...)
 		for _, p := range found {
 			page.Purchases = append(page.Purchases, p.Sale)
 		}

@@ -2,6 +2,7 @@
 package spreadsheet
 
 import (
+	"bufio"
 	"context"
 	"database/sql"
 	"encoding/csv"
@@ -54,7 +55,7 @@ func (s Sheet) Write(lines func(line func(...any)) error) {
 	s.To.Header().Set("Cache-Control", "no-store")
 	s.To.Header().Set("X-Content-Type-Options", "nosniff")
 	fmt.Fprint(s.To, byteOrderMark, s.Heading, "\n")
-	out := csv.NewWriter(s.To)
+	out := csv.NewWriter(bufio.NewWriterSize(s.To, 64<<10))
 	defer out.Flush()
 	err := lines(func(values ...any) {
 		cells := make([]string, len(values))

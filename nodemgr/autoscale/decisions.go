@@ -50,7 +50,7 @@ func readDecisions(ctx context.Context, d *db.DB, page api.PageQuery) (decisions
 			return err
 		}
 		decisions, err = db.Collect(ctx, tx, scanDecision, `SELECT id, decided_at, action, nodes, size_from, size_to, reason, failure
-			FROM scale_decisions ORDER BY id DESC LIMIT $1 OFFSET $2`, api.PageSize, page.Offset())
+			FROM scale_decisions ORDER BY id DESC LIMIT $1 OFFSET $2`, page.Size(), page.Offset())
 		return err
 	})
 	return decisions, total, err

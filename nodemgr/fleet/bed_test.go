@@ -45,7 +45,7 @@ var idleSeat = script{state: ctlpb.SeatState_SEAT_STATE_IDLE}
 // bed is a fleet, and all that it depends on but the database. The node "box" has one agent, with scripted seats.
 type bed struct {
 	*Fleet
-	t      *testing.T
+	t      testing.TB
 	router httpapi.Router
 	games  []api.AssignedGame
 
@@ -68,7 +68,7 @@ func newBed(t *testing.T, seats ...script) *bed {
 	return b
 }
 
-func openBed(t *testing.T, d *db.DB, seats ...script) *bed {
+func openBed(t testing.TB, d *db.DB, seats ...script) *bed {
 	b := &bed{t: t, router: httpapi.NewRouter(slog.Default()), seats: seats, drained: map[string]bool{}}
 	var err error
 	b.Fleet, err = New(t.Context(), Config{DB: d, Links: b, Assignments: b, Accounts: b, GameTitle: b.Name, EndSession: b.end})

@@ -45,7 +45,8 @@ func (f *Fleet) nodesWith(agents []ctlpb.LinkedAgent) []api.Node {
 }
 
 func (f *Fleet) node(name string) (api.Node, error) {
-	for _, node := range f.Nodes() {
+	isOthers := func(agent ctlpb.LinkedAgent) bool { return agent.Name != name }
+	for _, node := range f.nodesWith(slices.DeleteFunc(f.config.Links.Agents(), isOthers)) {
 		if node.Name == name {
 			return node, nil
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tilecast/tilecast/internal/httpapi"
 	"github.com/tilecast/tilecast/internal/nodeapi"
 	"github.com/tilecast/tilecast/proto/api"
+	"github.com/tilecast/tilecast/proto/ctlpb"
 )
 
 // NamePath is the part of a request that names a node.
@@ -113,28 +114,39 @@ func (f *Fleet) setDrain(ctx context.Context, name string, drain *api.Drain) err
 }
 
 func (f *Fleet) listSessions(ctx context.Context, in *pageRequest) (list api.LiveSessionList, err error) {
-	var all []api.LiveSession
-	for _, agent := range f.config.Links.Agents() {
-		for _, seat := range agent.Seats {
-			if state := seatState(seat); state != api.SeatIdle {
-				all = append(all, api.LiveSession{
-					Player: seat.Status.GetPlayer(), Game: seat.Status.GetGame(), Node: agent.ID, NodeName: agent.Name, Seat: seat.Number,
-					State: state, Since: shownTime(seat.Since), Path: seat.Status.GetPath(), RoundTripMS: seat.Status.GetRoundTripMs(),
-					BytesPerSecond: f.traffic.rate(agent.ID, seat), Sound: soundOf(seat),
-				})
+	type place struct {
+		agent *ctlpb.LinkedAgent
+		seat  *ctlpb.LinkedSeat
+	}
+	var inUse []place
+	agents := f.config.Links.Agents()
+	for a, agent := range agents {
+		for s, seat := range agent.Seats {
+			if seatState(seat) != api.SeatIdle {
+				inUse = append(inUse, place{&agents[a], &agent.Seats[s]})
 			}
 		}
 	}
-	// Each name costs a query, so only this page gets them.
-	list.Sessions, list.Paging = api.Slice(all, in.PageQuery)
-	for i := range list.Sessions {
-		session := &list.Sessions[i]
+	// Each name costs a query, so only this page is described.
+	inUse, list.Paging = api.Slice(inUse, in.PageQuery)
+	list.Sessions = make([]api.LiveSession, len(inUse))
+	titles := map[string]string{}
+	for i, at := range inUse {
+		session, seat := &list.Sessions[i], *at.seat
+		*session = api.LiveSession{
+			Player: seat.Status.GetPlayer(), Game: seat.Status.GetGame(), Node: at.agent.ID, NodeName: at.agent.Name, Seat: seat.Number,
+			State: seatState(seat), Since: shownTime(seat.Since), Path: seat.Status.GetPath(), RoundTripMS: seat.Status.GetRoundTripMs(),
+			BytesPerSecond: f.traffic.rate(at.agent.ID, seat), Sound: soundOf(seat),
+		}
 		if session.PlayerName, err = f.config.Accounts.Name(ctx, session.Player); err != nil {
 			return list, err
 		}
-		if session.GameTitle, err = f.config.GameTitle(ctx, session.Game); err != nil {
-			return list, err
+		if _, known := titles[session.Game]; !known {
+			if titles[session.Game], err = f.config.GameTitle(ctx, session.Game); err != nil {
+				return list, err
+			}
 		}
+		session.GameTitle = titles[session.Game]
 	}
 	return list, nil
 }

@@ -17,46 +17,71 @@ func (f *Fleet) previewDrain(ctx context.Context, in *NamePath) (api.DrainPrevie
 	}
 	// The operator may just have changed an assignment, or drained another node.
 	f.config.Assignments.Invalidate()
-	agents, records := f.config.Links.Agents(), f.records.all()
-	here, elsewhere, playing := map[string]api.AssignedGame{}, map[string]bool{}, map[string]int{}
+	agents := f.config.Links.Agents()
+	here, playing := map[string]api.AssignedGame{}, map[string]int{}
+	// stranded starts with every game that the node has or runs.
+	stranded := map[string]bool{}
 	for _, agent := range agents {
-		isHere := agent.Name == in.Name
-		if !isHere && (agent.Load.GetPhase().Draining() || records[agent.Name].drain != nil) {
+		if agent.Name != in.Name {
 			continue
 		}
-		games, err := f.gamesOf(ctx, agent)
+		_, games, err := f.config.Assignments.Games(ctx, agent.Name, agent.Labels, "")
 		if err != nil {
 			return preview, err
 		}
 		for _, game := range games {
-			if isHere {
-				here[game.Game] = game
-			} else {
-				elsewhere[game.Game] = true
+			if agent.HasGame(game.Game) {
+				here[game.Game], stranded[game.Game] = game, true
 			}
 		}
 		for _, seat := range agent.Seats {
-			if isHere && seatState(seat) != api.SeatIdle {
-				playing[seat.Status.GetGame()]++
+			if game := seat.Status.GetGame(); seatState(seat) != api.SeatIdle {
+				playing[game]++
+				stranded[game] = true
 			}
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(here)) {
-		if !elsewhere[id] {
-			preview.Games = append(preview.Games, here[id])
+	records := f.records.all()
+	staying := slices.DeleteFunc(agents, func(agent ctlpb.LinkedAgent) bool {
+		return agent.Name == in.Name || agent.Load.GetPhase().Draining() || records[agent.Name].drain != nil
+	})
+	if err := f.strikeGamesOf(ctx, staying, stranded); err != nil {
+		return preview, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(stranded)) {
+		if game, isHere := here[id]; isHere {
+			preview.Games = append(preview.Games, game)
 		}
+		preview.Players += playing[id]
 	}
 	slices.SortStableFunc(preview.Games, func(a, b api.AssignedGame) int { return playing[b.Game] - playing[a.Game] })
-	for game, players := range playing {
-		if !elsewhere[game] {
-			preview.Players += players
-		}
-	}
 	return preview, nil
 }
 
-// gamesOf returns the games that are assigned to an agent's node, and that the agent can play.
-func (f *Fleet) gamesOf(ctx context.Context, agent ctlpb.LinkedAgent) ([]api.AssignedGame, error) {
-	_, games, err := f.config.Assignments.Games(ctx, agent.Name, agent.Labels, "")
-	return slices.DeleteFunc(slices.Clone(games), func(game api.AssignedGame) bool { return !agent.HasGame(game.Game) }), err
+// strikeGamesOf deletes from games those that are assigned to an agent's node, and that the agent can play.
+func (f *Fleet) strikeGamesOf(ctx context.Context, agents []ctlpb.LinkedAgent, games map[string]bool) error {
+	// Most nodes have the same games, so a list is read only once.
+	assigned := map[string]map[string]bool{}
+	var last string
+	for _, agent := range agents {
+		etag, list, err := f.config.Assignments.Games(ctx, agent.Name, agent.Labels, last)
+		if err != nil {
+			return err
+		}
+		if last = etag; assigned[etag] == nil {
+			assigned[etag] = map[string]bool{}
+			for _, game := range list {
+				if games[game.Game] {
+					assigned[etag][game.Game] = true
+				}
+			}
+		}
+		for game := range assigned[etag] {
+			if agent.HasGame(game) {
+				delete(games, game)
+				delete(assigned[etag], game)
+			}
+		}
+	}
+	return nil
 }

@@ -129,6 +129,7 @@ func (l listing[Item]) fetch(a *Client) (items []json.RawMessage, total int, err
 			query[name] = l.query[name]
 		}
 	}
+	query.Set("per_page", fmt.Sprint(min(cmp.Or(l.limit, api.MaxPageSize), api.MaxPageSize)))
 	items = []json.RawMessage{}
 	for page := 1; page != 0; {
 		query.Set("page", fmt.Sprint(page))

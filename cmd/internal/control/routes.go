@@ -62,7 +62,9 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.signaling.PlayerRoutes(anybody)
 	p.billing.ProviderRoutes(anybody)
 
-	public := router.With(p.accounts.Public, middleware.Compress(gzip.DefaultCompression, "application/json"))
+	// This is for long answers that hold no secret, whose length would tell of it.
+	compress := middleware.Compress(gzip.DefaultCompression, "application/json")
+	public := router.With(p.accounts.Public, compress)
 	p.catalog.PublicRoutes(public)
 	p.usage.PublicRoutes(public)
 
@@ -87,11 +89,11 @@ func (p parts) router(log *slog.Logger) httpapi.Router {
 	p.saves.RecordingRoutes(operators)
 	p.assignments.AdminRoutes(operators)
 	p.saves.AdminRoutes(operators, saves.Players{Name: p.accounts.Name, EndSession: (&gameEnder{p.signaling}).playerMoved})
-	p.billing.AdminRoutes(operators)
+	p.billing.AdminRoutes(operators.With(compress))
 	p.usage.AdminRoutes(operators)
 	// The guard comes second, or both replicas would write to the audit log.
 	leader := router.With(p.replicas.ToLeader, p.accounts.Operators)
-	p.fleet.AdminRoutes(leader)
+	p.fleet.AdminRoutes(leader.With(compress))
 	p.assignments.FleetRoutes(leader, p.fleet.Nodes)
 	p.scaler.AdminRoutes(leader)
 

@@ -8,6 +8,7 @@ export const SHUT_OUT = "tilecast-shut-out";
 const TIMEOUT_MS = 30_000;
 /** For a request that may wait for a trial, or changes many games or players. */
 export const TRIAL_MS = 10 * 60_000;
+const MAX_PAGE_SIZE = 5000;
 const NOT_AN_OPERATOR = ["login_required", "login_ended", "forbidden", "disabled"];
 
 /** The console's requests, with paths below /api/v1/. */
@@ -32,7 +33,8 @@ export async function call<T = unknown>(
 export async function everyPage<T>(path: string, name: string): Promise<T[]> {
   const items: T[] = [];
   for (let page: number | undefined = 1; page; ) {
-    const answer: Record<string, T[]> & { next_page?: number } = await call("GET", `${path}?page=${page}`);
+    const query = `page=${page}&per_page=${MAX_PAGE_SIZE}`;
+    const answer: Record<string, T[]> & { next_page?: number } = await call("GET", `${path}?${query}`);
     items.push(...(answer[name] ?? []));
     page = answer.next_page;
   }

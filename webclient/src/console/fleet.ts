@@ -1,7 +1,8 @@
 // The fleet's nodes, as the server joins them.
 
+import { ApiError } from "../api.ts";
 import type { AssignmentEdit, Node as FleetNode, Problem } from "../gen/api.ts";
-import { everyPage } from "./api.ts";
+import { adminPath, call, everyPage } from "./api.ts";
 
 export type { FleetNode };
 
@@ -15,6 +16,17 @@ const byName = new Intl.Collator("en", { numeric: true }).compare;
 export async function loadFleet(): Promise<FleetNode[]> {
   const nodes = await everyPage<FleetNode>("admin/fleet", "nodes");
   return nodes.sort((a, b) => byName(a.name, b.name));
+}
+
+/** It is undefined for a node that the fleet's list leaves out. */
+export async function loadNode(name: string): Promise<FleetNode | undefined> {
+  try {
+    const node = await call<FleetNode>("GET", adminPath("fleet", name));
+    return node.state === "down" && !node.seen_at ? undefined : node;
+  } catch (error) {
+    if (error instanceof ApiError && error.code === "unknown_node") return undefined;
+    throw error;
+  }
 }
 
 /** Each as key=value. */

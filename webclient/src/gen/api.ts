@@ -4296,6 +4296,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -4360,6 +4362,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Only entries that hold each of these words, in any case: in their action, titles, names or request. */
                 q?: string;
                 /** @description Also the entries with these actions, with commas between. It lets a page search them in its own language. */
@@ -4495,6 +4499,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -4621,6 +4627,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -4683,6 +4691,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
@@ -4762,6 +4772,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
@@ -4808,6 +4820,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
@@ -5214,6 +5228,8 @@ export interface operations {
                 /** @description Only those on this version. */
                 version?: number;
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path: {
@@ -5396,6 +5412,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path: {
@@ -5584,6 +5602,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -5711,6 +5731,8 @@ export interface operations {
                 /** @description An account's id. */
                 player?: string;
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -5810,6 +5832,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Only those of the game with this id. */
                 game?: string;
             };
@@ -5874,6 +5898,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -5905,6 +5931,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path: {
@@ -6035,6 +6063,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -6095,6 +6125,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -6184,6 +6216,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Only what holds this text, in any case. */
                 q?: string;
             };
@@ -6351,6 +6385,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Part of a name in any case, a whole id or external id, or a guest as the console shows them, such as Guest 3kq7za. */
                 q?: string;
                 /** @description Takes q for a whole name. */
@@ -6744,6 +6780,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
                 /** @description Up to 10 words, each found in the title, vendor, description or tags, or in the title's pinyin or its initials. Case, width and accents are ignored, and traditional characters count as simplified ones. */
                 q?: string;
                 /** @description A whole tag. It may be repeated. */
@@ -7123,6 +7161,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;
@@ -7247,6 +7287,8 @@ export interface operations {
         parameters: {
             query?: {
                 page?: number;
+                /** @description The players' list of games takes at most 100. */
+                per_page?: number;
             };
             header?: never;
             path?: never;

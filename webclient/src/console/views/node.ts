@@ -5,7 +5,7 @@ import { type Child, el } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath } from "../api.ts";
-import { type FleetNode, labelsOf, loadFleet } from "../fleet.ts";
+import { type FleetNode, labelsOf, loadNode } from "../fleet.ts";
 import { count, moment, percent, size, wordFor } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import {
@@ -28,7 +28,7 @@ export function nodeView(scope: Scope, name: string): HTMLElement {
   const agents = el("div");
   const packages = el("div");
   const feed: Feed<FleetNode | undefined> = new Feed(scope, {
-    load: async () => (await loadFleet()).find((node) => node.name === name),
+    load: () => loadNode(name),
     everyMs: LIVE_MS,
     show(node) {
       const drain = node && drainButton(scope, node, () => feed.refresh());
