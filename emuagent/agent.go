@@ -23,6 +23,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -108,6 +109,9 @@ type Agent struct {
 	switchboard transport.Switchboard
 	// missingSince holds the time from which each version that an autosave needs has failed to open, by digest.
 	missingSince sync.Map
+	// replayTurns has an element for each autosave that is being replayed. After a crash all players return
+	// together, and replays that shared the cores would all be late, and hold up the games that run.
+	replayTurns chan struct{}
 	// connections counts the goroutines that serve players' connections.
 	connections sync.WaitGroup
 }
@@ -143,6 +147,7 @@ func New(config Config) (*Agent, error) {
 	a.reporter.packages, a.reporter.unsent = make([][]string, config.Seats), map[uint32]*ctlpb.SeatStatus{}
 	a.reading.Store(&reading{fair: mostShare})
 	a.drain.turns = make(chan struct{}, movesAtOnce)
+	a.replayTurns = make(chan struct{}, runtime.GOMAXPROCS(0))
 	for number := range uint32(config.Seats) {
 		seat := newSeat(a, number)
 		a.seats = append(a.seats, seat)

@@ -228,6 +228,8 @@ type library struct {
 	emu.Runtime
 	emu.Packer
 	games map[string]emu.Game
+	// restoreDelay is how long a snapshot takes to restore.
+	restoreDelay atomic.Int64
 
 	mu     sync.Mutex
 	delays map[string]time.Duration
@@ -292,6 +294,7 @@ func (l *library) Start(game emu.Game, saves emu.Files, emit func(emu.Event)) (e
 }
 
 func (l *library) RestoreWithSaves(game emu.Game, snapshot []byte, saves emu.Files, emit func(emu.Event)) (emu.Machine, error) {
+	time.Sleep(time.Duration(l.restoreDelay.Load()))
 	return l.Runtime.(emu.SeparateRestorer).RestoreWithSaves(game, snapshot, saves, emit)
 }
 

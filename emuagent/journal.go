@@ -20,8 +20,8 @@ const (
 	journalEvery = 500 * time.Millisecond
 	// firstSnapshotAfter lets a new machine's first pictures go first.
 	firstSnapshotAfter = 250 * time.Millisecond
-	// replayTimeout is many times what a replay should take.
-	replayTimeout = 8 * time.Second
+	// replayTimeout is many times what a replay should take, and short of what makes a seat count as stuck.
+	replayTimeout = 15 * time.Second
 	// smallJournal fits the room that a full disk holds back for a seat, beside its snapshot.
 	smallJournal = 64 << 10
 )
@@ -161,12 +161,18 @@ func (s *session) keepRecording() {
 func (s *session) hasTypedPassword() bool { return s.typedPassword || s.recorder.HasPassword() }
 
 // replayAutosave takes the stored autosave to the end of its journal, so that it restores like any other.
-// Its version of the game must be open.
-func (s *session) replayAutosave(ctx context.Context) {
+// Its version of the game must be open. If it gets no turn before ctx ends, it fails and nothing is lost.
+func (s *session) replayAutosave(ctx context.Context) error {
 	autosave := s.stored.GetSnapshot()
 	p, opened := s.packs.get(autosave.GetPackage())
 	if !opened || len(autosave.GetJournal()) == 0 {
-		return
+		return nil
+	}
+	select {
+	case s.replayTurns <- struct{}{}:
+		defer func() { <-s.replayTurns }()
+	case <-ctx.Done():
+		return errors.New("too many games wait for their replay")
 	}
 	// A slow fetch must not make it fail, since that costs the player progress.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), replayTimeout)
@@ -185,6 +191,7 @@ func (s *session) replayAutosave(ctx context.Context) {
 	default:
 		s.log.Info("replayed a game's journal", "took", time.Since(began))
 	}
+	return nil
 }
 
 // replay is what came of the stored autosave's journal.

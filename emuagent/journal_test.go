@@ -2,15 +2,21 @@ package emuagent_test
 
 import (
 	"bytes"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tilecast/tilecast/emuagent"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/shop"
 	"github.com/tilecast/tilecast/internal/keyscript"
 	"github.com/tilecast/tilecast/internal/testenv/simnet"
+	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/proto/ctlpb"
 	"github.com/tilecast/tilecast/proto/playpb"
 	"github.com/tilecast/tilecast/webclient/headless"
@@ -67,6 +73,42 @@ func TestAReplayedGameIsNotSaidToHaveLostPlay(t *testing.T) {
 			t.Errorf("the game went from %+v to %+v, or its menu closed", before, after)
 		}
 	})
+}
+
+func TestACrowdThatReturnsToASlowNodeLosesNoPlay(t *testing.T) {
+	crowd := make([]probe.State, runtime.GOMAXPROCS(0)+1)
+	inFleet(t, func(t *testing.T, b *bed) {
+		b.addNode()
+		for i := range crowd {
+			p := b.join(fmt.Sprint(i), "probe")
+			p.saveFor(2)
+			crowd[i] = p.probe()
+		}
+		time.Sleep(3 * time.Second)
+		b.loseFirstNode()
+
+		b.library.restoreDelay.Store(int64(12 * time.Second))
+		var asking sync.WaitGroup
+		var putOff atomic.Int32
+		for i := range crowd {
+			host := b.phone(fortyMS)
+			asking.Go(func() {
+				if _, err := b.allocate(host, fmt.Sprint(i), "probe", ""); api.Unavailable.Is(err) {
+					putOff.Add(1)
+				}
+			})
+		}
+		asking.Wait()
+		if putOff.Load() != 1 {
+			t.Errorf("%d are told to ask again, where one has no core", putOff.Load())
+		}
+		b.library.restoreDelay.Store(0)
+		for i, before := range crowd {
+			if after := b.join(fmt.Sprint(i), "probe").probe(); after != before {
+				t.Errorf("a game went from %+v to %+v", before, after)
+			}
+		}
+	}, func(config *emuagent.Config) { config.Seats = len(crowd) })
 }
 
 func TestAReplayThatDiffersKeepsTheNewestFilesAndSaysSo(t *testing.T) {

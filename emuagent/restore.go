@@ -24,7 +24,7 @@ func (s *session) openForAutosave(ctx context.Context, digest string) error {
 	switch {
 	case err == nil:
 		s.missingSince.Delete(digest)
-		s.replayAutosave(ctx)
+		return s.replayAutosave(ctx)
 	case ctx.Err() == nil:
 		since, _ := s.missingSince.LoadOrStore(digest, time.Now())
 		if time.Since(since.(time.Time)) >= missingTimeout {

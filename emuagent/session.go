@@ -42,8 +42,9 @@ type session struct {
 	uploader      *progress.Uploader
 	log           *slog.Logger
 	key           progress.Key
-	// missingSince is the agent's.
+	// missingSince and replayTurns are the agent's.
 	missingSince *sync.Map
+	replayTurns  chan struct{}
 
 	phase phase
 	// cause is why the phase is ended.
@@ -95,6 +96,7 @@ func newSession(agent *Agent, key progress.Key) *session {
 		log:           agent.config.Log.With("player", key.Player, "game", key.Game),
 		key:           key,
 		missingSince:  &agent.missingSince,
+		replayTurns:   agent.replayTurns,
 		packs:         packs{library: agent.config.Library, opened: map[string]pack{}},
 		requests:      requests{replies: make(chan func(), 1)},
 		speed:         1,

@@ -3,6 +3,8 @@ package emuagent
 import (
 	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
@@ -32,17 +34,23 @@ func (a *Agent) Status() nodeapi.AgentStatus {
 	return status
 }
 
-// Responsive reports whether every seat answers before ctx ends. A healthy one may take 20 seconds,
-// while it waits for the store.
+// Responsive reports whether every seat answers before ctx ends. A healthy one may take nearly 30 seconds,
+// while it waits for the store and replays a game.
 func (a *Agent) Responsive(ctx context.Context) bool {
+	var waits sync.WaitGroup
+	var stuck atomic.Bool
 	for _, seat := range a.seats {
-		select {
-		case seat.probes <- struct{}{}:
-		case <-ctx.Done():
-			return false
-		}
+		// All at once, or the waits for seats that are slow one after another would add up.
+		waits.Go(func() {
+			select {
+			case seat.probes <- struct{}{}:
+			case <-ctx.Done():
+				stuck.Store(true)
+			}
+		})
 	}
-	return true
+	waits.Wait()
+	return !stuck.Load()
 }
 
 // OfferAllBut has the server send players for every game of the node, except these.

@@ -104,7 +104,7 @@ func measureCrash(b *testing.B, server string, victim *e2e.Process, players int)
 			time.Sleep(time.Duration(i) * 137 * time.Millisecond)
 			var err error
 			results[i], err = headless.Play(b.Context(), headless.Config{
-				Server: server, AdminToken: e2e.AdminToken, Game: games[i%len(games)].ID, Keys: keyscript.Random(uint64(i + 1)), Duration: length + noticed + after,
+				Server: server, AdminToken: e2e.AdminToken, Game: games[i%len(games)].ID, Keys: keyscript.Random(uint64(i + 1)), Duration: length + noticed + after, Wait: true,
 				Watch: func(connection int, _ tile.Picture) {
 					if connection > 1 && backAt[i].IsZero() {
 						backAt[i] = time.Now()
