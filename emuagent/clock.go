@@ -13,6 +13,9 @@ const (
 	maxSoundLead = 40 * time.Millisecond
 	// hurryFor is the game time after a key in which ticks that draw nothing are followed by more early ones.
 	hurryFor = 60 * time.Millisecond
+
+	// displayFrame is the real time between the steps of a game that runs fast. Nobody would see more pictures.
+	displayFrame = 16 * time.Millisecond
 )
 
 // gameClock turns real time into game time.
@@ -84,6 +87,9 @@ func (c *gameClock) stepTime() time.Duration {
 func (c *gameClock) nextStep() time.Time {
 	if c.due <= c.now {
 		return c.readAt
+	}
+	if c.speed > 1 {
+		return c.realTime(max(c.due, c.paced+displayFrame*c.speed))
 	}
 	return c.realTime(c.due - c.early())
 }

@@ -103,6 +103,18 @@ func TestFastForward(t *testing.T) {
 	}
 }
 
+func TestAFastConsoleSendsNoMorePicturesThanADisplayShows(t *testing.T) {
+	inBed(t, func(t *testing.T, b *bed) {
+		p := b.join("ann", "any")
+		p.send(speed(4))
+		before := len(received(p, (*playpb.Down).GetFrame))
+		ticks := p.ticksIn(2*time.Second, func() {})
+		if sent := len(received(p, (*playpb.Down).GetFrame)) - before; math.Abs(float64(ticks-480)) > 8 || sent < 110 || sent > 140 {
+			t.Errorf("%d ticks in 2 s gave %d pictures", ticks, sent)
+		}
+	}, ticker{period: time.Second / 60}.install)
+}
+
 func TestAGameWaitsWhileTheDataSaverHoldsItsPictureBack(t *testing.T) {
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "demo")

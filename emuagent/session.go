@@ -213,14 +213,19 @@ func (s *session) setSpeed(times uint32) {
 	}
 }
 
-// step runs one slice of the game, and returns when to come again.
+// step runs one slice of the game, or as many as it is sped up by, and returns when to come again.
 func (s *session) step() (again time.Time) {
 	now := s.clock.stepTime()
 	s.applyVerdict()
-	var err error
-	if s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.recorder.Step(now) }); err != nil {
-		s.fail(err)
-		return time.Now()
+	for range s.speed {
+		var err error
+		if s.clock.due, err = contain.Call(func() (time.Duration, error) { return s.recorder.Step(now) }); err != nil {
+			s.fail(err)
+			return time.Now()
+		}
+		if s.clock.due > now {
+			break
+		}
 	}
 	if s.ports != s.pads {
 		s.setPads(s.ports)
