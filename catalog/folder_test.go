@@ -148,6 +148,10 @@ func TestTheBeginningOfAFileDoesNotStayAGame(t *testing.T) {
 			settle()
 			equal(t, "games", s.titles(adminGames), step[1])
 		}
+		time.Sleep(longestStall)
+		writeFiles(t, dir, "a.gba", "game Other dump")
+		settle()
+		equal(t, "much later", s.titles(adminGames), "Long|Other|Other dump")
 	})
 }
 

@@ -21,6 +21,8 @@ const (
 	// lookFactor keeps looking to a 400th of the time, until looks are longestRest apart.
 	lookFactor  = 400
 	longestRest = 30 * time.Second
+	// longestStall tells a copy that goes on from a game that is replaced by a padded dump.
+	longestStall = time.Hour
 )
 
 // Watch takes the files that appear or change after Import, until ctx ends.
@@ -138,15 +140,16 @@ type beginning struct {
 	game   string
 	size   int
 	digest [sha256.Size]byte
+	at     time.Time
 }
 
 func beginningOf(game string, main []byte) *beginning {
-	return &beginning{game, len(written(main)), sha256.Sum256(written(main))}
+	return &beginning{game, len(written(main)), sha256.Sum256(written(main)), time.Now()}
 }
 
 // dropBeginning deletes the game that a file gave while its copying had stalled.
 func (f *Folder) dropBeginning(ctx context.Context, before *folderFile, main []byte) error {
-	if before == nil || before.added == nil {
+	if before == nil || before.added == nil || time.Since(before.added.at) > longestStall {
 		return nil
 	}
 	part := before.added

@@ -178,7 +178,8 @@ func TestAGamelistDescribesTheGamesBelowIt(t *testing.T) {
 		<game id="1"><path>./A.nes</path><name>Tom & Jerry&nbsp;2</name><desc>Run.</desc><genre>Action / Platform</genre>
 			<developer>Dev</developer><image>./media/a.png</image></game>
 		<game><path>/home/pi/roms/nes/sub/b.zip</path><name>B</name><image>C:\roms\nes\media\a.png</image><hidden>true</hidden></game>
-		<game><path>c.nes</path><name>C</name><image>../private.png</image></game>
+		<game><path>/roms/nes/old/c.nes</path><name>Old</name></game>
+		<game><path>/roms/nes/c.nes</path><name>C</name><image>../private.png</image></game>
 		<game><path>d.nes</path><name>D</name><desc>Listed</desc><image>media/a.png</image></game></gameList>`,
 		"nes/a.nes", "game A", "nes/media/a.png", "art", "nes/sub/b.zip", zipped(t, "1.nes", "game B"), "nes/c.nes", "game C", "private.png", "secret",
 		"nes/d.nes", "game D", "nes/d.nes.png", "own", "nes/d.json", `{"description": "Own"}`,
@@ -201,7 +202,8 @@ func TestGamelistEncodings(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, games, err)
 		}
 	}
-	_, err := parseGamelist([]byte(gbk[strings.Index(gbk, "<gameList"):]))
+	_, undeclared, _ := strings.Cut(gbk, "?>")
+	_, err := parseGamelist([]byte(undeclared))
 	testenv.WantError(t, err, "not UTF-8")
 }
 

@@ -65,9 +65,10 @@ func readGamelist(fsys fs.FS, name string) *gamelist {
 	}
 	for _, game := range games {
 		entry := game.entry(list)
-		// Of a path from another machine, any tail may be the one below this folder.
+		// Of a path from another machine, any tail may be the one below this folder. The shortest path is the likeliest.
 		for _, tail := range tailsOf(game.Path) {
-			if key := lowerName(tail); list.entries[key] == nil || tail == slashed(game.Path) {
+			key := lowerName(tail)
+			if other := list.entries[key]; other == nil || depth(slashed(game.Path)) <= depth(slashed(other.written.Path)) {
 				list.entries[key] = entry
 			}
 		}

@@ -243,3 +243,22 @@ func (p consolePage) meetAnotherOperator(id string) {
 	p.submit(".assignment")
 	p.sees(".cover-box .verdict", "On no node")
 }
+
+func TestTheConsoleTakesACollection(t *testing.T) {
+	t.Parallel()
+	if !testenv.Isolated(t) {
+		return
+	}
+	p := openConsole(t)
+	several, err := e2e.ZipOf(map[string][]byte{"a.mrp": probe.Package(), "b.mrp": probe.Cutscene(), "c.nes": []byte("a dump")})
+	testenv.Must(t, err)
+	folder := e2e.FolderOf(t, map[string][]byte{
+		"all.zip": several, "more/pen.bin": []byte("ink"), "more/pen.json": []byte(`{"program": "pen"}`), "#recycle/old.zip": several,
+		"gamelist.xml": []byte("<gameList><game><path>./more/pen.bin</path><name>Quill</name></game></gameList>"),
+	})
+	p.open("games")
+	p.drop(folder)
+	p.sees(".uploads", "3 added · 0 already here · 1 refused")
+	p.sees(".uploads li", "all.zip/c.nes: the NES dump has no iNES header")
+	p.wantGames("q=quill", 1)
+}

@@ -87,6 +87,14 @@ func (p consolePage) setUp() {
 	p.sees(".sessions", "Nobody is playing")
 }
 
+func (p consolePage) drop(paths ...string) {
+	at := p.Center(".drop")
+	files := &input.DragData{Items: []*input.DragDataItem{}, Files: paths, DragOperationsMask: 1}
+	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		p.Do(devtools(input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: at.X, Y: at.Y, Data: files}))
+	}
+}
+
 // uploadGames drops a folder with a game and its files, and a bad file.
 func (p consolePage) uploadGames() (id string) {
 	folder := e2e.FolderOf(p.t, map[string][]byte{
@@ -97,11 +105,7 @@ func (p consolePage) uploadGames() (id string) {
 		"<b>bad.mrp":       []byte("not a game"),
 	})
 	p.open("games")
-	at := p.Center(".drop")
-	files := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{filepath.Join(folder, "mine"), filepath.Join(folder, "<b>bad.mrp")}, DragOperationsMask: 1}
-	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		p.Do(devtools(input.DispatchDragEvent, input.DispatchDragEventParams{Type: step, X: at.X, Y: at.Y, Data: files}))
-	}
+	p.drop(filepath.Join(folder, "mine"), filepath.Join(folder, "<b>bad.mrp"))
 	p.sees(".uploads", "1 added · 0 already here · 1 refused")
 	p.sees(".uploads [data-state=refused]", "<b>bad.mrp")
 	p.sees(".list.games", "Dropped")

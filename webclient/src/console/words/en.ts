@@ -319,7 +319,8 @@ export const en = {
   },
   upload: {
     title: "Drop games here",
-    advice: "MRP games, NES, Game Boy and GBA ROMs, APKs, zip or 7z archives, or folders. Each is tried first.",
+    advice:
+      "MRP games, NES, Game Boy and GBA ROMs, APKs, zip or 7z archives, or folders. Each is tried first.",
     files: "Choose files",
     folder: "Choose a folder",
     progress: "Uploads",
