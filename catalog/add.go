@@ -93,39 +93,37 @@ func (c *Catalog) gameOf(ctx context.Context, a *addition) (entry, error) {
 	return c.gameOf(ctx, a)
 }
 
-// commit adds or changes the game in one transaction, and reports whether it or its version is new.
-func (c *Catalog) commit(ctx context.Context, a addition) (e entry, isNew bool, err error) {
-	err = c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
-		e, err = a.findGame(ctx, tx)
-		if errors.Is(err, ErrUnknownGame) && (a.id == "" || a.bundledOrder > 0) {
-			e = a.newEntry()
-			err = e.write(ctx, tx)
-		}
-		if err != nil {
-			return err
-		}
-		versions, err := versionsOf(ctx, tx, e.ID)
-		if err != nil {
-			return err
-		}
-		isNew = e.isDeleted() || indexOfPackage(versions, a.digest) < 0
-		if e.isDeleted() {
-			e.purgeAt, e.published = time.Time{}, !a.hidden
-		}
-		switch seen := a.reviewed; {
-		case seen == nil, len(versions) == 0:
-			e.Title = e.titleWith(a.Parameters.Title, versions, a.inspection.Title, titleOfFile(a.name))
-		case e.current.Version != seen.From.Version && e.current.Package != a.digest:
-			return errChangedMeanwhile
-		case e.Title == seen.From.Title:
-			e.Title = seen.To.Title
-		}
-		if err := e.use(ctx, tx, a.candidate); err != nil {
-			return err
-		}
-		e.imported = cmp.Or(a.imported, e.imported)
-		return e.write(ctx, tx)
-	})
+// apply adds or changes the game, and reports whether it or its version is new.
+func (a addition) apply(ctx context.Context, tx *sql.Tx) (e entry, isNew bool, err error) {
+	e, err = a.findGame(ctx, tx)
+	if errors.Is(err, ErrUnknownGame) && (a.id == "" || a.bundledOrder > 0) {
+		e = a.newEntry()
+		err = e.write(ctx, tx)
+	}
+	if err != nil {
+		return e, false, err
+	}
+	versions, err := versionsOf(ctx, tx, e.ID)
+	if err != nil {
+		return e, false, err
+	}
+	isNew = e.isDeleted() || indexOfPackage(versions, a.digest) < 0
+	if e.isDeleted() {
+		e.purgeAt, e.published = time.Time{}, !a.hidden
+	}
+	switch seen := a.reviewed; {
+	case seen == nil, len(versions) == 0:
+		e.Title = e.titleWith(a.Parameters.Title, versions, a.inspection.Title, titleOfFile(a.name))
+	case e.current.Version != seen.From.Version && e.current.Package != a.digest:
+		return e, false, errChangedMeanwhile
+	case e.Title == seen.From.Title:
+		e.Title = seen.To.Title
+	}
+	if err := e.use(ctx, tx, a.candidate); err != nil {
+		return e, false, err
+	}
+	e.imported = cmp.Or(a.imported, e.imported)
+	err = e.write(ctx, tx)
 	return e, isNew, err
 }
 
@@ -154,9 +152,11 @@ func (c *Catalog) add(ctx context.Context, a addition, trial bool) (e entry, isN
 }
 
 func (c *Catalog) addExamined(ctx context.Context, a addition) (e entry, isNew bool, err error) {
-	err = c.admit(ctx, a.candidate, func() (err error) {
-		e, isNew, err = c.commit(ctx, a)
-		return err
+	err = c.admit(ctx, []*candidate{a.candidate}, func() error {
+		return c.db.Tx(ctx, func(tx *sql.Tx) (err error) {
+			e, isNew, err = a.apply(ctx, tx)
+			return err
+		})
 	})
 	return e, isNew, err
 }

@@ -84,7 +84,7 @@ func (c *Catalog) edit(ctx context.Context, id string, d api.GameEdit, consent C
 		return entry{}, err
 	}
 	var after entry
-	err = c.admit(ctx, next, func() (err error) {
+	err = c.admit(ctx, []*candidate{next}, func() (err error) {
 		after, err = c.change(ctx, id, func(tx *sql.Tx, e *entry) error {
 			if e.current.Package != before.current.Package {
 				return errChangedMeanwhile

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/api"
@@ -53,12 +52,8 @@ func (f *Folder) Import(ctx context.Context) (Imported, error) {
 		f.log.Warn("skipping a folder of games", "error", err)
 	}
 	pass := folderPass{Folder: f, mend: f.mendAtStart(ctx)}
-	for _, source := range sources {
-		if err := pass.take(ctx, source, source.Stamp()); err != nil {
-			return pass.count, err
-		}
-	}
-	return pass.count, nil
+	err = pass.takeAll(ctx, sources, gamepack.Source.Stamp)
+	return pass.count, err
 }
 
 // folderPass takes some of a folder's files.
@@ -70,39 +65,32 @@ type folderPass struct {
 	count  Imported
 }
 
-// take leaves a source for later unless its files are at rest, with that stamp. Its error is never their fault.
-func (p *folderPass) take(ctx context.Context, source gamepack.Source, seen stamp) error {
-	// Reading them tells of any error.
-	if names, _ := source.Files(); slices.ContainsFunc(names, gamepack.Host{}.IsBeingWritten) {
-		if !p.isLive {
-			p.log.Info("waiting for a game that is being written", "file", source.Path)
-		}
-		return nil
-	}
-	games := source.Read(p.checkMain(ctx))
-	if source.Stamp() != seen || ctx.Err() != nil {
+// take leaves a source for later unless its files were at rest. Its error is never their fault.
+func (p *folderPass) take(ctx context.Context, r reading) error {
+	if r.offers == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	source := r.source
 	before, file := p.files[source.Path], &folderFile{}
 	p.forget(source.Path)
 	p.files[source.Path] = file
-	for _, game := range games {
-		err := game.Err
+	for _, o := range r.offers {
+		err := o.game.Err
 		if err == nil {
-			err = p.takeGame(ctx, source.Path, game, before)
+			err = p.takeGame(ctx, source.Path, o, before)
 			if refusal, refused := errors.AsType[*api.Error](err); err != nil && (!refused || refusal == errStoreDown) {
 				return err
 			}
 		}
 		if err != nil {
 			p.count.Skipped++
-			p.log.Warn("skipping a game", "file", game.Path, "error", err)
+			p.log.Warn("skipping a game", "file", o.game.Path, "error", err)
 		}
 	}
 	if before != nil && file.games == nil {
 		file.added = before.added
 	}
-	file.stamp = seen
+	file.stamp = r.stamp
 	return nil
 }
 
@@ -116,13 +104,12 @@ func (f *Folder) forget(path string) {
 }
 
 // takeGame gets what its source was before, if it has been read before.
-func (p *folderPass) takeGame(ctx context.Context, source string, game gamepack.Game, before *folderFile) error {
-	a := newAddition(game)
-	a.complete(game)
-	p.mend(a.candidate)
+func (p *folderPass) takeGame(ctx context.Context, source string, o *offer, before *folderFile) error {
+	game, a := o.game, o.addition
 	e, err := p.gameOf(ctx, &a)
-	isNew := errors.Is(err, ErrUnknownGame)
-	if isNew {
+	isUnknown := errors.Is(err, ErrUnknownGame)
+	isNew := isUnknown || o.wasAdded
+	if isUnknown {
 		e = a.newEntry()
 	} else if err != nil {
 		return err
@@ -147,7 +134,7 @@ func (p *folderPass) takeGame(ctx context.Context, source string, game gamepack.
 	file := p.files[source]
 	p.first[e.ID], file.games = source, append(file.games, e.ID)
 	if isNew && game.Name == source {
-		file.added = beginningOf(e.ID, a.Main)
+		file.added = beginningOf(e.ID, a.candidate)
 		if err := p.dropBeginning(ctx, before, a.Main); err != nil {
 			return err
 		}
@@ -156,7 +143,7 @@ func (p *folderPass) takeGame(ctx context.Context, source string, game gamepack.
 	for _, note := range notes {
 		p.log.Warn("a note on a game", "file", game.Path, "note", note)
 	}
-	if !changed {
+	if !changed && !o.wasAdded {
 		p.count.Known++
 		return err
 	}

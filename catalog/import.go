@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/api"
@@ -66,13 +67,14 @@ func (c *Catalog) follow(ctx context.Context, a addition) (e entry, changed bool
 }
 
 // mendAtStart returns a mend that gives up at its first failure, since a store that is down must not keep a server from starting.
+// It is safe for concurrent use.
 func (c *Catalog) mendAtStart(ctx context.Context) func(*candidate) {
-	var err error
+	var failed atomic.Bool
 	return func(given *candidate) {
-		if err != nil {
+		if failed.Load() {
 			return
 		}
-		if err = c.mend(ctx, given); err != nil && ctx.Err() == nil {
+		if err := c.mend(ctx, given); err != nil && !failed.Swap(true) && ctx.Err() == nil {
 			c.log.Warn("games cannot start until the package store answers", "error", err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/catalog/blob"
+	"github.com/tilecast/tilecast/internal/ahead"
 	"github.com/tilecast/tilecast/internal/db"
 	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/api"
@@ -15,8 +16,11 @@ import (
 
 // No transaction covers both the database and the package store. This file keeps the two in step.
 
-// sweepAfter is longer than an upload takes.
-const sweepAfter = time.Hour
+const (
+	// sweepAfter is longer than an upload takes.
+	sweepAfter     = time.Hour
+	packagesAtOnce = 8
+)
 
 var errStoreDown = api.StoreUnavailable.Errorf("the package store failed; the server's log has the cause")
 
@@ -44,13 +48,21 @@ func (c *Catalog) examine(ctx context.Context, given *candidate, trial bool) (er
 	return nil
 }
 
-// admit stores a candidate that has been examined, and then has commit refer to it. A crash in between
-// leaves only a file for sweep.
-func (c *Catalog) admit(ctx context.Context, given *candidate, commit func() error) error {
-	if err := c.db.Tx(ctx, func(tx *sql.Tx) error { return markLoose(ctx, tx, given.digest) }); err != nil {
+// admit stores candidates that have been examined, and then has commit refer to them. A crash in between
+// leaves only files for sweep.
+func (c *Catalog) admit(ctx context.Context, given []*candidate, commit func() error) error {
+	err := c.db.Tx(ctx, func(tx *sql.Tx) error {
+		for _, one := range given {
+			if err := markLoose(ctx, tx, one.digest); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	if _, err := c.store.Put(ctx, given.encoded); err != nil {
+	if err := eachAtOnce(given, func(one *candidate) error { _, err := c.store.Put(ctx, one.encoded); return err }); err != nil {
 		return c.storeError(ctx, err)
 	}
 	if err := commit(); err != nil {
@@ -60,8 +72,18 @@ func (c *Catalog) admit(ctx context.Context, given *candidate, commit func() err
 	case c.untried <- struct{}{}:
 	default:
 	}
-	// Another replica may have been deleting the package just then; see discard.
-	return c.ensureStored(context.WithoutCancel(ctx), given)
+	// Another replica may have been deleting a package just then; see discard.
+	return eachAtOnce(given, func(one *candidate) error { return c.ensureStored(context.WithoutCancel(ctx), one) })
+}
+
+// eachAtOnce lets the waits for a disk or a distant store overlap. It begins no more work after a failure.
+func eachAtOnce(given []*candidate, work func(*candidate) error) error {
+	for _, err := range ahead.Map(given, packagesAtOnce, work) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ensureStored puts back a package that the store has lost or damaged.
@@ -83,9 +105,12 @@ func (c *Catalog) mend(ctx context.Context, given *candidate) error {
 	versions, err := db.Collect(ctx, c.db, scanVersion,
 		"SELECT "+versionColumns+" FROM game_versions v WHERE main = $1 AND resources = $2", given.main, len(given.Resources))
 	for _, v := range versions {
-		p := given.Package
-		p.Parameters = v.parameters
-		if rebuilt := newCandidate(p); rebuilt.digest == v.Package {
+		rebuilt := given
+		if p := given.Package; v.Package != given.digest {
+			p.Parameters = v.parameters
+			rebuilt = newCandidate(p)
+		}
+		if rebuilt.digest == v.Package {
 			if err := c.ensureStored(ctx, rebuilt); err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ import (
 func (s site) crashInUpload(title string) {
 	s.T.Helper()
 	crash := errors.New("killed")
-	err := s.admit(s.T.Context(), newCandidate(Package{Main: []byte("game " + title)}), func() error { return crash })
+	err := s.admit(s.T.Context(), []*candidate{newCandidate(Package{Main: []byte("game " + title)})}, func() error { return crash })
 	equal(s.T, "the upload's end", err, crash)
 }
 

@@ -3,12 +3,13 @@ package catalog
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
+	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/internal/pause"
 	"github.com/tilecast/tilecast/proto/api"
@@ -76,13 +77,13 @@ func (f *Folder) changesAmong(sources []gamepack.Source) map[string]stamp {
 }
 
 // takeSettled takes the sources that had changed by the look before, and not since.
-func (f *Folder) takeSettled(ctx context.Context, sources []gamepack.Source, before, changed map[string]stamp) (err error) {
+func (f *Folder) takeSettled(ctx context.Context, sources []gamepack.Source, before, changed map[string]stamp) error {
+	settled := slices.DeleteFunc(slices.Clone(sources), func(source gamepack.Source) bool {
+		seen, isChanged := changed[source.Path]
+		return !isChanged || before[source.Path] != seen
+	})
 	pass := folderPass{Folder: f, mend: f.mendAtStart(ctx), isLive: true}
-	for _, source := range sources {
-		if seen, isChanged := changed[source.Path]; isChanged && before[source.Path] == seen && err == nil {
-			err = pass.take(ctx, source, seen)
-		}
-	}
+	err := pass.takeAll(ctx, settled, func(source gamepack.Source) stamp { return changed[source.Path] })
 	if count := pass.count; count != (Imported{}) {
 		f.log.Info("read what is new in the folder of games", "added", count.Added, "known", count.Known, "skipped", count.Skipped)
 	}
@@ -139,12 +140,15 @@ func written(file []byte) []byte { return bytes.TrimRight(file, "\x00") }
 type beginning struct {
 	game   string
 	size   int
-	digest [sha256.Size]byte
+	digest string
 	at     time.Time
 }
 
-func beginningOf(game string, main []byte) *beginning {
-	return &beginning{game, len(written(main)), sha256.Sum256(written(main)), time.Now()}
+func beginningOf(game string, given *candidate) *beginning {
+	if part := written(given.Main); len(part) < len(given.Main) {
+		return &beginning{game, len(part), blob.Digest(part), time.Now()}
+	}
+	return &beginning{game, len(given.Main), given.main, time.Now()}
 }
 
 // dropBeginning deletes the game that a file gave while its copying had stalled.
@@ -153,7 +157,7 @@ func (f *Folder) dropBeginning(ctx context.Context, before *folderFile, main []b
 		return nil
 	}
 	part := before.added
-	if len(main) < part.size || sha256.Sum256(main[:part.size]) != part.digest {
+	if len(main) < part.size || blob.Digest(main[:part.size]) != part.digest {
 		return nil
 	}
 	f.log.Warn("deleting a game that was only the beginning of its file", "game", part.game)
