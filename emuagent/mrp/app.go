@@ -138,6 +138,7 @@ func (m *machine) beginNextCallback() {
 	case m.timerDue() <= m.inputDue():
 		m.stopTimer()
 		m.Inputs.Fresh = 0
+		m.warm()
 		m.begin(call{Code: codeTimer})
 	default:
 		m.takeInput()

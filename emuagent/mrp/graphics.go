@@ -67,7 +67,7 @@ func (m *machine) show(buffer uint32, area image.Rectangle) uint32 {
 	size := m.screen()
 	pixels := m.pictureAt(buffer, size.X, size.Y).CopyTo(m.display, area)
 	m.detectInFlush(area)
-	m.Drawn = true
+	m.Drawn, m.flushed = true, true
 	m.emit(m.frame())
 	m.charge(costOfFrame + pixels/pixelsPerInstruction)
 	return ok

@@ -13,6 +13,7 @@ import (
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/gbk"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/heap"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/pages"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/translate"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
@@ -74,6 +75,8 @@ type machine struct {
 	budget int
 	// restored says that the next step must present the game again.
 	restored bool
+	// flushed says that the game has shown a picture since its timer last ticked.
+	flushed bool
 	// These save host calls from allocating.
 	picture draw.Canvas
 	scratch []byte
@@ -167,6 +170,15 @@ func (m *machine) runSlice() {
 	if m.files.Changed {
 		m.files.Changed = false
 		m.sink(emu.SavesChanged{})
+	}
+}
+
+// warm fetches what a tick of the timer is about to use all over, if the last one drew.
+func (m *machine) warm() {
+	if m.flushed {
+		m.flushed = false
+		m.cpu.Warm()
+		pages.Warm(m.memory.Bytes[screenBuffer:][:2*len(m.display)])
 	}
 }
 

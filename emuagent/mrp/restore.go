@@ -17,6 +17,7 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
@@ -175,11 +176,7 @@ func (r *Runtime) readBody(game emu.Game, sections *sectionReader, emit func(emu
 	return m, saved.Checkpoints, nil
 }
 
-func (m *machine) loadDisplay(section []byte) {
-	for i := range m.display {
-		m.display[i] = binary.LittleEndian.Uint16(section[2*i:])
-	}
-}
+func (m *machine) loadDisplay(section []byte) { copy(draw.Bytes(m.display), section) }
 
 // validate checks all that the machine takes for granted.
 func (s *state) validate() error {

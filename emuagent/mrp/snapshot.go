@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
@@ -91,11 +92,7 @@ func (m *machine) snapshot(version uint32, fileSection func(key string) []byte) 
 
 // sections returns the display, the memory, the clips and the files. They are valid until the next step.
 func (m *machine) sections(fileSection func(key string) []byte) [][]byte {
-	display := make([]byte, 0, 2*len(m.display))
-	for _, pixel := range m.display {
-		display = binary.LittleEndian.AppendUint16(display, pixel)
-	}
-	sections := [][]byte{display, m.memory.Bytes}
+	sections := [][]byte{draw.Bytes(m.display), m.memory.Bytes}
 	for _, c := range m.Speaker.Channels {
 		sections = append(sections, c.Clip)
 	}

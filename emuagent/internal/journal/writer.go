@@ -15,8 +15,8 @@ import (
 const (
 	// patchBytesPerSecond is what they may take on average, while replays are quick.
 	patchBytesPerSecond = 450
-	// A replay of less than leastCost is not worth a patch, and one of mostCost gets it whatever its size.
-	leastCost = 100 * time.Millisecond
+	// A replay of less than leastCost is not worth a patch, which takes some 20 ms, and one of mostCost gets it whatever its size.
+	leastCost = 300 * time.Millisecond
 	mostCost  = time.Second
 	// openingTime is when the first is due. Until then a game may be loading, and change all of its memory.
 	openingTime = 5 * time.Second

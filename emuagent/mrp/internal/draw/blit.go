@@ -89,40 +89,19 @@ func (c *Canvas) Blit(area image.Rectangle, source Bitmap, from image.Point, op 
 // blitRows is what nearly every blit comes to: a source that is wholly inside memory.
 func (c *Canvas) blitRows(area image.Rectangle, source Bitmap, from image.Point, op Op, key uint16) (done bool) {
 	rows, size := area.Dy(), 2*area.Dx()
-	if source.run(from.X, from.Y, size/2) == nil || source.run(from.X, from.Y+rows-1, size/2) == nil {
+	if area.Empty() || source.Stride < 0 || source.run(from.X, from.Y, size/2) == nil || source.run(from.X, from.Y+rows-1, size/2) == nil {
 		return false
 	}
-	pixels, memory := c.pixels, source.Memory
-	to, toStep := 2*(area.Min.Y*c.width+area.Min.X), 2*c.width
-	at, atStep := int(source.offset(from.X, from.Y)), 2*source.Stride
-	for ; rows > 0; rows, to, at = rows-1, to+toStep, at+atStep {
-		if op == Copy {
-			copy(pixels[to:to+size], memory[at:at+size])
-		} else {
-			copyKeyed(pixels[to:to+size], memory[at:at+size], key)
-		}
+	to := strip{c.pixels[2*(area.Min.Y*c.width+area.Min.X):], 2 * c.width}
+	at := strip{source.Memory[source.offset(from.X, from.Y):], 2 * source.Stride}
+	if op == Keyed {
+		copyKeyedRows(to, at, size, rows, key)
+		return true
+	}
+	for y := range rows {
+		copy(to.pixels[y*to.step:][:size], at.pixels[y*at.step:][:size])
 	}
 	return true
-}
-
-// copyKeyed takes four pixels at a time, with no branch on their values.
-func copyKeyed(to, from []byte, key uint16) {
-	const lanes = 0x0001_0001_0001_0001
-	const low, high = 0x7FFF * lanes, 0x8000 * lanes
-	le, keys := binary.LittleEndian, uint64(key)*lanes
-	i := 0
-	for to = to[:len(from)]; i+8 <= len(from); i += 8 {
-		s, d := le.Uint64(from[i:i+8]), to[i:i+8]
-		differs := s ^ keys
-		// Adding low carries into a lane's top bit if any other bit of the lane is set.
-		opaque := ((differs&low + low | differs) & high >> 15) * 0xFFFF
-		le.PutUint64(d, s&opaque|le.Uint64(d)&^opaque)
-	}
-	for ; i+2 <= len(from); i += 2 {
-		if s := le.Uint16(from[i : i+2]); s != key {
-			le.PutUint16(to[i:i+2], s)
-		}
-	}
 }
 
 func (op Op) combine(s, d, key uint16) uint16 {

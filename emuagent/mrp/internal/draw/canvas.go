@@ -7,6 +7,7 @@ package draw
 import (
 	"encoding/binary"
 	"image"
+	"unsafe"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/font"
 )
@@ -121,27 +122,19 @@ func (c *Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Re
 // CopyTo copies a rectangle to the same place in a picture as wide and as high as the canvas.
 func (c *Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
 	area = area.Intersect(c.Bounds())
+	to := Canvas{Bytes(picture), c.width, c.height}
+	if area.Dx() == c.width {
+		whole := Area(0, area.Min.Y, count(area), 1) // Its rows lie end to end.
+		copy(to.row(whole, area.Min.Y), c.row(whole, area.Min.Y))
+		return count(area)
+	}
 	for y := area.Min.Y; y < area.Max.Y; y++ {
-		copyPixels(picture[y*c.width+area.Min.X:][:area.Dx()], c.row(area, y))
+		copy(to.row(area, y), c.row(area, y))
 	}
 	return count(area)
 }
 
-// copyPixels is written so that the compiler moves four pixels at a time, and checks few bounds.
-func copyPixels(to []uint16, from []byte) {
-	four := func(to []uint16, from []byte) {
-		p := binary.LittleEndian.Uint64(from)
-		to[0], to[1], to[2], to[3] = uint16(p), uint16(p>>16), uint16(p>>32), uint16(p>>48)
-	}
-	i := 0
-	for ; i+16 <= len(to); i += 16 {
-		t, f := (*[16]uint16)(to[i:]), (*[32]byte)(from[2*i:])
-		four(t[0:], f[0:])
-		four(t[4:], f[8:])
-		four(t[8:], f[16:])
-		four(t[12:], f[24:])
-	}
-	for ; i < len(to); i++ {
-		to[i] = binary.LittleEndian.Uint16(from[2*i:])
-	}
+// Bytes is a picture as the guest has it, with no copy. Every platform that we build for is little-endian.
+func Bytes(picture []uint16) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(picture))), 2*len(picture))
 }

@@ -148,6 +148,13 @@ func (c *CPU) runTranslated(at isa.Location, fuel int) (executed int, err error)
 	return executed, nil
 }
 
+// Warm fetches the dispatcher's table, in which a frame will look up most of the game's hot code.
+func (c *CPU) Warm() {
+	if c.dispatch != nil {
+		pages.Warm(c.header[:])
+	}
+}
+
 // Writing announces that the host writes to n bytes at an address, which are inside memory.
 func (c *CPU) Writing(address, n uint32) {
 	if c.watch.overlaps(address, address+n) {
