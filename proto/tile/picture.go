@@ -35,6 +35,14 @@ func (p Picture) Image() *image.RGBA {
 	return img
 }
 
+// Bytes is the picture's pixels as they lie in memory, with no copy.
+func (p Picture) Bytes() []byte {
+	if len(p.RGB565) > 0 {
+		return bytesOf(p.RGB565)
+	}
+	return bytesOf(p.XRGB)
+}
+
 // CopyTo returns a copy of the picture that reuses spare's memory where it can.
 func (p Picture) CopyTo(spare Picture) Picture {
 	if p.RGB565 != nil {

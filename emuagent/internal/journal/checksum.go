@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"maps"
 	"slices"
-	"unsafe"
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 )
@@ -20,14 +19,8 @@ type drawn struct {
 
 func (d *drawn) add(frame emu.Frame) {
 	d.frames++
-	for _, part := range [][]byte{bytesOf([]int64{int64(frame.Time)}), bytesOf(frame.Picture.RGB565), bytesOf(frame.Picture.XRGB)} {
-		d.checksum = crc32.Update(d.checksum, castagnoli, part)
-	}
-}
-
-// bytesOf spares each frame a copy. Every platform that we build for is little-endian.
-func bytesOf[T uint16 | uint32 | int64](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
+	d.checksum = crc32.Update(d.checksum, castagnoli, binary.LittleEndian.AppendUint64(nil, uint64(frame.Time)))
+	d.checksum = crc32.Update(d.checksum, castagnoli, frame.Picture.Bytes())
 }
 
 func checksumOfFiles(files emu.Files) (checksum uint32) {

@@ -29,7 +29,7 @@ const (
 
 // The options are constant and valid, so making a compressor cannot fail.
 var compressors = sync.Pool{New: func() any {
-	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1),
+	compressor, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderConcurrency(1),
 		zstd.WithWindowSize(patchWindow), zstd.WithLowerEncoderMem(true))
 	return compressor
 }}

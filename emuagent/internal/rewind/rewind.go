@@ -2,9 +2,9 @@
 package rewind
 
 import (
-	"encoding/binary"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -104,26 +104,24 @@ type packedPicture struct {
 	data          []byte
 }
 
+// buffers hold a picture while it is packed, when its size is not yet known.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func pack(picture tile.Picture) packedPicture {
-	packed := packedPicture{width: picture.Width, height: picture.Height, wide: len(picture.XRGB) > 0}
-	// Appending slices of numbers cannot fail.
-	pixels, _ := binary.Append(nil, binary.NativeEndian, picture.RGB565)
-	pixels, _ = binary.Append(pixels, binary.NativeEndian, picture.XRGB)
-	packed.data = slices.Clone(s2.Encode(nil, pixels))
-	return packed
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = s2.Encode((*buffer)[:cap(*buffer)], picture.Bytes())
+	return packedPicture{picture.Width, picture.Height, len(picture.XRGB) > 0, slices.Clone(*buffer)}
 }
 
 func (p packedPicture) unpack() (tile.Picture, error) {
 	picture := tile.Picture{Width: p.width, Height: p.height}
-	pixels, err := s2.Decode(nil, p.data)
-	switch {
-	case err != nil:
-	case p.wide:
+	if p.wide {
 		picture.XRGB = make([]uint32, p.width*p.height)
-		_, err = binary.Decode(pixels, binary.NativeEndian, picture.XRGB)
-	default:
+	} else {
 		picture.RGB565 = make([]uint16, p.width*p.height)
-		_, err = binary.Decode(pixels, binary.NativeEndian, picture.RGB565)
 	}
+	// The pixels are decoded in place, since they fit.
+	_, err := s2.Decode(picture.Bytes(), p.data)
 	return picture, err
 }
