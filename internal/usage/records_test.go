@@ -177,3 +177,13 @@ func TestLoadTestsAreNoPlayers(t *testing.T) {
 		equal(t, "the sum", s.usage("").UsageSum, api.UsageSum{})
 	})
 }
+
+func TestTheTestGameIsInNoFigure(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.play(49*time.Hour, "ann", "flash", 10)
+		s.wantRows("", "game seconds", "flash 10")
+		equal(t, "the sum", s.usage("").UsageSum, api.UsageSum{})
+		s.play(time.Hour, "ann", "snake", 10)
+		equal(t, "the new players", s.usage("").NewPlayers, 1)
+	})
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
 const (
@@ -98,7 +99,7 @@ func (t tables) store(records []record) error {
 		if r.ended() {
 			continue
 		}
-		if reported.connected() && !r.connected() {
+		if reported.connected() && !r.connected() && reported.game != gamepack.TestGame {
 			if err := t.notePlay(r.player, r.startedAt); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tilecast/tilecast/internal/db"
+	"github.com/tilecast/tilecast/internal/gamepack"
 )
 
 // summary is what views need of the records that began in one quarter. It follows from them alone,
@@ -56,10 +57,12 @@ func (t tables) storeSummary(q quarter) error {
 	return t.exec(`UPDATE usage_quarters SET summary = $2 WHERE number = $1`, q, sum.encode())
 }
 
+// summarize leaves out load tests and the test game, by which doctor and monitors check the server.
 func (t tables) summarize(q quarter) (sum summary, err error) {
 	rows, err := t.tx.QueryContext(t.ctx, `SELECT r.player, p.first_at, r.game, r.seconds, r.path, r.ending
 		FROM usage_records r JOIN usage_players p ON p.number = r.player
-		WHERE r.started_at >= $1 AND r.started_at < $2 AND NOT p.load_test`, q.start(), (q + 1).start())
+		WHERE r.started_at >= $1 AND r.started_at < $2 AND NOT p.load_test
+		AND r.game NOT IN (SELECT number FROM usage_games WHERE id = $3)`, q.start(), (q + 1).start(), gamepack.TestGame)
 	if err != nil {
 		return sum, err
 	}
