@@ -34,10 +34,13 @@ func (s *Store) edit(ctx context.Context, in *struct{ Body api.BrandEdit }) (api
 	if err != nil {
 		return api.Brand{}, err
 	}
-	for field, value := range map[string]*string{"name": name, "color": color, "links": links} {
+	for field, value := range map[string]*string{"name": name, "color": color} {
 		if value != nil {
 			access.Note(ctx, field, *value)
 		}
+	}
+	if links != nil {
+		access.Note(ctx, "links", describeLinks(*in.Body.Links))
 	}
 	return s.change(ctx, `UPDATE brand SET name = COALESCE($1, name), color = COALESCE($2, color), links = COALESCE($3, links)`, name, color, links)
 }
@@ -85,6 +88,14 @@ func encodeLinks(links []api.FooterLink) (_ string, err error) {
 	}
 	encoded, err := json.Marshal(links)
 	return string(encoded), err
+}
+
+func describeLinks(links []api.FooterLink) string {
+	described := make([]string, len(links))
+	for i, link := range links {
+		described[i] = strings.TrimSpace(link.Text + " " + link.URL)
+	}
+	return strings.Join(described, ", ")
 }
 
 func checkLink(which string, link api.FooterLink) (_ api.FooterLink, err error) {

@@ -38,6 +38,7 @@ func (p consolePage) fitsAPhone(name string) {
 		p.Do(chromedp.EmulateViewport(size[0], size[1]))
 		p.WaitFor(fmt.Sprint("innerWidth === ", size[0]))
 		p.expect(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`, true)
+		p.expect(`[...document.querySelectorAll("nav a")].filter((link) => link.getBoundingClientRect().right > innerWidth).join()`, "")
 		p.picture(fmt.Sprint("console-", name, "-", size[0]))
 	}
 }

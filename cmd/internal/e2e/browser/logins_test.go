@@ -100,6 +100,7 @@ func followLinkInFrame(c *company, p playerPage) {
 	frame := p.inFrame()
 	frame.awaitCompanyPlayer()
 	frame.expect(`localStorage["tilecast.v1.secret"] ?? "in a cookie"`, "in a cookie")
+	frame.WaitFor(`((canvas) => new Set(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data).size > 8)(document.querySelector("canvas"))`)
 	p.picture("company-frame")
 
 	frame = c.frame(p, "/")

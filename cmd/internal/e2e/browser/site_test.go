@@ -101,7 +101,10 @@ func (p consolePage) setBrand() {
 
 	// A form that is still open keeps what somebody else has changed since.
 	p.api.Must(http.MethodPatch, "/api/v1/admin/brand", map[string]any{"color": "#003090"})
+	p.api.Must(http.MethodPatch, "/api/v1/admin/brand", map[string]any{"links": []map[string]string{{"text": "Their terms"}}})
 	p.submit(".brand-editor", "text", "京ICP备00000001号")
+	p.sees(".refusal", "(Their terms)")
+	p.submit(".brand-editor")
 	p.sees(".sample", "00000001")
 
 	var logo bytes.Buffer

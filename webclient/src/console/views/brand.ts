@@ -1,5 +1,6 @@
 // The name, logo, colour and footer links that players see.
 
+import { ApiError } from "../../api.ts";
 import { applyAccents, brand, brandMark, footer, nameTab } from "../../brand.ts";
 import type { Brand, BrandEdit, FooterLink } from "../../gen/api.ts";
 import { href } from "../../route.ts";
@@ -45,8 +46,10 @@ export function brandView(scope: Scope): HTMLElement {
     );
   };
   const change = async (method: string, route: string, body?: object) => {
-    show(await call<Brand>(method, `admin/brand${route}`, body));
+    const saved = await call<Brand>(method, `admin/brand${route}`, body);
+    show(saved);
     announce(text.saved);
+    return saved;
   };
   const removeLogo = () =>
     ask(scope, {
@@ -61,7 +64,14 @@ export function brandView(scope: Scope): HTMLElement {
     load: () => call<Brand>("GET", "brand"),
     show(saved) {
       show(saved);
-      const details = brandForm(saved, (edit) => change("PATCH", "", edit));
+      let seen = saved;
+      const details = brandForm(saved, async (edit) => {
+        const [before, now] = [seen, await call<Brand>("GET", "brand")];
+        // A field that is not sent keeps its old value in the form, so its clash is still to come.
+        seen = { ...before, ...pick(now, edit) };
+        refuseClashes(before, now, edit);
+        seen = { ...before, ...pick(await change("PATCH", "", edit), edit) };
+      });
       view.append(
         el("div", { class: "brand-editor" }, el("section", { class: "box padded" }, details), looks),
       );
@@ -69,6 +79,24 @@ export function brandView(scope: Scope): HTMLElement {
   });
   view.append(feed.status);
   return view;
+}
+
+const fieldsOf = (edit: BrandEdit) => Object.keys(edit) as (keyof BrandEdit)[];
+
+function pick(from: Brand, edit: BrandEdit): Partial<Brand> {
+  return Object.fromEntries(fieldsOf(edit).map((field) => [field, from[field]]));
+}
+
+/** Throws for what somebody else has put in the edited fields, so that saving again is a choice. */
+function refuseClashes(before: Brand, now: Brand, edit: BrandEdit): void {
+  const theirs = fieldsOf(edit)
+    .filter((field) => JSON.stringify(before[field]) !== JSON.stringify(now[field]))
+    .map(
+      (field) =>
+        (field === "links" ? now.links.map(({ text }) => text).join(", ") : now[field]) ||
+        words().editor.empty,
+    );
+  if (theirs.length > 0) throw new ApiError("", words().editor.clash(theirs.join("; ")));
 }
 
 /** The console itself takes the brand on at once. */
