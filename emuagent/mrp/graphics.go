@@ -65,13 +65,16 @@ func (m *machine) flushCanvas() uint32 { return m.show(m.memory.Word(varCanvas),
 // show copies a part of a full-screen buffer to the display.
 func (m *machine) show(buffer uint32, area image.Rectangle) uint32 {
 	size := m.screen()
-	pixels := m.pictureAt(buffer, size.X, size.Y).CopyTo(m.display, area)
+	pixels := m.pictureAt(buffer, size.X, size.Y).CopyTo(m.displayBytes(), area)
 	m.detectInFlush(area)
 	m.Drawn, m.flushed = true, true
 	m.emit(m.frame())
 	m.charge(costOfFrame + pixels/pixelsPerInstruction)
 	return ok
 }
+
+// displayBytes is the display as the guest would have it, since every platform that we build for is little-endian.
+func (m *machine) displayBytes() []byte { return tile.Picture{RGB565: m.display}.Bytes() }
 
 func (m *machine) frame() emu.Frame {
 	size := m.screen()

@@ -17,7 +17,6 @@ import (
 
 	"github.com/tilecast/tilecast/emuagent/emu"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/arm"
-	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/guest"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
@@ -176,7 +175,7 @@ func (r *Runtime) readBody(game emu.Game, sections *sectionReader, emit func(emu
 	return m, saved.Checkpoints, nil
 }
 
-func (m *machine) loadDisplay(section []byte) { copy(draw.Bytes(m.display), section) }
+func (m *machine) loadDisplay(section []byte) { copy(m.displayBytes(), section) }
 
 // validate checks all that the machine takes for granted.
 func (s *state) validate() error {

@@ -14,7 +14,6 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/tilecast/tilecast/emuagent/mrp/internal/draw"
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/vfs"
 )
 
@@ -92,7 +91,7 @@ func (m *machine) snapshot(version uint32, fileSection func(key string) []byte) 
 
 // sections returns the display, the memory, the clips and the files. They are valid until the next step.
 func (m *machine) sections(fileSection func(key string) []byte) [][]byte {
-	sections := [][]byte{draw.Bytes(m.display), m.memory.Bytes}
+	sections := [][]byte{m.displayBytes(), m.memory.Bytes}
 	for _, c := range m.Speaker.Channels {
 		sections = append(sections, c.Clip)
 	}

@@ -7,7 +7,6 @@ package draw
 import (
 	"encoding/binary"
 	"image"
-	"unsafe"
 
 	"github.com/tilecast/tilecast/emuagent/mrp/internal/font"
 )
@@ -120,9 +119,9 @@ func (c *Canvas) Glyph(glyph *font.Glyph, x, y int, colour uint16, clip image.Re
 }
 
 // CopyTo copies a rectangle to the same place in a picture as wide and as high as the canvas.
-func (c *Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
+func (c *Canvas) CopyTo(picture []byte, area image.Rectangle) int {
 	area = area.Intersect(c.Bounds())
-	to := Canvas{Bytes(picture), c.width, c.height}
+	to := Canvas{picture, c.width, c.height}
 	if area.Dx() == c.width {
 		whole := Area(0, area.Min.Y, count(area), 1) // Its rows lie end to end.
 		copy(to.row(whole, area.Min.Y), c.row(whole, area.Min.Y))
@@ -132,9 +131,4 @@ func (c *Canvas) CopyTo(picture []uint16, area image.Rectangle) int {
 		copy(to.row(area, y), c.row(area, y))
 	}
 	return count(area)
-}
-
-// Bytes is a picture as the guest has it, with no copy. Every platform that we build for is little-endian.
-func Bytes(picture []uint16) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(picture))), 2*len(picture))
 }

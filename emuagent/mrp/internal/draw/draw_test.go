@@ -63,16 +63,16 @@ func TestRowsEqualPixels(t *testing.T) {
 		blitted, filled, wantBlitted, wantFilled := blank(23, 9), blank(23, 9), blank(23, 9), blank(23, 9)
 		blitted.Blit(area, source, from, op, key)
 		filled.Fill(area, key)
-		picture := make([]uint16, 23*9)
+		picture := make([]byte, 2*23*9)
 		blitted.CopyTo(picture, area)
-		for i, copied := range picture {
+		for i := range 23 * 9 {
 			x, y, want := i%23, i/23, uint16(0)
 			if image.Pt(x, y).In(area) {
 				want = op.combine(source.at(from.X+x-area.Min.X, from.Y+y-area.Min.Y), '.', key)
 				wantBlitted.set(x, y, want)
 				wantFilled.set(x, y, key)
 			}
-			if copied != want {
+			if copied := binary.LittleEndian.Uint16(picture[2*i:]); copied != want {
 				t.Fatalf("pixel (%d, %d) of %v was copied as %#x, want %#x", x, y, area, copied, want)
 			}
 		}

@@ -1,7 +1,5 @@
 package draw
 
-import "unsafe"
-
 // copyKeyedRows is copyKeyedRowsPlain in SSE2, which every amd64 has. Steps must not be negative.
 func copyKeyedRows(to, from strip, size, rows int, key uint16) {
 	const vector = 16
@@ -14,9 +12,10 @@ func copyKeyedRows(to, from strip, size, rows int, key uint16) {
 	copyKeyedVectors(&target[0], &source[0], to.step, from.step, size, rows, key)
 }
 
+// overlap is for slices whose capacity reaches the end of their array.
 func overlap(a, b []byte) bool {
-	p, q := uintptr(unsafe.Pointer(&a[0])), uintptr(unsafe.Pointer(&b[0]))
-	return p < q+uintptr(len(b)) && q < p+uintptr(len(a))
+	sameArray := &a[:cap(a)][cap(a)-1] == &b[:cap(b)][cap(b)-1]
+	return sameArray && cap(a)-len(a) < cap(b) && cap(b)-len(b) < cap(a)
 }
 
 //go:noescape
