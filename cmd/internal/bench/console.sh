@@ -45,6 +45,12 @@ play --seconds 18 --keys "$work/menus" >/dev/null
 # Fields 14 to 17 are the CPU time of a process and of its children that have ended, in hundredths of a second.
 ticks() { awk '{ print $14 + $15, $16 + $17 }' /proc/$server/stat; }
 memory() { awk '/^Rss:/ { all = $2 } /^Anonymous:/ { own = $2 } END { printf "%.0f MB resident, %.0f of them its own", all * 0.001024, own * 0.001024 }' "/proc/$1/smaps_rollup"; }
+# A new server tries its games in the background, which is no part of playing.
+for _ in $(seq 120); do
+	before=$(ticks)
+	sleep 2
+	[ "$before" != "$(ticks)" ] || break
+done
 before=$(ticks)
 play --seconds $seconds --keys "$work/play" --png "$png" --json "$@" >"$work/report" &
 player=$!
@@ -53,7 +59,7 @@ echo "server:        $(memory $server)"
 echo "core:          $(memory "$(cat /proc/$server/task/*/children | tr -d ' ')")"
 wait $player
 sleep 1
-echo "$before $(ticks)" | awk -v s=$seconds '{ printf "CPU:           server %.1f%%, core %.1f%% of one processor\n", ($3 - $1) / s, ($4 - $2) / s }'
+echo "$before $(ticks)" | awk -v s=$seconds '{ printf "CPU:           %.1f%% of one processor: server %.1f%%, core %.1f%%\n", ($3 + $4 - $1 - $2) / s, ($3 - $1) / s, ($4 - $2) / s }'
 cat "$work/report"
 awk -v s=$seconds 'function field(name) { match($0, "\"" name "\":"); return substr($0, RSTART + RLENGTH) + 0 }
 {
