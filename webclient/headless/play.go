@@ -125,7 +125,7 @@ type player struct {
 }
 
 // Play plays for the whole duration, or until the game ends, and reconnects when it must.
-// It fails only if it never gets into the game, or ctx ends.
+// It fails only if it never gets into the game, or ctx ends, and then still has the result so far.
 func Play(ctx context.Context, config Config) (Result, error) {
 	config.Transport = cmp.Or(config.Transport, Auto)
 	p := &player{config: config, network: newMeteredNetwork(config.Network), keys: config.Keys.Start()}
@@ -153,15 +153,12 @@ func Play(ctx context.Context, config Config) (Result, error) {
 		return Result{}, err
 	}
 	p.reconnect(ctx)
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
-	}
 	p.result.Reconnects = p.welcomes - 1
 	p.result.WireBytesDown, p.result.WireBytesUp = int(p.network.down.Load()), int(p.network.up.Load())
 	if p.realTime > 0 {
 		p.result.Speed = p.gameTime.Seconds() / p.realTime.Seconds()
 	}
-	return p.result, nil
+	return p.result, ctx.Err()
 }
 
 // enter plays the first connection. It waits in the queue if it may, for a save that is on its way and for a host,

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -92,26 +93,32 @@ func BenchmarkCrash(b *testing.B) {
 }
 
 func measureCrash(b *testing.B, server string, victim *e2e.Process, players int) {
-	const noticed, after = 5 * time.Second, 15 * time.Second
+	const noticed, patience = 5 * time.Second, 2 * time.Minute
 	admin := e2e.NewCaller(b, server, e2e.AdminToken)
 	awaitTrials(b, admin)
 	games := slices.DeleteFunc(admin.AllGames(), func(g e2e.Game) bool { return g.ID == "demo" || g.ID == "flash" })
 	length := time.Duration(*benchSeconds) * time.Second
 	results, backAt := make([]headless.Result, players), make([]time.Time, players)
-	var playing sync.WaitGroup
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	var playing, away sync.WaitGroup
+	away.Add(players)
 	for i := range players {
 		playing.Go(func() {
+			back := sync.OnceFunc(away.Done)
+			defer back()
 			time.Sleep(time.Duration(i) * 137 * time.Millisecond)
 			var err error
-			results[i], err = headless.Play(b.Context(), headless.Config{
-				Server: server, AdminToken: e2e.AdminToken, Game: games[i%len(games)].ID, Keys: keyscript.Random(uint64(i + 1)), Duration: length + noticed + after, Wait: true,
+			results[i], err = headless.Play(ctx, headless.Config{
+				Server: server, AdminToken: e2e.AdminToken, Game: games[i%len(games)].ID, Keys: keyscript.Random(uint64(i + 1)), Duration: length + noticed + patience, Wait: true,
 				Watch: func(connection int, _ tile.Picture) {
 					if connection > 1 && backAt[i].IsZero() {
 						backAt[i] = time.Now()
+						back()
 					}
 				},
 			})
-			if err != nil {
+			if err != nil && ctx.Err() == nil {
 				b.Error(err)
 			}
 		})
@@ -121,13 +128,15 @@ func measureCrash(b *testing.B, server string, victim *e2e.Process, players int)
 	time.Sleep(noticed)
 	victim.Restart()
 	readyAt := time.Now()
+	away.Wait()
+	stop()
 	playing.Wait()
 
 	var lost, resumed, replays []time.Duration
 	frames := 0
 	for i, result := range results {
 		frames += result.Frames
-		if result.Restarts > 0 || result.End == nil {
+		if result.Restarts > 0 || backAt[i].IsZero() && result.End == nil {
 			b.Errorf("player %d: %+v", i, result.Counters)
 		}
 		// The others' games had exited.
