@@ -59,7 +59,8 @@ export function named(name: string, more?: string): HTMLElement {
 /** With no `alt` it is one of many in a list. */
 export function picture(game: AdminGame, alt = ""): HTMLElement {
   const loading = alt ? "eager" : "lazy";
-  const image = game.cover ? el("img", { loading, alt, src: href(game.cover) }) : icon("camera");
+  const src = href(`${game.cover}${alt ? "" : "&size=small"}`);
+  const image = game.cover ? el("img", { loading, alt, src }) : icon("camera");
   return el("span", { class: "picture" }, image);
 }
 
