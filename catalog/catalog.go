@@ -9,6 +9,7 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -40,7 +41,7 @@ type Config struct {
 	Parts func(p Package) iter.Seq[[]byte]
 	// EndGames ends every live session of a game that was deleted.
 	EndGames func(ctx context.Context, game string)
-	// IsIdle reports whether nobody plays, so that background trials need not rest. Without it, they always do.
+	// IsIdle reports whether nobody plays, so that background trials may take the machine. Without it, they never do.
 	IsIdle func() bool
 	// Clock is what a deleted game's time counts from. Without it, the machine's clock is believed.
 	Clock func() clock.Reading
@@ -65,6 +66,8 @@ type Catalog struct {
 	decoding *semaphore.Weighted
 	// trials lets one run at a time, and so leaves the other cores to players.
 	trials *semaphore.Weighted
+	// idleTrials run in one turn while nobody plays. They leave a core for requests.
+	idleTrials int
 	// untried wakes Run.
 	untried chan struct{}
 
@@ -91,7 +94,7 @@ func New(config Config) (*Catalog, error) {
 		db: config.DB, store: config.Store, inspect: config.Inspect, parts: config.Parts, log: cmp.Or(config.Log, slog.Default()),
 		formats: config.Formats, endGames: config.EndGames, isIdle: config.IsIdle, clock: config.Clock,
 		uploads: semaphore.NewWeighted(uploadsAtOnce), decoding: semaphore.NewWeighted(1), trials: semaphore.NewWeighted(1),
-		untried: make(chan struct{}, 1),
+		untried: make(chan struct{}, 1), idleTrials: min(max(runtime.GOMAXPROCS(0)-1, 1), maxIdleTrials),
 	}
 	c.downloads, c.thumbnails = c.newDownloads(), c.newThumbnails()
 	return c, nil

@@ -131,22 +131,22 @@ func TestRunTakesUpATrialThatAStopInterrupted(t *testing.T) {
 	})
 }
 
-func TestTrialsRestOnlyWhileSomebodyPlays(t *testing.T) {
+func TestTrialsHoldBackOnlyWhileSomebodyPlays(t *testing.T) {
 	for isIdle, want := range map[bool]string{true: "A|B|C", false: "A"} {
 		synctest.Test(t, func(t *testing.T) {
 			s := newSite(t, dbtest.Open(t, dbtest.SQLiteURL(t)), t.TempDir(), new(atomic.Int32))
 			dir, inspect := t.TempDir(), s.inspect
 			writeFiles(t, dir, "a.mrp", "game A", "b.mrp", "game B", "c.mrp", "game C")
 			s.importFolder(dir)
-			s.isIdle = func() bool { return isIdle }
+			s.isIdle, s.idleTrials = func() bool { return isIdle }, 2
 			s.inspect = func(ctx context.Context, p Package, trial bool) (Inspection, error) {
 				time.Sleep(time.Second)
 				return inspect(ctx, p, trial)
 			}
-			ctx, stop := context.WithTimeout(t.Context(), 3500*time.Millisecond)
+			ctx, stop := context.WithTimeout(t.Context(), 2500*time.Millisecond)
 			defer stop()
 			s.Run(ctx)
-			equal(t, "tried in the time of three", s.titles(adminGames+"?verdict=plays"), want)
+			equal(t, "tried in the time of two", s.titles(adminGames+"?verdict=plays"), want)
 		})
 	}
 }

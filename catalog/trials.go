@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tilecast/tilecast/catalog/blob"
 	"github.com/tilecast/tilecast/internal/db"
 )
@@ -20,6 +22,8 @@ const (
 	trialLease = 5 * time.Minute
 	// restFactor keeps background trials to a third of one core while anybody plays.
 	restFactor = 2
+	// maxIdleTrials bounds the memory of those that run at once while nobody plays.
+	maxIdleTrials = 8
 	// pollEvery finds the trials that another replica left.
 	pollEvery = time.Minute
 	// firstBackoff is the wait after a failure. It doubles with each further one, up to pollEvery.
@@ -35,8 +39,8 @@ const (
 	verdictNotTried = "not-tried"
 )
 
-// Run tries the versions that have no verdict or no scan yet, one at a time, and clears the store of packages
-// that no game has, until ctx ends.
+// Run tries the versions that have no verdict or no scan yet, and clears the store of packages that no game has,
+// until ctx ends.
 func (c *Catalog) Run(ctx context.Context) {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
@@ -82,15 +86,26 @@ func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
 		return false, err
 	}
 	defer c.trials.Release(1)
+	atOnce := 1
+	if c.isIdle() {
+		atOnce = c.idleTrials
+	}
 	next, err := db.Collect(ctx, c.db, scanEntry,
-		selectEntries+`WHERE `+isUntried+` AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT 1`, time.Now().UnixMilli())
+		selectEntries+`WHERE `+isUntried+` AND v.try_after <= $1 ORDER BY v.try_after, g.sort_key, g.id LIMIT $2`, time.Now().UnixMilli(), atOnce)
 	if err != nil {
 		return false, err
 	}
 	if len(next) == 0 {
 		return c.scanNext(ctx)
 	}
-	return true, c.try(ctx, next[0].ID, next[0].current)
+	var trying errgroup.Group
+	for i, e := range next {
+		// An outside emulator may have only one program to give.
+		if i == 0 || e.current.parameters.Program == "" {
+			trying.Go(func() error { return c.try(ctx, e.ID, e.current) })
+		}
+	}
+	return true, trying.Wait()
 }
 
 // try gives a version its verdict, unless another replica is at it. The caller holds the turn.
