@@ -5,31 +5,30 @@ package tile
 type clue = uint32
 
 const (
-	pageSize    = 1 << 12
 	hashedBits  = 12
 	weightCount = firstHashed + 1<<hashedBits
 )
 
-// The pages. Their order is not part of the format.
+// The pages, each after the size of the one before. Their order is not part of the format.
 const (
-	pageGlobal clue = iota * pageSize
-	pageStillNear
-	pageStillRow
-	pageExpectedNear
-	pageExpectedWide
-	pageExpectedSource
-	pageCachedNear
-	pageCachedFrame
-	pageKindNear
-	pageKindWide
-	pageSecondFit
-	pageSecondNear
-	pageChoiceKin
-	pageChoicePlace
-	pageLengthFine
-	pageLengthCoarse
-	pageDigit
-	firstHashed
+	pageGlobal         clue = 0
+	pageStillNear           = pageGlobal + 1<<4
+	pageStillRow            = pageStillNear + 1<<9
+	pageExpectedNear        = pageStillRow + 1<<9
+	pageExpectedWide        = pageExpectedNear + 1<<12
+	pageExpectedSource      = pageExpectedWide + 1<<12
+	pageCachedNear          = pageExpectedSource + 1<<12
+	pageCachedFrame         = pageCachedNear + 1<<7
+	pageKindNear            = pageCachedFrame + 1<<4
+	pageKindWide            = pageKindNear + 1<<12
+	pageSecondFit           = pageKindWide + 1<<12
+	pageSecondNear          = pageSecondFit + 1<<10
+	pageChoiceKin           = pageSecondNear + 1<<12
+	pageChoicePlace         = pageChoiceKin + 1<<12
+	pageLengthFine          = pageChoicePlace + 1<<11
+	pageLengthCoarse        = pageLengthFine + 1<<10
+	pageDigit               = pageLengthCoarse + 1<<6
+	firstHashed             = pageDigit + 1<<10
 )
 
 // The kinds of hashed clue.

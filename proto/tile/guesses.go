@@ -59,13 +59,6 @@ type pixelModel struct {
 	offers                 [1 << offerBits]counter
 }
 
-func (m *pixelModel) warm() {
-	warm(m.wide[:])
-	warm(m.near[:])
-	warm(m.mapped[:])
-	warm(m.offers[:])
-}
-
 func scramble(k uint32) uint32 { return (k ^ k>>15) * 0x2c1b3c6d }
 
 // codePixel offers one guess after another, and spells the colour out if all are refused.

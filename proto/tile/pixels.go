@@ -42,8 +42,8 @@ func (s *stream[P]) codePixels(row int) {
 	if len(waiting) == 0 {
 		clear(s.hits)
 	}
-	if s.pixelTiles < warmAfter && s.pixelTiles+len(waiting) >= warmAfter {
-		s.pixelModel.warm()
+	if s.pixelTiles < warmAfterPixelTiles && s.pixelTiles+len(waiting) >= warmAfterPixelTiles {
+		s.warmPixelTables()
 	}
 	s.pixelTiles += len(waiting)
 	var l lines[P]

@@ -81,7 +81,7 @@ func (e *frameEncoder[P]) misses(r reference, x, y int) uint64 {
 // tryPatches tries the references that the patch table suggests, from so far inside the tile.
 func (e *frameEncoder[P]) tryPatches(inset int) (r reference, exact bool) {
 	x, y, t := e.site.x, e.site.y, &e.trial
-	if e.lookups++; e.lookups == warmAfter/2 {
+	if e.lookups++; e.lookups == warmAfterLookups {
 		warm(e.patches[:])
 	}
 	var room [alignments]reference

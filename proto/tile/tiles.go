@@ -134,9 +134,8 @@ func (s *stream[P]) describeExpected(n neighbours) (seam, glimpse, source uint32
 // codeSurprise codes a tile that is no copy from the expected reference.
 func (s *stream[P]) codeSurprise(n neighbours, want tileRecord) tileRecord {
 	t := &s.site
-	if s.surprises++; s.surprises == 2*warmAfter {
-		warm(s.weights[:])
-		warm(s.expectations[:])
+	if s.surprises++; s.surprises == warmAfterSurprises {
+		s.warmTileTables()
 	}
 	named := one(s.blocks[t.block] != 0)
 	if s.listed > 0 && s.flag(want.kind == kindCached, pageCachedNear+n.near+named<<6, pageCachedFrame+named+one(s.usedCache)<<1) {
