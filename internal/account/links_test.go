@@ -171,7 +171,8 @@ func TestASentLinkTakesNothingUnasked(t *testing.T) {
 			return c.post("/api/v1/login", object{"code": link.Code, "ask": true})
 		}
 		ann, _ := s.signedUp("ann")
-		bo, _ := s.linked("8", "Bo")
+		bo := s.anonymous()
+		bo.follow(s.link("8", "Bo")).want(http.StatusOK)
 		for _, c := range []*client{veteran, ann, bo} {
 			before, link := c.me(), s.link("7", "Li")
 			got := decode[api.Failure](open(c, link).want(http.StatusConflict)).Error
