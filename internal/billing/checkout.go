@@ -21,6 +21,10 @@ var obstacles = map[string]string{
 	"in_debt":            "the wallet is below 0",
 }
 
+func cannotBuy(obstacle string) error {
+	return api.CannotBuy.Errorf("this cannot be bought: %s", obstacles[obstacle])
+}
+
 // findOwn returns one of the caller's purchases, and whether its game is sold, if that still matters.
 func (s *Service) findOwn(ctx context.Context, id string) (p *purchase, sold bool, err error) {
 	err = s.view(ctx, func(b books) (err error) {
@@ -64,6 +68,14 @@ func (s *Service) checkout(b books, p *purchase, sold bool) (api.Checkout, error
 }
 
 func (s *Service) getCheckout(ctx context.Context, in *api.PurchasePath) (c api.Checkout, err error) {
+	if p := s.unsold(in.ID, access.From(ctx).ID); p != nil {
+		err = s.view(ctx, func(b books) (err error) {
+			p.CreatedAt = b.now.UTC()
+			c, err = s.checkout(b, p, false)
+			return err
+		})
+		return c, err
+	}
 	p, sold, err := s.findOwn(ctx, in.ID)
 	if err != nil {
 		return c, err
@@ -80,6 +92,9 @@ func (s *Service) getCheckout(ctx context.Context, in *api.PurchasePath) (c api.
 }
 
 func (s *Service) confirm(ctx context.Context, in *api.PurchasePath) (api.Checkout, error) {
+	if s.unsold(in.ID, access.From(ctx).ID) != nil {
+		return api.Checkout{}, cannotBuy("billing_off")
+	}
 	p, sold, err := s.findOwn(ctx, in.ID)
 	if err != nil {
 		return api.Checkout{}, err
@@ -101,7 +116,7 @@ func (s *Service) buy(b books, p *purchase, sold bool) error {
 		return err
 	}
 	if c.Unavailable != "" {
-		return api.CannotBuy.Errorf("this cannot be bought: %s", obstacles[c.Unavailable])
+		return cannotBuy(c.Unavailable)
 	}
 	p.confirmedAt = b.now.UnixMilli()
 	if c.Wallet.BalanceFen >= p.PriceFen {

@@ -47,7 +47,9 @@ func (s *Service) Charge(ctx context.Context, tx *sql.Tx, player, game string, c
 			verdict.Settlement = ctlpb.Settlement_SETTLEMENT_PAID
 		case price < 0, charge.GetDecline():
 			verdict.Settlement = ctlpb.Settlement_SETTLEMENT_DECLINED
-		case !isSaved && s.mode() != api.BillingOff:
+		case s.mode() == api.BillingOff:
+			verdict.Purchase = unsoldID(kindOf(charge), price)
+		case !isSaved:
 			return nil, api.UnknownCharge.Errorf("the stored autosave does not stand at this charge; store it first")
 		default:
 			verdict.Purchase = newID()
@@ -87,14 +89,17 @@ func (s *Service) price(charge *ctlpb.Charge) int64 {
 	return int64(s.config.Tariff.Price(clip(charge.GetSmsNumber()), 1)) * int64(max(1, charge.GetMessages()))
 }
 
-func (b books) open(id, player, game string, charge *ctlpb.Charge, price int64) error {
-	kind := item
+func kindOf(charge *ctlpb.Charge) string {
 	if charge.GetRegistration() {
-		kind = registration
+		return registration
 	}
+	return item
+}
+
+func (b books) open(id, player, game string, charge *ctlpb.Charge, price int64) error {
 	return b.exec(`INSERT INTO purchases (id, player, game, charge_key, game_title, kind, title, description, price, created_at, state)
 		VALUES ($1, $2, $3, $4, (SELECT title FROM games WHERE id = $3), $5, $6, $7, $8, $9, 'pending')`,
-		id, player, game, charge.GetKey(), kind, clip(charge.GetTitle()), clip(charge.GetText()), price, b.now.UnixMilli())
+		id, player, game, charge.GetKey(), kindOf(charge), clip(charge.GetTitle()), clip(charge.GetText()), price, b.now.UnixMilli())
 }
 
 // Deliver notes that the save which tx stores holds the goods of some purchases.

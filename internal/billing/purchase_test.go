@@ -100,6 +100,24 @@ func TestWhatStandsInTheWayOfBuying(t *testing.T) {
 	})
 }
 
+func TestAServerThatSellsNothingStoresNoPurchase(t *testing.T) {
+	eachSite(t, func(t *testing.T, s *site) {
+		s.policy = Policy{}
+		s.restart()
+		ann := s.sit("ann").askForItem()
+		ann.cannotBuy("billing_off")
+		equal(t, "the price", ann.checkout().PriceFen, price)
+		equal(t, "purchases", s.number(`SELECT count(*) FROM purchases`), 0)
+
+		s.policy = Policy{Selling: true}
+		s.restart()
+		s.credit("ann", price)
+		fails(t, s.try("ann", "POST /me/purchases/"+ann.purchase+"/confirm", nil, nil), api.UnknownPurchase)
+		ann.purchase = ann.poll().GetPurchase()
+		ann.press("confirm").hears(paid)
+	})
+}
+
 func TestARegistrationIsBoughtOnceAndOutlastsTheSaves(t *testing.T) {
 	eachSite(t, func(t *testing.T, s *site) {
 		s.policy.Tariff, _ = tariff.Parse("1066=150")

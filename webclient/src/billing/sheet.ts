@@ -136,7 +136,8 @@ export class CheckoutSheet {
     if (drawn === this.drawn) return;
     this.drawn = drawn;
     const text = billingWords();
-    const { title, text: description } = checkout ?? charge;
+    // A server that sells nothing keeps no words.
+    const { title, text: description } = checkout?.title || checkout?.text ? checkout : charge;
     refill(
       this.body,
       el(
