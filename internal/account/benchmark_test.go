@@ -20,7 +20,7 @@ func BenchmarkAccounts(b *testing.B) {
 				`WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 100000)
 				INSERT INTO accounts (id, role, name, name_key, password, disabled, throwaway, created_at, seen_at)
 				SELECT 'id' || n, 'player', '玩家' || n, '玩家' || n, '` + digest("a") + `', false, false, n, n FROM numbers`,
-				`INSERT INTO logins SELECT id, id, 1, 1 FROM accounts`,
+				`INSERT INTO logins (digest, account_id, renewed_at, expires_at) SELECT id, id, 1, 1 FROM accounts`,
 				`ANALYZE accounts`,
 			} {
 				if _, err := s.db.ExecContext(b.Context(), statement); err != nil {
