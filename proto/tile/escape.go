@@ -1,6 +1,9 @@
 package tile
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // An escape spells a colour out bit by bit: green, red, then blue. Two things guide each bit.
 // In a photograph, the neighbours suggest a value. In a picture with a palette, it counts for
@@ -20,7 +23,7 @@ func (ch channel) of(color uint32) int32 {
 }
 
 type escapeModel struct {
-	clock     uint16 // counts escapes, and wraps
+	clock     uint16 // counts escapes
 	novelties uint16 // a bit for each recent escape: its colour was new
 	// seen holds, for the bits of a colour so far, when each next bit last followed them.
 	seen    [1 << 16][2]uint16
@@ -37,6 +40,18 @@ func (m *escapeModel) recency(stamp uint16) uint32 {
 // longAgo is the age of a stamp that counts as unseen. The clock starts there, so every stamp of zero does.
 const longAgo = 1 << 13
 
+// tick counts an escape. Before the clock would wrap, it turns back, and all stamps with it.
+func (m *escapeModel) tick() {
+	if m.clock == math.MaxUint16 {
+		const back = math.MaxUint16 - longAgo
+		for i, pair := range &m.seen {
+			m.seen[i] = [2]uint16{max(pair[0], back) - back, max(pair[1], back) - back}
+		}
+		m.clock -= back
+	}
+	m.clock++
+}
+
 func abs(v int32) int32 { return max(v, -v) }
 
 // codeEscape codes a colour that no guess named, from three of its neighbours.
@@ -45,7 +60,7 @@ func (s *stream[P]) codeEscape(left, up, upLeft, want uint32) uint32 {
 	if s.format == rgb888 {
 		channels, spread = &channels888, 0x9e3779b1
 	}
-	s.clock++
+	s.tick()
 	green := channels[0]
 	// rough is about the length in bits of a forecast's error.
 	rough := uint32(min(max(bits.Len32(uint32(abs(green.of(left)-green.of(upLeft))+abs(green.of(up)-green.of(upLeft)))), 4), 7))

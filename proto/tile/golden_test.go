@@ -83,6 +83,8 @@ func goldens() map[string]golden {
 			film(scenes["noise"], shape{1, 1, rgb565}, 3), film(scenes["scroller"], shape{640, 9, rgb888}, 3),
 			film(scene.Sprites(1, func(_, x, y int) uint32 { return uint32(x/40<<20 | y/40<<3) }), shape{480, 640, rgb565}, 3),
 		)},
+		// Each pixel is an escape, which makes their clock turn back.
+		"colours":      {pictures: film(func(_, x, y int) uint32 { return uint32(y%32<<19 | x/32<<13 | y/32<<10 | x%32<<3) }, shape{256, 240, rgb565}, 1)},
 		"second-visit": {before: film(scenes["title"], small, 10), pictures: film(scene.Sprites(4, photo), small, 6)},
 		"second-visit-24": {
 			before:   film(photo, shape{56, 40, rgb888}, 1),

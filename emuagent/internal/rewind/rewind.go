@@ -110,7 +110,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 func pack(picture tile.Picture) packedPicture {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	*buffer = s2.Encode((*buffer)[:cap(*buffer)], picture.Bytes())
+	*buffer = s2.EncodeSnappy((*buffer)[:cap(*buffer)], picture.Bytes())
 	return packedPicture{picture.Width, picture.Height, len(picture.XRGB) > 0, slices.Clone(*buffer)}
 }
 

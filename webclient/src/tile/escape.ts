@@ -18,7 +18,7 @@ export class EscapeDecoder {
   private readonly lowestBits: number[];
   private readonly widths: number[];
   private readonly narrow: boolean;
-  /** Counts escapes, in 16 bits. */
+  /** Counts escapes. */
   private clock = LONG_AGO;
   /** A bit for each of the last 16 escapes: its colour was new. */
   private novelties = 0;
@@ -39,7 +39,7 @@ export class EscapeDecoder {
   /** Decodes a pixel from three of its neighbours. */
   decode(left: number, up: number, upLeft: number): number {
     const { coder, seen, counters, lowestBits, widths, narrow } = this;
-    const clock = (this.clock + 1) & 0xffff;
+    const clock = this.tick();
     const corner = levelOf(upLeft, lowestBits[0], widths[0]);
     const slopes =
       Math.abs(levelOf(left, lowestBits[0], widths[0]) - corner) +
@@ -61,12 +61,10 @@ export class EscapeDecoder {
       let value = 0;
       for (let step = 512, last = 512 >> width; step > last; step >>= 1) {
         const slot = (narrow ? path : Math.imul(path, 0x9e3779b1) >>> 16) << 1;
-        const recencies =
-          (RECENCIES[(clock - seen[slot]) & 0xffff] << 3) |
-          (RECENCIES[(clock - seen[slot + 1]) & 0xffff] << 6);
+        const recencies = (RECENCIES[clock - seen[slot]] << 3) | (RECENCIES[clock - seen[slot + 1]] << 6);
         const lean = (forecast - value - step) >> rough;
         const bit = coder.counted(counters, (lean < -4 ? 0 : lean > 3 ? 7 : lean + 4) | recencies | stage);
-        if (((clock - seen[slot + bit]) & 0xffff) >= LONG_AGO) novel = 1;
+        if (clock - seen[slot + bit] >= LONG_AGO) novel = 1;
         seen[slot + bit] = clock;
         path = (path << 1) | bit;
         if (bit) value += step;
@@ -75,9 +73,19 @@ export class EscapeDecoder {
       // Red takes green's error for its own, and blue the mean of the two.
       bias = (bias + value - mean) >> channel;
     }
-    this.clock = clock;
     this.noveltyCount += novel - (this.novelties >> 15);
     this.novelties = ((this.novelties << 1) | novel) & 0xffff;
     return color;
+  }
+
+  /** Counts an escape. Before the clock would outgrow the stamps, it turns back, and they with it. */
+  private tick(): number {
+    if (this.clock === 0xffff) {
+      const { seen } = this;
+      const back = 0xffff - LONG_AGO;
+      for (let i = 0; i < seen.length; i++) seen[i] = seen[i] > back ? seen[i] - back : 0;
+      this.clock -= back;
+    }
+    return ++this.clock;
   }
 }
