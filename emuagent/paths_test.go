@@ -165,6 +165,17 @@ func TestDoctorNamesAPathThatLosesLargePackets(t *testing.T) {
 	})
 }
 
+func TestDoctorNamesAnAgentWithoutIPv6(t *testing.T) {
+	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
+		fixes := map[string]string{}
+		config := headless.Config{Server: serverURL, Game: "flash", Network: networkOf(b.network.Host("2001:db8::1", fortyMS))}
+		b.must(headless.Diagnose(t.Context(), config, func(hop headless.Hop) { fixes[hop.Name] += hop.Fix }))
+		if len(fixes) != 5 || !strings.Contains(fixes["direct"], "--game-listen [::]") || fixes["relay"] != "" {
+			t.Errorf("%q", fixes)
+		}
+	})
+}
+
 func TestPlayerOnIPv6ReachesAnAgentOnIPv4ByRelay(t *testing.T) {
 	inRelayBed(t, simnet.Link{}, func(t *testing.T, b *bed) {
 		result := b.play(b.network.Host("2001:db8::1", fortyMS), headless.Config{Game: "flash", Keys: keys(t, "3500 down 5")})

@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/rtc"
+	"github.com/tilecast/tilecast/internal/transport"
 	"github.com/tilecast/tilecast/webclient/headless"
 )
 
@@ -33,6 +35,8 @@ type doctorReport struct {
 	// Path is the best that works.
 	Path string      `json:"path"`
 	Hops []hopReport `json:"hops"`
+	// losesLarge says that WebRTC settles on a way which brings no pictures, and so never comes to a later relay.
+	losesLarge bool
 }
 
 type hopReport struct {
@@ -83,9 +87,12 @@ func (c *doctorCommand) Run(ctx context.Context, con console) error {
 
 func (r *doctorReport) add(hop headless.Hop) hopReport {
 	line := hopReport{Name: hop.Name, Target: hop.Target, OK: hop.Err == nil, MS: milliseconds(hop.Took), Fix: hop.Fix}
-	if hop.Err != nil {
+	switch {
+	case hop.Err != nil:
 		r.Healthy, line.Error = false, oneLine(hop.Err)
-	} else if r.Path == "" && hop.Name != headless.HTTPHop && hop.Name != headless.AllocationHop {
+		r.losesLarge = r.losesLarge || errors.Is(hop.Err, transport.ErrLargePackets)
+	case hop.Name == headless.HTTPHop, hop.Name == headless.AllocationHop, hop.Name == string(headless.Relay) && r.losesLarge:
+	case r.Path == "":
 		r.Path = hop.Name
 	}
 	r.Hops = append(r.Hops, line)

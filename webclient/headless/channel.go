@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +19,7 @@ import (
 var (
 	errNoAnswer     = errors.New("the agent did not answer")
 	errNoTURNAnswer = errors.New("the TURN server did not answer")
+	errOnlyIPv4     = errors.New("the server is reached over IPv6 from here, and the agent has only IPv4 addresses")
 	errNoOffer      = errors.New("the agent did not take the WebRTC offer")
 )
 
@@ -24,6 +28,7 @@ type channel struct {
 	*rtc.Peer
 	player   *player
 	endpoint *rtc.PlayerEndpoint
+	isIPv6   bool
 }
 
 func (p *player) offer(ctx context.Context) (*channel, string, error) {
@@ -37,7 +42,8 @@ func (p *player) offer(ctx context.Context) (*channel, string, error) {
 		endpoint.Close()
 		return nil, "", err
 	}
-	return &channel{peer, p, endpoint}, offer, nil
+	local, isUDP := socket.LocalAddr().(*net.UDPAddr)
+	return &channel{peer, p, endpoint, isUDP && local.IP.To4() == nil}, offer, nil
 }
 
 // prove opens the channel, and sees that it would bring pictures. It closes the channel if it fails.
@@ -59,6 +65,10 @@ func (c *channel) open(ctx context.Context, seat api.Session) error {
 	config := c.player.config
 	if seat.Answer == "" {
 		return errNoOffer
+	}
+	hasIPv6 := slices.ContainsFunc(rtc.DirectAddresses(seat.Answer), func(a netip.AddrPort) bool { return a.Addr().Is6() })
+	if config.Transport == Direct && c.isIPv6 && !hasIPv6 {
+		return errOnlyIPv4
 	}
 	if config.Transport == Relay {
 		c.endpoint.SkipDirect()

@@ -32,6 +32,9 @@ func fixFor(hop Hop) string {
 	if errors.Is(hop.Err, errLowPort) {
 		return "give --game-listen, and any --public-address, a port from 1024 up, and let UDP through to it"
 	}
+	if errors.Is(hop.Err, errOnlyIPv4) {
+		return "for players who have only IPv6, give the agent's machine an IPv6 address, and --game-listen [::]:PORT, where serve's TURN listens too"
+	}
 	if errors.Is(hop.Err, transport.ErrLargePackets) {
 		return "raise the MTU of the tunnel or network on the way to 1280 at least; until then players here take the WebSocket"
 	}
