@@ -25,6 +25,8 @@ type reading struct {
 	stamp  stamp
 	// offers is nil unless the files were at rest, with that stamp.
 	offers []*offer
+	// isOpen says that a program has one of them open for writing.
+	isOpen bool
 }
 
 // offer is a game of a source, or a file of it that gives none.
@@ -37,8 +39,7 @@ type offer struct {
 	wasAdded bool
 }
 
-// takeAll takes the sources in their order. stampOf is called from several goroutines.
-func (p *folderPass) takeAll(ctx context.Context, sources []gamepack.Source, stampOf func(gamepack.Source) stamp) error {
+func (p *folderPass) takeInBatches(ctx context.Context, sources []gamepack.Source, stampOf func(gamepack.Source) stamp) error {
 	read := func(source gamepack.Source) reading { return p.read(ctx, source, stampOf(source)) }
 	var batch []reading
 	var fresh []*offer
@@ -69,10 +70,8 @@ func (p *folderPass) takeAll(ctx context.Context, sources []gamepack.Source, sta
 func (p *folderPass) read(ctx context.Context, source gamepack.Source, seen stamp) reading {
 	r := reading{source: source, stamp: seen}
 	// Reading them tells of any error.
-	if names, _ := source.Files(); slices.ContainsFunc(names, gamepack.Host{}.IsBeingWritten) {
-		if !p.isLive {
-			p.log.Info("waiting for a game that is being written", "file", source.Path)
-		}
+	names, _ := source.Files()
+	if r.isOpen = slices.ContainsFunc(names, gamepack.Host{}.IsBeingWritten); r.isOpen {
 		return r
 	}
 	games := source.Read(p.checkMain(ctx))

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/tilecast/tilecast/internal/gamepack"
 	"github.com/tilecast/tilecast/proto/api"
@@ -17,8 +19,10 @@ type Folder struct {
 	finder *gamepack.Finder
 	// files has each source that has been read, by its path.
 	files map[string]*folderFile
-	// first has the source of each game, by its id. Copies and versions of one game would undo each other, so the first counts.
+	// first has the source of each game, by its id. Copies and versions of one game would undo each other, so only one counts.
 	first map[string]string
+	// awaited has the sources that the log has named as open for writing.
+	awaited map[string]bool
 }
 
 type stamp = [sha256.Size]byte
@@ -28,14 +32,17 @@ type folderFile struct {
 	stamp stamp
 	// games are the ids of those that it was the first to give.
 	games []string
-	// added is set if its one game was new then.
+	// isKnown says that it had been read before.
+	isKnown bool
+	// added is set if its one game was new to a running server.
 	added *beginning
 }
 
 // Folder returns the folder dir, and reads nothing yet.
 func (c *Catalog) Folder(dir string) *Folder {
 	return &Folder{
-		Catalog: c, dir: filepath.ToSlash(dir), finder: c.formats.In(gamepack.Host{}), files: map[string]*folderFile{}, first: map[string]string{},
+		Catalog: c, dir: filepath.ToSlash(dir), finder: c.formats.In(gamepack.Host{}),
+		files: map[string]*folderFile{}, first: map[string]string{}, awaited: map[string]bool{},
 	}
 }
 
@@ -63,21 +70,55 @@ type folderPass struct {
 	// isLive says that the server is running, and nobody has said that the files are complete by starting it.
 	isLive bool
 	count  Imported
+	// putOff has, by source, the paths of the games that wait for the second round.
+	putOff        map[string][]string
+	isSecondRound bool
+}
+
+// takeAll takes the sources in their order, but changes a known game only once it has seen them all: a source
+// may be a copy of a later one, which gives the game as it is. stampOf is called from several goroutines.
+func (p *folderPass) takeAll(ctx context.Context, sources []gamepack.Source, stampOf func(gamepack.Source) stamp) error {
+	p.putOff = map[string][]string{}
+	if err := p.takeInBatches(ctx, sources, stampOf); err != nil {
+		return err
+	}
+	sources = slices.DeleteFunc(slices.Clone(sources), func(source gamepack.Source) bool { return p.putOff[source.Path] == nil })
+	// Of two that would both change a game, the one that was edited last is meant.
+	modified := map[string]time.Time{}
+	for _, source := range sources {
+		modified[source.Path] = source.Modified()
+	}
+	slices.SortStableFunc(sources, func(a, b gamepack.Source) int { return modified[b.Path].Compare(modified[a.Path]) })
+	p.isSecondRound = true
+	return p.takeInBatches(ctx, sources, stampOf)
 }
 
 // take leaves a source for later unless its files were at rest. Its error is never their fault.
 func (p *folderPass) take(ctx context.Context, r reading) error {
+	path := r.source.Path
+	if r.isOpen && !p.awaited[path] {
+		p.log.Warn("waiting for a game whose files a program has open for writing", "file", path)
+		p.awaited[path] = true
+	}
 	if r.offers == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	source := r.source
-	before, file := p.files[source.Path], &folderFile{}
-	p.forget(source.Path)
-	p.files[source.Path] = file
+	delete(p.awaited, path)
+	if !p.isSecondRound {
+		file := &folderFile{}
+		if before := p.files[path]; before != nil {
+			file.isKnown, file.added = true, before.added
+		}
+		p.forget(path)
+		p.files[path] = file
+	}
 	for _, o := range r.offers {
+		if p.isSecondRound && !slices.Contains(p.putOff[path], o.game.Path) {
+			continue
+		}
 		err := o.game.Err
 		if err == nil {
-			err = p.takeGame(ctx, source.Path, o, before)
+			err = p.takeGame(ctx, path, o)
 			if refusal, refused := errors.AsType[*api.Error](err); err != nil && (!refused || refusal == errStoreDown) {
 				return err
 			}
@@ -87,10 +128,9 @@ func (p *folderPass) take(ctx context.Context, r reading) error {
 			p.log.Warn("skipping a game", "file", o.game.Path, "error", err)
 		}
 	}
-	if before != nil && file.games == nil {
-		file.added = before.added
+	if p.isSecondRound || p.putOff[path] == nil {
+		p.files[path].stamp = r.stamp
 	}
-	file.stamp = r.stamp
 	return nil
 }
 
@@ -103,9 +143,8 @@ func (f *Folder) forget(path string) {
 	delete(f.files, path)
 }
 
-// takeGame gets what its source was before, if it has been read before.
-func (p *folderPass) takeGame(ctx context.Context, source string, o *offer, before *folderFile) error {
-	game, a := o.game, o.addition
+func (p *folderPass) takeGame(ctx context.Context, source string, o *offer) error {
+	game, a, file := o.game, o.addition, p.files[source]
 	e, err := p.gameOf(ctx, &a)
 	isUnknown := errors.Is(err, ErrUnknownGame)
 	isNew := isUnknown || o.wasAdded
@@ -114,15 +153,26 @@ func (p *folderPass) takeGame(ctx context.Context, source string, o *offer, befo
 	} else if err != nil {
 		return err
 	}
-	if original, isCopy := p.first[e.ID]; isCopy {
-		p.count.Known++
-		p.log.Info("skipping a copy of a game", "file", game.Path, "first", original)
-		return nil
+	if err := p.dropBeginning(ctx, file, a.candidate); err != nil {
+		return err
 	}
-	if p.isLive && !isNew {
-		if e.isDeleted() && before != nil {
-			return nil // An operator deleted it while its file was there.
+	switch original, isCopy := p.first[e.ID]; {
+	case isCopy:
+		p.count.Known++
+		if e.imported == a.imported || a.asWritten().IsBare() {
+			p.log.Info("skipping a copy of a game", "file", game.Path, "first", original)
+		} else {
+			p.log.Warn("skipping a copy of a game, with its resources and parameters; to use those, remove the other and restart",
+				"file", game.Path, "other", original)
 		}
+		return nil
+	case isNew:
+	case p.isLive && e.isDeleted() && file.isKnown:
+		return nil // An operator deleted it while its file was there.
+	case !p.isSecondRound && e.imported != "" && e.imported != a.imported:
+		p.putOff[source] = append(p.putOff[source], game.Path)
+		return nil
+	case p.isLive:
 		if err := p.checkLiveChange(ctx, e, a); err != nil {
 			return err
 		}
@@ -131,13 +181,9 @@ func (p *folderPass) takeGame(ctx context.Context, source string, o *offer, befo
 	if err != nil {
 		return err
 	}
-	file := p.files[source]
 	p.first[e.ID], file.games = source, append(file.games, e.ID)
-	if isNew && game.Name == source {
+	if p.isLive && isNew && game.Name == source {
 		file.added = beginningOf(e.ID, a.candidate)
-		if err := p.dropBeginning(ctx, before, a.Main); err != nil {
-			return err
-		}
 	}
 	_, notes, err := p.relist(ctx, e, game)
 	for _, note := range notes {

@@ -92,6 +92,26 @@ func TestOptionsThatANameImpliesNeverReplaceAnOperatorsSettings(t *testing.T) {
 	})
 }
 
+func TestACopyNeverTakesAGameFromTheFilesThatGaveIt(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir := t.TempDir()
+		state := func() string {
+			game := s.list(adminGames).Games[0]
+			return fmt.Sprint(game.Version, game.Resources, game.Settings)
+		}
+		writeFiles(t, dir, "z/a.mrp", "game A", "z/a.json", `{"heap_kb": 512}`, "z/a/level", "1")
+		s.importFolder(dir)
+		writeFiles(t, dir, "all.zip", string(ziptest.Make(t, "a.mrp", "game A", "b.mrp", "game B")))
+		equal(t, "with a bare copy", s.importFolder(dir), Imported{Added: 1, Known: 2})
+		equal(t, "the game", state(), "1 1 map[heap_kb:512]")
+
+		writeFiles(t, dir, "z/a.json", `{"heap_kb": 1024}`)
+		must(t, os.Chtimes(filepath.Join(dir, "z/a.json"), time.Time{}, time.Now().Add(time.Minute)))
+		equal(t, "with an edit", s.importFolder(dir), Imported{Added: 1, Known: 2})
+		equal(t, "the edited game", state(), "2 1 map[heap_kb:1024]")
+	})
+}
+
 // watched runs a test on a folder that has had these files from the start.
 func watched(t *testing.T, files []string, test func(t *testing.T, s site, dir string)) {
 	synctest.Test(t, func(t *testing.T) {
@@ -152,6 +172,17 @@ func TestTheBeginningOfAFileDoesNotStayAGame(t *testing.T) {
 		writeFiles(t, dir, "a.gba", "game Other dump")
 		settle()
 		equal(t, "much later", s.titles(adminGames), "Long|Other|Other dump")
+	})
+}
+
+func TestAFileThatGrowsDeletesOnlyAnUnplayedBeginning(t *testing.T) {
+	watched(t, []string{"old.gba", "game Old", "whole.gba", "game Whole"}, func(t *testing.T, s site, dir string) {
+		writeFiles(t, dir, "played.gba", "game Played", "copy.gba", "game Wh", "same.gba", "game Same")
+		settle()
+		must(t, s.db.Write(t.Context(), `INSERT INTO saves (player, game, lease, played_at) VALUES ('p', $1, 0, 0)`, s.list(adminGames + "?q=Played").Games[0].ID))
+		writeFiles(t, dir, "old.gba", "game Older", "played.gba", "game Played dump", "copy.gba", "game Whole", "same.json", "{}")
+		settle()
+		equal(t, "games", s.titles(adminGames), "Old|Older|Played|Played dump|Same|Whole")
 	})
 }
 

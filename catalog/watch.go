@@ -138,26 +138,35 @@ func written(file []byte) []byte { return bytes.TrimRight(file, "\x00") }
 // beginning is the main file of a new game, in case it turns out to be the beginning of a longer one.
 // Some files do not say how long they are.
 type beginning struct {
-	game   string
+	game, main string
+	// size and digest are those of the part that was written.
 	size   int
 	digest string
 	at     time.Time
 }
 
 func beginningOf(game string, given *candidate) *beginning {
-	if part := written(given.Main); len(part) < len(given.Main) {
-		return &beginning{game, len(part), blob.Digest(part), time.Now()}
-	}
-	return &beginning{game, len(given.Main), given.main, time.Now()}
+	part := written(given.Main)
+	return &beginning{game, given.main, len(part), blob.Digest(part), time.Now()}
 }
 
-// dropBeginning deletes the game that a file gave while its copying had stalled.
-func (f *Folder) dropBeginning(ctx context.Context, before *folderFile, main []byte) error {
-	if before == nil || before.added == nil || time.Since(before.added.at) > longestStall {
+// dropBeginning deletes the game that a file gave while its copying had stalled, unless players have saves of it.
+// It cannot tell that from a trimmed dump which a full one has replaced.
+func (f *Folder) dropBeginning(ctx context.Context, file *folderFile, now *candidate) error {
+	part := file.added
+	if part == nil || now.main == part.main {
 		return nil
 	}
-	part := before.added
-	if len(main) < part.size || blob.Digest(main[:part.size]) != part.digest {
+	file.added = nil
+	if time.Since(part.at) > longestStall || len(now.Main) < part.size || blob.Digest(now.Main[:part.size]) != part.digest {
+		return nil
+	}
+	var isPlayed bool
+	if err := f.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM saves WHERE game = $1)`, part.game).Scan(&isPlayed); err != nil {
+		return err
+	}
+	if isPlayed {
+		f.log.Warn("keeping a game that may be only the beginning of its file, since players have saves of it", "game", part.game)
 		return nil
 	}
 	f.log.Warn("deleting a game that was only the beginning of its file", "game", part.game)

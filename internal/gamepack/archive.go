@@ -183,8 +183,7 @@ func (a *archive) readAround(copies []string) ([]Game, error) {
 
 // readsResources is false for a ROM.
 func (s Source) readsResources() bool {
-	format := s.folder.formats.of(s.Path)
-	return format.Preferred || format.AppEntry != "" || s.isForProgram()
+	return s.folder.formats.of(s.Path).readsResources() || s.isForProgram()
 }
 
 func (a *archive) loadAlone(source Source) (Game, error) {

@@ -96,8 +96,9 @@ func TestAllThatLooksLikeAGameIsNamed(t *testing.T) {
 		"a.nes", "game A", "a.ips", "PATCH", "a/hack.nes", "game hacked", "b.rar", "Rar!", "c.sfc", "?", "d.bin", "game rom", "e.zip", "<html>",
 		"f.nes", "no header", "g.7z.001", "7z", "lost.files/h.mrp", "game H", "readme.txt", "game rom", "notes.doc", "?",
 		"#recycle/x.nes", "game X", "$RECYCLE.BIN/S-1/$R1.nes", "game X", "nes/@eaDir/x.nes", "game X", ".Trash-1000/files/x.nes", "game X"),
+		"a/hack.nes", "game hacked",
 		"a.ips", "refused: the patch was not applied...",
-		"a.nes", "game A files=a/hack.nes notes=taken as the game's resources, and not as games or patches: a/hack.nes",
+		"a.nes", "game A files=a/hack.nes",
 		"b.rar", "refused: the file is a .rar archive...",
 		"c.sfc", "refused: tilecast has no emulator for .sfc files...",
 		"d.bin", "refused: it is not named like a game, though its content is that of one; to add it, make its name end in .nes",
@@ -105,6 +106,18 @@ func TestAllThatLooksLikeAGameIsNamed(t *testing.T) {
 		"f.nes", "refused: it lacks a header",
 		"g.7z.001", "refused: the file is a .001 archive...",
 		"lost.files/h.mrp", "refused: it lies in lost.files...")
+}
+
+func TestOnlyAGameThatReadsResourcesKeepsTheGamesInItsFolder(t *testing.T) {
+	wantGames(t, folderWith("a.mrp", "game A", "a/b.nes", "game B", "c.zip", zipped(t, "c.nes", "game C", "c/d.nes", "game D")),
+		"a.mrp", "game A files=a/b.nes notes=taken as the game's resources, and not as games or patches: a/b.nes",
+		"c.zip/c.nes", "game C files=c/d.nes",
+		"c.zip/c/d.nes", "game D")
+}
+
+func TestAnArchivePastTheLimitIsToBeUnpacked(t *testing.T) {
+	_, err := readUpload("all.zip", make([]byte, MaxBytes+1), isGame)
+	testenv.WantError(t, err, "unpack it")
 }
 
 func TestArchives(t *testing.T) {
@@ -205,6 +218,18 @@ func TestGamelistEncodings(t *testing.T) {
 	_, undeclared, _ := strings.Cut(gbk, "?>")
 	_, err := parseGamelist([]byte(undeclared))
 	testenv.WantError(t, err, "not UTF-8")
+}
+
+func TestAScrapedDescriptionIsReadWhole(t *testing.T) {
+	for written, want := range map[string]text{
+		"one<br>two <i>three</i> four": "one\ntwo three four", "a<br/>b": "a\nb", "a&#xD;&#xA;b": "a\nb", "<![CDATA[a <b>]]>": "a <b>",
+		"a\vb&#x1A;c&#11;d&#9;e&#110;": "a b c d\ten",
+	} {
+		games, err := parseGamelist([]byte("<gameList><game><desc>" + written + "</desc><genre>G</genre></game><game/></gameList>"))
+		if err != nil || len(games) != 2 || games[0].Description != want || games[0].Genre != "G" {
+			t.Errorf("%q gives %q, %v", written, games, err)
+		}
+	}
 }
 
 func FuzzGamelist(f *testing.F) {

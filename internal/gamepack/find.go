@@ -91,12 +91,12 @@ func (f *Finder) findBelow(dir string, lists []*gamelist, above []fs.FileInfo) (
 				}
 				sources = append(sources, source)
 			}
-		case here.games[ownerOf(entry.Name(), true)]:
+		case here.readers[ownerOf(entry.Name(), true)]:
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
 			more, belowErr := f.findBelow(name, lists, append(above, info))
 			if hasSuffix(name, resourcesSuffix) {
 				for i := range more {
-					more[i].refusal = noGame("it lies in %s, a folder of resources with no game beside it; move it out", entry.Name())
+					more[i].refusal = noGame("it lies in %s, a folder of resources with no game beside it that reads them; move it out", entry.Name())
 				}
 			}
 			sources, err = append(sources, more...), errors.Join(err, belowErr)

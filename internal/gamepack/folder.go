@@ -18,7 +18,8 @@ import (
 //	NAME/        a folder that the game sees as NAME/, as it lay on the phone
 //	NAME.files/  files that the game sees in its own folder
 //
-// Whatever is in those two folders belongs to that game, even if it is named like a game itself. An archive has only the two files.
+// Whatever is in those two folders belongs to that game, even if it is named like a game itself. But a ROM reads
+// no resources, so its folders are searched for games too. An archive has only the two files.
 // Names are matched without case, since these folders often come from a FAT memory card.
 const (
 	parametersSuffix = ".json"
@@ -57,6 +58,8 @@ type folder struct {
 	owned           map[string][]fs.DirEntry
 	covers, patches map[string]string
 	games           map[string]bool
+	// readers are the games that read resources.
+	readers map[string]bool
 	// forPrograms are the files whose parameters name a program.
 	forPrograms map[string]bool
 	// list is nil without a gamelist.xml.
@@ -69,7 +72,7 @@ func (f *Finder) open(dir string) *folder {
 	}
 	d := &folder{
 		Finder: f, dir: dir, owned: map[string][]fs.DirEntry{}, covers: map[string]string{}, patches: map[string]string{},
-		games: map[string]bool{}, forPrograms: map[string]bool{},
+		games: map[string]bool{}, readers: map[string]bool{}, forPrograms: map[string]bool{},
 	}
 	f.folders[dir] = d
 	d.entries, d.err = fs.ReadDir(f.fsys, dir)
@@ -91,7 +94,8 @@ func (f *Finder) open(dir string) *folder {
 		case isPatchName(name):
 			d.patches[lowerStem(name)] = name
 		case f.formats.IsGameName(name):
-			d.games[lowerStem(name)] = true
+			stem := lowerStem(name)
+			d.games[stem], d.readers[stem] = true, d.readers[stem] || f.formats.of(name).readsResources()
 		}
 	}
 	if len(programs) > 0 {
@@ -107,7 +111,7 @@ func (d *folder) markForPrograms(stems map[string]bool) {
 			name, stem := entry.Name(), lowerStem(entry.Name())
 			isPlain := !entry.IsDir() && !zipfile.IsLitter(name) && !hasSuffix(name, parametersSuffix) && !isPatchName(name)
 			if stems[stem] && isPlain && isPictureName(name) == pictures && (!pictures || !d.games[stem]) {
-				d.forPrograms[name], d.games[stem] = true, true
+				d.forPrograms[name], d.games[stem], d.readers[stem] = true, true, true
 			}
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -42,14 +44,39 @@ type gamelistEntry struct {
 
 type writtenGame struct {
 	Path        string `xml:"path"`
-	Name        string `xml:"name,omitempty"`
-	Description string `xml:"desc,omitempty"`
+	Name        text   `xml:"name,omitempty"`
+	Description text   `xml:"desc,omitempty"`
 	Image       string `xml:"image,omitempty"`
 	Thumbnail   string `xml:"thumbnail,omitempty"`
 	Publisher   string `xml:"publisher,omitempty"`
 	Developer   string `xml:"developer,omitempty"`
 	Genre       string `xml:"genre,omitempty"`
 	Hidden      string `xml:"hidden,omitempty"`
+}
+
+// text is all the text in an element. Scraped ones may hold HTML, at which a plain string would end.
+type text string
+
+func (t *text) UnmarshalXML(decoder *xml.Decoder, _ xml.StartElement) error {
+	var all strings.Builder
+	for depth := 1; depth > 0; {
+		token, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		switch token := token.(type) {
+		case xml.CharData:
+			all.Write(token)
+		case xml.StartElement:
+			if depth++; slices.Contains([]string{"br", "p"}, strings.ToLower(token.Name.Local)) {
+				all.WriteByte('\n')
+			}
+		case xml.EndElement:
+			depth--
+		}
+	}
+	*t = text(strings.ReplaceAll(all.String(), "\r\n", "\n"))
+	return nil
 }
 
 func readGamelist(fsys fs.FS, name string) *gamelist {
@@ -76,14 +103,17 @@ func readGamelist(fsys fs.FS, name string) *gamelist {
 	return list
 }
 
-// parseGamelist is as lenient as EmulationStation, which takes a bare & and several roots.
+// controls are the characters that XML forbids, as they are and as numbers.
+var controls = regexp.MustCompile(`[\x01-\x08\v\f\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2\d|3[01]);|(?i:&#x0*(?:[0-8bcef]|1[\da-f]);)`)
+
+// parseGamelist is as lenient as EmulationStation, which takes a bare &, control characters and several roots.
 func parseGamelist(data []byte) (games []writtenGame, err error) {
 	// Editors change a file's encoding and leave its declaration, so that counts only for what is not Unicode.
-	text, notUnicode := textfile.Decode(data)
+	decoded, notUnicode := textfile.Decode(data)
 	if notUnicode == nil {
-		data = []byte(text)
+		data = []byte(decoded)
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder := xml.NewDecoder(bytes.NewReader(controls.ReplaceAll(data, []byte(" "))))
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
 		if notUnicode == nil {
@@ -120,8 +150,9 @@ func (w writtenGame) entry(list *gamelist) *gamelistEntry {
 	return &gamelistEntry{
 		list: list, written: w, image: cmp.Or(tidy(w.Image), tidy(w.Thumbnail)), stamp: sha256.Sum256(fmt.Appendf(nil, "%q", w)),
 		Listing: Listing{
-			Title: strings.Join(strings.Fields(w.Name), " "), Vendor: cmp.Or(tidy(w.Publisher), tidy(w.Developer)), Description: tidy(w.Description),
-			Tags: tidyTags(textfile.SplitList(strings.ReplaceAll(w.Genre, " / ", ","))), Hidden: hidden == "true" || hidden == "1",
+			Title: strings.Join(strings.Fields(string(w.Name)), " "), Vendor: cmp.Or(tidy(w.Publisher), tidy(w.Developer)),
+			Description: tidy(string(w.Description)), Hidden: hidden == "true" || hidden == "1",
+			Tags: tidyTags(textfile.SplitList(strings.ReplaceAll(w.Genre, " / ", ","))),
 		},
 	}
 }

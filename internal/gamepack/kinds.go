@@ -32,6 +32,8 @@ type Format struct {
 // Names reports whether a file is named as this format's are.
 func (f Format) Names(name string) bool { return hasSuffix(name, f.Suffixes...) }
 
+func (f Format) readsResources() bool { return f.Preferred || f.AppEntry != "" }
+
 // IsApp tells an app of this format from other zips.
 func (f Format) IsApp(data []byte) bool {
 	if f.AppEntry == "" {

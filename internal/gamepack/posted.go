@@ -75,7 +75,7 @@ func (s Source) Post() (main string, files map[string][]byte, err error) {
 	return posted(s.Path), l.files, nil
 }
 
-// Group returns the sources among files. It needs the content of parameter files and gamelists only.
+// Group returns the sources among files. It needs the content of parameter files and gamelists, and only the start of others.
 // A file outside any folder was picked on purpose, so it is one even if it is not named like a game.
 func (f Formats) Group(files map[string][]byte) ([]Source, error) {
 	folder, err := folderOf(files)

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tilecast/tilecast/internal/textfile"
@@ -120,6 +121,9 @@ func (s Source) readGames(r *reading) ([]Game, error) {
 		return nil, err
 	}
 	main, err := (&loader{fsys: s.folder.fsys}).read(s.Path)
+	if errors.Is(err, ErrTooLarge) && isArchiveName(s.Path) {
+		return nil, fmt.Errorf("%w: an archive may have %d MiB; unpack it", ErrTooLarge, MaxBytes>>20)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +134,10 @@ func (s Source) readGames(r *reading) ([]Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	game.Notes = slices.Concat(game.Notes, s.folder.formats.NameNotes(s.Path), s.resourceNotes(game.Package, r.check))
+	game.Notes = slices.Concat(game.Notes, s.folder.formats.NameNotes(s.Path))
+	if s.readsResources() {
+		game.Notes = append(game.Notes, s.resourceNotes(game.Package, r.check)...)
+	}
 	return []Game{game}, nil
 }
 
@@ -279,6 +286,17 @@ func (s Source) Stamp() [sha256.Size]byte {
 		stamp = append(stamp, s.listed.stamp[:]...)
 	}
 	return sha256.Sum256(stamp)
+}
+
+// Modified returns when the last of its files changed.
+func (s Source) Modified() (last time.Time) {
+	names, _ := s.Files() // Reading them tells of any error.
+	for _, name := range names {
+		if info, err := fs.Stat(s.folder.fsys, name); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
 }
 
 // NameNotes tells of a main file's name that is not UTF-8, since a game may take its title from that.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"strings"
 
 	"github.com/bodgit/sevenzip"
 	"github.com/stangelandcl/ppmd"
@@ -94,6 +95,10 @@ func explain7z(err error) error {
 		if errors.Is(err, cause) {
 			return cause
 		}
+	}
+	// The library does not export this error.
+	if strings.Contains(err.Error(), "unsupported compression algorithm") {
+		return errors.New("the 7z archive is compressed by a method that tilecast does not read; make it with the usual one, LZMA2")
 	}
 	return errors.New("the 7z archive is damaged or cut short, or is one part of several")
 }

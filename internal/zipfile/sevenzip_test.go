@@ -39,7 +39,7 @@ func TestABad7zNamesTheCause(t *testing.T) {
 	whole := fixture(t, "copy")
 	for cause, data := range map[string][]byte{
 		"cut short": whole[:len(whole)-1], "damaged": bytes.Replace(whole, []byte("game A"), []byte("game Z"), 1),
-		"needs a password": fixture(t, "password"), "without one": fixture(t, "password-names"),
+		"needs a password": fixture(t, "password"), "without one": fixture(t, "password-names"), "a method that": fixture(t, "deflate64"),
 	} {
 		_, err := zipfile.Unpack(data, 33)
 		testenv.WantError(t, err, cause)
