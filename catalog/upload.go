@@ -11,7 +11,7 @@ import (
 	"github.com/tilecast/tilecast/proto/api"
 )
 
-const maxFileListBytes = 32 << 20
+const maxFileListBytes = 48 << 20
 
 func (c *Catalog) groupFiles(_ context.Context, in *struct{ Body api.FileList }) (api.GameGroups, error) {
 	files := map[string][]byte{}

@@ -198,7 +198,7 @@ type FileList struct {
 // ListedFile is one file of a FileList.
 type ListedFile struct {
 	Path    string `json:"path" maxLength:"1024" doc:"Relative, with forward slashes."`
-	Content []byte `json:"content,omitempty" doc:"Only for a .json file of up to 64 KiB, whose parameters may make a game of the file beside it, and for a gamelist.xml."`
+	Content []byte `json:"content,omitempty" doc:"All of a gamelist.xml, and of a .json file of up to 64 KiB, whose parameters may make a game of the file beside it. Of another file, the first 512 bytes tell a game under another suffix."`
 }
 
 // GameGroups are the games in a FileList.

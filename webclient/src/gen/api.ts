@@ -2967,7 +2967,7 @@ export interface components {
             version: number;
         };
         ListedFile: {
-            /** @description Only for a .json file of up to 64 KiB, whose parameters may make a game of the file beside it, and for a gamelist.xml. */
+            /** @description All of a gamelist.xml, and of a .json file of up to 64 KiB, whose parameters may make a game of the file beside it. Of another file, the first 512 bytes tell a game under another suffix. */
             content?: string;
             /** @description Relative, with forward slashes. */
             path: string;

@@ -255,11 +255,12 @@ func TestTheConsoleTakesACollection(t *testing.T) {
 	testenv.Must(t, err)
 	folder := e2e.FolderOf(t, map[string][]byte{
 		"all.zip": several, "more/pen.bin": []byte("ink"), "more/pen.json": []byte(`{"program": "pen"}`), "#recycle/old.zip": several,
-		"gamelist.xml": []byte("<gameList><game><path>./more/pen.bin</path><name>Quill</name></game></gameList>"),
+		"gamelist.xml":      []byte("<gameList><game><path>./more/pen.bin</path><name>Quill</name></game></gameList>"),
+		"more/misnamed.dat": retitled(probe.Package(), "Probe 2"), "more/notes.dat": []byte("no game"),
 	})
 	p.open("games")
 	p.drop(folder)
-	p.sees(".uploads", "3 added · 0 already here · 1 refused")
+	p.sees(".uploads", "4 added · 0 already here · 1 refused")
 	p.sees(".uploads li", "all.zip/c.nes: the NES dump has no iNES header")
 	p.wantGames("q=quill", 1)
 }

@@ -7,6 +7,8 @@ import { call } from "../api.ts";
 const MAX_BYTES = 64 << 20;
 const MAX_PARAMETERS_BYTES = 64 << 10;
 const MAX_GAMELIST_BYTES = 16 << 20;
+const START_BYTES = 512;
+const MEDIA = /^(image|video|audio|text)\//;
 const GAMELIST = /(^|\/)gamelist\.xml$/i;
 const REFUSALS = ["bad_request", "bad_package", "too_large", "game_too_large", "harmful_version"];
 
@@ -96,11 +98,16 @@ export async function grouped(files: Dropped[]): Promise<Dropped[][]> {
   });
 }
 
-/** Parameter files and gamelists go with their bytes, since those say which files belong together. */
+/**
+ * Parameter files and gamelists go with their bytes, since those say which files belong together.
+ * Others go with their start, which tells a game under another suffix.
+ */
 async function listed({ path, file }: Dropped): Promise<ListedFile> {
   const limit = GAMELIST.test(path) ? MAX_GAMELIST_BYTES : /\.json$/i.test(path) ? MAX_PARAMETERS_BYTES : -1;
-  if (file.size > limit) return { path };
-  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (limit < 0 ? MEDIA.test(file.type) : file.size > limit) return { path };
+  const part = limit < 0 ? file.slice(0, START_BYTES) : file;
+  // The upload tells of a file that cannot be read.
+  const bytes = new Uint8Array(await part.arrayBuffer().catch(() => new ArrayBuffer(0)));
   return { path, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
 }
 
