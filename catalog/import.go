@@ -52,13 +52,18 @@ func (c *Catalog) follow(ctx context.Context, a addition) (e entry, changed bool
 	case e.imported == a.imported:
 		return e, false, nil
 	case e.imported == "":
-		// It was uploaded before it came to the folder.
+		// It was uploaded before it came to the folder, which then takes nothing from it.
 		used, err := c.isUsed(ctx, a.digest)
 		if err != nil {
 			return e, false, err
 		}
-		if used || a.asWritten().IsBare() {
+		if used || a.asWritten().IsBare() || a.id == "" && a.main != e.current.main {
 			e, err = c.change(ctx, e.ID, func(_ *sql.Tx, e *entry) error { e.imported = a.imported; return nil })
+			return e, false, err
+		}
+		// One that the store has lost has no resources to keep.
+		_, lost := c.open(ctx, e.current.Package)
+		if a.candidate, err = c.completed(ctx, e, nil, a.candidate, lost == nil); err != nil {
 			return e, false, err
 		}
 	}

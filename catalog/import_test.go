@@ -60,6 +60,20 @@ func TestABareFileInTheFolderDoesNotStripAnUpload(t *testing.T) {
 	})
 }
 
+func TestFilesInTheFolderAddToAnUploadAndTakeNothing(t *testing.T) {
+	eachSite(t, func(t *testing.T, s site) {
+		dir := t.TempDir()
+		s.send(adminGames, ziptest.Make(t, "a.mrp", "game A", "a.json", `{"heap_kb": 512}`, "level", "1"), http.StatusCreated)
+		writeFiles(t, dir, "a.zip", string(ziptest.Make(t, "a.mrp", "game A", "readme.txt", "hello")))
+		for _, want := range []Imported{{Added: 1}, {Known: 1}} {
+			equal(t, "the count", s.importFolder(dir), want)
+			game := s.list(adminGames).Games[0]
+			equal(t, "resources", game.Resources, 2)
+			equal(t, "heap", game.Settings["heap_kb"], any(512.0))
+		}
+	})
+}
+
 func TestBundledGames(t *testing.T) {
 	eachSite(t, func(t *testing.T, s site) {
 		s.patch(s.addGame("A").ID, `{"order": 1}`)

@@ -87,6 +87,8 @@ func (l *loader) read(name string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s: not an ordinary file", name)
+	case info.Size() > MaxBytes && isArchiveName(name):
+		return nil, fmt.Errorf("%s: %w: an archive may have %d MiB; unpack it", name, ErrTooLarge, MaxBytes>>20)
 	case info.Size() > MaxBytes-l.bytes:
 		return nil, fmt.Errorf("%s: %w: a game's files together may have %d MiB", name, ErrTooLarge, MaxBytes>>20)
 	}

@@ -121,9 +121,6 @@ func (s Source) readGames(r *reading) ([]Game, error) {
 		return nil, err
 	}
 	main, err := (&loader{fsys: s.folder.fsys}).read(s.Path)
-	if errors.Is(err, ErrTooLarge) && isArchiveName(s.Path) {
-		return nil, fmt.Errorf("%w: an archive may have %d MiB; unpack it", ErrTooLarge, MaxBytes>>20)
-	}
 	if err != nil {
 		return nil, err
 	}
