@@ -94,6 +94,7 @@ func (d *decoder) next() (report, error) {
 		return stepped{max(time.Duration(kind.Stepped.GetDurationNs()), time.Millisecond)}, nil
 	case *emupb.FromProgram_Frame:
 		picture, err := d.picture(kind.Frame)
+		d.lastBytes += len(picture.Bytes()) - size // The rows that were left out take memory too.
 		return emu.Frame{Picture: picture, Input: kind.Frame.GetInput()}, err
 	case *emupb.FromProgram_Samples:
 		return d.samples(kind.Samples, size)

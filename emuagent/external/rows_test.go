@@ -76,6 +76,19 @@ func TestChangedRowsGiveTheSamePicturesAsWholeFrames(t *testing.T) {
 	}
 }
 
+func TestRepeatedFramesBeforeTheStartCountAsWholeOnes(t *testing.T) {
+	t.Parallel()
+	frame := sdk.Frame{Width: 640, Height: 480, Format: emupb.PixelFormat_PIXEL_FORMAT_XRGB8888, Pixels: make([]byte, 640*480*4)}
+	runtime := runtimeOf(t, &free{start: func(host *sdk.Host, _ sdk.Game) error {
+		for range 30 {
+			host.Frame(frame)
+		}
+		return nil
+	}})
+	_, err := runtime.Start(penGame, nil, func(emu.Event) {})
+	testenv.WantError(t, err, "sent too much before it had started")
+}
+
 func TestRowsAreLeftOutOnlyForAnAgentThatTakesThat(t *testing.T) {
 	for takesRows, want := range map[bool]int{false: 6, true: 2} {
 		asked, err := emupb.Append(nil, &emupb.FromAgent{Kind: &emupb.FromAgent_Start{Start: &emupb.Start{TakesRows: takesRows}}}, 0)
