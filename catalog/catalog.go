@@ -42,7 +42,7 @@ type Config struct {
 	// EndGames ends every live session of a game that was deleted.
 	EndGames func(ctx context.Context, game string)
 	// IsIdle reports whether nobody plays, so that background trials may take the machine. Without it, they never do.
-	IsIdle func() bool
+	IsIdle func(context.Context) bool
 	// Clock is what a deleted game's time counts from. Without it, the machine's clock is believed.
 	Clock func() clock.Reading
 	Log   *slog.Logger
@@ -56,7 +56,7 @@ type Catalog struct {
 	formats  gamepack.Formats
 	parts    func(Package) iter.Seq[[]byte]
 	endGames func(context.Context, string)
-	isIdle   func() bool
+	isIdle   func(context.Context) bool
 	clock    func() clock.Reading
 	log      *slog.Logger
 
@@ -85,7 +85,7 @@ func New(config Config) (*Catalog, error) {
 		config.EndGames = func(context.Context, string) {}
 	}
 	if config.IsIdle == nil {
-		config.IsIdle = func() bool { return false }
+		config.IsIdle = func(context.Context) bool { return false }
 	}
 	if config.Clock == nil {
 		config.Clock = func() clock.Reading { return clock.At(time.Now()) }

@@ -152,7 +152,7 @@ func TestTrialsHoldBackOnlyWhileSomebodyPlays(t *testing.T) {
 			dir, inspect := t.TempDir(), s.inspect
 			writeFiles(t, dir, "a.mrp", "game A", "b.mrp", "game B", "c.mrp", "game C")
 			s.importFolder(dir)
-			s.isIdle, s.idleTrials = func() bool { return isIdle }, 2
+			s.isIdle, s.idleTrials = func(context.Context) bool { return isIdle }, 2
 			s.inspect = func(ctx context.Context, p Package, trial bool) (Inspection, error) {
 				time.Sleep(time.Second)
 				return inspect(ctx, p, trial)

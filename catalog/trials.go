@@ -61,7 +61,7 @@ func (c *Catalog) Run(ctx context.Context) {
 		case err != nil:
 			c.log.Warn("cannot try a game; it will be tried again", "error", err)
 			rest, wake, backoff = backoff, nil, min(2*backoff, pollEvery)
-		case found && c.isIdle():
+		case found && c.isIdle(ctx):
 			rest, backoff = 0, firstBackoff
 		case found:
 			rest, wake, backoff = min(restFactor*time.Since(began), pollEvery), nil, firstBackoff
@@ -87,7 +87,7 @@ func (c *Catalog) tryNext(ctx context.Context) (found bool, err error) {
 	}
 	defer c.trials.Release(1)
 	atOnce := 1
-	if c.isIdle() {
+	if c.isIdle(ctx) {
 		atOnce = c.idleTrials
 	}
 	next, err := db.Collect(ctx, c.db, scanEntry,

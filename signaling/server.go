@@ -74,6 +74,7 @@ type Server struct {
 	releaseSeats   func(context.Context, alloc.ReleaseOrder) (bool, error)
 	dismissJoiners func(context.Context, alloc.DismissOrder) (bool, error)
 	callAgent      func(context.Context, alloc.RelayOrder) (bool, error)
+	isIdle         func(context.Context, struct{}) (bool, error)
 
 	// closing ends the WebSockets, which an http.Server's Shutdown does not.
 	closing context.Context
@@ -113,6 +114,7 @@ func New(config Config) (*Server, error) {
 	s.releaseSeats = replica.OnLeader(config.Replicas, "release", s.ReleaseSeats)
 	s.dismissJoiners = replica.OnLeader(config.Replicas, "dismiss", s.DismissJoiners)
 	s.callAgent = replica.OnLeader(config.Replicas, "relay", s.CallAgent)
+	s.isIdle = replica.OnLeader(config.Replicas, "idle", func(struct{}) bool { return s.Allocator.IsIdle() })
 	return s, nil
 }
 

@@ -113,3 +113,9 @@ func (s *Server) Release(ctx context.Context, order alloc.ReleaseOrder) bool {
 	}
 	return found
 }
+
+// IsIdle reports whether the leading replica says that no seat is in use. The others know of no seats at all.
+func (s *Server) IsIdle(ctx context.Context) bool {
+	isIdle, err := s.isIdle(ctx, struct{}{})
+	return err == nil && isIdle
+}

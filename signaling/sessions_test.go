@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
+	"github.com/tilecast/tilecast/internal/db/dbtest"
 	"github.com/tilecast/tilecast/internal/httpapi"
+	"github.com/tilecast/tilecast/internal/replica"
 	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/proto/api"
 	"github.com/tilecast/tilecast/signaling/alloc"
@@ -69,6 +72,28 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		err := json.Unmarshal(response.Body.Bytes(), &body)
 		if err != nil || response.Code != c.status || body.Error.Code != c.code || strings.Contains(body.Error.Message, "password") {
 			t.Errorf("%s %.30s: %d %s", c.request, c.body, response.Code, response.Body)
+		}
+	}
+}
+
+func TestAReplicaThatDoesNotLeadIsNotIdleByItsOwnCount(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Must(t, err)
+	defer listener.Close()
+	database := dbtest.Open(t, dbtest.SQLiteURL(t))
+	follower, err := replica.Join(t.Context(), replica.Config{DB: database, Listener: listener, Address: listener.Addr().String(), Log: slog.Default()})
+	testenv.Must(t, err)
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	for replicas, want := range map[*replica.Set]bool{replica.Alone(): true, follower: false} {
+		server, err := New(Config{
+			Identify: func(http.ResponseWriter, *http.Request) (alloc.Caller, error) { return alloc.Caller{}, nil },
+			Package:  func(_ context.Context, game string) (string, error) { return game, nil },
+			Replicas: replicas,
+		})
+		testenv.Must(t, err)
+		if got := server.IsIdle(impatient); got != want {
+			t.Errorf("a replica that leads: %t; idle: %t", want, got)
 		}
 	}
 }

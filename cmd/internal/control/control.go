@@ -137,7 +137,7 @@ func Start(ctx context.Context, c Config) (_ *Server, err error) {
 	var ender gameEnder
 	games, err := catalog.New(catalog.Config{
 		DB: database, Store: stored.Store, Inspect: c.Runtimes.Inspect, Parts: c.Runtimes.Parts, Formats: runtimes.Formats(),
-		EndGames: ender.gameRemoved, IsIdle: func() bool { return ender.server.IsIdle() }, Clock: trusted.Read, Log: log,
+		EndGames: ender.gameRemoved, IsIdle: ender.isIdle, Clock: trusted.Read, Log: log,
 	})
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ func (e *gameEnder) loginEnded(ctx context.Context, ending account.Ending) {
 	e.server.Dismiss(ctx, alloc.DismissOrder{Player: ending.Player, Login: ending.Login, OtherThanLogin: ending.OtherThanLogin, LoggedOut: true})
 }
 
+func (e *gameEnder) isIdle(ctx context.Context) bool { return e.server.IsIdle(ctx) }
+
 func (e *gameEnder) gameRemoved(ctx context.Context, game string) {
 	e.server.Release(ctx, alloc.ReleaseOrder{Game: game, Reason: ctlpb.ReleaseReason_RELEASE_REASON_GAME_REMOVED})
 }
