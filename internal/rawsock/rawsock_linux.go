@@ -22,10 +22,13 @@ func transfer(socket syscall.RawConn, call uintptr, data []byte, address *syscal
 			size = syscall.SizeofSockaddrInet6
 		}
 		start, to := unsafe.Pointer(unsafe.SliceData(data)), unsafe.Pointer(address)
-		if call == syscall.SYS_SENDTO {
-			count, _, errno = syscall.RawSyscall6(call, fd, uintptr(start), uintptr(len(data)), syscall.MSG_NOSIGNAL, uintptr(to), uintptr(size))
-		} else {
-			count, _, errno = syscall.RawSyscall6(call, fd, uintptr(start), uintptr(len(data)), 0, uintptr(to), uintptr(unsafe.Pointer(&size)))
+		// The net package repeats an interrupted call too. WebRTC would close the socket at the error.
+		for errno = syscall.EINTR; errno == syscall.EINTR; {
+			if call == syscall.SYS_SENDTO {
+				count, _, errno = syscall.RawSyscall6(call, fd, uintptr(start), uintptr(len(data)), syscall.MSG_NOSIGNAL, uintptr(to), uintptr(size))
+			} else {
+				count, _, errno = syscall.RawSyscall6(call, fd, uintptr(start), uintptr(len(data)), 0, uintptr(to), uintptr(unsafe.Pointer(&size)))
+			}
 		}
 		return errno != syscall.EAGAIN
 	}
