@@ -18,7 +18,7 @@ var ErrMalformed = errors.New("not the emulator protocol")
 
 // Append adds a message to out. The caller must follow it with a payload of the given size.
 func Append(out []byte, message proto.Message, payloadBytes int) ([]byte, error) {
-	grown, err := marshal(append(out, make([]byte, headerBytes)...), message)
+	grown, err := proto.MarshalOptions{}.MarshalAppend(append(out, make([]byte, headerBytes)...), message)
 	if err != nil {
 		return out, err
 	}
@@ -88,7 +88,7 @@ func (r *Reader) Next(message proto.Message) (payloadBytes int, err error) {
 	if _, err := io.ReadFull(r.stream, r.message); err != nil {
 		return 0, withinMessage(err)
 	}
-	if err := unmarshal(r.message, message); err != nil {
+	if err := proto.Unmarshal(r.message, message); err != nil {
 		return 0, fmt.Errorf("%w: a message of %d bytes does not parse", ErrMalformed, size)
 	}
 	r.unread = int(payload)

@@ -2,7 +2,6 @@ package emupb_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -178,39 +177,6 @@ func FuzzReader(f *testing.F) {
 		taken, err := readAll(data, 1<<16)
 		if taken > len(data) || !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, emupb.ErrMalformed) {
 			t.Errorf("took %d of %d bytes, and ended with %v", taken, len(data), err)
-		}
-	})
-}
-
-// FuzzSameAsTheLibrary covers the messages that this package codes by itself.
-func FuzzSameAsTheLibrary(f *testing.F) {
-	// A field that a kind lacks, one twice, an extra kind, a negative format, and ends that come too soon.
-	seeds := []string{"1a04 0801 1001", "2a02 1801", "2a03 2a0105", "2204 0801 0802", "2200 6a00", "220b 18ffffffffffffffffff01", "2201 08", "2202 2a01", "2205 08"}
-	for _, entry := range pinned {
-		seeds = append(seeds, entry.hex)
-	}
-	for _, seed := range seeds {
-		data, err := hex.DecodeString(strings.ReplaceAll(seed, " ", ""))
-		testenv.Must(f, err)
-		f.Add(data)
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, want := range []proto.Message{&emupb.FromAgent{}, &emupb.FromProgram{}} {
-			got := proto.Clone(want)
-			header := binary.LittleEndian.AppendUint64(nil, uint64(len(data)))
-			_, err := emupb.NewReader(bytes.NewReader(append(header, data...))).Next(got)
-			if wantErr := proto.Unmarshal(data, want); wantErr != nil || len(data) > emupb.MaxMessageBytes {
-				testenv.WantError(t, err, emupb.ErrMalformed.Error())
-				continue
-			}
-			if err != nil || !proto.Equal(got, want) {
-				t.Fatalf("%x gave %v and %v, want %v", data, got, err, want)
-			}
-			sent, err := emupb.Append(nil, got, 0)
-			testenv.Must(t, err)
-			if wantSent, _ := proto.Marshal(want); !bytes.Equal(sent[len(header):], wantSent) {
-				t.Fatalf("%v is sent as %x, want %x", want, sent, wantSent)
-			}
 		}
 	})
 }
