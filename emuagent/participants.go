@@ -195,13 +195,27 @@ func (s *session) partyFor(reader *participant) *playpb.Party {
 	return message
 }
 
+// hostsWait is what the host is told of a game that stands still against their will.
+func (s *session) hostsWait() playpb.WaitReason {
+	switch {
+	case s.blind == s.host && s.host.stream.SavesData():
+		return playpb.WaitReason_WAIT_REASON_DATA_SAVER
+	case s.blind != s.host && s.blind != nil:
+		return playpb.WaitReason_WAIT_REASON_PLAYER_AWAY
+	default:
+		return playpb.WaitReason_WAIT_REASON_UNSPECIFIED
+	}
+}
+
 // joinersWait is what joiners are told of a game that stands still.
 func (s *session) joinersWait() playpb.WaitReason {
 	switch {
-	case s.phase == loading, s.phase == away, s.phase == running && s.blind:
+	case s.phase == loading, s.phase == away, s.phase == running && s.blind == s.host:
 		return playpb.WaitReason_WAIT_REASON_HOST_AWAY
 	case s.phase == seeking, s.hostPaused, s.checkout != nil, stream.IsEntry(s.stage.Prompt()):
 		return playpb.WaitReason_WAIT_REASON_HOST_BUSY
+	case s.blind != nil:
+		return playpb.WaitReason_WAIT_REASON_PLAYER_AWAY
 	default:
 		return playpb.WaitReason_WAIT_REASON_UNSPECIFIED
 	}

@@ -133,6 +133,25 @@ func TestTheHostHandsTheKeypadOverAndTakesItBack(t *testing.T) {
 	})
 }
 
+func TestAGameWaitsForWhoeverHoldsItsFirstPad(t *testing.T) {
+	inParty(t, func(t *testing.T, b *bed) {
+		ann := b.join("ann", "any")
+		bob, viewer := b.follow("bob", b.invite(api.InvitePlayer)), b.follow("cat", b.invite(api.InviteViewer))
+		ann.handTo(bob)
+		if unseen := ann.ticksIn(4*time.Second, bob.vanish); unseen > 20 {
+			t.Errorf("the game ran on for %d ticks", unseen)
+		}
+		ann.wantWait(playpb.WaitReason_WAIT_REASON_PLAYER_AWAY)
+		viewer.wantWait(playpb.WaitReason_WAIT_REASON_PLAYER_AWAY)
+
+		ann.handTo(ann)
+		if ticks := ann.ticksIn(time.Second, func() {}); ticks < 9 {
+			t.Errorf("%d ticks in the second after the host took the pad back", ticks)
+		}
+		ann.wantWait(playpb.WaitReason_WAIT_REASON_UNSPECIFIED)
+	}, ticker{period: 100 * time.Millisecond}.install)
+}
+
 func TestOnlyTheHostTypes(t *testing.T) {
 	inParty(t, func(t *testing.T, b *bed) {
 		ann := b.join("ann", "probe")

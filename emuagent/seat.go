@@ -208,7 +208,7 @@ func (s *seat) serveHost() time.Time {
 // step runs the game, unless it stands still or must rest. It returns when to come again.
 func (s *seat) step() time.Time {
 	session := s.session
-	if session.phase != running || session.blind {
+	if session.phase != running || session.blind != nil {
 		session.clock.setSpeed(0)
 		return time.Now().Add(time.Hour)
 	}

@@ -67,9 +67,10 @@ type session struct {
 	pack    pack
 	closed  bool
 	clock   gameClock
-	// speed is the host's choice, and blind says that the game waits until they can see it.
+	// speed is the host's choice.
 	speed uint32
-	blind bool
+	// blind, if set, is who must see the game again before it goes on.
+	blind *participant
 	stage stream.Stage
 	// streamsSound says that the game's sound is continuous, and ports how many pads it last said that it has.
 	streamsSound bool
@@ -236,22 +237,26 @@ func (s *session) step() (again time.Time) {
 	return s.clock.nextStep()
 }
 
-// watchPicture stops a game whose host cannot see it, and starts it again when they can. It returns when to look again.
+// watchPicture stops a game that its host or the holder of its first pad cannot see, and starts it again when they can.
+// It returns when to look again.
 func (s *session) watchPicture() time.Time {
-	now, blindAt, wasBlind := time.Now(), s.host.stream.BlindAt(), s.blind
-	s.blind = !blindAt.IsZero() && !now.Before(blindAt)
-	if s.blind && s.host.stream.SavesData() {
-		s.host.stream.ShowWait(playpb.WaitReason_WAIT_REASON_DATA_SAVER)
-	} else {
-		s.host.stream.ShowWait(playpb.WaitReason_WAIT_REASON_UNSPECIFIED)
+	now, wasBlind := time.Now(), s.blind
+	next := now.Add(time.Hour)
+	s.blind = nil
+	for _, p := range []*participant{s.holder(1), s.host} {
+		switch blindAt := p.stream.BlindAt(); {
+		case blindAt.IsZero():
+		case now.Before(blindAt):
+			next = earliest(next, blindAt)
+		default:
+			s.blind = p
+		}
 	}
-	switch {
-	case s.blind != wasBlind:
+	s.host.stream.ShowWait(s.hostsWait())
+	if s.blind != wasBlind {
 		return now
-	case s.blind, blindAt.IsZero():
-		return now.Add(time.Hour)
 	}
-	return blindAt
+	return next
 }
 
 // store does the autosave and the inquiry that are due, even for a game that waits for its picture.

@@ -36,7 +36,7 @@ func (m *meter) count(playing bool) {
 // isPlayed reports whether the game runs before its host's eyes.
 func (s *seat) isPlayed() bool {
 	session := s.session
-	return s.state() == busy && session.phase == running && !session.hostPaused && !session.blind && session.checkout == nil
+	return s.state() == busy && session.phase == running && !session.hostPaused && session.blind == nil && session.checkout == nil
 }
 
 // endUsage notes why the session ends.

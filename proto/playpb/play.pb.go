@@ -84,10 +84,12 @@ const (
 	WaitReason_WAIT_REASON_UNSPECIFIED WaitReason = 0
 	// For the host: the game waits until the data saver lets its picture through.
 	WaitReason_WAIT_REASON_DATA_SAVER WaitReason = 1
-	// The rest are for those who joined. The host's connection is lost or stalled.
+	// This and the next are for those who joined. The host's connection is lost or stalled.
 	WaitReason_WAIT_REASON_HOST_AWAY WaitReason = 2
 	// The host has paused, or is typing, at a checkout or rewinding.
 	WaitReason_WAIT_REASON_HOST_BUSY WaitReason = 3
+	// For everybody: the first pad was handed over, and its holder's connection is stalled.
+	WaitReason_WAIT_REASON_PLAYER_AWAY WaitReason = 4
 )
 
 // Enum value maps for WaitReason.
@@ -97,12 +99,14 @@ var (
 		1: "WAIT_REASON_DATA_SAVER",
 		2: "WAIT_REASON_HOST_AWAY",
 		3: "WAIT_REASON_HOST_BUSY",
+		4: "WAIT_REASON_PLAYER_AWAY",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED": 0,
 		"WAIT_REASON_DATA_SAVER":  1,
 		"WAIT_REASON_HOST_AWAY":   2,
 		"WAIT_REASON_HOST_BUSY":   3,
+		"WAIT_REASON_PLAYER_AWAY": 4,
 	}
 )
 
@@ -4021,13 +4025,14 @@ const file_proto_playpb_play_proto_rawDesc = "" +
 	"\x04Role\x12\r\n" +
 	"\tROLE_HOST\x10\x00\x12\x0f\n" +
 	"\vROLE_VIEWER\x10\x01\x12\x0f\n" +
-	"\vROLE_PLAYER\x10\x02*{\n" +
+	"\vROLE_PLAYER\x10\x02*\x98\x01\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16WAIT_REASON_DATA_SAVER\x10\x01\x12\x19\n" +
 	"\x15WAIT_REASON_HOST_AWAY\x10\x02\x12\x19\n" +
-	"\x15WAIT_REASON_HOST_BUSY\x10\x03*\x94\x03\n" +
+	"\x15WAIT_REASON_HOST_BUSY\x10\x03\x12\x1b\n" +
+	"\x17WAIT_REASON_PLAYER_AWAY\x10\x04*\x94\x03\n" +
 	"\x03Key\x12\x13\n" +
 	"\x0fKEY_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05KEY_0\x10\x01\x12\t\n" +

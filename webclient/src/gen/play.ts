@@ -21,6 +21,7 @@ export const enum WaitReason {
   WAIT_REASON_DATA_SAVER = "WAIT_REASON_DATA_SAVER",
   WAIT_REASON_HOST_AWAY = "WAIT_REASON_HOST_AWAY",
   WAIT_REASON_HOST_BUSY = "WAIT_REASON_HOST_BUSY",
+  WAIT_REASON_PLAYER_AWAY = "WAIT_REASON_PLAYER_AWAY",
 }
 
 export const encodeWaitReason: { [key: string]: number } = {
@@ -28,6 +29,7 @@ export const encodeWaitReason: { [key: string]: number } = {
   WAIT_REASON_DATA_SAVER: 1,
   WAIT_REASON_HOST_AWAY: 2,
   WAIT_REASON_HOST_BUSY: 3,
+  WAIT_REASON_PLAYER_AWAY: 4,
 };
 
 export const decodeWaitReason: { [key: number]: WaitReason } = {
@@ -35,6 +37,7 @@ export const decodeWaitReason: { [key: number]: WaitReason } = {
   1: WaitReason.WAIT_REASON_DATA_SAVER,
   2: WaitReason.WAIT_REASON_HOST_AWAY,
   3: WaitReason.WAIT_REASON_HOST_BUSY,
+  4: WaitReason.WAIT_REASON_PLAYER_AWAY,
 };
 
 export const enum Key {

@@ -1,4 +1,4 @@
-// How a game's time runs: fast-forward, rewind, quick keys, and the wait for the data saver.
+// How a game's time runs: fast-forward, rewind, quick keys, and the waits for a picture to get through.
 
 import { type Down, WaitReason } from "../gen/play.ts";
 import { setting } from "../settings.ts";
@@ -50,13 +50,13 @@ export class Tempo {
     }
     if (moments) this.rewinder?.list(moments.ago_ms ?? []);
     if (checkout?.number) this.rewinder?.cancel();
-    if (wait) this.showWait(wait.reason === WaitReason.WAIT_REASON_DATA_SAVER);
+    if (wait) this.showWait(wait.reason);
   }
 
   /** The connection has ended. Only a move keeps the speed, since nobody wants to come back to a racing game. */
   interrupt(moving: boolean): void {
     this.rewinder?.close();
-    this.showWait(false);
+    this.showWait();
     if (!moving && this.speed > 1) this.setSpeed(1);
   }
 
@@ -83,10 +83,12 @@ export class Tempo {
     });
   }
 
-  private showWait(waiting: boolean): void {
+  private showWait(reason?: WaitReason): void {
     const { toast } = this.host;
+    const { savingData, playerAway } = words().menu;
+    const text = reason === WaitReason.WAIT_REASON_DATA_SAVER ? savingData : playerAway;
     clearTimeout(this.waitTimer);
-    if (waiting) this.waitTimer = setTimeout(() => toast.show("wait", words().menu.savingData), NOTICED_MS);
+    if (reason) this.waitTimer = setTimeout(() => toast.show("wait", text), NOTICED_MS);
     else toast.hide("wait");
   }
 }

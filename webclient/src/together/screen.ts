@@ -195,6 +195,7 @@ export class JoinScreen {
     const { waits } = togetherWords();
     if (reason === WaitReason.WAIT_REASON_HOST_AWAY) this.toast.show("wait", waits.away);
     else if (reason === WaitReason.WAIT_REASON_HOST_BUSY) this.toast.show("wait", waits.busy);
+    else if (reason === WaitReason.WAIT_REASON_PLAYER_AWAY) this.toast.show("wait", words().menu.playerAway);
     else this.toast.hide("wait");
   }
 

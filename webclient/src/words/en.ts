@@ -195,6 +195,7 @@ export const en = {
     quickKeys: "Answer keys at once",
     quickKeysHint: "Off keeps an even pace",
     savingData: "The game waits for the data saver.",
+    playerAway: "The game waits for the connection of the one who plays.",
     figures: "Live figures",
     turbo: "Turbo",
     screenshot: "Screenshot",

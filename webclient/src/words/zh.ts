@@ -167,6 +167,7 @@ export const zh: Words = {
     quickKeys: "按键即时响应",
     quickKeysHint: "关闭后节奏更均匀",
     savingData: "省流量模式下画面还没传完，游戏正在等待。",
+    playerAway: "正在等待操作者的网络恢复。",
     invite: "一起玩",
     restart: "重新开始",
     quit: "退出",
