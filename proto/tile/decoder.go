@@ -7,8 +7,13 @@ type Decoder struct {
 	cache   *Cache
 	listing listing // that of the latest stream
 	model   *model
-	narrow  *frameDecoder[uint16]
-	wide    *frameDecoder[uint32]
+	frames  anyFrameDecoder
+}
+
+// anyFrameDecoder is a frameDecoder of either pixel type.
+type anyFrameDecoder interface {
+	decode(data []byte) error
+	last() Picture
 }
 
 // NewDecoder returns a decoder that waits for a stream to start. It takes blocks from the cache,
@@ -20,7 +25,7 @@ func NewDecoder(cache *Cache) *Decoder { return &Decoder{cache: cache} }
 func (d *Decoder) Decode(data []byte) (Picture, error) {
 	p, err := d.decode(data)
 	if err != nil {
-		d.narrow, d.wide = nil, nil
+		d.frames = nil
 		return Picture{}, err
 	}
 	return p, nil
@@ -37,15 +42,11 @@ func (d *Decoder) decode(data []byte) (Picture, error) {
 		}
 		data = data[headerSize:]
 	}
-	switch {
-	case d.narrow != nil:
-		err := d.narrow.decode(data)
-		return Picture{Width: d.narrow.shape.width, Height: d.narrow.shape.height, RGB565: d.narrow.pixels}, err
-	case d.wide != nil:
-		err := d.wide.decode(data)
-		return Picture{Width: d.wide.shape.width, Height: d.wide.shape.height, XRGB: d.wide.pixels}, err
+	if d.frames == nil {
+		return Picture{}, ErrAwaitingStart
 	}
-	return Picture{}, ErrAwaitingStart
+	err := d.frames.decode(data)
+	return d.frames.last(), err
 }
 
 func (d *Decoder) start(h header) error {
@@ -57,11 +58,10 @@ func (d *Decoder) start(h header) error {
 	if d.model == nil {
 		d.model = new(model)
 	}
-	d.narrow, d.wide = nil, nil
 	if h.format == rgb565 {
-		d.narrow = newFrameDecoder[uint16](h, d)
+		d.frames = newFrameDecoder[uint16](h, d)
 	} else {
-		d.wide = newFrameDecoder[uint32](h, d)
+		d.frames = newFrameDecoder[uint32](h, d)
 	}
 	return nil
 }
@@ -86,6 +86,8 @@ func newFrameDecoder[P pixel](h header, d *Decoder) *frameDecoder[P] {
 	list := d.listing.blocks
 	return &frameDecoder[P]{stream: newStream[P](h, d.model, len(list)), shape: h.shape, cache: d.cache, list: list}
 }
+
+func (d *frameDecoder[P]) last() Picture { return pictureFrom(d.shape, d.pixels) }
 
 func (d *frameDecoder[P]) decode(data []byte) error {
 	if len(data) == 0 || data[0] == startMark {

@@ -20,9 +20,15 @@ type Encoder struct {
 	list    cacheList
 	model   *model
 	shape   shape
-	narrow  *frameEncoder[uint16]
-	wide    *frameEncoder[uint32]
+	frames  anyFrameEncoder
 	out     []byte
+}
+
+// anyFrameEncoder is a frameEncoder of either pixel type. Were the type named in Encoder,
+// every package that imports this one would compile the codec again.
+type anyFrameEncoder interface {
+	encode(out []byte, p Picture) []byte
+	last() Picture
 }
 
 // NewEncoder returns an encoder whose first frame starts a stream.
@@ -44,28 +50,14 @@ func (e *Encoder) Encode(p Picture) ([]byte, error) {
 		}
 		out = e.start(shapeOf(p)).appendTo(out)
 	}
-	if e.narrow != nil {
-		out = e.narrow.encode(out, p.RGB565)
-	} else {
-		out = e.wide.encode(out, p.XRGB)
-	}
-	if out != nil {
+	if out = e.frames.encode(out, p); out != nil {
 		e.out = out
 	}
 	return out, nil
 }
 
 func (e *Encoder) showsInOtherFormat(p Picture) bool {
-	last := Picture{Width: e.shape.width, Height: e.shape.height}
-	if last.Width != p.Width || last.Height != p.Height {
-		return false
-	}
-	if e.narrow != nil {
-		last.RGB565 = e.narrow.unpad(nil, e.shape)
-	} else {
-		last.XRGB = e.wide.unpad(nil, e.shape)
-	}
-	return p.Equal(last)
+	return e.shape.width == p.Width && e.shape.height == p.Height && p.Equal(e.frames.last())
 }
 
 func (e *Encoder) start(s shape) header {
@@ -76,11 +68,11 @@ func (e *Encoder) start(s shape) header {
 	if e.model == nil {
 		e.model = new(model)
 	}
-	e.shape, e.narrow, e.wide = s, nil, nil
+	e.shape = s
 	if s.format == rgb565 {
-		e.narrow = newFrameEncoder[uint16](h, e.model, &e.list)
+		e.frames = newFrameEncoder[uint16](h, e.model, &e.list)
 	} else {
-		e.wide = newFrameEncoder[uint32](h, e.model, &e.list)
+		e.frames = newFrameEncoder[uint32](h, e.model, &e.list)
 	}
 	return h
 }
@@ -114,9 +106,11 @@ func newFrameEncoder[P pixel](h header, m *model, list *cacheList) *frameEncoder
 	return e
 }
 
+func (e *frameEncoder[P]) last() Picture { return pictureFrom(e.shape, e.unpad(nil, e.shape)) }
+
 // encode appends a frame to out. It returns nil if out holds no header and nothing has changed.
-func (e *frameEncoder[P]) encode(out []byte, pixels []P) []byte {
-	if !e.load(pixels) && len(out) == 0 {
+func (e *frameEncoder[P]) encode(out []byte, p Picture) []byte {
+	if !e.load(*pixelField[P](&p)) && len(out) == 0 {
 		return nil
 	}
 	for i := range e.places {

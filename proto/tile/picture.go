@@ -142,3 +142,17 @@ func (p Picture) validate() error {
 	}
 	return nil
 }
+
+// pixelField returns the field of p that holds pixels of this type.
+func pixelField[P pixel](p *Picture) *[]P {
+	if field, ok := any(&p.RGB565).(*[]P); ok {
+		return field
+	}
+	return any(&p.XRGB).(*[]P)
+}
+
+func pictureFrom[P pixel](s shape, pixels []P) Picture {
+	p := Picture{Width: s.width, Height: s.height}
+	*pixelField[P](&p) = pixels
+	return p
+}
