@@ -73,7 +73,7 @@ func TestSoundOfALiveSpeaker(t *testing.T) {
 
 	t.Log("A tap replaces a context that says it runs while its clock stands still.")
 	page.Eval(`stuck = Object.defineProperty(live.contexts.at(-1), "currentTime", {value: 1})`, nil)
-	page.WaitFor(`!live.hears(440)`)
+	page.WaitFor(`stuck.state === "running" && !live.audible && !live.hears(440)`)
 	page.Click("button")
 	page.WaitFor(`stuck.state === "closed" && live.hears(440)`)
 

@@ -38,7 +38,8 @@ func TestFirstRequestIsMadeAgainOnlyIfItsFailureMayPass(t *testing.T) {
 			t.Parallel()
 			var requests atomic.Int32
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if requests.Add(1) == 1 {
+				// The WebSocket opens beside the request for a seat, and may come before it.
+				if r.Method == http.MethodPost && requests.Add(1) == 1 {
 					c.first(w, r)
 					return
 				}

@@ -70,7 +70,10 @@ export async function countOscillators(file: Uint8Array): Promise<{ most: number
 
 /** A Speaker that a click on the page unlocks, and an ear on all that it sends to the sound card. */
 export class Listener {
-  readonly speaker = new Speaker();
+  audible = false;
+  readonly speaker = new Speaker((audible) => {
+    this.audible = audible;
+  });
   readonly contexts: AudioContext[] = [];
   private ear?: AnalyserNode;
 

@@ -84,6 +84,13 @@ func (p faultyServer) breakDisk() (mend func()) {
 	return func() { testenv.Must(p.t, os.Remove(folder)) }
 }
 
+func (p faultyServer) awaitFirstSave() {
+	p.t.Helper()
+	testenv.Eventually(p.t, func() error {
+		return p.db.QueryRowContext(p.t.Context(), `SELECT bytes FROM saves WHERE game = $1 AND bytes > 0`, p.game).Scan(new(int))
+	})
+}
+
 // fillStorage has the player's saves of Flash, which they must have played, count as far more than they may store.
 func (p faultyServer) fillStorage() {
 	p.exec(`UPDATE saves SET bytes = CASE game WHEN 'flash' THEN 1024 * 1024 * 1024 ELSE 0 END`)

@@ -202,6 +202,8 @@ func makeRoom(p faultyServer) {
 	p.exec(`UPDATE saves SET bytes = 0`)
 	p.Tap(".status [name=tryAgain]")
 	p.awaitHeld()
+	// Otherwise what the game writes as it starts is refused, and the news moves the menu under the finger.
+	p.awaitFirstSave()
 	p.fillStorage()
 	p.useSlot("save", "The slot was not saved")
 	p.saveInGame(1)
