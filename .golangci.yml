@@ -17,6 +17,8 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    modernize:
+      disable: [stringsbuilder]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -1,5 +1,6 @@
 # `make run` and `make test` need only Go and make. docs/developing.md describes the rest.
 export CGO_ENABLED = 0
+LINT_VERSION = 2.12.2
 
 .PHONY: run build test tools lint generate games bench dist soak
 
@@ -15,9 +16,11 @@ test:
 lint:
 	@sh tools/test.sh lint
 
-tools:
-	go build -C tools -o ../bin/golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+tools: bin/golangci-lint
 	npm ci --prefix webclient --no-audit --no-fund
+
+bin/golangci-lint:
+	GOBIN="$$PWD/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 
 generate:
 	sh tools/generate.sh go .

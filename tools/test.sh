@@ -35,15 +35,28 @@ is_current() {
 }
 
 # Never from the cache, which would lose the list of skips. Tests mostly wait, so more packages run at once than there are cores.
-go_test() { go test -count=1 -timeout 30m -p "$(($(getconf _NPROCESSORS_ONLN) + 1))" "$@"; }
+# Vetting is part of the lint.
+go_test() { go test -count=1 -vet=off -timeout 30m -p "$(($(getconf _NPROCESSORS_ONLN) + 1))" "$@"; }
 
-# race covers every package that starts a goroutine or has a lock, and the parts of serve together.
+# concurrent lists the packages of the product that start a goroutine or have a lock.
+concurrent() {
+	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e --exclude-dir=testenv \
+		'^[[:space:]]*go [a-z]|\.Go\(|sync\.(RW)?Mutex' . | xargs -n1 dirname | sort -u | xargs go list
+}
+
+# The race detector makes these ten times slower, and they only compute.
+unwatched='modernc.org/... github.com/klauspost/compress/... github.com/tetratelabs/wazero/... github.com/evanw/esbuild/...
+	github.com/thesyncim/gopus/... golang.org/x/crypto/... compress/... image/...
+	./proto/tile ./emuagent/mrp/internal/arm ./emuagent/mrp/internal/draw'
+
+# race also covers the parts of serve together.
 race() (
 	export CGO_ENABLED=1
-	concurrent=$(grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e \
-		'^[[:space:]]*go [a-z]|\.Go\(|sync\.(RW)?Mutex' . | xargs -n1 dirname | sort -u)
-	# shellcheck disable=SC2086 # It is a list.
-	go_test -race $concurrent && go_test -race ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
+	set -- -race
+	# Without intrinsics their atomics stay calls, which the detector must see: it would report races that are none.
+	for packages in $unwatched; do set -- "$@" "-gcflags=$packages=-race=false -d=ssa/intrinsics/off"; done
+	# shellcheck disable=SC2046 # It is a list.
+	go_test "$@" $(concurrent) && go_test "$@" ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
 )
 
 lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run ./...); }
@@ -60,10 +73,12 @@ if [ "${1:-}" != lint ]; then
 	# The end-to-end tests share one build.
 	export TILECAST_TEST_PROGRAM="$scratch/tilecast"
 	suite "Go build" go build -o "$TILECAST_TEST_PROGRAM" ./cmd/tilecast
-	suite "Go tests" go_test ./...
 	if has "$(go env CC)"; then
+		# shellcheck disable=SC2046 # It is a list.
+		suite "Go tests" go_test $(go list ./... | grep -vxF "$(concurrent)")
 		suite "Go tests under the race detector" race
 	else
+		suite "Go tests" go_test ./...
 		skip "Go tests under the race detector" "a C compiler"
 	fi
 fi

@@ -142,7 +142,7 @@ func TestHashingIsBounded(t *testing.T) {
 		h, release := newHasher(), make(chan struct{})
 		started := make(chan struct{}, cap(h.admitted))
 		for range cap(h.admitted) {
-			go h.inTurn(t.Context(), func() error { started <- struct{}{}; <-release; return nil }) //nolint:errcheck // It returns nil.
+			go h.inTurn(t.Context(), func() error { started <- struct{}{}; <-release; return t.Context().Err() }) //nolint:errcheck // Only its turn counts.
 		}
 		synctest.Wait()
 		if len(started) > maxHashers {

@@ -106,7 +106,7 @@ func newPage(t testing.TB, ctx context.Context, phone bool) *Page {
 
 func launchOptions(t testing.TB, flags []string) []chromedp.ExecAllocatorOption {
 	t.Helper()
-	path := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+	path := testenv.Tool(t, "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(stepTimeout))
 	for _, flag := range flags {
 		if name, value, ok := strings.Cut(strings.TrimPrefix(flag, "--"), "="); ok {

@@ -23,11 +23,12 @@ var eager = policy{hot: 2, warm: 1, patience: 500, afterDecline: 1, afterReset: 
 
 func newTranslator(t testing.TB, inRun bool, p policy) *Translator {
 	translator := New(inRun, func(err error) { t.Error(err) })
-	if translator == nil {
-		t.Skip("wazero has no compiler for this platform")
+	if translator != nil {
+		translator.policy = p
+		return translator
 	}
-	translator.policy = p
-	return translator
+	t.Skip("wazero has no compiler for this platform")
+	return nil
 }
 
 // twins are a translating CPU and the interpreter, which must always agree.

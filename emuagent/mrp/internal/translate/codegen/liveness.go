@@ -24,7 +24,7 @@ func liveFlags(r *Region) [][]globalSet {
 		changed = false
 		for number, path := range slices.Backward(r.paths) {
 			needed := liveAt(path[len(path)-1].Next)
-			for i := len(path) - 1; i >= 0; i-- {
+			for i := range slices.Backward(path) {
 				in := &path[i]
 				if !in.FallsThrough() {
 					needed = 0
