@@ -60,8 +60,12 @@ func (p consolePage) sees(selector, text string) {
 
 func (p consolePage) open(view string) {
 	p.t.Helper()
-	p.Click(fmt.Sprintf(`nav [href="#%s"]`, view))
-	p.WaitFor(fmt.Sprintf(`document.querySelector('nav [aria-current=page]').hash === "#%s"`, view))
+	link := fmt.Sprintf(`nav [href="#%s"]`, view)
+	p.Center(link)
+	// A view of one thing has its list's link lit already, so only the change of view tells.
+	p.Eval(fmt.Sprintf(`leaving = location.hash !== "#%s" && document.querySelector("main"); null`, view), nil)
+	p.Click(link)
+	p.WaitFor(fmt.Sprintf(`document.querySelector("main") !== leaving && document.querySelector('nav [aria-current=page]').hash === "#%s"`, view))
 }
 
 // submit types over a form's fields, given as name, value, name, value, and sends it.
@@ -256,8 +260,16 @@ func (p consolePage) manageUsersAndTokens() {
 }
 
 func (p consolePage) findAndDelete(id string) {
+	// Rows that come late must not take the focus from the search.
+	p.Eval(`{
+		const send = fetch, searching = new Promise((go) => addEventListener("focusin", ({target}) => target.type === "search" && go()));
+		globalThis.fetch = (path, init) => path.includes("admin/games?") ? searching.then(() => send(path, init)) : send(path, init);
+		null
+	}`, nil)
 	p.open("games")
 	p.Click(".search input")
+	p.WaitFor(`document.querySelector(".game")`)
+	p.expect("document.activeElement.type", "search")
 	p.Type("射击")
 	p.WaitFor(`document.querySelectorAll(".game").length === 1`)
 	p.Click(".game")

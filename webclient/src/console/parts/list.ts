@@ -162,6 +162,8 @@ export class List<T> {
     const { left } = this.query;
     if (!left || this.isLeaving) return;
     this.query.left = undefined;
+    // The operator has gone on while the rows were loading.
+    if (document.activeElement?.matches("input, select")) return;
     const row = [...this.rows.rows].find((row) => row.dataset.key === left.key);
     scrollTo(0, row ? scrollY + row.getBoundingClientRect().top - left.top : left.scrollY);
     row?.querySelector("a")?.focus({ preventScroll: true });
