@@ -22,9 +22,10 @@ type asset struct {
 	immutable   bool
 }
 
+// newAsset is for a file below assetsPath.
 func newAsset(contentType string, content []byte) *asset {
 	a := newPlainAsset(contentType, content)
-	a.gzipped = compress(content)
+	a.gzipped, a.immutable = compress(content), true
 	return a
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tilecast/tilecast/internal/httpapi"
@@ -47,31 +48,20 @@ func (d pageData) BrandJSON() (string, error) {
 // preview is what a chat app shows for a link.
 type preview struct{ Title, Description, URL, Image string }
 
-func (s *site) mountPage(p page) error {
-	modules, err := bundleModules(source, p.script, p.name)
-	if err != nil {
-		return err
-	}
-	style, err := bundle(source, p.style)
-	if err != nil {
-		return err
-	}
-	sheet := newAsset("text/css; charset=utf-8", style)
-	files := pageData{Fallback: s.fallback, Style: s.mountHashed(p.name+"-"+sheet.digest+".css", sheet)}
-	for _, module := range modules {
-		path := s.mountHashed(module.name, newAsset(scriptType, module.content))
-		// The page names all that it needs at first, so that they are fetched side by side.
-		if !module.onDemand {
-			files.Scripts = append(files.Scripts, path)
-		}
-	}
+func (s *site) mountPage(p page) {
+	s.files[p.name] = sync.OnceValues(p.bundle)
 	for _, path := range p.paths {
-		s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { s.servePage(w, r, p, files) })
+		s.mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { s.servePage(w, r, p) })
 	}
-	return nil
 }
 
-func (s *site) servePage(w http.ResponseWriter, r *http.Request, p page, data pageData) {
+func (s *site) servePage(w http.ResponseWriter, r *http.Request, p page) {
+	files, err := s.files[p.name]()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	data := pageData{Fallback: s.fallback, Style: files.style, Scripts: files.scripts}
 	ctx, cancel := context.WithTimeout(r.Context(), lookupTimeout)
 	defer cancel()
 	data.Base, data.Brand = httpapi.BasePath(ctx), s.brand(ctx)

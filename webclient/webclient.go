@@ -1,5 +1,5 @@
 // Package webclient serves the web player. Its TypeScript and CSS are embedded as source and
-// bundled at start-up, so that building tilecast needs nothing but Go.
+// bundled when first asked for, so that building tilecast needs nothing but Go.
 package webclient
 
 import (
@@ -44,13 +44,15 @@ type site struct {
 	mux      *http.ServeMux
 	template *template.Template
 	// fallback is the path of the script that speaks when a page's own cannot run.
-	fallback  string
+	fallback string
+	// files has, by the name of each page, what bundles it once. So a restart does not wait for that.
+	files     map[string]func() (*pageFiles, error)
 	lastBrand atomic.Pointer[api.Brand]
 }
 
 // Handler returns the player: the library at /, a game at /play/ID, the console at /admin, and their assets.
 func Handler(c Config) (_ http.Handler, err error) {
-	s := &site{Config: c, mux: http.NewServeMux()}
+	s := &site{Config: c, mux: http.NewServeMux(), files: map[string]func() (*pageFiles, error){}}
 	if s.template, err = template.ParseFS(source, "src/index.html"); err != nil {
 		return nil, fmt.Errorf("read the player's page: %w", err)
 	}
@@ -59,7 +61,9 @@ func Handler(c Config) (_ http.Handler, err error) {
 		return nil, err
 	}
 	script := newAsset(scriptType, fallback)
-	s.fallback = s.mountHashed("fallback-"+script.digest+".js", script)
+	s.fallback = assetsPath + "fallback-" + script.digest + ".js"
+	s.mux.Handle("GET "+s.fallback, script)
+	s.mux.HandleFunc("GET "+assetsPath+"{file}", s.serveAsset)
 
 	// Each page has a script of its own, so that players download no other's.
 	for _, p := range []page{
@@ -68,20 +72,10 @@ func Handler(c Config) (_ http.Handler, err error) {
 		{name: "console", script: "src/console/main.ts", style: "src/console/style/main.css", paths: []string{"/admin", "/admin/{$}"}},
 		{name: "selftest", script: "src/selftest/main.ts", style: "src/selftest/selftest.css", paths: []string{"/selftest", "/selftest/{$}"}},
 	} {
-		if err := s.mountPage(p); err != nil {
-			return nil, err
-		}
+		s.mountPage(p)
 	}
 	s.mux.HandleFunc("GET /play/{game}/cover", s.serveCover)
 	s.mux.HandleFunc("GET /manifest.json", s.serveManifest)
 	s.mux.HandleFunc("GET /icon.png", s.serveIcon)
 	return secured(s.mux), nil
-}
-
-// mountHashed serves a file whose name changes with its content, so that it can be cached for ever.
-func (s *site) mountHashed(file string, content *asset) (path string) {
-	path = "/assets/" + file
-	content.immutable = true
-	s.mux.Handle("GET "+path, content)
-	return path
 }
