@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"context"
 	"fmt"
 	"image/png"
 	"os"
@@ -8,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/internal/testenv"
 )
@@ -65,9 +70,14 @@ func TestClosingReportsExceptionsAndLeavesNoFiles(t *testing.T) {
 		catcher.TB = t
 		page := Open(&catcher)
 		page.Eval(`new Promise(done => { setTimeout(() => { throw new Error("oops") }); setTimeout(done) })`, nil)
-		page.Navigate("chrome://version")
-		page.WaitFor(`document.querySelector("#profile_path").textContent`)
-		page.Eval(`document.querySelector("#profile_path").textContent`, &profile)
+		started := run(page, "read the command line", func(ctx context.Context, target *chromedp.Target) (cdpbrowser.GetBrowserCommandLineResult, error) {
+			return cdp.Call(ctx, target, cdpbrowser.GetBrowserCommandLine, cdp.Empty{})
+		})
+		for _, argument := range started.Arguments {
+			if folder, found := strings.CutPrefix(argument, "--user-data-dir="); found {
+				profile = folder
+			}
+		}
 		if _, err := os.Stat(profile); err != nil {
 			t.Fatal(err)
 		}
@@ -80,5 +90,22 @@ func TestClosingReportsExceptionsAndLeavesNoFiles(t *testing.T) {
 	}
 	if _, err := os.Stat(profile); !os.IsNotExist(err) {
 		t.Errorf("the profile %s is still there (error %v)", profile, err)
+	}
+}
+
+func TestAClickFollowsAnElementThatMoves(t *testing.T) {
+	if !testenv.Isolated(t, testenv.LoopbackOnly) {
+		return
+	}
+	page := Open(t)
+	page.Eval(`
+		clicked = [];
+		document.body.innerHTML = "<p hidden><button id=late>Late</button></p><p><button id=wanted>Wanted</button></p>";
+		addEventListener("click", ({target}) => clicked.push(target.id));
+		addEventListener("pointerover", () => { document.querySelector("p").hidden = false }, {once: true});`, nil)
+	page.Click("#wanted")
+	var clicked string
+	if page.Eval(`clicked.join()`, &clicked); clicked != "wanted" {
+		t.Errorf("the clicks went to %q", clicked)
 	}
 }

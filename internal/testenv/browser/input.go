@@ -32,15 +32,55 @@ func (p *Page) Center(selector string) Point {
 // Click clicks the middle of an element with the mouse, once it is shown.
 func (p *Page) Click(selector string) {
 	p.t.Helper()
-	at := p.Center(selector)
-	run(p, "click "+selector, chromedp.MouseClickXY(at.X, at.Y))
+	p.hit(selector, func(at Point) { run(p, "click "+selector, chromedp.MouseClickXY(at.X, at.Y)) })
 }
 
 // Tap taps the middle of an element with a finger, once it is shown. Touch needs the Phone option.
 func (p *Page) Tap(selector string) {
 	p.t.Helper()
-	p.TouchDown(0, p.Center(selector))
-	p.TouchUp(0)
+	p.hit(selector, func(at Point) {
+		p.TouchDown(0, at)
+		p.TouchUp(0)
+	})
+}
+
+// catchMiss keeps the next press from the page if the element has by then moved from under it.
+const catchMiss = `(selector => {
+	const marks = document.documentElement.dataset;
+	const swallow = (event) => { event.preventDefault(); event.stopImmediatePropagation() };
+	marks.press = "aimed";
+	addEventListener("pointerdown", (event) => {
+		if (marks.press !== "aimed") return;
+		const box = document.querySelector(selector)?.getBoundingClientRect(), {clientX: x, clientY: y} = event;
+		if (box && x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1) return;
+		marks.press = "missed";
+		swallow(event);
+		for (const type of ["touchstart", "pointerup", "touchend", "click"]) {
+			addEventListener(type, (event) => marks.press === "missed" && swallow(event), {capture: true, passive: false});
+		}
+	}, {capture: true, once: true});
+})(%q)`
+
+// endPress tells whether it missed.
+const endPress = `{ const marks = document.documentElement.dataset, missed = marks.press === "missed"; delete marks.press; missed }`
+
+// hit presses an element, and aims again if it moved meanwhile, as it may while a page fills in on a busy machine.
+func (p *Page) hit(selector string, press func(at Point)) {
+	p.t.Helper()
+	const tries = 5
+	for range tries {
+		at := p.Center(selector)
+		p.Eval(fmt.Sprintf(catchMiss, selector), nil)
+		press(at)
+		ctx, cancel := context.WithTimeout(p.ctx, stepTimeout)
+		// An error means that the press has led to another page.
+		missed, _ := chromedp.Run(ctx, evaluate[bool](p, endPress))
+		cancel()
+		if !missed {
+			return
+		}
+	}
+	p.t.Fatalf("%s keeps moving away", selector)
 }
 
 // TouchDown puts a finger on the screen. Fingers are told apart by any small number.

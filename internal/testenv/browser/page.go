@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -36,6 +37,16 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 func (p *Page) Navigate(url string) {
 	p.t.Helper()
 	run(p, "open "+url, chromedp.Navigate(url))
+}
+
+// Leave runs a script that may leave the page, which can happen before it answers.
+func (p *Page) Leave(script string) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.ctx, stepTimeout)
+	defer cancel()
+	if _, err := chromedp.Run(ctx, evaluate[chromedp.Void](p, script)); err != nil && !strings.Contains(err.Error(), "navigated or closed") {
+		p.t.Fatalf("evaluate %s: %v", abridge(script), err)
+	}
 }
 
 // Eval evaluates JavaScript, awaits it if it gives a promise, and decodes the

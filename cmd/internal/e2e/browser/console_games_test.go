@@ -83,7 +83,7 @@ func TestAnOperatorCuratesManyGames(t *testing.T) {
 	p.Eval(top, &before)
 	p.Click(".games tr:nth-child(61) a")
 	p.sees("h1", "Game 044")
-	p.Eval("history.back()", nil)
+	p.Leave("history.back()")
 	p.WaitFor(fmt.Sprintf(`Math.abs(%s - %d) <= 1 && scrollY > 0`, top, before))
 	p.sees(".selection", "2 selected")
 	p.fitsAPhone("selection")

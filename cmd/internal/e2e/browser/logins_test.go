@@ -153,7 +153,7 @@ func sendStrangerAndBack(c *company, p playerPage) {
 	p.Navigate(p.server.URL + "/play/demo")
 	p.awaitCompanyPlayer()
 	// The used link still opens the game for its own player, also in a page that is open.
-	p.Eval(fmt.Sprintf(`{ document.querySelector(".play").remove(); location.href = %q }`, link.URL), nil)
+	p.Leave(fmt.Sprintf(`{ document.querySelector(".play").remove(); location.href = %q }`, link.URL))
 	p.awaitCompanyPlayer()
 
 	c.frame(p, "/play/demo").Click(".wall [name=company]")

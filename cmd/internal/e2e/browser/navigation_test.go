@@ -8,7 +8,7 @@ import (
 
 func (p playerPage) back() {
 	p.t.Helper()
-	p.Eval("history.back()", nil)
+	p.Leave("history.back()")
 }
 
 func (p playerPage) awaitSheets(count int) {

@@ -92,7 +92,7 @@ func comeBack(p playerPage) {
 	setHidden(false)
 	p.awaitProbe(sameGame)
 
-	p.Eval("history.back()", nil)
+	p.Leave("history.back()")
 	p.Tap(".recent")
 	p.awaitProbe(sameGame)
 }

@@ -154,7 +154,7 @@ func TestBrowsersPlayTheNESTogetherWhileAThirdWatches(t *testing.T) {
 	host.picture("together-host")
 	host.confirmIn(".together [name=end]")
 	third.WaitFor(`["removed", "inviteEnded"].includes(document.querySelector(".play").dataset.state)`)
-	third.Eval("location.reload()", nil)
+	third.Leave("location.reload()")
 	third.awaitText(".status", "This invite has ended")
 	host.closeTogether()
 	second.KeyUp("z")
