@@ -51,12 +51,13 @@ unwatched='modernc.org/... github.com/klauspost/compress/... github.com/tetratel
 
 # race also covers the parts of serve together.
 race() (
-	export CGO_ENABLED=1
+	export CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
 	set -- -race
 	# Without intrinsics their atomics stay calls, which the detector must see: it would report races that are none.
 	for packages in $unwatched; do set -- "$@" "-gcflags=$packages=-race=false -d=ssa/intrinsics/off"; done
+	# The longest goes first.
 	# shellcheck disable=SC2046 # It is a list.
-	go_test "$@" $(concurrent) && go_test "$@" ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
+	go_test "$@" ./emuagent $(concurrent) && go_test "$@" ./cmd/internal/e2e/server -run TestPlayEndsOnTheAgentsPicture
 )
 
 lint_go() { bin/golangci-lint run ./... && (cd tools && ../bin/golangci-lint run ./...); }
