@@ -86,6 +86,14 @@ func inPreparedBed(t *testing.T, prepare func(*bed), test func(*testing.T, *bed)
 	})
 }
 
+// playsLong leaves a test out of -short, with which the race detector runs.
+func playsLong(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it plays for long")
+	}
+}
+
 func (b *bed) startSignaling(log *slog.Logger) {
 	var err error
 	b.signaling, err = signaling.New(signaling.Config{

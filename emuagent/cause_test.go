@@ -21,6 +21,7 @@ const effectWithin = 300 * time.Millisecond
 // TestDelayByCause times each press until the first picture that would have been different without it.
 // The next picture of any kind would flatter a game that is always moving. CPU time and the network are left out.
 func TestDelayByCause(t *testing.T) {
+	playsLong(t)
 	length := 20 * time.Second
 	if *gamesFolder != "" {
 		length = time.Minute

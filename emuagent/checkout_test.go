@@ -322,6 +322,7 @@ func TestAGameThatInsistsCanBeRefusedForGood(t *testing.T) {
 }
 
 func TestTimeAtACheckoutIsNotIdleForAsLongAsAPaymentTakes(t *testing.T) {
+	playsLong(t)
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "shop")
 		purchase := p.askFor(shop.KeyItem)

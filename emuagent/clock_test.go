@@ -23,6 +23,7 @@ func taps(every time.Duration, names ...string) string {
 }
 
 func TestAKeyIsAnsweredAtOnceAndTheSpeedStays(t *testing.T) {
+	playsLong(t)
 	const roundTrip = 40 * time.Millisecond
 	for _, c := range []struct {
 		name                string
@@ -78,6 +79,7 @@ func speed(times uint32) *playpb.Up {
 }
 
 func TestFastForward(t *testing.T) {
+	playsLong(t)
 	for _, forbidden := range []bool{false, true} {
 		inBed(t, func(t *testing.T, b *bed) {
 			p := b.join("ann", "any")

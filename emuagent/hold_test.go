@@ -150,6 +150,7 @@ func TestHeldSeatYieldsWhenNoneIsIdle(t *testing.T) {
 }
 
 func TestIdlePlayerIsWarnedThenHeld(t *testing.T) {
+	playsLong(t)
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "probe")
 		time.Sleep(14 * time.Minute)

@@ -174,6 +174,7 @@ func TestAPurchaseOutlastsACrashAndIsPaidOnce(t *testing.T) {
 }
 
 func TestLostTimeIsCounted(t *testing.T) {
+	playsLong(t)
 	inFleet(t, func(t *testing.T, b *bed) {
 		b.addNode()
 		time.AfterFunc(12300*time.Millisecond, func() { b.agentHost.SetLink(simnet.Link{Down: true}) })

@@ -46,6 +46,7 @@ func (m greedyMachine) Step(now time.Duration) (time.Duration, error) {
 }
 
 func TestGreedyGamesAreHeldToTheirShareAndFillTheNode(t *testing.T) {
+	playsLong(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	var worked atomic.Int64
 	coresTaken := func() float64 {

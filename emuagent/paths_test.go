@@ -253,6 +253,7 @@ func TestGameGoesOnWhenItsPathIsCut(t *testing.T) {
 }
 
 func TestRelayedGameOutlastsEveryCredential(t *testing.T) {
+	playsLong(t)
 	inRelayBed(t, simnet.Link{UDPBlocked: true}, func(t *testing.T, b *bed) {
 		result := b.play(b.phone(fortyMS), headless.Config{Game: "flash", Duration: 25 * time.Minute, Keys: keys(t, "600000 down 5\n1200000 up 5")})
 		b.wantExact(result)

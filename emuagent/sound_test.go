@@ -92,6 +92,7 @@ func TestSoundCostsNothingWhileSilentOrMuted(t *testing.T) {
 }
 
 func TestSoundAndSixtyFramesASecondFitTheirBudget(t *testing.T) {
+	playsLong(t)
 	for _, path := range []string{"track", "websocket"} {
 		inBed(t, func(t *testing.T, b *bed) {
 			if down, _ := b.steadyCost(soundPaths[path]); down > 12_000 {
@@ -201,6 +202,7 @@ func TestSoundStartsAfreshAfterAHold(t *testing.T) {
 }
 
 func TestSoundKeepsToTheDataSaver(t *testing.T) {
+	playsLong(t)
 	for budget, wantSound := range map[int]bool{4000: true, 2000: false} {
 		inBed(t, func(t *testing.T, b *bed) {
 			config := headless.Config{BytesPerSecond: uint32(budget)}

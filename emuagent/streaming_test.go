@@ -89,6 +89,7 @@ func startDemo(p *pad, playFor time.Duration) {
 }
 
 func TestSlowLinkDropsFramesAndEndsExact(t *testing.T) {
+	playsLong(t)
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "demo")
 		time.Sleep(time.Second)
@@ -103,6 +104,7 @@ func TestSlowLinkDropsFramesAndEndsExact(t *testing.T) {
 }
 
 func TestDataSaverKeepsItsBudgetAndEndsExact(t *testing.T) {
+	playsLong(t)
 	const budget, length = 1500, 20 * time.Second
 	inBed(t, func(t *testing.T, b *bed) {
 		p := b.join("ann", "demo")
@@ -244,6 +246,7 @@ var printDelays = flag.Bool("delays", false, "run TestDelay for long enough to p
 
 // TestDelay is in virtual time, so its figures leave out CPU time, and do not depend on the machine.
 func TestDelay(t *testing.T) {
+	playsLong(t)
 	length := 15 * time.Second
 	if *printDelays {
 		length = 5 * time.Minute

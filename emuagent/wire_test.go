@@ -37,6 +37,7 @@ func measuredGames(t *testing.T) (names []string, packages [][]byte) {
 
 // TestWireBytes plays in virtual time, so its figures do not depend on the machine.
 func TestWireBytes(t *testing.T) {
+	playsLong(t)
 	const length = 30 * time.Second
 	_, packages := measuredGames(t)
 	var sum headless.Counters

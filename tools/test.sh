@@ -52,7 +52,7 @@ unwatched='modernc.org/... github.com/klauspost/compress/... github.com/tetratel
 # race also covers the parts of serve together.
 race() (
 	export CGO_ENABLED=1 GORACE=atexit_sleep_ms=0
-	set -- -race
+	set -- -race -short
 	# Without intrinsics their atomics stay calls, which the detector must see: it would report races that are none.
 	for packages in $unwatched; do set -- "$@" "-gcflags=$packages=-race=false -d=ssa/intrinsics/off"; done
 	# The longest goes first.
@@ -75,8 +75,9 @@ if [ "${1:-}" != lint ]; then
 	export TILECAST_TEST_PROGRAM="$scratch/tilecast"
 	suite "Go build" go build -o "$TILECAST_TEST_PROGRAM" ./cmd/tilecast
 	if has "$(go env CC)"; then
+		# Each package runs once, but for the one that has tests which -short leaves out.
 		# shellcheck disable=SC2046 # It is a list.
-		suite "Go tests" go_test $(go list ./... | grep -vxF "$(concurrent)")
+		suite "Go tests" go_test $(go list ./... | grep -vxF "$(concurrent)") ./emuagent
 		suite "Go tests under the race detector" race
 	else
 		suite "Go tests" go_test ./...
