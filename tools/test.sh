@@ -77,7 +77,7 @@ if [ "${1:-}" != lint ]; then
 	if has "$(go env CC)"; then
 		# Each package runs once, but for the one that has tests which -short leaves out.
 		# shellcheck disable=SC2046 # It is a list.
-		suite "Go tests" go_test $(go list ./... | grep -vxF "$(concurrent)") ./emuagent
+		suite "Go tests" go_test $(go list ./... | grep -vxF "$(concurrent | grep -v '/emuagent$')")
 		suite "Go tests under the race detector" race
 	else
 		suite "Go tests" go_test ./...
