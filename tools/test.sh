@@ -38,9 +38,9 @@ is_current() {
 # Vetting is part of the lint.
 go_test() { go test -count=1 -vet=off -timeout 30m -p "$(($(getconf _NPROCESSORS_ONLN) + 1))" "$@"; }
 
-# concurrent lists the packages of the product that start a goroutine or have a lock.
+# concurrent lists the packages that start a goroutine or have a lock. The driver of browsers is too slow to compile twice.
 concurrent() {
-	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e --exclude-dir=testenv \
+	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules --exclude-dir=e2e --exclude-dir=browser \
 		'^[[:space:]]*go [a-z]|\.Go\(|sync\.(RW)?Mutex' . | xargs -n1 dirname | sort -u | xargs go list
 }
 
