@@ -7,7 +7,7 @@ import { footer, nameTab } from "../brand.ts";
 import type { Game } from "../gen/api.ts";
 import { getSaves } from "../saves/api.ts";
 import { askAboutOffers } from "../saves/offers.ts";
-import { button, el } from "../ui/dom.ts";
+import { button, el, update } from "../ui/dom.ts";
 import { explain } from "../ui/form.ts";
 import { icon } from "../ui/icons.ts";
 import { lazily } from "../ui/lazily.ts";
@@ -194,7 +194,7 @@ export class Library {
       el("span", {}, count ? `${count}` : ""),
     );
     this.showCards(found.slice(0, this.limit));
-    this.foot.replaceChildren(this.footNote(found.length, searching) ?? "");
+    update(this.foot, this.footNote(found.length, searching));
     // Observing afresh reports a foot that is still in view.
     this.nearFoot.disconnect();
     if (found.length > this.limit) this.nearFoot.observe(this.foot);

@@ -1,7 +1,7 @@
 // Words and a way on, for every state in which there is no game to see.
 
 import { LIBRARY_PATH } from "../route.ts";
-import { button, el } from "../ui/dom.ts";
+import { button, el, update } from "../ui/dom.ts";
 import type { IconName } from "../ui/icons.ts";
 import { panel, type Wording } from "../ui/panel.ts";
 import { words } from "../words/words.ts";
@@ -85,7 +85,7 @@ export class Status {
       this.listener.wording?.(state) ?? words().states[state as Exclude<typeof state, JoinerState>];
     const code = cause && el("code", { lang: "en" }, cause);
     const trouble = save && el("p", { class: "trouble" }, words().saveTroubles[save]);
-    this.element.replaceChildren(panel(save ? "warning" : sign, wording, trouble, code, buttons));
+    update(this.element, panel(save ? "warning" : sign, wording, trouble, code, buttons));
   }
 
   private button(action: Action, look: string): HTMLElement {

@@ -32,6 +32,13 @@ export function actionButton({ name, label, run }: Action): HTMLButtonElement {
   return button({ class: "inline", name }, run, label);
 }
 
+/** Leaves an element alone when its content is the same, so that a press, a selection or the focus stays. */
+export function update(element: HTMLElement, ...content: Child[]): void {
+  const next = element.cloneNode() as HTMLElement;
+  next.append(...content.flatMap((child) => child || []));
+  if (!next.isEqualNode(element)) element.replaceChildren(...next.childNodes);
+}
+
 function fill<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   for (const child of children) if (child) element.append(child);

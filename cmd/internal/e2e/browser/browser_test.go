@@ -60,6 +60,7 @@ func TestBrowserOnLoopback(t *testing.T) {
 	p.run("no downloads", saveWithoutDownloads, withProbe...)
 	p.run("searching", searchLibrary, append([]string{"--games", e2e.GameFolder(t, probe.Package())}, e2e.TokenFlags...)...)
 	p.run("library", browseLibrary, "--games", e2e.GameFolder(t, retitled(probe.Package(), markupTitle)))
+	p.run("a press during a refresh", pressThroughARefresh)
 	p.run("a small screen that turns", turnSmallScreen, "--games", e2e.GameFolder(t, probe.Corner()))
 	p.watch("menu", "127.0.0.1", useMenu)
 	p.run("tags and favourites", narrowLibrary, e2e.TokenFlags...)

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 )
 
@@ -46,6 +48,37 @@ func browseLibrary(p playerPage) {
 	p.awaitText(".recents h2", "继续游戏")
 	p.expect(`document.documentElement.lang + " " + getComputedStyle(document.body).colorScheme`, "zh-Hans dark")
 }
+
+// pressThroughARefresh holds the mouse on a button while the library is drawn again, as it is when a late answer comes in.
+func pressThroughARefresh(p playerPage) {
+	hold := func(selector string) {
+		p.t.Helper()
+		at := p.Center(selector)
+		button := []chromedp.MouseOption{chromedp.ButtonLeft, chromedp.ClickCount(1)}
+		p.Do(chromedp.MouseEvent("mousePressed", at.X, at.Y, button...))
+		p.Eval(`new Promise((drawn) => {
+			new MutationObserver(drawn).observe(document.querySelector(".grid").parentNode, {subtree: true, childList: true});
+			document.querySelector(".search input").dispatchEvent(new Event("input"));
+		}).then(() => {})`, nil)
+		p.Do(chromedp.MouseEvent("mouseReleased", at.X, at.Y, button...))
+	}
+	p.pick("Skylark")
+	hold(".who")
+	p.awaitSheets(1)
+
+	p.addScript(failingGames)
+	p.Navigate(p.server.URL)
+	p.Center(".library-foot .primary")
+	p.Eval(`addEventListener("click", ({target}) => { spy.clicked = target.textContent })`, nil)
+	hold(".library-foot .primary")
+	p.WaitFor(`spy.clicked === "Try again"`)
+}
+
+// failingGames keeps the list of games from loading.
+const failingGames = `{
+	const {fetch} = globalThis;
+	globalThis.fetch = (path, init) => path.includes("/games?page") ? Promise.reject(new TypeError()) : fetch(path, init);
+}`
 
 // stalledSaves keeps the list of the player's games from ever coming, and makes one game a console's.
 const stalledSaves = `{

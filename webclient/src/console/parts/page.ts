@@ -43,13 +43,6 @@ export function alarm(title: string, ...lines: Child[]): HTMLElement {
   return el("div", { class: "alarm" }, icon("warning"), body);
 }
 
-/** Leaves an element alone when its content is the same, so that a selection or the focus stays. */
-export function update(element: HTMLElement, ...content: Child[]): void {
-  const next = element.cloneNode() as HTMLElement;
-  next.append(...content.flatMap((child) => child || []));
-  if (!next.isEqualNode(element)) element.replaceChildren(...next.childNodes);
-}
-
 /** A name over a smaller line. Right-to-left marks in either stay inside it. */
 export function named(name: string, more?: string): HTMLElement {
   const detail = more && el("small", {}, el("bdi", {}, more));

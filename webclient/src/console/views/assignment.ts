@@ -2,7 +2,7 @@
 
 import { ApiError } from "../../api.ts";
 import type { AdminGame, Assignment, GameIDs, NodeChoice } from "../../gen/api.ts";
-import { button, type Child, el } from "../../ui/dom.ts";
+import { button, type Child, el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
 import { type FleetNode, isAssigned, labelsOf, loadFleet } from "../fleet.ts";
@@ -10,7 +10,7 @@ import { count } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import { problemsAlarm } from "../parts/fleet.ts";
 import { field, form, input, options, submit } from "../parts/form.ts";
-import { badge, update, verdictBadge } from "../parts/page.ts";
+import { badge, verdictBadge } from "../parts/page.ts";
 import { typedList } from "../parts/typed.ts";
 import { markUnsaved } from "../parts/unsaved.ts";
 import { words } from "../words/words.ts";

@@ -3,14 +3,14 @@
 import { yuan } from "../../billing/money.ts";
 import type { Revenue, RevenueRow, Sale } from "../../gen/api.ts";
 import { href } from "../../route.ts";
-import { el } from "../../ui/dom.ts";
+import { el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call } from "../api.ts";
 import { count, moment, wordFor } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { field, input } from "../parts/form.ts";
 import { List } from "../parts/list.ts";
-import { action, badge, exportLink, heading, named, type Tone, total, update } from "../parts/page.ts";
+import { action, badge, exportLink, heading, named, type Tone, total } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 import { codeBatches } from "./codes.ts";
 

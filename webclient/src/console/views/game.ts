@@ -3,12 +3,12 @@
 import { ApiError } from "../../api.ts";
 import type { AdminGame, GameEdit } from "../../gen/api.ts";
 import { href } from "../../route.ts";
-import { button, el } from "../../ui/dom.ts";
+import { button, el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call, TRIAL_MS } from "../api.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
-import { backTo, fileButton, heading, picture, update } from "../parts/page.ts";
+import { backTo, fileButton, heading, picture } from "../parts/page.ts";
 import { giveUpUnsaved, unsavedHeadings } from "../parts/unsaved.ts";
 import { words } from "../words/words.ts";
 import { placement, Stranded } from "./assignment.ts";
@@ -142,7 +142,7 @@ class Editor {
     const play = el("a", link, game.published ? text.play : text.playHidden);
     const remove =
       !game.bundled && button({ class: "secondary delete" }, () => this.remove(), words().delete);
-    this.title.replaceChildren(heading("h1", game.title, play, remove));
+    update(this.title, heading("h1", game.title, play, remove));
   }
 
   private showVerdict(): void {

@@ -1,10 +1,9 @@
 // What narrows and orders the list of games.
 
 import type { GameFacets, Tag } from "../../gen/api.ts";
-import { button, el } from "../../ui/dom.ts";
+import { button, el, update } from "../../ui/dom.ts";
 import { count, wordFor } from "../format.ts";
 import type { Query } from "../parts/list.ts";
-import { update } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 import { kindName } from "./review.ts";
 

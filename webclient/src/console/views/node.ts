@@ -1,7 +1,7 @@
 // One node: its load, its agents and its packages.
 
 import type { AgentProcess, NodePackage } from "../../gen/api.ts";
-import { type Child, el } from "../../ui/dom.ts";
+import { type Child, el, update } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath } from "../api.ts";
@@ -18,7 +18,7 @@ import {
   stateBadge,
 } from "../parts/fleet.ts";
 import { List } from "../parts/list.ts";
-import { backTo, badge, heading, named, tags, total, update } from "../parts/page.ts";
+import { backTo, badge, heading, named, tags, total } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 export function nodeView(scope: Scope, name: string): HTMLElement {

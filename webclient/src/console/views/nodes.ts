@@ -1,7 +1,7 @@
 import { ApiError } from "../../api.ts";
 import type { Token } from "../../gen/api.ts";
 import { href } from "../../route.ts";
-import { button, type Child, el } from "../../ui/dom.ts";
+import { button, type Child, el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { call } from "../api.ts";
 import { type FleetNode, labelsOf, loadFleet } from "../fleet.ts";
@@ -19,7 +19,7 @@ import {
 } from "../parts/fleet.ts";
 import { field, input } from "../parts/form.ts";
 import { List, type Query } from "../parts/list.ts";
-import { badge, heading, named, tags, update } from "../parts/page.ts";
+import { badge, heading, named, tags } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 const query: Query = { page: 1, filters: {} };

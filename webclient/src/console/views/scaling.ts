@@ -1,14 +1,14 @@
 // The autoscaler: the size that it wants, the size that there is, and what it decided.
 
 import type { ScalingDecision as Decision, Phrase, Scaling } from "../../gen/api.ts";
-import { type Child, el } from "../../ui/dom.ts";
+import { type Child, el, update } from "../../ui/dom.ts";
 import { panel } from "../../ui/panel.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { call } from "../api.ts";
 import { count, duration, moment, percent, wordFor } from "../format.ts";
 import { Feed, LIVE_MS } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";
-import { alarm, badge, heading, named, total, update } from "../parts/page.ts";
+import { alarm, badge, heading, named, total } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 export function scalingView(scope: Scope): HTMLElement {

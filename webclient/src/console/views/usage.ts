@@ -2,7 +2,7 @@
 
 import type { DayUsage, GameUsage, Return, Usage } from "../../gen/api.ts";
 import { href } from "../../route.ts";
-import { type Child, el } from "../../ui/dom.ts";
+import { type Child, el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { call } from "../api.ts";
 import { addDays, allZones, dayIn, dayName, ownZone } from "../days.ts";
@@ -11,7 +11,7 @@ import { Chart } from "../parts/chart.ts";
 import { Feed } from "../parts/feed.ts";
 import { field, input } from "../parts/form.ts";
 import { List } from "../parts/list.ts";
-import { exportLink, heading, named, total, update } from "../parts/page.ts";
+import { exportLink, heading, named, total } from "../parts/page.ts";
 import { words } from "../words/words.ts";
 
 const DAYS_AT_FIRST = 30;

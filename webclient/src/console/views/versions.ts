@@ -10,14 +10,14 @@ import type {
   VersionPlayer,
   VersionPlayerPage,
 } from "../../gen/api.ts";
-import { button, el } from "../../ui/dom.ts";
+import { button, el, update } from "../../ui/dom.ts";
 import type { Scope } from "../../ui/scope.ts";
 import { adminPath, call, TRIAL_MS } from "../api.ts";
 import { count, moment, size } from "../format.ts";
 import { ask, consequence } from "../parts/ask.ts";
 import { act, announce, Feed } from "../parts/feed.ts";
 import { List } from "../parts/list.ts";
-import { action, badge, fileButton, heading, named, update, verdictBadge } from "../parts/page.ts";
+import { action, badge, fileButton, heading, named, verdictBadge } from "../parts/page.ts";
 import { chosen, type Dropped, gameForm, grouped } from "../parts/uploads.ts";
 import { words } from "../words/words.ts";
 import { askAboutVersion } from "./review.ts";
