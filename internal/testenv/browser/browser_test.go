@@ -93,19 +93,22 @@ func TestClosingReportsExceptionsAndLeavesNoFiles(t *testing.T) {
 	}
 }
 
-func TestAClickFollowsAnElementThatMoves(t *testing.T) {
+func TestAClickFollowsItsElement(t *testing.T) {
 	if !testenv.Isolated(t, testenv.LoopbackOnly) {
 		return
 	}
+	const move, replace = `document.querySelector("p").hidden = false`, `wanted.replaceWith(wanted.cloneNode(true))`
 	page := Open(t)
-	page.Eval(`
-		clicked = [];
-		document.body.innerHTML = "<p hidden><button id=late>Late</button></p><p><button id=wanted>Wanted</button></p>";
-		addEventListener("click", ({target}) => clicked.push(target.id));
-		addEventListener("pointerover", () => { document.querySelector("p").hidden = false }, {once: true});`, nil)
-	page.Click("#wanted")
-	var clicked string
-	if page.Eval(`clicked.join()`, &clicked); clicked != "wanted" {
-		t.Errorf("the clicks went to %q", clicked)
+	page.Eval(`addEventListener("click", ({target}) => clicked.push(target.id))`, nil)
+	for _, change := range []struct{ event, script string }{{"pointerover", move}, {"mousedown", move}, {"mousedown", replace}} {
+		page.Eval(fmt.Sprintf(`
+			clicked = [];
+			document.body.innerHTML = "<p hidden><button id=late>Late</button></p><p><button id=wanted>Wanted</button></p>";
+			addEventListener(%q, () => { %s }, {once: true});`, change.event, change.script), nil)
+		page.Click("#wanted")
+		var clicked string
+		if page.Eval(`clicked.join()`, &clicked); clicked != "wanted" {
+			t.Errorf("with %s at %s, the clicks went to %q", change.script, change.event, clicked)
+		}
 	}
 }

@@ -44,27 +44,38 @@ func (p *Page) Tap(selector string) {
 	})
 }
 
-// catchMiss keeps the next press from the page if the element has by then moved from under it.
+// catchMiss keeps the next press from the page if the element has by then moved from under it,
+// and a click if the element moves or is replaced while the mouse is down.
 const catchMiss = `(selector => {
 	const marks = document.documentElement.dataset;
 	const swallow = (event) => { event.preventDefault(); event.stopImmediatePropagation() };
-	marks.press = "aimed";
-	addEventListener("pointerdown", (event) => {
-		if (marks.press !== "aimed") return;
-		const box = document.querySelector(selector)?.getBoundingClientRect(), {clientX: x, clientY: y} = event;
-		if (box && x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1) return;
+	const miss = (event) => {
 		marks.press = "missed";
 		swallow(event);
 		for (const type of ["touchstart", "pointerup", "touchend", "click"]) {
 			addEventListener(type, (event) => marks.press === "missed" && swallow(event), {capture: true, passive: false});
 		}
+	};
+	marks.press = "aimed";
+	addEventListener("pointerdown", (event) => {
+		if (marks.press !== "aimed") return;
+		const {clientX: x, clientY: y, target} = event;
+		const isUnder = () => {
+			const box = document.querySelector(selector)?.getBoundingClientRect();
+			return box && x >= box.left - 1 && x <= box.right + 1 && y >= box.top - 1 && y <= box.bottom + 1;
+		};
+		if (!isUnder()) return miss(event);
+		if (event.pointerType !== "mouse") return;
+		addEventListener("pointerup", (event) => {
+			if (document.querySelector(selector) && !(target.isConnected && isUnder())) miss(event);
+		}, {capture: true, once: true});
 	}, {capture: true, once: true});
 })(%q)`
 
 // endPress tells whether it missed.
 const endPress = `{ const marks = document.documentElement.dataset, missed = marks.press === "missed"; delete marks.press; missed }`
 
-// hit presses an element, and aims again if it moved meanwhile, as it may while a page fills in on a busy machine.
+// hit presses an element, and aims again if it missed, as it may while a page fills in on a busy machine.
 func (p *Page) hit(selector string, press func(at Point)) {
 	p.t.Helper()
 	const tries = 5
