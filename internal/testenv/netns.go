@@ -21,7 +21,8 @@ const LANAddress = "192.168.77.1"
 // isolatedVariable is set in a process that runs inside a namespace.
 const isolatedVariable = "TILECAST_TEST_ISOLATED"
 
-// Network is the script that furnishes a new namespace.
+// Network is the script that furnishes a new namespace. Its links need "addrgenmode none": a link-local
+// address comes a second or two late, and Chromium drops its open requests when the addresses change.
 type Network string
 
 const (
@@ -32,6 +33,8 @@ const (
 	lan = LoopbackOnly + `
 		ip link add v0 type veth peer name v1
 		ip addr add ` + LANAddress + `/24 dev v0
+		ip link set v0 addrgenmode none
+		ip link set v1 addrgenmode none
 		ip link set v0 up
 		ip link set v1 up
 		ip route add default dev v0`

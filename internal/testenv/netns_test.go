@@ -15,7 +15,7 @@ func addresses(t *testing.T) []string {
 	Must(t, err)
 	var found []string
 	for _, address := range all {
-		if ip := address.(*net.IPNet).IP.To4(); ip != nil {
+		if ip := address.(*net.IPNet).IP; !ip.Equal(net.IPv6loopback) {
 			found = append(found, ip.String())
 		}
 	}

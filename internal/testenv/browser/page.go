@@ -78,10 +78,18 @@ func (p *Page) WaitFor(condition string) {
 		}
 		select {
 		case <-ctx.Done():
-			p.t.Fatalf("gave up waiting for %s (last error: %v)", abridge(condition), err)
+			p.t.Fatalf("gave up waiting for %s (last error: %v); the page says %q", abridge(condition), err, p.text())
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// text is what the page shows, if it still answers.
+func (p *Page) text() string {
+	ctx, cancel := context.WithTimeout(p.ctx, 5*time.Second)
+	defer cancel()
+	text, _ := chromedp.Run(ctx, evaluate[string](p, `document.body.innerText.replace(/\s+/g, " ").slice(-1000)`))
+	return text
 }
 
 // Screenshot writes the viewport to a PNG file.

@@ -26,6 +26,7 @@ const Address = "198.51.100.1"
 const internet = testenv.LoopbackOnly + `
 	ip link add name internet address 02:00:00:00:00:01 type bridge
 	ip addr add ` + Address + `/24 dev internet
+	ip link set internet addrgenmode none
 	ip link set internet up
 	ip route add default dev internet`
 
@@ -73,7 +74,8 @@ func Open(t *testing.T) *Machine {
 	m.Outside = m.Address
 	link := fmt.Sprint("site", number)
 	run(t, exec.Command(tool(t, "ip"), "-batch", "-"),
-		"link add name "+link+" type veth peer name wan netns "+m.pid, "link set dev "+link+" master internet up")
+		"link add name "+link+" type veth peer name wan netns "+m.pid,
+		"link set dev "+link+" addrgenmode none", "link set dev "+link+" master internet up")
 	m.ip("link set lo up", "addr add "+m.Address+"/24 dev wan", "link set wan up")
 	return m
 }
