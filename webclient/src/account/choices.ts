@@ -12,13 +12,16 @@ import { loginForms } from "./login.ts";
 import { accountWords } from "./words.ts";
 
 export function openAccountSheet(scope: Scope, account: Account, mode: LoginMode): void {
+  if (!account.me) {
+    awaitIdentity(scope, account, () => openAccountSheet(scope, account, mode));
+    return;
+  }
   const text = accountWords();
-  const name = account.me?.name;
+  const { name, external, passwords, role } = account.me;
   if (!name) {
     openSheet(scope, "account", text.title, loginForms(account, mode));
     return;
   }
-  const { external, passwords, role } = account.me ?? {};
   const hasPassword = !external && (!passwords || (passwords === "operators" && role === "operator"));
   const outcome = new Outcome();
   const choice = (action: string, label: string, choose: () => void) =>
@@ -35,4 +38,17 @@ export function openAccountSheet(scope: Scope, account: Account, mode: LoginMode
     choice("erase", text.erase, () => openErasure(scope, account)),
   );
   openSheet(scope, "account", name, choices, outcome.element);
+}
+
+/** Only the server can say whether the player is logged in, and which ways in there are. */
+function awaitIdentity(scope: Scope, account: Account, known: () => void): void {
+  const spinner = el("div", { class: "spinner" });
+  const outcome = new Outcome();
+  const close = openSheet(scope, "account", accountWords().title, spinner, outcome.element);
+  void outcome.of(async () => {
+    await account.identify().finally(() => spinner.remove());
+    if (!outcome.element.isConnected) return;
+    close();
+    known();
+  });
 }

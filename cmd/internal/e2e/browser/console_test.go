@@ -62,6 +62,8 @@ func (p consolePage) open(view string) {
 	p.t.Helper()
 	link := fmt.Sprintf(`nav [href="#%s"]`, view)
 	p.Center(link)
+	// Until its answer comes, a form that was sent counts as unsaved.
+	p.WaitFor(`!document.querySelector("form[aria-busy]")`)
 	// A view of one thing has its list's link lit already, so only the change of view tells.
 	p.Eval(fmt.Sprintf(`leaving = location.hash !== "#%s" && document.querySelector("main"); null`, view), nil)
 	p.Click(link)
