@@ -85,6 +85,14 @@ func (p playerPage) fromMenu(item string) {
 	p.Click(".menu [name=" + item + "]")
 }
 
+// fromMenuWithUndo also waits until the page has learnt how the saves stand, without which it offers no Undo.
+func (p playerPage) fromMenuWithUndo(item string) {
+	p.t.Helper()
+	p.Eval(`performance.clearResourceTimings()`, nil)
+	p.fromMenu(item)
+	p.WaitFor(`performance.getEntriesByType("resource").some(({name}) => name.includes("/me/saves/"))`)
+}
+
 func (p playerPage) useSlot(action, news string) {
 	p.t.Helper()
 	p.fromMenu("slots")

@@ -2,10 +2,7 @@ package browser
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
-
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
 	"github.com/tilecast/tilecast/emuagent/mrp/demo/probe"
@@ -123,15 +120,10 @@ func useMenu(p playerPage) {
 	p.KeyUp("ArrowUp")
 	p.awaitSheet()
 
-	downloads := p.t.TempDir()
-	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	awaitDownload := p.allowDownloads()
 	p.Click("[name=screenshot]")
-	var screenshot []byte
-	testenv.Eventually(p.t, func() (err error) {
-		files, _ := filepath.Glob(filepath.Join(downloads, "Probe*.png"))
-		screenshot, err = os.ReadFile(append(files, "no PNG was downloaded")[0])
-		return err
-	})
+	screenshot, err := os.ReadFile(awaitDownload("Probe*.png"))
+	testenv.Must(p.t, err)
 	if !sameImage(p.viewer().decodePNG(screenshot), beforePause) {
 		p.t.Error("the screenshot is not the game's last frame before its pause")
 	}

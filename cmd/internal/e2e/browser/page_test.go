@@ -3,9 +3,12 @@ package browser
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	cdppage "github.com/chromedp/cdproto/page"
@@ -217,6 +220,27 @@ func (p playerPage) choose(selector string) {
 	p.tapInSheet(selector)
 	p.tapInSheet("[name=resume]")
 	p.WaitFor(`!document.querySelector(".sheet")`)
+}
+
+// allowDownloads gives a function that waits for a whole file whose name matches, and returns its path.
+func (p playerPage) allowDownloads() func(pattern string) string {
+	p.t.Helper()
+	folder := p.t.TempDir()
+	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}))
+	return func(pattern string) (path string) {
+		p.t.Helper()
+		testenv.Await(p.t, pattern+" is downloaded", func() bool {
+			files, _ := filepath.Glob(filepath.Join(folder, pattern))
+			if len(files) == 0 {
+				return false
+			}
+			path = files[0]
+			// An empty file holds the name until the download is moved there.
+			info, err := os.Stat(path)
+			return err == nil && info.Size() > 0
+		})
+		return path
+	}
 }
 
 // pixelAt is where the middle of one of the game's pixels is on the page.

@@ -3,11 +3,9 @@ package browser
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"testing"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
@@ -196,19 +194,12 @@ func manageSaves(p faultyServer) {
 	news("The export failed")
 	p.failRequests("")
 	p.Eval(`sessionStorage.stall = "/export"`, nil)
-	downloads := p.t.TempDir()
-	p.Do(devtools(cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads}))
+	awaitDownload := p.allowDownloads()
 	p.Tap("[name=export]")
 	p.agree("[name=delete]")
 	news("That was not done")
 	p.Eval(`sessionStorage.stall = ""; spy.release()`, nil)
-	var export string
-	testenv.Eventually(p.t, func() error {
-		files, _ := filepath.Glob(filepath.Join(downloads, "Probe*-saves.zip"))
-		export = append(files, "no zip was downloaded")[0]
-		_, err := os.Stat(export)
-		return err
-	})
+	export := awaitDownload("Probe*-saves.zip")
 
 	p.agree("[name=delete]", "save files", "autosave", "slots", "An export holds only the save files", "undo this")
 	news("deleted")
@@ -266,7 +257,7 @@ func requestAsConnectionDies(p faultyServer) {
 	tapWith("mute", confirmButton)
 	drop("The slot was not loaded")
 
-	p.fromMenu("restart")
+	p.fromMenuWithUndo("restart")
 	tapWith("deaf", confirmButton)
 	awaitStored(`saves.kept[0].reason === "restart"`)
 	drop("Restarted.Undo")

@@ -32,11 +32,8 @@ func rewindAndUndo(p playerPage) {
 	p.Click(".speed")
 	p.WaitFor(`document.querySelector(".speed").hidden`)
 
-	p.Eval(`performance.clearResourceTimings()`, nil)
-	p.fromMenu("rewind")
+	p.fromMenuWithUndo("rewind")
 	p.awaitText(".rewind output", "s ago")
-	// Undo is offered only if the page has learnt how the saves stood before.
-	p.WaitFor(`performance.getEntriesByType("resource").some(({name}) => name.includes("/saves"))`)
 	p.expect(`(({offsetWidth, offsetHeight}) => offsetWidth > offsetHeight)(document.querySelector(".rewind output"))`, true)
 	p.press("Home")
 	// The oldest moment is the game's first picture.
