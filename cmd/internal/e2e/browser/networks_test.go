@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tilecast/tilecast/cmd/internal/e2e"
+	"github.com/tilecast/tilecast/internal/testenv"
 	"github.com/tilecast/tilecast/internal/testenv/browser"
 	"github.com/tilecast/tilecast/internal/testenv/natbed"
 	"github.com/tilecast/tilecast/internal/transport"
@@ -90,8 +91,12 @@ func (p playerPage) selftestHops(server, want string) {
 func (p playerPage) trySenses() {
 	p.t.Helper()
 	p.Eval(`setInterval(() => { spy.sounded ||= spy.output && spy.loudness() > 0.05 }, 10)`, nil)
-	p.scrollAndTap("[name=chime]")
-	p.WaitFor(`spy.sounded`)
+	// On a busy machine the chime can be over before the page is next given the processor.
+	testenv.Await(p.t, "the chime sounds", func() (sounded bool) {
+		p.scrollAndTap("[name=chime]")
+		p.Eval(`new Promise((heard) => setTimeout(() => heard(Boolean(spy.sounded)), 500))`, &sounded)
+		return sounded
+	})
 	p.scrollAndTap("[name=yes]")
 
 	p.Eval(`document.querySelector(".pads").scrollIntoView({block: "center"})`, nil)
