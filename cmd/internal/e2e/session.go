@@ -35,8 +35,25 @@ func (c Caller) PlayProbe(game string) *ProbeSession {
 	c.T.Cleanup(cancel)
 	context.AfterFunc(ctx, s.conn.Abort)
 	s.Send(&playpb.Up{Kind: &playpb.Up_Hello{Hello: &playpb.Hello{Version: playpb.Version, Ticket: seat.Ticket}}})
+	go s.keepAlive(ctx)
 	s.Await(func(*playpb.Down) bool { return s.State.Valid })
 	return s
+}
+
+// keepAlive keeps the agent from giving the player up while the test does other things.
+func (s *ProbeSession) keepAlive(ctx context.Context) {
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-tick:
+			s.report()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *ProbeSession) report() {
+	s.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: s.conn.TakeReport()}})
 }
 
 // Send leaves it to the next read to find a failure.
@@ -58,7 +75,7 @@ func (s *ProbeSession) Await(done func(*playpb.Down) bool) *playpb.Down {
 		if err != nil || message.GetEnd() != nil {
 			s.player.T.Fatalf("the game ended at %+v: %v, %v", s.State, message.GetEnd(), err)
 		}
-		s.Send(&playpb.Up{Kind: &playpb.Up_Report{Report: s.conn.TakeReport()}})
+		s.report()
 	}
 }
 
