@@ -135,15 +135,6 @@ func (p playerPage) enter(mode string) {
 	p.WaitFor(`document.querySelector(".library:not([inert]) .who b") && document.querySelector(".card")`)
 }
 
-// heldIdentity keeps the page from learning who is playing until spy.identify.
-const heldIdentity = `if (location.search === "?held") {
-	const {fetch} = globalThis, gate = new Promise((resolve) => { spy.identify = resolve });
-	globalThis.fetch = async (...args) => {
-		if (args[0] === "/api/v1/me") await gate;
-		return fetch(...args);
-	};
-}`
-
 // liveAnAccount goes from the wall that a link to a game meets, to the account's deletion.
 func liveAnAccount(p playerPage) {
 	const newPassword = "another good password"
@@ -155,13 +146,13 @@ func liveAnAccount(p playerPage) {
 	p.awaitState("playing")
 	p.quit()
 
-	p.addScript(heldIdentity)
-	p.Navigate(p.server.URL + "/?held")
+	p.holdRequests("/api/v1/me")
+	p.Navigate(p.server.URL)
 	p.Click(".who")
 	p.awaitSheet()
 	p.expect(`document.querySelector(".login-forms")`, nil)
 	p.picture("account-unknown")
-	p.Eval("spy.identify()", nil)
+	p.Eval("spy.letIn()", nil)
 	p.Click("[name=change-password]")
 	p.fill("password", e2e.Password, "replacement", newPassword)
 	p.awaitText(".outcome", "The password is changed")

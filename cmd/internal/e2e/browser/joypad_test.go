@@ -39,21 +39,12 @@ func (p playerPage) between(a, b playpb.Key) browser.Point {
 	return browser.Point{X: (from.X + to.X) / 2, Y: (from.Y + to.Y) / 2}
 }
 
-// heldSeat keeps the page from its seat until spy.letIn.
-const heldSeat = `{
-	const {fetch} = globalThis, gate = new Promise((resolve) => { spy.letIn = resolve });
-	globalThis.fetch = async (...args) => {
-		if (args[0] === "/api/v1/sessions") await gate;
-		return fetch(...args);
-	};
-}`
-
 func playAConsole(p consolePage) {
 	e2e.InstalledCore(p.t, libretro.GameBoyAdvance)
 	p.upload("Colours.GBA", string(testrom.GameBoyAdvance()))
 	p.submit(".settings", "options", `mgba_skip_bios = "ON"`)
 	p.sees(".versions tr", "Version 2")
-	p.addScript(heldSeat)
+	p.holdRequests("/api/v1/sessions")
 	p.followPlayLink()
 	p.WaitFor(`document.querySelector("[data-keys=gba]:not([data-state=playing])")`)
 	p.Eval("spy.letIn()", nil)

@@ -86,6 +86,18 @@ func (p playerPage) addScript(source string) {
 	p.Do(devtools(cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: source}))
 }
 
+// holdRequests makes every later page's requests for a path wait until spy.letIn.
+func (p playerPage) holdRequests(path string) {
+	p.t.Helper()
+	p.addScript(fmt.Sprintf(`{
+		const {fetch} = globalThis, gate = new Promise((resolve) => { spy.letIn = resolve });
+		globalThis.fetch = async (...args) => {
+			if (args[0] === %q) await gate;
+			return fetch(...args);
+		};
+	}`, path))
+}
+
 func devtools[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
 	return chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 		_, err := cdp.Call(ctx, target, command, params)
